@@ -1,0 +1,88 @@
+# `make` builds build/orrery. `make run` and `make test` install what is missing first.
+
+BUILD ?= build
+PYTHON ?= /usr/bin/python3
+CFLAGS ?= -O2 -g
+CXXFLAGS ?= $(CFLAGS)
+JOBS ?= $(shell nproc)
+
+LIBRARIES := bullet libmicrohttpd sqlite3 jansson libxxhash libzstd cglm spng libdeflate libturbojpeg \
+             assimp expat freetype2
+LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(LIBRARIES)))
+LIBRARY_LINK := $(shell pkg-config --silence-errors --libs $(LIBRARIES)) -lm -ldl -pthread
+
+# Contraction to fused multiply-add would make results depend on the compiler and the CPU.
+COMMON_FLAGS := -I. -D_GNU_SOURCE -pthread -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow \
+                $(if $(WERROR),-Werror) $(LIBRARY_FLAGS)
+C_FLAGS := -std=c17 -Wmissing-prototypes $(COMMON_FLAGS)
+CXX_FLAGS := -std=c++17 $(COMMON_FLAGS)
+
+SOURCES := $(sort $(shell find base sim render_offscreen http server -name '*.c' -o -name '*.cpp'))
+OBJECTS := $(SOURCES:%=$(BUILD)/objects/%.o)
+MAIN_OBJECT := $(BUILD)/objects/server/main.c.o
+ARCHIVE := $(BUILD)/liborrery.a
+
+UNIT_SOURCES := $(sort $(wildcard tests/unit/test_*.c))
+UNIT_SUPPORT := $(patsubst %,$(BUILD)/objects/%.o,$(wildcard tests/unit/support/*.c))
+UNIT_TESTS := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/tests/%)
+
+.PHONY: all setup run test unit-tests lint format clean print-c-flags print-cxx-flags
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/orrery
+
+setup:
+	@scripts/setup
+
+# These two start make again, because pkg-config only answers once the set-up has run.
+run: setup
+	@$(MAKE) --no-print-directory -j$(JOBS) all
+	$(BUILD)/orrery serve examples/demo.json $(ARGS)
+
+test:
+	@scripts/setup test
+	@$(MAKE) --no-print-directory -j$(JOBS) all unit-tests
+	ORRERY_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -n $(JOBS) $(ARGS)
+
+unit-tests: $(UNIT_TESTS)
+
+lint:
+	@scripts/setup lint
+	scripts/lint
+
+format:
+	git ls-files '*.c' '*.h' '*.cpp' '*.hpp' | xargs clang-format -i
+
+clean:
+	rm -rf $(BUILD)
+
+print-c-flags:
+	@echo $(C_FLAGS)
+
+print-cxx-flags:
+	@echo $(CXX_FLAGS)
+
+$(BUILD)/orrery: $(MAIN_OBJECT) $(ARCHIVE)
+	$(CXX) $(CXXFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LINK)
+
+$(BUILD)/tests/%: $(BUILD)/objects/tests/unit/%.c.o $(UNIT_SUPPORT) $(ARCHIVE)
+	@mkdir -p $(@D)
+	$(CXX) $(CXXFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LINK) -lcmocka
+
+$(ARCHIVE): $(filter-out $(MAIN_OBJECT),$(OBJECTS))
+	@rm -f $@
+	@$(AR) qcsT $@ $^
+
+$(BUILD)/objects/%.c.o: %.c
+	@mkdir -p $(@D)
+	@echo "CC  $<"
+	@$(CC) $(C_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/objects/%.cpp.o: %.cpp
+	@mkdir -p $(@D)
+	@echo "CXX $<"
+	@$(CXX) $(CXX_FLAGS) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -c -o $@ $<
+
+include $(wildcard scripts/make/*.mk)
+-include $(shell find $(BUILD)/objects -name '*.d' 2>/dev/null)

@@ -1,0 +1,19 @@
+// Whole files and paths. The simulation core never uses these.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+// Appends a file's contents. Refuses folders, and files of more than `limit` bytes.
+bool file_read(const char *path, size_t limit, Buffer *contents, Error *error);
+// The same for a file that is open; `name` is for messages.
+bool file_read_descriptor(int descriptor, const char *name, size_t limit, Buffer *contents, Error *error);
+// Writes beside `path` and renames, so that readers see the old file or the whole new one.
+bool file_write_atomic(const char *path, const void *bytes, size_t size, Error *error);
+// Creates the folder and any missing parents.
+bool file_make_folders(const char *path, Error *error);
+bool file_exists(const char *path);
+bool file_is_folder(const char *path);

@@ -1,0 +1,124 @@
+// Reads JSON objects into structs, driven by tables that also give the errors and the JSON Schema.
+//
+//     static const Field lamp_fields[] = {
+//         {"power", FIELD_FLOAT, offsetof(Lamp, power), .range = POSITIVE, .help = "Watts"},
+//         {"at", FIELD_FLOATS, offsetof(Lamp, at), .count = 3, .required = true, .help = "Where it hangs"},
+//         {0},
+//     };
+//     const Schema lamp_schema = {"lamp", lamp_fields, sizeof(Lamp), .defaults = &(Lamp){.power = 60}};
+//
+// An unknown key is an error that names the nearest known one. Every error starts with its place.
+#pragma once
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "base/json_document.h"
+#include "base/json_writer.h"
+#include "base/memory.h"
+
+typedef struct JsonReader {
+    ARRAY(const JsonDocument *) documents; // searched for the place of a fault; may be empty
+    Arena *arena;                          // holds the strings, lists and trees that are read
+    Error *error;
+    void *context; // for custom fields
+} JsonReader;
+
+typedef enum FieldType {
+    FIELD_BOOL = 1, // bool
+    FIELD_INT,      // int
+    FIELD_INT64,    // int64_t
+    FIELD_FLOAT,    // float, finite
+    FIELD_FLOATS,   // float[count]
+    FIELD_COLOR,    // float[4], sRGB and alpha, from [r, g, b], [r, g, b, a], "#rrggbb" or "#rrggbbaa"
+    FIELD_STRING,   // const char *
+    FIELD_STRINGS,  // List of const char *
+    FIELD_ENUM,     // int or enum: the index in `choices`
+    FIELD_OBJECT,   // the struct of `schema`, in place
+    FIELD_LIST,     // List of the structs of `schema`
+    FIELD_TREE,     // json_t *, for the caller to read later
+    FIELD_CUSTOM,   // whatever `read` stores
+} FieldType;
+
+typedef struct List {
+    void *items;
+    size_t count;
+} List;
+
+// Applies to each number of a field. Zeroed, it allows any.
+typedef struct Range {
+    double low, high;
+    bool excludes_low;
+} Range;
+
+#define BETWEEN(low, high)                                                                                   \
+    { low, high, false }
+#define AT_LEAST(low)                                                                                        \
+    { low, 1e300, false }
+#define POSITIVE                                                                                             \
+    { 0, 1e300, true }
+
+typedef struct Schema Schema;
+typedef struct Field Field;
+
+// Reads the member `field->key` of `object`, which is present, into `target`.
+typedef bool FieldRead(JsonReader *reader, const Field *field, json_t *object, void *target);
+
+struct Field {
+    const char *key;
+    FieldType type;
+    size_t offset;
+    const char *help;
+    bool required;
+    int count;
+    Range range;
+    const char *const *choices; // ends with NULL
+    const Schema *schema;
+    FieldRead *read;
+    // The JSON Schema of a custom or tree field, as text in which `{"$ref": "#/$defs/NAME"}` may name
+    // `schema`. Without it, such a field is described by `schema` alone, or as anything.
+    const char *json_schema;
+};
+
+struct Schema {
+    const char *name;    // such as "body"; unique in the program
+    const Field *fields; // ends with a zeroed entry
+    size_t size;
+    const void *defaults; // copied before reading; NULL for zeros
+    // Optional: runs after the fields are read, for rules that span several of them.
+    bool (*finish)(JsonReader *reader, json_t *object, void *target);
+    // Optional: more tables whose keys this object may hold, which the caller reads itself. Ends with NULL.
+    const Schema *const *also;
+    // Optional: this object is one of these, chosen by its member `tag_key`, whose value is the variant's
+    // `tag`. The chosen variant's fields and `finish` then apply to the same struct. Ends with NULL.
+    const Schema *const *variants;
+    const char *tag_key;
+    size_t tag_offset; // of an int or enum that receives the variant's index
+    const char *tag;
+    const char *help;
+};
+
+// Starts from the schema's defaults.
+bool json_read(JsonReader *reader, const Schema *schema, json_t *object, void *target);
+// Reads over what `target` holds already, and requires nothing.
+bool json_read_over(JsonReader *reader, const Schema *schema, json_t *object, void *target);
+// Like json_read, but passes over keys of other tables. For a table that is named in an `also`.
+bool json_read_part(JsonReader *reader, const Schema *schema, json_t *object, void *target);
+// Reads one member of `object`, which must be present. `target` is the value itself, not its struct.
+bool json_read_field(JsonReader *reader, const Field *field, json_t *object, void *target);
+
+// Sets the reader's error at `node`, or at its member `key` unless that is NULL. These return false.
+bool json_fail(JsonReader *reader, const json_t *node, const char *key, const char *format, ...)
+    PRINTF_LIKE(4);
+// Puts that place in front of an error that is set already, and keeps its kind.
+bool json_blame(JsonReader *reader, const json_t *node, const char *key);
+
+const Field *schema_find_field(const Schema *schema, const char *key);
+// A new object with the members of `object` that the schema's own fields name. It shares their values.
+json_t *schema_pick(const Schema *schema, json_t *object);
+// "a string", "a number" and so on, for messages.
+const char *json_type_name(const json_t *node);

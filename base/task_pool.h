@@ -1,0 +1,23 @@
+// Splits a loop among threads. The result must not depend on which thread takes which index.
+#pragma once
+
+#include <stddef.h>
+
+typedef struct TaskPool TaskPool;
+
+// `threads` counts the caller, so 1 starts none. 0 is one for each CPU. Idle threads sleep.
+TaskPool *task_pool_create(int threads);
+void task_pool_destroy(TaskPool *pool);
+// 1 for a NULL pool.
+int task_pool_threads(const TaskPool *pool);
+
+// `worker` is below task_pool_threads, and no two calls of one loop share it at a time: it can index
+// scratch space.
+typedef void TaskFunction(void *context, size_t index, int worker);
+
+// Calls `function` for each index below `count`, and returns when all are done. The caller takes part.
+// If `pool` is NULL or busy with another loop, the caller does it all, so this never waits for a stranger.
+void task_pool_for(TaskPool *pool, size_t count, TaskFunction *function, void *context);
+
+// The CPUs that this process may use.
+int cpu_count(void);

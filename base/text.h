@@ -1,0 +1,56 @@
+// Strings: copies, lists, encodings, numbers, patterns and spelling suggestions.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/buffer.h"
+#include "base/memory.h"
+
+// The caller frees these.
+__attribute__((returns_nonnull)) char *text_copy(const char *text);
+__attribute__((returns_nonnull)) char *text_format(const char *format, ...) PRINTF_LIKE(1);
+
+bool text_equal(const char *a, const char *b);
+bool text_starts_with(const char *text, const char *prefix);
+bool text_ends_with(const char *text, const char *suffix);
+// `*` matches any run of characters, and `?` one.
+bool text_matches(const char *text, const char *pattern);
+
+// These accept the whole of `text` or nothing, and only finite numbers.
+bool text_to_int(const char *text, int64_t *value);
+bool text_to_double(const char *text, double *value);
+
+typedef struct NumberText {
+    char text[32];
+} NumberText;
+
+// The shortest text that reads back to the same bits; "nan", "inf" or "-inf" if there is none.
+NumberText text_from_float(float value);
+NumberText text_from_double(double value);
+
+// The length in bytes of the valid UTF-8 character at `text`, or 0. `code_point` may be NULL.
+size_t text_decode_utf8(const char *text, size_t size, uint32_t *code_point);
+// Appends a text file's contents as UTF-8: drops a byte order mark, and converts UTF-16 that has one.
+void text_decode_file(const void *bytes, size_t size, Buffer *utf8);
+
+// Finds the known word nearest to a misspelt one: set `word`, offer each candidate, then read `best`,
+// which stays NULL if nothing was offered. `distance` counts the edits between the two.
+typedef struct Suggestion {
+    const char *word;
+    const char *best;
+    size_t distance;
+} Suggestion;
+
+void suggestion_offer(Suggestion *suggestion, const char *candidate);
+// Whether `best` is near enough to be what was meant.
+bool suggestion_is_close(const Suggestion *suggestion);
+
+// Owns its strings. Empty when zeroed.
+typedef ARRAY(char *) TextList;
+
+void text_list_add(TextList *list, const char *format, ...) PRINTF_LIKE(2);
+// Adds nothing if the list has this text already, or if `list` is NULL. Suits warnings.
+void text_list_add_once(TextList *list, const char *format, ...) PRINTF_LIKE(2);
+void text_list_free(TextList *list);

@@ -1,0 +1,9 @@
+# Compiles style sheets, scripts and shaders into the program. See base/embedded.h.
+
+EMBEDDED_FILES := $(sort $(shell find server/web render_offscreen/shaders -type f 2>/dev/null))
+
+$(BUILD)/embedded_files.c: scripts/embed $(EMBEDDED_FILES)
+	@mkdir -p $(@D)
+	@scripts/embed $(EMBEDDED_FILES) > $@
+
+$(ARCHIVE): $(BUILD)/objects/$(BUILD)/embedded_files.c.o
