@@ -1,0 +1,78 @@
+// Joints between two bodies (a robot's links too), or a body and the world, and the motors in them.
+#pragma once
+
+#include "sim/physics/physics.h"
+
+typedef enum JointType {
+    JOINT_FIXED,
+    JOINT_BALL,
+    JOINT_HINGE,    // turns about the frames' X
+    JOINT_SLIDER,   // moves along the frames' X
+    JOINT_SPRING,   // pulls or pushes along the line between the frames' origins
+    JOINT_DISTANCE, // keeps the length of that line within its limits
+    JOINT_6DOF,
+} JointType;
+
+// Free if low > high, locked if they are equal. Either may be infinite.
+typedef struct JointLimits {
+    float low, high;
+} JointLimits;
+
+// The joint is at position zero when its two frames coincide. For a spring or a distance joint, the
+// position is the length less `length`.
+typedef struct PhysicsJoint {
+    JointType type;
+    uint32_t a, b;         // different bodies; 0 is the world
+    Pose frame_a, frame_b; // each in its body's own frame
+    float length;          // spring, distance: the length at rest
+    // Of the position; a rope is {-length, 0} and a rod {0, 0}. A ball's `high` is the half angle of the
+    // cone that b's X stays in, about a's.
+    JointLimits limits;
+    // Toward position zero, in N/m and N s/m, or N m/rad and N m s/rad. For a hinge, slider, spring or
+    // distance joint.
+    float stiffness, damping;
+    float friction; // the force or torque that a hinge or slider resists moving with
+    // 6dof: along frame_a's X, Y and Z, then about them (Euler angles; that about Y stays within a quarter
+    // turn). Its position and motor are those of the first axis that is not locked.
+    JointLimits axis_limits[6];
+    float axis_stiffness[6], axis_damping[6];
+    float break_force, break_torque; // passing either in a substep breaks it; infinity for never
+    bool collide_connected;
+} PhysicsJoint;
+
+// Identity frames and unbreakable. Limits are free, but a distance joint's and a 6dof's are locked.
+PhysicsJoint physics_joint_defaults(JointType type);
+
+// Both wake the bodies. Not for a robot's own joints.
+void physics_add_joint(PhysicsWorld *world, uint32_t id, const PhysicsJoint *joint);
+void physics_remove_joint(PhysicsWorld *world, uint32_t id);
+
+typedef enum MotorMode {
+    MOTOR_OFF,
+    MOTOR_POSITION, // effort = kp * (target - position) - kd * velocity
+    MOTOR_VELOCITY, // effort = kd * (target - velocity)
+    MOTOR_EFFORT,   // effort = target
+} MotorMode;
+
+// Gains are in SI units, and are solved implicitly, so any are stable. With kp and kd both 0 the motor is
+// an ideal servo: it uses whatever effort it takes, up to `max_force`.
+typedef struct Motor {
+    MotorMode mode;
+    float target;
+    float max_force; // may be infinite. A robot joint's effort limit caps it too
+    float kp, kd;
+} Motor;
+
+// For a hinge, slider, spring, distance or 6dof joint, or a robot's movable joint; others ignore it. Holds
+// until replaced, and wakes the bodies if it differs from the last.
+void physics_set_motor(PhysicsWorld *world, uint32_t joint, Motor motor);
+
+typedef struct JointState {
+    float position, velocity; // unwrapped. A ball's is the angle between the X axes; a fixed joint's is 0
+    float effort;             // the motor's mean over the last tick
+    Motor motor;
+    bool broken; // it stays in the world, holding nothing, until it is removed
+} JointState;
+
+// Changes only when physics_take_changed lists one of its bodies.
+JointState physics_joint_state(const PhysicsWorld *world, uint32_t id);
