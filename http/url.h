@@ -1,0 +1,18 @@
+// Percent-encoding.
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/buffer.h"
+
+// Encodes all but letters, digits and "-._~", so the result suits one path segment or one query value.
+void url_encode(Buffer *out, const char *text);
+// The same, but keeps slashes.
+void url_encode_path(Buffer *out, const char *path);
+
+// Like printf, for these only: %s is encoded by url_encode, %p by url_encode_path, %r is raw text, and %d is
+// an int64_t.
+void url_format(Buffer *out, const char *format, ...);
+
+// Decodes in place. Returns false for a broken escape, or one that gives NUL.
+bool url_decode(char *text, bool plus_is_space);
