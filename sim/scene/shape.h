@@ -1,0 +1,62 @@
+// A body's geometry: immutable, reference-counted, and shared among bodies, worlds and threads.
+#pragma once
+
+#include "base/hash.h"
+#include "sim/assets/model.h"
+#include "sim/scene/scene_reader.h"
+
+typedef enum ShapeType {
+    SHAPE_PLANE,
+    SHAPE_BOX,
+    SHAPE_SPHERE,
+    SHAPE_CAPSULE,
+    SHAPE_CYLINDER,
+    SHAPE_CONE, // centred on half its height, with its tip at +Z
+    SHAPE_HULL,
+    SHAPE_MESH,
+    SHAPE_HEIGHTFIELD,
+    SHAPE_COMPOUND,
+} ShapeType;
+
+typedef struct Shape Shape;
+
+typedef struct ShapeChild {
+    const Shape *shape;
+    Pose pose;
+} ShapeChild;
+
+typedef struct Heightfield {
+    const float *heights; // metres, row by row; row 0 is at -Y and column 0 at -X
+    int columns, rows;
+    float size[2]; // centred on the body
+} Heightfield;
+
+struct Shape {
+    ShapeType type;
+    Vec3 size;            // box: full extents
+    float radius, height; // along Z; a capsule's height is its straight part
+    List points;          // of Vec3: a hull's, in the body's frame
+    const Asset *file;    // hull, mesh: the model to draw; NULL for a hull of `points`
+    ModelPlacement placement;
+    Heightfield heightfield;
+    List children; // of ShapeChild
+
+    Bounds bounds; // in the body's frame; empty for a plane
+    Hash hash;     // of all that collides, and nothing that is only drawn
+    const struct Collider *collider;
+    json_t *source; // pinned
+
+    RefCount references;
+    Arena arena;
+};
+
+extern const Schema shape_schema;
+
+// The reader's arena keeps the shape alive.
+const Shape *shape_read(JsonReader *reader, json_t *object);
+// A custom field that stores a `const Shape *`.
+FieldRead shape_read_field;
+
+const Shape *shape_retain(const Shape *shape);
+void shape_release(const Shape *shape);
+const char *shape_type_name(ShapeType type);

@@ -1,0 +1,60 @@
+// The deterministic core: state[n + 1] = step(state[n], commands[n]), and nothing else touches a world.
+//
+// One thread uses a world at a time; different worlds share nothing that changes. No function that takes
+// a const World affects its trajectory.
+#pragma once
+
+#include "base/task_pool.h"
+#include "sim/world/batch.h"
+#include "sim/world/event.h"
+#include "sim/world/snapshot.h"
+
+typedef struct World World;
+
+// The world at tick 0. `pool` may be NULL; it never changes a result.
+World *world_create(const Scene *scene, TaskPool *pool, Error *error);
+void world_destroy(World *world);
+
+// Applies external commands, stamped with the current tick. On failure nothing has changed.
+bool world_apply(World *world, const Batch *batch, Error *error);
+
+// Applies the scene's commands and the rules', and advances one tick. If a body reaches NaN or infinity
+// it fails with ERROR_CONFLICT, naming the tick and the body, and the world is halted: it keeps its last
+// good tick for snapshots, and refuses all further steps and commands.
+bool world_step(World *world, Error *error);
+// Why it halted, or NULL.
+const char *world_halt_reason(const World *world);
+
+const Scene *world_scene(const World *world);
+int64_t world_tick(const World *world);
+// The hash of the current tick, which commands applied since do not change.
+Hash world_hash(const World *world);
+// Whether external commands have been applied since the current tick began.
+bool world_is_edited(const World *world);
+
+// The events that carry the current tick. Valid until the next step.
+const Event *world_events(const World *world, size_t *count);
+
+enum {
+    SNAPSHOT_CONTACTS = 1
+};
+const Snapshot *world_snapshot(const World *world, unsigned flags);
+
+// NULL if there is none. Valid until the world changes.
+const BodyState *world_find_body(const World *world, const char *name);
+const BodyState *world_body(const World *world, uint32_t id);
+
+typedef struct RayHit {
+    const Body *body; // valid until the world changes
+    Vec3 point, normal;
+    float fraction;
+} RayHit;
+
+// The nearest body between two points. Sensors are passed over.
+bool world_raycast(const World *world, Vec3 from, Vec3 to, RayHit *hit);
+
+// Appends a checkpoint of the current tick. The world must be neither edited nor halted.
+void world_save(const World *world, Buffer *checkpoint);
+// A world that continues bit for bit like the one that was saved. `scene` is the one it was created from.
+// Refuses damaged bytes, and checks the restored state against the checkpoint's hash.
+World *world_restore(const Scene *scene, const void *checkpoint, size_t size, TaskPool *pool, Error *error);
