@@ -1,0 +1,79 @@
+// A world that a server hosts, as other threads see it. Everything here is thread-safe and never waits.
+//
+// A reference stays valid after the world is deleted: its status then says `closed`, and its last snapshot
+// can still be read.
+#pragma once
+
+#include "base/cancel.h"
+#include "sim/world/world.h"
+
+typedef struct HostedWorld HostedWorld;
+
+HostedWorld *hosted_world_retain(HostedWorld *world);
+// Accepts NULL.
+void hosted_world_release(HostedWorld *world);
+// Valid as long as the reference.
+const char *hosted_world_name(const HostedWorld *world);
+// The file that it was opened from, or NULL.
+const char *hosted_world_file(const HostedWorld *world);
+
+typedef struct WorldStatus {
+    int64_t run, tick;
+    uint64_t version; // grows with every tick, command, reset and change of pace
+    bool running;
+    double speed;       // simulated seconds a second; 0 is as fast as it can
+    int64_t overruns;   // times that it fell further behind than it may catch up
+    int64_t lost_ticks; // the time that those gave up, in ticks
+    bool halted;        // a body reached NaN or infinity
+    bool recorded;      // it shows a finished run of a recording: it can be read and forked, not changed
+    bool exact;         // false if this engine does not reproduce that recording
+    bool closed;        // it was deleted, or the server is stopping
+    char problem[512];  // why it halted or paused itself, or ""
+} WorldStatus;
+
+WorldStatus hosted_world_status(HostedWorld *world);
+// The world now, with no contacts, and optionally the status that goes with it. The caller releases it.
+const Snapshot *hosted_world_latest(HostedWorld *world, WorldStatus *status);
+
+enum {
+    TICK_NOW = -1
+};
+
+// A place in a world's history.
+typedef struct Moment {
+    int64_t run;  // 0 is the current one
+    int64_t tick; // or TICK_NOW: the world as commands have left it, or the end of a finished run
+} Moment;
+
+typedef struct SnapshotQuery {
+    Moment moment;
+    unsigned flags;       // as for world_snapshot; they apply to the snapshot at `moment` alone
+    int earlier;          // also this many earlier ticks, or as many as there are
+    int stride;           // ticks between those; 0 is 1
+    const Cancel *cancel; // optional; must last until the answer
+} SnapshotQuery;
+
+// Borrowed: retain the snapshots that you keep.
+typedef struct SnapshotAnswer {
+    int64_t run;
+    bool exact;                     // false if it comes from the pose track of another engine
+    const Snapshot *snapshot;       // at the moment
+    const Snapshot *const *earlier; // oldest first
+    size_t earlier_count;
+} SnapshotAnswer;
+
+// One of `answer` and `error` is NULL. A tick not yet reached is ERROR_NOT_FOUND.
+typedef void SnapshotDone(const SnapshotAnswer *answer, const Error *error, void *context);
+
+// Calls `done` exactly once: before returning if the snapshots are at hand, as the latest few are, and else
+// on a worker. The live world never waits for a seek.
+void hosted_world_read(HostedWorld *world, const SnapshotQuery *query, SnapshotDone *done, void *context);
+
+// Called on the world's thread after each change of its status, and last with `closed` set. It must be quick,
+// and must not subscribe or unsubscribe. A world that runs flat out tells of some hundred ticks a second.
+typedef void WorldListener(const WorldStatus *status, const Snapshot *snapshot, void *context);
+
+// `context` tells subscriptions apart. Hold a reference to the world until you unsubscribe.
+void hosted_world_subscribe(HostedWorld *world, WorldListener *listener, void *context);
+// Returns once no call of that listener is running, so do not hold a lock that it takes.
+void hosted_world_unsubscribe(HostedWorld *world, void *context);
