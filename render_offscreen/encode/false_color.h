@@ -1,0 +1,12 @@
+// Sensor data as pictures for people. Each writes `count` RGBA8 pixels, black where nothing is.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+// From yellow at the frame's nearest depth to dark blue at its farthest, evenly in 1 / depth.
+void false_color_depth(const float *depth, size_t count, uint8_t *pixels);
+// A body keeps its colour in every frame.
+void false_color_ids(const uint32_t *ids, size_t count, uint8_t *pixels);
+// Three floats a pixel, each mapped from -1..1 to 0..255.
+void false_color_normals(const float *normals, size_t count, uint8_t *pixels);

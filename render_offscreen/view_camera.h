@@ -1,0 +1,20 @@
+// Turns a stage's view, and what a request changes in it, into a camera for one snapshot.
+#pragma once
+
+#include "render_offscreen/camera.h"
+#include "sim/world/snapshot.h"
+
+// Changes nothing when zeroed. An `eye` or `target` is in the world's frame, and takes the view off its body.
+typedef struct CameraOverrides {
+    int width, height; // with one alone, the other keeps the view's shape
+    bool has_eye, has_target, has_up, has_cx, has_cy;
+    Vec3 eye, target, up;
+    float fov_deg, fx, fy, cx, cy;
+    float ortho_height; // metres; makes the view orthographic
+    float near, far;
+} CameraOverrides;
+
+// `name` NULL is the view called "main", else the first, else one that frames the scene as it started.
+// `overrides` may be NULL. An unknown view is ERROR_INVALID; a view whose body is gone is ERROR_NOT_FOUND.
+bool view_camera(const Snapshot *snapshot, const char *name, const CameraOverrides *overrides, Camera *camera,
+                 Error *error);

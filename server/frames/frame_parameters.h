@@ -1,0 +1,58 @@
+// What a user may ask of a frame. One table drives the query string, the flags of `render`, the keys of a
+// golden image and the API's description.
+#pragma once
+
+#include "render_offscreen/view_camera.h"
+
+enum {
+    FRAME_NAME_SIZE = 256
+};
+
+// Plain data with no pointers: copy it freely. Start from frame_parameters_default.
+typedef struct FrameParameters {
+    char view[FRAME_NAME_SIZE]; // "" for the default
+    CameraOverrides camera;
+    bool shadows;
+    int aa;                       // samples along each side of a pixel
+    unsigned overlays;            // of OverlayKind
+    bool hud;                     // draw the scene's own text and sprites
+    int trail_ticks;              // how far back trails reach
+    char select[FRAME_NAME_SIZE]; // a body to highlight, or ""
+    int quality;                  // of a JPEG
+
+    // These choose the snapshots.
+    bool has_tick;
+    double tick;   // a fraction lies between two ticks
+    int64_t run;   // 0 for the current one
+    int64_t ghost; // a run to draw faintly over this one, or 0
+} FrameParameters;
+
+typedef enum FrameParameterType {
+    FRAME_PARAMETER_TEXT,
+    FRAME_PARAMETER_INTEGER,
+    FRAME_PARAMETER_NUMBER,
+    FRAME_PARAMETER_SWITCH,
+    FRAME_PARAMETER_VECTOR,
+    FRAME_PARAMETER_OVERLAYS,
+} FrameParameterType;
+
+typedef struct FrameParameter {
+    const char *name;
+    FrameParameterType type;
+    size_t offset;
+    const char *value_name, *help;
+    Range range;
+    size_t given_offset; // of a bool that says it was given, or 0
+} FrameParameter;
+
+// Ends with a zeroed entry.
+extern const FrameParameter frame_parameter_table[];
+
+FrameParameters frame_parameters_default(void);
+// Sets one from its text, such as "eye" from "1,2,3". Errors name the parameter.
+bool frame_parameters_set(FrameParameters *parameters, const char *name, const char *text, Error *error);
+// The same from a JSON value: a string, a number, a boolean, or an array of numbers or of strings.
+bool frame_parameters_set_json(FrameParameters *parameters, const char *name, const json_t *value,
+                               Error *error);
+// Equal for parameters that ask for the same picture of a given snapshot.
+Hash frame_parameters_hash(const FrameParameters *parameters);

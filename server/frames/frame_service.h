@@ -1,0 +1,36 @@
+// Draws frames on a thread of its own, which starts with the first frame and owns the GL context. Encoding
+// happens on another, while the next frame draws. Every function is thread-safe.
+#pragma once
+
+#include "base/cancel.h"
+#include "server/frames/frame_parameters.h"
+
+typedef struct App App;
+typedef struct FrameService FrameService;
+
+// The help for --gl, whose value the next function takes.
+#define FRAME_BACKEND_HELP "osmesa, egl, or egl-gpu for a graphics card (default: the first two, in order)"
+
+// `backend` NULL takes whichever is present. This loads nothing, and fails only on an unknown name.
+FrameService *frame_service_create(const char *backend, Error *error);
+// Fails what is waiting, refuses what comes later, and returns once its threads have ended.
+void frame_service_stop(FrameService *service);
+// Stops it if need be. Accepts NULL.
+void frame_service_destroy(FrameService *service);
+
+// Compiles the GLSL that a stage brings, and waits for the answer: ERROR_INVALID with the compiler's message
+// if it is wrong. A stage that brings none passes at once, and so does any where there is no GL.
+bool frame_service_check_stage(FrameService *service, const Stage *stage, Error *error);
+
+// Draws one snapshot and waits for it, as golden images need. Appends RGBA8 pixels, top row first. `ghost`
+// may be NULL. Trails are left out, since they need the past.
+bool frame_service_render(FrameService *service, const Snapshot *snapshot, const Snapshot *ghost,
+                          const FrameParameters *parameters, int *width, int *height, Buffer *pixels,
+                          Error *error);
+// Names the renderer, as in "llvmpipe (LLVM 15.0.6, 256 bits), Mesa 22.3.6": equal names give equal pixels.
+// Waits for GL to start. The text lasts as long as the service.
+const char *frame_service_renderer_name(FrameService *service, Error *error);
+
+// Adds the routes for frames, video, previews and the display. It needs the app's router, host, asset
+// library and `frames`. To shut down: frame_service_stop, stop the host and HTTP, frame_service_destroy.
+void frames_add_routes(App *app);
