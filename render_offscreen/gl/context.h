@@ -1,0 +1,30 @@
+// An OpenGL 3.3 core context with no display, from a library that is loaded at run time.
+#pragma once
+
+#include "base/error.h"
+
+typedef enum GlBackend {
+    GL_BACKEND_AUTO,    // OSMesa if it is present, else EGL
+    GL_BACKEND_OSMESA,  // software
+    GL_BACKEND_EGL,     // software
+    GL_BACKEND_EGL_GPU, // the first GPU
+} GlBackend;
+
+// "auto", "osmesa", "egl" and "egl-gpu", by GlBackend. Ends with NULL.
+extern const char *const gl_backend_names[];
+
+bool gl_backend_parse(const char *name, GlBackend *backend, Error *error);
+
+typedef struct GlFacts {
+    GlBackend backend; // never GL_BACKEND_AUTO
+    char vendor[128], renderer[128], version[128], glsl_version[64];
+    int max_texture_size, max_renderbuffer_size, max_draw_buffers, max_texture_units, max_vertex_attributes;
+    int max_samples, extension_count;
+} GlFacts;
+
+typedef struct GlContext GlContext;
+
+// The context is current on the calling thread until it is destroyed. A thread has one at a time.
+GlContext *gl_context_create(GlBackend backend, Error *error);
+void gl_context_destroy(GlContext *context);
+const GlFacts *gl_context_facts(const GlContext *context);
