@@ -6,6 +6,7 @@
 #include "http/request.h"
 
 #define HTTP_JSON "application/json"
+#define HTTP_PROBLEM "application/problem+json"
 #define HTTP_HTML "text/html; charset=utf-8"
 #define HTTP_TEXT "text/plain; charset=utf-8"
 
@@ -29,6 +30,7 @@ void http_reply_redirect(HttpRequest *request, const char *path);
 // The status follows from the error's kind. The body is application/problem+json, or HTML for a page.
 void http_reply_error(HttpRequest *request, const Error *error);
 void http_reply_problem(HttpRequest *request, int status, const char *format, ...) PRINTF_LIKE(3);
+int http_status_of(ErrorKind kind);
 
 // Adds `version` as the ETag. If the client holds that version, replies 304 and returns true.
 bool http_reply_if_unchanged(HttpRequest *request, const char *version);

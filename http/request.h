@@ -16,6 +16,8 @@ const char *http_header(const HttpRequest *request, const char *name);
 const HttpRoute *http_route(const HttpRequest *request);
 // The path as it was sent, still percent-encoded, without the query.
 const char *http_path(const HttpRequest *request);
+// The relative URL of the top of the site, such as "../../". It holds under any proxy's prefix.
+const char *http_path_to_top(HttpRequest *request);
 // Never NULL; may be empty.
 const Buffer *http_body(const HttpRequest *request);
 // Set once the client has gone or the server is stopping. The request still needs its reply.

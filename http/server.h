@@ -19,7 +19,7 @@ typedef struct HttpOptions {
     const char *const *allowed_hosts; // names accepted as Host, besides localhost and IP addresses
     size_t allowed_host_count;
     bool read_only;
-    int idle_seconds; // a silent or stalled client is dropped after this long; 0 is 30
+    int idle_seconds; // a silent or stalled client is dropped after this long; 0 is 60
     // Optional: writes the HTML of an error on a page. Called from any thread.
     void (*write_error_page)(HttpRequest *request, int status, const char *detail, Buffer *page);
 } HttpOptions;
@@ -33,7 +33,7 @@ const char *http_server_url(const HttpServer *server);
 // So stop the server first, and then whatever its handlers use.
 void http_server_stop(HttpServer *server);
 
-bool http_address_is_loopback(const char *bind);
+bool http_address_is_loopback(const char *bind_address);
 // A new random token, which the caller frees.
 char *http_token_generate(void);
 // Whether a token can travel in a header, a cookie and a link, and is too long to guess.

@@ -13,6 +13,7 @@ void url_encode_path(Buffer *out, const char *path);
 // Like printf, for these only: %s is encoded by url_encode, %p by url_encode_path, %r is raw text, and %d is
 // an int64_t.
 void url_format(Buffer *out, const char *format, ...);
+void url_vformat(Buffer *out, const char *format, va_list arguments);
 
 // Decodes in place. Returns false for a broken escape, or one that gives NUL.
 bool url_decode(char *text, bool plus_is_space);

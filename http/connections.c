@@ -1,0 +1,332 @@
+#include "http/connections.h"
+
+#include <inttypes.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <stdio.h>
+
+#include "base/clock.h"
+#include "base/limits.h"
+#include "base/metrics.h"
+#include "base/text.h"
+#include "http/guard.h"
+#include "http/reply.h"
+#include "http/response.h"
+#include "http/stream_reader.h"
+
+enum {
+    // Past its own limit libmicrohttpd leaves clients waiting in silence, so we accept these few to refuse
+    // them.
+    SPARE_CONNECTIONS = 64,
+    HEARTBEAT_SECONDS = 15,
+    SLOWEST_UPLOAD_BYTES_A_SECOND = 4096,
+    // Bodies in progress may total this many times the limit for one.
+    BODIES_IN_MEMORY = 16,
+    // A refused body of up to this many times the limit is read and dropped, since most clients look at the
+    // reply only when they have sent everything.
+    BODIES_TO_DISCARD = 8,
+    // What the kernel may hold of a stream. More would make a slow client see the past.
+    STREAM_UNSENT_BYTES = 64 * 1024,
+};
+
+struct Connection {
+    Connections *all;
+    struct MHD_Connection *handle;
+    int socket;
+    size_t index; // in `all->open`
+    bool is_over_limit, is_suspended, client_has_gone;
+    double deadline; // for the request to have arrived; 0 once it has
+    double suspended_at;
+
+    HttpRequest *request;  // NULL between requests
+    size_t received, kept; // bytes of its body
+};
+
+static Metric open_connections = {
+    .name = "orrery_http_connections", .help = "Open HTTP connections", .kind = METRIC_GAUGE};
+
+static void expect_request(Connection *connection) {
+    connection->deadline = clock_seconds() + connection->all->site.options.idle_seconds;
+}
+
+static void suspend(Connection *connection) {
+    connection->is_suspended = true;
+    connection->suspended_at = clock_seconds();
+    MHD_suspend_connection(connection->handle);
+}
+
+static void resume(Connection *connection) {
+    if (connection->is_suspended) {
+        connection->is_suspended = false;
+        MHD_resume_connection(connection->handle);
+    }
+}
+
+static void on_connection(void *context, struct MHD_Connection *handle, void **slot,
+                          enum MHD_ConnectionNotificationCode change) {
+    Connections *all = context;
+    Connection *connection = *slot;
+    if (change == MHD_CONNECTION_NOTIFY_STARTED) {
+        connection = *slot = NEW(Connection);
+        *connection = (Connection){
+            .all = all,
+            .handle = handle,
+            .socket = MHD_get_connection_info(handle, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
+            .index = all->open.count,
+            .is_over_limit = (int64_t)all->open.count >= limits.connections,
+        };
+        expect_request(connection);
+        ARRAY_PUSH(&all->open, connection);
+    } else {
+        Connection *last = all->open.items[--all->open.count];
+        last->index = connection->index;
+        all->open.items[last->index] = last;
+        free(connection);
+    }
+    metric_set(&open_connections, (double)all->open.count);
+}
+
+// Only this callback sees the target before libmicrohttpd decodes it, which loses %2F and stops at %00.
+static void *on_target(void *context, const char *target, struct MHD_Connection *handle) {
+    Connections *all = context;
+    Connection *connection =
+        MHD_get_connection_info(handle, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    connection->request = request_create(&all->site, target ? target : "");
+    connection->request->connection = connection;
+    connection->received = connection->kept = 0;
+    return connection;
+}
+
+static void on_completed(void *context, struct MHD_Connection *handle, void **slot,
+                         enum MHD_RequestTerminationCode how) {
+    (void)handle, (void)how;
+    Connections *all = context;
+    Connection *connection = *slot;
+    if (!connection || !connection->request) {
+        return;
+    }
+    HttpRequest *request = connection->request;
+    if (!request->is_answered) {
+        cancel_request(&request->cancel);
+    } else if (request->reply.stream) {
+        stream_report_closed(request->reply.stream);
+    }
+    all->body_bytes -= connection->kept;
+    connection->request = NULL;
+    request->connection = NULL;
+    request_release(request);
+    expect_request(connection);
+}
+
+static ssize_t on_stream_read(void *context, uint64_t position, char *out, size_t capacity) {
+    (void)position;
+    Connection *connection = context;
+    if (connection->client_has_gone) {
+        return MHD_CONTENT_READER_END_WITH_ERROR;
+    }
+    ssize_t count = stream_read(connection->request->reply.stream, out, capacity);
+    if (count == STREAM_ENDED || (count == 0 && connection->all->is_stopping)) {
+        return MHD_CONTENT_READER_END_OF_STREAM;
+    }
+    if (count == 0) {
+        suspend(connection);
+    }
+    return count;
+}
+
+static enum MHD_Result send_reply(Connection *connection) {
+    Reply *reply = &connection->request->reply;
+    if (reply->stream) {
+        int bytes = STREAM_UNSENT_BYTES;
+        setsockopt(connection->socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &bytes, sizeof bytes);
+    }
+    connection->deadline = 0;
+    return response_queue(connection->handle, reply, on_stream_read, connection);
+}
+
+static enum MHD_Result keep_header(void *context, enum MHD_ValueKind kind, const char *name,
+                                   const char *value) {
+    (void)kind;
+    HttpRequest *request = context;
+    NamedText header = {arena_copy_text(&request->arena, name),
+                        arena_copy_text(&request->arena, value ? value : "")};
+    ARRAY_PUSH(&request->headers, header);
+    return MHD_YES;
+}
+
+static int64_t declared_body_size(const HttpRequest *request) {
+    const char *length = http_header(request, "Content-Length");
+    int64_t size = 0;
+    return length && !text_to_int(length, &size) ? INT64_MAX : size;
+}
+
+static void refuse_large_body(HttpRequest *request, void *context) {
+    (void)context;
+    http_reply_problem(request, MHD_HTTP_CONTENT_TOO_LARGE,
+                       "the request body is over the limit of %" PRId64 " bytes (--max-request-bytes)",
+                       limits.request_bytes);
+}
+
+static void refuse_for_memory(HttpRequest *request, void *context) {
+    (void)context;
+    http_reply_error(request,
+                     &(Error){ERROR_BUSY, "too many large requests are arriving; try again shortly"});
+}
+
+static void check_head(HttpRequest *request, void *context) {
+    if (!guard_admit(request)) {
+        return;
+    }
+    if (declared_body_size(request) > limits.request_bytes) {
+        refuse_large_body(request, context);
+        return;
+    }
+    request_release(request); // nobody owes a reply until the body has come
+}
+
+static enum MHD_Result receive_head(Connection *connection, const char *method) {
+    HttpRequest *request = connection->request;
+    request->method = arena_copy_text(&request->arena, method);
+    MHD_get_connection_values(connection->handle, MHD_HEADER_KIND, keep_header, request);
+    if (connection->is_over_limit) {
+        char detail[128];
+        snprintf(detail, sizeof detail,
+                 "the server is at its limit of %" PRId64 " connections (--max-connections)",
+                 limits.connections);
+        return response_queue_refusal(connection->handle, MHD_HTTP_SERVICE_UNAVAILABLE, detail);
+    }
+    expect_request(connection);
+    request_run_here(request_retain(request), check_head, NULL);
+
+    // A reply at this point closes the connection, so it is only for a body that should not be sent at all.
+    if (request->is_answered && (http_header(request, "Expect") ||
+                                 declared_body_size(request) / BODIES_TO_DISCARD > limits.request_bytes)) {
+        return send_reply(connection);
+    }
+    return MHD_YES;
+}
+
+// Counts the bytes, since chunked encoding overrides Content-Length.
+static enum MHD_Result receive_body(Connection *connection, const char *bytes, size_t size) {
+    HttpRequest *request = connection->request;
+    Connections *all = connection->all;
+    size_t limit = (size_t)limits.request_bytes;
+    connection->received += size;
+    connection->deadline += (double)size / SLOWEST_UPLOAD_BYTES_A_SECOND;
+    if (request->is_answered) {
+        return connection->received / BODIES_TO_DISCARD > limit ? MHD_NO : MHD_YES;
+    }
+    if (connection->received > limit) {
+        request_run_here(request_retain(request), refuse_large_body, NULL);
+    } else if (all->body_bytes / BODIES_IN_MEMORY > limit) {
+        request_run_here(request_retain(request), refuse_for_memory, NULL);
+    } else {
+        buffer_append(&request->body, bytes, size);
+        connection->kept += size;
+        all->body_bytes += size;
+    }
+    return MHD_YES;
+}
+
+// Runs when the whole request has come, and again after each resume.
+static enum MHD_Result answer(Connection *connection) {
+    HttpRequest *request = connection->request;
+    Connections *all = connection->all;
+    connection->deadline = 0;
+    if (connection->client_has_gone) {
+        return MHD_NO;
+    }
+    if (!request->is_answered && all->is_stopping) {
+        return response_queue_refusal(connection->handle, MHD_HTTP_SERVICE_UNAVAILABLE,
+                                      "the server is stopping");
+    }
+    if (!request->is_answered && !request->is_dispatched) {
+        request->is_dispatched = true;
+        request_run_here(request_retain(request), workers_dispatch, all->workers);
+    }
+    if (request->is_answered) {
+        return send_reply(connection);
+    }
+    suspend(connection);
+    return MHD_YES;
+}
+
+static enum MHD_Result on_access(void *context, struct MHD_Connection *handle, const char *url,
+                                 const char *method, const char *version, const char *bytes, size_t *size,
+                                 void **slot) {
+    (void)context, (void)handle, (void)url, (void)version;
+    Connection *connection = *slot;
+    if (!connection->request->method) {
+        return receive_head(connection, method);
+    }
+    if (*size == 0) {
+        return answer(connection);
+    }
+    size_t count = *size;
+    *size = 0;
+    return receive_body(connection, bytes, count);
+}
+
+struct MHD_Daemon *connections_start_daemon(Connections *connections, int listener) {
+    // clang-format off
+    return MHD_start_daemon(MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_access, connections,
+        MHD_OPTION_LISTEN_SOCKET, listener,
+        MHD_OPTION_CONNECTION_LIMIT, (unsigned)(limits.connections + SPARE_CONNECTIONS),
+        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)connections->site.options.idle_seconds,
+        MHD_OPTION_NOTIFY_CONNECTION, on_connection, connections,
+        MHD_OPTION_URI_LOG_CALLBACK, on_target, connections,
+        MHD_OPTION_NOTIFY_COMPLETED, on_completed, connections,
+        MHD_OPTION_END);
+    // clang-format on
+}
+
+void connections_wake(HttpRequest *request) {
+    request->is_answered = true;
+    if (request->connection) {
+        resume(request->connection);
+    }
+}
+
+static void check_suspended(Connection *connection, double now) {
+    HttpRequest *request = connection->request;
+    struct pollfd watch = {.fd = connection->socket, .events = POLLRDHUP};
+    if (poll(&watch, 1, 0) > 0) {
+        connection->client_has_gone = true;
+        resume(connection);
+    } else if (request->is_answered && now - connection->suspended_at > HEARTBEAT_SECONDS) {
+        stream_send_heartbeat(request->reply.stream);
+    }
+}
+
+void connections_sweep(Connections *connections) {
+    double now = clock_seconds();
+    for (size_t i = 0; i < connections->open.count; i++) {
+        Connection *connection = connections->open.items[i];
+        if (connection->is_suspended) {
+            check_suspended(connection, now);
+        } else if (connection->deadline > 0 && now > connection->deadline) {
+            shutdown(connection->socket, SHUT_RDWR);
+        }
+    }
+}
+
+void connections_begin_stop(Connections *connections) {
+    connections->is_stopping = true;
+    for (size_t i = 0; i < connections->open.count; i++) {
+        Connection *connection = connections->open.items[i];
+        if (connection->request) {
+            cancel_request(&connection->request->cancel);
+        }
+        resume(connection);
+    }
+}
+
+bool connections_are_idle(const Connections *connections) {
+    for (size_t i = 0; i < connections->open.count; i++) {
+        if (connections->open.items[i]->request) {
+            return false;
+        }
+    }
+    return true;
+}

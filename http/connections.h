@@ -1,0 +1,32 @@
+// Carries requests and replies over libmicrohttpd's connections. Private to this folder.
+//
+// All of this runs on the HTTP thread, which drives libmicrohttpd's event loop itself. So suspending and
+// resuming a connection never race, whichever thread makes the reply.
+#pragma once
+
+#include <microhttpd.h>
+
+#include "http/exchange.h"
+#include "http/workers.h"
+
+typedef struct Connection Connection;
+
+typedef struct Connections {
+    Site site;
+    Workers *workers;
+    ARRAY(Connection *) open;
+    size_t body_bytes; // of all the requests in progress
+    bool is_stopping;
+} Connections;
+
+// Takes over the listening socket.
+struct MHD_Daemon *connections_start_daemon(Connections *connections, int listener);
+
+// Carries on with a request whose reply is ready, or whose stream has more to send.
+void connections_wake(HttpRequest *request);
+// Finds clients that have gone or that send too slowly, and sends heartbeats. libmicrohttpd does not watch a
+// suspended connection, and its time-out counts only silence.
+void connections_sweep(Connections *connections);
+// Cancels every request and resumes every connection: stopping with one suspended would abort.
+void connections_begin_stop(Connections *connections);
+bool connections_are_idle(const Connections *connections);

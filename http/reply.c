@@ -1,0 +1,140 @@
+#include "http/reply.h"
+
+#include <microhttpd.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "http/exchange.h"
+#include "http/url.h"
+
+void http_add_header(HttpRequest *request, const char *name, const char *format, ...) {
+    Buffer value = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&value, format, arguments);
+    va_end(arguments);
+    for (size_t i = 0; i < value.size; i++) {
+        if ((unsigned char)value.data[i] < 0x20 || value.data[i] == 0x7F) {
+            value.data[i] = ' ';
+        }
+    }
+    NamedText header = {arena_copy_text(&request->arena, name),
+                        arena_copy_text(&request->arena, buffer_text(&value))};
+    ARRAY_PUSH(&request->reply.headers, header);
+    buffer_free(&value);
+}
+
+void http_add_download_name(HttpRequest *request, const char *file_name) {
+    Buffer encoded = {0};
+    url_encode(&encoded, file_name);
+    http_add_header(request, "Content-Disposition", "attachment; filename*=UTF-8''%s", buffer_text(&encoded));
+    buffer_free(&encoded);
+}
+
+static void reply_with(HttpRequest *request, int status, const char *content_type, const SharedBytes *body) {
+    if (content_type) {
+        http_add_header(request, "Content-Type", "%s", content_type);
+    }
+    request->reply.status = status;
+    request->reply.bytes = body;
+    request_finish(request);
+}
+
+void http_reply(HttpRequest *request, int status, const char *content_type, Buffer *body) {
+    reply_with(request, status, content_type, shared_bytes_take(body));
+}
+
+void http_reply_json(HttpRequest *request, Buffer *body) {
+    http_reply(request, MHD_HTTP_OK, HTTP_JSON, body);
+}
+
+void http_reply_shared(HttpRequest *request, const char *content_type, const SharedBytes *body) {
+    reply_with(request, MHD_HTTP_OK, content_type, shared_bytes_retain(body));
+}
+
+void http_reply_empty(HttpRequest *request) {
+    reply_with(request, MHD_HTTP_NO_CONTENT, NULL, NULL);
+}
+
+void http_reply_redirect(HttpRequest *request, const char *path) {
+    http_add_header(request, "Location", "%s%s", http_path_to_top(request), path);
+    reply_with(request, MHD_HTTP_SEE_OTHER, NULL, NULL);
+}
+
+bool http_reply_if_unchanged(HttpRequest *request, const char *version) {
+    char *tag = text_format("\"%s\"", version);
+    http_add_header(request, "ETag", "%s", tag);
+    http_add_header(request, "Cache-Control", "private, no-cache");
+    const char *held = http_header(request, "If-None-Match");
+    bool is_unchanged = held && (strstr(held, tag) || text_equal(held, "*"));
+    free(tag);
+    if (is_unchanged) {
+        reply_with(request, MHD_HTTP_NOT_MODIFIED, NULL, NULL);
+    }
+    return is_unchanged;
+}
+
+void reply_write_problem(int status, const char *detail, Buffer *body) {
+    JsonWriter json = {.out = body};
+    jw_object(&json, NULL);
+    jw_string(&json, "title", MHD_get_reason_phrase_for((unsigned)status));
+    jw_int(&json, "status", status);
+    jw_string(&json, "detail", detail);
+    jw_end(&json);
+    buffer_append_char(body, '\n');
+}
+
+static bool wants_error_page(const HttpRequest *request) {
+    if (!request->site.options.write_error_page || request->is_internal) {
+        return false;
+    }
+    if (request->entry) {
+        return request->entry->route->page_title != NULL;
+    }
+    const char *accepted = http_header(request, "Accept");
+    return accepted && text_starts_with(accepted, "text/html");
+}
+
+void http_reply_problem(HttpRequest *request, int status, const char *format, ...) {
+    Buffer detail = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&detail, format, arguments);
+    va_end(arguments);
+
+    Buffer body = {0};
+    bool is_page = wants_error_page(request);
+    if (is_page) {
+        request->site.options.write_error_page(request, status, buffer_text(&detail), &body);
+    } else {
+        reply_write_problem(status, buffer_text(&detail), &body);
+    }
+    buffer_free(&detail);
+    http_reply(request, status, is_page ? HTTP_HTML : HTTP_PROBLEM, &body);
+}
+
+int http_status_of(ErrorKind kind) {
+    static const int statuses[] = {
+        [ERROR_NONE] = MHD_HTTP_INTERNAL_SERVER_ERROR,
+        [ERROR_INVALID] = MHD_HTTP_BAD_REQUEST,
+        [ERROR_FORBIDDEN] = MHD_HTTP_FORBIDDEN,
+        [ERROR_NOT_FOUND] = MHD_HTTP_NOT_FOUND,
+        [ERROR_CONFLICT] = MHD_HTTP_CONFLICT,
+        [ERROR_LIMIT] = MHD_HTTP_CONTENT_TOO_LARGE,
+        [ERROR_BUSY] = MHD_HTTP_SERVICE_UNAVAILABLE,
+        [ERROR_UNAVAILABLE] = MHD_HTTP_SERVICE_UNAVAILABLE,
+        [ERROR_CANCELLED] = MHD_HTTP_SERVICE_UNAVAILABLE,
+        [ERROR_SYSTEM] = MHD_HTTP_INTERNAL_SERVER_ERROR,
+    };
+    return statuses[kind];
+}
+
+void http_reply_error(HttpRequest *request, const Error *error) {
+    if (error->kind == ERROR_BUSY) {
+        http_add_header(request, "Retry-After", "1");
+    } else if (error->kind == ERROR_SYSTEM) {
+        log_error("%s %s: %s", request->method, request->path, error->message);
+    }
+    http_reply_problem(request, http_status_of(error->kind), "%s", error->message);
+}

@@ -1,0 +1,107 @@
+#include "http/router.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "http/exchange.h"
+#include "http/url.h"
+
+enum {
+    MAX_PATH_VALUES = 8
+};
+
+// Where a "{name}" of a pattern matched. Both texts are unterminated.
+typedef struct Capture {
+    const char *name, *value;
+    size_t name_size, value_size;
+} Capture;
+
+typedef struct Captures {
+    Capture items[MAX_PATH_VALUES];
+    size_t count;
+} Captures;
+
+void http_router_add(HttpRouter *router, const char *group, const HttpRoute *routes, void *context) {
+    for (const HttpRoute *route = routes; route->pattern; route++) {
+        ARRAY_PUSH(router, (HttpRouterEntry){route, group, context});
+    }
+}
+
+void http_router_free(HttpRouter *router) {
+    ARRAY_FREE(router);
+}
+
+const char *http_method_name(HttpMethod method) {
+    static const char *const names[] = {
+        [HTTP_GET] = "GET", [HTTP_POST] = "POST", [HTTP_PUT] = "PUT", [HTTP_DELETE] = "DELETE"};
+    return names[method];
+}
+
+// Matching comes before decoding, so that an encoded slash stays inside its segment.
+static bool pattern_matches(const char *pattern, const char *path, Captures *captures) {
+    while (*pattern) {
+        if (*pattern != '{') {
+            // "/files/{path...}" also matches "/files".
+            bool only_rest_is_left = !*path && text_ends_with(pattern, "...}") && !strchr(pattern + 1, '/');
+            if (*pattern != *path && !(only_rest_is_left && *pattern == '/')) {
+                return false;
+            }
+            pattern++;
+            path += !only_rest_is_left;
+            continue;
+        }
+        ASSERT(captures->count < MAX_PATH_VALUES);
+        Capture *capture = &captures->items[captures->count++];
+        *capture = (Capture){.name = pattern + 1, .name_size = strcspn(pattern + 1, ".}"), .value = path};
+        if (capture->name[capture->name_size] == '.') {
+            capture->value_size = strlen(path);
+            return true;
+        }
+        pattern = capture->name + capture->name_size + 1;
+        size_t ending_size = strcspn(pattern, "/");
+        size_t segment_size = strcspn(path, "/");
+        if (segment_size <= ending_size) {
+            return false;
+        }
+        capture->value_size = segment_size - ending_size;
+        path += capture->value_size;
+    }
+    return *path == '\0';
+}
+
+static char *copy_part(Arena *arena, const char *text, size_t size) {
+    return memcpy(arena_allocate(arena, size + 1, 1), text, size);
+}
+
+static void keep_captures(HttpRequest *request, const Captures *captures) {
+    for (size_t i = 0; i < captures->count; i++) {
+        const Capture *capture = &captures->items[i];
+        char *name = copy_part(&request->arena, capture->name, capture->name_size);
+        char *value = copy_part(&request->arena, capture->value, capture->value_size);
+        request->is_malformed |= !url_decode(value, false);
+        ARRAY_PUSH(&request->path_values, (NamedText){name, value});
+    }
+}
+
+void router_match(HttpRequest *request, Buffer *allowed) {
+    const HttpRouter *router = request->site.router;
+    const char *method = text_equal(request->method, "HEAD") ? "GET" : request->method;
+    for (size_t i = 0; i < router->count; i++) {
+        const HttpRoute *route = router->items[i].route;
+        Captures captures;
+        captures.count = 0;
+        if (!pattern_matches(route->pattern, request->path, &captures)) {
+            continue;
+        }
+        const char *name = http_method_name(route->method);
+        if (text_equal(method, name)) {
+            request->entry = &router->items[i];
+            keep_captures(request, &captures);
+            return;
+        }
+        if (!strstr(buffer_text(allowed), name)) {
+            buffer_printf(allowed, "%s%s%s", allowed->size ? ", " : "", name,
+                          route->method == HTTP_GET ? ", HEAD" : "");
+        }
+    }
+}

@@ -1,0 +1,159 @@
+#include "http/server.h"
+
+#include <poll.h>
+#include <pthread.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "http/connections.h"
+#include "http/listener.h"
+
+#define SWEEP_SECONDS 0.25
+// How long replies that are on their way get to leave when the server stops.
+#define DRAIN_SECONDS 0.5
+
+enum {
+    DEFAULT_IDLE_SECONDS = 60
+};
+
+struct HttpServer {
+    Connections connections;
+    struct MHD_Daemon *daemon;
+    Buffer url;
+    pthread_t thread;
+};
+
+// Waits for the network, for the mailbox unless that is -1, or for `longest` seconds unless that is negative.
+// Returns whether there is mail.
+static bool wait_for_work(HttpServer *server, int mailbox, double longest) {
+    int milliseconds = longest < 0 ? -1 : (int)(longest * 1000) + 1;
+    MHD_UNSIGNED_LONG_LONG wanted;
+    if (MHD_get_timeout(server->daemon, &wanted) == MHD_YES && wanted < (unsigned)milliseconds) {
+        milliseconds = (int)wanted;
+    }
+    struct pollfd watched[] = {
+        {.fd = MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd, .events = POLLIN},
+        {.fd = mailbox, .events = POLLIN},
+    };
+    return poll(watched, COUNT_OF(watched), milliseconds) > 0 && watched[1].revents != 0;
+}
+
+// Returns false once the server is asked to stop.
+static bool deliver_mail(HttpServer *server, RequestList *mail) {
+    bool is_open = mailbox_collect(server->connections.site.mailbox, mail);
+    for (size_t i = 0; i < mail->count; i++) {
+        HttpRequest *request = mail->items[i];
+        if (request->is_internal) {
+            workers_dispatch(request, server->connections.workers);
+        } else {
+            connections_wake(request);
+            request_release(request);
+        }
+    }
+    mail->count = 0;
+    return is_open;
+}
+
+static void serve_until_stopped(HttpServer *server) {
+    int mailbox = mailbox_descriptor(server->connections.site.mailbox);
+    RequestList mail = {0};
+    double next_sweep = 0;
+    for (;;) {
+        double now = clock_seconds();
+        if (now >= next_sweep) {
+            connections_sweep(&server->connections);
+            next_sweep = now + SWEEP_SECONDS;
+        }
+        double longest = server->connections.open.count > 0 ? next_sweep - now : -1;
+        if (wait_for_work(server, mailbox, longest) && !deliver_mail(server, &mail)) {
+            break;
+        }
+        MHD_run(server->daemon);
+    }
+    ARRAY_FREE(&mail);
+}
+
+static void *run_http_thread(void *context) {
+    HttpServer *server = context;
+    pthread_setname_np(pthread_self(), "http");
+    serve_until_stopped(server);
+
+    connections_begin_stop(&server->connections);
+    double deadline = clock_seconds() + DRAIN_SECONDS;
+    MHD_run(server->daemon);
+    while (!connections_are_idle(&server->connections) && clock_seconds() < deadline) {
+        wait_for_work(server, -1, DRAIN_SECONDS / 10);
+        MHD_run(server->daemon);
+    }
+    MHD_stop_daemon(server->daemon);
+    return NULL;
+}
+
+// The usual soft limit of 1,024 would run out before the limit on connections does.
+static void raise_descriptor_limit(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+static void server_free(HttpServer *server) {
+    workers_stop(server->connections.workers);
+    mailbox_release(server->connections.site.mailbox);
+    ARRAY_FREE(&server->connections.open);
+    buffer_free(&server->url);
+    free(server);
+}
+
+static bool begin_serving(HttpServer *server, const HttpOptions *options, Error *error) {
+    int listener = listener_open(options->bind, options->port, &server->url, error);
+    if (listener < 0) {
+        return false;
+    }
+    if (!options->token && !http_address_is_loopback(options->bind)) {
+        close(listener);
+        return error_set(error, ERROR_INVALID, "listening on %s needs a token", options->bind);
+    }
+    server->daemon = connections_start_daemon(&server->connections, listener);
+    if (!server->daemon) {
+        return error_set(error, ERROR_SYSTEM, "cannot start the HTTP server");
+    }
+    if (pthread_create(&server->thread, NULL, run_http_thread, server) != 0) {
+        MHD_stop_daemon(server->daemon);
+        return error_set(error, ERROR_SYSTEM, "cannot start the HTTP thread");
+    }
+    return true;
+}
+
+HttpServer *http_server_start(const HttpOptions *options, const HttpRouter *router, Error *error) {
+    if (options->token && !http_token_check(options->token, error)) {
+        return NULL;
+    }
+    raise_descriptor_limit();
+    Site site = {.options = *options, .router = router, .mailbox = mailbox_create(error)};
+    if (!site.mailbox) {
+        return NULL;
+    }
+    if (site.options.idle_seconds == 0) {
+        site.options.idle_seconds = DEFAULT_IDLE_SECONDS;
+    }
+    HttpServer *server = NEW(HttpServer);
+    server->connections = (Connections){.site = site, .workers = workers_start()};
+    if (!begin_serving(server, options, error)) {
+        server_free(server);
+        return NULL;
+    }
+    return server;
+}
+
+const char *http_server_url(const HttpServer *server) {
+    return buffer_text(&server->url);
+}
+
+void http_server_stop(HttpServer *server) {
+    mailbox_close(server->connections.site.mailbox);
+    pthread_join(server->thread, NULL);
+    server_free(server);
+}
