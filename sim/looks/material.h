@@ -1,7 +1,7 @@
 // What a surface is made of, and the pictures on it.
 #pragma once
 
-#include "sim/assets/model.h"
+#include "sim/generate/procedural_texture.h"
 #include "sim/scene/scene_reader.h"
 
 // At most one member is set.
@@ -40,16 +40,20 @@ typedef struct Material {
 } Material;
 
 extern const Material default_material;
-extern const Schema material_schema, texture_schema;
+extern const Schema material_schema;
 
-// Custom fields. A string with a dot, slash, colon or "#" is a file; any other is a name.
+// A string with a dot, slash, colon or "#" is a file; any other is a name.
+bool texture_reference_is_file(const char *reference);
+
+// Custom fields.
 FieldRead texture_source_read;
 // A float[SHADER_PARAMETER_COUNT], from a list of at most that many numbers.
 FieldRead shader_parameters_read;
 
 #define TEXTURE_FIELD(key, offset, text)                                                                     \
     {                                                                                                        \
-        key, FIELD_CUSTOM, offset, .help = text, .read = texture_source_read, .schema = &texture_schema,     \
+        key, FIELD_CUSTOM, offset, .help = text, .read = texture_source_read,                                \
+                                   .schema = &procedural_texture_schema,                                     \
                                    .json_schema = "{\"type\":[\"string\",\"object\"]}"                       \
     }
 

@@ -8,6 +8,10 @@
 #include "sim/looks/pass.h"
 #include "sim/looks/view.h"
 
+enum {
+    STAGE_MAX_SUNS = 4
+};
+
 typedef struct NamedMaterial {
     const char *name;
     Material material;
