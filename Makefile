@@ -9,10 +9,11 @@ JOBS ?= $(shell nproc)
 LIBRARIES := bullet libmicrohttpd sqlite3 jansson libxxhash libzstd cglm spng libdeflate libturbojpeg \
              assimp expat freetype2
 LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(LIBRARIES)))
-LIBRARY_LINK := $(shell pkg-config --silence-errors --libs $(LIBRARIES)) -lm -ldl -pthread
+LIBRARY_LINK := $(shell pkg-config --silence-errors --libs $(LIBRARIES)) -lmeshoptimizer -lm -ldl -pthread
 
 # Contraction to fused multiply-add would make results depend on the compiler and the CPU.
 COMMON_FLAGS := -I. -D_GNU_SOURCE -pthread -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow \
+                -Wno-missing-field-initializers \
                 $(if $(WERROR),-Werror) $(LIBRARY_FLAGS)
 C_FLAGS := -std=c17 -Wmissing-prototypes $(COMMON_FLAGS)
 CXX_FLAGS := -std=c++17 $(COMMON_FLAGS)

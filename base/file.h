@@ -13,6 +13,8 @@ bool file_read(const char *path, size_t limit, Buffer *contents, Error *error);
 bool file_read_descriptor(int descriptor, const char *name, size_t limit, Buffer *contents, Error *error);
 // Writes beside `path` and renames, so that readers see the old file or the whole new one.
 bool file_write_atomic(const char *path, const void *bytes, size_t size, Error *error);
+// Writes all of the bytes. On failure errno says why.
+bool file_write_descriptor(int descriptor, const void *bytes, size_t size);
 // Creates the folder and any missing parents.
 bool file_make_folders(const char *path, Error *error);
 bool file_exists(const char *path);

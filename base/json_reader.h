@@ -117,6 +117,20 @@ bool json_fail(JsonReader *reader, const json_t *node, const char *key, const ch
 // Puts that place in front of an error that is set already, and keeps its kind.
 bool json_blame(JsonReader *reader, const json_t *node, const char *key);
 
+// Reports that `object[key]` is missing, or is none of `choices`, which ends with NULL.
+bool json_fail_choice(JsonReader *reader, json_t *object, const char *key, const char *const *choices);
+// Appends the place that json_fail would name; nothing if it is unknown.
+void json_place(const JsonReader *reader, const json_t *node, const char *key, Buffer *place);
+
+// The index of the variant that `object` names, or -1 with the error set.
+int json_read_variant(JsonReader *reader, const Schema *schema, json_t *object);
+// Checks that `object[key]` is a list of objects.
+bool json_expect_objects(JsonReader *reader, json_t *object, const char *key);
+// Keeps `tree` alive as long as the arena, and returns it.
+json_t *json_keep(Arena *arena, json_t *tree);
+
+// Whether the key is in the schema's own fields or in its `also`.
+bool schema_knows_key(const Schema *schema, const char *key);
 const Field *schema_find_field(const Schema *schema, const char *key);
 // A new object with the members of `object` that the schema's own fields name. It shares their values.
 json_t *schema_pick(const Schema *schema, json_t *object);

@@ -12,6 +12,7 @@
 __attribute__((returns_nonnull)) char *text_copy(const char *text);
 __attribute__((returns_nonnull)) char *text_format(const char *format, ...) PRINTF_LIKE(1);
 
+// Either may be NULL.
 bool text_equal(const char *a, const char *b);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
@@ -34,6 +35,9 @@ NumberText text_from_double(double value);
 size_t text_decode_utf8(const char *text, size_t size, uint32_t *code_point);
 // Appends a text file's contents as UTF-8: drops a byte order mark, and converts UTF-16 that has one.
 void text_decode_file(const void *bytes, size_t size, Buffer *utf8);
+
+// A copy that is safe on a terminal: control characters and bytes that are not UTF-8 are spelt as escapes.
+char *text_printable(const char *text, bool keep_lines);
 
 // Finds the known word nearest to a misspelt one: set `word`, offer each candidate, then read `best`,
 // which stays NULL if nothing was offered. `distance` counts the edits between the two.

@@ -42,8 +42,8 @@ typedef struct CliArguments {
 
 typedef struct CliCommand {
     const char *name;
-    const char *operands; // "SCENE|RECORDING" in the help
-    int least_operands, most_operands;
+    const char *operands;              // "SCENE|RECORDING" in the help
+    int least_operands, most_operands; // the most is -1 for any number
     const char *summary;
     const CliOption *options;    // ends with a zeroed entry
     const char *const *examples; // whole command lines; ends with NULL

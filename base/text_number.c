@@ -1,0 +1,115 @@
+#include "base/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+bool text_to_int(const char *text, int64_t *value) {
+    char *end;
+    errno = 0;
+    long long parsed = strtoll(text, &end, 10);
+    if (end == text || *end || errno || isspace((unsigned char)*text)) {
+        return false;
+    }
+    *value = parsed;
+    return true;
+}
+
+bool text_to_double(const char *text, double *value) {
+    char *end;
+    double parsed = strtod(text, &end);
+    if (end == text || *end || !isfinite(parsed) || text[strspn(text, "+-.0123456789eE")]) {
+        return false;
+    }
+    *value = parsed;
+    return true;
+}
+
+// Every power of ten that a double holds exactly.
+static const double powers_of_ten[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+                                       1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+
+// Writes digits / 10^decimals, with no exponent.
+static NumberText fixed_point_text(bool negative, uint64_t digits, int decimals) {
+    char reversed[32];
+    int count = 0;
+    for (; digits > 0 || count <= decimals; digits /= 10) {
+        reversed[count++] = (char)('0' + digits % 10);
+    }
+    NumberText result;
+    char *out = result.text;
+    if (negative) {
+        *out++ = '-';
+    }
+    while (count-- > 0) {
+        *out++ = reversed[count];
+        if (count == decimals && count > 0) {
+            *out++ = '.';
+        }
+    }
+    *out = '\0';
+    return result;
+}
+
+static uint64_t rounded_digits(float magnitude, int decimals) {
+    return (uint64_t)(magnitude * powers_of_ten[decimals] + 0.5);
+}
+
+// State documents are mostly numbers of this size, and printf would be most of their cost. Dividing two
+// exact doubles rounds just as parsing the text would, so the test below is the reader's own.
+static NumberText ordinary_float_text(float value) {
+    float magnitude = fabsf(value);
+    int least = 0;
+    int most = 0;
+    while (magnitude * powers_of_ten[most] < 1e8) {
+        most++;
+    }
+    while (least < most) {
+        int middle = (least + most) / 2;
+        if ((float)((double)rounded_digits(magnitude, middle) / powers_of_ten[middle]) == magnitude) {
+            most = middle;
+        } else {
+            least = middle + 1;
+        }
+    }
+    return fixed_point_text(value < 0, rounded_digits(magnitude, least), least);
+}
+
+static NumberText searched_text(double value, bool as_float, int least_digits) {
+    NumberText result;
+    for (int digits = least_digits; digits <= DBL_DECIMAL_DIG; digits++) {
+        snprintf(result.text, sizeof result.text, "%.*g", digits, value);
+        double parsed = strtod(result.text, NULL);
+        if (as_float ? (float)parsed == (float)value : parsed == value) {
+            break;
+        }
+    }
+    return result;
+}
+
+NumberText text_from_float(float value) {
+    if (value == 0 || !isfinite(value)) {
+        return text_from_double(value);
+    }
+    if (fabsf(value) >= 1e-5F && fabsf(value) < 1e7F) {
+        return ordinary_float_text(value);
+    }
+    return searched_text(value, true, isnormal(value) ? FLT_DIG : 1);
+}
+
+NumberText text_from_double(double value) {
+    if (isnan(value)) {
+        return (NumberText){"nan"};
+    }
+    if (value == 0) {
+        // Most parsers take "-0" for an integer, and lose its sign.
+        return signbit(value) ? (NumberText){"-0.0"} : (NumberText){"0"};
+    }
+    if (fabs(value) < 1e15 && value == (double)(int64_t)value) {
+        return fixed_point_text(value < 0, (uint64_t)fabs(value), 0);
+    }
+    return searched_text(value, false, isnormal(value) ? DBL_DIG : 1);
+}

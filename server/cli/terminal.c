@@ -1,0 +1,91 @@
+// The half of cli.h that talks to the terminal: messages, progress and signals.
+#include "server/cli/cli.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+
+static const double progress_interval_seconds = 0.2;
+
+static pthread_mutex_t progress_lock = PTHREAD_MUTEX_INITIALIZER;
+static double next_progress_time;
+static bool progress_is_shown;
+static Cancel interruption;
+
+ExitStatus cli_fail(const Error *error) {
+    cli_progress_end();
+    char *message = text_printable(error->message, true);
+    fprintf(stderr, "orrery: %s\n", message);
+    free(message);
+    return error->kind == ERROR_CANCELLED ? EXIT_INTERRUPTED : EXIT_BAD_INPUT;
+}
+
+void cli_print_warnings(const TextList *warnings) {
+    for (size_t i = 0; i < warnings->count; i++) {
+        log_warning("%s", warnings->items[i]);
+    }
+}
+
+void cli_print(const Buffer *text) {
+    cli_progress_end();
+    fwrite(buffer_text(text), 1, text->size, stdout);
+    putchar('\n');
+}
+
+ExitStatus exit_status_worst(ExitStatus a, ExitStatus b) {
+    static const ExitStatus worst_first[] = {EXIT_INTERRUPTED, EXIT_BAD_INPUT, EXIT_CHECK_FAILED,
+                                             EXIT_CANNOT_JUDGE};
+    for (size_t i = 0; i < COUNT_OF(worst_first); i++) {
+        if (a == worst_first[i] || b == worst_first[i]) {
+            return worst_first[i];
+        }
+    }
+    return EXIT_FINE;
+}
+
+static void on_interruption(int signal_number) {
+    (void)signal_number;
+    cancel_request(&interruption);
+}
+
+const Cancel *cli_cancel_on_signal(void) {
+    struct sigaction action = {.sa_handler = on_interruption, .sa_flags = SA_RESETHAND | SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    return &interruption;
+}
+
+void cli_progress(const char *label, int64_t done, int64_t total) {
+    double now = clock_seconds();
+    pthread_mutex_lock(&progress_lock);
+    // Work that ends within the first interval shows nothing.
+    bool is_due = next_progress_time > 0 && now >= next_progress_time;
+    if (is_due || next_progress_time == 0) {
+        next_progress_time = now + progress_interval_seconds;
+    }
+    if (is_due && isatty(STDERR_FILENO)) {
+        char *printable = text_printable(label, false);
+        fprintf(stderr, "\r%s: %" PRId64, printable, done);
+        free(printable);
+        if (total > 0) {
+            fprintf(stderr, " of %" PRId64 " (%.0f%%)", total, 100.0 * (double)done / (double)total);
+        }
+        fputs("\033[K", stderr);
+        progress_is_shown = true;
+    }
+    pthread_mutex_unlock(&progress_lock);
+}
+
+void cli_progress_end(void) {
+    pthread_mutex_lock(&progress_lock);
+    if (progress_is_shown) {
+        fputs("\r\033[K", stderr);
+        progress_is_shown = false;
+    }
+    pthread_mutex_unlock(&progress_lock);
+}

@@ -1,0 +1,13 @@
+#include <signal.h>
+
+#include "base/crash.h"
+#include "base/version.h"
+#include "server/cli/cli.h"
+
+int main(int argc, char **argv) {
+    crash_install("orrery " ORRERY_VERSION ", compiler " __VERSION__);
+    // A closed pipe or a full disk must come back as an error that can be reported.
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    return cli_main(argc, argv);
+}

@@ -1,0 +1,39 @@
+import os
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+from harness import Server  # noqa: E402
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """Keeps the tests out of the user's own cache folder."""
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
+def servers():
+    started = []
+
+    def start(*arguments, **options):
+        started.append(Server(*arguments, **options))
+        return started[-1]
+
+    yield start
+    endings = [(server.stop(), server.log) for server in started if server.process.returncode is None]
+    for server in started:
+        server.folder.cleanup()
+    for status, log in endings:
+        assert status == 0, log
+
+
+@pytest.fixture
+def serve():
+    """`serve(scene, "--paused")` starts a server. It must stop cleanly, unless the test ended it itself."""
+    yield from servers()
+
+
+@pytest.fixture(scope="module")
+def serve_for_module():
+    yield from servers()
