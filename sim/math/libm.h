@@ -1,5 +1,5 @@
 // Elementary functions whose bits depend on neither the C library nor the CPU: they use only IEEE 754
-// addition, multiplication, division and square root. Each is within two units in the last place, over
+// addition, multiplication, division and square root. Each is within four units in the last place, over
 // the whole range, and treats infinities and NaN as C does.
 //
 // libm.c also defines sinf, cosf, sincosf, tanf, asinf, acosf, atanf, atan2f, expf, logf and powf from
