@@ -35,6 +35,8 @@ size_t roots_count(const Roots *roots);
 const Root *roots_at(const Roots *roots, size_t index);
 // NULL if there is none.
 const Root *roots_find(const Roots *roots, const char *name);
+// The root that a name of the form "root:path" starts with, or NULL.
+const Root *roots_find_prefix(const Roots *roots, const char *name);
 
 // For whatever arrives over HTTP. It takes "root:path"; a relative path with no root is in SCENE_ROOT. It
 // lasts as long as the roots.

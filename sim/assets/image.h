@@ -21,6 +21,9 @@ typedef struct Image {
 // The grey level in 0..1, at the file's full precision. Row 0 is the top one.
 float image_level(const Image *image, int column, int row);
 
+// Whether these are the first bytes of a PNG or JPEG file.
+bool image_is_file(const void *bytes, size_t size);
+
 // In all three, `library` may be NULL.
 // From the bytes of a PNG or JPEG file.
 const Asset *image_asset_decode(AssetLibrary *library, const char *name, const void *bytes, size_t size,

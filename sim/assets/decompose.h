@@ -1,0 +1,10 @@
+// Approaches a concave model by convex hulls that do not overlap.
+#pragma once
+
+#include "sim/assets/convex_hull.h"
+#include "sim/assets/model.h"
+
+typedef ARRAY(ConvexHull) ConvexHullList;
+
+// Adds nothing if one hull serves as well, or if the model has no volume to divide.
+void decompose(const Model *model, ConvexHullList *hulls);

@@ -1,0 +1,17 @@
+// Private to this folder: the slow ways to an asset, which go through the source's cache.
+#pragma once
+
+#include "sim/assets/loader.h"
+
+// From the contents of the mesh file `name`.
+const Asset *model_load(AssetLoader *loader, const char *name, const Buffer *contents, Error *error);
+// `kind` is ASSET_HULL or ASSET_DECOMPOSITION.
+const Asset *hulls_derive(AssetLoader *loader, AssetKind kind, const Asset *model, Error *error);
+
+// The key covers the importers' code too, so an entry is never one that this build would not make.
+Digest derived_key(const char *job, const void *input, size_t size);
+bool derived_cache_get(const AssetLoader *loader, Digest key, Buffer *contents);
+void derived_cache_put(const AssetLoader *loader, Digest key, const Buffer *contents);
+
+// Warns that the texture `name` is lost, for the reason in `cause`, and gives its stand-in.
+const Asset *texture_placeholder(AssetLoader *loader, const char *name, const Error *cause);

@@ -1,0 +1,245 @@
+// Bakes assimp's tree of nodes into one model. Faces keep the file's order whatever their materials, so that
+// editing a material cannot change a trajectory.
+#include "sim/assets/geometry.h"
+#include "sim/assets/import/importer.h"
+
+// The columns of an affine transform.
+typedef struct Frame {
+    Vec3 x, y, z, origin;
+} Frame;
+
+typedef struct Instance {
+    const struct aiMesh *mesh;
+    Frame frame;
+} Instance;
+
+typedef struct Flattener {
+    Importer *importer;
+    ARRAY(Instance) instances;
+    uint64_t triangle_count;
+    ImportedMaterial **materials; // by assimp's index; NULL until a face uses it
+    VertexList vertices;
+    ARRAY(uint32_t) indices;
+    ARRAY(ModelPart) parts;
+    ARRAY(uint32_t) texture_numbers; // by part
+    ARRAY(const ImportedMaterial *) textures;
+    const ImportedMaterial *latest_material;
+} Flattener;
+
+static Vec3 frame_turn(const Frame *frame, Vec3 v) {
+    return vec3_add(vec3_add(vec3_scale(frame->x, v.x), vec3_scale(frame->y, v.y)),
+                    vec3_scale(frame->z, v.z));
+}
+
+static Vec3 frame_apply(const Frame *frame, Vec3 point) {
+    return vec3_add(frame_turn(frame, point), frame->origin);
+}
+
+static Frame frame_of_child(const Frame *parent, const struct aiMatrix4x4 *m) {
+    return (Frame){frame_turn(parent, vec3_make(m->a1, m->b1, m->c1)),
+                   frame_turn(parent, vec3_make(m->a2, m->b2, m->c2)),
+                   frame_turn(parent, vec3_make(m->a3, m->b3, m->c3)),
+                   frame_apply(parent, vec3_make(m->a4, m->b4, m->c4))};
+}
+
+static bool frame_mirrors(const Frame *frame) {
+    return vec3_dot(frame->x, vec3_cross(frame->y, frame->z)) < 0;
+}
+
+// The inverse transpose, up to a positive factor.
+static Frame frame_for_normals(const Frame *frame) {
+    float size = MAX(vec3_length(frame->x), MAX(vec3_length(frame->y), vec3_length(frame->z)));
+    float factor = (frame_mirrors(frame) ? -1.0f : 1.0f) / (size * size);
+    return (Frame){.x = vec3_scale(vec3_cross(frame->y, frame->z), factor),
+                   .y = vec3_scale(vec3_cross(frame->z, frame->x), factor),
+                   .z = vec3_scale(vec3_cross(frame->x, frame->y), factor)};
+}
+
+static bool gather_instances(Flattener *flattener, const struct aiNode *node, const Frame *parent,
+                             Error *error) {
+    Frame frame = frame_of_child(parent, &node->mTransformation);
+    for (unsigned i = 0; i < node->mNumMeshes; i++) {
+        const struct aiMesh *mesh = flattener->importer->scene->mMeshes[node->mMeshes[i]];
+        ARRAY_PUSH(&flattener->instances, (Instance){mesh, frame});
+        flattener->triangle_count += mesh->mPrimitiveTypes & aiPrimitiveType_TRIANGLE ? mesh->mNumFaces : 0;
+    }
+    bool ok = model_check_triangle_count(flattener->triangle_count, error);
+    for (unsigned i = 0; i < node->mNumChildren && ok; i++) {
+        ok = gather_instances(flattener, node->mChildren[i], &frame, error);
+    }
+    return ok;
+}
+
+static Vec3 vec3_of(struct aiVector3D v) {
+    return vec3_make(v.x, v.y, v.z);
+}
+
+// Some scanners write OBJ colours as 0..255.
+static float color_range(const struct aiMesh *mesh) {
+    for (unsigned i = 0; mesh->mColors[0] && i < mesh->mNumVertices; i++) {
+        const struct aiColor4D *color = &mesh->mColors[0][i];
+        if (MAX(color->r, MAX(color->g, color->b)) >= 2) {
+            return 255;
+        }
+    }
+    return 1;
+}
+
+static void convert_color(struct aiColor4D color, float range, bool is_linear, uint8_t bytes[4]) {
+    float channels[] = {color.r / range, color.g / range, color.b / range, color.a};
+    for (int i = 0; i < 4; i++) {
+        float level = is_linear && i < 3 ? srgb_from_linear(channels[i]) : channels[i];
+        bytes[i] = level > 0 ? (uint8_t)(MIN(level, 1) * 255 + 0.5f) : 0;
+    }
+}
+
+static const struct aiVector3D *choose_uvs(Importer *importer, const struct aiMesh *mesh,
+                                           const ImportedMaterial *material) {
+    unsigned set = (unsigned)material->uv_set;
+    bool has_set = set < AI_MAX_NUMBER_OF_TEXTURECOORDS && mesh->mTextureCoords[set];
+    const struct aiVector3D *uvs = mesh->mTextureCoords[has_set ? set : 0];
+    if (!uvs && material->texture) {
+        text_list_add_once(&importer->warnings, "faces with the texture %s have no texture coordinates",
+                           material->texture);
+    }
+    return uvs;
+}
+
+static void add_vertices(Flattener *flattener, const Instance *instance, const ImportedMaterial *material) {
+    const struct aiMesh *mesh = instance->mesh;
+    const struct aiVector3D *uvs = choose_uvs(flattener->importer, mesh, material);
+    // An STL file has one normal a face at best, which shows every facet of a curved part.
+    bool has_normals = mesh->mNormals && flattener->importer->import->format != MESH_STL;
+    Frame normal_frame = frame_for_normals(&instance->frame);
+    float range = color_range(mesh);
+    for (unsigned i = 0; i < mesh->mNumVertices; i++) {
+        ModelVertex vertex = {.color = {255, 255, 255, 255}};
+        // Adding zero turns -0 into 0, so that equal positions have equal bytes.
+        vertex.position =
+            vec3_add(frame_apply(&instance->frame, vec3_of(mesh->mVertices[i])), vec3_make(0, 0, 0));
+        if (has_normals) {
+            Vec3 normal = vec3_normalize(frame_turn(&normal_frame, vec3_of(mesh->mNormals[i])));
+            vertex.normal = vec3_is_finite(normal) ? normal : vertex.normal;
+        }
+        if (uvs && vec3_is_finite(vec3_of(uvs[i]))) {
+            vertex.uv[0] = uvs[i].x * material->uv_scale[0] + material->uv_offset[0];
+            vertex.uv[1] = 1 - (uvs[i].y * material->uv_scale[1] + material->uv_offset[1]);
+        }
+        if (mesh->mColors[0]) {
+            convert_color(mesh->mColors[0][i], range, importer_is_gltf(flattener->importer), vertex.color);
+        }
+        ARRAY_PUSH(&flattener->vertices, vertex);
+    }
+}
+
+static uint32_t number_texture(Flattener *flattener, const ImportedMaterial *material) {
+    if (!material->texture) {
+        return 0;
+    }
+    for (uint32_t i = 0; i < flattener->textures.count; i++) {
+        const ImportedMaterial *earlier = flattener->textures.items[i];
+        if (earlier->embedded == material->embedded && text_equal(earlier->texture, material->texture)) {
+            return i + 1;
+        }
+    }
+    ARRAY_PUSH(&flattener->textures, material);
+    return (uint32_t)flattener->textures.count;
+}
+
+static void extend_parts(Flattener *flattener, const ImportedMaterial *material, uint32_t first_index) {
+    if (material != flattener->latest_material) {
+        ARRAY_PUSH(&flattener->parts, (ModelPart){.first_index = first_index, .material = material->look});
+        uint32_t number = number_texture(flattener, material);
+        ARRAY_PUSH(&flattener->texture_numbers, number);
+        flattener->latest_material = material;
+    }
+    ModelPart *part = &flattener->parts.items[flattener->parts.count - 1];
+    part->index_count = (uint32_t)flattener->indices.count - part->first_index;
+}
+
+static ImportedMaterial *material_of(Flattener *flattener, const struct aiMesh *mesh) {
+    ImportedMaterial **material = &flattener->materials[mesh->mMaterialIndex];
+    if (!*material) {
+        *material = arena_allocate(&flattener->importer->arena, 1, sizeof **material);
+        **material = material_convert(flattener->importer, mesh->mMaterialIndex);
+    }
+    // Vertex colours are the file's own look, which a body's default colour should not tint.
+    (*material)->look.is_default &= !mesh->mColors[0];
+    return *material;
+}
+
+static bool add_instance(Flattener *flattener, const Instance *instance, Error *error) {
+    const struct aiMesh *mesh = instance->mesh;
+    uint32_t base = (uint32_t)flattener->vertices.count;
+    uint32_t first_index = (uint32_t)flattener->indices.count;
+    bool mirrors = frame_mirrors(&instance->frame);
+    for (const struct aiFace *face = mesh->mFaces; face < mesh->mFaces + mesh->mNumFaces; face++) {
+        if (face->mNumIndices != 3) {
+            text_list_add_once(&flattener->importer->warnings, "its points and lines are left out");
+            continue;
+        }
+        for (int corner = 0; corner < 3; corner++) {
+            unsigned index = face->mIndices[mirrors ? 2 - corner : corner];
+            if (index >= mesh->mNumVertices) {
+                return error_set(error, ERROR_INVALID, "a face names vertex %u of %u", index,
+                                 mesh->mNumVertices);
+            }
+            ARRAY_PUSH(&flattener->indices, base + index);
+        }
+    }
+    if (flattener->indices.count > first_index) {
+        const ImportedMaterial *material = material_of(flattener, mesh);
+        add_vertices(flattener, instance, material);
+        extend_parts(flattener, material, first_index);
+    }
+    return true;
+}
+
+static void write_result(Flattener *flattener, Buffer *result) {
+    Model model = {.vertices = flattener->vertices.items,
+                   .vertex_count = (uint32_t)flattener->vertices.count,
+                   .indices = flattener->indices.items,
+                   .index_count = (uint32_t)flattener->indices.count,
+                   .parts = flattener->parts.items,
+                   .part_count = (uint32_t)flattener->parts.count,
+                   .up = flattener->importer->up};
+    model_encode_welded(&model, flattener->texture_numbers.items, result);
+    size_t model_size = result->size;
+
+    const TextList *warnings = &flattener->importer->warnings;
+    buffer_put_u32(result, (uint32_t)warnings->count);
+    for (size_t i = 0; i < warnings->count; i++) {
+        buffer_put_string(result, warnings->items[i]);
+    }
+    buffer_put_u32(result, (uint32_t)flattener->textures.count);
+    for (size_t i = 0; i < flattener->textures.count; i++) {
+        const ImportedMaterial *material = flattener->textures.items[i];
+        buffer_put_string(result, material->texture);
+        buffer_put_blob(result, material->embedded ? material->embedded : "", material->embedded_size);
+    }
+    buffer_put_u64(result, model_size);
+}
+
+bool scene_flatten(Importer *importer, Buffer *result, Error *error) {
+    const struct aiScene *scene = importer->scene;
+    Flattener flattener = {.importer = importer};
+    flattener.materials = arena_allocate(&importer->arena, scene->mNumMaterials, sizeof(ImportedMaterial *));
+    Frame identity = {.x = {1, 0, 0}, .y = {0, 1, 0}, .z = {0, 0, 1}};
+    bool ok = !scene->mRootNode || gather_instances(&flattener, scene->mRootNode, &identity, error);
+    for (size_t i = 0; i < flattener.instances.count && ok; i++) {
+        ok = add_instance(&flattener, &flattener.instances.items[i], error);
+    }
+    if (ok && flattener.indices.count == 0) {
+        ok = error_set(error, ERROR_INVALID, "the mesh has no faces");
+    }
+    if (ok) {
+        write_result(&flattener, result);
+    }
+    ARRAY_FREE(&flattener.instances);
+    ARRAY_FREE(&flattener.vertices);
+    ARRAY_FREE(&flattener.indices);
+    ARRAY_FREE(&flattener.parts);
+    ARRAY_FREE(&flattener.texture_numbers);
+    ARRAY_FREE(&flattener.textures);
+    return ok;
+}

@@ -1,0 +1,47 @@
+// Private to this folder: what the stages of one import share.
+#pragma once
+
+#include "base/arena.h"
+#include "base/text.h"
+#include "sim/assets/import/assimp_api.h"
+#include "sim/assets/import/mesh_import.h"
+#include "sim/assets/model.h"
+
+typedef struct ImportedMaterial {
+    ModelMaterial look;
+    const char *texture;  // a path, the name of an embedded one, or NULL
+    const void *embedded; // the texture's file
+    size_t embedded_size;
+    int uv_set;
+    float uv_scale[2], uv_offset[2]; // with the origin at the bottom left
+} ImportedMaterial;
+
+typedef struct Importer {
+    const MeshImport *import;
+    const Assimp *assimp;
+    const struct aiScene *scene;
+    UpAxis up;
+    ARRAY(ImportedMaterial) obj_materials; // by the number that obj_tidy put in place of each name
+    TextList warnings;
+    Arena arena;
+} Importer;
+
+static inline bool importer_is_gltf(const Importer *importer) {
+    return importer->import->format == MESH_GLTF || importer->import->format == MESH_GLB;
+}
+
+// Writes an OBJ file again in the plain form that assimp reads rightly, and reads its materials.
+bool obj_tidy(Importer *importer, Buffer *tidy, Error *error);
+// Fills in `obj_materials`, which have their names, from the MTL files that `libraries` names.
+void mtl_read_all(Importer *importer, const TextList *libraries);
+
+// Refuse, before assimp sees them, files that it would misread or take too much memory for.
+bool stl_check(Buffer *contents, Error *error);
+bool ply_check(Buffer *contents, Error *error);
+
+ImportedMaterial material_plain(void);
+ImportedMaterial material_convert(Importer *importer, unsigned index);
+float srgb_from_linear(float linear);
+
+// Writes the result that mesh_import.h describes.
+bool scene_flatten(Importer *importer, Buffer *result, Error *error);

@@ -1,0 +1,41 @@
+// Private to this folder: what lies behind an Asset, and how each kind is rebuilt from its stored bytes.
+//
+// The bytes of a model or of hulls end with the ids of their dependencies and a u32 count of those.
+#pragma once
+
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "sim/assets/asset.h"
+
+// Arrays of floats and indices are used where they lie in the stored bytes.
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "stored assets are little-endian");
+
+typedef struct AssetRecord {
+    Asset asset;
+    RefCount owners;
+    AssetLibrary *library; // that lists it, or NULL
+    Arena arena;           // holds all that `asset` points to
+    size_t decoded_size;
+} AssetRecord;
+
+// Takes over `bytes`. Dependencies come from `at_hand`, else from the library; either may be NULL.
+const Asset *asset_build(AssetLibrary *library, AssetKind kind, const char *name, Buffer *bytes,
+                         const AssetSet *at_hand, Error *error);
+void asset_put_dependencies(Buffer *bytes, const Asset *const *dependencies, size_t count);
+Digest asset_id_of(AssetKind kind, const void *bytes, size_t size);
+// Frees memory from malloc along with the asset.
+void asset_record_own(AssetRecord *record, const void *memory);
+// Returns false, with an error that says so.
+bool asset_damaged(Error *error);
+
+// Each reads the bytes before the dependencies, which are in the record already.
+bool model_decode(AssetRecord *record, Cursor *cursor, Error *error);
+bool image_decode(AssetRecord *record, Cursor *cursor, Error *error);
+bool hulls_decode(AssetRecord *record, Cursor *cursor, Error *error);
+
+// Lists a new record and returns it, or releases it and returns its equal that another thread listed first.
+const Asset *asset_library_adopt(AssetLibrary *library, AssetRecord *record);
+void asset_library_forget(AssetRecord *record);
+// Like asset_library_get, but refuses any other kind before it is built, which bounds the depth of
+// dependencies.
+const Asset *asset_library_get_kind(AssetLibrary *library, Digest id, AssetKind kind, Error *error);
