@@ -123,7 +123,10 @@ const Asset *asset_load(AssetLoader *loader, AssetKind kind, const char *referen
 const Asset *texture_placeholder(AssetLoader *loader, const char *name, const Error *cause) {
     text_list_add_once(loader->warnings, "the texture %s is drawn as a placeholder: %s", name,
                        cause->message);
-    return image_asset_placeholder(loader->library, name);
+    const Asset *placeholder = image_asset_placeholder(loader->library, name);
+    // Like all that the loader gives, it stays in the library until the loader is finished.
+    remember(loader, digest_text(placeholder->id).text, placeholder);
+    return placeholder;
 }
 
 const Asset *asset_load_texture(AssetLoader *loader, const char *reference, Error *error) {

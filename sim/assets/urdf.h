@@ -6,5 +6,6 @@
 #include "sim/assets/loader.h"
 
 // Gives the `links` array of a robot (sim/scene/robot.h), with its meshes and textures pinned. `packages` is
-// NULL or an object from package name to folder. The caller releases the result.
+// NULL or an object from package name to folder. The caller releases the result; the
+// loader keeps its assets until it is finished.
 json_t *urdf_import(AssetLoader *loader, const char *reference, const json_t *packages, Error *error);
