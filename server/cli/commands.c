@@ -3,7 +3,10 @@
 #include "base/limits.h"
 #include "base/log.h"
 
+extern const CliCommand check_command;
+
 const CliCommand *const cli_commands[] = {
+    &check_command,
     NULL,
 };
 

@@ -45,6 +45,14 @@ static Vec3 triangle_cross(const Vec3 corners[3]) {
     return vec3_cross(vec3_sub(corners[1], corners[0]), vec3_sub(corners[2], corners[0]));
 }
 
+// Zero for a sliver, whose normal is mostly rounding.
+static Vec3 trusted_normal(const Vec3 corners[3]) {
+    Vec3 cross = triangle_cross(corners);
+    float size =
+        MAX(vec3_length(vec3_sub(corners[1], corners[0])), vec3_length(vec3_sub(corners[2], corners[0])));
+    return vec3_length(cross) > 1e-4f * size * size ? vec3_normalize(cross) : vec3_make(0, 0, 0);
+}
+
 // Adds the part of the triangle on one side of the cut: below it if `sign` is -1, above if 1.
 static void clip_triangle(const Triangle *triangle, Cut cut, float sign, Surface *surface) {
     Vec3 kept[4];
@@ -126,8 +134,7 @@ static double surface_misfit(const Surface *surface, const Triangle **worst) {
         const uint32_t *face = hull.indices.items + 3 * i;
         const Vec3 *points = hull.points.items;
         anchors[i] = points[face[0]];
-        normals[i] =
-            vec3_normalize(triangle_cross((Vec3[]){points[face[0]], points[face[1]], points[face[2]]}));
+        normals[i] = trusted_normal((Vec3[]){points[face[0]], points[face[1]], points[face[2]]});
     }
     double total = 0;
     double most = 0;

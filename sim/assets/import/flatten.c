@@ -2,6 +2,7 @@
 // editing a material cannot change a trajectory.
 #include "sim/assets/geometry.h"
 #include "sim/assets/import/importer.h"
+#include "sim/assets/import/triangulate.h"
 
 // The columns of an affine transform.
 typedef struct Frame {
@@ -24,6 +25,7 @@ typedef struct Flattener {
     ARRAY(uint32_t) texture_numbers; // by part
     ARRAY(const ImportedMaterial *) textures;
     const ImportedMaterial *latest_material;
+    ARRAY(Vec3) polygon;
 } Flattener;
 
 static Vec3 frame_turn(const Frame *frame, Vec3 v) {
@@ -61,7 +63,9 @@ static bool gather_instances(Flattener *flattener, const struct aiNode *node, co
     for (unsigned i = 0; i < node->mNumMeshes; i++) {
         const struct aiMesh *mesh = flattener->importer->scene->mMeshes[node->mMeshes[i]];
         ARRAY_PUSH(&flattener->instances, (Instance){mesh, frame});
-        flattener->triangle_count += mesh->mPrimitiveTypes & aiPrimitiveType_TRIANGLE ? mesh->mNumFaces : 0;
+        for (unsigned face = 0; face < mesh->mNumFaces; face++) {
+            flattener->triangle_count += MAX(mesh->mFaces[face].mNumIndices, 2) - 2;
+        }
     }
     bool ok = model_check_triangle_count(flattener->triangle_count, error);
     for (unsigned i = 0; i < node->mNumChildren && ok; i++) {
@@ -168,23 +172,42 @@ static ImportedMaterial *material_of(Flattener *flattener, const struct aiMesh *
     return *material;
 }
 
+// The mesh's vertices are yet to be added.
+static bool add_face(Flattener *flattener, const struct aiMesh *mesh, const struct aiFace *face, bool mirrors,
+                     Error *error) {
+    if (face->mNumIndices < 3) {
+        text_list_add_once(&flattener->importer->warnings, "its points and lines are left out");
+        return true;
+    }
+    flattener->polygon.count = 0;
+    for (unsigned i = 0; i < face->mNumIndices; i++) {
+        if (face->mIndices[i] >= mesh->mNumVertices) {
+            return error_set(error, ERROR_INVALID, "a face names vertex %u of %u", face->mIndices[i],
+                             mesh->mNumVertices);
+        }
+        ARRAY_PUSH(&flattener->polygon, vec3_of(mesh->mVertices[face->mIndices[i]]));
+    }
+    size_t count = 3 * ((size_t)face->mNumIndices - 2);
+    ARRAY_RESERVE(&flattener->indices, flattener->indices.count + count);
+    uint32_t *indices = flattener->indices.items + flattener->indices.count;
+    flattener->indices.count += count;
+    triangulate(flattener->polygon.items, face->mNumIndices, indices);
+    for (uint32_t *triangle = indices; triangle < indices + count; triangle += 3) {
+        uint32_t corners[] = {triangle[0], triangle[mirrors ? 2 : 1], triangle[mirrors ? 1 : 2]};
+        for (int i = 0; i < 3; i++) {
+            triangle[i] = (uint32_t)flattener->vertices.count + face->mIndices[corners[i]];
+        }
+    }
+    return true;
+}
+
 static bool add_instance(Flattener *flattener, const Instance *instance, Error *error) {
     const struct aiMesh *mesh = instance->mesh;
-    uint32_t base = (uint32_t)flattener->vertices.count;
     uint32_t first_index = (uint32_t)flattener->indices.count;
     bool mirrors = frame_mirrors(&instance->frame);
-    for (const struct aiFace *face = mesh->mFaces; face < mesh->mFaces + mesh->mNumFaces; face++) {
-        if (face->mNumIndices != 3) {
-            text_list_add_once(&flattener->importer->warnings, "its points and lines are left out");
-            continue;
-        }
-        for (int corner = 0; corner < 3; corner++) {
-            unsigned index = face->mIndices[mirrors ? 2 - corner : corner];
-            if (index >= mesh->mNumVertices) {
-                return error_set(error, ERROR_INVALID, "a face names vertex %u of %u", index,
-                                 mesh->mNumVertices);
-            }
-            ARRAY_PUSH(&flattener->indices, base + index);
+    for (unsigned i = 0; i < mesh->mNumFaces; i++) {
+        if (!add_face(flattener, mesh, &mesh->mFaces[i], mirrors, error)) {
+            return false;
         }
     }
     if (flattener->indices.count > first_index) {
@@ -241,5 +264,6 @@ bool scene_flatten(Importer *importer, Buffer *result, Error *error) {
     ARRAY_FREE(&flattener.parts);
     ARRAY_FREE(&flattener.texture_numbers);
     ARRAY_FREE(&flattener.textures);
+    ARRAY_FREE(&flattener.polygon);
     return ok;
 }

@@ -1,7 +1,6 @@
 #include "sim/assets/import/mesh_import.h"
 
 #include <assimp/config.h>
-#include <assimp/postprocess.h>
 #include <string.h>
 
 #include "base/path.h"
@@ -139,8 +138,7 @@ static bool run_assimp(Importer *importer, const Buffer *mesh, Error *error) {
     bool is_x_up = importer->import->format == MESH_COLLADA && collada_up_axis(mesh->data) == 'X';
     assimp->aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, !is_x_up);
     assimp->aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
-    importer->scene =
-        assimp->aiImportFileExWithProperties(name, aiProcess_Triangulate, &files.calls, options);
+    importer->scene = assimp->aiImportFileExWithProperties(name, 0, &files.calls, options);
     assimp->aiReleasePropertyStore(options);
     if (importer->scene) {
         return true;

@@ -17,7 +17,7 @@ typedef struct Tidier {
     Buffer *out;
     uint64_t triangle_count;
     size_t position_count, colored_count;
-    bool pads_colors;
+    bool pads_colors, has_byte_colors;
     Map material_numbers; // from a name to its number as text
     TextList libraries;
     size_t unknown_count;
@@ -93,8 +93,12 @@ static bool tidy_position(Tidier *tidier) {
     buffer_append_char(tidier->out, 'v');
     for (size_t i = 0; i < (has_color ? 6 : 3); i++) {
         put_number(tidier->out, words[i]);
+        tidier->has_byte_colors |= i >= 3 && strtol(words[i], NULL, 10) >= 2 && !strpbrk(words[i], "eE");
     }
-    buffer_append_text(tidier->out, !has_color && tidier->pads_colors ? " 1 1 1\n" : "\n");
+    if (!has_color && tidier->pads_colors) {
+        buffer_append_text(tidier->out, tidier->has_byte_colors ? " 255 255 255" : " 1 1 1");
+    }
+    buffer_append_char(tidier->out, '\n');
     tidier->position_count++;
     tidier->colored_count += has_color;
     return true;

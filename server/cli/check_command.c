@@ -1,0 +1,261 @@
+// `orrery check`: loads files as a run would, and says what they hold and what looks wrong.
+#include <stdio.h>
+
+#include "base/json_schema.h"
+#include "server/cli/check_advice.h"
+#include "server/cli/cli.h"
+#include "server/files/disk_source.h"
+#include "server/files/scene_file.h"
+#include "sim/assets/image.h"
+#include "sim/assets/library.h"
+
+// What is found is written twice as it goes: for people and as JSON members.
+typedef struct Findings {
+    Buffer summary;
+    JsonWriter json;
+    TextList warnings;
+} Findings;
+
+static void summarize_count(Findings *findings, size_t count, const char *noun) {
+    buffer_printf(&findings->summary, ", %zu %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+// `key` is the plural of `noun`.
+static void report_count(Findings *findings, const char *key, size_t count, const char *noun) {
+    jw_int(&findings->json, key, (int64_t)count);
+    summarize_count(findings, count, noun);
+}
+
+static void describe_materials(const Model *model, Findings *findings) {
+    Map seen = {0};
+    jw_array(&findings->json, "materials");
+    for (uint32_t i = 0; i < model->part_count; i++) {
+        const ModelMaterial *material = &model->parts[i].material;
+        char *key = text_format("%s %p %a %a %a", material->name, (const void *)material->texture,
+                                material->color.r, material->color.g, material->color.b);
+        if (!material->is_default && !map_put_text(&seen, key, material)) {
+            jw_object(&findings->json, NULL);
+            jw_string(&findings->json, "name", material->name);
+            jw_floats(&findings->json, "color", &material->color.r, 4);
+            jw_string(&findings->json, "texture", material->texture ? material->texture->name : NULL);
+            jw_end(&findings->json);
+        }
+        free(key);
+    }
+    jw_end(&findings->json);
+    summarize_count(findings, seen.count, "material");
+    map_free(&seen);
+}
+
+// Its bounds are those that a body gets with no `scale` or `up`.
+static void describe_model(const Asset *asset, Findings *findings) {
+    static const char *const up_names[] = {[UP_UNSTATED] = NULL, [UP_Y] = "y", [UP_Z] = "z"};
+    const Model *model = asset->model;
+    ModelTransform transform = model_transform(model, (ModelPlacement){0});
+    Bounds bounds = model_transform_bounds(&transform, model->bounds);
+    Vec3 size = vec3_sub(bounds.max, bounds.min);
+    JsonWriter *json = &findings->json;
+    jw_int(json, "vertices", model->vertex_count);
+    jw_array(json, "bounds");
+    jw_floats(json, NULL, &bounds.min.x, 3);
+    jw_floats(json, NULL, &bounds.max.x, 3);
+    jw_end(json);
+    jw_string(json, "up", up_names[model->up]);
+    jw_bool(json, "closed", model->is_closed);
+    jw_bool(json, "vertex_colors", model->has_vertex_colors);
+    buffer_printf(&findings->summary, "%s mesh, %.4g x %.4g x %.4g m", model->is_closed ? "closed" : "open",
+                  size.x, size.y, size.z);
+    report_count(findings, "triangles", model->index_count / 3, "triangle");
+    describe_materials(model, findings);
+    advise_on_model(asset, &findings->warnings);
+}
+
+static void describe_image(const Image *image, Findings *findings) {
+    JsonWriter *json = &findings->json;
+    jw_string(json, "format", image->format);
+    jw_int(json, "width", image->width);
+    jw_int(json, "height", image->height);
+    jw_int(json, "channels", image->channels);
+    jw_int(json, "bit_depth", image->bit_depth);
+    jw_bool(json, "alpha", image->has_alpha);
+    buffer_printf(&findings->summary, "%d-bit %s image, %d x %d pixels%s", image->bit_depth, image->format,
+                  image->width, image->height, image->has_alpha ? ", with transparency" : "");
+}
+
+static bool check_asset(const SceneLoad *load, const char *path, AssetKind kind, Findings *findings,
+                        Error *error) {
+    FileSource *files = disk_source_create(".", NULL);
+    AssetLoader loader = {.library = load->library, .files = files, .warnings = load->warnings};
+    const Asset *asset = asset_load(&loader, kind, path, error);
+    bool ok = asset != NULL;
+    if (ok && asset->model) {
+        describe_model(asset, findings);
+    } else if (ok) {
+        describe_image(asset->image, findings);
+    }
+    asset_release(asset);
+    asset_loader_finish(&loader);
+    disk_source_destroy(files);
+    return ok;
+}
+
+static void describe_robot(const Scene *scene, Findings *findings) {
+    json_t *links = json_object_get(json_array_get(json_object_get(scene->source, "robots"), 0), "links");
+    size_t moving_count = 0;
+    double mass = 0;
+    for (size_t i = 0; i < json_array_size(links); i++) {
+        json_t *link = json_array_get(links, i);
+        moving_count += json_object_get(json_object_get(link, "joint"), "axis") != NULL;
+        mass += json_number_value(json_object_get(link, "mass"));
+    }
+    jw_float(&findings->json, "mass", (float)mass);
+    buffer_printf(&findings->summary, "robot, %.4g kg", mass);
+    report_count(findings, "links", json_array_size(links), "link");
+    report_count(findings, "moving_joints", moving_count, "moving joint");
+}
+
+static void describe_scene(const Snapshot *snapshot, Findings *findings) {
+    buffer_append_text(&findings->summary, "scene");
+    jw_int(&findings->json, "bodies", (int64_t)snapshot->bodies.count);
+    buffer_printf(&findings->summary, ", %zu %s", snapshot->bodies.count,
+                  snapshot->bodies.count == 1 ? "body" : "bodies");
+    report_count(findings, "joints", snapshot->joint_count, "joint");
+    report_count(findings, "assets", snapshot->scene->assets.count, "asset");
+}
+
+static bool check_scene(const SceneLoad *load, const char *path, Findings *findings, Error *error) {
+    const Scene *scene = scene_load_file(load, path, error);
+    if (!scene) {
+        return false;
+    }
+    World *world = world_create(scene, NULL, error);
+    bool ok = world != NULL;
+    if (ok) {
+        const Snapshot *snapshot = world_snapshot(world, 0);
+        if (file_kind_of(path) == FILE_ROBOT) {
+            describe_robot(scene, findings);
+        } else {
+            describe_scene(snapshot, findings);
+        }
+        advise_on_world(world, snapshot, &findings->warnings);
+        snapshot_release(snapshot);
+        world_destroy(world);
+    }
+    scene_release(scene);
+    return ok;
+}
+
+static void finish_json(Findings *findings, bool ok, const Error *error) {
+    JsonWriter *json = &findings->json;
+    jw_bool(json, "ok", ok);
+    if (error) {
+        jw_string(json, "error", error->message);
+    }
+    jw_array(json, "warnings");
+    for (size_t i = 0; i < findings->warnings.count; i++) {
+        jw_string(json, NULL, findings->warnings.items[i]);
+    }
+    jw_end(json);
+    jw_end(json);
+}
+
+static ExitStatus check_file(const CliArguments *arguments, SceneLoad load, const char *path) {
+    static const char *const kind_names[] = {
+        [FILE_SCENE] = "scene", [FILE_MESH] = "mesh", [FILE_IMAGE] = "image", [FILE_ROBOT] = "robot"};
+    FileKind kind = file_kind_of(path);
+    Buffer json = {0};
+    Findings findings = {.json = {.out = &json}};
+    load.warnings = &findings.warnings;
+    jw_object(&findings.json, NULL);
+    jw_string(&findings.json, "file", path);
+    jw_string(&findings.json, "kind", kind_names[kind]);
+    buffer_printf(&findings.summary, "%s: ", path);
+
+    Error error;
+    bool loads =
+        kind == FILE_SCENE || kind == FILE_ROBOT
+            ? check_scene(&load, path, &findings, &error)
+            : check_asset(&load, path, kind == FILE_MESH ? ASSET_MODEL : ASSET_IMAGE, &findings, &error);
+    cli_print_warnings(&findings.warnings);
+    bool is_faulted = cli_has(arguments, "strict") && findings.warnings.count > 0;
+    ExitStatus status = !loads ? cli_fail(&error) : is_faulted ? EXIT_CHECK_FAILED : EXIT_FINE;
+    if (cli_has(arguments, "json")) {
+        finish_json(&findings, status == EXIT_FINE, loads ? NULL : &error);
+        cli_print(&json);
+    } else if (loads) {
+        cli_print(&findings.summary);
+    }
+    // Keeps each file's line beside its warnings when both streams go to one place.
+    fflush(stdout);
+    buffer_free(&json);
+    buffer_free(&findings.summary);
+    text_list_free(&findings.warnings);
+    return status;
+}
+
+static ExitStatus print_schema(void) {
+    Buffer text = {0};
+    json_schema_write(&(JsonWriter){.out = &text, .indented_levels = 4}, &scene_schema, "Orrery scene");
+    cli_print(&text);
+    buffer_free(&text);
+    return EXIT_FINE;
+}
+
+static bool add_roots(const CliArguments *arguments, Roots *roots, Error *error) {
+    bool ok = true;
+    for (size_t i = 0; ok && cli_text_at(arguments, "root", i); i++) {
+        ok = roots_add_flag(roots, cli_text_at(arguments, "root", i), error);
+    }
+    return ok;
+}
+
+static ExitStatus run_check(const CliArguments *arguments) {
+    Error error;
+    if (cli_has(arguments, "schema") == (arguments->operands.count > 0)) {
+        error_set(&error, ERROR_INVALID, "check takes either files or --schema");
+        return cli_fail(&error);
+    }
+    if (cli_has(arguments, "schema")) {
+        return print_schema();
+    }
+    Roots *roots = roots_create();
+    SceneLoad load = {.library = asset_library_create(), .roots = roots};
+    bool has_roots = add_roots(arguments, roots, &error);
+    ExitStatus status = has_roots ? EXIT_FINE : cli_fail(&error);
+    for (size_t i = 0; i < arguments->operands.count && has_roots; i++) {
+        status = exit_status_worst(status, check_file(arguments, load, arguments->operands.items[i]));
+    }
+    asset_library_destroy(load.library);
+    roots_destroy(roots);
+    return status;
+}
+
+static const CliOption options[] = {
+    {.name = "json", .help = "Print one line of JSON for each file"},
+    {.name = "strict", .help = "Exit with status 1 if there are warnings"},
+    {.name = "root",
+     .value_name = "NAME=DIR",
+     .help = "A folder that scenes name as NAME:path",
+     .repeats = true},
+    {.name = "schema", .help = "Print the JSON Schema of scene files, for editors"},
+    {0},
+};
+
+static const char *const examples[] = {
+    "orrery check scene.json",
+    "orrery check --json duck.obj",
+    "orrery check --strict robots/*.urdf",
+    "orrery check --schema > scene.schema.json",
+    NULL,
+};
+
+const CliCommand check_command = {
+    .name = "check",
+    .operands = "FILE...",
+    .least_operands = 0,
+    .most_operands = -1,
+    .summary = "Load scenes, meshes, images or robots, and warn of likely mistakes",
+    .options = options,
+    .examples = examples,
+    .run = run_check,
+};
