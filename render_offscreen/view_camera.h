@@ -2,6 +2,7 @@
 #pragma once
 
 #include "render_offscreen/camera.h"
+#include "sim/assets/placement.h"
 #include "sim/world/snapshot.h"
 
 // Changes nothing when zeroed. An `eye` or `target` is in the world's frame, and takes the view off its body.
@@ -14,7 +15,15 @@ typedef struct CameraOverrides {
     float near, far;
 } CameraOverrides;
 
-// `name` NULL is the view called "main", else the first, else one that frames the scene as it started.
-// `overrides` may be NULL. An unknown view is ERROR_INVALID; a view whose body is gone is ERROR_NOT_FOUND.
+// Where a view stands and what it looks at, in the world's frame.
+typedef struct Aim {
+    Vec3 eye, target, up;
+} Aim;
+
+// `name` NULL is the stage's first view, and `overrides` may be NULL. An unknown view or an impossible camera
+// is ERROR_INVALID; a view whose body is not there is ERROR_NOT_FOUND.
 bool view_camera(const Snapshot *snapshot, const char *name, const CameraOverrides *overrides, Camera *camera,
                  Error *error);
+// The same, and also the aim, from which a client can orbit.
+bool view_camera_and_aim(const Snapshot *snapshot, const char *name, const CameraOverrides *overrides,
+                         Camera *camera, Aim *aim, Error *error);

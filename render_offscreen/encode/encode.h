@@ -12,14 +12,15 @@ typedef struct Picture {
 } Picture;
 
 enum {
-    JPEG_DEFAULT_QUALITY = 85
+    JPEG_DEFAULT_QUALITY = 85,
+    JPEG_MAX_SIDE = 65500,
 };
 
 void encode_png(Picture picture, Buffer *out);
 // The same, but with the alpha kept: for textures.
 void encode_png_with_alpha(Picture picture, Buffer *out);
-// `quality` is 1 to 100.
-bool encode_jpeg(Picture picture, int quality, Buffer *out, Error *error);
+// `quality` is 1 to 100, and neither side is longer than JPEG_MAX_SIDE.
+void encode_jpeg(Picture picture, int quality, Buffer *out);
 
 // A NumPy array in C order. `type` is NumPy's name for the elements, such as "<f4" or "<u4". The caller
 // appends the elements after this header.

@@ -7,7 +7,7 @@ enum {
     FULL_CHROMA_QUALITY = 90
 };
 
-bool encode_jpeg(Picture picture, int quality, Buffer *out, Error *error) {
+void encode_jpeg(Picture picture, int quality, Buffer *out) {
     tjhandle compressor = tjInitCompress();
     ASSERT(compressor);
     unsigned char *bytes = NULL;
@@ -15,12 +15,8 @@ bool encode_jpeg(Picture picture, int quality, Buffer *out, Error *error) {
     int sampling = quality >= FULL_CHROMA_QUALITY ? TJSAMP_444 : TJSAMP_420;
     bool encoded = tjCompress2(compressor, picture.pixels, picture.width, 0, picture.height, TJPF_RGBX,
                                &bytes, &size, sampling, quality, 0) == 0;
-    if (encoded) {
-        buffer_append(out, bytes, size);
-    } else {
-        error_set(error, ERROR_SYSTEM, "cannot encode a JPEG: %s", tjGetErrorStr2(compressor));
-    }
+    ASSERT(encoded); // only running out of memory is left to fail it
+    buffer_append(out, bytes, size);
     tjFree(bytes);
     tjDestroy(compressor);
-    return encoded;
 }

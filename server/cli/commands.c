@@ -3,9 +3,11 @@
 #include "base/limits.h"
 #include "base/log.h"
 
+extern const CliCommand render_command;
 extern const CliCommand check_command;
 
 const CliCommand *const cli_commands[] = {
+    &render_command,
     &check_command,
     NULL,
 };

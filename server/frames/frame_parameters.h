@@ -5,7 +5,8 @@
 #include "render_offscreen/view_camera.h"
 
 enum {
-    FRAME_NAME_SIZE = 256
+    FRAME_NAME_SIZE = 256,
+    FRAME_PARAMETER_COUNT = 24,
 };
 
 // Plain data with no pointers: copy it freely. Start from frame_parameters_default.
@@ -22,9 +23,9 @@ typedef struct FrameParameters {
 
     // These choose the snapshots.
     bool has_tick;
-    double tick;   // a fraction lies between two ticks
-    int64_t run;   // 0 for the current one
-    int64_t ghost; // a run to draw faintly over this one, or 0
+    double tick; // a fraction lies between two ticks
+    int run;     // 0 for the current one
+    int ghost;   // a run to draw faintly over this one, or 0
 } FrameParameters;
 
 typedef enum FrameParameterType {
@@ -34,6 +35,7 @@ typedef enum FrameParameterType {
     FRAME_PARAMETER_SWITCH,
     FRAME_PARAMETER_VECTOR,
     FRAME_PARAMETER_OVERLAYS,
+    FRAME_PARAMETER_TICK,
 } FrameParameterType;
 
 typedef struct FrameParameter {
@@ -46,7 +48,10 @@ typedef struct FrameParameter {
 } FrameParameter;
 
 // Ends with a zeroed entry.
-extern const FrameParameter frame_parameter_table[];
+extern const FrameParameter frame_parameter_table[FRAME_PARAMETER_COUNT + 1];
+
+// NULL if there is none.
+const FrameParameter *frame_parameter_find(const char *name, Error *error);
 
 FrameParameters frame_parameters_default(void);
 // Sets one from its text, such as "eye" from "1,2,3". Errors name the parameter.
@@ -56,3 +61,10 @@ bool frame_parameters_set_json(FrameParameters *parameters, const char *name, co
                                Error *error);
 // Equal for parameters that ask for the same picture of a given snapshot.
 Hash frame_parameters_hash(const FrameParameters *parameters);
+
+// A trail joins the places of this many earlier ticks, `*stride` apart. 0 without that overlay.
+int frame_parameters_trail_samples(const FrameParameters *parameters, int *stride);
+// For world_snapshot.
+unsigned frame_parameters_snapshot_flags(const FrameParameters *parameters);
+// For view_camera: NULL for the default.
+const char *frame_parameters_view(const FrameParameters *parameters);

@@ -2,8 +2,7 @@
 // happens on another, while the next frame draws. Every function is thread-safe.
 #pragma once
 
-#include "base/cancel.h"
-#include "server/frames/frame_parameters.h"
+#include "server/frames/frame_order.h"
 
 typedef struct App App;
 typedef struct FrameService FrameService;
@@ -17,6 +16,16 @@ FrameService *frame_service_create(const char *backend, Error *error);
 void frame_service_stop(FrameService *service);
 // Stops it if need be. Accepts NULL.
 void frame_service_destroy(FrameService *service);
+
+// Calls `done` exactly once, on any thread and perhaps before it returns. With a full queue the error is
+// ERROR_BUSY. Orders for the same picture share one render; others are answered in the order given.
+void frame_service_order(FrameService *service, const FrameOrder *order, const FrameContent *content,
+                         FrameDone *done, void *context);
+
+// The members of /api/display, into an open object. Waits for GL to start.
+void frame_service_write_display(FrameService *service, JsonWriter *writer);
+// The video streams that this service draws for; see video.h.
+struct Videos *frame_service_videos(FrameService *service);
 
 // Compiles the GLSL that a stage brings, and waits for the answer: ERROR_INVALID with the compiler's message
 // if it is wrong. A stage that brings none passes at once, and so does any where there is no GL.

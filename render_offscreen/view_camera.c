@@ -1,0 +1,209 @@
+#include "render_offscreen/view_camera.h"
+
+#include "base/limits.h"
+#include "render_offscreen/extent.h"
+#include "sim/looks/stage.h"
+
+// From what is framed toward the eye: in front, to the right and a little above.
+static const Vec3 framing_direction = {0.54f, -0.72f, 0.436f};
+static const Bounds unit_bounds = {{-1, -1, 0}, {1, 1, 1}};
+
+static Bounds start_bounds(const Snapshot *snapshot) {
+    Bounds bounds = snapshot->start_bounds;
+    return bounds_is_empty(bounds) || bounds_radius(bounds) == 0 ? unit_bounds : bounds;
+}
+
+// Reaches down to the ground, so that what falls stays in the picture.
+static Bounds scene_bounds(const Snapshot *snapshot) {
+    Bounds bounds = start_bounds(snapshot);
+    const BodyDefinition *bodies = snapshot->scene->bodies.items;
+    for (size_t i = 0; i < snapshot->scene->bodies.count; i++) {
+        if (bodies[i].shape && bodies[i].shape->type == SHAPE_PLANE) {
+            Vec3 under = pose_apply(pose_invert(bodies[i].pose), bounds_middle(bounds));
+            under.z = 0;
+            return bounds_add_point(bounds, pose_apply(bodies[i].pose, under));
+        }
+    }
+    return bounds;
+}
+
+// The nearest eye from which the bounds fit the picture, with a margin.
+static Vec3 framing_eye(const Camera *lens, Bounds bounds, Vec3 target, Vec3 up) {
+    const float margin = 1.2f;
+    float across = lens->orthographic ? 1 : margin * 2 * lens->fx / (float)lens->width;
+    float down = lens->orthographic ? 1 : margin * 2 * lens->fy / (float)lens->height;
+    Pose to_camera = pose_invert(camera_look_at(vec3_make(0, 0, 0), vec3_scale(framing_direction, -1), up));
+    float distance = 2 * bounds_radius(bounds);
+    for (int i = 0; i < 8; i++) {
+        Vec3 local = pose_apply(to_camera, vec3_sub(bounds_corner(bounds, i), target));
+        distance = MAX(distance, MAX(fabsf(local.x) * across, fabsf(local.y) * down) - local.z);
+    }
+    return vec3_add(target, vec3_scale(framing_direction, distance));
+}
+
+static Aim aim_fixed(const Snapshot *snapshot, const View *view, const Camera *lens) {
+    Aim aim = {view->eye, view->target, view->up};
+    if (view->has_eye && view->has_target) {
+        return aim;
+    }
+    Bounds bounds = scene_bounds(snapshot);
+    if (!view->has_target) {
+        aim.target = bounds_middle(bounds);
+    }
+    if (!view->has_eye) {
+        aim.eye = framing_eye(lens, bounds, aim.target, aim.up);
+    }
+    return aim;
+}
+
+static Aim aim_following(const BodyState *state, const View *view, const Camera *lens) {
+    Vec3 target = view->has_target ? view->target : vec3_make(0, 0, 0);
+    Vec3 eye = view->eye;
+    if (!view->has_eye) {
+        // A cube round all that the body can turn through, so that the distance stays the same.
+        const Shape *shape = state->body->shape;
+        Bounds own = shape && !bounds_is_empty(shape->bounds) ? shape->bounds : unit_bounds;
+        float reach = 1.5f * (vec3_length(bounds_middle(own)) + bounds_radius(own));
+        eye = framing_eye(lens, (Bounds){{-reach, -reach, -reach}, {reach, reach, reach}}, target, view->up);
+    }
+    Vec3 origin = state->pose.position;
+    return (Aim){vec3_add(origin, eye), vec3_add(origin, target), view->up};
+}
+
+static Aim aim_mounted(const BodyState *state, const View *view) {
+    Vec3 eye = view->has_eye ? view->eye : vec3_make(0, 0, 0);
+    Vec3 target = view->has_target ? view->target : vec3_add(eye, vec3_make(1, 0, 0));
+    return (Aim){pose_apply(state->pose, eye), pose_apply(state->pose, target),
+                 quat_rotate(state->pose.rotation, view->up)};
+}
+
+static bool aim_view(const Snapshot *snapshot, const View *view, const Camera *lens, Aim *aim, Error *error) {
+    const char *body = view->mount ? view->mount : view->follow;
+    if (!body) {
+        *aim = aim_fixed(snapshot, view, lens);
+        return true;
+    }
+    const BodyState *state = snapshot_find_body(snapshot, body);
+    if (!state) {
+        return error_set(error, ERROR_NOT_FOUND, "view \"%s\" needs the body \"%s\", which tick %lld lacks",
+                         view->name, body, (long long)snapshot->tick);
+    }
+    *aim = view->mount ? aim_mounted(state, view) : aim_following(state, view, lens);
+    return true;
+}
+
+static bool choose_aim(const Snapshot *snapshot, const View *view, const CameraOverrides *overrides,
+                       const Camera *lens, Aim *aim, Error *error) {
+    if (overrides->has_eye && overrides->has_target) {
+        aim->up = view->mount ? default_view.up : view->up;
+    } else if (!aim_view(snapshot, view, lens, aim, error)) {
+        return false;
+    }
+    aim->eye = overrides->has_eye ? overrides->eye : aim->eye;
+    aim->target = overrides->has_target ? overrides->target : aim->target;
+    aim->up = overrides->has_up ? overrides->up : aim->up;
+    if (vec3_length(vec3_sub(aim->target, aim->eye)) == 0) {
+        return error_set(error, ERROR_INVALID, "eye and target are the same point");
+    }
+    if (vec3_length(aim->up) == 0) {
+        return error_set(error, ERROR_INVALID, "up must not be zero");
+    }
+    return true;
+}
+
+static bool choose_size(const View *view, const CameraOverrides *overrides, Camera *camera, Error *error) {
+    double shape = (double)view->width / view->height;
+    double width = overrides->width    ? overrides->width
+                   : overrides->height ? MAX(1, round(overrides->height * shape))
+                                       : view->width;
+    double height = overrides->height ? overrides->height : MAX(1, round(width / shape));
+    if (MAX(width, height) > (double)limits.frame_side) {
+        return error_set(
+            error, ERROR_INVALID, "%s is %.0f, past the limit of %lld pixels a side (--max-frame-side)",
+            width >= height ? "width" : "height", MAX(width, height), (long long)limits.frame_side);
+    }
+    camera->width = (int)width;
+    camera->height = (int)height;
+    return true;
+}
+
+static void use_square_pixels(Camera *camera, float fov_deg, float ortho_height) {
+    camera->orthographic = ortho_height > 0;
+    camera->fy = camera->orthographic ? (float)camera->height / ortho_height
+                                      : camera_focal_length(camera->height, fov_deg);
+    camera->fx = camera->fy;
+    camera->cx = (float)(camera->width - 1) / 2;
+    camera->cy = (float)(camera->height - 1) / 2;
+}
+
+static bool choose_lens(const View *view, const CameraOverrides *overrides, Camera *camera, Error *error) {
+    bool has_focal_length = overrides->fx > 0 || overrides->fy > 0;
+    if (has_focal_length + (overrides->fov_deg > 0) + (overrides->ortho_height > 0) > 1) {
+        return error_set(error, ERROR_INVALID, "give only one of fov_deg, ortho_height, and fx with fy");
+    }
+    if (overrides->fov_deg > 0 || overrides->ortho_height > 0) {
+        use_square_pixels(camera, overrides->fov_deg, overrides->ortho_height);
+    } else if (view->has_intrinsics) {
+        Camera calibrated = {.width = view->width,
+                             .height = view->height,
+                             .fx = view->fx,
+                             .fy = view->fy,
+                             .cx = view->cx,
+                             .cy = view->cy};
+        *camera = camera_resized(&calibrated, camera->width, camera->height);
+    } else {
+        use_square_pixels(camera, view->fov_deg, view->ortho_height);
+    }
+    if (has_focal_length) {
+        camera->orthographic = false;
+        camera->fx = overrides->fx > 0 ? overrides->fx : overrides->fy;
+        camera->fy = overrides->fy > 0 ? overrides->fy : overrides->fx;
+    }
+    camera->cx = overrides->has_cx ? overrides->cx : camera->cx;
+    camera->cy = overrides->has_cy ? overrides->cy : camera->cy;
+    return true;
+}
+
+// In perspective the depth buffer's precision follows `near`, so that grows with the scene; a far plane costs
+// nothing there. An orthographic one spreads its precision evenly up to `far`.
+static bool choose_depth_range(const Snapshot *snapshot, const View *view, const CameraOverrides *overrides,
+                               const Aim *aim, Camera *camera, Error *error) {
+    Bounds bounds = start_bounds(snapshot);
+    float to_target = vec3_length(vec3_sub(aim->target, aim->eye));
+    float to_far_side = vec3_length(vec3_sub(bounds_middle(bounds), aim->eye)) + bounds_radius(bounds);
+    float near = CLAMP(MIN(to_target, to_far_side) / 100, 1e-5f, MAX(0.1f, bounds_radius(bounds) / 1000));
+    float far = MAX(camera->orthographic ? 100 : 10000, 4 * MAX(to_far_side, to_target));
+
+    camera->near = overrides->near > 0 ? overrides->near : view->near > 0 ? view->near : near;
+    camera->far = overrides->far > 0 ? overrides->far : view->far > 0 ? view->far : far;
+    if (camera->near >= camera->far) {
+        return error_set(error, ERROR_INVALID, "near (%g) must be less than far (%g)", camera->near,
+                         camera->far);
+    }
+    return true;
+}
+
+bool view_camera_and_aim(const Snapshot *snapshot, const char *name, const CameraOverrides *overrides,
+                         Camera *camera, Aim *aim, Error *error) {
+    static const CameraOverrides no_overrides = {0};
+    overrides = overrides ? overrides : &no_overrides;
+    const View *view = name ? stage_find_view(snapshot->stage, name, error) : snapshot->stage->views.items;
+    if (!view) {
+        if (error) {
+            error->kind = ERROR_INVALID;
+        }
+        return false;
+    }
+    if (!choose_size(view, overrides, camera, error) || !choose_lens(view, overrides, camera, error) ||
+        !choose_aim(snapshot, view, overrides, camera, aim, error)) {
+        return false;
+    }
+    camera->pose = camera_look_at(aim->eye, aim->target, aim->up);
+    return choose_depth_range(snapshot, view, overrides, aim, camera, error);
+}
+
+bool view_camera(const Snapshot *snapshot, const char *name, const CameraOverrides *overrides, Camera *camera,
+                 Error *error) {
+    Aim aim;
+    return view_camera_and_aim(snapshot, name, overrides, camera, &aim, error);
+}

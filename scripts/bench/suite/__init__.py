@@ -1,0 +1,1 @@
+"""The benchmarks of `make bench`: Orrery beside its peers, in one run."""

@@ -1,0 +1,149 @@
+"""Runs and times programs and servers. Other benchmarks may use this too."""
+
+import json
+import os
+import re
+import socket
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+PROJECT = Path(__file__).resolve().parents[3]
+BUILD = Path(os.environ.get("ORRERY_BUILD", PROJECT / "build"))
+ORRERY = BUILD / "orrery"
+SAMPLES = Path(os.environ.get("ORRERY_SAMPLES", PROJECT.parent / "shared" / "samples"))
+QUICK = os.environ.get("ORRERY_BENCH_QUICK", "") not in ("", "0")
+MAIN = "/api/worlds/main"
+
+Value = TypeVar("Value")
+
+
+def full_or_quick(full: Value, quick: Value) -> Value:
+    return quick if QUICK else full
+
+
+ROUNDS = full_or_quick(5, 1)
+
+
+@dataclass
+class Cost:
+    seconds: float
+    peak_megabytes: float
+    output: str = ""
+
+
+def run(*command: object, input_text: str = "") -> Cost:
+    """GNU time gives the peak, since a direct child's would include this process's own memory."""
+    start = time.perf_counter()
+    done = subprocess.run(["/usr/bin/time", "--format", "\n%M", *map(str, command)], input=input_text,
+                          capture_output=True, text=True)
+    seconds = time.perf_counter() - start
+    if done.returncode != 0:
+        raise RuntimeError(f"{' '.join(map(str, command))} failed: {done.stderr[-2000:]}")
+    return Cost(seconds, int(done.stderr.split()[-1]) / 1024, done.stdout)
+
+
+def run_self_timed(*command: object, input_text: str = "") -> Cost:
+    """For a program whose last word of output is its own measurement in seconds."""
+    cost = run(*command, input_text=input_text)
+    return Cost(float(cost.output.split()[-1]), cost.peak_megabytes)
+
+
+def median_of(work: Callable[[], object], count: int) -> float:
+    """The median seconds of so many calls."""
+    seconds = []
+    for _ in range(count):
+        start = time.perf_counter()
+        work()
+        seconds.append(time.perf_counter() - start)
+    return statistics.median(seconds)
+
+
+def race(entrants: dict[str, Callable[[], Cost]], rounds: int = ROUNDS) -> dict[str, Cost]:
+    """Median costs. The entrants take turns, so that a machine's moods fall on them all alike."""
+    costs: dict[str, list[Cost]] = {name: [] for name in entrants}
+    for _ in range(rounds):
+        for name, entrant in entrants.items():
+            costs[name].append(entrant())
+    return {name: Cost(statistics.median(cost.seconds for cost in own), max(cost.peak_megabytes for cost in own))
+            for name, own in costs.items()}
+
+
+class Client:
+    """One kept-alive connection on loopback, with as little of the client's own time as Python allows."""
+
+    def __init__(self, port: int) -> None:
+        self.socket = socket.create_connection(("127.0.0.1", port))
+        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+
+    @staticmethod
+    def encode(path: str, body: object = None) -> bytes:
+        if body is None:
+            return f"GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode()
+        text = json.dumps(body)
+        return (f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+                f"Content-Length: {len(text)}\r\n\r\n{text}").encode()
+
+    def receive(self) -> bytes:
+        data = self.socket.recv(1 << 18)
+        if not data:
+            raise RuntimeError("the server closed the connection")
+        return data
+
+    def send(self, request: bytes) -> bytes:
+        self.socket.sendall(request)
+        data = bytearray(self.receive())
+        while (body_start := data.find(b"\r\n\r\n") + 4) < 4:
+            data += self.receive()
+        length = int(data[data.index(b"Content-Length:") + 15:body_start].split()[0])
+        while len(data) < body_start + length:
+            data += self.receive()
+        if not data.startswith(b"HTTP/1.1 2"):
+            raise RuntimeError(data[:2000].decode(errors="replace"))
+        return bytes(data[body_start:])
+
+    def get(self, path: str) -> bytes:
+        return self.send(self.encode(path))
+
+    def post(self, path: str, body: object) -> Any:
+        return json.loads(self.send(self.encode(path, body)))
+
+
+class Server(Client):
+    """A running `orrery serve`, and a connection to it."""
+
+    def __init__(self, pid: int, port: int) -> None:
+        super().__init__(port)
+        self.pid, self.port = pid, port
+
+    def peak_megabytes(self) -> float:
+        status = Path(f"/proc/{self.pid}/status").read_text()
+        return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1024
+
+    def metric(self, name: str) -> float:
+        """The sum over its labels; 0 until it first changes."""
+        return sum(map(float, re.findall(rf"^{name}(?:{{.*}})? (\S+)$", self.get("/metrics").decode(), re.M)))
+
+
+@contextmanager
+def serve(*arguments: object) -> Iterator[Server]:
+    with tempfile.TemporaryDirectory() as folder:
+        ready_file = Path(folder) / "ready.json"
+        command = [ORRERY, "serve", *arguments, "--quiet", "--port", "0", "--ready-file", ready_file]
+        with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL) as process:
+            try:
+                while not ready_file.exists():
+                    if process.poll() is not None:
+                        raise RuntimeError(f"the server ended with status {process.returncode}")
+                    time.sleep(0.002)
+                server = Server(process.pid, int(json.loads(ready_file.read_text())["url"].rsplit(":", 1)[1]))
+                with server.socket:
+                    yield server
+            finally:
+                process.terminate()

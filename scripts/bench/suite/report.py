@@ -1,0 +1,57 @@
+"""The table of rows, and what they print."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Optional
+
+from suite.measure import BUILD, QUICK, Cost, run_self_timed
+
+PEER_PYTHON = Path(os.environ.get("ORRERY_PEERS", BUILD / "peers")) / "bin" / "python"
+
+# A row gets an empty folder of its own.
+Row = Callable[[Path], None]
+rows: dict[str, Row] = {}
+verdicts: list[str] = []
+
+
+def row(name: str) -> Callable[[Row], Row]:
+    """Lists a function under this name. The first line of its docstring is its title."""
+
+    def add(function: Row) -> Row:
+        rows[name] = function
+        return function
+
+    return add
+
+
+def peer(name: str, script: str, *arguments: object) -> dict[str, Callable[[], Cost]]:
+    """An entrant for a race, or none if the peers are not installed."""
+    if not PEER_PYTHON.exists():
+        print(f"  {name} is not installed")
+        return {}
+    path = Path(__file__).parents[1] / "peers" / script
+    return {name: lambda: run_self_timed(PEER_PYTHON, path, *arguments)}
+
+
+def print_costs(costs: dict[str, Cost], unit: str) -> None:
+    for name, cost in costs.items():
+        print(f"  {name:<36} {cost.seconds * 1000:>10.3f} ms {unit:<14} {cost.peak_megabytes:>6.0f} MB at peak")
+
+
+def judge(what: str, value: float, unit: str, must: Optional[float] = None, aim: Optional[float] = None,
+          less_is_better: bool = False) -> None:
+    """Prints a figure beside its targets, and keeps the line for the summary."""
+    line = f"{what:<58} {value:>8.2f}{unit:<3}"
+    for name, target in [("must", must), ("aim", aim)]:
+        if target is not None:
+            is_met = value <= target if less_is_better else value >= target
+            line += f"  {name} {target:g}{unit}" + ("" if QUICK else ": met" if is_met else ": MISSED")
+    print(f"  {line}")
+    verdicts.append(line)
+
+
+def judge_speed_up(what: str, costs: dict[str, Cost], rival: str, must: Optional[float] = None,
+                   aim: Optional[float] = None) -> None:
+    if rival in costs:
+        judge(f"{what}, against {rival}", costs[rival].seconds / costs["Orrery"].seconds, "x", must, aim)

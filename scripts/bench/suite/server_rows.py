@@ -1,0 +1,164 @@
+"""The server under load, the test runner, long recordings and large folders."""
+
+import json
+import random
+import selectors
+import subprocess
+import time
+from functools import partial
+from pathlib import Path
+
+from suite import scenes
+from suite.measure import (BUILD, MAIN, ORRERY, PROJECT, ROUNDS, SAMPLES, Client, Cost, Server, full_or_quick,
+                           median_of, race, run, serve)
+from suite.report import judge, judge_speed_up, peer, print_costs, row
+
+ROUND_TRIPS = full_or_quick(5000, 300)
+STEP = Client.encode(f"{MAIN}/step", {"observe": ["joints"]})
+
+
+def round_trip(client: Client) -> float:
+    start = time.perf_counter()
+    for _ in range(ROUND_TRIPS):
+        client.send(STEP)
+    return (time.perf_counter() - start) / ROUND_TRIPS
+
+
+def lock_step(path: Path) -> Cost:
+    with serve(path, "--paused") as server:
+        joints = json.loads(server.get(f"{MAIN}/state"))["joints"]
+        motors = [{"op": "motor", "joint": joint["name"], "position": 0.5} for joint in joints]
+        server.post(f"{MAIN}/commands", {"commands": motors})
+        return Cost(round_trip(server), server.peak_megabytes())
+
+
+def echo() -> Cost:
+    with subprocess.Popen(BUILD / "bench" / "peers" / "echo_server", stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE) as process:
+        assert process.stdout
+        server = Server(process.pid, int(process.stdout.readline()))
+        with server.socket:
+            return Cost(round_trip(server), server.peak_megabytes())
+
+
+@row("arm")
+def arm(folder: Path) -> None:
+    """A seven-joint arm at 240 Hz: one HTTP step a tick, observing its joints."""
+    urdf = SAMPLES / "robots" / "kuka_iiwa" / "model.urdf"
+    if not urdf.exists():
+        print(f"  left out: {urdf} is missing; ORRERY_SAMPLES names the folder of samples")
+        return
+    scene = {"rate": 240, "substeps": 1, "sleep": False, "robots": [{"name": "arm", "file": str(urdf), "fixed": True}]}
+    # PyBullet's packages come without its TCP server, so it runs in the client's own process.
+    costs = race({
+        "Orrery": partial(lock_step, scenes.write(folder, "arm", scene)),
+        "a bare echo": echo,
+        **peer("PyBullet with no socket", "with_pybullet.py", "arm", urdf, ROUND_TRIPS),
+    })
+    print_costs(costs, "a round trip")
+    judge("arm, round trips a second", 1 / costs["Orrery"].seconds, "")
+    judge_speed_up("arm", costs, "a bare echo", must=0.5)
+    judge_speed_up("arm", costs, "PyBullet with no socket")
+
+
+@row("tests")
+def tests(folder: Path) -> None:
+    """`orrery test` on 64 small scenes."""
+    for number in range(64):
+        scene = {**scenes.pile(10 + number % 11), "test": {"ticks": full_or_quick(600, 30)}}
+        scenes.write(folder, f"test-{number}", scene)
+    run(ORRERY, "test", folder, "--update")
+    costs = race({f"-j{jobs}": partial(run, ORRERY, "test", folder, "-j", jobs) for jobs in [1, 2]})
+    print_costs(costs, "in all")
+    judge("64 tests, -j2 against -j1", costs["-j1"].seconds / costs["-j2"].seconds, "x", must=1.8)
+
+
+def watch(port: int, seconds: float) -> tuple[int, int]:
+    """100 pollers each ask for the state ten times a second, while four viewers take different videos.
+
+    Returns the states and the video frames that came.
+    """
+    pollers, viewers = ([Client(port) for _ in range(count)] for count in [100, 4])
+    frames = states = 0
+    with selectors.DefaultSelector() as selector:
+        for number, viewer in enumerate(viewers):
+            viewer.socket.sendall(Client.encode(f"{MAIN}/stream.mjpeg?fov_deg={40 + number}"))
+            selector.register(viewer.socket, selectors.EVENT_READ, viewer)
+        start = time.monotonic()
+        while (elapsed := time.monotonic() - start) < seconds:
+            for key, _ in selector.select(states / 1000 - elapsed):
+                frames += key.data.receive().count(b"Orrery-Tick:")
+            if states / 1000 <= time.monotonic() - start:
+                pollers[states % 100].get(f"{MAIN}/state")
+                states += 1
+    for client in pollers + viewers:
+        client.socket.close()
+    return states, frames
+
+
+@row("live")
+def live(folder: Path) -> None:
+    """The demo at 60 Hz for a minute, with 100 state pollers and 4 video streams."""
+    seconds = full_or_quick(60, 3)
+    with serve(PROJECT / "examples" / "demo.json", "--paused") as server:
+        server.get(f"{MAIN}/frame.jpg")
+        server.post(f"{MAIN}/resume", {})
+        states, frames = watch(server.port, seconds)
+        client = Server(server.pid, server.port)
+        client.post(f"{MAIN}/pause", {})
+        status = json.loads(client.get(MAIN))
+        late_share = client.metric("orrery_late_ticks_total") / client.metric("orrery_paced_ticks_total")
+        print(f"  {status['tick']} ticks, {states / seconds:.0f} states a second, {frames / 4 / seconds:.1f} frames "
+              f"a second for each viewer, {client.peak_megabytes():.0f} MB at peak")
+    judge("live, ticks lost", status["lost_ticks"], "", must=0, less_is_better=True)
+    judge("live, ticks that start within 2 ms", 100 * (1 - late_share), " %", aim=99)
+
+
+def seek(recording: Path, ticks: int) -> Cost:
+    chance = random.Random(1)
+    with serve(recording) as server:
+        seconds = median_of(lambda: server.get(f"{MAIN}/contacts?tick={chance.randrange(ticks)}"), 30)
+        return Cost(seconds, server.peak_megabytes())
+
+
+def open_recording(recording: Path) -> Cost:
+    start = time.perf_counter()
+    with serve(recording) as server:
+        server.get(f"{MAIN}/state")
+        return Cost(time.perf_counter() - start, server.peak_megabytes())
+
+
+def recording_costs(scene: Path, ticks: int) -> dict[str, Cost]:
+    recording = scene.with_name(f"{ticks}.orrery")
+    costs = {"recording": run(ORRERY, "run", scene, "--ticks", ticks, "--record", recording)}
+    costs |= race({"verifying": partial(run, ORRERY, "verify", recording),
+                   "opening": partial(open_recording, recording),
+                   "seeking": partial(seek, recording, ticks)}, min(ROUNDS, 3))
+    print(f"  {ticks} ticks take {recording.stat().st_size / 2**20:.1f} MB")
+    print_costs(costs, "")
+    return costs
+
+
+@row("recording-x10")
+def long_recording(folder: Path) -> None:
+    """An hour's recording of 20 restless boxes, beside six minutes of it."""
+    scene, ticks = scenes.write(folder, "scene", scenes.pile(20)), full_or_quick(21_600, 600)
+    short, long = recording_costs(scene, ticks), recording_costs(scene, 10 * ticks)
+    for work, cost in long.items():
+        judge(f"recording x10, growth in {work}", cost.seconds / short[work].seconds, "x")
+
+
+@row("folder-x10")
+def large_folder(folder: Path) -> None:
+    """Listing a folder of 50,000 files beside one of 5,000."""
+    count = full_or_quick(5000, 500)
+    for size in [count, 10 * count]:
+        (folder / str(size)).mkdir()
+        for number in range(size):
+            (folder / str(size) / f"file-{number}.txt").touch()
+    with serve("--paused", "--root", f"bench={folder}") as server:
+        for kind, prefix in [("JSON", "/api/files"), ("a page", "/files")]:
+            small, large = (median_of(partial(server.get, f"{prefix}/bench/{size}"), 2 * ROUNDS + 1)
+                            for size in [count, 10 * count])
+            print_costs({f"{10 * count} files as {kind}": Cost(large, server.peak_megabytes())}, "a listing")
+            judge(f"folder x10, growth as {kind}", large / small, "x")

@@ -1,0 +1,197 @@
+#include "server/cli/render_output.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "render_offscreen/encode/encode.h"
+#include "server/frames/drawing.h"
+
+enum {
+    USUAL_DIGITS = 6
+};
+
+// The extension as the table of formats spells it, or NULL.
+static const char *known_extension(const char *name) {
+    static const char *const extensions[] = {".png", ".jpg", ".npy", ".json", ".y4m"};
+    for (size_t i = 0; i < COUNT_OF(extensions); i++) {
+        if (path_has_extension(name, extensions[i])) {
+            return extensions[i];
+        }
+    }
+    return path_has_extension(name, ".jpeg") ? ".jpg" : NULL;
+}
+
+// A picture is in colour unless it has just the name that HTTP gives another, such as depth.png. Data has no
+// such default, so a word in its name is enough.
+static const char *guess_channel(const char *file_name, const char *extension) {
+    static const char *const channels[] = {"depth", "ids", "normals", "stats"};
+    bool is_data = text_equal(extension, ".npy") || text_equal(extension, ".json");
+    for (size_t i = 0; i < COUNT_OF(channels); i++) {
+        const char *found = strstr(file_name, channels[i]);
+        if (found && (is_data || (found == file_name && text_equal(found + strlen(channels[i]), ".png")))) {
+            return channels[i];
+        }
+    }
+    return !is_data ? "color" : text_equal(extension, ".npy") ? "depth" : "camera";
+}
+
+static bool choose_format(const char *name, const char *extension, const char *channel, FrameFormat *format,
+                          Error *error) {
+    channel = channel ? channel : guess_channel(path_file_name(name), extension);
+    bool is_color = text_equal(channel, "color");
+    char *file_name = text_format("%s%s", is_color ? "frame" : channel, extension);
+    *format = is_color && text_equal(extension, ".y4m") ? FRAME_Y4M : frame_format_named(file_name);
+    free(file_name);
+    return *format != FRAME_FORMAT_COUNT ||
+           error_set(
+               error, ERROR_INVALID,
+               "--channel %s cannot be written as %s: color is .png, .jpg or .y4m; depth, ids and normals "
+               "are .npy or .png; camera and stats are .json",
+               channel, extension);
+}
+
+// Finds a "%d" or "%04d". Any other percent sign is part of the name.
+static const char *find_number_field(const char *name, int *digits, const char **after) {
+    for (const char *field = strchr(name, '%'); field; field = strchr(field + 1, '%')) {
+        size_t length = strspn(field + 1, "0123456789");
+        if (length <= 2 && field[1 + length] == 'd') {
+            *digits = (int)strtol(field + 1, NULL, 10);
+            *after = field + length + 2;
+            return field;
+        }
+    }
+    return NULL;
+}
+
+static void plan_numbers(RenderOutputFile *output, const char *name) {
+    const char *after;
+    const char *field = find_number_field(name, &output->digits, &after);
+    if (field) {
+        output->prefix = text_format("%.*s", (int)(field - name), name);
+    } else {
+        after = strrchr(name, '.');
+        output->digits = USUAL_DIGITS;
+        output->prefix = text_format("%.*s-", (int)(after - name), name);
+    }
+    output->suffix = text_copy(after);
+    output->is_numbered = true;
+}
+
+static bool plan_standard_output(RenderOutputFile *output, const char *channel, bool is_sequence,
+                                 Error *error) {
+    if (isatty(STDOUT_FILENO)) {
+        return error_set(error, ERROR_INVALID, "-o - writes binary data: pipe it to a program or a file");
+    }
+    bool is_json = channel && (text_equal(channel, "camera") || text_equal(channel, "stats"));
+    output->is_standard_output = true;
+    return choose_format("",
+                         is_sequence ? ".y4m"
+                         : is_json   ? ".json"
+                                     : ".png",
+                         channel, &output->format, error);
+}
+
+static bool plan_file(RenderOutputFile *output, const char *name, const char *channel, bool is_sequence,
+                      Error *error) {
+    const char *extension = known_extension(name);
+    if (!extension) {
+        return error_set(error, ERROR_INVALID,
+                         "cannot tell what to write from \"%s\": end it in .png, .jpg, .npy, .json or .y4m",
+                         name);
+    }
+    if (!choose_format(name, extension, channel, &output->format, error)) {
+        return false;
+    }
+    if (is_sequence && output->format != FRAME_Y4M) {
+        plan_numbers(output, name);
+    } else {
+        output->prefix = text_copy(name);
+    }
+    return true;
+}
+
+bool render_output_plan(RenderOutputFile *output, const char *name, const char *channel, bool is_sequence,
+                        Error *error) {
+    *output = (RenderOutputFile){0};
+    if (text_equal(name, "-")) {
+        return plan_standard_output(output, channel, is_sequence, error);
+    }
+    bool is_folder = text_ends_with(name, "/") || file_is_folder(name) ||
+                     (is_sequence && !strchr(path_file_name(name), '.'));
+    char *file = is_folder ? path_join(name, "frame.png") : text_copy(name);
+    bool planned = plan_file(output, file, channel, is_sequence, error);
+    free(file);
+    return planned;
+}
+
+static bool make_folder_for(const char *path, Error *error) {
+    char *folder = path_folder(path);
+    bool made = file_is_folder(folder) || file_make_folders(folder, error);
+    free(folder);
+    return made;
+}
+
+static const char *stream_name(const RenderOutputFile *output) {
+    return output->is_standard_output ? "standard output" : output->prefix;
+}
+
+static bool put(RenderOutputFile *output, const void *bytes, size_t size, Error *error) {
+    return fwrite(bytes, 1, size, output->stream) == size ||
+           error_from_errno(error, "cannot write to %s", stream_name(output));
+}
+
+static bool begin_stream(RenderOutputFile *output, const Frame *frame, Error *error) {
+    if (!output->is_standard_output && !make_folder_for(output->prefix, error)) {
+        return false;
+    }
+    output->stream = output->is_standard_output ? stdout : fopen(output->prefix, "wbe");
+    if (!output->stream) {
+        return error_from_errno(error, "cannot create %s", output->prefix);
+    }
+    output->width = frame->width;
+    output->height = frame->height;
+    if (output->format != FRAME_Y4M) {
+        return true;
+    }
+    Buffer header = {0};
+    encode_y4m_header(frame->width, frame->height, output->video_frames, output->video_seconds, &header);
+    bool written = put(output, header.data, header.size, error);
+    buffer_free(&header);
+    return written;
+}
+
+static bool write_to_stream(RenderOutputFile *output, const Frame *frame, Error *error) {
+    if (!output->stream && !begin_stream(output, frame, error)) {
+        return false;
+    }
+    if (frame->width != output->width || frame->height != output->height) {
+        return error_set(
+            error, ERROR_INVALID,
+            "the view changes its size at tick %.15g, which a video cannot: give --width and --height",
+            frame->tick);
+    }
+    return put(output, frame->bytes->data, frame->bytes->size, error);
+}
+
+bool render_output_write(RenderOutputFile *output, const Frame *frame, int64_t number, Error *error) {
+    if (output->is_standard_output || output->format == FRAME_Y4M) {
+        return write_to_stream(output, frame, error);
+    }
+    char *path = output->is_numbered ? text_format("%s%0*lld%s", output->prefix, output->digits,
+                                                   (long long)number, output->suffix)
+                                     : text_copy(output->prefix);
+    bool written = make_folder_for(path, error) &&
+                   file_write_atomic(path, frame->bytes->data, frame->bytes->size, error);
+    free(path);
+    return written;
+}
+
+bool render_output_close(RenderOutputFile *output, Error *error) {
+    bool closed = !output->stream || (output->is_standard_output ? fflush : fclose)(output->stream) == 0 ||
+                  error_from_errno(error, "cannot write to %s", stream_name(output));
+    free(output->prefix);
+    free(output->suffix);
+    return closed;
+}

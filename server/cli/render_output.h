@@ -1,0 +1,27 @@
+// Where `render` puts its frames, and in what format: both follow from the name after -o.
+#pragma once
+
+#include <stdio.h>
+
+#include "server/frames/frame_order.h"
+
+typedef struct RenderOutputFile {
+    FrameFormat format;
+    // A single file is `prefix` alone. Numbered files have their number between the two.
+    char *prefix, *suffix;
+    int digits;
+    bool is_numbered;
+    bool is_standard_output;
+
+    int video_frames, video_seconds; // the rate of a Y4M stream; set them before the first frame
+    FILE *stream;                    // for standard output and video, once the first frame has come
+    int width, height;               // of the video so far
+} RenderOutputFile;
+
+// `channel` is the text of --channel, or NULL. Touches no file.
+bool render_output_plan(RenderOutputFile *output, const char *name, const char *channel, bool is_sequence,
+                        Error *error);
+// Makes any missing folders. A file other than a video appears whole or not at all.
+bool render_output_write(RenderOutputFile *output, const Frame *frame, int64_t number, Error *error);
+// Frees it in any case.
+bool render_output_close(RenderOutputFile *output, Error *error);

@@ -1,0 +1,143 @@
+// The kinds of file that a frame can be: one entry and one function each.
+#include "render_offscreen/encode/encode.h"
+#include "render_offscreen/encode/false_color.h"
+#include "server/frames/drawing.h"
+#include "server/frames/render_documents.h"
+
+static size_t pixel_count(const Drawing *drawing) {
+    return (size_t)drawing->result.width * (size_t)drawing->result.height;
+}
+
+// The colour output, or a picture of whichever other was drawn.
+static Picture picture_of(Drawing *drawing) {
+    RenderResult *result = &drawing->result;
+    if (!result->color) {
+        result->color = NEW_ARRAY(uint8_t, 4 * pixel_count(drawing));
+        if (result->depth) {
+            false_color_depth(result->depth, pixel_count(drawing), result->color);
+        } else if (result->ids) {
+            false_color_ids(result->ids, pixel_count(drawing), result->color);
+        } else {
+            false_color_normals(result->normals, pixel_count(drawing), result->color);
+        }
+    }
+    return (Picture){result->width, result->height, result->color};
+}
+
+static void write_png(Drawing *drawing, Buffer *out) {
+    encode_png(picture_of(drawing), out);
+}
+
+static void write_jpeg(Drawing *drawing, Buffer *out) {
+    encode_jpeg(picture_of(drawing), drawing->order.parameters.quality, out);
+}
+
+static void write_y4m(Drawing *drawing, Buffer *out) {
+    encode_y4m_frame(picture_of(drawing), out);
+}
+
+static void write_rgba(Drawing *drawing, Buffer *out) {
+    size_t start = out->size;
+    buffer_append(out, drawing->result.color, 4 * pixel_count(drawing));
+    for (size_t alpha = start + 3; alpha < out->size; alpha += 4) {
+        out->data[alpha] = (char)255;
+    }
+}
+
+static void write_npy(Drawing *drawing, Buffer *out) {
+    _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+                   "the elements are written as they lie in memory");
+    const RenderResult *result = &drawing->result;
+    size_t shape[3] = {(size_t)result->height, (size_t)result->width, result->normals ? 3 : 1};
+    const void *floats = result->normals ? result->normals : result->depth;
+    encode_npy_header(floats ? "<f4" : "<u4", shape, result->normals ? 3 : 2, out);
+    buffer_append(out, floats ? floats : result->ids, 4 * shape[2] * pixel_count(drawing));
+}
+
+static JsonWriter begin_document(const Drawing *drawing, Buffer *out) {
+    const FrameContent *content = &drawing->content;
+    JsonWriter json = {.out = out};
+    jw_object(&json, NULL);
+    if (content->run) {
+        jw_int(&json, "run", content->run);
+    }
+    jw_double(&json, "tick", frame_content_tick(content));
+    return json;
+}
+
+static void write_camera(Drawing *drawing, Buffer *out) {
+    JsonWriter json = begin_document(drawing, out);
+    camera_write(&json, &drawing->camera);
+    jw_floats(&json, "eye", &drawing->aim.eye.x, 3);
+    jw_floats(&json, "target", &drawing->aim.target.x, 3);
+    jw_floats(&json, "up", &drawing->aim.up.x, 3);
+    jw_end(&json);
+}
+
+static void write_stats(Drawing *drawing, Buffer *out) {
+    JsonWriter json = begin_document(drawing, out);
+    render_stats_write(&json, &drawing->result.stats, drawing->result.width, drawing->result.height);
+    jw_end(&json);
+}
+
+static void write_vector_if(JsonWriter *json, const char *key, bool present, Vec3 vector) {
+    if (present) {
+        jw_floats(json, key, &vector.x, 3);
+    } else {
+        jw_null(json, key);
+    }
+}
+
+static void write_pick(Drawing *drawing, Buffer *out) {
+    const Camera *camera = &drawing->camera;
+    const RenderResult *result = &drawing->result;
+    const BodyState *state = body_table_find(&drawing->content.snapshot->bodies, result->ids[0]);
+    bool hit = isfinite(result->depth[0]);
+    Vec3 normal = {result->normals[0], result->normals[1], result->normals[2]};
+
+    JsonWriter json = begin_document(drawing, out);
+    jw_string(&json, "body", state ? state->body->name : NULL);
+    jw_int(&json, "id", result->ids[0]);
+    jw_float(&json, "depth", result->depth[0]);
+    write_vector_if(&json, "point", hit, camera_unproject(camera, 0, 0, result->depth[0]));
+    write_vector_if(&json, "normal", hit, quat_rotate(camera->pose.rotation, normal));
+    jw_object(&json, "ray");
+    write_vector_if(&json, "from", true, camera_unproject(camera, 0, 0, 0));
+    write_vector_if(&json, "to", true, camera_unproject(camera, 0, 0, camera->far));
+    jw_end(&json);
+    jw_end(&json);
+}
+
+#define PNG_TYPE "image/png"
+#define JSON_TYPE "application/json"
+#define BINARY_TYPE "application/octet-stream"
+
+const FormatFacts frame_formats[FRAME_FORMAT_COUNT] = {
+    [FRAME_PNG] = {PNG_TYPE, RENDER_COLOR, write_png, "frame.png", "A picture, without loss"},
+    [FRAME_JPEG] = {"image/jpeg", RENDER_COLOR, write_jpeg, "frame.jpg", "A picture, small and quick"},
+    [FRAME_DEPTH_NPY] = {BINARY_TYPE, RENDER_DEPTH, write_npy, "depth.npy",
+                         "Metres along the optical axis as float32, infinity where nothing is"},
+    [FRAME_IDS_NPY] = {BINARY_TYPE, RENDER_IDS, write_npy, "ids.npy",
+                       "Body ids as uint32, 0 where nothing is"},
+    [FRAME_NORMALS_NPY] = {BINARY_TYPE, RENDER_NORMALS, write_npy, "normals.npy",
+                           "Normals in the camera's frame as three float32, zero where nothing is"},
+    [FRAME_DEPTH_PNG] = {PNG_TYPE, RENDER_DEPTH, write_png, "depth.png", "Depth to look at: near is yellow"},
+    [FRAME_IDS_PNG] = {PNG_TYPE, RENDER_IDS, write_png, "ids.png", "A colour for each body"},
+    [FRAME_NORMALS_PNG] = {PNG_TYPE, RENDER_NORMALS, write_png, "normals.png", "Normals as colours"},
+    [FRAME_CAMERA_JSON] = {JSON_TYPE, 0, write_camera, "camera.json", "The camera's intrinsics and pose"},
+    [FRAME_STATS_JSON] = {JSON_TYPE, RENDER_COLOR, write_stats, "stats.json",
+                          "Draws the frame, and tells what was visible and how long each pass took"},
+    [FRAME_PICK_JSON] = {JSON_TYPE, RENDER_DEPTH | RENDER_IDS | RENDER_NORMALS, .encode = write_pick},
+    [FRAME_TARGET_PNG] = {PNG_TYPE, RENDER_COLOR, .encode = write_png},
+    [FRAME_RGBA] = {BINARY_TYPE, RENDER_COLOR, .encode = write_rgba},
+    [FRAME_Y4M] = {BINARY_TYPE, RENDER_COLOR, .encode = write_y4m},
+};
+
+FrameFormat frame_format_named(const char *file_name) {
+    FrameFormat format = 0;
+    while (format < FRAME_FORMAT_COUNT &&
+           !(frame_formats[format].file_name && text_equal(frame_formats[format].file_name, file_name))) {
+        format++;
+    }
+    return format;
+}

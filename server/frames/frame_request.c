@@ -1,0 +1,51 @@
+#include "server/frames/frame_request.h"
+
+#include "server/frames/drawing.h"
+
+void frame_route_parameters(const HttpParameter *own, HttpParameter parameters[FRAME_ROUTE_MAX_PARAMETERS]) {
+    static const HttpParameterType http_types[] = {
+        [FRAME_PARAMETER_TEXT] = HTTP_STRING,   [FRAME_PARAMETER_INTEGER] = HTTP_INTEGER,
+        [FRAME_PARAMETER_NUMBER] = HTTP_NUMBER, [FRAME_PARAMETER_SWITCH] = HTTP_BOOLEAN,
+        [FRAME_PARAMETER_VECTOR] = HTTP_STRING, [FRAME_PARAMETER_OVERLAYS] = HTTP_STRING,
+        [FRAME_PARAMETER_TICK] = HTTP_NUMBER,
+    };
+    size_t count = 0;
+    for (; own[count].name; count++) {
+        parameters[count] = own[count];
+    }
+    ASSERT(count + FRAME_PARAMETER_COUNT < FRAME_ROUTE_MAX_PARAMETERS);
+    for (const FrameParameter *parameter = frame_parameter_table; parameter->name; parameter++) {
+        parameters[count++] = (HttpParameter){parameter->name, http_types[parameter->type], parameter->help};
+    }
+    parameters[count] = (HttpParameter){0};
+}
+
+bool frame_request_read(HttpRequest *request, FrameFormat format, FrameOrder *order) {
+    *order = (FrameOrder){format, frame_parameters_default(), .cancel = http_cancel(request)};
+    for (const FrameParameter *parameter = frame_parameter_table; parameter->name; parameter++) {
+        const char *text = http_query(request, parameter->name);
+        Error error;
+        if (text && !frame_parameters_set(&order->parameters, parameter->name, text, &error)) {
+            http_reply_error(request, &error);
+            return false;
+        }
+    }
+    order->ghost_is_optional = !order->parameters.has_tick;
+    return true;
+}
+
+void frame_request_reply(const Frame *frame, const Error *error, void *context) {
+    HttpRequest *request = context;
+    if (!frame) {
+        http_reply_error(request, error);
+        return;
+    }
+    if (frame->run) {
+        http_add_header(request, "Orrery-Run", "%d", frame->run);
+        http_add_header(request, "Orrery-Tick", "%.15g", frame->tick);
+    }
+    if (frame->is_inexact) {
+        http_add_header(request, "Orrery-Exact", "false");
+    }
+    http_reply_shared(request, frame_formats[frame->format].content_type, frame->bytes);
+}

@@ -1,0 +1,21 @@
+// What the routes that draw have in common.
+#pragma once
+
+#include "sim/assets/placement.h"
+
+#include "server/api/route_support.h"
+#include "server/frames/frame_service.h"
+
+enum {
+    FRAME_ROUTE_MAX_PARAMETERS = FRAME_PARAMETER_COUNT + 4
+};
+
+// Fills `parameters` with those of `own`, which ends with a zeroed entry, and then those of frames.
+void frame_route_parameters(const HttpParameter *own, HttpParameter parameters[FRAME_ROUTE_MAX_PARAMETERS]);
+
+// Reads the frame parameters from the query. On failure it has replied.
+bool frame_request_read(HttpRequest *request, FrameFormat format, FrameOrder *order);
+// Replies with the frame or the error. Its context is the request.
+FrameDone frame_request_reply;
+
+void previews_add_routes(App *app);

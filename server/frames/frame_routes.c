@@ -1,0 +1,198 @@
+// The routes for a world's frames, and for the display that draws them.
+#include <stdio.h>
+
+#include "base/path.h"
+#include "render_offscreen/overlay/overlay.h"
+#include "server/frames/drawing.h"
+#include "server/frames/frame_request.h"
+#include "server/frames/video.h"
+#include "server/frames/world_frame.h"
+
+static void order_for_world(HttpRequest *request, App *app, const FrameOrder *order) {
+    HostedWorld *world = route_world(request, app);
+    if (world) {
+        world_frame_order(app->frames, world, order, frame_request_reply, request);
+    }
+}
+
+static void get_frame(HttpRequest *request, void *app) {
+    FrameOrder order;
+    if (frame_request_read(request, frame_format_named(path_file_name(http_route(request)->pattern)),
+                           &order)) {
+        order_for_world(request, app, &order);
+    }
+}
+
+static void get_target(HttpRequest *request, void *app) {
+    FrameOrder order;
+    if (frame_request_read(request, FRAME_TARGET_PNG, &order)) {
+        snprintf(order.target, sizeof order.target, "%s", http_path_value(request, "name"));
+        order_for_world(request, app, &order);
+    }
+}
+
+static bool read_pixel_index(HttpRequest *request, const char *name, int *index, Error *error) {
+    double place = 0;
+    if (!http_query(request, name)) {
+        return error_set(error, ERROR_INVALID, "%s is missing: a pick needs the pixel's x and y", name);
+    }
+    if (!http_query_double(request, name, 0, 1e9, &place, error)) {
+        return false;
+    }
+    *index = (int)place;
+    return true;
+}
+
+static void get_pick(HttpRequest *request, void *app) {
+    FrameOrder order;
+    Error error;
+    if (!frame_request_read(request, FRAME_PICK_JSON, &order)) {
+        return;
+    }
+    if (read_pixel_index(request, "x", &order.column, &error) &&
+        read_pixel_index(request, "y", &order.row, &error)) {
+        order_for_world(request, app, &order);
+    } else {
+        http_reply_error(request, &error);
+    }
+}
+
+// A stream cannot report an error once it has begun, so its parameters are tried on the world as it is.
+static bool check_video(HostedWorld *world, const FrameOrder *order, Error *error) {
+    WorldStatus status;
+    FrameContent content = {.snapshot = hosted_world_latest(world, &status)};
+    Drawing drawing;
+    bool is_sound = drawing_prepare(&drawing, order, &content, error);
+    drawing_free(&drawing);
+    frame_content_free(&content);
+    if (is_sound && !order->parameters.run && order->parameters.tick > (double)status.tick) {
+        return error_set(error, ERROR_NOT_FOUND, "tick %.15g is not reached: the world is at %lld",
+                         order->parameters.tick, (long long)status.tick);
+    }
+    return is_sound;
+}
+
+static void get_video(HttpRequest *request, void *context) {
+    App *app = context;
+    FrameOrder order;
+    HostedWorld *world = route_world(request, app);
+    if (!world || !frame_request_read(request, FRAME_JPEG, &order)) {
+        return;
+    }
+    VideoSettings settings = {order.parameters, .fps = 30, .speed = 1};
+    Error error;
+    if (http_query_double(request, "fps", 0.1, 240, &settings.fps, &error) &&
+        http_query_double(request, "speed", 0.001, 1000, &settings.speed, &error) &&
+        check_video(world, &order, &error)) {
+        videos_add_viewer(frame_service_videos(app->frames), request, world, &settings);
+    } else {
+        http_reply_error(request, &error);
+    }
+}
+
+static void write_view(JsonWriter *json, const View *view) {
+    jw_object(json, NULL);
+    jw_string(json, "name", view->name);
+    jw_int(json, "width", view->width);
+    jw_int(json, "height", view->height);
+    jw_string(json, "projection", view->ortho_height > 0 ? "orthographic" : "perspective");
+    jw_string(json, "follow", view->follow);
+    jw_string(json, "mount", view->mount);
+    jw_end(json);
+}
+
+static void reply_views(HttpRequest *request, const SnapshotAnswer *answer, void *context) {
+    (void)context;
+    const List *views = &answer->snapshot->stage->views;
+    Buffer body = {0};
+    JsonWriter json = {.out = &body};
+    jw_object(&json, NULL);
+    jw_int(&json, "run", answer->run);
+    jw_array(&json, "views");
+    for (size_t i = 0; i < views->count; i++) {
+        write_view(&json, (const View *)views->items + i);
+    }
+    jw_end(&json);
+    jw_array(&json, "overlays");
+    for (const char *const *name = overlay_names; *name; name++) {
+        jw_string(&json, NULL, *name);
+    }
+    jw_end(&json);
+    jw_end(&json);
+    route_add_moment_headers(request, answer->run, answer->snapshot->tick);
+    http_reply_json(request, &body);
+}
+
+static void get_views(HttpRequest *request, void *app) {
+    SnapshotQuery query = {0};
+    HostedWorld *world = route_world(request, app);
+    if (world && route_moment(request, &query.moment)) {
+        route_read(request, world, query, reply_views, NULL);
+    }
+}
+
+static void get_display(HttpRequest *request, void *context) {
+    App *app = context;
+    Buffer body = {0};
+    JsonWriter json = {.out = &body};
+    jw_object(&json, NULL);
+    frame_service_write_display(app->frames, &json);
+    jw_end(&json);
+    http_reply_json(request, &body);
+}
+
+static HttpParameter frame_parameters[FRAME_ROUTE_MAX_PARAMETERS];
+static HttpParameter pick_parameters[FRAME_ROUTE_MAX_PARAMETERS];
+static HttpParameter video_parameters[FRAME_ROUTE_MAX_PARAMETERS];
+
+static const HttpParameter own_pick_parameters[] = {
+    {"x", HTTP_NUMBER, "The pixel's column, from 0 at the left"},
+    {"y", HTTP_NUMBER, "The pixel's row, from 0 at the top"},
+    {0},
+};
+static const HttpParameter own_video_parameters[] = {
+    {"fps", HTTP_NUMBER, "The most frames a second (30)"},
+    {"speed", HTTP_NUMBER, "With tick or run, history is played from there at this speed (1)"},
+    {0},
+};
+static const HttpParameter moment_parameters[] = {TICK_PARAMETER, RUN_PARAMETER, {0}};
+
+static const HttpRoute other_routes[] = {
+    {HTTP_GET, WORLD_ROUTE("/stream.mjpeg"), get_video, "Live video, or a playback of history",
+     video_parameters, .content_type = "multipart/x-mixed-replace"},
+    {HTTP_GET, WORLD_ROUTE("/pick"), get_pick, "The body, point and normal at one pixel of a frame",
+     .parameters = pick_parameters},
+    {HTTP_GET, WORLD_ROUTE("/targets/{name}.png"), get_target, "A render target that stats.json lists",
+     frame_parameters, .content_type = "image/png"},
+    {HTTP_GET, WORLD_ROUTE("/views"), get_views, "The world's views, and the overlays that there are",
+     .parameters = moment_parameters},
+    {HTTP_GET, "/api/display", get_display,
+     "The GL back end, its limits, the render queue and the last frame", .blocking = true},
+    {0},
+};
+
+// One for each format that has a file name.
+static const HttpRoute *make_file_routes(void) {
+    static char patterns[FRAME_FORMAT_COUNT][64];
+    static HttpRoute routes[FRAME_FORMAT_COUNT + 1];
+    size_t count = 0;
+    for (const FormatFacts *format = frame_formats; format < frame_formats + FRAME_FORMAT_COUNT; format++) {
+        if (format->file_name) {
+            snprintf(patterns[count], sizeof patterns[count], WORLD_ROUTE("/%s"), format->file_name);
+            routes[count] =
+                (HttpRoute){HTTP_GET,        patterns[count],  get_frame,
+                            format->summary, frame_parameters, .content_type = format->content_type};
+            count++;
+        }
+    }
+    return routes;
+}
+
+void frames_add_routes(App *app) {
+    frame_route_parameters(&(HttpParameter){0}, frame_parameters);
+    frame_route_parameters(own_pick_parameters, pick_parameters);
+    frame_route_parameters(own_video_parameters, video_parameters);
+    http_router_add(&app->router, "Frames", make_file_routes(), app);
+    http_router_add(&app->router, "Frames", other_routes, app);
+    previews_add_routes(app);
+}

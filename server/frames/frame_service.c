@@ -1,0 +1,346 @@
+#include "server/frames/frame_service.h"
+
+#include <pthread.h>
+#include <stdio.h>
+
+#include "base/metrics.h"
+#include "base/queue.h"
+#include "server/frames/drawing.h"
+#include "server/frames/frame_cache.h"
+#include "server/frames/gl_thread.h"
+#include "server/frames/render_documents.h"
+#include "server/frames/semaphore.h"
+#include "server/frames/video.h"
+
+// Drawing waits once this many frames await encoding, which bounds the pixels in memory.
+enum {
+    ENCODE_QUEUE_CAPACITY = 1
+};
+
+typedef struct Customer {
+    FrameDone *done;
+    void *context;
+    const Cancel *cancel;
+} Customer;
+
+typedef struct Job {
+    FrameService *service;
+    Hash key; // 0 if it is not shared
+    Drawing drawing;
+    Error failure;             // of kind ERROR_NONE until something fails
+    ARRAY(Customer) customers; // guarded by the service's lock while the job is open
+} Job;
+
+struct FrameService {
+    GlThread *gl;
+    Font *font;   // the GL thread's
+    Queue *drawn; // of Job, from the GL thread to the encoder
+    pthread_t encoder;
+    bool has_encoder; // the GL thread's, until it has ended
+    Videos *videos;
+
+    pthread_mutex_t lock; // guards the rest
+    Map open_jobs;        // by key: those that another customer can still join
+    FrameCache cache;
+    RenderResult last_frame; // its size and statistics alone
+    char renderer_name[sizeof(GlFacts)];
+};
+
+static Metric frames_drawn = {.name = "orrery_frames_total", .help = "Frames drawn"};
+static Metric frames_shared = {.name = "orrery_frames_shared_total",
+                               .help = "Frames served from another's render"};
+static Metric frames_refused = {.name = "orrery_frames_refused_total",
+                                .help = "Frames refused by a full queue"};
+static Metric frames_abandoned = {.name = "orrery_frames_abandoned_total",
+                                  .help = "Frames not drawn because nobody waited for them any more"};
+
+FrameService *frame_service_create(const char *backend, Error *error) {
+    GlBackend chosen = GL_BACKEND_AUTO;
+    if (backend && !gl_backend_parse(backend, &chosen, error)) {
+        return NULL;
+    }
+    FrameService *service = NEW(FrameService);
+    service->gl = gl_thread_create(chosen);
+    service->font = font_create();
+    service->drawn = queue_create(ENCODE_QUEUE_CAPACITY);
+    service->videos = videos_create(service);
+    pthread_mutex_init(&service->lock, NULL);
+    return service;
+}
+
+void frame_service_stop(FrameService *service) {
+    videos_stop(service->videos);
+    gl_thread_stop(service->gl);
+    queue_close(service->drawn);
+    if (service->has_encoder) {
+        pthread_join(service->encoder, NULL);
+        service->has_encoder = false;
+    }
+}
+
+void frame_service_destroy(FrameService *service) {
+    if (!service) {
+        return;
+    }
+    frame_service_stop(service);
+    videos_destroy(service->videos);
+    gl_thread_destroy(service->gl);
+    font_destroy(service->font);
+    queue_destroy(service->drawn);
+    map_free(&service->open_jobs);
+    frame_cache_free(&service->cache);
+    pthread_mutex_destroy(&service->lock);
+    free(service);
+}
+
+Videos *frame_service_videos(FrameService *service) {
+    return service->videos;
+}
+
+// Call with the lock held.
+static void close_job(Job *job) {
+    if (job->key) {
+        map_remove(&job->service->open_jobs, &job->key, sizeof job->key);
+        job->key = 0;
+    }
+}
+
+static void free_job(Job *job) {
+    drawing_free(&job->drawing);
+    ARRAY_FREE(&job->customers);
+    free(job);
+}
+
+static Frame encode_frame(Drawing *drawing) {
+    Buffer bytes = {0};
+    drawing_encode(drawing, &bytes);
+    return (Frame){
+        .bytes = shared_bytes_take(&bytes),
+        .format = drawing->order.format,
+        .width = drawing->camera.width,
+        .height = drawing->camera.height,
+        .run = drawing->content.run,
+        .tick = frame_content_tick(&drawing->content),
+        .is_inexact = drawing->content.is_inexact,
+    };
+}
+
+// Encodes the frame unless the job has failed, answers every customer and frees the job.
+static void finish_job(Job *job) {
+    FrameService *service = job->service;
+    bool succeeded = job->failure.kind == ERROR_NONE;
+    Frame frame = succeeded ? encode_frame(&job->drawing) : (Frame){0};
+
+    pthread_mutex_lock(&service->lock);
+    if (succeeded && job->key && job->drawing.content.identity_lasts) {
+        frame_cache_put(&service->cache, job->key, &frame);
+    }
+    close_job(job);
+    pthread_mutex_unlock(&service->lock);
+
+    for (size_t i = 0; i < job->customers.count; i++) {
+        const Customer *customer = &job->customers.items[i];
+        customer->done(succeeded ? &frame : NULL, succeeded ? NULL : &job->failure, customer->context);
+    }
+    shared_bytes_release(frame.bytes);
+    free_job(job);
+}
+
+static void *run_encoder(void *context) {
+    FrameService *service = context;
+    pthread_setname_np(pthread_self(), "encode");
+    for (Job *job; (job = queue_pop(service->drawn));) {
+        finish_job(job);
+    }
+    return NULL;
+}
+
+// Closes the job if every customer has gone, so that no new one can join a frame that will not be drawn.
+static bool is_abandoned(Job *job) {
+    pthread_mutex_lock(&job->service->lock);
+    bool abandoned = true;
+    for (size_t i = 0; abandoned && i < job->customers.count; i++) {
+        abandoned = cancel_requested(job->customers.items[i].cancel);
+    }
+    if (abandoned) {
+        close_job(job);
+    }
+    pthread_mutex_unlock(&job->service->lock);
+    return abandoned;
+}
+
+static void note_frame(FrameService *service, const Drawing *drawing) {
+    const RenderResult *result = &drawing->result;
+    metric_add(&frames_drawn, 1);
+    if (result->color && drawing->order.format != FRAME_TARGET_PNG && drawing->content.run) {
+        pthread_mutex_lock(&service->lock);
+        service->last_frame = (RenderResult){result->width, result->height, .stats = result->stats};
+        pthread_mutex_unlock(&service->lock);
+    }
+}
+
+static void draw_job(Renderer *renderer, const Error *failure, void *context) {
+    Job *job = context;
+    FrameService *service = job->service;
+    Error error;
+    if (failure) {
+        job->failure = *failure;
+    } else if (is_abandoned(job)) {
+        metric_add(&frames_abandoned, 1);
+        error_set(&job->failure, ERROR_CANCELLED, "the frame is no longer wanted");
+    } else if (drawing_draw(&job->drawing, renderer, service->font, &error)) {
+        note_frame(service, &job->drawing);
+    } else {
+        job->failure = error;
+    }
+
+    if (!service->has_encoder) {
+        service->has_encoder = pthread_create(&service->encoder, NULL, run_encoder, service) == 0;
+    }
+    if (!service->has_encoder || !queue_push(service->drawn, job)) {
+        finish_job(job);
+    }
+}
+
+static Hash key_of(const FrameOrder *order, const FrameContent *content) {
+    if (!content->identity || order->format == FRAME_STATS_JSON) {
+        return 0;
+    }
+    Hash key = hash_u64(content->identity, frame_parameters_hash(&order->parameters));
+    int details[3] = {(int)order->format, order->column, order->row};
+    return hash_string(hash_bytes(key, details, sizeof details), order->target);
+}
+
+// Serves the job's one customer from a frame that is made or on its way, or else opens the job to others.
+static bool share_render(Job *job) {
+    FrameService *service = job->service;
+    Customer customer = job->customers.items[0];
+    Frame frame;
+    pthread_mutex_lock(&service->lock);
+    bool is_cached = frame_cache_get(&service->cache, job->key, &frame);
+    Job *same = is_cached ? NULL : map_get(&service->open_jobs, &job->key, sizeof job->key);
+    if (same) {
+        ARRAY_PUSH(&same->customers, customer);
+    } else if (!is_cached) {
+        map_put(&service->open_jobs, &job->key, sizeof job->key, job);
+    }
+    pthread_mutex_unlock(&service->lock);
+
+    if (is_cached) {
+        customer.done(&frame, NULL, customer.context);
+        shared_bytes_release(frame.bytes);
+    }
+    return is_cached || same;
+}
+
+void frame_service_order(FrameService *service, const FrameOrder *order, const FrameContent *content,
+                         FrameDone *done, void *context) {
+    Job *job = NEW(Job);
+    job->service = service;
+    ARRAY_PUSH(&job->customers, (Customer){done, context, order->cancel});
+    if (!drawing_prepare(&job->drawing, order, content, &job->failure) ||
+        !frame_formats[order->format].outputs) {
+        finish_job(job);
+        return;
+    }
+    job->key = key_of(order, content);
+    if (job->key && share_render(job)) {
+        metric_add(&frames_shared, 1);
+        free_job(job);
+    } else if (!gl_thread_post(service->gl, draw_job, job, order->may_wait, &job->failure)) {
+        metric_add(&frames_refused, job->failure.kind == ERROR_BUSY);
+        finish_job(job);
+    }
+}
+
+typedef struct WaitedFrame {
+    Frame frame; // with no bytes if it failed
+    Error *error;
+    sem_t done;
+} WaitedFrame;
+
+static void keep_frame(const Frame *frame, const Error *error, void *context) {
+    WaitedFrame *waited = context;
+    if (frame) {
+        waited->frame = *frame;
+        shared_bytes_retain(frame->bytes);
+    } else {
+        error_set(waited->error, error->kind, "%s", error->message);
+    }
+    sem_post(&waited->done);
+}
+
+bool frame_service_render(FrameService *service, const Snapshot *snapshot, const Snapshot *ghost,
+                          const FrameParameters *parameters, int *width, int *height, Buffer *pixels,
+                          Error *error) {
+    WaitedFrame waited = {.error = error};
+    sem_init(&waited.done, 0, 0);
+    FrameOrder order = {FRAME_RGBA, *parameters, .may_wait = true};
+    frame_service_order(service, &order, &(FrameContent){snapshot, .ghost = ghost}, keep_frame, &waited);
+    semaphore_wait(&waited.done);
+    sem_destroy(&waited.done);
+    if (!waited.frame.bytes) {
+        return false;
+    }
+    *width = waited.frame.width;
+    *height = waited.frame.height;
+    buffer_append(pixels, waited.frame.bytes->data, waited.frame.bytes->size);
+    shared_bytes_release(waited.frame.bytes);
+    return true;
+}
+
+static bool check_stage(Renderer *renderer, void *stage, Error *error) {
+    return renderer_check_stage(renderer, stage, error);
+}
+
+bool frame_service_check_stage(FrameService *service, const Stage *stage, Error *error) {
+    if (stage->shaders.count == 0 || !gl_thread_facts(service->gl, NULL)) {
+        return true;
+    }
+    return gl_thread_call(service->gl, check_stage, (void *)stage, error);
+}
+
+const char *frame_service_renderer_name(FrameService *service, Error *error) {
+    const GlFacts *facts = gl_thread_facts(service->gl, error);
+    if (!facts) {
+        return NULL;
+    }
+    pthread_mutex_lock(&service->lock);
+    if (!service->renderer_name[0]) {
+        snprintf(service->renderer_name, sizeof service->renderer_name, "%s, %s", facts->renderer,
+                 facts->version);
+    }
+    pthread_mutex_unlock(&service->lock);
+    return service->renderer_name;
+}
+
+void frame_service_write_display(FrameService *service, JsonWriter *writer) {
+    Error problem;
+    const GlFacts *facts = gl_thread_facts(service->gl, &problem);
+    jw_bool(writer, "available", facts);
+    jw_string(writer, "problem", facts ? NULL : problem.message);
+    if (facts) {
+        gl_facts_write(writer, facts);
+    }
+    jw_object(writer, "queue");
+    jw_int(writer, "waiting", (int64_t)gl_thread_waiting(service->gl));
+    jw_int(writer, "capacity", GL_QUEUE_CAPACITY);
+    jw_end(writer);
+    jw_object(writer, "frames");
+    jw_int(writer, "drawn", (int64_t)metric_value(&frames_drawn));
+    jw_int(writer, "shared", (int64_t)metric_value(&frames_shared));
+    jw_int(writer, "refused", (int64_t)metric_value(&frames_refused));
+    jw_int(writer, "abandoned", (int64_t)metric_value(&frames_abandoned));
+    jw_end(writer);
+
+    pthread_mutex_lock(&service->lock);
+    const RenderResult *last = &service->last_frame;
+    if (last->width > 0) {
+        jw_object(writer, "last_frame");
+        render_stats_write(writer, &last->stats, last->width, last->height);
+        jw_end(writer);
+    } else {
+        jw_null(writer, "last_frame");
+    }
+    pthread_mutex_unlock(&service->lock);
+}

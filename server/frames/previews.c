@@ -1,0 +1,196 @@
+// Pictures of one mesh or one material. Each is a small scene of its own, so it is drawn as a world would be.
+#include "render_offscreen/extent.h"
+#include "render_offscreen/overlay/overlay.h"
+#include "server/frames/frame_request.h"
+#include "sim/assets/hulls.h"
+#include "sim/looks/stage.h"
+
+#define PREVIEW_VIEW "preview"
+
+static const float preview_fov_deg = 30;
+
+typedef struct Preview {
+    FrameOrder order;
+    double yaw_deg, pitch_deg;
+    bool shows_collider;
+} Preview;
+
+// On failure it has replied.
+static bool read_preview(HttpRequest *request, Preview *preview) {
+    *preview = (Preview){.yaw_deg = 35, .pitch_deg = 20};
+    if (!frame_request_read(request, FRAME_PNG, &preview->order)) {
+        return false;
+    }
+    FrameParameters *parameters = &preview->order.parameters;
+    if (!http_query(request, "aa")) {
+        parameters->aa = 2;
+    }
+    Error error;
+    if (!http_query_double(request, "yaw_deg", -1e6, 1e6, &preview->yaw_deg, &error) ||
+        !http_query_double(request, "pitch_deg", -90, 90, &preview->pitch_deg, &error) ||
+        !http_query_bool(request, "collider", &preview->shows_collider, &error)) {
+        http_reply_error(request, &error);
+        return false;
+    }
+    parameters->overlays = preview->shows_collider ? OVERLAY_COLLIDERS : 0;
+    return true;
+}
+
+static json_t *json_vector(Vec3 v) {
+    return json_pack("[fff]", v.x, v.y, v.z);
+}
+
+// A scene with no bodies whose view circles a sphere, lit from over the camera's left shoulder.
+static json_t *make_studio(const Preview *preview, Vec3 center, float radius) {
+    Quat turn =
+        quat_from_euler(-preview->pitch_deg * RADIANS_PER_DEGREE, 0, preview->yaw_deg * RADIANS_PER_DEGREE);
+    const CameraOverrides *size = &preview->order.parameters.camera;
+    float narrowing =
+        size->width && size->height > size->width ? (float)size->height / (float)size->width : 1;
+    float distance = 1.04f * narrowing * radius / sinf((float)(preview_fov_deg * RADIANS_PER_DEGREE / 2));
+    Vec3 eye = vec3_add(center, quat_rotate(turn, vec3_make(0, -distance, 0)));
+    json_t *view =
+        json_pack("{ss so so so sf si si sf}", "name", PREVIEW_VIEW, "eye", json_vector(eye), "target",
+                  json_vector(center), "up", json_vector(quat_rotate(turn, vec3_make(0, 0, 1))), "fov_deg",
+                  preview_fov_deg, "width", 256, "height", 256, "near", (distance - radius) / 2);
+    return json_pack("{s[o] s[{ss so}] ss s[]}", "views", view, "lights", "type", "sun", "direction",
+                     json_vector(quat_rotate(turn, vec3_make(0.5f, 0.65f, -0.55f))), "sky", "#8d96a3",
+                     "bodies");
+}
+
+static const Snapshot *first_snapshot(json_t *source, AssetLibrary *library, Error *error) {
+    AssetLoader loader = {.library = library};
+    const Scene *scene = scene_read(NULL, source, &loader, error);
+    asset_loader_finish(&loader);
+    if (!scene) {
+        return NULL;
+    }
+    World *world = world_create(scene, NULL, error);
+    scene_release(scene);
+    if (!world) {
+        return NULL;
+    }
+    const Snapshot *snapshot = world_snapshot(world, 0);
+    world_destroy(world);
+    return snapshot;
+}
+
+// Takes the scene. A gallery asks for many at once, so this waits for room in the render queue.
+static void order_preview(HttpRequest *request, App *app, Preview *preview, json_t *scene) {
+    Error error;
+    FrameContent content = {.snapshot = first_snapshot(scene, app->library, &error)};
+    json_decref(scene);
+    if (!content.snapshot) {
+        http_reply_error(request, &error);
+        return;
+    }
+    preview->order.may_wait = true;
+    frame_service_order(app->frames, &preview->order, &content, frame_request_reply, request);
+    frame_content_free(&content);
+}
+
+// A model collides as its hull here; hulls that a scene made are shown as they are.
+static json_t *mesh_scene(const Preview *preview, const Asset *asset) {
+    const Model *model = asset->model ? asset->model : asset->hulls->model->model;
+    ModelTransform transform = model_transform(model, (ModelPlacement){0});
+    Bounds bounds = model_transform_bounds(&transform, model->bounds);
+    json_t *scene = make_studio(preview, bounds_middle(bounds), MAX(bounds_radius(bounds), 1e-6f));
+
+    char *pin = text_format("mesh#%s", digest_text(asset->id).text);
+    json_t *body = json_pack("{s{ss} ss}", "visual", "file", pin, "color", "#d8d4cc");
+    if (!model->parts[0].material.is_default || model->has_vertex_colors) {
+        json_object_del(body, "color");
+    }
+    if (preview->shows_collider) {
+        const char *type = asset->kind == ASSET_DECOMPOSITION ? "decomposition" : "hull";
+        json_object_set_new(body, "shape", json_pack("{ss ss}", "type", type, "file", pin));
+        json_object_set_new(body, "mass", json_integer(1));
+    }
+    json_array_append_new(json_object_get(scene, "bodies"), body);
+    free(pin);
+    return scene;
+}
+
+static void get_mesh_preview(HttpRequest *request, void *context) {
+    App *app = context;
+    Preview preview;
+    if (!read_preview(request, &preview)) {
+        return;
+    }
+    Digest id;
+    const char *id_text = http_path_value(request, "id");
+    const Asset *asset = digest_parse(id_text, &id) ? asset_library_find(app->library, id) : NULL;
+    if (asset && (asset->model || asset->hulls)) {
+        order_preview(request, app, &preview, mesh_scene(&preview, asset));
+    } else {
+        http_reply_problem(request, 404, "there is no mesh with the id \"%s\"", id_text);
+    }
+    asset_release(asset);
+}
+
+// A monitor's view cannot see its world from here, so a view of that name shows the sky.
+static void add_stand_in_views(json_t *scene, const Stage *stage) {
+    const View *views = stage->views.items;
+    for (size_t i = 0; i < stage->views.count; i++) {
+        if (!text_equal(views[i].name, PREVIEW_VIEW)) {
+            json_t *view = json_pack("{ss s[iii] s[iii] si si}", "name", views[i].name, "eye", 0, 0, 10,
+                                     "target", 0, 1, 10, "width", 16, "height", 16);
+            json_array_append_new(json_object_get(scene, "views"), view);
+        }
+    }
+}
+
+static json_t *material_scene(const Preview *preview, const Stage *stage, const char *material) {
+    static const char *const shared_keys[] = {"materials", "textures", "shaders"};
+    json_t *scene = make_studio(preview, vec3_make(0, 0, 0), 0.56f);
+    for (size_t i = 0; i < COUNT_OF(shared_keys); i++) {
+        const json_t *value = json_object_get(stage->source, shared_keys[i]);
+        if (value) {
+            json_object_set_new(scene, shared_keys[i], json_deep_copy(value));
+        }
+    }
+    add_stand_in_views(scene, stage);
+    json_t *ball = json_pack("{s{ss sf} ss}", "shape", "type", "sphere", "radius", 0.5, "material", material);
+    json_array_append_new(json_object_get(scene, "bodies"), ball);
+    return scene;
+}
+
+static void get_material_preview(HttpRequest *request, void *app) {
+    Preview preview;
+    HostedWorld *world = route_world(request, app);
+    if (!world || !read_preview(request, &preview)) {
+        return;
+    }
+    const Snapshot *snapshot = hosted_world_latest(world, NULL);
+    const char *name = http_path_value(request, "name");
+    Error error;
+    if (stage_find_material(snapshot->stage, name, &error)) {
+        order_preview(request, app, &preview, material_scene(&preview, snapshot->stage, name));
+    } else {
+        http_reply_problem(request, 404, "%s", error.message);
+    }
+    snapshot_release(snapshot);
+}
+
+static const HttpParameter preview_parameters[] = {
+    {"collider", HTTP_BOOLEAN, "Whether to draw the collider's wireframe (0)"},
+    {"yaw_deg", HTTP_NUMBER, "How far the camera has gone round, anticlockwise from the front (35)"},
+    {"pitch_deg", HTTP_NUMBER, "How far it looks down (20)"},
+    {"width", HTTP_INTEGER, "Pixels (256)"},
+    {"height", HTTP_INTEGER, "Pixels (256)"},
+    {"aa", HTTP_INTEGER, "Samples along each side of a pixel, 1 or 2 (2)"},
+    {0},
+};
+
+static const HttpRoute preview_routes[] = {
+    {HTTP_GET, "/api/meshes/{id}/preview.png", get_mesh_preview, "A picture of a mesh", preview_parameters,
+     .content_type = "image/png", .blocking = true},
+    {HTTP_GET, WORLD_ROUTE("/materials/{name}/preview.png"), get_material_preview,
+     "A picture of a ball in one of the world's materials", preview_parameters, .content_type = "image/png",
+     .blocking = true},
+    {0},
+};
+
+void previews_add_routes(App *app) {
+    http_router_add(&app->router, "Frames", preview_routes, app);
+}

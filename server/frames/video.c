@@ -1,0 +1,355 @@
+#include "server/frames/video.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <time.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/metrics.h"
+#include "base/text.h"
+#include "http/reply.h"
+#include "http/stream.h"
+#include "server/frames/world_frame.h"
+
+// How long to wait when every viewer is behind, or the render queue is full.
+static const double retry_seconds = 0.05;
+
+// What the world last told of itself.
+typedef struct WorldNews {
+    uint64_t version;
+    int64_t run, tick;
+    double tick_arrived;   // clock_seconds
+    double ticks_a_second; // 0 if it is paused or runs flat out
+    int rate;
+    bool closed;
+} WorldNews;
+
+typedef struct Channel {
+    Videos *videos;
+    HostedWorld *world;
+    VideoSettings settings;
+    Hash key; // 0 for a playback, which is one viewer's own
+    ARRAY(HttpStream *) viewers;
+    Cancel cancel; // set once the last viewer has left
+
+    WorldNews news;
+    bool is_stale; // the world has changed since the last frame began
+    bool is_drawing, has_ended;
+    double started, next_frame_time;
+    Frame latest; // for newcomers; it has no bytes at first
+} Channel;
+
+struct Videos {
+    FrameService *service;
+    pthread_mutex_t lock; // guards the rest, and every channel
+    pthread_cond_t changed;
+    pthread_t thread;
+    bool started, stopping;
+    ARRAY(Channel *) channels;
+};
+
+static Metric viewer_count = {"orrery_video_viewers", "Open video streams", .kind = METRIC_GAUGE};
+
+static bool is_playback(const VideoSettings *settings) {
+    return settings->parameters.has_tick || settings->parameters.run;
+}
+
+// A world that ticks more slowly than frames come is shown between its last two ticks.
+static bool is_between_ticks(const Channel *channel, double now, double *tick) {
+    const WorldNews *news = &channel->news;
+    double fraction = (now - news->tick_arrived) * news->ticks_a_second;
+    *tick = (double)news->tick - 1 + MIN(round(fraction * 1024) / 1024, 1);
+    return news->ticks_a_second > 0 && news->ticks_a_second < channel->settings.fps && news->tick > 0;
+}
+
+static void note_status(Channel *channel, const WorldStatus *status, const Snapshot *snapshot) {
+    WorldNews *news = &channel->news;
+    if (status->version < news->version) {
+        return;
+    }
+    if (status->tick != news->tick) {
+        news->tick_arrived = clock_seconds();
+    }
+    news->version = status->version;
+    news->run = status->run;
+    news->tick = status->tick;
+    news->rate = snapshot->scene->settings.rate;
+    news->ticks_a_second = status->running ? status->speed * news->rate : 0;
+    news->closed = status->closed;
+    if (!channel->is_stale || status->closed) {
+        channel->is_stale = true;
+        pthread_cond_signal(&channel->videos->changed);
+    }
+}
+
+static void on_world_change(const WorldStatus *status, const Snapshot *snapshot, void *context) {
+    Channel *channel = context;
+    pthread_mutex_lock(&channel->videos->lock);
+    note_status(channel, status, snapshot);
+    pthread_mutex_unlock(&channel->videos->lock);
+}
+
+static void send_frame(HttpStream *viewer, const Frame *frame) {
+    char headers[160];
+    snprintf(headers, sizeof headers, "Content-Type: image/jpeg\r\nOrrery-Run: %d\r\nOrrery-Tick: %.15g\r\n",
+             frame->run, frame->tick);
+    http_stream_send_part(viewer, headers, frame->bytes);
+}
+
+static void end_channel(Channel *channel) {
+    channel->has_ended = true;
+    for (size_t i = 0; i < channel->viewers.count; i++) {
+        http_stream_end(channel->viewers.items[i]);
+    }
+}
+
+static void on_failure(Channel *channel, const Error *error) {
+    if (error->kind == ERROR_BUSY) {
+        channel->is_stale = true;
+        channel->next_frame_time = clock_seconds() + retry_seconds;
+    } else if (error->kind == ERROR_NOT_FOUND) {
+        // A playback has reached its end. A live view waits for its body to come back.
+        if (is_playback(&channel->settings)) {
+            end_channel(channel);
+        }
+    } else {
+        if (error->kind != ERROR_CANCELLED && !channel->videos->stopping) {
+            log_warning("a video of world \"%s\" ends: %s", hosted_world_name(channel->world),
+                        error->message);
+        }
+        end_channel(channel);
+    }
+}
+
+static void on_frame(const Frame *frame, const Error *error, void *context) {
+    Channel *channel = context;
+    Videos *videos = channel->videos;
+    pthread_mutex_lock(&videos->lock);
+    if (!frame) {
+        on_failure(channel, error);
+    } else if (frame->bytes != channel->latest.bytes) {
+        shared_bytes_release(channel->latest.bytes);
+        channel->latest = *frame;
+        shared_bytes_retain(frame->bytes);
+        for (size_t i = 0; i < channel->viewers.count; i++) {
+            send_frame(channel->viewers.items[i], frame);
+        }
+    }
+    channel->is_drawing = false;
+    pthread_cond_signal(&videos->changed);
+    pthread_mutex_unlock(&videos->lock);
+}
+
+static FrameOrder plan_frame(Channel *channel, double now) {
+    FrameOrder order = {FRAME_JPEG, channel->settings.parameters, .cancel = &channel->cancel,
+                        .ghost_is_optional = true};
+    FrameParameters *parameters = &order.parameters;
+    double tick;
+    if (is_playback(&channel->settings)) {
+        channel->started = channel->latest.bytes ? channel->started : now;
+        parameters->has_tick = true;
+        parameters->tick +=
+            round((now - channel->started) * channel->settings.speed * channel->news.rate * 1024) / 1024;
+    } else if (is_between_ticks(channel, now, &tick)) {
+        parameters->has_tick = true;
+        parameters->tick = tick;
+        parameters->run = (int)channel->news.run;
+        channel->is_stale = tick < (double)channel->news.tick;
+    } else {
+        channel->is_stale = false;
+    }
+    return order;
+}
+
+// The lock is let go meanwhile, since the answer may come at once.
+static void start_frame(Channel *channel, double now) {
+    Videos *videos = channel->videos;
+    FrameOrder order = plan_frame(channel, now);
+    double interval = 1 / channel->settings.fps;
+    channel->next_frame_time = MAX(channel->next_frame_time + interval, now + interval / 2);
+    channel->is_drawing = true;
+    pthread_mutex_unlock(&videos->lock);
+    world_frame_order(videos->service, channel->world, &order, on_frame, channel);
+    pthread_mutex_lock(&videos->lock);
+}
+
+// Call without the lock, which the listener takes.
+static void free_channel(Channel *channel) {
+    hosted_world_unsubscribe(channel->world, channel);
+    hosted_world_release(channel->world);
+    shared_bytes_release(channel->latest.bytes);
+    ARRAY_FREE(&channel->viewers);
+    free(channel);
+}
+
+static void retire_channel(Videos *videos, size_t index) {
+    Channel *channel = videos->channels.items[index];
+    videos->channels.items[index] = videos->channels.items[--videos->channels.count];
+    pthread_mutex_unlock(&videos->lock);
+    free_channel(channel);
+    pthread_mutex_lock(&videos->lock);
+}
+
+static bool has_ready_viewer(const Channel *channel) {
+    for (size_t i = 0; i < channel->viewers.count; i++) {
+        if (!http_stream_is_behind(channel->viewers.items[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Does one thing that is due and returns 0, or returns when the next will be.
+static double tend_channels(Videos *videos) {
+    double now = clock_seconds();
+    double next_time = INFINITY;
+    for (size_t i = 0; i < videos->channels.count; i++) {
+        Channel *channel = videos->channels.items[i];
+        if (channel->is_drawing) {
+            continue;
+        }
+        if (channel->viewers.count == 0) {
+            retire_channel(videos, i);
+            return 0;
+        }
+        if (channel->news.closed && !channel->has_ended) {
+            end_channel(channel);
+        }
+        if (channel->has_ended || !channel->is_stale) {
+            continue;
+        }
+        if (now >= channel->next_frame_time) {
+            if (has_ready_viewer(channel)) {
+                start_frame(channel, now);
+                return 0;
+            }
+            channel->next_frame_time = now + retry_seconds;
+        }
+        next_time = MIN(next_time, channel->next_frame_time);
+    }
+    return next_time;
+}
+
+static void *run(void *context) {
+    Videos *videos = context;
+    pthread_setname_np(pthread_self(), "video");
+    pthread_mutex_lock(&videos->lock);
+    while (!videos->stopping) {
+        double next_time = tend_channels(videos);
+        if (isinf(next_time)) {
+            pthread_cond_wait(&videos->changed, &videos->lock);
+        } else if (next_time > 0) {
+            struct timespec deadline = {(time_t)next_time, (long)(fmod(next_time, 1) * 1e9)};
+            pthread_cond_clockwait(&videos->changed, &videos->lock, CLOCK_MONOTONIC, &deadline);
+        }
+    }
+    pthread_mutex_unlock(&videos->lock);
+    return NULL;
+}
+
+Videos *videos_create(FrameService *service) {
+    Videos *videos = NEW(Videos);
+    videos->service = service;
+    pthread_mutex_init(&videos->lock, NULL);
+    pthread_cond_init(&videos->changed, NULL);
+    return videos;
+}
+
+void videos_stop(Videos *videos) {
+    pthread_mutex_lock(&videos->lock);
+    bool is_running = videos->started && !videos->stopping;
+    videos->stopping = true;
+    pthread_cond_signal(&videos->changed);
+    pthread_mutex_unlock(&videos->lock);
+    if (is_running) {
+        pthread_join(videos->thread, NULL);
+    }
+}
+
+void videos_destroy(Videos *videos) {
+    for (size_t i = 0; i < videos->channels.count; i++) {
+        free_channel(videos->channels.items[i]);
+    }
+    ARRAY_FREE(&videos->channels);
+    pthread_cond_destroy(&videos->changed);
+    pthread_mutex_destroy(&videos->lock);
+    free(videos);
+}
+
+static void on_viewer_closed(HttpStream *stream, void *context) {
+    Channel *channel = context;
+    Videos *videos = channel->videos;
+    pthread_mutex_lock(&videos->lock);
+    for (size_t i = 0; i < channel->viewers.count; i++) {
+        if (channel->viewers.items[i] == stream) {
+            channel->viewers.items[i] = channel->viewers.items[--channel->viewers.count];
+        }
+    }
+    if (channel->viewers.count == 0) {
+        cancel_request(&channel->cancel);
+        pthread_cond_signal(&videos->changed);
+    }
+    pthread_mutex_unlock(&videos->lock);
+    metric_add(&viewer_count, -1);
+}
+
+// Only the HTTP thread adds and removes viewers, so a channel that has one stays until its handler returns.
+static Channel *find_channel(Videos *videos, const HostedWorld *world, Hash key) {
+    Channel *found = NULL;
+    pthread_mutex_lock(&videos->lock);
+    for (size_t i = 0; key && i < videos->channels.count; i++) {
+        Channel *channel = videos->channels.items[i];
+        if (channel->world == world && channel->key == key && channel->viewers.count > 0 &&
+            !channel->has_ended) {
+            found = channel;
+        }
+    }
+    pthread_mutex_unlock(&videos->lock);
+    return found;
+}
+
+static Channel *create_channel(Videos *videos, HostedWorld *world, const VideoSettings *settings, Hash key) {
+    Channel *channel = NEW(Channel);
+    *channel = (Channel){videos, hosted_world_retain(world), *settings, .key = key};
+    hosted_world_subscribe(world, on_world_change, channel);
+    WorldStatus status;
+    const Snapshot *snapshot = hosted_world_latest(world, &status);
+    on_world_change(&status, snapshot, channel);
+    snapshot_release(snapshot);
+    if (is_playback(settings) && !settings->parameters.run) {
+        channel->settings.parameters.run = (int)status.run; // so that a reset does not switch it
+    }
+    return channel;
+}
+
+static Hash channel_key(const VideoSettings *settings) {
+    Hash key = hash_u64(frame_parameters_hash(&settings->parameters), (uint64_t)settings->parameters.ghost);
+    return is_playback(settings) ? 0 : hash_bytes(key, &settings->fps, sizeof settings->fps);
+}
+
+void videos_add_viewer(Videos *videos, HttpRequest *request, HostedWorld *world,
+                       const VideoSettings *settings) {
+    Hash key = channel_key(settings);
+    Channel *shared = find_channel(videos, world, key);
+    Channel *channel = shared ? shared : create_channel(videos, world, settings, key);
+    HttpStream *viewer = http_reply_stream(request, HTTP_STREAM_PARTS, on_viewer_closed, channel);
+    metric_add(&viewer_count, 1);
+
+    pthread_mutex_lock(&videos->lock);
+    ARRAY_PUSH(&channel->viewers, viewer);
+    if (!shared) {
+        ARRAY_PUSH(&videos->channels, channel);
+    }
+    if (!videos->started && !videos->stopping) {
+        videos->started = pthread_create(&videos->thread, NULL, run, videos) == 0;
+    }
+    if (channel->latest.bytes) {
+        send_frame(viewer, &channel->latest);
+    }
+    if (channel->has_ended || !videos->started) {
+        http_stream_end(viewer);
+    }
+    pthread_cond_signal(&videos->changed);
+    pthread_mutex_unlock(&videos->lock);
+}
