@@ -16,8 +16,10 @@ def decode(data):
 
 
 def query(**parameters):
-    flat = {key: ",".join(map(str, value)) if isinstance(value, (list, tuple)) else value
-            for key, value in parameters.items()}
+    flat = {
+        key: ",".join(map(str, value)) if isinstance(value, (list, tuple)) else value
+        for key, value in parameters.items()
+    }
     return "?" + urlencode(flat)
 
 

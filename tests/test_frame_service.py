@@ -14,7 +14,12 @@ SCENE = {
     "gravity": [0, 0, 0],
     "materials": {"ruby red": {"color": "#ff0000", "unlit": True}},
     "bodies": [
-        {"name": "top", "shape": {"type": "box", "size": [1, 1, 1]}, "mass": 1, "angular_velocity": [0, 0, 2]},
+        {
+            "name": "top",
+            "shape": {"type": "box", "size": [1, 1, 1]},
+            "mass": 1,
+            "angular_velocity": [0, 0, 2],
+        },
         {"name": "wedge", "shape": {"type": "hull", "file": "wedge.obj"}, "position": [3, 0, 0]},
     ],
     "views": [{"name": "main", "eye": [2, -5, 2], "target": [1, 0, 0], "width": 64, "height": 48}],
@@ -68,21 +73,46 @@ def viewers(server):
     return sum(float(line.split()[1]) for line in lines if line.startswith("orrery_video_viewers"))
 
 
-@pytest.mark.parametrize("parameters, named", [
-    ("width=0", "width"), ("width=1.5", "width"), ("height=8193", "--max-frame-side"), ("width=5000&aa=2", "aa"),
-    ("aa=3", "aa"), ("eye=1,2", "eye"), ("eye=1,2,nan", "eye"), ("eye=1,2,3&target=1,2,3", "target"),
-    ("up=0,0,0", "up"), ("fov_deg=180", "fov_deg"), ("fov_deg=40&fx=500", "fov_deg"), ("fx=-1", "fx"),
-    ("near=5&far=1", "near"), ("shadows=maybe", "shadows"), ("tick=-1", "tick"), ("tick=", "tick"),
-    ("overlay=contacts,colider", '"colliders"'), ("view=mian", '"main"'), ("widht=3", "width"),
-    ("select=" + "x" * 300, "select"),
-])
+@pytest.mark.parametrize(
+    "parameters, named",
+    [
+        ("width=0", "width"),
+        ("width=1.5", "width"),
+        ("height=8193", "--max-frame-side"),
+        ("width=5000&aa=2", "aa"),
+        ("aa=3", "aa"),
+        ("eye=1,2", "eye"),
+        ("eye=1,2,nan", "eye"),
+        ("eye=1,2,3&target=1,2,3", "target"),
+        ("up=0,0,0", "up"),
+        ("fov_deg=180", "fov_deg"),
+        ("fov_deg=40&fx=500", "fov_deg"),
+        ("fx=-1", "fx"),
+        ("near=5&far=1", "near"),
+        ("shadows=maybe", "shadows"),
+        ("tick=-1", "tick"),
+        ("tick=", "tick"),
+        ("overlay=contacts,colider", '"colliders"'),
+        ("view=mian", '"main"'),
+        ("widht=3", "width"),
+        ("select=" + "x" * 300, "select"),
+    ],
+)
 @pytest.mark.parametrize("name", ["frame.png", "stream.mjpeg"])
 def test_a_bad_parameter_is_named(server, name, parameters, named):
     assert named in server.get(f"{MAIN}/{name}?{parameters}", status=400)["detail"]
 
 
-@pytest.mark.parametrize("path", ["frame.png?tick=1", "frame.png?run=99", "stream.mjpeg?tick=1",
-                                  "targets/none.png", "materials/none/preview.png"])
+@pytest.mark.parametrize(
+    "path",
+    [
+        "frame.png?tick=1",
+        "frame.png?run=99",
+        "stream.mjpeg?tick=1",
+        "targets/none.png",
+        "materials/none/preview.png",
+    ],
+)
 def test_what_is_not_there_is_not_found(server, path):
     server.get(f"{MAIN}/{path}", status=404)
 

@@ -13,8 +13,13 @@ SCENE = {
     "gravity": [0, 0, 0],
     "bodies": [
         {"name": "slab", "shape": {"type": "box", "size": [4, 1, 2]}, "position": [-2, 0, -3]},
-        {"name": "flier", "shape": {"type": "sphere", "radius": 0.3}, "mass": 1, "position": [-4, 0, 2],
-         "velocity": [4, 0, 0]},
+        {
+            "name": "flier",
+            "shape": {"type": "sphere", "radius": 0.3},
+            "mass": 1,
+            "position": [-4, 0, 2],
+            "velocity": [4, 0, 0],
+        },
         {"name": "door", "shape": {"type": "sphere", "radius": 0.2}, "mass": 1, "position": [3, 0, -3.5]},
         {"name": "leaner", "shape": {"type": "sphere", "radius": 0.5}, "mass": 1, "position": [-3, 0, -1.5]},
     ],
@@ -23,8 +28,11 @@ SCENE = {
     "views": [{"name": "main", **FRONT}, {"name": "titled", **FRONT}],
     "hud": [
         {"text": "tick {tick}", "anchor": "top_right", "color": "#ff0000", "view": "titled"},
-        {"sprite": {"type": "checker", "colors": ["#0000ff", "#00ff00"], "size": 16}, "anchor": "bottom_left",
-         "view": "titled"},
+        {
+            "sprite": {"type": "checker", "colors": ["#0000ff", "#00ff00"], "size": 16},
+            "anchor": "bottom_left",
+            "view": "titled",
+        },
     ],
 }
 
@@ -75,7 +83,7 @@ def test_a_trail_covers_the_way_that_was_gone(server):
 def test_a_contact_is_marked_where_bodies_touch(server):
     mask = marks(server, tick=10, overlay="contacts")
     column, row = pixel(-3, -2)
-    assert centroid(mask)[0] == pytest.approx(column, abs=1) and mask[int(row) - 3:int(row) + 4].any()
+    assert centroid(mask)[0] == pytest.approx(column, abs=1) and mask[int(row) - 3 : int(row) + 4].any()
 
 
 def test_a_joint_is_tied_to_its_body(server):
@@ -87,7 +95,9 @@ def test_sleepers_look_different(server):
     server.post("/api/worlds", {"name": "nap", "scene": {**SCENE, "joints": [], "commands": []}})
     server.post("/api/worlds/nap/step", {"ticks": 300})
     assert server.get("/api/worlds/nap/bodies/door")["sleeping"]
-    awake, asleep = (fetch(server, "frame.png", "/api/worlds/nap", tick=tick, overlay="sleep") for tick in [0, 300])
+    awake, asleep = (
+        fetch(server, "frame.png", "/api/worlds/nap", tick=tick, overlay="sleep") for tick in [0, 300]
+    )
     assert centroid(changed(awake, asleep)[150:, 140:]) + [140, 150] == pytest.approx(pixel(3, -3.5), abs=1.5)
 
 
@@ -112,7 +122,9 @@ def test_overlays_stay_out_of_sensor_data(server):
 
 
 def test_a_selected_body_is_outlined(server):
-    assert extent(marks(server, select="slab")) == pytest.approx([*pixel(-4.1, -1.9), *pixel(0.1, -4.1)], abs=0.6)
+    assert extent(marks(server, select="slab")) == pytest.approx(
+        [*pixel(-4.1, -1.9), *pixel(0.1, -4.1)], abs=0.6
+    )
     assert not marks(server, select="not yet spawned").any()
 
 
@@ -123,4 +135,6 @@ def test_a_ghost_shows_where_another_run_differs(server):
     assert centroid(marks(server, ghost=run)) == pytest.approx(pixel(0, 4), abs=1)
     assert not marks(server, tick=30, ghost=run).any()
     assert "ghost" in server.get(f"{MAIN}/frame.png?tick=60&ghost=99", status=404)["detail"]
-    assert (fetch(server, "frame.png", run=run, tick=60) == fetch(server, "frame.png", "/api/worlds/other")).all()
+    assert (
+        fetch(server, "frame.png", run=run, tick=60) == fetch(server, "frame.png", "/api/worlds/other")
+    ).all()

@@ -14,8 +14,16 @@ from pictures import decode, fetch
 SCENE = {
     "gravity": [0, 0, 0],
     "sky": "#2040c0",
-    "bodies": [{"name": "lift", "shape": {"type": "box", "size": [1, 1, 1]}, "mass": 1, "velocity": [0, 0, 6],
-                "color": "#e08020", "material": {"unlit": True}}],
+    "bodies": [
+        {
+            "name": "lift",
+            "shape": {"type": "box", "size": [1, 1, 1]},
+            "mass": 1,
+            "velocity": [0, 0, 6],
+            "color": "#e08020",
+            "material": {"unlit": True},
+        }
+    ],
     "views": [{"name": "above", "eye": [0, 0, 5], "target": [0, 0, 0], "width": 33, "height": 25}],
 }
 
@@ -39,14 +47,19 @@ def test_the_name_chooses_what_is_written(scene, tmp_path):
     assert json.loads((tmp_path / "a.json").read_text())["position"] == [0, 0, 5]
 
 
-@pytest.mark.parametrize("ticks, output, expected", [
-    ("8:10", "out/%03d.json", {"008.json": 8, "009.json": 9, "010.json": 10}),
-    ("0:5:4", "out/50%.json", {"50%-000000.json": 0, "50%-000004.json": 4}),
-    ("1:2:0.5", "out/%d.json", {"0.json": 1, "1.json": 1.5, "2.json": 2}),
-])
+@pytest.mark.parametrize(
+    "ticks, output, expected",
+    [
+        ("8:10", "out/%03d.json", {"008.json": 8, "009.json": 9, "010.json": 10}),
+        ("0:5:4", "out/50%.json", {"50%-000000.json": 0, "50%-000004.json": 4}),
+        ("1:2:0.5", "out/%d.json", {"0.json": 1, "1.json": 1.5, "2.json": 2}),
+    ],
+)
 def test_sequences_are_numbered(scene, tmp_path, ticks, output, expected):
     orrery("render", scene, "--ticks", ticks, "-o", tmp_path / output)
-    assert {path.name: json.loads(path.read_text())["tick"] for path in (tmp_path / "out").iterdir()} == expected
+    assert {
+        path.name: json.loads(path.read_text())["tick"] for path in (tmp_path / "out").iterdir()
+    } == expected
 
 
 def test_shards_together_give_the_whole_sequence(scene, tmp_path):
@@ -60,7 +73,9 @@ def test_shards_together_give_the_whole_sequence(scene, tmp_path):
 
 
 def test_video_goes_to_standard_output(scene):
-    header, _, rest = orrery("render", scene, "--ticks", "0:8:2", "-o", "-", text=False).stdout.partition(b"\n")
+    header, _, rest = orrery("render", scene, "--ticks", "0:8:2", "-o", "-", text=False).stdout.partition(
+        b"\n"
+    )
     assert header.startswith(b"YUV4MPEG2 W33 H25 F30:1 ")
     frames = np.frombuffer(rest, np.uint8).reshape(5, len(b"FRAME\n") + 33 * 25 + 2 * 17 * 13)[:, 6:]
     luma, blue, red = frames[0, :825].reshape(25, 33), *frames[0, 825:].reshape(2, 13, 17)
@@ -76,38 +91,50 @@ def test_a_recording_renders_as_its_server_did(serve, scene, tmp_path):
     server = serve(scene, "--paused", "--record", recording)
     server.post(f"{MAIN}/step", {"ticks": 20})
     server.post(f"{MAIN}/reset", {"tick": 5})
-    server.post(f"{MAIN}/step", {"ticks": 10, "commands": [{"op": "impulse", "body": "lift", "impulse": [9, 0, 0]}]})
+    server.post(
+        f"{MAIN}/step", {"ticks": 10, "commands": [{"op": "impulse", "body": "lift", "impulse": [9, 0, 0]}]}
+    )
     parameters = {"tick": 12.5, "ghost": 1, "overlay": "trails,velocities", "eye": "0,-6,2", "width": 120}
     served = fetch(server, "frame.png", **parameters)
     assert server.stop() == 0
 
     flags = [f"--{name}={value}" for name, value in parameters.items()]
-    assert (decode(orrery("render", recording, "--run", 2, *flags, "-o", "-", text=False).stdout) == served).all()
+    assert (
+        decode(orrery("render", recording, "--run", 2, *flags, "-o", "-", text=False).stdout) == served
+    ).all()
     orrery("render", recording, "--ticks", "19:", "-o", tmp_path / "end/%d.json")
     assert names_in(tmp_path / "end") == ["19.json", "20.json"]
-    assert "ends at tick 20" in orrery("render", recording, "--ticks", "0:21", "-o", tmp_path / "no", status=2).stderr
+    assert (
+        "ends at tick 20"
+        in orrery("render", recording, "--ticks", "0:21", "-o", tmp_path / "no", status=2).stderr
+    )
     assert not (tmp_path / "no").exists()
 
 
 def test_a_model_file_is_shown(tmp_path):
-    (tmp_path / "wedge.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n")
+    (tmp_path / "wedge.obj").write_text(
+        "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n"
+    )
     orrery("render", tmp_path / "wedge.obj", "--width", 64, "-o", tmp_path / "normals.npy")
     normals = np.load(tmp_path / "normals.npy")
     assert (normals[24, 32] != normals[-1, 0]).any()
 
 
-@pytest.mark.parametrize("arguments, named", [
-    ([], "-o"),
-    (["-o", "a.gif"], ".png"),
-    (["-o", "a.npy", "--channel", "color"], "--channel"),
-    (["-o", "a.png", "--ticks", "5:2"], "--ticks"),
-    (["-o", "a.png", "--ticks", "5:"], "recording"),
-    (["-o", "a.png", "--ticks", "1:2", "--tick", "1"], "--tick"),
-    (["-o", "a.y4m", "--ticks", "1:2", "--shard", "1/2"], "--shard"),
-    (["-o", "a.y4m", "--ticks", "1:2", "--view", "abve"], '"above"'),
-    (["-o", "a.png", "--fov-deg", "0"], "fov_deg"),
-    (["-o", "a.png", "--gl", "vulkan"], "osmesa"),
-])
+@pytest.mark.parametrize(
+    "arguments, named",
+    [
+        ([], "-o"),
+        (["-o", "a.gif"], ".png"),
+        (["-o", "a.npy", "--channel", "color"], "--channel"),
+        (["-o", "a.png", "--ticks", "5:2"], "--ticks"),
+        (["-o", "a.png", "--ticks", "5:"], "recording"),
+        (["-o", "a.png", "--ticks", "1:2", "--tick", "1"], "--tick"),
+        (["-o", "a.y4m", "--ticks", "1:2", "--shard", "1/2"], "--shard"),
+        (["-o", "a.y4m", "--ticks", "1:2", "--view", "abve"], '"above"'),
+        (["-o", "a.png", "--fov-deg", "0"], "fov_deg"),
+        (["-o", "a.png", "--gl", "vulkan"], "osmesa"),
+    ],
+)
 def test_bad_usage_is_named_and_writes_nothing(scene, tmp_path, arguments, named):
     assert named in orrery("render", scene, *arguments, status=2, cwd=tmp_path).stderr
     assert names_in(tmp_path) == ["scene.json"]

@@ -19,8 +19,14 @@ TETRAHEDRON = """v 3 0 -2\nv -3 3 -2\nv -3 -3 -2\nv 0 0 4\nf 1 3 2\nf 1 2 4\nf 2
 FALLING = {
     "bodies": [
         GROUND,
-        {"name": "crate", "shape": {"type": "box", "size": [1, 1, 1]}, "mass": 1, "position": [0, 0, 2],
-         "euler_deg": [20, 30, 0], "texture": {"type": "wood", "size": 32}},
+        {
+            "name": "crate",
+            "shape": {"type": "box", "size": [1, 1, 1]},
+            "mass": 1,
+            "position": [0, 0, 2],
+            "euler_deg": [20, 30, 0],
+            "texture": {"type": "wood", "size": 32},
+        },
         {"name": "ball", "shape": {"type": "sphere", "radius": 0.4}, "mass": 1, "position": [1.5, 0, 3]},
     ],
     "views": [
@@ -96,8 +102,13 @@ def test_depth_from_above_a_cube(server, make_world):
 
 @pytest.mark.parametrize("lens", [{}, {"ortho_height": 5}, {"fx": 150, "fy": 190, "cx": 70, "cy": 45}])
 def test_every_id_unprojects_onto_its_own_body(server, make_world, lens):
-    world = make_world(bodies=[
-        GROUND, box("box", [1, 2, 1.5], [0, 0, 0.75], euler_deg=[0, 0, 30]), ball("ball", 0.6, [1.2, -1, 0.9])])
+    world = make_world(
+        bodies=[
+            GROUND,
+            box("box", [1, 2, 1.5], [0, 0, 0.75], euler_deg=[0, 0, 30]),
+            ball("ball", 0.6, [1.2, -1, 0.9]),
+        ]
+    )
     view = {"eye": [4, -6, 2.2], "target": [0, 0, 1], "aa": 2, **SMALL, **lens}
     ids, depth = fetch(server, "ids.npy", world, **view), fetch(server, "depth.npy", world, **view)
     camera = fetch(server, "camera.json", world, **view)
@@ -115,19 +126,36 @@ def test_every_id_unprojects_onto_its_own_body(server, make_world, lens):
 
     normals = fetch(server, "normals.npy", world, **view) @ np.array(camera["world_to_camera"])[:3, :3]
     assert abs(normals[on_ground] - [0, 0, 1]).max() < 0.01
-    assert abs(normals[ids == known["ball"]] - (points[ids == known["ball"]] - [1.2, -1, 0.9]) / 0.6).max() < 0.02
+    assert (
+        abs(normals[ids == known["ball"]] - (points[ids == known["ball"]] - [1.2, -1, 0.9]) / 0.6).max()
+        < 0.02
+    )
     assert not normals[ids == 0].any()
 
 
 @pytest.mark.parametrize("aa", [1, 2])
 def test_intrinsics_follow_opencv(server, make_world, aa):
     # With this pose the camera's frame is the world's.
-    world = make_world(bodies=[ball("dot", 0.01, [0.1, 0.05, 1], color="#ff0000", material={"unlit": True})],
-                       sky="#000000")
-    view = {"eye": [0, 0, 0], "target": [0, 0, 1], "up": [0, -1, 0], "fx": 600, "fy": 610, "cx": 300, "cy": 260,
-            "width": 640, "height": 480, "aa": aa, "shadows": 0}
+    world = make_world(
+        bodies=[ball("dot", 0.01, [0.1, 0.05, 1], color="#ff0000", material={"unlit": True})], sky="#000000"
+    )
+    view = {
+        "eye": [0, 0, 0],
+        "target": [0, 0, 1],
+        "up": [0, -1, 0],
+        "fx": 600,
+        "fy": 610,
+        "cx": 300,
+        "cy": 260,
+        "width": 640,
+        "height": 480,
+        "aa": aa,
+        "shadows": 0,
+    }
     assert centroid(fetch(server, "ids.npy", world, **view)) == pytest.approx([360, 290.5], abs=0.2)
-    assert centroid(fetch(server, "frame.png", world, **view)[..., 0] > 128) == pytest.approx([360, 290.5], abs=0.2)
+    assert centroid(fetch(server, "frame.png", world, **view)[..., 0] > 128) == pytest.approx(
+        [360, 290.5], abs=0.2
+    )
     camera = fetch(server, "camera.json", world, **view)
     assert camera["K"] == [[600, 0, 300], [0, 610, 260], [0, 0, 1]]
     assert np.array(camera["world_to_camera"]) == pytest.approx(np.eye(4), abs=1e-6)
@@ -155,24 +183,33 @@ def test_a_past_tick_looks_as_it_did_live(server, make_world):
     assert (fetch(server, "frame.png", world, tick=70, overlay="trails", quality=1) == with_trails).all()
 
 
-@pytest.mark.parametrize("body", [
-    {"visual": {"file": "scene:quad.obj", "up": "z"}, "shape": {"type": "sphere", "radius": 0.1}},
-    {"shape": {"type": "box", "size": [2, 0.01, 2]}},
-])
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"visual": {"file": "scene:quad.obj", "up": "z"}, "shape": {"type": "sphere", "radius": 0.1}},
+        {"shape": {"type": "box", "size": [2, 0.01, 2]}},
+    ],
+)
 def test_a_texture_is_the_right_way_round(server, make_world, body):
     world = make_world(bodies=[{**body, "texture": "scene:corners.png", "material": {"unlit": True}}])
-    picture = fetch(server, "frame.png", world, eye=[0, -3, 0], target=[0, 0, 0], ortho_height=2, width=64, height=64)
+    picture = fetch(
+        server, "frame.png", world, eye=[0, -3, 0], target=[0, 0, 0], ortho_height=2, width=64, height=64
+    )
     assert abs(picture[16::32, 16::32] - CORNER_COLORS).max() <= 1
 
 
 def test_a_camera_inside_a_mesh_gets_a_frame(server, make_world):
-    world = make_world(bodies=[{"shape": {"type": "mesh", "file": "scene:tetrahedron.obj"}}, ball("sun", 9, [0, 0, 0])])
+    world = make_world(
+        bodies=[{"shape": {"type": "mesh", "file": "scene:tetrahedron.obj"}}, ball("sun", 9, [0, 0, 0])]
+    )
     assert fetch(server, "frame.png", world, eye=[0, 0, 0], target=[1, 0, 0], **SMALL).shape == (120, 160, 3)
     assert not np.isnan(fetch(server, "depth.npy", world, eye=[0, 0, 0], target=[1, 0, 0], **SMALL)).any()
 
 
 def test_a_fractional_tick_lies_between_two(server, make_world):
-    world = make_world(gravity=[0, 0, 0], bodies=[box("lift", [1, 1, 1], [0, 0, 0], mass=1, velocity=[0, 0, 6])])
+    world = make_world(
+        gravity=[0, 0, 0], bodies=[box("lift", [1, 1, 1], [0, 0, 0], mass=1, velocity=[0, 0, 6])]
+    )
     server.post(f"{world}/step", {"ticks": 3})
     above = {"eye": [0, 0, 5], "target": [0, 0, 0], "width": 9, "height": 9}
     assert fetch(server, "depth.npy", world, tick=2.25, **above)[4, 4] == pytest.approx(4.5 - 0.225, abs=1e-4)
@@ -181,18 +218,24 @@ def test_a_fractional_tick_lies_between_two(server, make_world):
 
 
 def test_views_follow_and_ride_on_bodies(server, make_world):
-    world = make_world(gravity=[0, 0, 0], bodies=[
-        box("car", [1, 1, 1], [0, 0, 0], mass=1, velocity=[6, 0, 0], euler_deg=[0, 0, 90]),
-        box("wall", [40, 1, 40], [0, 10.5, 0]),
-    ], views=[
-        {"name": "chase", "follow": "car", "eye": [0, -5, 2], **SMALL},
-        {"name": "bumper", "mount": "car", "eye": [1, 0, 0], **SMALL},
-    ])
+    world = make_world(
+        gravity=[0, 0, 0],
+        bodies=[
+            box("car", [1, 1, 1], [0, 0, 0], mass=1, velocity=[6, 0, 0], euler_deg=[0, 0, 90]),
+            box("wall", [40, 1, 40], [0, 10.5, 0]),
+        ],
+        views=[
+            {"name": "chase", "follow": "car", "eye": [0, -5, 2], **SMALL},
+            {"name": "bumper", "mount": "car", "eye": [1, 0, 0], **SMALL},
+        ],
+    )
     server.post(f"{world}/step", {"ticks": 30})
     chase = fetch(server, "camera.json", world, view="chase")
     assert chase["position"] == pytest.approx([3, -5, 2], abs=1e-4)
     assert project(chase, [3, 0, 0]) == pytest.approx([79.5, 59.5], abs=0.01)
-    assert fetch(server, "camera.json", world, view="bumper")["position"] == pytest.approx([3, 1, 0], abs=1e-4)
+    assert fetch(server, "camera.json", world, view="bumper")["position"] == pytest.approx(
+        [3, 1, 0], abs=1e-4
+    )
     assert fetch(server, "depth.npy", world, view="bumper") == pytest.approx(9, abs=1e-3)
 
     server.post(f"{world}/commands", {"commands": [{"op": "remove", "body": "car"}]})

@@ -113,7 +113,7 @@ static float paint_noise(const Painter *painter, float u, float v) {
 // Growth rings that darken slowly and end sharply, bent a little, under fine fibres that run along u.
 static float paint_wood(const Painter *painter, float u, float v) {
     int cells = painter->recipe.cells;
-    float bend = 1.6f * noise(painter, u, v, 2, 3) + 0.25f * noise(painter, u, v, 3, 2 * cells);
+    float bend = 1.1f * noise(painter, u, v, 1, 4) + 0.2f * noise(painter, u, v, 3, 2 * cells);
     float ring = fraction_of(v * (float)cells + bend);
     float darkness = ring < 0.85f ? ease(ring / 0.85f) : ease((1 - ring) / 0.15f);
     float fibres = noise(painter, u, v, 4, painter->recipe.size / 3 + 1);
@@ -122,7 +122,7 @@ static float paint_wood(const Painter *painter, float u, float v) {
 
 // Diagonal veins, pushed about by noise, over faint clouds.
 static float paint_marble(const Painter *painter, float u, float v) {
-    float phase = (u + v) * (float)painter->recipe.cells + 1.5f * fractal_noise(painter, u, v, 3, 6);
+    float phase = (u + v) * (float)painter->recipe.cells + 1.1f * fractal_noise(painter, u, v, 2, 6);
     float vein = 1 - fabsf((float)exact_sin(PI * phase));
     float sharp = vein * vein * vein * vein;
     return 0.1f + 0.25f * vein + 0.6f * sharp * sharp + 0.25f * fractal_noise(painter, v, u, 5, 3);
@@ -136,7 +136,7 @@ static const struct {
     [PATTERN_CHECKER] = {paint_checker, 2, {{0.82f, 0.82f, 0.82f, 1}, {0.55f, 0.55f, 0.55f, 1}}},
     [PATTERN_GRID] = {paint_grid, 4, {{0.85f, 0.85f, 0.85f, 1}, {0.42f, 0.45f, 0.5f, 1}}},
     [PATTERN_NOISE] = {paint_noise, 4, {{0.3f, 0.3f, 0.3f, 1}, {0.85f, 0.85f, 0.85f, 1}}},
-    [PATTERN_WOOD] = {paint_wood, 7, {{0.82f, 0.63f, 0.4f, 1}, {0.47f, 0.29f, 0.15f, 1}}},
+    [PATTERN_WOOD] = {paint_wood, 9, {{0.82f, 0.63f, 0.4f, 1}, {0.47f, 0.29f, 0.15f, 1}}},
     [PATTERN_MARBLE] = {paint_marble, 2, {{0.95f, 0.94f, 0.92f, 1}, {0.3f, 0.33f, 0.38f, 1}}},
 };
 

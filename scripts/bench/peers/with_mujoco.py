@@ -27,8 +27,10 @@ def words(numbers: list[float]) -> str:
 def body_xml(body: dict[str, Any]) -> str:
     shape = body["shape"]
     size = [shape["radius"]] if shape["type"] == "sphere" else [side / 2 for side in shape["size"]]
-    return (f'<body mocap="true" pos="{words(body["position"])}"><geom type="{shape["type"]}" '
-            f'size="{words(size)}" rgba="{words(body["color"])} 1" contype="0" conaffinity="0"/></body>')
+    return (
+        f'<body mocap="true" pos="{words(body["position"])}"><geom type="{shape["type"]}" '
+        f'size="{words(size)}" rgba="{words(body["color"])} 1" contype="0" conaffinity="0"/></body>'
+    )
 
 
 def model_xml(scene: dict[str, Any]) -> str:

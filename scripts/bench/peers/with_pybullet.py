@@ -28,9 +28,14 @@ def step(scene: dict[str, Any], ticks: int) -> float:
     plane = bullet.createCollisionShape(bullet.GEOM_PLANE)
     box = bullet.createCollisionShape(**geometry(scene["bodies"][1]["shape"]))
     for body in scene["bodies"]:
-        handle = bullet.createMultiBody(body.get("mass", 0), box if "mass" in body else plane, -1,
-                                        body.get("position", [0, 0, 0]), body.get("rotation", [0, 0, 0, 1]),
-                                        useMaximalCoordinates=True)
+        handle = bullet.createMultiBody(
+            body.get("mass", 0),
+            box if "mass" in body else plane,
+            -1,
+            body.get("position", [0, 0, 0]),
+            body.get("rotation", [0, 0, 0, 1]),
+            useMaximalCoordinates=True,
+        )
         bullet.changeDynamics(handle, -1, lateralFriction=0.5, linearDamping=0, angularDamping=0)
     start = time.perf_counter()
     for _ in range(ticks):
@@ -57,8 +62,15 @@ def draw(scene: dict[str, Any], frames: int, shadows: int) -> float:
             position = [at + speed * frame / 60 for at, speed in zip(body["position"], body["velocity"])]
             bullet.resetBasePositionAndOrientation(handle, position, [0, 0, 0, 1])
         start = time.perf_counter()
-        bullet.getCameraImage(view["width"], view["height"], pose, lens, shadow=shadows,
-                              flags=bullet.ER_NO_SEGMENTATION_MASK, renderer=bullet.ER_TINY_RENDERER)
+        bullet.getCameraImage(
+            view["width"],
+            view["height"],
+            pose,
+            lens,
+            shadow=shadows,
+            flags=bullet.ER_NO_SEGMENTATION_MASK,
+            renderer=bullet.ER_TINY_RENDERER,
+        )
         seconds.append(time.perf_counter() - start)
     return statistics.median(seconds)
 

@@ -16,7 +16,9 @@ from suite.report import Row, rows, verdicts
 
 def program_row(source: Path) -> Row:
     """A benchmark that stands alone and prints its own figures."""
-    command = [sys.executable, str(source)] if source.suffix == ".py" else [str(BUILD / "bench" / source.stem)]
+    command = (
+        [sys.executable, str(source)] if source.suffix == ".py" else [str(BUILD / "bench" / source.stem)]
+    )
 
     def run_program(folder: Path) -> None:
         subprocess.run(command, check=True, cwd=PROJECT)
@@ -52,8 +54,8 @@ def main() -> int:
     if unknown := [name for name in names if name not in rows]:
         parser.error(f"there is no row {unknown[0]}; the rows are {', '.join(rows)}")
 
-    print(f"{describe_machine()}. Times are medians of wall time; ratios above 1 are in Orrery's favour, and growth "
-          "of 10 is in step with the job.")
+    print(f"{describe_machine()}. Times are medians of wall time.")
+    print("A ratio against a peer is Orrery's speed-up. A growth of 10 is in step with the job.")
     failed = [name for name in names if not run_row(name)]
     print("\nSummary" + (" of a quick run, whose figures mean little" if QUICK else ""))
     for line in verdicts + [f"{name} FAILED to run" for name in failed]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from suite import scenes
 from suite.measure import MAIN, PROJECT, ROUNDS, Cost, full_or_quick, median_of, race, serve
-from suite.report import judge, judge_speed_up, peer, print_costs, row
+from suite.report import compare_sizes, judge, judge_speed_up, peer, print_costs, row
 
 FRAMES = full_or_quick(40, 4)
 
@@ -28,11 +28,14 @@ def compare_grid(folder: Path, kind: str, targets: list[tuple[float, float]]) ->
     """`targets` are the must and the aim against MuJoCo, without shadows and with them."""
     path = scenes.write(folder, kind, scenes.grid(1000, kind))
     for shadows, (must, aim) in enumerate(targets):
-        costs = race({
-            "Orrery": partial(served_frames, path, shadows),
-            **peer("tuned MuJoCo", "with_mujoco.py", path, FRAMES, shadows),
-            **peer("PyBullet", "with_pybullet.py", "draw", path, full_or_quick(5, 1), shadows),
-        }, min(ROUNDS, 3))
+        costs = race(
+            {
+                "Orrery": partial(served_frames, path, shadows),
+                **peer("tuned MuJoCo", "with_mujoco.py", path, FRAMES, shadows),
+                **peer("PyBullet", "with_pybullet.py", "draw", path, full_or_quick(5, 1), shadows),
+            },
+            min(ROUNDS, 3),
+        )
         what = kind + (" with shadows" if shadows else "")
         print_costs(costs, "with shadows" if shadows else "a frame")
         judge_speed_up(what, costs, "tuned MuJoCo", must, aim)
@@ -56,11 +59,12 @@ def large_grid(folder: Path) -> None:
     """Grids of 10,000 beside 1,000, with shadows."""
     count = full_or_quick(1000, 250)
     for kind in ["boxes", "spheres"]:
-        small, large = (scenes.write(folder, str(size), scenes.grid(size, kind)) for size in [count, 10 * count])
-        costs = race({"Orrery, a tenth": partial(served_frames, small, 1), "Orrery": partial(served_frames, large, 1)},
-                     min(ROUNDS, 3))
-        print_costs(costs, f"of {kind}")
-        judge(f"{kind} x10, growth in time", costs["Orrery"].seconds / costs["Orrery, a tenth"].seconds, "x")
+        small, large = (
+            scenes.write(folder, str(size), scenes.grid(size, kind)) for size in [count, 10 * count]
+        )
+        compare_sizes(
+            f"{kind} x10", partial(served_frames, small, 1), partial(served_frames, large, 1), "a frame"
+        )
 
 
 def first_frame() -> Cost:

@@ -41,8 +41,12 @@ class Cost:
 def run(*command: object, input_text: str = "") -> Cost:
     """GNU time gives the peak, since a direct child's would include this process's own memory."""
     start = time.perf_counter()
-    done = subprocess.run(["/usr/bin/time", "--format", "\n%M", *map(str, command)], input=input_text,
-                          capture_output=True, text=True)
+    done = subprocess.run(
+        ["/usr/bin/time", "--format", "\n%M", *map(str, command)],
+        input=input_text,
+        capture_output=True,
+        text=True,
+    )
     seconds = time.perf_counter() - start
     if done.returncode != 0:
         raise RuntimeError(f"{' '.join(map(str, command))} failed: {done.stderr[-2000:]}")
@@ -71,8 +75,10 @@ def race(entrants: dict[str, Callable[[], Cost]], rounds: int = ROUNDS) -> dict[
     for _ in range(rounds):
         for name, entrant in entrants.items():
             costs[name].append(entrant())
-    return {name: Cost(statistics.median(cost.seconds for cost in own), max(cost.peak_megabytes for cost in own))
-            for name, own in costs.items()}
+    return {
+        name: Cost(statistics.median(cost.seconds for cost in own), max(cost.peak_megabytes for cost in own))
+        for name, own in costs.items()
+    }
 
 
 class Client:
@@ -87,8 +93,10 @@ class Client:
         if body is None:
             return f"GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode()
         text = json.dumps(body)
-        return (f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
-                f"Content-Length: {len(text)}\r\n\r\n{text}").encode()
+        return (
+            f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+            f"Content-Length: {len(text)}\r\n\r\n{text}"
+        ).encode()
 
     def receive(self) -> bytes:
         data = self.socket.recv(1 << 18)
@@ -101,7 +109,7 @@ class Client:
         data = bytearray(self.receive())
         while (body_start := data.find(b"\r\n\r\n") + 4) < 4:
             data += self.receive()
-        length = int(data[data.index(b"Content-Length:") + 15:body_start].split()[0])
+        length = int(data[data.index(b"Content-Length:") + 15 : body_start].split()[0])
         while len(data) < body_start + length:
             data += self.receive()
         if not data.startswith(b"HTTP/1.1 2"):

@@ -6,21 +6,27 @@ from pathlib import Path
 
 from suite import scenes
 from suite.measure import BUILD, MAIN, ORRERY, ROUNDS, Cost, full_or_quick, race, run, run_self_timed, serve
-from suite.report import judge, judge_speed_up, peer, print_costs, row
+from suite.report import compare_sizes, judge, judge_speed_up, peer, print_costs, row
 
 # By then the field's resting boxes are asleep in both engines.
 SETTLING_TICKS = 180
 
 
 def stock_bullet(scene: scenes.Scene, untimed: int, ticks: int) -> Cost:
-    cost = run_self_timed(BUILD / "bench" / "peers" / "stock_bullet", untimed, ticks,
-                          input_text=scenes.as_stock_bullet_input(scene))
+    cost = run_self_timed(
+        BUILD / "bench" / "peers" / "stock_bullet",
+        untimed,
+        ticks,
+        input_text=scenes.as_stock_bullet_input(scene),
+    )
     return Cost(cost.seconds / ticks, cost.peak_megabytes)
 
 
 def whole_run(path: Path, ticks: int, *options: object) -> Cost:
     """From the program's start to its end, with loading and the closing of the recording."""
-    cost = run(ORRERY, "run", path, "--ticks", ticks, "--record", path.with_suffix(".orrery"), "--force", *options)
+    cost = run(
+        ORRERY, "run", path, "--ticks", ticks, "--record", path.with_suffix(".orrery"), "--force", *options
+    )
     return Cost(cost.seconds / ticks, cost.peak_megabytes)
 
 
@@ -40,16 +46,20 @@ def pile(folder: Path) -> None:
     """1,000 boxes fall into a heap."""
     scene, ticks = scenes.pile(1000), full_or_quick(600, 100)
     path = scenes.write(folder, "pile", scene)
-    costs = race({
-        "Orrery": partial(whole_run, path, ticks),
-        "Orrery, one thread": partial(whole_run, path, ticks, "--threads", 1),
-        "stock Bullet": partial(stock_bullet, scene, 0, ticks),
-        **peer("PyBullet", "with_pybullet.py", "step", path, ticks),
-    })
+    costs = race(
+        {
+            "Orrery": partial(whole_run, path, ticks),
+            "Orrery, one thread": partial(whole_run, path, ticks, "--threads", 1),
+            "stock Bullet": partial(stock_bullet, scene, 0, ticks),
+            **peer("PyBullet", "with_pybullet.py", "step", path, ticks),
+        }
+    )
     print_costs(costs, "a tick")
     judge_speed_up("pile", costs, "stock Bullet", must=1, aim=1.6)
     judge_speed_up("pile", costs, "PyBullet")
-    judge("pile, memory with no renderer", costs["Orrery"].peak_megabytes, " MB", must=60, less_is_better=True)
+    judge(
+        "pile, memory with no renderer", costs["Orrery"].peak_megabytes, " MB", must=60, less_is_better=True
+    )
 
 
 @row("field")
@@ -57,15 +67,22 @@ def field(folder: Path) -> None:
     """10,000 resting boxes with 100 awake, once the rest have gone to sleep."""
     count, ticks = full_or_quick((10_000, 1200), (2000, 120))
     scene = scenes.field(count)
-    costs = race({
-        "Orrery": partial(settled_run, scenes.write(folder, "field", scene), ticks),
-        "Orrery, the 100 alone": partial(settled_run, scenes.write(folder, "awake", scenes.field(100)), ticks),
-        "stock Bullet": partial(stock_bullet, scene, SETTLING_TICKS, ticks),
-    })
+    costs = race(
+        {
+            "Orrery": partial(settled_run, scenes.write(folder, "field", scene), ticks),
+            "Orrery, the 100 alone": partial(
+                settled_run, scenes.write(folder, "awake", scenes.field(100)), ticks
+            ),
+            "stock Bullet": partial(stock_bullet, scene, SETTLING_TICKS, ticks),
+        }
+    )
     print_costs(costs, "a tick")
     judge_speed_up("field", costs, "stock Bullet", must=5)
-    judge("field, cost against its awake bodies alone", costs["Orrery"].seconds / costs["Orrery, the 100 alone"].seconds,
-          "x")
+    judge(
+        "field, cost against its awake bodies alone",
+        costs["Orrery"].seconds / costs["Orrery, the 100 alone"].seconds,
+        "x",
+    )
 
 
 @row("pile-x10")
@@ -73,11 +90,14 @@ def large_pile(folder: Path) -> None:
     """10,000 piled boxes beside 1,000."""
     count, ticks = full_or_quick((1000, 600), (250, 60))
     large = scenes.pile(10 * count)
-    costs = race({
-        "Orrery, a tenth": partial(whole_run, scenes.write(folder, "small", scenes.pile(count)), ticks),
-        "Orrery": partial(whole_run, scenes.write(folder, "large", large), ticks),
-        "stock Bullet": partial(stock_bullet, large, 0, ticks),
-    }, min(ROUNDS, 3))
+    costs = race(
+        {
+            "Orrery, a tenth": partial(whole_run, scenes.write(folder, "small", scenes.pile(count)), ticks),
+            "Orrery": partial(whole_run, scenes.write(folder, "large", large), ticks),
+            "stock Bullet": partial(stock_bullet, large, 0, ticks),
+        },
+        min(ROUNDS, 3),
+    )
     print_costs(costs, "a tick")
     judge_speed_up("pile x10", costs, "stock Bullet")
     judge("pile x10, growth in time", costs["Orrery"].seconds / costs["Orrery, a tenth"].seconds, "x")
@@ -88,8 +108,9 @@ def large_field(folder: Path) -> None:
     """100,000 resting boxes beside 10,000, each with 100 awake."""
     count, ticks = full_or_quick((10_000, 1200), (500, 120))
     small, large = (scenes.write(folder, str(size), scenes.field(size)) for size in [count, 10 * count])
-    for work, unit, measure, length in [("loading", "to tick 1", whole_run, 1), ("a settled tick", "a tick", settled_run, ticks)]:
-        costs = race({"Orrery, a tenth": partial(measure, small, length), "Orrery": partial(measure, large, length)},
-                     min(ROUNDS, 3))
-        print_costs(costs, unit)
-        judge(f"field x10, growth in {work}", costs["Orrery"].seconds / costs["Orrery, a tenth"].seconds, "x")
+    compare_sizes(
+        "field x10, loading", partial(whole_run, small, 1), partial(whole_run, large, 1), "to tick 1"
+    )
+    compare_sizes(
+        "field x10, settled", partial(settled_run, small, ticks), partial(settled_run, large, ticks), "a tick"
+    )

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Optional
 
-from suite.measure import BUILD, QUICK, Cost, run_self_timed
+from suite.measure import BUILD, QUICK, ROUNDS, Cost, race, run_self_timed
 
 PEER_PYTHON = Path(os.environ.get("ORRERY_PEERS", BUILD / "peers")) / "bin" / "python"
 
@@ -36,11 +36,19 @@ def peer(name: str, script: str, *arguments: object) -> dict[str, Callable[[], C
 
 def print_costs(costs: dict[str, Cost], unit: str) -> None:
     for name, cost in costs.items():
-        print(f"  {name:<36} {cost.seconds * 1000:>10.3f} ms {unit:<14} {cost.peak_megabytes:>6.0f} MB at peak")
+        print(
+            f"  {name:<36} {cost.seconds * 1000:>10.3f} ms {unit:<14} {cost.peak_megabytes:>6.0f} MB at peak"
+        )
 
 
-def judge(what: str, value: float, unit: str, must: Optional[float] = None, aim: Optional[float] = None,
-          less_is_better: bool = False) -> None:
+def judge(
+    what: str,
+    value: float,
+    unit: str,
+    must: Optional[float] = None,
+    aim: Optional[float] = None,
+    less_is_better: bool = False,
+) -> None:
     """Prints a figure beside its targets, and keeps the line for the summary."""
     line = f"{what:<58} {value:>8.2f}{unit:<3}"
     for name, target in [("must", must), ("aim", aim)]:
@@ -51,7 +59,15 @@ def judge(what: str, value: float, unit: str, must: Optional[float] = None, aim:
     verdicts.append(line)
 
 
-def judge_speed_up(what: str, costs: dict[str, Cost], rival: str, must: Optional[float] = None,
-                   aim: Optional[float] = None) -> None:
+def judge_speed_up(
+    what: str, costs: dict[str, Cost], rival: str, must: Optional[float] = None, aim: Optional[float] = None
+) -> None:
     if rival in costs:
         judge(f"{what}, against {rival}", costs[rival].seconds / costs["Orrery"].seconds, "x", must, aim)
+
+
+def compare_sizes(what: str, small: Callable[[], Cost], large: Callable[[], Cost], unit: str) -> None:
+    """Races a job against one of ten times its size."""
+    costs = race({"Orrery, a tenth": small, "Orrery": large}, min(ROUNDS, 3))
+    print_costs(costs, unit)
+    judge(f"{what}, growth in time", costs["Orrery"].seconds / costs["Orrery, a tenth"].seconds, "x")

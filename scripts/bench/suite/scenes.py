@@ -10,9 +10,13 @@ from typing import Any
 
 Scene = dict[str, Any]
 
-GROUND = {"name": "ground", "shape": {"type": "plane"}, "friction": 0.25}
-BOX = {"shape": {"type": "box", "size": [1, 1, 1]}, "mass": 1, "friction": 0.25}
-SETTINGS = {"rate": 60, "substeps": 1, "iterations": 10}
+GROUND: Scene = {"name": "ground", "shape": {"type": "plane"}, "friction": 0.25}
+BOX: Scene = {"shape": {"type": "box", "size": [1, 1, 1]}, "mass": 1, "friction": 0.25}
+SETTINGS: Scene = {"rate": 60, "substeps": 1, "iterations": 10}
+GRID_SHAPES: Scene = {
+    "boxes": {"type": "box", "size": [0.8] * 3},
+    "spheres": {"type": "sphere", "radius": 0.4},
+}
 
 
 def write(folder: Path, name: str, scene: Scene) -> Path:
@@ -37,31 +41,49 @@ def random_rotation(chance: random.Random) -> list[float]:
 def pile(count: int) -> Scene:
     """Boxes that fall from ten layers into a heap, and never sleep."""
     chance = random.Random(1)
-    boxes = [{**BOX, "position": at, "rotation": random_rotation(chance)} for at in lattice(count, 10, 1.75, 1.75)]
+    boxes = [
+        {**BOX, "position": at, "rotation": random_rotation(chance)} for at in lattice(count, 10, 1.75, 1.75)
+    ]
     return {**SETTINGS, "sleep": False, "bodies": [GROUND, *boxes]}
 
 
 def field(count: int) -> Scene:
     """Separate resting boxes, of which 100 are kept awake."""
-    boxes = [{**BOX, "position": at, "can_sleep": index % (count // 100) != 0}
-             for index, at in enumerate(lattice(count, 1, 2, 0.5))]
+    boxes = [
+        {**BOX, "position": at, "can_sleep": index % (count // 100) != 0}
+        for index, at in enumerate(lattice(count, 1, 2, 0.5))
+    ]
     return {**SETTINGS, "sleep": True, "bodies": [GROUND, *boxes]}
 
 
 def grid(count: int, kind: str) -> Scene:
     """Coloured boxes or spheres in ten layers, which all drift, so that no two frames are alike."""
     chance = random.Random(1)
-    shape = {"type": "box", "size": [0.8] * 3} if kind == "boxes" else {"type": "sphere", "radius": 0.4}
-    bodies = [{"shape": shape, "motion": "kinematic", "position": at,
-               "color": [chance.uniform(0.2, 1) for _ in range(3)],
-               "velocity": [chance.uniform(-0.05, 0.05) for _ in range(3)]} for at in lattice(count, 10, 1.2, 0.6)]
+    bodies = [
+        {
+            "shape": GRID_SHAPES[kind],
+            "motion": "kinematic",
+            "position": at,
+            "color": [chance.uniform(0.2, 1) for _ in range(3)],
+            "velocity": [chance.uniform(-0.05, 0.05) for _ in range(3)],
+        }
+        for at in lattice(count, 10, 1.2, 0.6)
+    ]
     reach = math.sqrt(count / 1000)
-    view = {"name": "main", "eye": [14 * reach, -18 * reach, 5 + 9 * reach], "target": [0, 0, 5], "fov_deg": 45,
-            "width": 640, "height": 480}
+    view = {
+        "name": "main",
+        "eye": [14 * reach, -18 * reach, 5 + 9 * reach],
+        "target": [0, 0, 5],
+        "fov_deg": 45,
+        "width": 640,
+        "height": 480,
+    }
     return {**SETTINGS, "bodies": [GROUND, *bodies], "views": [view]}
 
 
 def as_stock_bullet_input(scene: Scene) -> str:
-    lines = ([*body["position"], *body.get("rotation", [0, 0, 0, 1]), int(scene["sleep"] and body["can_sleep"])]
-             for body in scene["bodies"][1:])
+    lines = (
+        [*body["position"], *body.get("rotation", [0, 0, 0, 1]), int(scene["sleep"] and body["can_sleep"])]
+        for body in scene["bodies"][1:]
+    )
     return "".join(" ".join(map(str, line)) + "\n" for line in lines)

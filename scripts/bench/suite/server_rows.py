@@ -9,8 +9,22 @@ from functools import partial
 from pathlib import Path
 
 from suite import scenes
-from suite.measure import (BUILD, MAIN, ORRERY, PROJECT, ROUNDS, SAMPLES, Client, Cost, Server, full_or_quick,
-                           median_of, race, run, serve)
+from suite.measure import (
+    BUILD,
+    MAIN,
+    ORRERY,
+    PROJECT,
+    ROUNDS,
+    SAMPLES,
+    Client,
+    Cost,
+    Server,
+    full_or_quick,
+    median_of,
+    race,
+    run,
+    serve,
+)
 from suite.report import judge, judge_speed_up, peer, print_costs, row
 
 ROUND_TRIPS = full_or_quick(5000, 300)
@@ -33,8 +47,9 @@ def lock_step(path: Path) -> Cost:
 
 
 def echo() -> Cost:
-    with subprocess.Popen(BUILD / "bench" / "peers" / "echo_server", stdin=subprocess.PIPE,
-                          stdout=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        BUILD / "bench" / "peers" / "echo_server", stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as process:
         assert process.stdout
         server = Server(process.pid, int(process.stdout.readline()))
         with server.socket:
@@ -48,13 +63,20 @@ def arm(folder: Path) -> None:
     if not urdf.exists():
         print(f"  left out: {urdf} is missing; ORRERY_SAMPLES names the folder of samples")
         return
-    scene = {"rate": 240, "substeps": 1, "sleep": False, "robots": [{"name": "arm", "file": str(urdf), "fixed": True}]}
+    scene = {
+        "rate": 240,
+        "substeps": 1,
+        "sleep": False,
+        "robots": [{"name": "arm", "file": str(urdf), "fixed": True}],
+    }
     # PyBullet's packages come without its TCP server, so it runs in the client's own process.
-    costs = race({
-        "Orrery": partial(lock_step, scenes.write(folder, "arm", scene)),
-        "a bare echo": echo,
-        **peer("PyBullet with no socket", "with_pybullet.py", "arm", urdf, ROUND_TRIPS),
-    })
+    costs = race(
+        {
+            "Orrery": partial(lock_step, scenes.write(folder, "arm", scene)),
+            "a bare echo": echo,
+            **peer("PyBullet with no socket", "with_pybullet.py", "arm", urdf, ROUND_TRIPS),
+        }
+    )
     print_costs(costs, "a round trip")
     judge("arm, round trips a second", 1 / costs["Orrery"].seconds, "")
     judge_speed_up("arm", costs, "a bare echo", must=0.5)
@@ -108,8 +130,10 @@ def live(folder: Path) -> None:
         client.post(f"{MAIN}/pause", {})
         status = json.loads(client.get(MAIN))
         late_share = client.metric("orrery_late_ticks_total") / client.metric("orrery_paced_ticks_total")
-        print(f"  {status['tick']} ticks, {states / seconds:.0f} states a second, {frames / 4 / seconds:.1f} frames "
-              f"a second for each viewer, {client.peak_megabytes():.0f} MB at peak")
+        print(
+            f"  {status['tick']} ticks, {states / seconds:.0f} states a second, {frames / 4 / seconds:.1f} frames "
+            f"a second for each viewer, {client.peak_megabytes():.0f} MB at peak"
+        )
     judge("live, ticks lost", status["lost_ticks"], "", must=0, less_is_better=True)
     judge("live, ticks that start within 2 ms", 100 * (1 - late_share), " %", aim=99)
 
@@ -131,9 +155,14 @@ def open_recording(recording: Path) -> Cost:
 def recording_costs(scene: Path, ticks: int) -> dict[str, Cost]:
     recording = scene.with_name(f"{ticks}.orrery")
     costs = {"recording": run(ORRERY, "run", scene, "--ticks", ticks, "--record", recording)}
-    costs |= race({"verifying": partial(run, ORRERY, "verify", recording),
-                   "opening": partial(open_recording, recording),
-                   "seeking": partial(seek, recording, ticks)}, min(ROUNDS, 3))
+    costs |= race(
+        {
+            "verifying": partial(run, ORRERY, "verify", recording),
+            "opening": partial(open_recording, recording),
+            "seeking": partial(seek, recording, ticks),
+        },
+        min(ROUNDS, 3),
+    )
     print(f"  {ticks} ticks take {recording.stat().st_size / 2**20:.1f} MB")
     print_costs(costs, "")
     return costs
@@ -158,7 +187,9 @@ def large_folder(folder: Path) -> None:
             (folder / str(size) / f"file-{number}.txt").touch()
     with serve("--paused", "--root", f"bench={folder}") as server:
         for kind, prefix in [("JSON", "/api/files"), ("a page", "/files")]:
-            small, large = (median_of(partial(server.get, f"{prefix}/bench/{size}"), 2 * ROUNDS + 1)
-                            for size in [count, 10 * count])
+            small, large = (
+                median_of(partial(server.get, f"{prefix}/bench/{size}"), 2 * ROUNDS + 1)
+                for size in [count, 10 * count]
+            )
             print_costs({f"{10 * count} files as {kind}": Cost(large, server.peak_megabytes())}, "a listing")
             judge(f"folder x10, growth as {kind}", large / small, "x")
