@@ -26,13 +26,29 @@ static char *disk_locate(const FileSource *source, const char *name) {
     return rooted ? rooted->locate(rooted, name) : path_join(((const DiskSource *)source)->folder, name);
 }
 
+// Opening a pipe must not wait for a writer.
+static int open_at_once(const char *path) {
+    return open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+}
+
+static bool disk_digest(const FileSource *source, const char *name, Digest *digest) {
+    const FileSource *rooted = roots_for(source, name);
+    if (rooted) {
+        return rooted->digest(rooted, name, digest);
+    }
+    char *path = disk_locate(source, name);
+    int descriptor = open_at_once(path);
+    free(path);
+    return descriptor >= 0 && regular_file_digest(descriptor, digest);
+}
+
 static bool disk_read(const FileSource *source, const char *name, Buffer *contents, Error *error) {
     const FileSource *rooted = roots_for(source, name);
     if (rooted) {
         return rooted->read(rooted, name, contents, error);
     }
     char *path = disk_locate(source, name);
-    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    int descriptor = open_at_once(path);
     bool ok = descriptor >= 0 ? regular_file_consume(descriptor, path, contents, error)
                               : error_from_errno(error, "cannot read %s", path);
     free(path);
@@ -62,7 +78,8 @@ static bool disk_list(const FileSource *source, const char *folder, TextList *en
 
 FileSource *disk_source_create(const char *folder, const Roots *roots) {
     DiskSource *source = NEW(DiskSource);
-    source->calls = (FileSource){disk_read, disk_list, disk_locate, cache_get, cache_put, import_process_run};
+    source->calls = (FileSource){disk_read, disk_list, disk_locate,       disk_digest,
+                                 cache_get, cache_put, import_process_run};
     source->folder = text_copy(folder);
     source->roots = roots;
     return &source->calls;

@@ -174,24 +174,30 @@ int roots_open(const Roots *roots, const char *root, const char *path, FileFacts
     return found ? open_in(found, path, facts, error) : -1;
 }
 
-static char *locate_in(const Root *root, const char *path, Error *error) {
-    char *resolved = confine_resolve(root, path, error);
+static int open_named(const Roots *roots, const char *name, Error *error) {
+    const char *path;
+    FileFacts facts;
+    const Root *root = split_name(roots, name, &path, error);
+    return root ? open_in(root, path, &facts, error) : -1;
+}
+
+static char *locate_named(const Roots *roots, const char *name, Error *error) {
+    const char *path;
+    const Root *root = split_name(roots, name, &path, error);
+    char *resolved = root ? confine_resolve(root, path, error) : NULL;
     char *real = resolved ? path_join(root->folder, resolved) : NULL;
     free(resolved);
     return real;
 }
 
 char *roots_real_path(const Roots *roots, const char *name, Error *error) {
-    const char *path;
-    FileFacts facts;
-    const Root *root = split_name(roots, name, &path, error);
     // Opening it refuses a link to nothing, through which the caller could create a file outside.
-    int descriptor = root ? open_in(root, path, &facts, error) : -1;
+    int descriptor = open_named(roots, name, error);
     if (descriptor < 0) {
         return NULL;
     }
     close(descriptor);
-    return locate_in(root, path, error);
+    return locate_named(roots, name, error);
 }
 
 static bool describe_entry(const Root *root, const char *path, DIR *folder, const char *name,
@@ -246,11 +252,13 @@ void folder_listing_free(FolderListing *listing) {
 }
 
 static bool source_read(const FileSource *source, const char *name, Buffer *contents, Error *error) {
-    const char *path;
-    FileFacts facts;
-    const Root *root = split_name((const Roots *)source, name, &path, error);
-    int descriptor = root ? open_in(root, path, &facts, error) : -1;
+    int descriptor = open_named((const Roots *)source, name, error);
     return descriptor >= 0 && regular_file_consume(descriptor, name, contents, error);
+}
+
+static bool source_digest(const FileSource *source, const char *name, Digest *digest) {
+    int descriptor = open_named((const Roots *)source, name, NULL);
+    return descriptor >= 0 && regular_file_digest(descriptor, digest);
 }
 
 static bool source_list(const FileSource *source, const char *folder, TextList *entries) {
@@ -266,9 +274,7 @@ static bool source_list(const FileSource *source, const char *folder, TextList *
 }
 
 static char *source_locate(const FileSource *source, const char *name) {
-    const char *path;
-    const Root *root = split_name((const Roots *)source, name, &path, NULL);
-    return root ? locate_in(root, path, NULL) : NULL;
+    return locate_named((const Roots *)source, name, NULL);
 }
 
 const FileSource *roots_source(const Roots *roots) {
@@ -277,8 +283,8 @@ const FileSource *roots_source(const Roots *roots) {
 
 Roots *roots_create(void) {
     Roots *roots = NEW(Roots);
-    roots->source =
-        (FileSource){source_read, source_list, source_locate, cache_get, cache_put, import_process_run};
+    roots->source = (FileSource){source_read, source_list, source_locate,     source_digest,
+                                 cache_get,   cache_put,   import_process_run};
     return roots;
 }
 

@@ -5,9 +5,9 @@
 #define IMPORTER_STAMP "unstamped"
 #endif
 
-Digest derived_key(const char *job, const void *input, size_t size) {
+Digest derived_key(const char *job, Digest input) {
     Buffer text = {0};
-    buffer_printf(&text, "%s %s %s", IMPORTER_STAMP, job, digest_text(digest_of(input, size)).text);
+    buffer_printf(&text, "%s %s %s", IMPORTER_STAMP, job, digest_text(input).text);
     Digest key = digest_of(text.data, text.size);
     buffer_free(&text);
     return key;

@@ -5,11 +5,14 @@
 
 // From the contents of the mesh file `name`.
 const Asset *model_load(AssetLoader *loader, const char *name, const Buffer *contents, Error *error);
+// The same without reading the file into memory, which would take most of the time. NULL if it is not in the
+// cache.
+const Asset *model_load_cached(AssetLoader *loader, const char *name);
 // `kind` is ASSET_HULL or ASSET_DECOMPOSITION.
 const Asset *hulls_derive(AssetLoader *loader, AssetKind kind, const Asset *model, Error *error);
 
 // The key covers the importers' code too, so an entry is never one that this build would not make.
-Digest derived_key(const char *job, const void *input, size_t size);
+Digest derived_key(const char *job, Digest input);
 bool derived_cache_get(const AssetLoader *loader, Digest key, Buffer *contents);
 void derived_cache_put(const AssetLoader *loader, Digest key, const Buffer *contents);
 

@@ -22,6 +22,8 @@ struct FileSource {
     // The rest are optional.
     // Where a file is or would be on disk, or NULL. The caller frees it.
     char *(*locate)(const FileSource *source, const char *name);
+    // The digest_of a file's contents, without the cost of holding them. False if it cannot be read.
+    bool (*digest)(const FileSource *source, const char *name, Digest *digest);
     // A cache of work that can be done again. `cache_get` fills an empty buffer with just what was put.
     bool (*cache_get)(const FileSource *source, Digest key, Buffer *contents);
     void (*cache_put)(const FileSource *source, Digest key, const void *bytes, size_t size);

@@ -86,7 +86,7 @@ static void compute_hulls(AssetKind kind, const Model *model, Buffer *bytes) {
 }
 
 const Asset *hulls_derive(AssetLoader *loader, AssetKind kind, const Asset *model, Error *error) {
-    Digest key = derived_key(asset_kind_name(kind), &model->id, sizeof model->id);
+    Digest key = derived_key(asset_kind_name(kind), model->id);
     Buffer bytes = {0};
     if (!derived_cache_get(loader, key, &bytes)) {
         compute_hulls(kind, model->model, &bytes);

@@ -15,17 +15,21 @@ void asset_loader_finish(AssetLoader *loader) {
     map_free(&loader->loaded);
 }
 
-bool asset_loader_read_file(AssetLoader *loader, const char *name, Buffer *contents, Error *error) {
+static void note_file(AssetLoader *loader, const char *name) {
     const FileSource *files = loader->files;
-    if (!files) {
-        return error_set(error, ERROR_INVALID, "cannot read %s: only recorded assets can be used here", name);
-    }
     char *path = loader->files_read && files->locate ? files->locate(files, name) : NULL;
     if (path) {
         text_list_add_once(loader->files_read, "%s", path);
         free(path);
     }
-    return files->read(files, name, contents, error);
+}
+
+bool asset_loader_read_file(AssetLoader *loader, const char *name, Buffer *contents, Error *error) {
+    if (!loader->files) {
+        return error_set(error, ERROR_INVALID, "cannot read %s: only recorded assets can be used here", name);
+    }
+    note_file(loader, name);
+    return loader->files->read(loader->files, name, contents, error);
 }
 
 static const Asset *recall(const AssetLoader *loader, AssetKind kind, const char *name) {
@@ -63,14 +67,17 @@ static const Asset *decode_file(AssetLoader *loader, AssetKind kind, const char 
 static const Asset *load_file(AssetLoader *loader, AssetKind kind, const char *reference, Error *error) {
     char *name = file_name_resolve(loader->naming_file, reference);
     const Asset *asset = recall(loader, kind, name);
+    if (!asset && kind == ASSET_MODEL && (asset = model_load_cached(loader, name))) {
+        note_file(loader, name);
+    }
     Buffer contents = {0};
     if (!asset && asset_loader_read_file(loader, name, &contents, error)) {
         asset = decode_file(loader, kind, name, &contents, error);
-        remember(loader, name, asset);
         if (!asset) {
             error_prefix(error, "%s", name);
         }
     }
+    remember(loader, name, asset);
     buffer_free(&contents);
     free(name);
     return asset;

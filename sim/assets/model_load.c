@@ -63,7 +63,7 @@ static void restart_inputs(MeshLoad *load) {
 }
 
 static Digest result_key(const MeshLoad *load) {
-    return derived_key("mesh", load->inputs.data, load->inputs.size);
+    return derived_key("mesh", digest_of(load->inputs.data, load->inputs.size));
 }
 
 static bool get_cached(MeshLoad *load, Buffer *result) {
@@ -181,16 +181,14 @@ static bool check_importable(const char *name, const Buffer *contents, Error *er
     return true;
 }
 
-const Asset *model_load(AssetLoader *loader, const char *name, const Buffer *contents, Error *error) {
-    if (!check_importable(name, contents, error)) {
-        return NULL;
-    }
+// With no `contents`, only the cache can give the model.
+static const Asset *obtain(AssetLoader *loader, const char *name, Digest digest, const Buffer *contents,
+                           Error *error) {
     char *job = text_format("files of mesh format %d", mesh_format_of(name));
-    MeshLoad load = {
-        .loader = loader, .name = name, .mesh_key = derived_key(job, contents->data, contents->size)};
+    MeshLoad load = {.loader = loader, .name = name, .mesh_key = derived_key(job, digest)};
     Buffer result = {0};
     const Asset *model = NULL;
-    if (get_cached(&load, &result) || import_and_cache(&load, contents, &result, error)) {
+    if (get_cached(&load, &result) || (contents && import_and_cache(&load, contents, &result, error))) {
         model = finish(&load, &result, error);
     }
     buffer_free(&result);
@@ -198,4 +196,20 @@ const Asset *model_load(AssetLoader *loader, const char *name, const Buffer *con
     buffer_free(&load.inputs);
     free(job);
     return model;
+}
+
+const Asset *model_load(AssetLoader *loader, const char *name, const Buffer *contents, Error *error) {
+    if (!check_importable(name, contents, error)) {
+        return NULL;
+    }
+    return obtain(loader, name, digest_of(contents->data, contents->size), contents, error);
+}
+
+const Asset *model_load_cached(AssetLoader *loader, const char *name) {
+    const FileSource *files = loader->files;
+    Digest digest;
+    if (!files || !files->digest || !files->digest(files, name, &digest)) {
+        return NULL;
+    }
+    return obtain(loader, name, digest, NULL, NULL);
 }

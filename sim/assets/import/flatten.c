@@ -1,8 +1,13 @@
-// Bakes assimp's tree of nodes into one model. Faces keep the file's order whatever their materials, so that
-// editing a material cannot change a trajectory.
+// Bakes assimp's tree of nodes into one model, with one part for each material. Faces are grouped by the
+// material that they name, never by its colours or textures, so that editing those cannot change a
+// trajectory.
 #include "sim/assets/geometry.h"
 #include "sim/assets/import/importer.h"
 #include "sim/assets/import/triangulate.h"
+
+enum {
+    MOST_TEXTURES = 4096
+};
 
 // The columns of an affine transform.
 typedef struct Frame {
@@ -12,6 +17,7 @@ typedef struct Frame {
 typedef struct Instance {
     const struct aiMesh *mesh;
     Frame frame;
+    size_t sequence;
 } Instance;
 
 typedef struct Flattener {
@@ -62,7 +68,8 @@ static bool gather_instances(Flattener *flattener, const struct aiNode *node, co
     Frame frame = frame_of_child(parent, &node->mTransformation);
     for (unsigned i = 0; i < node->mNumMeshes; i++) {
         const struct aiMesh *mesh = flattener->importer->scene->mMeshes[node->mMeshes[i]];
-        ARRAY_PUSH(&flattener->instances, (Instance){mesh, frame});
+        Instance instance = {mesh, frame, flattener->instances.count};
+        ARRAY_PUSH(&flattener->instances, instance);
         for (unsigned face = 0; face < mesh->mNumFaces; face++) {
             flattener->triangle_count += MAX(mesh->mFaces[face].mNumIndices, 2) - 2;
         }
@@ -72,6 +79,15 @@ static bool gather_instances(Flattener *flattener, const struct aiNode *node, co
         ok = gather_instances(flattener, node->mChildren[i], &frame, error);
     }
     return ok;
+}
+
+static int compare_instances(const void *left, const void *right) {
+    const Instance *a = left;
+    const Instance *b = right;
+    if (a->mesh->mMaterialIndex != b->mesh->mMaterialIndex) {
+        return a->mesh->mMaterialIndex < b->mesh->mMaterialIndex ? -1 : 1;
+    }
+    return (a->sequence > b->sequence) - (a->sequence < b->sequence);
 }
 
 static Vec3 vec3_of(struct aiVector3D v) {
@@ -215,7 +231,8 @@ static bool add_instance(Flattener *flattener, const Instance *instance, Error *
         add_vertices(flattener, instance, material);
         extend_parts(flattener, material, first_index);
     }
-    return true;
+    return flattener->textures.count <= MOST_TEXTURES ||
+           error_set(error, ERROR_LIMIT, "the mesh has more than %d textures", MOST_TEXTURES);
 }
 
 static void write_result(Flattener *flattener, Buffer *result) {
@@ -249,6 +266,9 @@ bool scene_flatten(Importer *importer, Buffer *result, Error *error) {
     flattener.materials = arena_allocate(&importer->arena, scene->mNumMaterials, sizeof(ImportedMaterial *));
     Frame identity = {.x = {1, 0, 0}, .y = {0, 1, 0}, .z = {0, 0, 1}};
     bool ok = !scene->mRootNode || gather_instances(&flattener, scene->mRootNode, &identity, error);
+    if (flattener.instances.count > 0) {
+        qsort(flattener.instances.items, flattener.instances.count, sizeof(Instance), compare_instances);
+    }
     for (size_t i = 0; i < flattener.instances.count && ok; i++) {
         ok = add_instance(&flattener, &flattener.instances.items[i], error);
     }

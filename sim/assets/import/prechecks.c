@@ -1,3 +1,4 @@
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -19,7 +20,11 @@ static uint64_t count_word(const char *text, const char *word) {
     return count;
 }
 
-static bool check_text_stl(const char *text, Error *error) {
+static bool check_text_stl(char *text, Error *error) {
+    // Some CAD programs write the keywords in capitals.
+    for (char *at = text; *at; at++) {
+        *at = (char)tolower((unsigned char)*at);
+    }
     uint64_t started = count_word(text, "outer loop");
     if (started > count_word(text, "endloop")) {
         return error_set(error, ERROR_INVALID, "the STL file is cut short");

@@ -1,0 +1,221 @@
+"""URDF robots: kinematics against an independent calculation, dynamics against formulas, and flawed files."""
+
+import shutil
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from harness import EXAMPLES, MAIN, SAMPLES, by_name, needs_samples, orrery, orrery_json, write_scene
+from pytest import approx
+
+ARMS = [
+    pytest.param(EXAMPLES / "arm" / "arm.urdf", id="own"),
+    pytest.param(SAMPLES / "robots" / "kuka_iiwa" / "model.urdf", id="kuka", marks=needs_samples),
+]
+POSE = [0.4, 1.1, -0.8, -0.9, 1.3, 0.7, -2.0]
+TETRAHEDRON = "v 0 0 0\nv .1 0 0\nv 0 .1 0\nv 0 0 .1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
+
+
+def turn(axis, angle):
+    """Rodrigues' formula."""
+    cross = np.cross(np.eye(3), np.array(axis) / np.linalg.norm(axis))
+    return np.eye(3) + np.sin(angle) * cross + (1 - np.cos(angle)) * cross @ cross
+
+
+def from_rpy(roll, pitch, yaw):
+    return turn([0, 0, 1], yaw) @ turn([0, 1, 0], pitch) @ turn([1, 0, 0], roll)
+
+
+def from_quaternion(q):
+    size = np.linalg.norm(q[:3])
+    return turn(q[:3], 2 * np.arctan2(size, q[3])) if size else np.eye(3)
+
+
+def numbers(element, attribute):
+    return [float(word) for word in element.get(attribute, "0 0 0").split()]
+
+
+def pose_of(urdf):
+    joints = ElementTree.parse(urdf).findall("joint[@type='revolute']")
+    return dict(zip((joint.get("name") for joint in joints), POSE, strict=True))
+
+
+def forward_kinematics(urdf, angles, base_position, base_rotation):
+    joints = ElementTree.parse(urdf).findall("joint")
+    frames = {joints[0].find("parent").get("link"): (np.array(base_position), base_rotation)}
+    for joint in joints:
+        position, rotation = frames[joint.find("parent").get("link")]
+        position = position + rotation @ numbers(joint.find("origin"), "xyz")
+        rotation = rotation @ from_rpy(*numbers(joint.find("origin"), "rpy"))
+        if joint.get("type") != "fixed":
+            rotation = rotation @ turn(numbers(joint.find("axis"), "xyz"), angles[joint.get("name")])
+        frames[joint.find("child").get("link")] = (position, rotation)
+    return frames
+
+
+def run(folder, robot, ticks, **scene):
+    path = write_scene(folder, {"robots": [{"name": "r", "fixed": True, **robot}], **scene})
+    state = orrery_json("run", path, "--ticks", ticks)
+    return by_name(state["bodies"]), by_name(state["joints"])
+
+
+@pytest.mark.parametrize("ticks", [0, 20])
+@pytest.mark.parametrize("urdf", ARMS)
+def test_link_poses_match_forward_kinematics(tmp_path, urdf, ticks):
+    robot = {"file": str(urdf), "joints": pose_of(urdf), "position": [1, 2, 3], "euler_deg": [10, 20, 30]}
+    bodies, joints = run(tmp_path, robot, ticks)
+    angles = {name: joints[f"r/{name}"]["position"] for name in pose_of(urdf)}
+    assert (angles == approx(pose_of(urdf), abs=1e-4)) == (ticks == 0)
+    frames = forward_kinematics(urdf, angles, [1, 2, 3], from_rpy(*np.radians([10, 20, 30])))
+    assert len(frames) == len(bodies)
+    for name, (position, rotation) in frames.items():
+        assert bodies[f"r/{name}"]["position"] == approx(position, abs=1e-5)
+        assert from_quaternion(bodies[f"r/{name}"]["rotation"]) == approx(rotation, abs=1e-5)
+
+
+@pytest.mark.parametrize("urdf", ARMS)
+def test_motors_reach_and_hold_a_pose_under_gravity(tmp_path, urdf):
+    motors = [{"tick": 0, "op": "motor", "joint": f"r/{name}", "position": angle}
+              for name, angle in pose_of(urdf).items()]
+    _, joints = run(tmp_path, {"file": str(urdf)}, 600, commands=motors, sleep=False)
+    for name, angle in pose_of(urdf).items():
+        assert joints[f"r/{name}"]["position"] == approx(angle, abs=0.01)
+
+
+def inertial(mass=1, origin="", inertia='ixx="1" iyy="1" izz="1"'):
+    return f'<inertial><origin {origin}/><mass value="{mass}"/><inertia {inertia}/></inertial>'
+
+
+def link(name, content=inertial()):
+    return f'<link name="{name}">{content}</link>\n'
+
+
+def joint(child, kind="continuous", content="", parent="base"):
+    return (f'<joint name="to_{child}" type="{kind}"><parent link="{parent}"/><child link="{child}"/>'
+            f'{content}</joint>\n')
+
+
+def mesh_link(filename):
+    return link("a", f'{inertial()}<collision><geometry><mesh filename="{filename}"/></geometry></collision>')
+
+
+def write_urdf(folder, *parts):
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "r.urdf").write_text(f'<robot name="r">\n{link("base")}{"".join(parts)}</robot>')
+    return folder / "r.urdf"
+
+
+def test_the_authored_inertia_sets_the_acceleration(tmp_path):
+    tensor = np.array([[0.5, 0.1, -0.05], [0.1, 0.4, 0.15], [-0.05, 0.15, 0.6]])
+    moments = " ".join(f'i{"xyz"[i]}{"xyz"[j]}="{tensor[i, j]}"' for i in range(3) for j in range(i, 3))
+    wheel = link("a", inertial(2, 'xyz="0.3 0 0.1" rpy="0.3 -0.7 1.1"', moments))
+    sticker = link("b", '<collision><geometry><box size="3 3 3"/></geometry></collision>')
+    write_urdf(tmp_path, wheel, joint("a", content='<axis xyz="1 2 2"/>'), sticker, joint("b", "fixed", parent="a"))
+    motor = {"tick": 0, "op": "motor", "joint": "r/to_a", "effort": 0.5}
+    bodies, joints = run(tmp_path, {"file": "r.urdf"}, 60, gravity=[0, 0, 0], commands=[motor])
+
+    axis, frame = np.array([1, 2, 2]) / 3, from_rpy(0.3, -0.7, 1.1)
+    moment = axis @ frame @ tensor @ frame.T @ axis + 2 * np.sum(np.cross(axis, [0.3, 0, 0.1]) ** 2)
+    assert joints["r/to_a"]["velocity"] == approx(0.5 / moment, rel=1e-3)
+    assert (bodies["r/a"]["mass"], bodies["r/b"]["mass"]) == (2, 0)
+
+
+def test_limits_damping_friction_and_mimics_act(tmp_path):
+    down = '<axis xyz="0 0 -1"/><limit lower="-100" upper="100"/>'
+    write_urdf(
+        tmp_path, *map(link, ["limited", "damped", "rubbing", "mimic"]),
+        joint("limited", "prismatic", down.replace('"100"', '"0.25"')),
+        joint("damped", "prismatic", down + '<dynamics damping="20"/>'),
+        joint("rubbing", "prismatic", down + '<dynamics friction="7.81"/>'),
+        joint("mimic", content='<mimic joint="to_limited" multiplier="-2" offset="0.1"/>'))
+    _, joints = run(tmp_path, {"file": "r.urdf"}, 120)
+    assert joints["r/to_limited"]["position"] == approx(0.25, abs=2e-3)
+    assert joints["r/to_damped"]["velocity"] == approx(9.81 / 20, rel=0.01)
+    assert joints["r/to_rubbing"]["velocity"] == approx((9.81 - 7.81) * 2, rel=0.01)
+    assert joints["r/to_mimic"]["position"] == approx(-2 * 0.25 + 0.1, abs=5e-3)
+
+
+@pytest.mark.parametrize("real, packages", [
+    ("src/robot/urdf/meshes/m.obj", {}),
+    ("src/robot/meshes/m.obj", {}),
+    ("src/parts/meshes/m.obj", {}),
+    ("src/robot/urdf/M.OBJ", {}),
+    ("far/away/meshes/m.obj", {"parts": "far/away"}),
+])
+def test_package_paths_are_found(tmp_path, real, packages):
+    write_urdf(tmp_path / "src/robot/urdf", mesh_link("package://parts/meshes/m.obj"), joint("a"))
+    scene = write_scene(tmp_path, {"robots": [{"name": "r", "file": "src/robot/urdf/r.urdf", "packages": packages}]})
+    assert "m.obj" in orrery("check", scene, status=2).stderr
+    (tmp_path / real).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / real).write_text(TETRAHEDRON)
+    assert orrery_json("check", scene)["assets"] == 2
+
+
+@pytest.mark.parametrize("parts, warning", [
+    ([link("a", ""), joint("a")], "no mass: a"),
+    ([link("a", inertial(inertia='ixx="1" iyy="1" izz="3"')), joint("a")], "impossible inertia"),
+    ([link("a", inertial(inertia='ixx="1" iyy="1" izz="1" ixy="2"')), joint("a")], "impossible inertia"),
+    ([link("a", inertial(inertia="")), joint("a")], "no inertia"),
+    ([link("a"), joint("a", "revolute")], "no usable limits"),
+    ([link("a"), joint("a", content='<mimic joint="gone"/>')], '"gone"'),
+    ([link("a"), joint("a"), "<gazebo><anything/></gazebo>"], "<gazebo>"),
+    ([mesh_link("lost.dae").replace("collision", "visual"), joint("a")], "lost.dae"),
+])
+def test_a_flaw_is_a_warning_and_the_robot_runs(tmp_path, parts, warning):
+    assert warning in "".join(orrery_json("check", write_urdf(tmp_path, *parts))["warnings"])
+    _, joints = run(tmp_path, {"file": "r.urdf", "fixed": False}, 30)
+    assert np.isfinite(joints["r/to_a"]["position"])
+
+
+@pytest.mark.parametrize("parts, cause", [
+    (['<xacro:include filename="x"/>'], "r.urdf:3: this is a xacro file; expand it"),
+    ([link("a", inertial("${mass}")), joint("a")], "xacro"),
+    ([link("a", inertial("0,5")), joint("a")], 'r.urdf:3: <mass value="0,5">'),
+    ([link("a")], "no joint connects"),
+    ([link("base")], 'another link named "base"'),
+    ([joint("a")], "not a link"),
+    ([link("a"), link("b"), joint("a", parent="b"), joint("b", parent="a")], "loop"),
+    ([link("a"), joint("a", "planar")], "planar"),
+    ([mesh_link("lost.stl"), joint("a")], "lost.stl"),
+    (["<link>"], "not well-formed"),
+])
+def test_a_broken_robot_is_refused_with_its_cause(tmp_path, parts, cause):
+    assert cause in orrery("check", write_urdf(tmp_path, *parts), status=2).stderr
+
+
+def test_a_robot_reads_the_same_however_it_was_saved(tmp_path):
+    text = (EXAMPLES / "cartpole" / "cartpole.urdf").read_text()
+    states = []
+    for content in (text.encode(), text.encode("utf-16"), text.replace("\n", "\r\n").encode("utf-8-sig"),
+                    f"\n<!-- \xa9 2020 -- all rights -->\n{text}<!-- end -->".encode("latin-1")):
+        (tmp_path / "r.urdf").write_bytes(content)
+        states.append(run(tmp_path, {"file": "r.urdf", "joints": {"hinge": 0.2}}, 30))
+    assert states == [states[0]] * 4
+
+
+@needs_samples
+def test_every_sample_robot_loads_whole():
+    for path in sorted(SAMPLES.rglob("*.urdf")):
+        report = orrery_json("check", path)
+        assert report["links"] == len(ElementTree.parse(path).findall("link"))
+        assert not any("left out" in warning or "placeholder" in warning for warning in report["warnings"])
+    assert "xacro" in orrery("check", next(SAMPLES.rglob("*.xacro")), status=2).stderr
+
+
+def test_the_controller_balances_the_cartpole_and_its_recording_stands_alone(tmp_path, serve):
+    folder = shutil.copytree(EXAMPLES / "cartpole", tmp_path / "cartpole")
+    alone = by_name(orrery_json("run", folder / "scene.json", "--ticks", 60)["joints"])
+    assert abs(alone["cartpole/hinge"]["position"]) > 1
+
+    recording = tmp_path / "balance.orrery"
+    server = serve(folder / "scene.json", "--paused", "--record", recording)
+    subprocess.run([sys.executable, "-S", folder / "balance.py", "--url", server.url], check=True)
+    state = server.get(f"{MAIN}/state")
+    joints = by_name(state["joints"])
+    assert state["tick"] == 720
+    assert abs(joints["cartpole/hinge"]["position"]) < 0.01 and abs(joints["cartpole/slide"]["position"]) < 0.1
+    assert server.stop() == 0
+    shutil.rmtree(folder)
+    assert orrery_json("verify", recording)["runs"] == [{"run": 1, "ticks": 720, "ok": True}]
