@@ -224,8 +224,9 @@ static bool tidy_all(Tidier *tidier) {
         ok &= text.data[i] == 0;
     }
     if (!ok) {
-        error_set(tidier->error, ERROR_INVALID,
-                  "not an OBJ file: it is not text, or is UTF-16 with no byte order mark");
+        error_set(
+            tidier->error, ERROR_INVALID,
+            "not an OBJ file: it holds NUL bytes, as binary data or UTF-16 with no byte order mark does");
     }
     tidier->statements = (Statements){.rest = text.data};
     tidier->triangle_count = tidier->position_count = tidier->unknown_count = 0;
