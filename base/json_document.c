@@ -144,6 +144,16 @@ void json_document_free(JsonDocument *document) {
     *document = (JsonDocument){0};
 }
 
+json_t *json_parse_stored(const char *text, size_t size, Error *error) {
+    JsonDocument document;
+    if (!json_document_parse(&document, NULL, text, size, error)) {
+        return NULL;
+    }
+    json_t *tree = json_incref(document.root);
+    json_document_free(&document);
+    return tree;
+}
+
 // A way down the tree: at each level a member's key, or else an element's index.
 typedef struct Step {
     const char *key;

@@ -23,6 +23,9 @@ bool json_document_parse(JsonDocument *document, const char *name, const void *b
                          Error *error);
 void json_document_free(JsonDocument *document);
 
+// The tree alone, for text that a program wrote. The caller releases it.
+json_t *json_parse_stored(const char *text, size_t size, Error *error);
+
 // Appends the place of `node`, or of its member `key` unless that is NULL, in the form
 // "scene.json:12:9: bodies[2].shape.size". Returns false if the node is not in this document.
 bool json_document_locate(const JsonDocument *document, const json_t *node, const char *key, Buffer *place);

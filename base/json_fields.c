@@ -246,6 +246,8 @@ bool json_read_field(JsonReader *reader, const Field *field, json_t *object, voi
     case FIELD_TREE:
         *(json_t **)target = json_keep(reader->arena, value);
         return true;
+    case FIELD_LATER:
+        return true;
     case FIELD_CUSTOM:
         return field->read(reader, field, object, target);
     }

@@ -236,6 +236,10 @@ bool json_read_over(JsonReader *reader, const Schema *schema, json_t *object, vo
     return read_object(reader, schema, object, target, (ReadMode){.checks_keys = true});
 }
 
+bool json_read_fields(JsonReader *reader, const Schema *schema, json_t *object, void *target) {
+    return read_fields(reader, schema, object, target, false);
+}
+
 bool json_read_part(JsonReader *reader, const Schema *schema, json_t *object, void *target) {
     return read_object(reader, schema, object, target, (ReadMode){.whole = true});
 }

@@ -41,6 +41,7 @@ typedef enum FieldType {
     FIELD_OBJECT,   // the struct of `schema`, in place
     FIELD_LIST,     // List of the structs of `schema`
     FIELD_TREE,     // json_t *, for the caller to read later
+    FIELD_LATER, // nothing: the table's `finish` reads it, together with the keys that it depends on
     FIELD_CUSTOM,   // whatever `read` stores
 } FieldType;
 
@@ -108,6 +109,8 @@ bool json_read(JsonReader *reader, const Schema *schema, json_t *object, void *t
 bool json_read_over(JsonReader *reader, const Schema *schema, json_t *object, void *target);
 // Like json_read, but passes over keys of other tables. For a table that is named in an `also`.
 bool json_read_part(JsonReader *reader, const Schema *schema, json_t *object, void *target);
+// Reads just the table's own fields that are present, over what `target` holds.
+bool json_read_fields(JsonReader *reader, const Schema *schema, json_t *object, void *target);
 // Reads one member of `object`, which must be present. `target` is the value itself, not its struct.
 bool json_read_field(JsonReader *reader, const Field *field, json_t *object, void *target);
 

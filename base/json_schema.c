@@ -109,6 +109,7 @@ static void write_type(SchemaWriter *writer, const Field *field) {
         break;
     case FIELD_OBJECT:
     case FIELD_TREE:
+    case FIELD_LATER:
     case FIELD_CUSTOM:
         if (field->schema) {
             write_reference(writer, field->schema);

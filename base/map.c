@@ -107,6 +107,17 @@ void *map_next(const Map *map, size_t *position) {
     return NULL;
 }
 
+Map map_copy(const Map *map) {
+    Map copy = {0};
+    for (size_t i = 0; i < map->capacity; i++) {
+        const MapSlot *slot = &map->slots[i];
+        if (slot->value) {
+            map_put(&copy, slot->key, slot->key_size, slot->value);
+        }
+    }
+    return copy;
+}
+
 void map_free(Map *map) {
     for (size_t i = 0; i < map->capacity; i++) {
         free(map->slots[i].key);

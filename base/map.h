@@ -22,4 +22,5 @@ void *map_remove_text(Map *map, const char *key);
 // Start with `*position` at 0. Returns NULL after the last value. Do not change the map meanwhile.
 void *map_next(const Map *map, size_t *position);
 
+Map map_copy(const Map *map);
 void map_free(Map *map);

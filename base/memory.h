@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -34,6 +35,9 @@ __attribute__((returns_nonnull)) void *array_grow(void *items, size_t *capacity,
     ((array)->items = array_grow((array)->items, &(array)->capacity, needed, sizeof *(array)->items))
 #define ARRAY_PUSH(array, ...)                                                                               \
     (ARRAY_RESERVE(array, (array)->count + 1), (array)->items[(array)->count++] = (__VA_ARGS__))
+// These two keep the order of the other elements.
+#define ARRAY_INSERT(array, index, ...) (ARRAY_RESERVE(array, (array)->count + 1), memmove((array)->items + (index) + 1, (array)->items + (index), ((array)->count++ - (index)) * sizeof *(array)->items), (array)->items[index] = (__VA_ARGS__))
+#define ARRAY_REMOVE(array, index) memmove((array)->items + (index), (array)->items + (index) + 1, (--(array)->count - (index)) * sizeof *(array)->items)
 #define ARRAY_FREE(array)                                                                                    \
     (free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
 

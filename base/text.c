@@ -111,6 +111,13 @@ bool suggestion_is_close(const Suggestion *suggestion) {
     return suggestion->best && suggestion->distance < length && suggestion->distance <= MAX(2, length / 3);
 }
 
+bool suggestion_fail(const Suggestion *suggestion, ErrorKind kind, const char *thing, Error *error) {
+    if (suggestion_is_close(suggestion)) {
+        return error_set(error, kind, "no %s is named \"%s\"; did you mean \"%s\"?", thing, suggestion->word, suggestion->best);
+    }
+    return error_set(error, kind, "no %s is named \"%s\"", thing, suggestion->word);
+}
+
 void text_list_add(TextList *list, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

@@ -51,6 +51,9 @@ void suggestion_offer(Suggestion *suggestion, const char *candidate);
 // Whether `best` is near enough to be what was meant.
 bool suggestion_is_close(const Suggestion *suggestion);
 
+// Sets the error `no THING is named "word"`, with the suggestion if it is close. Returns false.
+bool suggestion_fail(const Suggestion *suggestion, ErrorKind kind, const char *thing, Error *error);
+
 // Owns its strings. Empty when zeroed.
 typedef ARRAY(char *) TextList;
 

@@ -1,15 +1,10 @@
 // A body as a scene or a command describes it.
 #pragma once
 
+#include "sim/physics/physics.h"
 #include "sim/scene/shape.h"
 
 typedef struct Look Look;
-
-typedef enum Motion {
-    MOTION_STATIC,
-    MOTION_DYNAMIC,
-    MOTION_KINEMATIC
-} Motion;
 
 // What a contact feels. A scene names these under `surfaces`.
 typedef struct Surface {
@@ -41,6 +36,31 @@ typedef struct BodyDefinition {
     json_t *source; // pinned; tells which keys were given
 } BodyDefinition;
 
+typedef struct NamedSurface {
+    const char *name;
+    Surface surface;
+} NamedSurface;
+
+// A body is read from several tables. Each of these fills a BodyDefinition, but for the last two.
 extern const Schema body_schema;
+extern const Schema body_physical_schema; // the shape, tags and properties, which a robot's link has too
+extern const Schema body_motion_schema;   // `motion`, the pose and the velocities
+extern const Schema surface_schema;
+
+extern const BodyDefinition body_defaults;
+
+// Reads the keys of body_physical_schema and of a look over what `body` holds, and sets its `source`.
+// `moves` says that the body is dynamic whatever its keys are.
+bool body_read_parts(JsonReader *reader, json_t *object, bool moves, BodyDefinition *body);
+// Reads the keys of a look in `object`. The reader's arena keeps the result alive.
+const Look *body_read_look(JsonReader *reader, json_t *object);
+
+// For arena_defer.
+void look_release_any(const void *look);
+
+// The size of what a field of body_physical_schema stores, or 0 if that is not one of the properties.
+size_t body_property_size(const Field *field);
+// Changes `properties` by the keys that `change` was given. `named` is its surface, if it names one.
+void body_properties_update(BodyProperties *properties, const BodyDefinition *change, const Surface *named);
 
 const char *motion_name(Motion motion);

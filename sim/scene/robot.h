@@ -22,3 +22,23 @@
 
 #include "sim/scene/body.h"
 #include "sim/scene/joint.h"
+
+typedef struct LinkDefinition {
+    BodyDefinition body;
+    const char *parent_name; // NULL for the base
+    int parent;              // the index of an earlier link
+    JointDefinition joint;
+    float start_position;
+} LinkDefinition;
+
+typedef struct RobotDefinition {
+    const char *name;
+    bool fixed, self_collision;
+    Pose pose;
+    Vec3 velocity, angular_velocity; // of a floating base
+    List tags;                       // of const char *: given to every link
+    List links;                      // of LinkDefinition
+    json_t *source;
+} RobotDefinition;
+
+extern const Schema robot_schema;

@@ -25,6 +25,8 @@ typedef struct Scene {
     List robots;       // of RobotDefinition
     List commands;     // of const Command *, in order of tick
     List surfaces;     // of NamedSurface
+    json_t *variables; // an object of numbers, or NULL
+    List gravity_sources; // of GravitySource
     const Stage *stage;
     json_t *test; // or NULL; the test runner reads it
 
@@ -34,7 +36,7 @@ typedef struct Scene {
     AssetLibrary *library;
 
     const void **feature_definitions; // by index in the table of features
-    Map shapes, looks;                // by their text, for restores to share
+    Map shapes, looks;                // by the hash of their text, for restores to share
     RefCount references;
     Arena arena;
 } Scene;

@@ -13,7 +13,8 @@
 typedef struct SceneReader {
     JsonReader json; // its context is this SceneReader
     AssetLoader *assets;
-    Map shapes, looks; // by their text, so that equal definitions are read once and shared
+    const char *main_file; // the loader's naming file at the start
+    Map shapes, looks; // by scene_reader_key, so that equal definitions are read once and shared
     Map naming_files;  // for strings from an included file: json_t * to that file's name
 } SceneReader;
 
@@ -21,9 +22,23 @@ typedef struct SceneReader {
 void scene_reader_start(SceneReader *reader, AssetLoader *assets, Arena *arena, Error *error);
 void scene_reader_finish(SceneReader *reader);
 
+// Reads stored definitions, whose assets are all pinned and come from the library.
+typedef struct PinnedReader {
+    SceneReader scene_reader;
+    AssetLoader loader;
+} PinnedReader;
+
+JsonReader *pinned_reader_start(PinnedReader *reader, AssetLibrary *library, Arena *arena, Error *error);
+void pinned_reader_finish(PinnedReader *reader);
+
 static inline SceneReader *scene_reader_of(JsonReader *reader) {
     return reader->context;
 }
+
+// The loader, set to find paths from the file that the string `object[key]` was written in.
+AssetLoader *scene_reader_loader(JsonReader *reader, const json_t *object, const char *key);
+// Equal for definitions that mean the same: the hash of the text, and of the file if its paths depend on it.
+Hash scene_reader_key(JsonReader *reader, const json_t *object);
 
 // Loads the asset that the string `object[key]` names, and pins it. The reader's arena keeps it alive.
 const Asset *scene_read_asset(JsonReader *reader, json_t *object, const char *key, AssetKind kind);
@@ -37,8 +52,13 @@ FieldRead scene_read_rotation;
 FieldRead scene_read_euler_deg;
 // A const char *: not empty, at most 255 bytes, no control characters.
 FieldRead scene_read_name;
+bool scene_name_is_valid(const char *name);
 // A unit Vec3, from any vector that is not zero.
 FieldRead scene_read_direction;
+
+// JSON that reads back to the same bits, and prints as briefly as that allows.
+json_t *scene_json_float(float value);
+json_t *scene_json_floats(const float *values, size_t count);
 
 #define JSON_SCHEMA_NUMBERS(count)                                                                           \
     "{\"type\":\"array\",\"items\":{\"type\":\"number\"},\"minItems\":" #count ",\"maxItems\":" #count "}"
@@ -54,6 +74,10 @@ FieldRead scene_read_direction;
 
 #define VEC3_FIELD(key, offset, is_required, text) \
     {key, FIELD_FLOATS, offset, .help = text, .required = is_required, .count = 3, .range = SCENE_RANGE}
+
+// For velocities, forces and the like, which may be large enough to halt a world.
+#define VECTOR_FIELD(key, offset, is_required, text) \
+    {key, FIELD_FLOATS, offset, .help = text, .required = is_required, .count = 3}
 
 #define DIRECTION_FIELD(key, offset, text) \
     {key, FIELD_CUSTOM, offset, .help = text, .read = scene_read_direction, .json_schema = JSON_SCHEMA_NUMBERS(3)}

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "base/hash.h"
-#include "sim/assets/model.h"
+#include "sim/assets/placement.h"
+#include "sim/physics/collider.h"
 #include "sim/scene/scene_reader.h"
 
 typedef enum ShapeType {
@@ -43,8 +44,12 @@ struct Shape {
 
     Bounds bounds; // in the body's frame; empty for a plane
     Hash hash;     // of all that collides, and nothing that is only drawn
-    const struct Collider *collider;
-    json_t *source; // pinned
+    const Collider *collider;
+    MassProperties unit_mass; // at a density of 1
+    bool decompose;           // mesh: collides as convex pieces, so that it can move
+    json_t *source;           // pinned
+    const char *text;         // of `source`
+    Hash text_hash;
 
     RefCount references;
     Arena arena;
@@ -59,4 +64,6 @@ FieldRead shape_read_field;
 
 const Shape *shape_retain(const Shape *shape);
 void shape_release(const Shape *shape);
+// For arena_defer.
+void shape_release_any(const void *shape);
 const char *shape_type_name(ShapeType type);

@@ -1,8 +1,15 @@
 // The bodies and joints of a world: what stays the same between commands, and what changes each tick.
 #pragma once
 
+#include "sim/physics/query.h"
 #include "sim/scene/body.h"
 #include "sim/scene/joint.h"
+
+// What a robot's base link knows of the whole. The other links have the ids that follow it.
+typedef struct RobotTraits {
+    const char *name; // NULL for any other body
+    bool fixed, self_collision;
+} RobotTraits;
 
 // Immutable and reference-counted; `set` replaces it with another of the same id.
 typedef struct Body {
@@ -14,7 +21,9 @@ typedef struct Body {
     const Look *look;
     BodyProperties properties; // with mass, centre of mass and inertia worked out; mass is 0 unless dynamic
     uint32_t robot;            // the id of its robot's base link, or 0
-    Hash hash;                 // leaves out the look
+    RobotTraits robot_traits;
+    BodyProperties given; // as they were written, for `set` to change
+    Hash hash; // leaves out the look
     RefCount references;
 } Body;
 
@@ -30,49 +39,40 @@ typedef struct Joint {
     uint32_t id;
     const char *name;
     JointType type;
+    const char *type_name; // as it was written, such as "revolute" for a robot's hinge
     uint32_t a, b;         // body ids; 0 is the world
     Pose frame_a, frame_b; // the joint's frame in each body's own; X is its axis
     bool has_limits;
     float limits[2];
     uint32_t robot; // the id of its robot's base link, or 0
-    json_t *source; // as it was described
+    JointDefinition definition; // its source gives the frames, not an anchor
     Hash hash;
     RefCount references;
+    Arena arena;
 } Joint;
-
-typedef enum MotorMode {
-    MOTOR_OFF,
-    MOTOR_POSITION,
-    MOTOR_VELOCITY,
-    MOTOR_EFFORT
-} MotorMode;
-
-typedef struct Motor {
-    MotorMode mode;
-    float target;
-    float max_force, kp, kd; // negative: the default
-} Motor;
 
 typedef struct JointState {
     const Joint *joint;
     float position, velocity;
     float effort; // what its motor applied over the last tick
     Motor motor;
+    bool broken; // it holds nothing, but keeps its name until it is removed
 } JointState;
 
-typedef struct Contact {
-    uint32_t a, b;
-    Vec3 point;
-    Vec3 normal;    // from a to b
-    float distance; // negative when they overlap
-    float impulse;  // along the normal, summed over the tick's substeps
-} Contact;
-
+// A body's fields, to change and pass to body_create. It leaves out the count, which other threads change.
+Body body_draft(const Body *body);
+// Copies `draft` and works out its `properties` and `hash`. Fails if it could not be simulated.
+const Body *body_create(const Body *draft, Error *error);
+PhysicsBody body_physics(const Body *body);
 const Body *body_retain(const Body *body);
 void body_release(const Body *body);
+void body_release_any(const void *body); // for arena_defer
 bool body_has_tag(const Body *body, const char *tag);
 
+// `source` is a joint with a name and both frames, or a link's joint if `robot` is not 0.
+const Joint *joint_create(uint32_t id, const char *name, uint32_t a, uint32_t b, uint32_t robot, json_t *source, Error *error);
+// Whether it has a position that a motor can drive.
+bool joint_can_move(const Joint *joint);
 const Joint *joint_retain(const Joint *joint);
 void joint_release(const Joint *joint);
-
-const char *motor_mode_name(MotorMode mode);
+void joint_release_any(const void *joint);

@@ -1,0 +1,212 @@
+#include "sim/world/entity.h"
+
+#include <string.h>
+
+#include "sim/looks/look.h"
+#include "sim/world/entity_codec.h"
+
+// Of water, for a body that is called dynamic and given no mass.
+static const float default_density = 1000;
+
+static MassProperties distribute_mass(const BodyProperties *given, const Shape *shape) {
+    MassProperties unit = shape ? shape->unit_mass : (MassProperties){.inertia_rotation.w = 1};
+    float mass = given->mass > 0 ? given->mass : given->density * unit.mass;
+    MassProperties result = {.mass = mass, .inertia_rotation.w = 1};
+    if (unit.mass > 0 && mass > 0) {
+        result = mass_properties_scale(unit, mass);
+    }
+    if (given->has_center_of_mass) {
+        result.center = given->center_of_mass;
+    }
+    if (given->has_inertia) {
+        result.inertia = given->inertia;
+        result.inertia_rotation = given->inertia_rotation;
+    }
+    return result;
+}
+
+static bool check_can_move(const Body *body, MassProperties mass, Error *error) {
+    const Shape *shape = body->shape;
+    if (shape && !collider_is_solid(shape->collider)) {
+        return error_set(error, ERROR_INVALID,
+                         "\"%s\" cannot be dynamic with this %s shape, which is not made of convex solids; use a "
+                         "\"hull\", a \"compound\" or a mesh with \"decompose\": true, or make it \"kinematic\"",
+                         body->name, shape_type_name(shape->type));
+    }
+    if (!isfinite(mass.mass) || !vec3_is_finite(mass.inertia)) {
+        return error_set(error, ERROR_INVALID, "the mass or inertia of \"%s\" is too large for a 32-bit float", body->name);
+    }
+    float least = MIN(MIN(mass.inertia.x, mass.inertia.y), MIN(mass.inertia.z, mass.mass));
+    return body->robot || least >= 1e-30F ||
+           error_set(error, ERROR_INVALID, "\"%s\" is dynamic, so its mass and its three moments of inertia must be more than 0", body->name);
+}
+
+static bool work_out_properties(Body *body, Error *error) {
+    BodyProperties *properties = &body->properties;
+    *properties = body->given;
+    if (body->robot) {
+        properties->motion = body->robot_traits.fixed ? MOTION_STATIC : MOTION_DYNAMIC;
+    } else if (properties->motion == MOTION_DYNAMIC && properties->mass == 0 && properties->density == 0) {
+        properties->density = default_density;
+    }
+    MassProperties mass = {.inertia_rotation.w = 1};
+    if (properties->motion == MOTION_DYNAMIC || body->robot) {
+        mass = distribute_mass(properties, body->shape);
+        if (!check_can_move(body, mass, error)) {
+            return false;
+        }
+    }
+    properties->mass = mass.mass;
+    properties->center_of_mass = mass.center;
+    properties->inertia = mass.inertia;
+    properties->inertia_rotation = mass.inertia_rotation;
+    return true;
+}
+
+static Hash hash_body(const Body *body) {
+    Buffer bytes = {0};
+    body_encode_facts(body, &bytes);
+    Hash hash = hash_bytes(body->shape ? body->shape->hash : 0, bytes.data, bytes.size);
+    buffer_free(&bytes);
+    return hash;
+}
+
+static const char *place_text(char **room, const char *text) {
+    const char *placed = *room;
+    *room = stpcpy(*room, text) + 1;
+    return placed;
+}
+
+// One allocation holds the body, its tags and all of its text.
+static Body *copy_with_text(const Body *draft) {
+    const char *robot_name = draft->robot_traits.name;
+    size_t text_size = strlen(draft->name) + 1 + (robot_name ? strlen(robot_name) + 1 : 0);
+    for (size_t i = 0; i < draft->tag_count; i++) {
+        text_size += strlen(draft->tags[i]) + 1;
+    }
+    Body *body = memory_zeroed(1, sizeof(Body) + draft->tag_count * sizeof(char *) + text_size);
+    const char **tags = (const char **)(body + 1);
+    char *room = (char *)(tags + draft->tag_count);
+    *body = body_draft(draft);
+    body->name = place_text(&room, draft->name);
+    body->robot_traits.name = robot_name ? place_text(&room, robot_name) : NULL;
+    for (size_t i = 0; i < draft->tag_count; i++) {
+        tags[i] = place_text(&room, draft->tags[i]);
+    }
+    body->tags = tags;
+    return body;
+}
+
+Body body_draft(const Body *body) {
+    Body draft = {0};
+    memcpy(&draft, body, offsetof(Body, references));
+    return draft;
+}
+
+const Body *body_create(const Body *draft, Error *error) {
+    Body *body = copy_with_text(draft);
+    if (!work_out_properties(body, error)) {
+        free(body);
+        return NULL;
+    }
+    shape_retain(body->shape);
+    look_retain(body->look);
+    body->hash = hash_body(body);
+    return body;
+}
+
+PhysicsBody body_physics(const Body *body) {
+    const BodyProperties *properties = &body->properties;
+    return (PhysicsBody){
+        .collider = body->shape ? body->shape->collider : NULL,
+        .motion = properties->motion,
+        .mass = {properties->mass, properties->center_of_mass, properties->inertia, properties->inertia_rotation},
+        .friction = properties->surface.friction,
+        .restitution = properties->surface.restitution,
+        .rolling_friction = properties->surface.rolling_friction,
+        .spinning_friction = properties->surface.spinning_friction,
+        .linear_damping = properties->linear_damping,
+        .angular_damping = properties->angular_damping,
+        .group = properties->groups,
+        .mask = properties->collides_with,
+        .gravity_scale = properties->gravity_scale,
+        .ccd = properties->ccd,
+        .sensor = properties->sensor,
+        .can_sleep = properties->can_sleep,
+        .lock_rotation = properties->fixed_rotation,
+    };
+}
+
+const Body *body_retain(const Body *body) {
+    if (body) {
+        refcount_retain(&body->references);
+    }
+    return body;
+}
+
+void body_release(const Body *body) {
+    if (body && refcount_release(&body->references)) {
+        shape_release(body->shape);
+        look_release(body->look);
+        free((Body *)body);
+    }
+}
+
+void body_release_any(const void *body) {
+    body_release(body);
+}
+
+bool body_has_tag(const Body *body, const char *tag) {
+    for (size_t i = 0; i < body->tag_count; i++) {
+        if (text_equal(body->tags[i], tag)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const Joint *joint_create(uint32_t id, const char *name, uint32_t a, uint32_t b, uint32_t robot, json_t *source, Error *error) {
+    Joint *joint = NEW(Joint);
+    *joint = (Joint){.id = id, .a = a, .b = b, .robot = robot};
+    JsonReader reader = {.arena = &joint->arena, .error = error};
+    if (!json_read(&reader, robot ? &link_joint_schema : &joint_schema, source, &joint->definition)) {
+        joint_release(joint);
+        return NULL;
+    }
+    PhysicsJoint *physics = &joint->definition.physics;
+    physics->a = a;
+    physics->b = b;
+    joint->name = arena_copy_text(&joint->arena, name);
+    joint->type = physics->type;
+    joint->type_name = joint->definition.type_name;
+    joint->frame_a = physics->frame_a;
+    joint->frame_b = physics->frame_b;
+    joint->has_limits = physics->limits.low <= physics->limits.high;
+    joint->limits[0] = physics->limits.low;
+    joint->limits[1] = physics->limits.high;
+    // The physics hashes the rest.
+    joint->hash = hash_string(id, name);
+    return joint;
+}
+
+bool joint_can_move(const Joint *joint) {
+    return joint->type != JOINT_FIXED && joint->type != JOINT_BALL;
+}
+
+const Joint *joint_retain(const Joint *joint) {
+    if (joint) {
+        refcount_retain(&joint->references);
+    }
+    return joint;
+}
+
+void joint_release(const Joint *joint) {
+    if (joint && refcount_release(&joint->references)) {
+        arena_free(&((Joint *)joint)->arena);
+        free((Joint *)joint);
+    }
+}
+
+void joint_release_any(const void *joint) {
+    joint_release(joint);
+}

@@ -1,0 +1,233 @@
+#include "sim/world/entity_codec.h"
+
+#include "sim/looks/look.h"
+
+// A shape with longer text than this is stored by its hash, if the scene has it.
+enum { LONGEST_REPEATED_TEXT = 4096 };
+
+// What comes where a body has a shape or a look. Higher numbers count the parts that came before.
+enum { PART_NONE, PART_TEXT, PART_IN_SCENE, PART_FIRST_NUMBER };
+
+typedef struct DecodedPart {
+    const Shape *shape;
+    const Look *look;
+} DecodedPart;
+
+#define AT(member) offsetof(BodyProperties, member)
+
+typedef struct StoredNumber {
+    size_t offset;
+    bool may_be_negative;
+} StoredNumber;
+
+// In stored order.
+static const StoredNumber stored_numbers[] = {
+    {AT(mass)}, {AT(density)}, {AT(center_of_mass.x), true}, {AT(center_of_mass.y), true}, {AT(center_of_mass.z), true},
+    {AT(inertia.x)}, {AT(inertia.y)}, {AT(inertia.z)}, {AT(inertia_rotation.x), true}, {AT(inertia_rotation.y), true},
+    {AT(inertia_rotation.z), true}, {AT(inertia_rotation.w), true}, {AT(surface.friction)}, {AT(surface.restitution)},
+    {AT(surface.rolling_friction)}, {AT(surface.spinning_friction)}, {AT(linear_damping)}, {AT(angular_damping)}, {AT(gravity_scale), true},
+};
+
+static const size_t stored_flags[] = {AT(has_center_of_mass), AT(has_inertia), AT(ccd), AT(sensor), AT(can_sleep), AT(fixed_rotation)};
+
+static void encode_properties(const BodyProperties *properties, Buffer *out) {
+    buffer_put_u8(out, (uint8_t)properties->motion);
+    for (size_t i = 0; i < COUNT_OF(stored_numbers); i++) {
+        buffer_append(out, (const char *)properties + stored_numbers[i].offset, sizeof(float));
+    }
+    uint32_t flags = 0;
+    for (size_t i = 0; i < COUNT_OF(stored_flags); i++) {
+        flags |= (uint32_t)((const bool *)properties)[stored_flags[i]] << i;
+    }
+    buffer_put_u32(out, flags);
+    buffer_put_u32(out, properties->groups);
+    buffer_put_u32(out, properties->collides_with);
+}
+
+static void decode_properties(Cursor *cursor, BodyProperties *properties) {
+    properties->motion = (Motion)cursor_u8(cursor);
+    cursor->failed |= properties->motion > MOTION_KINEMATIC;
+    for (size_t i = 0; i < COUNT_OF(stored_numbers); i++) {
+        float value = cursor_f32(cursor);
+        cursor->failed |= !isfinite(value) || (value < 0 && !stored_numbers[i].may_be_negative);
+        memcpy((char *)properties + stored_numbers[i].offset, &value, sizeof value);
+    }
+    uint32_t flags = cursor_u32(cursor);
+    for (size_t i = 0; i < COUNT_OF(stored_flags); i++) {
+        ((bool *)properties)[stored_flags[i]] = flags >> i & 1;
+    }
+    properties->groups = cursor_u32(cursor);
+    properties->collides_with = cursor_u32(cursor);
+}
+
+void body_encode_facts(const Body *body, Buffer *out) {
+    buffer_put_u32(out, body->id);
+    buffer_put_string(out, body->name);
+    buffer_put_u32(out, (uint32_t)body->tag_count);
+    for (size_t i = 0; i < body->tag_count; i++) {
+        buffer_put_string(out, body->tags[i]);
+    }
+    encode_properties(&body->given, out);
+    buffer_put_u32(out, body->robot);
+    if (body->robot == body->id) {
+        buffer_put_string(out, body->robot_traits.name);
+        buffer_put_u8(out, body->robot_traits.fixed);
+        buffer_put_u8(out, body->robot_traits.self_collision);
+    }
+}
+
+static void decode_facts(Cursor *cursor, Arena *arena, Body *draft) {
+    draft->id = cursor_u32(cursor);
+    draft->name = cursor_string(cursor);
+    draft->tag_count = cursor_count(cursor, sizeof(uint32_t));
+    const char **tags = arena_allocate(arena, draft->tag_count, sizeof(char *));
+    for (size_t i = 0; i < draft->tag_count; i++) {
+        tags[i] = cursor_string(cursor);
+    }
+    draft->tags = tags;
+    decode_properties(cursor, &draft->given);
+    draft->robot = cursor_u32(cursor);
+    if (draft->robot == draft->id) {
+        draft->robot_traits.name = cursor_string(cursor);
+        draft->robot_traits.fixed = cursor_u8(cursor) != 0;
+        draft->robot_traits.self_collision = cursor_u8(cursor) != 0;
+    }
+    cursor->failed |= draft->id == 0 || draft->id == UINT32_MAX || draft->robot > draft->id;
+}
+
+void entity_encode_json(const json_t *tree, Buffer *out) {
+    char *text = json_tree_text(tree);
+    buffer_put_string(out, text);
+    free(text);
+}
+
+// Writes the number of a part that came before. Returns false, having numbered it, for a new one.
+static bool encode_known_part(EntityEncoder *encoder, const void *part, Buffer *out) {
+    uintptr_t number = part ? (uintptr_t)map_get(&encoder->numbers, (const void *)&part, sizeof part) : PART_NONE;
+    if (number || !part) {
+        buffer_put_u32(out, (uint32_t)number);
+        return true;
+    }
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the map's values are numbers.
+    map_put(&encoder->numbers, (const void *)&part, sizeof part, (const void *)(PART_FIRST_NUMBER + encoder->numbers.count));
+    return false;
+}
+
+static void encode_new_shape(const EntityEncoder *encoder, const Shape *shape, Buffer *out) {
+    bool is_long = strnlen(shape->text, LONGEST_REPEATED_TEXT) == LONGEST_REPEATED_TEXT;
+    if (is_long && map_get(&encoder->scene->shapes, &shape->text_hash, sizeof(Hash))) {
+        buffer_put_u32(out, PART_IN_SCENE);
+        buffer_put_u64(out, shape->text_hash);
+    } else {
+        buffer_put_u32(out, PART_TEXT);
+        buffer_put_string(out, shape->text);
+    }
+}
+
+void entity_encode_body(EntityEncoder *encoder, const Body *body, Buffer *out) {
+    body_encode_facts(body, out);
+    if (!encode_known_part(encoder, body->shape, out)) {
+        encode_new_shape(encoder, body->shape, out);
+    }
+    if (!encode_known_part(encoder, body->look, out)) {
+        buffer_put_u32(out, PART_TEXT);
+        entity_encode_json(body->look->source, out);
+    }
+}
+
+void entity_encode_joint(const Joint *joint, Buffer *out) {
+    buffer_put_u32(out, joint->id);
+    buffer_put_string(out, joint->name);
+    buffer_put_u32(out, joint->a);
+    buffer_put_u32(out, joint->b);
+    buffer_put_u32(out, joint->robot);
+    entity_encode_json(joint->definition.source, out);
+}
+
+void entity_encoder_finish(EntityEncoder *encoder) {
+    map_free(&encoder->numbers);
+}
+
+void entity_decoder_start(EntityDecoder *decoder, const Scene *scene, Error *error) {
+    *decoder = (EntityDecoder){.scene = scene};
+    pinned_reader_start(&decoder->reader, scene->library, &decoder->arena, error);
+}
+
+void entity_decoder_finish(EntityDecoder *decoder) {
+    pinned_reader_finish(&decoder->reader);
+    ARRAY_FREE(&decoder->parts);
+    arena_free(&decoder->arena);
+}
+
+json_t *entity_decode_json(EntityDecoder *decoder, Cursor *cursor) {
+    size_t size;
+    const char *text = cursor_blob(cursor, &size);
+    json_t *tree = json_parse_stored(text, size, NULL);
+    cursor->failed |= !json_is_object(tree);
+    if (tree) {
+        json_keep(&decoder->arena, tree);
+        json_decref(tree);
+    }
+    return cursor->failed ? NULL : tree;
+}
+
+// Shares the scene's own shape or look where it can, which saves rebuilding a large one.
+static DecodedPart decode_new_part(EntityDecoder *decoder, Cursor *cursor, uint32_t code, bool is_shape) {
+    Cursor ahead = *cursor;
+    Hash key = code == PART_IN_SCENE ? cursor_u64(&ahead) : hash_string(0, cursor_string(&ahead));
+    const void *shared = map_get(is_shape ? &decoder->scene->shapes : &decoder->scene->looks, &key, sizeof key);
+    if (shared || code == PART_IN_SCENE) {
+        *cursor = ahead;
+        cursor->failed |= !shared;
+        return is_shape ? (DecodedPart){.shape = shared} : (DecodedPart){.look = shared};
+    }
+    JsonReader *reader = &decoder->reader.scene_reader.json;
+    json_t *source = entity_decode_json(decoder, cursor);
+    if (!source) {
+        return (DecodedPart){0};
+    }
+    return is_shape ? (DecodedPart){.shape = shape_read(reader, source)} : (DecodedPart){.look = body_read_look(reader, source)};
+}
+
+static bool decode_part(EntityDecoder *decoder, Cursor *cursor, bool is_shape, DecodedPart *part) {
+    uint32_t code = cursor_u32(cursor);
+    *part = (DecodedPart){0};
+    if (code == PART_TEXT || code == PART_IN_SCENE) {
+        *part = decode_new_part(decoder, cursor, code, is_shape);
+        ARRAY_PUSH(&decoder->parts, *part);
+        return part->shape || part->look;
+    }
+    if (code >= PART_FIRST_NUMBER && code - PART_FIRST_NUMBER < decoder->parts.count) {
+        *part = decoder->parts.items[code - PART_FIRST_NUMBER];
+    }
+    cursor->failed |= is_shape ? !part->shape && code != PART_NONE : !part->look;
+    return !cursor->failed;
+}
+
+const Body *entity_decode_body(EntityDecoder *decoder, Cursor *cursor) {
+    Body draft = {0};
+    DecodedPart shape;
+    DecodedPart look;
+    decode_facts(cursor, &decoder->arena, &draft);
+    if (!decode_part(decoder, cursor, true, &shape) || !decode_part(decoder, cursor, false, &look) || cursor->failed) {
+        return NULL;
+    }
+    draft.shape = shape.shape;
+    draft.look = look.look;
+    const Body *body = body_create(&draft, decoder->reader.scene_reader.json.error);
+    arena_defer(&decoder->arena, body_release_any, body);
+    return body;
+}
+
+const Joint *entity_decode_joint(EntityDecoder *decoder, Cursor *cursor) {
+    uint32_t id = cursor_u32(cursor);
+    const char *name = cursor_string(cursor);
+    uint32_t a = cursor_u32(cursor);
+    uint32_t b = cursor_u32(cursor);
+    uint32_t robot = cursor_u32(cursor);
+    cursor->failed |= id == 0 || id == UINT32_MAX || a == b;
+    json_t *source = entity_decode_json(decoder, cursor);
+    const Joint *joint = source ? joint_create(id, name, a, b, robot, source, decoder->reader.scene_reader.json.error) : NULL;
+    arena_defer(&decoder->arena, joint_release_any, joint);
+    return joint;
+}

@@ -1,0 +1,31 @@
+#include "sim/world/event.h"
+
+#include "base/text.h"
+
+static const char *const type_names[EVENT_TYPE_COUNT] = {"touch", "part", "enter", "exit", "sleep", "wake", "break", "refused", "signal"};
+
+const char *event_type_name(EventType type) {
+    return type_names[type];
+}
+
+bool event_type_parse(const char *name, EventType *type) {
+    for (int i = 0; i < EVENT_TYPE_COUNT; i++) {
+        if (text_equal(type_names[i], name)) {
+            *type = (EventType)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+void event_write(JsonWriter *writer, const Event *event) {
+    jw_object(writer, NULL);
+    jw_int(writer, "tick", event->tick);
+    jw_string(writer, "type", event_type_name(event->type));
+    jw_string(writer, "a", event->a);
+    jw_string(writer, "b", event->b);
+    if (event->detail) {
+        jw_string(writer, "detail", event->detail);
+    }
+    jw_end(writer);
+}

@@ -1,0 +1,324 @@
+#include "sim/world/plan.h"
+
+#include "base/limits.h"
+#include "sim/looks/stage.h"
+
+// Looking further for a suggestion would slow a tick in which a rule keeps naming a missing body.
+enum { MOST_NAMES_OFFERED = 2000 };
+
+// Marks a name that the world has and the plan has freed.
+static const char freed;
+
+void plan_start(Plan *plan, const Scene *scene, const World *world) {
+    *plan = (Plan){
+        .scene = scene,
+        .world = world,
+        .stage = world ? world->stage : scene->stage,
+        .body_count = world ? world->bodies.count : 0,
+        .next_body_id = world ? world->next_body_id : 1,
+        .next_joint_id = world ? world->next_joint_id : 1,
+    };
+}
+
+void plan_finish(Plan *plan) {
+    map_free(&plan->bodies);
+    map_free(&plan->robots);
+    map_free(&plan->joints);
+    map_free(&plan->removed_ids);
+    arena_free(&plan->arena);
+}
+
+static const void *look_up(const Map *planned, const Map *present, const char *name) {
+    const void *found = map_get_text(planned, name);
+    if (!found && present) {
+        found = map_get_text(present, name);
+    }
+    return found == &freed ? NULL : found;
+}
+
+static bool is_removed(const Plan *plan, uint32_t id) {
+    return map_get(&plan->removed_ids, &id, sizeof id) != NULL;
+}
+
+static int compare_ids(const void *a, const void *b) {
+    uint32_t a_id = (*(const Body *const *)a)->id;
+    uint32_t b_id = (*(const Body *const *)b)->id;
+    return (a_id > b_id) - (a_id < b_id);
+}
+
+bool plan_each_body(const Plan *plan, bool (*visit)(const Body *body, void *context), void *context) {
+    ARRAY(const Body *) added = {0};
+    uint32_t first_new_id = plan->world ? plan->world->next_body_id : 1;
+    size_t position = 0;
+    for (const Body *body; (body = map_next(&plan->bodies, &position));) {
+        if ((const void *)body != &freed && body->id >= first_new_id) {
+            ARRAY_PUSH(&added, body);
+        }
+    }
+    if (added.count > 0) {
+        qsort((void *)added.items, added.count, sizeof(const Body *), compare_ids);
+    }
+    bool goes_on = true;
+    BodyCursor cursor = {0};
+    for (const BodyState *state; goes_on && plan->world && (state = body_table_next(&plan->world->bodies, &cursor));) {
+        goes_on = is_removed(plan, state->body->id) || visit(plan_find_body(plan, state->body->name, NULL), context);
+    }
+    for (size_t i = 0; goes_on && i < added.count; i++) {
+        goes_on = visit(added.items[i], context);
+    }
+    ARRAY_FREE(&added);
+    return goes_on;
+}
+
+typedef struct NameSearch {
+    Suggestion suggestion;
+    bool wants_robots;
+    size_t offered;
+} NameSearch;
+
+static bool offer_name(const Body *body, void *context) {
+    NameSearch *search = context;
+    const char *name = search->wants_robots ? body->robot_traits.name : body->name;
+    if (name) {
+        suggestion_offer(&search->suggestion, name);
+    }
+    return ++search->offered < MOST_NAMES_OFFERED;
+}
+
+static void fail_unknown(const Plan *plan, const char *name, bool is_robot, Error *error) {
+    NameSearch search = {.suggestion.word = name, .wants_robots = is_robot};
+    plan_each_body(plan, offer_name, &search);
+    suggestion_fail(&search.suggestion, ERROR_INVALID, is_robot ? "robot" : "body", error);
+}
+
+const Body *plan_find_body(const Plan *plan, const char *name, Error *error) {
+    const Body *body = look_up(&plan->bodies, plan->world ? &plan->world->bodies_by_name : NULL, name);
+    if (body || !error) {
+        return body;
+    }
+    const Body *base = plan_find_robot(plan, name, NULL);
+    if (base) {
+        error_set(error, ERROR_INVALID, "\"%s\" is a robot, not a body; its base link is \"%s\"", name, base->name);
+    } else {
+        fail_unknown(plan, name, false, error);
+    }
+    return NULL;
+}
+
+const Body *plan_find_robot(const Plan *plan, const char *name, Error *error) {
+    const Body *base = look_up(&plan->robots, plan->world ? &plan->world->robots_by_name : NULL, name);
+    if (!base && error) {
+        fail_unknown(plan, name, true, error);
+    }
+    return base;
+}
+
+const Joint *plan_find_joint(const Plan *plan, const char *name, Error *error) {
+    const Joint *joint = look_up(&plan->joints, plan->world ? &plan->world->joints_by_name : NULL, name);
+    if (joint && !is_removed(plan, joint->a) && !is_removed(plan, joint->b)) {
+        return joint;
+    }
+    Suggestion suggestion = {.word = name};
+    for (size_t i = 0; error && plan->world && i < MIN(plan->world->joints.count, MOST_NAMES_OFFERED); i++) {
+        const char *known = plan->world->joints.items[i].joint->name;
+        if (!text_equal(known, name)) {
+            suggestion_offer(&suggestion, known);
+        }
+    }
+    suggestion_fail(&suggestion, ERROR_INVALID, "joint", error);
+    return NULL;
+}
+
+static const Surface *find_surface(const Scene *scene, const char *name, Error *error) {
+    const NamedSurface *surfaces = scene->surfaces.items;
+    Suggestion suggestion = {.word = name};
+    for (size_t i = 0; i < scene->surfaces.count; i++) {
+        if (text_equal(surfaces[i].name, name)) {
+            return &surfaces[i].surface;
+        }
+        suggestion_offer(&suggestion, surfaces[i].name);
+    }
+    suggestion_fail(&suggestion, ERROR_INVALID, "surface", error);
+    return NULL;
+}
+
+bool plan_update_draft(const Plan *plan, Body *draft, const BodyDefinition *change, Error *error) {
+    const Surface *surface = change->surface_name ? find_surface(plan->scene, change->surface_name, error) : NULL;
+    if (change->surface_name && !surface) {
+        return false;
+    }
+    body_properties_update(&draft->given, change, surface);
+    if (change->shape) {
+        draft->shape = change->shape;
+    }
+    if (json_object_get(change->source, "tags")) {
+        draft->tags = change->tags.items;
+        draft->tag_count = change->tags.count;
+    }
+    return true;
+}
+
+const Body *plan_replace_body(Plan *plan, const Body *draft, Error *error) {
+    const Body *body = stage_check_look(plan->stage, draft->look, error) ? body_create(draft, error) : NULL;
+    if (!body) {
+        return NULL;
+    }
+    arena_defer(&plan->arena, body_release_any, body);
+    map_put_text(&plan->bodies, body->name, body);
+    if (body->robot_traits.name) {
+        map_put_text(&plan->robots, body->robot_traits.name, body);
+    }
+    return body;
+}
+
+// `draft` has its name, and what makes it part of a robot.
+static const Body *add_draft(Plan *plan, Body draft, const BodyDefinition *definition, Error *error) {
+    if (plan_find_body(plan, draft.name, NULL)) {
+        error_set(error, ERROR_INVALID, "there is a body named \"%s\" already", draft.name);
+        return NULL;
+    }
+    if ((int64_t)plan->body_count >= limits.bodies || plan->next_body_id == UINT32_MAX) {
+        error_set(error, ERROR_LIMIT, "past the limit of %lld bodies in a world (--max-bodies)", (long long)limits.bodies);
+        return NULL;
+    }
+    draft.id = plan->next_body_id;
+    draft.look = definition->look;
+    draft.given = body_defaults.properties;
+    const Body *body = plan_update_draft(plan, &draft, definition, error) ? plan_replace_body(plan, &draft, error) : NULL;
+    plan->next_body_id++;
+    plan->body_count++;
+    return body;
+}
+
+const Body *plan_add_body(Plan *plan, const BodyDefinition *definition, Error *error) {
+    char *numbered = definition->name ? NULL : text_format("body_%u", plan->next_body_id);
+    const Body *body = add_draft(plan, (Body){.name = numbered ? numbered : definition->name}, definition, error);
+    free(numbered);
+    return body;
+}
+
+void world_add_body(World *world, const Body *body, const BodyDefinition *definition) {
+    world_insert_body(world, body, definition->pose, definition->velocity, definition->angular_velocity);
+}
+
+static const Joint *add_named_joint(Plan *plan, const char *name, uint32_t a, uint32_t b, uint32_t robot, json_t *source, Error *error) {
+    if (plan_find_joint(plan, name, NULL)) {
+        error_set(error, ERROR_INVALID, "there is a joint named \"%s\" already", name);
+        return NULL;
+    }
+    const Joint *joint = joint_create(plan->next_joint_id++, name, a, b, robot, source, error);
+    if (joint) {
+        arena_defer(&plan->arena, joint_release_any, joint);
+        map_put_text(&plan->joints, name, joint);
+    }
+    return joint;
+}
+
+const Joint *plan_add_joint(Plan *plan, const JointDefinition *definition, Error *error) {
+    const char *names[] = {definition->a, definition->b};
+    uint32_t ids[] = {0, 0};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const Body *body = names[i] ? plan_find_body(plan, names[i], error) : NULL;
+        if (names[i] && !body) {
+            return NULL;
+        }
+        ids[i] = body ? body->id : 0;
+    }
+    char *name = definition->name ? text_copy(definition->name) : text_format("joint_%u", plan->next_joint_id);
+    const Joint *joint = add_named_joint(plan, name, ids[0], ids[1], 0, definition->source, error);
+    free(name);
+    return joint;
+}
+
+static Pose pose_of(const World *world, uint32_t id) {
+    return id ? physics_body_state(world->physics, id).pose : pose_identity();
+}
+
+void world_add_joint(World *world, const Joint *planned, const JointDefinition *definition) {
+    json_t *source = joint_source_with_frames(definition, pose_of(world, planned->a), pose_of(world, planned->b));
+    const Joint *joint = joint_create(planned->id, planned->name, planned->a, planned->b, 0, source, NULL);
+    ASSERT(joint);
+    world_insert_joint(world, joint);
+    joint_release(joint);
+    json_decref(source);
+}
+
+static bool add_link(Plan *plan, const RobotDefinition *definition, size_t index, PlannedRobot *robot, Error *error) {
+    const LinkDefinition *link = (const LinkDefinition *)definition->links.items + index;
+    uint32_t base_id = plan->next_body_id - (uint32_t)index;
+    char *name = text_format("%s/%s", definition->name, link->body.name);
+    Body draft = {.name = name, .robot = base_id, .tags = definition->tags.items, .tag_count = definition->tags.count};
+    if (index == 0) {
+        draft.robot_traits = (RobotTraits){definition->name, definition->fixed, definition->self_collision};
+    }
+    robot->links[index] = add_draft(plan, draft, &link->body, error);
+    free(name);
+    if (!robot->links[index] || index == 0) {
+        return robot->links[index] != NULL;
+    }
+    name = text_format("%s/%s", definition->name, link->joint.name);
+    robot->joints[index - 1] = add_named_joint(plan, name, base_id + (uint32_t)link->parent, base_id + (uint32_t)index, base_id, link->joint.source, error);
+    free(name);
+    return robot->joints[index - 1] != NULL;
+}
+
+const PlannedRobot *plan_add_robot(Plan *plan, const RobotDefinition *definition, Error *error) {
+    if (plan_find_robot(plan, definition->name, NULL)) {
+        error_set(error, ERROR_INVALID, "there is a robot named \"%s\" already", definition->name);
+        return NULL;
+    }
+    PlannedRobot *robot = arena_allocate(&plan->arena, 1, sizeof *robot);
+    robot->links = arena_allocate(&plan->arena, definition->links.count, sizeof(const Body *));
+    robot->joints = arena_allocate(&plan->arena, definition->links.count, sizeof(const Joint *));
+    for (size_t i = 0; i < definition->links.count; i++) {
+        if (!add_link(plan, definition, i, robot, error)) {
+            return NULL;
+        }
+    }
+    return robot;
+}
+
+void world_add_robot(World *world, const PlannedRobot *robot, const RobotDefinition *definition) {
+    const LinkDefinition *links = definition->links.items;
+    world_insert_robot(world, robot->links, robot->joints, definition->links.count, definition->pose);
+    for (size_t i = 1; i < definition->links.count; i++) {
+        if (links[i].start_position != 0) {
+            physics_set_joint(world->physics, robot->joints[i - 1]->id, links[i].start_position, 0);
+        }
+    }
+    if (!vec3_is_zero(definition->velocity) || !vec3_is_zero(definition->angular_velocity)) {
+        physics_set_velocity(world->physics, robot->links[0]->id, definition->velocity, definition->angular_velocity);
+    }
+}
+
+static void forget_body(Plan *plan, const Body *body) {
+    map_put_text(&plan->bodies, body->name, &freed);
+    map_put(&plan->removed_ids, &body->id, sizeof body->id, &freed);
+    plan->body_count--;
+}
+
+typedef struct RobotRemoval {
+    Plan *plan;
+    uint32_t base_id;
+} RobotRemoval;
+
+static bool forget_link(const Body *body, void *context) {
+    const RobotRemoval *removal = context;
+    if (body->robot == removal->base_id) {
+        forget_body(removal->plan, body);
+    }
+    return true;
+}
+
+void plan_remove_body(Plan *plan, const Body *body) {
+    if (body->robot) {
+        map_put_text(&plan->robots, body->robot_traits.name, &freed);
+        plan_each_body(plan, forget_link, &(RobotRemoval){plan, body->id});
+    } else {
+        forget_body(plan, body);
+    }
+}
+
+void plan_remove_joint(Plan *plan, const Joint *joint) {
+    map_put_text(&plan->joints, joint->name, &freed);
+}

@@ -1,0 +1,52 @@
+// A world as it will be once some commands have applied. A batch is checked against a plan, command by
+// command, before any of it touches the world: that is how it applies wholly or not at all.
+#pragma once
+
+#include "sim/world/world_state.h"
+
+typedef struct Plan {
+    const Scene *scene;
+    const World *world; // NULL while a scene is being checked
+    const Stage *stage;
+    Arena arena;                // keeps what is planned alive
+    Map bodies, robots, joints; // by name, where they differ from the world's
+    Map removed_ids;
+    size_t body_count;
+    uint32_t next_body_id, next_joint_id;
+} Plan;
+
+void plan_start(Plan *plan, const Scene *scene, const World *world);
+void plan_finish(Plan *plan);
+
+// These give NULL, and an error that suggests a name, if there is none. `error` may be NULL.
+const Body *plan_find_body(const Plan *plan, const char *name, Error *error);
+// Gives the base link.
+const Body *plan_find_robot(const Plan *plan, const char *name, Error *error);
+const Joint *plan_find_joint(const Plan *plan, const char *name, Error *error);
+
+// Visits every body that the plan leaves, in order of id. Stops if `visit` fails.
+bool plan_each_body(const Plan *plan, bool (*visit)(const Body *body, void *context), void *context);
+
+// Each plan_add is carried out by the world_add below it.
+const Body *plan_add_body(Plan *plan, const BodyDefinition *definition, Error *error);
+void world_add_body(World *world, const Body *body, const BodyDefinition *definition);
+
+typedef struct PlannedRobot {
+    const Body **links;
+    const Joint **joints;
+} PlannedRobot;
+
+const PlannedRobot *plan_add_robot(Plan *plan, const RobotDefinition *definition, Error *error);
+void world_add_robot(World *world, const PlannedRobot *robot, const RobotDefinition *definition);
+
+// The planned joint has no frames yet: they depend on where its bodies are when it is added.
+const Joint *plan_add_joint(Plan *plan, const JointDefinition *definition, Error *error);
+void world_add_joint(World *world, const Joint *planned, const JointDefinition *definition);
+
+// Makes a body from `draft`, to take the place of the one with its id.
+const Body *plan_replace_body(Plan *plan, const Body *draft, Error *error);
+// Applies the properties, tags and shape that `change` was given to a draft.
+bool plan_update_draft(const Plan *plan, Body *draft, const BodyDefinition *change, Error *error);
+// For a robot's base, the whole robot.
+void plan_remove_body(Plan *plan, const Body *body);
+void plan_remove_joint(Plan *plan, const Joint *joint);

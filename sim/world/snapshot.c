@@ -1,0 +1,136 @@
+#include "sim/world/snapshot.h"
+
+#include "sim/looks/stage.h"
+#include "sim/world/snapshot_parts.h"
+#include "sim/world/world_state.h"
+
+Snapshot *snapshot_start(const Scene *scene, const Stage *stage) {
+    Snapshot *snapshot = NEW(Snapshot);
+    snapshot->scene = scene_retain(scene);
+    snapshot->stage = stage_retain(stage);
+    return snapshot;
+}
+
+void snapshot_copy_joints(Snapshot *snapshot, const JointState *joints, size_t count) {
+    snapshot->joints = arena_allocate(&snapshot->arena, count, sizeof *joints);
+    snapshot->joint_count = count;
+    for (size_t i = 0; i < count; i++) {
+        snapshot->joints[i] = joints[i];
+        joint_retain(joints[i].joint);
+    }
+}
+
+void snapshot_copy_variables(Snapshot *snapshot, const Variable *variables, size_t count) {
+    snapshot->variables = arena_allocate(&snapshot->arena, count, sizeof *variables);
+    snapshot->variable_count = count;
+    for (size_t i = 0; i < count; i++) {
+        snapshot->variables[i] = (Variable){arena_copy_text(&snapshot->arena, variables[i].name), variables[i].value};
+    }
+}
+
+typedef ARRAY(Contact) ContactList;
+
+static void gather_contact(void *context, const Contact *contact) {
+    ARRAY_PUSH((ContactList *)context, *contact);
+}
+
+const Snapshot *world_snapshot(const World *world, unsigned flags) {
+    Snapshot *snapshot = snapshot_start(world->scene, world->stage);
+    snapshot->tick = world->tick;
+    snapshot->has_hash = !world->is_edited;
+    snapshot->hash = world->hash;
+    snapshot->gravity = physics_gravity(world->physics);
+    snapshot->start_bounds = world->start_bounds;
+    snapshot->bodies = body_table_copy(&world->bodies);
+    snapshot_copy_joints(snapshot, world->joints.items, world->joints.count);
+    snapshot_copy_variables(snapshot, world->variables.items, world->variables.count);
+    if (flags & SNAPSHOT_CONTACTS) {
+        ContactList contacts = {0};
+        physics_contacts(world->physics, 0, gather_contact, &contacts);
+        snapshot->has_contacts = true;
+        snapshot->contacts = contacts.items;
+        snapshot->contact_count = contacts.count;
+    }
+    return snapshot;
+}
+
+const Snapshot *snapshot_retain(const Snapshot *snapshot) {
+    if (snapshot) {
+        refcount_retain(&snapshot->references);
+    }
+    return snapshot;
+}
+
+void snapshot_release(const Snapshot *snapshot) {
+    if (!snapshot || !refcount_release(&snapshot->references)) {
+        return;
+    }
+    Snapshot *owned = (Snapshot *)snapshot;
+    for (size_t i = 0; i < owned->joint_count; i++) {
+        joint_release(owned->joints[i].joint);
+    }
+    body_table_free(&owned->bodies);
+    free(owned->contacts);
+    arena_free(&owned->arena);
+    stage_release(owned->stage);
+    scene_release(owned->scene);
+    free(owned);
+}
+
+double snapshot_time(const Snapshot *snapshot) {
+    return (double)snapshot->tick / snapshot->scene->settings.rate;
+}
+
+const BodyState *snapshot_find_body(const Snapshot *snapshot, const char *name) {
+    BodyCursor cursor = {0};
+    const BodyState *state = body_table_next(&snapshot->bodies, &cursor);
+    while (state && !text_equal(state->body->name, name)) {
+        state = body_table_next(&snapshot->bodies, &cursor);
+    }
+    return state;
+}
+
+const JointState *snapshot_find_joint(const Snapshot *snapshot, const char *name) {
+    for (size_t i = 0; i < snapshot->joint_count; i++) {
+        if (text_equal(snapshot->joints[i].joint->name, name)) {
+            return &snapshot->joints[i];
+        }
+    }
+    return NULL;
+}
+
+const Variable *snapshot_find_variable(const Snapshot *snapshot, const char *name) {
+    return values_find(&(Values){snapshot->variables, snapshot->variable_count, 0}, name);
+}
+
+typedef struct Blend {
+    BodyTable *bodies;
+    float fraction;
+} Blend;
+
+static void blend_body(const BodyState *from, const BodyState *to, void *context) {
+    const Blend *blend = context;
+    if (!from || !to) {
+        return;
+    }
+    BodyState *state = body_table_edit(blend->bodies, from->body->id);
+    state->pose.position = vec3_lerp(from->pose.position, to->pose.position, blend->fraction);
+    state->pose.rotation = quat_slerp(from->pose.rotation, to->pose.rotation, blend->fraction);
+    state->velocity = vec3_lerp(from->velocity, to->velocity, blend->fraction);
+    state->angular_velocity = vec3_lerp(from->angular_velocity, to->angular_velocity, blend->fraction);
+}
+
+const Snapshot *snapshot_interpolate(const Snapshot *from, const Snapshot *to, float fraction) {
+    Snapshot *snapshot = snapshot_start(from->scene, from->stage);
+    snapshot->tick = from->tick;
+    snapshot->gravity = from->gravity;
+    snapshot->start_bounds = from->start_bounds;
+    snapshot->bodies = body_table_copy(&from->bodies);
+    body_table_compare(&from->bodies, &to->bodies, blend_body, &(Blend){&snapshot->bodies, fraction});
+    snapshot_copy_joints(snapshot, from->joints, from->joint_count);
+    snapshot_copy_variables(snapshot, from->variables, from->variable_count);
+    snapshot->has_contacts = from->has_contacts;
+    snapshot->contacts = memory_copy(from->contacts, from->contact_count * sizeof(Contact));
+    snapshot->contact_count = from->contact_count;
+    return snapshot;
+}

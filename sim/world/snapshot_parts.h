@@ -1,0 +1,9 @@
+// For the code that makes snapshots.
+#pragma once
+
+#include "sim/world/snapshot.h"
+
+// Has nothing in it yet.
+Snapshot *snapshot_start(const Scene *scene, const Stage *stage);
+void snapshot_copy_joints(Snapshot *snapshot, const JointState *joints, size_t count);
+void snapshot_copy_variables(Snapshot *snapshot, const Variable *variables, size_t count);

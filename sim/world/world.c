@@ -1,0 +1,303 @@
+#include "sim/world/world.h"
+
+#include <inttypes.h>
+
+#include "base/trace.h"
+#include "sim/looks/stage.h"
+#include "sim/world/command.h"
+#include "sim/world/feature.h"
+#include "sim/world/opening.h"
+
+static TraceStage commands_stage = TRACE_STAGE("commands and rules");
+static TraceStage physics_stage = TRACE_STAGE("physics");
+static TraceStage hash_stage = TRACE_STAGE("hash");
+
+World *world_create_empty(const Scene *scene, TaskPool *pool) {
+    const Settings *settings = &scene->settings;
+    World *world = NEW(World);
+    world->scene = scene_retain(scene);
+    world->stage = stage_retain(scene->stage);
+    world->pool = pool;
+    world->next_body_id = 1;
+    world->next_joint_id = 1;
+    world->random = random_stream((uint64_t)settings->seed, "world");
+    world->physics = physics_create(&(PhysicsSettings){
+        .tick_seconds = 1.0F / (float)settings->rate,
+        .substeps = settings->substeps,
+        .iterations = settings->iterations,
+        .gravity = settings->gravity,
+        .sleep = settings->sleep,
+        .pool = pool,
+    });
+    physics_set_gravity_sources(world->physics, scene->gravity_sources.items, scene->gravity_sources.count);
+    return world;
+}
+
+static Bounds bounds_of_bodies(const World *world) {
+    Bounds bounds = bounds_empty();
+    BodyCursor cursor = {0};
+    for (const BodyState *state; (state = body_table_next(&world->bodies, &cursor));) {
+        const Shape *shape = state->body->shape;
+        bounds = shape ? bounds_union(bounds, bounds_transform(shape->bounds, state->pose)) : bounds_add_point(bounds, state->pose.position);
+    }
+    return bounds;
+}
+
+World *world_create(const Scene *scene, TaskPool *pool, Error *error) {
+    World *world = world_create_empty(scene, pool);
+    if (!opening_add(world, error)) {
+        world_destroy(world);
+        return NULL;
+    }
+    const char *name;
+    json_t *value;
+    json_object_foreach(scene->variables, name, value) {
+        values_set(&world->variables, name, json_is_true(value) ? 1 : json_number_value(value));
+    }
+    world_sync(world);
+    features_create(world, false);
+    world_sync(world);
+    world->start_bounds = bounds_of_bodies(world);
+    world->hash = world_compute_hash(world);
+    return world;
+}
+
+static void forget_removed_bodies(World *world) {
+    size_t position = 0;
+    for (const Body *body; (body = map_next(&world->removed_bodies, &position));) {
+        body_release(body);
+    }
+    map_free(&world->removed_bodies);
+}
+
+void world_destroy(World *world) {
+    if (!world) {
+        return;
+    }
+    features_destroy(world);
+    physics_destroy(world->physics);
+    forget_removed_bodies(world);
+    body_table_free(&world->bodies);
+    for (size_t i = 0; i < world->joints.count; i++) {
+        joint_release(world->joints.items[i].joint);
+    }
+    ARRAY_FREE(&world->joints);
+    ARRAY_FREE(&world->forces);
+    ARRAY_FREE(&world->events);
+    ARRAY_FREE(&world->next_events);
+    values_free(&world->variables);
+    values_free(&world->inputs);
+    map_free(&world->bodies_by_name);
+    map_free(&world->joints_by_name);
+    map_free(&world->robots_by_name);
+    arena_free(&world->event_text);
+    arena_free(&world->next_event_text);
+    stage_release(world->stage);
+    scene_release(world->scene);
+    free(world->halt_reason);
+    free(world);
+}
+
+void world_sync(World *world) {
+    IdList changed = physics_take_changed(world->physics);
+    for (size_t i = 0; i < changed.count; i++) {
+        BodyState *state = body_table_edit(&world->bodies, changed.ids[i]);
+        PhysicsBodyState now = physics_body_state(world->physics, changed.ids[i]);
+        *state = (BodyState){state->body, now.pose, now.velocity, now.angular_velocity, now.sleeping};
+    }
+    for (size_t i = 0; i < world->joints.count; i++) {
+        JointState *state = &world->joints.items[i];
+        PhysicsJointState now = physics_joint_state(world->physics, state->joint->id);
+        *state = (JointState){state->joint, now.position, now.velocity, now.effort, now.motor, now.broken};
+    }
+}
+
+static const char *copy_optional(Arena *arena, const char *text) {
+    return text ? arena_copy_text(arena, text) : NULL;
+}
+
+void world_emit(World *world, EventType type, const char *a, const char *b, const char *detail) {
+    Arena *text = &world->next_event_text;
+    ARRAY_PUSH(&world->next_events, (Event){world->tick + 1, type, copy_optional(text, a), copy_optional(text, b), copy_optional(text, detail)});
+}
+
+void world_publish_events(World *world) {
+    ARRAY_RESERVE(&world->events, world->next_events.count);
+    for (size_t i = 0; i < world->next_events.count; i++) {
+        world->events.items[i] = world->next_events.items[i];
+        world->events.items[i].tick = world->tick;
+    }
+    world->events.count = world->next_events.count;
+    world->next_events.count = 0;
+    arena_free(&world->event_text);
+    world->event_text = world->next_event_text;
+    world->next_event_text = (Arena){0};
+}
+
+static bool check_not_halted(const World *world, Error *error) {
+    return !world->halt_reason || error_set(error, ERROR_CONFLICT, "%s", world->halt_reason);
+}
+
+bool world_apply(World *world, const Batch *batch, Error *error) {
+    if (!check_not_halted(world, error) || !commands_apply(world, batch->commands.items, batch->commands.count, error)) {
+        return false;
+    }
+    world_sync(world);
+    return true;
+}
+
+bool world_apply_derived(World *world, const Command *command) {
+    Error error;
+    bool applied = commands_apply(world, &command, 1, &error);
+    if (!applied) {
+        world_emit(world, EVENT_REFUSED, command_type(command)->schema.tag, NULL, error.message);
+    }
+    return applied;
+}
+
+static void apply_scene_commands(World *world) {
+    const Command *const *commands = world->scene->commands.items;
+    size_t count = world->scene->commands.count;
+    size_t first = 0;
+    for (size_t end = count; first < end;) {
+        size_t middle = (first + end) / 2;
+        if (commands[middle]->tick < world->tick) {
+            first = middle + 1;
+        } else {
+            end = middle;
+        }
+    }
+    for (size_t i = first; i < count && commands[i]->tick == world->tick; i++) {
+        world_apply_derived(world, commands[i]);
+    }
+}
+
+static void apply_held_forces(World *world) {
+    size_t kept = 0;
+    for (size_t i = 0; i < world->forces.count; i++) {
+        HeldForce held = world->forces.items[i];
+        physics_apply_force(world->physics, held.body, held.force, held.torque);
+        if (--held.ticks_left > 0) {
+            world->forces.items[kept++] = held;
+        }
+    }
+    world->forces.count = kept;
+}
+
+static const char *body_name(const World *world, uint32_t id) {
+    const BodyState *state = world_body(world, id);
+    const Body *body = state ? state->body : map_get(&world->removed_bodies, &id, sizeof id);
+    return body ? body->name : NULL;
+}
+
+static void emit_physics_events(World *world) {
+    static const EventType types[] = {
+        [PHYSICS_TOUCH] = EVENT_TOUCH, [PHYSICS_PART] = EVENT_PART, [PHYSICS_ENTER] = EVENT_ENTER, [PHYSICS_EXIT] = EVENT_EXIT,
+        [PHYSICS_SLEEP] = EVENT_SLEEP, [PHYSICS_WAKE] = EVENT_WAKE, [PHYSICS_BREAK] = EVENT_BREAK,
+    };
+    PhysicsEvents events = physics_events(world->physics);
+    for (size_t i = 0; i < events.count; i++) {
+        PhysicsEvent event = events.items[i];
+        const char *a = event.type == PHYSICS_BREAK ? world_joint(world, event.a)->joint->name : body_name(world, event.a);
+        bool has_b = event.type <= PHYSICS_EXIT;
+        world_emit(world, types[event.type], a, has_b ? body_name(world, event.b) : NULL, NULL);
+    }
+    forget_removed_bodies(world);
+}
+
+bool world_step(World *world, Error *error) {
+    if (!check_not_halted(world, error)) {
+        return false;
+    }
+    TraceSpan span = trace_begin(&commands_stage);
+    apply_scene_commands(world);
+    features_before_step(world);
+    apply_held_forces(world);
+    trace_end(span);
+
+    span = trace_begin(&physics_stage);
+    physics_step(world->physics);
+    trace_end(span);
+    uint32_t culprit = physics_halted_body(world->physics);
+    if (culprit) {
+        world->halt_reason = text_format("the world halted in the step from tick %" PRId64 " to %" PRId64 ": the body \"%s\" reached NaN or infinity, or passed %g in position or speed",
+                                         world->tick, world->tick + 1, body_name(world, culprit), (double)PHYSICS_RANGE);
+        return check_not_halted(world, error);
+    }
+
+    span = trace_begin(&hash_stage);
+    world_sync(world);
+    emit_physics_events(world);
+    features_after_step(world);
+    world->tick++;
+    world_publish_events(world);
+    world->is_edited = false;
+    world->hash = world_compute_hash(world);
+    trace_end(span);
+    return true;
+}
+
+const char *world_halt_reason(const World *world) {
+    return world->halt_reason;
+}
+
+const Scene *world_scene(const World *world) {
+    return world->scene;
+}
+
+int64_t world_tick(const World *world) {
+    return world->tick;
+}
+
+Hash world_hash(const World *world) {
+    return world->hash;
+}
+
+bool world_is_edited(const World *world) {
+    return world->is_edited;
+}
+
+const Event *world_events(const World *world, size_t *count) {
+    *count = world->events.count;
+    return world->events.items;
+}
+
+const BodyState *world_body(const World *world, uint32_t id) {
+    return body_table_find(&world->bodies, id);
+}
+
+const BodyState *world_find_body(const World *world, const char *name) {
+    const Body *body = map_get_text(&world->bodies_by_name, name);
+    return body ? world_body(world, body->id) : NULL;
+}
+
+bool world_variable(const World *world, const char *name, double *value) {
+    const Variable *variable = values_find(&world->variables, name);
+    if (variable) {
+        *value = variable->value;
+    }
+    return variable != NULL;
+}
+
+void world_penetrations(const World *world, float depth, ContactVisitor *visit, void *context) {
+    physics_penetrations(world->physics, depth, visit, context);
+}
+
+PhysicsCounts world_counts(const World *world) {
+    return physics_counts(world->physics);
+}
+
+void world_set_pool(World *world, TaskPool *pool) {
+    world->pool = pool;
+    physics_set_pool(world->physics, pool);
+}
+
+bool world_raycast(const World *world, Vec3 from, Vec3 to, RayHit *hit) {
+    Hit solid;
+    bool found = physics_raycast(world->physics, from, to, NULL, &solid);
+    *hit = (RayHit){.fraction = 1};
+    if (found) {
+        *hit = (RayHit){world_body(world, solid.body)->body, solid.point, solid.normal, solid.fraction};
+    }
+    return features_raycast(world, from, to, hit) || found;
+}

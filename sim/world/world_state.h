@@ -1,0 +1,82 @@
+// The inside of a World, for the commands and features that make up the core. Nothing outside sim/ uses it.
+//
+// Edits happen only between ticks or before the physics steps, never after it: a checkpoint is taken
+// straight after a step, and must not hold an edit that is half seen.
+#pragma once
+
+#include "sim/math/random.h"
+#include "sim/scene/robot.h"
+#include "sim/world/values.h"
+#include "sim/world/world.h"
+
+typedef struct HeldForce {
+    uint32_t body;
+    Vec3 force, torque;
+    int64_t ticks_left;
+} HeldForce;
+
+struct World {
+    const Scene *scene;
+    const Stage *stage;
+    TaskPool *pool;
+    Bounds start_bounds;
+    char *halt_reason;
+    bool is_edited;
+    Hash hash;
+
+    // Hashed and checkpointed.
+    int64_t tick;
+    PhysicsWorld *physics;
+    BodyTable bodies;
+    ARRAY(JointState) joints; // in order of id
+    uint32_t next_body_id, next_joint_id;
+    ARRAY(HeldForce) forces;
+    Values variables, inputs;
+    Random random;
+    ARRAY(Event) events; // of the current tick
+    void **features;     // each one's state, or NULL where the scene does not use it
+
+    // These follow from the above.
+    Map bodies_by_name, joints_by_name;
+    Map robots_by_name; // to the base link
+    Hash entity_hash;   // the sum of the bodies' and joints' own, so that those that rest cost nothing
+    Arena event_text;
+
+    // These are empty at every tick's start.
+    ARRAY(Event) next_events;
+    Arena next_event_text;
+    Map removed_bodies; // by id, since the next step's events still name them
+};
+
+// A world with settings and nothing in it.
+World *world_create_empty(const Scene *scene, TaskPool *pool);
+Hash world_compute_hash(const World *world);
+// Brings the body table and the joints up to date with the physics.
+void world_sync(World *world);
+
+// Adds an event to the step that is under way, or is about to be. Copies the text.
+void world_emit(World *world, EventType type, const char *a, const char *b, const char *detail);
+// Makes the events emitted so far those of the current tick.
+void world_publish_events(World *world);
+// Applies one command of the scene or of a rule. If it is invalid it is skipped, with a `refused` event.
+bool world_apply_derived(World *world, const Command *command);
+
+// NULL if there is none.
+const JointState *world_joint(const World *world, uint32_t id);
+const JointState *world_find_joint(const World *world, const char *name);
+
+// What the last `input` command left: 0 or false for anything that it did not name.
+float world_input_axis(const World *world, const char *player, const char *axis);
+bool world_input_button(const World *world, const char *player, const char *button);
+
+// The edits below cannot fail: a Plan has checked them.
+void world_insert_body(World *world, const Body *body, Pose pose, Vec3 velocity, Vec3 angular_velocity);
+void world_replace_body(World *world, const Body *body);
+// With its joints and held forces. For a robot's base, the whole robot.
+void world_remove_body(World *world, uint32_t id);
+
+void world_insert_joint(World *world, const Joint *joint);
+void world_remove_joint(World *world, uint32_t id);
+
+// `joints[i]` joins `links[i + 1]` to its parent.
+void world_insert_robot(World *world, const Body *const *links, const Joint *const *joints, size_t link_count, Pose pose);
