@@ -7,8 +7,9 @@ CXXFLAGS ?= $(CFLAGS)
 JOBS ?= $(shell nproc)
 
 LIBRARIES := bullet libmicrohttpd sqlite3 jansson libxxhash libzstd cglm spng libdeflate libturbojpeg \
-             assimp expat freetype2
-LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(LIBRARIES)))
+             expat freetype2
+# assimp, OSMesa and EGL are not linked: they are loaded when first needed.
+LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(LIBRARIES) assimp))
 LIBRARY_LINK := $(shell pkg-config --silence-errors --libs $(LIBRARIES)) -lmeshoptimizer -lm -ldl -pthread
 
 # Contraction to fused multiply-add would make results depend on the compiler and the CPU.

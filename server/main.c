@@ -3,8 +3,10 @@
 #include "base/crash.h"
 #include "base/version.h"
 #include "server/cli/cli.h"
+#include "server/files/import_process.h"
 
 int main(int argc, char **argv) {
+    import_process_setup(argc, argv);
     crash_install("orrery " ORRERY_VERSION ", compiler " __VERSION__);
     // A closed pipe or a full disk must come back as an error that can be reported.
     signal(SIGPIPE, SIG_IGN);

@@ -37,7 +37,7 @@ bool texture_source_read(JsonReader *reader, const Field *field, json_t *object,
         return scene_read_name(reader, field, object, &source->name);
     }
     if (json_is_string(value)) {
-        source->image = scene_read_asset(reader, object, field->key, ASSET_IMAGE);
+        source->image = scene_read_texture(reader, object, field->key);
         return source->image != NULL;
     }
     if (!json_is_object(value)) {

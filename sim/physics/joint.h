@@ -67,12 +67,12 @@ typedef struct Motor {
 // until replaced, and wakes the bodies if it differs from the last.
 void physics_set_motor(PhysicsWorld *world, uint32_t joint, Motor motor);
 
-typedef struct JointState {
+typedef struct PhysicsJointState {
     float position, velocity; // unwrapped. A ball's is the angle between the X axes; a fixed joint's is 0
     float effort;             // the motor's mean over the last tick
     Motor motor;
     bool broken; // it stays in the world, holding nothing, until it is removed
-} JointState;
+} PhysicsJointState;
 
 // Changes only when physics_take_changed lists one of its bodies.
-JointState physics_joint_state(const PhysicsWorld *world, uint32_t id);
+PhysicsJointState physics_joint_state(const PhysicsWorld *world, uint32_t id);

@@ -93,13 +93,13 @@ void physics_apply_impulse(PhysicsWorld *world, uint32_t id, Vec3 impulse, const
 void physics_apply_force(PhysicsWorld *world, uint32_t id, Vec3 force, Vec3 torque);
 void physics_wake(PhysicsWorld *world, uint32_t id);
 
-typedef struct BodyState {
+typedef struct PhysicsBodyState {
     Pose pose; // exactly as it was given, until the body moves
     Vec3 velocity, angular_velocity;
     bool sleeping; // only ever a dynamic body
-} BodyState;
+} PhysicsBodyState;
 
-BodyState physics_body_state(const PhysicsWorld *world, uint32_t id);
+PhysicsBodyState physics_body_state(const PhysicsWorld *world, uint32_t id);
 
 // Advances one tick. Does nothing once the world has halted.
 void physics_step(PhysicsWorld *world);

@@ -124,6 +124,9 @@ static bool finish_robot(JsonReader *reader, json_t *object, void *target) {
     if (robot->links.count == 0) {
         return json_fail(reader, object, "links", "a robot needs at least one link");
     }
+    // URDF fixes a robot by giving it a base link of this name.
+    const LinkDefinition *base = robot->links.items;
+    robot->fixed |= !json_object_get(object, "fixed") && text_equal(base->body.name, "world");
     return connect_links(reader, robot) && read_start_positions(reader, object, robot);
 }
 
@@ -133,7 +136,7 @@ static const Field robot_fields[] = {
     {"packages", FIELD_LATER, .json_schema = "{\"type\":\"object\",\"additionalProperties\":{\"type\":\"string\"}}", .help = "The folder of each package that package:// paths name"},
     {"links", FIELD_LATER, .schema = &link_schema, .json_schema = "{\"type\":\"array\",\"items\":{\"$ref\":\"#/$defs/link\"}}", .help = "In place of a file: the links, parents first"},
     {"joints", FIELD_LATER, .json_schema = "{\"type\":\"object\",\"additionalProperties\":{\"type\":\"number\"}}", .help = "Joint positions at the start, by name"},
-    {"fixed", FIELD_BOOL, offsetof(RobotDefinition, fixed), .help = "The base is fixed to the world"},
+    {"fixed", FIELD_BOOL, offsetof(RobotDefinition, fixed), .help = "The base is fixed; by default only if it is named \"world\""},
     {"self_collision", FIELD_BOOL, offsetof(RobotDefinition, self_collision), .help = "Links that are not parent and child collide"},
     {"tags", FIELD_STRINGS, offsetof(RobotDefinition, tags), .help = "Given to every link that has none"},
     POSE_FIELDS(offsetof(RobotDefinition, pose)),

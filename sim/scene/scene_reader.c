@@ -75,6 +75,10 @@ const Asset *scene_read_asset(JsonReader *reader, json_t *object, const char *ke
     return asset_read(reader, scene_reader_loader(reader, object, key), kind, object, key);
 }
 
+const Asset *scene_read_texture(JsonReader *reader, json_t *object, const char *key) {
+    return asset_read_texture(reader, scene_reader_loader(reader, object, key), object, key);
+}
+
 void scene_warn(JsonReader *reader, const json_t *node, const char *key, const char *format, ...) {
     TextList *warnings = scene_reader_of(reader)->assets->warnings;
     // Finding a place searches the document, so a warning for each of many bodies would take too long.

@@ -43,6 +43,9 @@ Hash scene_reader_key(JsonReader *reader, const json_t *object);
 // Loads the asset that the string `object[key]` names, and pins it. The reader's arena keeps it alive.
 const Asset *scene_read_asset(JsonReader *reader, json_t *object, const char *key, AssetKind kind);
 
+// Likewise, but an image that is missing or damaged gives a warning and a placeholder.
+const Asset *scene_read_texture(JsonReader *reader, json_t *object, const char *key);
+
 // Adds a warning that starts with the place of `node`, or of its member `key`.
 void scene_warn(JsonReader *reader, const json_t *node, const char *key, const char *format, ...)
     PRINTF_LIKE(4);

@@ -7,3 +7,5 @@
 bool opening_check(JsonReader *reader, const Scene *scene);
 // Adds them to an empty world.
 bool opening_add(World *world, Error *error);
+// Of all that is finite in the world as it is, shapes and visuals alike.
+Bounds opening_bounds(const World *world);

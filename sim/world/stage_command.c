@@ -48,7 +48,7 @@ static bool pin_files(JsonReader *reader, json_t *tree, const char *within) {
             SceneReader *scene_reader = scene_reader_of(reader);
             pinned = asset_collect_pins(scene_reader->assets->library, value, scene_reader->assets->used, reader->error) || json_blame(reader, tree, key);
         } else if (is_image && !text_equal(key, "text") && !text_equal(key, "name")) {
-            pinned = asset_read_texture(reader, scene_reader_loader(reader, tree, key), tree, key) != NULL;
+            pinned = scene_read_texture(reader, tree, key) != NULL;
         } else if (text_equal(key, "file")) {
             pinned = scene_read_asset(reader, tree, key, text_equal(within, "models") ? ASSET_MODEL : ASSET_TEXT) != NULL;
         }

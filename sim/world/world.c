@@ -33,16 +33,6 @@ World *world_create_empty(const Scene *scene, TaskPool *pool) {
     return world;
 }
 
-static Bounds bounds_of_bodies(const World *world) {
-    Bounds bounds = bounds_empty();
-    BodyCursor cursor = {0};
-    for (const BodyState *state; (state = body_table_next(&world->bodies, &cursor));) {
-        const Shape *shape = state->body->shape;
-        bounds = shape ? bounds_union(bounds, bounds_transform(shape->bounds, state->pose)) : bounds_add_point(bounds, state->pose.position);
-    }
-    return bounds;
-}
-
 World *world_create(const Scene *scene, TaskPool *pool, Error *error) {
     World *world = world_create_empty(scene, pool);
     if (!opening_add(world, error)) {
@@ -57,7 +47,7 @@ World *world_create(const Scene *scene, TaskPool *pool, Error *error) {
     world_sync(world);
     features_create(world, false);
     world_sync(world);
-    world->start_bounds = bounds_of_bodies(world);
+    world->start_bounds = opening_bounds(world);
     world->hash = world_compute_hash(world);
     return world;
 }
