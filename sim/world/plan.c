@@ -2,9 +2,12 @@
 
 #include "base/limits.h"
 #include "sim/looks/stage.h"
+#include "sim/physics/robot.h"
 
 // Looking further for a suggestion would slow a tick in which a rule keeps naming a missing body.
-enum { MOST_NAMES_OFFERED = 2000 };
+enum {
+    MOST_NAMES_OFFERED = 2000
+};
 
 // Marks a name that the world has and the plan has freed.
 static const char freed;
@@ -60,8 +63,10 @@ bool plan_each_body(const Plan *plan, bool (*visit)(const Body *body, void *cont
     }
     bool goes_on = true;
     BodyCursor cursor = {0};
-    for (const BodyState *state; goes_on && plan->world && (state = body_table_next(&plan->world->bodies, &cursor));) {
-        goes_on = is_removed(plan, state->body->id) || visit(plan_find_body(plan, state->body->name, NULL), context);
+    for (const BodyState *state;
+         goes_on && plan->world && (state = body_table_next(&plan->world->bodies, &cursor));) {
+        goes_on = is_removed(plan, state->body->id) ||
+                  visit(plan_find_body(plan, state->body->name, NULL), context);
     }
     for (size_t i = 0; goes_on && i < added.count; i++) {
         goes_on = visit(added.items[i], context);
@@ -98,7 +103,8 @@ const Body *plan_find_body(const Plan *plan, const char *name, Error *error) {
     }
     const Body *base = plan_find_robot(plan, name, NULL);
     if (base) {
-        error_set(error, ERROR_INVALID, "\"%s\" is a robot, not a body; its base link is \"%s\"", name, base->name);
+        error_set(error, ERROR_INVALID, "\"%s\" is a robot, not a body; its base link is \"%s\"", name,
+                  base->name);
     } else {
         fail_unknown(plan, name, false, error);
     }
@@ -143,7 +149,8 @@ static const Surface *find_surface(const Scene *scene, const char *name, Error *
 }
 
 bool plan_update_draft(const Plan *plan, Body *draft, const BodyDefinition *change, Error *error) {
-    const Surface *surface = change->surface_name ? find_surface(plan->scene, change->surface_name, error) : NULL;
+    const Surface *surface =
+        change->surface_name ? find_surface(plan->scene, change->surface_name, error) : NULL;
     if (change->surface_name && !surface) {
         return false;
     }
@@ -178,13 +185,15 @@ static const Body *add_draft(Plan *plan, Body draft, const BodyDefinition *defin
         return NULL;
     }
     if ((int64_t)plan->body_count >= limits.bodies || plan->next_body_id == UINT32_MAX) {
-        error_set(error, ERROR_LIMIT, "past the limit of %lld bodies in a world (--max-bodies)", (long long)limits.bodies);
+        error_set(error, ERROR_LIMIT, "past the limit of %lld bodies in a world (--max-bodies)",
+                  (long long)limits.bodies);
         return NULL;
     }
     draft.id = plan->next_body_id;
     draft.look = definition->look;
     draft.given = body_defaults.properties;
-    const Body *body = plan_update_draft(plan, &draft, definition, error) ? plan_replace_body(plan, &draft, error) : NULL;
+    const Body *body =
+        plan_update_draft(plan, &draft, definition, error) ? plan_replace_body(plan, &draft, error) : NULL;
     plan->next_body_id++;
     plan->body_count++;
     return body;
@@ -192,7 +201,8 @@ static const Body *add_draft(Plan *plan, Body draft, const BodyDefinition *defin
 
 const Body *plan_add_body(Plan *plan, const BodyDefinition *definition, Error *error) {
     char *numbered = definition->name ? NULL : text_format("body_%u", plan->next_body_id);
-    const Body *body = add_draft(plan, (Body){.name = numbered ? numbered : definition->name}, definition, error);
+    const Body *body =
+        add_draft(plan, (Body){.name = numbered ? numbered : definition->name}, definition, error);
     free(numbered);
     return body;
 }
@@ -201,7 +211,8 @@ void world_add_body(World *world, const Body *body, const BodyDefinition *defini
     world_insert_body(world, body, definition->pose, definition->velocity, definition->angular_velocity);
 }
 
-static const Joint *add_named_joint(Plan *plan, const char *name, uint32_t a, uint32_t b, uint32_t robot, json_t *source, Error *error) {
+static const Joint *add_named_joint(Plan *plan, const char *name, uint32_t a, uint32_t b, uint32_t robot,
+                                    json_t *source, Error *error) {
     if (plan_find_joint(plan, name, NULL)) {
         error_set(error, ERROR_INVALID, "there is a joint named \"%s\" already", name);
         return NULL;
@@ -224,7 +235,8 @@ const Joint *plan_add_joint(Plan *plan, const JointDefinition *definition, Error
         }
         ids[i] = body ? body->id : 0;
     }
-    char *name = definition->name ? text_copy(definition->name) : text_format("joint_%u", plan->next_joint_id);
+    char *name =
+        definition->name ? text_copy(definition->name) : text_format("joint_%u", plan->next_joint_id);
     const Joint *joint = add_named_joint(plan, name, ids[0], ids[1], 0, definition->source, error);
     free(name);
     return joint;
@@ -235,7 +247,8 @@ static Pose pose_of(const World *world, uint32_t id) {
 }
 
 void world_add_joint(World *world, const Joint *planned, const JointDefinition *definition) {
-    json_t *source = joint_source_with_frames(definition, pose_of(world, planned->a), pose_of(world, planned->b));
+    json_t *source =
+        joint_source_with_frames(definition, pose_of(world, planned->a), pose_of(world, planned->b));
     const Joint *joint = joint_create(planned->id, planned->name, planned->a, planned->b, 0, source, NULL);
     ASSERT(joint);
     world_insert_joint(world, joint);
@@ -243,11 +256,13 @@ void world_add_joint(World *world, const Joint *planned, const JointDefinition *
     json_decref(source);
 }
 
-static bool add_link(Plan *plan, const RobotDefinition *definition, size_t index, PlannedRobot *robot, Error *error) {
+static bool add_link(Plan *plan, const RobotDefinition *definition, size_t index, PlannedRobot *robot,
+                     Error *error) {
     const LinkDefinition *link = (const LinkDefinition *)definition->links.items + index;
     uint32_t base_id = plan->next_body_id - (uint32_t)index;
     char *name = text_format("%s/%s", definition->name, link->body.name);
-    Body draft = {.name = name, .robot = base_id, .tags = definition->tags.items, .tag_count = definition->tags.count};
+    Body draft = {
+        .name = name, .robot = base_id, .tags = definition->tags.items, .tag_count = definition->tags.count};
     if (index == 0) {
         draft.robot_traits = (RobotTraits){definition->name, definition->fixed, definition->self_collision};
     }
@@ -257,7 +272,8 @@ static bool add_link(Plan *plan, const RobotDefinition *definition, size_t index
         return robot->links[index] != NULL;
     }
     name = text_format("%s/%s", definition->name, link->joint.name);
-    robot->joints[index - 1] = add_named_joint(plan, name, base_id + (uint32_t)link->parent, base_id + (uint32_t)index, base_id, link->joint.source, error);
+    robot->joints[index - 1] = add_named_joint(plan, name, base_id + (uint32_t)link->parent,
+                                               base_id + (uint32_t)index, base_id, link->joint.source, error);
     free(name);
     return robot->joints[index - 1] != NULL;
 }
@@ -287,7 +303,8 @@ void world_add_robot(World *world, const PlannedRobot *robot, const RobotDefinit
         }
     }
     if (!vec3_is_zero(definition->velocity) || !vec3_is_zero(definition->angular_velocity)) {
-        physics_set_velocity(world->physics, robot->links[0]->id, definition->velocity, definition->angular_velocity);
+        physics_set_velocity(world->physics, robot->links[0]->id, definition->velocity,
+                             definition->angular_velocity);
     }
 }
 

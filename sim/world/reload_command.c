@@ -1,4 +1,5 @@
 // reload: gives every use of a file its new content.
+#include "sim/assets/library.h"
 #include "sim/looks/stage.h"
 #include "sim/world/restage.h"
 
@@ -12,7 +13,8 @@ typedef struct Reload {
 static const char *const reload_kinds[] = {"model", "image", "text", NULL};
 
 // Loads `file` again under another key, as something that is made from it.
-static bool read_derived(JsonReader *reader, json_t *object, const char *key, AssetKind kind, Reload *reload) {
+static bool read_derived(JsonReader *reader, json_t *object, const char *key, AssetKind kind,
+                         Reload *reload) {
     if (!json_object_get(object, key)) {
         json_object_set_new(object, key, json_copy(json_object_get(object, "file")));
     }
@@ -26,7 +28,8 @@ static bool finish_reload(JsonReader *reader, json_t *object, void *target) {
     AssetKind kind = (AssetKind)(ASSET_MODEL + reload->kind);
     return read_derived(reader, object, "file", kind, reload) &&
            (kind != ASSET_MODEL || read_derived(reader, object, "hull", ASSET_HULL, reload)) &&
-           (kind != ASSET_MODEL || !reload->decompose || read_derived(reader, object, "pieces", ASSET_DECOMPOSITION, reload));
+           (kind != ASSET_MODEL || !reload->decompose ||
+            read_derived(reader, object, "pieces", ASSET_DECOMPOSITION, reload));
 }
 
 typedef struct Repinning {
@@ -49,8 +52,10 @@ static void repin_string(Repinning *repinning, json_t *string) {
     const Asset *old = asset_library_get(repinning->library, id, repinning->error);
     const char *replacement = old ? repinning->reload->pins[old->kind] : NULL;
     if (old && !replacement) {
-        error_set(repinning->error, ERROR_INVALID, "\"%s\" is in use as a %s, which this reload does not bring%s", old->name,
-                  asset_kind_name(old->kind), old->kind == ASSET_DECOMPOSITION ? "; add \"decompose\": true" : "");
+        error_set(repinning->error, ERROR_INVALID,
+                  "\"%s\" is in use as a %s, which this reload does not bring%s", old->name,
+                  asset_kind_name(old->kind),
+                  old->kind == ASSET_DECOMPOSITION ? "; add \"decompose\": true" : "");
     }
     repinning->failed |= !replacement;
     if (replacement && !text_equal(replacement, old_pin)) {
@@ -86,7 +91,8 @@ static json_t *repinned_copy(Repinning *repinning, const json_t *source) {
     return copy;
 }
 
-static const Stage *restage_by_reload(const Command *command, const Stage *stage, AssetLibrary *library, Error *error) {
+static const Stage *restage_by_reload(const Command *command, const Stage *stage, AssetLibrary *library,
+                                      Error *error) {
     Repinning repinning = {(const Reload *)command, library, error};
     json_t *source = repinned_copy(&repinning, stage->source);
     if (repinning.failed) {
@@ -103,7 +109,8 @@ typedef struct Reloading {
     ARRAY(const Body *) bodies;
 } Reloading;
 
-static const void *reloaded_part(Reloading *reloading, const void *part, const json_t *source, bool is_shape) {
+static const void *reloaded_part(Reloading *reloading, const void *part, const json_t *source,
+                                 bool is_shape) {
     const void *replacement = map_get(&reloading->replacements, (const void *)&part, sizeof part);
     if (replacement) {
         return replacement;
@@ -111,7 +118,8 @@ static const void *reloaded_part(Reloading *reloading, const void *part, const j
     json_t *copy = repinned_copy(&reloading->repinning, source);
     replacement = reloading->repinning.failed ? NULL : part;
     if (copy) {
-        replacement = is_shape ? (const void *)shape_read(reloading->reader, copy) : (const void *)body_read_look(reloading->reader, copy);
+        replacement = is_shape ? (const void *)shape_read(reloading->reader, copy)
+                               : (const void *)body_read_look(reloading->reader, copy);
         json_decref(copy);
     }
     if (replacement) {
@@ -124,7 +132,8 @@ static bool reload_body(const Body *body, void *context) {
     Reloading *reloading = context;
     Body draft = body_draft(body);
     draft.look = reloaded_part(reloading, body->look, body->look->source, false);
-    draft.shape = body->shape && draft.look ? reloaded_part(reloading, body->shape, body->shape->source, true) : NULL;
+    draft.shape =
+        body->shape && draft.look ? reloaded_part(reloading, body->shape, body->shape->source, true) : NULL;
     if (!draft.look || (body->shape && !draft.shape)) {
         return false;
     }
@@ -151,7 +160,8 @@ static bool check_reload(Plan *plan, const Command *command, Prepared *prepared,
         .reader = pinned_reader_start(&reader, library, &plan->arena, error),
     };
     bool is_valid = plan_restage(plan, command, error) && plan_each_body(plan, reload_body, &reloading);
-    PlannedReload *planned = arena_allocate(&plan->arena, 1, sizeof *planned + reloading.bodies.count * sizeof(const Body *));
+    PlannedReload *planned =
+        arena_allocate(&plan->arena, 1, sizeof *planned + reloading.bodies.count * sizeof(const Body *));
     planned->stage = plan->stage;
     for (; planned->body_count < reloading.bodies.count; planned->body_count++) {
         planned->bodies[planned->body_count] = reloading.bodies.items[planned->body_count];
@@ -173,8 +183,10 @@ static void apply_reload(World *world, const Command *command, const Prepared *p
 }
 
 static const Field reload_fields[] = {
-    {"file", FIELD_LATER, .required = true, .json_schema = "{\"type\":\"string\"}", .help = "Its name, as the scene has it"},
-    {"kind", FIELD_ENUM, offsetof(Reload, kind), .required = true, .choices = reload_kinds, .help = "What it is"},
+    {"file", FIELD_LATER, .required = true, .json_schema = "{\"type\":\"string\"}",
+     .help = "Its name, as the scene has it"},
+    {"kind", FIELD_ENUM, offsetof(Reload, kind), .required = true, .choices = reload_kinds,
+     .help = "What it is"},
     {"decompose", FIELD_BOOL, offsetof(Reload, decompose), .help = "A dynamic body has this model as a mesh"},
     {"hull", FIELD_LATER, .json_schema = "{\"type\":\"string\"}", .help = "Filled in from the file"},
     {"pieces", FIELD_LATER, .json_schema = "{\"type\":\"string\"}", .help = "Filled in from the file"},
@@ -182,6 +194,12 @@ static const Field reload_fields[] = {
 };
 
 const CommandType reload_type = {
-    {.tag = "reload", .fields = reload_fields, .size = sizeof(Reload), .finish = finish_reload, .help = "Read a file again, for every body and all of the stage that use it"},
-    check_reload, apply_reload, restage_by_reload,
+    {.tag = "reload",
+     .fields = reload_fields,
+     .size = sizeof(Reload),
+     .finish = finish_reload,
+     .help = "Read a file again, for every body and all of the stage that use it"},
+    check_reload,
+    apply_reload,
+    restage_by_reload,
 };
