@@ -2,7 +2,10 @@
 
 #include <string.h>
 
+#include "sim/generate/placement.h"
+#include "sim/generate/templates.h"
 #include "sim/looks/stage.h"
+#include "sim/scene/include.h"
 #include "sim/scene/robot.h"
 #include "sim/world/command.h"
 #include "sim/world/feature.h"
@@ -20,23 +23,8 @@ static bool read_version(JsonReader *reader, const Field *field, json_t *object,
            json_fail(reader, object, field->key, "this scene is of format %d, and this Orrery reads up to %d; upgrade it", version, SCENE_FORMAT_VERSION);
 }
 
-static bool expect_named_things(JsonReader *reader, const Field *field, json_t *object) {
-    json_t *things = json_object_get(object, field->key);
-    if (!json_is_object(things)) {
-        return json_fail(reader, object, field->key, "expected an object with a member for each name, not %s", json_type_name(things));
-    }
-    const char *name;
-    json_t *thing;
-    json_object_foreach(things, name, thing) {
-        if (!scene_name_is_valid(name)) {
-            return json_fail(reader, things, name, "this is not a usable name");
-        }
-    }
-    return true;
-}
-
 static bool read_surfaces(JsonReader *reader, const Field *field, json_t *object, void *target) {
-    if (!expect_named_things(reader, field, object)) {
+    if (!scene_expect_named(reader, object, field->key)) {
         return false;
     }
     json_t *named = json_object_get(object, field->key);
@@ -55,7 +43,7 @@ static bool read_surfaces(JsonReader *reader, const Field *field, json_t *object
 }
 
 static bool read_variables(JsonReader *reader, const Field *field, json_t *object, void *target) {
-    if (!expect_named_things(reader, field, object)) {
+    if (!scene_expect_named(reader, object, field->key)) {
         return false;
     }
     json_t *variables = json_object_get(object, field->key);
@@ -95,6 +83,10 @@ static const Field scene_fields[] = {
     {"variables", FIELD_CUSTOM, offsetof(Scene, variables), .read = read_variables,
      .json_schema = "{\"type\":\"object\",\"additionalProperties\":{\"type\":[\"number\",\"boolean\"]}}", .help = "Named numbers, for rules and on-screen text"},
     {"bodies", FIELD_LIST, offsetof(Scene, bodies), .schema = &body_schema, .help = "They take ids from 1, in order"},
+    {"include", FIELD_LATER, .json_schema = "{\"type\":[\"string\",\"array\"]}", .help = "Scene files to merge into this one"},
+    {"templates", FIELD_CUSTOM, offsetof(Scene, templates), .read = templates_read, .schema = &template_group_schema,
+     .json_schema = "{\"type\":\"object\",\"additionalProperties\":{\"anyOf\":[{\"$ref\":\"#/$defs/body\"},{\"$ref\":\"#/$defs/template_group\"}]}}", .help = "Bodies, or groups of them, to make copies of"},
+    {"place", FIELD_LATER, .schema = &placement_schema, .json_schema = "{\"type\":\"array\",\"items\":{\"$ref\":\"#/$defs/placement\"}}", .help = "Copies of templates, whose ids follow the bodies'"},
     {"robots", FIELD_LIST, offsetof(Scene, robots), .schema = &robot_schema, .help = "Trees of links, from URDF"},
     {"joints", FIELD_LIST, offsetof(Scene, joints), .schema = &joint_schema, .help = "Between bodies, links and the world"},
     {"commands", FIELD_CUSTOM, offsetof(Scene, commands), .read = command_read_schedule, .schema = &command_schema,
@@ -130,7 +122,8 @@ static bool read_scene(JsonReader *reader, json_t *object, Scene *scene) {
     if (json_object_get(object, "orrery") && !read_version(reader, &(Field){"orrery"}, object, NULL)) {
         return false;
     }
-    if (!json_read(reader, &scene_schema, object, scene) || !read_stage(reader, object, scene)) {
+    object = scene_merge_includes(reader, object);
+    if (!object || !json_read(reader, &scene_schema, object, scene) || !read_stage(reader, object, scene) || !placements_expand(reader, object, scene)) {
         return false;
     }
     if (scene->gravity_sources.count > 0 && !json_object_get(object, "gravity")) {

@@ -24,6 +24,7 @@ typedef struct Scene {
     List joints;       // of JointDefinition
     List robots;       // of RobotDefinition
     List commands;     // of const Command *, in order of tick
+    List templates; // of Template
     List surfaces;     // of NamedSurface
     json_t *variables; // an object of numbers, or NULL
     List gravity_sources; // of GravitySource

@@ -140,6 +140,21 @@ bool scene_read_name(JsonReader *reader, const Field *field, json_t *object, voi
            json_fail(reader, object, field->key, "a name has 1 to %d bytes and no control characters", LONGEST_NAME_BYTES);
 }
 
+bool scene_expect_named(JsonReader *reader, json_t *object, const char *key) {
+    json_t *things = json_object_get(object, key);
+    if (!json_is_object(things)) {
+        return json_fail(reader, object, key, "expected an object with a member for each name, not %s", json_type_name(things));
+    }
+    const char *name;
+    json_t *thing;
+    json_object_foreach(things, name, thing) {
+        if (!scene_name_is_valid(name)) {
+            return json_fail(reader, things, name, "this is not a usable name");
+        }
+    }
+    return true;
+}
+
 bool scene_read_direction(JsonReader *reader, const Field *field, json_t *object, void *target) {
     float v[3];
     if (!read_floats(reader, field, object, 3, v)) {

@@ -1,5 +1,6 @@
 #include "sim/scene/shape.h"
 
+#include "sim/generate/lsystem.h"
 #include "sim/scene/shape_geometry.h"
 
 // Smaller than this, a shape is lost in float32 rounding a few metres from the origin.
@@ -74,6 +75,8 @@ static const Schema *const variants[] = {
     [SHAPE_MESH] = &(Schema){.tag = "mesh", .fields = mesh_fields, .finish = shape_finish_mesh},
     [SHAPE_HEIGHTFIELD] = &(Schema){.tag = "heightfield", .fields = heightfield_fields, .finish = shape_finish_heightfield},
     [SHAPE_COMPOUND] = &(Schema){.tag = "compound", .fields = compound_fields, .finish = shape_finish_compound},
+    // These turn into one of the types above.
+    &lsystem_shape_schema,
     NULL,
 };
 

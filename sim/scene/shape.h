@@ -44,7 +44,7 @@ struct Shape {
 
     Bounds bounds; // in the body's frame; empty for a plane
     Hash hash;     // of all that collides, and nothing that is only drawn
-    const Collider *collider;
+    const Collider *collider; // NULL if it is only drawn
     MassProperties unit_mass; // at a density of 1
     bool decompose;           // mesh: collides as convex pieces, so that it can move
     json_t *source;           // pinned
@@ -66,4 +66,6 @@ const Shape *shape_retain(const Shape *shape);
 void shape_release(const Shape *shape);
 // For arena_defer.
 void shape_release_any(const void *shape);
+// The highest point of the shape on the line through a point, where `up` is a unit vector in its frame.
+bool shape_top_along(const Shape *shape, Vec3 through, Vec3 up, Vec3 *top);
 const char *shape_type_name(ShapeType type);

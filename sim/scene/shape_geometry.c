@@ -255,6 +255,11 @@ bool shape_finish_heightfield(JsonReader *reader, json_t *object, void *target) 
 bool shape_finish_compound(JsonReader *reader, json_t *object, void *target) {
     Shape *shape = target;
     const ShapeChild *children = shape->children.items;
+    for (size_t i = 0; i < shape->children.count; i++) {
+        if (!children[i].shape->collider) {
+            return json_fail(reader, object, "children", "child %zu has nothing that collides; make it a \"visual\"", i);
+        }
+    }
     ColliderChild *parts = NEW_ARRAY(ColliderChild, shape->children.count);
     Hash hash = 0;
     for (size_t i = 0; i < shape->children.count; i++) {

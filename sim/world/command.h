@@ -27,7 +27,7 @@ extern const Schema *const command_table[];
 
 extern const CommandType spawn_type, remove_type, set_type, impulse_type, force_type, gravity_type;
 extern const CommandType add_joint_type, remove_joint_type, set_joint_type, motor_type;
-extern const CommandType input_type, set_variable_type, set_stage_type, reload_type;
+extern const CommandType input_type, set_variable_type, set_stage_type, reload_type, place_type;
 
 const CommandType *command_type(const Command *command);
 

@@ -27,7 +27,7 @@ static MassProperties distribute_mass(const BodyProperties *given, const Shape *
 
 static bool check_can_move(const Body *body, MassProperties mass, Error *error) {
     const Shape *shape = body->shape;
-    if (shape && !collider_is_solid(shape->collider)) {
+    if (shape && shape->collider && !collider_is_solid(shape->collider)) {
         return error_set(error, ERROR_INVALID,
                          "\"%s\" cannot be dynamic with this %s shape, which is not made of convex solids; use a "
                          "\"hull\", a \"compound\" or a mesh with \"decompose\": true, or make it \"kinematic\"",

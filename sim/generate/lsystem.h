@@ -1,0 +1,29 @@
+// L-systems: every symbol of a word is rewritten at once, some number of times, and a turtle draws the
+// result. As a shape:
+//
+//     {"type": "lsystem", "axiom": "F", "rules": {"F": "F+F--F+F"}, "iterations": 4, "angle_deg": 60}
+//
+// A rule may be a list, of which each rewriting takes one at random: ["F[+F]", {"to": "F[-F]", "weight": 2}].
+#pragma once
+
+#include "sim/math/random.h"
+#include "sim/scene/shape.h"
+
+typedef struct Production {
+    const char *to;
+    float weight;
+} Production;
+
+enum { LSYSTEM_ALPHABET = 128 };
+
+typedef struct Grammar {
+    const char *axiom;
+    List rules[LSYSTEM_ALPHABET]; // of Production, by symbol
+    int iterations;
+} Grammar;
+
+// Replaces what `word` holds. Fails past the limit on symbols.
+bool grammar_rewrite(const Grammar *grammar, Random *random, Buffer *word, Error *error);
+
+// The variant of shape_schema. What it reads is a SHAPE_MESH whose `file` is generated.
+extern const Schema lsystem_shape_schema;

@@ -1,0 +1,86 @@
+// place: adds a copy of a template to a running world.
+#include "sim/generate/templates.h"
+#include "sim/world/command.h"
+
+typedef struct Place {
+    Command command;
+    const char *template;
+    Copy copy;
+} Place;
+
+typedef struct PlannedCopy {
+    Copies copies;
+    const Body **bodies;
+    const PlannedRobot **robots;
+    const Joint **joints;
+} PlannedCopy;
+
+static void free_planned(const void *planned) {
+    copies_free(&((PlannedCopy *)planned)->copies);
+}
+
+static bool plan_copies(Plan *plan, PlannedCopy *planned, Error *error) {
+    const Copies *copies = &planned->copies;
+    planned->bodies = arena_allocate(&plan->arena, copies->bodies.count, sizeof(void *));
+    planned->robots = arena_allocate(&plan->arena, copies->robots.count, sizeof(void *));
+    planned->joints = arena_allocate(&plan->arena, copies->joints.count, sizeof(void *));
+    bool is_valid = true;
+    for (size_t i = 0; is_valid && i < copies->bodies.count; i++) {
+        planned->bodies[i] = plan_add_body(plan, &copies->bodies.items[i], error);
+        is_valid = planned->bodies[i] != NULL;
+    }
+    for (size_t i = 0; is_valid && i < copies->robots.count; i++) {
+        planned->robots[i] = plan_add_robot(plan, &copies->robots.items[i], error);
+        is_valid = planned->robots[i] != NULL;
+    }
+    for (size_t i = 0; is_valid && i < copies->joints.count; i++) {
+        planned->joints[i] = plan_add_joint(plan, &copies->joints.items[i], error);
+        is_valid = planned->joints[i] != NULL;
+    }
+    return is_valid;
+}
+
+static bool check_place(Plan *plan, const Command *command, Prepared *prepared, Error *error) {
+    const Place *place = (const Place *)command;
+    const Template *template = template_find(plan->scene, place->template, error);
+    if (!template) {
+        return false;
+    }
+    PlannedCopy *planned = arena_allocate(&plan->arena, 1, sizeof *planned);
+    arena_defer(&plan->arena, free_planned, planned);
+    Copy copy = place->copy;
+    char *numbered = text_format("%s_%u", template->name, plan->next_body_id);
+    copy.name = copy.name ? copy.name : numbered;
+    template_copy(template, copy, &plan->arena, &planned->copies);
+    free(numbered);
+    prepared->other = planned;
+    return plan_copies(plan, planned, error);
+}
+
+static void apply_place(World *world, const Command *command, const Prepared *prepared) {
+    (void)command;
+    const PlannedCopy *planned = prepared->other;
+    const Copies *copies = &planned->copies;
+    for (size_t i = 0; i < copies->bodies.count; i++) {
+        world_add_body(world, planned->bodies[i], &copies->bodies.items[i]);
+    }
+    for (size_t i = 0; i < copies->robots.count; i++) {
+        world_add_robot(world, planned->robots[i], &copies->robots.items[i]);
+    }
+    for (size_t i = 0; i < copies->joints.count; i++) {
+        world_add_joint(world, planned->joints[i], &copies->joints.items[i]);
+    }
+}
+
+static const Field place_fields[] = {
+    NAME_FIELD("template", offsetof(Place, template), true, "One of the scene's templates"),
+    NAME_FIELD("name", offsetof(Place, copy.name), false, "By default TEMPLATE_ID"),
+    POSE_FIELDS(offsetof(Place, copy.pose)),
+    VECTOR_FIELD("velocity", offsetof(Place, copy.velocity), false, "Added to that of each of its bodies"),
+    {0},
+};
+
+const CommandType place_type = {
+    {.tag = "place", .fields = place_fields, .size = sizeof(Place), .defaults = &(Place){.copy.pose.rotation.w = 1}, .help = "Add a copy of a template"},
+    check_place, apply_place,
+};
