@@ -15,28 +15,30 @@ static void turn(Turtle *turtle, Vec3 axis, const TurtleStyle *style, Random *ra
     turtle->pose.rotation = quat_normalize(quat_multiply(turtle->pose.rotation, rotation));
 }
 
-static void advance(Turtle *turtle, const TurtleStyle *style, Drawing *drawing) {
+static void advance(Turtle *turtle, const TurtleStyle *style, Plant *plant) {
     Vec3 heading = quat_rotate(turtle->pose.rotation, vec3_make(0, 0, 1));
     if (style->droop != 0) {
         Vec3 bent = vec3_normalize(vec3_sub(heading, vec3_make(0, 0, style->droop)));
-        turtle->pose.rotation = quat_normalize(quat_multiply(quat_between(heading, bent), turtle->pose.rotation));
+        turtle->pose.rotation =
+            quat_normalize(quat_multiply(quat_between(heading, bent), turtle->pose.rotation));
         heading = bent;
     }
-    if (drawing) {
-        ARRAY_PUSH(&drawing->branches, (Branch){turtle->pose, turtle->step, turtle->drawn_radius, turtle->radius});
+    if (plant) {
+        ARRAY_PUSH(&plant->branches,
+                   (Branch){turtle->pose, turtle->step, turtle->drawn_radius, turtle->radius});
     }
     turtle->drawn_radius = turtle->radius;
     turtle->pose.position = vec3_add(turtle->pose.position, vec3_scale(heading, turtle->step));
 }
 
-static void obey(Turtle *turtle, char symbol, const TurtleStyle *style, Random *random, Drawing *drawing) {
+static void obey(Turtle *turtle, char symbol, const TurtleStyle *style, Random *random, Plant *plant) {
     static const char turn_symbols[] = "+-&^/\\";
     static const Vec3 turn_axes[] = {{0, 1, 0}, {0, -1, 0}, {1, 0, 0}, {-1, 0, 0}, {0, 0, 1}, {0, 0, -1}};
     const char *turn_symbol = strchr(turn_symbols, symbol);
     if (turn_symbol) {
         turn(turtle, turn_axes[turn_symbol - turn_symbols], style, random);
     } else if (symbol == 'F' || symbol == 'G' || symbol == 'f') {
-        advance(turtle, style, symbol == 'f' ? NULL : drawing);
+        advance(turtle, style, symbol == 'f' ? NULL : plant);
     } else if (symbol == '|') {
         turtle->pose.rotation = quat_multiply(turtle->pose.rotation, (Quat){0, 1, 0, 0});
     } else if (symbol == '!') {
@@ -44,7 +46,7 @@ static void obey(Turtle *turtle, char symbol, const TurtleStyle *style, Random *
     } else if (symbol == '"') {
         turtle->step *= style->shorten;
     } else if (symbol == 'L') {
-        ARRAY_PUSH(&drawing->leaves, (Leaf){turtle->pose, random_between(random, 0, 1)});
+        ARRAY_PUSH(&plant->leaves, (Leaf){turtle->pose, random_between(random, 0, 1)});
     }
 }
 
@@ -65,10 +67,12 @@ static bool check_word(const char *word, const TurtleStyle *style, Error *error)
         return error_set(error, ERROR_INVALID, "it draws nothing: the last word has no F, G or L");
     }
     return triangles <= limits.triangles ||
-           error_set(error, ERROR_LIMIT, "%lld triangles are past the limit of %lld in a mesh (--max-triangles)", (long long)triangles, (long long)limits.triangles);
+           error_set(error, ERROR_LIMIT,
+                     "%lld triangles are past the limit of %lld in a mesh (--max-triangles)",
+                     (long long)triangles, (long long)limits.triangles);
 }
 
-bool turtle_draw(const char *word, const TurtleStyle *style, Random *random, Drawing *drawing, Error *error) {
+bool turtle_draw(const char *word, const TurtleStyle *style, Random *random, Plant *plant, Error *error) {
     if (!check_word(word, style, error)) {
         return false;
     }
@@ -81,7 +85,7 @@ bool turtle_draw(const char *word, const TurtleStyle *style, Random *random, Dra
         } else if (*word == ']') {
             stack.count--;
         } else {
-            obey(&stack.items[stack.count - 1], *word, style, random, drawing);
+            obey(&stack.items[stack.count - 1], *word, style, random, plant);
         }
     }
     ARRAY_FREE(&stack);
@@ -95,7 +99,10 @@ typedef struct Mesh {
 
 static void add_vertex(Mesh *mesh, Pose pose, Vec3 point, Vec3 normal, float brightness) {
     uint8_t level = (uint8_t)(255 * brightness);
-    ARRAY_PUSH(&mesh->vertices, (ModelVertex){pose_apply(pose, point), quat_rotate(pose.rotation, normal), {0, 0}, {level, level, level, 255}});
+    ARRAY_PUSH(&mesh->vertices, (ModelVertex){pose_apply(pose, point),
+                                              quat_rotate(pose.rotation, normal),
+                                              {0, 0},
+                                              {level, level, level, 255}});
 }
 
 static void add_quad(Mesh *mesh, uint32_t a, uint32_t b, uint32_t c, uint32_t d) {
@@ -118,7 +125,8 @@ static void add_tube(Mesh *mesh, const Branch *branch, uint32_t sides) {
         double angle = 2 * PI * side / sides;
         Vec3 outward = {(float)exact_cos(angle), (float)exact_sin(angle), 0};
         // Starting a little early closes the gap on the outside of a bend.
-        Vec3 start = vec3_add(vec3_scale(outward, branch->start_radius), vec3_make(0, 0, -branch->start_radius / 2));
+        Vec3 start =
+            vec3_add(vec3_scale(outward, branch->start_radius), vec3_make(0, 0, -branch->start_radius / 2));
         Vec3 end = vec3_add(vec3_scale(outward, branch->end_radius), vec3_make(0, 0, branch->length));
         add_vertex(mesh, branch->start, start, outward, 1);
         add_vertex(mesh, branch->start, end, outward, 1);
@@ -132,7 +140,8 @@ static void add_leaf(Mesh *mesh, const Leaf *leaf, float size) {
     static const Vec3 outline[] = {{0, 0, 0}, {0.33F, -0.08F, 0.45F}, {0, 0, 1}, {-0.33F, -0.08F, 0.45F}};
     uint32_t first = (uint32_t)mesh->vertices.count;
     for (size_t i = 0; i < COUNT_OF(outline); i++) {
-        add_vertex(mesh, leaf->pose, vec3_scale(outline[i], size), vec3_make(0, -1, 0), 0.75F + leaf->shade / 4);
+        add_vertex(mesh, leaf->pose, vec3_scale(outline[i], size), vec3_make(0, -1, 0),
+                   0.75F + leaf->shade / 4);
     }
     add_quad(mesh, first, first + 1, first + 2, first + 3);
 }
@@ -149,25 +158,25 @@ static void add_part(Model *model, ModelPart *parts, const Mesh *mesh, size_t fi
     }
 }
 
-const Asset *drawing_model(const Drawing *drawing, const TurtleStyle *style, AssetLibrary *library, Error *error) {
+const Asset *plant_model(const Plant *plant, const TurtleStyle *style, AssetLibrary *library, Error *error) {
     Mesh mesh = {0};
     ModelPart parts[2];
     bool is_solid = style->radius > 0;
     Model model = {.primitive = is_solid ? MODEL_TRIANGLES : MODEL_LINES, .parts = parts};
-    for (size_t i = 0; i < drawing->branches.count; i++) {
+    for (size_t i = 0; i < plant->branches.count; i++) {
         if (is_solid) {
-            add_tube(&mesh, &drawing->branches.items[i], (uint32_t)style->sides);
+            add_tube(&mesh, &plant->branches.items[i], (uint32_t)style->sides);
         } else {
-            add_line(&mesh, &drawing->branches.items[i]);
+            add_line(&mesh, &plant->branches.items[i]);
         }
     }
     add_part(&model, parts, &mesh, 0, style->color);
     size_t first_leaf_index = mesh.indices.count;
-    for (size_t i = 0; i < drawing->leaves.count; i++) {
+    for (size_t i = 0; i < plant->leaves.count; i++) {
         if (is_solid) {
-            add_leaf(&mesh, &drawing->leaves.items[i], style->leaf_size);
+            add_leaf(&mesh, &plant->leaves.items[i], style->leaf_size);
         } else {
-            add_line(&mesh, &(Branch){drawing->leaves.items[i].pose, style->leaf_size});
+            add_line(&mesh, &(Branch){plant->leaves.items[i].pose, style->leaf_size});
         }
     }
     add_part(&model, parts, &mesh, first_leaf_index, style->leaf_color);
@@ -181,7 +190,7 @@ const Asset *drawing_model(const Drawing *drawing, const TurtleStyle *style, Ass
     return asset;
 }
 
-void drawing_free(Drawing *drawing) {
-    ARRAY_FREE(&drawing->branches);
-    ARRAY_FREE(&drawing->leaves);
+void plant_free(Plant *plant) {
+    ARRAY_FREE(&plant->branches);
+    ARRAY_FREE(&plant->leaves);
 }

@@ -31,13 +31,13 @@ typedef struct Leaf {
 } Leaf;
 
 // Empty when zeroed.
-typedef struct Drawing {
+typedef struct Plant {
     ARRAY(Branch) branches;
     ARRAY(Leaf) leaves;
-} Drawing;
+} Plant;
 
 // Fails if the brackets do not match, or past the limit on triangles.
-bool turtle_draw(const char *word, const TurtleStyle *style, Random *random, Drawing *drawing, Error *error);
+bool turtle_draw(const char *word, const TurtleStyle *style, Random *random, Plant *plant, Error *error);
 // The caller releases it.
-const Asset *drawing_model(const Drawing *drawing, const TurtleStyle *style, AssetLibrary *library, Error *error);
-void drawing_free(Drawing *drawing);
+const Asset *plant_model(const Plant *plant, const TurtleStyle *style, AssetLibrary *library, Error *error);
+void plant_free(Plant *plant);

@@ -3,10 +3,17 @@
 #include "sim/looks/look.h"
 
 // A shape with longer text than this is stored by its hash, if the scene has it.
-enum { LONGEST_REPEATED_TEXT = 4096 };
+enum {
+    LONGEST_REPEATED_TEXT = 4096
+};
 
 // What comes where a body has a shape or a look. Higher numbers count the parts that came before.
-enum { PART_NONE, PART_TEXT, PART_IN_SCENE, PART_FIRST_NUMBER };
+enum {
+    PART_NONE,
+    PART_TEXT,
+    PART_IN_SCENE,
+    PART_FIRST_NUMBER
+};
 
 typedef struct DecodedPart {
     const Shape *shape;
@@ -22,13 +29,29 @@ typedef struct StoredNumber {
 
 // In stored order.
 static const StoredNumber stored_numbers[] = {
-    {AT(mass)}, {AT(density)}, {AT(center_of_mass.x), true}, {AT(center_of_mass.y), true}, {AT(center_of_mass.z), true},
-    {AT(inertia.x)}, {AT(inertia.y)}, {AT(inertia.z)}, {AT(inertia_rotation.x), true}, {AT(inertia_rotation.y), true},
-    {AT(inertia_rotation.z), true}, {AT(inertia_rotation.w), true}, {AT(surface.friction)}, {AT(surface.restitution)},
-    {AT(surface.rolling_friction)}, {AT(surface.spinning_friction)}, {AT(linear_damping)}, {AT(angular_damping)}, {AT(gravity_scale), true},
+    {AT(mass)},
+    {AT(density)},
+    {AT(center_of_mass.x), true},
+    {AT(center_of_mass.y), true},
+    {AT(center_of_mass.z), true},
+    {AT(inertia.x)},
+    {AT(inertia.y)},
+    {AT(inertia.z)},
+    {AT(inertia_rotation.x), true},
+    {AT(inertia_rotation.y), true},
+    {AT(inertia_rotation.z), true},
+    {AT(inertia_rotation.w), true},
+    {AT(surface.friction)},
+    {AT(surface.restitution)},
+    {AT(surface.rolling_friction)},
+    {AT(surface.spinning_friction)},
+    {AT(linear_damping)},
+    {AT(angular_damping)},
+    {AT(gravity_scale), true},
 };
 
-static const size_t stored_flags[] = {AT(has_center_of_mass), AT(has_inertia), AT(ccd), AT(sensor), AT(can_sleep), AT(fixed_rotation)};
+static const size_t stored_flags[] = {AT(has_center_of_mass), AT(has_inertia),   AT(ccd), AT(sensor),
+                                      AT(can_sleep),          AT(fixed_rotation)};
 
 static void encode_properties(const BodyProperties *properties, Buffer *out) {
     buffer_put_u8(out, (uint8_t)properties->motion);
@@ -103,13 +126,14 @@ void entity_encode_json(const json_t *tree, Buffer *out) {
 
 // Writes the number of a part that came before. Returns false, having numbered it, for a new one.
 static bool encode_known_part(EntityEncoder *encoder, const void *part, Buffer *out) {
-    uintptr_t number = part ? (uintptr_t)map_get(&encoder->numbers, (const void *)&part, sizeof part) : PART_NONE;
+    uintptr_t number =
+        part ? (uintptr_t)map_get(&encoder->numbers, (const void *)&part, sizeof part) : PART_NONE;
     if (number || !part) {
         buffer_put_u32(out, (uint32_t)number);
         return true;
     }
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the map's values are numbers.
-    map_put(&encoder->numbers, (const void *)&part, sizeof part, (const void *)(PART_FIRST_NUMBER + encoder->numbers.count));
+    map_put(&encoder->numbers, (const void *)&part, sizeof part,
+            (const void *)(PART_FIRST_NUMBER + encoder->numbers.count));
     return false;
 }
 
@@ -175,7 +199,8 @@ json_t *entity_decode_json(EntityDecoder *decoder, Cursor *cursor) {
 static DecodedPart decode_new_part(EntityDecoder *decoder, Cursor *cursor, uint32_t code, bool is_shape) {
     Cursor ahead = *cursor;
     Hash key = code == PART_IN_SCENE ? cursor_u64(&ahead) : hash_string(0, cursor_string(&ahead));
-    const void *shared = map_get(is_shape ? &decoder->scene->shapes : &decoder->scene->looks, &key, sizeof key);
+    const void *shared =
+        map_get(is_shape ? &decoder->scene->shapes : &decoder->scene->looks, &key, sizeof key);
     if (shared || code == PART_IN_SCENE) {
         *cursor = ahead;
         cursor->failed |= !shared;
@@ -186,7 +211,8 @@ static DecodedPart decode_new_part(EntityDecoder *decoder, Cursor *cursor, uint3
     if (!source) {
         return (DecodedPart){0};
     }
-    return is_shape ? (DecodedPart){.shape = shape_read(reader, source)} : (DecodedPart){.look = body_read_look(reader, source)};
+    return is_shape ? (DecodedPart){.shape = shape_read(reader, source)}
+                    : (DecodedPart){.look = body_read_look(reader, source)};
 }
 
 static bool decode_part(EntityDecoder *decoder, Cursor *cursor, bool is_shape, DecodedPart *part) {
@@ -209,7 +235,8 @@ const Body *entity_decode_body(EntityDecoder *decoder, Cursor *cursor) {
     DecodedPart shape;
     DecodedPart look;
     decode_facts(cursor, &decoder->arena, &draft);
-    if (!decode_part(decoder, cursor, true, &shape) || !decode_part(decoder, cursor, false, &look) || cursor->failed) {
+    if (!decode_part(decoder, cursor, true, &shape) || !decode_part(decoder, cursor, false, &look) ||
+        cursor->failed) {
         return NULL;
     }
     draft.shape = shape.shape;
@@ -227,7 +254,8 @@ const Joint *entity_decode_joint(EntityDecoder *decoder, Cursor *cursor) {
     uint32_t robot = cursor_u32(cursor);
     cursor->failed |= id == 0 || id == UINT32_MAX || a == b;
     json_t *source = entity_decode_json(decoder, cursor);
-    const Joint *joint = source ? joint_create(id, name, a, b, robot, source, decoder->reader.scene_reader.json.error) : NULL;
+    const Joint *joint =
+        source ? joint_create(id, name, a, b, robot, source, decoder->reader.scene_reader.json.error) : NULL;
     arena_defer(&decoder->arena, joint_release_any, joint);
     return joint;
 }

@@ -1,0 +1,69 @@
+#!/usr/bin/env python3
+"""Checks that includes run one way, and that each library is seen only by the layer that wraps it."""
+
+import re
+import sys
+from pathlib import Path
+
+PROJECT = Path(__file__).resolve().parent.parent
+
+LAYER_MAY_INCLUDE = {
+    "base": {"base"},
+    "sim": {"base", "sim"},
+    "render_offscreen": {"base", "sim", "render_offscreen"},
+    "http": {"base", "http"},
+    "server": {"base", "sim", "render_offscreen", "http", "server"},
+}
+
+# A header that matches may be included only under that folder.
+CONFINED = {
+    r"(Bullet\w+|LinearMath)/|bt[A-Z]|sim/physics/.*\.hpp": "sim/physics/",
+    r"sqlite3\.h": "server/replay/",
+    r"microhttpd\.h": "http/",
+    r"(GL|EGL)/": "render_offscreen/",
+    r"sim/world/(world_state|plan|command)\.h": "sim/",
+}
+
+# And these never under that one: the core has no clock, socket or file, and the renderer no live world.
+BANNED = {
+    "sim/": r"base/(clock|file)\.h|(time|unistd|fcntl|dirent)\.h|sys/(socket|stat|time)\.h",
+    "render_offscreen/": r"sim/world/world\.h",
+}
+
+
+def fault_in(path: str, header: str) -> str | None:
+    layer = path.split("/")[0]
+    target = header.split("/")[0]
+    if target in LAYER_MAY_INCLUDE and target not in LAYER_MAY_INCLUDE[layer]:
+        return f"{layer} may not include {target}"
+    for pattern, folder in CONFINED.items():
+        if re.match(pattern, header) and not path.startswith(folder):
+            return f"only {folder} may include this"
+    for folder, pattern in BANNED.items():
+        if path.startswith(folder) and re.match(pattern, header):
+            return f"{folder} may not include this"
+    return None
+
+
+def faults_in_file(file: Path) -> list[str]:
+    path = file.relative_to(PROJECT).as_posix()
+    faults = []
+    if file.suffix in (".cpp", ".hpp") and not path.startswith("sim/physics/"):
+        faults.append(f"{path}: C++ belongs in sim/physics")
+    for header in re.findall(r'^\s*#\s*include\s*["<]([^">]+)', file.read_text(), re.MULTILINE):
+        if fault := fault_in(path, header):
+            faults.append(f"{path}: {header}: {fault}")
+    return faults
+
+
+def main() -> int:
+    files = [file for layer in LAYER_MAY_INCLUDE for file in sorted((PROJECT / layer).rglob("*"))]
+    sources = [file for file in files if file.suffix in (".c", ".h", ".cpp", ".hpp")]
+    faults = [fault for file in sources for fault in faults_in_file(file)]
+    for fault in faults:
+        print(fault, file=sys.stderr)
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
