@@ -3,13 +3,20 @@
 #include "base/limits.h"
 #include "base/log.h"
 
+extern const CliCommand run_command;
 extern const CliCommand render_command;
 extern const CliCommand check_command;
+extern const CliCommand verify_command;
+extern const CliCommand diff_command;
+extern const CliCommand test_command;
+extern const CliCommand minimize_command;
+extern const CliCommand sweep_command;
+extern const CliCommand sql_command;
+extern const CliCommand export_command;
 
 const CliCommand *const cli_commands[] = {
-    &render_command,
-    &check_command,
-    NULL,
+    &run_command,      &render_command, &check_command, &verify_command, &diff_command, &test_command,
+    &minimize_command, &sweep_command,  &sql_command,   &export_command, NULL,
 };
 
 const CliOption cli_common_options[] = {

@@ -23,6 +23,7 @@ enum {
 
 // For temporary files. A named file has no budget unless it is given one.
 #define HISTORY_DEFAULT_BUDGET_BYTES ((int64_t)2 << 30)
+#define HISTORY_NO_BUDGET ((int64_t)1 << 60)
 
 // Zeroed but for `library`, these are the defaults.
 typedef struct HistoryOptions {
@@ -37,6 +38,8 @@ typedef struct HistoryOptions {
 
 // Whether the file is an SQLite database, and so no scene. Opening it tells whether it is one of ours.
 bool history_is_recording(const char *path);
+// Whether it also carries our application id, for picking recordings out of a folder.
+bool history_is_ours(const char *path);
 
 History *history_create(const HistoryOptions *options, Error *error);
 // Never changes the file at `path`, and does not trust it. New runs go to a copy: `options->path`, made at
@@ -44,6 +47,8 @@ History *history_create(const HistoryOptions *options, Error *error);
 History *history_open(const char *path, const HistoryOptions *options, Error *error);
 // Opens `path` to write on in place; see history_resume_run. `options->path` is not used.
 History *history_continue(const char *path, const HistoryOptions *options, Error *error);
+// Fails if recording to `options->path` would replace `source`, the scene or recording that is being read.
+bool history_check_destination(const char *source, const HistoryOptions *options, Error *error);
 // Commits everything and leaves one file. Returns false if anything was lost. Accepts NULL.
 bool history_close(History *history, Error *error);
 
@@ -61,6 +66,8 @@ int history_fork_run(History *history, const char *world_name, const World *worl
 void history_add_batch(History *history, int run, const Batch *batch);
 // Call after each world_step that succeeds.
 void history_add_tick(History *history, int run, const World *world);
+// Stores the pose of the tick that was added last, even if the track is thinned.
+void history_add_pose(History *history, int run, const World *world);
 // Nothing more will be added, so the budget may drop it. `halt_reason` may be NULL.
 void history_finish_run(History *history, int run, const char *halt_reason);
 
@@ -78,6 +85,7 @@ bool history_is_sound(History *history, Error *error);
 typedef struct RunInfo {
     int run;
     int parent;        // or 0
+    bool shares_ticks; // with its parent, through `fork_tick`
     int64_t fork_tick; // where it left its parent
     int64_t last_tick; // every tick from 0 to this one can be read
     int rate;          // ticks a second

@@ -24,6 +24,20 @@ typedef bool CommandsVisit(int64_t tick, const char *json, void *context);
 bool history_commands(History *history, int run, int64_t from, int64_t to, CommandsVisit *visit,
                       void *context, Error *error);
 
+typedef struct BatchText {
+    int64_t tick;
+    char *json;
+} BatchText;
+
+typedef ARRAY(BatchText) BatchTextList;
+
+// Appends copies of the same texts.
+bool history_batch_texts(History *history, int run, int64_t from, int64_t to, BatchTextList *texts,
+                         Error *error);
+void batch_text_list_free(BatchTextList *texts);
+// The caller releases it.
+const Batch *history_read_batch(History *history, const BatchText *text, Error *error);
+
 typedef struct StampedBatch {
     int64_t tick;
     const Batch *batch;
@@ -40,5 +54,7 @@ bool history_copy(History *history, const char *path, Error *error);
 // The same as a file with no name. Gives a descriptor that the caller closes, or -1.
 int history_copy_unnamed(History *history, int64_t *size, Error *error);
 
+// Reads the whole file, and fails if SQLite finds it damaged.
+bool history_check_file(History *history, Error *error);
 // What the file takes up now.
 int64_t history_size(History *history);

@@ -1,0 +1,111 @@
+#include "server/cli/commands.h"
+#include "server/replay/diff/comparison.h"
+#include "server/replay/lines.h"
+#include "server/replay/record_options.h"
+#include "server/replay/source.h"
+
+// One operand: a recorded run, or a scene that is simulated into a temporary history.
+typedef struct Operand {
+    Source source;
+    History *simulated;
+    RunRef run;
+} Operand;
+
+static bool simulate(Operand *operand, int64_t ticks, const Cancel *cancel, Error *error) {
+    HistoryOptions options = {.library = operand->source.library, .pose_every = HISTORY_NEVER};
+    operand->simulated = history_create(&options, error);
+    Playback playback = {0};
+    bool ran =
+        operand->simulated &&
+        source_play(&operand->source, operand->source.scene, NULL, operand->simulated, &playback, error) &&
+        (playback_run_to(&playback, ticks, cancel, error) || playback.fault == PLAYBACK_HALTED);
+    operand->run = (RunRef){operand->simulated, playback.record_run};
+    playback_free(&playback);
+    return ran;
+}
+
+static bool open_operands(const CliArguments *arguments, Operand operands[2], const Cancel *cancel,
+                          Error *error) {
+    int64_t ticks = -1;
+    for (int side = 0; side < 2; side++) {
+        const char *own_option = side ? "run-b" : "run-a";
+        Source *source = &operands[side].source;
+        int run = 1;
+        if (!run_option_read(arguments, cli_has(arguments, own_option) ? own_option : "run", &run, error) ||
+            !source_open(source, arguments->operands.items[side], run, error)) {
+            return false;
+        }
+        cli_print_warnings(&source->warnings);
+        operands[side].run = (RunRef){source->history, run};
+        ticks = source->history ? source->run.last_tick : ticks;
+    }
+    if (!cli_int(arguments, "ticks", 0, INT32_MAX, &ticks, error)) {
+        return false;
+    }
+    if (ticks < 0) {
+        return error_set(error, ERROR_INVALID, "say how long to run the two scenes, with --ticks N");
+    }
+    return (operands[0].source.history || simulate(&operands[0], ticks, cancel, error)) &&
+           (operands[1].source.history || simulate(&operands[1], ticks, cancel, error));
+}
+
+static void print_comparison(const Comparison *comparison, bool as_json) {
+    if (as_json) {
+        Buffer text = {0};
+        JsonWriter json = {.out = &text};
+        jw_object(&json, NULL);
+        comparison_write(&json, comparison);
+        jw_end(&json);
+        cli_print(&text);
+        buffer_free(&text);
+    } else {
+        TextList lines = {0};
+        comparison_describe(comparison, (const char *const[]){"A", "B"}, &lines);
+        lines_print(&lines, "");
+        text_list_free(&lines);
+    }
+}
+
+static ExitStatus run(const CliArguments *arguments) {
+    Error error;
+    const Cancel *cancel = cli_cancel_on_signal();
+    Operand operands[2] = {0};
+    Comparison comparison = {0};
+    ExitStatus status = EXIT_FINE;
+    if (open_operands(arguments, operands, cancel, &error) &&
+        runs_compare((RunRef[]){operands[0].run, operands[1].run}, NULL, cancel, &comparison, &error)) {
+        print_comparison(&comparison, cli_has(arguments, "json"));
+        status = comparison.parting == PARTING_NONE ? EXIT_FINE : EXIT_CHECK_FAILED;
+    } else {
+        status = cli_fail(&error);
+    }
+    comparison_free(&comparison);
+    for (int side = 0; side < 2; side++) {
+        history_close(operands[side].simulated, NULL);
+        source_close(&operands[side].source);
+    }
+    return status;
+}
+
+const CliCommand diff_command = {
+    .name = "diff",
+    .operands = "A B",
+    .least_operands = 2,
+    .most_operands = 2,
+    .summary = "Say where two recordings or scenes part, and why",
+    .options =
+        (const CliOption[]){
+            {.name = "json", .help = "Print the result as JSON"},
+            RUN_CLI_OPTION,
+            {.name = "run-a", .value_name = "N", .help = "Which run of A"},
+            {.name = "run-b", .value_name = "N", .help = "Which run of B"},
+            {.name = "ticks",
+             .value_name = "N",
+             .help = "How long to run a scene (as long as the recording)"},
+            {0},
+        },
+    .examples = (const char *const[]){"orrery diff before.orrery after.orrery",
+                                      "orrery diff before.orrery scene.json",
+                                      "orrery diff forks.orrery forks.orrery --run-b 2", NULL},
+    .run = run,
+};

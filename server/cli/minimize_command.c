@@ -1,0 +1,206 @@
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/path.h"
+#include "server/cli/commands.h"
+#include "server/files/roots.h"
+#include "server/replay/minimize/minimize.h"
+#include "server/replay/record_options.h"
+#include "server/replay/testing/test_spec.h"
+
+// The condition that was given, or else a breach of any "never" or "always" that covers the whole test.
+static char *choose_condition(const CliArguments *arguments, const TestSpec *spec, Error *error) {
+    if (cli_has(arguments, "when")) {
+        return text_copy(cli_text(arguments, "when"));
+    }
+    Buffer text = {0};
+    const Expectation *expectations = spec->expectations.items;
+    for (size_t i = 0; i < spec->expectations.count; i++) {
+        ExpectationKind kind = expectations[i].kind;
+        if ((kind == EXPECT_NEVER || kind == EXPECT_ALWAYS) && expectations[i].from == 0 &&
+            expectations[i].is_open_ended) {
+            buffer_printf(&text, "%s%s(%s)", text.size > 0 ? " or " : "", kind == EXPECT_ALWAYS ? "not " : "",
+                          expectations[i].texts[kind]);
+        }
+    }
+    if (text.size == 0) {
+        error_set(error, ERROR_INVALID, "say what goes wrong, as in --when \"crate.z < -1\"");
+    }
+    return text.data;
+}
+
+// Turns each pinned reference back into a path, starting with `folder` if it is relative.
+static void unpin(json_t *node, const char *folder, TextList *files) {
+    size_t length = 0;
+    if (json_is_string(node) && asset_pin_parse(json_string_value(node), NULL, &length)) {
+        char *name = text_format("%.*s", (int)length, json_string_value(node));
+        bool is_in_scene_root = text_starts_with(name, SCENE_ROOT ":");
+        char *path = path_join(folder, name + (is_in_scene_root ? strlen(SCENE_ROOT ":") : 0));
+        json_string_set(node, path);
+        text_list_add_once(files, "%s", path);
+        free(path);
+        free(name);
+    }
+    for (size_t i = 0; i < json_array_size(node); i++) {
+        unpin(json_array_get(node, i), folder, files);
+    }
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach(node, key, value) {
+        unpin(value, folder, files);
+    }
+}
+
+static void point_at_files(json_t *scene, const char *input, const char *output) {
+    char *input_folder = path_folder(input), *output_folder = path_folder(output ? output : input);
+    char *from = realpath(input_folder, NULL), *to = realpath(output_folder, NULL);
+    TextList files = {0};
+    unpin(scene, from && to && !text_equal(from, to) ? from : "", &files);
+    for (size_t i = 0; i < files.count; i++) {
+        char *path = path_join(output_folder, files.items[i]);
+        if (!file_exists(path)) {
+            log_warning("the small scene needs %s, which is not there", path);
+        }
+        free(path);
+    }
+    text_list_free(&files);
+    free(input_folder);
+    free(output_folder);
+    free(from);
+    free(to);
+}
+
+static bool write_scene(const CliArguments *arguments, const Minimizer *minimizer, const char *condition,
+                        Error *error) {
+    const char *path = cli_text(arguments, "output");
+    json_t *shared = parts_assemble(&minimizer->parts), *scene = json_deep_copy(shared);
+    point_at_files(scene, arguments->operands.items[0], path);
+    json_object_set_new(
+        scene, "test",
+        json_pack("{s:I, s:[{s:s}]}", "ticks", (json_int_t)minimizer->tick, "expect", "never", condition));
+    Buffer text = {0};
+    jw_tree(&(JsonWriter){.out = &text, .indented_levels = 2}, NULL, scene);
+    bool written = true;
+    if (path) {
+        buffer_append_char(&text, '\n');
+        written = file_write_atomic(path, text.data, text.size, error);
+    } else {
+        cli_print(&text);
+    }
+    buffer_free(&text);
+    json_decref(scene);
+    json_decref(shared);
+    return written;
+}
+
+static void print_summary(const Minimizer *minimizer, const size_t *counts_before, bool as_json,
+                          bool to_output) {
+    static const char *const nouns[PART_KIND_COUNT] = {"bodies", "joints", "robots", "commands"};
+    Buffer text = {0}, words = {0};
+    JsonWriter json = {.out = &text};
+    jw_object(&json, NULL);
+    for (int kind = 0; kind < PART_KIND_COUNT; kind++) {
+        size_t count = parts_count(&minimizer->parts, kind);
+        jw_int(&json, nouns[kind], (int64_t)count);
+        if (counts_before[kind] > 0) {
+            buffer_printf(&words, "%s %zu -> %zu, ", nouns[kind], counts_before[kind], count);
+        }
+    }
+    jw_int(&json, "ticks", minimizer->tick);
+    jw_int(&json, "trials", (int64_t)minimizer->trials);
+    jw_end(&json);
+    buffer_printf(&words, "ticks %" PRId64 " -> %" PRId64 ", in %zu trials", minimizer->original_tick,
+                  minimizer->tick, minimizer->trials);
+    if (to_output) {
+        cli_print(as_json ? &text : &words);
+    } else {
+        log_info("%s", words.data);
+    }
+    buffer_free(&text);
+    buffer_free(&words);
+}
+
+static bool shrink(const CliArguments *arguments, Minimizer *minimizer, const char *condition, Error *error) {
+    const char *pattern = NULL;
+    for (size_t i = 0; (pattern = cli_text_at(arguments, "keep", i)); i++) {
+        parts_keep(&minimizer->parts, pattern);
+    }
+    size_t counts_before[PART_KIND_COUNT];
+    for (int kind = 0; kind < PART_KIND_COUNT; kind++) {
+        counts_before[kind] = parts_count(&minimizer->parts, kind);
+    }
+    bool is_done = minimize(minimizer, error);
+    cli_progress_end();
+    if (!is_done || !write_scene(arguments, minimizer, condition, error)) {
+        return false;
+    }
+    print_summary(minimizer, counts_before, cli_has(arguments, "json"), cli_has(arguments, "output"));
+    return !cancel_requested(minimizer->cancel) ||
+           error_set(error, ERROR_CANCELLED, "stopped early: this is the smallest case so far");
+}
+
+static bool check_output(const CliArguments *arguments, Error *error) {
+    const char *path = cli_text(arguments, "output");
+    return !path || cli_has(arguments, "force") || !file_exists(path) ||
+           error_set(error, ERROR_INVALID, "%s exists: give --force to replace it", path);
+}
+
+static ExitStatus run(const CliArguments *arguments) {
+    Error error;
+    Source source = {0};
+    TestSpec spec = {0};
+    Minimizer minimizer = {.keeps_scenery = !cli_has(arguments, "drop-scenery"),
+                           .cancel = cli_cancel_on_signal()};
+    int number = 1;
+    char *text = NULL;
+    Condition *condition = NULL;
+    bool is_done = check_output(arguments, &error) && run_option_read(arguments, "run", &number, &error) &&
+                   test_source_open(&source, &spec, arguments->operands.items[0], number, &error) &&
+                   test_ticks_read(arguments, &source, &spec, &minimizer.most_ticks, &error) &&
+                   (text = choose_condition(arguments, &spec, &error)) &&
+                   ((condition = condition_parse(text, &error)) || error_prefix(&error, "--when")) &&
+                   parts_read(&minimizer.parts, &source, minimizer.most_ticks, &error);
+    cli_print_warnings(&source.warnings);
+    minimizer.library = source.library;
+    minimizer.condition = condition;
+    is_done = is_done && shrink(arguments, &minimizer, text, &error);
+    ExitStatus status = is_done ? EXIT_FINE : cli_fail(&error);
+    parts_free(&minimizer.parts);
+    condition_free(condition);
+    free(text);
+    test_spec_free(&spec);
+    source_close(&source);
+    return !is_done && error.kind == ERROR_CONFLICT ? EXIT_CHECK_FAILED : status;
+}
+
+const CliCommand minimize_command = {
+    .name = "minimize",
+    .operands = "SCENE|RECORDING",
+    .least_operands = 1,
+    .most_operands = 1,
+    .summary = "Shrink a run in which something goes wrong to a small scene that is a test",
+    .options =
+        (const CliOption[]){
+            {.name = "when",
+             .value_name = "CONDITION",
+             .help = "What goes wrong (a breach of the test's never and always)"},
+            {.name = "output",
+             .letter = 'o',
+             .value_name = "FILE",
+             .help = "Where the scene goes (standard output)"},
+            {.name = "force", .help = "Replace that file if it exists"},
+            TEST_TICKS_CLI_OPTION,
+            {.name = "keep",
+             .value_name = "PATTERN",
+             .help = "Never drop what has this name",
+             .repeats = true},
+            {.name = "drop-scenery", .help = "Let it drop static bodies that the condition's bodies meet"},
+            {.name = "json", .help = "With --output, print the size of the result as JSON"},
+            RUN_CLI_OPTION,
+            {0},
+        },
+    .examples = (const char *const[]){"orrery minimize bug.orrery --when 'crate.z < -1' -o small.json", NULL},
+    .run = run,
+};

@@ -1,0 +1,43 @@
+#include "server/cli/commands.h"
+#include "server/replay/record_options.h"
+#include "server/replay/source.h"
+#include "server/replay/tables/sql_query.h"
+
+static ExitStatus run(const CliArguments *arguments) {
+    const char *path = arguments->operands.items[0];
+    TableFormat format = cli_has(arguments, "json")  ? TABLE_JSON
+                         : cli_has(arguments, "csv") ? TABLE_CSV
+                                                     : TABLE_ALIGNED;
+    Error error;
+    Source source = {0};
+    int number = 1;
+    bool ran = run_option_read(arguments, "run", &number, &error) &&
+               source_open_recording(&source, path, number, &error);
+    if (ran) {
+        source_warn_if_inexact(&source);
+        ran = sql_query_run(path, (RunRef){source.history, number}, arguments->operands.items[1], format,
+                            stdout, cli_cancel_on_signal(), &error);
+    }
+    source_close(&source);
+    return ran ? EXIT_FINE : cli_fail(&error);
+}
+
+const CliCommand sql_command = {
+    .name = "sql",
+    .operands = "RECORDING QUERY",
+    .least_operands = 2,
+    .most_operands = 2,
+    .summary = "Query a recording: body_state, joint_state, variable_state, contact_state, event_log",
+    .options =
+        (const CliOption[]){
+            {.name = "json", .help = "Print an array of objects"},
+            {.name = "csv", .help = "Print CSV"},
+            RUN_CLI_OPTION,
+            {0},
+        },
+    .examples =
+        (const char *const[]){
+            "orrery sql bug.orrery \"select min(tick) from body_state where name = 'crate' and z < -1\"",
+            "orrery sql bug.orrery \"select tick, json from command\"", NULL},
+    .run = run,
+};

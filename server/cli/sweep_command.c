@@ -1,0 +1,149 @@
+#include "base/log.h"
+#include "server/cli/commands.h"
+#include "server/replay/lines.h"
+#include "server/replay/record_options.h"
+#include "server/replay/sweep/sweep.h"
+#include "server/replay/testing/report.h"
+#include "server/replay/testing/shards.h"
+
+static bool read_measures(const CliArguments *arguments, Sweep *sweep, Error *error) {
+    for (const char *text; (text = cli_text_at(arguments, "measure", sweep->measures.count));) {
+        Condition *condition = condition_parse(text, error);
+        if (!condition) {
+            return error_prefix(error, "--measure");
+        }
+        ARRAY_PUSH(&sweep->measures, (Measure){text, condition});
+    }
+    return true;
+}
+
+static bool read_sweep(const CliArguments *arguments, Sweep *sweep, Error *error) {
+    int number = 1;
+    if (arguments->operands.count > 1) {
+        return error_set(error, ERROR_INVALID, "a sweep takes one scene or recording");
+    }
+    return run_option_read(arguments, "run", &number, error) &&
+           test_source_open(&sweep->source, &sweep->spec, arguments->operands.items[0], number, error) &&
+           test_ticks_read(arguments, &sweep->source, &sweep->spec, &sweep->ticks, error) &&
+           variants_read(&sweep->variants, arguments, sweep->source.scene, error) &&
+           read_measures(arguments, sweep, error);
+}
+
+// Shards of one sweep agree on all of this.
+static void name_variants(const Sweep *sweep, TextList *names) {
+    char *scene = json_tree_text(sweep->source.scene->source);
+    Hash setting = hash_u64(hash_string(0, scene), (uint64_t)sweep->ticks);
+    setting = hash_bytes(setting, &sweep->variants.perturbation, sizeof(double));
+    for (size_t i = 0; i < sweep->measures.count; i++) {
+        setting = hash_string(setting, sweep->measures.items[i].text);
+    }
+    for (size_t i = 0; i < sweep->variants.count; i++) {
+        json_t *values = variant_values(&sweep->variants, i);
+        char *text = json_tree_text(values);
+        text_list_add(names, "%s %s", hash_text(setting).text, text);
+        free(text);
+        json_decref(values);
+    }
+    free(scene);
+}
+
+static json_t *run_one(size_t index, void *sweep) {
+    return sweep_run_variant(sweep, index);
+}
+
+static json_t *run_sweep(const CliArguments *arguments, Error *error) {
+    Sweep sweep = {.cancel = cli_cancel_on_signal()};
+    TextList names = {0};
+    ShardPlan plan = {
+        .command = "sweep", .names = &names, .cancel = sweep.cancel, .work = run_one, .context = &sweep};
+    json_t *document = NULL;
+    if (shard_plan_read(arguments, &plan, error) && read_sweep(arguments, &sweep, error)) {
+        cli_print_warnings(&sweep.source.warnings);
+        name_variants(&sweep, &names);
+        document = shard_run(&plan);
+    }
+    for (size_t i = 0; i < sweep.measures.count; i++) {
+        condition_free(sweep.measures.items[i].condition);
+    }
+    ARRAY_FREE(&sweep.measures);
+    text_list_free(&names);
+    variants_free(&sweep.variants);
+    test_spec_free(&sweep.spec);
+    source_close(&sweep.source);
+    return document;
+}
+
+static bool print_results(const CliArguments *arguments, json_t *document, Error *error) {
+    const json_t *results = json_object_get(document, "results");
+    json_t *summary = sweep_summarize(results);
+    json_object_set_new(document, "summary", summary);
+    if (cli_has(arguments, "json")) {
+        shard_document_print(document);
+        return true;
+    }
+    if (cli_has(arguments, "csv")) {
+        return sweep_write_table(results, TABLE_CSV, stdout, error);
+    }
+    TextList lines = {0};
+    text_list_add(&lines, "%s", "");
+    sweep_summary_describe(summary, &lines);
+    bool written = sweep_write_table(results, TABLE_ALIGNED, stdout, error);
+    if (lines.count > 1) {
+        lines_print(&lines, "");
+    }
+    text_list_free(&lines);
+    return written;
+}
+
+static ExitStatus run(const CliArguments *arguments) {
+    Error error;
+    TextList gaps = {0};
+    json_t *document = cli_has(arguments, "merge") ? shards_merge(arguments, "sweep", &gaps, &error)
+                                                   : run_sweep(arguments, &error);
+    ExitStatus status = results_tally(json_object_get(document, "results")).status;
+    if (!document || !print_results(arguments, document, &error)) {
+        status = cli_fail(&error);
+    }
+    for (size_t i = 0; i < gaps.count; i++) {
+        log_error("the sweep is not complete: %s", gaps.items[i]);
+        status = exit_status_worst(status, EXIT_CHECK_FAILED);
+    }
+    json_decref(document);
+    text_list_free(&gaps);
+    return cancel_requested(cli_cancel_on_signal()) ? EXIT_INTERRUPTED : status;
+}
+
+const CliCommand sweep_command = {
+    .name = "sweep",
+    .operands = "SCENE|RECORDING",
+    .least_operands = 1,
+    .most_operands = INT32_MAX,
+    .summary = "Run a scene over seeds, values or tiny perturbations, and tabulate the outcomes",
+    .options =
+        (const CliOption[]){
+            {.name = "seeds", .value_name = "A:B", .help = "These seeds; N alone is 1:N"},
+            {.name = "set",
+             .value_name = "PATH=VALUES",
+             .help = "These values of a key: 1,2,3 or FROM:TO:COUNT",
+             .repeats = true},
+            {.name = "perturb",
+             .value_name = "METRES",
+             .help = "Nudge each body by up to this much (0.00001)"},
+            {.name = "trials", .value_name = "N", .help = "Perturbed runs of each combination (16)"},
+            {.name = "measure",
+             .value_name = "NUMBER",
+             .help = "Tabulate this at the last tick, such as crate.z",
+             .repeats = true},
+            TEST_TICKS_CLI_OPTION,
+            {.name = "csv", .help = "Print the table as CSV"},
+            RUN_CLI_OPTION,
+            SHARD_CLI_OPTIONS,
+            {0},
+        },
+    .examples =
+        (const char *const[]){
+            "orrery sweep scene.json --seeds 1:100",
+            "orrery sweep scene.json --set bodies.crate.friction=0.1:0.9:5 --measure crate.x",
+            "orrery sweep scene.json --perturb 1e-5", NULL},
+    .run = run,
+};

@@ -1,0 +1,175 @@
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "server/replay/history_cursor.h"
+#include "server/replay/testing/scene_test.h"
+#include "sim/world/fingerprint.h"
+
+static const char *const labels[] = {"the baseline", "this run"};
+
+void check_illustrate(json_t *check, RunRef run, const RunRef *ghost, int64_t tick, const char *body,
+                      const TestOptions *options) {
+    if (!options->wants_pictures) {
+        return;
+    }
+    Error ignored;
+    const Cancel *cancel = options->cancel;
+    const Snapshot *faint =
+        ghost ? history_snapshot(ghost->history, ghost->run, tick, HISTORY_PREFER_POSES, cancel, &ignored)
+              : NULL;
+    const Snapshot *snapshot = history_snapshot(run.history, run.run, faint ? faint->tick : tick,
+                                                HISTORY_PREFER_POSES, cancel, &ignored);
+    FrameParameters parameters = frame_parameters_default();
+    if (body && snapshot && snapshot_find_body(snapshot, body)) {
+        snprintf(parameters.select, sizeof parameters.select, "%s", body);
+    }
+    Picture picture = {0};
+    Buffer pixels = {0};
+    if (snapshot && frame_service_render(options->frames, snapshot, faint, &parameters, &picture.width,
+                                         &picture.height, &pixels, &ignored)) {
+        char *caption =
+            text_format("Tick %" PRId64 "%s", snapshot->tick, faint ? ", with the baseline as a ghost" : "");
+        picture.pixels = (const uint8_t *)pixels.data;
+        check_add_picture(check, caption, picture);
+        free(caption);
+    }
+    buffer_free(&pixels);
+    snapshot_release(snapshot);
+    snapshot_release(faint);
+}
+
+void check_explain(json_t *check, const RunRef runs[2], const Comparison *comparison,
+                   const TestOptions *options) {
+    check_add_comparison(check, comparison);
+    if (comparison->worst.tick >= 0) {
+        check_illustrate(check, runs[1], &runs[0], comparison->worst.tick, comparison->worst.body, options);
+    }
+}
+
+// Returns whether it has explained the difference.
+static bool check_exact(SceneTest *test, const RunRef runs[2], const RunInfo *baseline,
+                        const Comparison *comparison) {
+    TextList lines = {0};
+    ExitStatus status = comparison->parting == PARTING_NONE ? EXIT_FINE : EXIT_CHECK_FAILED;
+    if (!baseline->exact) {
+        status = EXIT_CANNOT_JUDGE;
+        text_list_add(&lines, "the baseline is from engine %s and this is %s, so their hashes prove nothing",
+                      baseline->engine, engine_fingerprint());
+        text_list_add(&lines,
+                      "to go on: test with the baseline's engine, give the test a \"tolerance\" or an "
+                      "\"expect\" instead, or accept this engine with --update");
+    }
+    comparison_describe(comparison, labels, &lines);
+    json_t *check = result_add_check(test->result, "exact", status, &lines);
+    if (comparison->parting != PARTING_NONE) {
+        check_explain(check, runs, comparison, test->options);
+    }
+    return comparison->parting != PARTING_NONE;
+}
+
+static ExitStatus judge_tolerance(const Comparison *comparison, Tolerance tolerance, TextList *lines) {
+    const Milestone *beyond = &comparison->beyond_tolerance;
+    if (beyond->tick >= 0 && isinf(beyond->position)) {
+        text_list_add(lines, "at tick %" PRId64 " only one run has \"%s\"", beyond->tick, beyond->body);
+    } else if (beyond->tick >= 0) {
+        bool is_position = tolerance.position >= 0 && beyond->position > tolerance.position;
+        text_list_add(lines, "at tick %" PRId64 ", \"%s\" is %.3g %s from the baseline, and %.3g is allowed",
+                      beyond->tick, beyond->body, is_position ? beyond->position : beyond->rotation,
+                      is_position ? "m" : "rad", is_position ? tolerance.position : tolerance.rotation);
+    } else if (comparison->last_ticks[0] != comparison->last_ticks[1]) {
+        text_list_add(lines, "the baseline has another length");
+    } else if (comparison->parting != PARTING_NONE && comparison->ticks_compared == 0) {
+        text_list_add(lines, "the baseline is from another engine and has no poses to compare with: "
+                             "give the test \"poses\", and run --update");
+        return EXIT_CANNOT_JUDGE;
+    } else {
+        text_list_add(lines, "at most %.3g m and %.3g rad from the baseline", comparison->worst.position,
+                      comparison->worst_rotation);
+        return EXIT_FINE;
+    }
+    return EXIT_CHECK_FAILED;
+}
+
+static void check_tolerance(SceneTest *test, const RunRef runs[2], const Comparison *comparison,
+                            bool is_explained) {
+    TextList lines = {0};
+    ExitStatus status = judge_tolerance(comparison, test_spec_tolerance(&test->spec), &lines);
+    bool explains = status != EXIT_FINE && !is_explained;
+    if (explains) {
+        comparison_describe(comparison, labels, &lines);
+    }
+    json_t *check = result_add_check(test->result, "tolerance", status, &lines);
+    if (explains) {
+        check_explain(check, runs, comparison, test->options);
+    }
+}
+
+static bool compare_with(SceneTest *test, History *history, Error *error) {
+    RunRef runs[2] = {{history, 1}, test->actual};
+    Tolerance tolerance = test_spec_tolerance(&test->spec);
+    RunInfo baseline;
+    Comparison comparison = {0};
+    bool compared = history_run(history, 1, &baseline, error) &&
+                    runs_compare(runs, &tolerance, test->options->cancel, &comparison, error);
+    if (compared) {
+        bool is_explained = test->spec.exact && check_exact(test, runs, &baseline, &comparison);
+        if (test->spec.has_tolerance) {
+            check_tolerance(test, runs, &comparison, is_explained);
+        }
+        if (!baseline.exact && comparison.parting != PARTING_NONE) {
+            test->foreign_from = comparison.first_tick;
+        }
+    }
+    comparison_free(&comparison);
+    return compared;
+}
+
+// The baseline stays open for the images, which ask it what has changed.
+void baseline_check_run(SceneTest *test) {
+    char *path = path_join(test->folder, BASELINE_RECORDING);
+    Error error;
+    if (file_exists(path)) {
+        test->baseline = history_open(path, &(HistoryOptions){.library = test->source.library}, &error);
+        if (!test->baseline || !compare_with(test, test->baseline, &error)) {
+            result_add_error(test->result, "baseline", &error);
+        }
+    } else {
+        TextList lines = {0};
+        text_list_add(&lines, "%s is missing: make it with `orrery test --update %s`", path, test->path);
+        result_add_check(test->result, "baseline", EXIT_CHECK_FAILED, &lines);
+    }
+    free(path);
+}
+
+// A recording's bytes depend on when its commits fell, so one that says the same is left as it is.
+static bool is_up_to_date(SceneTest *test, const char *path) {
+    Error ignored;
+    History *history = history_open(path, &(HistoryOptions){.library = test->source.library}, &ignored);
+    const Scene *scene = history ? history_scene(history, 1, &ignored) : NULL;
+    RunInfo info;
+    Comparison comparison = {0};
+    bool is_same = scene && json_equal(scene->source, test->source.scene->source) &&
+                   history_run(history, 1, &info, NULL) && info.exact && history_check_file(history, NULL) &&
+                   runs_compare((RunRef[]){{history, 1}, test->actual}, NULL, test->options->cancel,
+                                &comparison, &ignored) &&
+                   comparison.parting == PARTING_NONE;
+    comparison_free(&comparison);
+    scene_release(scene);
+    history_close(history, NULL);
+    return is_same;
+}
+
+bool baseline_update_run(SceneTest *test, Error *error) {
+    char *path = path_join(test->folder, BASELINE_RECORDING);
+    bool is_current = is_up_to_date(test, path);
+    if (!is_current) {
+        json_object_set_new(test->result, "updated", json_true());
+        is_current =
+            file_make_folders(test->folder, error) && history_copy(test->actual.history, path, error);
+    }
+    free(path);
+    return is_current;
+}

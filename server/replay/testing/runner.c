@@ -1,0 +1,203 @@
+#include "server/replay/testing/runner.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/crash.h"
+#include "base/path.h"
+#include "server/replay/testing/discovery.h"
+#include "server/replay/testing/scene_test.h"
+#include "server/replay/verify.h"
+
+static void keep_image_snapshots(SceneTest *test, const World *world) {
+    const GoldenImage *images = test->spec.images.items;
+    for (size_t i = 0; i < test->spec.images.count; i++) {
+        if (images[i].tick == world_tick(world)) {
+            test->image_snapshots[i] = world_snapshot(world, SNAPSHOT_CONTACTS);
+        }
+    }
+}
+
+// A world that halts fails its test, but what it did until then is still judged.
+static bool simulate(SceneTest *test, Playback *playback, Watch *watch, Error *error) {
+    TextList lines = {0};
+    for (int64_t tick = 0; tick <= test->spec.ticks; tick++) {
+        crash_note_world(test->path, tick);
+        if (!playback_run_to(playback, tick, test->options->cancel, error)) {
+            if (playback->fault != PLAYBACK_HALTED) {
+                return false;
+            }
+            text_list_add(&lines, "%s", error->message);
+            result_add_check(test->result, "halted", EXIT_CHECK_FAILED, &lines);
+            break;
+        }
+        watch_tick(watch, playback->world);
+        keep_image_snapshots(test, playback->world);
+    }
+    playback_finish(playback);
+    if (playback->skipped.count > 0) {
+        result_add_check(test->result, "replayed commands", EXIT_CHECK_FAILED, &playback->skipped);
+    }
+    return true;
+}
+
+static void judge_refusals(json_t *result, const Watch *watch, bool needs_all) {
+    TextList lines = {0};
+    bool holds = watch_refusals_hold(watch, needs_all, &lines);
+    if (!holds || watch->spec->refusals.count > 0) {
+        result_add_check(result, "refused commands", holds ? EXIT_FINE : EXIT_CHECK_FAILED, &lines);
+    }
+}
+
+static void judge_expectations(SceneTest *test, const Watch *watch) {
+    const Expectation *expectations = test->spec.expectations.items;
+    for (size_t i = 0; i < test->spec.expectations.count; i++) {
+        const Outcome *outcome = &watch->outcomes[i];
+        TextList lines = {0};
+        bool holds = watch_expectation_holds(watch, i, &lines);
+        ExitStatus status = holds                               ? EXIT_FINE
+                            : outcome->names.missing_count == 0 ? EXIT_CHECK_FAILED
+                                                                : EXIT_BAD_INPUT;
+        json_t *check = result_add_check(test->result, expectations[i].name, status, &lines);
+        if (status == EXIT_CHECK_FAILED) {
+            int64_t tick = outcome->tick >= 0 ? outcome->tick : MIN(expectations[i].to, watch->last_tick);
+            check_illustrate(check, test->actual, NULL, tick, NULL, test->options);
+        }
+    }
+}
+
+static bool use_baseline(SceneTest *test, Error *error) {
+    const TestSpec *spec = &test->spec;
+    if (!spec->exact && !spec->has_tolerance && spec->images.count == 0) {
+        return true;
+    }
+    if (!test->options->updates) {
+        baseline_check_run(test);
+        baseline_check_images(test);
+        return true;
+    }
+    // A run that fails is no baseline.
+    return result_status(test->result) != EXIT_FINE ||
+           (baseline_update_images(test, error) && baseline_update_run(test, error));
+}
+
+static bool run_scene(SceneTest *test, Error *error) {
+    const TestSpec *spec = &test->spec;
+    HistoryOptions options = {.library = test->source.library,
+                              .pose_every = spec->pose_every ? spec->pose_every : HISTORY_NEVER,
+                              .checkpoint_every = HISTORY_NEVER};
+    test->actual.history = history_create(&options, error);
+    test->image_snapshots = NEW_ARRAY(const Snapshot *, spec->images.count);
+    Playback playback = {0};
+    Watch watch;
+    watch_start(&watch, spec);
+    bool ran = test->actual.history &&
+               source_play(&test->source, test->source.scene, NULL, test->actual.history, &playback, error);
+    test->actual.run = playback.record_run;
+    ran = ran && simulate(test, &playback, &watch, error);
+    playback_free(&playback);
+    if (ran) {
+        judge_refusals(test->result, &watch, true);
+        judge_expectations(test, &watch);
+    }
+    watch_free(&watch);
+    return ran && use_baseline(test, error);
+}
+
+static void test_scene(const char *path, const TestOptions *options, json_t *result) {
+    SceneTest test = {.path = path,
+                      .options = options,
+                      .result = result,
+                      .folder = baseline_folder_of(path),
+                      .foreign_from = -1};
+    Error error;
+    if (!test_source_open(&test.source, &test.spec, path, 1, &error) ||
+        !(test.source.scene->test || error_set(&error, ERROR_INVALID, "%s has no \"test\" key", path)) ||
+        !run_scene(&test, &error)) {
+        result_add_error(result, "test", &error);
+    }
+    if (test.source.warnings.count > 0) {
+        cli_progress_end();
+        cli_print_warnings(&test.source.warnings);
+    }
+    crash_note_world(NULL, 0);
+    for (size_t i = 0; test.image_snapshots && i < test.spec.images.count; i++) {
+        snapshot_release(test.image_snapshots[i]);
+    }
+    free((void *)test.image_snapshots);
+    history_close(test.baseline, NULL);
+    history_close(test.actual.history, NULL);
+    test_spec_free(&test.spec);
+    source_close(&test.source);
+    free(test.folder);
+}
+
+// The scene's own test says which refusals are expected.
+static bool check_recorded_refusals(RunRef run, const RunInfo *info, json_t *result, Error *error) {
+    const Scene *scene = history_scene(run.history, run.run, error);
+    TestSpec spec = {0};
+    bool sound = scene && test_spec_read(&spec, scene, NULL, error);
+    if (sound) {
+        Watch watch;
+        watch_start(&watch, &spec);
+        sound = history_events(run.history, run.run, 0, info->last_tick, watch_event, &watch, error);
+        judge_refusals(result, &watch, false);
+        watch_free(&watch);
+    }
+    test_spec_free(&spec);
+    scene_release(scene);
+    return sound;
+}
+
+typedef struct RecordingTest {
+    History *history;
+    const TestOptions *options;
+    json_t *result;
+} RecordingTest;
+
+static void note_verdict(const RunInfo *info, const Verdict *verdict, void *context) {
+    const RecordingTest *test = context;
+    char *name = text_format("run %d", info->run);
+    TextList lines = {0};
+    verdict_describe(verdict, info, &lines);
+    json_t *check = result_add_check(test->result, name, verdict->status, &lines);
+    RunRef run = {test->history, info->run};
+    if (verdict->anew) {
+        check_explain(check, (RunRef[]){run, {verdict->anew, 1}}, &verdict->comparison, test->options);
+    }
+    Error error;
+    if (verdict->status == EXIT_FINE && !check_recorded_refusals(run, info, test->result, &error)) {
+        result_add_error(test->result, name, &error);
+    }
+    free(name);
+}
+
+static void test_recording(const char *path, const TestOptions *options, json_t *result) {
+    Source source;
+    Error error;
+    RunList runs = {0};
+    if (source_open_recording(&source, path, 0, &error) && history_check_file(source.history, &error)) {
+        history_runs(source.history, &runs);
+        runs_verify(source.history, &runs, NULL, options->cancel, note_verdict,
+                    &(RecordingTest){source.history, options, result});
+        error_set(&error, ERROR_INVALID, "%s has no runs", path);
+    }
+    if (runs.count == 0) {
+        result_add_error(result, "recording", &error);
+    }
+    ARRAY_FREE(&runs);
+    source_close(&source);
+}
+
+json_t *test_run(const char *path, const TestOptions *options) {
+    double start = clock_seconds();
+    json_t *result = result_create(path);
+    if (history_is_recording(path) || path_has_extension(path, ".orrery")) {
+        test_recording(path, options, result);
+    } else {
+        test_scene(path, options, result);
+    }
+    json_object_set_new(result, "seconds",
+                        json_real((double)(int64_t)((clock_seconds() - start) * 1000) / 1000));
+    return result;
+}
