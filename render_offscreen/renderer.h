@@ -29,6 +29,7 @@ typedef struct RenderRequest {
     int aa;                     // 2 draws two by two samples a pixel; 0 and 1 draw one
     const OverlayList *overlay; // or NULL
     const Snapshot *ghost;      // or NULL: its bodies are drawn translucent where they differ
+    const View *view;           // or NULL: the view that `camera` came from, whose motion may blur
     bool time_passes;           // waits for each pass, so that its time is its own; slower
 
     bool draw_everything; // no culling and no cached shadows: the same pixels, slower

@@ -1,0 +1,216 @@
+#include "render_offscreen/geometry/mesh.h"
+
+#include <string.h>
+
+enum {
+    PATCH_CELLS = 64,
+    MIN_TRIANGLES_TO_SIMPLIFY = 500
+};
+
+// As a share of the mesh's radius. Level 0 of a model or a heightfield is exact.
+static const float level_tolerances[MESH_DETAIL_LEVELS] = {1.0f / 2048, 1.0f / 512, 1.0f / 128, 1.0f / 32,
+                                                           1.0f / 8};
+
+static void destroy_geometry(CacheEntry *entry) {
+    Geometry *geometry = (Geometry *)entry;
+    for (size_t i = 0; i < geometry->mesh_count; i++) {
+        for (int level = 0; level < MESH_LEVEL_COUNT; level++) {
+            gl.DeleteVertexArrays(1, &geometry->meshes[i].levels[level].vertex_array);
+            gl.DeleteBuffers(2, geometry->meshes[i].levels[level].buffers);
+        }
+    }
+    free(geometry->meshes);
+}
+
+static Geometry *add_geometry(Cache *cache, CacheEntry entry, size_t most_meshes) {
+    entry.destroy = destroy_geometry;
+    Geometry *geometry = cache_add(cache, entry, sizeof *geometry);
+    geometry->meshes = NEW_ARRAY(Mesh, most_meshes);
+    return geometry;
+}
+
+static Mesh *add_mesh(Geometry *geometry, ShapeType type, Extent extent, bool has_levels) {
+    Mesh *mesh = &geometry->meshes[geometry->mesh_count++];
+    *mesh = (Mesh){
+        .type = type, .extent = extent, .detail_levels = has_levels ? MESH_DETAIL_LEVELS : 1, .geometry = geometry};
+    return mesh;
+}
+
+Geometry *geometry_of_model(Cache *cache, const Asset *asset) {
+    CacheKey key = {asset->id, SHAPE_MESH};
+    Geometry *geometry = cache_find(cache, key);
+    if (geometry) {
+        return geometry;
+    }
+    const Model *model = asset->model;
+    geometry = add_geometry(cache, (CacheEntry){.key = key, .asset = asset}, model->part_count);
+    for (const ModelPart *part = model->parts; part < model->parts + model->part_count; part++) {
+        if (part->index_count == 0) {
+            continue;
+        }
+        Bounds bounds = bounds_empty();
+        for (uint32_t i = 0; i < part->index_count; i++) {
+            bounds = bounds_add_point(bounds, model->vertices[model->indices[part->first_index + i]].position);
+        }
+        // Simplifying looks at positions alone, so it would wipe out what vertex colours paint.
+        bool has_levels = model->primitive == MODEL_TRIANGLES && !model->has_vertex_colors &&
+                          part->index_count >= 3 * MIN_TRIANGLES_TO_SIMPLIFY;
+        Mesh *mesh = add_mesh(geometry, SHAPE_MESH, extent_of_bounds(bounds), has_levels);
+        mesh->model = model;
+        mesh->part = part;
+    }
+    return geometry;
+}
+
+static void add_patch(Geometry *geometry, const Heightfield *field, int first_row, int first_column) {
+    Patch patch = {first_row, MIN(first_row + PATCH_CELLS, field->rows - 1), first_column,
+                   MIN(first_column + PATCH_CELLS, field->columns - 1)};
+    Bounds bounds = bounds_empty();
+    for (int row = patch.first_row; row <= patch.last_row; row++) {
+        for (int column = patch.first_column; column <= patch.last_column; column++) {
+            bounds = bounds_add_point(bounds, heightfield_point(field, row, column));
+        }
+    }
+    int triangles = 2 * (patch.last_row - first_row) * (patch.last_column - first_column);
+    bool has_levels = triangles >= MIN_TRIANGLES_TO_SIMPLIFY;
+    add_mesh(geometry, SHAPE_HEIGHTFIELD, extent_of_bounds(bounds), has_levels)->patch = patch;
+}
+
+static Geometry *add_heightfield(Cache *cache, CacheKey key, const Shape *shape) {
+    const Heightfield *field = &shape->heightfield;
+    size_t most = (size_t)(field->rows / PATCH_CELLS + 1) * (size_t)(field->columns / PATCH_CELLS + 1);
+    Geometry *geometry = add_geometry(cache, (CacheEntry){.key = key, .shape = shape}, most);
+    for (int row = 0; row < field->rows - 1; row += PATCH_CELLS) {
+        for (int column = 0; column < field->columns - 1; column += PATCH_CELLS) {
+            add_patch(geometry, field, row, column);
+        }
+    }
+    return geometry;
+}
+
+static Geometry *add_shape(Cache *cache, CacheKey key, const Shape *shape) {
+    if (shape->type == SHAPE_HEIGHTFIELD) {
+        return add_heightfield(cache, key, shape);
+    }
+    Geometry *geometry =
+        add_geometry(cache, (CacheEntry){.key = key, .shape = shape->type == SHAPE_HULL ? shape : NULL}, 1);
+    if (shape->type == SHAPE_HULL) {
+        add_mesh(geometry, SHAPE_HULL, extent_of_bounds(shape->bounds), false);
+    } else if (shape->type == SHAPE_PLANE || shape->type == SHAPE_BOX) {
+        add_mesh(geometry, shape->type, (Extent){.half = {0.5f, 0.5f, 0.5f}}, false);
+    } else if (shape->type == SHAPE_CYLINDER || shape->type == SHAPE_CONE) {
+        add_mesh(geometry, shape->type, (Extent){.half = {1, 1, 0.5f}}, true);
+    } else {
+        float height = shape->type == SHAPE_CAPSULE ? shape->height / shape->radius : 0;
+        add_mesh(geometry, shape->type, (Extent){.half = {1, 1, 1 + height / 2}}, true)->capsule_height = height;
+    }
+    return geometry;
+}
+
+Geometry *geometry_of_shape(Cache *cache, const Shape *shape, Vec3 *scale) {
+    CacheKey key = {.variant = shape->type};
+    *scale = vec3_make(1, 1, 1);
+    if (shape->type == SHAPE_BOX) {
+        *scale = shape->size;
+    } else if (shape->type == SHAPE_CYLINDER || shape->type == SHAPE_CONE) {
+        *scale = vec3_make(shape->radius, shape->radius, shape->height);
+    } else if (shape->type == SHAPE_SPHERE || shape->type == SHAPE_CAPSULE) {
+        *scale = vec3_make(shape->radius, shape->radius, shape->radius);
+        float height = shape->type == SHAPE_CAPSULE ? shape->height / shape->radius : 0;
+        memcpy(key.digest.bytes, &height, sizeof height);
+    } else if (shape->type != SHAPE_PLANE) {
+        memcpy(key.digest.bytes, &shape->hash, sizeof shape->hash);
+    }
+    Geometry *geometry = cache_find(cache, key);
+    return geometry ? geometry : add_shape(cache, key, shape);
+}
+
+static bool is_simplified(const Mesh *mesh) {
+    return mesh->type == SHAPE_MESH || mesh->type == SHAPE_HEIGHTFIELD;
+}
+
+static float mesh_radius(const Mesh *mesh) {
+    return is_simplified(mesh) ? vec3_length(mesh->extent.half) : 1;
+}
+
+int mesh_choose_level(const Mesh *mesh, const Affine *transform, float tolerance) {
+    int level = mesh->detail_levels - 1;
+    if (level == 0) {
+        return 0;
+    }
+    int curved_axes = mesh->type == SHAPE_CYLINDER || mesh->type == SHAPE_CONE ? 2 : 3;
+    float scale = 0;
+    for (int axis = 0; axis < curved_axes; axis++) {
+        scale = MAX(scale, vec3_length(transform->axes[axis]));
+    }
+    float radius = mesh_radius(mesh) * scale;
+    while (level > 0 && radius * level_tolerances[level] > tolerance) {
+        level--;
+    }
+    return level;
+}
+
+static void build_level(const Mesh *mesh, int level, MeshData *data) {
+    const Shape *shape = mesh->geometry->entry.shape;
+    if (level == MESH_SHORTCUT || mesh->type == SHAPE_PLANE) {
+        (mesh->type == SHAPE_BOX ? mesh_data_box_corner : mesh_data_square)(data);
+        return;
+    }
+    float tolerance = level_tolerances[level] * mesh_radius(mesh);
+    switch (mesh->type) {
+    case SHAPE_BOX:
+        mesh_data_box(data);
+        break;
+    case SHAPE_CYLINDER:
+        mesh_data_cylinder(data, tolerance);
+        break;
+    case SHAPE_CONE:
+        mesh_data_cone(data, tolerance);
+        break;
+    case SHAPE_HULL:
+        mesh_data_hull(data, shape->points.items, shape->points.count);
+        break;
+    case SHAPE_MESH:
+        mesh_data_model_part(data, mesh->model, mesh->part);
+        break;
+    case SHAPE_HEIGHTFIELD:
+        mesh_data_patch(data, &shape->heightfield, mesh->patch);
+        break;
+    default:
+        mesh_data_capsule(data, mesh->capsule_height, tolerance);
+    }
+    if (level > 0 && is_simplified(mesh)) {
+        mesh_data_simplify(data, tolerance);
+    }
+}
+
+static void describe_vertex(GLuint attribute, GLint size, GLenum type, size_t offset) {
+    gl.EnableVertexAttribArray(attribute);
+    gl.VertexAttribPointer(attribute, size, type, type != GL_FLOAT, sizeof(ModelVertex), gl_offset(offset));
+}
+
+const MeshLevel *mesh_level(Mesh *mesh, int level) {
+    MeshLevel *built = &mesh->levels[level];
+    if (built->vertex_array) {
+        return built;
+    }
+    MeshData data = {0};
+    build_level(mesh, level, &data);
+    size_t vertex_bytes = data.vertices.count * sizeof(ModelVertex);
+    size_t index_bytes = data.indices.count * sizeof(uint32_t);
+    gl.GenVertexArrays(1, &built->vertex_array);
+    gl.BindVertexArray(built->vertex_array);
+    gl.GenBuffers(2, built->buffers);
+    gl.BindBuffer(GL_ARRAY_BUFFER, built->buffers[0]);
+    gl.BufferData(GL_ARRAY_BUFFER, (GLsizeiptr)vertex_bytes, data.vertices.items, GL_STATIC_DRAW);
+    gl.BindBuffer(GL_ELEMENT_ARRAY_BUFFER, built->buffers[1]);
+    gl.BufferData(GL_ELEMENT_ARRAY_BUFFER, (GLsizeiptr)index_bytes, data.indices.items, GL_STATIC_DRAW);
+    describe_vertex(ATTRIBUTE_POSITION, 3, GL_FLOAT, offsetof(ModelVertex, position));
+    describe_vertex(ATTRIBUTE_NORMAL, 3, GL_FLOAT, offsetof(ModelVertex, normal));
+    describe_vertex(ATTRIBUTE_UV, 2, GL_FLOAT, offsetof(ModelVertex, uv));
+    describe_vertex(ATTRIBUTE_COLOR, 4, GL_UNSIGNED_BYTE, offsetof(ModelVertex, color));
+    built->index_count = (GLsizei)data.indices.count;
+    mesh->geometry->entry.bytes += vertex_bytes + index_bytes;
+    mesh_data_free(&data);
+    return built;
+}

@@ -1,0 +1,60 @@
+// Geometry on the GPU, in levels of detail that are built when a frame first needs them.
+#pragma once
+
+#include "render_offscreen/geometry/affine.h"
+#include "render_offscreen/geometry/mesh_data.h"
+#include "render_offscreen/gl/cache.h"
+#include "render_offscreen/gl/functions.h"
+
+enum {
+    MESH_DETAIL_LEVELS = 5, // 0 is the finest
+    // A level of its own: the three faces of a box that can show, or a square to trace a sphere on.
+    MESH_SHORTCUT = MESH_DETAIL_LEVELS,
+    MESH_LEVEL_COUNT
+};
+
+// Where the shaders find them.
+enum {
+    ATTRIBUTE_POSITION,
+    ATTRIBUTE_NORMAL,
+    ATTRIBUTE_UV,
+    ATTRIBUTE_COLOR,
+    ATTRIBUTE_FIRST_OF_INSTANCE
+};
+
+typedef struct MeshLevel {
+    GLuint vertex_array, buffers[2];
+    GLsizei index_count;
+} MeshLevel;
+
+// What one material covers of a shape: all of a primitive, a part of a model or a patch of a heightfield.
+typedef struct Mesh {
+    ShapeType type; // SHAPE_MESH for a model; never SHAPE_COMPOUND
+    Extent extent;
+    int detail_levels;
+    float capsule_height;
+    const ModelPart *part; // of `model`, or NULL
+    const Model *model;
+    Patch patch;
+    struct Geometry *geometry;
+    MeshLevel levels[MESH_LEVEL_COUNT];
+} Mesh;
+
+typedef struct Geometry {
+    CacheEntry entry;
+    Mesh *meshes;
+    size_t mesh_count;
+} Geometry;
+
+Geometry *geometry_of_model(Cache *cache, const Asset *model);
+// For a shape that has neither a file nor children. Primitives share meshes of unit size, which `scale`
+// brings to the shape's.
+Geometry *geometry_of_shape(Cache *cache, const Shape *shape, Vec3 *scale);
+
+// The coarsest level that strays by at most `tolerance` metres when placed by `transform`.
+int mesh_choose_level(const Mesh *mesh, const Affine *transform, float tolerance);
+const MeshLevel *mesh_level(Mesh *mesh, int level);
+
+static inline bool mesh_is_lines(const Mesh *mesh) {
+    return mesh->model && mesh->model->primitive == MODEL_LINES;
+}

@@ -1,0 +1,64 @@
+// Shader programs: built from the embedded GLSL and a scene's own, once for each set of features.
+#pragma once
+
+#include "render_offscreen/gl/cache.h"
+#include "render_offscreen/gl/functions.h"
+#include "sim/looks/pass.h"
+
+// Each is a macro of the same name, less "FEATURE_", in the GLSL.
+// clang-format off
+#define PROGRAM_FEATURES(X) \
+    X(BOX) X(SPHERE) X(PLANE) X(ORTHOGRAPHIC) \
+    X(TEXTURED) X(TILED) X(VERTEX_COLORS) X(CHECKERED) X(CUTOUT) X(BLENDED) X(DOUBLE_SIDED) X(UNLIT) \
+    X(SPECULAR) X(EMISSIVE) X(REFLECTIVE) X(USER_SURFACE) \
+    X(MORE_SUNS) X(LAMPS) X(SUN_SHADOWS) X(CASCADES) X(SPOT_SHADOWS) X(SOFT_SHADOWS) X(FOG) \
+    X(LINES) X(LINEAR_OUTPUT) X(FIRST_STEP) X(LAST_STEP)
+
+enum {
+#define FEATURE_INDEX(name) FEATURE_INDEX_##name,
+    PROGRAM_FEATURES(FEATURE_INDEX)
+#undef FEATURE_INDEX
+};
+
+enum {
+#define FEATURE_BIT(name) FEATURE_##name = 1 << FEATURE_INDEX_##name,
+    PROGRAM_FEATURES(FEATURE_BIT)
+#undef FEATURE_BIT
+};
+// clang-format on
+
+typedef struct ProgramRecipe {
+    const char *vertex, *fragment; // files of the shader folder, which may `#include "another"`
+    unsigned features;
+    const char *user_name; // with `user`: a scene's shader to link in
+    const Shader *user;
+} ProgramRecipe;
+
+// Samplers with these names read these units in every program.
+typedef enum TextureUnit {
+    UNIT_IMAGE,        // image
+    UNIT_SECOND_IMAGE, // second_image
+    UNIT_THIRD_IMAGE,  // third_image
+    UNIT_DEPTH,        // depth_image
+    UNIT_SHADOWS,      // shadow_maps
+    UNIT_COUNT
+} TextureUnit;
+
+// 0 if it does not compile. Faults in a scene's shader are given as "NAME:LINE: text".
+GLuint program_get(Cache *cache, const ProgramRecipe *recipe, Error *error);
+
+typedef struct Vec4 {
+    Vec3 xyz;
+    float w;
+} Vec4;
+
+// These set a uniform of the program in use, and do nothing if it has none of that name.
+void uniform_int(GLuint program, const char *name, int value);
+void uniform_float(GLuint program, const char *name, float value);
+void uniform_vec2(GLuint program, const char *name, float x, float y);
+void uniform_vec3(GLuint program, const char *name, Vec3 value);
+void uniform_floats(GLuint program, const char *name, const float *values, size_t count);
+void uniform_vec3s(GLuint program, const char *name, const Vec3 *values, size_t count);
+void uniform_vec4s(GLuint program, const char *name, const Vec4 *values, size_t count);
+// Row by row.
+void uniform_matrices(GLuint program, const char *name, const void *values, size_t count);

@@ -1,0 +1,122 @@
+#include "render_offscreen/passes/frame.h"
+
+#include <stdio.h>
+
+#include "base/clock.h"
+#include "render_offscreen/visibility/occlusion.h"
+
+void shot_start(Shot *shot, Frame *frame, const Camera *camera, int samples_a_side) {
+    Camera sampled = camera_resized(camera, camera->width * samples_a_side, camera->height * samples_a_side);
+    *shot = (Shot){.frame = frame,
+                   .lens = lens_make(samples_a_side > 1 ? &sampled : camera),
+                   .width = camera->width,
+                   .height = camera->height};
+    const Scenery *scenery = &frame->renderer->scenery;
+    const CellTree *cells = &frame->renderer->cells;
+    shot->cells_visited = cell_tree_find_in_view(cells, &shot->lens, &shot->in_view);
+    items_sort_near_first(&shot->in_view, scenery, &shot->lens);
+    if (frame->request->draw_everything) {
+        cell_tree_list_all(cells, &shot->drawn);
+        items_sort_near_first(&shot->drawn, scenery, &shot->lens);
+    } else {
+        for (size_t i = 0; i < shot->in_view.count; i++) {
+            ARRAY_PUSH(&shot->drawn, shot->in_view.items[i]);
+        }
+        items_drop_hidden(&shot->drawn, scenery, &shot->lens);
+    }
+}
+
+void shot_finish(Shot *shot) {
+    RenderStats *stats = shot->frame->stats;
+    size_t planes = shot->frame->renderer->scenery.planes.count;
+    if (!shot->is_monitor) {
+        stats->cells_visited = shot->cells_visited;
+        stats->models_in_view = shot->in_view.count + planes;
+        stats->models_drawn = shot->drawn.count + planes;
+        stats->models_occluded = shot->in_view.count - MIN(shot->drawn.count, shot->in_view.count);
+    }
+    ARRAY_FREE(&shot->in_view);
+    ARRAY_FREE(&shot->drawn);
+    lights_free(&shot->lights);
+}
+
+static void set_lens_uniforms(GLuint program, const Lens *lens) {
+    const Camera *camera = &lens->camera;
+    Vec3 across = vec3_scale(lens->right, 1 / camera->fx);
+    Vec3 down = vec3_scale(lens->down, 1 / camera->fy);
+    Vec3 corner = vec3_add(vec3_scale(across, -0.5f - camera->cx), vec3_scale(down, -0.5f - camera->cy));
+    uniform_matrices(program, "to_clip", lens->to_clip, 1);
+    uniform_vec3(program, "eye", lens->eye);
+    uniform_vec3(program, "lens_right", lens->right);
+    uniform_vec3(program, "lens_down", lens->down);
+    uniform_vec3(program, "lens_forward", lens->forward);
+    uniform_vec3(program, "ray_corner", camera->orthographic ? corner : vec3_add(corner, lens->forward));
+    uniform_vec3(program, "ray_across", across);
+    uniform_vec3(program, "ray_down", down);
+    uniform_vec2(program, "target_size", (float)camera->width, (float)camera->height);
+    uniform_vec2(program, "depth_terms", lens->depth_base, lens->depth_scale);
+}
+
+GLuint frame_use_program(Frame *frame, const Lens *lens, ProgramRecipe recipe) {
+    recipe.features |= lens->camera.orthographic ? FEATURE_ORTHOGRAPHIC : 0;
+    GLuint program = frame->failed ? 0 : program_get(&frame->renderer->programs, &recipe, frame->error);
+    if (!program) {
+        frame->failed = true;
+        return 0;
+    }
+    gl.UseProgram(program);
+    set_lens_uniforms(program, lens);
+    uniform_float(program, "time", (float)snapshot_time(frame->snapshot));
+    return program;
+}
+
+void frame_draw_screen(Frame *frame) {
+    gl.Disable(GL_CULL_FACE);
+    gl.BindVertexArray(frame->renderer->screen_array);
+    gl.DrawArrays(GL_TRIANGLE_STRIP, 0, 4);
+    frame->stats->draws++;
+    frame->stats->triangles += 2;
+}
+
+void frame_set_state(DepthUse depth, bool blends) {
+    gl_switch(GL_DEPTH_TEST, depth != DEPTH_IGNORE);
+    // Of two surfaces at one depth the first drawn stays, but the sky and glass must pass where they tie.
+    gl.DepthFunc(depth == DEPTH_TEST ? GL_GEQUAL : GL_GREATER);
+    gl.DepthMask(depth == DEPTH_TEST_AND_WRITE);
+    gl_switch(GL_BLEND, blends);
+}
+
+void frame_begin_pass(Frame *frame) {
+    frame->pass_start = clock_nanoseconds();
+    frame->draws_before_pass = frame->stats->draws;
+    frame->triangles_before_pass = frame->stats->triangles;
+}
+
+void shot_end_pass(const Shot *shot, const char *name, const Target *target) {
+    const Frame *frame = shot->frame;
+    RenderStats *stats = frame->stats;
+    if (frame->request->time_passes) {
+        gl.Finish();
+    }
+    if (stats->pass_count == RENDER_MAX_PASSES) {
+        return;
+    }
+    PassStats *pass = &stats->passes[stats->pass_count++];
+    snprintf(pass->name, sizeof pass->name, "%s%s", shot->is_monitor ? "monitor " : "", name);
+    snprintf(pass->target, sizeof pass->target, "%s", target ? target->name : "");
+    pass->draws = stats->draws - frame->draws_before_pass;
+    pass->triangles = stats->triangles - frame->triangles_before_pass;
+    pass->seconds = (double)(clock_nanoseconds() - frame->pass_start) * 1e-9;
+}
+
+void shot_name_target(const Shot *shot, Target *target, const char *name) {
+    const char *view = shot->is_monitor ? shot->view->name : "";
+    size_t size = (size_t)snprintf(target->name, sizeof target->name, "%s%s%s", view, *view ? "." : "", name);
+    if (size >= sizeof target->name) {
+        // Never leave half a character.
+        size_t end = sizeof target->name - 1;
+        while (end > 0 && (target->name[end - 1] & 0x80)) {
+            target->name[--end] = '\0';
+        }
+    }
+}

@@ -1,0 +1,81 @@
+// What the passes share: the renderer's lasting state, one request's, and one camera's within it.
+#pragma once
+
+#include "render_offscreen/gl/target.h"
+#include "render_offscreen/gl/texture.h"
+#include "render_offscreen/passes/lights.h"
+#include "render_offscreen/passes/shadow_maps.h"
+#include "render_offscreen/renderer.h"
+
+struct Renderer {
+    GlContext *context;
+    Cache meshes, textures, programs;
+    Samplers samplers;
+    TargetPool targets;
+    ShadowCache shadows;
+    GLuint stream_buffer; // instances and overlay vertices
+    GLuint screen_array, overlay_array;
+
+    // Filled anew by each frame, and kept only for their memory.
+    Scenery scenery;
+    CellTree cells;
+    Buffer instances;
+};
+
+// A view that a material shows.
+typedef struct Monitor {
+    const View *view;
+    Target *picture; // or NULL
+    bool is_done;
+} Monitor;
+
+typedef struct Frame {
+    Renderer *renderer;
+    const RenderRequest *request;
+    const Snapshot *snapshot;
+    const Stage *stage;
+    ARRAY(Monitor) monitors;
+    RenderStats *stats;
+    int64_t pass_start;
+    size_t draws_before_pass, triangles_before_pass;
+    bool failed; // drawing goes on, and the frame is thrown away at the end
+    Error *error;
+} Frame;
+
+// One camera's picture: the request's own, or a monitor's.
+typedef struct Shot {
+    Frame *frame;
+    const View *view; // or NULL
+    bool is_monitor;
+    Lens lens; // with the size that is drawn, which anti-aliasing doubles
+    int width, height;
+    ItemList in_view; // near first, without planes
+    ItemList drawn;   // the same, less what is hidden
+    size_t cells_visited;
+    Lights lights;
+    Shadows shadows;
+    Target *depth;
+} Shot;
+
+// Finds what the camera sees.
+void shot_start(Shot *shot, Frame *frame, const Camera *camera, int samples_a_side);
+void shot_finish(Shot *shot);
+
+// Makes the program current, with the lens's uniforms and the time. 0 if the frame has failed.
+GLuint frame_use_program(Frame *frame, const Lens *lens, ProgramRecipe recipe);
+// With screen.vert.
+void frame_draw_screen(Frame *frame);
+
+typedef enum DepthUse {
+    DEPTH_IGNORE,
+    DEPTH_TEST,
+    DEPTH_TEST_AND_WRITE
+} DepthUse;
+
+// Blending takes colours that are multiplied by their alpha already.
+void frame_set_state(DepthUse depth, bool blends);
+
+void frame_begin_pass(Frame *frame);
+void shot_end_pass(const Shot *shot, const char *name, const Target *target);
+// Shows it in the statistics, and lets renderer_read_target find it.
+void shot_name_target(const Shot *shot, Target *target, const char *name);

@@ -1,0 +1,86 @@
+#include "render_offscreen/passes/instances.h"
+
+// Turns a box about so that the three faces of its shortcut are those toward the eye.
+static void face_the_eye(Affine *box, const Lens *lens) {
+    Vec3 to_eye = vec3_scale(lens->camera.orthographic ? lens->forward : box->origin, -1);
+    bool mirrors = affine_mirrors(box);
+    Affine original = *box;
+    bool is_inside_out = false;
+    for (int axis = 0; axis < 3; axis++) {
+        Vec3 normal = vec3_cross(original.axes[(axis + 1) % 3], original.axes[(axis + 2) % 3]);
+        if ((vec3_dot(normal, to_eye) < 0) != mirrors) {
+            box->axes[axis] = vec3_scale(box->axes[axis], -1);
+            is_inside_out = !is_inside_out;
+        }
+    }
+    if (is_inside_out) {
+        Vec3 first = box->axes[0];
+        box->axes[0] = box->axes[1];
+        box->axes[1] = first;
+    }
+}
+
+Instance instance_of_item(const Item *item, const Mesh *mesh, int level, const Lens *lens) {
+    Instance instance = {.transform = item->transform, .id = item->state ? item->state->body->id : 0};
+    memcpy(instance.color, item->color, sizeof instance.color);
+    instance.transform.origin = vec3_sub(item->transform.origin, lens->eye);
+    if (mesh->type == SHAPE_BOX && level == MESH_SHORTCUT) {
+        face_the_eye(&instance.transform, lens);
+    }
+    return instance;
+}
+
+static Movement movement_of_body(const BodyState *state) {
+    if (!state) {
+        return (Movement){0};
+    }
+    return (Movement){pose_apply(state->pose, state->body->properties.center_of_mass), state->velocity,
+                      state->angular_velocity};
+}
+
+Movement movement_of_view(const Snapshot *snapshot, const View *view) {
+    const char *body = !view ? NULL : view->mount ? view->mount : view->follow;
+    Movement movement = movement_of_body(body ? snapshot_find_body(snapshot, body) : NULL);
+    if (view && view->follow) {
+        movement.spin = vec3_make(0, 0, 0);
+    }
+    return movement;
+}
+
+static Vec3 velocity_at(const Movement *movement, Vec3 point) {
+    return vec3_add(movement->velocity, vec3_cross(movement->spin, vec3_sub(point, movement->center)));
+}
+
+void instance_set_motion(Instance *instance, const Item *item, const Movement *camera) {
+    Movement own = movement_of_body(item->state);
+    Vec3 origin = item->transform.origin;
+    instance->velocity = vec3_sub(velocity_at(&own, origin), velocity_at(camera, origin));
+    instance->spin = vec3_sub(own.spin, camera->spin);
+}
+
+void instances_bind(size_t first) {
+    static const struct {
+        GLint size; // 0 for an integer
+        size_t offset;
+    } attributes[] = {
+        {3, offsetof(Instance, transform.axes[0])},
+        {3, offsetof(Instance, transform.axes[1])},
+        {3, offsetof(Instance, transform.axes[2])},
+        {3, offsetof(Instance, transform.origin)},
+        {4, offsetof(Instance, color)},
+        {3, offsetof(Instance, velocity)},
+        {3, offsetof(Instance, spin)},
+        {0, offsetof(Instance, id)},
+    };
+    for (GLuint i = 0; i < COUNT_OF(attributes); i++) {
+        GLuint location = ATTRIBUTE_FIRST_OF_INSTANCE + i;
+        const void *offset = gl_offset(first * sizeof(Instance) + attributes[i].offset);
+        gl.EnableVertexAttribArray(location);
+        gl.VertexAttribDivisor(location, 1);
+        if (attributes[i].size) {
+            gl.VertexAttribPointer(location, attributes[i].size, GL_FLOAT, GL_FALSE, sizeof(Instance), offset);
+        } else {
+            gl.VertexAttribIPointer(location, 1, GL_UNSIGNED_INT, sizeof(Instance), offset);
+        }
+    }
+}

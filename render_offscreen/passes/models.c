@@ -1,0 +1,251 @@
+#include "render_offscreen/passes/models.h"
+
+#include "render_offscreen/passes/instances.h"
+#include "render_offscreen/passes/monitors.h"
+#include "render_offscreen/passes/sky.h"
+#include "render_offscreen/visibility/occlusion.h"
+#include "render_offscreen/visibility/outline.h"
+
+// A key is the item's layer, then its batch, then its level of detail.
+enum {
+    LEVEL_BITS = 3,
+    LAYER_SHIFT = 30
+};
+
+// What moves is drawn first, and the ground last, since it is mostly behind the rest.
+enum {
+    LAYER_MOVING,
+    LAYER_STATIC,
+    LAYER_PLANES
+};
+
+// How far a coarser mesh may stray, in pixels.
+static const float picture_tolerance = 0.4f;
+static const float sensor_tolerance = 0.02f;
+
+static const char *const fragment_shaders[] = {
+    [PURPOSE_OPAQUE] = "color.frag",  [PURPOSE_TRANSPARENT] = "color.frag", [PURPOSE_SHADOW] = "shadow.frag",
+    [PURPOSE_SENSOR] = "sensor.frag", [PURPOSE_MOTION] = "motion.frag",
+};
+
+typedef struct Painter {
+    Shot *shot;
+    const Scenery *scenery;
+    const Lens *lens;
+    Purpose purpose;
+    bool is_color;
+    KeyedList draws;
+    GLuint program; // in use, and made from these:
+    unsigned features;
+    const NamedShader *shader;
+} Painter;
+
+static bool belongs(const Finish *finish, Purpose purpose) {
+    bool is_blended = finish->features & FEATURE_BLENDED;
+    if (purpose == PURPOSE_SHADOW || purpose == PURPOSE_SENSOR) {
+        return purpose == PURPOSE_SHADOW ? finish->casts_shadows : finish->is_sensed;
+    }
+    return is_blended == (purpose == PURPOSE_TRANSPARENT);
+}
+
+// Passes that make no colour need a surface's texture and shader only to cut holes in it.
+static unsigned finish_features(const Painter *painter, const Finish *finish) {
+    if (painter->is_color) {
+        return finish->features;
+    }
+    unsigned for_holes = FEATURE_CUTOUT | FEATURE_TEXTURED | FEATURE_TILED | FEATURE_VERTEX_COLORS | FEATURE_USER_SURFACE;
+    bool has_holes = finish->features & FEATURE_CUTOUT && !finish->view;
+    return finish->features & (FEATURE_DOUBLE_SIDED | (has_holes ? for_holes : 0));
+}
+
+static int choose_level(const Painter *painter, const Item *item) {
+    const Batch *batch = scenery_batch(painter->scenery, item);
+    const Mesh *mesh = batch->mesh;
+    if (features_are_plain(finish_features(painter, &batch->finish)) &&
+        (mesh->type == SHAPE_BOX || (mesh->type == SHAPE_SPHERE && item_is_traceable(item, painter->lens)))) {
+        return MESH_SHORTCUT;
+    }
+    bool is_sensor = painter->purpose == PURPOSE_SENSOR;
+    if (is_sensor && (mesh->type == SHAPE_MESH || mesh->type == SHAPE_HEIGHTFIELD)) {
+        return 0;
+    }
+    float pixel = lens_pixel_size(painter->lens, extent_distance(item->extent, painter->lens->eye));
+    return mesh_choose_level(mesh, &item->transform, pixel * (is_sensor ? sensor_tolerance : picture_tolerance));
+}
+
+static void add_draw(Painter *painter, uint32_t index, uint32_t layer) {
+    const Item *item = &painter->scenery->items.items[index];
+    uint32_t level = layer == LAYER_PLANES ? 0 : (uint32_t)choose_level(painter, item);
+    ARRAY_PUSH(&painter->draws, (Keyed){layer << LAYER_SHIFT | item->batch << LEVEL_BITS | level, index});
+}
+
+static void list_planes(Painter *painter) {
+    const Scenery *scenery = painter->scenery;
+    const Lens *lens = painter->lens;
+    for (size_t i = 0; i < scenery->planes.count; i++) {
+        const Item *item = &scenery->items.items[scenery->planes.items[i]];
+        Vec3 to_eye =
+            lens->camera.orthographic ? vec3_scale(lens->forward, -1) : vec3_sub(lens->eye, item->transform.origin);
+        if (belongs(&scenery_batch(scenery, item)->finish, painter->purpose) &&
+            vec3_dot(plane_normal(&item->transform), to_eye) > 1e-6f) {
+            add_draw(painter, scenery->planes.items[i], LAYER_PLANES);
+        }
+    }
+}
+
+static void list_draws(Painter *painter, const ItemList *items) {
+    const Scenery *scenery = painter->scenery;
+    ItemList chosen = {0};
+    for (size_t i = 0; i < items->count; i++) {
+        if (belongs(&scenery_batch(scenery, &scenery->items.items[items->items[i]])->finish, painter->purpose)) {
+            ARRAY_PUSH(&chosen, items->items[i]);
+        }
+    }
+    list_planes(painter);
+    if (painter->purpose == PURPOSE_TRANSPARENT) {
+        items_sort_far_first(&chosen, scenery, painter->lens);
+    }
+    for (size_t i = 0; i < chosen.count; i++) {
+        add_draw(painter, chosen.items[i], scenery->items.items[chosen.items[i]].is_static ? LAYER_STATIC : LAYER_MOVING);
+    }
+    if (painter->purpose != PURPOSE_TRANSPARENT) {
+        sort_keyed(&painter->draws);
+    }
+    ARRAY_FREE(&chosen);
+}
+
+static int level_of(Keyed draw) {
+    return (int)(draw.key & ((1 << LEVEL_BITS) - 1));
+}
+
+static void upload_instances(const Painter *painter) {
+    const Frame *frame = painter->shot->frame;
+    Renderer *renderer = frame->renderer;
+    bool has_motion = painter->purpose == PURPOSE_MOTION;
+    Movement camera = movement_of_view(frame->snapshot, has_motion ? painter->shot->view : NULL);
+    buffer_truncate(&renderer->instances, 0);
+    Instance *instances = buffer_extend(&renderer->instances, painter->draws.count * sizeof *instances);
+    for (size_t i = 0; i < painter->draws.count; i++) {
+        Keyed draw = painter->draws.items[i];
+        const Item *item = &painter->scenery->items.items[draw.index];
+        instances[i] = instance_of_item(item, scenery_batch(painter->scenery, item)->mesh, level_of(draw), painter->lens);
+        if (has_motion) {
+            instance_set_motion(&instances[i], item, &camera);
+        }
+    }
+    gl.BindBuffer(GL_ARRAY_BUFFER, renderer->stream_buffer);
+    gl.BufferData(GL_ARRAY_BUFFER, (GLsizeiptr)renderer->instances.size, instances, GL_STREAM_DRAW);
+}
+
+static LampSet lamps_of(const Painter *painter, Keyed draw) {
+    return painter->is_color ? lights_reaching(&painter->shot->lights, draw.index) : 0;
+}
+
+static unsigned choose_features(const Painter *painter, const Batch *batch, int level, LampSet lamps) {
+    const Shot *shot = painter->shot;
+    unsigned features = finish_features(painter, &batch->finish);
+    if (batch->mesh->type == SHAPE_PLANE) {
+        features = (features | FEATURE_PLANE) & ~(unsigned)FEATURE_DOUBLE_SIDED;
+    } else if (level == MESH_SHORTCUT) {
+        features |= batch->mesh->type == SHAPE_BOX ? FEATURE_BOX : FEATURE_SPHERE;
+    }
+    if (painter->is_color && shot->frame->stage->fog.distance > 0) {
+        features |= FEATURE_FOG;
+    }
+    if (painter->is_color && !(features & FEATURE_UNLIT)) {
+        features |= shadows_features(&shot->shadows, lamps) | (lamps ? FEATURE_LAMPS : 0);
+        features |= shot->lights.sun_count > 1 ? FEATURE_MORE_SUNS : 0;
+    }
+    if (painter->purpose == PURPOSE_SHADOW && !(features & FEATURE_CUTOUT)) {
+        features &= FEATURE_SPHERE;
+    }
+    return features;
+}
+
+static void use_program(Painter *painter, unsigned features, const NamedShader *shader) {
+    if (painter->program && painter->features == features && painter->shader == shader) {
+        return;
+    }
+    const Shot *shot = painter->shot;
+    ProgramRecipe recipe = {"model.vert", fragment_shaders[painter->purpose], features, shader ? shader->name : NULL,
+                            shader ? &shader->shader : NULL};
+    painter->program = frame_use_program(shot->frame, painter->lens, recipe);
+    painter->features = features;
+    painter->shader = shader;
+    if (painter->program && painter->is_color) {
+        sky_set_uniforms(shot->frame->stage, painter->program);
+        lights_set_sun_uniforms(&shot->lights, painter->program);
+        shadows_set_sun_uniforms(&shot->shadows, painter->program);
+    }
+}
+
+static void apply_finish(const Painter *painter, const Finish *finish) {
+    Frame *frame = painter->shot->frame;
+    GLuint program = painter->program;
+    uniform_vec2(program, "uv_scale", finish->uv_scale[0], finish->uv_scale[1]);
+    uniform_float(program, "handedness", finish->mirrored ? -1 : 1);
+    uniform_float(program, "specular", finish->specular);
+    uniform_float(program, "shininess", finish->shininess);
+    uniform_float(program, "reflection", finish->reflection);
+    uniform_float(program, "cutoff", finish->cutoff);
+    uniform_vec3(program, "emissive", finish->emissive);
+    uniform_floats(program, "parameters", finish->parameters, SHADER_PARAMETER_COUNT);
+    if (painter->features & (FEATURE_TEXTURED | FEATURE_USER_SURFACE)) {
+        GLuint texture = finish->image ? texture_of_image(&frame->renderer->textures, finish->image)
+                                       : monitor_texture(frame, finish->view);
+        Sampling smooth = finish->view ? SAMPLING_CLAMPED : SAMPLING_SMOOTH;
+        texture_bind(&frame->renderer->samplers, UNIT_IMAGE, texture, finish->pixelated ? SAMPLING_PIXELATED : smooth);
+    }
+    bool is_square = painter->features & (FEATURE_PLANE | FEATURE_SPHERE);
+    gl_switch(GL_CULL_FACE, !is_square && !(finish->features & FEATURE_DOUBLE_SIDED));
+    // Clip space has y down, which turns every triangle round.
+    gl.FrontFace(finish->mirrored ? GL_CCW : GL_CW);
+}
+
+static void draw_run(Painter *painter, size_t first, size_t count) {
+    Frame *frame = painter->shot->frame;
+    Keyed draw = painter->draws.items[first];
+    const Batch *batch = scenery_batch(painter->scenery, &painter->scenery->items.items[draw.index]);
+    LampSet lamps = lamps_of(painter, draw);
+    unsigned features = choose_features(painter, batch, level_of(draw), lamps);
+    use_program(painter, features, features & FEATURE_USER_SURFACE ? batch->finish.shader : NULL);
+    if (!painter->program) {
+        return;
+    }
+    apply_finish(painter, &batch->finish);
+    if (features & FEATURE_LAMPS) {
+        lights_set_lamp_uniforms(&painter->shot->lights, lamps, painter->lens->eye, painter->program);
+        shadows_set_spot_uniforms(&painter->shot->shadows, lamps, painter->program);
+        frame->stats->light_links += count * (size_t)__builtin_popcountll(lamps);
+    }
+    const MeshLevel *level = mesh_level(batch->mesh, level_of(draw));
+    gl.BindVertexArray(level->vertex_array);
+    gl.BindBuffer(GL_ARRAY_BUFFER, frame->renderer->stream_buffer);
+    instances_bind(first);
+    bool is_lines = mesh_is_lines(batch->mesh);
+    gl.DrawElementsInstanced(is_lines ? GL_LINES : GL_TRIANGLES, level->index_count, GL_UNSIGNED_INT, NULL,
+                             (GLsizei)count);
+    frame->stats->draws++;
+    frame->stats->triangles += is_lines ? 0 : count * (size_t)level->index_count / 3;
+}
+
+void models_draw(Shot *shot, const Lens *lens, const ItemList *items, Purpose purpose) {
+    Painter painter = {.shot = shot,
+                       .scenery = &shot->frame->renderer->scenery,
+                       .lens = lens,
+                       .purpose = purpose,
+                       .is_color = purpose == PURPOSE_OPAQUE || purpose == PURPOSE_TRANSPARENT};
+    list_draws(&painter, items);
+    if (painter.draws.count > 0) {
+        upload_instances(&painter);
+    }
+    const Keyed *draws = painter.draws.items;
+    for (size_t first = 0, end = 1; first < painter.draws.count; first = end++) {
+        while (end < painter.draws.count && draws[end].key == draws[first].key &&
+               lamps_of(&painter, draws[end]) == lamps_of(&painter, draws[first])) {
+            end++;
+        }
+        draw_run(&painter, first, end - first);
+    }
+    ARRAY_FREE(&painter.draws);
+}

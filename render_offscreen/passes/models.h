@@ -1,0 +1,15 @@
+// Draws items: one instanced draw for each run that shares a mesh, a finish and a set of lamps.
+#pragma once
+
+#include "render_offscreen/passes/frame.h"
+
+typedef enum Purpose {
+    PURPOSE_OPAQUE,
+    PURPOSE_TRANSPARENT,
+    PURPOSE_SHADOW,
+    PURPOSE_SENSOR,
+    PURPOSE_MOTION,
+} Purpose;
+
+// Draws those of `items`, which are sorted near first, that belong in such a pass; and the planes that do.
+void models_draw(Shot *shot, const Lens *lens, const ItemList *items, Purpose purpose);

@@ -1,0 +1,78 @@
+#include "render_offscreen/passes/monitors.h"
+
+#include "render_offscreen/passes/picture.h"
+#include "render_offscreen/view_camera.h"
+
+enum {
+    MAX_MONITORS = 16
+};
+
+static Monitor *find_monitor(const Frame *frame, const View *view) {
+    for (size_t i = 0; i < frame->monitors.count; i++) {
+        if (frame->monitors.items[i].view == view) {
+            return &frame->monitors.items[i];
+        }
+    }
+    return NULL;
+}
+
+// The monitors that are still being drawn are the chain that led here.
+static void fail_with_cycle(Frame *frame, const Monitor *start) {
+    Buffer chain = {0};
+    for (const Monitor *monitor = start; monitor < frame->monitors.items + frame->monitors.count; monitor++) {
+        if (!monitor->is_done) {
+            buffer_printf(&chain, "\"%s\" sees a monitor of ", monitor->view->name);
+        }
+    }
+    error_set(frame->error, ERROR_INVALID, "views form a cycle: %s\"%s\"", buffer_text(&chain), start->view->name);
+    frame->failed = true;
+    buffer_free(&chain);
+}
+
+static void draw_monitor(Frame *frame, const View *view) {
+    if (frame->monitors.count == MAX_MONITORS) {
+        error_set(frame->error, ERROR_LIMIT, "a frame shows at most %d views on monitors", MAX_MONITORS);
+        frame->failed = true;
+        return;
+    }
+    size_t index = frame->monitors.count;
+    ARRAY_PUSH(&frame->monitors, (Monitor){.view = view});
+    Camera camera;
+    // The screen of a camera whose body has gone is black.
+    if (view_camera(frame->snapshot, view->name, NULL, &camera, NULL)) {
+        Shot shot;
+        shot_start(&shot, frame, &camera, 1);
+        shot.view = view;
+        shot.is_monitor = true;
+        Target *picture = picture_draw(&shot);
+        shot_finish(&shot);
+        texture_bind_to_edit(GL_TEXTURE_2D, picture->texture);
+        gl.GenerateMipmap(GL_TEXTURE_2D);
+        frame->monitors.items[index].picture = picture;
+        frame->stats->monitors++;
+    }
+    frame->monitors.items[index].is_done = true;
+}
+
+static void draw_monitors_on(Frame *frame, const ItemList *items) {
+    const Scenery *scenery = &frame->renderer->scenery;
+    for (size_t i = 0; i < items->count && !frame->failed; i++) {
+        const View *view = scenery_batch(scenery, &scenery->items.items[items->items[i]])->finish.view;
+        const Monitor *monitor = view ? find_monitor(frame, view) : NULL;
+        if (view && !monitor) {
+            draw_monitor(frame, view);
+        } else if (monitor && !monitor->is_done) {
+            fail_with_cycle(frame, monitor);
+        }
+    }
+}
+
+void monitors_draw(const Shot *shot) {
+    draw_monitors_on(shot->frame, &shot->in_view);
+    draw_monitors_on(shot->frame, &shot->frame->renderer->scenery.planes);
+}
+
+GLuint monitor_texture(const Frame *frame, const View *view) {
+    const Monitor *monitor = find_monitor(frame, view);
+    return monitor && monitor->picture ? monitor->picture->texture : 0;
+}

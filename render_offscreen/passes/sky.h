@@ -1,0 +1,11 @@
+// The background, and the light and fog that come with it.
+#pragma once
+
+#include "render_offscreen/passes/frame.h"
+
+// Fills the bound colour target with the colour of the horizon.
+void sky_clear(const Stage *stage);
+// Wherever nothing opaque is. `target_is_clear` says that those pixels are as sky_clear left them.
+void sky_draw(Shot *shot, bool target_is_clear);
+// For sky.glsl, and the ambient light.
+void sky_set_uniforms(const Stage *stage, GLuint program);

@@ -1,0 +1,104 @@
+#include "render_offscreen/passes/target_list.h"
+
+#include <stdio.h>
+
+#include "render_offscreen/encode/false_color.h"
+#include "render_offscreen/srgb.h"
+
+// Each layer of an array is an entry, named "NAME.LAYER".
+typedef struct Entry {
+    const Target *target;
+    int layer;
+    TargetStats stats;
+} Entry;
+
+typedef struct Entries {
+    Entry items[RENDER_MAX_TARGETS];
+    size_t count;
+} Entries;
+
+static void add_entries(Entries *entries, const Target *target, int layers) {
+    for (int layer = 0; target && target->name[0] && layer < layers && entries->count < RENDER_MAX_TARGETS; layer++) {
+        Entry *entry = &entries->items[entries->count++];
+        *entry = (Entry){target, layer, {"", target_format_name(target->format), target->width, target->height}};
+        if (target->layers) {
+            snprintf(entry->stats.name, sizeof entry->stats.name, "%.60s.%c", target->name, '0' + layer);
+        } else {
+            memcpy(entry->stats.name, target->name, sizeof target->name);
+        }
+    }
+}
+
+static Entries list_entries(const Renderer *renderer) {
+    Entries entries = {0};
+    for (size_t i = 0; i < renderer->targets.targets.count; i++) {
+        add_entries(&entries, renderer->targets.targets.items[i], 1);
+    }
+    for (int i = 0; i < KEPT_SHADOW_SETS; i++) {
+        add_entries(&entries, renderer->shadows.sets[i].maps, renderer->shadows.sets[i].layers_in_use);
+    }
+    return entries;
+}
+
+void target_list_write(const Renderer *renderer, RenderStats *stats) {
+    Entries entries = list_entries(renderer);
+    for (; stats->target_count < entries.count; stats->target_count++) {
+        stats->targets[stats->target_count] = entries.items[stats->target_count].stats;
+    }
+}
+
+// From dark at the farthest depth to white at the nearest, and black where nothing is.
+static void shade_depths(const float *depths, size_t count, uint8_t *pixels) {
+    float low = 1;
+    float high = 0;
+    for (size_t i = 0; i < count; i++) {
+        low = depths[i] > 0 ? MIN(low, depths[i]) : low;
+        high = MAX(high, depths[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        int grey = depths[i] > 0 ? (int)(40 + 215 * (depths[i] - low) / MAX(high - low, 1e-20f)) : 0;
+        memset(pixels + 4 * i, grey, 3);
+    }
+}
+
+static void encode_light(const float *light, size_t count, uint8_t *pixels) {
+    for (size_t i = 0; i < 3 * count; i++) {
+        pixels[i / 3 * 4 + i % 3] = srgb_byte_from_linear(light[i] > 0 ? light[i] : 0);
+    }
+}
+
+static uint8_t *read_picture(TargetPool *pool, const Target *target, int layer) {
+    if (target->format == FORMAT_SRGB8) {
+        return target_read(pool, target, 0, GL_RGBA, GL_UNSIGNED_BYTE, 4);
+    }
+    size_t count = (size_t)target->width * (size_t)target->height;
+    uint8_t *pixels = memset(memory_resize(NULL, count, 4), 255, count * 4);
+    void *values = NULL;
+    if (target->format == FORMAT_DEPTH32F) {
+        values = target_read(pool, target, layer, GL_DEPTH_COMPONENT, GL_FLOAT, sizeof(float));
+        shade_depths(values, count, pixels);
+    } else if (target->format == FORMAT_R32F) {
+        values = target_read(pool, target, 0, GL_RED, GL_FLOAT, sizeof(float));
+        false_color_depth(values, count, pixels);
+    } else if (target->format == FORMAT_R32UI) {
+        values = target_read(pool, target, 0, GL_RED_INTEGER, GL_UNSIGNED_INT, sizeof(uint32_t));
+        false_color_ids(values, count, pixels);
+    } else {
+        values = target_read(pool, target, 0, GL_RGB, GL_FLOAT, 3 * sizeof(float));
+        (target->format == FORMAT_RGBA32F ? false_color_normals : encode_light)(values, count, pixels);
+    }
+    free(values);
+    return pixels;
+}
+
+bool target_list_read(Renderer *renderer, const char *name, RenderResult *result, Error *error) {
+    Entries entries = list_entries(renderer);
+    for (const Entry *entry = entries.items; entry < entries.items + entries.count; entry++) {
+        if (text_equal(entry->stats.name, name)) {
+            *result = (RenderResult){entry->target->width, entry->target->height,
+                                     .color = read_picture(&renderer->targets, entry->target, entry->layer)};
+            return true;
+        }
+    }
+    return error_set(error, ERROR_NOT_FOUND, "the latest frame has no target \"%s\"", name);
+}

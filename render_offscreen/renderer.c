@@ -1,0 +1,184 @@
+#include "render_offscreen/renderer.h"
+
+#include "base/clock.h"
+#include "base/limits.h"
+#include "render_offscreen/passes/picture.h"
+#include "render_offscreen/passes/sensors.h"
+#include "render_offscreen/passes/target_list.h"
+
+Renderer *renderer_create(GlBackend backend, Error *error) {
+    GlContext *context = gl_context_create(backend, error);
+    if (!context) {
+        return NULL;
+    }
+    Renderer *renderer = NEW(Renderer);
+    renderer->context = context;
+    samplers_create(&renderer->samplers);
+    gl.GenBuffers(1, &renderer->stream_buffer);
+    gl.GenVertexArrays(1, &renderer->screen_array);
+    gl.GenVertexArrays(1, &renderer->overlay_array);
+    gl.ClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
+    gl.Enable(GL_FRAMEBUFFER_SRGB);
+    gl.Disable(GL_DITHER);
+    gl.BlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
+    return renderer;
+}
+
+static void free_scratch(Renderer *renderer) {
+    scenery_free(&renderer->scenery);
+    cell_tree_free(&renderer->cells);
+    buffer_free(&renderer->instances);
+}
+
+void renderer_destroy(Renderer *renderer) {
+    if (!renderer) {
+        return;
+    }
+    free_scratch(renderer);
+    cache_free(&renderer->meshes);
+    cache_free(&renderer->textures);
+    cache_free(&renderer->programs);
+    target_pool_free(&renderer->targets);
+    shadow_cache_free(&renderer->shadows);
+    gl_context_destroy(renderer->context);
+    free(renderer);
+}
+
+const GlFacts *renderer_facts(const Renderer *renderer) {
+    return gl_context_facts(renderer->context);
+}
+
+// Models go first, since they hold their textures.
+static void sweep_caches(Renderer *renderer) {
+    cache_sweep(&renderer->meshes);
+    cache_sweep(&renderer->textures);
+    cache_sweep(&renderer->programs);
+}
+
+void renderer_collect(Renderer *renderer) {
+    sweep_caches(renderer);
+    target_pool_trim(&renderer->targets);
+    free_scratch(renderer);
+}
+
+static int samples_a_side(const RenderRequest *request) {
+    return request->aa > 1 && request->outputs & RENDER_COLOR ? 2 : 1;
+}
+
+static bool check_size(const Renderer *renderer, const RenderRequest *request, Error *error) {
+    const Camera *camera = &request->camera;
+    ASSERT(camera->width > 0 && camera->height > 0);
+    int64_t side = (int64_t)MAX(camera->width, camera->height) * samples_a_side(request);
+    const char *doubled = samples_a_side(request) > 1 ? ", and aa=2 draws twice the size" : "";
+    if (side > limits.frame_side) {
+        return error_set(error, ERROR_LIMIT, "a frame has at most %lld pixels a side (--max-frame-side)%s",
+                         (long long)limits.frame_side, doubled);
+    }
+    int most = renderer_facts(renderer)->max_texture_size;
+    return side <= most || error_set(error, ERROR_LIMIT, "this OpenGL draws at most %d pixels a side%s", most, doubled);
+}
+
+static void start_frame(Frame *frame) {
+    Renderer *renderer = frame->renderer;
+    const RenderRequest *request = frame->request;
+    sweep_caches(renderer);
+    renderer->meshes.frame++;
+    renderer->textures.frame++;
+    renderer->programs.frame++;
+    target_pool_start_frame(&renderer->targets);
+    shadow_cache_start_frame(&renderer->shadows);
+    scenery_gather(&renderer->scenery, &renderer->meshes, request->snapshot, request->ghost,
+                   request->camera.pose.position);
+    cell_tree_build(&renderer->cells, &renderer->scenery);
+}
+
+static void draw_color(Frame *frame, RenderResult *result) {
+    Shot shot;
+    shot_start(&shot, frame, &frame->request->camera, samples_a_side(frame->request));
+    shot.view = frame->request->view;
+    const Target *picture = picture_draw(&shot);
+    frame_begin_pass(frame);
+    result->color = target_read(&frame->renderer->targets, picture, 0, GL_RGBA, GL_UNSIGNED_BYTE, 4);
+    shot_end_pass(&shot, "read", picture);
+    shot_finish(&shot);
+}
+
+static void finish_stats(const Frame *frame) {
+    const Renderer *renderer = frame->renderer;
+    RenderStats *stats = frame->stats;
+    stats->cells = renderer->cells.cells.count;
+    stats->models = renderer->scenery.items.count;
+    stats->lights = frame->stage->lights.count;
+    stats->cached_meshes = renderer->meshes.entries.count;
+    stats->cached_textures = renderer->textures.entries.count;
+    stats->cached_programs = renderer->programs.entries.count;
+    stats->cached_bytes = cache_bytes(&renderer->meshes) + cache_bytes(&renderer->textures) +
+                          target_pool_bytes(&renderer->targets) + shadow_cache_bytes(&renderer->shadows);
+    target_list_write(renderer, stats);
+}
+
+static bool check_gl(Error *error) {
+    GLenum code = gl.GetError();
+    while (gl.GetError() != GL_NO_ERROR) {
+    }
+    if (code == GL_OUT_OF_MEMORY) {
+        return error_set(error, ERROR_SYSTEM, "OpenGL ran out of memory for this frame");
+    }
+    return code == GL_NO_ERROR || error_set(error, ERROR_SYSTEM, "OpenGL failed with error 0x%04x", code);
+}
+
+bool renderer_draw(Renderer *renderer, const RenderRequest *request, RenderResult *result, Error *error) {
+    int64_t start = clock_nanoseconds();
+    *result = (RenderResult){.width = request->camera.width, .height = request->camera.height};
+    if (!check_size(renderer, request, error)) {
+        return false;
+    }
+    Frame frame = {renderer, request, request->snapshot, request->snapshot->stage, .stats = &result->stats,
+                   .error = error};
+    start_frame(&frame);
+    if (request->outputs & (RENDER_DEPTH | RENDER_IDS | RENDER_NORMALS)) {
+        sensors_draw(&frame, result);
+    }
+    if (request->outputs & RENDER_COLOR) {
+        draw_color(&frame, result);
+    }
+    finish_stats(&frame);
+    ARRAY_FREE(&frame.monitors);
+    result->stats.seconds = (double)(clock_nanoseconds() - start) * 1e-9;
+    if (!check_gl(frame.failed ? NULL : error) || frame.failed) {
+        render_result_free(result);
+        return false;
+    }
+    return true;
+}
+
+void render_result_free(RenderResult *result) {
+    free(result->color);
+    free(result->depth);
+    free(result->ids);
+    free(result->normals);
+    *result = (RenderResult){0};
+}
+
+bool renderer_check_stage(Renderer *renderer, const Stage *stage, Error *error) {
+    const NamedShader *shaders = stage->shaders.items;
+    // Checks count as frames, so that a stream of edits cannot pile programs up.
+    cache_sweep(&renderer->programs);
+    renderer->programs.frame++;
+    for (size_t i = 0; i < stage->shaders.count; i++) {
+        ProgramRecipe recipe = {"screen.vert", "post.glsl", 0, shaders[i].name, &shaders[i].shader};
+        if (shaders[i].shader.type == SHADER_MATERIAL) {
+            recipe.vertex = "model.vert";
+            recipe.fragment = "color.frag";
+            recipe.features = FEATURE_USER_SURFACE;
+        }
+        if (!program_get(&renderer->programs, &recipe, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool renderer_read_target(Renderer *renderer, const char *name, RenderResult *result, Error *error) {
+    return target_list_read(renderer, name, result, error);
+}

@@ -1,0 +1,181 @@
+#include "render_offscreen/scenery/finish.h"
+
+#include "render_offscreen/srgb.h"
+#include "sim/assets/image.h"
+
+_Static_assert(sizeof(Finish) == offsetof(Finish, unused) + sizeof(uint32_t), "a Finish has no padding");
+
+static const Color body_colors[] = {
+    {0.91f, 0.36f, 0.30f, 1}, {0.25f, 0.55f, 0.87f, 1}, {0.96f, 0.73f, 0.24f, 1}, {0.30f, 0.72f, 0.48f, 1},
+    {0.62f, 0.45f, 0.83f, 1}, {0.95f, 0.55f, 0.22f, 1}, {0.20f, 0.72f, 0.76f, 1}, {0.91f, 0.47f, 0.65f, 1},
+    {0.62f, 0.76f, 0.28f, 1}, {0.36f, 0.41f, 0.78f, 1}, {0.72f, 0.52f, 0.36f, 1},
+};
+static const Color ground_color = {0.70f, 0.71f, 0.70f, 1};
+static const Color terrain_color = {0.52f, 0.63f, 0.40f, 1};
+static const Color static_color = {0.80f, 0.78f, 0.73f, 1};
+static const Color sensor_color = {0.25f, 0.85f, 0.60f, 0.3f};
+static const Color ghost_color = {1, 0.25f, 0.85f, 0.4f};
+static const Color white = {1, 1, 1, 1};
+
+Paint paint_inherit(const Paint *parent, const Paint *child) {
+    if (child->material || child->material_name) {
+        // A material of its own is not dyed by the parent's colour or texture.
+        return *child;
+    }
+    Paint paint = *parent;
+    if (child->has_color) {
+        paint.has_color = true;
+        paint.color = child->color;
+    }
+    if (texture_source_is_set(child->texture)) {
+        paint.texture = child->texture;
+    }
+    return paint;
+}
+
+static Color default_color(const Body *body, const Mesh *mesh) {
+    if (body && body->properties.sensor) {
+        return sensor_color;
+    }
+    if (body && body->properties.motion != MOTION_STATIC) {
+        return body_colors[body->id % COUNT_OF(body_colors)];
+    }
+    if (mesh->type == SHAPE_PLANE) {
+        return ground_color;
+    }
+    return mesh->type == SHAPE_HEIGHTFIELD ? terrain_color : static_color;
+}
+
+static Material material_of_file(const ModelMaterial *own) {
+    static const Transparency transparencies[] = {
+        [ALPHA_OPAQUE] = TRANSPARENCY_OPAQUE,
+        [ALPHA_CUTOUT] = TRANSPARENCY_CUTOUT,
+        [ALPHA_BLEND] = TRANSPARENCY_BLEND,
+    };
+    Material material = default_material;
+    material.has_color = true;
+    material.color = own->color;
+    material.texture.image = own->texture;
+    material.specular = own->specular;
+    material.shininess = MAX(own->shininess, 1);
+    material.emissive = own->emissive;
+    material.transparency = transparencies[own->alpha_mode];
+    material.cutoff = own->alpha_cutoff;
+    material.double_sided = own->double_sided;
+    return material;
+}
+
+static Material choose_material(const Stage *stage, const Paint *paint, const Mesh *mesh) {
+    const ModelMaterial *own = mesh->part && !mesh->part->material.is_default ? &mesh->part->material : NULL;
+    const Material *given =
+        paint->material_name ? stage_find_material(stage, paint->material_name, NULL) : paint->material;
+    Material material = given ? *given : own ? material_of_file(own) : default_material;
+    if (given && own && !given->has_color && !texture_source_is_set(given->texture)) {
+        material.has_color = true;
+        material.color = own->color;
+        material.texture.image = own->texture;
+    }
+    if (!given && (mesh->type == SHAPE_PLANE || mesh->type == SHAPE_HEIGHTFIELD)) {
+        material.specular = 0;
+    }
+    bool has_texture = texture_source_is_set(paint->texture);
+    if (has_texture) {
+        material.texture = paint->texture;
+        material.has_color = given && given->has_color;
+    }
+    if (paint->has_color) {
+        material.has_color = true;
+        material.color = paint->color;
+    }
+    if (!given && (has_texture || material.color.a < 1) && material.transparency == TRANSPARENCY_OPAQUE &&
+        (has_texture || paint->has_color)) {
+        material.transparency = TRANSPARENCY_AUTO;
+    }
+    return material;
+}
+
+static unsigned alpha_features(const Material *material, const Asset *image) {
+    if (material->transparency != TRANSPARENCY_AUTO) {
+        return material->transparency == TRANSPARENCY_BLEND    ? FEATURE_BLENDED
+               : material->transparency == TRANSPARENCY_CUTOUT ? FEATURE_CUTOUT
+                                                               : 0;
+    }
+    if (material->color.a < 1) {
+        return FEATURE_BLENDED;
+    }
+    return image && image->image->has_alpha ? FEATURE_CUTOUT : 0;
+}
+
+static unsigned surface_features(const Finish *finish, const Material *material, const Mesh *mesh) {
+    unsigned features = alpha_features(material, finish->image);
+    bool is_textured = finish->image || finish->view;
+    bool is_open = mesh->model && !mesh->model->is_closed;
+    features |= is_textured ? FEATURE_TEXTURED : 0;
+    features |= material->tile > 0 && mesh->type != SHAPE_PLANE && mesh->type != SHAPE_HEIGHTFIELD ? FEATURE_TILED : 0;
+    features |= mesh->model && mesh->model->has_vertex_colors ? FEATURE_VERTEX_COLORS : 0;
+    features |= material->double_sided || is_open ? FEATURE_DOUBLE_SIDED : 0;
+    features |= material->unlit || mesh_is_lines(mesh) ? FEATURE_UNLIT : 0;
+    features |= finish->specular > 0 ? FEATURE_SPECULAR : 0;
+    features |= vec3_is_zero(finish->emissive) ? 0 : FEATURE_EMISSIVE;
+    features |= finish->reflection > 0 ? FEATURE_REFLECTIVE : 0;
+    features |= finish->shader ? FEATURE_USER_SURFACE | FEATURE_SPECULAR | FEATURE_EMISSIVE : 0;
+    return features;
+}
+
+static void set_uv_scale(Finish *finish, const Material *material, const Mesh *mesh) {
+    for (int axis = 0; axis < 2; axis++) {
+        float metres = mesh->type == SHAPE_HEIGHTFIELD ? mesh->geometry->entry.shape->heightfield.size[axis] : 1;
+        finish->uv_scale[axis] = material->tile > 0 ? metres / material->tile : material->repeat[axis];
+    }
+}
+
+static void store_color(Color color, float linear[4]) {
+    Vec3 light = srgb_color_to_linear(color);
+    linear[0] = light.x;
+    linear[1] = light.y;
+    linear[2] = light.z;
+    linear[3] = color.a;
+}
+
+static const NamedShader *find_shader(const Stage *stage, const char *name) {
+    const Shader *shader = name ? stage_find_shader(stage, name, NULL) : NULL;
+    return shader ? (const NamedShader *)((const char *)shader - offsetof(NamedShader, shader)) : NULL;
+}
+
+Finish finish_resolve(const Stage *stage, const Body *body, const Paint *paint, const Mesh *mesh, float color[4]) {
+    Material material = choose_material(stage, paint, mesh);
+    TextureSource texture = stage_resolve_texture(stage, material.texture);
+    bool is_painted = texture.image || texture.view || (mesh->model && mesh->model->has_vertex_colors);
+    if (!material.has_color) {
+        material.color = is_painted ? white : default_color(body, mesh);
+    }
+    store_color(material.color, color);
+    Finish finish = {
+        .image = texture.image,
+        .view = texture.view ? stage_find_view(stage, texture.view, NULL) : NULL,
+        .shader = find_shader(stage, material.shader),
+        .specular = material.specular,
+        .shininess = material.shininess,
+        .reflection = material.reflection,
+        .cutoff = material.cutoff,
+        .emissive = vec3_scale(srgb_color_to_linear(material.emissive), material.emissive_strength),
+        .pixelated = material.pixelated,
+    };
+    for (int i = 0; i < SHADER_PARAMETER_COUNT; i++) {
+        finish.parameters[i] = material.parameters[i];
+    }
+    set_uv_scale(&finish, &material, mesh);
+    finish.features = surface_features(&finish, &material, mesh);
+    if (mesh->type == SHAPE_PLANE && !material.has_color && !is_painted && !finish.shader) {
+        finish.features |= FEATURE_CHECKERED;
+    }
+    bool is_blended = finish.features & FEATURE_BLENDED;
+    finish.casts_shadows = material.casts_shadows && !is_blended && mesh->type != SHAPE_PLANE;
+    finish.is_sensed = !(is_blended && body && body->properties.sensor);
+    return finish;
+}
+
+Finish finish_ghost(const Mesh *mesh, float color[4]) {
+    store_color(ghost_color, color);
+    return (Finish){.features = FEATURE_BLENDED | (mesh_is_lines(mesh) ? FEATURE_UNLIT : 0), .shininess = 1};
+}

@@ -1,0 +1,37 @@
+// Works out what a mesh is drawn with, from its body, its paint, its file's own material and the stage.
+#pragma once
+
+#include "render_offscreen/geometry/mesh.h"
+#include "render_offscreen/gl/program.h"
+#include "sim/looks/stage.h"
+#include "sim/world/entity.h"
+
+// All that must be equal for two meshes to share a draw. It has no padding and its pointers are the
+// stage's own, so equal finishes are equal bytes.
+typedef struct Finish {
+    const Asset *image;
+    const View *view; // shown instead of an image
+    const NamedShader *shader;
+    unsigned features; // of program.h
+    float uv_scale[2];
+    float specular, shininess, reflection, cutoff;
+    Vec3 emissive; // linear
+    float parameters[SHADER_PARAMETER_COUNT];
+    bool pixelated, casts_shadows;
+    bool is_sensed; // shows in depth, ids and normals
+    bool mirrored;
+    uint32_t unused;
+} Finish;
+
+// Whether a surface is the same all over, so that a box or a sphere can be drawn by its shortcut.
+static inline bool features_are_plain(unsigned features) {
+    return !(features & (FEATURE_TEXTURED | FEATURE_USER_SURFACE | FEATURE_DOUBLE_SIDED));
+}
+
+// `body` is NULL for scenery. `color` receives linear light and alpha.
+Finish finish_resolve(const Stage *stage, const Body *body, const Paint *paint, const Mesh *mesh, float color[4]);
+// For the bodies of another run, drawn over this one.
+Finish finish_ghost(const Mesh *mesh, float color[4]);
+
+// `child`, with what it leaves out taken from `parent`.
+Paint paint_inherit(const Paint *parent, const Paint *child);

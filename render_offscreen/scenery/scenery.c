@@ -1,0 +1,145 @@
+#include "render_offscreen/scenery/scenery.h"
+
+#include <string.h>
+
+#include "sim/assets/hulls.h"
+
+typedef struct Gatherer {
+    Scenery *scenery;
+    Cache *meshes;
+    const Stage *stage;
+    Map batch_numbers; // from a Batch to its index plus one
+    const BodyState *state;
+    bool is_ghost;
+} Gatherer;
+
+static uint32_t find_batch(Gatherer *gatherer, const Batch *batch) {
+    Scenery *scenery = gatherer->scenery;
+    if (scenery->items.count > 0) {
+        uint32_t latest = scenery->items.items[scenery->items.count - 1].batch;
+        // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a Batch has no padding
+        if (memcmp(&scenery->batches.items[latest], batch, sizeof *batch) == 0) {
+            return latest;
+        }
+    }
+    uintptr_t number = (uintptr_t)map_get(&gatherer->batch_numbers, batch, sizeof *batch);
+    if (number == 0) {
+        ARRAY_PUSH(&scenery->batches, *batch);
+        number = scenery->batches.count;
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        map_put(&gatherer->batch_numbers, batch, sizeof *batch, (const void *)number);
+    }
+    return (uint32_t)number - 1;
+}
+
+static void add_geometry(Gatherer *gatherer, Geometry *geometry, const Affine *transform, const Paint *paint) {
+    Scenery *scenery = gatherer->scenery;
+    const Body *body = gatherer->state ? gatherer->state->body : NULL;
+    Item item = {.transform = *transform, .state = gatherer->state};
+    item.is_static = !body || body->properties.motion == MOTION_STATIC;
+    item.is_still = item.is_static || gatherer->state->sleeping;
+    for (Mesh *mesh = geometry->meshes; mesh < geometry->meshes + geometry->mesh_count; mesh++) {
+        item.extent = extent_transform(mesh->extent, transform);
+        if (!vec3_is_finite(item.extent.center) || !vec3_is_finite(item.extent.half)) {
+            continue;
+        }
+        Batch batch = {mesh, gatherer->is_ghost ? finish_ghost(mesh, item.color)
+                                                : finish_resolve(gatherer->stage, body, paint, mesh, item.color)};
+        batch.finish.mirrored = affine_mirrors(transform);
+        item.batch = find_batch(gatherer, &batch);
+        if (mesh->type == SHAPE_PLANE) {
+            ARRAY_PUSH(&scenery->planes, (uint32_t)scenery->items.count);
+        }
+        ARRAY_PUSH(&scenery->items, item);
+    }
+}
+
+static void add_model(Gatherer *gatherer, const Asset *asset, ModelPlacement placement, const Affine *parent,
+                      const Paint *paint) {
+    const Asset *model = asset->hulls ? asset->hulls->model : asset;
+    ModelTransform placed = model_transform(model->model, placement);
+    Affine transform = {.origin = parent->origin};
+    for (int axis = 0; axis < 3; axis++) {
+        Vec3 unit = {axis == 0, axis == 1, axis == 2};
+        transform.axes[axis] = affine_direction(parent, model_transform_point(&placed, unit));
+    }
+    add_geometry(gatherer, geometry_of_model(gatherer->meshes, model), &transform, paint);
+}
+
+static void add_shape(Gatherer *gatherer, const Shape *shape, const Affine *parent, const Paint *paint) {
+    if (shape->file && shape->type != SHAPE_HEIGHTFIELD) {
+        add_model(gatherer, shape->file, shape->placement, parent, paint);
+    } else if (shape->type == SHAPE_COMPOUND) {
+        const ShapeChild *children = shape->children.items;
+        for (size_t i = 0; i < shape->children.count; i++) {
+            Affine transform = affine_move(parent, children[i].pose);
+            add_shape(gatherer, children[i].shape, &transform, paint);
+        }
+    } else {
+        Vec3 scale;
+        Geometry *geometry = geometry_of_shape(gatherer->meshes, shape, &scale);
+        Affine transform = affine_scale(parent, scale);
+        add_geometry(gatherer, geometry, &transform, paint);
+    }
+}
+
+static void add_visuals(Gatherer *gatherer, List visuals, const Affine *parent, const Paint *parent_paint) {
+    for (size_t i = 0; i < visuals.count; i++) {
+        const Visual *visual = (const Visual *)visuals.items + i;
+        Paint paint = paint_inherit(parent_paint, &visual->paint);
+        Affine moved = affine_move(parent, visual->pose);
+        Affine scaled = affine_scale(&moved, visual->placement.scale);
+        if (visual->model) {
+            add_model(gatherer, visual->model, visual->placement, &moved, &paint);
+        } else if (visual->shape) {
+            add_shape(gatherer, visual->shape, &scaled, &paint);
+        }
+        add_visuals(gatherer, visual->children, &scaled, &paint);
+    }
+}
+
+static void add_body(Gatherer *gatherer, const BodyState *state) {
+    const Look *look = state->body->look;
+    Affine transform = affine_from_pose(state->pose);
+    gatherer->state = state;
+    if (look->has_visuals) {
+        add_visuals(gatherer, look->visuals, &transform, &look->paint);
+    } else if (state->body->shape) {
+        add_shape(gatherer, state->body->shape, &transform, &look->paint);
+    }
+}
+
+static bool same_pose(Pose a, Pose b) {
+    return vec3_is_zero(vec3_sub(a.position, b.position)) && a.rotation.x == b.rotation.x &&
+           a.rotation.y == b.rotation.y && a.rotation.z == b.rotation.z && a.rotation.w == b.rotation.w;
+}
+
+static void add_ghost(const BodyState *real, const BodyState *ghost, void *gatherer) {
+    if (ghost && !(real && same_pose(real->pose, ghost->pose))) {
+        add_body(gatherer, ghost);
+    }
+}
+
+void scenery_gather(Scenery *scenery, Cache *meshes, const Snapshot *snapshot, const Snapshot *ghost, Vec3 eye) {
+    (void)eye;
+    scenery->batches.count = scenery->items.count = scenery->planes.count = 0;
+    Gatherer gatherer = {.scenery = scenery, .meshes = meshes, .stage = snapshot->stage};
+    BodyCursor cursor = {0};
+    for (const BodyState *state; (state = body_table_next(&snapshot->bodies, &cursor));) {
+        add_body(&gatherer, state);
+    }
+    gatherer.state = NULL;
+    Affine identity = affine_from_pose(pose_identity());
+    add_visuals(&gatherer, snapshot->stage->models, &identity, &(Paint){0});
+    if (ghost) {
+        gatherer.is_ghost = true;
+        body_table_compare(&snapshot->bodies, &ghost->bodies, add_ghost, &gatherer);
+    }
+    map_free(&gatherer.batch_numbers);
+}
+
+void scenery_free(Scenery *scenery) {
+    ARRAY_FREE(&scenery->batches);
+    ARRAY_FREE(&scenery->items);
+    ARRAY_FREE(&scenery->planes);
+}

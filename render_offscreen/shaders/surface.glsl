@@ -1,0 +1,105 @@
+// Finds the point of a model that a pixel shows, and what it is made of, for every kind of pass.
+#define VARYING in
+#include "lens.glsl"
+#include "material.glsl"
+#include "varyings.glsl"
+
+uniform vec2 uv_scale;
+uniform vec3 emissive;
+uniform float specular, shininess, cutoff;
+
+#if defined(SPHERE)
+vec3 find_point(inout Surface s) {
+    vec3 ray = sight_line(v_position);
+    float along = dot(v_normal, ray);
+    float square = along * along - dot(v_normal, v_normal) + 1.0;
+    if (square < 0.0) {
+        discard;
+    }
+    float travel = -along - sqrt(square);
+    s.normal = v_normal + ray * travel;
+    s.to_eye = -ray;
+    return v_position + ray * (travel * v_radius);
+}
+#elif defined(PLANE)
+vec3 find_point(inout Surface s) {
+    vec3 ray = pixel_ray(gl_FragCoord.xy);
+#ifdef ORTHOGRAPHIC
+    vec3 point = ray + lens_forward * (dot(v_normal, v_origin - ray) / dot(v_normal, lens_forward));
+#else
+    vec3 point = ray * (dot(v_normal, v_origin) / min(dot(v_normal, ray), -1e-9));
+#endif
+    s.normal = v_normal;
+    s.to_eye = -sight_line(point);
+    s.local_position = vec3(dot(point - v_origin, v_plane_x), dot(point - v_origin, v_plane_y), 0.0);
+    s.uv = vec2(s.local_position.x, -s.local_position.y) * uv_scale;
+    return point;
+}
+#else
+vec3 find_point(inout Surface s) {
+#ifdef BOX
+    s.normal = v_normal;
+#else
+    s.normal = v_normal * inversesqrt(max(dot(v_normal, v_normal), 1e-12));
+#endif
+#ifdef DOUBLE_SIDED
+    s.normal = gl_FrontFacing ? s.normal : -s.normal;
+#endif
+    s.to_eye = -sight_line(v_position);
+    s.local_position = v_local_position;
+#ifdef TILED
+    vec3 facing = abs(v_local_normal);
+    vec3 at = v_local_position;
+    vec2 upright = facing.x > facing.y ? vec2(at.y * sign(v_local_normal.x), -at.z)
+                                       : vec2(-at.x * sign(v_local_normal.y), -at.z);
+    s.uv = (facing.z >= max(facing.x, facing.y) ? vec2(at.x, -at.y) : upright) * uv_scale;
+#else
+    s.uv = v_uv;
+#endif
+    return v_position;
+}
+#endif
+
+#ifdef CHECKERED
+// From -1 to 1, in squares of side 1 that fade where a pixel is too large to show them.
+float checker(vec2 place, vec2 pixel_size) {
+    vec2 ramp = abs(fract(place * 0.5 - 0.25) - 0.5) * 4.0 - 1.0;
+    vec2 wave = clamp(ramp / pixel_size, -1.0, 1.0) * clamp(1.5 - 1.5 * pixel_size, 0.0, 1.0);
+    return wave.x * wave.y;
+}
+#endif
+
+// Returns the point, measured from the eye.
+vec3 find_surface(out Surface s) {
+    s = Surface(vec3(0.0), vec3(0.0), vec2(0.0), vec3(0.0), vec3(0.0), v_color, emissive, specular, shininess);
+    vec3 point = find_point(s);
+    s.position = eye + point;
+#ifdef TEXTURED
+    s.color *= texture(image, s.uv);
+#endif
+#ifdef VERTEX_COLORS
+    s.color *= v_vertex_color;
+#endif
+#ifdef CHECKERED
+    vec2 place = s.local_position.xy;
+    vec2 pixel_size = fwidth(place) + 1e-9;
+    s.color.rgb *= 1.0 + 0.09 * checker(place, pixel_size) + 0.025 * checker(place * 10.0, pixel_size * 40.0);
+#endif
+#ifdef USER_SURFACE
+    surface(s);
+    s.normal = normalize(s.normal);
+#endif
+#ifdef CUTOUT
+    if (s.color.a < cutoff) {
+        discard;
+    }
+#endif
+    return point;
+}
+
+// A traced sphere's depth is not that of the square it is drawn on.
+void write_depth(vec3 point) {
+#ifdef SPHERE
+    gl_FragDepth = stored_depth(dot(point, lens_forward));
+#endif
+}
