@@ -1,6 +1,7 @@
 #include "http/fetch.h"
 
 #include <time.h>
+#include <unistd.h>
 
 #include "http/exchange.h"
 #include "http/reply.h"
@@ -53,36 +54,64 @@ static ErrorKind kind_of_status(int status) {
     return kind;
 }
 
-static json_t *parse_reply(const HttpRequest *inner, Error *error) {
-    const Reply *reply = &inner->reply;
-    json_t *tree = reply->bytes ? json_loadb(reply->bytes->data, reply->bytes->size, 0, NULL) : NULL;
-    if (!tree) {
-        error_set(error, ERROR_INVALID, "%s did not give a JSON document", inner->path);
-    } else if (reply->status >= 400) {
-        const char *detail = json_string_value(json_object_get(tree, "detail"));
-        error_set(error, kind_of_status(reply->status), "%s", detail ? detail : "the request failed");
-        json_decref(tree);
-        return NULL;
+static json_t *parse_body(const Reply *reply) {
+    return reply->bytes ? json_loadb(reply->bytes->data, reply->bytes->size, 0, NULL) : NULL;
+}
+
+static bool check_status(const Reply *reply, Error *error) {
+    if (reply->status < 400) {
+        return true;
     }
-    return tree;
+    json_t *problem = parse_body(reply);
+    const char *detail = json_string_value(json_object_get(problem, "detail"));
+    error_set(error, kind_of_status(reply->status), "%s", detail ? detail : "the request failed");
+    json_decref(problem);
+    return false;
+}
+
+static void release_request(const void *request) {
+    request_release((HttpRequest *)request);
 }
 
 static void release_tree(const void *tree) {
     json_decref((json_t *)tree);
 }
 
-json_t *http_fetch_json(HttpRequest *request, const char *target, Error *error) {
+// The reply lives as long as `request`. NULL if it is an error.
+static const Reply *fetch(HttpRequest *request, const char *target, Error *error) {
     ASSERT(request->entry->route->blocking);
     HttpRequest *inner = request_create(&request->site, target);
     inner->method = "GET";
     inner->is_internal = true;
-    json_t *tree = NULL;
-    if (dispatch(inner, error) && wait_for_reply(inner, &request->cancel, error)) {
-        tree = parse_reply(inner, error);
-    }
-    request_release(inner);
+    arena_defer(&request->arena, release_request, inner);
+    bool ok = dispatch(inner, error) && wait_for_reply(inner, &request->cancel, error) &&
+              check_status(&inner->reply, error);
+    return ok ? &inner->reply : NULL;
+}
+
+json_t *http_fetch_json(HttpRequest *request, const char *target, Error *error) {
+    const Reply *reply = fetch(request, target, error);
+    json_t *tree = reply ? parse_body(reply) : NULL;
     if (tree) {
         arena_defer(&request->arena, release_tree, tree);
+    } else if (reply) {
+        error_set(error, ERROR_SYSTEM, "%s did not give a JSON document", target);
     }
     return tree;
+}
+
+bool http_fetch_file(HttpRequest *request, const char *target, size_t limit, FetchedFile *file,
+                     Error *error) {
+    *file = (FetchedFile){0};
+    const Reply *reply = fetch(request, target, error);
+    if (!reply || !reply->file.is_open) {
+        return reply != NULL;
+    }
+    char *start = arena_allocate(&request->arena, limit, 1);
+    ssize_t count = pread(reply->file.descriptor, start, limit, 0);
+    if (count < 0) {
+        return error_from_errno(error, "cannot read %s", target);
+    }
+    *file = (FetchedFile){start, (size_t)count, reply->file.size};
+    return true;
 }

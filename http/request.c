@@ -109,6 +109,10 @@ const HttpRoute *http_route(const HttpRequest *request) {
     return request->entry ? request->entry->route : NULL;
 }
 
+const HttpRouter *http_router(const HttpRequest *request) {
+    return request->site.router;
+}
+
 const char *http_path(const HttpRequest *request) {
     return request->path;
 }
@@ -139,6 +143,10 @@ Arena *http_arena(HttpRequest *request) {
 
 bool http_is_read_only(const HttpRequest *request) {
     return request->site.options.read_only;
+}
+
+bool http_needs_token(const HttpRequest *request) {
+    return request->site.options.token != NULL;
 }
 
 const JsonDocument *http_body_json(HttpRequest *request, Error *error) {

@@ -13,7 +13,10 @@
 const char *http_path_value(const HttpRequest *request, const char *name);
 // NULL if absent. Letter case in `name` is ignored.
 const char *http_header(const HttpRequest *request, const char *name);
+// NULL if no route matched.
 const HttpRoute *http_route(const HttpRequest *request);
+// The whole table, for as long as the server runs.
+const HttpRouter *http_router(const HttpRequest *request);
 // The path as it was sent, still percent-encoded, without the query.
 const char *http_path(const HttpRequest *request);
 // The relative URL of the top of the site, such as "../../". It holds under any proxy's prefix.
@@ -26,6 +29,8 @@ const Cancel *http_cancel(const HttpRequest *request);
 Arena *http_arena(HttpRequest *request);
 // Whether the server refuses changes. The guard has checked that already for all but `changes_nothing`.
 bool http_is_read_only(const HttpRequest *request);
+// Whether the server has a token. The guard has checked it already.
+bool http_needs_token(const HttpRequest *request);
 
 // Parses the body, which counts as {} when empty. The request owns the document.
 const JsonDocument *http_body_json(HttpRequest *request, Error *error);

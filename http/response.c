@@ -6,7 +6,8 @@
 #include "http/reply.h"
 
 #define PAGE_POLICY                                                                                          \
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; connect-src 'self'; "    \
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob: data:; connect-src "      \
+    "'self'; "                                                                                               \
     "base-uri 'self'; form-action 'self'; frame-ancestors 'none'"
 // Whatever is not one of our pages may hold users' bytes, so nothing in it may run.
 #define DATA_POLICY                                                                                          \

@@ -23,8 +23,12 @@ typedef struct Captures {
 
 void http_router_add(HttpRouter *router, const char *group, const HttpRoute *routes, void *context) {
     for (const HttpRoute *route = routes; route->pattern; route++) {
-        ARRAY_PUSH(router, (HttpRouterEntry){route, group, context});
+        http_router_add_one(router, group, route, context);
     }
+}
+
+void http_router_add_one(HttpRouter *router, const char *group, const HttpRoute *route, void *context) {
+    ARRAY_PUSH(router, (HttpRouterEntry){route, group, context});
 }
 
 void http_router_free(HttpRouter *router) {

@@ -69,6 +69,7 @@ typedef ARRAY(HttpRouterEntry) HttpRouter;
 
 // `routes` ends with a zeroed entry and outlives the router. `group` is a heading in the documentation.
 void http_router_add(HttpRouter *router, const char *group, const HttpRoute *routes, void *context);
+void http_router_add_one(HttpRouter *router, const char *group, const HttpRoute *route, void *context);
 void http_router_free(HttpRouter *router);
 
 const char *http_method_name(HttpMethod method);

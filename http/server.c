@@ -3,7 +3,6 @@
 #include <poll.h>
 #include <pthread.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "http/connections.h"
@@ -112,10 +111,6 @@ static bool begin_serving(HttpServer *server, const HttpOptions *options, Error 
     if (listener < 0) {
         return false;
     }
-    if (!options->token && !http_address_is_loopback(options->bind)) {
-        close(listener);
-        return error_set(error, ERROR_INVALID, "listening on %s needs a token", options->bind);
-    }
     server->daemon = connections_start_daemon(&server->connections, listener);
     if (!server->daemon) {
         return error_set(error, ERROR_SYSTEM, "cannot start the HTTP server");
@@ -129,6 +124,10 @@ static bool begin_serving(HttpServer *server, const HttpOptions *options, Error 
 
 HttpServer *http_server_start(const HttpOptions *options, const HttpRouter *router, Error *error) {
     if (options->token && !http_token_check(options->token, error)) {
+        return NULL;
+    }
+    if (!options->token && !http_address_is_loopback(options->bind)) {
+        error_set(error, ERROR_INVALID, "listening on %s needs a token", options->bind);
         return NULL;
     }
     raise_descriptor_limit();

@@ -1,0 +1,171 @@
+#include "server/api/asset_users.h"
+
+#include "base/text.h"
+#include "sim/looks/stage.h"
+
+enum {
+    USERS_TO_NAME = 12
+};
+
+typedef struct User {
+    const char *world;
+    const char *type; // "body", "material" and so on
+    const char *name;
+} User;
+
+typedef struct Uses {
+    User first[USERS_TO_NAME];
+    User latest;
+    size_t count;
+} Uses;
+
+// One user's things are all noted together, so that it counts once for each.
+typedef struct Walk {
+    Map *by_thing;
+    const Stage *stage;
+    User user;
+} Walk;
+
+static void note(Walk *walk, const void *thing) {
+    if (!thing) {
+        return;
+    }
+    Uses *uses = map_get(walk->by_thing, &thing, sizeof thing);
+    if (!uses) {
+        uses = NEW(Uses);
+        map_put(walk->by_thing, &thing, sizeof thing, uses);
+    }
+    if (uses->latest.name == walk->user.name && uses->latest.world == walk->user.world) {
+        return;
+    }
+    if (uses->count < USERS_TO_NAME) {
+        uses->first[uses->count] = walk->user;
+    }
+    uses->latest = walk->user;
+    uses->count++;
+}
+
+static void note_asset(Walk *walk, const Asset *asset) {
+    note(walk, asset);
+    for (size_t i = 0; asset && i < asset->dependency_count; i++) {
+        note_asset(walk, asset->dependencies[i]);
+    }
+}
+
+static void note_texture(Walk *walk, TextureSource source) {
+    source = stage_resolve_texture(walk->stage, source);
+    note(walk, source.image);
+    note(walk, source.view ? stage_find_view(walk->stage, source.view, NULL) : NULL);
+}
+
+static void note_shader(Walk *walk, const char *name) {
+    note(walk, name ? stage_find_shader(walk->stage, name, NULL) : NULL);
+}
+
+static void note_material(Walk *walk, const Material *material) {
+    if (material) {
+        note_texture(walk, material->texture);
+        note_shader(walk, material->shader);
+    }
+}
+
+static void note_paint(Walk *walk, const Paint *paint) {
+    const char *name = paint->material_name;
+    const Material *material = name ? stage_find_material(walk->stage, name, NULL) : paint->material;
+    note(walk, material);
+    note_material(walk, material);
+    note_texture(walk, paint->texture);
+}
+
+static void note_shape(Walk *walk, const Shape *shape) {
+    if (!shape) {
+        return;
+    }
+    note_asset(walk, shape->file);
+    const ShapeChild *children = shape->children.items;
+    for (size_t i = 0; i < shape->children.count; i++) {
+        note_shape(walk, children[i].shape);
+    }
+}
+
+static void note_visuals(Walk *walk, List list) {
+    const Visual *visuals = list.items;
+    for (size_t i = 0; i < list.count; i++) {
+        note_shape(walk, visuals[i].shape);
+        note_asset(walk, visuals[i].model);
+        note_paint(walk, &visuals[i].paint);
+        note_visuals(walk, visuals[i].children);
+    }
+}
+
+static void note_stage(Walk *walk) {
+    const Stage *stage = walk->stage;
+    const char *world = walk->user.world;
+    const NamedMaterial *materials = stage->materials.items;
+    for (size_t i = 0; i < stage->materials.count; i++) {
+        walk->user = (User){world, "material", materials[i].name};
+        note_material(walk, &materials[i].material);
+    }
+    const NamedTexture *textures = stage->textures.items;
+    for (size_t i = 0; i < stage->textures.count; i++) {
+        walk->user = (User){world, "texture", textures[i].name};
+        note_texture(walk, textures[i].source);
+    }
+    walk->user = (User){world, "stage", "scenery"};
+    note_visuals(walk, stage->models);
+    walk->user = (User){world, "stage", "frame"};
+    const Pass *passes = stage->frame.items;
+    for (size_t i = 0; i < stage->frame.count; i++) {
+        note_shader(walk, passes[i].shader);
+    }
+}
+
+static void note_world(Map *by_thing, WorldNow world) {
+    Walk walk = {by_thing, world.snapshot->stage, {world.name, "body", NULL}};
+    BodyCursor cursor = {0};
+    for (const BodyState *state; (state = body_table_next(&world.snapshot->bodies, &cursor));) {
+        walk.user.name = state->body->name;
+        note_shape(&walk, state->body->shape);
+        note_paint(&walk, &state->body->look->paint);
+        note_visuals(&walk, state->body->look->visuals);
+    }
+    note_stage(&walk);
+}
+
+void asset_users_gather(AssetUsers *users, Host *host) {
+    *users = (AssetUsers){.hosted = host_list_worlds(host)};
+    for (size_t i = 0; i < users->hosted.count; i++) {
+        HostedWorld *hosted = users->hosted.items[i];
+        WorldNow world = {hosted_world_name(hosted), hosted_world_latest(hosted, NULL)};
+        ARRAY_PUSH(&users->worlds, world);
+        note_world(&users->by_thing, world);
+    }
+}
+
+void asset_users_free(AssetUsers *users) {
+    size_t position = 0;
+    for (Uses *uses; (uses = map_next(&users->by_thing, &position));) {
+        free(uses);
+    }
+    map_free(&users->by_thing);
+    for (size_t i = 0; i < users->worlds.count; i++) {
+        snapshot_release(users->worlds.items[i].snapshot);
+    }
+    ARRAY_FREE(&users->worlds);
+    world_list_free(&users->hosted);
+}
+
+void asset_users_write(const AssetUsers *users, const void *thing, JsonWriter *json) {
+    const Uses *uses = map_get(&users->by_thing, &thing, sizeof thing);
+    size_t count = uses ? uses->count : 0;
+    jw_int(json, "user_count", (int64_t)count);
+    jw_array(json, "users");
+    for (size_t i = 0; i < MIN(count, USERS_TO_NAME); i++) {
+        jw_object(json, NULL);
+        jw_string(json, "world", uses->first[i].world);
+        jw_string(json, "type", uses->first[i].type);
+        jw_string(json, "name", uses->first[i].name);
+        jw_end(json);
+    }
+    jw_end(json);
+}

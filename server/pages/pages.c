@@ -1,0 +1,59 @@
+#include "server/pages/pages.h"
+
+#include "base/embedded.h"
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "server/api/assets_api.h"
+#include "server/api/files_api.h"
+#include "server/api/monitor_api.h"
+#include "server/pages/definitions.h"
+
+// In the order of the navigation.
+static const PageDefinition *const pages[] = {
+    &home_page,     &first_world_page, &world_page,  &body_page,       &roots_page,     &file_page,
+    &textures_page, &texture_page,     &meshes_page, &mesh_page,       &materials_page, &shaders_page,
+    &display_page,  &stats_page,       &log_page,    &recordings_page, &api_page,
+};
+
+static const char *static_file_type(const char *path) {
+    if (path_has_extension(path, ".js")) {
+        return "text/javascript; charset=utf-8";
+    }
+    if (path_has_extension(path, ".css")) {
+        return "text/css; charset=utf-8";
+    }
+    return path_has_extension(path, ".svg") ? "image/svg+xml" : HTTP_TEXT;
+}
+
+static void get_static_file(HttpRequest *request, void *context) {
+    (void)context;
+    char *path = text_format("server/web/%s", http_path_value(request, "path"));
+    const EmbeddedFile *file = embedded_find(path);
+    free(path);
+    if (!file) {
+        http_reply_problem(request, 404, "there is nothing at %s", http_path(request));
+    } else if (!http_reply_if_unchanged(request, hash_text(hash_bytes(0, file->text, file->size)).text)) {
+        Buffer body = {0};
+        buffer_append(&body, file->text, file->size);
+        http_reply(request, 200, static_file_type(file->path), &body);
+    }
+}
+
+// The login page needs its styles before there is a token.
+static const HttpRoute static_route = {HTTP_GET,
+                                       "/static/{path...}",
+                                       get_static_file,
+                                       "The inspector's scripts and styles",
+                                       .content_type = "text/*",
+                                       .needs_no_token = true};
+
+void pages_add_routes(App *app) {
+    files_api_add_routes(app);
+    assets_api_add_routes(app);
+    monitor_api_add_routes(app);
+    for (size_t i = 0; i < COUNT_OF(pages); i++) {
+        http_router_add_one(&app->router, "Pages", &pages[i]->route, NULL);
+    }
+    http_router_add_one(&app->router, "Pages", &static_route, NULL);
+}

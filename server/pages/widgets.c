@@ -1,0 +1,254 @@
+#include "server/pages/widgets.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+#include "base/text.h"
+
+const char *format_count(Page *page, int64_t count) {
+    if (count < 1000) {
+        return page_text(page, "%" PRId64, count);
+    }
+    return page_text(page, "%s,%03d", format_count(page, count / 1000), (int)(count % 1000));
+}
+
+const char *format_counted(Page *page, int64_t count, const char *noun) {
+    const char *number = format_count(page, count);
+    if (count != 1 && text_ends_with(noun, "y")) {
+        return page_text(page, "%s %.*sies", number, (int)strlen(noun) - 1, noun);
+    }
+    return page_text(page, "%s %s%s", number, noun, count == 1 ? "" : "s");
+}
+
+const char *format_bytes(Page *page, int64_t bytes) {
+    static const char *const units[] = {"B", "kB", "MB", "GB", "TB"};
+    double amount = (double)bytes;
+    size_t unit = 0;
+    for (; amount >= 999.5 && unit + 1 < COUNT_OF(units); unit++) {
+        amount /= 1000;
+    }
+    return page_text(page, "%.*f %s", unit > 0 && amount < 10, amount, units[unit]);
+}
+
+const char *format_number(Page *page, double number) {
+    if (fabs(number) >= 1000 && fabs(number) < 1e15) {
+        return page_text(page, "%s%s", number < 0 ? "-" : "", format_count(page, llround(fabs(number))));
+    }
+    return page_text(page, "%.4g", number + 0.0); // the sum turns -0 into 0
+}
+
+static void append_value(Page *page, const json_t *value, Buffer *text) {
+    size_t index = 0;
+    const char *key;
+    json_t *member;
+    if (json_is_array(value)) {
+        json_array_foreach(value, index, member) {
+            buffer_append_text(text, index > 0 ? ", " : "");
+            append_value(page, member, text);
+        }
+    } else if (json_is_object(value)) {
+        json_object_foreach((json_t *)value, key, member) {
+            buffer_printf(text, "%s%s ", index++ > 0 ? " · " : "", key);
+            append_value(page, member, text);
+        }
+    } else if (json_is_number(value)) {
+        buffer_append_text(text, format_number(page, json_number_value(value)));
+    } else if (json_is_boolean(value)) {
+        buffer_append_text(text, json_is_true(value) ? "yes" : "no");
+    } else {
+        buffer_append_text(text, json_is_string(value) ? json_string_value(value) : "");
+    }
+}
+
+const char *format_value(Page *page, const json_t *value) {
+    enum {
+        LONGEST = 300
+    };
+    Buffer text = {0};
+    append_value(page, value, &text);
+    const char *kept =
+        page_text(page, "%.*s%s", LONGEST, text.size ? text.data : "—", text.size > LONGEST ? "…" : "");
+    buffer_free(&text);
+    return kept;
+}
+
+const char *format_time(Page *page, double unix_seconds, const char *pattern) {
+    time_t seconds = (time_t)unix_seconds;
+    struct tm parts = {0};
+    gmtime_r(&seconds, &parts);
+    char text[64] = "";
+    strftime(text, sizeof text, pattern, &parts);
+    return page_text(page, "%s", text);
+}
+
+void heading_begin(Page *page) {
+    html(page->out, "<div class=\"heading\"><div><h1>%s</h1><p>%s</p></div><div class=\"row\">", page->title,
+         http_route(page->request)->summary);
+}
+
+void heading_end(Page *page) {
+    html(page->out, "</div></div>");
+}
+
+void write_empty_state(Page *page, const char *title, const char *advice, const char *example) {
+    html(page->out, "<div class=\"empty\"><h2>%s</h2><p>%s</p>", title, advice);
+    if (example) {
+        html(page->out, "<pre>%s</pre>", example);
+    }
+    html(page->out, "</div>");
+}
+
+void write_fact(Page *page, const char *name, const char *value) {
+    html(page->out, "<dt>%s</dt><dd>%s</dd>", name, value);
+}
+
+void write_facts_of(Page *page, json_t *object) {
+    const char *key;
+    json_t *value;
+    json_object_foreach(object, key, value) {
+        if (json_is_object(value) || json_is_object(json_array_get(value, 0))) {
+            continue;
+        }
+        char *name = arena_copy_text(http_arena(page->request), key);
+        for (char *underscore = name; (underscore = strchr(underscore, '_'));) {
+            *underscore = ' ';
+        }
+        write_fact(page, name, format_value(page, value));
+    }
+}
+
+bool paging_read(Page *page, int64_t limit, Paging *paging) {
+    *paging = (Paging){.limit = limit};
+    return http_query_int(page->request, "offset", 0, INT32_MAX, &paging->offset, &page->error);
+}
+
+bool paging_shows(Paging paging, size_t index) {
+    return (int64_t)index >= paging.offset && (int64_t)index < paging.offset + paging.limit;
+}
+
+static void write_page_link(Page *page, const char *label, int64_t offset, bool is_enabled) {
+    if (is_enabled) {
+        html(page->out, "<a class=\"button\" href=\"%s\">%s</a>",
+             page_url_with(page, "offset", page_text(page, "%" PRId64, offset)), label);
+    } else {
+        html(page->out, "<span class=\"button\" aria-disabled=\"true\">%s</span>", label);
+    }
+}
+
+void write_pager(Page *page, Paging paging, int64_t total) {
+    if (paging.offset == 0 && total <= paging.limit) {
+        return;
+    }
+    int64_t end = MIN(total, paging.offset + paging.limit);
+    html(page->out, "<nav class=\"pager\" aria-label=\"Pages of the list\"><span>%s–%s of %s</span>",
+         format_count(page, MIN(paging.offset + 1, total)), format_count(page, end),
+         format_count(page, total));
+    write_page_link(page, "Previous", MAX(0, MIN(paging.offset, total) - paging.limit), paging.offset > 0);
+    write_page_link(page, "Next", end, end < total);
+    html(page->out, "</nav>");
+}
+
+void write_sort_header(Page *page, const char *label, const char *key, const char *sort,
+                       const char *class_name) {
+    bool is_ascending = text_equal(sort, key);
+    bool is_descending = sort[0] == '-' && text_equal(sort + 1, key);
+    const char *order = is_ascending ? "ascending" : is_descending ? "descending" : "none";
+    html(page->out, "<th class=\"%s\" aria-sort=\"%s\"><a href=\"%s\">%s</a></th>", class_name, order,
+         page_url_with(page, "sort", is_ascending ? page_text(page, "-%s", key) : key), label);
+}
+
+void write_editor(Page *page, const char *label, const char *text, bool is_editable) {
+    // HTML drops a newline that comes straight after the tag, so this one protects the text's own.
+    html(page->out,
+         "<div class=\"editor\"><div class=\"gutter\" aria-hidden=\"true\"></div>"
+         "<textarea aria-label=\"%s\" spellcheck=\"false\" wrap=\"off\" autocapitalize=\"off\" %s>\n%s"
+         "</textarea></div><ul class=\"problems\" aria-live=\"polite\"></ul>",
+         label, is_editable && !http_is_read_only(page->request) ? "" : "readonly", text);
+}
+
+const char *body_url(Page *page, const char *world, const char *body) {
+    return page_url(page, "worlds/%s?panel=body&select=%s", world, body);
+}
+
+void write_users(Page *page, const json_t *asset) {
+    html(page->out, "<div class=\"chips\">");
+    FOR_EACH_AT(user, asset, "users") {
+        const char *world = text_at(user, "world");
+        const char *name = text_at(user, "name");
+        const char *type = text_at(user, "type");
+        if (text_equal(type, "body")) {
+            html(page->out, "<a href=\"%s\" title=\"A body in %s\">%s</a>", body_url(page, world, name),
+                 world, name);
+        } else {
+            html(page->out, "<span title=\"In %s\"><small>%s</small> %s</span>", world, type, name);
+        }
+    }
+    int64_t unnamed = int_at(asset, "user_count") - (int64_t)count_at(asset, "users");
+    if (unnamed > 0) {
+        html(page->out, "<small>and %s more</small>", format_count(page, unnamed));
+    } else if (count_at(asset, "users") == 0) {
+        html(page->out, "<small>Nothing uses it now</small>");
+    }
+    html(page->out, "</div>");
+}
+
+const char *format_pixel_size(Page *page, const json_t *picture) {
+    return page_text(page, "%" PRId64 " × %" PRId64, int_at(picture, "width"), int_at(picture, "height"));
+}
+
+void write_tile(Page *page, Tile tile, const json_t *asset) {
+    html(page->out,
+         "<article class=\"card tile\"><a href=\"%s\"><span class=\"picture\">"
+         "<img class=\"checkered\" src=\"%s\" alt=\"\" loading=\"lazy\"></span><h2>%s</h2></a><p>%s</p>",
+         tile.link, tile.picture, tile.name, tile.facts);
+    if (asset) {
+        write_users(page, asset);
+    }
+    html(page->out, "</article>");
+}
+
+const char *world_state_name(const json_t *status) {
+    if (flag_at(status, "halted")) {
+        return "Halted";
+    }
+    if (flag_at(status, "recorded")) {
+        return "Recorded";
+    }
+    return flag_at(status, "paused") ? "Paused" : "Running";
+}
+
+const char *first_world_name(const json_t *worlds) {
+    const json_t *first = json_array_get(json_object_get(worlds, "worlds"), 0);
+    return first ? text_at(first, "name") : NULL;
+}
+
+void write_world_chooser(Page *page, const char *action, const json_t *worlds, const char *chosen) {
+    if (count_at(worlds, "worlds") < 2) {
+        return;
+    }
+    html(page->out,
+         "<form class=\"row\" action=\"%s\"><select name=\"world\" aria-label=\"World\" data-submit>",
+         action);
+    FOR_EACH_AT(world, worlds, "worlds") {
+        const char *name = text_at(world, "name");
+        html(page->out, "<option value=\"%s\" %s>%s</option>", name,
+             text_equal(name, chosen) ? "selected" : "", name);
+    }
+    html(page->out, "</select><noscript><button>Show</button></noscript></form>");
+}
+
+void write_choice(Page *page, const char *parameter, const char *value, const char *label) {
+    bool is_chosen = text_equal(page_query(page, parameter, ""), value ? value : "");
+    html(page->out, "<a class=\"button\" href=\"%s\" aria-current=\"%s\">%s</a>",
+         page_url_with(page, parameter, value), is_chosen ? "true" : "false", label);
+}
+
+void write_icon_button(Page *page, const char *id, const char *classes, const char *icon, const char *label) {
+    html(page->out,
+         "<button type=\"button\" id=\"%s\" class=\"square %s\" title=\"%s\" aria-label=\"%s\">"
+         "<i class=\"icon %s\"></i></button>",
+         id, classes, label, label, icon);
+}

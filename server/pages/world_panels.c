@@ -1,0 +1,187 @@
+#include "server/pages/world_panels.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/text.h"
+#include "server/pages/widgets.h"
+
+enum {
+    JOINTS_A_PAGE = 30,
+    EVENTS_TO_SHOW = 100,
+    EVENT_WINDOW_TICKS = 600
+};
+
+void write_body_link(Page *page, const char *name) {
+    if (!*name) {
+        html(page->out, "<span class=\"muted\">the world</span>");
+        return;
+    }
+    const char *changes[] = {"select", name, "panel", "body", "offset", page_query(page, "offset", NULL),
+                             NULL};
+    html(page->out, "<a href=\"%s\">%s</a>", page_url_with_all(page, changes), name);
+}
+
+void write_plot(Page *page, const char *query) {
+    html(page->out, "<div data-plot=\"%s\" data-keep=\"%s\"></div>", query, query);
+}
+
+static void write_motor_slider(Page *page, const json_t *joint) {
+    const char *name = text_at(joint, "name");
+    const json_t *limits = json_object_get(joint, "limits");
+    const json_t *motor = json_object_get(joint, "motor");
+    double position = number_at(joint, "position");
+    double target = json_object_get(motor, "position") ? number_at(motor, "position") : position;
+    double reach =
+        text_equal(text_at(joint, "type"), "slider") || text_equal(text_at(joint, "type"), "prismatic")
+            ? 1
+            : M_PI;
+    // With no limits, the slider covers the turn that the joint is on.
+    double middle = 2 * reach * round(target / (2 * reach) * 0.999);
+    bool is_limited = json_is_array(limits);
+    html(page->out,
+         "<input class=\"changes\" type=\"range\" name=\"position\" data-motor=\"%s\" min=\"%.7g\" "
+         "max=\"%.7g\" step=\"any\" "
+         "value=\"%.7g\" aria-label=\"Motor target of %s\">",
+         name, is_limited ? json_number_value(json_array_get(limits, 0)) : middle - reach,
+         is_limited ? json_number_value(json_array_get(limits, 1)) : middle + reach, target, name);
+}
+
+static bool takes_motor(const json_t *joint) {
+    static const char *const types[] = {"hinge", "slider", "revolute", "continuous", "prismatic"};
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        if (text_equal(text_at(joint, "type"), types[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void write_joint(Page *page, const WorldView *world, const json_t *joint) {
+    const char *name = text_at(joint, "name");
+    const json_t *motor = json_object_get(joint, "motor");
+    bool is_plotted = text_equal(page_query(page, "joint", ""), name);
+    html(page->out,
+         "<section class=\"joint\"><div class=\"row\"><h2 class=\"clipped\"><a href=\"%s\" title=\"Plot "
+         "it\">%s</a></h2>"
+         "<span class=\"badge\">%s</span><span class=\"grow number\">%.3f <small>at "
+         "%.2f/s</small></span></div>",
+         page_url_with(page, "joint", is_plotted ? NULL : name), name, text_at(joint, "type"),
+         number_at(joint, "position"), number_at(joint, "velocity"));
+    if (world->can_change && takes_motor(joint)) {
+        write_motor_slider(page, joint);
+    }
+    html(page->out, "<div class=\"row\"><small class=\"grow clipped\">");
+    write_body_link(page, text_at(joint, "a"));
+    html(page->out, " → ");
+    write_body_link(page, text_at(joint, "b"));
+    html(page->out, "</small>");
+    if (json_is_object(motor)) {
+        html(page->out,
+             "<small>effort %s</small><button class=\"changes\" data-motor-off=\"%s\" %s>Motor off</button>",
+             format_number(page, number_at(joint, "effort")), name, world->can_change ? "" : "disabled");
+    }
+    html(page->out, "</div>");
+    if (is_plotted) {
+        write_plot(page, page_url(page, "joint=%s&field=position", name));
+    }
+    html(page->out, "</section>");
+}
+
+static bool write_joints_tab(Page *page, const WorldView *world) {
+    Paging paging;
+    if (!paging_read(page, JOINTS_A_PAGE, &paging)) {
+        return false;
+    }
+    const json_t *list = page_fetch(page, "%r/joints?%roffset=%d&limit=%d", world->api, world->moment,
+                                    paging.offset, paging.limit);
+    if (!list) {
+        return false;
+    }
+    html(page->out, "<div class=\"scroller\">");
+    if (int_at(list, "total") == 0) {
+        write_empty_state(page, "No joints",
+                          "Add joints or a robot to the scene, and drive their motors here.",
+                          "\"robots\": [{\"name\": \"arm\", \"file\": \"arm.urdf\"}]");
+    }
+    FOR_EACH_AT(joint, list, "joints") {
+        write_joint(page, world, joint);
+    }
+    html(page->out, "</div>");
+    write_pager(page, paging, int_at(list, "total"));
+    return true;
+}
+
+static void write_event(Page *page, const json_t *event) {
+    const char *tick = page_text(page, "%" PRId64, int_at(event, "tick"));
+    html(page->out,
+         "<tr><td class=\"number\"><a href=\"%s\" data-seek>%s</a></td><td><span class=\"badge "
+         "%s\">%s</span></td>"
+         "<td class=\"clipped\">",
+         page_url_with(page, "tick", tick), tick,
+         text_equal(text_at(event, "type"), "refused") ? "error" : "", text_at(event, "type"));
+    const char *separator = "";
+    for (const char *const *key = (const char *const[]){"a", "b", NULL}; *key; key++) {
+        if (*text_at(event, *key)) {
+            html(page->out, "%s", separator);
+            write_body_link(page, text_at(event, *key));
+            separator = " · ";
+        }
+    }
+    html(page->out, " <span class=\"muted\">%s</span></td></tr>", text_at(event, "detail"));
+}
+
+static bool write_events_tab(Page *page, const WorldView *world) {
+    int64_t from = MAX(0, world->tick - EVENT_WINDOW_TICKS);
+    const json_t *list = page_fetch(page, "%r/events?%rfrom=%d&to=%d&last=%d", world->api, world->run, from,
+                                    world->tick, (int64_t)EVENTS_TO_SHOW);
+    if (!list) {
+        return false;
+    }
+    if (count_at(list, "events") == 0) {
+        write_empty_state(
+            page, "Nothing has happened lately",
+            "Touches, sensors, sleep and broken joints show up here. Play, or pick a mark on the timeline.",
+            NULL);
+        return true;
+    }
+    html(page->out,
+         "<div class=\"scroller\"><table><thead><tr><th class=\"number\">Tick</th><th>Event</th><th>Who</th>"
+         "</tr></thead><tbody>");
+    for (size_t i = count_at(list, "events"); i-- > 0;) {
+        write_event(page, json_array_get(json_object_get(list, "events"), i));
+    }
+    html(page->out, "</tbody></table></div>");
+    return true;
+}
+
+typedef struct Tab {
+    const char *name, *label;
+    bool (*write)(Page *page, const WorldView *world);
+} Tab;
+
+static const Tab tabs[] = {
+    {"", "Bodies", write_bodies_tab},
+    {"body", "Selected", write_body_tab},
+    {"joints", "Joints", write_joints_tab},
+    {"events", "Events", write_events_tab},
+};
+
+void write_world_panel(Page *page, const WorldView *world) {
+    const Tab *chosen = tabs;
+    for (const Tab *tab = tabs; tab < tabs + COUNT_OF(tabs); tab++) {
+        chosen = text_equal(tab->name, page_query(page, "panel", "")) ? tab : chosen;
+    }
+    html(page->out, "<nav class=\"tabs\" aria-label=\"Panels\">");
+    for (const Tab *tab = tabs; tab < tabs + COUNT_OF(tabs); tab++) {
+        html(page->out, "<a href=\"%s\" aria-current=\"%s\">%s</a>",
+             page_url_with(page, "panel", *tab->name ? tab->name : NULL), tab == chosen ? "true" : "false",
+             tab->label);
+    }
+    html(page->out, "</nav><div id=\"%s-pane\" class=\"pane\">", chosen->label);
+    // A body that is gone, or not there yet, is no reason to lose the whole page.
+    if (!chosen->write(page, world)) {
+        write_empty_state(page, "Nothing to show", page->error.message, NULL);
+    }
+    html(page->out, "</div>");
+}

@@ -1,0 +1,110 @@
+// Requests to the server. URLs are relative to the page's base, so they hold under a proxy's prefix.
+
+import { Refusal } from "./dom.js";
+
+/** @typedef {Record<string, string | number | null | undefined>} Query */
+
+const PROXY_FAILURES = [502, 504];
+
+/** Tells of the server going away ("lost") and coming back ("found"). */
+export const connection = new EventTarget();
+
+export class Unreachable extends Refusal {}
+
+/**
+ * A tag for paths, which encodes every value: path`api/worlds/${name}`.
+ * @param {TemplateStringsArray} parts
+ * @param {...(string | number)} values
+ */
+export function path(parts, ...values) {
+  return String.raw(parts, ...values.map(encodeURIComponent));
+}
+
+/**
+ * Leaves out what is null, undefined or empty.
+ * @param {string} base
+ * @param {Query} query
+ */
+export function withQuery(base, query) {
+  const pairs = Object.entries(query)
+    .filter(([, value]) => value !== null && value !== undefined && value !== "")
+    .map(([name, value]) => path`${name}=${value ?? ""}`.replaceAll("%2C", ","));
+  return pairs.length > 0 ? `${base}?${pairs.join("&")}` : base;
+}
+
+/** @param {Response} response */
+async function causeOf(response) {
+  const text = await response.text();
+  if (response.headers.get("Content-Type")?.includes("json")) {
+    return JSON.parse(text).detail;
+  }
+  return parseHtml(text).querySelector(".detail")?.textContent ?? response.statusText;
+}
+
+/**
+ * Throws a Refusal unless the reply is a success.
+ * @param {string} url
+ * @param {RequestInit} [options]
+ */
+export async function send(url, options) {
+  const response = await fetch(url, options).catch(() => null);
+  if (!response || PROXY_FAILURES.includes(response.status)) {
+    connection.dispatchEvent(new Event("lost"));
+    throw new Unreachable("The server is not answering.");
+  }
+  if (!response.ok) {
+    throw new Refusal(await causeOf(response));
+  }
+  return response;
+}
+
+/**
+ * @param {string} url
+ * @returns {Promise<any>}
+ */
+export async function get(url) {
+  return (await send(url)).json();
+}
+
+/**
+ * @param {string} url
+ * @param {object} [body]
+ * @returns {Promise<any>}
+ */
+export async function post(url, body = {}) {
+  const headers = { "Content-Type": "application/json" };
+  return (await send(url, { method: "POST", headers, body: JSON.stringify(body) })).json();
+}
+
+/** @param {string} text */
+function parseHtml(text) {
+  const template = document.createElement("template");
+  template.innerHTML = text;
+  return template.content;
+}
+
+/**
+ * This page as the server would write it now, without its layout.
+ * @param {Query} [query]
+ */
+export async function getFragment(query = {}) {
+  const response = await send(withQuery(location.pathname, { ...query, fragment: 1 }));
+  return parseHtml(await response.text());
+}
+
+/**
+ * Creates a world under the first free name that starts with `stem`, and returns that name.
+ * @param {string} url
+ * @param {string} stem
+ * @param {object} body
+ */
+export async function createWorld(url, stem, body) {
+  /** @type {{worlds: {name: string}[]}} */
+  const { worlds } = await get("api/worlds");
+  let name = stem;
+  for (let number = 2; worlds.some((world) => world.name === name); number++) {
+    name = `${stem}-${number}`;
+  }
+  await post(url, { ...body, name });
+  return name;
+}

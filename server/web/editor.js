@@ -1,0 +1,83 @@
+// Gives a text area line numbers, and shows a compiler's errors at their lines.
+
+import { find, make } from "./dom.js";
+
+const INDENT = "    ";
+
+export class Editor {
+  /** @type {Set<number>} */
+  #faultyLines = new Set();
+
+  /** @param {ParentNode} container holds what the server's write_editor wrote */
+  constructor(container) {
+    this.area = find("textarea", HTMLTextAreaElement, container);
+    this.gutter = find(".gutter", HTMLElement, container);
+    this.problems = find(".problems", HTMLElement, container);
+    this.area.addEventListener("input", () => this.#numberLines());
+    this.area.addEventListener("scroll", () => (this.gutter.scrollTop = this.area.scrollTop));
+    this.area.addEventListener("keydown", (event) => this.#keepIndent(event));
+    this.#numberLines();
+  }
+
+  /**
+   * Calls `apply` on Ctrl+Enter and Ctrl+S.
+   * @param {() => void} apply
+   */
+  onApply(apply) {
+    this.area.addEventListener("keydown", (event) => {
+      if ((event.ctrlKey || event.metaKey) && ["Enter", "s"].includes(event.key)) {
+        event.preventDefault();
+        apply();
+      }
+    });
+  }
+
+  /** @param {{line: number, text: string}[]} problems a line of 0 is no line in particular */
+  showProblems(problems) {
+    this.#faultyLines = new Set(problems.map((problem) => problem.line));
+    this.#numberLines();
+    this.problems.replaceChildren(
+      ...problems.map(({ line, text }) => {
+        const button = make("button", "", line > 0 ? `Line ${line}: ${text}` : text);
+        button.addEventListener("click", () => this.#selectLine(line));
+        return make("li", "", button);
+      }),
+    );
+  }
+
+  #numberLines() {
+    const numbers = document.createDocumentFragment();
+    this.area.value.split("\n").forEach((_, index) => {
+      numbers.append(make("div", this.#faultyLines.has(index + 1) ? "faulty" : "", String(index + 1)));
+    });
+    this.gutter.replaceChildren(numbers);
+    this.gutter.scrollTop = this.area.scrollTop;
+  }
+
+  /** @param {number} line */
+  #selectLine(line) {
+    const lines = this.area.value.split("\n");
+    const start = lines.slice(0, Math.max(0, line - 1)).reduce((sum, text) => sum + text.length + 1, 0);
+    this.area.focus();
+    this.area.setSelectionRange(start, start + (lines[line - 1]?.length ?? 0));
+    this.gutter.children[line - 1]?.scrollIntoView({ block: "nearest" });
+    this.area.scrollTop = this.gutter.scrollTop;
+  }
+
+  /**
+   * Tab is left alone, so that the keyboard can always leave the editor.
+   * @param {KeyboardEvent} event
+   */
+  #keepIndent(event) {
+    if (event.key !== "Enter" || event.ctrlKey || event.metaKey || this.area.readOnly) {
+      return;
+    }
+    const before = this.area.value.slice(0, this.area.selectionStart);
+    const line = before.slice(before.lastIndexOf("\n") + 1);
+    const indent = line.slice(0, line.length - line.trimStart().length) + (line.endsWith("{") ? INDENT : "");
+    // Unlike setRangeText, this can be undone.
+    if (document.execCommand("insertText", false, `\n${indent}`)) {
+      event.preventDefault();
+    }
+  }
+}

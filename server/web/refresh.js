@@ -1,0 +1,84 @@
+// Keeps things up to date without piling up requests, and does nothing at all while the tab is hidden.
+
+import { connection, Unreachable } from "./api.js";
+import { Refusal } from "./dom.js";
+
+/** @param {number} milliseconds */
+function sleep(milliseconds) {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}
+
+/** Runs a task when asked: one run at a time, and one more if it was asked again meanwhile. */
+export class Refresher {
+  #isWanted = false;
+  #isRunning = false;
+  #hurry = () => {};
+
+  /**
+   * @param {() => Promise<void>} task
+   * @param {number} interval the least milliseconds from one start to the next
+   * @param {(message: string) => void} [onRefusal]
+   */
+  constructor(task, interval, onRefusal = () => {}) {
+    this.task = task;
+    this.interval = interval;
+    this.onRefusal = onRefusal;
+    document.addEventListener("visibilitychange", () => this.#run());
+    connection.addEventListener("found", () => this.request());
+  }
+
+  request() {
+    this.#isWanted = true;
+    this.#run();
+  }
+
+  /** Cuts the interval short, for when the user is waiting. */
+  requestNow() {
+    this.#hurry();
+    this.request();
+  }
+
+  async #run() {
+    if (this.#isRunning) {
+      return;
+    }
+    this.#isRunning = true;
+    try {
+      while (this.#isWanted && !document.hidden) {
+        this.#isWanted = false;
+        const hurried = new Promise((resolve) => (this.#hurry = () => resolve(undefined)));
+        await Promise.all([this.#runTask(), Promise.race([sleep(this.interval), hurried])]);
+      }
+    } finally {
+      this.#isRunning = false;
+    }
+  }
+
+  async #runTask() {
+    try {
+      await this.task();
+    } catch (error) {
+      // A TypeError is also how a browser reports a reply that was cut off.
+      if (error instanceof TypeError && /fetch|network|load/i.test(error.message)) {
+        connection.dispatchEvent(new Event("lost"));
+      } else if (!(error instanceof Refusal)) {
+        throw error;
+      } else if (!(error instanceof Unreachable)) {
+        this.onRefusal(error.message);
+      }
+    }
+  }
+}
+
+/**
+ * @param {() => Promise<void>} task
+ * @param {number} interval in milliseconds
+ */
+export function poll(task, interval) {
+  const refresher = new Refresher(() => {
+    refresher.request();
+    return task();
+  }, interval);
+  refresher.request();
+  return refresher;
+}

@@ -1,0 +1,127 @@
+// The free camera. It starts from wherever the chosen view is, and lives in the URL from its first move.
+
+import { get, withQuery } from "../api.js";
+import { params, setParams, worldUrl } from "./state.js";
+import { add, cross, dot, length, rotate, scale, subtract, tidy, unit } from "./vector.js";
+
+/** @typedef {import("./vector.js").Vector} Vector */
+/** @typedef {{eye: Vector, target: Vector, up: Vector, fov_deg: number, ortho_height: number}} Camera */
+
+export const CAMERA_PARAMS = ["eye", "target", "up", "ortho_height"];
+
+const RADIANS_A_PIXEL = 0.006;
+const NEAREST_TO_POLE = 0.02;
+const DISTANCE_RANGE = [0.01, 1e5];
+
+/** @type {{key: string, camera: Camera} | null} */
+let known = null;
+
+function cameraQuery() {
+  return params(["view", ...CAMERA_PARAMS]);
+}
+
+/** @returns {Promise<Camera>} */
+export async function currentCamera() {
+  const query = cameraQuery();
+  if (known?.key === JSON.stringify(query)) {
+    return known.camera;
+  }
+  return get(withQuery(`${worldUrl}/camera.json`, { ...query, ...params(["run", "tick"]) }));
+}
+
+/** @param {Camera} camera */
+export function setCamera(camera) {
+  const up = tidy(camera.up).join();
+  setParams({
+    eye: tidy(camera.eye).join(),
+    target: tidy(camera.target).join(),
+    up: up === "0,0,1" ? null : up,
+    ortho_height: camera.ortho_height ? camera.ortho_height.toPrecision(4) : null,
+  });
+  known = { key: JSON.stringify(cameraQuery()), camera };
+}
+
+export function resetCamera() {
+  setParams(Object.fromEntries(CAMERA_PARAMS.map((name) => [name, null])));
+}
+
+/** @param {Camera} camera */
+function axesOf({ eye, target, up }) {
+  const forward = unit(subtract(target, eye));
+  const right = unit(cross(forward, up));
+  return { forward, right, down: cross(forward, right) };
+}
+
+/**
+ * What a move on the screen, in heights of the viewport, comes to in the world at the depth of `point`.
+ * @param {Camera} camera
+ * @param {Vector} point
+ * @param {number} across
+ * @param {number} downward
+ */
+export function screenToWorld(camera, point, across, downward) {
+  const { forward, right, down } = axesOf(camera);
+  const depth = dot(subtract(point, camera.eye), forward);
+  const height = camera.ortho_height || 2 * depth * Math.tan((camera.fov_deg * Math.PI) / 360);
+  return add(scale(right, across * height), scale(down, downward * height));
+}
+
+/**
+ * @param {Camera} camera
+ * @param {number} across in pixels
+ * @param {number} downward
+ * @returns {Camera}
+ */
+export function orbited(camera, across, downward) {
+  const up = unit(camera.up);
+  const offset = subtract(camera.eye, camera.target);
+  const fromPole = Math.acos(Math.max(-1, Math.min(1, dot(unit(offset), up))));
+  const wanted = fromPole - downward * RADIANS_A_PIXEL;
+  const allowed = Math.max(NEAREST_TO_POLE, Math.min(Math.PI - NEAREST_TO_POLE, wanted));
+  const tilted = rotate(offset, axesOf(camera).right, allowed - fromPole);
+  return { ...camera, eye: add(camera.target, rotate(tilted, up, -across * RADIANS_A_PIXEL)) };
+}
+
+/**
+ * @param {Camera} camera
+ * @param {Vector} target
+ * @returns {Camera}
+ */
+export function centredOn(camera, target) {
+  return { ...camera, eye: add(camera.eye, subtract(target, camera.target)), target };
+}
+
+/**
+ * @param {Camera} camera
+ * @param {number} across in heights of the viewport
+ * @param {number} downward
+ */
+export function panned(camera, across, downward) {
+  return centredOn(camera, subtract(camera.target, screenToWorld(camera, camera.target, across, downward)));
+}
+
+/**
+ * @param {Camera} camera
+ * @param {number} factor above 1 moves away
+ * @returns {Camera}
+ */
+export function zoomed(camera, factor) {
+  const offset = subtract(camera.eye, camera.target);
+  if (camera.ortho_height) {
+    return { ...camera, ortho_height: camera.ortho_height * factor };
+  }
+  const distance = Math.max(DISTANCE_RANGE[0], Math.min(DISTANCE_RANGE[1], length(offset) * factor));
+  return { ...camera, eye: add(camera.target, scale(unit(offset), distance)) };
+}
+
+let moves = Promise.resolve();
+
+/**
+ * Moves apply in order, since the first must wait to learn where the view is.
+ * @param {(camera: Camera) => Camera} move
+ */
+export function moveCamera(move) {
+  const done = moves.then(async () => setCamera(move(await currentCamera())));
+  moves = done.catch(() => {});
+  return done;
+}

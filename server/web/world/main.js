@@ -1,0 +1,112 @@
+// The world page's script: it brings in the parts, and binds the keyboard.
+
+import { attempt, find, isTyping } from "../dom.js";
+import { moveCamera, orbited, panned, resetCamera, zoomed } from "./camera.js";
+import { focusConsole } from "./console.js";
+import { focusSelected, removeSelected, select } from "./editing.js";
+import "./panel.js";
+import { isControlling, toggleControl } from "./player.js";
+import { beginPlacing } from "./pointer.js";
+import { param, setParams, watchParams } from "./state.js";
+import "./timeline.js";
+import { closeMenus } from "./toolbar.js";
+import { changeSpeed, goToNow, reset, seek, step, togglePlay } from "./transport.js";
+import { viewport } from "./viewport.js";
+
+const ORBIT_PIXELS = 25;
+const PAN_HEIGHTS = 0.06;
+const ZOOM_FACTOR = 1.2;
+
+/** @type {(across: number, downward: number) => (event: KeyboardEvent) => unknown} */
+const nudge = (across, downward) => (event) =>
+  moveCamera((camera) =>
+    event.shiftKey
+      ? panned(camera, across * PAN_HEIGHTS, downward * PAN_HEIGHTS)
+      : orbited(camera, across * ORBIT_PIXELS, downward * ORBIT_PIXELS),
+  );
+
+function backOut() {
+  if (document.querySelector(".menu[open], #viewport.placing")) {
+    closeMenus();
+    beginPlacing("");
+  } else {
+    select(null);
+  }
+}
+
+/** @param {number} triesLeft the search field comes with the panel's next update */
+function focusSearch(triesLeft = 40) {
+  setParams({ panel: null });
+  const search = document.getElementById("search");
+  search?.focus();
+  if (!search && triesLeft > 0) {
+    setTimeout(() => focusSearch(triesLeft - 1), 50);
+  }
+}
+
+/** @type {Record<string, (event: KeyboardEvent) => unknown>} */
+const SHORTCUTS = {
+  " ": togglePlay,
+  ".": () => step(1),
+  ",": () => step(-1),
+  ">": () => step(10),
+  "<": () => step(-10),
+  Home: () => seek(0),
+  End: goToNow,
+  "[": () => changeSpeed(-1),
+  "]": () => changeSpeed(1),
+  R: (event) => event.shiftKey && reset(),
+  ArrowLeft: nudge(-1, 0),
+  ArrowRight: nudge(1, 0),
+  ArrowUp: nudge(0, -1),
+  ArrowDown: nudge(0, 1),
+  "+": () => moveCamera((camera) => zoomed(camera, 1 / ZOOM_FACTOR)),
+  "=": () => moveCamera((camera) => zoomed(camera, 1 / ZOOM_FACTOR)),
+  "-": () => moveCamera((camera) => zoomed(camera, ZOOM_FACTOR)),
+  0: resetCamera,
+  f: focusSelected,
+  Delete: removeSelected,
+  Escape: backOut,
+  g: toggleControl,
+  "/": () => focusSearch(),
+  "`": focusConsole,
+  "?": () => find("#shortcuts", HTMLDialogElement).showModal(),
+};
+
+/**
+ * Whether the focused control has its own use for this key.
+ * @param {KeyboardEvent} event
+ */
+function isControlsOwn({ key, target }) {
+  const selector = key === " " ? "button, summary, [type=checkbox]" : "[type=range], .scroller, .scroller *";
+  const isShared = key === " " || /^(Arrow|Home|End)/.test(key);
+  return isShared && target instanceof Element && target.matches(selector);
+}
+
+document.addEventListener("keydown", (event) => {
+  if (event.defaultPrevented || isControlling() || document.querySelector("dialog[open]")) {
+    return;
+  }
+  if (isTyping(event)) {
+    if (event.key === "Escape" && event.target instanceof HTMLElement) {
+      event.target.blur();
+    }
+  } else if (event.key in SHORTCUTS && !event.ctrlKey && !event.metaKey && !isControlsOwn(event)) {
+    // Alt and an arrow is the browser's way back.
+    if (!event.altKey || event.key.length === 1) {
+      event.preventDefault();
+      attempt(() => SHORTCUTS[event.key](event));
+    }
+  }
+});
+
+// A button that was clicked would otherwise take the next Space for itself.
+document.addEventListener("click", (event) => {
+  if (event.detail > 0 && document.activeElement?.matches("button, summary, [type=checkbox]")) {
+    /** @type {HTMLElement} */ (document.activeElement).blur();
+  }
+});
+
+const showSelection = () => viewport.classList.toggle("has-selection", param("select") !== "");
+watchParams(["select"], showSelection);
+showSelection();

@@ -1,0 +1,175 @@
+// Turns the keyboard, the mouse and a gamepad into `input` commands, so that a game can be played here and
+// replayed afterwards.
+
+import { attempt, find, isTyping, on, Refusal, toast } from "../dom.js";
+import { Refresher } from "../refresh.js";
+import { command } from "./commands.js";
+import { canChange, status } from "./live.js";
+import { param } from "./state.js";
+import { goToNow, resume } from "./transport.js";
+import { picture, viewport } from "./viewport.js";
+
+/** @typedef {{axes: Record<string, number>, buttons: string[]}} Input */
+
+const SEND_MILLISECONDS = 10;
+const STICK_DEAD_ZONE = 0.15;
+// Axes are rounded, or a resting thumb would fill the recording with commands.
+const AXIS_STEPS = 20;
+
+/** @type {Record<string, [string, number]>} */
+const KEY_AXES = {
+  KeyA: ["x", -1],
+  KeyD: ["x", 1],
+  KeyS: ["y", -1],
+  KeyW: ["y", 1],
+  ArrowLeft: ["x", -1],
+  ArrowRight: ["x", 1],
+  ArrowDown: ["y", -1],
+  ArrowUp: ["y", 1],
+};
+/** @type {Record<string, string>} */
+const KEY_BUTTONS = { Space: "jump", KeyE: "grab", ShiftLeft: "run", ShiftRight: "run", KeyF: "fire" };
+// By their places in the browser's standard mappings.
+const MOUSE_BUTTONS = ["fire", "", "grab"];
+const GAMEPAD_BUTTONS = ["jump", "run", "grab", "fire"];
+const GAMEPAD_AXES = /** @type {const} */ ([["x", 1], ["y", -1], ["look_x", 1], ["look_y", -1]]);
+
+const button = find("#control", HTMLButtonElement);
+/** @type {Set<string>} */
+const keysDown = new Set();
+/** @type {Set<string>} */
+const mouseButtonsDown = new Set();
+let mouse = { look_x: 0, look_y: 0 };
+let isOn = false;
+/** @type {Input[]} changes that have yet to be sent, so that even the briefest tap arrives */
+const waiting = [];
+let latest = "";
+
+export function isControlling() {
+  return isOn;
+}
+
+/** @returns {Input} */
+function readDevices() {
+  /** @type {Record<string, number>} */
+  const axes = { x: 0, y: 0, ...mouse };
+  const buttons = new Set([...mouseButtonsDown, ...[...keysDown].map((code) => KEY_BUTTONS[code])]);
+  for (const [axis, amount] of [...keysDown].map((code) => KEY_AXES[code]).filter(Boolean)) {
+    axes[axis] += amount;
+  }
+  // Browsers offer gamepads only to localhost and HTTPS pages.
+  const pad = isOn ? navigator.getGamepads?.().find(Boolean) : null;
+  GAMEPAD_AXES.forEach(([axis, sign], index) => {
+    const amount = pad?.axes[index] ?? 0;
+    axes[axis] += Math.abs(amount) > STICK_DEAD_ZONE ? amount * sign : 0;
+  });
+  GAMEPAD_BUTTONS.filter((_, index) => pad?.buttons[index]?.pressed).forEach((name) => buttons.add(name));
+  for (const axis of Object.keys(axes)) {
+    axes[axis] = Math.round(Math.max(-1, Math.min(1, axes[axis])) * AXIS_STEPS) / AXIS_STEPS;
+  }
+  return { axes, buttons: [...buttons].filter(Boolean).sort() };
+}
+
+const sender = new Refresher(
+  async () => {
+    const input = waiting.shift();
+    if (waiting.length > 0) {
+      sender.request();
+    }
+    await command({ op: "input", player: param("player") || "player", ...input });
+  },
+  SEND_MILLISECONDS,
+  (message) => toast(message, "error"),
+);
+
+function sendIfChanged() {
+  const input = readDevices();
+  if (JSON.stringify(input) === latest) {
+    return;
+  }
+  latest = JSON.stringify(input);
+  if (waiting.at(-1)?.buttons.join() === input.buttons.join()) {
+    waiting.pop();
+  }
+  waiting.push(input);
+  sender.request();
+}
+
+function letGo() {
+  keysDown.clear();
+  mouseButtonsDown.clear();
+  mouse = { look_x: 0, look_y: 0 };
+  sendIfChanged();
+}
+
+function watchGamepad() {
+  if (isOn) {
+    sendIfChanged();
+    requestAnimationFrame(watchGamepad);
+  }
+}
+
+export async function toggleControl() {
+  if (!canChange()) {
+    throw new Refusal("This world cannot be changed. Fork it to play.");
+  }
+  isOn = !isOn;
+  button.setAttribute("aria-pressed", String(isOn));
+  viewport.classList.toggle("playing", isOn);
+  if (!isOn) {
+    letGo();
+    return;
+  }
+  goToNow();
+  picture.focus();
+  latest = JSON.stringify(readDevices());
+  watchGamepad();
+  if (status.paused) {
+    await resume();
+  }
+}
+
+/** @param {KeyboardEvent} event */
+function handleKey(event) {
+  const isDown = event.type === "keydown";
+  if (!isOn || (isDown && (isTyping(event) || event.ctrlKey || event.metaKey))) {
+    return;
+  }
+  if (isDown && (event.key === "Escape" || event.key === "g")) {
+    event.preventDefault();
+    attempt(toggleControl);
+  } else if (event.code in KEY_AXES || event.code in KEY_BUTTONS) {
+    event.preventDefault();
+    keysDown[isDown ? "add" : "delete"](event.code);
+    sendIfChanged();
+  }
+}
+
+/**
+ * While a button is down, the mouse is a stick whose middle is the middle of the picture.
+ * @param {MouseEvent} event
+ */
+function handleMouse(event) {
+  const name = MOUSE_BUTTONS[event.button];
+  if (!isOn || (event.type === "mousedown" && event.target !== picture)) {
+    return;
+  }
+  if (event.type !== "mousemove") {
+    mouseButtonsDown[event.type === "mousedown" ? "add" : "delete"](name);
+  }
+  const { left, top, width, height } = picture.getBoundingClientRect();
+  const reach = mouseButtonsDown.size > 0 ? 2 : 0;
+  mouse = {
+    look_x: reach * ((event.clientX - left) / width - 0.5),
+    look_y: reach * (0.5 - (event.clientY - top) / height),
+  };
+  sendIfChanged();
+}
+
+document.addEventListener("keydown", handleKey);
+document.addEventListener("keyup", handleKey);
+document.addEventListener("mousedown", handleMouse);
+document.addEventListener("mousemove", handleMouse);
+document.addEventListener("mouseup", handleMouse);
+window.addEventListener("blur", () => isOn && letGo());
+on("click", "#control", HTMLElement, toggleControl);

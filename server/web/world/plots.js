@@ -1,0 +1,42 @@
+// Draws the plots that the panel has left places for.
+
+import { get, withQuery } from "../api.js";
+import { Chart } from "../chart.js";
+import { Refresher } from "../refresh.js";
+import { shownRun, shownTick, status } from "./live.js";
+import { worldUrl } from "./state.js";
+
+const PLOT_MILLISECONDS = 500;
+const PLOT_SECONDS = 10;
+const PLOT_POINTS = 150;
+
+/** @type {WeakMap<Element, Chart>} */
+const charts = new WeakMap();
+
+/** @param {HTMLElement} place */
+async function drawPlot(place) {
+  const to = shownTick();
+  const from = Math.max(0, to - PLOT_SECONDS * status.rate);
+  const subject = Object.fromEntries(new URLSearchParams(place.dataset.plot));
+  const query = { ...subject, run: shownRun(), from, to, points: PLOT_POINTS };
+  /** @type {{values: (number[] | number | null)[]}} */
+  const { values } = await get(withQuery(`${worldUrl}/series`, query));
+
+  const chart = charts.get(place) ?? new Chart(subject.field ?? "value", "");
+  charts.set(place, chart);
+  place.replaceChildren(chart.element);
+  const names = values.some(Array.isArray) ? ["x", "y", "z"] : [subject.variable ?? subject.field];
+  const series = names.map((name, axis) => ({
+    name,
+    values: values.map((value) => (Array.isArray(value) ? value[axis] : value)),
+  }));
+  chart.draw(series, [`tick ${from.toLocaleString("en")}`, to.toLocaleString("en")]);
+}
+
+export const plots = new Refresher(async () => {
+  for (const place of document.querySelectorAll("[data-plot]")) {
+    if (place instanceof HTMLElement) {
+      await drawPlot(place);
+    }
+  }
+}, PLOT_MILLISECONDS);

@@ -1,0 +1,4 @@
+/** @param {HTMLElement} panel */
+export function attachRulesEditor(panel) {
+  return panel;
+}

@@ -1,0 +1,305 @@
+"""The inspector in headless Chromium. What a gesture did is checked through the API."""
+
+import io
+import math
+import time
+from urllib.parse import quote
+
+import pytest
+from PIL import Image
+from selenium.webdriver import ActionChains, Keys
+
+from browser import open_browser
+from harness import MAIN, by_name, orrery, orrery_json, wait_until
+from inspector_scene import ODD_BODY, ODD_FILES, SHADER, write_inspector_scene
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    with open_browser() as browser:
+        yield browser
+
+
+@pytest.fixture
+def scene(tmp_path):
+    return write_inspector_scene(tmp_path)
+
+
+@pytest.fixture
+def server(serve, scene):
+    return serve(scene, "--paused")
+
+
+@pytest.fixture
+def browser(chromium, server):
+    """Fails the test if the console has an error."""
+    chromium.forgive("")
+    yield chromium
+    errors = list(chromium.console_errors())
+    chromium.visit("about:blank")
+    assert errors == []
+
+
+def open_world(browser, server, query="", tick=0):
+    browser.visit(f"{server.url}/worlds/main{query}")
+    browser.wait_for_tick(tick)
+
+
+def body(server, name):
+    return server.get(f"{MAIN}/bodies/{quote(name, safe='')}")
+
+
+def body_names(server):
+    return set(by_name(server.get(f"{MAIN}/state")["bodies"]))
+
+
+def retype(field, text):
+    field.send_keys(Keys.CONTROL, "a")
+    field.send_keys(text)
+
+
+def drag(browser, selector, start, by):
+    """`start` is from the element's middle."""
+    actions = ActionChains(browser.driver, duration=20).move_to_element_with_offset(browser.find(selector), *start)
+    actions.click_and_hold().move_by_offset(*by).release().perform()
+
+
+def middle_pixel(png):
+    image = Image.open(io.BytesIO(png)).convert("RGB")
+    return image.getpixel((image.width // 2, image.height // 2))
+
+
+def vector(text):
+    return [float(part) for part in text.split(",")]
+
+
+def test_step_play_pause_and_reset(browser, server):
+    open_world(browser, server)
+    browser.click("#step")
+    browser.wait_for_tick(1)
+    browser.press(">")
+    browser.wait_for_tick(11)
+    browser.wait_for_text("#clock", server.get(f"{MAIN}/state")["hash"])
+
+    browser.choose("#speed", "2")
+    browser.click("#play")
+    browser.wait_for_text("#state", "Running")
+    wait_until(lambda: server.get(MAIN)["tick"] > 11)
+    browser.press(" ")
+    browser.wait_for_text("#state", "Paused")
+    assert server.get(MAIN)["speed"] == 2
+    browser.wait_for_tick(server.get(MAIN)["tick"])
+
+    browser.click("#reset")
+    browser.wait_for_tick(0)
+    assert server.get(MAIN)["run"] == 2
+
+
+def test_pick_edit_push_and_remove(browser, serve, scene, tmp_path):
+    server = serve(scene, "--paused", "--record", tmp_path / "edits.orrery")
+    open_world(browser, server)
+    browser.click("#picture")
+    browser.wait_for_text("#body-name", "crate")
+
+    retype(browser.find("[name=friction]"), "0.125\n")
+    wait_until(lambda: body(server, "crate")["friction"] == 0.125)
+    retype(browser.find("[aria-label='Position z']"), "0.75\n")
+    wait_until(lambda: body(server, "crate")["position"] == [0, 0, 0.75])
+    retype(browser.find("[name=mass]"), "heavy\n")
+    browser.wait_for_text("#toasts", "Mass must be a number")
+
+    drag(browser, "#picture", (0, 0), (80, 0))
+    x, y, z = wait_until(lambda: any(velocity := body(server, "crate")["velocity"]) and velocity)
+    assert x > 0.5 and abs(y) < 1e-3 and abs(z) < 1e-3
+
+    before = body_names(server)
+    browser.click(".menu.changes summary")
+    browser.click("[data-place=sphere]")
+    drag(browser, "#picture", (-150, 100), (0, 0))
+    (placed,) = wait_until(lambda: body_names(server) - before)
+    assert body(server, placed)["position"][0] < -0.5
+
+    browser.click("#remove")
+    wait_until(lambda: "crate" not in body_names(server))
+    browser.click("#step")
+    browser.wait_for_tick(1)
+    browser.visit("about:blank")
+    assert server.stop() == 0
+    orrery("verify", tmp_path / "edits.orrery")
+
+
+def test_a_link_reproduces_the_view(browser, server):
+    server.post(f"{MAIN}/step", {"ticks": 40})
+    open_world(browser, server, "?tick=20&select=ball", tick=20)
+    drag(browser, "#picture", (0, -100), (100, 0))
+    eye = vector(browser.wait_for(lambda: browser.query.get("eye")))
+    target = vector(browser.query["target"])
+    assert eye[0] < -1 and eye[2] == pytest.approx(3.5, abs=1e-3)
+    assert math.dist(eye, target) == pytest.approx(math.hypot(6, 3), abs=1e-3)
+
+    browser.press("+")
+    browser.wait_for(lambda: math.dist(vector(browser.query["eye"]), target) < 6)
+    browser.click("#settings summary")
+    browser.click("[name=overlay][value=colliders]")
+    browser.press(Keys.ESCAPE)
+    browser.wait_for(lambda: browser.query.get("overlay") == "colliders")
+
+    pictures = []
+    for _ in range(2):
+        ActionChains(browser.driver).move_to_element(browser.find(".brand")).perform()
+        browser.wait_for_tick(20)
+        pictures.append(browser.find("#picture").screenshot_as_png)
+        browser.visit(browser.driver.current_url)
+    assert pictures[0] == pictures[1]
+
+
+def test_scrub_fork_and_compare(browser, server):
+    server.post(f"{MAIN}/step", {"ticks": 100})
+    open_world(browser, server, "?panel=body&select=ball", tick=100)
+    browser.find("[data-plot] canvas")
+    browser.click("#scrubber")
+    browser.wait_for_tick(50)
+    retype(browser.find("#tick"), "30\n")
+    browser.wait_for_tick(30)
+    browser.wait_for_text("#state", "History")
+    height = server.get(f"{MAIN}/bodies/ball?tick=30")["position"][2]
+    field = "[aria-label='Position z']:disabled"
+    browser.wait_for(lambda: float(browser.find(field).get_attribute("value")) == round(height, 3))
+    assert server.get(MAIN)["tick"] == 100
+
+    browser.click("#fork")
+    browser.find("#world[data-world=main-fork]")
+    browser.wait_for_tick(30)
+    assert server.get("/api/worlds/main-fork/state")["hash"] == server.get(f"{MAIN}/state?tick=30")["hash"]
+    server.post("/api/worlds/main-fork/step", {"ticks": 90})
+    browser.wait_for_tick(120)
+    browser.choose("[name=beside]", "1")
+    browser.wait_for_text("#other-caption", "Run 1 · tick 100")
+
+
+def test_search_odd_names_and_motors(browser, server):
+    open_world(browser, server)
+    browser.press("/")
+    browser.press("50%")
+    browser.wait_for(lambda: browser.texts("#bodies tbody a") == [ODD_BODY])
+    browser.click("#bodies tbody a")
+    browser.wait_for_text("#body-name", ODD_BODY)
+    retype(browser.find("[name=mass]"), "7\n")
+    wait_until(lambda: body(server, ODD_BODY)["mass"] == 7)
+
+    browser.follow("Joints")
+    slider = browser.find("[data-motor=pivot]")
+    drag(browser, "[data-motor=pivot]", (0, 0), (60, 0))
+    browser.find("[data-motor-off]")
+    target = float(slider.get_attribute("value"))
+    (joint,) = server.post(f"{MAIN}/step", {"ticks": 240, "observe": ["joints"]})["joints"]
+    assert target > 0.5 and joint["position"] == pytest.approx(target, abs=0.05)
+
+
+def test_break_and_mend_a_shader(browser, server):
+    def crate_colour():
+        return middle_pixel(server.request("GET", f"{MAIN}/frame.png", status=200).body)
+
+    red = crate_colour()
+    assert red[0] > 2 * red[2]
+    browser.visit(f"{server.url}/shaders")
+    retype(browser.find("textarea"), SHADER.replace("vec3(1.0", "vec3(oops"))
+    browser.click("#apply")
+    browser.wait_for_text(".problems", "oops")
+    assert browser.texts(".gutter .faulty") == ["2"] and crate_colour() == red
+    browser.forgive("status of 400")
+
+    retype(browser.find("textarea"), SHADER.replace("1.0, 0.0, 0.0", "0.0, 0.0, 1.0"))
+    browser.click("#apply")
+    browser.wait_for_text("#verdict", "Applied")
+    blue = crate_colour()
+    assert blue[2] > 2 * blue[0] and browser.texts(".gutter .faulty") == []
+
+
+def test_browse_files_and_galleries(browser, server, scene):
+    for name in ODD_FILES:
+        browser.visit(f"{server.url}/files/scene")
+        browser.follow(name)
+        browser.wait_for_text("textarea", f"inside {name}")
+
+    browser.follow("Textures")
+    browser.follow("orange #1.png")
+    browser.wait_for(lambda: browser.find(".showcase img").get_property("naturalWidth") == 8)
+    browser.follow(ODD_BODY)
+    browser.wait_for_text("#body-name", ODD_BODY)
+
+    browser.follow("Meshes")
+    browser.follow("wedge.obj")
+    browser.find("#turntable").send_keys(Keys.LEFT)
+    browser.find("#turntable[src^='blob:']")
+
+    browser.visit(f"{server.url}/files/uploads")
+    browser.find("[data-upload]").send_keys(str(scene.parent / "wedge.obj"))
+    browser.click("[data-open='uploads:wedge.obj']")
+    browser.find("#world[data-world=wedge]")
+    browser.wait_for_tick(0)
+
+
+def test_every_page_fits_a_phone(browser, server):
+    browser.visit(server.url)
+    links = [link.get_attribute("href") for link in browser.find_all(".top nav a")]
+    phone = {"width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+    browser.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
+    try:
+        for link in links:
+            browser.visit(link)
+            assert browser.driver.execute_script("return document.documentElement.scrollWidth") <= 390, link
+    finally:
+        browser.driver.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+
+
+def test_stats_and_log_follow_the_server(browser, server):
+    browser.visit(f"{server.url}/stats")
+    server.post(f"{MAIN}/resume")
+    browser.wait_for_text(".chart h2", "Tick time")
+    browser.wait_for(lambda: any(value not in ("0", "—") for value in browser.texts(".chart:first-child .legend b")))
+
+    browser.follow("Log")
+    browser.find("#lines")
+    missing = {"name": "late", "shape": {"type": "sphere", "radius": 1}, "texture": "absent-<b>.png"}
+    server.post(f"{MAIN}/commands", {"commands": [{"op": "spawn", "body": missing}]})
+    browser.wait_for_text("#lines", "absent-<b>.png")
+
+
+def metric(server, name):
+    return sum(entry["value"] for entry in server.get("/api/stats")["metrics"] if entry["name"] == name)
+
+
+def test_a_hidden_tab_asks_for_nothing(browser, server):
+    open_world(browser, server)
+    assert metric(server, "orrery_http_streams") == 1
+    browser.driver.minimize_window()
+    try:
+        wait_until(lambda: metric(server, "orrery_http_streams") == 0)
+        before = metric(server, "orrery_http_requests_total")
+        server.post(f"{MAIN}/resume")
+        time.sleep(4)  # longer than any of the page's timers
+        server.post(f"{MAIN}/pause")
+        assert metric(server, "orrery_http_requests_total") == before + 3
+    finally:
+        browser.driver.set_window_size(1100, 760)
+    browser.wait_for_tick(server.get(MAIN)["tick"])
+
+
+def test_five_tabs_change_no_hash(browser, server, scene):
+    first = browser.driver.current_window_handle
+    queries = ["", "?overlay=contacts,trails", "?show=depth", "?panel=body&select=ball", "?panel=events"]
+    for query in queries:
+        browser.driver.switch_to.new_window("window")
+        browser.driver.set_window_size(500, 500)
+        open_world(browser, server, query)
+    assert metric(server, "orrery_http_streams") == 5
+    server.post(f"{MAIN}/resume")
+    wait_until(lambda: server.get(MAIN)["tick"] >= 90)
+    server.post(f"{MAIN}/pause")
+    for handle in set(browser.driver.window_handles) - {first}:
+        browser.driver.switch_to.window(handle)
+        browser.wait_for_tick(server.get(MAIN)["tick"])
+        browser.driver.close()
+    browser.driver.switch_to.window(first)
+    assert server.get(f"{MAIN}/state?tick=90")["hash"] == orrery_json("run", scene, "--ticks", 90)["hash"]
