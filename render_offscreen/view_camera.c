@@ -42,7 +42,7 @@ static Vec3 framing_eye(const Camera *lens, Bounds bounds, Vec3 target, Vec3 up)
 }
 
 static Aim aim_fixed(const Snapshot *snapshot, const View *view, const Camera *lens) {
-    Aim aim = {view->eye, view->target, view->up};
+    Aim aim = {view->eye, view->target, view->up, view};
     if (view->has_eye && view->has_target) {
         return aim;
     }
@@ -67,14 +67,14 @@ static Aim aim_following(const BodyState *state, const View *view, const Camera 
         eye = framing_eye(lens, (Bounds){{-reach, -reach, -reach}, {reach, reach, reach}}, target, view->up);
     }
     Vec3 origin = state->pose.position;
-    return (Aim){vec3_add(origin, eye), vec3_add(origin, target), view->up};
+    return (Aim){vec3_add(origin, eye), vec3_add(origin, target), view->up, view};
 }
 
 static Aim aim_mounted(const BodyState *state, const View *view) {
     Vec3 eye = view->has_eye ? view->eye : vec3_make(0, 0, 0);
     Vec3 target = view->has_target ? view->target : vec3_add(eye, vec3_make(1, 0, 0));
     return (Aim){pose_apply(state->pose, eye), pose_apply(state->pose, target),
-                 quat_rotate(state->pose.rotation, view->up)};
+                 quat_rotate(state->pose.rotation, view->up), view};
 }
 
 static bool aim_view(const Snapshot *snapshot, const View *view, const Camera *lens, Aim *aim, Error *error) {
@@ -95,7 +95,7 @@ static bool aim_view(const Snapshot *snapshot, const View *view, const Camera *l
 static bool choose_aim(const Snapshot *snapshot, const View *view, const CameraOverrides *overrides,
                        const Camera *lens, Aim *aim, Error *error) {
     if (overrides->has_eye && overrides->has_target) {
-        aim->up = view->mount ? default_view.up : view->up;
+        *aim = (Aim){.up = view->mount ? default_view.up : view->up, .view = view};
     } else if (!aim_view(snapshot, view, lens, aim, error)) {
         return false;
     }
@@ -164,14 +164,15 @@ static bool choose_lens(const View *view, const CameraOverrides *overrides, Came
     return true;
 }
 
-// In perspective the depth buffer's precision follows `near`, so that grows with the scene; a far plane costs
-// nothing there. An orthographic one spreads its precision evenly up to `far`.
-static bool choose_depth_range(const Snapshot *snapshot, const View *view, const CameraOverrides *overrides,
-                               const Aim *aim, Camera *camera, Error *error) {
+// In perspective the depth buffer is precise over any range. An orthographic one spreads its precision
+// evenly.
+static bool choose_depth_range(const Snapshot *snapshot, const CameraOverrides *overrides, const Aim *aim,
+                               Camera *camera, Error *error) {
+    const View *view = aim->view;
     Bounds bounds = start_bounds(snapshot);
     float to_target = vec3_length(vec3_sub(aim->target, aim->eye));
     float to_far_side = vec3_length(vec3_sub(bounds_middle(bounds), aim->eye)) + bounds_radius(bounds);
-    float near = CLAMP(MIN(to_target, to_far_side) / 100, 1e-5f, MAX(0.1f, bounds_radius(bounds) / 1000));
+    float near = CLAMP(MIN(to_target, to_far_side) / 100, 1e-6f, 0.01f);
     float far = MAX(camera->orthographic ? 100 : 10000, 4 * MAX(to_far_side, to_target));
 
     camera->near = overrides->near > 0 ? overrides->near : view->near > 0 ? view->near : near;
@@ -199,7 +200,7 @@ bool view_camera_and_aim(const Snapshot *snapshot, const char *name, const Camer
         return false;
     }
     camera->pose = camera_look_at(aim->eye, aim->target, aim->up);
-    return choose_depth_range(snapshot, view, overrides, aim, camera, error);
+    return choose_depth_range(snapshot, overrides, aim, camera, error);
 }
 
 bool view_camera(const Snapshot *snapshot, const char *name, const CameraOverrides *overrides, Camera *camera,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "render_offscreen/camera.h"
-#include "sim/assets/placement.h"
+#include "sim/looks/view.h"
 #include "sim/world/snapshot.h"
 
 // Changes nothing when zeroed. An `eye` or `target` is in the world's frame, and takes the view off its body.
@@ -18,6 +18,7 @@ typedef struct CameraOverrides {
 // Where a view stands and what it looks at, in the world's frame.
 typedef struct Aim {
     Vec3 eye, target, up;
+    const View *view; // of the snapshot's stage
 } Aim;
 
 // `name` NULL is the stage's first view, and `overrides` may be NULL. An unknown view or an impossible camera

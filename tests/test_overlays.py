@@ -83,7 +83,7 @@ def test_a_trail_covers_the_way_that_was_gone(server):
 def test_a_contact_is_marked_where_bodies_touch(server):
     mask = marks(server, tick=10, overlay="contacts")
     column, row = pixel(-3, -2)
-    assert centroid(mask)[0] == pytest.approx(column, abs=1) and mask[int(row) - 3 : int(row) + 4].any()
+    assert centroid(mask)[0] == pytest.approx(column, abs=1) and mask[int(row)].any()
 
 
 def test_a_joint_is_tied_to_its_body(server):

@@ -109,6 +109,8 @@ static void mark_joint(Sketch *sketch, const JointState *state) {
 void sketch_joints(Sketch *sketch) {
     const Snapshot *snapshot = sketch->request->snapshot;
     for (size_t i = 0; i < snapshot->joint_count; i++) {
-        mark_joint(sketch, &snapshot->joints[i]);
+        if (!snapshot->joints[i].broken) {
+            mark_joint(sketch, &snapshot->joints[i]);
+        }
     }
 }

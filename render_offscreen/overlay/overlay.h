@@ -3,7 +3,6 @@
 
 #include "render_offscreen/camera.h"
 #include "render_offscreen/overlay/font.h"
-#include "sim/assets/placement.h"
 #include "sim/world/snapshot.h"
 
 // Bit n is overlay_names[n].

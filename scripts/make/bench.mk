@@ -7,7 +7,9 @@ BENCH_PEERS := $(BUILD)/bench/peers/stock_bullet $(BUILD)/bench/peers/echo_serve
 
 .PHONY: bench bench-programs bench-peers
 
-bench: bench-programs bench-peers
+bench:
+	@scripts/setup bench
+	@$(MAKE) --no-print-directory -j$(JOBS) bench-programs bench-peers
 	@ORRERY_BUILD=$(abspath $(BUILD)) ORRERY_PEERS=$(abspath $(PEERS)) ORRERY_BENCH_QUICK=$(QUICK) \
 	    PYTHONPATH=$(abspath scripts/bench) $(PYTHON) -m suite $(ARGS) $(ROWS)
 

@@ -3,14 +3,12 @@
 #include <signal.h>
 #include <string.h>
 
-#include "base/log.h"
 #include "server/cli/cli.h"
 #include "server/cli/render_output.h"
-#include "server/files/scene_file.h"
 #include "server/frames/frame_service.h"
 #include "server/frames/reel.h"
 #include "server/frames/semaphore.h"
-#include "sim/assets/library.h"
+#include "server/replay/source.h"
 
 // One frame can be encoding and one drawing while the next is simulated.
 enum {
@@ -99,47 +97,18 @@ static bool read_options(const CliArguments *arguments, Render *render, Error *e
                      "--shard needs --ticks and numbered files, which can be joined later");
 }
 
-typedef struct Source {
-    AssetLibrary *library;
-    const Scene *scene;
-    History *history;
-} Source;
-
-static bool source_open(Source *source, const char *path, Error *error) {
-    *source = (Source){.library = asset_library_create()};
-    TextList warnings = {0};
-    if (history_is_recording(path)) {
-        source->history = history_open(path, &(HistoryOptions){.library = source->library}, error);
-    } else {
-        source->scene = scene_load_file(&(SceneLoad){source->library, .warnings = &warnings}, path, error);
-    }
-    cli_print_warnings(&warnings);
-    text_list_free(&warnings);
-    if (!source->history && !source->scene) {
-        asset_library_destroy(source->library);
-        return false;
-    }
-    return true;
-}
-
-static void source_close(Source *source) {
-    history_close(source->history, NULL);
-    if (source->scene) {
-        scene_release(source->scene);
-    }
-    asset_library_destroy(source->library);
-}
-
 static bool open_reels(Render *render, const Source *source, Error *error) {
     const FrameParameters *parameters = &render->order.parameters;
+    cli_print_warnings(&source->warnings);
+    source_warn_if_inexact(source);
     if (!source->history) {
-        if (parameters->run > 1 || parameters->ghost || render->ticks.reaches_end) {
-            return error_set(error, ERROR_INVALID, "--run, --ghost and --ticks with no end need a recording");
+        if (parameters->ghost || render->ticks.reaches_end) {
+            return error_set(error, ERROR_INVALID, "--ghost and --ticks with no end need a recording");
         }
         render->reel = reel_of_scene(source->scene, parameters, error);
         return render->reel;
     }
-    render->reel = reel_of_run(source->history, MAX(parameters->run, 1), parameters, error);
+    render->reel = reel_of_run(source->history, source->run.run, parameters, error);
     if (!render->reel || !parameters->ghost) {
         return render->reel;
     }
@@ -182,9 +151,6 @@ static void on_frame(const Frame *frame, const Error *error, void *context) {
     Render *render = slip->render;
     Error failure;
     if (frame && render_output_write(&render->output, frame, slip->number, &failure)) {
-        if (frame->is_inexact && render->written == 0) {
-            log_warning("another engine made this recording, so its frames come from the pose track");
-        }
         cli_progress("frames", ++render->written, render->total);
     } else {
         note_failure(render, frame ? &failure : error);
@@ -239,11 +205,9 @@ static bool render_frames(Render *render, Error *error) {
 
 static bool render_source(Render *render, const char *path, Error *error) {
     Source source;
-    if (!source_open(&source, path, error)) {
-        return false;
-    }
-    bool rendered =
-        open_reels(render, &source, error) && settle_ticks(render, error) && render_frames(render, error);
+    bool rendered = source_open(&source, path, MAX(render->order.parameters.run, 1), error) &&
+                    open_reels(render, &source, error) && settle_ticks(render, error) &&
+                    render_frames(render, error);
     frame_service_stop(render->service);
     reel_destroy(render->reel);
     reel_destroy(render->ghost);

@@ -59,15 +59,13 @@ static void build_overlay(const Drawing *drawing, Font *font, OverlayList *overl
     TraceSpan span = trace_begin(&stage);
     const FrameParameters *parameters = &drawing->order.parameters;
     const FrameContent *content = &drawing->content;
-    const View *first_view = content->snapshot->stage->views.items;
-    const char *view = parameters->view[0] ? parameters->view : first_view->name;
     OverlayRequest request = {
         .snapshot = content->snapshot,
         .tick_fraction = content->tick_fraction,
         .past = content->past.items,
         .past_count = content->past.count,
         .camera = &drawing->camera,
-        .view = parameters->hud ? view : NULL,
+        .view = parameters->hud ? drawing->aim.view->name : NULL,
         .kinds = parameters->overlays,
         .font = font,
     };
@@ -77,6 +75,7 @@ static void build_overlay(const Drawing *drawing, Font *font, OverlayList *overl
 
 bool drawing_draw(Drawing *drawing, Renderer *renderer, Font *font, Error *error) {
     const FrameOrder *order = &drawing->order;
+    const CameraOverrides *overrides = &order->parameters.camera;
     OverlayList overlay = {0};
     if (wants_color(order)) {
         build_overlay(drawing, font, &overlay);
@@ -89,6 +88,7 @@ bool drawing_draw(Drawing *drawing, Renderer *renderer, Font *font, Error *error
         .aa = order->parameters.aa,
         .overlay = overlay_list_is_empty(&overlay) ? NULL : &overlay,
         .ghost = drawing->content.ghost,
+        .view = overrides->has_eye || overrides->has_target ? NULL : drawing->aim.view,
         .time_passes = order->format == FRAME_STATS_JSON,
     };
     static TraceStage stage = TRACE_STAGE("frame_draw");

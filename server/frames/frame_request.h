@@ -1,8 +1,6 @@
 // What the routes that draw have in common.
 #pragma once
 
-#include "sim/assets/placement.h"
-
 #include "server/api/route_support.h"
 #include "server/frames/frame_service.h"
 

@@ -102,9 +102,9 @@ static json_t *mesh_scene(const Preview *preview, const Asset *asset) {
         json_object_del(body, "color");
     }
     if (preview->shows_collider) {
-        const char *type = asset->kind == ASSET_DECOMPOSITION ? "decomposition" : "hull";
+        const char *type = asset->kind == ASSET_DECOMPOSITION ? "mesh" : "hull";
         json_object_set_new(body, "shape", json_pack("{ss ss}", "type", type, "file", pin));
-        json_object_set_new(body, "mass", json_integer(1));
+        json_object_set_new(body, "mass", json_integer(1)); // which decomposes a mesh
     }
     json_array_append_new(json_object_get(scene, "bodies"), body);
     free(pin);

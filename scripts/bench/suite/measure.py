@@ -109,7 +109,7 @@ class Client:
         data = bytearray(self.receive())
         while (body_start := data.find(b"\r\n\r\n") + 4) < 4:
             data += self.receive()
-        length = int(data[data.index(b"Content-Length:") + 15 : body_start].split()[0])
+        length = int(data[:body_start].partition(b"Content-Length:")[2].split()[0])
         while len(data) < body_start + length:
             data += self.receive()
         if not data.startswith(b"HTTP/1.1 2"):

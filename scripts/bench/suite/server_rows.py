@@ -130,10 +130,8 @@ def live(folder: Path) -> None:
         client.post(f"{MAIN}/pause", {})
         status = json.loads(client.get(MAIN))
         late_share = client.metric("orrery_late_ticks_total") / client.metric("orrery_paced_ticks_total")
-        print(
-            f"  {status['tick']} ticks, {states / seconds:.0f} states a second, {frames / 4 / seconds:.1f} frames "
-            f"a second for each viewer, {client.peak_megabytes():.0f} MB at peak"
-        )
+        print(f"  {status['tick']} ticks, {client.peak_megabytes():.0f} MB at peak")
+    print(f"  {states / seconds:.0f} states a second, and {frames / 4 / seconds:.1f} frames for each viewer")
     judge("live, ticks lost", status["lost_ticks"], "", must=0, less_is_better=True)
     judge("live, ticks that start within 2 ms", 100 * (1 - late_share), " %", aim=99)
 
