@@ -8,18 +8,18 @@
 #include "sim/assets/library.h"
 
 typedef struct FrameService FrameService;
-typedef struct History History;
+typedef struct Reloader Reloader;
 
 typedef struct AppOptions {
     const char *file;         // the scene, model or recording to open as `main`; NULL for an empty scene
-    const char *record;       // where to record; NULL for a temporary file
+    int run;                  // of a recording; 0 for the default
+    HistoryOptions history;   // but for its library
     const char *gl;           // the text of --gl; NULL picks what is present
     const char *const *roots; // each "NAME=DIR"
     size_t root_count;
-    int64_t history_bytes; // the budget of a temporary recording
-    int64_t upload_bytes;  // the quota of the uploads root
-    int threads;           // for one world's step; 0 is one for each CPU
-    bool paused, force, read_only, resumes_recording, watch;
+    int64_t upload_bytes; // the quota of the uploads root
+    int threads;          // for one world's step; 0 is one for each CPU
+    bool paused, read_only, resumes_recording, watch;
 } AppOptions;
 
 typedef struct App {
@@ -29,11 +29,17 @@ typedef struct App {
     History *history;
     Host *host;
     FrameService *frames;
+    Reloader *reloader; // with `watch`
     HttpRouter router;
     double started_unix_seconds;
 } App;
 
 // Opens the first world, paused, and fills the router. What `options` points to must outlive the app.
 App *app_create(const AppOptions *options, Error *error);
+// Lets the first world's time run, unless the options say otherwise. Call it once the server listens.
+bool app_start(App *app, Error *error);
 // Stop the HTTP server first. Returns false if the recording could not be completed.
 bool app_destroy(App *app, Error *error);
+
+// Compiles whatever GLSL the batch would bring to the world, and fails with the compiler's message. It waits.
+bool app_check_shaders(App *app, HostedWorld *world, const Batch *batch, Error *error);

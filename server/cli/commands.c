@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/log.h"
 
+extern const CliCommand serve_command;
 extern const CliCommand run_command;
 extern const CliCommand render_command;
 extern const CliCommand check_command;
@@ -15,8 +16,8 @@ extern const CliCommand sql_command;
 extern const CliCommand export_command;
 
 const CliCommand *const cli_commands[] = {
-    &run_command,      &render_command, &check_command, &verify_command, &diff_command, &test_command,
-    &minimize_command, &sweep_command,  &sql_command,   &export_command, NULL,
+    &serve_command, &run_command,      &render_command, &check_command, &verify_command, &diff_command,
+    &test_command,  &minimize_command, &sweep_command,  &sql_command,   &export_command, NULL,
 };
 
 const CliOption cli_common_options[] = {

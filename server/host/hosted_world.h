@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/cancel.h"
-#include "sim/world/world.h"
+#include "server/replay/history.h"
 
 typedef struct HostedWorld HostedWorld;
 
@@ -16,19 +16,23 @@ void hosted_world_release(HostedWorld *world);
 const char *hosted_world_name(const HostedWorld *world);
 // The file that it was opened from, or NULL.
 const char *hosted_world_file(const HostedWorld *world);
+// Where its runs are, and where their numbers count: the server's own history, unless the world comes from a
+// recording that was opened later. Valid as long as the reference.
+History *hosted_world_history(const HostedWorld *world);
 
 typedef struct WorldStatus {
     int64_t run, tick;
     uint64_t version; // grows with every tick, command, reset and change of pace
     bool running;
-    double speed;       // simulated seconds a second; 0 is as fast as it can
-    int64_t overruns;   // times that it fell further behind than it may catch up
-    int64_t lost_ticks; // the time that those gave up, in ticks
-    bool halted;        // a body reached NaN or infinity
-    bool recorded;      // it shows a finished run of a recording: it can be read and forked, not changed
-    bool exact;         // false if this engine does not reproduce that recording
-    bool closed;        // it was deleted, or the server is stopping
-    char problem[512];  // why it halted or paused itself, or ""
+    float speed;               // simulated seconds a second; 0 is as fast as it can
+    int64_t overruns;          // times that it fell further behind than it may catch up
+    int64_t lost_ticks;        // the time that those gave up, in ticks
+    int64_t batches_to_replay; // that a fork kept, and whose ticks are still to come
+    bool halted;               // a body reached NaN or infinity
+    bool recorded;     // it shows a finished run of a recording: it can be read and forked, not changed
+    bool exact;        // false if this engine does not reproduce that recording
+    bool closed;       // it was deleted, or the server is stopping
+    char problem[512]; // why it halted or paused itself, or ""
 } WorldStatus;
 
 WorldStatus hosted_world_status(HostedWorld *world);
@@ -44,6 +48,14 @@ typedef struct Moment {
     int64_t run;  // 0 is the current one
     int64_t tick; // or TICK_NOW: the world as commands have left it, or the end of a finished run
 } Moment;
+
+// ERROR_NOT_FOUND if `tick` is past `last_tick`.
+bool tick_check_reached(int run, int64_t tick, int64_t last_tick, Error *error);
+// Fills in the moment's defaults from the history, and describes its run. ERROR_NOT_FOUND if it is not
+// reached.
+bool hosted_world_locate(HostedWorld *world, Moment *moment, RunInfo *info, Error *error);
+// Whether the moment is the one that a status and its snapshot show.
+bool moment_is_present(Moment moment, const WorldStatus *status, const Snapshot *latest);
 
 typedef struct SnapshotQuery {
     Moment moment;
@@ -69,8 +81,9 @@ typedef void SnapshotDone(const SnapshotAnswer *answer, const Error *error, void
 // on a worker. The live world never waits for a seek.
 void hosted_world_read(HostedWorld *world, const SnapshotQuery *query, SnapshotDone *done, void *context);
 
-// Called on the world's thread after each change of its status, and last with `closed` set. It must be quick,
-// and must not subscribe or unsubscribe. A world that runs flat out tells of some hundred ticks a second.
+// Called by the thread that owns the world, after each change of its status, and last with `closed` set. It
+// must be quick, and must not subscribe or unsubscribe. A world that runs flat out tells of some hundred
+// ticks a second.
 typedef void WorldListener(const WorldStatus *status, const Snapshot *snapshot, void *context);
 
 // `context` tells subscriptions apart. Hold a reference to the world until you unsubscribe.

@@ -1,0 +1,258 @@
+// The routes that drive a world: step, commands, pause, resume and flush.
+#include "server/api/batch_request.h"
+#include "server/api/world_routes.h"
+#include "sim/world/documents.h"
+
+enum {
+    MOST_OBSERVED_EVENTS = 100000,
+};
+
+typedef enum Observation {
+    OBSERVE_BODIES,
+    OBSERVE_JOINTS,
+    OBSERVE_CONTACTS,
+    OBSERVE_EVENTS,
+    OBSERVE_VARIABLES,
+    OBSERVATION_COUNT
+} Observation;
+
+static const char *const observation_names[] = {"bodies", "joints", "contacts", "events", "variables", NULL};
+
+// A step, or commands alone.
+typedef struct Drive {
+    OrderKind kind;
+    int64_t ticks, expect_tick, expect_run;
+    json_t *commands;
+    bool observes[OBSERVATION_COUNT];
+    List only;
+
+    HttpRequest *request;
+    const TextList *warnings;
+    Buffer events;
+    JsonWriter event_writer;
+    size_t event_count;
+} Drive;
+
+static bool read_observations(JsonReader *reader, const Field *field, json_t *object, void *target) {
+    bool *observes = target;
+    List names;
+    if (!json_read_field(reader, &(Field){field->key, .type = FIELD_STRINGS}, object, &names)) {
+        return false;
+    }
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = ((const char **)names.items)[i];
+        size_t index = 0;
+        while (observation_names[index] && !text_equal(observation_names[index], name)) {
+            index++;
+        }
+        if (!observation_names[index]) {
+            return json_fail(reader, object, field->key,
+                             "\"%s\" is not one of bodies, joints, contacts, events and variables", name);
+        }
+        observes[index] = true;
+    }
+    return true;
+}
+
+// clang-format off
+#define COMMANDS_FIELD(is_required) \
+    {"commands", FIELD_TREE, offsetof(Drive, commands), "Applied together or not at all", .required = is_required, \
+     .schema = &command_schema, .json_schema = "{\"type\":\"array\",\"items\":{\"$ref\":\"#/$defs/command\"}}"}
+#define EXPECTATION_FIELDS \
+    {"expect_tick", FIELD_INT64, offsetof(Drive, expect_tick), "A 409 unless the world is at this tick", \
+     .range = AT_LEAST(0)}, \
+    {"expect_run", FIELD_INT64, offsetof(Drive, expect_run), "A 409 unless the world is in this run", \
+     .range = AT_LEAST(1)}
+// clang-format on
+
+static const Field step_fields[] = {
+    {"ticks", FIELD_INT64, offsetof(Drive, ticks), "How many steps to take", .range = BETWEEN(0, 1e9)},
+    EXPECTATION_FIELDS,
+    COMMANDS_FIELD(false),
+    {"observe", FIELD_CUSTOM, offsetof(Drive, observes), "What to add to the reply",
+     .read = read_observations,
+     .json_schema = "{\"type\":\"array\",\"items\":{\"enum\":[\"bodies\",\"joints\",\"contacts\",\"events\","
+                    "\"variables\"]}}"},
+    {"only", FIELD_STRINGS, offsetof(Drive, only),
+     .help = "Observe only these names, in which * and ? are wild"},
+    {0},
+};
+static const Schema step_schema = {"step_request", step_fields, sizeof(Drive),
+                                   .defaults = &(Drive){ORDER_STEP, .ticks = 1, .expect_tick = -1}};
+
+static const Field commands_fields[] = {COMMANDS_FIELD(true), EXPECTATION_FIELDS, {0}};
+static const Schema commands_schema = {"commands_request", commands_fields, sizeof(Drive),
+                                       .defaults = &(Drive){ORDER_APPLY, .expect_tick = -1}};
+
+static NameFilter filter_of(const Drive *drive) {
+    return (NameFilter){drive->only.items, drive->only.count};
+}
+
+static void collect_events(const World *world, void *context) {
+    Drive *drive = context;
+    NameFilter filter = filter_of(drive);
+    size_t count;
+    const Event *events = world_events(world, &count);
+    for (size_t i = 0; i < count; i++) {
+        bool is_kept = name_filter_keeps(&filter, events[i].a) || name_filter_keeps(&filter, events[i].b);
+        if (is_kept && drive->event_count++ < MOST_OBSERVED_EVENTS) {
+            event_write(&drive->event_writer, &events[i]);
+        }
+    }
+}
+
+static void write_observations(JsonWriter *json, Drive *drive, const Outcome *outcome) {
+    NameFilter filter = filter_of(drive);
+    if (drive->observes[OBSERVE_BODIES]) {
+        document_write_bodies(json, outcome->snapshot, &filter);
+    }
+    if (drive->observes[OBSERVE_JOINTS]) {
+        document_write_joints(json, outcome->snapshot, &filter);
+    }
+    if (drive->observes[OBSERVE_VARIABLES]) {
+        document_write_variables(json, outcome->snapshot);
+    }
+    if (drive->observes[OBSERVE_CONTACTS]) {
+        const Snapshot *with_contacts = world_snapshot(outcome->live->world, SNAPSHOT_CONTACTS);
+        document_write_contacts(json, with_contacts, &filter);
+        snapshot_release(with_contacts);
+    }
+    if (drive->observes[OBSERVE_EVENTS]) {
+        jw_end(&drive->event_writer);
+        jw_raw(json, "events", drive->events.data, drive->events.size);
+    }
+    if (drive->event_count > MOST_OBSERVED_EVENTS) {
+        jw_int(json, "events_left_out", (int64_t)drive->event_count - MOST_OBSERVED_EVENTS);
+    }
+}
+
+static void reply_to_drive(const Outcome *outcome, const Error *error, void *context) {
+    Drive *drive = context;
+    if (error) {
+        buffer_free(&drive->events);
+        http_reply_error(drive->request, error);
+        return;
+    }
+    JsonReply reply;
+    SnapshotAnswer answer = {outcome->status->run, .exact = true, .snapshot = outcome->snapshot};
+    JsonWriter *json = json_reply_begin_at(&reply, drive->request, &answer);
+    write_observations(json, drive, outcome);
+    buffer_free(&drive->events);
+    if (drive->warnings) {
+        reply_write_warnings(json, drive->warnings);
+    }
+    json_reply_send(&reply, drive->request, 200);
+}
+
+static void order_drive(Drive *drive, HostedWorld *world, const Batch *batch) {
+    if (drive->observes[OBSERVE_EVENTS]) {
+        drive->event_writer.out = &drive->events;
+        jw_array(&drive->event_writer, NULL);
+    }
+    hosted_world_order(world, &(Order){.kind = drive->kind,
+                                       .batch = batch,
+                                       .ticks = drive->ticks,
+                                       .expects_tick = drive->expect_tick >= 0,
+                                       .expected_tick = drive->expect_tick,
+                                       .expected_run = drive->expect_run,
+                                       .cancel = http_cancel(drive->request),
+                                       .after_tick = drive->observes[OBSERVE_EVENTS] ? collect_events : NULL,
+                                       .done = reply_to_drive,
+                                       .context = drive});
+}
+
+static void order_with_batch(HttpRequest *request, const BatchRequest *read) {
+    (void)request;
+    Drive *drive = read->context;
+    drive->warnings = &read->warnings;
+    order_drive(drive, read->world, read->batch);
+}
+
+static void read_drive(HttpRequest *request, void *app) {
+    Drive *drive = arena_allocate(http_arena(request), 1, sizeof *drive);
+    HostedWorld *world = route_world(request, app);
+    if (!world || !route_body(request, http_route(request)->body, drive)) {
+        return;
+    }
+    drive->request = request;
+    if (!drive->commands) {
+        order_drive(drive, world, NULL);
+        return;
+    }
+    route_read_batch(request, (BatchRequest){app, world, http_body_json(request, NULL), drive->commands,
+                                             order_with_batch, .context = drive});
+}
+
+static void post_drive(HttpRequest *request, void *app) {
+    route_defer_if_large(request, app, read_drive);
+}
+
+static const Field resume_fields[] = {
+    {"speed", FIELD_FLOAT, 0, "Simulated seconds a second; 0 is as fast as it can", .range = BETWEEN(0, 1e6)},
+    {0},
+};
+
+static bool check_speed(JsonReader *reader, json_t *object, void *target) {
+    float speed = *(float *)target;
+    return speed == 0 || speed >= 1e-4F ||
+           json_fail(reader, object, "speed", "must be 0, or at least 0.0001");
+}
+
+static const Schema resume_schema = {"resume_request", resume_fields, sizeof(float), &(float){1},
+                                     .finish = check_speed};
+static const Schema empty_schema = {"empty_request", (const Field[]){{0}}, .size = 1};
+
+static void post_pause(HttpRequest *request, void *app) {
+    char nothing;
+    HostedWorld *world = route_world(request, app);
+    if (world && route_body(request, &empty_schema, &nothing)) {
+        route_order_for_status(request, world, (Order){.kind = ORDER_PAUSE});
+    }
+}
+
+static void post_resume(HttpRequest *request, void *app) {
+    float speed;
+    HostedWorld *world = route_world(request, app);
+    if (world && route_body(request, &resume_schema, &speed)) {
+        route_order_for_status(request, world, (Order){ORDER_RESUME, .speed = speed});
+    }
+}
+
+static void flush_history(HttpRequest *request, void *app) {
+    char nothing;
+    HostedWorld *world = route_world(request, app);
+    if (!world || !route_body(request, &empty_schema, &nothing)) {
+        return;
+    }
+    WorldStatus status = hosted_world_status(world);
+    Error error;
+    if (!history_flush(hosted_world_history(world), &error)) {
+        http_reply_error(request, &error);
+        return;
+    }
+    JsonReply reply;
+    JsonWriter *json = json_reply_begin(&reply);
+    jw_int(json, "run", status.run);
+    jw_int(json, "tick", status.tick);
+    json_reply_send(&reply, request, 200);
+}
+
+static void post_flush(HttpRequest *request, void *app) {
+    route_defer(request, app, flush_history, app);
+}
+
+const HttpRoute control_routes[] = {
+    {HTTP_POST, WORLD_ROUTE("/step"), post_drive,
+     "Apply commands, step a paused world and observe it, all at once", .body = &step_schema,
+     .example = "{\"ticks\": 60, \"observe\": [\"bodies\"]}"},
+    {HTTP_POST, WORLD_ROUTE("/commands"), post_drive, "Apply commands at the next tick boundary",
+     .body = &commands_schema,
+     .example = "{\"commands\": [{\"op\": \"gravity\", \"gravity\": [0, 0, -1.62]}]}"},
+    {HTTP_POST, WORLD_ROUTE("/pause"), post_pause, "Stop time, and end a long step", .body = &empty_schema,
+     .example = "{}"},
+    {HTTP_POST, WORLD_ROUTE("/resume"), post_resume, "Let time run", .body = &resume_schema,
+     .example = "{\"speed\": 1}"},
+    {HTTP_POST, WORLD_ROUTE("/flush"), post_flush, "Return once all that was acknowledged is on disk",
+     .body = &empty_schema, .example = "{}", .changes_nothing = true},
+    {0},
+};

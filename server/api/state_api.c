@@ -1,0 +1,221 @@
+// The routes that read one moment of a world: its state, a body, its joints, its contacts and its scene.
+#include <inttypes.h>
+
+#include "server/api/route_support.h"
+#include "server/api/world_routes.h"
+#include "sim/world/documents.h"
+
+static void read_moment(HttpRequest *request, App *app, unsigned flags, SnapshotHandler *handler) {
+    SnapshotQuery query = {.flags = flags};
+    HostedWorld *world = route_world(request, app);
+    if (world && route_moment(request, &query.moment)) {
+        route_read_on_worker(request, app, world, query, handler, world);
+    }
+}
+
+static void reply_with_document(const StateDocument *document, const Error *error, void *request) {
+    if (error) {
+        http_reply_error(request, error);
+        return;
+    }
+    route_add_moment_headers(request, document->run, document->tick);
+    http_reply_shared(request, HTTP_JSON, document->text);
+}
+
+static void reply_with_state(HttpRequest *request, const SnapshotAnswer *answer, void *world) {
+    (void)world;
+    JsonReply reply;
+    JsonWriter *json = json_reply_begin(&reply);
+    document_write_run(json, answer->run, answer->exact);
+    document_write_state(json, answer->snapshot);
+    route_add_moment_headers(request, answer->run, answer->snapshot->tick);
+    json_reply_send(&reply, request, 200);
+}
+
+static void get_state(HttpRequest *request, void *app) {
+    if (http_query(request, "tick") || http_query(request, "run")) {
+        read_moment(request, app, 0, reply_with_state);
+        return;
+    }
+    HostedWorld *world = route_world(request, app);
+    if (world) {
+        hosted_world_state_document(world, true, reply_with_document, request);
+    }
+}
+
+static void reply_without_body(HttpRequest *request, const Snapshot *snapshot, const char *name) {
+    Suggestion suggestion = {.word = name};
+    BodyCursor cursor = {0};
+    for (const BodyState *state; (state = body_table_next(&snapshot->bodies, &cursor));) {
+        suggestion_offer(&suggestion, state->body->name);
+    }
+    Error error;
+    suggestion_fail(&suggestion, ERROR_NOT_FOUND, "body", &error);
+    error_prefix(&error, "tick %" PRId64, snapshot->tick);
+    http_reply_error(request, &error);
+}
+
+static void reply_with_body(HttpRequest *request, const SnapshotAnswer *answer, void *world) {
+    (void)world;
+    const char *name = http_path_value(request, "name");
+    const BodyState *state = snapshot_find_body(answer->snapshot, name);
+    if (!state) {
+        reply_without_body(request, answer->snapshot, name);
+        return;
+    }
+    JsonReply reply;
+    document_write_body_details(json_reply_begin_at(&reply, request, answer), answer->snapshot, state);
+    json_reply_send(&reply, request, 200);
+}
+
+static void get_body(HttpRequest *request, void *app) {
+    bool with_contacts = true;
+    Error error;
+    if (http_query_bool(request, "contacts", &with_contacts, &error) || route_fail(request, &error)) {
+        read_moment(request, app, with_contacts ? SNAPSHOT_CONTACTS : 0, reply_with_body);
+    }
+}
+
+static void write_body_name(JsonWriter *json, const char *key, const Snapshot *snapshot, uint32_t id) {
+    const BodyState *state = body_table_find(&snapshot->bodies, id);
+    jw_string(json, key, state ? state->body->name : NULL);
+}
+
+static void write_motor(JsonWriter *json, const Motor *motor) {
+    jw_object(json, "motor");
+    jw_string(json, "mode", motor_mode_name(motor->mode));
+    if (motor->mode != MOTOR_OFF) {
+        jw_float(json, "target", motor->target);
+        const char *const keys[] = {"max_force", "kp", "kd"};
+        const float values[] = {motor->max_force, motor->kp, motor->kd};
+        for (size_t i = 0; i < COUNT_OF(keys); i++) {
+            if (values[i] >= 0) {
+                jw_float(json, keys[i], values[i]);
+            }
+        }
+    }
+    jw_end(json);
+}
+
+static void write_joint(JsonWriter *json, const Snapshot *snapshot, const JointState *state) {
+    const Joint *joint = state->joint;
+    jw_object(json, NULL);
+    jw_string(json, "name", joint->name);
+    jw_int(json, "id", joint->id);
+    jw_string(json, "type", joint->type_name);
+    write_body_name(json, "a", snapshot, joint->a);
+    write_body_name(json, "b", snapshot, joint->b);
+    jw_bool(json, "robot", joint->robot != 0);
+    jw_float(json, "position", state->position);
+    jw_float(json, "velocity", state->velocity);
+    jw_float(json, "effort", state->effort);
+    jw_bool(json, "broken", state->broken);
+    if (joint->has_limits) {
+        jw_floats(json, "limits", joint->limits, 2);
+    } else {
+        jw_null(json, "limits");
+    }
+    write_motor(json, &state->motor);
+    jw_end(json);
+}
+
+static NameFilter filter_from_query(HttpRequest *request, const char **pattern) {
+    *pattern = http_query(request, "only");
+    return (NameFilter){pattern, *pattern ? 1 : 0};
+}
+
+static void reply_with_joints(HttpRequest *request, const SnapshotAnswer *answer, void *world) {
+    (void)world;
+    const Snapshot *snapshot = answer->snapshot;
+    const char *pattern;
+    NameFilter filter = filter_from_query(request, &pattern);
+    JsonReply reply;
+    JsonWriter *json = json_reply_begin_at(&reply, request, answer);
+    jw_array(json, "joints");
+    for (size_t i = 0; i < snapshot->joint_count; i++) {
+        if (name_filter_keeps(&filter, snapshot->joints[i].joint->name)) {
+            write_joint(json, snapshot, &snapshot->joints[i]);
+        }
+    }
+    jw_end(json);
+    json_reply_send(&reply, request, 200);
+}
+
+static void get_joints(HttpRequest *request, void *app) {
+    read_moment(request, app, 0, reply_with_joints);
+}
+
+static void reply_with_contacts(HttpRequest *request, const SnapshotAnswer *answer, void *world) {
+    (void)world;
+    if (!answer->snapshot->has_contacts) {
+        http_reply_problem(request, 409,
+                           "contacts are not stored, and this engine does not reproduce run %" PRId64
+                           " to find them",
+                           answer->run);
+        return;
+    }
+    const char *pattern;
+    NameFilter filter = filter_from_query(request, &pattern);
+    JsonReply reply;
+    document_write_contacts(json_reply_begin_at(&reply, request, answer), answer->snapshot, &filter);
+    json_reply_send(&reply, request, 200);
+}
+
+static void get_contacts(HttpRequest *request, void *app) {
+    read_moment(request, app, SNAPSHOT_CONTACTS, reply_with_contacts);
+}
+
+static void reply_with_scene(HttpRequest *request, const SnapshotAnswer *answer, void *world) {
+    bool is_pinned = false, is_download = false;
+    Error error;
+    if (!http_query_bool(request, "pinned", &is_pinned, &error) ||
+        !http_query_bool(request, "download", &is_download, &error)) {
+        http_reply_error(request, &error);
+        return;
+    }
+    if (is_download) {
+        char *name = text_format("%s-%" PRId64 ".json", hosted_world_name(world), answer->snapshot->tick);
+        http_add_download_name(request, name);
+        free(name);
+    }
+    route_add_moment_headers(request, answer->run, answer->snapshot->tick);
+    Buffer text = {0};
+    JsonWriter json = {.out = &text, .indented_levels = 2};
+    jw_object(&json, NULL);
+    document_write_scene(&json, answer->snapshot, is_pinned);
+    jw_end(&json);
+    buffer_append_char(&text, '\n');
+    http_reply_json(request, &text);
+}
+
+static void get_scene(HttpRequest *request, void *app) {
+    read_moment(request, app, 0, reply_with_scene);
+}
+
+static const HttpParameter state_parameters[] = {TICK_PARAMETER, RUN_PARAMETER, {0}};
+static const HttpParameter body_parameters[] = {
+    TICK_PARAMETER,
+    RUN_PARAMETER,
+    {"contacts", HTTP_BOOLEAN, "0 leaves them out, which is quicker for a past tick"},
+    {0}};
+static const HttpParameter filtered_parameters[] = {
+    TICK_PARAMETER, RUN_PARAMETER, {"only", HTTP_STRING, "A name, in which * and ? are wild"}, {0}};
+static const HttpParameter scene_parameters[] = {
+    TICK_PARAMETER,
+    RUN_PARAMETER,
+    {"pinned", HTTP_BOOLEAN, "Name assets by their content, for this server alone, and not by their paths"},
+    {"download", HTTP_BOOLEAN, "Have a browser save it as a file"},
+    {0},
+};
+
+const HttpRoute state_routes[] = {
+    {HTTP_GET, WORLD_ROUTE("/state"), get_state, "Every body and joint", .parameters = state_parameters},
+    {HTTP_GET, WORLD_ROUTE("/bodies/{name}"), get_body, "All about one body", .parameters = body_parameters},
+    {HTTP_GET, WORLD_ROUTE("/joints"), get_joints, "The joints, with their limits and motors",
+     .parameters = filtered_parameters},
+    {HTTP_GET, WORLD_ROUTE("/contacts"), get_contacts, "The contact points, with their impulses",
+     .parameters = filtered_parameters},
+    {HTTP_GET, WORLD_ROUTE("/scene"), get_scene, "The world as a scene to edit",
+     .parameters = scene_parameters},
+    {0},
+};

@@ -1,0 +1,14 @@
+// The routes of the JSON API for worlds and their runs. Each table takes the App as its context.
+#pragma once
+
+#include "http/router.h"
+
+extern const HttpRoute world_routes[];   // list, create, delete, fork and reset
+extern const HttpRoute control_routes[]; // step, commands, pause, resume and flush
+extern const HttpRoute state_routes[];   // one moment: state, a body, joints, contacts and scene
+extern const HttpRoute body_list_routes[];
+extern const HttpRoute raycast_routes[];
+extern const HttpRoute stream_routes[];
+extern const HttpRoute timeline_routes[]; // ranges of ticks: hashes, events, commands and marks
+extern const HttpRoute series_routes[];
+extern const HttpRoute run_routes[]; // runs and the recording

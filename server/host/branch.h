@@ -1,0 +1,24 @@
+// The start of a new run, made ready away from any world's thread: for a new world, a fork or a reset.
+// These take time, so call them on a worker.
+#pragma once
+
+#include "server/host/hosted_world.h"
+#include "server/host/live_run.h"
+
+typedef struct Branch Branch;
+
+typedef struct BranchPoint {
+    Moment moment; // TICK_NOW keeps the commands that have changed the world since its tick
+    bool replays;  // keep the external commands from the moment on
+    bool has_seed; // start again with another seed; the tick must be 0
+    int64_t seed;
+} BranchPoint;
+
+// `parent` is the run that it replaces, or 0. `pool` may be NULL.
+Branch *branch_from_scene(const Scene *scene, int parent, TaskPool *pool, Error *error);
+Branch *branch_from_world(HostedWorld *source, const BranchPoint *point, const Cancel *cancel, Error *error);
+// Accepts NULL.
+void branch_destroy(Branch *branch);
+
+// Records the new run and moves the branch's world into `live`. This is quick.
+bool branch_start(Branch *branch, History *history, const char *world_name, LiveRun *live, Error *error);

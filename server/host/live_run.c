@@ -1,0 +1,83 @@
+#include "server/host/live_run.h"
+
+#include <inttypes.h>
+
+#include "base/log.h"
+#include "base/metrics.h"
+
+static Metric ticks = {.name = "orrery_ticks_total", .help = "Ticks simulated by hosted worlds"};
+static Metric commands = {.name = "orrery_commands_total", .help = "External commands applied"};
+static Metric refusals = {.name = "orrery_refused_batches_total", .help = "Batches of commands refused"};
+static Metric events = {.name = "orrery_events_total", .help = "Events in hosted worlds"};
+
+bool live_run_can_change(const LiveRun *live, Error *error) {
+    const char *halt = world_halt_reason(live->world);
+    if (halt) {
+        return error_set(error, ERROR_CONFLICT,
+                         "the world has halted (%s): reset it, or fork an earlier tick", halt);
+    }
+    return history_is_sound(live->history, error);
+}
+
+bool live_run_apply(LiveRun *live, const Batch *batch, Error *error) {
+    if (!live_run_can_change(live, error)) {
+        return false;
+    }
+    if (batch->commands.count == 0) {
+        return true;
+    }
+    if (!world_apply(live->world, batch, error)) {
+        metric_add(&refusals, 1);
+        return false;
+    }
+    history_add_batch(live->history, live->run, batch);
+    live->batches_at_tick++;
+    metric_add(&commands, (double)batch->commands.count);
+    return true;
+}
+
+void live_run_replay_due(LiveRun *live) {
+    int64_t tick = world_tick(live->world);
+    while (live->replayed < live->to_replay.count && live->to_replay.items[live->replayed].tick <= tick) {
+        Error error;
+        if (!live_run_apply(live, live->to_replay.items[live->replayed++].batch, &error)) {
+            log_warning("run %d passes over the replayed commands of tick %" PRId64 ": %s", live->run, tick,
+                        error.message);
+        }
+    }
+}
+
+static void finish(LiveRun *live) {
+    if (!live->finished) {
+        history_finish_run(live->history, live->run, world_halt_reason(live->world));
+        live->finished = true;
+    }
+}
+
+bool live_run_step(LiveRun *live, Error *error) {
+    if (!live_run_can_change(live, error)) {
+        return false;
+    }
+    live_run_replay_due(live);
+    if (!world_step(live->world, error)) {
+        finish(live);
+        return false;
+    }
+    history_add_tick(live->history, live->run, live->world);
+    live->batches_at_tick = 0;
+
+    size_t event_count;
+    world_events(live->world, &event_count);
+    metric_add(&events, (double)event_count);
+    metric_add(&ticks, 1);
+    return true;
+}
+
+void live_run_close(LiveRun *live) {
+    if (live->world) {
+        finish(live);
+        world_destroy(live->world);
+    }
+    batch_list_free(&live->to_replay);
+    *live = (LiveRun){0};
+}

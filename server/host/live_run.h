@@ -1,0 +1,28 @@
+// A world together with its recording: every change goes to both or to neither. For one thread at a time.
+#pragma once
+
+#include "server/replay/history_read.h"
+
+// More than there can be, for a tick whose batches were applied by an earlier process.
+#define BATCHES_UNCOUNTED (SIZE_MAX / 2)
+
+typedef struct LiveRun {
+    History *history;
+    World *world; // NULL when there is no run
+    int run;
+    BatchList to_replay;    // external commands that a fork kept, in order
+    size_t replayed;        // how many of those have had their turn
+    size_t batches_at_tick; // applied since the current tick began
+    bool finished;
+} LiveRun;
+
+// Fails if the world has halted, or if the recording can take no more.
+bool live_run_can_change(const LiveRun *live, Error *error);
+bool live_run_apply(LiveRun *live, const Batch *batch, Error *error);
+// Applies the kept commands that are stamped with the current tick. One that no longer fits is logged and
+// passed over.
+void live_run_replay_due(LiveRun *live);
+// Replays what is due, and advances one tick. A world that halts finishes its run.
+bool live_run_step(LiveRun *live, Error *error);
+// Finishes the run and destroys the world.
+void live_run_close(LiveRun *live);

@@ -1,0 +1,193 @@
+// What each kind of order does. When it is done is up to world_thread.c.
+#include "server/host/order.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/crash.h"
+#include "base/log.h"
+#include "base/trace.h"
+#include "server/host/branch.h"
+#include "server/host/world_internal.h"
+
+enum {
+    ATTEND_NANOSECONDS = 5 * 1000 * 1000
+};
+
+static TraceStage ticking = TRACE_STAGE("tick");
+
+bool hosted_world_tick(HostedWorld *world, Error *error) {
+    TraceSpan span = trace_begin(&ticking);
+    crash_note_world(world->name, world_tick(world->live.world));
+    bool stepped = live_run_step(&world->live, error);
+    crash_note_world(NULL, 0);
+    trace_end(span);
+    if (stepped) {
+        world->has_unpublished_ticks = true;
+        return true;
+    }
+    WorldStatus *status = &world->draft;
+    status->running = false;
+    status->halted = world_halt_reason(world->live.world) != NULL;
+    world_status_set_problem(status, error->message);
+    log_error("world \"%s\" has %s: %s", world->name, status->halted ? "halted" : "paused", error->message);
+    hosted_world_publish_live(world);
+    return false;
+}
+
+static bool check_expectations(const HostedWorld *world, const Order *order, Error *error) {
+    int run = world->live.run;
+    int64_t tick = world_tick(world->live.world);
+    if (order->expected_run != 0 && order->expected_run != run) {
+        return error_set(error, ERROR_CONFLICT,
+                         "expected run %" PRId64 ", but the world is in run %d, at tick %" PRId64,
+                         order->expected_run, run, tick);
+    }
+    if (order->expects_tick && order->expected_tick != tick) {
+        return error_set(error, ERROR_CONFLICT,
+                         "expected tick %" PRId64 ", but the world is at tick %" PRId64, order->expected_tick,
+                         tick);
+    }
+    return true;
+}
+
+static bool apply(HostedWorld *world, const Order *order, Error *error) {
+    if (!live_run_apply(&world->live, order->batch, error)) {
+        return false;
+    }
+    if (order->batch->commands.count > 0) {
+        hosted_world_publish_live(world);
+    }
+    return true;
+}
+
+static bool take_ticks(HostedWorld *world, const Order *order, Error *error) {
+    int64_t started = clock_nanoseconds(), attended = started, now = started;
+    for (int64_t taken = 0; taken < order->ticks; taken++) {
+        if (now - attended >= ATTEND_NANOSECONDS) {
+            if (cancel_requested(order->cancel)) {
+                return error_set(error, ERROR_CANCELLED, "the step was cancelled");
+            }
+            hosted_world_publish_live(world);
+            if (!hosted_world_attend(world, started, now, error)) {
+                return false;
+            }
+            attended = now = clock_nanoseconds();
+        }
+        if (!hosted_world_tick(world, error)) {
+            return false;
+        }
+        if (order->after_tick) {
+            order->after_tick(world->live.world, order->context);
+        }
+        int64_t before = now;
+        now = clock_nanoseconds();
+        world->tick_cost = MAX(now - before, world->tick_cost / 2);
+    }
+    return true;
+}
+
+static bool step(HostedWorld *world, const Order *order, Error *error) {
+    if (world->draft.running) {
+        return error_set(error, ERROR_CONFLICT, "the world is running: pause it before you step it");
+    }
+    if (!live_run_can_change(&world->live, error) ||
+        (order->batch && !live_run_apply(&world->live, order->batch, error))) {
+        return false;
+    }
+    bool finished = take_ticks(world, order, error);
+    if (world->has_unpublished_ticks || (order->ticks == 0 && world_is_edited(world->live.world))) {
+        hosted_world_publish_live(world);
+    }
+    return finished;
+}
+
+static void pause_world(HostedWorld *world) {
+    if (world->draft.running) {
+        world->draft.running = false;
+        hosted_world_publish(world, NULL);
+    }
+}
+
+static void restart_pacer(HostedWorld *world) {
+    int rate = world_scene(world->live.world)->settings.rate;
+    world->pacer = pacer_start(rate, world->draft.speed, clock_nanoseconds());
+}
+
+static bool resume(HostedWorld *world, const Order *order, Error *error) {
+    if (!live_run_can_change(&world->live, error)) {
+        return false;
+    }
+    if (!world->draft.running || world->draft.speed != order->speed) {
+        world->draft.running = true;
+        world->draft.speed = order->speed;
+        restart_pacer(world);
+        hosted_world_publish(world, NULL);
+    }
+    return true;
+}
+
+static bool reset(HostedWorld *world, const Order *order, Error *error) {
+    LiveRun next;
+    if (!branch_start(order->branch, hosted_world_history(world), world->name, &next, error)) {
+        return false;
+    }
+    live_run_close(&world->live);
+    world->live = next;
+    Error misfit;
+    if (order->batch && !live_run_apply(&world->live, order->batch, &misfit)) {
+        log_warning("run %d starts without the commands that came with it: %s", next.run, misfit.message);
+    }
+    world->tick_cost = INT32_MAX;
+    world->draft.running = world->draft.running && order->keeps_pace;
+    world->draft.halted = false;
+    world->draft.problem[0] = '\0';
+    restart_pacer(world);
+    hosted_world_publish_live(world);
+    return true;
+}
+
+static bool dispatch(HostedWorld *world, const Order *order, Error *error) {
+    switch (order->kind) {
+    case ORDER_LOOK:
+        return true;
+    case ORDER_APPLY:
+        return apply(world, order, error);
+    case ORDER_STEP:
+        return step(world, order, error);
+    case ORDER_PAUSE:
+        pause_world(world);
+        return true;
+    case ORDER_RESUME:
+        return resume(world, order, error);
+    case ORDER_RESET:
+        return reset(world, order, error);
+    }
+    return error_set(error, ERROR_INVALID, "unknown order");
+}
+
+static void conclude(Order *order, const Outcome *outcome, const Error *error) {
+    if (order->batch) {
+        batch_release(order->batch);
+    }
+    branch_destroy(order->branch);
+    order->done(outcome, error, order->context);
+}
+
+void order_refuse(Order *order, const Error *error) {
+    conclude(order, NULL, error);
+}
+
+void order_carry_out(HostedWorld *world, Order *order) {
+    if (world->has_unpublished_ticks) {
+        hosted_world_publish_live(world);
+    }
+    // An order that has been taken in is carried out even if its client has gone: only long work is cut
+    // short.
+    Error error;
+    if (check_expectations(world, order, &error) && dispatch(world, order, &error)) {
+        conclude(order, &(Outcome){&world->live, &world->draft, world->latest}, NULL);
+    } else {
+        order_refuse(order, &error);
+    }
+}

@@ -1,0 +1,161 @@
+#include "server/host/state_document.h"
+
+#include <string.h>
+
+#include "server/host/world_internal.h"
+#include "sim/world/documents.h"
+
+enum {
+    LARGE_ITEM_COUNT = 200
+};
+
+void document_write_run(JsonWriter *writer, int64_t run, bool exact) {
+    jw_int(writer, "run", run);
+    if (!exact) {
+        jw_bool(writer, "exact", false);
+    }
+}
+
+void status_document_write(JsonWriter *writer, const HostedWorld *world, const WorldStatus *status,
+                           const Snapshot *snapshot) {
+    jw_string(writer, "name", world->name);
+    jw_int(writer, "run", status->run);
+    document_write_head(writer, snapshot);
+    jw_bool(writer, "paused", !status->running);
+    jw_float(writer, "speed", status->speed);
+    jw_int(writer, "rate", snapshot->scene->settings.rate);
+    jw_int(writer, "seed", snapshot->scene->settings.seed);
+    jw_bool(writer, "halted", status->halted);
+    jw_string(writer, "problem", status->problem[0] ? status->problem : NULL);
+    jw_bool(writer, "recorded", status->recorded);
+    jw_bool(writer, "exact", status->exact);
+    jw_int(writer, "overruns", status->overruns);
+    jw_int(writer, "lost_ticks", status->lost_ticks);
+    jw_int(writer, "batches_to_replay", status->batches_to_replay);
+    jw_int(writer, "body_count", (int64_t)snapshot->bodies.count);
+    jw_int(writer, "joint_count", (int64_t)snapshot->joint_count);
+    jw_string(writer, "title", snapshot->scene->title);
+    jw_string(writer, "file", world->file);
+    jw_int(writer, "version", (int64_t)status->version);
+    document_write_variables(writer, snapshot);
+}
+
+bool snapshot_is_large(const Snapshot *snapshot) {
+    return snapshot->bodies.count + snapshot->joint_count + snapshot->contact_count > LARGE_ITEM_COUNT;
+}
+
+void state_documents_start(StateDocuments *documents) {
+    pthread_mutex_init(&documents->lock, NULL);
+}
+
+void state_documents_finish(StateDocuments *documents) {
+    shared_bytes_release(documents->newest.text);
+    ARRAY_FREE(&documents->waiting);
+    pthread_mutex_destroy(&documents->lock);
+}
+
+// The caller releases the text.
+static StateDocument write_latest(HostedWorld *world) {
+    WorldStatus status;
+    const Snapshot *snapshot = hosted_world_latest(world, &status);
+    Buffer text = {0};
+    JsonWriter json = {.out = &text};
+    jw_object(&json, NULL);
+    document_write_run(&json, status.run, status.exact);
+    document_write_state(&json, snapshot);
+    jw_end(&json);
+    snapshot_release(snapshot);
+    return (StateDocument){shared_bytes_take(&text), status.run, status.tick, status.version};
+}
+
+// Answers the first `count` readers.
+static void answer_readers(StateDocuments *documents, size_t count, const StateDocument *document,
+                           const Error *error) {
+    pthread_mutex_lock(&documents->lock);
+    DocumentReader *readers = memory_copy(documents->waiting.items, count * sizeof *readers);
+    documents->waiting.count -= count;
+    memmove(documents->waiting.items, documents->waiting.items + count,
+            documents->waiting.count * sizeof *readers);
+    pthread_mutex_unlock(&documents->lock);
+    for (size_t i = 0; i < count; i++) {
+        readers[i].done(document, error, readers[i].context);
+    }
+    free(readers);
+}
+
+// How many readers wait. If none does, the caller is no longer the writer.
+static size_t count_readers_or_retire(StateDocuments *documents) {
+    pthread_mutex_lock(&documents->lock);
+    size_t count = documents->waiting.count;
+    documents->is_writing = count > 0;
+    pthread_mutex_unlock(&documents->lock);
+    return count;
+}
+
+// Only the writer changes `newest`. A document serves the readers that came before it was begun, so that
+// each sees its own earlier changes.
+static void serve_readers(HostedWorld *world, size_t count) {
+    StateDocuments *documents = &world->documents;
+    if (documents->newest.version != hosted_world_status(world).version) {
+        StateDocument document = write_latest(world);
+        const SharedBytes *replaced = documents->newest.text;
+        pthread_mutex_lock(&documents->lock);
+        documents->newest = document;
+        pthread_mutex_unlock(&documents->lock);
+        shared_bytes_release(replaced);
+    }
+    answer_readers(documents, count, &documents->newest, NULL);
+}
+
+static void pass_to_worker(HostedWorld *world);
+
+// One round a job, so that a world with constant readers does not keep a worker to itself.
+static void write_one_round(void *context) {
+    HostedWorld *world = context;
+    serve_readers(world, count_readers_or_retire(&world->documents));
+    if (count_readers_or_retire(&world->documents) > 0) {
+        pass_to_worker(world);
+    } else {
+        hosted_world_release(world);
+    }
+}
+
+static void pass_to_worker(HostedWorld *world) {
+    Error error;
+    if (work_pool_add(world->services->workers, write_one_round, world, &error)) {
+        return;
+    }
+    for (size_t count; (count = count_readers_or_retire(&world->documents)) > 0;) {
+        answer_readers(&world->documents, count, NULL, &error);
+    }
+    hosted_world_release(world);
+}
+
+void hosted_world_state_document(HostedWorld *world, bool may_write, StateDocumentDone *done, void *context) {
+    StateDocuments *documents = &world->documents;
+    WorldStatus status;
+    const Snapshot *snapshot = hosted_world_latest(world, &status);
+    bool writes_here = may_write && !snapshot_is_large(snapshot);
+    snapshot_release(snapshot);
+
+    pthread_mutex_lock(&documents->lock);
+    StateDocument document = documents->newest;
+    bool is_at_hand = document.version >= status.version;
+    bool becomes_writer = !is_at_hand && !documents->is_writing;
+    if (is_at_hand) {
+        shared_bytes_retain(document.text);
+    } else {
+        ARRAY_PUSH(&documents->waiting, (DocumentReader){done, context});
+        documents->is_writing = true;
+    }
+    pthread_mutex_unlock(&documents->lock);
+
+    if (is_at_hand) {
+        done(&document, NULL, context);
+        shared_bytes_release(document.text);
+    } else if (becomes_writer && writes_here) {
+        write_one_round(hosted_world_retain(world));
+    } else if (becomes_writer) {
+        pass_to_worker(hosted_world_retain(world));
+    }
+}

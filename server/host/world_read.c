@@ -1,0 +1,175 @@
+// Reads of a hosted world at any moment: from what it has published, from its live state between two
+// ticks, or from its history on a worker.
+#include <inttypes.h>
+
+#include "server/host/world_internal.h"
+#include "server/replay/history_cursor.h"
+
+typedef struct Read {
+    HostedWorld *world;
+    SnapshotQuery query;
+    SnapshotDone *done;
+    void *context;
+    int run;
+    bool exact;
+    const Snapshot *snapshot;
+    ARRAY(const Snapshot *) earlier; // NULL where it is not yet found
+} Read;
+
+bool tick_check_reached(int run, int64_t tick, int64_t last_tick, Error *error) {
+    return tick <= last_tick ||
+           error_set(error, ERROR_NOT_FOUND, "run %d has not reached tick %" PRId64 ": its last is %" PRId64,
+                     run, tick, last_tick);
+}
+
+bool hosted_world_locate(HostedWorld *world, Moment *moment, RunInfo *info, Error *error) {
+    int run = (int)(moment->run ? moment->run : hosted_world_status(world).run);
+    if (!history_run(hosted_world_history(world), run, info, error) ||
+        !tick_check_reached(run, moment->tick, info->last_tick, error)) {
+        return false;
+    }
+    *moment = (Moment){run, moment->tick == TICK_NOW ? info->last_tick : moment->tick};
+    return true;
+}
+
+static void finish(Read *read, const Error *error) {
+    SnapshotAnswer answer = {read->run, read->exact, read->snapshot, read->earlier.items,
+                             read->earlier.count};
+    read->done(error ? NULL : &answer, error, read->context);
+    for (size_t i = 0; i < read->earlier.count; i++) {
+        if (read->earlier.items[i]) {
+            snapshot_release(read->earlier.items[i]);
+        }
+    }
+    if (read->snapshot) {
+        snapshot_release(read->snapshot);
+    }
+    ARRAY_FREE(&read->earlier);
+    hosted_world_release(read->world);
+    free(read);
+}
+
+static int64_t earlier_tick(const Read *read, size_t index) {
+    return read->query.moment.tick - (int64_t)(read->earlier.count - index) * read->query.stride;
+}
+
+// Once the moment is known, takes all that the recent snapshots have. Returns whether that is everything.
+static bool take_recent(Read *read) {
+    const SnapshotQuery *query = &read->query;
+    int64_t earlier_count = MIN(query->earlier, query->moment.tick / query->stride);
+    while ((int64_t)read->earlier.count < earlier_count) {
+        ARRAY_PUSH(&read->earlier, NULL);
+    }
+    HostedWorld *world = read->world;
+    pthread_mutex_lock(&world->lock);
+    bool is_complete = read->run == world->status.run;
+    if (is_complete) {
+        if (!read->snapshot && query->flags == 0) {
+            read->snapshot = recent_snapshots_find(&world->recent, query->moment.tick);
+        }
+        for (size_t i = 0; i < read->earlier.count; i++) {
+            read->earlier.items[i] = recent_snapshots_find(&world->recent, earlier_tick(read, i));
+            is_complete = is_complete && read->earlier.items[i];
+        }
+    }
+    pthread_mutex_unlock(&world->lock);
+    return is_complete && read->snapshot;
+}
+
+static bool seek_missing(Read *read, HistoryCursor *cursor, Error *error) {
+    const SnapshotQuery *query = &read->query;
+    for (size_t i = 0; i < read->earlier.count; i++) {
+        const Snapshot **earlier = &read->earlier.items[i];
+        if (!*earlier) {
+            *earlier = history_cursor_snapshot(cursor, read->run, earlier_tick(read, i), HISTORY_PREFER_POSES,
+                                               query->cancel, error);
+        }
+        if (!*earlier) {
+            return false;
+        }
+    }
+    if (!read->snapshot) {
+        unsigned flags = query->flags ? query->flags : HISTORY_PREFER_POSES;
+        read->snapshot =
+            history_cursor_snapshot(cursor, read->run, query->moment.tick, flags, query->cancel, error);
+    }
+    return read->snapshot != NULL;
+}
+
+static void finish_from_history(void *context) {
+    Read *read = context;
+    Error error;
+    HistoryCursor *cursor =
+        history_borrow_cursor(hosted_world_history(read->world), read->run, earlier_tick(read, 0));
+    bool found = seek_missing(read, cursor, &error);
+    history_return_cursor(cursor);
+    finish(read, found ? NULL : &error);
+}
+
+static void finish_found(void *context) {
+    finish(context, NULL);
+}
+
+// `is_world_waiting` moves even a complete answer to a worker, so that its reader cannot delay a tick.
+static void proceed(Read *read, bool is_world_waiting) {
+    Error error;
+    RunInfo info;
+    if (!read->snapshot) {
+        if (!hosted_world_locate(read->world, &read->query.moment, &info, &error)) {
+            finish(read, &error);
+            return;
+        }
+        read->run = info.run;
+        read->exact = info.exact;
+    }
+    bool is_complete = take_recent(read);
+    if (is_complete && !is_world_waiting) {
+        finish(read, NULL);
+    } else if (!work_pool_add(read->world->services->workers,
+                              is_complete ? finish_found : finish_from_history, read, &error)) {
+        finish(read, &error);
+    }
+}
+
+static void accept_present(Read *read, const WorldStatus *status, const Snapshot *snapshot) {
+    read->run = (int)status->run;
+    read->exact = status->exact;
+    read->snapshot = snapshot;
+    read->query.moment = (Moment){status->run, snapshot->tick};
+}
+
+bool moment_is_present(Moment moment, const WorldStatus *status, const Snapshot *latest) {
+    return (moment.run == 0 || moment.run == status->run) &&
+           (moment.tick == TICK_NOW || (moment.tick == latest->tick && latest->has_hash && !status->halted));
+}
+
+static void take_live(const Outcome *outcome, const Error *error, void *context) {
+    Read *read = context;
+    if (error) {
+        finish(read, error);
+        return;
+    }
+    if (moment_is_present(read->query.moment, outcome->status, outcome->snapshot)) {
+        accept_present(read, outcome->status, world_snapshot(outcome->live->world, read->query.flags));
+    }
+    proceed(read, true);
+}
+
+void hosted_world_read(HostedWorld *world, const SnapshotQuery *query, SnapshotDone *done, void *context) {
+    Read *read = NEW(Read);
+    *read = (Read){.world = hosted_world_retain(world), .query = *query, .done = done, .context = context};
+    read->query.stride = MAX(query->stride, 1);
+
+    WorldStatus status;
+    const Snapshot *latest = hosted_world_latest(world, &status);
+    bool is_present = moment_is_present(query->moment, &status, latest);
+    if (is_present && query->flags == 0) {
+        accept_present(read, &status, snapshot_retain(latest));
+    }
+    snapshot_release(latest);
+    if (is_present && query->flags != 0 && !status.recorded) {
+        hosted_world_order(world, &(Order){ORDER_LOOK, .done = take_live, .context = read});
+    } else {
+        proceed(read, false);
+    }
+}

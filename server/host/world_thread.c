@@ -1,0 +1,310 @@
+// A world's thread: it takes orders from their lines and ticks when the pacer says so, and otherwise sleeps.
+#include <inttypes.h>
+#include <semaphore.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/metrics.h"
+#include "server/host/world_internal.h"
+
+#define MILLISECONDS(count) ((int64_t)(count)*1000 * 1000)
+
+enum {
+    MOST_WAITING_ORDERS = 4096,
+    PATIENCE_SECONDS = 10,
+    // A step within these bounds costs less than waking the world's thread and being woken by it.
+    QUICK_NANOSECONDS = 400 * 1000,
+    QUICK_BODIES = 256,
+    QUICK_COMMANDS = 64,
+};
+
+static const int64_t LEAST_PUBLISH_INTERVAL = MILLISECONDS(4);
+static const int64_t PUNCTUAL = MILLISECONDS(2);
+static const int64_t LEAST_WARNING_INTERVAL = MILLISECONDS(10000);
+// So that a pause from one client does not spoil the ordinary steps of another.
+static const int64_t UNINTERRUPTED = MILLISECONDS(250);
+
+static Metric waiting_orders = {
+    .name = "orrery_queue_depth", .help = "Jobs waiting", .kind = METRIC_GAUGE, .labels = "queue=\"orders\""};
+static Metric overruns = {.name = "orrery_overruns_total",
+                          .help = "Times that a world fell further behind than it may catch up"};
+static Metric lost_ticks = {.name = "orrery_lost_ticks_total",
+                            .help = "Wall time that overruns gave up, in ticks"};
+static Metric paced_ticks = {.name = "orrery_paced_ticks_total", .help = "Ticks that were due at a set time"};
+static Metric late_ticks = {.name = "orrery_late_ticks_total",
+                            .help = "Paced ticks that started over 2 ms late"};
+
+static void line_add(OrderLine *line, const Order *order) {
+    WaitingOrder *waiting =
+        memory_copy(&(WaitingOrder){*order, clock_nanoseconds(), NULL}, sizeof(WaitingOrder));
+    *(line->last ? &line->last->next : &line->first) = waiting;
+    line->last = waiting;
+    line->count++;
+    metric_add(&waiting_orders, 1);
+}
+
+// Takes the first order of a line, if it has waited since `latest` or longer.
+static bool take_order(HostedWorld *world, OrderLine *line, int64_t latest, Order *order) {
+    pthread_mutex_lock(&world->lock);
+    WaitingOrder *waiting = line->first && line->first->since <= latest ? line->first : NULL;
+    if (waiting) {
+        line->first = waiting->next;
+        line->last = line->first ? line->last : NULL;
+        line->count--;
+    }
+    pthread_mutex_unlock(&world->lock);
+    if (!waiting) {
+        return false;
+    }
+    metric_add(&waiting_orders, -1);
+    *order = waiting->order;
+    free(waiting);
+    return true;
+}
+
+// Orders that arrive meanwhile wait for the next round, so that no flood of them can hold up a tick.
+static void carry_out_line(HostedWorld *world, OrderLine *line, int64_t now) {
+    for (Order order; !cancel_requested(&world->closing) && take_order(world, line, now, &order);) {
+        order_carry_out(world, &order);
+    }
+}
+
+static void refuse_line(HostedWorld *world, OrderLine *line, int64_t latest, const Error *error) {
+    for (Order order; take_order(world, line, latest, &order);) {
+        order_refuse(&order, error);
+    }
+}
+
+static bool fail_closed(const HostedWorld *world, Error *error) {
+    return error_set(error, ERROR_NOT_FOUND, "the world \"%s\" has been closed", world->name);
+}
+
+static bool is_interruption_waiting(HostedWorld *world) {
+    bool found = false;
+    pthread_mutex_lock(&world->lock);
+    for (const WaitingOrder *waiting = world->changes.first; waiting && !found; waiting = waiting->next) {
+        found = waiting->order.kind == ORDER_PAUSE || waiting->order.kind == ORDER_RESET;
+    }
+    pthread_mutex_unlock(&world->lock);
+    return found;
+}
+
+bool hosted_world_attend(HostedWorld *world, int64_t started, int64_t now, Error *error) {
+    if (cancel_requested(&world->closing)) {
+        return fail_closed(world, error);
+    }
+    carry_out_line(world, &world->looks, now);
+    if (now - started > UNINTERRUPTED && is_interruption_waiting(world)) {
+        return error_set(error, ERROR_CONFLICT, "a pause or a reset ended the step at tick %" PRId64,
+                         world_tick(world->live.world));
+    }
+    if (now - started > UNINTERRUPTED) {
+        Error busy;
+        error_set(&busy, ERROR_BUSY,
+                  "the world has been busy with a long step for %d seconds; a pause would end it",
+                  PATIENCE_SECONDS);
+        refuse_line(world, &world->changes, now - MILLISECONDS(PATIENCE_SECONDS * 1000), &busy);
+    }
+    return true;
+}
+
+static void report_overrun(HostedWorld *world, int64_t lost, int64_t now) {
+    WorldStatus *status = &world->draft;
+    status->overruns++;
+    status->lost_ticks += lost;
+    metric_add(&overruns, 1);
+    metric_add(&lost_ticks, (double)lost);
+    if (status->overruns == 1 || now - world->warned_at > LEAST_WARNING_INTERVAL) {
+        world->warned_at = now;
+        log_warning("overrun: world \"%s\" cannot keep up at tick %" PRId64
+                    ", and runs slower than asked (%" PRId64 " ticks' time given up so far)",
+                    world->name, world_tick(world->live.world), status->lost_ticks);
+    }
+}
+
+static void tick_if_due(HostedWorld *world) {
+    int64_t now = clock_nanoseconds();
+    int64_t lateness = now - pacer_due(&world->pacer);
+    if (!world->draft.running || lateness < 0) {
+        return;
+    }
+    if (world->pacer.period > 0) {
+        metric_add(&paced_ticks, 1);
+        metric_add(&late_ticks, lateness > PUNCTUAL);
+    }
+    int64_t lost = pacer_take(&world->pacer, now);
+    if (lost > 0) {
+        report_overrun(world, lost, now);
+    }
+    Error error;
+    if (!hosted_world_tick(world, &error)) {
+        return;
+    }
+    now = clock_nanoseconds();
+    if (pacer_due(&world->pacer) > now || now - world->published_at >= LEAST_PUBLISH_INTERVAL) {
+        hosted_world_publish_live(world);
+    }
+}
+
+// Sleeps until there is something to do and nobody else owns the world, and then owns it.
+static void wait_for_work(HostedWorld *world) {
+    pthread_mutex_lock(&world->lock);
+    while (world->owned ||
+           (world->looks.count + world->changes.count == 0 && !cancel_requested(&world->closing))) {
+        if (world->owned || !world->status.running) {
+            pthread_cond_wait(&world->wake, &world->lock);
+            continue;
+        }
+        int64_t due = pacer_due(&world->pacer);
+        if (due <= clock_nanoseconds()) {
+            break;
+        }
+        struct timespec until = {due / MILLISECONDS(1000), due % MILLISECONDS(1000)};
+        pthread_cond_timedwait(&world->wake, &world->lock, &until);
+    }
+    world->owned = true;
+    pthread_mutex_unlock(&world->lock);
+}
+
+static void stop_owning(HostedWorld *world) {
+    pthread_mutex_lock(&world->lock);
+    world->owned = false;
+    if (world->looks.count + world->changes.count > 0 || cancel_requested(&world->closing)) {
+        pthread_cond_signal(&world->wake);
+    }
+    pthread_mutex_unlock(&world->lock);
+}
+
+static void shut_down(HostedWorld *world) {
+    Error error;
+    fail_closed(world, &error);
+    refuse_line(world, &world->looks, INT64_MAX, &error);
+    refuse_line(world, &world->changes, INT64_MAX, &error);
+    live_run_close(&world->live);
+    world->draft.running = false;
+    world->draft.closed = true;
+    hosted_world_publish(world, NULL);
+}
+
+static void *run_world(void *argument) {
+    HostedWorld *world = argument;
+    pthread_setname_np(pthread_self(), "world");
+    for (wait_for_work(world); !cancel_requested(&world->closing); wait_for_work(world)) {
+        int64_t now = clock_nanoseconds();
+        carry_out_line(world, &world->looks, now);
+        carry_out_line(world, &world->changes, now);
+        tick_if_due(world);
+        stop_owning(world);
+    }
+    shut_down(world);
+    const WorldServices *services = world->services;
+    hosted_world_release(world);
+    services->thread_ended(services->context);
+    return NULL;
+}
+
+bool hosted_world_start_thread(HostedWorld *world, Error *error) {
+    Metric *listed_from_the_start[] = {&waiting_orders, &overruns, &lost_ticks, &paced_ticks, &late_ticks};
+    for (size_t i = 0; i < COUNT_OF(listed_from_the_start); i++) {
+        metric_add(listed_from_the_start[i], 0);
+    }
+    pthread_t thread;
+    int failure = pthread_create(&thread, NULL, run_world, hosted_world_retain(world));
+    if (failure) {
+        live_run_close(&world->live);
+        hosted_world_release(world);
+        return error_set(error, ERROR_BUSY, "cannot start a thread for the world: %s", strerror(failure));
+    }
+    pthread_detach(thread);
+    return true;
+}
+
+void hosted_world_close(HostedWorld *world) {
+    pthread_mutex_lock(&world->lock);
+    cancel_request(&world->closing);
+    pthread_cond_signal(&world->wake);
+    pthread_mutex_unlock(&world->lock);
+}
+
+static bool check_open_to(const HostedWorld *world, const OrderLine *line, Error *error) {
+    if (cancel_requested(&world->closing)) {
+        return fail_closed(world, error);
+    }
+    if (world->status.recorded) {
+        return error_set(error, ERROR_CONFLICT,
+                         "the world \"%s\" is a recording, and read-only: fork it to go on from any tick",
+                         world->name);
+    }
+    if (line->count >= MOST_WAITING_ORDERS) {
+        return error_set(error, ERROR_BUSY, "%d orders are waiting for this world already",
+                         MOST_WAITING_ORDERS);
+    }
+    return true;
+}
+
+static bool is_quick_step(const HostedWorld *world, const Order *order) {
+    bool is_idle = !world->owned && !world->status.running && world->looks.count + world->changes.count == 0;
+    return is_idle && order->kind == ORDER_STEP &&
+           order->ticks <= QUICK_NANOSECONDS / (world->tick_cost + 1) &&
+           world->latest->bodies.count <= QUICK_BODIES &&
+           (!order->batch || order->batch->commands.count <= QUICK_COMMANDS);
+}
+
+void hosted_world_order(HostedWorld *world, const Order *given) {
+    Order order = *given;
+    order.batch = order.batch ? batch_retain(order.batch) : NULL;
+    OrderLine *line = order.kind == ORDER_LOOK ? &world->looks : &world->changes;
+    Error error;
+
+    pthread_mutex_lock(&world->lock);
+    bool is_open = check_open_to(world, line, &error);
+    bool is_quick = is_open && is_quick_step(world, &order);
+    if (is_quick) {
+        world->owned = true;
+        hosted_world_retain(world); // `done` may release the caller's reference
+    } else if (is_open) {
+        line_add(line, &order);
+        pthread_cond_signal(&world->wake);
+    }
+    pthread_mutex_unlock(&world->lock);
+
+    if (is_quick) {
+        order_carry_out(world, &order);
+        stop_owning(world);
+        hosted_world_release(world);
+    } else if (!is_open) {
+        order_refuse(&order, &error);
+    }
+}
+
+typedef struct Waiter {
+    const Order *order;
+    sem_t finished;
+    bool succeeded;
+    Error *error;
+} Waiter;
+
+static void wake_waiter(const Outcome *outcome, const Error *error, void *context) {
+    Waiter *waiter = context;
+    if (waiter->order->done) {
+        waiter->order->done(outcome, error, waiter->order->context);
+    }
+    waiter->succeeded = !error || error_set(waiter->error, error->kind, "%s", error->message);
+    sem_post(&waiter->finished);
+}
+
+bool hosted_world_order_and_wait(HostedWorld *world, const Order *order, Error *error) {
+    ASSERT(!order->after_tick);
+    Waiter waiter = {.order = order, .error = error};
+    sem_init(&waiter.finished, 0, 0);
+    Order relayed = *order;
+    relayed.done = wake_waiter;
+    relayed.context = &waiter;
+    hosted_world_order(world, &relayed);
+    while (sem_wait(&waiter.finished) != 0) {
+        // A signal cut the wait short.
+    }
+    sem_destroy(&waiter.finished);
+    return waiter.succeeded;
+}

@@ -1,0 +1,97 @@
+"""--watch: saved files take effect as recorded commands, and broken ones change nothing."""
+
+import io
+import json
+
+import pytest
+from harness import MAIN, orrery_json, wait_until, write_scene
+from PIL import Image
+from served_scenes import adrift, ball, command, step
+
+RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
+VIEW = {"name": "main", "eye": [0, -0.01, 3], "target": [0, 0, 0], "width": 16, "height": 16}
+
+
+def png(color):
+    out = io.BytesIO()
+    Image.new("RGB", (4, 4), color).save(out, "PNG")
+    return out.getvalue()
+
+
+def tetrahedron(size):
+    return f"v 0 0 0\nv {size} 0 0\nv 0 {size} 0\nv 0 0 {size}\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n".encode()
+
+
+def save_in_place(path, contents):
+    path.write_bytes(contents)
+
+
+def save_by_renaming(path, contents):
+    path.with_name(".swap").write_bytes(contents)
+    path.with_name(".swap").replace(path)
+
+
+def strongest_color(server, query=""):
+    frame = server.request("GET", f"{MAIN}/frame.png{query}", status=200)
+    pixel = Image.open(io.BytesIO(frame.body)).convert("RGB").getpixel((8, 8))
+    return (RED, GREEN, BLUE)[pixel.index(max(pixel))]
+
+
+def wait_for_log(server, text, count=1):
+    wait_until(lambda: server.log.count(text) >= count, seconds=20)
+
+
+def test_a_saved_texture_is_recorded_and_the_past_keeps_the_old_one(serve, tmp_path):
+    texture, recording = tmp_path / "skins" / "skin.png", tmp_path / "watched.orrery"
+    texture.parent.mkdir()
+    texture.write_bytes(png(RED))
+    scene = adrift(bodies=[ball("ball", [0, 0, 0], texture="skins/skin.png")], views=[VIEW])
+    server = serve(write_scene(tmp_path, scene), "--paused", "--watch", "--record", recording)
+    for count, (save, color) in enumerate([(save_in_place, GREEN), (save_by_renaming, BLUE)], 1):
+        step(server, 5)
+        save(texture, png(color))
+        wait_for_log(server, "reloaded skins/skin.png", count)
+        assert strongest_color(server) == color
+
+    save_in_place(texture, png(RED)[:30])
+    wait_for_log(server, "keeping the old skins/skin.png")
+    step(server, 5)
+    assert [batch["tick"] for batch in server.get(f"{MAIN}/commands")["batches"]] == [5, 10]
+    assert server.stop() == 0
+    texture.unlink()
+    assert orrery_json("verify", recording)["ok"]
+    replayed = serve(recording)
+    assert [strongest_color(replayed, f"?tick={tick}") for tick in (5, 6, 15)] == [RED, GREEN, BLUE]
+
+
+def test_saved_meshes_change_the_physics_and_survive_a_reset(serve, tmp_path):
+    def wedge(name, x):
+        (tmp_path / f"{name}.obj").write_bytes(tetrahedron(1))
+        return {"name": name, "shape": {"type": "hull", "file": f"{name}.obj"}, "density": 6, "position": [x, 0, 0]}
+
+    server = serve(write_scene(tmp_path, adrift(bodies=[wedge("first", 0)])), "--paused", "--watch")
+    command(server, {"op": "spawn", "body": wedge("spawned", 9)})
+    for name in "first", "spawned":
+        save_by_renaming(tmp_path / f"{name}.obj", tetrahedron(2))
+        wait_for_log(server, f"reloaded {name}.obj")
+        assert server.get(f"{MAIN}/bodies/{name}")["mass"] == pytest.approx(8, rel=1e-4)
+    assert server.post(f"{MAIN}/reset")["body_count"] == 1
+    assert server.get(f"{MAIN}/bodies/first")["mass"] == pytest.approx(8, rel=1e-4)
+
+
+def test_a_changed_scene_starts_a_new_run_and_a_broken_one_does_not(serve, tmp_path):
+    scene = write_scene(tmp_path, adrift())
+    server = serve(scene, "--watch")
+    save_in_place(scene, b'{"bodies": [}')
+    wait_for_log(server, "keeping the old scene.json")
+    assert "scene.json:1:" in server.log and server.get(MAIN)["run"] == 1
+
+    wedge = {"shape": {"type": "hull", "file": "later/wedge.obj"}}
+    save_by_renaming(scene, json.dumps(adrift(bodies=[wedge, ball("ball", [0, 0, 5])])).encode())
+    wait_for_log(server, "later/wedge.obj")
+    (tmp_path / "later").mkdir()
+    save_in_place(tmp_path / "later" / "wedge.obj", tetrahedron(1))
+    wait_for_log(server, "reloaded scene.json")
+    status = server.get(MAIN)
+    assert (status["run"], status["body_count"], status["paused"]) == (2, 2, False)
+    assert len(server.get(f"{MAIN}/state?run=1")["bodies"]) == 1
