@@ -29,7 +29,9 @@ typedef struct PhysicsSettings {
     int substeps, iterations;
     Vec3 gravity;
     bool sleep;
-    TaskPool *pool; // optional; never changes a result
+    // Neither of these changes a result.
+    TaskPool *pool; // optional
+    bool avoid_avx2;
 } PhysicsSettings;
 
 PhysicsWorld *physics_create(const PhysicsSettings *settings);

@@ -39,7 +39,7 @@ typedef struct PhysicsRobot {
     bool self_collision; // between links that are not parent and child, fixed joints aside
 } PhysicsRobot;
 
-// With every joint at zero and every motor off. `pose` is the base's.
+// With every motor off, and every joint at zero or where it mimics zero. `pose` is the base's.
 void physics_add_robot(PhysicsWorld *world, const PhysicsRobot *robot, Pose pose);
 // Removes all of its links and joints, and other joints that hold them.
 void physics_remove_robot(PhysicsWorld *world, uint32_t base_id);

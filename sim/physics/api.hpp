@@ -1,0 +1,13 @@
+// The C headers, for the C++ that implements them.
+#pragma once
+
+#include <cmath>
+#include <cstdlib>
+
+extern "C" {
+#include "base/memory.h"
+#include "base/trace.h"
+#include "sim/math/libm.h"
+#include "sim/physics/query.h"
+#include "sim/physics/robot.h"
+}

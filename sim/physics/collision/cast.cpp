@@ -1,0 +1,145 @@
+#include <BulletCollision/NarrowPhaseCollision/btRaycastCallback.h>
+#include <BulletCollision/NarrowPhaseCollision/btSubSimplexConvexCast.h>
+#include <BulletCollision/NarrowPhaseCollision/btVoronoiSimplexSolver.h>
+
+#include "sim/physics/collision/separation.hpp"
+#include "sim/physics/collision/view.hpp"
+
+namespace physics {
+namespace {
+
+// Nearer than this share of the smaller's size, two solids touch.
+constexpr double TOUCHING = 1e-3;
+
+Solid moved(Solid solid, const Vector &travel) {
+    solid.pose.origin += travel;
+    return solid;
+}
+
+Impact impact_at(double fraction, const Separation &found) {
+    return {fraction, found.point + found.normal * found.distance, -found.normal};
+}
+
+// The fraction of the way at which Bullet finds that they meet.
+std::optional<double> estimate_impact(const Solid &a, const Vector &travel, const Solid &b) {
+    Lens lens(a, b);
+    SolidView view_a(a, lens, a.shape->rounding);
+    SolidView view_b(b, lens, b.shape->rounding);
+    btVoronoiSimplexSolver simplex;
+    btConvexCast::CastResult result;
+    result.m_subSimplexCastMaxIterations = 64;
+    result.m_subSimplexCastEpsilon = 1e-3F;
+    const btTransform &still = btTransform::getIdentity();
+    if (!btSubsimplexConvexCast(&view_a, &view_b, &simplex)
+             .calcTimeOfImpact(still, translation(to_bullet(travel * lens.scale)), still, still, result)) {
+        return std::nullopt;
+    }
+    return result.m_fraction;
+}
+
+// Closes the last of the gap, and drops a graze: moving on would not take the solid any further in.
+std::optional<Impact> settle_impact(const Solid &solid, const Vector &travel, const Piece &piece,
+                                    double fraction) {
+    constexpr int MAX_ROUNDS = 8;
+    double size =
+        piece.kind == PartKind::PLANE ? solid.shape->inner_radius : smaller_size(solid, piece.solid);
+    for (int round = 1;; round++) {
+        Separation found = find_separation(moved(solid, travel * fraction), piece);
+        double closing = dot(found.normal, travel);
+        if (!(closing > 1e-4 * length(travel))) {
+            return std::nullopt;
+        }
+        double next = std::max(0.0, fraction + found.distance / closing);
+        if (next > 1) {
+            return std::nullopt;
+        }
+        if (found.distance < TOUCHING * size || round == MAX_ROUNDS) {
+            return impact_at(next, found);
+        }
+        fraction = next;
+    }
+}
+
+std::optional<Impact> cast_ray_at_triangle(const Vector &from, const Vector &travel,
+                                           const Triangle &triangle) {
+    struct Crossing : btTriangleRaycastCallback {
+        using btTriangleRaycastCallback::btTriangleRaycastCallback;
+        bool found = false;
+
+        btScalar reportHit(const btVector3 &, btScalar fraction, int, int) override {
+            found = true;
+            return fraction;
+        }
+    };
+    Vector normal = triangle.normal();
+    double rate = dot(normal, travel);
+    double fraction = dot(normal, triangle.corners[0] - from) / rate;
+    if (!(fraction >= 0 && fraction <= 1)) {
+        return std::nullopt;
+    }
+    // Only the short stretch about the triangle's plane is left to single precision.
+    Vector point = from + travel * fraction;
+    btVector3 corners[3];
+    for (int i = 0; i < 3; i++) {
+        corners[i] = to_bullet(triangle.corners[i] - point);
+    }
+    btVector3 reach = to_bullet(normal * length(triangle.corners[1] - triangle.corners[0]));
+    Crossing crossing(reach, -reach);
+    crossing.processTriangle(corners, 0, 0);
+    if (!crossing.found) {
+        return std::nullopt;
+    }
+    return Impact{fraction, point, rate < 0 ? normal : -normal};
+}
+
+} // namespace
+
+std::optional<Impact> cast_solid(const Solid &solid, const Vector &travel, const Piece &piece) {
+    if (piece.kind == PartKind::PLANE) {
+        return settle_impact(solid, travel, piece, 0);
+    }
+    // Begin and end near the target, to spare Bullet the digits of a long way.
+    Vector direction = normalize(travel);
+    double distance = length(travel);
+    double size = smaller_size(solid, piece.solid);
+    double begin = std::max(0.0, (gap_along(solid, piece.solid, direction) - size) / distance);
+    double end = std::min(1.0, -gap_along(solid, piece.solid, -direction) / distance);
+    if (!(begin < end)) {
+        return std::nullopt;
+    }
+    if (begin == 0 && find_separation(solid, piece).distance < TOUCHING * size) {
+        return settle_impact(solid, travel, piece, 0);
+    }
+    std::optional<double> share =
+        estimate_impact(moved(solid, travel * begin), travel * (end - begin), piece.solid);
+    if (!share) {
+        return std::nullopt;
+    }
+    return settle_impact(solid, travel, piece, begin + std::clamp(*share, 0.0, 1.0) * (end - begin));
+}
+
+std::optional<Impact> cast_ray(const Vector &from, const Vector &travel, const Piece &piece) {
+    if (piece.triangle) {
+        return cast_ray_at_triangle(from, travel, *piece.triangle);
+    }
+    if (piece.kind == PartKind::PLANE) {
+        const Vector &up = piece.solid.pose.basis.axis[2];
+        double height = dot(from - piece.solid.pose.origin, up);
+        double drop = -dot(travel, up);
+        if (!(height >= 0 && drop > 0 && height <= drop)) {
+            return std::nullopt;
+        }
+        return Impact{height / drop, from + travel * (height / drop), up};
+    }
+    static constexpr Vector ORIGIN[3] = {};
+    Convex dot_shape{ConvexKind::CAPSULE, {}, 0, piece.solid.shape->inner_radius, nullptr, nullptr, ORIGIN};
+    Solid tip{&dot_shape, {diagonal(uniform(1)), from}};
+    std::optional<Impact> impact = cast_solid(tip, travel, piece);
+    if (!impact || impact->fraction == 0) {
+        return std::nullopt;
+    }
+    impact->point = from + travel * impact->fraction;
+    return impact;
+}
+
+} // namespace physics

@@ -1,0 +1,134 @@
+// From the patches of many parts and triangles to a few for the whole pair.
+#include "sim/physics/collision/contact.hpp"
+
+namespace physics {
+namespace {
+
+// The cosine of 2 degrees.
+constexpr double SAME_NORMAL = 0.9994;
+
+// The index of the highest score above `floor`, or -1. Near ties go to the first, so that the choice
+// does not flicker.
+template <typename Score> int best_point(size_t count, double floor, const Score &score) {
+    int best = -1;
+    for (size_t i = 0; i < count; i++) {
+        double value = score(i);
+        if (value > floor) {
+            best = int(i);
+            floor = value * 1.02;
+        }
+    }
+    return best;
+}
+
+void merge_patches(std::vector<Patch> &patches) {
+    thread_local std::vector<PatchPoint> points;
+    std::stable_sort(patches.begin(), patches.end(), [](const Patch &a, const Patch &b) {
+        return a.deepest().distance < b.deepest().distance;
+    });
+    size_t kept = 0;
+    for (size_t first = 0; first < patches.size() && kept < MAX_PATCHES; first++) {
+        if (patches[first].count == 0) {
+            continue;
+        }
+        Vector normal = patches[first].normal;
+        points.clear();
+        for (size_t i = first; i < patches.size(); i++) {
+            if (dot(patches[i].normal, normal) > SAME_NORMAL) {
+                points.insert(points.end(), patches[i].points, patches[i].points + patches[i].count);
+                patches[i].count = 0;
+            }
+        }
+        patches[kept].normal = normal;
+        choose_points(points.data(), points.size(), patches[kept++]);
+    }
+    patches.resize(kept);
+}
+
+} // namespace
+
+const PatchPoint &Patch::deepest() const {
+    return *std::min_element(points, points + count, [](const PatchPoint &a, const PatchPoint &b) {
+        return a.distance < b.distance;
+    });
+}
+
+void choose_points(const PatchPoint *points, size_t count, Patch &patch) {
+    constexpr double SAME_POINT = 1e-5;
+    patch.count = 0;
+    if (count == 0) {
+        return;
+    }
+    const PatchPoint *first = points;
+    for (size_t i = 1; i < count; i++) {
+        first = points[i].distance < first->distance - SLOP / 4 ? &points[i] : first;
+    }
+    patch.points[patch.count++] = *first;
+    // Points that are not yet touching count for less.
+    double touching = std::max(first->distance, 0.0);
+    auto weight = [&](size_t i) {
+        return 1 / (1 + std::max(points[i].distance - touching, 0.0) / (4 * SLOP));
+    };
+    auto offset = [&](size_t i) {
+        return points[i].position - first->position;
+    };
+    int second = best_point(count, 0, [&](size_t i) {
+        double apart = length_squared(reject(offset(i), patch.normal));
+        return apart > square(SAME_POINT) ? apart * weight(i) : 0;
+    });
+    if (second < 0) {
+        return;
+    }
+    patch.points[patch.count++] = points[second];
+
+    // Twice the area that a point adds beyond an edge of an anticlockwise outline.
+    auto beyond = [&](size_t i, const Vector &from, const Vector &to) {
+        return dot(cross(offset(i) - from, to - from), patch.normal) * weight(i);
+    };
+    Vector b = offset(second);
+    double least_area = 1e-4 * length_squared(b);
+    int third = best_point(count, 0, [&](size_t i) { return std::fabs(beyond(i, {}, b)); });
+    if (third < 0 || std::fabs(beyond(third, {}, b)) < least_area * weight(third)) {
+        return;
+    }
+    patch.points[patch.count++] = points[third];
+    Vector c = offset(third);
+    if (beyond(third, {}, b) > 0) {
+        std::swap(b, c);
+    }
+    int fourth = best_point(count, 0, [&](size_t i) {
+        double area = std::max({beyond(i, {}, b), beyond(i, b, c), beyond(i, c, {})});
+        return area > least_area * weight(i) ? area : 0;
+    });
+    if (fourth >= 0) {
+        patch.points[patch.count++] = points[fourth];
+    }
+}
+
+void visit_near_pieces(const Collider &a, const Transform &pose_a, const Collider &b, const Transform &pose_b,
+                       double margin, Callback<const Solid &, const Piece &> visitor) {
+    // A collider of one convex part, or a plane, ignores the region.
+    bool search_b = b.parts.size() > 1 || b.parts[0].surface;
+    Region near_b{a.parts.size() > 1 ? expand(b.bounds_at(pose_b), margin) : Box{}};
+    a.visit_solids(pose_a, near_b, [&](const Solid &solid) {
+        Region near_solid{search_b ? expand(solid.bounds(), margin) : Box{}};
+        b.visit_pieces(pose_b, near_solid, [&](const Piece &piece) { visitor(solid, piece); });
+    });
+}
+
+void find_patches(const Collider &a, const Transform &pose_a, const Collider &b, const Transform &pose_b,
+                  const Encounter &encounter, std::vector<Patch> &patches) {
+    patches.clear();
+    visit_near_pieces(a, pose_a, b, pose_b, encounter.margin, [&](const Solid &solid, const Piece &piece) {
+        Patch patch;
+        find_patch(solid, piece, encounter, patch);
+        if (patch.count > 0) {
+            patches.push_back(patch);
+        }
+    });
+    if (patches.size() > 1) {
+        merge_patches(patches);
+    }
+}
+
+} // namespace physics

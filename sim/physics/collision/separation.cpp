@@ -1,0 +1,167 @@
+#include "sim/physics/collision/separation.hpp"
+
+#include <BulletCollision/CollisionDispatch/btBoxBoxDetector.h>
+#include <BulletCollision/CollisionShapes/btBoxShape.h>
+#include <BulletCollision/NarrowPhaseCollision/btGjkEpa2.h>
+
+#include "sim/physics/collision/view.hpp"
+
+namespace physics {
+namespace {
+
+// GJK gives a good normal only to cores that are this far apart, as a share of the smaller's size.
+constexpr double CLEARANCE = 0.02;
+
+double total_rounding(const Solid &a, const Solid &b) {
+    return a.shape->rounding + b.shape->rounding;
+}
+
+// Measures with `b` moved by `shift`, and allows for that. Fails if the cores then overlap.
+std::optional<Separation> measure_apart(const Solid &a, const Solid &b, const Vector &shift,
+                                        const Vector &guess) {
+    Lens lens(a, b);
+    SolidView view_a(a, lens, 0);
+    SolidView view_b(b, lens, 0);
+    btGjkEpaSolver2::sResults result{};
+    if (!btGjkEpaSolver2::Distance(&view_a, btTransform::getIdentity(), &view_b,
+                                   translation(to_bullet(shift * lens.scale)), to_bullet(-guess), result)) {
+        return std::nullopt;
+    }
+    Vector normal = normalize(-widen(result.normal));
+    return Separation{normal, result.distance / lens.scale - dot(shift, normal) - total_rounding(a, b),
+                      lens.undo(result.witnesses[0]) + normal * a.shape->rounding};
+}
+
+Separation measure_overlap(const Solid &a, const Solid &b, const Vector &guess) {
+    Lens lens(a, b);
+    // Rounding both a little gives a depth to solids that only touch.
+    double extra = CLEARANCE * smaller_size(a, b);
+    SolidView view_a(a, lens, a.shape->rounding + extra);
+    SolidView view_b(b, lens, b.shape->rounding);
+    btGjkEpaSolver2::sResults result{};
+    bool found = btGjkEpaSolver2::Penetration(&view_a, btTransform::getIdentity(), &view_b,
+                                              btTransform::getIdentity(), to_bullet(guess), result, false);
+    Vector normal = found ? normalize(-widen(result.normal)) : guess;
+    return {normal, gap_along(a, b, normal), a.support(normal) + normal * a.shape->rounding};
+}
+
+// Pulls them apart along the normal and measures again, which can only find a better one.
+Separation refine(const Solid &a, const Solid &b, Separation best) {
+    constexpr int MAX_ROUNDS = 3;
+    for (int round = 0; round < MAX_ROUNDS; round++) {
+        double push = std::max(0.0, CLEARANCE * smaller_size(a, b) - best.distance - total_rounding(a, b));
+        std::optional<Separation> next = measure_apart(a, b, best.normal * push, best.normal);
+        if (!next) {
+            break;
+        }
+        bool settled = push == 0 || dot(next->normal, best.normal) > 0.9999;
+        best = *next;
+        if (settled) {
+            break;
+        }
+    }
+    return best;
+}
+
+// A face's own normal is exact, where GJK's is only close.
+void prefer_faces(const Solid &a, const Solid &b, Separation &found) {
+    Feature feature;
+    for (double side : {-1, 1}) {
+        const Solid &owner = side < 0 ? b : a;
+        if (owner.shape->kind == ConvexKind::CAPSULE) {
+            continue;
+        }
+        owner.find_feature(found.normal * side, feature);
+        Vector normal = feature.normal * side;
+        if (dot(normal, found.normal) < 0.9) {
+            continue;
+        }
+        double tolerance = 2e-4 * smaller_size(a, b) + 4e-7 * length(feature.corners[0] - found.point);
+        double gap = gap_along(a, b, normal);
+        if (gap >= found.distance - tolerance) {
+            found.normal = normal;
+            found.distance = gap;
+            return;
+        }
+    }
+}
+
+Vector middle_of(const Solid &solid) {
+    const Vector *corners = solid.shape->corners;
+    return solid.pose.origin + (corners ? (corners[0] + corners[1] + corners[2]) / 3 : Vector{});
+}
+
+Separation search(const Solid &a, const Solid &b, const Vector &hint) {
+    double size = smaller_size(a, b);
+    if (!is_zero(hint)) {
+        double gap = gap_along(a, b, hint);
+        if (gap + total_rounding(a, b) > -4 * CLEARANCE * size) {
+            return refine(a, b, {hint, gap, a.support(hint) + hint * a.shape->rounding});
+        }
+    }
+    Vector guess = normalize(middle_of(b) - middle_of(a));
+    std::optional<Separation> apart = measure_apart(a, b, {}, guess);
+    if (apart && apart->distance + total_rounding(a, b) > CLEARANCE / 4 * size) {
+        return *apart;
+    }
+    return refine(a, b, measure_overlap(a, b, guess));
+}
+
+btTransform to_bullet(const Matrix &basis, const Vector &origin) {
+    btMatrix3x3 rows(physics::to_bullet(basis.axis[0]), physics::to_bullet(basis.axis[1]),
+                     physics::to_bullet(basis.axis[2]));
+    return btTransform(rows.transpose(), physics::to_bullet(origin));
+}
+
+} // namespace
+
+double gap_along(const Solid &a, const Solid &b, const Vector &normal) {
+    return dot(b.support(-normal) - a.support(normal), normal) - total_rounding(a, b);
+}
+
+Separation find_separation(const Solid &a, const Solid &b, const Vector &hint) {
+    if (a.shape->is_sphere() && b.shape->is_sphere()) {
+        Vector offset = b.pose.origin - a.pose.origin;
+        Vector normal = normalize(offset);
+        return {normal, length(offset) - total_rounding(a, b), a.pose.origin + normal * a.shape->rounding};
+    }
+    Separation found = search(a, b, hint);
+    prefer_faces(a, b, found);
+    return found;
+}
+
+Separation find_separation(const Solid &a, const Piece &b) {
+    if (b.kind != PartKind::PLANE) {
+        return find_separation(a, b.solid, {});
+    }
+    Vector normal = -b.solid.pose.basis.axis[2];
+    Vector point = a.support(normal) + normal * a.shape->rounding;
+    return {normal, dot(b.solid.pose.origin - point, normal), point};
+}
+
+// The detector sees only boxes that overlap, so one is grown by the margin. That moves its points, so
+// only its normal is of use.
+std::optional<Vector> find_box_axis(const Solid &a, const Solid &b, double margin) {
+    struct Result : btDiscreteCollisionDetectorInterface::Result {
+        std::optional<Vector> normal;
+
+        void setShapeIdentifiersA(int, int) override {
+        }
+
+        void setShapeIdentifiersB(int, int) override {
+        }
+
+        void addContactPoint(const btVector3 &normal_on_second, const btVector3 &, btScalar) override {
+            normal = widen(normal_on_second);
+        }
+    } result;
+    btBoxShape grown(physics::to_bullet(b.shape->half + uniform(margin)));
+    btDiscreteCollisionDetectorInterface::ClosestPointInput input;
+    input.m_transformA = to_bullet(b.pose.basis, b.pose.origin - a.pose.origin);
+    input.m_transformB = to_bullet(a.pose.basis, {});
+    btBoxBoxDetector(&grown, static_cast<const btBoxShape *>(a.shape->primitive))
+        .getClosestPoints(input, result, nullptr);
+    return result.normal;
+}
+
+} // namespace physics

@@ -1,0 +1,71 @@
+// Convex solids, described by what lies furthest in a direction.
+#pragma once
+
+#include <BulletCollision/CollisionShapes/btConvexShape.h>
+
+#include "sim/physics/shapes/polytope.hpp"
+
+namespace physics {
+
+enum class ConvexKind {
+    CAPSULE, // a segment along Z with rounding; a sphere if it has no length
+    BOX,
+    CYLINDER,
+    CONE,
+    HULL,
+    TRIANGLE,
+};
+
+// A core, and all that is within `rounding` of it. Its origin is inside it.
+struct Convex {
+    ConvexKind kind;
+    Vector half; // of the core's bounds, for all but a hull and a triangle
+    double rounding;
+    double inner_radius;
+    const btConvexShape *primitive; // the core, with no margin, for all but a hull and a triangle
+    const Polytope *hull;
+    const Vector *corners; // a triangle's
+
+    bool is_sphere() const {
+        return kind == ConvexKind::CAPSULE && half.z == 0;
+    }
+
+    bool is_round() const {
+        return kind == ConvexKind::CAPSULE || kind == ConvexKind::CYLINDER || kind == ConvexKind::CONE;
+    }
+
+    Vector support(const Vector &direction) const;
+};
+
+// A vertex, an edge, or a face whose corners run anticlockwise about `normal`.
+struct Feature {
+    // Clipping one face by another can add a corner for each.
+    Vector corners[2 * MAX_FACE_CORNERS + 2];
+    int count = 0;
+    Vector normal;
+
+    void add(const Vector &corner) {
+        corners[count++] = corner;
+    }
+};
+
+// A convex solid placed in the world.
+struct Solid {
+    const Convex *shape;
+    Transform pose;
+
+    // Of the core, for a unit direction.
+    Vector support(const Vector &direction) const {
+        return pose * shape->support(transpose_times(pose.basis, direction));
+    }
+
+    // The part of the core that it would rest on, if pressed in this unit direction.
+    void find_feature(const Vector &direction, Feature &feature) const;
+    Box bounds() const;
+};
+
+// Points on a circle, for rims and wireframes.
+constexpr int CIRCLE_POINTS = 16;
+Vector circle_point(int index);
+
+} // namespace physics

@@ -1,0 +1,45 @@
+// Surfaces of triangles: meshes and heightfields.
+#pragma once
+
+#include <memory>
+
+#include "sim/physics/callback.hpp"
+#include "sim/physics/geometry.hpp"
+
+namespace physics {
+
+struct Triangle {
+    Vector corners[3];
+    // The far corner of the triangle across the edge from corner i to the next, where there is one.
+    Vector wings[3];
+    bool has_wing[3];
+    bool one_sided; // it pushes only toward the side that sees its corners anticlockwise
+
+    Vector normal() const {
+        return normalize(cross(corners[1] - corners[0], corners[2] - corners[0]));
+    }
+
+    Box bounds() const {
+        return merge(merge(Box{corners[0], corners[0]}, corners[1]), corners[2]);
+    }
+};
+
+class Surface {
+public:
+    virtual ~Surface() = default;
+
+    // Visits, in a fixed order, each triangle whose bounds meet the region; maybe twice, if it travels.
+    virtual void visit(const Region &region, Callback<const Triangle &> visitor) const = 0;
+    virtual size_t memory() const = 0;
+
+    Box bounds;
+    bool encloses_volume = false;
+};
+
+// Null if no triangle has an area.
+std::unique_ptr<Surface> make_mesh(const Vec3 *vertices, size_t vertex_count, const uint32_t *indices,
+                                   size_t triangle_count);
+std::unique_ptr<Surface> make_heightfield(const float *heights, size_t rows, size_t columns, double size_x,
+                                          double size_y);
+
+} // namespace physics

@@ -1,0 +1,225 @@
+#include "sim/physics/solver/batches.hpp"
+
+#include <cstring>
+#include <utility>
+
+#include "sim/physics/parallel.hpp"
+
+namespace physics {
+namespace {
+
+static_assert(LANE_POINTS == MAX_POINTS);
+
+// Contacts of one colour share no body. Those that find none free get a batch each.
+constexpr int COLORS = 64;
+constexpr size_t BATCHES_PER_TASK = 32;
+
+void put(Floats (&lanes)[3], int lane, const Vector &v) {
+    lanes[0][lane] = float(v.x);
+    lanes[1][lane] = float(v.y);
+    lanes[2][lane] = float(v.z);
+}
+
+// Fills one lane's rows.
+class Filler {
+public:
+    Filler(const Pair &pair, int at)
+        : a(*pair.first), b(*pair.second), lane(at),
+          inverse_mass(square(a.move_scale) + square(b.move_scale)) {
+    }
+
+    void fill_point(LaneRow &row, const ContactModel::Point &point, float impulse) const {
+        set_mass(row, inverse_mass + square_of(fill(row, point.direction, point.target, impulse)));
+    }
+
+    void fill_twisting(LaneRow &row, const Direction &direction, float impulse) const {
+        set_mass(row, square_of(fill(row, direction, -direction.rate(a, b), impulse)));
+    }
+
+    // Both rows take the mass of the direction that gives way most. With one mass, the impulse of a
+    // slipping contact settles exactly against the slip.
+    void fill_disc(LaneRow (&rows)[2], const Direction (&directions)[2], const float (&impulses)[2],
+                   bool linear) const {
+        Scaled first = fill(rows[0], directions[0], -directions[0].rate(a, b), impulses[0]);
+        Scaled second = fill(rows[1], directions[1], -directions[1].rate(a, b), impulses[1]);
+        double mean = (square_of(first) + square_of(second)) / 2;
+        double coupling = dot(first.a, second.a) + dot(first.b, second.b);
+        double most = mean + std::sqrt(square(square_of(first) - mean) + square(coupling)) +
+                      (linear ? inverse_mass : 0);
+        set_mass(rows[0], most);
+        rows[1].mass[lane] = rows[0].mass[lane];
+    }
+
+private:
+    struct Scaled {
+        Vector a, b;
+    };
+
+    const Body &a, &b;
+    int lane;
+    double inverse_mass;
+
+    static double square_of(const Scaled &scaled) {
+        return length_squared(scaled.a) + length_squared(scaled.b);
+    }
+
+    Scaled fill(LaneRow &row, const Direction &direction, double target, float impulse) const {
+        Scaled scaled{a.slot ? -transpose_times(a.turn_scale, direction.angular_a) : Vector{},
+                      b.slot ? transpose_times(b.turn_scale, direction.angular_b) : Vector{}};
+        put(row.a, lane, scaled.a);
+        put(row.b, lane, scaled.b);
+        row.target[lane] = float(target);
+        row.impulse[lane] = impulse;
+        return scaled;
+    }
+
+    void set_mass(LaneRow &row, double inverse) const {
+        row.mass[lane] = inverse > 0 ? float(1 / inverse) : 0;
+    }
+};
+
+bool has_rolling_friction(const ContactUse &use) {
+    return use.pair->first->definition.rolling_friction > 0 ||
+           use.pair->second->definition.rolling_friction > 0;
+}
+
+void fill_lane(Batch &batch, BatchExtras &extras, int lane, const ContactUse &use, double seconds) {
+    ContactModel model(use, seconds);
+    Filler filler(*use.pair, lane);
+    batch.slot_a[lane] = use.pair->first->slot;
+    batch.slot_b[lane] = use.pair->second->slot;
+    batch.scale_a[lane] = float(use.pair->first->move_scale);
+    batch.scale_b[lane] = float(use.pair->second->move_scale);
+    put(batch.normal, lane, model.normal);
+    put(batch.tangents[0], lane, model.sliding[0].linear);
+    put(batch.tangents[1], lane, model.sliding[1].linear);
+    for (int i = 0; i < use.manifold->count; i++) {
+        filler.fill_point(batch.points[i], model.points[i], model.start.points[i]);
+        batch.radius[i][lane] = float(model.points[i].radius);
+        extras.overlap[i][lane] = float(model.points[i].overlap);
+    }
+    filler.fill_disc(batch.sliding, model.sliding, model.start.sliding, true);
+    filler.fill_twisting(batch.twisting, about(model.normal), model.start.twisting);
+    batch.friction[lane] = float(model.friction);
+    batch.spinning_friction[lane] = float(model.spinning_friction);
+    if (model.rolling_friction > 0) {
+        filler.fill_disc(extras.rolling, {about(model.sliding[0].linear), about(model.sliding[1].linear)},
+                         model.start.rolling, false);
+        extras.rolling_friction[lane] = float(model.rolling_friction);
+    }
+}
+
+} // namespace
+
+// Within a colour, contacts with as many points sit together.
+void Batches::seat(const std::vector<ContactUse> &contacts, size_t slot_count) {
+    constexpr int BINS = (COLORS + 1) * MAX_POINTS;
+    size_t next_seat[BINS] = {};
+    colors_taken.assign(slot_count, 0);
+    bins.resize(contacts.size());
+    for (size_t i = 0; i < contacts.size(); i++) {
+        uint64_t &of_a = colors_taken[contacts[i].pair->first->slot];
+        uint64_t &of_b = colors_taken[contacts[i].pair->second->slot];
+        uint64_t free = ~(of_a | of_b);
+        int color = free ? __builtin_ctzll(free) : COLORS;
+        of_a |= free & -free;
+        of_b |= free & -free;
+        colors_taken[STILL_SLOT] = 0;
+        bins[i] = uint16_t(color * MAX_POINTS + MAX_POINTS - contacts[i].manifold->count);
+        next_seat[bins[i]] += color < COLORS ? 1 : LANES;
+    }
+    size_t total = 0;
+    for (int bin = 0; bin < BINS; bin++) {
+        total += std::exchange(next_seat[bin], total);
+        total = bin % MAX_POINTS == MAX_POINTS - 1 ? (total + LANES - 1) / LANES * LANES : total;
+    }
+    count = total / LANES;
+    seats.assign(total, {});
+    for (size_t i = 0; i < contacts.size(); i++) {
+        seats[next_seat[bins[i]]].use = &contacts[i];
+        next_seat[bins[i]] += bins[i] < COLORS * MAX_POINTS ? 1 : LANES;
+    }
+}
+
+void Batches::fill(size_t index, double seconds) {
+    Batch &batch = batches[index];
+    const Seat *lanes = &seats[index * LANES];
+    std::memset(&batch, 0, sizeof batch);
+    std::memset(extras[index].overlap, 0, sizeof extras[index].overlap);
+    for (; batch.used < LANES && lanes[batch.used].use; batch.used++) {
+        batch.point_count = std::max<int>(batch.point_count, lanes[batch.used].use->manifold->count);
+        batch.rolls |= has_rolling_friction(*lanes[batch.used].use);
+    }
+    if (batch.rolls) {
+        extras[index] = {};
+    }
+    for (int lane = 0; lane < batch.used; lane++) {
+        fill_lane(batch, extras[index], lane, *lanes[lane].use, seconds);
+    }
+}
+
+void Batches::build(const std::vector<ContactUse> &contacts, size_t slot_count, double seconds,
+                    TaskPool *pool) {
+    count = 0;
+    seats.clear();
+    if (contacts.empty()) {
+        return;
+    }
+    seat(contacts, slot_count);
+    batches.resize(std::max(batches.size(), count));
+    extras.resize(batches.size());
+    for_runs(pool, count, BATCHES_PER_TASK, [&](size_t begin, size_t end) {
+        for (size_t i = begin; i < end; i++) {
+            fill(i, seconds);
+        }
+    });
+}
+
+ContactImpulses Batches::impulses_at(size_t seat) const {
+    const Batch &batch = batches[seat / LANES];
+    size_t lane = seat % LANES;
+    ContactImpulses impulses{};
+    for (int i = 0; i < batch.point_count; i++) {
+        impulses.points[i] = batch.points[i].impulse[lane];
+    }
+    for (int i = 0; i < 2; i++) {
+        impulses.sliding[i] = batch.sliding[i].impulse[lane];
+        impulses.rolling[i] = batch.rolls ? extras[seat / LANES].rolling[i].impulse[lane] : 0;
+    }
+    impulses.twisting = batch.twisting.impulse[lane];
+    return impulses;
+}
+
+void Batches::store(TaskPool *pool) const {
+    for_runs(pool, seats.size(), 4 * BATCHES_PER_TASK * LANES, [&](size_t begin, size_t end) {
+        for (size_t i = begin; i < end; i++) {
+            if (seats[i].use) {
+                store_impulses(*seats[i].use, impulses_at(i));
+            }
+        }
+    });
+}
+
+void Batches::aim_bounces(double seconds, std::vector<uint32_t> &islands) {
+    for (size_t i = 0; i < seats.size(); i++) {
+        double targets[MAX_POINTS];
+        Seat &seat = seats[i];
+        seat.bounced = seat.use && find_bounce_targets(*seat.use, seconds, targets);
+        if (seat.bounced) {
+            islands.push_back(seat.use->island);
+            for (int point = 0; point < seat.use->manifold->count; point++) {
+                batches[i / LANES].points[point].target[i % LANES] = float(targets[point]);
+            }
+        }
+    }
+}
+
+void Batches::store_bounces(const std::vector<uint32_t> &islands) const {
+    for (size_t i = 0; i < seats.size(); i++) {
+        if (seats[i].use && std::binary_search(islands.begin(), islands.end(), seats[i].use->island)) {
+            store_bounce(*seats[i].use, impulses_at(i).points, seats[i].bounced);
+        }
+    }
+}
+
+} // namespace physics

@@ -1,0 +1,153 @@
+// The rows of one joint: locks, limits, springs, friction and a motor.
+#include "sim/physics/solver/mechanism.hpp"
+
+namespace physics {
+namespace {
+
+// An ideal servo closes its error at this rate, a second.
+constexpr double SERVO_RATE = 30;
+// No motor gives more than this many newtons for each kilogram that it joins, so that one that is blocked
+// stays finite.
+constexpr double MOST_FORCE_PER_MASS = 1e5;
+
+double mass_of(const Body &body) {
+    return body.robot && body.pushable ? body.robot->total_mass : body.definition.mass.mass;
+}
+
+Row bounded(Row row, double target_rate, double low, double high) {
+    row.target = target_rate - row.rate;
+    row.low = low;
+    row.high = high;
+    return row;
+}
+
+// A force of -stiffness * (offset + lead * rate) - damping * rate, at the rate that results.
+Row springy(const Row &row, double offset, double stiffness, double damping, double lead, double seconds) {
+    double resistance = damping + lead * stiffness;
+    Row spring = bounded(row, -stiffness * offset / resistance, -UNLIMITED, UNLIMITED);
+    spring.softness = 1 / (seconds * resistance);
+    return spring;
+}
+
+Row motor_row(const Joint &joint, const Axis &axis, const Row &row, double seconds) {
+    const Motor &motor = joint.state.motor;
+    double top_speed = joint.velocity_limit > 0 ? joint.velocity_limit : UNLIMITED;
+    Row driven = row;
+    if (motor.mode == MOTOR_VELOCITY) {
+        driven.softness = motor.kd > 0 ? 1 / (seconds * motor.kd) : 0;
+        driven.target = std::clamp<double>(motor.target, -top_speed, top_speed) - row.rate;
+    } else if (motor.kp > 0 || motor.kd > 0) {
+        driven = springy(row, axis.position - motor.target, motor.kp, motor.kd, seconds, seconds);
+    } else {
+        const JointLimits &limits = axis.limits;
+        double target =
+            limits.low <= limits.high ? std::clamp(motor.target, limits.low, limits.high) : motor.target;
+        double speed = (target - axis.position) * std::min(SERVO_RATE, 1 / seconds);
+        driven.target = std::clamp(speed, -top_speed, top_speed) - row.rate;
+    }
+    double most = std::min<double>(motor.max_force, joint.effort_limit > 0 ? joint.effort_limit : UNLIMITED);
+    if (motor.mode == MOTOR_EFFORT) {
+        double impulse = std::clamp<double>(motor.target, -most, most) * seconds;
+        return bounded(row, 0, impulse, impulse);
+    }
+    driven.high = std::min(most, MOST_FORCE_PER_MASS * (mass_of(*joint.a) + mass_of(*joint.b))) * seconds;
+    driven.low = -driven.high;
+    return driven;
+}
+
+} // namespace
+
+void Mechanism::add_row(Joint &joint, int place, Row row, const Direction &direction) {
+    // A joint that is about to break lets the rest of the blow through.
+    double strength =
+        is_zero(direction.linear) ? joint.definition.break_torque : joint.definition.break_force;
+    double most = 1.001 * strength * seconds + 1e-12;
+    row.low = std::clamp(row.low, -most, most);
+    row.high = std::clamp(row.high, -most, most);
+    // Rows that close a loop through a robot may repeat others, and would gather rounding errors.
+    bool on_robot = joint.a->robot || joint.b->robot;
+    bool remembers = joint.robot || !on_robot || row.role != RowRole::LOCK;
+    row.impulse = std::clamp<double>(remembers ? joint.state.impulses[place] : 0, row.low, row.high);
+    row.is_independent = row.role == RowRole::LOCK && !on_robot;
+    joint_rows.push_back({&joint, uint32_t(rows.rows.size()), place, direction});
+    rows.rows.push_back(row);
+}
+
+void Mechanism::add_axis(Joint &joint, int index, const Axis &axis, const Row &row) {
+    int places = index * PLACES_PER_AXIS;
+    // Aiming along the chord of a curved path keeps its energy. The estimate fails if the bodies turn far.
+    double turn =
+        seconds * std::sqrt(std::max(length_squared(joint.a->spin()), length_squared(joint.b->spin())));
+    double chord = -axis.curvature * seconds / 2 / (1 + square(square(4 * turn)));
+    if (axis.limits.low == axis.limits.high) {
+        Row lock = bounded(row, chord, -UNLIMITED, UNLIMITED);
+        lock.role = RowRole::LOCK;
+        lock.error = axis.limits.low - axis.position;
+        add_row(joint, places + LOW_LIMIT, lock, axis.direction);
+        return;
+    }
+    if (axis.limits.low < axis.limits.high && std::isfinite(axis.limits.low)) {
+        double error = axis.limits.low - axis.position;
+        Row barrier = bounded(row, chord + std::min(error, 0.0) / seconds, 0, UNLIMITED);
+        barrier.role = RowRole::BARRIER;
+        barrier.error = std::max(error, 0.0);
+        add_row(joint, places + LOW_LIMIT, barrier, axis.direction);
+    }
+    if (axis.limits.low < axis.limits.high && std::isfinite(axis.limits.high)) {
+        double error = axis.limits.high - axis.position;
+        Row barrier = bounded(row, chord + std::max(error, 0.0) / seconds, -UNLIMITED, 0);
+        barrier.role = RowRole::BARRIER;
+        barrier.error = std::min(error, 0.0);
+        add_row(joint, places + HIGH_LIMIT, barrier, axis.direction);
+    }
+    if (axis.stiffness > 0 || axis.damping > 0) {
+        // Looking ahead keeps a stiff spring stable but damps it, so a soft one hardly does.
+        double lead = seconds * std::clamp(4 * axis.stiffness * square(seconds) * row.diagonal, 1e-6, 1.0);
+        add_row(joint, places + SPRING,
+                springy(row, axis.position, axis.stiffness, axis.damping, lead, seconds), axis.direction);
+    }
+}
+
+void Mechanism::add_drive(Joint &joint, const Axis &axis, const Row &row) {
+    if (axis.limits.low == axis.limits.high) {
+        return;
+    }
+    if (joint.definition.friction > 0) {
+        double most = joint.definition.friction * seconds;
+        add_row(joint, FRICTION_PLACE, bounded(row, 0, -most, most), axis.direction);
+    }
+    bool mimics = joint.robot && joint.robot->links[joint.b->link].mimic >= 0;
+    if (joint.state.motor.mode != MOTOR_OFF && !mimics) {
+        add_row(joint, MOTOR_PLACE, motor_row(joint, axis, row, seconds), axis.direction);
+    }
+}
+
+void Mechanism::add_joint(Joint &joint) {
+    Axes axes = joint.measure();
+    for (int i = 0; i < axes.count; i++) {
+        const Axis &axis = axes.items[i];
+        Row row = rows.between(*joint.a, *joint.b, axis.direction);
+        add_axis(joint, i, axis, row);
+        if (i == axes.driven && joint.definition.type != JOINT_BALL) {
+            add_drive(joint, axis, row);
+        }
+    }
+}
+
+void Mechanism::add_link_joint(const Robot &robot, const Link &link) {
+    Joint &joint = *link.joint;
+    Axis axis{{}, joint.state.coordinates[0], 0, joint.definition.limits, 0, joint.definition.damping};
+    if (link.mimic >= 0) {
+        const Link &leader = robot.links[link.mimic];
+        double lag =
+            axis.position - (leader.joint->state.coordinates[0] * link.mimic_multiplier + link.mimic_offset);
+        add_axis(joint, 1, {{}, lag, 0, {0, 0}, 0, 0}, rows.on_speed(link, &leader, link.mimic_multiplier));
+        // Published robots give such joints limits that their leaders contradict.
+        axis.limits = {1, -1};
+    }
+    Row row = rows.on_speed(link, nullptr, 0);
+    add_axis(joint, 0, axis, row);
+    add_drive(joint, axis, row);
+}
+
+} // namespace physics

@@ -1,0 +1,298 @@
+// The loops of lanes.hpp, as wide as the file that includes this is compiled for. Everything here is local to
+// that file, so that no AVX2 code is ever shared with the rest of the program.
+#pragma once
+
+#ifdef __SSE__
+#include <immintrin.h>
+#endif
+
+#include "sim/physics/solver/lanes.hpp"
+
+namespace physics {
+namespace {
+
+using Four __attribute__((vector_size(16), may_alias)) = float;
+
+#ifdef __AVX2__
+constexpr int WIDTH = 8;
+using Wide __attribute__((vector_size(32), may_alias)) = float;
+
+inline Wide root(Wide x) {
+    return _mm256_sqrt_ps(x);
+}
+
+inline Wide load_quarter(const Slot *slots, const uint32_t *indices, int offset) {
+    return _mm256_loadu2_m128(slots[indices[4]].values + offset, slots[indices[0]].values + offset);
+}
+
+inline void store_quarter(Slot *slots, const uint32_t *indices, int offset, Wide value) {
+    _mm256_storeu2_m128(slots[indices[4]].values + offset, slots[indices[0]].values + offset, value);
+}
+
+inline Wide weave_low(Wide a, Wide b) {
+    return _mm256_unpacklo_ps(a, b);
+}
+
+inline Wide weave_high(Wide a, Wide b) {
+    return _mm256_unpackhi_ps(a, b);
+}
+#else
+constexpr int WIDTH = 4;
+using Wide = Four;
+
+inline Wide root(Wide x) {
+#ifdef __SSE__
+    return _mm_sqrt_ps(x);
+#else
+    return Wide{__builtin_sqrtf(x[0]), __builtin_sqrtf(x[1]), __builtin_sqrtf(x[2]), __builtin_sqrtf(x[3])};
+#endif
+}
+
+inline Wide load_quarter(const Slot *slots, const uint32_t *indices, int offset) {
+    return *reinterpret_cast<const Four *>(slots[indices[0]].values + offset);
+}
+
+inline void store_quarter(Slot *slots, const uint32_t *indices, int offset, Wide value) {
+    *reinterpret_cast<Four *>(slots[indices[0]].values + offset) = value;
+}
+
+inline Wide weave_low(Wide a, Wide b) {
+    return __builtin_shufflevector(a, b, 0, 4, 1, 5);
+}
+
+inline Wide weave_high(Wide a, Wide b) {
+    return __builtin_shufflevector(a, b, 2, 6, 3, 7);
+}
+#endif
+
+inline Wide larger(Wide a, Wide b) {
+    return a > b ? a : b;
+}
+
+inline Wide smaller(Wide a, Wide b) {
+    return a < b ? a : b;
+}
+
+struct WideVector {
+    Wide x, y, z;
+
+    Wide dot(const WideVector &other) const {
+        return x * other.x + y * other.y + z * other.z;
+    }
+
+    void add(const WideVector &other, Wide factor) {
+        x += other.x * factor;
+        y += other.y * factor;
+        z += other.z * factor;
+    }
+};
+
+inline WideVector gather(const Slot *slots, const uint32_t *indices, int offset) {
+    Wide rows[4] = {load_quarter(slots, indices, offset), load_quarter(slots, indices + 1, offset),
+                    load_quarter(slots, indices + 2, offset), load_quarter(slots, indices + 3, offset)};
+    Wide even = weave_low(rows[0], rows[2]);
+    Wide odd = weave_low(rows[1], rows[3]);
+    return {weave_low(even, odd), weave_high(even, odd),
+            weave_low(weave_high(rows[0], rows[2]), weave_high(rows[1], rows[3]))};
+}
+
+inline void scatter(Slot *slots, const uint32_t *indices, int offset, const WideVector &v) {
+    Wide low_xz = weave_low(v.x, v.z);
+    Wide low_y = weave_low(v.y, Wide{});
+    Wide high_xz = weave_high(v.x, v.z);
+    Wide high_y = weave_high(v.y, Wide{});
+    store_quarter(slots, indices, offset, weave_low(low_xz, low_y));
+    store_quarter(slots, indices + 1, offset, weave_high(low_xz, low_y));
+    store_quarter(slots, indices + 2, offset, weave_low(high_xz, high_y));
+    store_quarter(slots, indices + 3, offset, weave_high(high_xz, high_y));
+}
+
+// WIDTH lanes of a batch, with their bodies' slots in registers.
+class Lanes {
+public:
+    Lanes(Batch &of, BatchExtras &with, int first, const Slot *slots)
+        : batch(of), extras(with), lane(first), linear_a(gather(slots, of.slot_a + first, 0)),
+          angular_a(gather(slots, of.slot_a + first, 4)), linear_b(gather(slots, of.slot_b + first, 0)),
+          angular_b(gather(slots, of.slot_b + first, 4)) {
+    }
+
+    void store(Slot *slots) const {
+        uint32_t indices[WIDTH];
+        for (int i = 0; i < WIDTH; i++) {
+            indices[i] = batch.slot_a[lane + i] > SPARE_SLOT ? batch.slot_a[lane + i] : SPARE_SLOT;
+        }
+        scatter(slots, indices, 0, linear_a);
+        scatter(slots, indices, 4, angular_a);
+        for (int i = 0; i < WIDTH; i++) {
+            indices[i] = batch.slot_b[lane + i] > SPARE_SLOT ? batch.slot_b[lane + i] : SPARE_SLOT;
+        }
+        scatter(slots, indices, 0, linear_b);
+        scatter(slots, indices, 4, angular_b);
+    }
+
+    void warm_start() {
+        Wide load{};
+        for (int i = 0; i < batch.point_count; i++) {
+            turn(batch.points[i], at(batch.points[i].impulse));
+            load += at(batch.points[i].impulse);
+        }
+        shove(batch.normal, load);
+        for (int i = 0; i < 2; i++) {
+            turn(batch.sliding[i], at(batch.sliding[i].impulse));
+            shove(batch.tangents[i], at(batch.sliding[i].impulse));
+            if (batch.rolls) {
+                turn(extras.rolling[i], at(extras.rolling[i].impulse));
+            }
+        }
+        turn(batch.twisting, at(batch.twisting.impulse));
+    }
+
+    void solve() {
+        Wide load{};
+        Wide leverage{};
+        Wide closing = linear_rate(batch.normal);
+        Wide total{};
+        for (int i = 0; i < batch.point_count; i++) {
+            LaneRow &row = batch.points[i];
+            total += solve_point(row, at(row.target), at(row.impulse), closing + total * inverse_mass());
+            load += at(row.impulse);
+            leverage += at(row.impulse) * at(batch.radius[i]);
+        }
+        shove(batch.normal, total);
+        solve_twisting(leverage * at(batch.friction) + load * at(batch.spinning_friction));
+        if (batch.rolls) {
+            Wide changes[2] = {};
+            solve_disc(extras.rolling, load * at(extras.rolling_friction), changes);
+        }
+        Wide changes[2] = {linear_rate(batch.tangents[0]), linear_rate(batch.tangents[1])};
+        solve_disc(batch.sliding, load * at(batch.friction), changes);
+        shove(batch.tangents[0], changes[0]);
+        shove(batch.tangents[1], changes[1]);
+    }
+
+    bool aim_push(const PushSettings &settings) {
+        Wide closing = linear_rate(batch.normal);
+        Wide deepest{};
+        for (int i = 0; i < batch.point_count; i++) {
+            LaneRow &row = batch.points[i];
+            Wide spare_rate = closing + angular_rate(row) - at(row.target);
+            Wide depth = at(extras.overlap[i]) - spare_rate * settings.seconds - settings.slop;
+            at(extras.push_target[i]) =
+                smaller(smaller(depth, depth * settings.share), Wide{} + settings.longest);
+            at(extras.push_impulse[i]) = Wide{};
+            deepest = larger(deepest, depth);
+        }
+        bool overlaps = false;
+        for (int i = 0; i < WIDTH; i++) {
+            overlaps |= deepest[i] > 0;
+        }
+        return overlaps;
+    }
+
+    void push() {
+        Wide closing = linear_rate(batch.normal);
+        Wide total{};
+        for (int i = 0; i < batch.point_count; i++) {
+            total += solve_point(batch.points[i], at(extras.push_target[i]), at(extras.push_impulse[i]),
+                                 closing + total * inverse_mass());
+        }
+        shove(batch.normal, total);
+    }
+
+private:
+    Batch &batch;
+    BatchExtras &extras;
+    int lane;
+    WideVector linear_a, angular_a, linear_b, angular_b;
+
+    Wide &at(Floats &values) const {
+        return *reinterpret_cast<Wide *>(values + lane);
+    }
+
+    WideVector at(Floats (&values)[3]) const {
+        return {at(values[0]), at(values[1]), at(values[2])};
+    }
+
+    Wide inverse_mass() const {
+        return at(batch.scale_a) * at(batch.scale_a) + at(batch.scale_b) * at(batch.scale_b);
+    }
+
+    Wide linear_rate(Floats (&direction)[3]) const {
+        return at(direction).dot(linear_b) * at(batch.scale_b) -
+               at(direction).dot(linear_a) * at(batch.scale_a);
+    }
+
+    Wide angular_rate(LaneRow &row) const {
+        return at(row.b).dot(angular_b) + at(row.a).dot(angular_a);
+    }
+
+    void shove(Floats (&direction)[3], Wide impulse) {
+        linear_a.add(at(direction), -impulse * at(batch.scale_a));
+        linear_b.add(at(direction), impulse * at(batch.scale_b));
+    }
+
+    void turn(LaneRow &row, Wide impulse) {
+        angular_a.add(at(row.a), impulse);
+        angular_b.add(at(row.b), impulse);
+    }
+
+    // Returns the change, whose linear effect is the caller's to apply.
+    Wide solve_point(LaneRow &row, Wide target, Wide &impulse, Wide closing) {
+        Wide next = larger(impulse + (target - closing - angular_rate(row)) * at(row.mass), Wide{});
+        Wide change = next - impulse;
+        impulse = next;
+        turn(row, change);
+        return change;
+    }
+
+    void solve_twisting(Wide limit) {
+        LaneRow &row = batch.twisting;
+        Wide next = at(row.impulse) + (at(row.target) - angular_rate(row)) * at(row.mass);
+        next = larger(smaller(next, limit), -limit);
+        turn(row, next - at(row.impulse));
+        at(row.impulse) = next;
+    }
+
+    // Two rows whose impulses stay within a circle. `values` brings their linear rates and takes the changes.
+    void solve_disc(LaneRow (&rows)[2], Wide limit, Wide (&values)[2]) {
+        Wide next[2];
+        for (int i = 0; i < 2; i++) {
+            next[i] = at(rows[i].impulse) +
+                      (at(rows[i].target) - values[i] - angular_rate(rows[i])) * at(rows[i].mass);
+        }
+        Wide size = root(next[0] * next[0] + next[1] * next[1]);
+        Wide factor = size > limit ? limit / size : Wide{} + 1;
+        for (int i = 0; i < 2; i++) {
+            values[i] = next[i] * factor - at(rows[i].impulse);
+            at(rows[i].impulse) = next[i] * factor;
+            turn(rows[i], values[i]);
+        }
+    }
+};
+
+template <void (Lanes::*STAGE)()> __attribute__((flatten)) void run_stage(const BatchRun &run, Slot *slots) {
+    for (size_t i = 0; i < run.count; i++) {
+        for (int lane = 0; lane < run.batches[i].used; lane += WIDTH) {
+            Lanes lanes(run.batches[i], run.extras[i], lane, slots);
+            (lanes.*STAGE)();
+            lanes.store(slots);
+        }
+    }
+}
+
+__attribute__((flatten)) inline bool aim_push(const BatchRun &run, const Slot *slots,
+                                              const PushSettings &settings) {
+    bool overlaps = false;
+    for (size_t i = 0; i < run.count; i++) {
+        for (int lane = 0; lane < run.batches[i].used; lane += WIDTH) {
+            overlaps |= Lanes(run.batches[i], run.extras[i], lane, slots).aim_push(settings);
+        }
+    }
+    return overlaps;
+}
+
+constexpr Kernels KERNELS{run_stage<&Lanes::warm_start>, run_stage<&Lanes::solve>, aim_push,
+                          run_stage<&Lanes::push>};
+
+} // namespace
+} // namespace physics

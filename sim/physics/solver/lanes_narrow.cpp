@@ -1,0 +1,3 @@
+#include "sim/physics/solver/lane_kernels.hpp"
+
+const physics::Kernels physics::NARROW_KERNELS = KERNELS;

@@ -1,0 +1,232 @@
+#include "sim/physics/solver/mechanism.hpp"
+
+#include <numeric>
+
+namespace physics {
+namespace {
+
+// Factoring a block costs the square of these for each row.
+constexpr size_t ROBOT_BLOCK_ROWS = 192;
+constexpr size_t JOINT_BAND_ROWS = 96;
+// Errors below this, in metres or radians, are left alone.
+constexpr double JOINT_SLOP = 1e-6;
+constexpr double LONGEST_JOINT_PUSH = 0.1;
+
+// The robot whose block takes what acts between two bodies.
+const Robot *robot_of(const Body &a, const Body &b) {
+    if (a.robot && a.pushable) {
+        return a.robot;
+    }
+    return b.pushable ? b.robot : nullptr;
+}
+
+} // namespace
+
+void Mechanism::add_contact(const ContactUse &use) {
+    ContactModel model(use, seconds);
+    const Body &a = *use.pair->first;
+    const Body &b = *use.pair->second;
+    auto first_row = uint32_t(rows.rows.size());
+    int count = use.manifold->count;
+    for (int i = 0; i < count; i++) {
+        Row row = rows.between(a, b, model.points[i].direction);
+        row.target = model.points[i].target;
+        row.high = UNLIMITED;
+        row.impulse = model.start.points[i];
+        row.role = RowRole::BARRIER;
+        row.error = model.points[i].overlap - SLOP;
+        row.radius = model.points[i].radius;
+        rows.rows.push_back(row);
+    }
+    auto add_friction = [&](const Direction &direction, double impulse, const Grip &grip) {
+        Row row = rows.between(a, b, direction);
+        row.target = -row.rate;
+        row.impulse = impulse;
+        row.grip = grip;
+        rows.rows.push_back(row);
+    };
+    add_friction(model.sliding[0], model.start.sliding[0], {first_row, count, model.friction, 0, true});
+    add_friction(model.sliding[1], model.start.sliding[1], {});
+    add_friction(about(model.normal), model.start.twisting,
+                 {first_row, count, model.spinning_friction, model.friction, false});
+    if (model.rolling_friction > 0) {
+        add_friction(about(model.sliding[0].linear), model.start.rolling[0],
+                     {first_row, count, model.rolling_friction, 0, true});
+        add_friction(about(model.sliding[1].linear), model.start.rolling[1], {});
+    }
+    contact_rows.push_back({&use, first_row, model.rolling_friction > 0, false});
+}
+
+void Mechanism::add_robot(const Robot &robot, const std::vector<Joint *> &joints,
+                          const std::vector<ContactUse> &contacts) {
+    auto make_room = [&] {
+        if (rows.block_size() >= ROBOT_BLOCK_ROWS) {
+            rows.start_block();
+        }
+    };
+    rows.start_block();
+    for (const Link &link : robot.links) {
+        if (link.speed_index >= 0) {
+            make_room();
+            add_link_joint(robot, link);
+        }
+    }
+    for (Joint *joint : joints) {
+        if (robot_of(*joint->a, *joint->b) == &robot) {
+            make_room();
+            add_joint(*joint);
+        }
+    }
+    for (const ContactUse &use : contacts) {
+        if (robot_of(*use.pair->first, *use.pair->second) == &robot) {
+            make_room();
+            add_contact(use);
+        }
+    }
+}
+
+// Each block takes joints that make no loop, so that its locks are independent, and whose bodies it met
+// lately, so that its matrix is a narrow band.
+void Mechanism::add_plain_joints(std::vector<Joint *> waiting, size_t slot_count) {
+    std::vector<uint32_t> forest(slot_count);
+    std::vector<size_t> first_row(slot_count);
+    auto root_of = [&](uint32_t slot) {
+        while (forest[slot] != slot) {
+            slot = forest[slot] = forest[forest[slot]];
+        }
+        return slot;
+    };
+    auto try_to_add = [&](Joint &joint) {
+        uint32_t a = joint.a->slot;
+        uint32_t b = joint.b->slot;
+        size_t next_row = rows.rows.size();
+        bool is_loop = root_of(a) == root_of(b) && joint.definition.type != JOINT_SPRING;
+        if (is_loop || next_row - std::min({first_row[a], first_row[b], next_row}) > JOINT_BAND_ROWS) {
+            return false;
+        }
+        if (joint.definition.type != JOINT_SPRING) {
+            forest[root_of(a)] = root_of(b);
+        }
+        first_row[a] = std::min(first_row[a], next_row);
+        first_row[b] = std::min(first_row[b], next_row);
+        first_row[STILL_SLOT] = SIZE_MAX;
+        add_joint(joint);
+        return true;
+    };
+    while (!waiting.empty()) {
+        rows.start_block();
+        std::iota(forest.begin(), forest.end(), 0);
+        std::fill(first_row.begin(), first_row.end(), SIZE_MAX);
+        size_t left = 0;
+        for (Joint *joint : waiting) {
+            if (!try_to_add(*joint)) {
+                waiting[left++] = joint;
+            }
+        }
+        waiting.resize(left);
+    }
+}
+
+void Mechanism::build(const std::vector<Robot *> &robots, const std::vector<Joint *> &joints,
+                      const std::vector<ContactUse> &contacts, size_t slot_count, double substep) {
+    seconds = substep;
+    rows.clear();
+    joint_rows.clear();
+    contact_rows.clear();
+    std::vector<Joint *> plain;
+    std::copy_if(joints.begin(), joints.end(), std::back_inserter(plain),
+                 [](const Joint *joint) { return !robot_of(*joint->a, *joint->b); });
+    if (!plain.empty()) {
+        add_plain_joints(std::move(plain), slot_count);
+    }
+    for (const Robot *robot : robots) {
+        add_robot(*robot, joints, contacts);
+    }
+}
+
+ContactImpulses Mechanism::impulses_of(const ContactRows &contact) const {
+    const Row *row = &rows.rows[contact.first_row];
+    auto next = [&] {
+        return float((row++)->impulse);
+    };
+    ContactImpulses impulses{};
+    std::generate_n(impulses.points, contact.use->manifold->count, next);
+    std::generate_n(impulses.sliding, 2, next);
+    impulses.twisting = next();
+    std::generate_n(impulses.rolling, contact.rolls ? 2 : 0, next);
+    return impulses;
+}
+
+void Mechanism::store(double weight) const {
+    for (const ContactRows &contact : contact_rows) {
+        store_impulses(*contact.use, impulses_of(contact));
+    }
+    for (size_t i = 0; i < joint_rows.size();) {
+        Joint &joint = *joint_rows[i].joint;
+        JointState &state = joint.state;
+        std::fill(std::begin(state.impulses), std::end(state.impulses), 0.0F);
+        Vector linear{};
+        Vector angular{};
+        for (; i < joint_rows.size() && joint_rows[i].joint == &joint; i++) {
+            const Direction &direction = joint_rows[i].direction;
+            double impulse = rows.rows[joint_rows[i].row].impulse;
+            state.impulses[joint_rows[i].place] = saturate(impulse);
+            linear += direction.linear * impulse;
+            angular += is_zero(direction.linear) ? direction.angular_b * impulse : Vector{};
+        }
+        state.load = saturate(length(linear));
+        state.effort = saturate(state.effort + state.impulses[MOTOR_PLACE] / seconds * weight);
+        joint.breaking = length(linear) > joint.definition.break_force * seconds ||
+                         length(angular) > joint.definition.break_torque * seconds;
+    }
+}
+
+bool Mechanism::begin_push(const Slot *velocities) {
+    velocity_rows = rows.rows;
+    rows.restart();
+    bool needed = false;
+    for (Row &row : rows.rows) {
+        double error = row.error + (row.target - rows.change_in_rate(row, velocities)) * seconds;
+        bool is_wrong = std::fabs(error) > JOINT_SLOP;
+        if (row.role == RowRole::EFFORT) {
+            row.low = row.high = 0;
+            is_wrong = false;
+        } else if (row.role == RowRole::BARRIER) {
+            is_wrong &= (error > 0) == (row.high > 0);
+        }
+        double longest = row.role == RowRole::BARRIER ? PUSH_SPEED * seconds : LONGEST_JOINT_PUSH;
+        row.target = is_wrong ? std::clamp(error * PUSH_SHARE, -longest, longest) : error;
+        row.low = row.low < 0 ? -UNLIMITED : 0;
+        row.high = row.high > 0 ? UNLIMITED : 0;
+        row.impulse = row.softness = 0;
+        row.grip = {};
+        needed |= is_wrong;
+    }
+    return needed;
+}
+
+void Mechanism::end_push() {
+    rows.rows.swap(velocity_rows);
+    rows.restart();
+}
+
+bool Mechanism::aim_bounces() {
+    bool any = false;
+    for (ContactRows &contact : contact_rows) {
+        double targets[MAX_POINTS];
+        contact.bounced = find_bounce_targets(*contact.use, seconds, targets);
+        for (int i = 0; contact.bounced && i < contact.use->manifold->count; i++) {
+            rows.rows[contact.first_row + i].target = targets[i];
+        }
+        any |= contact.bounced;
+    }
+    return any;
+}
+
+void Mechanism::store_bounces() const {
+    for (const ContactRows &contact : contact_rows) {
+        store_bounce(*contact.use, impulses_of(contact).points, contact.bounced);
+    }
+}
+
+} // namespace physics

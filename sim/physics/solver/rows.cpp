@@ -1,0 +1,287 @@
+#include "sim/physics/solver/rows.hpp"
+
+#include <numeric>
+#include <utility>
+
+namespace physics {
+namespace {
+
+constexpr uint32_t RIGID_SIZE = 7;
+constexpr uint32_t SLOT_SIZE = sizeof(Slot) / sizeof(float);
+// A row that gives way less than this cannot move anything.
+constexpr double LEAST_DIAGONAL = 1e-14;
+
+// A robot's values run on through as many slots as they need.
+template <typename SlotType> auto &value_at(SlotType *slots, const Row::End &end, uint32_t index) {
+    return slots[end.slot + index / SLOT_SIZE].values[index % SLOT_SIZE];
+}
+
+double free_impulse(const Row &row, double residual) {
+    return row.diagonal > LEAST_DIAGONAL ? row.impulse + residual / (row.diagonal + row.softness) : 0;
+}
+
+} // namespace
+
+void Rows::clear() {
+    rows.clear();
+    values.clear();
+    block_count = 0;
+}
+
+double *Rows::add_end(Row::End &end, uint32_t slot, uint32_t size) {
+    if (end.size == 0) {
+        end = {slot, size, uint32_t(values.size())};
+        values.resize(values.size() + size);
+    }
+    return &values[end.first_value];
+}
+
+Row Rows::between(const Body &a, const Body &b, const Direction &direction) {
+    Row row;
+    auto add_body = [&](Row::End &end, const Body &body, const Vector &linear, const Vector &angular) {
+        if (body.pushable && body.robot) {
+            body.robot->add_link_row(body.link, linear, angular,
+                                     add_end(end, body.slot, body.robot->speed_count));
+        } else if (body.pushable) {
+            double *scaled = add_end(end, body.slot, RIGID_SIZE);
+            for (int axis = 0; axis < 3; axis++) {
+                scaled[axis] = linear[axis] * body.move_scale;
+                scaled[4 + axis] = dot(body.turn_scale.axis[axis], angular);
+            }
+        }
+    };
+    add_body(row.ends[0], a, -direction.linear, -direction.angular_a);
+    add_body(row.ends[a.slot == b.slot ? 0 : 1], b, direction.linear, direction.angular_b);
+    row.rate = direction.rate(a, b);
+    row.diagonal = product(row, row);
+    return row;
+}
+
+Row Rows::on_speed(const Link &link, const Link *minus, double multiplier) {
+    const Robot &robot = *link.body->robot;
+    Row row;
+    double *scaled = add_end(row.ends[0], link.body->slot, robot.speed_count);
+    robot.add_speed_row(link.speed_index, 1, scaled);
+    row.rate = link.joint->state.speed;
+    if (minus) {
+        robot.add_speed_row(minus->speed_index, -multiplier, scaled);
+        row.rate -= multiplier * minus->joint->state.speed;
+    }
+    row.diagonal = product(row, row);
+    return row;
+}
+
+void Rows::start_block() {
+    if (block_count == blocks.size()) {
+        blocks.emplace_back();
+    }
+    blocks[block_count].first = rows.size();
+    blocks[block_count++].factored.clear();
+}
+
+size_t Rows::block_size() const {
+    return rows.size() - blocks[block_count - 1].first;
+}
+
+void Rows::restart() {
+    for (size_t i = 0; i < block_count; i++) {
+        blocks[i].factored.clear();
+    }
+}
+
+double Rows::product(const Row &a, const Row &b) const {
+    double sum = 0;
+    for (const Row::End &of_a : a.ends) {
+        for (const Row::End &of_b : b.ends) {
+            if (of_a.size > 0 && of_a.slot == of_b.slot) {
+                const double *first = &values[of_a.first_value];
+                sum = std::inner_product(first, first + of_a.size, &values[of_b.first_value], sum);
+            }
+        }
+    }
+    return sum;
+}
+
+double Rows::change_in_rate(const Row &row, const Slot *slots) const {
+    double sum = 0;
+    for (const Row::End &end : row.ends) {
+        for (uint32_t i = 0; i < end.size; i++) {
+            sum += values[end.first_value + i] * value_at(slots, end, i);
+        }
+    }
+    return sum;
+}
+
+double Rows::residual(const Row &row, const Slot *slots) const {
+    return row.target - change_in_rate(row, slots) - row.softness * row.impulse;
+}
+
+void Rows::set_impulse(Row &row, double impulse, Slot *slots) const {
+    double change = impulse - row.impulse;
+    row.impulse = impulse;
+    if (change == 0) {
+        return;
+    }
+    for (const Row::End &end : row.ends) {
+        for (uint32_t i = 0; i < end.size; i++) {
+            float &value = value_at(slots, end, i);
+            value = float(value + values[end.first_value + i] * change);
+        }
+    }
+}
+
+void Rows::warm_start(Slot *slots) const {
+    for (Row row : rows) {
+        double impulse = std::exchange(row.impulse, 0);
+        set_impulse(row, impulse, slots);
+    }
+}
+
+double Rows::grip_limit(const Grip &grip) const {
+    double limit = 0;
+    for (int i = 0; i < grip.row_count; i++) {
+        const Row &row = rows[grip.first_row + i];
+        limit += row.impulse * (grip.per_load + grip.per_leverage * row.radius);
+    }
+    return limit;
+}
+
+// Lists the rows that it leaves free. Changes are weighed as energies.
+bool Rows::sweep(uint32_t first, uint32_t end, Slot *slots) {
+    double changed = 0;
+    double held = 0;
+    auto update = [&](uint32_t index, double impulse, bool is_free) {
+        Row &row = rows[index];
+        changed += square(impulse - row.impulse) * row.diagonal;
+        held += square(impulse) * row.diagonal;
+        set_impulse(row, impulse, slots);
+        if (is_free && row.diagonal > LEAST_DIAGONAL) {
+            free_rows.push_back(index);
+        }
+    };
+    free_rows.clear();
+    for (uint32_t i = first; i < end; i++) {
+        Row &row = rows[i];
+        if (row.grip.row_count > 0) {
+            row.high = grip_limit(row.grip);
+            row.low = -row.high;
+        }
+        if (row.grip.is_disc) {
+            Row &partner = rows[i + 1];
+            partner.low = row.low;
+            partner.high = row.high;
+            double mass = 1 / std::max(row.diagonal + partner.diagonal, LEAST_DIAGONAL);
+            Vector next{row.impulse + residual(row, slots) * mass,
+                        partner.impulse + residual(partner, slots) * mass, 0};
+            bool sticks = length(next) < row.high;
+            next = sticks ? next : next * (row.high / std::max(length(next), 1e-300));
+            update(i, next.x, sticks);
+            update(++i, next.y, sticks);
+        } else if (row.low < row.high || row.impulse != row.low) {
+            double next = free_impulse(row, residual(row, slots));
+            update(i, std::clamp(next, row.low, row.high), row.low < next && next < row.high);
+        }
+    }
+    return changed > 1e-13 * held;
+}
+
+void Rows::factor(Block &block) {
+    uint32_t count = free_rows.size();
+    block.factored = free_rows;
+    block.first_columns.resize(count);
+    block.row_starts.resize(count);
+    block.factor.clear();
+    for (uint32_t i = count; i-- > 0;) {
+        for (const Row::End &end : rows[free_rows[i]].ends) {
+            first_users.resize(std::max<size_t>(first_users.size(), end.slot + 1));
+            first_users[end.slot] = end.size > 0 ? i : UINT32_MAX;
+        }
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const Row &row = rows[free_rows[i]];
+        uint32_t first = std::min(first_users[row.ends[0].slot], first_users[row.ends[1].slot]);
+        block.first_columns[i] = first;
+        block.row_starts[i] = block.factor.size() - first;
+        block.factor.resize(block.factor.size() + i - first + 1);
+        auto entry = [&](uint32_t at_row, uint32_t column) {
+            return &block.factor[uint32_t(block.row_starts[at_row] + column)];
+        };
+        for (uint32_t j = first; j < i; j++) {
+            uint32_t from = std::max(first, block.first_columns[j]);
+            *entry(i, j) = product(row, rows[free_rows[j]]) -
+                           std::inner_product(entry(i, from), entry(i, j), entry(j, from), 0.0);
+        }
+        // The extra only shortens a step along rows that repeat each other; it does not move the solution.
+        double extra = row.diagonal * (row.is_independent ? 1e-11 : 1e-6);
+        double pivot = row.diagonal + row.softness + extra;
+        for (uint32_t j = first; j < i; j++) {
+            double multiplier = *entry(i, j) * *entry(j, j);
+            pivot -= multiplier * *entry(i, j);
+            *entry(i, j) = multiplier;
+        }
+        *entry(i, i) = 1 / std::max(pivot, extra);
+    }
+}
+
+// Moves the free rows toward their joint solution. If one meets a bound first, it stops there, takes that
+// row off the list and returns false.
+bool Rows::step_together(Block &block, Slot *slots) {
+    if (block.factored != free_rows) {
+        factor(block);
+    }
+    uint32_t count = free_rows.size();
+    auto entry = [&](uint32_t row, uint32_t column) {
+        return block.factor[uint32_t(block.row_starts[row] + column)];
+    };
+    steps.resize(count);
+    for (uint32_t i = 0; i < count; i++) {
+        steps[i] = residual(rows[free_rows[i]], slots);
+        for (uint32_t j = block.first_columns[i]; j < i; j++) {
+            steps[i] -= entry(i, j) * steps[j];
+        }
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        steps[i] *= entry(i, i);
+    }
+    double share = 1;
+    uint32_t stopper = count;
+    for (uint32_t i = count; i-- > 0;) {
+        for (uint32_t j = block.first_columns[i]; j < i; j++) {
+            steps[j] -= entry(i, j) * steps[i];
+        }
+        const Row &row = rows[free_rows[i]];
+        double room = (steps[i] > 0 ? row.high : row.low) - row.impulse;
+        if (std::fabs(steps[i]) * share > std::fabs(room)) {
+            share = std::fabs(room / steps[i]);
+            stopper = i;
+        }
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        Row &row = rows[free_rows[i]];
+        set_impulse(row, std::clamp(row.impulse + steps[i] * share, row.low, row.high), slots);
+    }
+    if (stopper < count) {
+        free_rows.erase(free_rows.begin() + stopper);
+    }
+    return stopper == count;
+}
+
+bool Rows::solve(Slot *slots) {
+    constexpr int MAX_STEPS = 3;
+    bool changed = false;
+    for (size_t i = 0; i < block_count; i++) {
+        uint32_t end = i + 1 < block_count ? blocks[i + 1].first : rows.size();
+        if (!sweep(blocks[i].first, end, slots)) {
+            continue;
+        }
+        changed = true;
+        for (int step = 0; step < MAX_STEPS && free_rows.size() > 1; step++) {
+            if (step_together(blocks[i], slots)) {
+                break;
+            }
+        }
+    }
+    return changed;
+}
+
+} // namespace physics

@@ -1,0 +1,88 @@
+// Constraints as rows of any length, for joints and for all that acts on a robot.
+//
+// Rows are solved in blocks: a Gauss-Seidel sweep finds which are at a bound, then the others are solved
+// together, exactly. So a chain holds a load far heavier than its links, and a robot's motors do not fight.
+#pragma once
+
+#include "sim/physics/solver/lanes.hpp"
+#include "sim/physics/world/joint.hpp"
+
+namespace physics {
+
+// How friction's bound follows the load on a run of rows.
+struct Grip {
+    uint32_t first_row;
+    int row_count; // 0 for a row whose bounds are fixed
+    double per_load, per_leverage;
+    bool is_disc; // this row and the next share a circular bound
+};
+
+enum class RowRole {
+    EFFORT,  // acts on velocity alone
+    LOCK,    // also holds a position
+    BARRIER, // also keeps a position on one side
+};
+
+// Solved when: change in rate + softness * impulse = target, unless the impulse is at a bound.
+struct Row {
+    // Where a body's or a robot's values lie in the slots, and the row's for them.
+    struct End {
+        uint32_t slot, size, first_value;
+    };
+
+    End ends[2] = {};
+    double rate = 0;     // before solving
+    double diagonal = 0; // the change in rate that a unit impulse makes
+    double target = 0, softness = 0;
+    double low = 0, high = 0, impulse = 0;
+    RowRole role = RowRole::EFFORT;
+    double error = 0;  // how far the position has to move, for a lock or a barrier
+    double radius = 0; // the lever arm that it gives to twisting friction
+    Grip grip{};
+    bool is_independent = false; // of the other rows of its block, for certain
+};
+
+class Rows {
+public:
+    std::vector<Row> rows;
+
+    void clear();
+    // These make a row to be completed and added. Copies of it share its values.
+    Row between(const Body &a, const Body &b, const Direction &direction);
+    Row on_speed(const Link &link, const Link *minus, double multiplier);
+    // The rows added from here on are solved apart from the earlier ones.
+    void start_block();
+    size_t block_size() const;
+
+    void warm_start(Slot *slots) const;
+    // One pass over the blocks. Returns whether anything changed by more than rounding.
+    bool solve(Slot *slots);
+    double change_in_rate(const Row &row, const Slot *slots) const;
+    // Forgets what was factored, after the rows were changed.
+    void restart();
+
+private:
+    struct Block {
+        uint32_t first = 0;
+        // The free rows, and L D L' of their matrix, each row of L from its first entry that is not zero.
+        std::vector<uint32_t> factored, first_columns, row_starts;
+        std::vector<double> factor;
+    };
+
+    std::vector<double> values;
+    std::vector<Block> blocks;
+    size_t block_count = 0;
+    std::vector<uint32_t> free_rows, first_users;
+    std::vector<double> steps;
+
+    double *add_end(Row::End &end, uint32_t slot, uint32_t size);
+    double product(const Row &a, const Row &b) const;
+    double residual(const Row &row, const Slot *slots) const;
+    void set_impulse(Row &row, double impulse, Slot *slots) const;
+    double grip_limit(const Grip &grip) const;
+    bool sweep(uint32_t first, uint32_t end, Slot *slots);
+    void factor(Block &block);
+    bool step_together(Block &block, Slot *slots);
+};
+
+} // namespace physics

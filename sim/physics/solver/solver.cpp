@@ -1,0 +1,191 @@
+#include "sim/physics/solver/solver.hpp"
+
+namespace physics {
+namespace {
+
+constexpr size_t SLOT_SIZE = COUNT_OF(Slot{}.values);
+// The most that a push may turn a body or move a robot's joint, in radians or metres.
+constexpr double LONGEST_PUSH_TURN = 0.2;
+// Being pushed faster than this, in m/s, is not resting.
+constexpr double RESTLESS_PUSH_SPEED = 0.01;
+
+const Kernels &choose_kernels([[maybe_unused]] bool avoid_avx2) {
+#ifdef __x86_64__
+    if (!avoid_avx2 && __builtin_cpu_supports("avx2")) {
+        return WIDE_KERNELS;
+    }
+#endif
+    return NARROW_KERNELS;
+}
+
+Vector linear_change(const Body &body, const Slot &slot) {
+    return Vector{slot.values[0], slot.values[1], slot.values[2]} * body.move_scale;
+}
+
+Vector angular_change(const Body &body, const Slot &slot) {
+    return body.turn_scale * Vector{slot.values[4], slot.values[5], slot.values[6]};
+}
+
+std::vector<double> speed_changes(const Robot &robot, const std::vector<Slot> &slots) {
+    std::vector<double> scaled(robot.speed_count);
+    for (size_t i = 0; i < scaled.size(); i++) {
+        scaled[i] = slots[robot.leader->slot + i / SLOT_SIZE].values[i % SLOT_SIZE];
+    }
+    return robot.unscale(scaled.data());
+}
+
+// A light link under great tension would swing faster than substeps can follow. It is given the least
+// inertia that keeps it stable.
+void steady_against_tension(Body &body, double seconds) {
+    double least_inertia = 0;
+    for (const Joint *joint : body.joints) {
+        const Pose &frame = joint->a == &body ? joint->definition.frame_a : joint->definition.frame_b;
+        if (!joint->state.broken) {
+            least_inertia += seconds * joint->state.load * length(widen(frame.position) - body.local_center);
+        }
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        double excess = least_inertia * square(body.principal_turn_scale[axis]);
+        if (excess > 1) {
+            body.turn_scale.axis[axis] = body.turn_scale.axis[axis] / std::sqrt(excess);
+        }
+    }
+}
+
+} // namespace
+
+size_t Solver::assign_slots(const Group &group) {
+    size_t count = FIRST_BODY_SLOT;
+    robots.clear();
+    for (Body *body : group.bodies) {
+        if (!body->robot) {
+            body->slot = count++;
+        } else if (body == body->robot->leader) {
+            body->slot = count;
+            count += (body->robot->speed_count + SLOT_SIZE - 1) / SLOT_SIZE;
+            robots.push_back(body->robot);
+        } else {
+            body->slot = body->robot->leader->slot;
+        }
+    }
+    return count;
+}
+
+void Solver::prepare(const Group &group, TaskPool *pool) {
+    size_t slot_count = assign_slots(group);
+    moving.assign(slot_count, {});
+    for (Robot *robot : robots) {
+        robot->accelerate(seconds);
+    }
+    for (size_t i = 0; i < group.bodies.size() && !group.joints.empty(); i++) {
+        if (!group.bodies[i]->robot) {
+            steady_against_tension(*group.bodies[i], seconds);
+        }
+    }
+    plain_contacts.clear();
+    robot_contacts.clear();
+    for (size_t i = 0; i < group.contacts.size() && !robots.empty(); i++) {
+        const Body &a = *group.contacts[i].pair->first;
+        const Body &b = *group.contacts[i].pair->second;
+        ((a.robot && a.pushable) || (b.robot && b.pushable) ? robot_contacts : plain_contacts)
+            .push_back(group.contacts[i]);
+    }
+    batches.build(robots.empty() ? group.contacts : plain_contacts, slot_count, seconds, pool);
+    mechanism.build(robots, group.joints, robot_contacts, slot_count, seconds);
+}
+
+// Joints have the last word: they are what a user sees come apart.
+void Solver::iterate(int iterations, void (*kernel)(const BatchRun &, Slot *), std::vector<Slot> &slots) {
+    BatchRun run = batches.run();
+    for (int i = 0; i < iterations; i++) {
+        kernel(run, slots.data());
+        if (!mechanism.rows.solve(slots.data()) && run.count == 0) {
+            break;
+        }
+    }
+}
+
+void Solver::push(int iterations) {
+    pushed.assign(moving.size(), {});
+    PushSettings settings{float(seconds), float(SLOP), float(PUSH_SHARE), float(PUSH_SPEED * seconds)};
+    bool overlaps = kernels->aim_push(batches.run(), moving.data(), settings);
+    if (mechanism.begin_push(moving.data()) || overlaps) {
+        iterate(iterations, kernels->push, pushed);
+    }
+    mechanism.end_push();
+}
+
+void Solver::bounce(const Group &group, int iterations) {
+    bouncing_islands.clear();
+    batches.aim_bounces(seconds, bouncing_islands);
+    if (mechanism.aim_bounces()) {
+        bouncing_islands.push_back(group.bodies[0]->node);
+    }
+    if (!bouncing_islands.empty()) {
+        std::sort(bouncing_islands.begin(), bouncing_islands.end());
+        rebounding = moving;
+        iterate(iterations, kernels->solve, rebounding);
+        batches.store_bounces(bouncing_islands);
+        mechanism.store_bounces();
+    }
+}
+
+const std::vector<Slot> &Solver::final_slots(const Body &body) const {
+    return std::binary_search(bouncing_islands.begin(), bouncing_islands.end(), body.node) ? rebounding
+                                                                                           : moving;
+}
+
+void Solver::finish(Body &body) const {
+    Vector shift = linear_change(body, pushed[body.slot]);
+    Vector twist = angular_change(body, pushed[body.slot]);
+    if (length_squared(twist) > square(LONGEST_PUSH_TURN)) {
+        twist = normalize(twist) * LONGEST_PUSH_TURN;
+    }
+    if (length_squared(shift) > square(RESTLESS_PUSH_SPEED * seconds)) {
+        body.state.rest_seconds = 0;
+    }
+    body.travel += linear_change(body, moving[body.slot]) * seconds + shift;
+    body.turn += angular_change(body, moving[body.slot]) * seconds + twist;
+    const Slot &last = final_slots(body)[body.slot];
+    body.state.velocity = saturate(body.velocity() + linear_change(body, last));
+    body.state.spin = saturate(body.spin() + angular_change(body, last));
+}
+
+void Solver::finish(Robot &robot) const {
+    std::vector<double> change = speed_changes(robot, moving);
+    std::vector<double> shift = speed_changes(robot, pushed);
+    double longest = LONGEST_PUSH_TURN;
+    for (double value : shift) {
+        longest = std::max(longest, std::fabs(value));
+    }
+    robot.travel = robot.speeds();
+    for (size_t i = 0; i < change.size(); i++) {
+        robot.travel[i] = (robot.travel[i] + change[i]) * seconds + shift[i] * (LONGEST_PUSH_TURN / longest);
+    }
+    robot.add_speeds(bouncing_islands.empty() ? change : speed_changes(robot, rebounding));
+}
+
+void Solver::solve(const Group &group, const PhysicsSettings &settings, double substep) {
+    kernels = &choose_kernels(settings.avoid_avx2);
+    seconds = substep;
+    prepare(group, settings.pool);
+
+    kernels->warm_start(batches.run(), moving.data());
+    mechanism.rows.warm_start(moving.data());
+    iterate(settings.iterations, kernels->solve, moving);
+    batches.store(settings.pool);
+    mechanism.store(1.0 / settings.substeps);
+    push((settings.iterations + 2) / 3);
+    bounce(group, settings.iterations);
+
+    for (Body *body : group.bodies) {
+        if (!body->robot) {
+            finish(*body);
+        }
+    }
+    for (Robot *robot : robots) {
+        finish(*robot);
+    }
+}
+
+} // namespace physics

@@ -1,0 +1,50 @@
+// Solves one group of islands for a substep, in up to three passes: the velocities that the bodies move
+// with; a push that removes overlap and joint error without giving speed; and, after an impact, the
+// velocities that they rebound with.
+#pragma once
+
+#include "sim/physics/solver/batches.hpp"
+#include "sim/physics/solver/mechanism.hpp"
+
+namespace physics {
+
+// One island with joints or robots, or any number without. All in id order.
+struct Group {
+    std::vector<Body *> bodies;
+    std::vector<ContactUse> contacts;
+    std::vector<Joint *> joints;
+
+    void clear() {
+        bodies.clear();
+        contacts.clear();
+        joints.clear();
+    }
+};
+
+// Holds only scratch space.
+class Solver {
+public:
+    // Sets the bodies' velocities, and how far they travel and turn.
+    void solve(const Group &group, const PhysicsSettings &settings, double substep);
+
+private:
+    const Kernels *kernels = nullptr;
+    double seconds = 0;
+    std::vector<Robot *> robots;
+    std::vector<ContactUse> plain_contacts, robot_contacts;
+    Batches batches;
+    Mechanism mechanism;
+    std::vector<Slot> moving, pushed, rebounding;
+    std::vector<uint32_t> bouncing_islands;
+
+    size_t assign_slots(const Group &group);
+    void prepare(const Group &group, TaskPool *pool);
+    void iterate(int iterations, void (*kernel)(const BatchRun &, Slot *), std::vector<Slot> &slots);
+    void push(int iterations);
+    void bounce(const Group &group, int iterations);
+    const std::vector<Slot> &final_slots(const Body &body) const;
+    void finish(Body &body) const;
+    void finish(Robot &robot) const;
+};
+
+} // namespace physics

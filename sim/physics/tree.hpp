@@ -1,0 +1,59 @@
+// Searching Bullet's dynamic trees of boxes, whose own searches share scratch space between threads.
+#pragma once
+
+#include <BulletCollision/BroadphaseCollision/btDbvt.h>
+#include <vector>
+
+#include "sim/physics/geometry.hpp"
+
+namespace physics {
+
+inline Box to_box(const btDbvtVolume &volume) {
+    return {widen(volume.Mins()), widen(volume.Maxs())};
+}
+
+// Holds the box in spite of rounding.
+inline btDbvtVolume to_volume(const Box &box) {
+    Vector slack = maximum(absolute(box.low), absolute(box.high)) * 2e-7 + uniform(1e-9);
+    return btDbvtVolume::FromMM(to_bullet(box.low - slack), to_bullet(box.high + slack));
+}
+
+// Visits the data of each leaf that `accepts` a path of volumes down to it, in no fixed order.
+template <typename Accepts, typename Visit>
+void search_tree(const btDbvtNode *node, const Accepts &accepts, const Visit &visit) {
+    constexpr int DEPTH = 64;
+    const btDbvtNode *stack[DEPTH];
+    int count = 0;
+    if (node) {
+        stack[count++] = node;
+    }
+    while (count > 0) {
+        node = stack[--count];
+        if (!accepts(node->volume)) {
+            continue;
+        }
+        if (node->isleaf()) {
+            visit(node->data);
+            continue;
+        }
+        for (const btDbvtNode *child : node->childs) {
+            if (count < DEPTH) {
+                stack[count++] = child;
+            } else {
+                search_tree(child, accepts, visit);
+            }
+        }
+    }
+}
+
+template <typename Visit> void search_region(const btDbvt &tree, const Region &region, const Visit &visit) {
+    search_tree(
+        tree.m_root, [&](const btDbvtVolume &volume) { return region.meets(to_box(volume)); }, visit);
+}
+
+// Bullet does not balance its trees: leaves that arrive in order make a list, and in this order a tree.
+inline uint32_t shuffled(uint32_t index) {
+    return index * 0x9e3779b1U;
+}
+
+} // namespace physics

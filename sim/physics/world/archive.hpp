@@ -1,0 +1,188 @@
+// One description of each piece of state serves to save, load and hash it, so the three cannot disagree.
+#pragma once
+
+#include <cstring>
+#include <type_traits>
+
+#include "sim/physics/world/body.hpp"
+
+namespace physics {
+
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "numbers are stored as they lie in memory");
+
+// Takes values apart into numbers, for `Self::number`.
+template <typename Self> class Archive {
+public:
+    template <typename... Values> void operator()(Values &&...values) {
+        (take(values), ...);
+    }
+
+private:
+    template <typename Value> void take(Value &value) {
+        using Plain = std::remove_const_t<Value>;
+        if constexpr (std::is_array_v<Plain>) {
+            for (auto &item : value) {
+                take(item);
+            }
+        } else if constexpr (std::is_same_v<Plain, Vec3> || std::is_same_v<Plain, Vector>) {
+            (*this)(value.x, value.y, value.z);
+        } else if constexpr (std::is_same_v<Plain, Quat>) {
+            (*this)(value.x, value.y, value.z, value.w);
+        } else if constexpr (std::is_same_v<Plain, Pose>) {
+            (*this)(value.position, value.rotation);
+        } else {
+            static_assert(std::is_arithmetic_v<Plain>);
+            static_cast<Self *>(this)->number(value);
+        }
+    }
+};
+
+// Gathers numbers, and hands them to `Self::flush` in runs.
+template <typename Self> class Output : public Archive<Self> {
+public:
+    template <typename Number> void number(Number value) {
+        if (size + sizeof value > sizeof bytes) {
+            drain();
+        }
+        std::memcpy(bytes + size, &value, sizeof value);
+        size += sizeof value;
+    }
+
+    template <typename Enum> void choice(Enum value, Enum) {
+        number(uint8_t(value));
+    }
+
+    template <typename Item> void count(const std::vector<Item> &items, size_t) {
+        number(uint32_t(items.size()));
+    }
+
+    void require(bool) {
+    }
+
+    void drain() {
+        static_cast<Self *>(this)->flush(bytes, size);
+        size = 0;
+    }
+
+private:
+    char bytes[1024];
+    size_t size = 0;
+};
+
+class Hasher : public Output<Hasher> {
+public:
+    void flush(const char *run, size_t run_size) {
+        hash = hash_bytes(hash, run, run_size);
+    }
+
+    Hash finish() {
+        drain();
+        return hash;
+    }
+
+private:
+    Hash hash = 0;
+};
+
+class Writer : public Output<Writer> {
+public:
+    explicit Writer(Buffer *destination) : buffer(destination) {
+    }
+
+    void flush(const char *run, size_t run_size) {
+        buffer_append(buffer, run, run_size);
+    }
+
+private:
+    Buffer *buffer;
+};
+
+// Refuses numbers that are not finite, by failing the cursor.
+class Reader : public Archive<Reader> {
+public:
+    explicit Reader(Cursor *source) : cursor(source) {
+    }
+
+    template <typename Number> void number(Number &value) {
+        value = 0;
+        if (const void *bytes = cursor_bytes(cursor, sizeof value)) {
+            std::memcpy(&value, bytes, sizeof value);
+        }
+        if constexpr (std::is_floating_point_v<Number>) {
+            require(std::fabs(value) <= std::numeric_limits<float>::max());
+        }
+    }
+
+    void number(bool &value) {
+        choice(value, true);
+    }
+
+    template <typename Enum> void choice(Enum &value, Enum last) {
+        uint8_t index = cursor_u8(cursor);
+        require(index <= uint8_t(last));
+        value = Enum(failed() ? 0 : index);
+    }
+
+    template <typename Item> void count(std::vector<Item> &items, size_t most) {
+        uint32_t size = cursor_count(cursor, sizeof(uint32_t));
+        require(size <= most);
+        items.resize(failed() ? 0 : size);
+    }
+
+    void require(bool condition) {
+        cursor->failed |= !condition;
+    }
+
+    bool failed() const {
+        return cursor->failed;
+    }
+
+private:
+    Cursor *cursor;
+};
+
+template <typename Archive, typename State> void transfer_body(Archive &archive, State &state) {
+    archive(state.position, state.rotation, state.rest_seconds, state.awake, state.reported_sleeping);
+    // Most bodies have neither.
+    bool moving = !vec3_is_zero(state.velocity) || !vec3_is_zero(state.spin);
+    bool forced = !vec3_is_zero(state.force) || !vec3_is_zero(state.torque);
+    archive(moving, forced);
+    if (moving) {
+        archive(state.velocity, state.spin);
+    }
+    if (forced) {
+        archive(state.force, state.torque);
+    }
+    archive.choice(state.drive, Drive::ARRIVED);
+    if (state.drive == Drive::UNDER_WAY) {
+        archive(state.target);
+    }
+}
+
+template <typename Archive, typename State> void transfer_pair(Archive &archive, State &state) {
+    archive(state.touching, state.past_impulse);
+    if (state.past_impulse != 0) {
+        archive(state.past_point, state.past_normal);
+    }
+    archive.count(state.manifolds, MAX_PATCHES);
+    if (!state.manifolds.empty()) {
+        archive(state.found_offset, state.found_rotation);
+    }
+    for (auto &manifold : state.manifolds) {
+        archive(manifold.normal, manifold.friction, manifold.turning, manifold.count);
+        archive.require(manifold.count >= 1 && manifold.count <= MAX_POINTS);
+        for (int i = 0; i < std::min<int>(manifold.count, MAX_POINTS); i++) {
+            auto &point = manifold.points[i];
+            archive(point.anchor, point.level, point.impulse, point.tick_impulse);
+        }
+    }
+}
+
+template <typename Archive, typename State> void transfer_joint(Archive &archive, State &state) {
+    archive.choice(state.motor.mode, MOTOR_EFFORT);
+    archive(state.motor.target, state.motor.max_force, state.motor.kp, state.motor.kd);
+    archive.require(state.motor.max_force >= 0 && state.motor.kp >= 0 && state.motor.kd >= 0);
+    archive(state.coordinates, state.speed, state.impulses, state.load, state.effort, state.broken);
+}
+
+} // namespace physics

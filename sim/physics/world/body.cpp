@@ -1,0 +1,76 @@
+#include "sim/physics/world/body.hpp"
+
+#include "sim/physics/world/archive.hpp"
+
+namespace physics {
+namespace {
+
+double inverse_root(double value) {
+    return value > 0 ? 1 / std::sqrt(value) : 0;
+}
+
+Hash hash_definition(const PhysicsBody &body) {
+    Hasher hasher;
+    const MassProperties &mass = body.mass;
+    hasher(uint8_t(body.motion), body.collider != nullptr, mass.mass, mass.center, mass.inertia,
+           mass.inertia_rotation);
+    hasher(body.friction, body.restitution, body.rolling_friction, body.spinning_friction);
+    hasher(body.linear_damping, body.angular_damping, body.group, body.mask, body.gravity_scale);
+    hasher(body.ccd, body.sensor, body.can_sleep, body.lock_rotation);
+    return hasher.finish();
+}
+
+} // namespace
+
+void Body::define(const PhysicsBody &body, double substep) {
+    collider_retain(body.collider);
+    collider_release(definition.collider);
+    definition = body;
+    if (robot) {
+        definition.motion = pushable ? MOTION_DYNAMIC : MOTION_STATIC;
+    } else {
+        pushable = body.motion == MOTION_DYNAMIC;
+    }
+    if (!pushable) {
+        definition.mass = {0, {}, {}, quat_identity()};
+    }
+    const MassProperties &mass = definition.mass;
+    local_center = widen(mass.center);
+    inertia_axes = to_matrix(widen(mass.inertia_rotation));
+    move_scale = inverse_root(mass.mass);
+    principal_turn_scale = {inverse_root(mass.inertia.x), inverse_root(mass.inertia.y),
+                            inverse_root(mass.inertia.z)};
+    if (body.lock_rotation) {
+        principal_turn_scale = {};
+    }
+    linear_decay = exact_exp(-body.linear_damping * substep);
+    angular_decay = exact_exp(-body.angular_damping * substep);
+    definition_hash = hash_definition(definition);
+}
+
+void Body::derive_pose() {
+    pose = {to_matrix(widen(state.rotation)), state.position};
+    center = pose * local_center;
+}
+
+void Body::derive_bounds(double substep) {
+    const Collider *collider = definition.collider;
+    if (!collider) {
+        return;
+    }
+    bool is_ball = collider->parts.size() == 1 && collider->is_solid && collider->parts[0].convex.is_sphere();
+    double radius = is_ball ? length(collider->parts[0].pose.origin - local_center)
+                            : collider->radius + length(local_center);
+    spin_reach = radius * std::min(1.0, length(spin()) * substep);
+    Vector ahead = velocity() * substep;
+    double distance = length(ahead);
+    if (!definition.ccd && distance > longest_reach(*collider)) {
+        ahead = ahead * (longest_reach(*collider) / distance);
+    }
+    bounds = expand(stretch(collider->bounds_at(pose), ahead), CONTACT_MARGIN / 2 + spin_reach);
+    // Keeps the trees' single-precision arithmetic finite.
+    const Vector edge = uniform(1e12);
+    bounds = {maximum(minimum(bounds.low, edge), -edge), maximum(minimum(bounds.high, edge), -edge)};
+}
+
+} // namespace physics

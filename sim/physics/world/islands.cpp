@@ -1,0 +1,145 @@
+// Splits what is awake into islands, and those into groups to be solved in parallel. An island's result does
+// not depend on its group, so neither threads nor distant bodies change its bits.
+#include <numeric>
+
+#include "sim/physics/world/world.hpp"
+
+namespace physics {
+namespace {
+
+// Islands of contacts alone share a group until it has this many, to fill the solver's lanes.
+constexpr uint32_t GROUP_CONTACTS = 256;
+
+Body &pushable_of(Body &a, Body &b) {
+    return a.pushable ? a : b;
+}
+
+void join(World &world, Body &a, Body &b) {
+    if (a.pushable && b.pushable) {
+        uint32_t root_a = world.island_of(a);
+        uint32_t root_b = world.island_of(b);
+        world.island_forest[std::max(root_a, root_b)] = std::min(root_a, root_b);
+    } else if ((a.pushable ? b : a).is_moving()) {
+        pushable_of(a, b).state.rest_seconds = 0;
+    }
+}
+
+void unite(World &world) {
+    const std::vector<Body *> &bodies = world.awake.items;
+    world.island_forest.resize(bodies.size());
+    std::iota(world.island_forest.begin(), world.island_forest.end(), 0);
+    for (uint32_t i = 0; i < bodies.size(); i++) {
+        bodies[i]->node = i;
+        if (bodies[i]->robot && bodies[i]->pushable) {
+            world.island_forest[i] = bodies[i]->robot->leader->node;
+        }
+    }
+    for (const Pair *pair : world.active.items) {
+        if (!pair->state.manifolds.empty()) {
+            join(world, *pair->first, *pair->second);
+        }
+    }
+    for (const Joint *joint : world.active_joints) {
+        if (!joint->robot && !joint->state.broken) {
+            join(world, *joint->a, *joint->b);
+        }
+    }
+}
+
+void add_group(World &world) {
+    if (world.groups.size() == world.group_count) {
+        world.groups.emplace_back();
+    }
+    world.groups[world.group_count++].clear();
+}
+
+void assign_groups(World &world) {
+    world.group_count = 0;
+    int shared = -1;
+    uint32_t shared_contacts = GROUP_CONTACTS;
+    for (Island &island : world.islands) {
+        if (island.has_joints) {
+            island.group = int(world.group_count);
+            add_group(world);
+        } else if (island.contacts > 0) {
+            if (shared_contacts >= GROUP_CONTACTS) {
+                shared = int(world.group_count);
+                shared_contacts = 0;
+                add_group(world);
+            }
+            island.group = shared;
+            shared_contacts += island.contacts;
+        }
+    }
+}
+
+} // namespace
+
+uint32_t World::island_of(const Body &body) {
+    uint32_t node = body.node;
+    while (island_forest[node] != node) {
+        node = island_forest[node] = island_forest[island_forest[node]];
+    }
+    return node;
+}
+
+void World::build_islands() {
+    unite(*this);
+    islands.assign(awake.items.size(), {});
+    auto island_between = [&](Body &a, Body &b) -> Island & {
+        return islands[pushable_of(a, b).node];
+    };
+    // From here on, a body's node is its island's root.
+    for (Body *body : awake.items) {
+        body->node = island_of(*body);
+        islands[body->node].has_joints |= body->robot && body->pushable;
+    }
+    for (const Pair *pair : active.items) {
+        if (!pair->state.manifolds.empty()) {
+            island_between(*pair->first, *pair->second).contacts += pair->state.manifolds.size();
+        }
+    }
+    for (const Joint *joint : active_joints) {
+        if (!joint->state.broken) {
+            island_between(*joint->a, *joint->b).has_joints = true;
+        }
+    }
+    assign_groups(*this);
+
+    solved_points = 0;
+    for (Body *body : awake.items) {
+        if (body->pushable && islands[body->node].group >= 0) {
+            groups[islands[body->node].group].bodies.push_back(body);
+        }
+    }
+    for (Pair *pair : active.items) {
+        for (Manifold &manifold : pair->state.manifolds) {
+            uint32_t island = pushable_of(*pair->first, *pair->second).node;
+            groups[islands[island].group].contacts.push_back({pair, &manifold, island});
+            solved_points += manifold.count;
+        }
+    }
+    for (Joint *joint : active_joints) {
+        if (!joint->robot && !joint->state.broken) {
+            groups[island_between(*joint->a, *joint->b).group].joints.push_back(joint);
+        }
+    }
+}
+
+void World::solve_groups() {
+    solvers.resize(std::max(solvers.size(), size_t(task_pool_threads(settings.pool))));
+    size_t work = solved_points + 16 * active_joints.size();
+    if (group_count == 1 || work < 4 * size_t(GROUP_CONTACTS)) {
+        for (size_t i = 0; i < group_count; i++) {
+            solvers[0].solve(groups[i], settings, substep);
+        }
+        return;
+    }
+    auto solve = [](void *context, size_t index, int worker) {
+        World &world = *static_cast<World *>(context);
+        world.solvers[worker].solve(world.groups[index], world.settings, world.substep);
+    };
+    task_pool_for(settings.pool, group_count, solve, this);
+}
+
+} // namespace physics

@@ -1,0 +1,135 @@
+// Joints and robots.
+#pragma once
+
+#include <BulletDynamics/Featherstone/btMultiBody.h>
+#include <memory>
+
+#include "sim/physics/world/body.hpp"
+
+namespace physics {
+
+// Each row of a joint remembers its impulse in a place of its own.
+enum ImpulsePlace {
+    LOW_LIMIT,
+    HIGH_LIMIT,
+    SPRING,
+    PLACES_PER_AXIS,
+    MOTOR_PLACE = 6 * PLACES_PER_AXIS,
+    FRICTION_PLACE,
+    IMPULSE_PLACES,
+};
+
+struct JointState {
+    Motor motor{};
+    // The unwrapped angles; for a robot's joint, its position first.
+    double coordinates[3] = {};
+    float speed = 0; // of a robot's joint
+    float impulses[IMPULSE_PLACES] = {};
+    float load = 0; // the size of the last substep's linear impulse
+    float effort = 0;
+    bool broken = false;
+};
+
+// A way that two bodies can move: rate = linear . (vb - va) + angular_b . wb - angular_a . wa.
+struct Direction {
+    Vector linear, angular_a, angular_b;
+
+    double rate(const Body &a, const Body &b) const {
+        return dot(linear, b.velocity() - a.velocity()) + dot(angular_b, b.spin()) - dot(angular_a, a.spin());
+    }
+};
+
+inline Direction along(const Vector &unit, const Vector &arm_a, const Vector &arm_b) {
+    return {unit, cross(arm_a, unit), cross(arm_b, unit)};
+}
+
+inline Direction about(const Vector &axis) {
+    return {{}, axis, axis};
+}
+
+// One coordinate of a joint, and what acts on it.
+struct Axis {
+    Direction direction;
+    double position;
+    double curvature; // the acceleration of `position` if the velocities stayed as they are
+    JointLimits limits;
+    float stiffness, damping;
+};
+
+struct Axes {
+    Axis items[6];
+    int count = 0;
+    int driven = -1; // the one that the motor moves and the state shows
+};
+
+struct Joint {
+    JointState state;
+    uint32_t id = 0;
+    PhysicsJoint definition{};
+    Body *a = nullptr, *b = nullptr;
+    Robot *robot = nullptr; // if it is one of a robot's own, whose link is `b`
+    float effort_limit = 0, velocity_limit = 0;
+    uint64_t tick = 0; // the last that it took part in
+    bool breaking = false;
+    Hash definition_hash = 0, hash = 0;
+
+    Body &other(const Body &body) const {
+        return a == &body ? *b : *a;
+    }
+
+    // Not for a robot's own.
+    Axes measure() const;
+    // Keeps the angles unwrapped, after the bodies have moved for `seconds` or been placed.
+    void follow_angles(double seconds);
+    void derive_definition_hash();
+};
+
+struct Link {
+    Body *body;
+    Joint *joint; // null for the base
+    int parent;
+    LinkJointType type;
+    Rotation origin_rotation;
+    Vector origin, axis;
+    int speed_index; // in the robot's speeds, or -1
+    int mimic;
+    double mimic_multiplier, mimic_offset;
+    int cluster; // the first of the links that fixed joints hold it to
+};
+
+// Its speeds are a floating base's angular and linear velocity, then those of its movable joints.
+struct Robot {
+    std::vector<Link> links;
+    bool fixed_base, self_collision;
+    int speed_count = 0;
+    Body *leader = nullptr; // the first link that can move; it stands for the robot in islands
+
+    // Holds nothing from one substep to the next.
+    std::unique_ptr<btMultiBody> dynamics;
+    double total_mass = 0, mass_scale = 1;
+    // During a substep: L, by rows, where L L' is the inverse of the mass matrix; and how far each speed's
+    // coordinate moves.
+    std::vector<double> scale, travel;
+
+    Body &base() const {
+        return *links[0].body;
+    }
+
+    void build_dynamics();
+    // Derive the links' states from the base's and the joints'.
+    void place_links();
+    void derive_link_velocities();
+
+    // Adds the effect of each link's `kick` and torque, and finds `scale`.
+    void accelerate(double seconds);
+    void find_scale();
+    // Adds L' J to `row`, where J turns speeds into the rate of a link along `linear` and about `angular`.
+    void add_link_row(int link, const Vector &linear, const Vector &angular, double *row) const;
+    void add_speed_row(int speed_index, double weight, double *row) const;
+    // L times a solver's scaled change.
+    std::vector<double> unscale(const double *scaled) const;
+    void add_speeds(const std::vector<double> &change);
+    std::vector<double> speeds() const;
+};
+
+} // namespace physics

@@ -1,0 +1,152 @@
+// Adding, driving and removing joints.
+#include "sim/physics/world/archive.hpp"
+#include "sim/physics/world/world.hpp"
+
+namespace physics {
+namespace {
+
+void wake_ends(World &world, const Joint &joint) {
+    for (Body *body : {joint.a, joint.b}) {
+        if (body->pushable) {
+            world.wake(*body);
+        }
+    }
+}
+
+Joint &joint_of(World &world, uint32_t id) {
+    auto found = world.joints.find(id);
+    ASSERT(found != world.joints.end());
+    return found->second;
+}
+
+} // namespace
+
+void Joint::derive_definition_hash() {
+    const PhysicsJoint &joint = definition;
+    Hasher hasher;
+    hasher(uint8_t(joint.type), joint.a, joint.b, joint.frame_a, joint.frame_b, joint.length);
+    hasher(joint.limits.low, joint.limits.high, joint.stiffness, joint.damping, joint.friction);
+    for (const JointLimits &limits : joint.axis_limits) {
+        hasher(limits.low, limits.high);
+    }
+    hasher(joint.axis_stiffness, joint.axis_damping, joint.break_force, joint.break_torque,
+           joint.collide_connected);
+    hasher(effort_limit, velocity_limit);
+    definition_hash = hasher.finish();
+}
+
+// Its bodies may have been kept from colliding.
+void World::release_joint(Joint &joint) {
+    if (joint.a != &anchor && joint.b != &anchor) {
+        broad_phase.reset(joint.b->pushable ? *joint.b : *joint.a);
+    }
+}
+
+void World::destroy_joint(Joint &joint) {
+    wake_ends(*this, joint);
+    for (Body *body : {joint.a, joint.b}) {
+        body->joints.erase(std::remove(body->joints.begin(), body->joints.end(), &joint), body->joints.end());
+    }
+    release_joint(joint);
+    parts_hash -= joint.hash;
+    joints_are_listed = false;
+    joints.erase(joint.id);
+}
+
+void World::list_active_joints() {
+    if (!joints_are_listed) {
+        joints_are_listed = true;
+        active_joints.clear();
+        for (const Body *body : awake.items) {
+            if (!body->pushable) {
+                continue;
+            }
+            if (body->link > 0) {
+                active_joints.push_back(body->robot->links[body->link].joint);
+            }
+
+            std::copy_if(body->joints.begin(), body->joints.end(), std::back_inserter(active_joints),
+                         [&](const Joint *joint) { return joint->b == body || !joint->b->pushable; });
+        }
+        std::sort(active_joints.begin(), active_joints.end(),
+                  [](const Joint *a, const Joint *b) { return a->id < b->id; });
+    }
+    for (Joint *joint : active_joints) {
+        if (joint->tick != tick) {
+            joint->tick = tick;
+            joint->state.effort = 0;
+        }
+    }
+}
+
+} // namespace physics
+
+using namespace physics;
+
+PhysicsJoint physics_joint_defaults(JointType type) {
+    PhysicsJoint joint{};
+    joint.type = type;
+    joint.frame_a = joint.frame_b = pose_identity();
+    joint.limits = type == JOINT_DISTANCE ? JointLimits{0, 0} : JointLimits{1, -1};
+    joint.break_force = joint.break_torque = INFINITY;
+    return joint;
+}
+
+void physics_add_joint(PhysicsWorld *world, uint32_t id, const PhysicsJoint *joint) {
+    auto [entry, is_new] = world->joints.try_emplace(id);
+    ASSERT(id != 0 && is_new && joint->a != joint->b);
+    Joint &added = entry->second;
+    added.id = id;
+    added.definition = *joint;
+    added.a = joint->a ? &world->body(joint->a) : &world->anchor;
+    added.b = joint->b ? &world->body(joint->b) : &world->anchor;
+    added.derive_definition_hash();
+    added.follow_angles(0);
+    wake_ends(*world, added);
+    for (Body *body : {added.a, added.b}) {
+        if (body != &world->anchor) {
+            body->joints.push_back(&added);
+        }
+    }
+    Pair *pair = world->find_pair(*added.a, *added.b);
+    if (pair && relation_of(*pair->first, *pair->second) == Relation::NONE) {
+        world->destroy_pair(*pair);
+    }
+    world->joints_are_listed = false;
+    world->note(added);
+}
+
+void physics_remove_joint(PhysicsWorld *world, uint32_t id) {
+    Joint &joint = joint_of(*world, id);
+    ASSERT(!joint.robot);
+    world->destroy_joint(joint);
+}
+
+void physics_set_motor(PhysicsWorld *world, uint32_t joint, Motor motor) {
+    Joint &driven = joint_of(*world, joint);
+    Motor &held = driven.state.motor;
+    motor.max_force = std::min(motor.max_force, std::numeric_limits<float>::max());
+    if (std::tie(motor.mode, motor.target, motor.max_force, motor.kp, motor.kd) !=
+        std::tie(held.mode, held.target, held.max_force, held.kp, held.kd)) {
+        held = motor;
+        wake_ends(*world, driven);
+        world->note(driven);
+    }
+}
+
+PhysicsJointState physics_joint_state(const PhysicsWorld *world, uint32_t id) {
+    const Joint &joint = joint_of(const_cast<PhysicsWorld &>(*world), id);
+    const JointState &state = joint.state;
+    PhysicsJointState shown{float(state.coordinates[0]), state.speed, state.effort, state.motor,
+                            state.broken};
+    if (shown.motor.max_force == std::numeric_limits<float>::max()) {
+        shown.motor.max_force = INFINITY;
+    }
+    if (!joint.robot) {
+        Axes axes = joint.measure();
+        shown.position = axes.driven < 0 ? 0 : saturate(axes.items[axes.driven].position);
+        shown.velocity =
+            axes.driven < 0 ? 0 : saturate(axes.items[axes.driven].direction.rate(*joint.a, *joint.b));
+    }
+    return shown;
+}

@@ -1,0 +1,234 @@
+// The life of pairs: which bodies make one, when it is looked at, and the events that it gives.
+#include "sim/physics/world/world.hpp"
+
+namespace physics {
+namespace {
+
+constexpr size_t PAIRS_PER_TASK = 256;
+
+bool are_kept_apart(const Body &a, const Body &b) {
+    if (a.robot && a.robot == b.robot) {
+        const std::vector<Link> &links = a.robot->links;
+        auto parent_cluster = [&](int cluster) {
+            return cluster > 0 ? links[links[cluster].parent].cluster : 0;
+        };
+        int of_a = links[a.link].cluster;
+        int of_b = links[b.link].cluster;
+        if (!a.robot->self_collision || of_a == of_b || parent_cluster(of_a) == of_b ||
+            parent_cluster(of_b) == of_a) {
+            return true;
+        }
+    }
+    const Body &fewer = a.joints.size() < b.joints.size() ? a : b;
+    const Body &more = &fewer == &a ? b : a;
+    return std::any_of(fewer.joints.begin(), fewer.joints.end(), [&](const Joint *joint) {
+        return &joint->other(fewer) == &more && !joint->definition.collide_connected && !joint->state.broken;
+    });
+}
+
+PhysicsEvent event_of(const Pair &pair, bool begins) {
+    uint32_t first = pair.first->id;
+    uint32_t second = pair.second->id;
+    if (pair.relation == Relation::CONTACT) {
+        return {begins ? PHYSICS_TOUCH : PHYSICS_PART, std::min(first, second), std::max(first, second)};
+    }
+    if (pair.relation == Relation::SECOND_SENSES) {
+        std::swap(first, second);
+    }
+    return {begins ? PHYSICS_ENTER : PHYSICS_EXIT, first, second};
+}
+
+void unlink(Body &body, uint32_t place) {
+    Pair *last = body.pairs.back();
+    body.pairs[place] = last;
+    last->places[last->second == &body] = place;
+    body.pairs.pop_back();
+}
+
+void begin_tick(Pair &pair, uint64_t tick) {
+    pair.tick = tick;
+    pair.was_touching = pair.state.touching;
+    pair.has_touched = false;
+    pair.state.past_impulse = 0;
+    for (Manifold &manifold : pair.state.manifolds) {
+        for (ContactPoint &point : manifold.points) {
+            point.tick_impulse = 0;
+        }
+    }
+}
+
+} // namespace
+
+bool goes_first(const Body &body, const Body &other) {
+    auto rank = [](const Body &ranked) {
+        const Collider &collider = *ranked.definition.collider;
+        return std::make_tuple(!collider.is_solid, !collider.has_solid, collider.radius, ranked.id);
+    };
+    return rank(body) < rank(other);
+}
+
+Relation relation_of(const Body &first, const Body &second) {
+    const PhysicsBody &a = first.definition;
+    const PhysicsBody &b = second.definition;
+    if (!(a.group & b.mask) || !(b.group & a.mask) || !a.collider->has_solid || (a.sensor && b.sensor)) {
+        return Relation::NONE;
+    }
+    if (a.sensor || b.sensor) {
+        bool senses = (a.motion != MOTION_STATIC || b.motion != MOTION_STATIC) &&
+                      !(first.robot && first.robot == second.robot);
+        return !senses ? Relation::NONE : a.sensor ? Relation::FIRST_SENSES : Relation::SECOND_SENSES;
+    }
+    return (first.pushable || second.pushable) && !are_kept_apart(first, second) ? Relation::CONTACT
+                                                                                 : Relation::NONE;
+}
+
+Pair *World::find_pair(const Body &a, const Body &b) const {
+    uint64_t key = uint64_t(std::min(a.id, b.id)) << 32 | std::max(a.id, b.id);
+    for (Pair *pair : (a.pairs.size() < b.pairs.size() ? a : b).pairs) {
+        if (pair->key == key) {
+            return pair;
+        }
+    }
+    return nullptr;
+}
+
+Pair *World::make_pair(Body &a, Body &b) {
+    if (!a.definition.collider || !b.definition.collider) {
+        return nullptr;
+    }
+    Body &first = goes_first(a, b) ? a : b;
+    Body &second = &first == &a ? b : a;
+    Relation relation = relation_of(first, second);
+    if (relation == Relation::NONE) {
+        return nullptr;
+    }
+    auto *pair =
+        new Pair{&first, &second, uint64_t(std::min(a.id, b.id)) << 32 | std::max(a.id, b.id), {}, relation};
+    pair->places[0] = first.pairs.size();
+    pair->places[1] = second.pairs.size();
+    first.pairs.push_back(pair);
+    second.pairs.push_back(pair);
+    pair_count++;
+    if (a.state.awake || b.state.awake) {
+        list_active(*pair);
+    }
+    return pair;
+}
+
+void World::destroy_pair(Pair &pair) {
+    if (pair.state.touching) {
+        pending_events.push_back(event_of(pair, false));
+    }
+    unlink(*pair.first, pair.places[0]);
+    unlink(*pair.second, pair.places[1]);
+    pair.first = pair.second = nullptr;
+    parts_hash -= pair.hash;
+    pair_count--;
+    if (!pair.listed) {
+        delete &pair;
+    }
+}
+
+void World::review_pairs(Body &body) {
+    for (size_t i = body.pairs.size(); i-- > 0;) {
+        Pair &pair = *body.pairs[i];
+        PhysicsEvent before = event_of(pair, false);
+        if (!body.definition.collider) {
+            destroy_pair(pair);
+            continue;
+        }
+        if (!goes_first(*pair.first, *pair.second)) {
+            std::swap(pair.first, pair.second);
+            std::swap(pair.places[0], pair.places[1]);
+        }
+        pair.relation = relation_of(*pair.first, *pair.second);
+        PhysicsEvent after = event_of(pair, false);
+        if (pair.relation != Relation::NONE && after.type == before.type && after.a == before.a) {
+            note(pair);
+            continue;
+        }
+        if (pair.state.touching) {
+            pending_events.push_back(before);
+            pair.state.touching = false;
+        }
+        destroy_pair(pair);
+    }
+    broad_phase.reset(body);
+}
+
+void World::list_active(Pair &pair) {
+    if (!pair.listed) {
+        pair.listed = true;
+        active.items.push_back(&pair);
+    }
+}
+
+void World::find_new_pairs() {
+    broad_phase.visit_new_neighbours([&](Body &a, Body &b) {
+        if (!find_pair(a, b)) {
+            make_pair(a, b);
+        }
+    });
+}
+
+void World::prune_pairs() {
+    active.filter([&](Pair &pair) {
+        if (pair.first && pair.state.is_empty() && !BroadPhase::are_neighbours(*pair.first, *pair.second)) {
+            destroy_pair(pair);
+        }
+        if (!pair.first) {
+            delete &pair;
+            return false;
+        }
+        pair.listed = pair.first->state.awake || pair.second->state.awake;
+        return pair.listed;
+    });
+}
+
+void World::collide() {
+    find_new_pairs();
+    // A sleeper that is reached wakes its island, whose pairs then need their turn.
+    std::vector<Pair *> &pairs = active.items;
+    for (size_t begin = 0, end = pairs.size(); begin < end; begin = end, end = pairs.size()) {
+        for_runs(settings.pool, end - begin, PAIRS_PER_TASK, [&](size_t from, size_t to) {
+            for (size_t i = begin + from; i < begin + to; i++) {
+                if (pairs[i]->tick != tick) {
+                    begin_tick(*pairs[i], tick);
+                }
+                update_pair(*pairs[i], substep);
+            }
+        });
+        for (size_t i = begin; i < end; i++) {
+            for (Body *body : {pairs[i]->first, pairs[i]->second}) {
+                if (body->is_sleeping() && !pairs[i]->state.manifolds.empty()) {
+                    wake(*body);
+                }
+            }
+        }
+    }
+    active.order([](const Pair *a, const Pair *b) { return a->key < b->key; });
+}
+
+void World::finish_pairs() {
+    find_new_pairs();
+    for (Pair *pair : active.items) {
+        if (pair->tick != tick) {
+            begin_tick(*pair, tick);
+        }
+        if (pair->relation == Relation::CONTACT) {
+            update_touching(*pair);
+        } else {
+            update_pair(*pair, substep);
+        }
+        bool touching = pair->state.touching;
+        if (!pair->was_touching && (touching || pair->has_touched)) {
+            events.push_back(event_of(*pair, true));
+        }
+        if (!touching && (pair->was_touching || pair->has_touched)) {
+            events.push_back(event_of(*pair, false));
+        }
+        note(*pair);
+    }
+}
+
+} // namespace physics

@@ -1,0 +1,249 @@
+// A robot's equations of motion, by Bullet's btMultiBody. Bullet puts a link's frame at its centre of mass,
+// along its principal axes.
+#include <numeric>
+
+#include "sim/physics/world/joint.hpp"
+
+namespace physics {
+namespace {
+
+// Explicit integration of a tree of links runs away beyond about this, in rad/s or m/s.
+constexpr double JOINT_SPEED_LIMIT = 100;
+
+struct Scratch {
+    btAlignedObjectArray<btScalar> numbers;
+    btAlignedObjectArray<btVector3> vectors;
+    btAlignedObjectArray<btMatrix3x3> matrices;
+};
+
+Scratch &scratch() {
+    thread_local Scratch held;
+    return held;
+}
+
+btQuaternion to_bullet(const Rotation &q) {
+    return {float(q.v.x), float(q.v.y), float(q.v.z), float(q.w)};
+}
+
+Rotation principal_rotation(const Body &body) {
+    return widen(body.definition.mass.inertia_rotation);
+}
+
+// What moves on its own needs some mass and inertia, or its acceleration has no value.
+std::pair<float, btVector3> scaled_mass(const Robot &robot, const Body &body, bool moves_alone,
+                                        double reach) {
+    const MassProperties &mass = body.definition.mass;
+    double least = moves_alone ? 1e-6 * robot.total_mass : 0;
+    Vector inertia = widen(mass.inertia);
+    for (int axis = 0; axis < 3; axis++) {
+        inertia[axis] = inertia[axis] > 0 ? inertia[axis] : least * square(reach);
+    }
+    return {float((mass.mass > 0 ? mass.mass : least) * robot.mass_scale),
+            physics::to_bullet(inertia * robot.mass_scale)};
+}
+
+void set_up_link(Robot &robot, int index, double reach) {
+    const Link &link = robot.links[index];
+    const Body &body = *link.body;
+    const Body &parent = *robot.links[link.parent].body;
+    auto [mass, inertia] = scaled_mass(robot, body, link.type != LINK_FIXED, reach);
+    btQuaternion from_parent =
+        to_bullet(inverse(link.origin_rotation * principal_rotation(body)) * principal_rotation(parent));
+    btVector3 axis = physics::to_bullet(transpose_times(body.inertia_axes, link.axis));
+    btVector3 pivot =
+        physics::to_bullet(transpose_times(parent.inertia_axes, link.origin - parent.local_center));
+    btVector3 center = physics::to_bullet(transpose_times(body.inertia_axes, body.local_center));
+    if (link.type == LINK_REVOLUTE) {
+        robot.dynamics->setupRevolute(index - 1, mass, inertia, link.parent - 1, from_parent, axis, pivot,
+                                      center);
+    } else if (link.type == LINK_PRISMATIC) {
+        robot.dynamics->setupPrismatic(index - 1, mass, inertia, link.parent - 1, from_parent, axis, pivot,
+                                       center, false);
+    } else {
+        robot.dynamics->setupFixed(index - 1, mass, inertia, link.parent - 1, from_parent, pivot, center);
+    }
+}
+
+void show_state(Robot &robot) {
+    btMultiBody &dynamics = *robot.dynamics;
+    const Body &base = robot.base();
+    dynamics.clearForcesAndTorques();
+    dynamics.setWorldToBaseRot(to_bullet(inverse(widen(base.state.rotation) * principal_rotation(base))));
+    dynamics.setBaseVel(physics::to_bullet(base.velocity()));
+    dynamics.setBaseOmega(physics::to_bullet(base.spin()));
+    for (size_t i = 1; i < robot.links.size(); i++) {
+        const Link &link = robot.links[i];
+        if (link.speed_index >= 0) {
+            double position = link.joint->state.coordinates[0];
+            dynamics.setJointPos(int(i) - 1,
+                                 float(link.type == LINK_REVOLUTE ? std::fmod(position, 2 * PI) : position));
+            dynamics.setJointVel(int(i) - 1, link.joint->state.speed);
+        }
+    }
+}
+
+void show_forces(Robot &robot, double seconds) {
+    for (const Link &link : robot.links) {
+        const Body &body = *link.body;
+        if (!body.pushable) {
+            continue;
+        }
+        const MassProperties &mass = body.definition.mass;
+        Matrix axes = body.pose.basis * body.inertia_axes;
+        Vector momentum = axes * multiply(transpose_times(axes, body.spin()), widen(mass.inertia));
+        Vector change = body.kick - body.velocity() * (1 - body.linear_decay);
+        Vector force = (widen(body.state.force) + change * (mass.mass / seconds)) * robot.mass_scale;
+        Vector torque =
+            (widen(body.state.torque) - momentum * ((1 - body.angular_decay) / seconds)) * robot.mass_scale;
+        if (body.link == 0) {
+            robot.dynamics->addBaseForce(physics::to_bullet(force));
+            robot.dynamics->addBaseTorque(physics::to_bullet(torque));
+        } else {
+            robot.dynamics->addLinkForce(body.link - 1, physics::to_bullet(force));
+            robot.dynamics->addLinkTorque(body.link - 1, physics::to_bullet(torque));
+        }
+    }
+}
+
+void run_dynamics(Robot &robot, double seconds) {
+    robot.dynamics->computeAccelerationsArticulatedBodyAlgorithmMultiDof(
+        float(seconds), scratch().numbers, scratch().vectors, scratch().matrices, false, false, false);
+}
+
+// Bullet's speeds always begin with the base's six.
+int skipped_speeds(const Robot &robot) {
+    return robot.fixed_base ? 6 : 0;
+}
+
+// Asks Bullet for each column of the inverse mass matrix, and factors that by Cholesky's method.
+void factor_inverse_mass(Robot &robot) {
+    size_t count = robot.speed_count;
+    size_t skipped = skipped_speeds(robot);
+    std::vector<btScalar> force(count + skipped);
+    std::vector<btScalar> response(count + skipped);
+    robot.scale.assign(count * count, 0);
+    for (size_t i = 0; i < count; i++) {
+        force[skipped + i] = 1;
+        robot.dynamics->calcAccelerationDeltasMultiDof(force.data(), response.data(), scratch().numbers,
+                                                       scratch().vectors);
+        force[skipped + i] = 0;
+        double *row = &robot.scale[i * count];
+        for (size_t j = 0; j <= i; j++) {
+            const double *above = &robot.scale[j * count];
+            double entry = response[skipped + j] * robot.mass_scale;
+            double rest = entry - std::inner_product(row, row + j, above, 0.0);
+            if (j == i) {
+                row[j] = std::sqrt(std::max({rest, 1e-7 * entry, 0.0}));
+            } else {
+                row[j] = above[j] > 0 ? rest / above[j] : 0;
+            }
+        }
+    }
+}
+
+} // namespace
+
+void Robot::build_dynamics() {
+    total_mass = 0;
+    double reach = 0.1;
+    for (const Link &link : links) {
+        total_mass += link.body->definition.mass.mass;
+        reach = std::max(reach, length(link.origin));
+    }
+    total_mass = total_mass > 0 ? total_mass : 1;
+    // Bullet locks a joint whose inertia is below a fixed size, so it is shown a heavy robot.
+    mass_scale = std::ldexp(1.0, 16 - std::ilogb(total_mass));
+    auto [mass, inertia] = scaled_mass(*this, base(), true, reach);
+    dynamics = std::make_unique<btMultiBody>(int(links.size()) - 1, mass, inertia, fixed_base, false);
+    for (size_t i = 1; i < links.size(); i++) {
+        set_up_link(*this, int(i), reach);
+    }
+    dynamics->finalizeMultiDof();
+    dynamics->setLinearDamping(0);
+    dynamics->setAngularDamping(0);
+    dynamics->setMaxCoordinateVelocity(INFINITY);
+}
+
+void Robot::accelerate(double seconds) {
+    show_state(*this);
+    show_forces(*this, seconds);
+    run_dynamics(*this, seconds);
+    std::vector<double> change = speeds();
+    for (int i = 0; i < speed_count; i++) {
+        change[i] = dynamics->getVelocityVector()[skipped_speeds(*this) + i] - change[i];
+    }
+    add_speeds(change);
+    derive_link_velocities();
+    factor_inverse_mass(*this);
+}
+
+void Robot::find_scale() {
+    show_state(*this);
+    run_dynamics(*this, 0);
+    factor_inverse_mass(*this);
+}
+
+void Robot::add_speed_row(int speed_index, double weight, double *row) const {
+    for (int i = 0; i <= speed_index; i++) {
+        row[i] += weight * scale[size_t(speed_index) * speed_count + i];
+    }
+}
+
+void Robot::add_link_row(int link, const Vector &linear, const Vector &angular, double *row) const {
+    const Vector &center = links[link].body->center;
+    for (; link > 0; link = links[link].parent) {
+        const Link &above = links[link];
+        if (above.speed_index >= 0) {
+            const Transform &pose = above.body->pose;
+            Vector effort =
+                above.type == LINK_REVOLUTE ? angular + cross(center - pose.origin, linear) : linear;
+            add_speed_row(above.speed_index, dot(pose.basis * above.axis, effort), row);
+        }
+    }
+    if (!fixed_base) {
+        Vector torque = angular + cross(center - base().center, linear);
+        for (int axis = 0; axis < 3; axis++) {
+            add_speed_row(axis, torque[axis], row);
+            add_speed_row(3 + axis, linear[axis], row);
+        }
+    }
+}
+
+std::vector<double> Robot::unscale(const double *scaled) const {
+    std::vector<double> change(speed_count);
+    for (int i = 0; i < speed_count; i++) {
+        change[i] = std::inner_product(scaled, scaled + i + 1, &scale[size_t(i) * speed_count], 0.0);
+    }
+    return change;
+}
+
+void Robot::add_speeds(const std::vector<double> &change) {
+    if (!fixed_base) {
+        base().state.spin = saturate(base().spin() + Vector{change[0], change[1], change[2]});
+        base().state.velocity = saturate(base().velocity() + Vector{change[3], change[4], change[5]});
+    }
+    for (const Link &link : links) {
+        if (link.speed_index >= 0) {
+            JointState &state = link.joint->state;
+            double asked = state.motor.mode == MOTOR_VELOCITY ? std::fabs(state.motor.target) : 0;
+            double limit = std::max({JOINT_SPEED_LIMIT, double(link.joint->velocity_limit), asked});
+            state.speed = saturate(std::clamp(state.speed + change[link.speed_index], -limit, limit));
+        }
+    }
+}
+
+std::vector<double> Robot::speeds() const {
+    std::vector<double> values(speed_count);
+    for (int axis = 0; axis < 3 && !fixed_base; axis++) {
+        values[axis] = base().spin()[axis];
+        values[3 + axis] = base().velocity()[axis];
+    }
+    for (const Link &link : links) {
+        if (link.speed_index >= 0) {
+            values[link.speed_index] = link.joint->state.speed;
+        }
+    }
+    return values;
+}
+
+} // namespace physics

@@ -1,0 +1,120 @@
+// Waking and sleeping, always a whole island at a time.
+#include "sim/physics/world/world.hpp"
+
+namespace physics {
+namespace {
+
+constexpr float SECONDS_TO_SLEEP = 0.5F;
+constexpr double RESTING_SPEED = 0.01;
+constexpr double RESTING_SPIN = 0.04;
+
+template <typename Visit> void visit_attached(const Body &body, const Visit &visit) {
+    for (const Pair *pair : body.pairs) {
+        if (!pair->state.manifolds.empty()) {
+            visit(pair->other(body));
+        }
+    }
+    for (const Joint *joint : body.joints) {
+        if (!joint->state.broken) {
+            visit(joint->other(body));
+        }
+    }
+    if (body.robot && body.pushable && &body != body.robot->leader) {
+        visit(*body.robot->leader);
+    } else if (body.robot && body.pushable) {
+        for (const Link &link : body.robot->links) {
+            visit(*link.body);
+        }
+    }
+}
+
+// Nothing but friction brings things to rest, so what has no contact has to be much stiller.
+bool is_resting(const Body &body, const Island &island) {
+    double tolerance = 1e-4;
+    if (island.contacts > 0) {
+        tolerance = 1;
+    } else if (island.has_joints) {
+        tolerance = 0.02;
+    }
+    double radius = body.definition.collider ? body.definition.collider->radius : 0;
+    double spin = length(body.spin());
+    return body.definition.can_sleep && spin <= RESTING_SPIN * tolerance &&
+           length(body.velocity()) + spin * radius <= RESTING_SPEED * tolerance;
+}
+
+bool is_driving(const Motor &motor) {
+    return motor.mode == MOTOR_VELOCITY && motor.target != 0;
+}
+
+} // namespace
+
+void World::list_awake(Body &body) {
+    body.state.awake = true;
+    if (!body.listed) {
+        body.listed = true;
+        awake.items.push_back(&body);
+        joints_are_listed &= body.joints.empty() && !body.robot;
+    }
+    for (Pair *pair : body.pairs) {
+        list_active(*pair);
+    }
+}
+
+void World::wake(Body &body) {
+    std::vector<Body *> waking;
+    auto rouse = [&](Body &other) {
+        if (other.is_sleeping()) {
+            other.state.rest_seconds = 0;
+            list_awake(other);
+            note(other);
+            waking.push_back(&other);
+        }
+    };
+    // Whatever a pushable body that is awake touches is awake too.
+    if (!body.pushable || !body.state.awake) {
+        list_awake(body);
+        waking.push_back(&body);
+    }
+    body.state.rest_seconds = 0;
+    note(body);
+    while (!waking.empty()) {
+        const Body *next = waking.back();
+        waking.pop_back();
+        visit_attached(*next, rouse);
+    }
+}
+
+void World::update_sleep() {
+    for (const Joint *joint : active_joints) {
+        if (is_driving(joint->state.motor) && !joint->state.broken) {
+            (joint->b->pushable ? joint->b : joint->a)->state.rest_seconds = 0;
+        }
+    }
+    // Bodies that were woken after the last substep's islands were built are not in them.
+    size_t count = island_forest.size();
+    float enough = std::max(SECONDS_TO_SLEEP, 2 * settings.tick_seconds);
+    for (size_t i = 0; i < count; i++) {
+        Body &body = *awake.items[i];
+        if (body.pushable && settings.sleep) {
+            Island &island = islands[island_of(body)];
+            float &rest = body.state.rest_seconds;
+            rest = is_resting(body, island) ? std::min(rest + settings.tick_seconds, enough) : 0;
+            island.restless |= rest < enough;
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        Body &body = *awake.items[i];
+        if (!body.pushable) {
+            body.state.awake = body.is_moving();
+        } else if (settings.sleep && !islands[island_of(body)].restless) {
+            body.state.awake = false;
+            body.state.velocity = body.state.spin = {};
+            place(body);
+            if (body.link > 0) {
+                body.robot->links[body.link].joint->state.speed = 0;
+            }
+        }
+    }
+}
+
+} // namespace physics
