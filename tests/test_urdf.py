@@ -218,4 +218,5 @@ def test_the_controller_balances_the_cartpole_and_its_recording_stands_alone(tmp
     assert abs(joints["cartpole/hinge"]["position"]) < 0.01 and abs(joints["cartpole/slide"]["position"]) < 0.1
     assert server.stop() == 0
     shutil.rmtree(folder)
-    assert orrery_json("verify", recording)["runs"] == [{"run": 1, "ticks": 720, "ok": True}]
+    report = orrery_json("verify", recording)
+    assert report["ok"] and report["runs"][0]["ticks"] == 720

@@ -154,9 +154,6 @@ static void note_overlap(void *context, const Contact *contact) {
     }
 }
 
-void world_penetrations(const World *world, float depth, void (*visit)(void *, const Contact *),
-                        void *context);
-
 void advise_on_world(const World *world, const Snapshot *snapshot, TextList *warnings) {
     advise_on_bodies(snapshot, warnings);
     advise_on_joints(snapshot, warnings);

@@ -1,7 +1,6 @@
 // Likely mistakes in files that load: what `orrery check` adds to the loader's own warnings.
 #pragma once
 
-#include "sim/assets/placement.h"
 #include "sim/world/world.h"
 
 void advise_on_model(const Asset *model, TextList *warnings);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "server/files/roots.h"
-#include "sim/assets/placement.h"
 #include "sim/scene/scene.h"
 
 // All but `library` may be NULL.

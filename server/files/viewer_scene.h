@@ -1,7 +1,6 @@
 // The scene that shows one mesh, image or robot file.
 #pragma once
 
-#include "sim/assets/placement.h"
 #include "sim/scene/scene.h"
 
 const Scene *viewer_scene_create(AssetLoader *loader, const char *name, Error *error);
