@@ -64,13 +64,13 @@ def test_another_engines_recording_is_shown_but_not_forked(serve, session, tmp_p
     recording, states = session
     foreign = shutil.copy(recording, tmp_path / "foreign.orrery")
     database = sqlite3.connect(foreign)
-    database.execute("update runs set engine = 'r0-0000000000000000'")
+    database.execute("update run set engine = 'r0-0000000000000000'")
     database.commit()
     database.close()
     server = serve(foreign)
     assert server.get(f"{MAIN}/state?tick=50") == states[50] | {"exact": False}
     assert all(server.get(MAIN + route)["exact"] is False for route in ("", "/state", "/hashes", "/bodies/ball"))
-    assert "another engine" in server.post(f"{MAIN}/fork", {"tick": 50}, status=409)["detail"]
+    assert "does not reproduce" in server.post(f"{MAIN}/fork", {"tick": 50}, status=409)["detail"]
     server.get(f"{MAIN}/contacts", status=409)
     server.post(f"{MAIN}/raycast", {"rays": []}, status=409)
 

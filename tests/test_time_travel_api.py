@@ -224,7 +224,7 @@ def test_joints_show_their_limits_and_motors(server):
     step(server, 60, world, commands=[{"op": "motor", "joint": "rail", "velocity": 0.5, "max_force": 1000}])
     joint = server.get(f"{world}/joints")["joints"][0]
     assert (joint["type"], joint["a"], joint["b"], joint["limits"]) == ("slider", None, "ball", [-2, 2])
-    assert joint["motor"] == {"mode": "velocity", "target": 0.5, "max_force": 1000}
+    assert joint["motor"] == {"mode": "velocity", "target": 0.5, "max_force": 1000, "kp": 0, "kd": 0}
     series = server.get(f"{world}/series?joint=rail&points=3")
     assert series["values"] == pytest.approx([0, 0.25, 0.5], abs=0.01)
 

@@ -86,13 +86,9 @@ static void write_motor(JsonWriter *json, const Motor *motor) {
     jw_string(json, "mode", motor_mode_name(motor->mode));
     if (motor->mode != MOTOR_OFF) {
         jw_float(json, "target", motor->target);
-        const char *const keys[] = {"max_force", "kp", "kd"};
-        const float values[] = {motor->max_force, motor->kp, motor->kd};
-        for (size_t i = 0; i < COUNT_OF(keys); i++) {
-            if (values[i] >= 0) {
-                jw_float(json, keys[i], values[i]);
-            }
-        }
+        jw_float(json, "max_force", motor->max_force);
+        jw_float(json, "kp", motor->kp);
+        jw_float(json, "kd", motor->kd);
     }
     jw_end(json);
 }

@@ -3,7 +3,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/resource.h>
 
 #include "base/file.h"
 #include "base/log.h"
@@ -110,15 +109,6 @@ static bool check_can_listen(const HttpOptions *options, Error *error) {
     return trial != NULL;
 }
 
-// The usual soft limit of 1,024 descriptors is too close to the limit on connections.
-static void raise_descriptor_limit(void) {
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < limit.rlim_max) {
-        limit.rlim_cur = MAX(limit.rlim_cur, MIN(limit.rlim_max, 65536));
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
-}
-
 static sem_t stop_requested;
 
 static void request_stop(int signal_number) {
@@ -178,7 +168,6 @@ static bool serve_until_stopped(const Service *service, App *app, Error *error) 
 
 static ExitStatus run_service(const Service *service) {
     Error error;
-    raise_descriptor_limit();
     trace_enable();
     catch_stop_signals();
     bool is_port_free = service->http.port == 0 || check_can_listen(&service->http, &error);

@@ -72,12 +72,6 @@ static bool find_end(HostedWorld *source, const BranchPoint *point, RunEnd *end,
     if (!history_run(hosted_world_history(source), end->run, &info, error)) {
         return false;
     }
-    if (!info.exact) {
-        return error_set(error, ERROR_CONFLICT,
-                         "run %d was made by another engine (%s), so it cannot be continued exactly; "
-                         "`orrery run RECORDING --record NEW` simulates its commands anew",
-                         info.run, info.engine);
-    }
     end->tick = end->tick == TICK_NOW ? info.last_tick : end->tick;
     return true;
 }

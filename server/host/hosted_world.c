@@ -8,7 +8,9 @@
 
 HostedWorld *hosted_world_create(const WorldServices *services, SharedHistory *history, const char *name,
                                  const char *file) {
+    static uint64_t last_serial;
     HostedWorld *world = NEW(HostedWorld);
+    world->serial = __atomic_add_fetch(&last_serial, 1, __ATOMIC_RELAXED);
     world->services = services;
     world->history = shared_history_retain(history);
     world->name = text_copy(name);
@@ -53,6 +55,10 @@ void hosted_world_release(HostedWorld *world) {
 
 const char *hosted_world_name(const HostedWorld *world) {
     return world->name;
+}
+
+uint64_t hosted_world_serial(const HostedWorld *world) {
+    return world->serial;
 }
 
 const char *hosted_world_file(const HostedWorld *world) {

@@ -49,6 +49,7 @@ void live_run_replay_due(LiveRun *live) {
 
 static void finish(LiveRun *live) {
     if (!live->finished) {
+        history_add_pose(live->history, live->run, live->world);
         history_finish_run(live->history, live->run, world_halt_reason(live->world));
         live->finished = true;
     }

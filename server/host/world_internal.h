@@ -39,6 +39,7 @@ struct HostedWorld {
     RefCount references;
     const WorldServices *services;
     SharedHistory *history;
+    uint64_t serial;
     char *name, *file;
     Cancel closing;
 
