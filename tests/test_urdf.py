@@ -84,6 +84,25 @@ def test_motors_reach_and_hold_a_pose_under_gravity(tmp_path, urdf):
         assert joints[f"r/{name}"]["position"] == approx(angle, abs=0.01)
 
 
+def test_a_robot_reports_its_effort_and_forks_exactly(serve):
+    server = serve(EXAMPLES / "arm" / "scene.json", "--paused")
+    reply = server.post(f"{MAIN}/step", {"ticks": 235, "observe": ["bodies", "joints"]})
+    bodies, joints = by_name(reply["bodies"]), by_name(reply["joints"])
+    shoulder = bodies["arm/upper_arm"]
+    axis = from_quaternion(shoulder["rotation"]) @ [0, 1, 0]
+    torque = 0
+    for element in ElementTree.parse(EXAMPLES / "arm" / "arm.urdf").findall("link[inertial]")[2:]:
+        body = bodies[f"arm/{element.get('name')}"]
+        center = from_quaternion(body["rotation"]) @ numbers(element.find("inertial/origin"), "xyz") + body["position"]
+        torque += np.cross(center - shoulder["position"], [0, 0, 9.81 * body["mass"]]) @ axis
+    assert joints["arm/shoulder"]["effort"] == approx(torque, rel=0.01)
+
+    expected = server.post(f"{MAIN}/step", {"ticks": 265, "observe": ["bodies"]})
+    assert by_name(expected["bodies"])["blue"]["position"][2] < 0.1
+    server.post(f"{MAIN}/fork", {"name": "again", "tick": 333})
+    assert server.post("/api/worlds/again/step", {"ticks": 167})["hash"] == expected["hash"]
+
+
 def inertial(mass=1, origin="", inertia='ixx="1" iyy="1" izz="1"'):
     return f'<inertial><origin {origin}/><mass value="{mass}"/><inertia {inertia}/></inertial>'
 

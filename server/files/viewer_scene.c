@@ -3,19 +3,30 @@
 #include "base/path.h"
 #include "server/files/scene_file.h"
 #include "sim/assets/image.h"
+#include "sim/assets/import/mesh_import.h"
 #include "sim/assets/placement.h"
 #include "sim/assets/urdf.h"
 
-// The mesh stands on the ground above the origin, at its own size and as a scene would orient it.
-static json_t *describe_mesh(const Asset *asset, const char *pin) {
-    ModelTransform transform = model_transform(asset->model, (ModelPlacement){0});
+// The mesh stands on the ground above the origin, at its own size.
+static json_t *describe_mesh(AssetLoader *loader, const Asset *asset, const char *name, const char *pin) {
+    json_t *shape = json_pack("{s:s, s:s}", "type", "mesh", "file", pin);
+    ModelPlacement placement = {0};
+    if (mesh_format_of(name) == MESH_OBJ) {
+        placement.up = UP_Y;
+        json_object_set_new(shape, "up", json_string("y"));
+        text_list_add_once(
+            loader->warnings,
+            "%s is shown with Y up, as most OBJ files are made; in a scene that takes \"up\": \"y\"", name);
+    }
+    ModelTransform transform = model_transform(asset->model, placement);
     Bounds bounds = model_transform_bounds(&transform, asset->model->bounds);
     Vec3 middle = vec3_lerp(bounds.min, bounds.max, 0.5f);
     // A flat mesh would vanish into the ground.
     float lift = bounds.max.z > bounds.min.z ? 0 : 0.01f * vec3_length(vec3_sub(bounds.max, bounds.min));
-    return json_pack("{s:[{s:s, s:{s:s}}, {s:s, s:{s:s, s:s}, s:[f,f,f]}]}", "bodies", "name", "ground",
-                     "shape", "type", "plane", "name", "model", "shape", "type", "mesh", "file", pin,
-                     "position", 0.0 - middle.x, 0.0 - middle.y, (double)(lift - bounds.min.z));
+    json_t *ground = json_pack("{s:s, s:{s:s}}", "name", "ground", "shape", "type", "plane");
+    json_t *model = json_pack("{s:s, s:o, s:[f,f,f]}", "name", "model", "shape", shape, "position",
+                              0.0 - middle.x, 0.0 - middle.y, (double)(lift - bounds.min.z));
+    return json_pack("{s:[o,o]}", "bodies", ground, model);
 }
 
 // The picture stands upright, a metre along its longer side, in its own colours.
@@ -38,7 +49,8 @@ static json_t *describe_asset(AssetLoader *loader, AssetKind kind, const char *n
         return NULL;
     }
     char *pin = asset_pin(loader, name, asset);
-    json_t *scene = kind == ASSET_MODEL ? describe_mesh(asset, pin) : describe_image(asset, pin);
+    json_t *scene =
+        kind == ASSET_MODEL ? describe_mesh(loader, asset, name, pin) : describe_image(asset, pin);
     free(pin);
     asset_release(asset);
     return scene;

@@ -66,6 +66,10 @@ static bool is_utf8(const Buffer *text) {
 }
 
 const XmlElement *xml_parse(const char *name, const Buffer *contents, Arena *arena, Error *error) {
+    if (contents->size == 0) {
+        error_set(error, ERROR_INVALID, "%s: the file is empty", name);
+        return NULL;
+    }
     Buffer text = {0};
     text_decode_file(buffer_text(contents), contents->size, &text);
     buffer_append_char(&text, ' ');
