@@ -76,8 +76,16 @@ def test_a_velocity_arrow_reaches_a_quarter_second_ahead(server):
 
 def test_a_trail_covers_the_way_that_was_gone(server):
     left, top, right, bottom = extent(marks(server, overlay="trails", trail_ticks=30))
-    assert [left, right, (top + bottom) / 2] == pytest.approx([pixel(-2, 2)[0], *pixel(-0.3, 2)], abs=2)
+    assert [left, (top + bottom) / 2] == pytest.approx(pixel(-2, 2), abs=1)
+    assert pixel(-0.3, 2)[0] <= right <= pixel(0, 2)[0] + 1
     assert not marks(server, tick=0, overlay="trails").any()
+
+
+def test_a_line_is_hidden_by_what_is_in_front(server):
+    for height, is_seen in [(20, True), (-20, False)]:
+        view = {"tick": 45, "eye": [0, 0, height], "trail_ticks": 30, "shadows": 0}
+        plain, marked = (fetch(server, "frame.png", overlay=overlay, **view) for overlay in ["", "trails"])
+        assert changed(plain, marked).any() == is_seen
 
 
 def test_a_contact_is_marked_where_bodies_touch(server):

@@ -117,7 +117,7 @@ def test_a_model_file_is_shown(tmp_path):
     )
     orrery("render", tmp_path / "wedge.obj", "--width", 64, "-o", tmp_path / "normals.npy")
     normals = np.load(tmp_path / "normals.npy")
-    assert (normals[24, 32] != normals[-1, 0]).any()
+    assert len(np.unique(normals[normals.any(axis=-1)].round(2), axis=0)) == 3, "the ground and two faces"
 
 
 @pytest.mark.parametrize(

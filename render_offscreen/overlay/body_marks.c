@@ -6,7 +6,7 @@
 static const float velocity_seconds = 0.25f;
 
 static const Rgba motion_colors[] = {
-    [MOTION_STATIC] = {205, 210, 220, 200},
+    [MOTION_STATIC] = {20, 175, 190, 230},
     [MOTION_DYNAMIC] = {70, 255, 120, 255},
     [MOTION_KINEMATIC] = {255, 170, 50, 255},
 };
@@ -32,6 +32,7 @@ static void mark_collider(Sketch *sketch, const BodyState *state) {
         color = asleep_color;
     }
     if (state->body->shape && !sketch->is_cut_short) {
+        color.a = state->body->shape->type == SHAPE_PLANE ? 80 : color.a; // its grid would swamp the rest
         Wireframe wireframe = {sketch, {color, .width = 1.25f}, state->pose};
         collider_wireframe(state->body->shape->collider, add_edge, &wireframe);
     }

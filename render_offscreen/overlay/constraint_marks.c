@@ -30,6 +30,18 @@ static Vec3 along_axis(Pose frame, float distance) {
     return pose_apply(frame, vec3_make(distance, 0, 0));
 }
 
+// Turns a joint's frame about its axis, so that an angle of zero points to where b's centre of mass then
+// lies.
+static Pose dial_frame(const Sketch *sketch, const Joint *joint, Pose frame) {
+    const BodyState *b = body_table_find(&sketch->request->snapshot->bodies, joint->b);
+    if (b) {
+        Vec3 arm = pose_apply(pose_invert(joint->frame_b), b->body->properties.center_of_mass);
+        frame.rotation =
+            quat_multiply(frame.rotation, quat_from_axis_angle(vec3_make(1, 0, 0), atan2f(arm.z, arm.y)));
+    }
+    return frame;
+}
+
 // The axis, the range of the limits, and a needle at the joint's position.
 static void mark_hinge(Sketch *sketch, const JointState *state, Pose frame, float size) {
     const Joint *joint = state->joint;
@@ -87,7 +99,7 @@ static void mark_joint(Sketch *sketch, const JointState *state) {
     float size = sketch_metres(sketch, a.position, 18);
     switch (joint->type) {
     case JOINT_HINGE:
-        mark_hinge(sketch, state, a, size);
+        mark_hinge(sketch, state, dial_frame(sketch, joint, a), size);
         sketch_line(sketch, gap_pen, a.position, b.position);
         break;
     case JOINT_FIXED:

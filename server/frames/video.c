@@ -34,7 +34,8 @@ typedef struct Channel {
     Cancel cancel; // set once the last viewer has left
 
     WorldNews news;
-    bool is_stale; // the world has changed since the last frame began
+    bool is_stale;    // the world has changed since the last frame began
+    bool is_past_end; // of a playback, whose next frame is then its run's last tick
     bool is_drawing, has_ended;
     double started, next_frame_time;
     Frame latest; // for newcomers; it has no bytes at first
@@ -109,10 +110,8 @@ static void on_failure(Channel *channel, const Error *error) {
         channel->is_stale = true;
         channel->next_frame_time = clock_seconds() + retry_seconds;
     } else if (error->kind == ERROR_NOT_FOUND) {
-        // A playback has reached its end. A live view waits for its body to come back.
-        if (is_playback(&channel->settings)) {
-            end_channel(channel);
-        }
+        // A playback has passed its end. A live view waits for its body to come back.
+        channel->is_past_end = is_playback(&channel->settings);
     } else {
         if (error->kind != ERROR_CANCELLED && !channel->videos->stopping) {
             log_warning("a video of world \"%s\" ends: %s", hosted_world_name(channel->world),
@@ -126,6 +125,7 @@ static void on_frame(const Frame *frame, const Error *error, void *context) {
     Channel *channel = context;
     Videos *videos = channel->videos;
     pthread_mutex_lock(&videos->lock);
+    bool is_last = channel->is_past_end;
     if (!frame) {
         on_failure(channel, error);
     } else if (frame->bytes != channel->latest.bytes) {
@@ -135,6 +135,9 @@ static void on_frame(const Frame *frame, const Error *error, void *context) {
         for (size_t i = 0; i < channel->viewers.count; i++) {
             send_frame(channel->viewers.items[i], frame);
         }
+    }
+    if (is_last && !channel->has_ended) {
+        end_channel(channel);
     }
     channel->is_drawing = false;
     pthread_cond_signal(&videos->changed);
@@ -146,7 +149,9 @@ static FrameOrder plan_frame(Channel *channel, double now) {
                         .ghost_is_optional = true};
     FrameParameters *parameters = &order.parameters;
     double tick;
-    if (is_playback(&channel->settings)) {
+    if (channel->is_past_end) {
+        parameters->has_tick = false;
+    } else if (is_playback(&channel->settings)) {
         channel->started = channel->latest.bytes ? channel->started : now;
         parameters->has_tick = true;
         parameters->tick +=

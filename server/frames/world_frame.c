@@ -44,7 +44,8 @@ static void take_tick(Gathering *gathering, const SnapshotAnswer *answer) {
     // A tick of a run never changes. A world that commands have changed since is known only by its snapshot.
     double tick = frame_content_tick(content);
     content->identity_lasts = parameters->has_tick || answer->snapshot->has_hash;
-    content->identity = hash_bytes((Hash)answer->run, &tick, sizeof tick);
+    content->identity = hash_u64(hosted_world_serial(gathering->world), (uint64_t)answer->run);
+    content->identity = hash_bytes(content->identity, &tick, sizeof tick);
     content->identity =
         hash_u64(content->identity, content->identity_lasts ? 0 : (uintptr_t)answer->snapshot);
 }
