@@ -6,7 +6,7 @@ from harness import write_scene
 
 ODD_BODY = "<marquee>\"50%\" #1 & it's a/b?c=d 日本"
 ODD_FILES = ["<marquee>it's \"50%\" #1?.txt", "日本語 + é.txt"]
-SHADER = "void surface(inout Surface s) {\n    s.color = vec3(1.0, 0.0, 0.0);\n}\n"
+SHADER = "void surface(inout Surface s) {\n    s.color.rgb = vec3(1.0, 0.0, 0.0);\n}\n"
 
 
 def box(name, position, **keys):

@@ -21,7 +21,10 @@ static double rounded(double value, double steps_a_unit) {
 }
 
 static const char *activity_of(const json_t *body) {
-    return number_at(body, "mass") == 0 ? "static" : flag_at(body, "sleeping") ? "asleep" : "awake";
+    if (!text_equal(text_at(body, "motion"), "dynamic")) {
+        return text_at(body, "motion");
+    }
+    return flag_at(body, "sleeping") ? "asleep" : "awake";
 }
 
 static void write_body_row(Page *page, const json_t *body) {
@@ -46,8 +49,9 @@ static void write_body_table(Page *page, const json_t *list, const char *sort) {
     html(page->out, "<table id=\"bodies\"><thead><tr>");
     write_sort_header(page, "Id", "id", sort, "number");
     write_sort_header(page, "Name", "name", sort, "");
-    html(page->out, "<th class=\"number\">x</th><th class=\"number\">y</th>");
-    write_sort_header(page, "z", "height", sort, "number");
+    write_sort_header(page, "x", "x", sort, "number");
+    write_sort_header(page, "y", "y", sort, "number");
+    write_sort_header(page, "z", "z", sort, "number");
     write_sort_header(page, "m/s", "speed", sort, "number");
     html(page->out, "</tr></thead><tbody>");
     FOR_EACH_AT(body, list, "bodies") {
@@ -63,8 +67,10 @@ bool write_bodies_tab(Page *page, const WorldView *world) {
     if (!paging_read(page, BODIES_A_PAGE, &paging)) {
         return false;
     }
-    const json_t *list = page_fetch(page, "%r/bodies?%rsearch=%s&sort=%s&offset=%d&limit=%d", world->api,
-                                    world->moment, search, sort, paging.offset, paging.limit);
+    bool is_descending = sort[0] == '-';
+    const json_t *list = page_fetch(page, "%r/bodies?%rsearch=%s&sort=%s&order=%s&offset=%d&limit=%d",
+                                    world->api, world->moment, search, sort + is_descending,
+                                    is_descending ? "desc" : "asc", paging.offset, paging.limit);
     if (!list) {
         return false;
     }
@@ -208,7 +214,7 @@ static void write_body_heading(Page *page, const WorldView *world, const json_t 
 
 static void write_other_facts(Page *page, const json_t *body) {
     static const Property facts[] = {{"id", "Id", ""},
-                                     {"motion", "Motion", ""},
+                                     {"robot", "Robot", ""},
                                      {"shape", "Shape", ""},
                                      {"inertia", "Inertia", ""},
                                      {"center_of_mass", "Centre of mass", ""},
@@ -217,7 +223,10 @@ static void write_other_facts(Page *page, const json_t *body) {
                                      {"tags", "Tags", ""}};
     html(page->out, "<section><dl>");
     for (size_t i = 0; i < COUNT_OF(facts); i++) {
-        write_fact(page, facts[i].label, format_value(page, json_object_get(body, facts[i].key)));
+        const json_t *value = json_object_get(body, facts[i].key);
+        if (value && !json_is_null(value)) {
+            write_fact(page, facts[i].label, format_value(page, value));
+        }
     }
     html(page->out, "</dl></section>");
 }

@@ -66,7 +66,7 @@ static void write_run(Page *page, const json_t *run, const char *any_world) {
          int_at(run, "parent") ? page_text(page, "run %" PRId64 " at tick %s", int_at(run, "parent"),
                                            format_count(page, int_at(run, "fork_tick")))
                                : "a scene",
-         format_count(page, int_at(run, "tick")));
+         format_count(page, int_at(run, "ticks")));
     if (any_world) {
         html(page->out, "<a class=\"button\" href=\"%s\">View</a>",
              page_url(page, "worlds/%s?run=%d", any_world, number));

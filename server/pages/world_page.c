@@ -149,7 +149,7 @@ static void write_save_menu(Page *page, const WorldView *world) {
 
 static bool write_toolbar(Page *page, const WorldView *world) {
     const json_t *worlds = page_fetch(page, "api/worlds");
-    const json_t *runs = worlds ? page_fetch(page, "api/runs") : NULL;
+    const json_t *runs = worlds ? page_fetch(page, "%r/runs", world->api) : NULL;
     const json_t *views = runs ? page_fetch(page, "%r/views", world->api) : NULL;
     if (!views) {
         return false;
@@ -202,7 +202,7 @@ static void write_timeline(Page *page, const WorldView *world) {
          "<i class=\"icon fork\"></i>Fork here</button></div>"
          "<div class=\"track scripted\"><canvas></canvas>"
          "<input id=\"scrubber\" type=\"range\" min=\"0\" aria-label=\"Timeline\"></div></div>",
-         state, state, world->tick, int_at(world->status, "run"));
+         state, state, world->tick, world->run_number);
 }
 
 static void write_console(Page *page) {
@@ -244,6 +244,17 @@ static void write_shortcuts(Page *page) {
     html(page->out, "</dl></dialog>");
 }
 
+// The last tick of the run that the page shows.
+static int64_t find_last_tick(Page *page, const WorldView *world) {
+    const json_t *runs = *world->run ? page_fetch(page, "%r/runs", world->api) : NULL;
+    FOR_EACH_AT(run, runs, "runs") {
+        if (int_at(run, "run") == world->run_number) {
+            return int_at(run, "ticks");
+        }
+    }
+    return int_at(world->status, "tick");
+}
+
 static bool find_world(Page *page, WorldView *world) {
     const char *run = page_query(page, "run", NULL);
     const char *tick = page_query(page, "tick", NULL);
@@ -252,12 +263,15 @@ static bool find_world(Page *page, WorldView *world) {
     world->run = run ? page_url(page, "run=%s&", run) : "";
     world->moment = tick ? page_url(page, "%rtick=%s&", world->run, tick) : world->run;
     world->status = page_fetch(page, "%r", world->api);
-    if (!tick || !text_to_int(tick, &world->tick)) {
-        world->tick = int_at(world->status, "tick");
-    }
     world->can_change =
         !*world->moment && !flag_at(world->status, "recorded") && !http_is_read_only(page->request);
-    return world->status != NULL;
+    world->run_number = int_at(world->status, "run");
+    if (!world->status ||
+        (run && !http_query_int(page->request, "run", 1, INT32_MAX, &world->run_number, &page->error))) {
+        return false;
+    }
+    world->tick = find_last_tick(page, world);
+    return !tick || http_query_int(page->request, "tick", 0, INT64_MAX, &world->tick, &page->error);
 }
 
 static bool write_world(Page *page) {

@@ -9,7 +9,8 @@
 enum {
     JOINTS_A_PAGE = 30,
     EVENTS_TO_SHOW = 100,
-    EVENT_WINDOW_TICKS = 600
+    EVENT_WINDOW_TICKS = 3600,
+    MOTOR_SPEED_REACH = 10
 };
 
 void write_body_link(Page *page, const char *name) {
@@ -26,25 +27,34 @@ void write_plot(Page *page, const char *query) {
     html(page->out, "<div data-plot=\"%s\" data-keep=\"%s\"></div>", query, query);
 }
 
+static bool slides(const json_t *joint) {
+    return text_equal(text_at(joint, "type"), "slider") || text_equal(text_at(joint, "type"), "prismatic");
+}
+
+static const char *motor_mode(const json_t *joint) {
+    return text_at(json_object_get(joint, "motor"), "mode");
+}
+
+// It sets a speed if the motor holds one already, and else a position.
 static void write_motor_slider(Page *page, const json_t *joint) {
     const char *name = text_at(joint, "name");
     const json_t *limits = json_object_get(joint, "limits");
-    const json_t *motor = json_object_get(joint, "motor");
-    double position = number_at(joint, "position");
-    double target = json_object_get(motor, "position") ? number_at(motor, "position") : position;
-    double reach =
-        text_equal(text_at(joint, "type"), "slider") || text_equal(text_at(joint, "type"), "prismatic")
-            ? 1
-            : M_PI;
-    // With no limits, the slider covers the turn that the joint is on.
-    double middle = 2 * reach * round(target / (2 * reach) * 0.999);
-    bool is_limited = json_is_array(limits);
+    const char *mode = text_equal(motor_mode(joint), "velocity") ? "velocity" : "position";
+    bool is_driven = text_equal(motor_mode(joint), mode);
+    double target =
+        is_driven ? number_at(json_object_get(joint, "motor"), "target") : number_at(joint, "position");
+    double reach = text_equal(mode, "velocity") ? MOTOR_SPEED_REACH : slides(joint) ? 1 : M_PI;
+    double high = MAX(reach, fabs(target));
+    double low = -high;
+    if (json_is_array(limits) && text_equal(mode, "position")) {
+        low = json_number_value(json_array_get(limits, 0));
+        high = json_number_value(json_array_get(limits, 1));
+    }
     html(page->out,
-         "<input class=\"changes\" type=\"range\" name=\"position\" data-motor=\"%s\" min=\"%.7g\" "
-         "max=\"%.7g\" step=\"any\" "
-         "value=\"%.7g\" aria-label=\"Motor target of %s\">",
-         name, is_limited ? json_number_value(json_array_get(limits, 0)) : middle - reach,
-         is_limited ? json_number_value(json_array_get(limits, 1)) : middle + reach, target, name);
+         "<input class=\"changes\" type=\"range\" name=\"%s\" data-motor=\"%s\" min=\"%.7g\" max=\"%.7g\" "
+         "step=\"any\" "
+         "value=\"%.7g\" aria-label=\"Motor %s of %s\">",
+         mode, name, low, high, target, mode, name);
 }
 
 static bool takes_motor(const json_t *joint) {
@@ -59,16 +69,16 @@ static bool takes_motor(const json_t *joint) {
 
 static void write_joint(Page *page, const WorldView *world, const json_t *joint) {
     const char *name = text_at(joint, "name");
-    const json_t *motor = json_object_get(joint, "motor");
     bool is_plotted = text_equal(page_query(page, "joint", ""), name);
     html(page->out,
          "<section class=\"joint\"><div class=\"row\"><h2 class=\"clipped\"><a href=\"%s\" title=\"Plot "
          "it\">%s</a></h2>"
          "<span class=\"badge\">%s</span><span class=\"grow number\">%.3f <small>at "
          "%.2f/s</small></span></div>",
-         page_url_with(page, "joint", is_plotted ? NULL : name), name, text_at(joint, "type"),
-         number_at(joint, "position"), number_at(joint, "velocity"));
-    if (world->can_change && takes_motor(joint)) {
+         page_url_with(page, "joint", is_plotted ? NULL : name), name,
+         flag_at(joint, "broken") ? "broken" : text_at(joint, "type"), number_at(joint, "position"),
+         number_at(joint, "velocity"));
+    if (world->can_change && takes_motor(joint) && !flag_at(joint, "broken")) {
         write_motor_slider(page, joint);
     }
     html(page->out, "<div class=\"row\"><small class=\"grow clipped\">");
@@ -76,7 +86,7 @@ static void write_joint(Page *page, const WorldView *world, const json_t *joint)
     html(page->out, " → ");
     write_body_link(page, text_at(joint, "b"));
     html(page->out, "</small>");
-    if (json_is_object(motor)) {
+    if (!text_equal(motor_mode(joint), "off")) {
         html(page->out,
              "<small>effort %s</small><button class=\"changes\" data-motor-off=\"%s\" %s>Motor off</button>",
              format_number(page, number_at(joint, "effort")), name, world->can_change ? "" : "disabled");
@@ -93,22 +103,23 @@ static bool write_joints_tab(Page *page, const WorldView *world) {
     if (!paging_read(page, JOINTS_A_PAGE, &paging)) {
         return false;
     }
-    const json_t *list = page_fetch(page, "%r/joints?%roffset=%d&limit=%d", world->api, world->moment,
-                                    paging.offset, paging.limit);
+    const json_t *list = page_fetch(page, "%r/joints?%r", world->api, world->moment);
     if (!list) {
         return false;
     }
     html(page->out, "<div class=\"scroller\">");
-    if (int_at(list, "total") == 0) {
+    if (count_at(list, "joints") == 0) {
         write_empty_state(page, "No joints",
                           "Add joints or a robot to the scene, and drive their motors here.",
                           "\"robots\": [{\"name\": \"arm\", \"file\": \"arm.urdf\"}]");
     }
     FOR_EACH_AT(joint, list, "joints") {
-        write_joint(page, world, joint);
+        if (paging_shows(paging, joint_index)) {
+            write_joint(page, world, joint);
+        }
     }
     html(page->out, "</div>");
-    write_pager(page, paging, int_at(list, "total"));
+    write_pager(page, paging, (int64_t)count_at(list, "joints"));
     return true;
 }
 
@@ -131,10 +142,29 @@ static void write_event(Page *page, const json_t *event) {
     html(page->out, " <span class=\"muted\">%s</span></td></tr>", text_at(event, "detail"));
 }
 
-static bool write_events_tab(Page *page, const WorldView *world) {
+// Counts first, so that a busy world's events are read only as far back as will be shown.
+static const json_t *fetch_latest_events(Page *page, const WorldView *world) {
     int64_t from = MAX(0, world->tick - EVENT_WINDOW_TICKS);
-    const json_t *list = page_fetch(page, "%r/events?%rfrom=%d&to=%d&last=%d", world->api, world->run, from,
-                                    world->tick, (int64_t)EVENTS_TO_SHOW);
+    const json_t *counts =
+        page_fetch(page, "%r/marks?%rfrom=%d&to=%d", world->api, world->run, from, world->tick);
+    if (!counts) {
+        return NULL;
+    }
+    int64_t total = 0;
+    for (size_t i = count_at(counts, "marks"); i-- > 0 && total < EVENTS_TO_SHOW;) {
+        const json_t *mark = json_array_get(json_object_get(counts, "marks"), i);
+        const char *type;
+        json_t *count;
+        json_object_foreach(json_object_get(mark, "events"), type, count) {
+            total += json_integer_value(count);
+        }
+        from = int_at(mark, "tick");
+    }
+    return page_fetch(page, "%r/events?%rfrom=%d&to=%d", world->api, world->run, from, world->tick);
+}
+
+static bool write_events_tab(Page *page, const WorldView *world) {
+    const json_t *list = fetch_latest_events(page, world);
     if (!list) {
         return false;
     }
@@ -148,8 +178,9 @@ static bool write_events_tab(Page *page, const WorldView *world) {
     html(page->out,
          "<div class=\"scroller\"><table><thead><tr><th class=\"number\">Tick</th><th>Event</th><th>Who</th>"
          "</tr></thead><tbody>");
-    for (size_t i = count_at(list, "events"); i-- > 0;) {
-        write_event(page, json_array_get(json_object_get(list, "events"), i));
+    size_t count = count_at(list, "events");
+    for (size_t age = 1; age <= MIN(count, EVENTS_TO_SHOW); age++) {
+        write_event(page, json_array_get(json_object_get(list, "events"), count - age));
     }
     html(page->out, "</tbody></table></div>");
     return true;

@@ -10,7 +10,7 @@ typedef struct WorldView {
     const char *moment; // the query that picks the run and tick, with a trailing "&" unless it is empty
     const char *run;    // the same for the run alone
     json_t *status;
-    int64_t tick;
+    int64_t run_number, tick;
     bool can_change;
 } WorldView;
 

@@ -20,17 +20,32 @@ import { poll } from "./refresh.js";
 
 const SAMPLE_MILLISECONDS = 1000;
 const SAMPLES_KEPT = 90;
+const MILLISECONDS = 1e3;
 const MEGABYTES = 1e-6;
 
 /** @type {Subject[]} */
 const SUBJECTS = [
-  { title: "Tick time", unit: "ms a tick", metrics: /^orrery_stage_seconds/, per: /^orrery_ticks_total/, scale: 1e3 },
-  { title: "Ticks and overruns", unit: "a second", metrics: /^orrery_(ticks|overruns|lost_ticks|late_ticks)_total/ },
+  {
+    title: "Tick time",
+    unit: "ms a tick",
+    metrics: /stage="(tick|commands and rules|collide|solve|move|settle|hash|record)"/,
+    per: /^orrery_ticks_total/,
+    scale: MILLISECONDS,
+  },
+  {
+    title: "Frame time",
+    unit: "ms a frame",
+    metrics: /stage="frame_/,
+    per: /^orrery_frames_total/,
+    scale: MILLISECONDS,
+  },
+  { title: "Ticks and frames", unit: "a second", metrics: /^orrery_(ticks|frames)_total/ },
+  { title: "Overruns", unit: "a second", metrics: /^orrery_(overruns|lost_ticks|late_ticks)_total/ },
   { title: "Commands and events", unit: "a second", metrics: /^orrery_(commands|events)_total/ },
   { title: "Requests", unit: "a second", metrics: /^orrery_http_requests_total/ },
-  { title: "Queues", unit: "waiting", metrics: /queue/ },
+  { title: "Queues", unit: "waiting", metrics: /^\w+queue_depth/ },
   { title: "Threads", unit: "% of a CPU", metrics: /^thread_seconds/, scale: 100 },
-  { title: "Memory", unit: "MB", metrics: /memory_bytes|heap_bytes/, scale: MEGABYTES },
+  { title: "Memory", unit: "MB", metrics: /^\w+(memory|heap|history)_bytes/, scale: MEGABYTES },
   { title: "Variables", unit: "", metrics: /^orrery_variable/ },
 ];
 
@@ -56,7 +71,8 @@ function metricsOf({ metrics, threads }) {
 /** @param {Metric} metric */
 function seriesName({ name, labels }) {
   const values = [...labels.matchAll(/"((?:[^"\\]|\\.)*)"/g)].map((match) => match[1]);
-  return values.join(" ") || name.replace(/^(orrery|process)_|_total|_bytes|_memory/g, "").replaceAll("_", " ");
+  const words = values.join(" ") || name.replace(/^(orrery|process)_|_(total|bytes|memory|queue_depth)/g, "");
+  return name === "orrery_variable" ? words : words.replace("frame_", "").replaceAll("_", " ");
 }
 
 /**
@@ -94,10 +110,12 @@ function valueAt({ per, scale = 1 }, key, index) {
  */
 function drawChart(subject, chart) {
   const matching = [...samples[samples.length - 1].metrics].filter(([key]) => subject.metrics.test(key));
+  const oldest = samples.length - SAMPLES_KEPT;
   const series = matching.map(([key, metric]) => ({
     name: seriesName(metric),
-    values: Array.from({ length: SAMPLES_KEPT }, (_, at) => valueAt(subject, key, at + samples.length - SAMPLES_KEPT)),
+    values: Array.from({ length: SAMPLES_KEPT }, (_, at) => valueAt(subject, key, oldest + at)),
   }));
+  chart.element.hidden = subject.title === "Variables" && series.length === 0;
   chart.draw(series, [`${SAMPLES_KEPT} s ago`, "now"]);
 }
 

@@ -54,11 +54,11 @@ export function shownTick() {
   return param("tick") === "" ? lastTick() : Number(param("tick"));
 }
 
-/** @returns {Promise<{run: number, tick: number, world: string | null}[]>} */
+/** @returns {Promise<{run: number, ticks: number, world: string | null}[]>} */
 export async function fetchRuns() {
-  const { runs } = await get("api/runs");
-  for (const { run, tick } of runs) {
-    lastTicks.set(run, tick);
+  const { runs } = await get(`${worldUrl}/runs`);
+  for (const { run, ticks } of runs) {
+    lastTicks.set(run, ticks);
   }
   return runs;
 }
@@ -72,7 +72,7 @@ function accept(latest) {
 
 function followWhileVisible() {
   stream?.close();
-  stream = document.hidden ? null : new EventSource(`${worldUrl}/stream?observe=none&fps=30`);
+  stream = document.hidden ? null : new EventSource(`${worldUrl}/stream?observe=none&rate=30`);
   stream?.addEventListener("message", (event) => accept(JSON.parse(event.data)));
   stream?.addEventListener("error", () => {
     stream?.close();

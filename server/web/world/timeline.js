@@ -78,7 +78,12 @@ function update() {
 
 const marksRefresher = new Refresher(async () => {
   const buckets = Math.max(1, Math.floor(canvas.clientWidth / PIXELS_A_MARK));
-  marks = (await get(withQuery(`${worldUrl}/marks`, { run: shownRun(), buckets }))).marks;
+  /** @type {{marks: {tick: number, commands: number, events: Record<string, number>}[]}} */
+  const counts = await get(withQuery(`${worldUrl}/marks`, { run: shownRun(), buckets }));
+  marks = counts.marks.map((mark) => ({
+    ...mark,
+    events: Object.values(mark.events).reduce((sum, count) => sum + count, 0),
+  }));
   draw();
 }, MARKS_MILLISECONDS);
 

@@ -51,7 +51,7 @@ function frameRequest(isFine) {
  */
 async function drawOtherRun({ url, query }, tick) {
   const run = Number(param("ghost"));
-  const reached = (await fetchRuns()).find((other) => other.run === run)?.tick ?? 0;
+  const reached = (await fetchRuns()).find((other) => other.run === run)?.ticks ?? 0;
   const shown = Math.min(tick, reached);
   await showPicture(otherPicture, await send(withQuery(url, { ...query, run, tick: shown })));
   find("#other-caption", HTMLElement).textContent = `Run ${run} · tick ${shown}`;
