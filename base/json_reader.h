@@ -41,7 +41,7 @@ typedef enum FieldType {
     FIELD_OBJECT,   // the struct of `schema`, in place
     FIELD_LIST,     // List of the structs of `schema`
     FIELD_TREE,     // json_t *, for the caller to read later
-    FIELD_LATER, // nothing: the table's `finish` reads it, together with the keys that it depends on
+    FIELD_LATER,    // nothing: the table's `finish` reads it, together with the keys that it depends on
     FIELD_CUSTOM,   // whatever `read` stores
 } FieldType;
 

@@ -36,8 +36,14 @@ __attribute__((returns_nonnull)) void *array_grow(void *items, size_t *capacity,
 #define ARRAY_PUSH(array, ...)                                                                               \
     (ARRAY_RESERVE(array, (array)->count + 1), (array)->items[(array)->count++] = (__VA_ARGS__))
 // These two keep the order of the other elements.
-#define ARRAY_INSERT(array, index, ...) (ARRAY_RESERVE(array, (array)->count + 1), memmove((array)->items + (index) + 1, (array)->items + (index), ((array)->count++ - (index)) * sizeof *(array)->items), (array)->items[index] = (__VA_ARGS__))
-#define ARRAY_REMOVE(array, index) memmove((array)->items + (index), (array)->items + (index) + 1, (--(array)->count - (index)) * sizeof *(array)->items)
+#define ARRAY_INSERT(array, index, ...)                                                                      \
+    (ARRAY_RESERVE(array, (array)->count + 1),                                                               \
+     memmove((array)->items + (index) + 1, (array)->items + (index),                                         \
+             ((array)->count++ - (index)) * sizeof *(array)->items),                                         \
+     (array)->items[index] = (__VA_ARGS__))
+#define ARRAY_REMOVE(array, index)                                                                           \
+    memmove((array)->items + (index), (array)->items + (index) + 1,                                          \
+            (--(array)->count - (index)) * sizeof *(array)->items)
 #define ARRAY_FREE(array)                                                                                    \
     (free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
 

@@ -113,7 +113,8 @@ bool suggestion_is_close(const Suggestion *suggestion) {
 
 bool suggestion_fail(const Suggestion *suggestion, ErrorKind kind, const char *thing, Error *error) {
     if (suggestion_is_close(suggestion)) {
-        return error_set(error, kind, "no %s is named \"%s\"; did you mean \"%s\"?", thing, suggestion->word, suggestion->best);
+        return error_set(error, kind, "no %s is named \"%s\"; did you mean \"%s\"?", thing, suggestion->word,
+                         suggestion->best);
     }
     return error_set(error, kind, "no %s is named \"%s\"", thing, suggestion->word);
 }

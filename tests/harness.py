@@ -3,6 +3,7 @@
 import http.client
 import json
 import os
+import re
 import signal
 import subprocess
 import tempfile
@@ -39,6 +40,13 @@ def write_scene(folder, scene, name="scene.json"):
     path = Path(folder) / name
     path.write_text(json.dumps(scene, indent=1))
     return path
+
+
+def read_scene(path):
+    """A scene file as plain data, without its comments and trailing commas."""
+    string = r'("(?:[^"\\]|\\.)*")'
+    text = re.sub(string + r"|//[^\n]*|/\*.*?\*/", lambda match: match[1] or "", path.read_text(), flags=re.S)
+    return json.loads(re.sub(string + r"|,(?=\s*[\]}])", lambda match: match[1] or "", text))
 
 
 def by_name(items):

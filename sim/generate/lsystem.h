@@ -14,7 +14,9 @@ typedef struct Production {
     float weight;
 } Production;
 
-enum { LSYSTEM_ALPHABET = 128 };
+enum {
+    LSYSTEM_ALPHABET = 128
+};
 
 typedef struct Grammar {
     const char *axiom;

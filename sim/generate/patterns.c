@@ -3,13 +3,16 @@
 #define COUNT_RANGE BETWEEN(0, 1e8)
 #define SIZE_RANGE BETWEEN(0, 1e6)
 
-enum { TRIES_FOR_EACH_COPY = 200 };
+enum {
+    TRIES_FOR_EACH_COPY = 200
+};
 
 // A number for every axis, or a list of one to three. `values` holds the defaults.
 static bool read_per_axis(JsonReader *reader, const Field *field, json_t *object, float values[3]) {
     const json_t *value = json_object_get(object, field->key);
     int count = (int)CLAMP(json_array_size(value), 1, 3);
-    Field numbers = {field->key, json_is_array(value) ? FIELD_FLOATS : FIELD_FLOAT, .count = count, .range = field->range};
+    Field numbers = {field->key, json_is_array(value) ? FIELD_FLOATS : FIELD_FLOAT, .count = count,
+                     .range = field->range};
     return json_read_field(reader, &numbers, object, values);
 }
 
@@ -33,15 +36,20 @@ static bool read_lengths(JsonReader *reader, const Field *field, json_t *object,
         return false;
     }
     bool is_one_for_all = json_is_number(json_object_get(object, field->key));
-    *(Vec3 *)target = is_one_for_all ? vec3_make(lengths[0], lengths[0], lengths[0]) : vec3_make(lengths[0], lengths[1], lengths[2]);
+    *(Vec3 *)target = is_one_for_all ? vec3_make(lengths[0], lengths[0], lengths[0])
+                                     : vec3_make(lengths[0], lengths[1], lengths[2]);
     return true;
 }
 
 #define PER_AXIS_SCHEMA "{\"type\":[\"number\",\"array\"],\"items\":{\"type\":\"number\"},\"maxItems\":3}"
 
 static const Field grid_fields[] = {
-    {"count", FIELD_CUSTOM, offsetof(Grid, counts), .required = true, .read = read_counts, .range = BETWEEN(0, 1e6), .json_schema = PER_AXIS_SCHEMA, .help = "Along X, Y and Z; those left out are 1"},
-    {"spacing", FIELD_CUSTOM, offsetof(Grid, spacing), .required = true, .read = read_lengths, .range = BETWEEN(-1e3, 1e3), .json_schema = PER_AXIS_SCHEMA, .help = "Between centres: a number, or one for each axis"},
+    {"count", FIELD_CUSTOM, offsetof(Grid, counts), .required = true, .read = read_counts,
+     .range = BETWEEN(0, 1e6), .json_schema = PER_AXIS_SCHEMA,
+     .help = "Along X, Y and Z; those left out are 1"},
+    {"spacing", FIELD_CUSTOM, offsetof(Grid, spacing), .required = true, .read = read_lengths,
+     .range = BETWEEN(-1e3, 1e3), .json_schema = PER_AXIS_SCHEMA,
+     .help = "Between centres: a number, or one for each axis"},
     {0},
 };
 
@@ -50,24 +58,30 @@ const Schema grid_schema = {"grid", grid_fields, sizeof(Grid)};
 static const Field ring_fields[] = {
     {"count", FIELD_INT, offsetof(Ring, count), .required = true, .range = COUNT_RANGE, .help = "Of copies"},
     {"radius", FIELD_FLOAT, offsetof(Ring, radius), .required = true, .range = SIZE_RANGE, .help = "Metres"},
-    {"rise", FIELD_FLOAT, offsetof(Ring, rise), .range = BETWEEN(-1e6, 1e6), .help = "Over the whole turn, for a spiral (0)"},
+    {"rise", FIELD_FLOAT, offsetof(Ring, rise), .range = BETWEEN(-1e6, 1e6),
+     .help = "Over the whole turn, for a spiral (0)"},
     {0},
 };
 
 const Schema ring_schema = {"ring", ring_fields, sizeof(Ring)};
 
 static const Field scatter_fields[] = {
-    {"count", FIELD_INT, offsetof(Scatter, count), .required = true, .range = COUNT_RANGE, .help = "Of copies"},
-    {"size", FIELD_CUSTOM, offsetof(Scatter, size), .read = read_lengths, .range = SIZE_RANGE, .json_schema = PER_AXIS_SCHEMA, .help = "Of the box: [x, y] or [x, y, z]"},
-    {"radius", FIELD_FLOAT, offsetof(Scatter, radius), .range = SIZE_RANGE, .help = "In place of a box: the sphere that they stand on"},
-    {"spacing", FIELD_FLOAT, offsetof(Scatter, spacing), .range = BETWEEN(1e-3, 1e6), .help = "The least distance between two"},
+    {"count", FIELD_INT, offsetof(Scatter, count), .required = true, .range = COUNT_RANGE,
+     .help = "Of copies"},
+    {"size", FIELD_CUSTOM, offsetof(Scatter, size), .read = read_lengths, .range = SIZE_RANGE,
+     .json_schema = PER_AXIS_SCHEMA, .help = "Of the box: [x, y] or [x, y, z]"},
+    {"radius", FIELD_FLOAT, offsetof(Scatter, radius), .range = SIZE_RANGE,
+     .help = "In place of a box: the sphere that they stand on"},
+    {"spacing", FIELD_FLOAT, offsetof(Scatter, spacing), .range = BETWEEN(1e-3, 1e6),
+     .help = "The least distance between two"},
     {0},
 };
 
 static bool finish_scatter(JsonReader *reader, json_t *object, void *target) {
     (void)target;
     bool has_size = json_object_get(object, "size") != NULL;
-    return has_size != (json_object_get(object, "radius") != NULL) || json_fail(reader, object, NULL, "give either \"size\" or \"radius\"");
+    return has_size != (json_object_get(object, "radius") != NULL) ||
+           json_fail(reader, object, NULL, "give either \"size\" or \"radius\"");
 }
 
 const Schema scatter_schema = {"scatter", scatter_fields, sizeof(Scatter), .finish = finish_scatter};
@@ -88,7 +102,9 @@ void ring_poses(const Ring *ring, PoseList *poses) {
     for (int i = 0; i < ring->count; i++) {
         double turns = (double)i / ring->count;
         Quat rotation = quat_from_euler(0, 0, 2 * PI * turns);
-        ARRAY_PUSH(poses, (Pose){quat_rotate(rotation, vec3_make(ring->radius, 0, (float)(ring->rise * turns))), rotation});
+        ARRAY_PUSH(
+            poses,
+            (Pose){quat_rotate(rotation, vec3_make(ring->radius, 0, (float)(ring->rise * turns))), rotation});
     }
 }
 
@@ -115,7 +131,8 @@ typedef struct Cell {
 } Cell;
 
 static Cell cell_of(Vec3 point, float spacing) {
-    return (Cell){(int32_t)floorf(point.x / spacing), (int32_t)floorf(point.y / spacing), (int32_t)floorf(point.z / spacing)};
+    return (Cell){(int32_t)floorf(point.x / spacing), (int32_t)floorf(point.y / spacing),
+                  (int32_t)floorf(point.z / spacing)};
 }
 
 static bool has_room(const Map *cells, Vec3 point, float spacing) {
@@ -152,5 +169,7 @@ bool scatter_poses(const Scatter *scatter, Random *random, PoseList *poses, Erro
     map_free(&cells);
     free(taken);
     return placed == scatter->count ||
-           error_set(error, ERROR_INVALID, "only %d of %d fit %g m apart; give them more room or less spacing", placed, scatter->count, scatter->spacing);
+           error_set(error, ERROR_INVALID,
+                     "only %d of %d fit %g m apart; give them more room or less spacing", placed,
+                     scatter->count, scatter->spacing);
 }

@@ -81,6 +81,11 @@ static const Field place_fields[] = {
 };
 
 const CommandType place_type = {
-    {.tag = "place", .fields = place_fields, .size = sizeof(Place), .defaults = &(Place){.copy.pose.rotation.w = 1}, .help = "Add a copy of a template"},
-    check_place, apply_place,
+    {.tag = "place",
+     .fields = place_fields,
+     .size = sizeof(Place),
+     .defaults = &(Place){.copy.pose.rotation.w = 1},
+     .help = "Add a copy of a template"},
+    check_place,
+    apply_place,
 };

@@ -23,7 +23,11 @@ typedef struct Placement {
     json_t *overrides, *variations;
 } Placement;
 
-#define OVERRIDES_FIELD(offset) { "set", FIELD_TREE, offset, .json_schema = "{\"type\":\"object\"}", .help = "Body keys in place of the template's own" }
+#define OVERRIDES_FIELD(offset)                                                                              \
+    {                                                                                                        \
+        "set", FIELD_TREE, offset, .json_schema = "{\"type\":\"object\"}",                                   \
+                                   .help = "Body keys in place of the template's own"                        \
+    }
 
 static const Field spot_fields[] = {
     NAME_FIELD("name", offsetof(Spot, name), false, "In place of the numbered one"),
@@ -32,12 +36,14 @@ static const Field spot_fields[] = {
     {0},
 };
 
-static const Schema spot_schema = {"spot", spot_fields, sizeof(Spot), .defaults = &(Spot){.pose.rotation.w = 1}};
+static const Schema spot_schema = {"spot", spot_fields, sizeof(Spot),
+                                   .defaults = &(Spot){.pose.rotation.w = 1}};
 
 static bool read_spots(JsonReader *reader, const Field *field, json_t *object, void *target) {
     json_t *list = json_object_get(object, field->key);
     if (!json_is_array(list)) {
-        return json_fail(reader, object, field->key, "expected a list of positions, or of objects with a pose");
+        return json_fail(reader, object, field->key,
+                         "expected a list of positions, or of objects with a pose");
     }
     Spot *spots = arena_allocate(reader->arena, json_array_size(list), sizeof *spots);
     *(List *)target = (List){spots, json_array_size(list)};
@@ -53,19 +59,28 @@ static bool read_spots(JsonReader *reader, const Field *field, json_t *object, v
 
 static const Field placement_fields[] = {
     NAME_FIELD("template", offsetof(Placement, template), true, "One of the scene's templates"),
-    NAME_FIELD("name", offsetof(Placement, name), false, "Copies are NAME_0, NAME_1 and so on; by default the template's"),
+    NAME_FIELD("name", offsetof(Placement, name), false,
+               "Copies are NAME_0, NAME_1 and so on; by default the template's"),
     POSE_FIELDS(offsetof(Placement, pose)),
     VECTOR_FIELD("velocity", offsetof(Placement, velocity), false, "Added to that of each body"),
     {"at", FIELD_CUSTOM, offsetof(Placement, spots), .read = read_spots, .schema = &spot_schema,
-     .json_schema = "{\"type\":\"array\",\"items\":{\"anyOf\":[{\"type\":\"array\"},{\"$ref\":\"#/$defs/spot\"}]}}", .help = "A copy at each of these"},
-    {"grid", FIELD_OBJECT, offsetof(Placement, grid), .schema = &grid_schema, .help = "Centred in X and Y, and rising from the position"},
-    {"ring", FIELD_OBJECT, offsetof(Placement, ring), .schema = &ring_schema, .help = "About Z, each facing outward"},
-    {"scatter", FIELD_OBJECT, offsetof(Placement, scatter), .schema = &scatter_schema, .help = "At random, from the scene's seed"},
-    NAME_FIELD("on", offsetof(Placement, ground), false, "Moves each copy along its own Z, so that it stands on this body"),
+     .json_schema =
+         "{\"type\":\"array\",\"items\":{\"anyOf\":[{\"type\":\"array\"},{\"$ref\":\"#/$defs/spot\"}]}}",
+     .help = "A copy at each of these"},
+    {"grid", FIELD_OBJECT, offsetof(Placement, grid), .schema = &grid_schema,
+     .help = "Centred in X and Y, and rising from the position"},
+    {"ring", FIELD_OBJECT, offsetof(Placement, ring), .schema = &ring_schema,
+     .help = "About Z, each facing outward"},
+    {"scatter", FIELD_OBJECT, offsetof(Placement, scatter), .schema = &scatter_schema,
+     .help = "At random, from the scene's seed"},
+    NAME_FIELD("on", offsetof(Placement, ground), false,
+               "Moves each copy along its own Z, so that it stands on this body"),
     {"random_rotation", FIELD_BOOL, offsetof(Placement, random_rotation), .help = "Turns each copy any way"},
     {"random_yaw", FIELD_BOOL, offsetof(Placement, random_yaw), .help = "Turns each copy about its Z"},
     OVERRIDES_FIELD(offsetof(Placement, overrides)),
-    {"vary", FIELD_TREE, offsetof(Placement, variations), .json_schema = "{\"type\":\"array\",\"items\":{\"type\":\"object\"}}", .help = "Each copy takes one of these sets of body keys, at random"},
+    {"vary", FIELD_TREE, offsetof(Placement, variations),
+     .json_schema = "{\"type\":\"array\",\"items\":{\"type\":\"object\"}}",
+     .help = "Each copy takes one of these sets of body keys, at random"},
     {0},
 };
 
@@ -81,10 +96,12 @@ static size_t pattern_count(const json_t *object) {
 static bool finish_placement(JsonReader *reader, json_t *object, void *target) {
     const Placement *placement = target;
     return (!placement->variations || json_expect_objects(reader, object, "vary")) &&
-           (pattern_count(object) <= 1 || json_fail(reader, object, NULL, "give only one of \"at\", \"grid\", \"ring\" and \"scatter\""));
+           (pattern_count(object) <= 1 ||
+            json_fail(reader, object, NULL, "give only one of \"at\", \"grid\", \"ring\" and \"scatter\""));
 }
 
-const Schema placement_schema = {"placement", placement_fields, sizeof(Placement), .defaults = &(Placement){.pose.rotation.w = 1}, .finish = finish_placement};
+const Schema placement_schema = {"placement", placement_fields, sizeof(Placement),
+                                 .defaults = &(Placement){.pose.rotation.w = 1}, .finish = finish_placement};
 
 typedef struct Expansion {
     JsonReader *reader;
@@ -102,7 +119,8 @@ typedef struct Expansion {
 
 static const Template *with_overrides(JsonReader *reader, const Template *template, json_t *overrides) {
     if (overrides && !json_is_object(overrides)) {
-        json_fail(reader, overrides, NULL, "\"set\" takes an object of body keys, not %s", json_type_name(overrides));
+        json_fail(reader, overrides, NULL, "\"set\" takes an object of body keys, not %s",
+                  json_type_name(overrides));
         return NULL;
     }
     return template ? template_override(reader, template, overrides) : NULL;
@@ -130,13 +148,17 @@ static bool check_count(const Expansion *expansion) {
     const Placement *placement = &expansion->placement;
     const Template *template = expansion->variants.items[0];
     const int *counts = placement->grid.counts;
-    double copies = (double)counts[0] * counts[1] * counts[2] + placement->ring.count + placement->scatter.count + (double)placement->spots.count;
+    double copies = (double)counts[0] * counts[1] * counts[2] + placement->ring.count +
+                    placement->scatter.count + (double)placement->spots.count;
     size_t parts = MAX(MAX(template->bodies.count + template->robots.count, template->joints.count), 1);
-    size_t so_far = MAX(expansion->copies.bodies.count + expansion->copies.robots.count, expansion->copies.joints.count);
+    size_t so_far =
+        MAX(expansion->copies.bodies.count + expansion->copies.robots.count, expansion->copies.joints.count);
     if (MAX(copies, 1) * (double)parts + (double)so_far <= (double)limits.bodies) {
         return true;
     }
-    error_set(expansion->reader->error, ERROR_LIMIT, "%.0f copies are past the limit of %lld bodies in a world (--max-bodies)", copies, (long long)limits.bodies);
+    error_set(expansion->reader->error, ERROR_LIMIT,
+              "%.0f copies are past the limit of %lld bodies in a world (--max-bodies)", copies,
+              (long long)limits.bodies);
     return json_blame(expansion->reader, expansion->object, NULL);
 }
 
@@ -166,7 +188,8 @@ static bool find_ground(Expansion *expansion) {
             suggestion_offer(&suggestion, bodies[i].name);
         }
     }
-    return !name || expansion->ground || suggestion_fail(&suggestion, ERROR_INVALID, "body", expansion->reader->error) ||
+    return !name || expansion->ground ||
+           suggestion_fail(&suggestion, ERROR_INVALID, "body", expansion->reader->error) ||
            json_blame(expansion->reader, expansion->object, "on");
 }
 
@@ -176,7 +199,8 @@ static bool stand_on_ground(const Expansion *expansion, const char *name, Pose *
     Vec3 up = quat_rotate(local.rotation, vec3_make(0, 0, 1));
     Vec3 point;
     if (!shape_top_along(ground->shape, local.position, up, &point)) {
-        return json_fail(expansion->reader, expansion->object, "on", "\"%s\" is neither above nor below \"%s\"", name, ground->name);
+        return json_fail(expansion->reader, expansion->object, "on",
+                         "\"%s\" is neither above nor below \"%s\"", name, ground->name);
     }
     pose->position = pose_apply(ground->pose, point);
     return true;
@@ -200,7 +224,8 @@ static char *copy_name(Expansion *expansion, const Spot *spot) {
 static bool add_copy(Expansion *expansion, size_t index, Random *turns, Random *choices) {
     const Placement *placement = &expansion->placement;
     const Spot *spot = placement->spots.count > 0 ? (const Spot *)placement->spots.items + index : NULL;
-    const Template *template = expansion->variants.items[random_below(choices, (uint32_t)expansion->variants.count)];
+    const Template *template =
+        expansion->variants.items[random_below(choices, (uint32_t)expansion->variants.count)];
     template = with_overrides(expansion->reader, template, spot ? spot->overrides : NULL);
     char *name = copy_name(expansion, spot);
     Pose pose = pose_compose(placement->pose, expansion->poses.items[index]);
@@ -208,10 +233,12 @@ static bool add_copy(Expansion *expansion, size_t index, Random *turns, Random *
     if (placement->random_rotation) {
         pose.rotation = random_rotation(turns);
     } else if (placement->random_yaw) {
-        pose.rotation = quat_multiply(pose.rotation, quat_from_euler(0, 0, random_between(turns, 0, 2 * (float)PI)));
+        pose.rotation =
+            quat_multiply(pose.rotation, quat_from_euler(0, 0, random_between(turns, 0, 2 * (float)PI)));
     }
     if (is_placed) {
-        template_copy(template, (Copy){name, pose, placement->velocity}, expansion->reader->arena, &expansion->copies);
+        template_copy(template, (Copy){name, pose, placement->velocity}, expansion->reader->arena,
+                      &expansion->copies);
     }
     free(name);
     return is_placed;
@@ -224,8 +251,10 @@ static bool expand_placement(Expansion *expansion, uint64_t seed) {
     Random choices = random_stream(seed, "choices");
     expansion->poses.count = 0;
     expansion->variants.count = 0;
-    bool is_valid = json_read(expansion->reader, &placement_schema, expansion->object, &expansion->placement) &&
-                    read_variants(expansion) && check_count(expansion) && find_ground(expansion) && make_poses(expansion, &positions);
+    bool is_valid =
+        json_read(expansion->reader, &placement_schema, expansion->object, &expansion->placement) &&
+        read_variants(expansion) && check_count(expansion) && find_ground(expansion) &&
+        make_poses(expansion, &positions);
     for (size_t i = 0; is_valid && i < expansion->poses.count; i++) {
         is_valid = add_copy(expansion, i, &turns, &choices);
     }
@@ -253,9 +282,12 @@ bool placements_expand(JsonReader *reader, json_t *object, Scene *scene) {
         is_valid = expand_placement(&expansion, hash_u64((uint64_t)scene->settings.seed, i));
     }
     const Copies *copies = &expansion.copies;
-    append_items(reader->arena, &scene->bodies, copies->bodies.items, copies->bodies.count, sizeof(BodyDefinition));
-    append_items(reader->arena, &scene->robots, copies->robots.items, copies->robots.count, sizeof(RobotDefinition));
-    append_items(reader->arena, &scene->joints, copies->joints.items, copies->joints.count, sizeof(JointDefinition));
+    append_items(reader->arena, &scene->bodies, copies->bodies.items, copies->bodies.count,
+                 sizeof(BodyDefinition));
+    append_items(reader->arena, &scene->robots, copies->robots.items, copies->robots.count,
+                 sizeof(RobotDefinition));
+    append_items(reader->arena, &scene->joints, copies->joints.items, copies->joints.count,
+                 sizeof(JointDefinition));
     copies_free(&expansion.copies);
     map_free(&expansion.next_numbers);
     ARRAY_FREE(&expansion.poses);

@@ -1,9 +1,11 @@
 #include "sim/generate/templates.h"
 
 static const Field group_fields[] = {
-    {"bodies", FIELD_LIST, offsetof(Template, bodies), .schema = &body_schema, .help = "Placed about the template's origin"},
+    {"bodies", FIELD_LIST, offsetof(Template, bodies), .schema = &body_schema,
+     .help = "Placed about the template's origin"},
     {"robots", FIELD_LIST, offsetof(Template, robots), .schema = &robot_schema, .help = "Likewise"},
-    {"joints", FIELD_LIST, offsetof(Template, joints), .schema = &joint_schema, .help = "Between its own parts, the scene's bodies and the world"},
+    {"joints", FIELD_LIST, offsetof(Template, joints), .schema = &joint_schema,
+     .help = "Between its own parts, the scene's bodies and the world"},
     {0},
 };
 
@@ -37,7 +39,8 @@ bool templates_read(JsonReader *reader, const Field *field, json_t *object, void
     json_t *source;
     json_object_foreach(named, name, source) {
         if (!json_is_object(source)) {
-            return json_fail(reader, named, name, "expected a body, or an object with \"bodies\" and \"joints\"");
+            return json_fail(reader, named, name,
+                             "expected a body, or an object with \"bodies\" and \"joints\"");
         }
         if (!read_template(reader, source, name, templates++)) {
             return false;
@@ -60,7 +63,8 @@ const Template *template_find(const Scene *scene, const char *name, Error *error
 }
 
 static bool override_body(JsonReader *reader, json_t *overrides, BodyDefinition *body) {
-    static const char *const alternatives[][2] = {{"mass", "density"}, {"density", "mass"}, {"rotation", "euler_deg"}, {"euler_deg", "rotation"}};
+    static const char *const alternatives[][2] = {
+        {"mass", "density"}, {"density", "mass"}, {"rotation", "euler_deg"}, {"euler_deg", "rotation"}};
     json_t *merged = json_copy(body->source);
     for (size_t i = 0; i < COUNT_OF(alternatives); i++) {
         if (json_object_get(overrides, alternatives[i][0])) {
@@ -118,7 +122,8 @@ static bool has_part(const Template *template, const char *name) {
 }
 
 // `key` is "a" or "b".
-static void copy_joint_end(const Template *template, Copy copy, Arena *arena, JointDefinition *joint, const char *key) {
+static void copy_joint_end(const Template *template, Copy copy, Arena *arena, JointDefinition *joint,
+                           const char *key) {
     const char **body = key[0] == 'a' ? &joint->a : &joint->b;
     Pose *frame = key[0] == 'a' ? &joint->physics.frame_a : &joint->physics.frame_b;
     if (!*body) {
@@ -150,7 +155,8 @@ static void move_part(Copy copy, Pose *pose, Vec3 *velocity, Vec3 *angular_veloc
 void template_copy(const Template *template, Copy copy, Arena *arena, Copies *copies) {
     for (size_t i = 0; i < template->bodies.count; i++) {
         BodyDefinition body = ((const BodyDefinition *)template->bodies.items)[i];
-        body.name = template->is_group ? part_name(arena, copy.name, body.name) : arena_copy_text(arena, copy.name);
+        body.name =
+            template->is_group ? part_name(arena, copy.name, body.name) : arena_copy_text(arena, copy.name);
         move_part(copy, &body.pose, &body.velocity, &body.angular_velocity);
         ARRAY_PUSH(&copies->bodies, body);
     }
@@ -161,7 +167,8 @@ void template_copy(const Template *template, Copy copy, Arena *arena, Copies *co
         ARRAY_PUSH(&copies->robots, robot);
     }
     for (size_t i = 0; i < template->joints.count; i++) {
-        ARRAY_PUSH(&copies->joints, copy_joint(template, ((const JointDefinition *)template->joints.items)[i], copy, arena));
+        ARRAY_PUSH(&copies->joints,
+                   copy_joint(template, ((const JointDefinition *)template->joints.items)[i], copy, arena));
     }
 }
 

@@ -6,7 +6,8 @@
 
 #define PROPERTY(member) offsetof(BodyDefinition, properties.member)
 #define UP_TO(high) BETWEEN(0, high)
-#define GROUPS_SCHEMA "{\"type\":[\"integer\",\"array\"],\"items\":{\"type\":\"integer\",\"minimum\":0,\"maximum\":31}}"
+#define GROUPS_SCHEMA                                                                                        \
+    "{\"type\":[\"integer\",\"array\"],\"items\":{\"type\":\"integer\",\"minimum\":0,\"maximum\":31}}"
 
 // clang-format off
 #define SURFACE_FIELDS(at) \
@@ -27,13 +28,19 @@ const char *motion_name(Motion motion) {
 }
 
 const BodyDefinition body_defaults = {
-    .properties = {.inertia_rotation.w = 1, .surface.friction = 0.5F, .gravity_scale = 1, .groups = 1, .collides_with = UINT32_MAX, .can_sleep = true},
+    .properties = {.inertia_rotation.w = 1,
+                   .surface.friction = 0.5F,
+                   .gravity_scale = 1,
+                   .groups = 1,
+                   .collides_with = UINT32_MAX,
+                   .can_sleep = true},
     .pose.rotation.w = 1,
 };
 
 static const Field surface_fields[] = {SURFACE_FIELDS(0), {0}};
 
-const Schema surface_schema = {"surface", surface_fields, sizeof(Surface), .defaults = &body_defaults.properties.surface};
+const Schema surface_schema = {"surface", surface_fields, sizeof(Surface),
+                               .defaults = &body_defaults.properties.surface};
 
 static bool read_groups(JsonReader *reader, const Field *field, json_t *object, void *target) {
     const json_t *value = json_object_get(object, field->key);
@@ -52,20 +59,31 @@ static bool read_groups(JsonReader *reader, const Field *field, json_t *object, 
 }
 
 static const Field physical_fields[] = {
-    {"shape", FIELD_CUSTOM, offsetof(BodyDefinition, shape), .read = shape_read_field, .schema = &shape_schema, .help = "What it collides as, and is drawn as"},
+    {"shape", FIELD_CUSTOM, offsetof(BodyDefinition, shape), .read = shape_read_field,
+     .schema = &shape_schema, .help = "What it collides as, and is drawn as"},
     {"tags", FIELD_STRINGS, offsetof(BodyDefinition, tags), .help = "Words that rules can ask for"},
-    {"mass", FIELD_FLOAT, PROPERTY(mass), .range = UP_TO(1e30), .help = "Kilograms. With no mass or density, a body is static"},
+    {"mass", FIELD_FLOAT, PROPERTY(mass), .range = UP_TO(1e30),
+     .help = "Kilograms. With no mass or density, a body is static"},
     {"density", FIELD_FLOAT, PROPERTY(density), .range = UP_TO(1e20), .help = "Kilograms a cubic metre"},
-    VEC3_FIELD("center_of_mass", PROPERTY(center_of_mass), false, "In the body's frame; by default the shape's"),
-    {"inertia", FIELD_FLOATS, PROPERTY(inertia), .count = 3, .range = UP_TO(1e30), .help = "Principal moments; by default the shape's"},
-    {"inertia_rotation", FIELD_CUSTOM, PROPERTY(inertia_rotation), .read = scene_read_rotation, .json_schema = JSON_SCHEMA_NUMBERS(4), .help = "From the axes of `inertia` to the body's frame"},
-    NAME_FIELD("surface", offsetof(BodyDefinition, surface_name), false, "One of the scene's `surfaces`; the keys below override it"),
+    VEC3_FIELD("center_of_mass", PROPERTY(center_of_mass), false,
+               "In the body's frame; by default the shape's"),
+    {"inertia", FIELD_FLOATS, PROPERTY(inertia), .count = 3, .range = UP_TO(1e30),
+     .help = "Principal moments; by default the shape's"},
+    {"inertia_rotation", FIELD_CUSTOM, PROPERTY(inertia_rotation), .read = scene_read_rotation,
+     .json_schema = JSON_SCHEMA_NUMBERS(4), .help = "From the axes of `inertia` to the body's frame"},
+    NAME_FIELD("surface", offsetof(BodyDefinition, surface_name), false,
+               "One of the scene's `surfaces`; the keys below override it"),
     SURFACE_FIELDS(PROPERTY(surface)),
-    {"linear_damping", FIELD_FLOAT, PROPERTY(linear_damping), .range = UP_TO(1e6), .help = "Speed falls as exp(-damping * seconds) (0)"},
-    {"angular_damping", FIELD_FLOAT, PROPERTY(angular_damping), .range = UP_TO(1e6), .help = "Likewise, for turning (0)"},
-    {"gravity_scale", FIELD_FLOAT, PROPERTY(gravity_scale), .range = BETWEEN(-1e6, 1e6), .help = "Multiplies gravity (1)"},
-    {"group", FIELD_CUSTOM, PROPERTY(groups), .read = read_groups, .json_schema = GROUPS_SCHEMA, .help = "The collision groups that it is in, from 0 to 31 (0)"},
-    {"collides_with", FIELD_CUSTOM, PROPERTY(collides_with), .read = read_groups, .json_schema = GROUPS_SCHEMA, .help = "The groups that it meets (all); both bodies must agree"},
+    {"linear_damping", FIELD_FLOAT, PROPERTY(linear_damping), .range = UP_TO(1e6),
+     .help = "Speed falls as exp(-damping * seconds) (0)"},
+    {"angular_damping", FIELD_FLOAT, PROPERTY(angular_damping), .range = UP_TO(1e6),
+     .help = "Likewise, for turning (0)"},
+    {"gravity_scale", FIELD_FLOAT, PROPERTY(gravity_scale), .range = BETWEEN(-1e6, 1e6),
+     .help = "Multiplies gravity (1)"},
+    {"group", FIELD_CUSTOM, PROPERTY(groups), .read = read_groups, .json_schema = GROUPS_SCHEMA,
+     .help = "The collision groups that it is in, from 0 to 31 (0)"},
+    {"collides_with", FIELD_CUSTOM, PROPERTY(collides_with), .read = read_groups,
+     .json_schema = GROUPS_SCHEMA, .help = "The groups that it meets (all); both bodies must agree"},
     {"ccd", FIELD_BOOL, PROPERTY(ccd), .help = "Never passes through thin things, however fast it moves"},
     {"sensor", FIELD_BOOL, PROPERTY(sensor), .help = "Reports enter and exit, and pushes nothing"},
     {"can_sleep", FIELD_BOOL, PROPERTY(can_sleep), .help = "False keeps it awake (true)"},
@@ -73,13 +91,17 @@ static const Field physical_fields[] = {
     {0},
 };
 
-const Schema body_physical_schema = {"body", physical_fields, sizeof(BodyDefinition), .defaults = &body_defaults};
+const Schema body_physical_schema = {"body", physical_fields, sizeof(BodyDefinition),
+                                     .defaults = &body_defaults};
 
 static const Field motion_fields[] = {
-    {"motion", FIELD_ENUM, PROPERTY(motion), .choices = motion_names, .help = "By default dynamic if it has a mass or a density, else static"},
+    {"motion", FIELD_ENUM, PROPERTY(motion), .choices = motion_names,
+     .help = "By default dynamic if it has a mass or a density, else static"},
     POSE_FIELDS(offsetof(BodyDefinition, pose)),
-    VECTOR_FIELD("velocity", offsetof(BodyDefinition, velocity), false, "Of the centre of mass, in the world frame"),
-    VECTOR_FIELD("angular_velocity", offsetof(BodyDefinition, angular_velocity), false, "Radians a second, in the world frame"),
+    VECTOR_FIELD("velocity", offsetof(BodyDefinition, velocity), false,
+                 "Of the centre of mass, in the world frame"),
+    VECTOR_FIELD("angular_velocity", offsetof(BodyDefinition, angular_velocity), false,
+                 "Radians a second, in the world frame"),
     {0},
 };
 
@@ -151,11 +173,13 @@ static bool asks_to_be_dynamic(const json_t *object) {
     if (motion) {
         return text_equal(json_string_value(motion), "dynamic");
     }
-    return json_number_value(json_object_get(object, "mass")) > 0 || json_number_value(json_object_get(object, "density")) > 0;
+    return json_number_value(json_object_get(object, "mass")) > 0 ||
+           json_number_value(json_object_get(object, "density")) > 0;
 }
 
 bool body_read_parts(JsonReader *reader, json_t *object, bool moves, BodyDefinition *body) {
-    json_t *decomposed = moves || asks_to_be_dynamic(object) ? with_meshes_decomposed(json_object_get(object, "shape")) : NULL;
+    json_t *decomposed =
+        moves || asks_to_be_dynamic(object) ? with_meshes_decomposed(json_object_get(object, "shape")) : NULL;
     if (decomposed) {
         json_object_set_new(object, "shape", decomposed);
     }
@@ -172,15 +196,18 @@ bool body_read_parts(JsonReader *reader, json_t *object, bool moves, BodyDefinit
 
 static bool finish_body(JsonReader *reader, json_t *object, void *target) {
     BodyDefinition *body = target;
-    if (!json_read_fields(reader, &body_motion_schema, object, body) || !body_read_parts(reader, object, false, body)) {
+    if (!json_read_fields(reader, &body_motion_schema, object, body) ||
+        !body_read_parts(reader, object, false, body)) {
         return false;
     }
     if (!body->shape && !body->look->has_visuals) {
-        return json_fail(reader, object, NULL, "\"shape\" is missing; a body needs it, unless it is only a \"visual\"");
+        return json_fail(reader, object, NULL,
+                         "\"shape\" is missing; a body needs it, unless it is only a \"visual\"");
     }
     bool is_static = !asks_to_be_dynamic(object) && body->properties.motion == MOTION_STATIC;
     if (is_static && !(vec3_is_zero(body->velocity) && vec3_is_zero(body->angular_velocity))) {
-        scene_warn(reader, object, NULL, "a static body cannot move; give it a \"mass\", or \"motion\": \"kinematic\"");
+        scene_warn(reader, object, NULL,
+                   "a static body cannot move; give it a \"mass\", or \"motion\": \"kinematic\"");
     }
     return true;
 }
@@ -191,7 +218,11 @@ static const Field body_fields[] = {
 };
 
 const Schema body_schema = {
-    "body", body_fields, sizeof(BodyDefinition), .defaults = &body_defaults, .finish = finish_body,
+    "body",
+    body_fields,
+    sizeof(BodyDefinition),
+    .defaults = &body_defaults,
+    .finish = finish_body,
     .also = (const Schema *const[]){&body_physical_schema, &body_motion_schema, &look_schema, NULL},
 };
 
@@ -220,7 +251,8 @@ void body_properties_update(BodyProperties *properties, const BodyDefinition *ch
     size_t start = offsetof(BodyDefinition, properties);
     for (const Field *field = physical_fields; field->key; field++) {
         if (body_property_size(field) > 0 && was_given(change, field->key)) {
-            memcpy((char *)properties + field->offset - start, (const char *)change + field->offset, body_property_size(field));
+            memcpy((char *)properties + field->offset - start, (const char *)change + field->offset,
+                   body_property_size(field));
         }
     }
     properties->has_center_of_mass |= was_given(change, "center_of_mass");
@@ -230,7 +262,8 @@ void body_properties_update(BodyProperties *properties, const BodyDefinition *ch
         properties->mass = change->properties.mass;
         properties->density = change->properties.density;
         if (properties->motion != MOTION_KINEMATIC) {
-            properties->motion = properties->mass > 0 || properties->density > 0 ? MOTION_DYNAMIC : MOTION_STATIC;
+            properties->motion =
+                properties->mass > 0 || properties->density > 0 ? MOTION_DYNAMIC : MOTION_STATIC;
         }
     }
     if (was_given(change, "motion")) {

@@ -1,6 +1,8 @@
 #include "sim/scene/include.h"
 
-enum { MOST_INCLUDED_FILES = 256 };
+enum {
+    MOST_INCLUDED_FILES = 256
+};
 
 typedef struct Merge {
     JsonReader *reader;
@@ -17,8 +19,11 @@ static bool is_one_of(const char *key, const char *const *keys) {
 }
 
 static void merge_member(json_t *result, const char *key, json_t *value) {
-    static const char *const joined[] = {"bodies", "robots", "joints", "place", "commands", "views", "lights", "models", "hud", "gravity_sources", "characters", "keyframes", NULL};
-    static const char *const named[] = {"templates", "surfaces", "variables", "materials", "textures", "shaders", NULL};
+    static const char *const joined[] = {"bodies",     "robots",    "joints", "place", "commands",
+                                         "views",      "lights",    "models", "hud",   "gravity_sources",
+                                         "characters", "keyframes", NULL};
+    static const char *const named[] = {"templates", "surfaces", "variables", "materials",
+                                        "textures",  "shaders",  NULL};
     json_t *earlier = json_object_get(result, key);
     if (is_one_of(key, joined) && json_is_array(earlier) && json_is_array(value)) {
         // The scene's own first view stays the default one.
@@ -57,7 +62,8 @@ static const JsonDocument *read_document(JsonReader *reader, const json_t *path,
     SceneReader *scene_reader = scene_reader_of(reader);
     JsonDocument *document = arena_allocate(reader->arena, 1, sizeof *document);
     Buffer bytes = {0};
-    bool was_read = (asset_loader_read_file(scene_reader->assets, name, &bytes, reader->error) || json_blame(reader, path, NULL)) &&
+    bool was_read = (asset_loader_read_file(scene_reader->assets, name, &bytes, reader->error) ||
+                     json_blame(reader, path, NULL)) &&
                     json_document_parse(document, name, buffer_text(&bytes), bytes.size, reader->error);
     buffer_free(&bytes);
     if (!was_read) {
@@ -87,7 +93,8 @@ static bool merge_file(Merge *merge, const json_t *path, const char *name) {
         return true;
     }
     if (merge->seen.count > MOST_INCLUDED_FILES) {
-        return json_fail(merge->reader, path, NULL, "past the limit of %d included files", MOST_INCLUDED_FILES);
+        return json_fail(merge->reader, path, NULL, "past the limit of %d included files",
+                         MOST_INCLUDED_FILES);
     }
     const JsonDocument *document = read_document(merge->reader, path, name);
     return document && merge_scene(merge, document->root, document->name);
@@ -100,7 +107,8 @@ static bool merge_scene(Merge *merge, json_t *scene, const char *file) {
     for (size_t i = 0; i < count; i++) {
         const json_t *path = json_is_array(paths) ? json_array_get(paths, i) : paths;
         if (!json_is_string(path)) {
-            return json_fail(merge->reader, scene, "include", "expected a scene file's path, or a list of them");
+            return json_fail(merge->reader, scene, "include",
+                             "expected a scene file's path, or a list of them");
         }
         char *name = file_name_resolve(file, json_string_value(path));
         bool merged = merge_file(merge, path, name);

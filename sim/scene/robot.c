@@ -14,13 +14,16 @@ static bool finish_link(JsonReader *reader, json_t *object, void *target) {
 
 static const Field link_fields[] = {
     NAME_FIELD("name", offsetof(LinkDefinition, body.name), true, "Unique in its robot"),
-    NAME_FIELD("parent", offsetof(LinkDefinition, parent_name), false, "An earlier link; only the first has none"),
-    {"joint", FIELD_OBJECT, offsetof(LinkDefinition, joint), .schema = &link_joint_schema, .help = "What joins it to its parent"},
+    NAME_FIELD("parent", offsetof(LinkDefinition, parent_name), false,
+               "An earlier link; only the first has none"),
+    {"joint", FIELD_OBJECT, offsetof(LinkDefinition, joint), .schema = &link_joint_schema,
+     .help = "What joins it to its parent"},
     {0},
 };
 
 static const Schema link_schema = {"link", link_fields, sizeof(LinkDefinition), .finish = finish_link,
-                                   .also = (const Schema *const[]){&body_physical_schema, &look_schema, NULL}};
+                                   .also =
+                                       (const Schema *const[]){&body_physical_schema, &look_schema, NULL}};
 
 static const Field links_field = {"links", FIELD_LIST, .schema = &link_schema};
 
@@ -28,12 +31,14 @@ static bool import_links(JsonReader *reader, json_t *object) {
     const json_t *file = json_object_get(object, "file");
     const json_t *packages = json_object_get(object, "packages");
     if (!json_is_string(file)) {
-        return json_fail(reader, object, file ? "file" : NULL, "a robot needs \"file\", the path of a URDF file, or \"links\"");
+        return json_fail(reader, object, file ? "file" : NULL,
+                         "a robot needs \"file\", the path of a URDF file, or \"links\"");
     }
     if (packages && !json_is_object(packages)) {
         return json_fail(reader, object, "packages", "expected an object from package name to folder");
     }
-    json_t *links = urdf_import(scene_reader_loader(reader, object, "file"), json_string_value(file), packages, reader->error);
+    json_t *links = urdf_import(scene_reader_loader(reader, object, "file"), json_string_value(file),
+                                packages, reader->error);
     if (!links) {
         return json_blame(reader, object, "file");
     }
@@ -63,14 +68,17 @@ static bool connect_links(JsonReader *reader, RobotDefinition *robot) {
         LinkDefinition *link = &links[i];
         bool is_base = i == 0;
         if (is_base == (link->parent_name != NULL) || is_base == (link->joint.name != NULL)) {
-            return json_fail(reader, link->body.source, NULL, "every link but the first needs a \"parent\" and a \"joint\", and the first takes neither");
+            return json_fail(
+                reader, link->body.source, NULL,
+                "every link but the first needs a \"parent\" and a \"joint\", and the first takes neither");
         }
         link->parent = (int)i - 1;
         while (link->parent >= 0 && !text_equal(links[link->parent].body.name, link->parent_name)) {
             link->parent--;
         }
         if (!is_base && link->parent < 0) {
-            return json_fail(reader, link->body.source, "parent", "no earlier link is named \"%s\"", link->parent_name);
+            return json_fail(reader, link->body.source, "parent", "no earlier link is named \"%s\"",
+                             link->parent_name);
         }
     }
     for (size_t i = 1; i < robot->links.count; i++) {
@@ -97,12 +105,15 @@ static bool read_start_positions(JsonReader *reader, json_t *object, RobotDefini
         if (!link) {
             return json_blame(reader, positions, name);
         }
-        if (!json_read_field(reader, &(Field){name, FIELD_FLOAT, .range = SCENE_RANGE}, positions, &link->start_position)) {
+        if (!json_read_field(reader, &(Field){name, FIELD_FLOAT, .range = SCENE_RANGE}, positions,
+                             &link->start_position)) {
             return false;
         }
         JointLimits range = link->joint.physics.limits;
-        if (range.low <= range.high && (link->start_position < range.low || link->start_position > range.high)) {
-            scene_warn(reader, positions, name, "it starts outside its limits, %g to %g", range.low, range.high);
+        if (range.low <= range.high &&
+            (link->start_position < range.low || link->start_position > range.high)) {
+            scene_warn(reader, positions, name, "it starts outside its limits, %g to %g", range.low,
+                       range.high);
         }
     }
     return true;
@@ -131,18 +142,29 @@ static bool finish_robot(JsonReader *reader, json_t *object, void *target) {
 }
 
 static const Field robot_fields[] = {
-    NAME_FIELD("name", offsetof(RobotDefinition, name), true, "Its links are the bodies NAME/link, and its joints NAME/joint"),
+    NAME_FIELD("name", offsetof(RobotDefinition, name), true,
+               "Its links are the bodies NAME/link, and its joints NAME/joint"),
     {"file", FIELD_LATER, .json_schema = "{\"type\":\"string\"}", .help = "A URDF file"},
-    {"packages", FIELD_LATER, .json_schema = "{\"type\":\"object\",\"additionalProperties\":{\"type\":\"string\"}}", .help = "The folder of each package that package:// paths name"},
-    {"links", FIELD_LATER, .schema = &link_schema, .json_schema = "{\"type\":\"array\",\"items\":{\"$ref\":\"#/$defs/link\"}}", .help = "In place of a file: the links, parents first"},
-    {"joints", FIELD_LATER, .json_schema = "{\"type\":\"object\",\"additionalProperties\":{\"type\":\"number\"}}", .help = "Joint positions at the start, by name"},
-    {"fixed", FIELD_BOOL, offsetof(RobotDefinition, fixed), .help = "The base is fixed; by default only if it is named \"world\""},
-    {"self_collision", FIELD_BOOL, offsetof(RobotDefinition, self_collision), .help = "Links that are not parent and child collide"},
+    {"packages", FIELD_LATER,
+     .json_schema = "{\"type\":\"object\",\"additionalProperties\":{\"type\":\"string\"}}",
+     .help = "The folder of each package that package:// paths name"},
+    {"links", FIELD_LATER, .schema = &link_schema,
+     .json_schema = "{\"type\":\"array\",\"items\":{\"$ref\":\"#/$defs/link\"}}",
+     .help = "In place of a file: the links, parents first"},
+    {"joints", FIELD_LATER,
+     .json_schema = "{\"type\":\"object\",\"additionalProperties\":{\"type\":\"number\"}}",
+     .help = "Joint positions at the start, by name"},
+    {"fixed", FIELD_BOOL, offsetof(RobotDefinition, fixed),
+     .help = "The base is fixed; by default only if it is named \"world\""},
+    {"self_collision", FIELD_BOOL, offsetof(RobotDefinition, self_collision),
+     .help = "Links that are not parent and child collide"},
     {"tags", FIELD_STRINGS, offsetof(RobotDefinition, tags), .help = "Given to every link that has none"},
     POSE_FIELDS(offsetof(RobotDefinition, pose)),
     VECTOR_FIELD("velocity", offsetof(RobotDefinition, velocity), false, "Of a floating base"),
-    VECTOR_FIELD("angular_velocity", offsetof(RobotDefinition, angular_velocity), false, "Of a floating base"),
+    VECTOR_FIELD("angular_velocity", offsetof(RobotDefinition, angular_velocity), false,
+                 "Of a floating base"),
     {0},
 };
 
-const Schema robot_schema = {"robot", robot_fields, sizeof(RobotDefinition), .defaults = &(RobotDefinition){.pose.rotation.w = 1}, .finish = finish_robot};
+const Schema robot_schema = {"robot", robot_fields, sizeof(RobotDefinition),
+                             .defaults = &(RobotDefinition){.pose.rotation.w = 1}, .finish = finish_robot};

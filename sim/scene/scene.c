@@ -20,7 +20,9 @@ static bool read_version(JsonReader *reader, const Field *field, json_t *object,
         return false;
     }
     return version <= SCENE_FORMAT_VERSION ||
-           json_fail(reader, object, field->key, "this scene is of format %d, and this Orrery reads up to %d; upgrade it", version, SCENE_FORMAT_VERSION);
+           json_fail(reader, object, field->key,
+                     "this scene is of format %d, and this Orrery reads up to %d; upgrade it", version,
+                     SCENE_FORMAT_VERSION);
 }
 
 static bool read_surfaces(JsonReader *reader, const Field *field, json_t *object, void *target) {
@@ -34,7 +36,8 @@ static bool read_surfaces(JsonReader *reader, const Field *field, json_t *object
     json_t *surface;
     json_object_foreach(named, name, surface) {
         surfaces->name = arena_copy_text(reader->arena, name);
-        if (!json_read_field(reader, &(Field){name, FIELD_OBJECT, .schema = &surface_schema}, named, &surfaces->surface)) {
+        if (!json_read_field(reader, &(Field){name, FIELD_OBJECT, .schema = &surface_schema}, named,
+                             &surfaces->surface)) {
             return false;
         }
         surfaces++;
@@ -51,7 +54,8 @@ static bool read_variables(JsonReader *reader, const Field *field, json_t *objec
     json_t *value;
     json_object_foreach(variables, name, value) {
         if (!json_is_number(value) && !json_is_boolean(value)) {
-            return json_fail(reader, variables, name, "expected a number, true or false, not %s", json_type_name(value));
+            return json_fail(reader, variables, name, "expected a number, true or false, not %s",
+                             json_type_name(value));
         }
     }
     *(json_t **)target = variables;
@@ -60,46 +64,70 @@ static bool read_variables(JsonReader *reader, const Field *field, json_t *objec
 
 static const Field gravity_source_fields[] = {
     VEC3_FIELD("center", offsetof(GravitySource, center), false, "What it pulls toward"),
-    {"radius", FIELD_FLOAT, offsetof(GravitySource, radius), .required = true, .range = BETWEEN(1e-3, SCENE_MAX_MAGNITUDE), .help = "The pull falls by the inverse square outside this, and linearly inside"},
-    {"acceleration", FIELD_FLOAT, offsetof(GravitySource, surface_acceleration), .range = SCENE_RANGE, .help = "At the radius (9.81)"},
+    {"radius", FIELD_FLOAT, offsetof(GravitySource, radius), .required = true,
+     .range = BETWEEN(1e-3, SCENE_MAX_MAGNITUDE),
+     .help = "The pull falls by the inverse square outside this, and linearly inside"},
+    {"acceleration", FIELD_FLOAT, offsetof(GravitySource, surface_acceleration), .range = SCENE_RANGE,
+     .help = "At the radius (9.81)"},
     {0},
 };
 
-static const Schema gravity_source_schema = {"gravity_source", gravity_source_fields, sizeof(GravitySource), .defaults = &(GravitySource){.surface_acceleration = 9.81F}};
+static const Schema gravity_source_schema = {"gravity_source", gravity_source_fields, sizeof(GravitySource),
+                                             .defaults = &(GravitySource){.surface_acceleration = 9.81F}};
 
 static const Field scene_fields[] = {
-    {"$schema", FIELD_LATER, .json_schema = "{\"type\":\"string\"}", .help = "For editors: where this JSON Schema is"},
+    {"$schema", FIELD_LATER, .json_schema = "{\"type\":\"string\"}",
+     .help = "For editors: where this JSON Schema is"},
     {"orrery", FIELD_LATER, .json_schema = "{\"const\":1}", .help = "The format version"},
     {"title", FIELD_STRING, offsetof(Scene, title), .help = "For people"},
     {"rate", FIELD_INT, SETTING(rate), .range = BETWEEN(1, 100000), .help = "Ticks a second (60)"},
     {"substeps", FIELD_INT, SETTING(substeps), .range = BETWEEN(1, 256), .help = "Solver steps a tick (4)"},
-    {"iterations", FIELD_INT, SETTING(iterations), .range = BETWEEN(1, 1000), .help = "Iterations a solver step (10)"},
-    VECTOR_FIELD("gravity", SETTING(gravity), false, "By default [0, 0, -9.81], or none if there are gravity sources"),
-    {"gravity_sources", FIELD_LIST, offsetof(Scene, gravity_sources), .schema = &gravity_source_schema, .help = "Points that pull, such as planets"},
+    {"iterations", FIELD_INT, SETTING(iterations), .range = BETWEEN(1, 1000),
+     .help = "Iterations a solver step (10)"},
+    VECTOR_FIELD("gravity", SETTING(gravity), false,
+                 "By default [0, 0, -9.81], or none if there are gravity sources"),
+    {"gravity_sources", FIELD_LIST, offsetof(Scene, gravity_sources), .schema = &gravity_source_schema,
+     .help = "Points that pull, such as planets"},
     {"sleep", FIELD_BOOL, SETTING(sleep), .help = "Resting bodies stop costing time (true)"},
     {"seed", FIELD_INT64, SETTING(seed), .help = "For all that is random (1)"},
     {"surfaces", FIELD_CUSTOM, offsetof(Scene, surfaces), .read = read_surfaces, .schema = &surface_schema,
-     .json_schema = "{\"type\":\"object\",\"additionalProperties\":{\"$ref\":\"#/$defs/surface\"}}", .help = "Named physical materials"},
+     .json_schema = "{\"type\":\"object\",\"additionalProperties\":{\"$ref\":\"#/$defs/surface\"}}",
+     .help = "Named physical materials"},
     {"variables", FIELD_CUSTOM, offsetof(Scene, variables), .read = read_variables,
-     .json_schema = "{\"type\":\"object\",\"additionalProperties\":{\"type\":[\"number\",\"boolean\"]}}", .help = "Named numbers, for rules and on-screen text"},
-    {"bodies", FIELD_LIST, offsetof(Scene, bodies), .schema = &body_schema, .help = "They take ids from 1, in order"},
-    {"include", FIELD_LATER, .json_schema = "{\"type\":[\"string\",\"array\"]}", .help = "Scene files to merge into this one"},
-    {"templates", FIELD_CUSTOM, offsetof(Scene, templates), .read = templates_read, .schema = &template_group_schema,
-     .json_schema = "{\"type\":\"object\",\"additionalProperties\":{\"anyOf\":[{\"$ref\":\"#/$defs/body\"},{\"$ref\":\"#/$defs/template_group\"}]}}", .help = "Bodies, or groups of them, to make copies of"},
-    {"place", FIELD_LATER, .schema = &placement_schema, .json_schema = "{\"type\":\"array\",\"items\":{\"$ref\":\"#/$defs/placement\"}}", .help = "Copies of templates, whose ids follow the bodies'"},
-    {"robots", FIELD_LIST, offsetof(Scene, robots), .schema = &robot_schema, .help = "Trees of links, from URDF"},
-    {"joints", FIELD_LIST, offsetof(Scene, joints), .schema = &joint_schema, .help = "Between bodies, links and the world"},
-    {"commands", FIELD_CUSTOM, offsetof(Scene, commands), .read = command_read_schedule, .schema = &command_schema,
-     .json_schema = "{\"type\":\"array\",\"items\":{\"$ref\":\"#/$defs/command\"}}", .help = "Each applies at its `tick`"},
-    {"test", FIELD_TREE, offsetof(Scene, test), .json_schema = "{\"type\":\"object\"}", .help = "Makes the scene a test for `orrery test`"},
+     .json_schema = "{\"type\":\"object\",\"additionalProperties\":{\"type\":[\"number\",\"boolean\"]}}",
+     .help = "Named numbers, for rules and on-screen text"},
+    {"bodies", FIELD_LIST, offsetof(Scene, bodies), .schema = &body_schema,
+     .help = "They take ids from 1, in order"},
+    {"include", FIELD_LATER, .json_schema = "{\"type\":[\"string\",\"array\"]}",
+     .help = "Scene files to merge into this one"},
+    {"templates", FIELD_CUSTOM, offsetof(Scene, templates), .read = templates_read,
+     .schema = &template_group_schema,
+     .json_schema = "{\"type\":\"object\",\"additionalProperties\":{\"anyOf\":[{\"$ref\":\"#/$defs/"
+                    "body\"},{\"$ref\":\"#/$defs/template_group\"}]}}",
+     .help = "Bodies, or groups of them, to make copies of"},
+    {"place", FIELD_LATER, .schema = &placement_schema,
+     .json_schema = "{\"type\":\"array\",\"items\":{\"$ref\":\"#/$defs/placement\"}}",
+     .help = "Copies of templates, whose ids follow the bodies'"},
+    {"robots", FIELD_LIST, offsetof(Scene, robots), .schema = &robot_schema,
+     .help = "Trees of links, from URDF"},
+    {"joints", FIELD_LIST, offsetof(Scene, joints), .schema = &joint_schema,
+     .help = "Between bodies, links and the world"},
+    {"commands", FIELD_CUSTOM, offsetof(Scene, commands), .read = command_read_schedule,
+     .schema = &command_schema,
+     .json_schema = "{\"type\":\"array\",\"items\":{\"$ref\":\"#/$defs/command\"}}",
+     .help = "Each applies at its `tick`"},
+    {"test", FIELD_TREE, offsetof(Scene, test), .json_schema = "{\"type\":\"object\"}",
+     .help = "Makes the scene a test for `orrery test`"},
     {0},
 };
 
 static const Scene scene_defaults = {
-    .settings = {.rate = 60, .substeps = 4, .iterations = 10, .gravity = {0, 0, -9.81F}, .sleep = true, .seed = 1},
+    .settings =
+        {.rate = 60, .substeps = 4, .iterations = 10, .gravity = {0, 0, -9.81F}, .sleep = true, .seed = 1},
 };
 
-const Schema scene_schema = {"scene", scene_fields, sizeof(Scene), .defaults = &scene_defaults, .also = scene_key_tables};
+const Schema scene_schema = {"scene", scene_fields, sizeof(Scene), .defaults = &scene_defaults,
+                             .also = scene_key_tables};
 
 static void release_stage(const void *stage) {
     stage_release(stage);
@@ -123,7 +151,8 @@ static bool read_scene(JsonReader *reader, json_t *object, Scene *scene) {
         return false;
     }
     object = scene_merge_includes(reader, object);
-    if (!object || !json_read(reader, &scene_schema, object, scene) || !read_stage(reader, object, scene) || !placements_expand(reader, object, scene)) {
+    if (!object || !json_read(reader, &scene_schema, object, scene) || !read_stage(reader, object, scene) ||
+        !placements_expand(reader, object, scene)) {
         return false;
     }
     if (scene->gravity_sources.count > 0 && !json_object_get(object, "gravity")) {

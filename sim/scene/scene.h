@@ -19,14 +19,14 @@ typedef struct Settings {
 
 typedef struct Scene {
     Settings settings;
-    const char *title; // or NULL
-    List bodies;       // of BodyDefinition
-    List joints;       // of JointDefinition
-    List robots;       // of RobotDefinition
-    List commands;     // of const Command *, in order of tick
-    List templates; // of Template
-    List surfaces;     // of NamedSurface
-    json_t *variables; // an object of numbers, or NULL
+    const char *title;    // or NULL
+    List bodies;          // of BodyDefinition
+    List joints;          // of JointDefinition
+    List robots;          // of RobotDefinition
+    List commands;        // of const Command *, in order of tick
+    List templates;       // of Template
+    List surfaces;        // of NamedSurface
+    json_t *variables;    // an object of numbers, or NULL
     List gravity_sources; // of GravitySource
     const Stage *stage;
     json_t *test; // or NULL; the test runner reads it

@@ -2,7 +2,10 @@
 
 #include "sim/scene/body.h"
 
-enum { LONGEST_NAME_BYTES = 255, MOST_WARNINGS = 100 };
+enum {
+    LONGEST_NAME_BYTES = 255,
+    MOST_WARNINGS = 100
+};
 
 void scene_reader_start(SceneReader *reader, AssetLoader *assets, Arena *arena, Error *error) {
     *reader = (SceneReader){
@@ -97,7 +100,8 @@ void scene_warn(JsonReader *reader, const json_t *node, const char *key, const c
 }
 
 static bool read_floats(JsonReader *reader, const Field *field, json_t *object, int count, float *values) {
-    return json_read_field(reader, &(Field){field->key, FIELD_FLOATS, .count = count, .range = SCENE_RANGE}, object, values);
+    return json_read_field(reader, &(Field){field->key, FIELD_FLOATS, .count = count, .range = SCENE_RANGE},
+                           object, values);
 }
 
 bool scene_read_rotation(JsonReader *reader, const Field *field, json_t *object, void *target) {
@@ -106,7 +110,8 @@ bool scene_read_rotation(JsonReader *reader, const Field *field, json_t *object,
         return false;
     }
     if (q[0] == 0 && q[1] == 0 && q[2] == 0 && q[3] == 0) {
-        return json_fail(reader, object, field->key, "a quaternion cannot be zero; no rotation is [0, 0, 0, 1]");
+        return json_fail(reader, object, field->key,
+                         "a quaternion cannot be zero; no rotation is [0, 0, 0, 1]");
     }
     *(Quat *)target = quat_normalize((Quat){q[0], q[1], q[2], q[3]});
     return true;
@@ -120,7 +125,8 @@ bool scene_read_euler_deg(JsonReader *reader, const Field *field, json_t *object
     if (!read_floats(reader, field, object, 3, degrees)) {
         return false;
     }
-    *(Quat *)target = quat_from_euler(degrees[0] * RADIANS_PER_DEGREE, degrees[1] * RADIANS_PER_DEGREE, degrees[2] * RADIANS_PER_DEGREE);
+    *(Quat *)target = quat_from_euler(degrees[0] * RADIANS_PER_DEGREE, degrees[1] * RADIANS_PER_DEGREE,
+                                      degrees[2] * RADIANS_PER_DEGREE);
     return true;
 }
 
@@ -137,13 +143,15 @@ bool scene_read_name(JsonReader *reader, const Field *field, json_t *object, voi
         return false;
     }
     return scene_name_is_valid(*(const char **)target) ||
-           json_fail(reader, object, field->key, "a name has 1 to %d bytes and no control characters", LONGEST_NAME_BYTES);
+           json_fail(reader, object, field->key, "a name has 1 to %d bytes and no control characters",
+                     LONGEST_NAME_BYTES);
 }
 
 bool scene_expect_named(JsonReader *reader, json_t *object, const char *key) {
     json_t *things = json_object_get(object, key);
     if (!json_is_object(things)) {
-        return json_fail(reader, object, key, "expected an object with a member for each name, not %s", json_type_name(things));
+        return json_fail(reader, object, key, "expected an object with a member for each name, not %s",
+                         json_type_name(things));
     }
     const char *name;
     json_t *thing;

@@ -14,8 +14,8 @@ typedef struct SceneReader {
     JsonReader json; // its context is this SceneReader
     AssetLoader *assets;
     const char *main_file; // the loader's naming file at the start
-    Map shapes, looks; // by scene_reader_key, so that equal definitions are read once and shared
-    Map naming_files;  // for strings from an included file: json_t * to that file's name
+    Map shapes, looks;     // by scene_reader_key, so that equal definitions are read once and shared
+    Map naming_files;      // for strings from an included file: json_t * to that file's name
 } SceneReader;
 
 // What is read stays valid until `arena` is freed.

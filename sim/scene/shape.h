@@ -42,8 +42,8 @@ struct Shape {
     Heightfield heightfield;
     List children; // of ShapeChild
 
-    Bounds bounds; // in the body's frame; empty for a plane
-    Hash hash;     // of all that collides, and nothing that is only drawn
+    Bounds bounds;            // in the body's frame; empty for a plane
+    Hash hash;                // of all that collides, and nothing that is only drawn
     const Collider *collider; // NULL if it is only drawn
     MassProperties unit_mass; // at a density of 1
     bool decompose;           // mesh: collides as convex pieces, so that it can move

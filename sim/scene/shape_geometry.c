@@ -5,7 +5,8 @@
 #include "sim/assets/image.h"
 
 // `geometry` is the hash of whatever the type's own keys say. A NULL collider has set the reader's error.
-static bool adopt_collider(JsonReader *reader, json_t *object, Shape *shape, const Collider *collider, Hash geometry) {
+static bool adopt_collider(JsonReader *reader, json_t *object, Shape *shape, const Collider *collider,
+                           Hash geometry) {
     if (!collider) {
         return json_blame(reader, object, NULL);
     }
@@ -36,7 +37,8 @@ static const Collider *primitive_collider(const Shape *shape) {
 bool shape_finish_primitive(JsonReader *reader, json_t *object, void *target) {
     Shape *shape = target;
     float lengths[] = {shape->size.x, shape->size.y, shape->size.z, shape->radius, shape->height};
-    return adopt_collider(reader, object, shape, primitive_collider(shape), hash_bytes(0, lengths, sizeof lengths));
+    return adopt_collider(reader, object, shape, primitive_collider(shape),
+                          hash_bytes(0, lengths, sizeof lengths));
 }
 
 // Reads a list of equally long lists of numbers. `*columns` is their length, or 0 to find it out.
@@ -51,7 +53,8 @@ static float *read_rows(JsonReader *reader, json_t *object, const char *key, siz
     for (size_t row = 0; row < *rows; row++) {
         size_t length = json_array_size(json_array_get(list, row));
         if (length != *columns) {
-            json_fail(reader, object, key, "expected %zu numbers in each item, but item %zu has %zu", *columns, row, length);
+            json_fail(reader, object, key, "expected %zu numbers in each item, but item %zu has %zu",
+                      *columns, row, length);
             return NULL;
         }
     }
@@ -60,7 +63,8 @@ static float *read_rows(JsonReader *reader, json_t *object, const char *key, siz
         const json_t *row = json_array_get(list, i / *columns);
         const json_t *number = json_array_get(row, i % *columns);
         if (!json_is_number(number) || fabs(json_number_value(number)) > SCENE_MAX_MAGNITUDE) {
-            json_fail(reader, row, NULL, "item %zu must be a number of at most %g in size", i % *columns, SCENE_MAX_MAGNITUDE);
+            json_fail(reader, row, NULL, "item %zu must be a number of at most %g in size", i % *columns,
+                      SCENE_MAX_MAGNITUDE);
             return NULL;
         }
         numbers[i] = (float)json_number_value(number);
@@ -71,13 +75,16 @@ static float *read_rows(JsonReader *reader, json_t *object, const char *key, siz
 static bool expect_one_of(JsonReader *reader, json_t *object, const char *inline_key) {
     bool has_inline = json_object_get(object, inline_key) != NULL;
     bool has_file = json_object_get(object, "file") != NULL;
-    return has_inline != has_file || json_fail(reader, object, NULL, "give either \"%s\" or \"file\"", inline_key);
+    return has_inline != has_file ||
+           json_fail(reader, object, NULL, "give either \"%s\" or \"file\"", inline_key);
 }
 
-static bool check_placed_size(JsonReader *reader, json_t *object, const Model *model, const ModelTransform *transform) {
+static bool check_placed_size(JsonReader *reader, json_t *object, const Model *model,
+                              const ModelTransform *transform) {
     Bounds bounds = model_transform_bounds(transform, model->bounds);
     float reach = MAX(vec3_length(bounds.min), vec3_length(bounds.max));
-    return reach <= SCENE_MAX_MAGNITUDE || json_fail(reader, object, NULL, "at this scale it is larger than %g m", SCENE_MAX_MAGNITUDE);
+    return reach <= SCENE_MAX_MAGNITUDE ||
+           json_fail(reader, object, NULL, "at this scale it is larger than %g m", SCENE_MAX_MAGNITUDE);
 }
 
 static void place_points(const ModelTransform *transform, const Vec3 *points, size_t count, Vec3 *placed) {
@@ -113,7 +120,8 @@ bool shape_finish_hull(JsonReader *reader, json_t *object, void *target) {
     Vec3 *placed = arena_allocate(reader->arena, count, sizeof *placed);
     place_points(&transform, points, count, placed);
     shape->points = (List){placed, count};
-    return adopt_collider(reader, object, shape, collider_hull(placed, count, reader->error), hash_bytes(0, placed, count * sizeof *placed));
+    return adopt_collider(reader, object, shape, collider_hull(placed, count, reader->error),
+                          hash_bytes(0, placed, count * sizeof *placed));
 }
 
 static const Collider *triangles_collider(const Model *model, const ModelTransform *transform, Error *error) {
@@ -130,7 +138,8 @@ static const Collider *triangles_collider(const Model *model, const ModelTransfo
         indices[i] = model->indices[i + 1];
         indices[i + 1] = model->indices[i];
     }
-    const Collider *collider = collider_mesh(vertices, model->vertex_count, indices, model->index_count / 3, error);
+    const Collider *collider =
+        collider_mesh(vertices, model->vertex_count, indices, model->index_count / 3, error);
     free(vertices);
     free(indices);
     return collider;
@@ -143,7 +152,8 @@ static const Collider *pieces_collider(const Hulls *hulls, const ModelTransform 
         Vec3 placed[HULL_MAX_POINTS];
         place_points(transform, hulls->items[i].points, hulls->items[i].point_count, placed);
         // A flat piece has no volume to collide with, and its neighbours cover it.
-        pieces[count] = (ColliderChild){collider_hull(placed, hulls->items[i].point_count, error), pose_identity()};
+        pieces[count] =
+            (ColliderChild){collider_hull(placed, hulls->items[i].point_count, error), pose_identity()};
         count += pieces[count].collider != NULL;
     }
     const Collider *collider = count > 0 ? collider_compound(pieces, count, error) : NULL;
@@ -169,7 +179,8 @@ bool shape_finish_mesh(JsonReader *reader, json_t *object, void *target) {
     if (!json_object_get(object, "file")) {
         return json_fail(reader, object, NULL, "\"file\" is missing; a mesh needs it");
     }
-    const Asset *asset = scene_read_asset(reader, object, "file", shape->decompose ? ASSET_DECOMPOSITION : ASSET_MODEL);
+    const Asset *asset =
+        scene_read_asset(reader, object, "file", shape->decompose ? ASSET_DECOMPOSITION : ASSET_MODEL);
     if (!asset) {
         return false;
     }
@@ -179,9 +190,11 @@ bool shape_finish_mesh(JsonReader *reader, json_t *object, void *target) {
     if (!check_placed_size(reader, object, model, &transform)) {
         return false;
     }
-    Hash hash = hash_bytes(hash_u64(model->shape_hash, transform.y_up), &transform.scale, sizeof transform.scale);
+    Hash hash =
+        hash_bytes(hash_u64(model->shape_hash, transform.y_up), &transform.scale, sizeof transform.scale);
     if (!shape->decompose) {
-        return adopt_collider(reader, object, shape, triangles_collider(model, &transform, reader->error), hash);
+        return adopt_collider(reader, object, shape, triangles_collider(model, &transform, reader->error),
+                              hash);
     }
     const Collider *pieces = pieces_collider(asset->hulls, &transform, reader->error);
     if (!adopt_collider(reader, object, shape, pieces, hash_u64(hash, asset->hulls->shape_hash))) {
@@ -205,8 +218,9 @@ static float *read_image_heights(JsonReader *reader, json_t *object, size_t *row
     *rows = (size_t)image->height;
     *columns = (size_t)image->width;
     if (2 * (int64_t)*rows * (int64_t)*columns > limits.triangles) {
-        error_set(reader->error, ERROR_LIMIT, "%zu by %zu heights are past the limit of %lld triangles (--max-triangles)",
-                  *columns, *rows, (long long)limits.triangles);
+        error_set(reader->error, ERROR_LIMIT,
+                  "%zu by %zu heights are past the limit of %lld triangles (--max-triangles)", *columns,
+                  *rows, (long long)limits.triangles);
         json_blame(reader, object, "file");
         return NULL;
     }
@@ -234,7 +248,8 @@ bool shape_finish_heightfield(JsonReader *reader, json_t *object, void *target) 
     }
     size_t rows = 0;
     size_t columns = 0;
-    float *heights = is_inline ? read_rows(reader, object, "heights", &rows, &columns) : read_image_heights(reader, object, &rows, &columns);
+    float *heights = is_inline ? read_rows(reader, object, "heights", &rows, &columns)
+                               : read_image_heights(reader, object, &rows, &columns);
     if (!heights) {
         return false;
     }
@@ -248,8 +263,11 @@ bool shape_finish_heightfield(JsonReader *reader, json_t *object, void *target) 
     field->heights = heights;
     field->rows = (int)rows;
     field->columns = (int)columns;
-    Hash hash = hash_bytes(hash_bytes(columns, field->size, sizeof field->size), heights, rows * columns * sizeof *heights);
-    return adopt_collider(reader, object, shape, collider_heightfield(heights, rows, columns, field->size[0], field->size[1], reader->error), hash);
+    Hash hash = hash_bytes(hash_bytes(columns, field->size, sizeof field->size), heights,
+                           rows * columns * sizeof *heights);
+    return adopt_collider(
+        reader, object, shape,
+        collider_heightfield(heights, rows, columns, field->size[0], field->size[1], reader->error), hash);
 }
 
 bool shape_finish_compound(JsonReader *reader, json_t *object, void *target) {
@@ -257,7 +275,8 @@ bool shape_finish_compound(JsonReader *reader, json_t *object, void *target) {
     const ShapeChild *children = shape->children.items;
     for (size_t i = 0; i < shape->children.count; i++) {
         if (!children[i].shape->collider) {
-            return json_fail(reader, object, "children", "child %zu has nothing that collides; make it a \"visual\"", i);
+            return json_fail(reader, object, "children",
+                             "child %zu has nothing that collides; make it a \"visual\"", i);
         }
     }
     ColliderChild *parts = NEW_ARRAY(ColliderChild, shape->children.count);

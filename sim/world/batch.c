@@ -4,11 +4,14 @@
 #include "sim/world/command.h"
 
 static const Field command_fields[] = {
-    {"tick", FIELD_INT64, offsetof(Command, tick), .range = BETWEEN(0, 9e15), .help = "Only in a scene: the tick that it is stamped with (0)"},
+    {"tick", FIELD_INT64, offsetof(Command, tick), .range = BETWEEN(0, 9e15),
+     .help = "Only in a scene: the tick that it is stamped with (0)"},
     {0},
 };
 
-const Schema command_schema = {"command", command_fields, sizeof(Command), .variants = command_table, .tag_key = "op", .tag_offset = offsetof(Command, type)};
+const Schema command_schema = {"command",       command_fields,
+                               sizeof(Command), .variants = command_table,
+                               .tag_key = "op", .tag_offset = offsetof(Command, type)};
 
 const CommandType *command_type(const Command *command) {
     return (const CommandType *)command_table[command->type];
@@ -33,7 +36,8 @@ static bool read_commands(JsonReader *reader, json_t *array, bool is_schedule, L
     for (size_t i = 0; i < list->count; i++) {
         json_t *object = json_array_get(array, i);
         if (!is_schedule && json_object_get(object, "tick")) {
-            return json_fail(reader, object, "tick", "only a scene's commands take a tick; this one is stamped as it arrives");
+            return json_fail(reader, object, "tick",
+                             "only a scene's commands take a tick; this one is stamped as it arrives");
         }
         commands[i] = command_read(reader, object);
         if (!commands[i]) {
@@ -59,7 +63,8 @@ static int compare_entries(const void *first, const void *second) {
 
 bool command_read_schedule(JsonReader *reader, const Field *field, json_t *object, void *target) {
     List *list = target;
-    if (!json_expect_objects(reader, object, field->key) || !read_commands(reader, json_object_get(object, field->key), true, list)) {
+    if (!json_expect_objects(reader, object, field->key) ||
+        !read_commands(reader, json_object_get(object, field->key), true, list)) {
         return false;
     }
     const Command **commands = list->items;
@@ -84,8 +89,10 @@ const Batch *batch_read(const JsonDocument *document, json_t *array, AssetLoader
     if (document) {
         ARRAY_PUSH(&reader.json.documents, document);
     }
-    bool was_read = json_is_array(array) ? read_commands(&reader.json, array, false, &batch->commands)
-                                         : json_fail(&reader.json, array, NULL, "expected a list of commands, not %s", json_type_name(array));
+    bool was_read = json_is_array(array)
+                        ? read_commands(&reader.json, array, false, &batch->commands)
+                        : json_fail(&reader.json, array, NULL, "expected a list of commands, not %s",
+                                    json_type_name(array));
     scene_reader_finish(&reader);
     assets->used = callers_used;
     if (!was_read) {
@@ -123,8 +130,12 @@ void batch_release(const Batch *batch) {
 }
 
 bool batch_source_is_heavy(const json_t *array) {
-    enum { MOST_LIGHT_COMMANDS = 256 };
-    static const char *const light_ops[] = {"remove", "set", "impulse", "force", "gravity", "add_joint", "remove_joint", "set_joint", "motor", "input", "set_variable"};
+    enum {
+        MOST_LIGHT_COMMANDS = 256
+    };
+    static const char *const light_ops[] = {"remove",  "set",       "impulse",      "force",
+                                            "gravity", "add_joint", "remove_joint", "set_joint",
+                                            "motor",   "input",     "set_variable"};
     static const char *const heavy_keys[] = {"shape", "texture", "material", "visual"};
     bool is_heavy = json_array_size(array) > MOST_LIGHT_COMMANDS;
     for (size_t i = 0; !is_heavy && i < json_array_size(array); i++) {

@@ -36,13 +36,19 @@ static void apply_spawn(World *world, const Command *command, const Prepared *pr
 
 static const Field spawn_fields[] = {
     {"body", FIELD_OBJECT, offsetof(Spawn, body), .schema = &body_schema, .help = "A body, as in a scene"},
-    {"robot", FIELD_OBJECT, offsetof(Spawn, robot), .schema = &robot_schema, .help = "A robot, as in a scene"},
+    {"robot", FIELD_OBJECT, offsetof(Spawn, robot), .schema = &robot_schema,
+     .help = "A robot, as in a scene"},
     {0},
 };
 
 const CommandType spawn_type = {
-    {.tag = "spawn", .fields = spawn_fields, .size = sizeof(Spawn), .finish = expect_body_or_robot, .help = "Add a body or a robot"},
-    check_spawn, apply_spawn,
+    {.tag = "spawn",
+     .fields = spawn_fields,
+     .size = sizeof(Spawn),
+     .finish = expect_body_or_robot,
+     .help = "Add a body or a robot"},
+    check_spawn,
+    apply_spawn,
 };
 
 typedef struct Remove {
@@ -52,7 +58,8 @@ typedef struct Remove {
 
 static bool check_remove(Plan *plan, const Command *command, Prepared *prepared, Error *error) {
     const Remove *remove = (const Remove *)command;
-    prepared->body = remove->body ? plan_find_body(plan, remove->body, error) : plan_find_robot(plan, remove->robot, error);
+    prepared->body = remove->body ? plan_find_body(plan, remove->body, error)
+                                  : plan_find_robot(plan, remove->robot, error);
     if (!prepared->body) {
         return false;
     }
@@ -75,8 +82,13 @@ static const Field remove_fields[] = {
 };
 
 const CommandType remove_type = {
-    {.tag = "remove", .fields = remove_fields, .size = sizeof(Remove), .finish = expect_body_or_robot, .help = "Remove a body or a robot, with its joints"},
-    check_remove, apply_remove,
+    {.tag = "remove",
+     .fields = remove_fields,
+     .size = sizeof(Remove),
+     .finish = expect_body_or_robot,
+     .help = "Remove a body or a robot, with its joints"},
+    check_remove,
+    apply_remove,
 };
 
 typedef struct Set {
@@ -94,7 +106,8 @@ static bool finish_set(JsonReader *reader, json_t *object, void *target) {
     set->turns = json_object_get(object, "rotation") || json_object_get(object, "euler_deg");
     set->sets_velocity = json_object_get(object, "velocity") != NULL;
     set->sets_angular_velocity = json_object_get(object, "angular_velocity") != NULL;
-    if (!json_read_fields(reader, &body_motion_schema, object, &set->change) || !body_read_parts(reader, object, false, &set->change)) {
+    if (!json_read_fields(reader, &body_motion_schema, object, &set->change) ||
+        !body_read_parts(reader, object, false, &set->change)) {
         return false;
     }
     size_t look_keys = json_object_size(set->change.look->source);
@@ -113,7 +126,8 @@ static const Look *merge_looks(Plan *plan, const Look *look, const Look *change,
     // Reading writes to the tree, which other threads share.
     json_t *own = json_deep_copy(merged);
     PinnedReader reader;
-    const Look *result = body_read_look(pinned_reader_start(&reader, plan->scene->library, &plan->arena, error), own);
+    const Look *result =
+        body_read_look(pinned_reader_start(&reader, plan->scene->library, &plan->arena, error), own);
     pinned_reader_finish(&reader);
     json_decref(own);
     json_decref(merged);
@@ -124,13 +138,18 @@ static bool check_placing(const Set *set, const Body *body, Error *error) {
     bool pushes = !vec3_is_zero(set->change.velocity) || !vec3_is_zero(set->change.angular_velocity);
     bool places = set->moves || set->turns || set->sets_velocity || set->sets_angular_velocity;
     if (body->robot && body->robot != body->id && places) {
-        return error_set(error, ERROR_INVALID, "\"%s\" is a link, which its joints place; use set_joint, or set the base link", body->name);
+        return error_set(error, ERROR_INVALID,
+                         "\"%s\" is a link, which its joints place; use set_joint, or set the base link",
+                         body->name);
     }
     if (body->robot && json_object_get(set->change.source, "motion")) {
         return error_set(error, ERROR_INVALID, "\"%s\" is a link, and takes no \"motion\"", body->name);
     }
     return !pushes || body->properties.motion != MOTION_STATIC ||
-           error_set(error, ERROR_INVALID, "\"%s\" is static, so it takes no velocity; give it a \"mass\", or \"motion\": \"kinematic\"", body->name);
+           error_set(
+               error, ERROR_INVALID,
+               "\"%s\" is static, so it takes no velocity; give it a \"mass\", or \"motion\": \"kinematic\"",
+               body->name);
 }
 
 static bool check_set(Plan *plan, const Command *command, Prepared *prepared, Error *error) {
@@ -155,7 +174,9 @@ static void apply_set(World *world, const Command *command, const Prepared *prep
     world_replace_body(world, prepared->body);
     PhysicsBodyState now = physics_body_state(world->physics, id);
     if (set->moves || set->turns) {
-        physics_set_pose(world->physics, id, (Pose){set->moves ? change->pose.position : now.pose.position, set->turns ? change->pose.rotation : now.pose.rotation});
+        physics_set_pose(world->physics, id,
+                         (Pose){set->moves ? change->pose.position : now.pose.position,
+                                set->turns ? change->pose.rotation : now.pose.rotation});
     }
     if (set->sets_velocity || set->sets_angular_velocity) {
         physics_set_velocity(world->physics, id, set->sets_velocity ? change->velocity : now.velocity,
@@ -169,8 +190,13 @@ static void apply_set(World *world, const Command *command, const Prepared *prep
 static const Field set_fields[] = {NAME_FIELD("body", offsetof(Set, body), true, "A body's name"), {0}};
 
 const CommandType set_type = {
-    {.tag = "set", .fields = set_fields, .size = sizeof(Set), .finish = finish_set,
+    {.tag = "set",
+     .fields = set_fields,
+     .size = sizeof(Set),
+     .finish = finish_set,
      .also = (const Schema *const[]){&body_physical_schema, &body_motion_schema, &look_schema, NULL},
-     .help = "Change any keys of a body but its name. Unless they are all looks, it and what it touches wake"},
-    check_set, apply_set,
+     .help =
+         "Change any keys of a body but its name. Unless they are all looks, it and what it touches wake"},
+    check_set,
+    apply_set,
 };

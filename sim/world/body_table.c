@@ -78,7 +78,8 @@ const BodyState *body_table_find(const BodyTable *table, uint32_t id) {
     return page_holds(table, index, id) ? state_in(table->pages.items[index], id % BODY_PAGE_SIZE) : NULL;
 }
 
-void body_table_compare(const BodyTable *before, const BodyTable *after, BodyPairVisit *visit, void *context) {
+void body_table_compare(const BodyTable *before, const BodyTable *after, BodyPairVisit *visit,
+                        void *context) {
     size_t old_index = 0;
     size_t new_index = 0;
     while (old_index < before->pages.count || new_index < after->pages.count) {

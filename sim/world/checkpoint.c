@@ -5,7 +5,10 @@
 #include "sim/world/feature.h"
 #include "sim/world/world_state.h"
 
-enum { CHECKPOINT_MAGIC = 0x4B43524F, CHECKPOINT_VERSION = 1 };
+enum {
+    CHECKPOINT_MAGIC = 0x4B43524F,
+    CHECKPOINT_VERSION = 1
+};
 
 static void put_optional(Buffer *out, const char *text) {
     buffer_put_string(out, text ? text : "");
@@ -71,7 +74,8 @@ static void load_rest(World *world, Cursor *cursor) {
         cursor_floats(cursor, &held.force.x, 3);
         cursor_floats(cursor, &held.torque.x, 3);
         held.ticks_left = (int64_t)cursor_u64(cursor);
-        cursor->failed |= !world_body(world, held.body) || !vec3_is_finite(held.force) || !vec3_is_finite(held.torque) || held.ticks_left < 1;
+        cursor->failed |= !world_body(world, held.body) || !vec3_is_finite(held.force) ||
+                          !vec3_is_finite(held.torque) || held.ticks_left < 1;
         ARRAY_PUSH(&world->forces, held);
     }
     values_decode(cursor, &world->inputs);
@@ -134,9 +138,14 @@ static bool add_robot(Rebuild *rebuild, const BodyState *base) {
     const Joint *joints[ROBOT_MAX_LINKS];
     uint32_t count = 1;
     add_plain_joints(rebuild);
-    for (const BodyState *link; (link = body_table_find(&snapshot->bodies, base_id + count)) && link->body->robot == base_id; count++) {
-        const Joint *joint = rebuild->next_joint < snapshot->joint_count ? snapshot->joints[rebuild->next_joint++].joint : NULL;
-        if (count == ROBOT_MAX_LINKS || !joint || joint->robot != base_id || joint->b != link->body->id || joint->a < base_id || joint->a >= joint->b) {
+    for (const BodyState *link;
+         (link = body_table_find(&snapshot->bodies, base_id + count)) && link->body->robot == base_id;
+         count++) {
+        const Joint *joint = rebuild->next_joint < snapshot->joint_count
+                                 ? snapshot->joints[rebuild->next_joint++].joint
+                                 : NULL;
+        if (count == ROBOT_MAX_LINKS || !joint || joint->robot != base_id || joint->b != link->body->id ||
+            joint->a < base_id || joint->a >= joint->b) {
             return false;
         }
         links[count] = link->body;
@@ -158,7 +167,8 @@ static bool add_entities(World *world, const Snapshot *snapshot) {
         }
     }
     add_plain_joints(&rebuild);
-    return rebuild.next_joint == snapshot->joint_count && world->bodies_by_name.count == world->bodies.count &&
+    return rebuild.next_joint == snapshot->joint_count &&
+           world->bodies_by_name.count == world->bodies.count &&
            world->joints_by_name.count == world->joints.count;
 }
 
@@ -187,7 +197,8 @@ static bool load_world(World *world, const Snapshot *snapshot, Cursor *cursor, E
     world_sync(world);
     world->hash = world_compute_hash(world);
     return world->hash == snapshot->hash ||
-           error_set(error, ERROR_INVALID, "the checkpoint does not restore to its own hash; it is of another scene or engine");
+           error_set(error, ERROR_INVALID,
+                     "the checkpoint does not restore to its own hash; it is of another scene or engine");
 }
 
 static bool open_checkpoint(Cursor *cursor, Error *error) {
@@ -196,7 +207,8 @@ static bool open_checkpoint(Cursor *cursor, Error *error) {
     }
     uint32_t version = cursor_u32(cursor);
     if (version != CHECKPOINT_VERSION) {
-        return error_set(error, ERROR_INVALID, "the checkpoint is of format %u, and this Orrery reads %d", version, CHECKPOINT_VERSION);
+        return error_set(error, ERROR_INVALID, "the checkpoint is of format %u, and this Orrery reads %d",
+                         version, CHECKPOINT_VERSION);
     }
     cursor->size -= sizeof(Hash);
     Hash checksum = cursor_u64(&(Cursor){cursor->data + cursor->size, sizeof(Hash)});
@@ -205,7 +217,8 @@ static bool open_checkpoint(Cursor *cursor, Error *error) {
 
 World *world_restore(const Scene *scene, const void *checkpoint, size_t size, TaskPool *pool, Error *error) {
     Cursor cursor = {checkpoint, size};
-    const Snapshot *snapshot = open_checkpoint(&cursor, error) ? snapshot_decode(&cursor, scene, NULL, error) : NULL;
+    const Snapshot *snapshot =
+        open_checkpoint(&cursor, error) ? snapshot_decode(&cursor, scene, NULL, error) : NULL;
     if (!snapshot) {
         return NULL;
     }

@@ -86,7 +86,8 @@ void document_write_contacts(JsonWriter *writer, const Snapshot *snapshot, const
     jw_array(writer, "contacts");
     for (size_t i = 0; i < snapshot->contact_count; i++) {
         const Contact *contact = &snapshot->contacts[i];
-        if (name_filter_keeps(filter, name_of(snapshot, contact->a)) || name_filter_keeps(filter, name_of(snapshot, contact->b))) {
+        if (name_filter_keeps(filter, name_of(snapshot, contact->a)) ||
+            name_filter_keeps(filter, name_of(snapshot, contact->b))) {
             write_contact(writer, snapshot, contact);
         }
     }

@@ -28,17 +28,21 @@ static MassProperties distribute_mass(const BodyProperties *given, const Shape *
 static bool check_can_move(const Body *body, MassProperties mass, Error *error) {
     const Shape *shape = body->shape;
     if (shape && shape->collider && !collider_is_solid(shape->collider)) {
-        return error_set(error, ERROR_INVALID,
-                         "\"%s\" cannot be dynamic with this %s shape, which is not made of convex solids; use a "
-                         "\"hull\", a \"compound\" or a mesh with \"decompose\": true, or make it \"kinematic\"",
-                         body->name, shape_type_name(shape->type));
+        return error_set(
+            error, ERROR_INVALID,
+            "\"%s\" cannot be dynamic with this %s shape, which is not made of convex solids; use a "
+            "\"hull\", a \"compound\" or a mesh with \"decompose\": true, or make it \"kinematic\"",
+            body->name, shape_type_name(shape->type));
     }
     if (!isfinite(mass.mass) || !vec3_is_finite(mass.inertia)) {
-        return error_set(error, ERROR_INVALID, "the mass or inertia of \"%s\" is too large for a 32-bit float", body->name);
+        return error_set(error, ERROR_INVALID,
+                         "the mass or inertia of \"%s\" is too large for a 32-bit float", body->name);
     }
     float least = MIN(MIN(mass.inertia.x, mass.inertia.y), MIN(mass.inertia.z, mass.mass));
     return body->robot || least >= 1e-30F ||
-           error_set(error, ERROR_INVALID, "\"%s\" is dynamic, so its mass and its three moments of inertia must be more than 0", body->name);
+           error_set(error, ERROR_INVALID,
+                     "\"%s\" is dynamic, so its mass and its three moments of inertia must be more than 0",
+                     body->name);
 }
 
 static bool work_out_properties(Body *body, Error *error) {
@@ -120,7 +124,8 @@ PhysicsBody body_physics(const Body *body) {
     return (PhysicsBody){
         .collider = body->shape ? body->shape->collider : NULL,
         .motion = properties->motion,
-        .mass = {properties->mass, properties->center_of_mass, properties->inertia, properties->inertia_rotation},
+        .mass = {properties->mass, properties->center_of_mass, properties->inertia,
+                 properties->inertia_rotation},
         .friction = properties->surface.friction,
         .restitution = properties->surface.restitution,
         .rolling_friction = properties->surface.rolling_friction,
@@ -165,7 +170,8 @@ bool body_has_tag(const Body *body, const char *tag) {
     return false;
 }
 
-const Joint *joint_create(uint32_t id, const char *name, uint32_t a, uint32_t b, uint32_t robot, json_t *source, Error *error) {
+const Joint *joint_create(uint32_t id, const char *name, uint32_t a, uint32_t b, uint32_t robot,
+                          json_t *source, Error *error) {
     Joint *joint = NEW(Joint);
     *joint = (Joint){.id = id, .a = a, .b = b, .robot = robot};
     JsonReader reader = {.arena = &joint->arena, .error = error};

@@ -23,7 +23,7 @@ typedef struct Body {
     uint32_t robot;            // the id of its robot's base link, or 0
     RobotTraits robot_traits;
     BodyProperties given; // as they were written, for `set` to change
-    Hash hash; // leaves out the look
+    Hash hash;            // leaves out the look
     RefCount references;
 } Body;
 
@@ -44,7 +44,7 @@ typedef struct Joint {
     Pose frame_a, frame_b; // the joint's frame in each body's own; X is its axis
     bool has_limits;
     float limits[2];
-    uint32_t robot; // the id of its robot's base link, or 0
+    uint32_t robot;             // the id of its robot's base link, or 0
     JointDefinition definition; // its source gives the frames, not an anchor
     Hash hash;
     RefCount references;
@@ -70,7 +70,8 @@ void body_release_any(const void *body); // for arena_defer
 bool body_has_tag(const Body *body, const char *tag);
 
 // `source` is a joint with a name and both frames, or a link's joint if `robot` is not 0.
-const Joint *joint_create(uint32_t id, const char *name, uint32_t a, uint32_t b, uint32_t robot, json_t *source, Error *error);
+const Joint *joint_create(uint32_t id, const char *name, uint32_t a, uint32_t b, uint32_t robot,
+                          json_t *source, Error *error);
 // Whether it has a position that a motor can drive.
 bool joint_can_move(const Joint *joint);
 const Joint *joint_retain(const Joint *joint);

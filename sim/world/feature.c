@@ -28,7 +28,8 @@ void *feature_state(const World *world, const Feature *feature) {
 bool features_read(JsonReader *reader, json_t *object, Scene *scene) {
     scene->feature_definitions = arena_allocate(reader->arena, feature_count(), sizeof(void *));
     for (size_t i = 0; feature_table[i]; i++) {
-        if (feature_table[i]->read && !feature_table[i]->read(reader, object, scene, &scene->feature_definitions[i])) {
+        if (feature_table[i]->read &&
+            !feature_table[i]->read(reader, object, scene, &scene->feature_definitions[i])) {
             return false;
         }
     }
@@ -39,7 +40,8 @@ void features_create(World *world, bool restoring) {
     world->features = NEW_ARRAY(void *, feature_count());
     for (size_t i = 0; feature_table[i]; i++) {
         if (feature_table[i]->create) {
-            world->features[i] = feature_table[i]->create(world, world->scene->feature_definitions[i], restoring);
+            world->features[i] =
+                feature_table[i]->create(world, world->scene->feature_definitions[i], restoring);
         }
     }
 }

@@ -9,9 +9,13 @@
 #include "sim/world/world.h"
 
 // Raise this with every change outside sim/physics that alters a hash: the probe cannot notice them all.
-enum { CORE_REVISION = 0 };
+enum {
+    CORE_REVISION = 0
+};
 
-enum { PROBE_TICKS = 45 };
+enum {
+    PROBE_TICKS = 45
+};
 
 static char fingerprint[48];
 
@@ -28,7 +32,8 @@ static void run_probe(void) {
     if (error.kind != ERROR_NONE) {
         assertion_failed(error.message, __FILE__, __LINE__);
     }
-    snprintf(fingerprint, sizeof fingerprint, "r%d-%s", PHYSICS_REVISION + CORE_REVISION, hash_text(hash).text);
+    snprintf(fingerprint, sizeof fingerprint, "r%d-%s", PHYSICS_REVISION + CORE_REVISION,
+             hash_text(hash).text);
     world_destroy(world);
     scene_release(scene);
     asset_library_destroy(library);

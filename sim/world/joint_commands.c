@@ -17,13 +17,18 @@ static void apply_add_joint(World *world, const Command *command, const Prepared
 }
 
 static const Field add_joint_fields[] = {
-    {"joint", FIELD_OBJECT, offsetof(AddJoint, joint), .required = true, .schema = &joint_schema, .help = "A joint, as in a scene"},
+    {"joint", FIELD_OBJECT, offsetof(AddJoint, joint), .required = true, .schema = &joint_schema,
+     .help = "A joint, as in a scene"},
     {0},
 };
 
 const CommandType add_joint_type = {
-    {.tag = "add_joint", .fields = add_joint_fields, .size = sizeof(AddJoint), .help = "Join two bodies where they are now"},
-    check_add_joint, apply_add_joint,
+    {.tag = "add_joint",
+     .fields = add_joint_fields,
+     .size = sizeof(AddJoint),
+     .help = "Join two bodies where they are now"},
+    check_add_joint,
+    apply_add_joint,
 };
 
 typedef struct JointCommand {
@@ -45,7 +50,8 @@ static bool check_remove_joint(Plan *plan, const Command *command, Prepared *pre
         return false;
     }
     if (prepared->joint->robot) {
-        return error_set(error, ERROR_INVALID, "\"%s\" is part of a robot, and can only be removed with it", prepared->joint->name);
+        return error_set(error, ERROR_INVALID, "\"%s\" is part of a robot, and can only be removed with it",
+                         prepared->joint->name);
     }
     plan_remove_joint(plan, prepared->joint);
     return true;
@@ -59,8 +65,12 @@ static void apply_remove_joint(World *world, const Command *command, const Prepa
 static const Field joint_name_fields[] = {JOINT_NAME_FIELD, {0}};
 
 const CommandType remove_joint_type = {
-    {.tag = "remove_joint", .fields = joint_name_fields, .size = sizeof(JointCommand), .help = "Remove a joint"},
-    check_remove_joint, apply_remove_joint,
+    {.tag = "remove_joint",
+     .fields = joint_name_fields,
+     .size = sizeof(JointCommand),
+     .help = "Remove a joint"},
+    check_remove_joint,
+    apply_remove_joint,
 };
 
 static bool check_motor(Plan *plan, const Command *command, Prepared *prepared, Error *error) {
@@ -68,7 +78,8 @@ static bool check_motor(Plan *plan, const Command *command, Prepared *prepared, 
         return false;
     }
     return joint_can_move(prepared->joint) ||
-           error_set(error, ERROR_INVALID, "\"%s\" is a %s joint, which has no position to drive", prepared->joint->name, prepared->joint->type_name);
+           error_set(error, ERROR_INVALID, "\"%s\" is a %s joint, which has no position to drive",
+                     prepared->joint->name, prepared->joint->type_name);
 }
 
 static bool finish_motor(JsonReader *reader, json_t *object, void *target) {
@@ -80,14 +91,20 @@ static void apply_motor(World *world, const Command *command, const Prepared *pr
 }
 
 const CommandType motor_type = {
-    {.tag = "motor", .fields = joint_name_fields, .size = sizeof(JointCommand), .finish = finish_motor,
-     .also = (const Schema *const[]){&motor_schema, NULL}, .help = "Drive a joint, until the next such command"},
-    check_motor, apply_motor,
+    {.tag = "motor",
+     .fields = joint_name_fields,
+     .size = sizeof(JointCommand),
+     .finish = finish_motor,
+     .also = (const Schema *const[]){&motor_schema, NULL},
+     .help = "Drive a joint, until the next such command"},
+    check_motor,
+    apply_motor,
 };
 
 static bool finish_set_joint(JsonReader *reader, json_t *object, void *target) {
     (void)target;
-    return json_object_get(object, "position") || json_object_get(object, "velocity") || json_fail(reader, object, NULL, "give \"position\", \"velocity\" or both");
+    return json_object_get(object, "position") || json_object_get(object, "velocity") ||
+           json_fail(reader, object, NULL, "give \"position\", \"velocity\" or both");
 }
 
 static bool check_set_joint(Plan *plan, const Command *command, Prepared *prepared, Error *error) {
@@ -95,24 +112,33 @@ static bool check_set_joint(Plan *plan, const Command *command, Prepared *prepar
         return false;
     }
     return prepared->joint->robot ||
-           error_set(error, ERROR_INVALID, "\"%s\" is not a robot's joint; use its motor, or set its bodies", prepared->joint->name);
+           error_set(error, ERROR_INVALID, "\"%s\" is not a robot's joint; use its motor, or set its bodies",
+                     prepared->joint->name);
 }
 
 static void apply_set_joint(World *world, const Command *command, const Prepared *prepared) {
     const JointCommand *set = (const JointCommand *)command;
     PhysicsJointState now = physics_joint_state(world->physics, prepared->joint->id);
-    physics_set_joint(world->physics, prepared->joint->id, json_object_get(command->source, "position") ? set->position : now.position,
+    physics_set_joint(world->physics, prepared->joint->id,
+                      json_object_get(command->source, "position") ? set->position : now.position,
                       json_object_get(command->source, "velocity") ? set->velocity : now.velocity);
 }
 
 static const Field set_joint_fields[] = {
     JOINT_NAME_FIELD,
-    {"position", FIELD_FLOAT, offsetof(JointCommand, position), .range = SCENE_RANGE, .help = "Radians or metres"},
-    {"velocity", FIELD_FLOAT, offsetof(JointCommand, velocity), .range = SCENE_RANGE, .help = "Likewise, a second"},
+    {"position", FIELD_FLOAT, offsetof(JointCommand, position), .range = SCENE_RANGE,
+     .help = "Radians or metres"},
+    {"velocity", FIELD_FLOAT, offsetof(JointCommand, velocity), .range = SCENE_RANGE,
+     .help = "Likewise, a second"},
     {0},
 };
 
 const CommandType set_joint_type = {
-    {.tag = "set_joint", .fields = set_joint_fields, .size = sizeof(JointCommand), .finish = finish_set_joint, .help = "Put a robot's joint somewhere at once"},
-    check_set_joint, apply_set_joint,
+    {.tag = "set_joint",
+     .fields = set_joint_fields,
+     .size = sizeof(JointCommand),
+     .finish = finish_set_joint,
+     .help = "Put a robot's joint somewhere at once"},
+    check_set_joint,
+    apply_set_joint,
 };

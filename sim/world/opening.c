@@ -66,7 +66,8 @@ static Bounds bounds_of_visuals(List list) {
             own = bounds_union(own, visual->shape->bounds);
         }
         if (!bounds_is_empty(own)) {
-            ModelTransform scaling = model_transform(&(Model){0}, (ModelPlacement){.scale = visual->placement.scale});
+            ModelTransform scaling =
+                model_transform(&(Model){0}, (ModelPlacement){.scale = visual->placement.scale});
             own = model_transform_bounds(&scaling, own);
         }
         if (visual->model) {
@@ -83,7 +84,8 @@ Bounds opening_bounds(const World *world) {
     BodyCursor cursor = {0};
     for (const BodyState *state; (state = body_table_next(&world->bodies, &cursor));) {
         const Body *body = state->body;
-        Bounds own = bounds_union(bounds_of_visuals(body->look->visuals), body->shape ? body->shape->bounds : bounds_empty());
+        Bounds own = bounds_union(bounds_of_visuals(body->look->visuals),
+                                  body->shape ? body->shape->bounds : bounds_empty());
         bounds = bounds_union(bounds, bounds_transform(own, state->pose));
     }
     return bounds;

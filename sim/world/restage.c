@@ -30,4 +30,3 @@ void world_replace_stage(World *world, const Stage *stage) {
     stage_release(world->stage);
     world->stage = stage;
 }
-

@@ -67,7 +67,8 @@ json_t *export_body_keys(const Body *body, const BodyProperties *properties, boo
 
 static void set_motion(json_t *object, const BodyState *state) {
     set_floats(object, "position", &state->pose.position.x, 3);
-    if (state->pose.rotation.w != 1 || !vec3_is_zero(vec3_make(state->pose.rotation.x, state->pose.rotation.y, state->pose.rotation.z))) {
+    if (state->pose.rotation.w != 1 ||
+        !vec3_is_zero(vec3_make(state->pose.rotation.x, state->pose.rotation.y, state->pose.rotation.z))) {
         set_floats(object, "rotation", &state->pose.rotation.x, 4);
     }
     if (!vec3_is_zero(state->velocity)) {
@@ -89,7 +90,8 @@ static json_t *joint_json(const JointState *state) {
     const Motor *motor = &state->motor;
     json_object_del(joint, "motor");
     if (motor->mode != MOTOR_OFF) {
-        json_t *keys = json_pack("{sososo}", motor_mode_name(motor->mode), scene_json_float(motor->target), "kp", scene_json_float(motor->kp), "kd", scene_json_float(motor->kd));
+        json_t *keys = json_pack("{sososo}", motor_mode_name(motor->mode), scene_json_float(motor->target),
+                                 "kp", scene_json_float(motor->kp), "kd", scene_json_float(motor->kd));
         if (isfinite(motor->max_force)) {
             json_object_set_new(keys, "max_force", scene_json_float(motor->max_force));
         }
@@ -106,7 +108,8 @@ static const char *link_name(const Body *base, const Body *link) {
 // A scene gives a robot's joints no velocities, so commands at its first tick do.
 static json_t *robot_json(const Snapshot *snapshot, const BodyState *base, json_t *commands) {
     const RobotTraits *traits = &base->body->robot_traits;
-    json_t *robot = json_pack("{sssbsb}", "name", traits->name, "fixed", traits->fixed, "self_collision", traits->self_collision);
+    json_t *robot = json_pack("{sssbsb}", "name", traits->name, "fixed", traits->fixed, "self_collision",
+                              traits->self_collision);
     set_motion(robot, base);
     json_t *positions = json_object();
     json_t *links = json_pack("[o]", named_body(base->body, link_name(base->body, base->body)));
@@ -126,7 +129,9 @@ static json_t *robot_json(const Snapshot *snapshot, const BodyState *base, json_
             json_object_set_new(positions, joint->definition.name, scene_json_float(state->position));
         }
         if (state->velocity != 0) {
-            json_array_append_new(commands, json_pack("{sissssso}", "tick", 0, "op", "set_joint", "joint", joint->name, "velocity", scene_json_float(state->velocity)));
+            json_array_append_new(commands,
+                                  json_pack("{sissssso}", "tick", 0, "op", "set_joint", "joint", joint->name,
+                                            "velocity", scene_json_float(state->velocity)));
         }
     }
     json_object_set_new(robot, "joints", positions);
@@ -155,7 +160,8 @@ static void set_unless_empty(json_t *object, const char *key, json_t *value) {
 
 // The scene's own keys, less those that the snapshot has newer values for and those that made its bodies.
 static json_t *lasting_keys(const Scene *scene) {
-    static const char *const replaced[] = {"bodies", "robots", "joints", "commands", "variables", "place", "test"};
+    static const char *const replaced[] = {"bodies",    "robots", "joints", "commands",
+                                           "variables", "place",  "test"};
     json_t *kept = json_pack("{si}", "orrery", SCENE_FORMAT_VERSION);
     const char *key;
     json_t *value;

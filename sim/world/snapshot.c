@@ -24,7 +24,8 @@ void snapshot_copy_variables(Snapshot *snapshot, const Variable *variables, size
     snapshot->variables = arena_allocate(&snapshot->arena, count, sizeof *variables);
     snapshot->variable_count = count;
     for (size_t i = 0; i < count; i++) {
-        snapshot->variables[i] = (Variable){arena_copy_text(&snapshot->arena, variables[i].name), variables[i].value};
+        snapshot->variables[i] =
+            (Variable){arena_copy_text(&snapshot->arena, variables[i].name), variables[i].value};
     }
 }
 

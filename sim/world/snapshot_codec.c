@@ -5,12 +5,20 @@
 #include "sim/world/snapshot_parts.h"
 #include "sim/world/values.h"
 
-enum { SNAPSHOT_FORMAT_VERSION = 1 };
+enum {
+    SNAPSHOT_FORMAT_VERSION = 1
+};
 
-enum { STAGE_AS_BEFORE, STAGE_OF_SCENE, STAGE_TEXT };
+enum {
+    STAGE_AS_BEFORE,
+    STAGE_OF_SCENE,
+    STAGE_TEXT
+};
 
 // The pose and both velocities, which lie side by side in a BodyState.
-enum { MOTION_BYTES = 13 * sizeof(float) };
+enum {
+    MOTION_BYTES = 13 * sizeof(float)
+};
 _Static_assert(offsetof(BodyState, sleeping) - offsetof(BodyState, pose) == MOTION_BYTES, "no padding");
 
 static const Snapshot nothing = {0};
@@ -40,7 +48,8 @@ static void note_change(const BodyState *before, const BodyState *after, void *c
     if (before->body != after->body) {
         ARRAY_PUSH(&changes->defined, after->body);
     }
-    if (before->sleeping != after->sleeping || memcmp(motion_bytes(before), motion_bytes(after), MOTION_BYTES) != 0) {
+    if (before->sleeping != after->sleeping ||
+        memcmp(motion_bytes(before), motion_bytes(after), MOTION_BYTES) != 0) {
         ARRAY_PUSH(&changes->moved, (Change){before, after});
     }
 }
@@ -140,11 +149,13 @@ static void encode_joints(const Snapshot *snapshot, const Snapshot *previous, Bu
     for (size_t i = 0; i < snapshot->joint_count; i++) {
         const JointState *state = &snapshot->joints[i];
         size_t skipped = 0;
-        while (old_index + skipped < previous->joint_count && previous->joints[old_index + skipped].joint->id < state->joint->id) {
+        while (old_index + skipped < previous->joint_count &&
+               previous->joints[old_index + skipped].joint->id < state->joint->id) {
             skipped++;
         }
         // 0 is a new joint. Anything else is one more than the count of old joints to pass over.
-        bool is_old = old_index + skipped < previous->joint_count && previous->joints[old_index + skipped].joint == state->joint;
+        bool is_old = old_index + skipped < previous->joint_count &&
+                      previous->joints[old_index + skipped].joint == state->joint;
         buffer_put_u32(out, is_old ? (uint32_t)skipped + 1 : 0);
         if (is_old) {
             old_index += skipped + 1;
@@ -152,7 +163,8 @@ static void encode_joints(const Snapshot *snapshot, const Snapshot *previous, Bu
             entity_encode_joint(state->joint, out);
         }
         const Motor *motor = &state->motor;
-        float numbers[] = {state->position, state->velocity, state->effort, motor->target, motor->max_force, motor->kp, motor->kd};
+        float numbers[] = {state->position,  state->velocity, state->effort, motor->target,
+                           motor->max_force, motor->kp,       motor->kd};
         buffer_put_floats(out, numbers, COUNT_OF(numbers));
         buffer_put_u8(out, (uint8_t)motor->mode);
         buffer_put_u8(out, state->broken);
@@ -161,7 +173,8 @@ static void encode_joints(const Snapshot *snapshot, const Snapshot *previous, Bu
 
 static void decode_joint_state(Cursor *cursor, JointState *state) {
     Motor *motor = &state->motor;
-    float *numbers[] = {&state->position, &state->velocity, &state->effort, &motor->target, &motor->max_force, &motor->kp, &motor->kd};
+    float *numbers[] = {&state->position,  &state->velocity, &state->effort, &motor->target,
+                        &motor->max_force, &motor->kp,       &motor->kd};
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         *numbers[i] = cursor_f32(cursor);
     }
@@ -171,11 +184,14 @@ static void decode_joint_state(Cursor *cursor, JointState *state) {
 }
 
 static bool joint_fits(const Snapshot *snapshot, const Joint *joint) {
-    bool is_in_order = snapshot->joint_count == 0 || snapshot->joints[snapshot->joint_count - 1].joint->id < joint->id;
-    return is_in_order && (!joint->a || body_table_find(&snapshot->bodies, joint->a)) && (!joint->b || body_table_find(&snapshot->bodies, joint->b));
+    bool is_in_order =
+        snapshot->joint_count == 0 || snapshot->joints[snapshot->joint_count - 1].joint->id < joint->id;
+    return is_in_order && (!joint->a || body_table_find(&snapshot->bodies, joint->a)) &&
+           (!joint->b || body_table_find(&snapshot->bodies, joint->b));
 }
 
-static bool decode_joints(EntityDecoder *decoder, Cursor *cursor, Snapshot *snapshot, const Snapshot *previous) {
+static bool decode_joints(EntityDecoder *decoder, Cursor *cursor, Snapshot *snapshot,
+                          const Snapshot *previous) {
     uint32_t count = cursor_count(cursor, 8 * sizeof(float));
     snapshot->joints = arena_allocate(&snapshot->arena, count, sizeof(JointState));
     size_t old_count = 0;
@@ -186,7 +202,8 @@ static bool decode_joints(EntityDecoder *decoder, Cursor *cursor, Snapshot *snap
         if (cursor->failed) {
             return false;
         }
-        const Joint *joint = advance ? previous->joints[old_count - 1].joint : entity_decode_joint(decoder, cursor);
+        const Joint *joint =
+            advance ? previous->joints[old_count - 1].joint : entity_decode_joint(decoder, cursor);
         if (!joint) {
             return false;
         }
@@ -251,7 +268,8 @@ static void decode_head(Cursor *cursor, Snapshot *snapshot) {
 const Snapshot *snapshot_decode(Cursor *cursor, const Scene *scene, const Snapshot *previous, Error *error) {
     uint8_t version = cursor_u8(cursor);
     if (version > SNAPSHOT_FORMAT_VERSION) {
-        error_set(error, ERROR_INVALID, "the stored poses are of format %d, and this Orrery reads up to %d", version, SNAPSHOT_FORMAT_VERSION);
+        error_set(error, ERROR_INVALID, "the stored poses are of format %d, and this Orrery reads up to %d",
+                  version, SNAPSHOT_FORMAT_VERSION);
         return NULL;
     }
     bool is_difference = cursor_u8(cursor) != 0;
@@ -264,7 +282,8 @@ const Snapshot *snapshot_decode(Cursor *cursor, const Scene *scene, const Snapsh
     decode_head(cursor, snapshot);
     snapshot->stage = decode_stage(&decoder, cursor, previous);
     snapshot->bodies = body_table_copy(&previous->bodies);
-    bool decoded = snapshot->stage && decode_bodies(&decoder, cursor, snapshot, error) && decode_joints(&decoder, cursor, snapshot, previous);
+    bool decoded = snapshot->stage && decode_bodies(&decoder, cursor, snapshot, error) &&
+                   decode_joints(&decoder, cursor, snapshot, previous);
     entity_decoder_finish(&decoder);
     if (decoded) {
         return snapshot;

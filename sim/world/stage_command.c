@@ -46,11 +46,14 @@ static bool pin_files(JsonReader *reader, json_t *tree, const char *within) {
             pinned = pin_files(reader, value, within ? within : key);
         } else if (asset_pin_parse(text, NULL, NULL)) {
             SceneReader *scene_reader = scene_reader_of(reader);
-            pinned = asset_collect_pins(scene_reader->assets->library, value, scene_reader->assets->used, reader->error) || json_blame(reader, tree, key);
+            pinned = asset_collect_pins(scene_reader->assets->library, value, scene_reader->assets->used,
+                                        reader->error) ||
+                     json_blame(reader, tree, key);
         } else if (is_image && !text_equal(key, "text") && !text_equal(key, "name")) {
             pinned = scene_read_texture(reader, tree, key) != NULL;
         } else if (text_equal(key, "file")) {
-            pinned = scene_read_asset(reader, tree, key, text_equal(within, "models") ? ASSET_MODEL : ASSET_TEXT) != NULL;
+            pinned = scene_read_asset(reader, tree, key,
+                                      text_equal(within, "models") ? ASSET_MODEL : ASSET_TEXT) != NULL;
         }
         if (!pinned) {
             return false;
@@ -71,7 +74,8 @@ static bool finish_set_stage(JsonReader *reader, json_t *object, void *target) {
     return pin_files(reader, set->patch, NULL);
 }
 
-static const Stage *restage_by_patch(const Command *command, const Stage *stage, AssetLibrary *library, Error *error) {
+static const Stage *restage_by_patch(const Command *command, const Stage *stage, AssetLibrary *library,
+                                     Error *error) {
     json_t *source = json_deep_copy(stage->source);
     patch_members(source, ((const SetStage *)command)->patch, true);
     return stage_from_source(source, library, error);
@@ -84,7 +88,8 @@ typedef struct LookCheck {
 
 static bool check_look(const Body *body, void *context) {
     const LookCheck *check = context;
-    return stage_check_look(check->stage, body->look, check->error) || error_prefix(check->error, "the body \"%s\"", body->name);
+    return stage_check_look(check->stage, body->look, check->error) ||
+           error_prefix(check->error, "the body \"%s\"", body->name);
 }
 
 static bool check_set_stage(Plan *plan, const Command *command, Prepared *prepared, Error *error) {
@@ -101,8 +106,13 @@ static void apply_set_stage(World *world, const Command *command, const Prepared
 }
 
 const CommandType set_stage_type = {
-    {.tag = "set_stage", .size = sizeof(SetStage), .finish = finish_set_stage, .also = (const Schema *const[]){&stage_schema, NULL},
-     .help = "Replace views, lights or other keys of the stage; materials, textures and shaders go by name, and null removes"},
-    check_set_stage, apply_set_stage, restage_by_patch,
+    {.tag = "set_stage",
+     .size = sizeof(SetStage),
+     .finish = finish_set_stage,
+     .also = (const Schema *const[]){&stage_schema, NULL},
+     .help = "Replace views, lights or other keys of the stage; materials, textures and shaders go by name, "
+             "and null removes"},
+    check_set_stage,
+    apply_set_stage,
+    restage_by_patch,
 };
-

@@ -1,7 +1,9 @@
 // input and set_variable.
 #include "sim/world/command.h"
 
-enum { MOST_CONTROLS = 256 };
+enum {
+    MOST_CONTROLS = 256
+};
 
 // Inputs are held as values named by player, kind and control. No name can hold the tabs between them.
 static char *input_key(const char *player, const char *kind, const char *control) {
@@ -46,8 +48,10 @@ static bool read_control(JsonReader *reader, const char *name, const json_t *val
     bool is_named_in_list = json_is_string(value);
     name = is_named_in_list ? json_string_value(value) : name;
     float amount = is_named_in_list ? 1 : (float)number_or_flag(value);
-    ((Variable *)controls->items)[controls->count++] = (Variable){arena_copy_text(reader->arena, name), amount};
-    return scene_name_is_valid(name) && isfinite(amount) && (is_named_in_list || json_is_number(value) || json_is_boolean(value));
+    ((Variable *)controls->items)[controls->count++] =
+        (Variable){arena_copy_text(reader->arena, name), amount};
+    return scene_name_is_valid(name) && isfinite(amount) &&
+           (is_named_in_list || json_is_number(value) || json_is_boolean(value));
 }
 
 // An object by name, or a list. In a list, the first axes are x, y and z, and a button may be its name.
@@ -74,7 +78,8 @@ static bool read_controls(JsonReader *reader, const Field *field, json_t *object
         is_valid &= !(are_axes && json_is_string(value)) && read_control(reader, name, value, controls);
     }
     return is_valid || json_fail(reader, object, field->key, "expected %s",
-                                 are_axes ? "numbers, such as {\"x\": 1, \"y\": 0} or [1, 0]" : "those that are down, such as [\"jump\"] or {\"jump\": true}");
+                                 are_axes ? "numbers, such as {\"x\": 1, \"y\": 0} or [1, 0]"
+                                          : "those that are down, such as [\"jump\"] or {\"jump\": true}");
 }
 
 static void hold_controls(World *world, const char *player, const char *kind, List controls) {
@@ -99,15 +104,23 @@ static void apply_input(World *world, const Command *command, const Prepared *pr
 }
 
 static const Field input_fields[] = {
-    {"player", FIELD_CUSTOM, offsetof(Input, player), .read = read_player, .json_schema = "{\"type\":[\"string\",\"integer\"]}", .help = "Whose input it is (\"player\")"},
-    {"axes", FIELD_CUSTOM, offsetof(Input, axes), .read = read_controls, .json_schema = "{\"type\":[\"object\",\"array\"]}", .help = "Numbers by name, or [x, y, z]"},
-    {"buttons", FIELD_CUSTOM, offsetof(Input, buttons), .read = read_controls, .json_schema = "{\"type\":[\"object\",\"array\"]}", .help = "The names of those that are down"},
+    {"player", FIELD_CUSTOM, offsetof(Input, player), .read = read_player,
+     .json_schema = "{\"type\":[\"string\",\"integer\"]}", .help = "Whose input it is (\"player\")"},
+    {"axes", FIELD_CUSTOM, offsetof(Input, axes), .read = read_controls,
+     .json_schema = "{\"type\":[\"object\",\"array\"]}", .help = "Numbers by name, or [x, y, z]"},
+    {"buttons", FIELD_CUSTOM, offsetof(Input, buttons), .read = read_controls,
+     .json_schema = "{\"type\":[\"object\",\"array\"]}", .help = "The names of those that are down"},
     {0},
 };
 
 const CommandType input_type = {
-    {.tag = "input", .fields = input_fields, .size = sizeof(Input), .defaults = &(Input){.player = "player"}, .help = "Set all of a player's axes and buttons, until the next such command"},
-    NULL, apply_input,
+    {.tag = "input",
+     .fields = input_fields,
+     .size = sizeof(Input),
+     .defaults = &(Input){.player = "player"},
+     .help = "Set all of a player's axes and buttons, until the next such command"},
+    NULL,
+    apply_input,
 };
 
 typedef struct SetVariable {
@@ -119,7 +132,9 @@ typedef struct SetVariable {
 static bool read_value(JsonReader *reader, const Field *field, json_t *object, void *target) {
     const json_t *value = json_object_get(object, field->key);
     *(double *)target = number_or_flag(value);
-    return json_is_number(value) || json_is_boolean(value) || json_fail(reader, object, field->key, "expected a number, true or false, not %s", json_type_name(value));
+    return json_is_number(value) || json_is_boolean(value) ||
+           json_fail(reader, object, field->key, "expected a number, true or false, not %s",
+                     json_type_name(value));
 }
 
 static void apply_set_variable(World *world, const Command *command, const Prepared *prepared) {
@@ -130,11 +145,16 @@ static void apply_set_variable(World *world, const Command *command, const Prepa
 
 static const Field set_variable_fields[] = {
     NAME_FIELD("name", offsetof(SetVariable, name), true, "It is created if need be"),
-    {"value", FIELD_CUSTOM, offsetof(SetVariable, value), .required = true, .read = read_value, .json_schema = "{\"type\":[\"number\",\"boolean\"]}", .help = "True is 1, and false 0"},
+    {"value", FIELD_CUSTOM, offsetof(SetVariable, value), .required = true, .read = read_value,
+     .json_schema = "{\"type\":[\"number\",\"boolean\"]}", .help = "True is 1, and false 0"},
     {0},
 };
 
 const CommandType set_variable_type = {
-    {.tag = "set_variable", .fields = set_variable_fields, .size = sizeof(SetVariable), .help = "Give a variable a value"},
-    NULL, apply_set_variable,
+    {.tag = "set_variable",
+     .fields = set_variable_fields,
+     .size = sizeof(SetVariable),
+     .help = "Give a variable a value"},
+    NULL,
+    apply_set_variable,
 };

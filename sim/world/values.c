@@ -18,7 +18,8 @@ static size_t first_not_before(const Values *values, const char *name) {
 
 const Variable *values_find(const Values *values, const char *name) {
     size_t index = first_not_before(values, name);
-    return index < values->count && text_equal(values->items[index].name, name) ? &values->items[index] : NULL;
+    return index < values->count && text_equal(values->items[index].name, name) ? &values->items[index]
+                                                                                : NULL;
 }
 
 void values_set(Values *values, const char *name, double value) {

@@ -108,7 +108,8 @@ static const char *copy_optional(Arena *arena, const char *text) {
 
 void world_emit(World *world, EventType type, const char *a, const char *b, const char *detail) {
     Arena *text = &world->next_event_text;
-    ARRAY_PUSH(&world->next_events, (Event){world->tick + 1, type, copy_optional(text, a), copy_optional(text, b), copy_optional(text, detail)});
+    ARRAY_PUSH(&world->next_events, (Event){world->tick + 1, type, copy_optional(text, a),
+                                            copy_optional(text, b), copy_optional(text, detail)});
 }
 
 void world_publish_events(World *world) {
@@ -129,7 +130,8 @@ static bool check_not_halted(const World *world, Error *error) {
 }
 
 bool world_apply(World *world, const Batch *batch, Error *error) {
-    if (!check_not_halted(world, error) || !commands_apply(world, batch->commands.items, batch->commands.count, error)) {
+    if (!check_not_halted(world, error) ||
+        !commands_apply(world, batch->commands.items, batch->commands.count, error)) {
         return false;
     }
     world_sync(world);
@@ -182,13 +184,15 @@ static const char *body_name(const World *world, uint32_t id) {
 
 static void emit_physics_events(World *world) {
     static const EventType types[] = {
-        [PHYSICS_TOUCH] = EVENT_TOUCH, [PHYSICS_PART] = EVENT_PART, [PHYSICS_ENTER] = EVENT_ENTER, [PHYSICS_EXIT] = EVENT_EXIT,
-        [PHYSICS_SLEEP] = EVENT_SLEEP, [PHYSICS_WAKE] = EVENT_WAKE, [PHYSICS_BREAK] = EVENT_BREAK,
+        [PHYSICS_TOUCH] = EVENT_TOUCH, [PHYSICS_PART] = EVENT_PART,   [PHYSICS_ENTER] = EVENT_ENTER,
+        [PHYSICS_EXIT] = EVENT_EXIT,   [PHYSICS_SLEEP] = EVENT_SLEEP, [PHYSICS_WAKE] = EVENT_WAKE,
+        [PHYSICS_BREAK] = EVENT_BREAK,
     };
     PhysicsEvents events = physics_events(world->physics);
     for (size_t i = 0; i < events.count; i++) {
         PhysicsEvent event = events.items[i];
-        const char *a = event.type == PHYSICS_BREAK ? world_joint(world, event.a)->joint->name : body_name(world, event.a);
+        const char *a = event.type == PHYSICS_BREAK ? world_joint(world, event.a)->joint->name
+                                                    : body_name(world, event.a);
         bool has_b = event.type <= PHYSICS_EXIT;
         world_emit(world, types[event.type], a, has_b ? body_name(world, event.b) : NULL, NULL);
     }
@@ -210,8 +214,10 @@ bool world_step(World *world, Error *error) {
     trace_end(span);
     uint32_t culprit = physics_halted_body(world->physics);
     if (culprit) {
-        world->halt_reason = text_format("the world halted in the step from tick %" PRId64 " to %" PRId64 ": the body \"%s\" reached NaN or infinity, or passed %g in position or speed",
-                                         world->tick, world->tick + 1, body_name(world, culprit), (double)PHYSICS_RANGE);
+        world->halt_reason =
+            text_format("the world halted in the step from tick %" PRId64 " to %" PRId64
+                        ": the body \"%s\" reached NaN or infinity, or passed %g in position or speed",
+                        world->tick, world->tick + 1, body_name(world, culprit), (double)PHYSICS_RANGE);
         return check_not_halted(world, error);
     }
 

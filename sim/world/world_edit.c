@@ -32,7 +32,9 @@ static size_t joint_index(const World *world, uint32_t id) {
 
 const JointState *world_joint(const World *world, uint32_t id) {
     size_t index = joint_index(world, id);
-    return index < world->joints.count && world->joints.items[index].joint->id == id ? &world->joints.items[index] : NULL;
+    return index < world->joints.count && world->joints.items[index].joint->id == id
+               ? &world->joints.items[index]
+               : NULL;
 }
 
 const JointState *world_find_joint(const World *world, const char *name) {
@@ -128,7 +130,8 @@ void world_remove_joint(World *world, uint32_t id) {
 static int mimicked_link(const Joint *const *joints, size_t link_count, const Joint *joint) {
     const char *name = joint->definition.mimic.joint;
     for (size_t i = 1; name && i < link_count; i++) {
-        if (joints[i - 1] != joint && joint_can_move(joints[i - 1]) && text_equal(joints[i - 1]->definition.name, name)) {
+        if (joints[i - 1] != joint && joint_can_move(joints[i - 1]) &&
+            text_equal(joints[i - 1]->definition.name, name)) {
             return (int)i;
         }
     }
@@ -153,7 +156,8 @@ static void describe_link_joint(const Joint *joint, PhysicsLink *link) {
     link->mimic_offset = definition->mimic.offset;
 }
 
-void world_insert_robot(World *world, const Body *const *links, const Joint *const *joints, size_t link_count, Pose pose) {
+void world_insert_robot(World *world, const Body *const *links, const Joint *const *joints, size_t link_count,
+                        Pose pose) {
     PhysicsLink *physics_links = NEW_ARRAY(PhysicsLink, link_count);
     for (size_t i = 0; i < link_count; i++) {
         physics_links[i] = physics_link_defaults();
@@ -165,7 +169,9 @@ void world_insert_robot(World *world, const Body *const *links, const Joint *con
         }
     }
     const RobotTraits *traits = &links[0]->robot_traits;
-    physics_add_robot(world->physics, &(PhysicsRobot){physics_links, link_count, traits->fixed, traits->self_collision}, pose);
+    physics_add_robot(world->physics,
+                      &(PhysicsRobot){physics_links, link_count, traits->fixed, traits->self_collision},
+                      pose);
     free(physics_links);
     for (size_t i = 0; i < link_count; i++) {
         list_body(world, links[i], pose);

@@ -79,4 +79,5 @@ void world_insert_joint(World *world, const Joint *joint);
 void world_remove_joint(World *world, uint32_t id);
 
 // `joints[i]` joins `links[i + 1]` to its parent.
-void world_insert_robot(World *world, const Body *const *links, const Joint *const *joints, size_t link_count, Pose pose);
+void world_insert_robot(World *world, const Body *const *links, const Joint *const *joints, size_t link_count,
+                        Pose pose);
