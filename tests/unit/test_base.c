@@ -1,8 +1,8 @@
 #include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdatomic.h>
+#include <stdio.h>
 
 #include <cmocka.h>
 
@@ -36,7 +36,7 @@ static void floats_print_as_the_shortest_text_that_reads_back(void **state) {
         NumberText text = text_from_float(value);
         assert_memory_equal(&(float){strtof(text.text, NULL)}, &value, sizeof value);
         if (significant_digits(text.text) > 1) {
-            char shorter[32];
+            char shorter[320];
             snprintf(shorter, sizeof shorter, "%.*g", significant_digits(text.text) - 1, value);
             assert_true(strtof(shorter, NULL) != value);
         }
@@ -59,7 +59,9 @@ static void json_strings_survive_any_bytes(void **state) {
 
 static void a_map_agrees_with_an_array(void **state) {
     (void)state;
-    enum { KEYS = 300 };
+    enum {
+        KEYS = 300
+    };
     static const char values[KEYS];
     bool present[KEYS] = {0};
     Map map = {0};
@@ -67,7 +69,8 @@ static void a_map_agrees_with_an_array(void **state) {
     for (int i = 0; i < 20000; i++) {
         uint32_t key = random_below(&random, KEYS);
         bool puts = random_below(&random, 2);
-        const void *previous = puts ? map_put(&map, &key, sizeof key, &values[key]) : map_remove(&map, &key, sizeof key);
+        const void *previous =
+            puts ? map_put(&map, &key, sizeof key, &values[key]) : map_remove(&map, &key, sizeof key);
         assert_ptr_equal(previous, present[key] ? &values[key] : NULL);
         present[key] = puts;
     }
@@ -105,7 +108,10 @@ static void count_visit(void *context, size_t index, int worker) {
 
 static void a_pool_visits_each_index_once(void **state) {
     (void)state;
-    enum { COUNT = 64, LOOPS = 500 };
+    enum {
+        COUNT = 64,
+        LOOPS = 500
+    };
     atomic_int visits[COUNT] = {0};
     TaskPool *pool = task_pool_create(4);
     for (int loop = 0; loop < LOOPS; loop++) {

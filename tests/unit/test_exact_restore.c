@@ -17,10 +17,18 @@
 #include "sim/world/world.h"
 #include "tests/unit/support/random_scene.h"
 
-enum { FOLLOWING_TICKS = 200, LAST_TICK = RANDOM_SCENE_TICKS + FOLLOWING_TICKS, USUAL_SEEDS = 2 };
+enum {
+    FOLLOWING_TICKS = 200,
+    LAST_TICK = RANDOM_SCENE_TICKS + FOLLOWING_TICKS,
+    USUAL_SEEDS = 2
+};
 
-// A file's scene may be costly, so it is followed all the way from only some ticks, and briefly from the rest.
-enum { BRIEF_TICKS = 10, FILE_SCENE_STRIDE = 25 };
+// A file's scene may be costly, so it is followed all the way from only some ticks, and briefly from the
+// rest.
+enum {
+    BRIEF_TICKS = 10,
+    FILE_SCENE_STRIDE = 25
+};
 
 static AssetLibrary *library;
 
@@ -66,14 +74,16 @@ static void record_run(const Scene *scene, Buffer *run, size_t event_counts[EVEN
     world_destroy(world);
 }
 
-static bool continues_exactly(const Scene *scene, Cursor *checkpoints, const Hash *hashes, int following, Error *error) {
+static bool continues_exactly(const Scene *scene, Cursor *checkpoints, const Hash *hashes, int following,
+                              Error *error) {
     size_t size;
     const void *checkpoint = cursor_blob(checkpoints, &size);
     World *world = world_restore(scene, checkpoint, size, NULL, error);
     bool is_exact = world != NULL;
     for (int i = 0; is_exact && i < following; i++) {
-        is_exact = world_step(world, error) && (world_hash(world) == hashes[world_tick(world)] ||
-                                                error_set(error, ERROR_INVALID, "tick %d differs", (int)world_tick(world)));
+        is_exact = world_step(world, error) &&
+                   (world_hash(world) == hashes[world_tick(world)] ||
+                    error_set(error, ERROR_INVALID, "tick %d differs", (int)world_tick(world)));
     }
     world_destroy(world);
     return is_exact;
@@ -114,7 +124,8 @@ static pid_t start_new_process(const char *name, const Buffer *run) {
 static int run_as_new_process(const char *name) {
     Buffer run = {0};
     const Scene *scene = load_scene(name);
-    bool is_exact = file_read_descriptor(STDIN_FILENO, "the run", SIZE_MAX, &run, NULL) && restores_at_every_tick(name, scene, &run);
+    bool is_exact = file_read_descriptor(STDIN_FILENO, "the run", SIZE_MAX, &run, NULL) &&
+                    restores_at_every_tick(name, scene, &run);
     scene_release(scene);
     buffer_free(&run);
     return is_exact ? EXIT_SUCCESS : EXIT_FAILURE;
@@ -201,7 +212,8 @@ static void the_pose_track_gives_back_every_snapshot(void **state) {
         const Snapshot *next_live = world_snapshot(world, 0);
         Buffer difference = {0};
         snapshot_encode(next_live, live, &difference);
-        const Snapshot *next_decoded = snapshot_decode(&(Cursor){difference.data, difference.size}, scene, decoded, &error);
+        const Snapshot *next_decoded =
+            snapshot_decode(&(Cursor){difference.data, difference.size}, scene, decoded, &error);
         assert_non_null(next_decoded);
         Buffer expected = {0};
         Buffer actual = {0};

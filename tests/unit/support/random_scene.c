@@ -2,7 +2,9 @@
 
 #include "sim/math/random.h"
 
-enum { MOVING_BODIES = 16 };
+enum {
+    MOVING_BODIES = 16
+};
 
 static const char *const shapes[] = {
     "{'type': 'box', 'size': [0.5, 0.4, 0.3]}",
@@ -19,9 +21,15 @@ static const char *const shapes[] = {
 };
 
 static const char *const traits[] = {
-    "'restitution': 0.6", "'ccd': true, 'velocity': [0, 0, -30]", "'rolling_friction': 0.02, 'spinning_friction': 0.02",
-    "'linear_damping': 0.5, 'angular_damping': 1", "'surface': 'ice'", "'group': 2, 'collides_with': [0]",
-    "'gravity_scale': 0.5", "'fixed_rotation': true", "'center_of_mass': [0.02, 0, 0]",
+    "'restitution': 0.6",
+    "'ccd': true, 'velocity': [0, 0, -30]",
+    "'rolling_friction': 0.02, 'spinning_friction': 0.02",
+    "'linear_damping': 0.5, 'angular_damping': 1",
+    "'surface': 'ice'",
+    "'group': 2, 'collides_with': [0]",
+    "'gravity_scale': 0.5",
+    "'fixed_rotation': true",
+    "'center_of_mass': [0.02, 0, 0]",
 };
 
 static const char *const joints[] = {
@@ -31,14 +39,18 @@ static const char *const joints[] = {
     "'type': 'ball'",
     "'type': 'spring', 'stiffness': 60, 'damping': 2",
     "'type': 'distance', 'rope': true",
-    "'type': '6dof', 'linear_limits': [[-0.1, 0.1], [0, 0], [0, 0]], 'angular_limits': [null, [-0.5, 0.5], [0, 0]]",
+    "'type': '6dof', 'linear_limits': [[-0.1, 0.1], [0, 0], [0, 0]], 'angular_limits': [null, [-0.5, 0.5], "
+    "[0, 0]]",
 };
 
 static const char robot_links[] =
     "'links': [{'name': 'base', 'mass': 2, 'shape': {'type': 'box', 'size': [0.4, 0.4, 0.2]}},"
-    " {'name': 'arm', 'parent': 'base', 'mass': 0.5, 'shape': {'type': 'capsule', 'radius': 0.05, 'height': 0.2},"
-    "  'joint': {'name': 'turn', 'type': 'revolute', 'position': [0, 0, 0.3], 'limits': [-1, 1], 'damping': 0.05}},"
-    " {'name': 'mount', 'parent': 'arm', 'joint': {'name': 'bolt', 'type': 'fixed', 'position': [0, 0, 0.2]}},"
+    " {'name': 'arm', 'parent': 'base', 'mass': 0.5, 'shape': {'type': 'capsule', 'radius': 0.05, 'height': "
+    "0.2},"
+    "  'joint': {'name': 'turn', 'type': 'revolute', 'position': [0, 0, 0.3], 'limits': [-1, 1], 'damping': "
+    "0.05}},"
+    " {'name': 'mount', 'parent': 'arm', 'joint': {'name': 'bolt', 'type': 'fixed', 'position': [0, 0, "
+    "0.2]}},"
     " {'name': 'tip', 'parent': 'mount', 'mass': 0.2, 'shape': {'type': 'sphere', 'radius': 0.06},"
     "  'joint': {'name': 'slide', 'type': 'prismatic', 'mimic': {'joint': 'turn', 'multiplier': 0.1}}}]";
 
@@ -55,7 +67,8 @@ static const char *const commands[] = {
     "'op': 'set', 'body': 'm14', 'motion': 'static'",
     "'op': 'remove', 'body': 'm15'",
     "'op': 'remove', 'robot': 'loose'",
-    "'op': 'spawn', 'body': {'shape': {'type': 'box', 'size': [0.3, 0.3, 0.3]}, 'mass': 1, 'position': [0, 0, 1.5]}",
+    "'op': 'spawn', 'body': {'shape': {'type': 'box', 'size': [0.3, 0.3, 0.3]}, 'mass': 1, 'position': [0, "
+    "0, 1.5]}",
     "'op': 'spawn', 'robot': {'name': 'late', 'position': [0.5, 2.5, 0.5], $links}",
     "'op': 'add_joint', 'joint': {'type': 'spring', 'a': 'bolted/tip', 'b': 'm13', 'stiffness': 5}",
     "'op': 'remove_joint', 'joint': 'j3'",
@@ -73,18 +86,24 @@ static const char *const commands[] = {
 
 // An open, concave pyramid with a little thickness.
 static const Asset *funnel_model(AssetLibrary *library) {
-    static const Vec3 points[] = {{-1, -1, 0.6F}, {1, -1, 0.6F}, {1, 1, 0.6F}, {-1, 1, 0.6F}, {0, 0, 0.2F}, {0, 0, 0}};
+    static const Vec3 points[] = {{-1, -1, 0.6F}, {1, -1, 0.6F}, {1, 1, 0.6F},
+                                  {-1, 1, 0.6F},  {0, 0, 0.2F},  {0, 0, 0}};
     ModelVertex vertices[COUNT_OF(points)];
     for (size_t i = 0; i < COUNT_OF(points); i++) {
         vertices[i] = (ModelVertex){.position = points[i], .color = {255, 255, 255, 255}};
     }
-    static const uint32_t indices[] = {0, 1, 4, 1, 2, 4, 2, 3, 4, 3, 0, 4, 1, 0, 5, 2, 1, 5, 3, 2, 5, 0, 3, 5};
-    Model model = {.vertices = vertices, .vertex_count = COUNT_OF(vertices), .indices = indices, .index_count = COUNT_OF(indices)};
+    static const uint32_t indices[] = {0, 1, 4, 1, 2, 4, 2, 3, 4, 3, 0, 4,
+                                       1, 0, 5, 2, 1, 5, 3, 2, 5, 0, 3, 5};
+    Model model = {.vertices = vertices,
+                   .vertex_count = COUNT_OF(vertices),
+                   .indices = indices,
+                   .index_count = COUNT_OF(indices)};
     return model_asset_create(library, "funnel", &model, NULL);
 }
 
 static void write_bodies(Buffer *text, Random *random) {
-    buffer_append_text(text,
+    buffer_append_text(
+        text,
         "'bodies': [{'name': 'ground', 'shape': {'type': 'plane'}},"
         "{'name': 'hills', 'position': [1, 0, 0], 'shape': {'type': 'heightfield', 'size': [2, 3],"
         " 'heights': [[0, 0.1, 0], [0.05, 0.3, 0.1], [0, 0.1, 0.2], [0, 0, 0]]}},"
@@ -92,26 +111,33 @@ static void write_bodies(Buffer *text, Random *random) {
         "{'name': 'zone', 'position': [0, 0, 1], 'sensor': true, 'shape': {'type': 'sphere', 'radius': 0.7}},"
         "{'name': 'lift', 'motion': 'kinematic', 'position': [-3, 0, 0.2], 'velocity': [0, 0, 0.1],"
         " 'shape': {'type': 'box', 'size': [1, 1, 0.1]}},"
-        "{'name': 'body_on_lift', 'mass': 1, 'position': [-3, 0, 0.4], 'shape': {'type': 'box', 'size': [0.3, 0.3, 0.3]}},"
-        "{'name': 'resting', 'mass': 1, 'position': [0, -9, 0.15], 'shape': {'type': 'box', 'size': [0.3, 0.3, 0.3]}},");
+        "{'name': 'body_on_lift', 'mass': 1, 'position': [-3, 0, 0.4], 'shape': {'type': 'box', 'size': "
+        "[0.3, 0.3, 0.3]}},"
+        "{'name': 'resting', 'mass': 1, 'position': [0, -9, 0.15], 'shape': {'type': 'box', 'size': [0.3, "
+        "0.3, 0.3]}},");
     for (uint32_t i = 0; i < MOVING_BODIES; i++) {
         float x = (float)(i % 4) * 0.8F - 1.2F;
         float y = random_between(random, -0.4F, 0.4F);
         uint32_t layer = i / 4;
         Quat q = random_rotation(random);
         uint32_t shape = i < COUNT_OF(shapes) ? i : random_below(random, COUNT_OF(shapes));
-        buffer_printf(text, "{'name': 'm%u', 'mass': 1, 'position': [%g, %g, %g], 'rotation': [%g, %g, %g, %g], ", i, x, y, 1 + 0.7 * layer, q.x, q.y, q.z, q.w);
-        buffer_printf(text, "'shape': %s, %s},", shapes[shape], traits[random_below(random, COUNT_OF(traits))]);
+        buffer_printf(text,
+                      "{'name': 'm%u', 'mass': 1, 'position': [%g, %g, %g], 'rotation': [%g, %g, %g, %g], ",
+                      i, x, y, 1 + 0.7 * layer, q.x, q.y, q.z, q.w);
+        buffer_printf(text, "'shape': %s, %s},", shapes[shape],
+                      traits[random_below(random, COUNT_OF(traits))]);
     }
     buffer_append_text(text, "],");
 }
 
 static void write_scene(Buffer *text, Random *random) {
     buffer_append_text(text, "{'substeps': 2, 'iterations': 6, 'surfaces': {'ice': {'friction': 0.02}},"
-                             "'gravity_sources': [{'center': [0, 0, -20], 'radius': 10, 'acceleration': 1}], 'gravity': [0, 0, -9],");
+                             "'gravity_sources': [{'center': [0, 0, -20], 'radius': 10, 'acceleration': 1}], "
+                             "'gravity': [0, 0, -9],");
     write_bodies(text, random);
-    buffer_append_text(text, "'robots': [{'name': 'bolted', 'fixed': true, 'position': [0, 1, 0.1], $links},"
-                             "{'name': 'loose', 'self_collision': true, 'position': [0, -1, 0.6], $links}], 'joints': [");
+    buffer_append_text(
+        text, "'robots': [{'name': 'bolted', 'fixed': true, 'position': [0, 1, 0.1], $links},"
+              "{'name': 'loose', 'self_collision': true, 'position': [0, -1, 0.6], $links}], 'joints': [");
     for (size_t i = 0; i < COUNT_OF(joints); i++) {
         buffer_printf(text, "{'name': 'j%zu', 'b': 'm%zu', %s", i, 2 * i + 1, joints[i]);
         if (random_below(random, 4) > 0) {

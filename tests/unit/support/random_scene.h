@@ -3,6 +3,8 @@
 
 #include "sim/scene/scene.h"
 
-enum { RANDOM_SCENE_TICKS = 150 }; // its commands all come before this
+enum {
+    RANDOM_SCENE_TICKS = 150
+}; // its commands all come before this
 
 const Scene *random_scene(uint64_t seed, AssetLibrary *library);
