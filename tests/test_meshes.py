@@ -16,11 +16,17 @@ CORNERS = [(0, 0, 0), (1, 0, 0), (0, 2, 0), (0, 0, 3)]
 FACES = [(0, 2, 1), (0, 1, 3), (0, 3, 2), (1, 2, 3)]
 BOUNDS = [[0, 0, 0], [1, 2, 3]]
 VERTICES = "".join("v %g %g %g\n" % corner for corner in CORNERS)
-OBJ = "mtllib a.mtl\n" + VERTICES + "vt 0 0\nusemtl red paint\n" + "".join(
-    "f " + " ".join(f"{index + 1}/1" for index in face) + "\n" for face in FACES)
+OBJ = (
+    "mtllib a.mtl\n"
+    + VERTICES
+    + "vt 0 0\nusemtl red paint\n"
+    + "".join("f " + " ".join(f"{index + 1}/1" for index in face) + "\n" for face in FACES)
+)
 MTL = "newmtl red paint\nKd 1 0.25 0\n"
-PLY_HEADER = ("ply\nformat %s 1.0\nelement vertex 4\nproperty float x\nproperty float y\nproperty float z\n"
-              "element face 4\nproperty list uchar int vertex_indices\nend_header\n")
+PLY_HEADER = (
+    "ply\nformat %s 1.0\nelement vertex 4\nproperty float x\nproperty float y\nproperty float z\n"
+    "element face 4\nproperty list uchar int vertex_indices\nend_header\n"
+)
 POSITIONS = b"".join(struct.pack("<3f", *CORNERS[index]) for face in FACES for index in face)
 
 
@@ -37,7 +43,7 @@ def text_stl():
 
 
 def binary_stl(title=b"made by a test"):
-    facets = b"".join(bytes(12) + POSITIONS[36 * i:36 * i + 36] + bytes(2) for i in range(4))
+    facets = b"".join(bytes(12) + POSITIONS[at:][:36] + bytes(2) for at in (0, 36, 72, 108))
     return title.ljust(80) + struct.pack("<I", 4) + facets
 
 
@@ -48,7 +54,9 @@ def text_ply():
 
 def binary_ply(order, name):
     rows = [struct.pack(order + "3f", *corner) for corner in CORNERS]
-    return (PLY_HEADER % name).encode() + b"".join(rows + [struct.pack(order + "B3i", 3, *face) for face in FACES])
+    return (PLY_HEADER % name).encode() + b"".join(
+        rows + [struct.pack(order + "B3i", 3, *face) for face in FACES]
+    )
 
 
 def data_uri(media_type, content):
@@ -57,12 +65,19 @@ def data_uri(media_type, content):
 
 def gltf(nodes=({"mesh": 0},), uri=data_uri("application/octet-stream", POSITIONS), **more):
     primitive = {"attributes": {"POSITION": 0}, **({"material": 0} if "materials" in more else {})}
-    return json.dumps({
-        "asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}], "nodes": nodes,
-        "meshes": [{"primitives": [primitive]}],
-        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 12, "type": "VEC3"}],
-        "bufferViews": [{"buffer": 0, "byteLength": len(POSITIONS)}],
-        "buffers": [{"uri": uri, "byteLength": len(POSITIONS)}], **more})
+    return json.dumps(
+        {
+            "asset": {"version": "2.0"},
+            "scene": 0,
+            "scenes": [{"nodes": [0]}],
+            "nodes": nodes,
+            "meshes": [{"primitives": [primitive]}],
+            "accessors": [{"bufferView": 0, "componentType": 5126, "count": 12, "type": "VEC3"}],
+            "bufferViews": [{"buffer": 0, "byteLength": len(POSITIONS)}],
+            "buffers": [{"uri": uri, "byteLength": len(POSITIONS)}],
+            **more,
+        }
+    )
 
 
 def collada(asset, node='<instance_geometry url="#g"/>'):
@@ -77,7 +92,9 @@ def collada(asset, node='<instance_geometry url="#g"/>'):
       <triangles count="4"><input semantic="VERTEX" source="#v" offset="0"/>
         <p>0 2 1 0 1 3 0 3 2 1 2 3</p></triangles>
     </mesh></geometry></library_geometries>
-    <library_visual_scenes><visual_scene id="s"><node id="n">{node}</node></visual_scene></library_visual_scenes>
+    <library_visual_scenes>
+      <visual_scene id="s"><node id="n">{node}</node></visual_scene>
+    </library_visual_scenes>
     <scene><instance_visual_scene url="#s"/></scene></COLLADA>"""
 
 
@@ -148,22 +165,29 @@ def test_node_transforms_are_applied_and_a_mirror_stays_right_side_out(tmp_path)
 
 
 def test_gltf_colours_become_srgb_and_embedded_textures_are_found(tmp_path):
-    material = {"pbrMetallicRoughness": {"baseColorFactor": [0.21404, 1, 0, 1], "baseColorTexture": {"index": 0}}}
-    text = gltf(materials=[material], textures=[{"source": 0}], images=[{"uri": data_uri("image/png", png())}])
+    material = {
+        "pbrMetallicRoughness": {"baseColorFactor": [0.21404, 1, 0, 1], "baseColorTexture": {"index": 0}}
+    }
+    text = gltf(
+        materials=[material], textures=[{"source": 0}], images=[{"uri": data_uri("image/png", png())}]
+    )
     report = check(tmp_path, {"a.gltf": text})
     assert report["materials"][0]["color"] == approx([0.5, 1, 0, 1], abs=1e-4)
     assert not any("placeholder" in warning for warning in report["warnings"])
 
 
-@pytest.mark.parametrize("written, real, is_guess", [
-    (".\\maps\\old wood.png", "maps/old wood.png", False),
-    ("-bm 0.5 -s 1 1 1 -clamp on wood.png", "wood.png", False),
-    ("MAPS/Wood.PNG", "maps/wood.png", True),
-    ("C:\\Users\\Ann\\Desktop\\wood.png", "wood.png", True),
-    ("/home/ann/chair/maps/wood.png", "maps/wood.png", True),
-    ("wood.png", "Textures/wood.png", True),
-    ("wood.tga", "wood.png", True),
-])
+@pytest.mark.parametrize(
+    "written, real, is_guess",
+    [
+        (".\\maps\\old wood.png", "maps/old wood.png", False),
+        ("-bm 0.5 -s 1 1 1 -clamp on wood.png", "wood.png", False),
+        ("MAPS/Wood.PNG", "maps/wood.png", True),
+        ("C:\\Users\\Ann\\Desktop\\wood.png", "wood.png", True),
+        ("/home/ann/chair/maps/wood.png", "maps/wood.png", True),
+        ("wood.png", "Textures/wood.png", True),
+        ("wood.tga", "wood.png", True),
+    ],
+)
 def test_textures_are_found_and_guesses_are_told(tmp_path, written, real, is_guess):
     report = check(tmp_path, {"a.obj": OBJ, "a.mtl": f"{MTL}map_Kd {written}\n", real: png()})
     assert report["materials"][0]["texture"] == real
@@ -237,8 +261,11 @@ def test_the_cache_is_shared_rebuilt_and_never_stale(tmp_path):
 
 @needs_samples
 def test_every_sample_mesh_loads_with_the_faces_that_it_lists():
-    paths = [path for path in sorted(SAMPLES.rglob("*"))
-             if path.suffix.lower() in (".obj", ".gltf", ".glb", ".stl", ".ply", ".dae")]
+    paths = [
+        path
+        for path in sorted(SAMPLES.rglob("*"))
+        if path.suffix.lower() in (".obj", ".gltf", ".glb", ".stl", ".ply", ".dae")
+    ]
     reports = map(json.loads, orrery("check", "--json", *paths, status=2).stdout.splitlines())
     for path, report in zip(paths, reports, strict=True):
         assert report["ok"] == (path.name != "point_cloud.obj"), report

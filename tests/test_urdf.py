@@ -77,8 +77,10 @@ def test_link_poses_match_forward_kinematics(tmp_path, urdf, ticks):
 
 @pytest.mark.parametrize("urdf", ARMS)
 def test_motors_reach_and_hold_a_pose_under_gravity(tmp_path, urdf):
-    motors = [{"tick": 0, "op": "motor", "joint": f"r/{name}", "position": angle}
-              for name, angle in pose_of(urdf).items()]
+    motors = [
+        {"tick": 0, "op": "motor", "joint": f"r/{name}", "position": angle}
+        for name, angle in pose_of(urdf).items()
+    ]
     _, joints = run(tmp_path, {"file": str(urdf)}, 600, commands=motors, sleep=False)
     for name, angle in pose_of(urdf).items():
         assert joints[f"r/{name}"]["position"] == approx(angle, abs=0.01)
@@ -93,7 +95,10 @@ def test_a_robot_reports_its_effort_and_forks_exactly(serve):
     torque = 0
     for element in ElementTree.parse(EXAMPLES / "arm" / "arm.urdf").findall("link[inertial]")[2:]:
         body = bodies[f"arm/{element.get('name')}"]
-        center = from_quaternion(body["rotation"]) @ numbers(element.find("inertial/origin"), "xyz") + body["position"]
+        center = (
+            from_quaternion(body["rotation"]) @ numbers(element.find("inertial/origin"), "xyz")
+            + body["position"]
+        )
         torque += np.cross(center - shoulder["position"], [0, 0, 9.81 * body["mass"]]) @ axis
     assert joints["arm/shoulder"]["effort"] == approx(torque, rel=0.01)
 
@@ -112,8 +117,10 @@ def link(name, content=inertial()):
 
 
 def joint(child, kind="continuous", content="", parent="base"):
-    return (f'<joint name="to_{child}" type="{kind}"><parent link="{parent}"/><child link="{child}"/>'
-            f'{content}</joint>\n')
+    return (
+        f'<joint name="to_{child}" type="{kind}"><parent link="{parent}"/><child link="{child}"/>'
+        f"{content}</joint>\n"
+    )
 
 
 def mesh_link(filename):
@@ -131,7 +138,9 @@ def test_the_authored_inertia_sets_the_acceleration(tmp_path):
     moments = " ".join(f'i{"xyz"[i]}{"xyz"[j]}="{tensor[i, j]}"' for i in range(3) for j in range(i, 3))
     wheel = link("a", inertial(2, 'xyz="0.3 0 0.1" rpy="0.3 -0.7 1.1"', moments))
     sticker = link("b", '<collision><geometry><box size="3 3 3"/></geometry></collision>')
-    write_urdf(tmp_path, wheel, joint("a", content='<axis xyz="1 2 2"/>'), sticker, joint("b", "fixed", parent="a"))
+    write_urdf(
+        tmp_path, wheel, joint("a", content='<axis xyz="1 2 2"/>'), sticker, joint("b", "fixed", parent="a")
+    )
     motor = {"tick": 0, "op": "motor", "joint": "r/to_a", "effort": 0.5}
     bodies, joints = run(tmp_path, {"file": "r.urdf"}, 60, gravity=[0, 0, 0], commands=[motor])
 
@@ -144,11 +153,13 @@ def test_the_authored_inertia_sets_the_acceleration(tmp_path):
 def test_limits_damping_friction_and_mimics_act(tmp_path):
     down = '<axis xyz="0 0 -1"/><limit lower="-100" upper="100"/>'
     write_urdf(
-        tmp_path, *map(link, ["limited", "damped", "rubbing", "mimic"]),
+        tmp_path,
+        *map(link, ["limited", "damped", "rubbing", "mimic"]),
         joint("limited", "prismatic", down.replace('"100"', '"0.25"')),
         joint("damped", "prismatic", down + '<dynamics damping="20"/>'),
         joint("rubbing", "prismatic", down + '<dynamics friction="7.81"/>'),
-        joint("mimic", content='<mimic joint="to_limited" multiplier="-2" offset="0.1"/>'))
+        joint("mimic", content='<mimic joint="to_limited" multiplier="-2" offset="0.1"/>'),
+    )
     _, joints = run(tmp_path, {"file": "r.urdf"}, 120)
     assert joints["r/to_limited"]["position"] == approx(0.25, abs=2e-3)
     assert joints["r/to_damped"]["velocity"] == approx(9.81 / 20, rel=0.01)
@@ -156,50 +167,61 @@ def test_limits_damping_friction_and_mimics_act(tmp_path):
     assert joints["r/to_mimic"]["position"] == approx(-2 * 0.25 + 0.1, abs=5e-3)
 
 
-@pytest.mark.parametrize("real, packages", [
-    ("src/robot/urdf/meshes/m.obj", {}),
-    ("src/robot/meshes/m.obj", {}),
-    ("src/parts/meshes/m.obj", {}),
-    ("src/robot/urdf/M.OBJ", {}),
-    ("far/away/meshes/m.obj", {"parts": "far/away"}),
-])
+@pytest.mark.parametrize(
+    "real, packages",
+    [
+        ("src/robot/urdf/meshes/m.obj", {}),
+        ("src/robot/meshes/m.obj", {}),
+        ("src/parts/meshes/m.obj", {}),
+        ("src/robot/urdf/M.OBJ", {}),
+        ("far/away/meshes/m.obj", {"parts": "far/away"}),
+    ],
+)
 def test_package_paths_are_found(tmp_path, real, packages):
     write_urdf(tmp_path / "src/robot/urdf", mesh_link("package://parts/meshes/m.obj"), joint("a"))
-    scene = write_scene(tmp_path, {"robots": [{"name": "r", "file": "src/robot/urdf/r.urdf", "packages": packages}]})
+    scene = write_scene(
+        tmp_path, {"robots": [{"name": "r", "file": "src/robot/urdf/r.urdf", "packages": packages}]}
+    )
     assert "m.obj" in orrery("check", scene, status=2).stderr
     (tmp_path / real).parent.mkdir(parents=True, exist_ok=True)
     (tmp_path / real).write_text(TETRAHEDRON)
     assert orrery_json("check", scene)["assets"] == 2
 
 
-@pytest.mark.parametrize("parts, warning", [
-    ([link("a", ""), joint("a")], "no mass: a"),
-    ([link("a", inertial(inertia='ixx="1" iyy="1" izz="3"')), joint("a")], "impossible inertia"),
-    ([link("a", inertial(inertia='ixx="1" iyy="1" izz="1" ixy="2"')), joint("a")], "impossible inertia"),
-    ([link("a", inertial(inertia="")), joint("a")], "no inertia"),
-    ([link("a"), joint("a", "revolute")], "no usable limits"),
-    ([link("a"), joint("a", content='<mimic joint="gone"/>')], '"gone"'),
-    ([link("a"), joint("a"), "<gazebo><anything/></gazebo>"], "<gazebo>"),
-    ([mesh_link("lost.dae").replace("collision", "visual"), joint("a")], "lost.dae"),
-])
+@pytest.mark.parametrize(
+    "parts, warning",
+    [
+        ([link("a", ""), joint("a")], "no mass: a"),
+        ([link("a", inertial(inertia='ixx="1" iyy="1" izz="3"')), joint("a")], "impossible inertia"),
+        ([link("a", inertial(inertia='ixx="1" iyy="1" izz="1" ixy="2"')), joint("a")], "impossible inertia"),
+        ([link("a", inertial(inertia="")), joint("a")], "no inertia"),
+        ([link("a"), joint("a", "revolute")], "no usable limits"),
+        ([link("a"), joint("a", content='<mimic joint="gone"/>')], '"gone"'),
+        ([link("a"), joint("a"), "<gazebo><anything/></gazebo>"], "<gazebo>"),
+        ([mesh_link("lost.dae").replace("collision", "visual"), joint("a")], "lost.dae"),
+    ],
+)
 def test_a_flaw_is_a_warning_and_the_robot_runs(tmp_path, parts, warning):
     assert warning in "".join(orrery_json("check", write_urdf(tmp_path, *parts))["warnings"])
     _, joints = run(tmp_path, {"file": "r.urdf", "fixed": False}, 30)
     assert np.isfinite(joints["r/to_a"]["position"])
 
 
-@pytest.mark.parametrize("parts, cause", [
-    (['<xacro:include filename="x"/>'], "r.urdf:3: this is a xacro file; expand it"),
-    ([link("a", inertial("${mass}")), joint("a")], "xacro"),
-    ([link("a", inertial("0,5")), joint("a")], 'r.urdf:3: <mass value="0,5">'),
-    ([link("a")], "no joint connects"),
-    ([link("base")], 'another link named "base"'),
-    ([joint("a")], "not a link"),
-    ([link("a"), link("b"), joint("a", parent="b"), joint("b", parent="a")], "loop"),
-    ([link("a"), joint("a", "planar")], "planar"),
-    ([mesh_link("lost.stl"), joint("a")], "lost.stl"),
-    (["<link>"], "not well-formed"),
-])
+@pytest.mark.parametrize(
+    "parts, cause",
+    [
+        (['<xacro:include filename="x"/>'], "r.urdf:3: this is a xacro file; expand it"),
+        ([link("a", inertial("${mass}")), joint("a")], "xacro"),
+        ([link("a", inertial("0,5")), joint("a")], 'r.urdf:3: <mass value="0,5">'),
+        ([link("a")], "no joint connects"),
+        ([link("base")], 'another link named "base"'),
+        ([joint("a")], "not a link"),
+        ([link("a"), link("b"), joint("a", parent="b"), joint("b", parent="a")], "loop"),
+        ([link("a"), joint("a", "planar")], "planar"),
+        ([mesh_link("lost.stl"), joint("a")], "lost.stl"),
+        (["<link>"], "not well-formed"),
+    ],
+)
 def test_a_broken_robot_is_refused_with_its_cause(tmp_path, parts, cause):
     assert cause in orrery("check", write_urdf(tmp_path, *parts), status=2).stderr
 
@@ -207,8 +229,12 @@ def test_a_broken_robot_is_refused_with_its_cause(tmp_path, parts, cause):
 def test_a_robot_reads_the_same_however_it_was_saved(tmp_path):
     text = (EXAMPLES / "cartpole" / "cartpole.urdf").read_text()
     states = []
-    for content in (text.encode(), text.encode("utf-16"), text.replace("\n", "\r\n").encode("utf-8-sig"),
-                    f"\n<!-- \xa9 2020 -- all rights -->\n{text}<!-- end -->".encode("latin-1")):
+    for content in (
+        text.encode(),
+        text.encode("utf-16"),
+        text.replace("\n", "\r\n").encode("utf-8-sig"),
+        f"\n<!-- \xa9 2020 -- all rights -->\n{text}<!-- end -->".encode("latin-1"),
+    ):
         (tmp_path / "r.urdf").write_bytes(content)
         states.append(run(tmp_path, {"file": "r.urdf", "joints": {"hinge": 0.2}}, 30))
     assert states == [states[0]] * 4
@@ -234,7 +260,9 @@ def test_the_controller_balances_the_cartpole_and_its_recording_stands_alone(tmp
     state = server.get(f"{MAIN}/state")
     joints = by_name(state["joints"])
     assert state["tick"] == 720
-    assert abs(joints["cartpole/hinge"]["position"]) < 0.01 and abs(joints["cartpole/slide"]["position"]) < 0.1
+    assert (
+        abs(joints["cartpole/hinge"]["position"]) < 0.01 and abs(joints["cartpole/slide"]["position"]) < 0.1
+    )
     assert server.stop() == 0
     shutil.rmtree(folder)
     report = orrery_json("verify", recording)

@@ -28,7 +28,9 @@ class World:
 
     def request(self, method: str, route: str, body: object = None) -> Any:
         content = None if body is None else json.dumps(body).encode()
-        self.connection.request(method, f"/api/worlds/main/{route}", content, {"Content-Type": "application/json"})
+        self.connection.request(
+            method, f"/api/worlds/main/{route}", content, {"Content-Type": "application/json"}
+        )
         response = self.connection.getresponse()
         reply = json.load(response)
         if response.status >= 400:
@@ -37,10 +39,12 @@ class World:
 
 
 def choose_force(joints: dict[str, Any]) -> float:
-    return float(sum(
-        position_gain * joints[name]["position"] + velocity_gain * joints[name]["velocity"]
-        for name, (position_gain, velocity_gain) in GAINS.items()
-    ))
+    return float(
+        sum(
+            position_gain * joints[name]["position"] + velocity_gain * joints[name]["velocity"]
+            for name, (position_gain, velocity_gain) in GAINS.items()
+        )
+    )
 
 
 def joints_of(state: Any) -> dict[str, Any]:
@@ -51,18 +55,24 @@ def balance(world: World, ticks: int, real_time: bool) -> Any:
     world.request("POST", "pause", {})
     state = world.request("GET", "state")
     for _ in range(ticks):
-        state = world.request("POST", "step", {
-            "expect_tick": state["tick"],  # a request that is sent twice then steps once
-            "commands": [{"op": "motor", "joint": SLIDE, "effort": choose_force(joints_of(state))}],
-            "observe": ["joints"],
-        })
+        state = world.request(
+            "POST",
+            "step",
+            {
+                "expect_tick": state["tick"],  # a request that is sent twice then steps once
+                "commands": [{"op": "motor", "joint": SLIDE, "effort": choose_force(joints_of(state))}],
+                "observe": ["joints"],
+            },
+        )
         if real_time:
             time.sleep(1 / TICKS_PER_SECOND)
     return state
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("--url", default="http://127.0.0.1:2100")
     parser.add_argument("--ticks", type=int, default=720)
     parser.add_argument("--real-time", action="store_true", help="go slowly enough to watch in a browser")
@@ -72,8 +82,10 @@ def main() -> None:
     except ConnectionError as error:
         sys.exit(f"{options.url}: {error}")
     joints = joints_of(state)
-    print(f"tick {state['tick']}: the pole leans {joints[HINGE]['position']:.4f} rad, "
-          f"and the cart is at {joints[SLIDE]['position']:.3f} m")
+    print(
+        f"tick {state['tick']}: the pole leans {joints[HINGE]['position']:.4f} rad, "
+        f"and the cart is at {joints[SLIDE]['position']:.3f} m"
+    )
 
 
 if __name__ == "__main__":

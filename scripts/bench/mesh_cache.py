@@ -21,8 +21,10 @@ def write_torus(path: Path, around: int, across: int) -> None:
             for j in range(across):
                 u, v = 2 * math.pi * i / around, 2 * math.pi * j / across
                 x, y, z = math.cos(u) * math.cos(v), math.sin(u) * math.cos(v), math.sin(v)
-                file.write(f"v {3 * math.cos(u) + x:.6f} {3 * math.sin(u) + y:.6f} {z:.6f}\n"
-                           f"vn {x:.4f} {y:.4f} {z:.4f}\nvt {i / around:.6f} {j / across:.6f}\n")
+                file.write(
+                    f"v {3 * math.cos(u) + x:.6f} {3 * math.sin(u) + y:.6f} {z:.6f}\n"
+                    f"vn {x:.4f} {y:.4f} {z:.4f}\nvt {i / around:.6f} {j / across:.6f}\n"
+                )
         for i in range(around):
             for j in range(across):
                 quad = [(i, j), (i + 1, j), (i + 1, j + 1), (i, j + 1)]
@@ -33,7 +35,9 @@ def write_torus(path: Path, around: int, across: int) -> None:
 def time_check(mesh: Path, cache: Path) -> tuple[float, int]:
     """Seconds for the whole command, and the triangles that it found."""
     start = time.perf_counter()
-    output = subprocess.check_output([ORRERY, "check", "--json", mesh], env={**os.environ, "ORRERY_CACHE": str(cache)})
+    output = subprocess.check_output(
+        [ORRERY, "check", "--json", mesh], env={**os.environ, "ORRERY_CACHE": str(cache)}
+    )
     return time.perf_counter() - start, json.loads(output)["triangles"]
 
 
@@ -48,8 +52,10 @@ def main() -> None:
             first.append(seconds)
             cached += [time_check(mesh, cache)[0] for _ in range(3)]
         slow, fast = statistics.median(first), statistics.median(cached)
-        print(f"OBJ of {triangles:,} triangles, {mesh.stat().st_size / 1e6:.0f} MB: first load {1000 * slow:.0f} ms, "
-              f"from the cache {1000 * fast:.0f} ms, {slow / fast:.1f}x faster")
+        print(
+            f"OBJ of {triangles:,} triangles, {mesh.stat().st_size / 1e6:.0f} MB: "
+            f"first load {1000 * slow:.0f} ms, from the cache {1000 * fast:.0f} ms, {slow / fast:.1f}x faster"
+        )
 
 
 if __name__ == "__main__":

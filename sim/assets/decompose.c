@@ -4,7 +4,8 @@
 // too.
 #include "sim/assets/decompose.h"
 
-#define TOLERATED_MISFIT 0.01 // of one piece, as a share of the volume of the whole model's hull
+#define TOLERATED_MISFIT 0.01  // of one piece, as a share of the volume of the whole model's hull
+#define SHEET_THICKNESS 0.005f // as a share of the model's diagonal
 
 enum {
     MOST_PIECES = 32,
@@ -248,8 +249,23 @@ static int winding_along(const Surface *surface, Vec3 point, int axis) {
     return winding;
 }
 
+// A flat piece of an open surface could neither collide nor weigh anything, so it is given a back.
+static ConvexHull thicken(ConvexHull flat, const Surface *surface, float thickness) {
+    Vec3 largest = {0};
+    for (size_t i = 0; i < surface->count; i++) {
+        Vec3 cross = triangle_cross(surface->items[i].corners);
+        largest = vec3_length(cross) > vec3_length(largest) ? cross : largest;
+    }
+    for (size_t i = 0; i < flat.points.count; i++) {
+        flat.points.items[i] = vec3_sub(flat.points.items[i], vec3_scale(vec3_normalize(largest), thickness));
+    }
+    ConvexHull thick = surface_hull(surface, flat.points.items, flat.points.count, MOST_POINTS);
+    convex_hull_free(&flat);
+    return thick;
+}
+
 // Where three cuts meet inside the solid, no face marks the corner of a piece.
-static ConvexHull piece_hull(const Piece *piece, const Surface *whole) {
+static ConvexHull piece_hull(const Piece *piece, const Surface *whole, float sheet_thickness) {
     const Vec3 nudge = {0.00113f, 0.00071f, 0.00157f}; // inwards, and off any edge that the ray might graze
     Vec3 corners[8];
     size_t count = 0;
@@ -267,7 +283,8 @@ static ConvexHull piece_hull(const Piece *piece, const Surface *whole) {
             corners[count++] = corner;
         }
     }
-    return surface_hull(&piece->surface, corners, count, MOST_POINTS);
+    ConvexHull hull = surface_hull(&piece->surface, corners, count, MOST_POINTS);
+    return hull.indices.count > 0 ? hull : thicken(hull, &piece->surface, sheet_thickness);
 }
 
 // With its faces turned outwards, if it was inside out.
@@ -309,9 +326,10 @@ void decompose(const Model *model, ConvexHullList *hulls) {
         }
         count += piece_split(worst, &pieces[count]);
     }
+    float sheet_thickness = SHEET_THICKNESS * vec3_length(vec3_sub(model->bounds.max, model->bounds.min));
     for (size_t i = 0; i < count; i++) {
-        if (count > 1) {
-            ARRAY_PUSH(hulls, piece_hull(&pieces[i], &whole));
+        if (count > 1 || outline.indices.count == 0) {
+            ARRAY_PUSH(hulls, piece_hull(&pieces[i], &whole, sheet_thickness));
         }
         ARRAY_FREE(&pieces[i].surface);
     }

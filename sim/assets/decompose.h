@@ -6,5 +6,5 @@
 
 typedef ARRAY(ConvexHull) ConvexHullList;
 
-// Adds nothing if one hull serves as well, or if the model has no volume to divide.
+// Adds nothing if one hull serves as well, or if the model is made of lines.
 void decompose(const Model *model, ConvexHullList *hulls);

@@ -86,6 +86,14 @@ static void compute_hulls(AssetKind kind, const Model *model, Buffer *bytes) {
 }
 
 const Asset *hulls_derive(AssetLoader *loader, AssetKind kind, const Asset *model, Error *error) {
+    // Differences and areas of larger numbers overflow.
+    const float furthest = 1e15f;
+    Bounds bounds = model->model->bounds;
+    if (MAX(vec3_length(bounds.min), vec3_length(bounds.max)) > furthest) {
+        error_set(error, ERROR_INVALID, "%s has a vertex more than %g m from its origin", model->name,
+                  furthest);
+        return NULL;
+    }
     Digest key = derived_key(asset_kind_name(kind), model->id);
     Buffer bytes = {0};
     if (!derived_cache_get(loader, key, &bytes)) {

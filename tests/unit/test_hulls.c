@@ -144,6 +144,15 @@ static void test_a_square_tray_is_cut_at_its_inner_edges(void **state) {
     check_pieces(&hulls, 2 * (1 - 0.81 * 0.9), 0.01, vec3_make(0.6f, 0.6f, 0.15f));
 }
 
+static void test_the_walls_of_an_open_surface_get_a_thickness(void **state) {
+    (void)state;
+    const float sheet[][2] = {{1, 0}, {1, 1}};
+    ConvexHullList hulls = decompose_lathe(sheet, COUNT_OF(sheet), 4);
+    double walls = 4 * M_SQRT2 * 0.005 * sqrt(2 + 2 + 1);
+    // A piece at a corner may add 1% of the whole hull's volume, which is 2.
+    check_pieces(&hulls, walls, 0.02 / walls, vec3_make(0.6f, 0.6f, 0.5f));
+}
+
 static void test_a_ring_keeps_its_hole(void **state) {
     (void)state;
     const float ring[][2] = {{1, 0}, {1.5f, 0}, {1.5f, 0.5f}, {1, 0.5f}};
@@ -165,6 +174,7 @@ int main(void) {
         cmocka_unit_test(test_a_capped_hull_of_a_sphere_is_within_two_percent),
         cmocka_unit_test(test_a_convex_model_is_not_cut),
         cmocka_unit_test(test_a_square_tray_is_cut_at_its_inner_edges),
+        cmocka_unit_test(test_the_walls_of_an_open_surface_get_a_thickness),
         cmocka_unit_test(test_a_ring_keeps_its_hole),
         cmocka_unit_test(test_a_cup_stays_hollow),
     };

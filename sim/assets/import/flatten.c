@@ -109,7 +109,7 @@ static void convert_color(struct aiColor4D color, float range, bool is_linear, u
     float channels[] = {color.r / range, color.g / range, color.b / range, color.a};
     for (int i = 0; i < 4; i++) {
         float level = is_linear && i < 3 ? srgb_from_linear(channels[i]) : channels[i];
-        bytes[i] = level > 0 ? (uint8_t)(MIN(level, 1) * 255 + 0.5f) : 0;
+        bytes[i] = level > 0 ? (uint8_t)lroundf(MIN(level, 1) * 255) : 0;
     }
 }
 
