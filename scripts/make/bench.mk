@@ -9,7 +9,7 @@ BENCH_PEERS := $(BUILD)/bench/peers/stock_bullet $(BUILD)/bench/peers/echo_serve
 
 bench:
 	@scripts/setup bench
-	@$(MAKE) --no-print-directory -j$(JOBS) bench-programs bench-peers
+	@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) bench-programs bench-peers
 	@ORRERY_BUILD=$(abspath $(BUILD)) ORRERY_PEERS=$(abspath $(PEERS)) ORRERY_BENCH_QUICK=$(QUICK) \
 	    PYTHONPATH=$(abspath scripts/bench) $(PYTHON) -m suite $(ARGS) $(ROWS)
 

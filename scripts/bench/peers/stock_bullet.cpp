@@ -3,11 +3,12 @@
 //     stock_bullet UNTIMED_TICKS TIMED_TICKS < boxes
 //
 // Each line of input is a box of 1 m and 1 kg: its position, its rotation, and 1 if it may sleep.
-// Prints the seconds that the timed ticks took.
+// Prints the wall seconds and the CPU seconds that the timed ticks took.
 #include <btBulletDynamicsCommon.h>
 
 #include <chrono>
 #include <cstdlib>
+#include <ctime>
 #include <deque>
 #include <iostream>
 
@@ -72,8 +73,10 @@ int main(int argc, char **argv) {
 
     step(world, std::strtol(argv[1], nullptr, 10));
     auto start = std::chrono::steady_clock::now();
+    std::clock_t cpu_start = std::clock();
     step(world, std::strtol(argv[2], nullptr, 10));
-    std::cout << std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() << std::endl;
+    std::cout << std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() << ' '
+              << double(std::clock() - cpu_start) / CLOCKS_PER_SEC << std::endl;
     // Taking a large world apart is slow, and no part of the measurement.
     std::_Exit(0);
 }

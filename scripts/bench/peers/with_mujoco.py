@@ -10,11 +10,11 @@ import importlib
 import json
 import math
 import os
-import statistics
 import sys
-import time
 from pathlib import Path
 from typing import Any
+
+from stopwatch import Stopwatch
 
 os.environ["MUJOCO_GL"] = "osmesa"
 mujoco = importlib.import_module("mujoco")
@@ -44,7 +44,7 @@ def model_xml(scene: dict[str, Any]) -> str:
             <quality offsamples="0" shadowsize="1024" numslices="12" numstacks="8" numquads="1"/>
         </visual>
         <worldbody>
-            <light directional="true" pos="0 0 30" dir="-0.4 0.3 -0.85"/>
+            <light directional="true" pos="-15 -9 30" dir="{words(scene["lights"][0]["direction"])}"/>
             <camera pos="{words(view["eye"])}" xyaxes="{words(right + up)}" fovy="{view["fov_deg"]}"/>
             <geom type="plane" size="200 200 400" rgba="0.6 0.6 0.6 1"/>
             {"".join(map(body_xml, scene["bodies"][1:]))}
@@ -58,20 +58,20 @@ def main() -> None:
     model = mujoco.MjModel.from_xml_string(model_xml(scene))
     data = mujoco.MjData(model)
     moves = [[speed / 60 for speed in body["velocity"]] for body in scene["bodies"][1:]]
-    seconds = []
+    stopwatch = Stopwatch()
     with mujoco.Renderer(model, view["height"], view["width"], max_geom=len(moves) + 10) as renderer:
         renderer.scene.flags[mujoco.mjtRndFlag.mjRND_SHADOW] = int(sys.argv[3])
         renderer.scene.flags[mujoco.mjtRndFlag.mjRND_REFLECTION] = 0
-        for _ in range(int(sys.argv[2]) + 1):
+        renderer.render()
+        for _ in range(int(sys.argv[2])):
             data.mocap_pos += moves
             mujoco.mj_forward(model, data)
-            start = time.perf_counter()
-            renderer.update_scene(data, camera=0)
-            pixels = renderer.render()
-            seconds.append(time.perf_counter() - start)
+            with stopwatch.lap():
+                renderer.update_scene(data, camera=0)
+                pixels = renderer.render()
     if len(sys.argv) > 4:
         Path(sys.argv[4]).write_bytes(b"P6 %d %d 255\n" % (view["width"], view["height"]) + pixels.tobytes())
-    print(statistics.median(seconds[1:]))
+    stopwatch.print_medians()
 
 
 main()

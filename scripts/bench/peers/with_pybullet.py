@@ -7,13 +7,14 @@
 
 import importlib
 import json
-import statistics
 import sys
-import time
 from pathlib import Path
 from typing import Any
 
+from stopwatch import Stopwatch
+
 bullet = importlib.import_module("pybullet")
+stopwatch = Stopwatch()
 
 
 def geometry(shape: dict[str, Any]) -> dict[str, Any]:
@@ -22,7 +23,7 @@ def geometry(shape: dict[str, Any]) -> dict[str, Any]:
     return {"shapeType": bullet.GEOM_BOX, "halfExtents": [side / 2 for side in shape["size"]]}
 
 
-def step(scene: dict[str, Any], ticks: int) -> float:
+def step(scene: dict[str, Any], ticks: int) -> None:
     """With maximal coordinates, which is PyBullet's quick way for bodies without joints."""
     bullet.setPhysicsEngineParameter(fixedTimeStep=1 / 60, numSolverIterations=10, solverResidualThreshold=0)
     plane = bullet.createCollisionShape(bullet.GEOM_PLANE)
@@ -37,10 +38,9 @@ def step(scene: dict[str, Any], ticks: int) -> float:
             useMaximalCoordinates=True,
         )
         bullet.changeDynamics(handle, -1, lateralFriction=0.5, linearDamping=0, angularDamping=0)
-    start = time.perf_counter()
-    for _ in range(ticks):
-        bullet.stepSimulation()
-    return (time.perf_counter() - start) / ticks
+    with stopwatch.lap(ticks):
+        for _ in range(ticks):
+            bullet.stepSimulation()
 
 
 def add_visual(position: list[float], color: list[float], **shape: Any) -> Any:
@@ -48,7 +48,7 @@ def add_visual(position: list[float], color: list[float], **shape: Any) -> Any:
     return bullet.createMultiBody(0, -1, visual, position, useMaximalCoordinates=True)
 
 
-def draw(scene: dict[str, Any], frames: int, shadows: int) -> float:
+def draw(scene: dict[str, Any], frames: int, shadows: int) -> None:
     """With the software renderer, the only one that PyBullet has without a display or a GPU."""
     add_visual([0, 0, -0.1], [0.6] * 3, shapeType=bullet.GEOM_BOX, halfExtents=[200, 200, 0.1])
     bodies = scene["bodies"][1:]
@@ -56,35 +56,31 @@ def draw(scene: dict[str, Any], frames: int, shadows: int) -> float:
     view = scene["views"][0]
     pose = bullet.computeViewMatrix(view["eye"], view["target"], [0, 0, 1])
     lens = bullet.computeProjectionMatrixFOV(view["fov_deg"], view["width"] / view["height"], 0.1, 1000)
-    seconds = []
     for frame in range(frames):
         for handle, body in zip(handles, bodies):
             position = [at + speed * frame / 60 for at, speed in zip(body["position"], body["velocity"])]
             bullet.resetBasePositionAndOrientation(handle, position, [0, 0, 0, 1])
-        start = time.perf_counter()
-        bullet.getCameraImage(
-            view["width"],
-            view["height"],
-            pose,
-            lens,
-            shadow=shadows,
-            flags=bullet.ER_NO_SEGMENTATION_MASK,
-            renderer=bullet.ER_TINY_RENDERER,
-        )
-        seconds.append(time.perf_counter() - start)
-    return statistics.median(seconds)
+        with stopwatch.lap():
+            bullet.getCameraImage(
+                view["width"],
+                view["height"],
+                pose,
+                lens,
+                shadow=shadows,
+                flags=bullet.ER_NO_SEGMENTATION_MASK,
+                renderer=bullet.ER_TINY_RENDERER,
+            )
 
 
-def arm(urdf: str, ticks: int) -> float:
+def arm(urdf: str, ticks: int) -> None:
     bullet.setTimeStep(1 / 240)
     robot = bullet.loadURDF(urdf, useFixedBase=True)
     joints = list(range(bullet.getNumJoints(robot)))
     bullet.setJointMotorControlArray(robot, joints, bullet.POSITION_CONTROL, [0.5] * len(joints))
-    start = time.perf_counter()
-    for _ in range(ticks):
-        bullet.stepSimulation()
-        bullet.getJointStates(robot, joints)
-    return (time.perf_counter() - start) / ticks
+    with stopwatch.lap(ticks):
+        for _ in range(ticks):
+            bullet.stepSimulation()
+            bullet.getJointStates(robot, joints)
 
 
 def main() -> None:
@@ -92,12 +88,12 @@ def main() -> None:
     bullet.connect(bullet.DIRECT)
     bullet.setGravity(0, 0, -9.81)
     if work == "arm":
-        seconds = arm(path, count)
+        arm(path, count)
     elif work == "step":
-        seconds = step(json.loads(Path(path).read_text()), count)
+        step(json.loads(Path(path).read_text()), count)
     else:
-        seconds = draw(json.loads(Path(path).read_text()), count, int(sys.argv[4]))
-    print(f"\n{seconds}")
+        draw(json.loads(Path(path).read_text()), count, int(sys.argv[4]))
+    stopwatch.print_medians()
 
 
 main()

@@ -1,15 +1,23 @@
 """Frames as JPEG over HTTP, against the peers' bare frames, which are neither encoded nor sent."""
 
-import statistics
-import time
 from functools import partial
 from pathlib import Path
 
 from suite import scenes
-from suite.measure import MAIN, PROJECT, ROUNDS, Cost, full_or_quick, median_of, race, serve
+from suite.measure import (
+    MAIN,
+    PROJECT,
+    ROUNDS,
+    Cost,
+    cost_to_first_reply,
+    full_or_quick,
+    median_cost,
+    race,
+    serve,
+)
 from suite.report import compare_sizes, judge, judge_speed_up, peer, print_costs, row
 
-FRAMES = full_or_quick(40, 4)
+FRAMES = full_or_quick(40, 7)
 
 
 def served_frames(path: Path, shadows: int) -> Cost:
@@ -17,11 +25,11 @@ def served_frames(path: Path, shadows: int) -> Cost:
     with serve(path, "--paused") as server:
         fetch = partial(server.get, f"{MAIN}/frame.jpg?shadows={shadows}")
         fetch()
-        seconds = []
+        costs = []
         for _ in range(FRAMES):
             server.post(f"{MAIN}/step", {})
-            seconds.append(median_of(fetch, 1))
-        return Cost(statistics.median(seconds), server.peak_megabytes())
+            costs.append(server.cost_of(fetch))
+        return median_cost(costs)
 
 
 def compare_grid(folder: Path, kind: str, targets: list[tuple[float, float]]) -> None:
@@ -67,16 +75,10 @@ def large_grid(folder: Path) -> None:
         )
 
 
-def first_frame() -> Cost:
-    start = time.perf_counter()
-    with serve(PROJECT / "examples" / "demo.json") as server:
-        server.get(f"{MAIN}/frame.png")
-        return Cost(time.perf_counter() - start, server.peak_megabytes())
-
-
 @row("start")
 def start(folder: Path) -> None:
     """From starting the demo's server to holding its first frame, with the caches on disk warm."""
+    first_frame = partial(cost_to_first_reply, f"{MAIN}/frame.png", PROJECT / "examples" / "demo.json")
     first_frame()
     costs = race({"Orrery": first_frame})
     print_costs(costs, "to a frame")

@@ -1,5 +1,6 @@
 """Runs and times programs and servers. Other benchmarks may use this too."""
 
+import ctypes
 import json
 import os
 import re
@@ -34,29 +35,41 @@ ROUNDS = full_or_quick(5, 1)
 @dataclass
 class Cost:
     seconds: float
+    cpu_seconds: float  # of all of the measured program's threads
     peak_megabytes: float
     output: str = ""
+
+    def per(self, count: int) -> "Cost":
+        return Cost(self.seconds / count, self.cpu_seconds / count, self.peak_megabytes)
+
+
+def median_cost(costs: list[Cost]) -> Cost:
+    return Cost(
+        statistics.median(cost.seconds for cost in costs),
+        statistics.median(cost.cpu_seconds for cost in costs),
+        max(cost.peak_megabytes for cost in costs),
+    )
 
 
 def run(*command: object, input_text: str = "") -> Cost:
     """GNU time gives the peak, since a direct child's would include this process's own memory."""
+    words = list(map(str, command))
     start = time.perf_counter()
     done = subprocess.run(
-        ["/usr/bin/time", "--format", "\n%M", *map(str, command)],
-        input=input_text,
-        capture_output=True,
-        text=True,
+        ["/usr/bin/time", "--format", "\n%U %S %M", *words], input=input_text, capture_output=True, text=True
     )
     seconds = time.perf_counter() - start
     if done.returncode != 0:
-        raise RuntimeError(f"{' '.join(map(str, command))} failed: {done.stderr[-2000:]}")
-    return Cost(seconds, int(done.stderr.split()[-1]) / 1024, done.stdout)
+        raise RuntimeError(f"{' '.join(words)} failed: {done.stderr[-2000:]}")
+    user, system, kilobytes = map(float, done.stderr.split()[-3:])
+    return Cost(seconds, user + system, kilobytes / 1024, done.stdout)
 
 
 def run_self_timed(*command: object, input_text: str = "") -> Cost:
-    """For a program whose last word of output is its own measurement in seconds."""
+    """For a program whose output ends with its own measurement: wall seconds, then CPU seconds."""
     cost = run(*command, input_text=input_text)
-    return Cost(float(cost.output.split()[-1]), cost.peak_megabytes)
+    seconds, cpu_seconds = map(float, cost.output.split()[-2:])
+    return Cost(seconds, cpu_seconds, cost.peak_megabytes)
 
 
 def median_of(work: Callable[[], object], count: int) -> float:
@@ -75,10 +88,7 @@ def race(entrants: dict[str, Callable[[], Cost]], rounds: int = ROUNDS) -> dict[
     for _ in range(rounds):
         for name, entrant in entrants.items():
             costs[name].append(entrant())
-    return {
-        name: Cost(statistics.median(cost.seconds for cost in own), max(cost.peak_megabytes for cost in own))
-        for name, own in costs.items()
-    }
+    return {name: median_cost(own) for name, own in costs.items()}
 
 
 class Client:
@@ -134,6 +144,16 @@ class Server(Client):
         status = Path(f"/proc/{self.pid}/status").read_text()
         return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1024
 
+    def cpu_seconds(self) -> float:
+        clock = ctypes.c_int()
+        ctypes.CDLL(None).clock_getcpuclockid(self.pid, ctypes.byref(clock))
+        return time.clock_gettime(clock.value)
+
+    def cost_of(self, work: Callable[[], object]) -> Cost:
+        cpu_start, start = self.cpu_seconds(), time.perf_counter()
+        work()
+        return Cost(time.perf_counter() - start, self.cpu_seconds() - cpu_start, self.peak_megabytes())
+
     def metric(self, name: str) -> float:
         """The sum over its labels; 0 until it first changes."""
         return sum(map(float, re.findall(rf"^{name}(?:{{.*}})? (\S+)$", self.get("/metrics").decode(), re.M)))
@@ -155,3 +175,11 @@ def serve(*arguments: object) -> Iterator[Server]:
                     yield server
             finally:
                 process.terminate()
+
+
+def cost_to_first_reply(path: str, *arguments: object) -> Cost:
+    """From starting a server to holding its answer."""
+    start = time.perf_counter()
+    with serve(*arguments) as server:
+        server.get(path)
+        return Cost(time.perf_counter() - start, server.cpu_seconds(), server.peak_megabytes())

@@ -1,11 +1,22 @@
 """Stepping, against stock Bullet. Orrery hashes and records every tick, and the others do neither."""
 
-import time
 from functools import partial
 from pathlib import Path
 
 from suite import scenes
-from suite.measure import BUILD, MAIN, ORRERY, ROUNDS, Cost, full_or_quick, race, run, run_self_timed, serve
+from suite.measure import (
+    BUILD,
+    MAIN,
+    ORRERY,
+    ROUNDS,
+    Client,
+    Cost,
+    full_or_quick,
+    race,
+    run,
+    run_self_timed,
+    serve,
+)
 from suite.report import compare_sizes, judge, judge_speed_up, peer, print_costs, row
 
 # By then the field's resting boxes are asleep in both engines.
@@ -19,7 +30,7 @@ def stock_bullet(scene: scenes.Scene, untimed: int, ticks: int) -> Cost:
         ticks,
         input_text=scenes.as_stock_bullet_input(scene),
     )
-    return Cost(cost.seconds / ticks, cost.peak_megabytes)
+    return cost.per(ticks)
 
 
 def whole_run(path: Path, ticks: int, *options: object) -> Cost:
@@ -27,18 +38,19 @@ def whole_run(path: Path, ticks: int, *options: object) -> Cost:
     cost = run(
         ORRERY, "run", path, "--ticks", ticks, "--record", path.with_suffix(".orrery"), "--force", *options
     )
-    return Cost(cost.seconds / ticks, cost.peak_megabytes)
+    return cost.per(ticks)
+
+
+def step_and_flush(client: Client, ticks: int) -> None:
+    client.post(f"{MAIN}/step", {"ticks": ticks})
+    client.post(f"{MAIN}/flush", {})
 
 
 def settled_run(path: Path, ticks: int) -> Cost:
-    """One long step and its flush, in a server whose world has settled."""
+    """One long step, in a server whose world has settled."""
     with serve(path, "--paused", "--record", path.with_suffix(".orrery"), "--force") as server:
-        server.post(f"{MAIN}/step", {"ticks": SETTLING_TICKS})
-        server.post(f"{MAIN}/flush", {})
-        start = time.perf_counter()
-        server.post(f"{MAIN}/step", {"ticks": ticks})
-        server.post(f"{MAIN}/flush", {})
-        return Cost((time.perf_counter() - start) / ticks, server.peak_megabytes())
+        step_and_flush(server, SETTLING_TICKS)
+        return server.cost_of(partial(step_and_flush, server, ticks)).per(ticks)
 
 
 @row("pile")

@@ -36,9 +36,8 @@ def peer(name: str, script: str, *arguments: object) -> dict[str, Callable[[], C
 
 def print_costs(costs: dict[str, Cost], unit: str) -> None:
     for name, cost in costs.items():
-        print(
-            f"  {name:<36} {cost.seconds * 1000:>10.3f} ms {unit:<14} {cost.peak_megabytes:>6.0f} MB at peak"
-        )
+        times = f"{cost.seconds * 1000:>10.3f} ms {unit:<13} {cost.cpu_seconds * 1000:>10.3f} ms of CPU"
+        print(f"  {name:<24} {times} {cost.peak_megabytes:>6.0f} MB at peak")
 
 
 def judge(

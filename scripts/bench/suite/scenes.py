@@ -69,6 +69,7 @@ def grid(count: int, kind: str) -> Scene:
         }
         for at in lattice(count, 10, 1.2, 0.6)
     ]
+    sun = {"type": "sun", "direction": [0.5, 0.3, -0.8]}
     reach = math.sqrt(count / 1000)
     view = {
         "name": "main",
@@ -78,7 +79,7 @@ def grid(count: int, kind: str) -> Scene:
         "width": 640,
         "height": 480,
     }
-    return {**SETTINGS, "bodies": [GROUND, *bodies], "views": [view]}
+    return {**SETTINGS, "bodies": [{**GROUND, "color": [0.6] * 3}, *bodies], "views": [view], "lights": [sun]}
 
 
 def as_stock_bullet_input(scene: Scene) -> str:

@@ -19,23 +19,21 @@ from suite.measure import (
     Client,
     Cost,
     Server,
+    cost_to_first_reply,
     full_or_quick,
-    median_of,
+    median_cost,
     race,
     run,
     serve,
 )
-from suite.report import judge, judge_speed_up, peer, print_costs, row
+from suite.report import compare_sizes, judge, judge_speed_up, peer, print_costs, row
 
 ROUND_TRIPS = full_or_quick(5000, 300)
 STEP = Client.encode(f"{MAIN}/step", {"observe": ["joints"]})
 
 
-def round_trip(client: Client) -> float:
-    start = time.perf_counter()
-    for _ in range(ROUND_TRIPS):
-        client.send(STEP)
-    return (time.perf_counter() - start) / ROUND_TRIPS
+def round_trip(server: Server) -> Cost:
+    return server.cost_of(lambda: [server.send(STEP) for _ in range(ROUND_TRIPS)]).per(ROUND_TRIPS)
 
 
 def lock_step(path: Path) -> Cost:
@@ -43,7 +41,7 @@ def lock_step(path: Path) -> Cost:
         joints = json.loads(server.get(f"{MAIN}/state"))["joints"]
         motors = [{"op": "motor", "joint": joint["name"], "position": 0.5} for joint in joints]
         server.post(f"{MAIN}/commands", {"commands": motors})
-        return Cost(round_trip(server), server.peak_megabytes())
+        return round_trip(server)
 
 
 def echo() -> Cost:
@@ -53,7 +51,7 @@ def echo() -> Cost:
         assert process.stdout
         server = Server(process.pid, int(process.stdout.readline()))
         with server.socket:
-            return Cost(round_trip(server), server.peak_megabytes())
+            return round_trip(server)
 
 
 @row("arm")
@@ -139,15 +137,8 @@ def live(folder: Path) -> None:
 def seek(recording: Path, ticks: int) -> Cost:
     chance = random.Random(1)
     with serve(recording) as server:
-        seconds = median_of(lambda: server.get(f"{MAIN}/contacts?tick={chance.randrange(ticks)}"), 30)
-        return Cost(seconds, server.peak_megabytes())
-
-
-def open_recording(recording: Path) -> Cost:
-    start = time.perf_counter()
-    with serve(recording) as server:
-        server.get(f"{MAIN}/state")
-        return Cost(time.perf_counter() - start, server.peak_megabytes())
+        paths = [f"{MAIN}/contacts?tick={chance.randrange(ticks)}" for _ in range(30)]
+        return median_cost([server.cost_of(partial(server.get, path)) for path in paths])
 
 
 def recording_costs(scene: Path, ticks: int) -> dict[str, Cost]:
@@ -156,7 +147,7 @@ def recording_costs(scene: Path, ticks: int) -> dict[str, Cost]:
     costs |= race(
         {
             "verifying": partial(run, ORRERY, "verify", recording),
-            "opening": partial(open_recording, recording),
+            "opening": partial(cost_to_first_reply, f"{MAIN}/state", recording),
             "seeking": partial(seek, recording, ticks),
         },
         min(ROUNDS, 3),
@@ -185,9 +176,10 @@ def large_folder(folder: Path) -> None:
             (folder / str(size) / f"file-{number}.txt").touch()
     with serve("--paused", "--root", f"bench={folder}") as server:
         for kind, prefix in [("JSON", "/api/files"), ("a page", "/files")]:
-            small, large = (
-                median_of(partial(server.get, f"{prefix}/bench/{size}"), 2 * ROUNDS + 1)
-                for size in [count, 10 * count]
+            small, large = (partial(server.get, f"{prefix}/bench/{size}") for size in [count, 10 * count])
+            compare_sizes(
+                f"folder x10 as {kind}",
+                partial(server.cost_of, small),
+                partial(server.cost_of, large),
+                "a listing",
             )
-            print_costs({f"{10 * count} files as {kind}": Cost(large, server.peak_megabytes())}, "a listing")
-            judge(f"folder x10, growth as {kind}", large / small, "x")
