@@ -1,5 +1,7 @@
 """Recordings: making, verifying, moving, and whatever may befall the file."""
 
+import contextlib
+import http.client
 import json
 import os
 import random
@@ -7,6 +9,7 @@ import resource
 import shutil
 import signal
 import subprocess
+import threading
 import time
 
 import pytest
@@ -20,7 +23,8 @@ KICK = {"op": "impulse", "body": "crate", "impulse": [0, 1, 3]}
 
 def restless_scene(count=8):
     """Balls that never stop bouncing, so that every tick stores poses."""
-    return {"sleep": False, "bodies": [GROUND] + [ball(f"b{i}", [2 * i, 0, 2 + i % 5], restitution=1) for i in range(count)]}
+    balls = [ball(f"b{i}", [2 * i, 0, 2 + i / 7], restitution=1, angular_velocity=[0, 0, i]) for i in range(count)]
+    return {"sleep": False, "bodies": [GROUND, *balls]}
 
 
 def test_run_prints_the_state_and_recording_changes_nothing(tmp_path):
@@ -170,29 +174,52 @@ def test_forking_from_a_served_recording_leaves_its_file_alone(tmp_path, serve):
     assert path.read_bytes() == before and not list(tmp_path.glob("*.orrery-*"))
 
 
-def test_fifty_kills_each_leave_a_file_that_verifies(tmp_path):
+def kill_amid_commits(serve, scene, path, chance):
+    """Returns the tick that was known to be flushed."""
+    server = serve(scene, "--paused", "--record", path)
+    server.post(f"{MAIN}/flush")
+    server.post(f"{MAIN}/resume", {"speed": 0})
+    killer = threading.Timer(chance.uniform(0, 0.05), server.process.kill)
+    killer.start()
+    flushed = 0
+    with contextlib.suppress(OSError, http.client.HTTPException):
+        while True:
+            tick = server.get(f"{MAIN}/state")["tick"]
+            server.post(f"{MAIN}/flush")
+            flushed = tick
+            server.post(f"{MAIN}/commands", {"commands": [{**KICK, "body": "b1"}]})
+    killer.join()
+    assert server.process.wait() == -signal.SIGKILL
+    return flushed
+
+
+def kill_amid_opening_and_closing(scene, path, chance):
+    command = [ORRERY, "run", scene, "--ticks", "200", "--record", path]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None and not path.exists():
+            time.sleep(0.0005)
+        time.sleep(chance.uniform(0, 0.02))
+        process.kill()
+
+
+def test_fifty_kills_of_a_server_each_leave_a_file_that_verifies(tmp_path, serve):
     scene = write_scene(tmp_path, {**restless_scene(), "substeps": 1})
     chance = random.Random(7)
-    killed = []
+    flushed = []
     for index in range(50):
         path = tmp_path / f"{index}.orrery"
-        # Half are killed amid short runs, and so often while they close the file.
-        ticks = 400 if index % 2 else 10**9
-        process = subprocess.Popen([ORRERY, "run", scene, "--ticks", str(ticks), "--record", path], stdout=subprocess.DEVNULL)
-        try:
-            while not path.exists():
-                assert process.poll() in (None, 0)
-                time.sleep(0.001)
-            if index % 10 == 0:
-                wait_until(lambda: committed_ticks(path))
-            time.sleep(chance.uniform(0, 0.03))
-        finally:
-            process.kill()
-            process.wait()
-        report = orrery_json("verify", path)
-        assert report["ok"]
-        killed += [run["ticks"] for run in report["runs"] if ticks > 400]
-    assert sum(ticks > 0 for ticks in killed) >= 5
+        flushed.append(kill_amid_commits(serve, scene, path, chance))
+        (run,) = orrery_json("verify", path)["runs"]
+        assert run["ok"] and run["ticks"] >= flushed[-1]
+    assert any(flushed)
+
+
+def test_kills_while_the_file_is_opened_or_closed_leave_one_that_verifies(tmp_path):
+    scene = write_scene(tmp_path, restless_scene())
+    chance = random.Random(7)
+    for index in range(20):
+        kill_amid_opening_and_closing(scene, tmp_path / f"{index}.orrery", chance)
+        orrery("verify", tmp_path / f"{index}.orrery")
 
 
 def committed_ticks(path):

@@ -7,6 +7,11 @@
 
 #include "sim/world/fingerprint.h"
 
+enum {
+    BODY_STEPS_A_SAVED_BODY = 6,
+    STEP_OVERHEAD_IN_BODIES = 110,
+};
+
 AssetLibrary *history_library(const History *history) {
     return history->options.library;
 }
@@ -173,6 +178,25 @@ static bool is_due(int every, int64_t tick) {
     return every != HISTORY_NEVER && tick % every == 0;
 }
 
+// Saving costs as much for a sleeper as for any body, so a world that is mostly asleep is saved less often.
+// The cost of checkpoints then follows the awake bodies, and the steps between two stay cheap.
+static bool checkpoint_is_due(const History *history, const World *world) {
+    int64_t tick = world_tick(world);
+    if (history->options.checkpoint_every) {
+        return is_due(history->options.checkpoint_every, tick);
+    }
+    if (!is_due(HISTORY_CHECKPOINT_TICKS, tick)) {
+        return false;
+    }
+    PhysicsCounts counts = world_counts(world);
+    int64_t every = HISTORY_CHECKPOINT_TICKS;
+    while (every * ((int64_t)counts.awake_bodies + STEP_OVERHEAD_IN_BODIES) <
+           BODY_STEPS_A_SAVED_BODY * (int64_t)counts.bodies) {
+        every *= 2;
+    }
+    return tick % every == 0;
+}
+
 static Job tick_job(const History *history, const World *world) {
     Job job = {.kind = JOB_TICK, .tick = world_tick(world), .hash = world_hash(world)};
     size_t event_count = 0;
@@ -184,7 +208,7 @@ static Job tick_job(const History *history, const World *world) {
         job.pose = world_snapshot(world, 0);
     }
     // The scene is the checkpoint of tick 0.
-    if (job.tick > 0 && is_due(history->options.checkpoint_every, job.tick)) {
+    if (job.tick > 0 && checkpoint_is_due(history, world)) {
         world_save(world, &job.checkpoint);
     }
     return job;

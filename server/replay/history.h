@@ -31,7 +31,7 @@ typedef struct HistoryOptions {
     const char *path;      // the file to write; NULL for a temporary one, which closing removes
     bool force;            // replace `path` if it exists
     int pose_every;        // ticks between poses (1), or HISTORY_NEVER
-    int checkpoint_every;  // ticks between checkpoints (HISTORY_CHECKPOINT_TICKS), or HISTORY_NEVER
+    int checkpoint_every;  // ticks between checkpoints (60, or more while most sleep), or HISTORY_NEVER
     // Past it, the oldest finished runs go, then poses and checkpoints are thinned.
     int64_t budget_bytes;
 } HistoryOptions;

@@ -100,9 +100,6 @@ static HistoryOptions with_defaults(HistoryOptions options, Access access) {
     if (!options.pose_every) {
         options.pose_every = 1;
     }
-    if (!options.checkpoint_every) {
-        options.checkpoint_every = HISTORY_CHECKPOINT_TICKS;
-    }
     if (!options.budget_bytes) {
         options.budget_bytes = access == ACCESS_WRITE ? HISTORY_NO_BUDGET : HISTORY_DEFAULT_BUDGET_BYTES;
     }

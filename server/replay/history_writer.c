@@ -47,7 +47,8 @@ void history_push_job(History *history, const Job *job) {
     }
     bool is_first = history->commit_deadline == 0;
     if (is_first) {
-        history->commit_deadline = clock_nanoseconds() + COMMIT_NANOSECONDS;
+        bool is_empty_file = history->path && job->kind == JOB_BEGIN && job->run->number == 1;
+        history->commit_deadline = clock_nanoseconds() + (is_empty_file ? 0 : COMMIT_NANOSECONDS);
     }
     if (is_first || queue_exceeds(history, WAKE_FRACTION)) {
         pthread_cond_signal(&history->has_work);

@@ -12,35 +12,16 @@ enum {
     CHAIN_FRAMES = 1800,
 };
 
-// Frames of one size nearly always list the same bodies, whose numbers change little. XOR with the frame
-// before turns that likeness into zeros, which compress.
-static void mask_frame(char *restrict frame, const char *restrict previous, size_t size) {
-    size_t i = 0;
-    for (; i + 16 <= size; i += 16) {
-        for (size_t j = 0; j < 16; j++) { // a fixed count, which compilers vectorise
-            frame[i + j] = (char)(frame[i + j] ^ previous[i + j]);
-        }
+// Returns its size.
+static size_t append_frame(PoseWriter *writer, const Snapshot *snapshot, bool is_key) {
+    if (writer->segment.size == 0) {
+        writer->segment_tick = snapshot->tick;
     }
-    for (; i < size; i++) {
-        frame[i] = (char)(frame[i] ^ previous[i]);
-    }
-}
-
-static void append_frame(PoseWriter *writer, int64_t tick) {
-    Buffer frame = writer->frame;
-    bool is_first = writer->segment.size == 0;
-    if (is_first) {
-        writer->segment_tick = tick;
-    }
-    buffer_put_u64(&writer->segment, (uint64_t)tick);
-    buffer_put_u32(&writer->segment, (uint32_t)frame.size);
-    buffer_append(&writer->segment, frame.data, frame.size);
-    if (!is_first && frame.size == writer->previous_frame.size) {
-        char *copy = writer->segment.data + writer->segment.size - frame.size;
-        mask_frame(copy, writer->previous_frame.data, frame.size);
-    }
-    writer->frame = writer->previous_frame;
-    writer->previous_frame = frame;
+    buffer_truncate(&writer->frame, 0);
+    snapshot_encode(snapshot, is_key ? NULL : writer->previous, &writer->frame);
+    buffer_put_u64(&writer->segment, (uint64_t)snapshot->tick);
+    buffer_put_blob(&writer->segment, writer->frame.data, writer->frame.size);
+    return writer->frame.size;
 }
 
 void pose_writer_add(PoseWriter *writer, Database *database, Compressor *compressor, int run,
@@ -53,16 +34,14 @@ void pose_writer_add(PoseWriter *writer, Database *database, Compressor *compres
     if (is_key || writer->segment.size >= SEGMENT_BYTES) {
         pose_writer_flush(writer, database, compressor, run);
     }
-    buffer_truncate(&writer->frame, 0);
-    snapshot_encode(snapshot, is_key ? NULL : writer->previous, &writer->frame);
+    size_t size = append_frame(writer, snapshot, is_key);
     if (is_key) {
         writer->key_tick = snapshot->tick;
-        writer->key_bytes = writer->frame.size;
+        writer->key_bytes = size;
         writer->chain_bytes = writer->chain_frames = 0;
     }
-    writer->chain_bytes += writer->frame.size;
+    writer->chain_bytes += size;
     writer->chain_frames++;
-    append_frame(writer, snapshot->tick);
     snapshot_release(writer->previous);
     writer->previous = snapshot_retain(snapshot);
 }
@@ -82,29 +61,7 @@ void pose_writer_free(PoseWriter *writer) {
     snapshot_release(writer->previous);
     buffer_free(&writer->segment);
     buffer_free(&writer->frame);
-    buffer_free(&writer->previous_frame);
     *writer = (PoseWriter){0};
-}
-
-static bool unmask_segment(Buffer *segment) {
-    Cursor cursor = {.data = segment->data, .size = segment->size};
-    const char *previous = NULL;
-    size_t previous_size = 0;
-    while (cursor.offset < cursor.size) {
-        cursor_u64(&cursor);
-        size_t size = cursor_u32(&cursor);
-        char *frame = segment->data + cursor.offset;
-        cursor_bytes(&cursor, size);
-        if (cursor.failed) {
-            return false;
-        }
-        if (previous && size == previous_size) {
-            mask_frame(frame, previous, size);
-        }
-        previous = frame;
-        previous_size = size;
-    }
-    return previous != NULL;
 }
 
 static bool report_damage(const PoseReader *reader, int64_t tick, Error *error) {
@@ -136,7 +93,7 @@ static bool load_segment(PoseReader *reader, int64_t tick, Error *error) {
     bool loaded = history_leave(reader->history, error);
     reader->frames = (Cursor){0};
     if (loaded && start >= 0) {
-        loaded = blob_unpack(&packed, &reader->segment) && unmask_segment(&reader->segment);
+        loaded = blob_unpack(&packed, &reader->segment);
         reader->frames = (Cursor){.data = reader->segment.data, .size = reader->segment.size};
         loaded = (loaded && next_frame_tick(reader) == start) || report_damage(reader, start, error);
     }
@@ -146,8 +103,8 @@ static bool load_segment(PoseReader *reader, int64_t tick, Error *error) {
 
 static bool decode_frame(PoseReader *reader, Error *error) {
     int64_t tick = (int64_t)cursor_u64(&reader->frames);
-    Cursor frame = {.size = cursor_u32(&reader->frames)};
-    frame.data = cursor_bytes(&reader->frames, frame.size);
+    Cursor frame = {0};
+    frame.data = cursor_blob(&reader->frames, &frame.size);
     int64_t previous_tick = reader->current ? reader->current->tick : -1;
     const Snapshot *snapshot = snapshot_decode(&frame, reader->scene, reader->current, error);
     if (!snapshot) {

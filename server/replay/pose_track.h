@@ -15,7 +15,7 @@ typedef struct PoseWriter {
     size_t key_bytes, chain_bytes, chain_frames;
     Buffer segment;
     int64_t segment_tick;
-    Buffer frame, previous_frame;
+    Buffer frame;
 } PoseWriter;
 
 void pose_writer_add(PoseWriter *writer, Database *database, Compressor *compressor, int run,

@@ -64,6 +64,7 @@ bool parts_read(Parts *parts, const Source *source, int64_t ticks, Error *error)
     for (int kind = 0; kind < PART_KIND_COUNT; kind++) {
         json_object_del(parts->rest, list_keys[kind]);
     }
+    json_object_del(parts->rest, "place"); // what it made is among the bodies and joints
     json_object_del(parts->rest, "test");
     for (size_t i = 0; i < scene->bodies.count; i++) {
         add_body(parts, &((const BodyDefinition *)scene->bodies.items)[i], i + 1);

@@ -1,0 +1,24 @@
+"""The examples are a regression suite. `orrery test examples --update` writes their baselines."""
+
+import json
+import platform
+
+import pytest
+from harness import EXAMPLES, orrery
+
+
+def test_the_examples_pass_their_own_tests():
+    result = orrery("test", EXAMPLES, "--json", status=None, timeout=600)
+    report = json.loads(result.stdout)
+    checks = [(test["name"], check) for test in report["results"] for check in test["checks"]]
+
+    def described(*statuses):
+        return [f"{name}: {check['name']}: {check['lines']}" for name, check in checks if check["status"] in statuses]
+
+    assert not described("failed", "error", "interrupted")
+    assert described("passed")
+    if unjudged := described("cannot judge"):
+        # The baselines are from x86-64, where every build of one revision must reproduce them.
+        assert platform.machine() != "x86_64", unjudged
+        pytest.skip(f"{len(unjudged)} checks need the engine that made the baselines; the others passed")
+    assert result.returncode == 0

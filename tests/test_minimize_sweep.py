@@ -1,0 +1,103 @@
+"""`orrery minimize` and `orrery sweep`."""
+
+import csv
+import io
+import json
+import random
+
+import pytest
+from harness import orrery, orrery_json, write_scene
+from replay_support import GROUND, add_command, ball, box, record, sliding_scene
+
+FLOOR = {"name": "floor", "shape": {"type": "box", "size": [200, 200, 0.2]}, "position": [0, 0, -0.1]}
+
+
+def crowded_scene():
+    """A kicked hammer knocks the crate onto a hatch that holds nothing up: it is in a group of its own."""
+    chance = random.Random(3)
+    bodies = [box(f"n{i}", [3 * (i % 25) - 36, 5 + 3 * (i // 25), 0.5]) for i in range(496)]
+    shelf = {"name": "shelf", "shape": {"type": "box", "size": [8, 2, 1]}, "position": [-3.4, 0, 0.5], "groups": [1]}
+    crate = box("crate", [0, 0, 1.5], collides_with=[1])
+    for body in FLOOR, shelf, crate, box("hammer", [-3, 0, 1.5], mass=10, groups=[1]):
+        bodies.insert(chance.randrange(len(bodies)), body)
+    commands = [{"tick": chance.randrange(300), "op": "impulse", "body": f"n{chance.randrange(496)}", "impulse": [0, 0, 2]}
+                for _ in range(199)]
+    commands.insert(77, {"tick": 150, "op": "impulse", "body": "hammer", "impulse": [70, 0, 0]})
+    return {"substeps": 1, "bodies": bodies, "commands": commands}
+
+
+def test_five_hundred_bodies_minimize_to_the_few_that_matter(tmp_path):
+    scene, small = write_scene(tmp_path, crowded_scene()), tmp_path / "small.json"
+    summary = orrery_json("minimize", scene, "--when", "crate.z < -1", "--ticks", 400, "-o", small)
+    result = json.loads(small.read_text())
+    assert sorted(body["name"] for body in result["bodies"]) == ["crate", "floor", "hammer", "shelf"]
+    assert [(command["op"], command["body"]) for command in result["commands"]] == [("impulse", "hammer")]
+    assert (summary["bodies"], summary["commands"]) == (4, 1) and summary["ticks"] < 150
+    assert f"is true at tick {summary['ticks']}" in orrery("test", small, status=1).stdout
+    assert "--force" in orrery("minimize", scene, "--when", "crate.z < -1", "-o", small, status=2).stderr
+
+    bare = json.loads(orrery("minimize", small, "--drop-scenery").stdout)
+    assert [body["name"] for body in bare["bodies"]] == ["crate"]
+
+
+def test_a_recording_minimizes_to_a_scene_that_finds_its_files(tmp_path):
+    (tmp_path / "rock.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n")
+    scene = sliding_scene(joints=[{"name": "rope", "type": "ball", "a": None, "b": "ball", "anchor": [0, 3, 4]}])
+    scene["bodies"].append({"shape": {"type": "hull", "file": "rock.obj"}, "mass": 1, "position": [0, -5, 0]})
+    path = record(tmp_path, scene, 100)
+    add_command(path, 20, {"op": "impulse", "body": "ball", "impulse": [1, 0, 0]})
+    add_command(path, 30, {"op": "impulse", "body": "body_4", "impulse": [0, 0, 9]})
+    (tmp_path / "cases").mkdir()
+    small = tmp_path / "cases" / "small.json"
+    summary = orrery_json("minimize", path, "--when", "body_4.z > 2", "-o", small)
+    assert [summary[key] for key in ("bodies", "joints", "commands")] == [2, 0, 1]
+    orrery("test", small, status=1)
+    assert "does not come true" in orrery("minimize", path, "--when", "ball.z > 99", status=1).stderr
+    assert "crate" in orrery("minimize", path, "--when", "carte.z > 99", status=2).stderr
+
+
+def test_a_sweep_over_values_follows_the_formula_and_merges_from_shards(tmp_path):
+    scene = write_scene(tmp_path, sliding_scene(test={"ticks": 240, "expect": [{"that": "crate.x < 2", "name": "stops short"}]}))
+    flags = [scene, "--set", "bodies.crate.friction=0.2:0.8:3", "--seeds", "4:5", "--measure", "crate.x"]
+    whole = orrery_json("sweep", *flags, status=1)
+    assert [result["values"] for result in whole["results"]] == [
+        {"bodies.crate.friction": friction, "seed": seed} for friction in (0.2, 0.5, 0.8) for seed in (4, 5)]
+    for result in whole["results"]:
+        distance = 4**2 / (2 * 9.81 * (0.5 * result["values"]["bodies.crate.friction"]) ** 0.5)
+        assert result["measures"]["crate.x"] == pytest.approx(distance, rel=0.02)
+        assert result["expectations"][0]["held"] == (distance < 2)
+    assert whole["summary"] == {"expectations": [{"name": "stops short", "held": 4, "runs": 6, "fragile": False}]}
+
+    shards = [tmp_path / "1.out", tmp_path / "2.out"]
+    for index, path in enumerate(shards):
+        path.write_text(orrery("sweep", *flags, "--shard", f"{index + 1}/2", "--json", status=1).stdout)
+    assert orrery_json("sweep", "--merge", *shards, status=1) == whole
+    rows = list(csv.DictReader(io.StringIO(orrery("sweep", "--merge", *shards, "--csv", status=1).stdout)))
+    assert [row["status"] for row in rows] == ["failed"] * 2 + ["passed"] * 4
+    assert "shard 2 of 2 is missing" in orrery("sweep", "--merge", shards[0], status=1).stderr
+
+
+def test_perturbations_tell_a_fragile_expectation_from_a_firm_one(tmp_path):
+    dome = {"name": "dome", "shape": {"type": "sphere", "radius": 1}}
+    expect = [{"that": "ball.x > -0.5", "name": "not west"}, {"always": "ball.z > 0", "name": "above ground"}]
+    scene = write_scene(tmp_path, {"sleep": False, "bodies": [GROUND, dome, ball("ball", [0, 0, 1.5])], "test": {"ticks": 400, "expect": expect}})
+    summary = orrery_json("sweep", scene, "--perturb", 1e-3, "--trials", 8, status=1)["summary"]
+    assert [(one["name"], one["fragile"]) for one in summary["expectations"]] == [("not west", True), ("above ground", False)]
+    assert summary["tolerance"] is None
+
+
+def test_a_steady_scene_gets_a_tolerance_that_covers_its_drift(tmp_path):
+    scene = write_scene(tmp_path, {"bodies": [ball("ball", [0, 0, 0])], "gravity": [0, 0, 0], "test": {"ticks": 30}})
+    report = orrery_json("sweep", scene, "--perturb", 1e-3)
+    drift, tolerance = report["summary"]["drift"]["position"], report["summary"]["tolerance"]["position"]
+    assert 1e-3 < drift < 3**0.5 * 1e-3 and tolerance == 0.005
+    assert len({result["hash"] for result in report["results"]}) == 17
+    assert orrery_json("sweep", scene, "--perturb", 1e-3, "-j", 1) == report
+    assert '"tolerance": {"position":0.005' in orrery("sweep", scene, "--perturb", 1e-3).stdout
+
+
+@pytest.mark.parametrize("setting, message", [
+    ("bodies.carte.friction=1", "has no bodies.carte"), ("bodies.crate.frition=1", "friction"),
+    ("gravity", "PATH=VALUE"), ("seed=1:9:99999999", "PATH=VALUE")])
+def test_a_bad_setting_is_refused_before_any_run(tmp_path, setting, message):
+    assert message in orrery("sweep", write_scene(tmp_path, sliding_scene()), "--ticks", 9, "--set", setting, status=2).stderr
