@@ -194,7 +194,10 @@ def test_a_world_that_cannot_keep_up_reports_it_and_keeps_its_step(serve, tmp_pa
 
 
 def count_wakeups(pid):
-    lines = (line for task in Path(f"/proc/{pid}/task").iterdir() for line in (task / "status").open())
+    """Of the main thread and the named ones; a sanitizer adds one of its own."""
+    tasks = [task for task in Path(f"/proc/{pid}/task").iterdir()
+             if task.name == str(pid) or (task / "comm").read_text() != "orrery\n"]
+    lines = (line for task in tasks for line in (task / "status").read_text().splitlines())
     return sum(int(line.split()[1]) for line in lines if "ctxt_switches" in line)
 
 

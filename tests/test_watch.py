@@ -64,6 +64,38 @@ def test_a_saved_texture_is_recorded_and_the_past_keeps_the_old_one(serve, tmp_p
     assert [strongest_color(replayed, f"?tick={tick}") for tick in (5, 6, 15)] == [RED, GREEN, BLUE]
 
 
+def paint(color):
+    return "void surface(inout Surface s) { s.color.rgb = vec3(%d, %d, %d) / 255.0; }" % color
+
+
+def test_a_shader_that_does_not_compile_is_refused_from_a_file_and_from_a_request(serve, tmp_path):
+    (tmp_path / "paint.glsl").write_text(paint(RED))
+    painted = ball("ball", [0, 0, 0], material={"shader": "paint"})
+    scene = adrift(bodies=[painted], views=[VIEW], shaders={"paint": {"file": "paint.glsl"}})
+    server = serve(write_scene(tmp_path, scene), "--paused", "--watch")
+    broken = "void surface(inout Surface s) { s.color.rgb = no_such_color; }"
+    refusal = command(server, {"op": "set_stage", "shaders": {"paint": {"source": broken}}}, status=400)
+    assert "no_such_color" in refusal["detail"]
+    save_in_place(tmp_path / "paint.glsl", broken.encode())
+    wait_for_log(server, "no_such_color")
+    assert strongest_color(server) == RED and server.get(f"{MAIN}/commands")["batches"] == []
+
+    save_in_place(tmp_path / "paint.glsl", paint(GREEN).encode())
+    wait_for_log(server, "reloaded paint.glsl")
+    assert strongest_color(server) == GREEN
+
+
+def test_a_flat_mesh_reloads_with_its_material_file(serve, tmp_path):
+    quad = "mtllib floor.mtl\nusemtl top\nv -9 -9 0\nv 9 -9 0\nv 9 9 0\nv -9 9 0\nf 1 2 3 4\n"
+    (tmp_path / "floor.obj").write_text(quad)
+    (tmp_path / "floor.mtl").write_text("newmtl top\nKd 1 0 0\n")
+    scene = {"bodies": [{"shape": {"type": "mesh", "file": "floor.obj"}}], "views": [VIEW]}
+    server = serve(write_scene(tmp_path, scene), "--paused", "--watch")
+    save_by_renaming(tmp_path / "floor.mtl", b"newmtl top\nKd 0 0 1\n")
+    wait_for_log(server, " floor.obj")
+    assert strongest_color(server) == BLUE, server.log
+
+
 def test_saved_meshes_change_the_physics_and_survive_a_reset(serve, tmp_path):
     def wedge(name, x):
         (tmp_path / f"{name}.obj").write_bytes(tetrahedron(1))

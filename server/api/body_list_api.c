@@ -141,7 +141,7 @@ static bool read_listing(HttpRequest *request, BodyListing *listing, Error *erro
 }
 
 static void get_bodies(HttpRequest *request, void *app) {
-    SnapshotQuery query = {0};
+    SnapshotQuery query = {.on_worker = true};
     HostedWorld *world = route_world(request, app);
     if (!world || !route_moment(request, &query.moment)) {
         return;
@@ -149,7 +149,7 @@ static void get_bodies(HttpRequest *request, void *app) {
     BodyListing *listing = arena_allocate(http_arena(request), 1, sizeof *listing);
     Error error;
     if (read_listing(request, listing, &error) || route_fail(request, &error)) {
-        route_read_on_worker(request, app, world, query, reply_with_page, listing);
+        route_read(request, world, query, reply_with_page, listing);
     }
 }
 

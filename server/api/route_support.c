@@ -1,7 +1,6 @@
 #include "server/api/route_support.h"
 
 #include <inttypes.h>
-#include <pthread.h>
 
 #include "sim/world/documents.h"
 
@@ -90,58 +89,23 @@ typedef struct Reading {
     HttpRequest *request;
     SnapshotHandler *handler;
     void *context;
-    App *app; // set if the handler must not run on `caller`
-    pthread_t caller;
-    SnapshotAnswer kept;
 } Reading;
 
-static void release_snapshot(const void *snapshot) {
-    snapshot_release(snapshot);
-}
-
-static const Snapshot *keep_snapshot(Arena *arena, const Snapshot *snapshot) {
-    arena_defer(arena, release_snapshot, snapshot_retain(snapshot));
-    return snapshot;
-}
-
-static void hand_over_kept(HttpRequest *request, void *context) {
-    const Reading *reading = context;
-    reading->handler(request, &reading->kept, reading->context);
-}
-
-static void keep_for_worker(Reading *reading, const SnapshotAnswer *answer) {
-    Arena *arena = http_arena(reading->request);
-    const Snapshot **earlier = arena_allocate(arena, answer->earlier_count, sizeof(const Snapshot *));
-    for (size_t i = 0; i < answer->earlier_count; i++) {
-        earlier[i] = keep_snapshot(arena, answer->earlier[i]);
-    }
-    reading->kept = (SnapshotAnswer){answer->run, answer->exact, keep_snapshot(arena, answer->snapshot),
-                                     earlier, answer->earlier_count};
-    route_defer(reading->request, reading->app, hand_over_kept, reading);
-}
-
 static void hand_over(const SnapshotAnswer *answer, const Error *error, void *context) {
-    Reading *reading = context;
+    const Reading *reading = context;
     if (error) {
         http_reply_error(reading->request, error);
-    } else if (reading->app && pthread_equal(reading->caller, pthread_self())) {
-        keep_for_worker(reading, answer);
     } else {
         reading->handler(reading->request, answer, reading->context);
     }
 }
 
-void route_read_on_worker(HttpRequest *request, App *app, HostedWorld *world, SnapshotQuery query,
-                          SnapshotHandler *handler, void *context) {
-    Reading *reading = arena_allocate(http_arena(request), 1, sizeof *reading);
-    *reading = (Reading){request, handler, context, app, .caller = pthread_self()};
-    query.cancel = http_cancel(request);
-    hosted_world_read(world, &query, hand_over, reading);
-}
-
 void route_read(HttpRequest *request, HostedWorld *world, SnapshotQuery query, SnapshotHandler *handler,
                 void *context) {
-    route_read_on_worker(request, NULL, world, query, handler, context);
+    Reading *reading = arena_allocate(http_arena(request), 1, sizeof *reading);
+    *reading = (Reading){request, handler, context};
+    query.cancel = http_cancel(request);
+    hosted_world_read(world, &query, hand_over, reading);
 }
 
 typedef struct StatusRequest {

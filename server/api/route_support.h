@@ -35,13 +35,10 @@ void route_defer(HttpRequest *request, App *app, HttpHandler *handler, void *con
 void route_defer_if_large(HttpRequest *request, App *app, HttpHandler *handler);
 
 // Reads snapshots as hosted_world_read does, for as long as the client waits, and hands them to `handler`,
-// which replies. It may run on the HTTP thread.
+// which replies. It may run on the HTTP thread, unless the query is `on_worker`.
 typedef void SnapshotHandler(HttpRequest *request, const SnapshotAnswer *answer, void *context);
 void route_read(HttpRequest *request, HostedWorld *world, SnapshotQuery query, SnapshotHandler *handler,
                 void *context);
-// The same, but never on the HTTP thread: for a handler whose work grows with the world.
-void route_read_on_worker(HttpRequest *request, App *app, HostedWorld *world, SnapshotQuery query,
-                          SnapshotHandler *handler, void *context);
 
 // Gives an order, whose `done` this sets, and replies with the world's status after it.
 void route_order_for_status(HttpRequest *request, HostedWorld *world, Order order);

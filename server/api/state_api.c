@@ -6,10 +6,10 @@
 #include "sim/world/documents.h"
 
 static void read_moment(HttpRequest *request, App *app, unsigned flags, SnapshotHandler *handler) {
-    SnapshotQuery query = {.flags = flags};
+    SnapshotQuery query = {.flags = flags, .on_worker = true};
     HostedWorld *world = route_world(request, app);
     if (world && route_moment(request, &query.moment)) {
-        route_read_on_worker(request, app, world, query, handler, world);
+        route_read(request, world, query, handler, world);
     }
 }
 

@@ -41,7 +41,8 @@ static void note_thread_ended(void *context) {
 
 Host *host_create(History *history, int threads) {
     Host *host = NEW(Host);
-    host->services = (WorldServices){work_pool_create(), task_pool_create(threads), note_thread_ended, host};
+    host->services = (WorldServices){work_pool_create(), work_pool_create(), task_pool_create(threads),
+                                     note_thread_ended, host};
     host->history = shared_history_create(history, false);
     pthread_mutex_init(&host->adding, NULL);
     pthread_mutex_init(&host->lock, NULL);
@@ -66,11 +67,13 @@ void host_stop(Host *host) {
     }
     pthread_mutex_unlock(&host->lock);
     work_pool_stop(host->services.workers);
+    work_pool_stop(host->services.answering);
 }
 
 void host_destroy(Host *host) {
     host_stop(host);
     work_pool_destroy(host->services.workers);
+    work_pool_destroy(host->services.answering);
     task_pool_destroy(host->services.pool);
     shared_history_release(host->history);
     ARRAY_FREE(&host->worlds);

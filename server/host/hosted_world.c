@@ -16,7 +16,6 @@ HostedWorld *hosted_world_create(const WorldServices *services, SharedHistory *h
     world->name = text_copy(name);
     world->file = file ? text_copy(file) : NULL;
     world->draft = (WorldStatus){.speed = 1, .exact = true};
-    world->tick_cost = INT32_MAX;
     pthread_mutex_init(&world->lock, NULL);
     pthread_mutex_init(&world->subscriptions_lock, NULL);
     state_documents_start(&world->documents);

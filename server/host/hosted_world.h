@@ -64,6 +64,7 @@ typedef struct SnapshotQuery {
     unsigned flags;       // as for world_snapshot; they apply to the snapshot at `moment` alone
     int earlier;          // also this many earlier ticks, or as many as there are
     int stride;           // ticks between those; 0 is 1
+    bool on_worker;       // even if the snapshots are at hand: for a reader whose work grows with the world
     const Cancel *cancel; // optional; must last until the answer
 } SnapshotQuery;
 

@@ -61,6 +61,12 @@ static bool apply(HostedWorld *world, const Order *order, Error *error) {
     return true;
 }
 
+// A running mean, in which a checkpoint or a moment off the CPU counts for little.
+static void note_tick_cost(HostedWorld *world, int64_t nanoseconds) {
+    world->tick_cost =
+        world->tick_cost ? world->tick_cost + (nanoseconds - world->tick_cost) / 16 : nanoseconds;
+}
+
 static bool take_ticks(HostedWorld *world, const Order *order, Error *error) {
     int64_t started = clock_nanoseconds(), attended = started, now = started;
     for (int64_t taken = 0; taken < order->ticks; taken++) {
@@ -82,7 +88,7 @@ static bool take_ticks(HostedWorld *world, const Order *order, Error *error) {
         }
         int64_t before = now;
         now = clock_nanoseconds();
-        world->tick_cost = MAX(now - before, world->tick_cost / 2);
+        note_tick_cost(world, now - before);
     }
     return true;
 }
@@ -138,7 +144,7 @@ static bool reset(HostedWorld *world, const Order *order, Error *error) {
     if (order->batch && !live_run_apply(&world->live, order->batch, &misfit)) {
         log_warning("run %d starts without the commands that came with it: %s", next.run, misfit.message);
     }
-    world->tick_cost = INT32_MAX;
+    world->tick_cost = 0;
     world->draft.running = world->draft.running && order->keeps_pace;
     world->draft.halted = false;
     world->draft.problem[0] = '\0';

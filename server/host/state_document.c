@@ -122,7 +122,7 @@ static void write_one_round(void *context) {
 
 static void pass_to_worker(HostedWorld *world) {
     Error error;
-    if (work_pool_add(world->services->workers, write_one_round, world, &error)) {
+    if (work_pool_add(world->services->answering, write_one_round, world, &error)) {
         return;
     }
     for (size_t count; (count = count_readers_or_retire(&world->documents)) > 0;) {

@@ -19,13 +19,15 @@ static void find_paths(WatchedAsset *watched, AssetLibrary *library) {
     }
 }
 
-static void add_pin(WatchedAssets *assets, const char *pin, const FileSource *source, TextList *paths) {
+// Returns NULL if it is no pin.
+static WatchedAsset *add_pin(WatchedAssets *assets, const char *pin, const FileSource *source,
+                             TextList *paths) {
     Digest id;
     size_t name_length;
     const Asset *pinned =
         asset_pin_parse(pin, &id, &name_length) ? asset_library_find(assets->library, id) : NULL;
     if (!pinned) {
-        return;
+        return NULL;
     }
     WatchedAsset *watched = map_get(&assets->by_name, pin, name_length);
     if (!watched) {
@@ -42,6 +44,7 @@ static void add_pin(WatchedAssets *assets, const char *pin, const FileSource *so
     }
     watched->is_decomposed = watched->is_decomposed || pinned->kind == ASSET_DECOMPOSITION;
     asset_release(pinned);
+    return watched;
 }
 
 void watched_assets_add(WatchedAssets *assets, const json_t *tree, const FileSource *source,
@@ -51,6 +54,11 @@ void watched_assets_add(WatchedAssets *assets, const json_t *tree, const FileSou
     }
     for (size_t i = 0; i < json_array_size(tree); i++) {
         watched_assets_add(assets, json_array_get(tree, i), source, paths);
+    }
+    const char *rules_pin = json_string_value(json_object_get(json_object_get(tree, "rules"), "file"));
+    WatchedAsset *rules = rules_pin ? add_pin(assets, rules_pin, source, paths) : NULL;
+    if (rules) {
+        rules->is_rules = true;
     }
     const char *key;
     json_t *member;
@@ -90,12 +98,20 @@ static size_t count_placeholders(const Asset *asset) {
     return count;
 }
 
-static const Batch *read_reload(const WatchedAsset *watched, AssetLoader *loader, Error *error) {
-    json_t *commands = json_pack("[{s:s, s:s, s:s}]", "op", "reload", "file", watched->name, "kind",
-                                 asset_kind_name(watched->asset->kind));
-    if (watched->is_decomposed) {
-        json_object_set_new(json_array_get(commands, 0), "decompose", json_true());
+static json_t *reload_command(const WatchedAsset *watched) {
+    if (watched->is_rules) {
+        return json_pack("{s:s, s:{s:s}}", "op", "set_rules", "rules", "file", watched->name);
     }
+    json_t *command = json_pack("{s:s, s:s, s:s}", "op", "reload", "file", watched->name, "kind",
+                                asset_kind_name(watched->asset->kind));
+    if (watched->is_decomposed) {
+        json_object_set_new(command, "decompose", json_true());
+    }
+    return command;
+}
+
+static const Batch *read_reload(const WatchedAsset *watched, AssetLoader *loader, Error *error) {
+    json_t *commands = json_pack("[o]", reload_command(watched));
     const Batch *batch = batch_read(NULL, commands, loader, error);
     json_decref(commands);
     return batch;

@@ -8,7 +8,7 @@ typedef struct WatchedAsset {
     char *name;               // as in its pins
     const FileSource *source; // through which it was named, and so all that it may reach
     const Asset *asset;       // the model, image or text that is in use
-    bool is_decomposed;
+    bool is_decomposed, is_rules;
     TextList paths;      // on disk: its own, and those of the files that it names
     const Batch *reload; // the latest that was accepted, or NULL
 } WatchedAsset;

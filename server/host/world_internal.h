@@ -12,7 +12,8 @@
 
 // What the host lends to its worlds. It outlives them.
 typedef struct WorldServices {
-    WorkPool *workers;
+    WorkPool *workers;   // load and seek
+    WorkPool *answering; // write what is at hand, and so never wait behind those
     TaskPool *pool;
     void (*thread_ended)(void *context); // the last thing that a world's thread does
     void *context;
@@ -57,7 +58,7 @@ struct HostedWorld {
     WorldStatus draft; // the status to publish next
     Pacer pacer;
     int64_t published_at, warned_at; // nanoseconds
-    int64_t tick_cost;               // nanoseconds that a tick of a step has lately taken, at worst
+    int64_t tick_cost;               // nanoseconds that a tick of a step takes; 0 if that is not known
     bool has_unpublished_ticks;
 
     pthread_mutex_t subscriptions_lock;

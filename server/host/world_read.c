@@ -110,8 +110,7 @@ static void finish_found(void *context) {
     finish(context, NULL);
 }
 
-// `is_world_waiting` moves even a complete answer to a worker, so that its reader cannot delay a tick.
-static void proceed(Read *read, bool is_world_waiting) {
+static void proceed(Read *read) {
     Error error;
     RunInfo info;
     if (!read->snapshot) {
@@ -123,9 +122,10 @@ static void proceed(Read *read, bool is_world_waiting) {
         read->exact = info.exact;
     }
     bool is_complete = take_recent(read);
-    if (is_complete && !is_world_waiting) {
+    const WorldServices *services = read->world->services;
+    if (is_complete && !read->query.on_worker) {
         finish(read, NULL);
-    } else if (!work_pool_add(read->world->services->workers,
+    } else if (!work_pool_add(is_complete ? services->answering : services->workers,
                               is_complete ? finish_found : finish_from_history, read, &error)) {
         finish(read, &error);
     }
@@ -152,7 +152,8 @@ static void take_live(const Outcome *outcome, const Error *error, void *context)
     if (moment_is_present(read->query.moment, outcome->status, outcome->snapshot)) {
         accept_present(read, outcome->status, world_snapshot(outcome->live->world, read->query.flags));
     }
-    proceed(read, true);
+    read->query.on_worker = true; // so that the reader cannot delay a tick
+    proceed(read);
 }
 
 void hosted_world_read(HostedWorld *world, const SnapshotQuery *query, SnapshotDone *done, void *context) {
@@ -170,6 +171,6 @@ void hosted_world_read(HostedWorld *world, const SnapshotQuery *query, SnapshotD
     if (is_present && query->flags != 0 && !status.recorded) {
         hosted_world_order(world, &(Order){ORDER_LOOK, .done = take_live, .context = read});
     } else {
-        proceed(read, false);
+        proceed(read);
     }
 }

@@ -245,8 +245,8 @@ static bool check_open_to(const HostedWorld *world, const OrderLine *line, Error
 
 static bool is_quick_step(const HostedWorld *world, const Order *order) {
     bool is_idle = !world->owned && !world->status.running && world->looks.count + world->changes.count == 0;
-    return is_idle && order->kind == ORDER_STEP &&
-           order->ticks <= QUICK_NANOSECONDS / (world->tick_cost + 1) &&
+    return is_idle && order->kind == ORDER_STEP && world->tick_cost > 0 &&
+           order->ticks <= QUICK_NANOSECONDS / world->tick_cost &&
            world->latest->bodies.count <= QUICK_BODIES &&
            (!order->batch || order->batch->commands.count <= QUICK_COMMANDS);
 }
