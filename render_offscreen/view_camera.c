@@ -175,8 +175,10 @@ static bool choose_depth_range(const Snapshot *snapshot, const CameraOverrides *
     float near = CLAMP(MIN(to_target, to_far_side) / 100, 1e-6f, 0.01f);
     float far = MAX(camera->orthographic ? 100 : 10000, 4 * MAX(to_far_side, to_target));
 
-    camera->near = overrides->near > 0 ? overrides->near : view->near > 0 ? view->near : near;
-    camera->far = overrides->far > 0 ? overrides->far : view->far > 0 ? view->far : far;
+    float given_near = overrides->near > 0 ? overrides->near : view->near;
+    float given_far = overrides->far > 0 ? overrides->far : view->far;
+    camera->far = given_far > 0 ? given_far : MAX(far, 100 * given_near);
+    camera->near = given_near > 0 ? given_near : MIN(near, camera->far / 100);
     if (camera->near >= camera->far) {
         return error_set(error, ERROR_INVALID, "near (%g) must be less than far (%g)", camera->near,
                          camera->far);

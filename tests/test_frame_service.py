@@ -48,13 +48,20 @@ def world(server):
 
 class Video:
     def __init__(self, server, path):
+        self.last = None
         self.connection = server.connect()
         self.connection.request("GET", path)
         self.reply = self.connection.getresponse()
         assert self.reply.headers["Content-Type"].startswith("multipart/x-mixed-replace"), self.reply.read()
 
     def next(self):
-        """The tick and the bytes of the next frame, or None at the end."""
+        """The tick and the bytes of the next frame that is no repeat, or None at the end."""
+        while (part := self.next_part()) and part == self.last:
+            pass
+        self.last = part
+        return part
+
+    def next_part(self):
         headers = {}
         while (line := self.reply.readline()) and (line.strip() or "Content-Length" not in headers):
             name, _, value = line.decode().strip().partition(": ")
@@ -185,6 +192,15 @@ def test_viewers_share_one_render_for_each_change(server, world):
     assert frame_counts(server)["drawn"] == drawn + 3
 
 
+def test_the_last_frame_before_a_lull_comes_twice(server, world):
+    """A browser shows a frame only once the next has begun."""
+    video = Video(server, f"{world}/stream.mjpeg")
+    assert video.next_part() == video.next_part()
+    server.post(f"{world}/step")
+    assert [video.next_part()[0] for _ in range(2)] == [1, 1]
+    video.close()
+
+
 def test_a_viewer_that_reads_nothing_holds_nobody_up(server, world):
     path = f"{world}/stream.mjpeg?width=400&quality=100&fps=240"
     stalled, watching = Video(server, path), Video(server, path)
@@ -215,14 +231,15 @@ def test_a_stream_ends_with_its_world(server, world):
     assert video.next() is None
 
 
-def test_a_server_stops_cleanly_with_frames_and_video_under_way(serve, scene):
-    server = serve(scene)
+def test_a_server_stops_cleanly_with_frames_and_video_under_way(serve, scene, tmp_path):
+    server = serve(scene, "--record", tmp_path / "run.orrery")
     video = Video(server, f"{MAIN}/stream.mjpeg")
     video.next()
     clients = [server.connect() for _ in range(6)]
     for number, client in enumerate(clients):
         client.request("GET", f"{MAIN}/frame.png?width={900 + number}")
     assert server.stop() == 0
+    assert [path.name for path in tmp_path.iterdir()] == ["run.orrery"]
 
 
 def test_without_gl_physics_works_and_frames_name_the_package(serve, scene, tmp_path):

@@ -271,7 +271,7 @@ def test_viewable_sensor_pictures_follow_the_data(server):
     assert not colors[ids == 0].any()
     lightness = fetch(server, "depth.png") @ [0.299, 0.587, 0.114]
     assert (np.diff(lightness.ravel()[np.argsort(depth.ravel())]) <= 1).all()
-    normals = fetch(server, "normals.npy")
+    normals = fetch(server, "normals.npy") * [1, -1, -1]
     assert abs(fetch(server, "normals.png")[ids > 0] / 127.5 - 1 - normals[ids > 0]).max() < 0.01
 
 

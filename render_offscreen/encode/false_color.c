@@ -84,7 +84,8 @@ void false_color_normals(const float *normals, size_t count, uint8_t *pixels) {
             continue;
         }
         for (int axis = 0; axis < 3; axis++) {
-            pixel[axis] = (uint8_t)(CLAMP(normal[axis], -1, 1) * 127.5f + 128);
+            float sign = axis == 0 ? 1 : -1;
+            pixel[axis] = (uint8_t)(sign * CLAMP(normal[axis], -1, 1) * 127.5f + 128);
         }
     }
 }

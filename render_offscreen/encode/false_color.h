@@ -8,5 +8,6 @@
 void false_color_depth(const float *depth, size_t count, uint8_t *pixels);
 // A body keeps its colour in every frame.
 void false_color_ids(const uint32_t *ids, size_t count, uint8_t *pixels);
-// Three floats a pixel, each mapped from -1..1 to 0..255.
+// Three floats a pixel, in the camera's frame. As in a normal map, red is right, green up and blue toward the
+// viewer.
 void false_color_normals(const float *normals, size_t count, uint8_t *pixels);

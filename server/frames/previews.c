@@ -2,7 +2,6 @@
 #include "render_offscreen/extent.h"
 #include "render_offscreen/overlay/overlay.h"
 #include "server/frames/frame_request.h"
-#include "sim/assets/hulls.h"
 #include "sim/looks/stage.h"
 
 #define PREVIEW_VIEW "preview"
@@ -89,25 +88,57 @@ static void order_preview(HttpRequest *request, App *app, Preview *preview, json
     frame_content_free(&content);
 }
 
-// A model collides as its hull here; hulls that a scene made are shown as they are.
-static json_t *mesh_scene(const Preview *preview, const Asset *asset) {
-    const Model *model = asset->model ? asset->model : asset->hulls->model->model;
-    ModelTransform transform = model_transform(model, (ModelPlacement){0});
+static const Shape *shape_from(const Shape *shape, const Asset *model) {
+    if (!shape || (shape->file && digest_equal(shape->file->id, model->id))) {
+        return shape;
+    }
+    const Shape *found = NULL;
+    const ShapeChild *children = shape->children.items;
+    for (size_t i = 0; !found && i < shape->children.count; i++) {
+        found = shape_from(children[i].shape, model);
+    }
+    return found;
+}
+
+// The first shape in any world that is made from the model, or NULL. The caller releases it.
+static const Shape *find_use(Host *host, const Asset *model) {
+    const Shape *found = NULL;
+    WorldList worlds = host_list_worlds(host);
+    for (size_t i = 0; !found && i < worlds.count; i++) {
+        const Snapshot *snapshot = hosted_world_latest(worlds.items[i], NULL);
+        BodyCursor cursor = {0};
+        for (const BodyState *state; !found && (state = body_table_next(&snapshot->bodies, &cursor));) {
+            found = shape_from(state->body->shape, model);
+        }
+        if (found) {
+            shape_retain(found);
+        }
+        snapshot_release(snapshot);
+    }
+    world_list_free(&worlds);
+    return found;
+}
+
+// A mesh is shown as a world uses it: the same way up, and with the same collider. One that is only drawn has
+// no collider.
+static json_t *mesh_scene(const Preview *preview, Host *host, const Asset *asset) {
+    const Model *model = asset->model;
+    const Shape *use = find_use(host, asset);
+    ModelTransform transform = model_transform(model, use ? use->placement : (ModelPlacement){0});
     Bounds bounds = model_transform_bounds(&transform, model->bounds);
     json_t *scene = make_studio(preview, bounds_middle(bounds), MAX(bounds_radius(bounds), 1e-6f));
 
-    char *pin = text_format("mesh#%s", digest_text(asset->id).text);
-    json_t *body = json_pack("{s{ss} ss}", "visual", "file", pin, "color", "#d8d4cc");
-    if (!model->parts[0].material.is_default || model->has_vertex_colors) {
-        json_object_del(body, "color");
+    json_t *body = json_object();
+    if (use) {
+        json_object_set_new(body, "shape", json_deep_copy(use->source));
+        shape_release(use);
+    } else {
+        json_object_set_new(body, "visual", json_pack("{ss+}", "file", "mesh#", digest_text(asset->id).text));
     }
-    if (preview->shows_collider) {
-        const char *type = asset->kind == ASSET_DECOMPOSITION ? "mesh" : "hull";
-        json_object_set_new(body, "shape", json_pack("{ss ss}", "type", type, "file", pin));
-        json_object_set_new(body, "mass", json_integer(1)); // which decomposes a mesh
+    if (model->parts[0].material.is_default && !model->has_vertex_colors) {
+        json_object_set_new(body, "color", json_string("#d8d4cc"));
     }
     json_array_append_new(json_object_get(scene, "bodies"), body);
-    free(pin);
     return scene;
 }
 
@@ -120,8 +151,8 @@ static void get_mesh_preview(HttpRequest *request, void *context) {
     Digest id;
     const char *id_text = http_path_value(request, "id");
     const Asset *asset = digest_parse(id_text, &id) ? asset_library_find(app->library, id) : NULL;
-    if (asset && (asset->model || asset->hulls)) {
-        order_preview(request, app, &preview, mesh_scene(&preview, asset));
+    if (asset && asset->model) {
+        order_preview(request, app, &preview, mesh_scene(&preview, app->host, asset));
     } else {
         http_reply_problem(request, 404, "there is no mesh with the id \"%s\"", id_text);
     }

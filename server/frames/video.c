@@ -14,6 +14,8 @@
 
 // How long to wait when every viewer is behind, or the render queue is full.
 static const double retry_seconds = 0.05;
+// Chromium shows a frame only once the next has begun, so the last one before a lull is sent twice.
+static const double repeat_seconds = 0.1;
 
 // What the world last told of itself.
 typedef struct WorldNews {
@@ -25,12 +27,17 @@ typedef struct WorldNews {
     bool closed;
 } WorldNews;
 
+typedef struct Viewer {
+    HttpStream *stream;
+    double repeat_time; // when to send its last frame again, or infinity
+} Viewer;
+
 typedef struct Channel {
     Videos *videos;
     HostedWorld *world;
     VideoSettings settings;
     Hash key; // 0 for a playback, which is one viewer's own
-    ARRAY(HttpStream *) viewers;
+    ARRAY(Viewer) viewers;
     Cancel cancel; // set once the last viewer has left
 
     WorldNews news;
@@ -91,17 +98,18 @@ static void on_world_change(const WorldStatus *status, const Snapshot *snapshot,
     pthread_mutex_unlock(&channel->videos->lock);
 }
 
-static void send_frame(HttpStream *viewer, const Frame *frame) {
+static void send_frame(Viewer *viewer, const Frame *frame) {
     char headers[160];
     snprintf(headers, sizeof headers, "Content-Type: image/jpeg\r\nOrrery-Run: %d\r\nOrrery-Tick: %.15g\r\n",
              frame->run, frame->tick);
-    http_stream_send_part(viewer, headers, frame->bytes);
+    http_stream_send_part(viewer->stream, headers, frame->bytes);
+    viewer->repeat_time = clock_seconds() + repeat_seconds;
 }
 
 static void end_channel(Channel *channel) {
     channel->has_ended = true;
     for (size_t i = 0; i < channel->viewers.count; i++) {
-        http_stream_end(channel->viewers.items[i]);
+        http_stream_end(channel->viewers.items[i].stream);
     }
 }
 
@@ -133,7 +141,7 @@ static void on_frame(const Frame *frame, const Error *error, void *context) {
         channel->latest = *frame;
         shared_bytes_retain(frame->bytes);
         for (size_t i = 0; i < channel->viewers.count; i++) {
-            send_frame(channel->viewers.items[i], frame);
+            send_frame(&channel->viewers.items[i], frame);
         }
     }
     if (is_last && !channel->has_ended) {
@@ -198,11 +206,27 @@ static void retire_channel(Videos *videos, size_t index) {
 
 static bool has_ready_viewer(const Channel *channel) {
     for (size_t i = 0; i < channel->viewers.count; i++) {
-        if (!http_stream_is_behind(channel->viewers.items[i])) {
+        if (!http_stream_is_behind(channel->viewers.items[i].stream)) {
             return true;
         }
     }
     return false;
+}
+
+// Returns when the next repeat is due.
+static double repeat_last_frame(Channel *channel, double now) {
+    double next_time = INFINITY;
+    for (size_t i = 0; i < channel->viewers.count; i++) {
+        Viewer *viewer = &channel->viewers.items[i];
+        if (now >= viewer->repeat_time && http_stream_is_behind(viewer->stream)) {
+            viewer->repeat_time = now + 10 * repeat_seconds;
+        } else if (now >= viewer->repeat_time) {
+            send_frame(viewer, &channel->latest);
+            viewer->repeat_time = INFINITY;
+        }
+        next_time = MIN(next_time, viewer->repeat_time);
+    }
+    return next_time;
 }
 
 // Does one thing that is due and returns 0, or returns when the next will be.
@@ -221,7 +245,11 @@ static double tend_channels(Videos *videos) {
         if (channel->news.closed && !channel->has_ended) {
             end_channel(channel);
         }
-        if (channel->has_ended || !channel->is_stale) {
+        if (channel->has_ended) {
+            continue;
+        }
+        if (!channel->is_stale) {
+            next_time = fmin(next_time, repeat_last_frame(channel, now));
             continue;
         }
         if (now >= channel->next_frame_time) {
@@ -287,7 +315,7 @@ static void on_viewer_closed(HttpStream *stream, void *context) {
     Videos *videos = channel->videos;
     pthread_mutex_lock(&videos->lock);
     for (size_t i = 0; i < channel->viewers.count; i++) {
-        if (channel->viewers.items[i] == stream) {
+        if (channel->viewers.items[i].stream == stream) {
             channel->viewers.items[i] = channel->viewers.items[--channel->viewers.count];
         }
     }
@@ -338,11 +366,11 @@ void videos_add_viewer(Videos *videos, HttpRequest *request, HostedWorld *world,
     Hash key = channel_key(settings);
     Channel *shared = find_channel(videos, world, key);
     Channel *channel = shared ? shared : create_channel(videos, world, settings, key);
-    HttpStream *viewer = http_reply_stream(request, HTTP_STREAM_PARTS, on_viewer_closed, channel);
+    HttpStream *stream = http_reply_stream(request, HTTP_STREAM_PARTS, on_viewer_closed, channel);
     metric_add(&viewer_count, 1);
 
     pthread_mutex_lock(&videos->lock);
-    ARRAY_PUSH(&channel->viewers, viewer);
+    Viewer viewer = {stream, INFINITY};
     if (!shared) {
         ARRAY_PUSH(&videos->channels, channel);
     }
@@ -350,10 +378,11 @@ void videos_add_viewer(Videos *videos, HttpRequest *request, HostedWorld *world,
         videos->started = pthread_create(&videos->thread, NULL, run, videos) == 0;
     }
     if (channel->latest.bytes) {
-        send_frame(viewer, &channel->latest);
+        send_frame(&viewer, &channel->latest);
     }
+    ARRAY_PUSH(&channel->viewers, viewer);
     if (channel->has_ended || !videos->started) {
-        http_stream_end(viewer);
+        http_stream_end(stream);
     }
     pthread_cond_signal(&videos->changed);
     pthread_mutex_unlock(&videos->lock);

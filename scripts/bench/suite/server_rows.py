@@ -59,8 +59,8 @@ def arm(folder: Path) -> None:
     """A seven-joint arm at 240 Hz: one HTTP step a tick, observing its joints."""
     urdf = SAMPLES / "robots" / "kuka_iiwa" / "model.urdf"
     if not urdf.exists():
-        print(f"  left out: {urdf} is missing; ORRERY_SAMPLES names the folder of samples")
-        return
+        urdf = PROJECT / "examples" / "arm" / "arm.urdf"
+        print("  ORRERY_SAMPLES names no folder with the KUKA arm, so this is the example's")
     scene = {
         "rate": 240,
         "substeps": 1,
