@@ -13,12 +13,12 @@ FLOOR = {"name": "floor", "shape": {"type": "box", "size": [200, 200, 0.2]}, "po
 
 
 def crowded_scene():
-    """A kicked hammer knocks the crate onto a hatch that holds nothing up: it is in a group of its own."""
+    """A kicked hammer knocks the crate off its shelf, and the floor is not in the group that the crate meets."""
     chance = random.Random(3)
     bodies = [box(f"n{i}", [3 * (i % 25) - 36, 5 + 3 * (i // 25), 0.5]) for i in range(496)]
-    shelf = {"name": "shelf", "shape": {"type": "box", "size": [8, 2, 1]}, "position": [-3.4, 0, 0.5], "groups": [1]}
+    shelf = {"name": "shelf", "shape": {"type": "box", "size": [8, 2, 1]}, "position": [-3.4, 0, 0.5], "group": [1]}
     crate = box("crate", [0, 0, 1.5], collides_with=[1])
-    for body in FLOOR, shelf, crate, box("hammer", [-3, 0, 1.5], mass=10, groups=[1]):
+    for body in FLOOR, shelf, crate, box("hammer", [-3, 0, 1.5], mass=10, group=[1]):
         bodies.insert(chance.randrange(len(bodies)), body)
     commands = [{"tick": chance.randrange(300), "op": "impulse", "body": f"n{chance.randrange(496)}", "impulse": [0, 0, 2]}
                 for _ in range(199)]

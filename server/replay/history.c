@@ -206,6 +206,8 @@ static Job tick_job(const History *history, const World *world) {
     }
     if (is_due(history->options.pose_every, job.tick)) {
         job.pose = world_snapshot(world, 0);
+        size_t pages = job.pose->bodies.pages.count, awake = world_counts(world).awake_bodies;
+        job.pose_bytes = MIN(pages, awake + 1) * sizeof(BodyPage) + pages * sizeof(BodyPage *);
     }
     // The scene is the checkpoint of tick 0.
     if (job.tick > 0 && checkpoint_is_due(history, world)) {

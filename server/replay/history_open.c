@@ -153,7 +153,8 @@ History *history_open(const char *path, const HistoryOptions *options, Error *er
     }
     Database *original =
         history_check_destination(path, options, error) ? recording_file_read(path, error) : NULL;
-    bool copied = original && recording_file_save(original, options->path, options->force, NULL, NULL, error);
+    bool copied = original && recording_file_save(options->path, options->force, recording_file_fill_from,
+                                                  original, error);
     database_close(original);
     return copied ? start_history(options->path, ACCESS_WRITE, options, error) : NULL;
 }
@@ -198,14 +199,19 @@ static void let_others_in(void *context) {
     history_commit(history);
 }
 
-bool history_copy(History *history, const char *path, Error *error) {
+static bool fill_from_history(Database *to, void *context, Error *error) {
+    History *history = context;
     Database *database = history_enter(history);
     history_commit(history);
     // A read-only connection is replaced by the first write, so nobody may be let in.
     CopyPause *pause = history->is_read_only ? NULL : let_others_in;
-    bool saved = recording_file_save(database, path, true, pause, history, error);
+    bool copied = recording_file_copy(database, to, pause, history, error);
     history_leave(history, NULL);
-    return saved;
+    return copied;
+}
+
+bool history_copy(History *history, const char *path, Error *error) {
+    return recording_file_save(path, true, fill_from_history, history, error);
 }
 
 int history_copy_unnamed(History *history, int64_t *size, Error *error) {

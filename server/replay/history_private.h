@@ -58,7 +58,8 @@ typedef struct Job {
     const Scene *scene;
     const Batch *batch;
     const Snapshot *pose;
-    Buffer events; // see event_log_append
+    size_t pose_bytes; // about what the pose does not share with the one before
+    Buffer events;     // see event_log_append
     Buffer checkpoint;
     char *halt;
 } Job;

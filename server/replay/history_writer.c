@@ -41,10 +41,7 @@ void history_wait_for_room(History *history) {
 
 void history_push_job(History *history, const Job *job) {
     ARRAY_PUSH(&history->jobs, *job);
-    history->job_bytes += job->events.size + job->checkpoint.size;
-    if (job->pose) {
-        history->job_bytes += job->pose->bodies.count * sizeof(BodyState);
-    }
+    history->job_bytes += job->events.size + job->checkpoint.size + job->pose_bytes;
     bool is_first = history->commit_deadline == 0;
     if (is_first) {
         bool is_empty_file = history->path && job->kind == JOB_BEGIN && job->run->number == 1;

@@ -148,7 +148,9 @@ Database *recording_file_write(const char *path, int *claim, Error *error) {
         // This is refused while a reader has a killed file open, and that file is in WAL mode already.
         leave_wal_mode(database);
         database_check(database, NULL);
-        database_script(database, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
+        // Each commit is copied on from the log at once, so that the file is nearly always whole without it.
+        database_script(
+            database, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 1");
         if (database_check(database, error)) {
             return database;
         }
@@ -191,7 +193,7 @@ Database *recording_file_create_temporary(Error *error) {
 
 bool recording_file_create(const char *path, bool force, Error *error) {
     Database *empty = recording_file_create_temporary(error);
-    bool created = empty && recording_file_save(empty, path, force, NULL, NULL, error);
+    bool created = empty && recording_file_save(path, force, recording_file_fill_from, empty, error);
     database_close(empty);
     return created;
 }
@@ -212,14 +214,19 @@ bool recording_file_copy(Database *from, Database *to, CopyPause *pause, void *c
     return true;
 }
 
-static bool copy_to_draft(Database *from, const char *draft, const char *name, CopyPause *pause,
-                          void *context, Error *error) {
+bool recording_file_fill_from(Database *to, void *from, Error *error) {
+    return recording_file_copy(from, to, NULL, NULL, error);
+}
+
+static bool fill_draft(const char *draft, const char *name, RecordingFill *fill, void *context,
+                       Error *error) {
     Database *to = database_open(draft, name, WRITE_FLAGS, error);
     if (!to) {
         return false;
     }
     leave_wal_mode(to);
-    bool copied = recording_file_copy(from, to, pause, context, error);
+    database_script(to, "PRAGMA synchronous = OFF"); // it is synced as a whole, with nobody kept waiting
+    bool copied = fill(to, context, error);
     database_close(to);
     // The copy has taken on the mode of the original, which shows once it is opened again.
     to = copied ? database_open(draft, name, WRITE_FLAGS, error) : NULL;
@@ -280,8 +287,7 @@ static bool put_in_place(const char *draft, const char *path, bool force, Error 
     return placed;
 }
 
-bool recording_file_save(Database *from, const char *path, bool force, CopyPause *pause, void *context,
-                         Error *error) {
+bool recording_file_save(const char *path, bool force, RecordingFill *fill, void *context, Error *error) {
     if (!force && file_exists(path)) {
         return refuse_to_replace(path, error);
     }
@@ -292,9 +298,10 @@ bool recording_file_save(Database *from, const char *path, bool force, CopyPause
     if (descriptor < 0) {
         error_from_errno(error, "cannot write %s", path);
     } else {
-        close(descriptor);
-        saved = copy_to_draft(from, draft, path, pause, context, error) &&
+        saved = fill_draft(draft, path, fill, context, error) &&
+                (fsync(descriptor) == 0 || error_from_errno(error, "cannot write %s", path)) &&
                 put_in_place(draft, path, force, error);
+        close(descriptor);
         unlink(draft);
     }
     free(draft);

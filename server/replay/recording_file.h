@@ -22,6 +22,9 @@ void recording_file_finish(Database *database, int claim);
 // then, may use `from`, and must leave it with no transaction open.
 typedef void CopyPause(void *context);
 bool recording_file_copy(Database *from, Database *to, CopyPause *pause, void *context, Error *error);
-// The same to a closed file, which appears at `path` whole or not at all.
-bool recording_file_save(Database *from, const char *path, bool force, CopyPause *pause, void *context,
-                         Error *error);
+
+// Writes a closed file, which appears at `path` whole or not at all. `fill` copies a recording into it.
+typedef bool RecordingFill(Database *to, void *context, Error *error);
+bool recording_file_save(const char *path, bool force, RecordingFill *fill, void *context, Error *error);
+// Its context is a Database.
+RecordingFill recording_file_fill_from;

@@ -1,53 +1,13 @@
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 
 #include "base/file.h"
 #include "base/path.h"
-#include "server/replay/history_cursor.h"
+#include "server/replay/testing/illustration.h"
 #include "server/replay/testing/scene_test.h"
 #include "sim/world/fingerprint.h"
 
 static const char *const labels[] = {"the baseline", "this run"};
-
-void check_illustrate(json_t *check, RunRef run, const RunRef *ghost, int64_t tick, const char *body,
-                      const TestOptions *options) {
-    if (!options->wants_pictures) {
-        return;
-    }
-    Error ignored;
-    const Cancel *cancel = options->cancel;
-    const Snapshot *faint =
-        ghost ? history_snapshot(ghost->history, ghost->run, tick, HISTORY_PREFER_POSES, cancel, &ignored)
-              : NULL;
-    const Snapshot *snapshot = history_snapshot(run.history, run.run, faint ? faint->tick : tick,
-                                                HISTORY_PREFER_POSES, cancel, &ignored);
-    FrameParameters parameters = frame_parameters_default();
-    if (body && snapshot && snapshot_find_body(snapshot, body)) {
-        snprintf(parameters.select, sizeof parameters.select, "%s", body);
-    }
-    Picture picture = {0};
-    Buffer pixels = {0};
-    if (snapshot && frame_service_render(options->frames, snapshot, faint, &parameters, &picture.width,
-                                         &picture.height, &pixels, &ignored)) {
-        char *caption =
-            text_format("Tick %" PRId64 "%s", snapshot->tick, faint ? ", with the baseline as a ghost" : "");
-        picture.pixels = (const uint8_t *)pixels.data;
-        check_add_picture(check, caption, picture);
-        free(caption);
-    }
-    buffer_free(&pixels);
-    snapshot_release(snapshot);
-    snapshot_release(faint);
-}
-
-void check_explain(json_t *check, const RunRef runs[2], const Comparison *comparison,
-                   const TestOptions *options) {
-    check_add_comparison(check, comparison);
-    if (comparison->worst.tick >= 0) {
-        check_illustrate(check, runs[1], &runs[0], comparison->worst.tick, comparison->worst.body, options);
-    }
-}
 
 // Returns whether it has explained the difference.
 static bool check_exact(SceneTest *test, const RunRef runs[2], const RunInfo *baseline,

@@ -6,6 +6,7 @@
 #include "base/crash.h"
 #include "base/path.h"
 #include "server/replay/testing/discovery.h"
+#include "server/replay/testing/illustration.h"
 #include "server/replay/testing/scene_test.h"
 #include "server/replay/verify.h"
 

@@ -25,12 +25,6 @@ typedef struct SceneTest {
 // baseline_run.c: the exact and tolerance checks.
 void baseline_check_run(SceneTest *test);
 bool baseline_update_run(SceneTest *test, Error *error);
-// Adds to a failed check how the runs differ, with a picture of the first as a ghost over the second.
-void check_explain(json_t *check, const RunRef runs[2], const Comparison *comparison,
-                   const TestOptions *options);
-// Adds a picture of a tick, if pictures are wanted and can be drawn. `ghost` may be NULL.
-void check_illustrate(json_t *check, RunRef run, const RunRef *ghost, int64_t tick, const char *body,
-                      const TestOptions *options);
 
 // baseline_images.c
 void baseline_check_images(SceneTest *test);

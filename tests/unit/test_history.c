@@ -1,0 +1,276 @@
+// A history against a plain model of it, and under many threads at once.
+#include <pthread.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <cmocka.h>
+
+#include "server/replay/history_cursor.h"
+#include "server/replay/verify.h"
+#include "sim/assets/library.h"
+#include "sim/math/random.h"
+#include "tests/unit/support/random_scene.h"
+
+enum {
+    MODEL_RUNS = 14,
+    MOST_MODEL_TICKS = 400,
+    BUSY_TICKS = 200,
+};
+
+static AssetLibrary *library;
+static _Thread_local Error error;
+
+// Only the test's own thread may use cmocka's assertions.
+#define REQUIRE(condition)                                                                                   \
+    ((condition)                                                                                             \
+         ? (void)0                                                                                           \
+         : (fprintf(stderr, "%s\n", error.message), assertion_failed(#condition, __FILE__, __LINE__)))
+
+static void step(History *history, int run, World *world, bool with_command) {
+    if (with_command) {
+        char *text = text_format("[{\"op\": \"gravity\", \"gravity\": [0, %d, -9]}]", run);
+        const Batch *batch = batch_from_source(text, strlen(text), library, &error);
+        REQUIRE(batch && world_apply(world, batch, &error));
+        history_add_batch(history, run, batch);
+        batch_release(batch);
+        free(text);
+    }
+    REQUIRE(world_step(world, &error));
+    history_add_tick(history, run, world);
+}
+
+static World *begin(History *history, uint64_t seed, int *run) {
+    const Scene *scene = random_scene(seed, library);
+    World *world = world_create(scene, NULL, &error);
+    REQUIRE(world);
+    scene_release(scene);
+    *run = history_begin_run(history, "main", world, 0);
+    return world;
+}
+
+static Hash hash_state(const Snapshot *snapshot) {
+    Buffer text = {0};
+    JsonWriter json = {.out = &text};
+    jw_object(&json, NULL);
+    document_write_state(&json, snapshot);
+    Hash hash = hash_bytes(0, text.data, text.size);
+    buffer_free(&text);
+    snapshot_release(snapshot);
+    return hash;
+}
+
+// Each run holds a whole copy of what it shares.
+typedef struct ModelRun {
+    int64_t last_tick;
+    struct {
+        Hash hash, state;
+        size_t events, commands;
+    } ticks[MOST_MODEL_TICKS];
+} ModelRun;
+
+static void note_tick(ModelRun *model, const World *world) {
+    int64_t tick = model->last_tick = world_tick(world);
+    model->ticks[tick].hash = world_hash(world);
+    model->ticks[tick].state = hash_state(world_snapshot(world, 0));
+    model->ticks[tick].commands = 0;
+    world_events(world, &model->ticks[tick].events);
+}
+
+static void grow_run(History *history, ModelRun *models, int number, Random *random) {
+    ModelRun *model = &models[number];
+    World *world = NULL;
+    int run = 0;
+    if (number == 1) {
+        world = begin(history, 1, &run);
+        note_tick(model, world);
+    } else {
+        int parent = number - 1 - (int)random_below(random, MIN(number - 1, 3));
+        *model = models[parent];
+        int64_t ends[] = {0, model->last_tick, model->last_tick};
+        uint32_t choice = random_below(random, 8);
+        model->last_tick = choice < 3 ? ends[choice] : random_below(random, (uint32_t)model->last_tick + 1);
+        model->ticks[model->last_tick].commands = 0;
+        world = history_seek(history, parent, model->last_tick, NULL, NULL, &error);
+        run = world ? history_fork_run(history, "fork", world, parent, &error) : 0;
+    }
+    REQUIRE(run == number);
+    for (uint32_t left = number % 5 ? random_below(random, 28) : 0; left > 0; left--) {
+        bool with_command = random_below(random, 3) == 0;
+        model->ticks[model->last_tick].commands = with_command;
+        step(history, run, world, with_command);
+        note_tick(model, world);
+    }
+    history_finish_run(history, run, NULL);
+    world_destroy(world);
+}
+
+static bool count_event(const Event *event, void *counts) {
+    ((size_t *)counts)[event->tick]++;
+    return true;
+}
+
+static bool count_commands(int64_t tick, const char *json, void *counts) {
+    ((size_t *)counts)[tick] += json[0] == '[';
+    return true;
+}
+
+static void check_run(History *history, int run, const ModelRun *model, Random *random) {
+    HashList hashes = {0};
+    size_t events[MOST_MODEL_TICKS] = {0}, commands[MOST_MODEL_TICKS] = {0};
+    REQUIRE(history_hashes(history, run, 0, INT64_MAX, &hashes, &error));
+    REQUIRE(history_events(history, run, 0, INT64_MAX, count_event, events, &error));
+    REQUIRE(history_commands(history, run, 0, INT64_MAX, count_commands, commands, &error));
+    REQUIRE((int64_t)hashes.count == model->last_tick + 1);
+    for (int64_t tick = 0; tick <= model->last_tick; tick++) {
+        REQUIRE(hashes.items[tick] == model->ticks[tick].hash);
+        REQUIRE(events[tick] == model->ticks[tick].events && commands[tick] == model->ticks[tick].commands);
+    }
+    for (int i = 0; i < 6; i++) {
+        int64_t tick = random_below(random, (uint32_t)model->last_tick + 1);
+        const Snapshot *snapshot =
+            history_snapshot(history, run, tick, i % 3 ? HISTORY_PREFER_POSES : 0, NULL, &error);
+        REQUIRE(snapshot && hash_state(snapshot) == model->ticks[tick].state);
+    }
+    REQUIRE(!history_snapshot(history, run, model->last_tick + 1, 0, NULL, &error) &&
+            error.kind == ERROR_NOT_FOUND);
+    ARRAY_FREE(&hashes);
+}
+
+static void count_verdict(const RunInfo *run, const Verdict *verdict, void *count) {
+    (void)run;
+    *(size_t *)count += verdict->status == EXIT_FINE;
+}
+
+static void check_verifies(History *history) {
+    RunList runs = {0};
+    size_t passed = 0;
+    history_runs(history, &runs);
+    runs_verify(history, &runs, NULL, NULL, count_verdict, &passed);
+    REQUIRE(passed == runs.count && passed > 0);
+    ARRAY_FREE(&runs);
+}
+
+static char *copy_path(void) {
+    return text_format("%s/orrery-history-%d.orrery", P_tmpdir, (int)getpid());
+}
+
+static History *open_copy(History *history) {
+    char *path = copy_path();
+    REQUIRE(history_copy(history, path, &error));
+    History *copy = history_open(path, &(HistoryOptions){.library = library}, &error);
+    REQUIRE(copy);
+    free(path);
+    return copy;
+}
+
+static void a_tree_of_forks_reads_as_its_model(void **state) {
+    (void)state;
+    for (int pose_every = 1; pose_every <= 4; pose_every += 3) {
+        Random random = random_stream((uint64_t)pose_every, "forks");
+        HistoryOptions options = {.library = library, .pose_every = pose_every, .checkpoint_every = 9};
+        History *history = history_create(&options, &error);
+        ModelRun *models = NEW_ARRAY(ModelRun, MODEL_RUNS + 1);
+        for (int run = 1; run <= MODEL_RUNS; run++) {
+            grow_run(history, models, run, &random);
+            check_run(history, run, &models[run], &random);
+        }
+        History *copy = open_copy(history);
+        REQUIRE(history_close(history, &error));
+        for (int run = MODEL_RUNS; run >= 1; run--) {
+            check_run(copy, run, &models[run], &random);
+        }
+        check_verifies(copy);
+        REQUIRE(history_close(copy, &error));
+        free(models);
+    }
+}
+
+typedef struct Worker {
+    History *history;
+    World *world;
+    int run;
+    pthread_t thread;
+} Worker;
+
+static void count_flush(void *count, const Error *failure) {
+    __atomic_fetch_add((int *)count, failure == NULL, __ATOMIC_RELAXED);
+}
+
+static int flushes;
+
+static void *simulate(void *context) {
+    Worker *worker = context;
+    for (int tick = 0; tick < BUSY_TICKS; tick++) {
+        step(worker->history, worker->run, worker->world, tick % 7 == 0);
+        if (tick % 10 == 0) {
+            history_flush_later(worker->history, count_flush, &flushes);
+        }
+    }
+    return NULL;
+}
+
+// Whatever tick a run says that it has reached can be read at once.
+static void *read_latest(void *context) {
+    Worker *worker = context;
+    RunInfo info = {0};
+    for (unsigned round = 0; info.last_tick < BUSY_TICKS; round++) {
+        REQUIRE(history_run(worker->history, worker->run, &info, &error));
+        const Snapshot *snapshot = history_snapshot(worker->history, worker->run, info.last_tick,
+                                                    round % 4 ? HISTORY_PREFER_POSES : 0, NULL, &error);
+        HashList hashes = {0};
+        REQUIRE(
+            history_hashes(worker->history, worker->run, info.last_tick, info.last_tick, &hashes, &error));
+        REQUIRE(snapshot && snapshot->tick == info.last_tick && snapshot->hash == hashes.items[0]);
+        snapshot_release(snapshot);
+        ARRAY_FREE(&hashes);
+        usleep(1000);
+    }
+    return NULL;
+}
+
+static void threads_write_read_copy_and_thin_at_once(void **state) {
+    (void)state;
+    const int64_t budget = 256 << 10;
+    History *history = history_create(&(HistoryOptions){.library = library, .budget_bytes = budget}, &error);
+    Worker writers[2], readers[2];
+    for (int i = 0; i < 2; i++) {
+        writers[i] = (Worker){.history = history};
+        writers[i].world = begin(history, 2 + i, &writers[i].run);
+        readers[i] = writers[i];
+        pthread_create(&writers[i].thread, NULL, simulate, &writers[i]);
+        pthread_create(&readers[i].thread, NULL, read_latest, &readers[i]);
+    }
+    pthread_join(writers[0].thread, NULL);
+    History *copy = open_copy(history);
+    check_verifies(copy);
+    history_close(copy, NULL);
+    pthread_join(writers[1].thread, NULL);
+    for (int i = 0; i < 2; i++) {
+        pthread_join(readers[i].thread, NULL);
+        world_destroy(writers[i].world);
+    }
+    REQUIRE(history_flush(history, &error));
+    assert_in_range(history_size(history), budget / 2, budget);
+    check_verifies(history);
+    REQUIRE(history_close(history, &error));
+    assert_int_equal(flushes, 2 * BUSY_TICKS / 10);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_tree_of_forks_reads_as_its_model),
+        cmocka_unit_test(threads_write_read_copy_and_thin_at_once),
+    };
+    library = asset_library_create();
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    char *path = copy_path();
+    unlink(path);
+    free(path);
+    asset_library_destroy(library);
+    return failures;
+}
