@@ -1,8 +1,10 @@
 #include "sim/generate/procedural_texture.h"
 
+#include <pthread.h>
 #include <string.h>
 
 #include "sim/assets/image.h"
+#include "sim/assets/library.h"
 #include "sim/math/libm.h"
 #include "sim/math/random.h"
 
@@ -20,6 +22,7 @@ enum {
     MAX_SIZE = 2048,
 };
 
+// Has no padding, so that its bytes can be hashed.
 typedef struct Recipe {
     Pattern pattern;
     Color colors[2];
@@ -217,6 +220,40 @@ const Schema procedural_texture_schema = {
     .finish = finish_recipe, .help = "A texture made from a few numbers",
 };
 
+// Many bodies may each spell out one recipe. This remembers which image a recipe gave, so that the library's
+// copy serves them all; it saves time and changes no result.
+static struct {
+    pthread_mutex_t lock;
+    struct {
+        Digest recipe, image;
+    } slots[256];
+} painted = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static const Asset *find_or_paint(const Recipe *recipe, AssetLibrary *library, Error *error) {
+    Digest key = digest_of(recipe, sizeof *recipe);
+    uint8_t slot = key.bytes[0];
+    pthread_mutex_lock(&painted.lock);
+    bool is_known = digest_equal(painted.slots[slot].recipe, key);
+    Digest id = painted.slots[slot].image;
+    pthread_mutex_unlock(&painted.lock);
+    const Asset *image = is_known && library ? asset_library_find(library, id) : NULL;
+    if (image) {
+        return image;
+    }
+
+    uint8_t *pixels = paint(recipe);
+    image = image_asset_create(library, pattern_names[recipe->pattern], recipe->size, recipe->size, pixels,
+                               error);
+    free(pixels);
+    if (image) {
+        pthread_mutex_lock(&painted.lock);
+        painted.slots[slot].recipe = key;
+        painted.slots[slot].image = image->id;
+        pthread_mutex_unlock(&painted.lock);
+    }
+    return image;
+}
+
 static void release_image(const void *image) {
     asset_release(image);
 }
@@ -226,10 +263,7 @@ const Asset *procedural_texture_read(JsonReader *reader, json_t *object, AssetLi
     if (!json_read(reader, &procedural_texture_schema, object, &recipe)) {
         return NULL;
     }
-    uint8_t *pixels = paint(&recipe);
-    const Asset *image = image_asset_create(library, pattern_names[recipe.pattern], recipe.size, recipe.size,
-                                            pixels, reader->error);
-    free(pixels);
+    const Asset *image = find_or_paint(&recipe, library, reader->error);
     if (!image) {
         json_blame(reader, object, NULL);
         return NULL;

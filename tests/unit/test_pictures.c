@@ -9,6 +9,7 @@
 
 #include "render_offscreen/encode/encode.h"
 #include "sim/assets/image.h"
+#include "sim/assets/library.h"
 #include "sim/generate/procedural_texture.h"
 #include "sim/math/random.h"
 
@@ -41,10 +42,12 @@ static void a_png_loses_nothing(void **state) {
     }
 }
 
+static AssetLibrary *library;
+
 static const Image *texture(Arena *arena, const char *text, Error *error) {
     JsonReader reader = {.arena = arena, .error = error};
     json_t *object = json_loads(text, 0, NULL);
-    const Asset *asset = procedural_texture_read(&reader, object, NULL);
+    const Asset *asset = procedural_texture_read(&reader, object, library);
     json_decref(object);
     return asset ? asset->image : NULL;
 }
@@ -94,7 +97,7 @@ static void natural_patterns_tile_and_follow_their_seed(void **state) {
             images[i] = texture(&arena, text.data, NULL);
             buffer_free(&text);
         }
-        assert_memory_equal(images[0]->pixels, images[1]->pixels, (size_t)4 * 128 * 128);
+        assert_ptr_equal(images[0], images[1]);
         assert_memory_not_equal(images[0]->pixels, images[2]->pixels, (size_t)4 * 128 * 128);
         for (int is_row = 0; is_row < 2; is_row++) {
             double largest_inside = 0;
@@ -131,5 +134,8 @@ int main(void) {
         cmocka_unit_test(natural_patterns_tile_and_follow_their_seed),
         cmocka_unit_test(a_bad_recipe_is_named),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    library = asset_library_create();
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    asset_library_destroy(library);
+    return failures;
 }
