@@ -11,11 +11,23 @@ GROUND = {"name": "ground", "shape": {"type": "plane"}}
 
 
 def box(name, position, size=1, **keys):
-    return {"name": name, "shape": {"type": "box", "size": [size] * 3}, "mass": 1, "position": position, **keys}
+    return {
+        "name": name,
+        "shape": {"type": "box", "size": [size] * 3},
+        "mass": 1,
+        "position": position,
+        **keys,
+    }
 
 
 def ball(name, position, radius=0.5, **keys):
-    return {"name": name, "shape": {"type": "sphere", "radius": radius}, "mass": 1, "position": position, **keys}
+    return {
+        "name": name,
+        "shape": {"type": "sphere", "radius": radius},
+        "mass": 1,
+        "position": position,
+        **keys,
+    }
 
 
 def sliding_scene(**keys):
@@ -26,7 +38,9 @@ def sliding_scene(**keys):
 
 def record(folder, scene, ticks, *flags, name="run"):
     path = folder / f"{name}.orrery"
-    orrery("run", write_scene(folder, scene, f"{name}-scene.json"), "--ticks", ticks, "--record", path, *flags)
+    orrery(
+        "run", write_scene(folder, scene, f"{name}-scene.json"), "--ticks", ticks, "--record", path, *flags
+    )
     return path
 
 

@@ -14,7 +14,9 @@ def push(strength):
 
 
 def diff(folder, a, b, ticks=120):
-    return orrery_json("diff", record(folder, a, ticks, name="a"), record(folder, b, ticks, name="b"), status=1)
+    return orrery_json(
+        "diff", record(folder, a, ticks, name="a"), record(folder, b, ticks, name="b"), status=1
+    )
 
 
 @pytest.mark.parametrize("over_http", [False, True])
@@ -24,12 +26,21 @@ def test_one_bit_in_an_impulse_is_traced_to_its_tick_body_and_command(tmp_path, 
         later = {"tick": 150, **push(0 if name == "a" else 1e-9)}
         if over_http:
             paths.append(tmp_path / f"{name}.orrery")
-            server = serve(write_scene(tmp_path, {**WEIGHTLESS, "commands": [later]}), "--paused", "--record", paths[-1])
+            server = serve(
+                write_scene(tmp_path, {**WEIGHTLESS, "commands": [later]}), "--paused", "--record", paths[-1]
+            )
             server.post(f"{MAIN}/step", {"ticks": 137})
             server.post(f"{MAIN}/step", {"ticks": 63, "commands": [push(strength)]})
             assert server.stop() == 0
         else:
-            paths.append(record(tmp_path, {**WEIGHTLESS, "commands": [{"tick": 137, **push(strength)}, later]}, 200, name=name))
+            paths.append(
+                record(
+                    tmp_path,
+                    {**WEIGHTLESS, "commands": [{"tick": 137, **push(strength)}, later]},
+                    200,
+                    name=name,
+                )
+            )
     report = orrery_json("diff", *paths, status=1)
     first = report["first"]
     assert (report["equal"], first["tick"], first["body"]) == (False, 138, "crate")
@@ -46,8 +57,14 @@ def test_a_friction_is_named_as_the_cause_and_a_colour_is_not(tmp_path):
     changed["bodies"][1].update(friction=0.25, color="#ff0000")
     report = diff(tmp_path, sliding_scene(), changed)
     assert report["causes"] == [{"kind": "scene", "path": 'bodies["crate"].friction', "a": None, "b": 0.25}]
-    assert [report["first"][key] for key in ("tick", "body", "field", "a", "b")] == [0, "crate", "friction", 0.5, 0.25]
-    # The decelerations differ by g (0.5 - sqrt(0.5 * 0.25)), so half of that times t squared is 1 mm after 2.2 ticks.
+    assert [report["first"][key] for key in ("tick", "body", "field", "a", "b")] == [
+        0,
+        "crate",
+        "friction",
+        0.5,
+        0.25,
+    ]
+    # The decelerations differ by a = g (0.5 - sqrt(0.5 * 0.25)), and a t^2 / 2 is 1 mm after 2.2 ticks.
     assert report["passes_1mm"]["body"] == "crate" and report["passes_1mm"]["tick"] in (2, 3)
 
 
@@ -70,10 +87,17 @@ def test_the_contacts_of_the_body_are_given(tmp_path):
 
 def test_a_difference_outside_the_bodies_is_followed_until_it_shows(tmp_path):
     def held(ticks):
-        return {**WEIGHTLESS, "commands": [{"tick": 10, "op": "force", "body": "crate", "force": [1, 0, 0], "ticks": ticks}]}
+        return {
+            **WEIGHTLESS,
+            "commands": [{"tick": 10, "op": "force", "body": "crate", "force": [1, 0, 0], "ticks": ticks}],
+        }
 
     report = diff(tmp_path, held(20), held(30))
-    assert (report["first"]["tick"], report["first"]["where"], report["first"]["body"]) == (11, "outside the bodies", None)
+    assert (report["first"]["tick"], report["first"]["where"], report["first"]["body"]) == (
+        11,
+        "outside the bodies",
+        None,
+    )
     assert (report["first_shown"]["tick"], report["first_shown"]["body"]) == (31, "crate")
 
 
@@ -83,7 +107,11 @@ def test_a_tick_that_was_not_stored_is_said_to_be_so(tmp_path):
     assert orrery_json("diff", a, b, status=1)["first"]["body"] == "crate"
     pretend_another_engine_made(a)
     report = orrery_json("diff", a, b, status=1)
-    assert (report["first"]["tick"], report["first"]["where"], report["first_shown"]["tick"]) == (11, "not stored", 25)
+    assert (report["first"]["tick"], report["first"]["where"], report["first_shown"]["tick"]) == (
+        11,
+        "not stored",
+        25,
+    )
     assert [cause["kind"] for cause in report["causes"]] == ["command", "engine"]
     assert report["worst"] == {"tick": 60, "body": "crate", "error": pytest.approx(50 / 60, abs=1e-4)}
 
@@ -92,10 +120,14 @@ def test_a_changed_mesh_is_an_asset_cause(tmp_path):
     scene = {"bodies": [GROUND, {"name": "rock", "shape": {"type": "hull", "file": "rock.obj"}, "mass": 1}]}
     paths = []
     for height in 1, 2:
-        (tmp_path / "rock.obj").write_text(f"v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 {height}\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n")
+        (tmp_path / "rock.obj").write_text(
+            f"v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 {height}\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
+        )
         paths.append(record(tmp_path, scene, 5, name=str(height)))
     report = orrery_json("diff", *paths, status=1)
-    assert [(cause["kind"], cause["path"]) for cause in report["causes"]] == [("asset", 'bodies["rock"].shape.file')]
+    assert [(cause["kind"], cause["path"]) for cause in report["causes"]] == [
+        ("asset", 'bodies["rock"].shape.file')
+    ]
     assert report["first"]["field"] == "shape"
 
 
@@ -103,6 +135,11 @@ def test_bodies_are_matched_by_name_when_one_is_inserted(tmp_path):
     grown = sliding_scene()
     grown["bodies"].insert(1, ball("new <&> ball", [9, 9, 9]))
     report = diff(tmp_path, sliding_scene(), grown, 5)
-    assert [report["first"][key] for key in ("body", "field", "a", "b")] == ["new <&> ball", "exists", False, True]
+    assert [report["first"][key] for key in ("body", "field", "a", "b")] == [
+        "new <&> ball",
+        "exists",
+        False,
+        True,
+    ]
     assert [cause["path"] for cause in report["causes"]] == ['bodies["new <&> ball"]']
     assert "only one run has" in orrery("diff", tmp_path / "a.orrery", tmp_path / "b.orrery", status=1).stdout

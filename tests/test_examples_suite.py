@@ -13,7 +13,11 @@ def test_the_examples_pass_their_own_tests():
     checks = [(test["name"], check) for test in report["results"] for check in test["checks"]]
 
     def described(*statuses):
-        return [f"{name}: {check['name']}: {check['lines']}" for name, check in checks if check["status"] in statuses]
+        return [
+            f"{name}: {check['name']}: {check['lines']}"
+            for name, check in checks
+            if check["status"] in statuses
+        ]
 
     assert not described("failed", "error", "interrupted")
     assert described("passed")

@@ -13,15 +13,27 @@ FLOOR = {"name": "floor", "shape": {"type": "box", "size": [200, 200, 0.2]}, "po
 
 
 def crowded_scene():
-    """A kicked hammer knocks the crate off its shelf, and the floor is not in the group that the crate meets."""
+    """A kicked hammer knocks the crate off its shelf. The floor is in no group that the crate meets."""
     chance = random.Random(3)
     bodies = [box(f"n{i}", [3 * (i % 25) - 36, 5 + 3 * (i // 25), 0.5]) for i in range(496)]
-    shelf = {"name": "shelf", "shape": {"type": "box", "size": [8, 2, 1]}, "position": [-3.4, 0, 0.5], "group": [1]}
+    shelf = {
+        "name": "shelf",
+        "shape": {"type": "box", "size": [8, 2, 1]},
+        "position": [-3.4, 0, 0.5],
+        "group": [1],
+    }
     crate = box("crate", [0, 0, 1.5], collides_with=[1])
     for body in FLOOR, shelf, crate, box("hammer", [-3, 0, 1.5], mass=10, group=[1]):
         bodies.insert(chance.randrange(len(bodies)), body)
-    commands = [{"tick": chance.randrange(300), "op": "impulse", "body": f"n{chance.randrange(496)}", "impulse": [0, 0, 2]}
-                for _ in range(199)]
+    commands = [
+        {
+            "tick": chance.randrange(300),
+            "op": "impulse",
+            "body": f"n{chance.randrange(496)}",
+            "impulse": [0, 0, 2],
+        }
+        for _ in range(199)
+    ]
     commands.insert(77, {"tick": 150, "op": "impulse", "body": "hammer", "impulse": [70, 0, 0]})
     return {"substeps": 1, "bodies": bodies, "commands": commands}
 
@@ -41,8 +53,12 @@ def test_five_hundred_bodies_minimize_to_the_few_that_matter(tmp_path):
 
 
 def test_a_recording_minimizes_to_a_scene_that_finds_its_files(tmp_path):
-    (tmp_path / "rock.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n")
-    scene = sliding_scene(joints=[{"name": "rope", "type": "ball", "a": None, "b": "ball", "anchor": [0, 3, 4]}])
+    (tmp_path / "rock.obj").write_text(
+        "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
+    )
+    scene = sliding_scene(
+        joints=[{"name": "rope", "type": "ball", "a": None, "b": "ball", "anchor": [0, 3, 4]}]
+    )
     scene["bodies"].append({"shape": {"type": "hull", "file": "rock.obj"}, "mass": 1, "position": [0, -5, 0]})
     path = record(tmp_path, scene, 100)
     add_command(path, 20, {"op": "impulse", "body": "ball", "impulse": [1, 0, 0]})
@@ -57,16 +73,22 @@ def test_a_recording_minimizes_to_a_scene_that_finds_its_files(tmp_path):
 
 
 def test_a_sweep_over_values_follows_the_formula_and_merges_from_shards(tmp_path):
-    scene = write_scene(tmp_path, sliding_scene(test={"ticks": 240, "expect": [{"that": "crate.x < 2", "name": "stops short"}]}))
+    scene = write_scene(
+        tmp_path,
+        sliding_scene(test={"ticks": 240, "expect": [{"that": "crate.x < 2", "name": "stops short"}]}),
+    )
     flags = [scene, "--set", "bodies.crate.friction=0.2:0.8:3", "--seeds", "4:5", "--measure", "crate.x"]
     whole = orrery_json("sweep", *flags, status=1)
     assert [result["values"] for result in whole["results"]] == [
-        {"bodies.crate.friction": friction, "seed": seed} for friction in (0.2, 0.5, 0.8) for seed in (4, 5)]
+        {"bodies.crate.friction": friction, "seed": seed} for friction in (0.2, 0.5, 0.8) for seed in (4, 5)
+    ]
     for result in whole["results"]:
         distance = 4**2 / (2 * 9.81 * (0.5 * result["values"]["bodies.crate.friction"]) ** 0.5)
         assert result["measures"]["crate.x"] == pytest.approx(distance, rel=0.02)
         assert result["expectations"][0]["held"] == (distance < 2)
-    assert whole["summary"] == {"expectations": [{"name": "stops short", "held": 4, "runs": 6, "fragile": False}]}
+    assert whole["summary"] == {
+        "expectations": [{"name": "stops short", "held": 4, "runs": 6, "fragile": False}]
+    }
 
     shards = [tmp_path / "1.out", tmp_path / "2.out"]
     for index, path in enumerate(shards):
@@ -80,14 +102,26 @@ def test_a_sweep_over_values_follows_the_formula_and_merges_from_shards(tmp_path
 def test_perturbations_tell_a_fragile_expectation_from_a_firm_one(tmp_path):
     dome = {"name": "dome", "shape": {"type": "sphere", "radius": 1}}
     expect = [{"that": "ball.x > -0.5", "name": "not west"}, {"always": "ball.z > 0", "name": "above ground"}]
-    scene = write_scene(tmp_path, {"sleep": False, "bodies": [GROUND, dome, ball("ball", [0, 0, 1.5])], "test": {"ticks": 400, "expect": expect}})
+    scene = write_scene(
+        tmp_path,
+        {
+            "sleep": False,
+            "bodies": [GROUND, dome, ball("ball", [0, 0, 1.5])],
+            "test": {"ticks": 400, "expect": expect},
+        },
+    )
     summary = orrery_json("sweep", scene, "--perturb", 1e-3, "--trials", 8, status=1)["summary"]
-    assert [(one["name"], one["fragile"]) for one in summary["expectations"]] == [("not west", True), ("above ground", False)]
+    assert [(one["name"], one["fragile"]) for one in summary["expectations"]] == [
+        ("not west", True),
+        ("above ground", False),
+    ]
     assert summary["tolerance"] is None
 
 
 def test_a_steady_scene_gets_a_tolerance_that_covers_its_drift(tmp_path):
-    scene = write_scene(tmp_path, {"bodies": [ball("ball", [0, 0, 0])], "gravity": [0, 0, 0], "test": {"ticks": 30}})
+    scene = write_scene(
+        tmp_path, {"bodies": [ball("ball", [0, 0, 0])], "gravity": [0, 0, 0], "test": {"ticks": 30}}
+    )
     report = orrery_json("sweep", scene, "--perturb", 1e-3)
     drift, tolerance = report["summary"]["drift"]["position"], report["summary"]["tolerance"]["position"]
     assert 1e-3 < drift < 3**0.5 * 1e-3 and tolerance == 0.005
@@ -96,8 +130,19 @@ def test_a_steady_scene_gets_a_tolerance_that_covers_its_drift(tmp_path):
     assert '"tolerance": {"position":0.005' in orrery("sweep", scene, "--perturb", 1e-3).stdout
 
 
-@pytest.mark.parametrize("setting, message", [
-    ("bodies.carte.friction=1", "has no bodies.carte"), ("bodies.crate.frition=1", "friction"),
-    ("gravity", "PATH=VALUE"), ("seed=1:9:99999999", "PATH=VALUE")])
+@pytest.mark.parametrize(
+    "setting, message",
+    [
+        ("bodies.carte.friction=1", "has no bodies.carte"),
+        ("bodies.crate.frition=1", "friction"),
+        ("gravity", "PATH=VALUE"),
+        ("seed=1:9:99999999", "PATH=VALUE"),
+    ],
+)
 def test_a_bad_setting_is_refused_before_any_run(tmp_path, setting, message):
-    assert message in orrery("sweep", write_scene(tmp_path, sliding_scene()), "--ticks", 9, "--set", setting, status=2).stderr
+    assert (
+        message
+        in orrery(
+            "sweep", write_scene(tmp_path, sliding_scene()), "--ticks", 9, "--set", setting, status=2
+        ).stderr
+    )

@@ -23,7 +23,9 @@ KICK = {"op": "impulse", "body": "crate", "impulse": [0, 1, 3]}
 
 def restless_scene(count=8):
     """Balls that never stop bouncing, so that every tick stores poses."""
-    balls = [ball(f"b{i}", [2 * i, 0, 2 + i / 7], restitution=1, angular_velocity=[0, 0, i]) for i in range(count)]
+    balls = [
+        ball(f"b{i}", [2 * i, 0, 2 + i / 7], restitution=1, angular_velocity=[0, 0, i]) for i in range(count)
+    ]
     return {"sleep": False, "bodies": [GROUND, *balls]}
 
 
@@ -37,7 +39,10 @@ def test_run_prints_the_state_and_recording_changes_nothing(tmp_path):
     assert orrery_json("run", path) == state
     assert sql(path, "select count(*), max(tick) from tick") == [(61, 60)]
     assert sql(path, "select hash from tick where tick = 60") == [(state["hash"],)]
-    assert orrery_json("verify", path) == {"ok": True, "runs": [{"run": 1, "ticks": 60, "ok": True, "exact": True}]}
+    assert orrery_json("verify", path) == {
+        "ok": True,
+        "runs": [{"run": 1, "ticks": 60, "ok": True, "exact": True}],
+    }
     assert sorted(os.listdir(tmp_path)) == ["fall.orrery", "scene.json"]
 
 
@@ -48,7 +53,12 @@ def test_a_moved_recording_verifies_and_an_altered_command_fails_at_its_tick(tmp
     (project / "late.obj").write_text(TETRAHEDRON.replace("v 0 0 1", "v 0 0 2"))
     Image.new("RGB", (4, 4), "orange").save(project / "wood.png")
     rock = {"name": "rock", "shape": {"type": "hull", "file": "rock.obj"}, "mass": 1, "position": [3, 0, 1]}
-    late = {"name": "late", "shape": {"type": "hull", "file": "scene:late.obj"}, "mass": 1, "position": [6, 0, 1]}
+    late = {
+        "name": "late",
+        "shape": {"type": "hull", "file": "scene:late.obj"},
+        "mass": 1,
+        "position": [6, 0, 1],
+    }
     scene = write_scene(project, {"bodies": [GROUND, box("crate", [0, 0, 2], texture="wood.png"), rock]})
     server = serve(scene, "--paused", "--record", project / "a.orrery")
     server.post(f"{MAIN}/step", {"ticks": 20})
@@ -62,7 +72,9 @@ def test_a_moved_recording_verifies_and_an_altered_command_fails_at_its_tick(tmp
     assert orrery_json("verify", moved)["runs"] == [{"run": 1, "ticks": 130, "ok": True, "exact": True}]
     assert orrery_json("run", moved)["hash"] == last["hash"]
 
-    sql(moved, "update command set json = ? where tick = 70", json.dumps([{**KICK, "impulse": [0, 1, 3.001]}]))
+    sql(
+        moved, "update command set json = ? where tick = 70", json.dumps([{**KICK, "impulse": [0, 1, 3.001]}])
+    )
     (run,) = orrery_json("verify", moved, status=1)["runs"]
     assert (run["ok"], run["tick"], run["first"]["body"]) == (False, 71, "crate")
     assert "tick 71 differs" in orrery("verify", moved, status=1).stdout
@@ -78,18 +90,24 @@ def test_a_file_is_replaced_only_with_force_and_never_while_it_is_read_or_writte
     before = path.read_bytes(), scene.read_bytes()
     assert "--force" in orrery("run", scene, "--ticks", 5, "--record", path, status=2).stderr
     for source in path, scene:
-        assert "being read" in orrery("run", source, "--ticks", 5, "--record", source, "--force", status=2).stderr
+        assert (
+            "being read"
+            in orrery("run", source, "--ticks", 5, "--record", source, "--force", status=2).stderr
+        )
     assert (path.read_bytes(), scene.read_bytes()) == before
     orrery("run", scene, "--ticks", 5, "--record", path, "--force")
     assert sql(path, "select last_tick from run") == [(5,)]
     serve(scene, "--paused", "--record", path, "--force")
-    assert "another program" in orrery("run", scene, "--ticks", 5, "--record", path, "--force", status=2).stderr
+    assert (
+        "another program" in orrery("run", scene, "--ticks", 5, "--record", path, "--force", status=2).stderr
+    )
 
 
 def flip_a_bit(path, table):
     ((row, data),) = sql(path, f"select rowid, data from {table} order by rowid desc limit 1")
-    middle = len(data) // 2
-    sql(path, f"update {table} set data = ? where rowid = ?", data[:middle] + bytes([data[middle] ^ 4]) + data[middle + 1:], row)
+    damaged = bytearray(data)
+    damaged[len(data) // 2] ^= 4
+    sql(path, f"update {table} set data = ? where rowid = ?", damaged, row)
 
 
 def make_foreign(path):
@@ -99,26 +117,35 @@ def make_foreign(path):
 
 def replace_ticks_by_an_endless_view(path):
     sql(path, "drop table tick")
-    sql(path, "create view tick as with recursive t(run, tick, hash) as "
-              "(select 1, 0, '' union all select 1, tick + 1, '' from t) select * from t")
+    sql(
+        path,
+        "create view tick as with recursive t(run, tick, hash) as "
+        "(select 1, 0, '' union all select 1, tick + 1, '' from t) select * from t",
+    )
 
 
-@pytest.mark.parametrize("harm, message", [
-    (lambda path: path.write_bytes(path.read_bytes()[:9000]), "damaged"),
-    (lambda path: path.write_bytes(path.read_bytes()[:4096] + b"\xa5" * (path.stat().st_size - 4096)), "damaged"),
-    (lambda path: path.write_bytes(b""), "not a recording"),
-    (lambda path: path.write_text("{}"), "not a recording"),
-    (lambda path: path.unlink(), "No such file"),
-    (make_foreign, "not an Orrery recording"),
-    (lambda path: sql(path, "pragma user_version = 2"), "use a newer one"),
-    (replace_ticks_by_an_endless_view, "a table is missing or altered"),
-    (lambda path: sql(path, "delete from tick where tick = 50"), "tick 50 of run 1 has no hash"),
-    (lambda path: sql(path, "delete from tick where tick > 100"), "is missing"),
-    (lambda path: sql(path, "delete from scene"), "has no scene"),
-    (lambda path: sql(path, "update run set base = 1"), "makes no sense"),
-    (lambda path: flip_a_bit(path, "pose"), "poses of run 1"),
-    (lambda path: flip_a_bit(path, "checkpoint"), "checkpoint of tick 120"),
-])
+@pytest.mark.parametrize(
+    "harm, message",
+    [
+        (lambda path: path.write_bytes(path.read_bytes()[:9000]), "damaged"),
+        (
+            lambda path: path.write_bytes(path.read_bytes()[:4096] + b"\xa5" * (path.stat().st_size - 4096)),
+            "damaged",
+        ),
+        (lambda path: path.write_bytes(b""), "not a recording"),
+        (lambda path: path.write_text("{}"), "not a recording"),
+        (lambda path: path.unlink(), "No such file"),
+        (make_foreign, "not an Orrery recording"),
+        (lambda path: sql(path, "pragma user_version = 2"), "use a newer one"),
+        (replace_ticks_by_an_endless_view, "a table is missing or altered"),
+        (lambda path: sql(path, "delete from tick where tick = 50"), "tick 50 of run 1 has no hash"),
+        (lambda path: sql(path, "delete from tick where tick > 100"), "is missing"),
+        (lambda path: sql(path, "delete from scene"), "has no scene"),
+        (lambda path: sql(path, "update run set base = 1"), "makes no sense"),
+        (lambda path: flip_a_bit(path, "pose"), "poses of run 1"),
+        (lambda path: flip_a_bit(path, "checkpoint"), "checkpoint of tick 120"),
+    ],
+)
 def test_a_damaged_foreign_or_newer_file_is_a_clear_error(tmp_path, harm, message):
     path = record(tmp_path, sliding_scene(), 130)
     harm(path)
@@ -157,9 +184,14 @@ def test_forks_share_history_and_all_verify(tmp_path, serve):
     copy.write_bytes(server.request("GET", f"{MAIN}/recording", status=200).body)
     assert server.stop() == 0
     for recording in path, copy:
-        assert [(run["ticks"], run["ok"]) for run in orrery_json("verify", recording)["runs"]] == [(140, True)] * 4 + [(0, True)]
+        assert [(run["ticks"], run["ok"]) for run in orrery_json("verify", recording)["runs"]] == [
+            (140, True)
+        ] * 4 + [(0, True)]
     assert not list(tmp_path.glob("*.orrery-*"))
-    partings = [orrery_json("diff", path, path, "--run-a", a, "--run-b", a + 1, status=1)["first"]["tick"] for a in (1, 2, 3)]
+    partings = [
+        orrery_json("diff", path, path, "--run-a", a, "--run-b", a + 1, status=1)["first"]["tick"]
+        for a in (1, 2, 3)
+    ]
     assert partings == [71, 101, 41]
 
 
@@ -168,8 +200,13 @@ def test_forking_from_a_served_recording_leaves_its_file_alone(tmp_path, serve):
     before = path.read_bytes()
     server = serve(path)
     server.post(f"{MAIN}/fork", {"name": "again", "tick": 65})
-    assert [(server.post("/api/worlds/again/step", {"ticks": 65})["hash"],)] == sql(path, "select hash from tick where tick = 130")
-    assert server.get("/api/worlds/again/state?tick=100")["bodies"] == server.get(f"{MAIN}/state?tick=100")["bodies"]
+    assert [(server.post("/api/worlds/again/step", {"ticks": 65})["hash"],)] == sql(
+        path, "select hash from tick where tick = 130"
+    )
+    assert (
+        server.get("/api/worlds/again/state?tick=100")["bodies"]
+        == server.get(f"{MAIN}/state?tick=100")["bodies"]
+    )
     assert server.stop() == 0
     assert path.read_bytes() == before and not list(tmp_path.glob("*.orrery-*"))
 
@@ -268,14 +305,24 @@ def test_a_full_disk_is_an_error_and_keeps_what_was_flushed(tmp_path, serve):
     assert server.stop() != 0
     assert orrery_json("verify", path)["runs"][0]["ticks"] >= flushed
 
-    result = orrery("run", scene, "--ticks", 10**9, "--record", path, "--force", status=2, preexec_fn=limit_file_size)
+    result = orrery(
+        "run", scene, "--ticks", 10**9, "--record", path, "--force", status=2, preexec_fn=limit_file_size
+    )
     assert "recording has stopped" in result.stderr
     orrery("verify", path)
 
 
 def test_an_interrupted_run_closes_its_recording(tmp_path):
     path = tmp_path / "stopped.orrery"
-    command = [ORRERY, "run", write_scene(tmp_path, restless_scene()), "--ticks", str(10**9), "--record", path]
+    command = [
+        ORRERY,
+        "run",
+        write_scene(tmp_path, restless_scene()),
+        "--ticks",
+        str(10**9),
+        "--record",
+        path,
+    ]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             wait_until(lambda: committed_ticks(path))
@@ -309,8 +356,19 @@ def test_the_budget_drops_old_runs_and_thins_but_keeps_every_tick_of_a_live_run(
 
 def test_sleepers_take_no_room_in_the_pose_track(tmp_path):
     def pose_bytes(sleepers, ticks):
-        bodies = [GROUND, ball("restless", [0, -5, 3], restitution=1)] + [box(f"s{i}", [2 * i, 0, 0.5]) for i in range(sleepers)]
-        return sql(record(tmp_path, {"bodies": bodies}, ticks, "--force"), "select sum(length(data)) from pose")[0][0]
+        bodies = [GROUND, ball("restless", [0, -5, 3], restitution=1)] + [
+            box(f"s{i}", [2 * i, 0, 0.5]) for i in range(sleepers)
+        ]
+        return sql(
+            record(tmp_path, {"bodies": bodies}, ticks, "--force"), "select sum(length(data)) from pose"
+        )[0][0]
 
     growth = [pose_bytes(sleepers, 900) - pose_bytes(sleepers, 300) for sleepers in (0, 200)]
     assert growth[1] < 2 * growth[0]
+
+
+def test_checkpoints_follow_the_work_between_them(tmp_path):
+    bodies = [GROUND] + [box(f"s{i}", [2 * (i % 50), 2 * (i // 50), 0.5]) for i in range(3000)]
+    path = record(tmp_path, {"substeps": 1, "bodies": bodies}, 600)
+    ticks = [tick for (tick,) in sql(path, "select tick from checkpoint order by tick")]
+    assert ticks[0] == 60 and ticks[-1] - ticks[-2] == 180

@@ -15,7 +15,9 @@ ODD_NAMES = ["=1+1", "+a", "-a", "@a", "007", "true", "'quoted", 'a,"b";c', "箱
 
 @pytest.fixture(scope="module")
 def falling(tmp_path_factory):
-    bodies = [box("crate", [0, 0, 0], mass=0.1)] + [ball(name, [3 + 2 * i, 0, 0]) for i, name in enumerate(ODD_NAMES)]
+    bodies = [box("crate", [0, 0, 0], mass=0.1)] + [
+        ball(name, [3 + 2 * i, 0, 0]) for i, name in enumerate(ODD_NAMES)
+    ]
     return record(tmp_path_factory.mktemp("falling"), {"bodies": bodies}, 100)
 
 
@@ -27,16 +29,32 @@ def test_body_states_are_a_table(falling):
     tick = math.ceil(60 * math.sqrt(2 / 9.81))
     statement = "select min(tick) from body_state where name = 'crate' and z < -1"
     assert query(falling, statement) in ([(tick,)], [(tick - 1,)])
-    assert orrery("sql", falling, statement).stdout.split() == ["min(tick)", str(query(falling, statement)[0][0])]
+    assert orrery("sql", falling, statement).stdout.split() == [
+        "min(tick)",
+        str(query(falling, statement)[0][0]),
+    ]
     assert query(falling, "select count(*) from body_state where mass = 0.1") == [(101,)]
     assert query(falling, "select count(*) from body_state where name = '箱 *'") == [(101,)]
 
 
-@pytest.mark.parametrize("condition", [
-    "tick = 7", "tick = 7.5", "tick = '7'", "tick > 98", "tick >= 97.5 and tick < 100", "tick <= 0",
-    "tick < -1", "tick > 1e300", "tick in (3, 90, 5)", "tick = 3 or name = 'crate'", "tick = null",
-    "name = 'CRATE' collate nocase", "name in ('007', 'true') and tick between 4 and 6",
-])
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "tick = 7",
+        "tick = 7.5",
+        "tick = '7'",
+        "tick > 98",
+        "tick >= 97.5 and tick < 100",
+        "tick <= 0",
+        "tick < -1",
+        "tick > 1e300",
+        "tick in (3, 90, 5)",
+        "tick = 3 or name = 'crate'",
+        "tick = null",
+        "name = 'CRATE' collate nocase",
+        "name in ('007', 'true') and tick between 4 and 6",
+    ],
+)
 def test_narrowed_scans_give_the_rows_of_a_whole_one(falling, condition):
     select = "select tick, name, z from {} where " + condition + " order by tick, name"
     whole = "with whole as materialized (select * from body_state limit 1e6) " + select.format("whole")
@@ -45,18 +63,27 @@ def test_narrowed_scans_give_the_rows_of_a_whole_one(falling, condition):
 
 def test_joins_contacts_and_events(tmp_path):
     path = record(tmp_path, {"bodies": [GROUND, ball("ball", [0, 0, 1.5])]}, 60, "--poses", 0)
-    ((touch, z),) = query(path, "select e.tick, z from event_log e join body_state b on b.tick = e.tick "
-                                "where type = 'touch' and name = 'ball'")
+    ((touch, z),) = query(
+        path,
+        "select e.tick, z from event_log e join body_state b on b.tick = e.tick "
+        "where type = 'touch' and name = 'ball'",
+    )
     assert abs(touch - 60 * math.sqrt(2 / 9.81)) < 2 and z == pytest.approx(0.5, abs=0.05)
     ((impulse,),) = query(path, "select sum(impulse) from contact_state where tick = 50")
     assert impulse == pytest.approx(9.81 / 60, rel=0.02)
 
 
-@pytest.mark.parametrize("statement, message", [
-    ("delete from tick", "only a query"), ("select 1; select 2", "one SQL statement"), ("", "one SQL statement"),
-    ("select nothing from body_state", "SQL: "), ("attach 'other' as other", "only a query"),
-    ("vacuum into 'other'", "only a query"),
-])
+@pytest.mark.parametrize(
+    "statement, message",
+    [
+        ("delete from tick", "only a query"),
+        ("select 1; select 2", "one SQL statement"),
+        ("", "one SQL statement"),
+        ("select nothing from body_state", "SQL: "),
+        ("attach 'other' as other", "only a query"),
+        ("vacuum into 'other'", "only a query"),
+    ],
+)
 def test_other_statements_are_refused(falling, statement, message):
     before = falling.read_bytes()
     assert message in orrery("sql", falling, statement, status=2, cwd=falling.parent).stderr
@@ -79,7 +106,8 @@ def test_the_formats_hold_the_bits_of_the_state_document(falling, tmp_path):
         if line["tick"] == 50:
             body = expected[line["name"]]
             assert [line[key] for key in ("x", "y", "z", "qx", "qy", "qz", "qw", "vx", "vy", "vz")] == (
-                body["position"] + body["rotation"] + body["velocity"])
+                body["position"] + body["rotation"] + body["velocity"]
+            )
 
 
 def test_an_export_that_fails_leaves_the_old_file(tmp_path):

@@ -8,7 +8,16 @@ import numpy
 import pytest
 from harness import orrery, orrery_json, write_scene
 from PIL import Image
-from replay_support import GROUND, add_command, ball, box, pretend_another_engine_made, record, sliding_scene, sql
+from replay_support import (
+    GROUND,
+    add_command,
+    ball,
+    box,
+    pretend_another_engine_made,
+    record,
+    sliding_scene,
+    sql,
+)
 
 SMALL_IMAGE = {"tick": 20, "name": "shot", "width": 160, "height": 120}
 
@@ -40,14 +49,20 @@ def test_only_update_writes_a_baseline_and_a_missing_one_fails(tmp_path):
     assert not (tmp_path / "x.baseline").exists()
     assert "baseline written" in orrery("test", tmp_path, "--update").stdout
     written = files_under(tmp_path)
-    assert sorted(path.name for path in (tmp_path / "x.baseline").iterdir()) == ["renderer.txt", "run.orrery", "shot.png"]
+    assert sorted(path.name for path in (tmp_path / "x.baseline").iterdir()) == [
+        "renderer.txt",
+        "run.orrery",
+        "shot.png",
+    ]
     assert [check["status"] for check in checks_of(tmp_path, 0).values()] == ["passed", "passed"]
     assert "baseline written" not in orrery("test", tmp_path, "--update").stdout
     assert files_under(tmp_path) == written
 
 
 def test_an_exact_failure_names_its_tick_body_and_cause(tmp_path):
-    scene = sliding_scene(test={"ticks": 90}, commands=[{"tick": 33, "op": "impulse", "body": "ball", "impulse": [1, 0, 0]}])
+    scene = sliding_scene(
+        test={"ticks": 90}, commands=[{"tick": 33, "op": "impulse", "body": "ball", "impulse": [1, 0, 0]}]
+    )
     with_baseline(tmp_path, scene)
     scene["commands"][0]["impulse"][0] = 1.01
     write_scene(tmp_path, scene, "x.json")
@@ -60,18 +75,25 @@ def test_an_exact_failure_names_its_tick_body_and_cause(tmp_path):
 
 def drifter(speed, spin=0, **tolerance):
     body = box("drifter", [0, 0, 0], velocity=[speed, 0, 0], angular_velocity=[0, 0, spin])
-    return {"gravity": [0, 0, 0], "bodies": [body, ball("other", [0, 9, 0])], "test": {"ticks": 60, "tolerance": tolerance}}
+    return {
+        "gravity": [0, 0, 0],
+        "bodies": [body, ball("other", [0, 9, 0])],
+        "test": {"ticks": 60, "tolerance": tolerance},
+    }
 
 
 @pytest.mark.parametrize("another_engine", [False, True])
-@pytest.mark.parametrize("changed, status", [
-    (drifter(1.009, position=0.01), 0),
-    (drifter(1.011, position=0.01), 1),
-    (drifter(1.011, position=0.01, bodies=["oth*"]), 0),
-    (drifter(1, 0.017, rotation_deg=1), 0),
-    (drifter(1, 0.018, position=1, rotation_deg=1), 1),
-    ({**drifter(1, position=9), "bodies": []}, 1),
-])
+@pytest.mark.parametrize(
+    "changed, status",
+    [
+        (drifter(1.009, position=0.01), 0),
+        (drifter(1.011, position=0.01), 1),
+        (drifter(1.011, position=0.01, bodies=["oth*"]), 0),
+        (drifter(1, 0.017, rotation_deg=1), 0),
+        (drifter(1, 0.018, position=1, rotation_deg=1), 1),
+        ({**drifter(1, position=9), "bodies": []}, 1),
+    ],
+)
 def test_tolerances(tmp_path, changed, status, another_engine):
     with_baseline(tmp_path, drifter(1, position=0.01))
     if another_engine:
@@ -104,25 +126,39 @@ def test_expectations(tmp_path):
         ({"that": "ball.z < -4", "at": 40}, "failed"),
         ({"eventually": "ball in bin", "name": "scores"}, "passed"),
     ]
-    bin_ = {"name": "bin", "shape": {"type": "box", "size": [2, 2, 2]}, "position": [0, 0, -4], "sensor": True}
-    write_scene(tmp_path, {"bodies": [ball("ball", [0, 0, 0]), bin_], "test": {"ticks": 60, "expect": [e for e, _ in expected]}})
+    bin_ = {
+        "name": "bin",
+        "shape": {"type": "box", "size": [2, 2, 2]},
+        "position": [0, 0, -4],
+        "sensor": True,
+    }
+    write_scene(
+        tmp_path,
+        {
+            "bodies": [ball("ball", [0, 0, 0]), bin_],
+            "test": {"ticks": 60, "expect": [e for e, _ in expected]},
+        },
+    )
     checks = checks_of(tmp_path, 1)
     assert [check["status"] for check in checks.values()] == [status for _, status in expected]
     assert checks["always ball.z > -2"]["lines"] == ["`ball.z > -2` is false at tick 39"]
     assert "scores" in checks
 
 
-@pytest.mark.parametrize("test, message", [
-    ({"ticks": 5, "expect": [{"never": "crate touches grund"}]}, "ground"),
-    ({"ticks": 5, "expect": [{"never": "crate.z <"}]}, "test.expect[0].never"),
-    ({"ticks": 5, "expect": [{"never": "crate.z < 0", "from": 6}]}, "within the test's 5"),
-    ({"ticks": 5, "expect": [{}]}, "give one of"),
-    ({"tick": 5}, "ticks"),
-    ({"exact": False}, "check nothing"),
-    ({"images": [{"name": "../up"}]}, "cannot name a file"),
-    ({"images": [{}, {"width": 9}]}, "two images"),
-    ({"images": [{"widht": 9}]}, "width"),
-])
+@pytest.mark.parametrize(
+    "test, message",
+    [
+        ({"ticks": 5, "expect": [{"never": "crate touches grund"}]}, "ground"),
+        ({"ticks": 5, "expect": [{"never": "crate.z <"}]}, "test.expect[0].never"),
+        ({"ticks": 5, "expect": [{"never": "crate.z < 0", "from": 6}]}, "within the test's 5"),
+        ({"ticks": 5, "expect": [{}]}, "give one of"),
+        ({"tick": 5}, "ticks"),
+        ({"exact": False}, "check nothing"),
+        ({"images": [{"name": "../up"}]}, "cannot name a file"),
+        ({"images": [{}, {"width": 9}]}, "two images"),
+        ({"images": [{"widht": 9}]}, "width"),
+    ],
+)
 def test_a_faulty_test_is_bad_input(tmp_path, test, message):
     write_scene(tmp_path, sliding_scene(test=test))
     assert message in orrery("test", tmp_path, "--update", status=2).stdout
@@ -130,8 +166,16 @@ def test_a_faulty_test_is_bad_input(tmp_path, test, message):
 
 
 def test_a_refused_command_fails_unless_it_is_expected(tmp_path):
-    commands = [{"tick": 2, "op": "remove", "body": "ball"}, {"tick": 5, "op": "impulse", "body": "ball", "impulse": [1, 0, 0]}]
-    for refused, status in ([], 1), ([{"op": "impulse", "tick": 6}], 1), ([{"op": "imp*"}, {"op": "set"}], 1), ([{"op": "impulse", "tick": 5}], 0):
+    commands = [
+        {"tick": 2, "op": "remove", "body": "ball"},
+        {"tick": 5, "op": "impulse", "body": "ball", "impulse": [1, 0, 0]},
+    ]
+    for refused, status in (
+        ([], 1),
+        ([{"op": "impulse", "tick": 6}], 1),
+        ([{"op": "imp*"}, {"op": "set"}], 1),
+        ([{"op": "impulse", "tick": 5}], 0),
+    ):
         write_scene(tmp_path, sliding_scene(commands=commands, test={"ticks": 10, "refused": refused}))
         orrery("test", tmp_path, "--update", status=status)
         assert (tmp_path / "scene.baseline").exists() == (status == 0)
@@ -141,7 +185,10 @@ def test_a_refused_command_fails_unless_it_is_expected(tmp_path):
 def test_recordings_are_tests_and_a_scene_can_replay_ones_commands(tmp_path):
     jump = {"op": "impulse", "body": "crate", "impulse": [0, 0, 9]}
     path = record(tmp_path, sliding_scene(), 40, name="play")
-    write_scene(tmp_path, sliding_scene(test={"ticks": 40, "replay": "play.orrery", "expect": [{"that": "crate.z > 2"}]}))
+    write_scene(
+        tmp_path,
+        sliding_scene(test={"ticks": 40, "replay": "play.orrery", "expect": [{"that": "crate.z > 2"}]}),
+    )
     assert [result["status"] for result in run_suite(tmp_path, status=1)] == ["passed", "failed"]
     add_command(path, 10, jump)
     altered, replayed = run_suite(tmp_path, status=1)
@@ -151,10 +198,29 @@ def test_recordings_are_tests_and_a_scene_can_replay_ones_commands(tmp_path):
 
 
 def test_the_nearest_of_a_thousand_boxes_moved_by_a_centimetre_fails_its_image(tmp_path):
-    places = [[1.2 * (x - 4.5), 1.2 * (y - 4.5), 0.4 + 1.2 * z] for x in range(10) for y in range(10) for z in range(10)]
-    bodies = [box(f"b{i}", place, 0.8, mass=0, color=[i % 7 / 7, i % 11 / 11, i % 5 / 5]) for i, place in enumerate(places)]
-    view = {"name": "main", "eye": [14, -18, 14], "target": [0, 0, 5], "fov_deg": 45, "width": 640, "height": 480}
-    scene = {"bodies": [GROUND, *bodies], "views": [view], "test": {"ticks": 0, "exact": False, "images": [{"view": "main"}]}}
+    places = [
+        [1.2 * (x - 4.5), 1.2 * (y - 4.5), 0.4 + 1.2 * z]
+        for x in range(10)
+        for y in range(10)
+        for z in range(10)
+    ]
+    bodies = [
+        box(f"b{i}", place, 0.8, mass=0, color=[i % 7 / 7, i % 11 / 11, i % 5 / 5])
+        for i, place in enumerate(places)
+    ]
+    view = {
+        "name": "main",
+        "eye": [14, -18, 14],
+        "target": [0, 0, 5],
+        "fov_deg": 45,
+        "width": 640,
+        "height": 480,
+    }
+    scene = {
+        "bodies": [GROUND, *bodies],
+        "views": [view],
+        "test": {"ticks": 0, "exact": False, "images": [{"view": "main"}]},
+    }
     with_baseline(tmp_path, scene)
     orrery("test", tmp_path)
     nearest = min(bodies, key=lambda body: numpy.linalg.norm(numpy.subtract(body["position"], view["eye"])))
@@ -167,8 +233,10 @@ def test_the_nearest_of_a_thousand_boxes_moved_by_a_centimetre_fails_its_image(t
     assert [picture["caption"] for picture in check["pictures"]] == ["Expected", "Actual", "Difference"]
 
 
-@pytest.mark.parametrize("pixels, levels, renderer, status", [
-    (0, 0, None, 0), (1, 1, None, 1), (999, 8, "another", 0), (10, 9, "another", 0), (11, 9, "another", 1)])
+@pytest.mark.parametrize(
+    "pixels, levels, renderer, status",
+    [(0, 0, None, 0), (1, 1, None, 1), (999, 8, "another", 0), (10, 9, "another", 0), (11, 9, "another", 1)],
+)
 def test_images_are_compared_as_decoded_pixels(tmp_path, pixels, levels, renderer, status):
     with_baseline(tmp_path, sliding_scene(test={"ticks": 20, "images": [SMALL_IMAGE]}))
     path = tmp_path / "x.baseline" / "shot.png"
@@ -195,7 +263,9 @@ def test_shards_merge_into_one_report_that_fails_if_one_is_missing(tmp_path):
             path.write_text(orrery("test", suite, "--shard", f"{index + 1}/3", "--json", status=None).stdout)
 
     run_shards()
-    assert [result["name"] for result in orrery_json("test", "--merge", *shards)["results"]] == [str(suite / name) for name in names]
+    assert [result["name"] for result in orrery_json("test", "--merge", *shards)["results"]] == [
+        str(suite / name) for name in names
+    ]
     assert "shard 2 of 3 is missing" in orrery("test", "--merge", shards[0], shards[2], status=1).stdout
     assert "absent" in orrery("test", "--merge", *shards[:2], tmp_path / "lost.json", status=1).stdout
     assert "twice" in orrery("test", "--merge", *shards, shards[0], status=2).stderr
@@ -205,11 +275,24 @@ def test_shards_merge_into_one_report_that_fails_if_one_is_missing(tmp_path):
     (suite / names[0]).unlink()
     run_shards()
     assert "other work" in orrery("test", "--merge", stale, *shards[1:], status=2).stderr
-    orrery("test", "--merge", *shards, "--junit", tmp_path / "junit.xml", "--report", tmp_path / "report.html", status=1)
+    orrery(
+        "test",
+        "--merge",
+        *shards,
+        "--junit",
+        tmp_path / "junit.xml",
+        "--report",
+        tmp_path / "report.html",
+        status=1,
+    )
     junit = xml.parse(tmp_path / "junit.xml").find("testsuite")
     assert (junit.get("tests"), junit.get("failures")) == ("4", "1")
     assert "gravity" in junit.find(".//failure").text
     page = (tmp_path / "report.html").read_text()
-    assert "<script" not in page and "b&lt;script&gt;&amp;" in page and "http" not in page.replace("http-equiv", "").split("base64")[0]
+    assert (
+        "<script" not in page
+        and "b&lt;script&gt;&amp;" in page
+        and "http" not in page.replace("http-equiv", "").split("base64")[0]
+    )
     assert page.count("<polyline") == 2 and "with the baseline as a ghost" in page
     assert json.loads(shards[0].read_text())["shard"] == [1, 3]

@@ -7,9 +7,10 @@
 
 #include "sim/world/fingerprint.h"
 
+// Work is counted in steps of one awake body.
 enum {
-    BODY_STEPS_A_SAVED_BODY = 6,
-    STEP_OVERHEAD_IN_BODIES = 110,
+    WORK_A_STEP = 140,     // even with every body asleep
+    WORK_A_SAVED_BODY = 8, // that must come between checkpoints
 };
 
 AssetLibrary *history_library(const History *history) {
@@ -169,6 +170,8 @@ static Run *add_run(History *history, const char *world_name, const World *world
         .world = text_copy(world_name),
         .engine = text_copy(engine_fingerprint()),
         .scene = scene_retain(world_scene(world)),
+        // The scene is the checkpoint of tick 0, but a fork's last one may be far behind.
+        .unsaved_work = world_tick(world) > 0 ? SIZE_MAX / 2 : 0,
     };
     ARRAY_PUSH(&history->runs, run);
     return run;
@@ -180,21 +183,18 @@ static bool is_due(int every, int64_t tick) {
 
 // Saving costs as much for a sleeper as for any body, so a world that is mostly asleep is saved less often.
 // The cost of checkpoints then follows the awake bodies, and the steps between two stay cheap.
-static bool checkpoint_is_due(const History *history, const World *world) {
-    int64_t tick = world_tick(world);
+static bool checkpoint_is_due(const History *history, Run *run, const World *world) {
     if (history->options.checkpoint_every) {
-        return is_due(history->options.checkpoint_every, tick);
-    }
-    if (!is_due(HISTORY_CHECKPOINT_TICKS, tick)) {
-        return false;
+        return is_due(history->options.checkpoint_every, world_tick(world));
     }
     PhysicsCounts counts = world_counts(world);
-    int64_t every = HISTORY_CHECKPOINT_TICKS;
-    while (every * ((int64_t)counts.awake_bodies + STEP_OVERHEAD_IN_BODIES) <
-           BODY_STEPS_A_SAVED_BODY * (int64_t)counts.bodies) {
-        every *= 2;
+    run->unsaved_work += counts.awake_bodies + WORK_A_STEP;
+    if (!is_due(HISTORY_CHECKPOINT_TICKS, world_tick(world)) ||
+        run->unsaved_work < WORK_A_SAVED_BODY * counts.bodies) {
+        return false;
     }
-    return tick % every == 0;
+    run->unsaved_work = 0;
+    return true;
 }
 
 static Job tick_job(const History *history, const World *world) {
@@ -208,10 +208,6 @@ static Job tick_job(const History *history, const World *world) {
         job.pose = world_snapshot(world, 0);
         size_t pages = job.pose->bodies.pages.count, awake = world_counts(world).awake_bodies;
         job.pose_bytes = MIN(pages, awake + 1) * sizeof(BodyPage) + pages * sizeof(BodyPage *);
-    }
-    // The scene is the checkpoint of tick 0.
-    if (job.tick > 0 && checkpoint_is_due(history, world)) {
-        world_save(world, &job.checkpoint);
     }
     return job;
 }
@@ -261,8 +257,13 @@ void history_add_batch(History *history, int run, const Batch *batch) {
 
 void history_add_tick(History *history, int run, const World *world) {
     Job job = tick_job(history, world);
-    lock_for_job(history);
+    pthread_mutex_lock(&history->lock);
     job.run = live_run(history, run);
+    pthread_mutex_unlock(&history->lock);
+    if (checkpoint_is_due(history, job.run, world)) {
+        world_save(world, &job.checkpoint);
+    }
+    lock_for_job(history);
     ASSERT(job.tick == job.run->last_tick + 1);
     job.run->last_tick = job.tick;
     history_push_job(history, &job);

@@ -73,10 +73,8 @@ void history_finish_run(History *history, int run, const char *halt_reason);
 
 // Returns once all that was handed over is on disk. Without it, that takes under a second.
 bool history_flush(History *history, Error *error);
-// The same without waiting. `done` runs once, on the writer thread, with NULL or the failure. It must be
-// quick, and must not call the history.
-typedef void HistoryFlushed(void *context, const Error *failure);
-void history_flush_later(History *history, HistoryFlushed *done, void *context);
+// Whether the queue is less than half full, so that a few small additions will not wait.
+bool history_has_room(History *history);
 
 // False once a write has failed, as on a full disk. The file keeps what was committed, and all later writes
 // are lost: stop stepping and refuse commands. Cheap enough for every tick.

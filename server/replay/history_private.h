@@ -36,7 +36,8 @@ typedef struct Run {
     int rate;
     char *world, *engine, *halt;
     bool finished, dropped;
-    const Scene *scene; // while it is live
+    const Scene *scene;  // while it is live
+    size_t unsaved_work; // since the last checkpoint; belongs to whichever thread has its world
     StoredRun stored;
 } Run;
 
@@ -66,13 +67,6 @@ typedef struct Job {
 
 typedef ARRAY(Job) JobList;
 
-typedef struct FlushRequest {
-    HistoryFlushed *done;
-    void *context;
-} FlushRequest;
-
-typedef ARRAY(FlushRequest) FlushList;
-
 typedef struct CachedScene {
     int origin;
     const Scene *scene;
@@ -90,7 +84,6 @@ struct History {
     ARRAY(HistoryCursor *) idle_cursors;
     JobList jobs;
     size_t job_bytes;
-    FlushList flushes;
     int64_t commit_deadline; // on the monotonic clock; 0 if nothing waits for a commit
     pthread_cond_t has_work, has_room;
     bool is_closing;

@@ -39,6 +39,13 @@ void history_wait_for_room(History *history) {
     }
 }
 
+bool history_has_room(History *history) {
+    pthread_mutex_lock(&history->lock);
+    bool has_room = !queue_exceeds(history, 2);
+    pthread_mutex_unlock(&history->lock);
+    return has_room;
+}
+
 void history_push_job(History *history, const Job *job) {
     ARRAY_PUSH(&history->jobs, *job);
     history->job_bytes += job->events.size + job->checkpoint.size + job->pose_bytes;
@@ -172,7 +179,7 @@ void history_commit(History *history) {
 }
 
 static bool commit_is_due(const History *history) {
-    return history->is_closing || history->flushes.count > 0 ||
+    return history->is_closing ||
            (history->commit_deadline && clock_nanoseconds() >= history->commit_deadline);
 }
 
@@ -195,8 +202,6 @@ static void *run_writer(void *context) {
         wait_for_work(history);
         is_last_round = history->is_closing;
         bool commits_now = commit_is_due(history);
-        FlushList flushes = history->flushes;
-        history->flushes = (FlushList){0};
         if (commits_now) {
             history->commit_deadline = 0;
         }
@@ -208,12 +213,6 @@ static void *run_writer(void *context) {
             history_commit(history);
         }
         pthread_mutex_unlock(&history->database_lock);
-
-        const Error *failure = history_is_sound(history, NULL) ? NULL : &history->failure;
-        for (size_t i = 0; i < flushes.count; i++) {
-            flushes.items[i].done(flushes.items[i].context, failure);
-        }
-        ARRAY_FREE(&flushes);
     }
     return NULL;
 }
@@ -252,11 +251,4 @@ bool history_flush(History *history, Error *error) {
     history_commit(history);
     history_leave(history, NULL);
     return history_is_sound(history, error);
-}
-
-void history_flush_later(History *history, HistoryFlushed *done, void *context) {
-    pthread_mutex_lock(&history->lock);
-    ARRAY_PUSH(&history->flushes, (FlushRequest){done, context});
-    pthread_cond_signal(&history->has_work);
-    pthread_mutex_unlock(&history->lock);
 }

@@ -98,11 +98,31 @@ def test_a_shard_that_dies_fails_the_whole(tmp_path, suite, monkeypatch):
 
 
 def test_a_sweep_equals_the_one_from_a_single_process(tmp_path):
-    arguments = ["sweep", write_scene(tmp_path, sliding_scene()), "--ticks", 60, "--set", "bodies.crate.friction=0:1:7"]
+    arguments = [
+        "sweep",
+        write_scene(tmp_path, sliding_scene()),
+        "--ticks",
+        60,
+        "--set",
+        "bodies.crate.friction=0:1:7",
+    ]
     assert submit(tmp_path, *arguments, status=0) == orrery(*arguments).stdout
 
 
 def test_frames_are_rendered_in_parts(tmp_path):
     scene = write_scene(tmp_path, sliding_scene())
-    submit(tmp_path, "render", scene, "--ticks", "0:6", "--width", 64, "--height", 48, "-o", "frame.png", status=0)
+    submit(
+        tmp_path,
+        "render",
+        scene,
+        "--ticks",
+        "0:6",
+        "--width",
+        64,
+        "--height",
+        48,
+        "-o",
+        "frame.png",
+        status=0,
+    )
     assert len(list(tmp_path.glob("frame*.png"))) == 7

@@ -197,18 +197,12 @@ typedef struct Worker {
     pthread_t thread;
 } Worker;
 
-static void count_flush(void *count, const Error *failure) {
-    __atomic_fetch_add((int *)count, failure == NULL, __ATOMIC_RELAXED);
-}
-
-static int flushes;
-
 static void *simulate(void *context) {
     Worker *worker = context;
     for (int tick = 0; tick < BUSY_TICKS; tick++) {
         step(worker->history, worker->run, worker->world, tick % 7 == 0);
         if (tick % 10 == 0) {
-            history_flush_later(worker->history, count_flush, &flushes);
+            REQUIRE(history_flush(worker->history, &error));
         }
     }
     return NULL;
@@ -258,7 +252,6 @@ static void threads_write_read_copy_and_thin_at_once(void **state) {
     assert_in_range(history_size(history), budget / 2, budget);
     check_verifies(history);
     REQUIRE(history_close(history, &error));
-    assert_int_equal(flushes, 2 * BUSY_TICKS / 10);
 }
 
 int main(void) {
