@@ -27,7 +27,7 @@ static void *work(void *context) {
     Workers *workers = context;
     pthread_setname_np(pthread_self(), "http-worker");
     for (HttpRequest *request; (request = queue_pop(workers->queue));) {
-        metric_add(&queue_depth, -1);
+        metric_set(&queue_depth, (double)queue_length(workers->queue));
         if (cancel_requested(&request->cancel)) {
             http_reply_problem(request, http_status_of(ERROR_CANCELLED), "the request was cancelled");
         } else {
@@ -60,7 +60,7 @@ void workers_dispatch(HttpRequest *request, void *context) {
         request->entry->route->handler(request, request->entry->context);
     } else if (make_room(workers) && queue_try_push(workers->queue, request)) {
         __atomic_add_fetch(&workers->unfinished, 1, __ATOMIC_RELAXED);
-        metric_add(&queue_depth, 1);
+        metric_set(&queue_depth, (double)queue_length(workers->queue));
     } else {
         http_reply_error(request, &(Error){ERROR_BUSY, "too many requests are waiting; try again shortly"});
     }

@@ -73,7 +73,7 @@ class Browser:
 
     def wait_for_tick(self, tick):
         """Until the viewport has come to rest on that tick."""
-        self.find(f"#picture[data-tick='{tick}'][data-fine=true]")
+        self.find(f"#picture[data-tick='{tick}'][aria-busy=false]")
 
     def console_errors(self):
         self.errors += [entry["message"] for entry in self.driver.get_log("browser") if entry["level"] == "SEVERE"]

@@ -10,8 +10,10 @@ from PIL import Image
 from selenium.webdriver import ActionChains, Keys
 
 from browser import open_browser
-from harness import MAIN, by_name, orrery, orrery_json, wait_until
+from harness import EXAMPLES, MAIN, by_name, orrery, orrery_json, wait_until
 from inspector_scene import ODD_BODY, ODD_FILES, SHADER, write_inspector_scene
+
+RULES = "var landed = 0\nwhen ball touches ground: set landed to 1"
 
 
 @pytest.fixture(scope="module")
@@ -146,7 +148,7 @@ def test_a_link_reproduces_the_view(browser, server):
 
     pictures = []
     for _ in range(2):
-        ActionChains(browser.driver).move_to_element(browser.find(".brand")).perform()
+        browser.click("#clock")
         browser.wait_for_tick(20)
         pictures.append(browser.find("#picture").screenshot_as_png)
         browser.visit(browser.driver.current_url)
@@ -194,6 +196,73 @@ def test_search_odd_names_and_motors(browser, server):
     target = float(slider.get_attribute("value"))
     (joint,) = server.post(f"{MAIN}/step", {"ticks": 240, "observe": ["joints"]})["joints"]
     assert target > 0.5 and joint["position"] == pytest.approx(target, abs=0.05)
+
+
+def test_console(browser, server):
+    open_world(browser, server)
+    browser.press("`")
+    browser.press("impu")
+    browser.wait_for_text("#completions", "impulse")
+    browser.press(Keys.TAB + "ba")
+    browser.wait_for_text("#completions", "ball")
+    browser.press(Keys.TAB + "0 0 2\n")
+    wait_until(lambda: body(server, "ball")["velocity"] == [0, 0, 2])
+    browser.press(Keys.UP + "\n")
+    wait_until(lambda: body(server, "ball")["velocity"] == [0, 0, 4])
+    browser.press("help\n")
+    browser.wait_for_text("#transcript", "spawn")
+    browser.press("remove nobody\n")
+    browser.wait_for_text("#transcript .error", "nobody")
+    browser.forgive("/console")
+
+
+def test_edit_rules(browser, server):
+    open_world(browser, server, "?panel=rules")
+    retype(browser.find("textarea"), RULES.replace("touches", "tuoches"))
+    browser.click("#apply")
+    browser.wait_for_text(".problems", "tuoches")
+    assert browser.texts(".gutter .faulty") == ["2"]
+    browser.forgive("status of 400")
+
+    retype(browser.find("textarea"), RULES)
+    browser.click("#apply")
+    browser.wait_for_text("#toasts", "in force")
+    server.post(f"{MAIN}/step", {"ticks": 60})
+    browser.wait_for(lambda: browser.texts("#variables td") == ["landed", "1"])
+    browser.follow("landed")
+    browser.find("#variables canvas")
+
+
+def test_play_the_platformer_and_replay_it(browser, serve, tmp_path):
+    server = serve(EXAMPLES / "platformer.json", "--paused", "--record", tmp_path / "game.orrery")
+    (player,) = server.get(f"{MAIN}/rules")["players"]
+    start = body(server, player)["position"]
+    open_world(browser, server)
+    browser.click("#control")
+    browser.wait_for_text("#state", "Running")
+    ActionChains(browser.driver).key_down("w").perform()
+    wait_until(lambda: math.dist(body(server, player)["position"][:2], start[:2]) > 0.5)
+    ActionChains(browser.driver).key_up("w").send_keys(" ").send_keys(Keys.ESCAPE).perform()
+
+    def inputs():
+        return [batch["commands"][0] for batch in server.get(f"{MAIN}/commands")["batches"]]
+
+    wait_until(lambda: len(inputs()) == 4)
+    assert [(sent["axes"]["y"], sent["buttons"]) for sent in inputs()] == [(1, []), (0, []), (0, ["jump"]), (0, [])]
+    browser.visit("about:blank")
+    assert server.stop() == 0
+    orrery("verify", tmp_path / "game.orrery")
+
+
+def test_says_when_the_server_is_gone_and_reconnects(browser, server, serve, scene):
+    open_world(browser, server)
+    assert server.stop() == 0
+    browser.wait_for(browser.find("#offline").is_displayed)
+    again = serve(scene, "--paused", "--port", server.port)
+    again.post(f"{MAIN}/step", {"ticks": 5})
+    browser.wait_for_tick(5)
+    assert not browser.find("#offline").is_displayed()
+    browser.forgive("ERR_CONNECTION", "status of 503")
 
 
 def test_break_and_mend_a_shader(browser, server):
@@ -262,7 +331,7 @@ def test_stats_and_log_follow_the_server(browser, server):
     browser.follow("Log")
     browser.find("#lines")
     missing = {"name": "late", "shape": {"type": "sphere", "radius": 1}, "texture": "absent-<b>.png"}
-    server.post(f"{MAIN}/commands", {"commands": [{"op": "spawn", "body": missing}]})
+    server.post("/api/worlds", {"scene": {"bodies": [missing]}})
     browser.wait_for_text("#lines", "absent-<b>.png")
 
 

@@ -1,6 +1,6 @@
 #include "server/api/asset_users.h"
 
-#include "base/text.h"
+#include "sim/assets/hulls.h"
 #include "sim/looks/stage.h"
 
 enum {
@@ -17,6 +17,7 @@ typedef struct Uses {
     User first[USERS_TO_NAME];
     User latest;
     size_t count;
+    UpAxis up; // of a model
 } Uses;
 
 // One user's things are all noted together, so that it counts once for each.
@@ -26,11 +27,15 @@ typedef struct Walk {
     User user;
 } Walk;
 
+static Uses *uses_of(const Map *by_thing, const void *thing) {
+    return map_get(by_thing, &thing, sizeof thing);
+}
+
 static void note(Walk *walk, const void *thing) {
     if (!thing) {
         return;
     }
-    Uses *uses = map_get(walk->by_thing, &thing, sizeof thing);
+    Uses *uses = uses_of(walk->by_thing, thing);
     if (!uses) {
         uses = NEW(Uses);
         map_put(walk->by_thing, &thing, sizeof thing, uses);
@@ -49,6 +54,13 @@ static void note_asset(Walk *walk, const Asset *asset) {
     note(walk, asset);
     for (size_t i = 0; asset && i < asset->dependency_count; i++) {
         note_asset(walk, asset->dependencies[i]);
+    }
+}
+
+static void note_model(Walk *walk, const Asset *asset, ModelPlacement placement) {
+    note_asset(walk, asset);
+    if (asset && placement.up != UP_UNSTATED) {
+        uses_of(walk->by_thing, asset->hulls ? asset->hulls->model : asset)->up = placement.up;
     }
 }
 
@@ -81,7 +93,7 @@ static void note_shape(Walk *walk, const Shape *shape) {
     if (!shape) {
         return;
     }
-    note_asset(walk, shape->file);
+    note_model(walk, shape->file, shape->placement);
     const ShapeChild *children = shape->children.items;
     for (size_t i = 0; i < shape->children.count; i++) {
         note_shape(walk, children[i].shape);
@@ -92,7 +104,7 @@ static void note_visuals(Walk *walk, List list) {
     const Visual *visuals = list.items;
     for (size_t i = 0; i < list.count; i++) {
         note_shape(walk, visuals[i].shape);
-        note_asset(walk, visuals[i].model);
+        note_model(walk, visuals[i].model, visuals[i].placement);
         note_paint(walk, &visuals[i].paint);
         note_visuals(walk, visuals[i].children);
     }
@@ -155,8 +167,17 @@ void asset_users_free(AssetUsers *users) {
     world_list_free(&users->hosted);
 }
 
+bool asset_users_exist(const AssetUsers *users, const void *thing) {
+    return uses_of(&users->by_thing, thing) != NULL;
+}
+
+UpAxis asset_users_up(const AssetUsers *users, const Asset *model) {
+    const Uses *uses = uses_of(&users->by_thing, model);
+    return uses && uses->up != UP_UNSTATED ? uses->up : model->model->up;
+}
+
 void asset_users_write(const AssetUsers *users, const void *thing, JsonWriter *json) {
-    const Uses *uses = map_get(&users->by_thing, &thing, sizeof thing);
+    const Uses *uses = uses_of(&users->by_thing, thing);
     size_t count = uses ? uses->count : 0;
     jw_int(json, "user_count", (int64_t)count);
     jw_array(json, "users");

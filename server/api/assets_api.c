@@ -66,7 +66,7 @@ static void write_monitors(Inventory *inventory, const WorldNow *world) {
     List list = world->snapshot->stage->views;
     for (size_t i = 0; i < list.count; i++) {
         const View *view = (const View *)list.items + i;
-        if (map_get(&inventory->users.by_thing, &view, sizeof(void *))) {
+        if (asset_users_exist(&inventory->users, view)) {
             begin_named(inventory, world, view->name, view);
             jw_int(&inventory->json, "width", view->width);
             jw_int(&inventory->json, "height", view->height);
@@ -149,6 +149,7 @@ static void write_meshes(Inventory *inventory) {
         jw_int(json, "triangles", is_lines ? 0 : model->index_count / 3);
         jw_int(json, "lines", is_lines ? model->index_count / 2 : 0);
         jw_bool(json, "closed", model->is_closed);
+        jw_string(json, "up", asset_users_up(&inventory->users, asset) == UP_Y ? "y" : "z");
         jw_array(json, "bounds");
         write_vector(json, NULL, model->bounds.min);
         write_vector(json, NULL, model->bounds.max);

@@ -19,11 +19,6 @@
 
 #define GAUGE(metric_name, text)                                                                             \
     { .name = (metric_name), .help = (text), .kind = METRIC_GAUGE }
-#define MEMORY_GAUGE(subsystem)                                                                              \
-    {                                                                                                        \
-        .name = "orrery_memory_bytes", .help = "Memory in use, by subsystem", .kind = METRIC_GAUGE,          \
-        .labels = "subsystem=\"" subsystem "\""                                                              \
-    }
 
 enum {
     PROC_FILE_LIMIT = 4096
@@ -79,23 +74,6 @@ static void measure_process(const App *app) {
     metric_set(&threads, visit_numbered("/proc/self/task", NULL, NULL));
 }
 
-static void measure_assets(const App *app) {
-    static Metric textures = MEMORY_GAUGE("textures");
-    static Metric meshes = MEMORY_GAUGE("meshes");
-    AssetSet assets = {0};
-    asset_library_list(app->library, &assets);
-    size_t image_bytes = 0;
-    size_t geometry_bytes = 0;
-    for (size_t i = 0; i < assets.count; i++) {
-        const Asset *asset = assets.items[i];
-        image_bytes += asset->image ? asset_memory_size(asset) : 0;
-        geometry_bytes += asset->model || asset->hulls ? asset_memory_size(asset) : 0;
-    }
-    asset_set_free(&assets);
-    metric_set(&textures, (double)image_bytes);
-    metric_set(&meshes, (double)geometry_bytes);
-}
-
 // Escapes as the Prometheus text format asks.
 static void append_label_value(Buffer *out, const char *text) {
     for (; *text; text++) {
@@ -130,7 +108,7 @@ static void visit_variables(HostedWorld *world, void (*visit)(const Metric *, vo
 
 static void visit_all_metrics(const App *app, void (*visit)(const Metric *, void *), void *context) {
     measure_process(app);
-    measure_assets(app);
+
     metrics_visit(visit, context);
     WorldList worlds = host_list_worlds(app->host);
     for (size_t i = 0; i < worlds.count; i++) {

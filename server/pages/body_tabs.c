@@ -15,11 +15,6 @@ static double component(const json_t *vector, size_t index) {
     return json_number_value(json_array_get(vector, index));
 }
 
-// Rounded so that a tiny negative number does not show as "-0.00".
-static double rounded(double value, double steps_a_unit) {
-    return round(value * steps_a_unit) / steps_a_unit + 0.0;
-}
-
 static const char *activity_of(const json_t *body) {
     if (!text_equal(text_at(body, "motion"), "dynamic")) {
         return text_at(body, "motion");
@@ -151,8 +146,9 @@ static json_t *hex_color(Page *page, const json_t *color) {
 }
 
 static void write_properties(Page *page, const WorldView *world, const json_t *body,
-                             const Property *properties) {
-    html(page->out, "<section><fieldset class=\"fields\" %s>", world->can_change ? "" : "disabled");
+                             const Property *properties, const char *layout) {
+    html(page->out, "<section><fieldset class=\"fields %s\" %s>", layout,
+         world->can_change ? "" : "disabled");
     for (const Property *property = properties; property->key; property++) {
         write_property(page, property, json_object_get(body, property->key));
     }
@@ -238,11 +234,11 @@ bool write_body_tab(Page *page, const WorldView *world) {
                                       {"angular_velocity", "Spin", "rad/s"},
                                       {0}};
     static const Property substance[] = {{"mass", "Mass", "kg"},
+                                         {"color", "Colour", ""},
                                          {"friction", "Friction", ""},
                                          {"restitution", "Restitution", ""},
                                          {"linear_damping", "Damping", ""},
                                          {"angular_damping", "Spin damping", ""},
-                                         {"color", "Colour", ""},
                                          {"ccd", "CCD", ""},
                                          {"sensor", "Sensor", ""},
                                          {0}};
@@ -260,9 +256,9 @@ bool write_body_tab(Page *page, const WorldView *world) {
     json_object_set_new(body, "color", hex_color(page, json_object_get(body, "color")));
     write_body_heading(page, world, body);
     html(page->out, "<div class=\"scroller\" data-body=\"%s\">", name);
-    write_properties(page, world, body, motion);
+    write_properties(page, world, body, motion, "");
     write_history(page, name);
-    write_properties(page, world, body, substance);
+    write_properties(page, world, body, substance, "paired");
     write_contacts(page, body);
     write_other_facts(page, body);
     html(page->out, "</div>");

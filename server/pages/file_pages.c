@@ -30,24 +30,6 @@ static bool has_thumbnail(const char *name) {
     return text_equal(type, "image/png") || text_equal(type, "image/jpeg");
 }
 
-static bool opens_as_world(const char *name) {
-    static const char *const extensions[] = {".json", ".jsonc", ".orrery", ".urdf", ".obj",
-                                             ".gltf", ".glb",   ".stl",    ".ply",  ".dae"};
-    for (size_t i = 0; i < COUNT_OF(extensions); i++) {
-        if (path_has_extension(name, extensions[i])) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static void write_open_button(Page *page, Place file) {
-    if (opens_as_world(file.path)) {
-        html(page->out, "<button class=\"changes\" data-open=\"%s:%s\">Open as a world</button>", file.root,
-             file.path);
-    }
-}
-
 static bool write_roots(Page *page) {
     const json_t *document = page_fetch(page, "api/files");
     if (!document) {
@@ -104,7 +86,7 @@ static void write_entry(Page *page, Place folder, const json_t *entry) {
          name, is_file ? format_bytes(page, int_at(entry, "size")) : "",
          format_time(page, number_at(entry, "modified"), "%Y-%m-%d %H:%M"));
     if (is_file) {
-        write_open_button(page, place);
+        write_open_button(page, place.root, place.path);
     }
     html(page->out, "</td></tr>");
 }
@@ -175,7 +157,7 @@ static void write_file(Page *page, Place place, const FetchedFile *file) {
     const char *url = place_api_url(page, place);
     begin_breadcrumbs(page, place);
     html(page->out, "<span class=\"muted\">%s</span>", format_bytes(page, (int64_t)file->size));
-    write_open_button(page, place);
+    write_open_button(page, place.root, place.path);
     html(page->out, "<a class=\"button\" href=\"%s\" download><i class=\"icon download\"></i>Download</a>",
          url);
     heading_end(page);

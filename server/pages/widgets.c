@@ -6,6 +6,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "base/path.h"
 #include "base/text.h"
 
 const char *format_count(Page *page, int64_t count) {
@@ -38,6 +39,10 @@ const char *format_number(Page *page, double number) {
         return page_text(page, "%s%s", number < 0 ? "-" : "", format_count(page, llround(fabs(number))));
     }
     return page_text(page, "%.4g", number + 0.0); // the sum turns -0 into 0
+}
+
+double rounded(double value, double parts_a_unit) {
+    return round(value * parts_a_unit) / parts_a_unit + 0.0;
 }
 
 static void append_value(Page *page, const json_t *value, Buffer *text) {
@@ -173,9 +178,11 @@ const char *body_url(Page *page, const char *world, const char *body) {
     return page_url(page, "worlds/%s?panel=body&select=%s", world, body);
 }
 
-void write_users(Page *page, const json_t *asset) {
+static void write_first_users(Page *page, const json_t *asset, size_t most) {
+    size_t count = MIN(count_at(asset, "users"), most);
     html(page->out, "<div class=\"chips\">");
-    FOR_EACH_AT(user, asset, "users") {
+    for (size_t i = 0; i < count; i++) {
+        const json_t *user = json_array_get(json_object_get(asset, "users"), i);
         const char *world = text_at(user, "world");
         const char *name = text_at(user, "name");
         const char *type = text_at(user, "type");
@@ -186,13 +193,17 @@ void write_users(Page *page, const json_t *asset) {
             html(page->out, "<span title=\"In %s\"><small>%s</small> %s</span>", world, type, name);
         }
     }
-    int64_t unnamed = int_at(asset, "user_count") - (int64_t)count_at(asset, "users");
+    int64_t unnamed = int_at(asset, "user_count") - (int64_t)count;
     if (unnamed > 0) {
-        html(page->out, "<small>and %s more</small>", format_count(page, unnamed));
-    } else if (count_at(asset, "users") == 0) {
+        html(page->out, "<small>+%s</small>", format_count(page, unnamed));
+    } else if (count == 0) {
         html(page->out, "<small>Nothing uses it now</small>");
     }
     html(page->out, "</div>");
+}
+
+void write_users(Page *page, const json_t *asset) {
+    write_first_users(page, asset, SIZE_MAX);
 }
 
 const char *format_pixel_size(Page *page, const json_t *picture) {
@@ -205,7 +216,7 @@ void write_tile(Page *page, Tile tile, const json_t *asset) {
          "<img class=\"checkered\" src=\"%s\" alt=\"\" loading=\"lazy\"></span><h2>%s</h2></a><p>%s</p>",
          tile.link, tile.picture, tile.name, tile.facts);
     if (asset) {
-        write_users(page, asset);
+        write_first_users(page, asset, 2);
     }
     html(page->out, "</article>");
 }
@@ -251,4 +262,15 @@ void write_icon_button(Page *page, const char *id, const char *classes, const ch
          "<button type=\"button\" id=\"%s\" class=\"square %s\" title=\"%s\" aria-label=\"%s\">"
          "<i class=\"icon %s\"></i></button>",
          id, classes, label, label, icon);
+}
+
+void write_open_button(Page *page, const char *root, const char *path) {
+    static const char *const extensions[] = {".json", ".jsonc", ".orrery", ".urdf", ".obj",
+                                             ".gltf", ".glb",   ".stl",    ".ply",  ".dae"};
+    for (size_t i = 0; i < COUNT_OF(extensions); i++) {
+        if (path_has_extension(path, extensions[i])) {
+            html(page->out, "<button class=\"changes\" data-open=\"%s:%s\">Open as a world</button>", root,
+                 path);
+        }
+    }
 }

@@ -12,6 +12,9 @@ const char *format_value(Page *page, const json_t *value);                     /
 const char *format_time(Page *page, double unix_seconds, const char *pattern); // UTC, as for strftime
 const char *format_pixel_size(Page *page, const json_t *picture);              // its "width" × "height"
 
+// To the nearest part, and never -0, so that a tiny negative number does not show as "-0.00".
+double rounded(double value, double parts_a_unit);
+
 // Opens a page with its title and the route's summary. Follow it with any actions, then heading_end.
 void heading_begin(Page *page);
 void heading_end(Page *page);
@@ -22,6 +25,9 @@ void write_empty_state(Page *page, const char *title, const char *advice, const 
 void write_choice(Page *page, const char *parameter, const char *value, const char *label);
 
 void write_icon_button(Page *page, const char *id, const char *classes, const char *icon, const char *label);
+
+// Writes nothing for a file that is no scene, recording, model or robot.
+void write_open_button(Page *page, const char *root, const char *path);
 
 // One row of a <dl>.
 void write_fact(Page *page, const char *name, const char *value);

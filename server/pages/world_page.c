@@ -182,7 +182,7 @@ static void write_viewport(Page *page, const WorldView *world) {
          "select</p>"
          "<p class=\"hint selected changes\">Drag the selected body to push it</p>"
          "<p class=\"hint placing\">Click where it should go · Esc cancels</p>"
-         "<p class=\"hint playing\">WASD or arrows move · Space jumps · E grabs · Esc stops</p>"
+         "<p class=\"hint playing\">WASD moves · Q and R turn · Space jumps · E grabs · Esc stops</p>"
          "<p id=\"notice\" role=\"alert\" hidden></p><p id=\"problem\" role=\"alert\" %s>%s</p></div>",
          picture_url(page, world, "frame.jpg"), world->name,
          *text_at(world->status, "problem") ? "" : "hidden", text_at(world->status, "problem"));

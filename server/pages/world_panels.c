@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "server/pages/widgets.h"
 
@@ -76,8 +77,8 @@ static void write_joint(Page *page, const WorldView *world, const json_t *joint)
          "<span class=\"badge\">%s</span><span class=\"grow number\">%.3f <small>at "
          "%.2f/s</small></span></div>",
          page_url_with(page, "joint", is_plotted ? NULL : name), name,
-         flag_at(joint, "broken") ? "broken" : text_at(joint, "type"), number_at(joint, "position"),
-         number_at(joint, "velocity"));
+         flag_at(joint, "broken") ? "broken" : text_at(joint, "type"),
+         rounded(number_at(joint, "position"), 1000), rounded(number_at(joint, "velocity"), 100));
     if (world->can_change && takes_motor(joint) && !flag_at(joint, "broken")) {
         write_motor_slider(page, joint);
     }
@@ -186,16 +187,62 @@ static bool write_events_tab(Page *page, const WorldView *world) {
     return true;
 }
 
+static void write_variables(Page *page, json_t *variables) {
+    const char *plotted = page_query(page, "variable", "");
+    html(page->out, "<div id=\"variables\" %s><table><tbody>",
+         json_object_size(variables) > 0 ? "" : "hidden");
+    const char *name;
+    json_t *value;
+    json_object_foreach(variables, name, value) {
+        bool is_plotted = text_equal(name, plotted);
+        html(page->out,
+             "<tr aria-current=\"%s\"><td class=\"clipped\"><a href=\"%s\" title=\"Plot it\">%s</a></td>"
+             "<td class=\"number\">%s</td></tr>",
+             is_plotted ? "true" : "false", page_url_with(page, "variable", is_plotted ? NULL : name), name,
+             format_value(page, value));
+    }
+    html(page->out, "</tbody></table>");
+    if (json_object_get(variables, plotted)) {
+        write_plot(page, page_url(page, "variable=%s", plotted));
+    }
+    html(page->out, "</div>");
+}
+
+static bool write_rules_tab(Page *page, const WorldView *world) {
+    const json_t *rules = page_fetch(page, "%r/rules?%r", world->api, world->moment);
+    // The status has the variables as they are now, and is far smaller than a state.
+    const json_t *state =
+        rules && *world->moment ? page_fetch(page, "%r/state?%r", world->api, world->moment) : world->status;
+    if (!rules || !state) {
+        return false;
+    }
+    const char *source = text_at(rules, "source");
+    write_variables(page, json_object_get(state, "variables"));
+    // What is being typed stays until the world's own rules change.
+    html(page->out,
+         "<div id=\"rules\" class=\"pane\" data-keep=\"%s\"><div class=\"bar\"><h2>Rules</h2><small "
+         "class=\"grow\" "
+         "id=\"verdict\" role=\"status\">%s</small>",
+         hash_text(hash_string(world->can_change, source)).text,
+         *source ? "" : "Try: when crate touches ground: …");
+    if (world->can_change) {
+        html(page->out, "<button id=\"apply\" class=\"primary changes\" title=\"Ctrl+Enter\">Apply</button>");
+    }
+    html(page->out, "</div>");
+    write_editor(page, "The world's rules", source, world->can_change);
+    html(page->out, "</div>");
+    return true;
+}
+
 typedef struct Tab {
     const char *name, *label;
     bool (*write)(Page *page, const WorldView *world);
 } Tab;
 
 static const Tab tabs[] = {
-    {"", "Bodies", write_bodies_tab},
-    {"body", "Selected", write_body_tab},
-    {"joints", "Joints", write_joints_tab},
-    {"events", "Events", write_events_tab},
+    {"", "Bodies", write_bodies_tab},       {"body", "Selected", write_body_tab},
+    {"joints", "Joints", write_joints_tab}, {"events", "Events", write_events_tab},
+    {"rules", "Rules", write_rules_tab},
 };
 
 void write_world_panel(Page *page, const WorldView *world) {

@@ -7,11 +7,14 @@ import { make } from "./dom.js";
 const SERIES_COLORS = 8;
 const MARGIN = { left: 44, right: 4, top: 7, bottom: 18 };
 
-const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+const large = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 
 /** @param {number} value */
-export function shortNumber(value) {
-  return value !== 0 && Math.abs(value) < 0.001 ? value.toExponential(0) : compact.format(value + 0);
+function shortNumber(value) {
+  if (Math.abs(value) >= 1) {
+    return large.format(value);
+  }
+  return value === 0 || Math.abs(value) >= 0.001 ? String(Number(value.toFixed(3))) : value.toExponential(0);
 }
 
 /** @param {string} name */
@@ -55,6 +58,23 @@ function axisFor(series) {
   return { step, first, last: Math.max(first + 1, Math.ceil(highest / step)) };
 }
 
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {([number, number] | null)[]} points null is a gap; a point between two gaps shows as a dot
+ */
+function strokeLine(pen, points) {
+  pen.beginPath();
+  points.forEach((point, at) => {
+    if (point && !points[at - 1]) {
+      pen.moveTo(point[0] - 0.5, point[1]);
+    }
+    if (point) {
+      pen.lineTo(...point);
+    }
+  });
+  pen.stroke();
+}
+
 export class Chart {
   #canvas = make("canvas", "");
   #legend = make("div", "legend");
@@ -94,18 +114,19 @@ export class Chart {
     pen.textAlign = "left";
     pen.fillText(ends[0], MARGIN.left, height - 3);
 
+    if (series.every(({ values }) => values.every((value) => value === null))) {
+      pen.textAlign = "center";
+      pen.fillText("Nothing to measure yet", (MARGIN.left + right) / 2, bottom / 2 - 8);
+    }
     pen.lineWidth = 1.5;
-    pen.lineJoin = "round";
+    pen.lineJoin = pen.lineCap = "round";
     series.forEach(({ values }, index) => {
       pen.strokeStyle = themeColor(`series-${index % SERIES_COLORS}`);
-      pen.beginPath();
-      values.forEach((value, at) => {
-        const x = MARGIN.left + (at / Math.max(1, values.length - 1)) * (right - MARGIN.left);
-        if (value !== null) {
-          pen[values[at - 1] === null ? "moveTo" : "lineTo"](x, yOf(value));
-        }
-      });
-      pen.stroke();
+      const spacing = (right - MARGIN.left) / Math.max(1, values.length - 1);
+      strokeLine(
+        pen,
+        values.map((value, at) => (value === null ? null : [MARGIN.left + at * spacing, yOf(value)])),
+      );
     });
     this.#legend.replaceChildren(...series.map(legendEntry));
   }

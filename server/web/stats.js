@@ -15,11 +15,13 @@ import { poll } from "./refresh.js";
  * @property {string} unit
  * @property {RegExp} metrics matched against the name, then the labels
  * @property {number} [scale]
+ * @property {boolean} [hidesIdle] leaves out the series that are all zero
  * @property {RegExp} [per] a counter to divide by, instead of by the time
  */
 
 const SAMPLE_MILLISECONDS = 1000;
-const SAMPLES_KEPT = 90;
+const FEWEST_SHOWN = 15;
+const SAMPLES_KEPT = 120;
 const MILLISECONDS = 1e3;
 const MEGABYTES = 1e-6;
 
@@ -44,7 +46,7 @@ const SUBJECTS = [
   { title: "Commands and events", unit: "a second", metrics: /^orrery_(commands|events)_total/ },
   { title: "Requests", unit: "a second", metrics: /^orrery_http_requests_total/ },
   { title: "Queues", unit: "waiting", metrics: /^\w+queue_depth/ },
-  { title: "Threads", unit: "% of a CPU", metrics: /^thread_seconds/, scale: 100 },
+  { title: "Threads", unit: "% of a CPU", metrics: /^thread_seconds/, scale: 100, hidesIdle: true },
   { title: "Memory", unit: "MB", metrics: /^\w+(memory|heap|history)_bytes/, scale: MEGABYTES },
   { title: "Variables", unit: "", metrics: /^orrery_variable/ },
 ];
@@ -110,13 +112,15 @@ function valueAt({ per, scale = 1 }, key, index) {
  */
 function drawChart(subject, chart) {
   const matching = [...samples[samples.length - 1].metrics].filter(([key]) => subject.metrics.test(key));
-  const oldest = samples.length - SAMPLES_KEPT;
+  const shown = Math.max(FEWEST_SHOWN, samples.length);
+  const oldest = samples.length - shown;
   const series = matching.map(([key, metric]) => ({
     name: seriesName(metric),
-    values: Array.from({ length: SAMPLES_KEPT }, (_, at) => valueAt(subject, key, oldest + at)),
+    values: Array.from({ length: shown }, (_, at) => valueAt(subject, key, oldest + at)),
   }));
   chart.element.hidden = subject.title === "Variables" && series.length === 0;
-  chart.draw(series, [`${SAMPLES_KEPT} s ago`, "now"]);
+  const busy = series.filter(({ values }) => !subject.hidesIdle || values.some(Boolean));
+  chart.draw(busy, [`${shown - 1} s ago`, "now"]);
 }
 
 for (const chart of charts) {

@@ -1,7 +1,7 @@
 // Every edit goes to the world as a recorded command.
 
 import { post } from "../api.js";
-import { Refusal } from "../dom.js";
+import { Refusal, toast } from "../dom.js";
 import { isLive } from "./live.js";
 import { worldUrl } from "./state.js";
 
@@ -10,5 +10,8 @@ export async function command(...commands) {
   if (!isLive()) {
     throw new Refusal("The past cannot be changed. Go back to now, or fork here and edit the fork.");
   }
-  await post(`${worldUrl}/commands`, { commands });
+  const { warnings = [] } = await post(`${worldUrl}/commands`, { commands });
+  for (const warning of warnings) {
+    toast(warning);
+  }
 }

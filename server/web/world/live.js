@@ -1,6 +1,7 @@
 // The world's status, from its event stream. The stream is open only while the tab can be seen.
 
-import { connection, get } from "../api.js";
+import { get } from "../api.js";
+import { Refresher } from "../refresh.js";
 import { param, worldUrl } from "./state.js";
 
 /**
@@ -16,6 +17,8 @@ import { param, worldUrl } from "./state.js";
  * @property {string | null} hash
  * @property {string | null} problem
  */
+
+const REOPEN_MILLISECONDS = 1000;
 
 /** @type {Status} */
 export let status = await get(worldUrl);
@@ -70,16 +73,25 @@ function accept(latest) {
   watchers.forEach((listener) => listener(earlier, latest));
 }
 
-function followWhileVisible() {
-  stream?.close();
-  stream = document.hidden ? null : new EventSource(`${worldUrl}/stream?observe=none&rate=30`);
-  stream?.addEventListener("message", (event) => accept(JSON.parse(event.data)));
-  stream?.addEventListener("error", () => {
+// Reading the status first tells a world that was removed from a server that has gone.
+const reopener = new Refresher(
+  async () => {
+    accept(await get(worldUrl));
     stream?.close();
-    connection.dispatchEvent(new Event("lost"));
-  });
+    if (!document.hidden) {
+      stream = new EventSource(`${worldUrl}/stream?observe=none&rate=30`);
+      stream.addEventListener("message", (event) => accept(JSON.parse(event.data)));
+      stream.addEventListener("error", hangUp);
+    }
+  },
+  REOPEN_MILLISECONDS,
+  (problem) => accept({ ...status, paused: true, problem }),
+);
+
+function hangUp() {
+  stream?.close();
+  reopener.request();
 }
 
-document.addEventListener("visibilitychange", followWhileVisible);
-connection.addEventListener("found", followWhileVisible);
-followWhileVisible();
+document.addEventListener("visibilitychange", hangUp);
+reopener.request();

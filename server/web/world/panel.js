@@ -11,7 +11,7 @@ import { attachRulesEditor } from "./rules.js";
 import { allParams, setParams, watchParams } from "./state.js";
 
 // What the panel's links and fields may change. They leave the camera where it has got to since.
-const PANEL_PARAMS = ["panel", "select", "search", "sort", "offset", "plot", "joint"];
+const PANEL_PARAMS = ["panel", "select", "search", "sort", "offset", "plot", "joint", "variable"];
 const PANEL_MILLISECONDS = 250;
 const MOTOR_MILLISECONDS = 80;
 
@@ -82,7 +82,9 @@ const motors = new Refresher(
   async () => {
     const commands = [...motorCommands.values()];
     motorCommands.clear();
-    await command(...commands);
+    if (commands.length > 0) {
+      await command(...commands);
+    }
   },
   MOTOR_MILLISECONDS,
   (message) => toast(message, "error"),

@@ -1,11 +1,12 @@
 // Turns the keyboard, the mouse and a gamepad into `input` commands, so that a game can be played here and
 // replayed afterwards.
 
+import { get } from "../api.js";
 import { attempt, find, isTyping, on, Refusal, toast } from "../dom.js";
 import { Refresher } from "../refresh.js";
 import { command } from "./commands.js";
 import { canChange, status } from "./live.js";
-import { param } from "./state.js";
+import { param, worldUrl } from "./state.js";
 import { goToNow, resume } from "./transport.js";
 import { picture, viewport } from "./viewport.js";
 
@@ -22,6 +23,8 @@ const KEY_AXES = {
   KeyD: ["x", 1],
   KeyS: ["y", -1],
   KeyW: ["y", 1],
+  KeyQ: ["turn", -1],
+  KeyR: ["turn", 1],
   ArrowLeft: ["x", -1],
   ArrowRight: ["x", 1],
   ArrowDown: ["y", -1],
@@ -32,15 +35,16 @@ const KEY_BUTTONS = { Space: "jump", KeyE: "grab", ShiftLeft: "run", ShiftRight:
 // By their places in the browser's standard mappings.
 const MOUSE_BUTTONS = ["fire", "", "grab"];
 const GAMEPAD_BUTTONS = ["jump", "run", "grab", "fire"];
-const GAMEPAD_AXES = /** @type {const} */ ([["x", 1], ["y", -1], ["look_x", 1], ["look_y", -1]]);
+const GAMEPAD_AXES = /** @type {const} */ ([["x", 1], ["y", -1], ["turn", 1], ["look", -1]]);
 
 const button = find("#control", HTMLButtonElement);
 /** @type {Set<string>} */
 const keysDown = new Set();
 /** @type {Set<string>} */
 const mouseButtonsDown = new Set();
-let mouse = { look_x: 0, look_y: 0 };
+let mouse = { turn: 0, look: 0 };
 let isOn = false;
+let player = "";
 /** @type {Input[]} changes that have yet to be sent, so that even the briefest tap arrives */
 const waiting = [];
 let latest = "";
@@ -76,7 +80,9 @@ const sender = new Refresher(
     if (waiting.length > 0) {
       sender.request();
     }
-    await command({ op: "input", player: param("player") || "player", ...input });
+    if (input) {
+      await command({ op: "input", player, ...input });
+    }
   },
   SEND_MILLISECONDS,
   (message) => toast(message, "error"),
@@ -98,7 +104,7 @@ function sendIfChanged() {
 function letGo() {
   keysDown.clear();
   mouseButtonsDown.clear();
-  mouse = { look_x: 0, look_y: 0 };
+  mouse = { turn: 0, look: 0 };
   sendIfChanged();
 }
 
@@ -109,10 +115,18 @@ function watchGamepad() {
   }
 }
 
+/** The one that the URL names, or the selected body if that is a player, or else the first. */
+async function choosePlayer() {
+  /** @type {{players: string[]}} */
+  const { players } = await get(`${worldUrl}/rules`);
+  return param("player") || (players.find((name) => name === param("select")) ?? players[0] ?? "player");
+}
+
 export async function toggleControl() {
   if (!canChange()) {
     throw new Refusal("This world cannot be changed. Fork it to play.");
   }
+  player = isOn ? player : await choosePlayer();
   isOn = !isOn;
   button.setAttribute("aria-pressed", String(isOn));
   viewport.classList.toggle("playing", isOn);
@@ -160,8 +174,8 @@ function handleMouse(event) {
   const { left, top, width, height } = picture.getBoundingClientRect();
   const reach = mouseButtonsDown.size > 0 ? 2 : 0;
   mouse = {
-    look_x: reach * ((event.clientX - left) / width - 0.5),
-    look_y: reach * (0.5 - (event.clientY - top) / height),
+    turn: reach * ((event.clientX - left) / width - 0.5),
+    look: reach * (0.5 - (event.clientY - top) / height),
   };
   sendIfChanged();
 }

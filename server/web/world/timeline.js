@@ -71,8 +71,10 @@ function update() {
   if (document.activeElement !== tickField) {
     tickField.value = String(tick);
   }
-  const place = isLive() ? (status.hash ?? "edited since this tick") : `of ${lastTick().toLocaleString("en")}`;
-  clock.textContent = `${(tick / status.rate).toFixed(2)} s · run ${shownRun()} · ${place}`;
+  const time = `${(tick / status.rate).toFixed(2)} s · run ${shownRun()}`;
+  clock.textContent = isLive()
+    ? `${time} · ${status.hash ?? "edited since this tick"}`
+    : `of ${lastTick().toLocaleString("en")} · ${time}`;
   draw();
 }
 

@@ -24,6 +24,7 @@ const notice = find("#notice", HTMLElement);
 let quickScale = 1;
 let isAtRest = true;
 let restTimer = 0;
+let changes = 0;
 
 /** @param {number} scale */
 function sizeAt(scale) {
@@ -61,6 +62,7 @@ async function draw() {
   const isSplit = Boolean(param("ghost") && param("beside"));
   viewport.classList.toggle("split-view", isSplit);
   const isFine = isAtRest;
+  const changesDrawn = changes;
   const frame = frameRequest(isFine);
   const started = performance.now();
   const response = await send(withQuery(frame.url, frame.query));
@@ -74,7 +76,8 @@ async function draw() {
     quickScale = Math.max(SCALE_RANGE[0], Math.min(SCALE_RANGE[1], Math.round(better * 10) / 10));
   }
   find("#caption", HTMLElement).textContent = `Run ${run} · tick ${tick}`;
-  Object.assign(picture.dataset, { tick, fine: isFine });
+  picture.dataset.tick = tick;
+  picture.setAttribute("aria-busy", String(!isFine || changes !== changesDrawn));
   notice.hidden = true;
 }
 
@@ -84,6 +87,8 @@ const frames = new Refresher(draw, FRAME_MILLISECONDS, (message) => {
 });
 
 function redraw() {
+  changes++;
+  picture.setAttribute("aria-busy", "true");
   isAtRest = false;
   frames.request();
   clearTimeout(restTimer);
