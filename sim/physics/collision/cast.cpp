@@ -16,10 +16,6 @@ Solid moved(Solid solid, const Vector &travel) {
     return solid;
 }
 
-Impact impact_at(double fraction, const Separation &found) {
-    return {fraction, found.point + found.normal * found.distance, -found.normal};
-}
-
 // The fraction of the way at which Bullet finds that they meet.
 std::optional<double> estimate_impact(const Solid &a, const Vector &travel, const Solid &b) {
     Lens lens(a, b);
@@ -37,27 +33,52 @@ std::optional<double> estimate_impact(const Solid &a, const Vector &travel, cons
     return result.m_fraction;
 }
 
-// Closes the last of the gap, and drops a graze: moving on would not take the solid any further in.
+// Newton's method from a fraction at or before the impact. A solid has to get `depth` in to count as hitting.
 std::optional<Impact> settle_impact(const Solid &solid, const Vector &travel, const Piece &piece,
-                                    double fraction) {
-    constexpr int MAX_ROUNDS = 8;
-    double size =
-        piece.kind == PartKind::PLANE ? solid.shape->inner_radius : smaller_size(solid, piece.solid);
+                                    double fraction, double depth) {
+    constexpr int MAX_ROUNDS = 12;
+    double near_enough = depth > 0 ? -depth / 2 : TOUCHING * solid.shape->inner_radius;
     for (int round = 1;; round++) {
         Separation found = find_separation(moved(solid, travel * fraction), piece);
         double closing = dot(found.normal, travel);
         if (!(closing > 1e-4 * length(travel))) {
             return std::nullopt;
         }
-        double next = std::max(0.0, fraction + found.distance / closing);
-        if (next > 1) {
+        double touch = std::max(0.0, fraction + found.distance / closing);
+        if (touch > 1) {
             return std::nullopt;
         }
-        if (found.distance < TOUCHING * size || round == MAX_ROUNDS) {
-            return impact_at(next, found);
+        if (found.distance < near_enough || piece.kind == PartKind::PLANE || round == MAX_ROUNDS) {
+            Vector normal = -found.normal;
+            found = find_separation(moved(solid, travel * touch), piece);
+            return Impact{touch, found.point + found.normal * found.distance, normal};
         }
-        fraction = next;
+        fraction += (found.distance + depth) / closing;
     }
+}
+
+std::optional<Impact> cast(const Solid &solid, const Vector &travel, const Piece &piece, double depth) {
+    if (piece.kind == PartKind::PLANE) {
+        return settle_impact(solid, travel, piece, 0, depth);
+    }
+    // Begin and end near the target, to spare Bullet the digits of a long way.
+    Vector direction = normalize(travel);
+    double distance = length(travel);
+    double size = smaller_size(solid, piece.solid);
+    double begin = std::max(0.0, (gap_along(solid, piece.solid, direction) - size) / distance);
+    double end = std::min(1.0, -gap_along(solid, piece.solid, -direction) / distance);
+    if (!(begin < end)) {
+        return std::nullopt;
+    }
+    if (begin == 0 && find_separation(solid, piece).distance < TOUCHING * size) {
+        return settle_impact(solid, travel, piece, 0, depth);
+    }
+    std::optional<double> share =
+        estimate_impact(moved(solid, travel * begin), travel * (end - begin), piece.solid);
+    if (!share) {
+        return std::nullopt;
+    }
+    return settle_impact(solid, travel, piece, begin + std::clamp(*share, 0.0, 1.0) * (end - begin), depth);
 }
 
 std::optional<Impact> cast_ray_at_triangle(const Vector &from, const Vector &travel,
@@ -95,27 +116,7 @@ std::optional<Impact> cast_ray_at_triangle(const Vector &from, const Vector &tra
 } // namespace
 
 std::optional<Impact> cast_solid(const Solid &solid, const Vector &travel, const Piece &piece) {
-    if (piece.kind == PartKind::PLANE) {
-        return settle_impact(solid, travel, piece, 0);
-    }
-    // Begin and end near the target, to spare Bullet the digits of a long way.
-    Vector direction = normalize(travel);
-    double distance = length(travel);
-    double size = smaller_size(solid, piece.solid);
-    double begin = std::max(0.0, (gap_along(solid, piece.solid, direction) - size) / distance);
-    double end = std::min(1.0, -gap_along(solid, piece.solid, -direction) / distance);
-    if (!(begin < end)) {
-        return std::nullopt;
-    }
-    if (begin == 0 && find_separation(solid, piece).distance < TOUCHING * size) {
-        return settle_impact(solid, travel, piece, 0);
-    }
-    std::optional<double> share =
-        estimate_impact(moved(solid, travel * begin), travel * (end - begin), piece.solid);
-    if (!share) {
-        return std::nullopt;
-    }
-    return settle_impact(solid, travel, piece, begin + std::clamp(*share, 0.0, 1.0) * (end - begin));
+    return cast(solid, travel, piece, std::min(GRAZE, solid.shape->inner_radius / 10));
 }
 
 std::optional<Impact> cast_ray(const Vector &from, const Vector &travel, const Piece &piece) {
@@ -134,11 +135,11 @@ std::optional<Impact> cast_ray(const Vector &from, const Vector &travel, const P
     static constexpr Vector ORIGIN[3] = {};
     Convex dot_shape{ConvexKind::CAPSULE, {}, 0, piece.solid.shape->inner_radius, nullptr, nullptr, ORIGIN};
     Solid tip{&dot_shape, {diagonal(uniform(1)), from}};
-    std::optional<Impact> impact = cast_solid(tip, travel, piece);
+    std::optional<Impact> impact = cast(tip, travel, piece, 0);
     if (!impact || impact->fraction == 0) {
         return std::nullopt;
     }
-    impact->point = from + travel * impact->fraction;
+
     return impact;
 }
 

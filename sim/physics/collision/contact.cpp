@@ -21,6 +21,26 @@ template <typename Score> int best_point(size_t count, double floor, const Score
     return best;
 }
 
+// Of the points that are about as deep as any, one on the outside.
+const PatchPoint *choose_first(const PatchPoint *points, size_t count, const Vector &normal) {
+    double deepest = UNLIMITED;
+    for (size_t i = 0; i < count; i++) {
+        deepest = std::min(deepest, points[i].distance);
+    }
+    // Askew, so that the sides of aligned boxes do not tie.
+    Vector outward = reject({0.83, 0.47, 0.29}, normal);
+    const PatchPoint *first = points;
+    double furthest = -UNLIMITED;
+    for (const PatchPoint *point = points; point < points + count; point++) {
+        double reach = dot(point->position, outward);
+        if (point->distance <= deepest + SLOP / 4 && reach > furthest) {
+            first = point;
+            furthest = reach;
+        }
+    }
+    return first;
+}
+
 void merge_patches(std::vector<Patch> &patches) {
     thread_local std::vector<PatchPoint> points;
     std::stable_sort(patches.begin(), patches.end(), [](const Patch &a, const Patch &b) {
@@ -59,10 +79,7 @@ void choose_points(const PatchPoint *points, size_t count, Patch &patch) {
     if (count == 0) {
         return;
     }
-    const PatchPoint *first = points;
-    for (size_t i = 1; i < count; i++) {
-        first = points[i].distance < first->distance - SLOP / 4 ? &points[i] : first;
-    }
+    const PatchPoint *first = choose_first(points, count, patch.normal);
     patch.points[patch.count++] = *first;
     // Points that are not yet touching count for less.
     double touching = std::max(first->distance, 0.0);
@@ -89,6 +106,11 @@ void choose_points(const PatchPoint *points, size_t count, Patch &patch) {
     double least_area = 1e-4 * length_squared(b);
     int third = best_point(count, 0, [&](size_t i) { return std::fabs(beyond(i, {}, b)); });
     if (third < 0 || std::fabs(beyond(third, {}, b)) < least_area * weight(third)) {
+        // All are in line, and the first may be in the middle.
+        third = best_point(count, least_area, [&](size_t i) { return -dot(offset(i), b); });
+        if (third >= 0) {
+            patch.points[patch.count++] = points[third];
+        }
         return;
     }
     patch.points[patch.count++] = points[third];

@@ -7,8 +7,6 @@
 
 namespace physics {
 
-// The overlap that is left alone, in metres.
-constexpr double SLOP = 2e-4;
 constexpr int MAX_POINTS = 4;
 constexpr size_t MAX_PATCHES = 16;
 
@@ -27,9 +25,11 @@ struct Patch {
 };
 
 struct Encounter {
-    double margin; // points further apart are left out
-    Vector travel; // of the first collider in this substep, as the second sees it
-    Vector hint;   // the normal that they last had, or zero
+    double margin;   // points further apart are left out
+    Vector travel;   // of the first collider in this substep, as the second sees it
+    Vector hint;     // the normal that they last had, or zero
+    bool is_pressed; // along the hint
+    bool is_scenery; // the second cannot be pushed, and may be one tile of a floor
 };
 
 // Leaves `patch.count` at 0 if they are too far apart.

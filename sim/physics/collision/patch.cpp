@@ -41,6 +41,8 @@ private:
 
 // Cuts a feature down to what lies over `face`, looking along `direction`, which is out of the face.
 void clip_to_face(Feature &feature, const Feature &face, const Vector &direction, const Vector &origin) {
+    // In metres. A point on the edge between two faces must not be lost to both.
+    constexpr double ON_EDGE = 4e-6;
     thread_local btVertexArray buffers[2];
     btVertexArray *input = &buffers[0];
     btVertexArray *output = &buffers[1];
@@ -50,10 +52,10 @@ void clip_to_face(Feature &feature, const Feature &face, const Vector &direction
         input->push_back(to_bullet(feature.corners[i % feature.count] - origin));
     }
     for (int i = 0, last = face.count - 1; i < face.count; last = i++) {
-        Vector outward = cross(face.corners[i] - face.corners[last], direction);
+        Vector outward = normalize(cross(face.corners[i] - face.corners[last], direction));
         output->resizeNoInitialize(0);
         btPolyhedralContactClipping::clipFace(*input, *output, to_bullet(outward),
-                                              float(dot(outward, origin - face.corners[i])));
+                                              float(dot(outward, origin - face.corners[i]) - ON_EDGE));
         std::swap(input, output);
     }
     feature.count = std::min(input->size(), int(COUNT_OF(feature.corners)));
@@ -121,41 +123,57 @@ void make_patch(const Solid &a, const Solid &b, const Separation &found, double 
         add_features(a, b, gatherer);
     }
     if (gatherer.deepest > found.distance + SLOP) {
-        bool round = a.shape->is_sphere();
-        gatherer.add(round ? a.pose.origin + found.normal * a.shape->rounding : found.point, found.distance);
+        gatherer.add(found.point, found.distance);
     }
     gatherer.finish(patch);
 }
 
-// A solid that is about to skim past an edge, no deeper than resting bodies lie, must not be stopped by it.
+bool are_boxes(const Solid &a, const Solid &b) {
+    return a.shape->kind == ConvexKind::BOX && b.shape->kind == ConvexKind::BOX;
+}
+
+// The normal that they would have, unless they would then overlap by more than a graze.
+std::optional<Vector> find_grazing_normal(const Solid &a, const Solid &b) {
+    std::optional<Vector> axis = are_boxes(a, b) ? find_box_axis(a, b, GRAZE) : std::nullopt;
+    Separation found = axis ? Separation{*axis, gap_along(a, b, *axis), {}} : find_separation(a, b, {});
+    return found.distance < -GRAZE ? std::nullopt : std::optional(found.normal);
+}
+
+// A solid that would skim past an edge, no deeper than resting bodies lie, must not be stopped by it.
 void avoid_graze(const Solid &a, const Piece &piece, const Encounter &encounter, Patch &patch) {
-    constexpr double GRAZE = 3 * SLOP;
-    if (patch.count == 0 || dot(encounter.hint, patch.normal) > 0.99) {
+    if (patch.count == 0 || (encounter.is_pressed && dot(encounter.hint, patch.normal) > 0.99)) {
         return;
     }
     double distance = patch.deepest().distance;
     double closing = dot(encounter.travel, patch.normal);
-    if (distance < -GRAZE || closing < std::max(distance, 0.0) + SLOP) {
+    bool strikes = closing > std::max(distance, SLOP);
+    if (distance < -GRAZE || !(strikes || (encounter.is_scenery && distance < CONTACT_MARGIN))) {
         return;
     }
     // Look a little past the impact, and so not beyond a thin obstacle.
-    double overshoot = std::clamp(closing - distance, 4 * GRAZE, std::max(4 * GRAZE, a.shape->inner_radius));
+    double size = a.shape->inner_radius;
+    double depth = distance + std::clamp(closing - distance, 4 * GRAZE, std::max(4 * GRAZE, size));
     Solid ahead = a;
-    ahead.pose.origin += encounter.travel * ((distance + overshoot) / closing);
-    Separation later = find_separation(ahead, piece);
-    if (later.distance < -GRAZE) {
+    if (closing > 0.005 * length(encounter.travel) && length(encounter.travel) > SLOP / 10) {
+        ahead.pose.origin +=
+            encounter.travel * std::min(depth / closing, 1 + (size + depth) / length(encounter.travel));
+    } else {
+        ahead.pose.origin += patch.normal * depth;
+    }
+    std::optional<Vector> later = find_grazing_normal(ahead, piece.solid);
+    if (!later || dot(*later, patch.normal) > 0.99999) {
         return;
     }
-    if (gap_along(a, piece.solid, later.normal) >= -GRAZE) {
-        clip_along(a, piece.solid, later.normal, encounter.margin, patch);
-    } else if (distance > GRAZE && !cast_solid(a, encounter.travel, piece)) {
+    if (gap_along(a, piece.solid, *later) >= -GRAZE) {
+        clip_along(a, piece.solid, *later, encounter.margin, patch);
+    } else if (strikes && distance > GRAZE && !cast_solid(a, encounter.travel, piece)) {
         patch.count = 0;
     }
 }
 
 void collide_convex(const Solid &a, const Piece &piece, const Encounter &encounter, Patch &patch) {
     const Solid &b = piece.solid;
-    if (a.shape->kind == ConvexKind::BOX && b.shape->kind == ConvexKind::BOX) {
+    if (are_boxes(a, b)) {
         if (std::optional<Vector> normal = find_box_axis(a, b, encounter.margin)) {
             clip_along(a, b, *normal, encounter.margin, patch);
         }
@@ -216,14 +234,22 @@ bool is_hidden(const Triangle &triangle, const Vector &push) {
     return false;
 }
 
-bool lies_over(const Triangle &triangle, const Vector &normal, const Vector &point) {
+// Whether the solid comes near an edge that stands out: a border, or a ridge as seen from the side that
+// `push` points to.
+bool nears_ridge(const Solid &solid, const Triangle &triangle, const Vector &push, double margin) {
     for (int i = 0; i < 3; i++) {
         const Vector &corner = triangle.corners[i];
-        if (dot(cross(triangle.corners[(i + 1) % 3] - corner, point - corner), normal) < 0) {
-            return false;
+        Vector wing = triangle.wings[i] - corner;
+        if (triangle.has_wing[i] && dot(wing, push) >= -1e-6 * length(wing)) {
+            continue;
+        }
+        Vector edge = normalize(triangle.corners[(i + 1) % 3] - corner);
+        Vector outward = normalize(reject(corner - triangle.corners[(i + 2) % 3], edge));
+        if (dot(solid.support(outward) - corner, outward) + solid.shape->rounding > -margin) {
+            return true;
         }
     }
-    return true;
+    return false;
 }
 
 void collide_triangle(const Solid &solid, const Piece &piece, const Encounter &encounter, Patch &patch) {
@@ -231,13 +257,16 @@ void collide_triangle(const Solid &solid, const Piece &piece, const Encounter &e
     Vector front = triangle.normal();
     bool in_front = triangle.one_sided || dot(solid.pose.origin - triangle.corners[0], front) >= 0;
     Vector normal = in_front ? -front : front;
-    Vector lowest = solid.support(normal) + normal * solid.shape->rounding;
-    double height = dot(triangle.corners[0] - lowest, normal);
-    if (height > encounter.margin) {
+    if (gap_along(solid, piece.solid, normal) > encounter.margin) {
         return;
     }
-    if (height > -solid.shape->inner_radius && lies_over(triangle, front, lowest)) {
-        make_patch(solid, piece.solid, {normal, height, lowest}, encounter.margin, patch);
+    std::optional<Separation> resting = rest_on_face(solid, piece.solid, normal);
+    if (resting) {
+        make_patch(solid, piece.solid, *resting, encounter.margin, patch);
+        return;
+    }
+    if (!nears_ridge(solid, triangle, -normal, encounter.margin)) {
+        clip_along(solid, piece.solid, normal, encounter.margin, patch);
         return;
     }
     Separation found = find_separation(solid, piece.solid, {});

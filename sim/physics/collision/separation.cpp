@@ -42,7 +42,15 @@ Separation measure_overlap(const Solid &a, const Solid &b, const Vector &guess) 
     bool found = btGjkEpaSolver2::Penetration(&view_a, btTransform::getIdentity(), &view_b,
                                               btTransform::getIdentity(), to_bullet(guess), result, false);
     Vector normal = found ? normalize(-widen(result.normal)) : guess;
-    return {normal, gap_along(a, b, normal), a.support(normal) + normal * a.shape->rounding};
+    double gap = gap_along(a, b, normal);
+    // EPA is rough on round solids and can fail on faces that meet exactly, where their own axes do better.
+    for (int i = 0; i < 12; i++) {
+        Vector axis = (i < 6 ? a : b).pose.basis.axis[i % 3] * (i % 2 ? 1 : -1);
+        double other = gap_along(a, b, axis);
+        normal = other > gap ? axis : normal;
+        gap = std::max(gap, other);
+    }
+    return {normal, gap, a.support(normal) + normal * a.shape->rounding};
 }
 
 // Pulls them apart along the normal and measures again, which can only find a better one.
@@ -86,6 +94,18 @@ void prefer_faces(const Solid &a, const Solid &b, Separation &found) {
     }
 }
 
+// On a curved surface, a small error in GJK's point is a lever that sets things rolling.
+void correct_point(const Solid &a, Separation &found) {
+    Feature feature;
+    a.find_feature(found.normal, feature);
+    if (feature.count > 2) {
+        return;
+    }
+    Vector along = feature.corners[feature.count - 1] - feature.corners[0];
+    double share = is_zero(along) ? 0 : dot(found.point - feature.corners[0], along) / length_squared(along);
+    found.point = feature.corners[0] + along * std::clamp(share, 0.0, 1.0) + found.normal * a.shape->rounding;
+}
+
 Vector middle_of(const Solid &solid) {
     const Vector *corners = solid.shape->corners;
     return solid.pose.origin + (corners ? (corners[0] + corners[1] + corners[2]) / 3 : Vector{});
@@ -107,6 +127,48 @@ Separation search(const Solid &a, const Solid &b, const Vector &hint) {
     return refine(a, b, measure_overlap(a, b, guess));
 }
 
+// Toward the face of a box or a hull that the point is furthest above; zero for other solids.
+Vector toward_nearest_face(const Solid &solid, const Vector &point) {
+    constexpr size_t FEW_FACES = 64;
+    Vector local = to_local(solid.pose, point);
+    Vector normal{};
+    double highest = -UNLIMITED;
+    auto offer = [&](const Vector &face_normal, double height) {
+        normal = height > highest ? face_normal : normal;
+        highest = std::max(highest, height);
+    };
+    for (int axis = 0; axis < 3 && solid.shape->kind == ConvexKind::BOX; axis++) {
+        offer(unit_axis(axis) * std::copysign(1.0, local[axis]),
+              std::fabs(local[axis]) - solid.shape->half[axis]);
+    }
+    const Polytope *hull = solid.shape->hull;
+    for (size_t i = 0; hull && hull->face_normals.size() <= FEW_FACES && i < hull->face_normals.size(); i++) {
+        offer(hull->face_normals[i],
+              dot(local - hull->vertices[*hull->face_corners[i].begin()], hull->face_normals[i]));
+    }
+    return -(solid.pose.basis * normal);
+}
+
+// Single precision cannot place a coin against a box the size of a field, so only the nearby part is
+// searched.
+Separation search_nearby(const Solid &a, const Solid &b, const Vector &hint) {
+    const Vector &half = b.shape->half;
+    if (b.shape->kind != ConvexKind::BOX || length(half) < 50 * smaller_size(a, b)) {
+        return search(a, b, hint);
+    }
+    Box near = Solid{a.shape, {transpose_times(b.pose.basis, a.pose.basis), to_local(b.pose, a.pose.origin)}}
+                   .bounds();
+    double room = 2 * length(near.half()) + a.shape->inner_radius;
+    near = expand({minimum(near.low, half), maximum(near.high, -half)}, room);
+    near = {maximum(near.low, -half), minimum(near.high, half)};
+    btBoxShape core(physics::to_bullet(near.half()));
+    core.setImplicitShapeDimensions(physics::to_bullet(near.half()));
+    Convex part = *b.shape;
+    part.half = near.half();
+    part.primitive = &core;
+    return search(a, {&part, {b.pose.basis, b.pose * near.center()}}, hint);
+}
+
 btTransform to_bullet(const Matrix &basis, const Vector &origin) {
     btMatrix3x3 rows(physics::to_bullet(basis.axis[0]), physics::to_bullet(basis.axis[1]),
                      physics::to_bullet(basis.axis[2]));
@@ -119,14 +181,44 @@ double gap_along(const Solid &a, const Solid &b, const Vector &normal) {
     return dot(b.support(-normal) - a.support(normal), normal) - total_rounding(a, b);
 }
 
+std::optional<Separation> rest_on_face(const Solid &a, const Solid &b, const Vector &direction) {
+    if (b.shape->kind == ConvexKind::CAPSULE) {
+        return std::nullopt;
+    }
+    Feature face;
+    b.find_feature(-direction, face);
+    if (face.count < 3) {
+        return std::nullopt;
+    }
+    Vector point = a.support(-face.normal) - face.normal * a.shape->rounding;
+    double height = dot(point - (b.shape->hull ? b.support(face.normal) : face.corners[0]), face.normal);
+    if (height < -smaller_size(a, b) / 2 || !face.lies_under(point)) {
+        return std::nullopt;
+    }
+    return Separation{-face.normal, height, point};
+}
+
 Separation find_separation(const Solid &a, const Solid &b, const Vector &hint) {
     if (a.shape->is_sphere() && b.shape->is_sphere()) {
         Vector offset = b.pose.origin - a.pose.origin;
         Vector normal = normalize(offset);
         return {normal, length(offset) - total_rounding(a, b), a.pose.origin + normal * a.shape->rounding};
     }
-    Separation found = search(a, b, hint);
+    Vector likely = toward_nearest_face(b, a.pose.origin);
+    likely = is_zero(likely) ? hint : likely;
+    std::optional<Separation> resting = is_zero(likely) ? std::nullopt : rest_on_face(a, b, likely);
+    if (resting) {
+        return *resting;
+    }
+    Separation found = search_nearby(a, b, hint);
+    resting = rest_on_face(a, b, found.normal);
+    if (resting && resting->distance > std::min(0.0, found.distance - CLEARANCE * smaller_size(a, b))) {
+        return *resting;
+    }
     prefer_faces(a, b, found);
+    if (a.shape->is_round()) {
+        correct_point(a, found);
+    }
     return found;
 }
 

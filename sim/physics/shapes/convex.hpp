@@ -47,6 +47,17 @@ struct Feature {
     void add(const Vector &corner) {
         corners[count++] = corner;
     }
+
+    // For a face: whether the point is straight above or below it.
+    bool lies_under(const Vector &point) const {
+        for (int i = 0, last = count - 1; i < count; last = i++) {
+            Vector edge = corners[i] - corners[last];
+            if (dot(cross(edge, point - corners[i]), normal) < -1e-12 * length_squared(edge)) {
+                return false;
+            }
+        }
+        return true;
+    }
 };
 
 // A convex solid placed in the world.

@@ -11,6 +11,12 @@ Vector acting_point(const PatchPoint &point, const Vector &normal) {
     return point.position + normal * (std::min(point.distance, 0.0) / 2);
 }
 
+// A point that bears a load has a gap only through the solver's own error. Letting it fall through that gap
+// would feed the error back as speed, and set a tall stack rocking.
+double usable_gap(double distance, const ContactPoint &point) {
+    return std::max(distance - (point.impulse > 0 ? SLOP : 0), 0.0);
+}
+
 } // namespace
 
 ContactModel::ContactModel(const ContactUse &use, double seconds) {
@@ -30,7 +36,7 @@ ContactModel::ContactModel(const ContactUse &use, double seconds) {
         places[i] = acting_point(point, normal);
         Direction direction = along(normal, places[i] - a.center, places[i] - b.center);
         double opening = direction.rate(a, b);
-        points[i] = {direction, -std::max(point.distance, 0.0) / seconds - opening,
+        points[i] = {direction, -usable_gap(point.distance, manifold.points[i]) / seconds - opening,
                      std::max(-point.distance, 0.0), 0};
         start.points[i] = manifold.points[i].impulse;
         // Until there is a load, it is expected on the points that are nearest.
@@ -57,10 +63,7 @@ bool find_bounce_targets(const ContactUse &use, double seconds, double (&targets
     const Body &a = *use.pair->first;
     const Body &b = *use.pair->second;
     double restitution = std::max(a.definition.restitution, b.definition.restitution);
-    auto is_loaded = [](const ContactPoint &point) {
-        return point.impulse > 0;
-    };
-    if (restitution <= 0 || std::none_of(manifold.points, manifold.points + manifold.count, is_loaded)) {
+    if (restitution <= 0 || !manifold.is_loaded()) {
         return false;
     }
     Vector normal = use.pair->normal(manifold);

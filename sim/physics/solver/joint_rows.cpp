@@ -68,7 +68,9 @@ void Mechanism::add_row(Joint &joint, int place, Row row, const Direction &direc
     bool on_robot = joint.a->robot || joint.b->robot;
     bool remembers = joint.robot || !on_robot || row.role != RowRole::LOCK;
     row.impulse = std::clamp<double>(remembers ? joint.state.impulses[place] : 0, row.low, row.high);
-    row.is_independent = row.role == RowRole::LOCK && !on_robot;
+    if (row.role == RowRole::LOCK && !on_robot) {
+        row.caution = 1e-11; // blocks are chosen so that these never repeat each other
+    }
     joint_rows.push_back({&joint, uint32_t(rows.rows.size()), place, direction});
     rows.rows.push_back(row);
 }

@@ -110,10 +110,11 @@ inline void scatter(Slot *slots, const uint32_t *indices, int offset, const Wide
 // WIDTH lanes of a batch, with their bodies' slots in registers.
 class Lanes {
 public:
-    Lanes(Batch &of, BatchExtras &with, int first, const Slot *slots)
-        : batch(of), extras(with), lane(first), linear_a(gather(slots, of.slot_a + first, 0)),
-          angular_a(gather(slots, of.slot_a + first, 4)), linear_b(gather(slots, of.slot_b + first, 0)),
-          angular_b(gather(slots, of.slot_b + first, 4)) {
+    Lanes(const BatchRun &run, size_t index, int first, const Slot *slots)
+        : batch(run.batches[index]), extras(run.extras[index]), lane(first),
+          linear_a(gather(slots, batch.slot_a + first, 0)), angular_a(gather(slots, batch.slot_a + first, 4)),
+          linear_b(gather(slots, batch.slot_b + first, 0)),
+          angular_b(gather(slots, batch.slot_b + first, 4)) {
     }
 
     void store(Slot *slots) const {
@@ -131,6 +132,7 @@ public:
     }
 
     void warm_start() {
+        couple_points();
         Wide load{};
         for (int i = 0; i < batch.point_count; i++) {
             turn(batch.points[i], at(batch.points[i].impulse));
@@ -150,15 +152,11 @@ public:
     void solve() {
         Wide load{};
         Wide leverage{};
-        Wide closing = linear_rate(batch.normal);
-        Wide total{};
+        solve_points<false>();
         for (int i = 0; i < batch.point_count; i++) {
-            LaneRow &row = batch.points[i];
-            total += solve_point(row, at(row.target), at(row.impulse), closing + total * inverse_mass());
-            load += at(row.impulse);
-            leverage += at(row.impulse) * at(batch.radius[i]);
+            load += at(batch.points[i].impulse);
+            leverage += at(batch.points[i].impulse) * at(batch.radius[i]);
         }
-        shove(batch.normal, total);
         solve_twisting(leverage * at(batch.friction) + load * at(batch.spinning_friction));
         if (batch.rolls) {
             Wide changes[2] = {};
@@ -190,19 +188,14 @@ public:
     }
 
     void push() {
-        Wide closing = linear_rate(batch.normal);
-        Wide total{};
-        for (int i = 0; i < batch.point_count; i++) {
-            total += solve_point(batch.points[i], at(extras.push_target[i]), at(extras.push_impulse[i]),
-                                 closing + total * inverse_mass());
-        }
-        shove(batch.normal, total);
+        solve_points<true>();
     }
 
 private:
     Batch &batch;
     BatchExtras &extras;
     int lane;
+
     WideVector linear_a, angular_a, linear_b, angular_b;
 
     Wide &at(Floats &values) const {
@@ -236,13 +229,67 @@ private:
         angular_b.add(at(row.b), impulse);
     }
 
-    // Returns the change, whose linear effect is the caller's to apply.
-    Wide solve_point(LaneRow &row, Wide target, Wide &impulse, Wide closing) {
-        Wide next = larger(impulse + (target - closing - angular_rate(row)) * at(row.mass), Wide{});
-        Wide change = next - impulse;
-        impulse = next;
-        turn(row, change);
-        return change;
+    Wide &coupling(int i, int j) const {
+        return at(batch.coupling[i > j ? i * (i - 1) / 2 + j : j * (j - 1) / 2 + i]);
+    }
+
+    void couple_points() {
+        for (int i = 1; i < batch.point_count; i++) {
+            for (int j = 0; j < i; j++) {
+                LaneRow &first = batch.points[i];
+                LaneRow &second = batch.points[j];
+                coupling(i, j) =
+                    inverse_mass() + at(first.a).dot(at(second.a)) + at(first.b).dot(at(second.b));
+            }
+        }
+    }
+
+    // The points of a contact are settled among themselves first. One pass would favour the first corner,
+    // which is enough to set a tower rocking.
+    template <bool PUSHING, int COUNT> void solve_points() {
+        constexpr int SWEEPS = COUNT > 1 ? 3 : 1;
+        Wide closing = linear_rate(batch.normal);
+        Wide wanted[COUNT];
+        Wide changes[COUNT] = {};
+        auto impulse = [&](int i) -> Wide & {
+            return at(PUSHING ? extras.push_impulse[i] : batch.points[i].impulse);
+        };
+#pragma GCC unroll 4
+        for (int i = 0; i < COUNT; i++) {
+            wanted[i] = at(PUSHING ? extras.push_target[i] : batch.points[i].target) - closing -
+                        angular_rate(batch.points[i]);
+        }
+#pragma GCC unroll 16
+        for (int step = 0; step < SWEEPS * COUNT; step++) {
+            int i = step % COUNT;
+            Wide rest = wanted[i];
+#pragma GCC unroll 4
+            for (int earlier = step - COUNT + 1; earlier < step; earlier++) {
+                rest -= earlier < 0 ? Wide{} : coupling(i, earlier % COUNT) * changes[earlier % COUNT];
+            }
+            changes[i] = larger(rest * at(batch.points[i].mass), -impulse(i));
+        }
+        Wide total{};
+#pragma GCC unroll 4
+        for (int i = 0; i < COUNT; i++) {
+            impulse(i) += changes[i];
+            turn(batch.points[i], changes[i]);
+            total += changes[i];
+        }
+        shove(batch.normal, total);
+    }
+
+    template <bool PUSHING> void solve_points() {
+        switch (batch.point_count) {
+        case 1:
+            return solve_points<PUSHING, 1>();
+        case 2:
+            return solve_points<PUSHING, 2>();
+        case 3:
+            return solve_points<PUSHING, 3>();
+        default:
+            return solve_points<PUSHING, LANE_POINTS>();
+        }
     }
 
     void solve_twisting(Wide limit) {
@@ -273,7 +320,7 @@ private:
 template <void (Lanes::*STAGE)()> __attribute__((flatten)) void run_stage(const BatchRun &run, Slot *slots) {
     for (size_t i = 0; i < run.count; i++) {
         for (int lane = 0; lane < run.batches[i].used; lane += WIDTH) {
-            Lanes lanes(run.batches[i], run.extras[i], lane, slots);
+            Lanes lanes(run, i, lane, slots);
             (lanes.*STAGE)();
             lanes.store(slots);
         }
@@ -285,7 +332,7 @@ __attribute__((flatten)) inline bool aim_push(const BatchRun &run, const Slot *s
     bool overlaps = false;
     for (size_t i = 0; i < run.count; i++) {
         for (int lane = 0; lane < run.batches[i].used; lane += WIDTH) {
-            overlaps |= Lanes(run.batches[i], run.extras[i], lane, slots).aim_push(settings);
+            overlaps |= Lanes(run, i, lane, slots).aim_push(settings);
         }
     }
     return overlaps;

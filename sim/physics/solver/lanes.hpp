@@ -37,6 +37,7 @@ struct alignas(32) Batch {
     Floats scale_a, scale_b;
     Floats normal[3], tangents[2][3];
     LaneRow points[LANE_POINTS], sliding[2], twisting;
+    Floats coupling[LANE_POINTS * (LANE_POINTS - 1) / 2]; // between points; the warm start fills it in
     Floats radius[LANE_POINTS];
     Floats friction, spinning_friction;
     int point_count, used;

@@ -28,8 +28,15 @@ void Mechanism::add_contact(const ContactUse &use) {
     const Body &b = *use.pair->second;
     auto first_row = uint32_t(rows.rows.size());
     int count = use.manifold->count;
+    // A trace of give makes contacts share a load evenly, where rigid ones could share it any way.
+    auto make_row = [&](const Direction &direction) {
+        Row row = rows.between(a, b, direction);
+        row.softness = 1e-6 * row.diagonal;
+        row.caution = 1e-4;
+        return row;
+    };
     for (int i = 0; i < count; i++) {
-        Row row = rows.between(a, b, model.points[i].direction);
+        Row row = make_row(model.points[i].direction);
         row.target = model.points[i].target;
         row.high = UNLIMITED;
         row.impulse = model.start.points[i];
@@ -39,7 +46,7 @@ void Mechanism::add_contact(const ContactUse &use) {
         rows.rows.push_back(row);
     }
     auto add_friction = [&](const Direction &direction, double impulse, const Grip &grip) {
-        Row row = rows.between(a, b, direction);
+        Row row = make_row(direction);
         row.target = -row.rate;
         row.impulse = impulse;
         row.grip = grip;
@@ -141,6 +148,12 @@ void Mechanism::build(const std::vector<Robot *> &robots, const std::vector<Join
     }
     for (const Robot *robot : robots) {
         add_robot(*robot, joints, contacts);
+    }
+    rows.start_block();
+    for (const ContactUse &use : contacts) {
+        if (!robot_of(*use.pair->first, *use.pair->second)) {
+            add_contact(use);
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-// Turns an island's joints and robots, and the contacts on those robots, into rows.
+// Turns an island's joints and robots, and the contacts that batches do not suit, into rows.
 #pragma once
 
 #include "sim/physics/solver/contact_model.hpp"

@@ -187,17 +187,23 @@ bool Rows::sweep(uint32_t first, uint32_t end, Slot *slots) {
 
 void Rows::factor(Block &block) {
     uint32_t count = free_rows.size();
+    // The rows before the first change keep their part of the factor.
+    auto kept = uint32_t(
+        std::mismatch(free_rows.begin(), free_rows.end(), block.factored.begin(), block.factored.end())
+            .first -
+        free_rows.begin());
+    block.factor.resize(kept > 0 ? uint32_t(block.row_starts[kept - 1] + kept) : 0);
     block.factored = free_rows;
     block.first_columns.resize(count);
     block.row_starts.resize(count);
-    block.factor.clear();
+
     for (uint32_t i = count; i-- > 0;) {
         for (const Row::End &end : rows[free_rows[i]].ends) {
             first_users.resize(std::max<size_t>(first_users.size(), end.slot + 1));
             first_users[end.slot] = end.size > 0 ? i : UINT32_MAX;
         }
     }
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = kept; i < count; i++) {
         const Row &row = rows[free_rows[i]];
         uint32_t first = std::min(first_users[row.ends[0].slot], first_users[row.ends[1].slot]);
         block.first_columns[i] = first;
@@ -211,8 +217,7 @@ void Rows::factor(Block &block) {
             *entry(i, j) = product(row, rows[free_rows[j]]) -
                            std::inner_product(entry(i, from), entry(i, j), entry(j, from), 0.0);
         }
-        // The extra only shortens a step along rows that repeat each other; it does not move the solution.
-        double extra = row.diagonal * (row.is_independent ? 1e-11 : 1e-6);
+        double extra = row.diagonal * row.caution;
         double pivot = row.diagonal + row.softness + extra;
         for (uint32_t j = first; j < i; j++) {
             double multiplier = *entry(i, j) * *entry(j, j);
@@ -267,7 +272,7 @@ bool Rows::step_together(Block &block, Slot *slots) {
 }
 
 bool Rows::solve(Slot *slots) {
-    constexpr int MAX_STEPS = 3;
+    constexpr int MAX_STEPS = 16;
     bool changed = false;
     for (size_t i = 0; i < block_count; i++) {
         uint32_t end = i + 1 < block_count ? blocks[i + 1].first : rows.size();

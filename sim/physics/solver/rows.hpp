@@ -39,7 +39,9 @@ struct Row {
     double error = 0;  // how far the position has to move, for a lock or a barrier
     double radius = 0; // the lever arm that it gives to twisting friction
     Grip grip{};
-    bool is_independent = false; // of the other rows of its block, for certain
+    // Rows may repeat each other. This share of the diagonal shortens a step along such a repeat, and does
+    // not move the solution.
+    double caution = 1e-6;
 };
 
 class Rows {

@@ -83,15 +83,16 @@ void Solver::prepare(const Group &group, TaskPool *pool) {
         }
     }
     plain_contacts.clear();
-    robot_contacts.clear();
-    for (size_t i = 0; i < group.contacts.size() && !robots.empty(); i++) {
+    row_contacts.clear();
+    bool all_plain = robots.empty() && !group.is_lopsided;
+    for (size_t i = 0; i < group.contacts.size() && !all_plain; i++) {
         const Body &a = *group.contacts[i].pair->first;
         const Body &b = *group.contacts[i].pair->second;
-        ((a.robot && a.pushable) || (b.robot && b.pushable) ? robot_contacts : plain_contacts)
-            .push_back(group.contacts[i]);
+        bool as_rows = group.is_lopsided || (a.robot && a.pushable) || (b.robot && b.pushable);
+        (as_rows ? row_contacts : plain_contacts).push_back(group.contacts[i]);
     }
-    batches.build(robots.empty() ? group.contacts : plain_contacts, slot_count, seconds, pool);
-    mechanism.build(robots, group.joints, robot_contacts, slot_count, seconds);
+    batches.build(all_plain ? group.contacts : plain_contacts, slot_count, seconds, pool);
+    mechanism.build(robots, group.joints, row_contacts, slot_count, seconds);
 }
 
 // Joints have the last word: they are what a user sees come apart.

@@ -8,16 +8,20 @@
 
 namespace physics {
 
-// One island with joints or robots, or any number without. All in id order.
+// One island that needs rows, or any number that do not. All in id order.
 struct Group {
     std::vector<Body *> bodies;
     std::vector<ContactUse> contacts;
     std::vector<Joint *> joints;
+    // Small, and with a body that touches a far lighter one: iterating would converge too slowly, so its
+    // contacts are solved in a block.
+    bool is_lopsided = false;
 
     void clear() {
         bodies.clear();
         contacts.clear();
         joints.clear();
+        is_lopsided = false;
     }
 };
 
@@ -31,7 +35,7 @@ private:
     const Kernels *kernels = nullptr;
     double seconds = 0;
     std::vector<Robot *> robots;
-    std::vector<ContactUse> plain_contacts, robot_contacts;
+    std::vector<ContactUse> plain_contacts, row_contacts;
     Batches batches;
     Mechanism mechanism;
     std::vector<Slot> moving, pushed, rebounding;

@@ -102,6 +102,11 @@ struct Manifold {
     uint8_t count;
     ContactPoint points[MAX_POINTS];
     Vec3 friction, turning; // the last substep's impulses on the second body, in the world
+
+    bool is_loaded() const {
+        return std::any_of(points, points + count,
+                           [](const ContactPoint &point) { return point.impulse > 0; });
+    }
 };
 
 enum class Relation : uint8_t {
@@ -154,8 +159,6 @@ struct Pair {
     }
 };
 
-// The gap within which contacts are always kept ready, in metres.
-constexpr double CONTACT_MARGIN = 4e-3;
 // Bodies that have touched part when they are this far apart.
 constexpr double PARTING_GAP = 1e-3;
 

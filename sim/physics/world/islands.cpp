@@ -10,6 +10,15 @@ namespace {
 // Islands of contacts alone share a group until it has this many, to fill the solver's lanes.
 constexpr uint32_t GROUP_CONTACTS = 256;
 
+// See Group::is_lopsided.
+constexpr uint32_t LOPSIDED_CONTACTS = 16;
+constexpr float LOPSIDED_RATIO = 15;
+
+bool has_unequal_masses(const Pair &pair) {
+    auto [light, heavy] = std::minmax(pair.first->definition.mass.mass, pair.second->definition.mass.mass);
+    return light > 0 && heavy > LOPSIDED_RATIO * light;
+}
+
 Body &pushable_of(Body &a, Body &b) {
     return a.pushable ? a : b;
 }
@@ -58,9 +67,11 @@ void assign_groups(World &world) {
     int shared = -1;
     uint32_t shared_contacts = GROUP_CONTACTS;
     for (Island &island : world.islands) {
-        if (island.has_joints) {
+        bool is_lopsided = island.has_unequal_masses && island.contacts <= LOPSIDED_CONTACTS;
+        if (island.has_joints || is_lopsided) {
             island.group = int(world.group_count);
             add_group(world);
+            world.groups[island.group].is_lopsided = is_lopsided;
         } else if (island.contacts > 0) {
             if (shared_contacts >= GROUP_CONTACTS) {
                 shared = int(world.group_count);
@@ -96,7 +107,9 @@ void World::build_islands() {
     }
     for (const Pair *pair : active.items) {
         if (!pair->state.manifolds.empty()) {
-            island_between(*pair->first, *pair->second).contacts += pair->state.manifolds.size();
+            Island &island = island_between(*pair->first, *pair->second);
+            island.contacts += pair->state.manifolds.size();
+            island.has_unequal_masses |= has_unequal_masses(*pair);
         }
     }
     for (const Joint *joint : active_joints) {

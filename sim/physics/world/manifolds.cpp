@@ -117,9 +117,13 @@ void update_contact(Pair &pair, double substep) {
     if (may_keep(pair, offset, rotation, reach)) {
         return;
     }
-    std::vector<Manifold> &manifolds = pair.state.manifolds;
-    Vector hint = manifolds.empty() ? Vector{} : normalize(pair.normal(manifolds[0]));
-    find_manifolds(pair, {CONTACT_MARGIN + reach, travel, hint});
+    Encounter encounter{CONTACT_MARGIN + reach, travel, {}, false, !second.pushable};
+    if (!pair.state.manifolds.empty()) {
+        const Manifold &last = pair.state.manifolds[0];
+        encounter.hint = normalize(pair.normal(last));
+        encounter.is_pressed = last.is_loaded();
+    }
+    find_manifolds(pair, encounter);
     pair.state.found_offset = offset;
     pair.state.found_rotation = narrow(rotation);
 }

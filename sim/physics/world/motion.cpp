@@ -55,7 +55,7 @@ double safe_share(const Solid &solid, const Vector &travel, const Piece &piece) 
         arrived.pose.origin += travel * impact->fraction;
         Vector rest = travel * (1 - impact->fraction);
         Patch patch;
-        find_patch(arrived, piece, {CONTACT_MARGIN, rest, {}}, patch);
+        find_patch(arrived, piece, {CONTACT_MARGIN, rest, {}, false, false}, patch);
         if (patch.count > 0 && dot(rest, patch.normal) - patch.deepest().distance > size / 4) {
             return impact->fraction;
         }

@@ -91,7 +91,7 @@ void visit_patches(const Collider &a, const Transform &pose, const Body &b, doub
     visit_near_pieces(a, pose, *b.definition.collider, b.pose, margin,
                       [&](const Solid &solid, const Piece &piece) {
                           Patch patch;
-                          find_patch(solid, piece, {margin, {}, {}}, patch);
+                          find_patch(solid, piece, {margin, {}, {}, false, false}, patch);
                           if (patch.count > 0) {
                               visitor(patch);
                           }

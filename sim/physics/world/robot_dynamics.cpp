@@ -29,11 +29,11 @@ Rotation principal_rotation(const Body &body) {
     return widen(body.definition.mass.inertia_rotation);
 }
 
-// What moves on its own needs some mass and inertia, or its acceleration has no value.
-std::pair<float, btVector3> scaled_mass(const Robot &robot, const Body &body, bool moves_alone,
-                                        double reach) {
+// What moves on its own needs some mass and inertia, or its acceleration has no value. Where it has none, it
+// gets this share of the robot's.
+std::pair<float, btVector3> scaled_mass(const Robot &robot, const Body &body, double share, double reach) {
     const MassProperties &mass = body.definition.mass;
-    double least = moves_alone ? 1e-6 * robot.total_mass : 0;
+    double least = share * robot.total_mass;
     Vector inertia = widen(mass.inertia);
     for (int axis = 0; axis < 3; axis++) {
         inertia[axis] = inertia[axis] > 0 ? inertia[axis] : least * square(reach);
@@ -46,7 +46,7 @@ void set_up_link(Robot &robot, int index, double reach) {
     const Link &link = robot.links[index];
     const Body &body = *link.body;
     const Body &parent = *robot.links[link.parent].body;
-    auto [mass, inertia] = scaled_mass(robot, body, link.type != LINK_FIXED, reach);
+    auto [mass, inertia] = scaled_mass(robot, body, link.type == LINK_FIXED ? 0 : 1e-6, reach);
     btQuaternion from_parent =
         to_bullet(inverse(link.origin_rotation * principal_rotation(body)) * principal_rotation(parent));
     btVector3 axis = physics::to_bullet(transpose_times(body.inertia_axes, link.axis));
@@ -153,7 +153,11 @@ void Robot::build_dynamics() {
     total_mass = total_mass > 0 ? total_mass : 1;
     // Bullet locks a joint whose inertia is below a fixed size, so it is shown a heavy robot.
     mass_scale = std::ldexp(1.0, 16 - std::ilogb(total_mass));
-    auto [mass, inertia] = scaled_mass(*this, base(), true, reach);
+    // A floating base with nothing to it would whirl at the least touch.
+    bool base_has_mass = std::any_of(links.begin(), links.end(), [](const Link &link) {
+        return link.cluster == 0 && link.body->definition.mass.mass > 0;
+    });
+    auto [mass, inertia] = scaled_mass(*this, base(), base_has_mass ? 1e-6 : 1e-2, reach);
     dynamics = std::make_unique<btMultiBody>(int(links.size()) - 1, mass, inertia, fixed_base, false);
     for (size_t i = 1; i < links.size(); i++) {
         set_up_link(*this, int(i), reach);

@@ -42,7 +42,7 @@ template <typename Item> struct OrderedList {
 // Bodies that touch or are joined. They sleep together, and are solved apart from all others.
 struct Island {
     uint32_t contacts = 0;
-    bool has_joints = false;
+    bool has_joints = false, has_unequal_masses = false;
     bool restless = false;
     int group = -1; // none for a lone body in flight
 };

@@ -123,3 +123,10 @@ Collider *grid_mesh(int cells, float side, float (*height)(float x, float y)) {
     ARRAY_FREE(&indices);
     return mesh;
 }
+
+void keep_deepest(void *context, const Contact *contact) {
+    Contact *deepest = context;
+    if (contact->distance < deepest->distance) {
+        *deepest = *contact;
+    }
+}

@@ -53,3 +53,5 @@ void rig_set_velocity(Rig *rig, uint32_t body, float x, float y, float z);
 Collider *cube_hull(float side);
 // A square grid of `cells` by `cells`, centred on the origin.
 Collider *grid_mesh(int cells, float side, float (*height)(float x, float y));
+// A ContactVisitor whose context is a Contact, which it replaces with any that is deeper.
+void keep_deepest(void *context, const Contact *contact);

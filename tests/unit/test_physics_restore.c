@@ -1,0 +1,480 @@
+// Seeded worlds with every feature, edited at random as they run. A copy restored at any tick, or run on
+// other threads or other vector units, must show the same bits.
+#include <string.h>
+
+#include "sim/math/random.h"
+#include "tests/unit/support/rig.h"
+
+enum {
+    SOLIDS = 8,
+    LINKS = 5,
+    MAX_IDS = 512,
+    TICKS = 240,
+    FOLLOWED_TICKS = 8
+};
+
+typedef struct Entry {
+    bool exists;
+    PhysicsLink link; // a plain body uses `link.body` alone
+    int link_index;   // or -1
+    bool fixed_base;
+} Entry;
+
+// A world, with the definitions that it takes to rebuild it.
+typedef struct Zoo {
+    PhysicsWorld *world;
+    Random random;
+    Entry bodies[MAX_IDS];
+    PhysicsJoint joints[MAX_IDS];
+    enum {
+        NO_JOINT,
+        PLAIN_JOINT,
+        ROBOT_JOINT
+    } joint_kinds[MAX_IDS];
+    uint32_t last_body, last_joint;
+} Zoo;
+
+static Collider *solids[SOLIDS];
+static Collider *grounds[3];
+
+static float ripple(float x, float y) {
+    return 0.2F * sinf(2 * x) * cosf(y) + 0.2F;
+}
+
+static int make_colliders(void **state) {
+    (void)state;
+    Random random = random_stream(0, "shapes");
+    Vec3 points[60];
+    float heights[6 * 9];
+    for (size_t i = 0; i < COUNT_OF(points); i++) {
+        points[i] = quat_rotate(random_rotation(&random), vec3_make(0.35F, 0, 0));
+        heights[i % COUNT_OF(heights)] = random_between(&random, 0, 0.3F);
+    }
+    solids[0] = collider_box(vec3_make(0.6F, 0.5F, 0.4F));
+    solids[1] = collider_sphere(0.25F);
+    solids[2] = collider_capsule(0.15F, 0.4F);
+    solids[3] = collider_cylinder(0.25F, 0.3F);
+    solids[4] = collider_cone(0.3F, 0.5F);
+    solids[5] = collider_hull(points, COUNT_OF(points), NULL);
+    ColliderChild children[10];
+    for (size_t i = 0; i < COUNT_OF(children); i++) {
+        children[i] = (ColliderChild){solids[i % 6], {points[i], random_rotation(&random)}};
+    }
+    solids[6] = collider_compound(children, 2, NULL);
+    children[0].collider = solids[6];
+    solids[7] = collider_compound(children, COUNT_OF(children), NULL);
+    grounds[0] = collider_plane();
+    grounds[1] = grid_mesh(6, 3, ripple);
+    grounds[2] = collider_heightfield(heights, 6, 9, 3, 4, NULL);
+    return 0;
+}
+
+static int free_colliders(void **state) {
+    (void)state;
+    for (size_t i = 0; i < SOLIDS + COUNT_OF(grounds); i++) {
+        collider_release(i < SOLIDS ? solids[i] : grounds[i - SOLIDS]);
+    }
+    return 0;
+}
+
+static bool one_in(Zoo *zoo, uint32_t count) {
+    return random_below(&zoo->random, count) == 0;
+}
+
+static float up_to(Zoo *zoo, float most) {
+    return random_between(&zoo->random, 0, most);
+}
+
+static Vec3 any_vector(Zoo *zoo, float most) {
+    Quat rotation = random_rotation(&zoo->random);
+    return quat_rotate(rotation, vec3_make(up_to(zoo, most), 0, 0));
+}
+
+static Pose any_pose(Zoo *zoo, float most, float height) {
+    Vec3 position = vec3_multiply(any_vector(zoo, most), vec3_make(1, 1, 0.2F));
+    return (Pose){vec3_add(position, vec3_make(0, 0, height)), random_rotation(&zoo->random)};
+}
+
+static PhysicsBody any_body(Zoo *zoo) {
+    const Collider *collider = solids[random_below(&zoo->random, SOLIDS)];
+    PhysicsBody body = rig_body(collider, 0.5F + up_to(zoo, 5));
+    body.motion = one_in(zoo, 5) ? (Motion)random_below(&zoo->random, 3) : MOTION_DYNAMIC;
+    body.friction = 0.3F + up_to(zoo, 1);
+    body.restitution = one_in(zoo, 3) ? up_to(zoo, 0.6F) : 0;
+    body.rolling_friction = body.spinning_friction = one_in(zoo, 4) ? 0 : 0.05F;
+    body.linear_damping = body.angular_damping = up_to(zoo, 3);
+    body.group = one_in(zoo, 8) ? 2 : 1;
+    body.mask = one_in(zoo, 8) ? 1 : 3;
+    body.ccd = one_in(zoo, 3);
+    body.sensor = one_in(zoo, body.motion == MOTION_DYNAMIC ? 30 : 2);
+    body.lock_rotation = one_in(zoo, 12);
+    return body;
+}
+
+// Adds the body, or the robot whose base it is.
+static void build_entry(Zoo *zoo, uint32_t id, Pose pose) {
+    const Entry *entry = &zoo->bodies[id];
+    if (entry->link_index < 0) {
+        physics_add_body(zoo->world, id, &entry->link.body, pose);
+    } else if (entry->link_index == 0) {
+        PhysicsLink links[LINKS];
+        for (int i = 0; i < LINKS; i++) {
+            links[i] = entry[i].link;
+        }
+        physics_add_robot(zoo->world, &(PhysicsRobot){links, LINKS, entry->fixed_base, id % 2}, pose);
+    }
+}
+
+static void add_body(Zoo *zoo, PhysicsBody body, Pose pose) {
+    zoo->bodies[++zoo->last_body] = (Entry){.exists = true, .link.body = body, .link_index = -1};
+    build_entry(zoo, zoo->last_body, pose);
+}
+
+static void add_robot(Zoo *zoo) {
+    bool fixed_base = one_in(zoo, 2);
+    for (int i = 0; i < LINKS; i++) {
+        PhysicsLink link = physics_link_defaults();
+        link.body_id = ++zoo->last_body;
+        link.body = one_in(zoo, 6) && i > 0 ? link.body : any_body(zoo);
+        if (i > 0) {
+            link.parent = (int)random_below(&zoo->random, i);
+            link.joint_id = ++zoo->last_joint;
+            link.type = link.body.collider ? (LinkJointType)random_below(&zoo->random, 3) : LINK_FIXED;
+            link.origin = any_pose(zoo, 0.5F, 0.7F);
+            link.limits =
+                link.type == LINK_REVOLUTE && one_in(zoo, 2) ? link.limits : (JointLimits){-0.3F, 0.4F};
+            link.damping = up_to(zoo, 1);
+            link.friction = up_to(zoo, 1);
+            link.effort_limit = 100;
+            link.mimic = i > 1 && one_in(zoo, 4) ? i - 1 : -1;
+            zoo->joint_kinds[link.joint_id] = ROBOT_JOINT;
+        }
+        zoo->bodies[link.body_id] = (Entry){true, link, i, fixed_base};
+    }
+    build_entry(zoo, zoo->last_body - LINKS + 1, any_pose(zoo, 6, 2));
+}
+
+// Never the plane.
+static uint32_t pick_body(Zoo *zoo) {
+    for (;;) {
+        uint32_t id = 2 + random_below(&zoo->random, zoo->last_body - 1);
+        if (zoo->bodies[id].exists) {
+            return id;
+        }
+    }
+}
+
+static void add_joint(Zoo *zoo) {
+    uint32_t a = one_in(zoo, 4) ? 0 : pick_body(zoo);
+    uint32_t b = pick_body(zoo);
+    if (a == b) {
+        return;
+    }
+    Pose frame = pose_compose(physics_body_state(zoo->world, b).pose, any_pose(zoo, 0.5F, 0));
+    PhysicsJoint joint =
+        rig_joint(&(Rig){.world = zoo->world}, (JointType)(zoo->last_joint % (JOINT_6DOF + 1)), a, b, frame);
+    joint.limits = one_in(zoo, 2) && joint.type != JOINT_DISTANCE ? joint.limits : (JointLimits){-0.2F, 0.5F};
+    joint.stiffness = joint.type == JOINT_SPRING || one_in(zoo, 3) ? 200 : 0;
+    joint.damping = up_to(zoo, 5);
+    for (int axis = 0; axis < 6; axis++) {
+        joint.axis_limits[axis].high = one_in(zoo, 2) ? 0.4F : 0;
+        joint.axis_stiffness[axis] = one_in(zoo, 3) ? 50 : 0;
+    }
+    joint.break_force = one_in(zoo, 2) ? 20 + up_to(zoo, 200) : 5000;
+    joint.break_torque = 5000;
+    joint.collide_connected = one_in(zoo, 4);
+    zoo->joints[++zoo->last_joint] = joint;
+    zoo->joint_kinds[zoo->last_joint] = PLAIN_JOINT;
+    physics_add_joint(zoo->world, zoo->last_joint, &joint);
+}
+
+static void remove_body(Zoo *zoo, uint32_t id) {
+    uint32_t first = id - MAX(zoo->bodies[id].link_index, 0);
+    uint32_t end = first + (zoo->bodies[id].link_index < 0 ? 1 : LINKS);
+    (end - first > 1 ? physics_remove_robot : physics_remove_body)(zoo->world, first);
+    for (id = first; id < end; id++) {
+        zoo->bodies[id].exists = false;
+        zoo->joint_kinds[zoo->bodies[id].link.joint_id] = NO_JOINT;
+        for (uint32_t joint = 1; joint <= zoo->last_joint; joint++) {
+            if (zoo->joints[joint].a == id || zoo->joints[joint].b == id) {
+                zoo->joint_kinds[joint] = NO_JOINT;
+            }
+        }
+    }
+}
+
+static void edit_joint(Zoo *zoo) {
+    uint32_t id = 1 + random_below(&zoo->random, zoo->last_joint);
+    if (zoo->joint_kinds[id] == NO_JOINT) {
+        add_joint(zoo);
+    } else if (!one_in(zoo, 3)) {
+        MotorMode mode = (MotorMode)random_below(&zoo->random, 4);
+        float gain = one_in(zoo, 2) ? 0 : 20;
+        physics_set_motor(zoo->world, id, (Motor){mode, up_to(zoo, 0.4F), 30, 5 * gain, gain});
+    } else if (zoo->joint_kinds[id] == ROBOT_JOINT) {
+        physics_set_joint(zoo->world, id, up_to(zoo, 0.3F), 1);
+    } else {
+        physics_remove_joint(zoo->world, id);
+        zoo->joint_kinds[id] = NO_JOINT;
+    }
+}
+
+static void edit(Zoo *zoo) {
+    PhysicsWorld *world = zoo->world;
+    uint32_t id = pick_body(zoo);
+    Vec3 vector = any_vector(zoo, 3);
+    Pose pose = physics_body_state(world, id).pose;
+    switch (random_below(&zoo->random, 14)) {
+    case 0:
+        pose = any_pose(zoo, 5, 1);
+        add_body(zoo, any_body(zoo), pose);
+        break;
+    case 1:
+        remove_body(zoo, id);
+        break;
+    case 2:
+        zoo->bodies[id].link.body = any_body(zoo);
+        physics_replace_body(world, id, &zoo->bodies[id].link.body);
+        break;
+    case 3:
+        physics_set_pose(world, id, pose_compose(pose, any_pose(zoo, 0.3F, 0)));
+        break;
+    case 4:
+        physics_set_velocity(world, id, vec3_scale(vector, zoo->bodies[id].link.body.ccd ? 20 : 1), vector);
+        break;
+    case 5:
+        physics_apply_impulse(world, id, vector, &pose.position);
+        break;
+    case 6:
+        physics_apply_force(world, id, vec3_scale(vector, 20), vector);
+        break;
+    case 7:
+        pose.position = vec3_add(pose.position, vec3_scale(vector, 0.01F));
+        physics_move_to(world, id, pose);
+        break;
+    case 8:
+        physics_set_gravity(world,
+                            one_in(zoo, 3) ? vec3_make(0, 0.1F, -9 - vector.x) : physics_gravity(world));
+        physics_set_gravity_sources(world, &(GravitySource){{0, 0, -20}, 10, 2}, one_in(zoo, 4));
+        break;
+    case 9:
+        (one_in(zoo, 4) ? add_robot : add_joint)(zoo);
+        break;
+    default:
+        edit_joint(zoo);
+    }
+}
+
+static Zoo *zoo_create(uint64_t seed, PhysicsSettings settings, int bodies) {
+    Zoo *zoo = NEW(Zoo);
+    zoo->world = physics_create(&settings);
+    zoo->random = random_stream(seed, "zoo");
+    for (int i = 0; i < 3; i++) {
+        add_body(zoo, rig_body(grounds[i], 0), pose_at(i == 2 ? -3 : (float)i, 0, 0));
+    }
+    for (int i = 0; i < bodies; i++) {
+        Pose pose = any_pose(zoo, 5, 1 + (float)i / 60);
+        add_body(zoo, any_body(zoo), pose);
+    }
+    add_robot(zoo);
+    for (int i = 0; i < 7; i++) {
+        add_joint(zoo);
+    }
+    return zoo;
+}
+
+// With the same definitions and the same edits to come, but no state.
+static Zoo *zoo_rebuild(const Zoo *original) {
+    Zoo *zoo = memory_copy(original, sizeof *zoo);
+    PhysicsSettings settings = rig_settings();
+    zoo->world = physics_create(&settings);
+    for (uint32_t id = 1; id <= zoo->last_body; id++) {
+        if (zoo->bodies[id].exists) {
+            build_entry(zoo, id, pose_identity());
+        }
+    }
+    for (uint32_t id = 1; id <= zoo->last_joint; id++) {
+        if (zoo->joint_kinds[id] == PLAIN_JOINT) {
+            physics_add_joint(zoo->world, id, &zoo->joints[id]);
+        }
+    }
+    return zoo;
+}
+
+static void zoo_destroy(Zoo *zoo) {
+    if (zoo) {
+        physics_destroy(zoo->world);
+        free(zoo);
+    }
+}
+
+static Zoo *zoo_restore(const Zoo *original) {
+    Buffer saved = {0};
+    physics_save(original->world, &saved);
+    Zoo *zoo = zoo_rebuild(original);
+    Cursor cursor = {.data = saved.data, .size = saved.size};
+    assert_true(physics_load(zoo->world, &cursor, NULL));
+    assert_int_equal(cursor.offset, saved.size);
+    buffer_free(&saved);
+    return zoo;
+}
+
+static void zoo_step(Zoo *zoo) {
+    while (one_in(zoo, 6)) {
+        edit(zoo);
+    }
+    physics_step(zoo->world);
+    assert_int_equal(physics_halted_body(zoo->world), 0);
+}
+
+static void hash_contact(void *context, const Contact *contact) {
+    *(Hash *)context = hash_bytes(*(Hash *)context, contact, sizeof *contact);
+}
+
+// All that a caller can see but the events.
+static Hash observe(const Zoo *zoo) {
+    Hash hash = physics_hash(zoo->world);
+    physics_contacts(zoo->world, 0, hash_contact, &hash);
+    physics_overlap(zoo->world, solids[2], pose_at(0.5F, 0, 0.5F), 0.5F, NULL, hash_contact, &hash);
+    Hit hits[2] = {0};
+    physics_raycast(zoo->world, vec3_make(-9, 0.1F, 0.6F), vec3_make(9, 0, 0), NULL, &hits[0]);
+    physics_sweep(zoo->world, solids[1], pose_at(0, -9, 0.5F), vec3_make(0, 9, 0.3F), NULL, &hits[1]);
+    for (uint32_t id = 1; id <= zoo->last_body; id++) {
+        if (zoo->bodies[id].exists) {
+            PhysicsBodyState state = physics_body_state(zoo->world, id);
+            hash = hash_bytes(hash + state.sleeping, &state, offsetof(PhysicsBodyState, sleeping));
+        }
+    }
+    for (uint32_t id = 1; id <= zoo->last_joint; id++) {
+        if (zoo->joint_kinds[id] != NO_JOINT) {
+            PhysicsJointState state = physics_joint_state(zoo->world, id);
+            hash = hash_bytes(hash + state.broken, &state, offsetof(PhysicsJointState, broken));
+        }
+    }
+    return hash_bytes(hash, hits, sizeof hits);
+}
+
+static Hash hash_step(const Zoo *zoo) {
+    PhysicsEvents events = physics_events(zoo->world);
+    return hash_bytes(physics_hash(zoo->world), events.items, events.count * sizeof *events.items);
+}
+
+// Each copy is followed for some ticks, and the first of every 60 to the end.
+static void check_restores(uint64_t seed, int *event_counts) {
+    Zoo *original = zoo_create(seed, rig_settings(), 14);
+    Zoo *copies[TICKS] = {0};
+    for (int tick = 0; tick < TICKS; tick++) {
+        copies[tick] = zoo_restore(original);
+        assert_int_equal(observe(copies[tick]), observe(original));
+        zoo_step(original);
+        for (int born = 0; born <= tick; born++) {
+            if (born + FOLLOWED_TICKS > tick || born % 60 == 0) {
+                zoo_step(copies[born]);
+                if (hash_step(copies[born]) != hash_step(original)) {
+                    fail_msg("seed %d: the copy made at tick %d differs at %d", (int)seed, born, tick + 1);
+                }
+            }
+        }
+        PhysicsEvents events = physics_events(original->world);
+        for (size_t i = 0; i < events.count; i++) {
+            event_counts[events.items[i].type]++;
+        }
+    }
+    for (int born = 0; born < TICKS; born++) {
+        zoo_destroy(copies[born]);
+    }
+    zoo_destroy(original);
+}
+
+static void a_copy_restored_at_any_tick_goes_on_alike(void **state) {
+    (void)state;
+    const char *asked = getenv("ORRERY_TEST_SEEDS");
+    int event_counts[PHYSICS_BREAK + 1] = {0};
+    for (long seed = 1; seed <= (asked ? strtol(asked, NULL, 10) : 3); seed++) {
+        check_restores(seed, event_counts);
+    }
+    for (size_t type = 0; type < COUNT_OF(event_counts); type++) {
+        assert_true(event_counts[type] > 0);
+    }
+}
+
+static void threads_and_vector_width_change_no_bit(void **state) {
+    (void)state;
+    PhysicsSettings settings = rig_settings();
+    Zoo *plain = zoo_create(1, settings, 400);
+    settings.pool = task_pool_create(3);
+    settings.avoid_avx2 = true;
+    Zoo *other = zoo_create(1, settings, 400);
+    for (int tick = 0; tick < 10; tick++) {
+        zoo_step(plain);
+        zoo_step(other);
+        assert_int_equal(observe(other), observe(plain));
+    }
+    assert_true(physics_counts(plain->world).contacts > 500);
+    zoo_destroy(plain);
+    zoo_destroy(other);
+    task_pool_destroy(settings.pool);
+}
+
+static void distant_bodies_change_no_bit(void **state) {
+    (void)state;
+    Rig rigs[2] = {rig_with_ground(), rig_with_ground()};
+    for (int i = 0; i < 2; i++) {
+        Random random = random_stream(1, "heap");
+        for (int body = 0; body < 20 + 20 * i; body++) {
+            PhysicsBody definition = rig_body(collider_retain(solids[body % SOLIDS]), 1);
+            definition.restitution = definition.rolling_friction = body < 20 ? 0 : 0.3F;
+            rig_add(
+                &rigs[i], definition,
+                (Pose){{body < 20 ? 0 : 100, 0, 1 + 0.7F * (float)(body % 20)}, random_rotation(&random)});
+        }
+        rig_run(&rigs[i], 150);
+    }
+    for (uint32_t id = 2; id <= rigs[0].last_body; id++) {
+        PhysicsBodyState states[2] = {rig_state(&rigs[0], id), rig_state(&rigs[1], id)};
+        assert_memory_equal(&states[0], &states[1], offsetof(PhysicsBodyState, sleeping));
+    }
+    physics_destroy(rigs[0].world);
+    physics_destroy(rigs[1].world);
+}
+
+static void a_damaged_checkpoint_is_refused_or_runs_safely(void **state) {
+    (void)state;
+    Zoo *original = zoo_create(2, rig_settings(), 10);
+    for (int tick = 0; tick < 60; tick++) {
+        zoo_step(original);
+    }
+    Buffer saved = {0};
+    physics_save(original->world, &saved);
+    Random random = random_stream(1, "damage");
+    for (int attempt = 0; attempt < 600; attempt++) {
+        char *bytes = memory_copy(saved.data, saved.size);
+        size_t place = random_below(&random, saved.size);
+        bool cut_short = attempt % 8 == 0;
+        bytes[place] = (char)random_u64(&random);
+        Zoo *copy = zoo_rebuild(original);
+        Error error = {0};
+        if (physics_load(copy->world, &(Cursor){.data = bytes, .size = cut_short ? place : saved.size},
+                         &error)) {
+            assert_false(cut_short);
+            physics_step(copy->world);
+            observe(copy);
+        } else {
+            assert_non_null(strstr(error.message, "checkpoint"));
+        }
+        zoo_destroy(copy);
+        free(bytes);
+    }
+    buffer_free(&saved);
+    zoo_destroy(original);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_copy_restored_at_any_tick_goes_on_alike),
+        cmocka_unit_test(threads_and_vector_width_change_no_bit),
+        cmocka_unit_test(distant_bodies_change_no_bit),
+        cmocka_unit_test(a_damaged_checkpoint_is_refused_or_runs_safely),
+    };
+    return cmocka_run_group_tests(tests, make_colliders, free_colliders);
+}
