@@ -76,16 +76,8 @@ def write_ring(around: int = 32, across: int = 12) -> None:
     (FOLDER / "ring.ply").write_text("\n".join(lines + faces) + "\n")
 
 
-def write_helix(count: int = 160) -> None:
-    """A model made of lines."""
-    lines = [f"v {math.cos(i / 3):.3f} {math.sin(i / 3):.3f} {i / count:.3f}" for i in range(count)]
-    lines.append("l " + " ".join(str(i + 1) for i in range(count)))
-    (FOLDER / "helix.obj").write_text("\n".join(lines) + "\n")
-
-
 if __name__ == "__main__":
     write_hills()
     write_frond()
     write_house()
     write_ring()
-    write_helix()

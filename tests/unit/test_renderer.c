@@ -1,0 +1,208 @@
+// Culling and caches must never show in a pixel, and caches must let go of what is no longer used.
+#include <string.h>
+
+#include "render_offscreen/renderer.h"
+#include "render_offscreen/view_camera.h"
+#include "sim/assets/library.h"
+#include "sim/math/random.h"
+#include "sim/world/world.h"
+#include "tests/unit/support/rig.h"
+
+enum {
+    WIDTH = 161,
+    HEIGHT = 120,
+    PIXELS = WIDTH * HEIGHT
+};
+
+static Renderer *renderer;
+static AssetLibrary *library;
+
+static void check(bool ok, const Error *error) {
+    if (!ok) {
+        fail_msg("%s", error->message);
+    }
+}
+
+static World *make_world(const char *text) {
+    Error error;
+    const Scene *scene = scene_from_source(text, strlen(text), library, &error);
+    check(scene, &error);
+    World *world = world_create(scene, NULL, &error);
+    check(world, &error);
+    scene_release(scene);
+    return world;
+}
+
+static void add_random_body(Buffer *text, Random *random, bool is_aligned) {
+    float size[3];
+    float at[3];
+    float angles[3];
+    for (int axis = 0; axis < 3; axis++) {
+        size[axis] = is_aligned ? 1 : random_between(random, 0.05f, 1.6f);
+        at[axis] = is_aligned ? (float)random_below(random, 7) - 3 : random_between(random, -3, 3);
+        angles[axis] = is_aligned ? 0 : random_between(random, -180, 180);
+    }
+    static const char *const shapes[] = {"\"box\", \"size\": [1, 1, 1]", "\"box\", \"size\": [1, 1, 1]",
+                                         "\"sphere\", \"radius\": 0.5", "\"cone\", \"radius\": 0.5, \"height\": 1"};
+    uint32_t shape = random_below(random, COUNT_OF(shapes));
+    bool is_round = shape == 2 && random_below(random, 4) > 0;
+    float mirror = random_below(random, 6) == 0 ? -1 : 1;
+    buffer_printf(text,
+                  ",{\"position\": [%g, %g, %g], \"euler_deg\": [%g, %g, %g], \"color\": \"#%06x%s\", %s"
+                  "\"shape\": {\"type\": \"sphere\", \"radius\": 0.01},"
+                  "\"visual\": {\"shape\": {\"type\": %s}, \"scale\": [%g, %g, %g]}}",
+                  at[0], at[1], at[2] + 3.5f, angles[0], angles[1], angles[2], random_below(random, 1 << 24),
+                  random_below(random, 12) == 0 ? "80" : "ff",
+                  random_below(random, 5) == 0 ? "\"motion\": \"kinematic\", \"velocity\": [0.1, 0, 0]," : "",
+                  shapes[shape], size[0] * mirror, size[is_round ? 0 : 1], size[is_round ? 0 : 2]);
+}
+
+// In an aligned clutter, faces and edges coincide exactly.
+static World *make_clutter(Random *random, bool is_aligned) {
+    Buffer text = {0};
+    buffer_append_text(&text, "{\"lights\": [{\"type\": \"sun\"}, {\"type\": \"spot\", \"position\": [1, 0, 11],"
+                              "\"intensity\": 30}], \"bodies\": [{\"shape\": {\"type\": \"plane\"}}");
+    for (int i = 0; i < 400; i++) {
+        add_random_body(&text, random, is_aligned);
+    }
+    buffer_append_text(&text, "]}");
+    World *world = make_world(text.data);
+    buffer_free(&text);
+    return world;
+}
+
+static RenderResult draw(const World *world, CameraOverrides overrides, bool everything) {
+    Error error;
+    RenderRequest request = {world_snapshot(world, 0), .outputs = RENDER_COLOR | RENDER_DEPTH | RENDER_IDS,
+                             .shadows = true, .draw_everything = everything};
+    overrides.width = WIDTH;
+    overrides.height = HEIGHT;
+    check(view_camera(request.snapshot, NULL, &overrides, &request.camera, &error), &error);
+    RenderResult result;
+    check(renderer_draw(renderer, &request, &result, &error), &error);
+    snapshot_release(request.snapshot);
+    return result;
+}
+
+// Returns the statistics of the usual way.
+static RenderStats draw_both_ways(const World *world, CameraOverrides overrides) {
+    RenderResult usual = draw(world, overrides, false);
+    RenderResult everything = draw(world, overrides, true);
+    assert_true(memcmp(usual.color, everything.color, (size_t)PIXELS * 4) == 0);
+    assert_true(memcmp(usual.ids, everything.ids, PIXELS * sizeof(uint32_t)) == 0);
+    for (size_t i = 0; i < PIXELS; i++) {
+        assert_true(usual.depth[i] == everything.depth[i]);
+    }
+    assert_int_equal(everything.stats.models_drawn, everything.stats.models);
+    RenderStats stats = usual.stats;
+    render_result_free(&usual);
+    render_result_free(&everything);
+    return stats;
+}
+
+static CameraOverrides random_camera(Random *random, int index) {
+    Vec3 middle = {0, 0, 3.5f};
+    Vec3 away = index % 4 == 0 ? vec3_make(0, -1, 0) : quat_rotate(random_rotation(random), vec3_make(1, 0, 0));
+    return (CameraOverrides){.has_eye = true,
+                             .has_target = true,
+                             .eye = vec3_add(middle, vec3_scale(away, random_between(random, 1, 16))),
+                             .target = middle,
+                             .fov_deg = index % 3 == 0 ? 0 : random_between(random, 15, 130),
+                             .ortho_height = index % 3 == 0 ? 6 : 0};
+}
+
+static void test_culling_changes_no_pixel(void **state) {
+    (void)state;
+    const char *rounds = getenv("ORRERY_TEST_ROUNDS");
+    Random random = random_stream(1, "clutter");
+    size_t models = 0;
+    size_t in_view = 0;
+    size_t occluded = 0;
+    for (long round = 0; round < (rounds ? strtol(rounds, NULL, 10) : 4); round++) {
+        World *world = make_clutter(&random, round % 2);
+        for (int i = 0; i < 8; i++) {
+            RenderStats stats = draw_both_ways(world, random_camera(&random, i));
+            models += stats.models;
+            in_view += stats.models_in_view;
+            occluded += stats.models_occluded;
+        }
+        world_destroy(world);
+    }
+    assert_true(in_view < models);
+    assert_true(occluded > in_view / 10);
+}
+
+static void test_cached_shadows_change_no_pixel(void **state) {
+    (void)state;
+    Error error;
+    Random random = random_stream(2, "clutter");
+    World *world = make_clutter(&random, false);
+    CameraOverrides camera = {.has_eye = true, .eye = {9, -11, 9}};
+    size_t reused = 0;
+    for (int tick = 0; tick < 6; tick++) {
+        reused += draw_both_ways(world, camera).shadow_maps_reused;
+        check(world_step(world, &error), &error);
+    }
+    assert_true(reused >= 6);
+    draw_both_ways(world, camera);
+    assert_int_equal(draw_both_ways(world, camera).shadow_casters_drawn, 0);
+    world_destroy(world);
+}
+
+static RenderStats stats_of(const World *world) {
+    RenderResult result = draw(world, (CameraOverrides){0}, false);
+    RenderStats stats = result.stats;
+    render_result_free(&result);
+    return stats;
+}
+
+static void test_caches_let_go_of_what_has_gone(void **state) {
+    (void)state;
+    World *plain = make_world("{\"bodies\": [{\"shape\": {\"type\": \"box\", \"size\": [1, 1, 1]}}]}");
+    RenderStats before = stats_of(plain);
+    World *textured = make_world("{\"bodies\": [{\"texture\": {\"type\": \"wood\", \"size\": 32}, \"shape\":"
+                                 "{\"type\": \"heightfield\", \"size\": [2, 2], \"heights\": [[0, 1], [1, 0]]}}]}");
+    stats_of(textured);
+    RenderStats during = stats_of(plain);
+    assert_int_equal(during.cached_textures, before.cached_textures + 1);
+    assert_int_equal(during.cached_meshes, before.cached_meshes + 1);
+    world_destroy(textured);
+    RenderStats after = stats_of(plain);
+    assert_int_equal(after.cached_textures, before.cached_textures);
+    assert_int_equal(after.cached_meshes, before.cached_meshes);
+    world_destroy(plain);
+}
+
+static void test_like_bodies_share_a_draw(void **state) {
+    (void)state;
+    World *world = make_world(
+        "{\"frame\": [{\"pass\": \"opaque\"}], \"templates\": {\"post\": {\"mass\": 1, \"shape\":"
+        "{\"type\": \"box\", \"size\": [1, 1, 2]}}}, \"place\": [{\"template\": \"post\", \"grid\":"
+        "{\"count\": [9, 9, 1], \"spacing\": 3}, \"vary\": [{\"color\": \"#ff0000\"}, {\"color\": \"#0000ff\"}]}]}");
+    RenderStats stats = stats_of(world);
+    assert_int_equal(stats.models_drawn, 81);
+    assert_string_equal(stats.passes[1].name, "opaque");
+    assert_int_equal(stats.passes[1].draws, 1);
+    assert_int_equal(stats.passes[1].triangles, 81 * 6);
+    world_destroy(world);
+}
+
+int main(void) {
+    Error error;
+    renderer = renderer_create(GL_BACKEND_AUTO, &error);
+    if (!renderer) {
+        print_error("%s\n", error.message);
+        return 1;
+    }
+    library = asset_library_create();
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_culling_changes_no_pixel),
+        cmocka_unit_test(test_cached_shadows_change_no_pixel),
+        cmocka_unit_test(test_caches_let_go_of_what_has_gone),
+        cmocka_unit_test(test_like_bodies_share_a_draw),
+    };
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    renderer_destroy(renderer);
+    asset_library_destroy(library);
+    return failures;
+}
