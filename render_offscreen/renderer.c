@@ -18,7 +18,6 @@ Renderer *renderer_create(GlBackend backend, Error *error) {
     gl.GenVertexArrays(1, &renderer->screen_array);
     gl.GenVertexArrays(1, &renderer->overlay_array);
     gl.ClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
-    gl.Enable(GL_FRAMEBUFFER_SRGB);
     gl.Disable(GL_DITHER);
     gl.BlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
     return renderer;

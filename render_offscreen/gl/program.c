@@ -70,6 +70,8 @@ static bool attach(GLuint program, GLenum type, const char *file, unsigned featu
                    Error *error) {
     Buffer text = {0};
     buffer_append_text(&text, "#version 330 core\n");
+    buffer_append_text(&text, type == GL_VERTEX_SHADER ? "#define VERTEX_SHADER\n#define VARYING out\n"
+                                                       : "#define VARYING in\n");
     for (size_t i = 0; i < COUNT_OF(feature_names); i++) {
         if (features >> i & 1) {
             buffer_printf(&text, "#define %s\n", feature_names[i]);

@@ -145,5 +145,5 @@ void effect_apply(Shot *shot, const Pass *pass, const Target *input, const Targe
 }
 
 void effect_resolve(Shot *shot, const Target *input, const Target *output) {
-    run_step(shot, &(Pass){0}, (Step){"resolve.frag", 0, {input}, output, input->width == output->width});
+    run_step(shot, &(Pass){0}, (Step){"resolve.frag", FEATURE_SRGB_OUTPUT, {input}, output, input->width == output->width});
 }

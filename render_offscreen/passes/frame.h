@@ -55,6 +55,8 @@ typedef struct Shot {
     Lights lights;
     Shadows shadows;
     Target *depth;
+    bool has_depths; // an opaque pass has run
+    bool is_srgb; // its colour targets are, since it has no effects
 } Shot;
 
 // Finds what the camera sees.
@@ -63,7 +65,7 @@ void shot_finish(Shot *shot);
 
 // Makes the program current, with the lens's uniforms and the time. 0 if the frame has failed.
 GLuint frame_use_program(Frame *frame, const Lens *lens, ProgramRecipe recipe);
-// With screen.vert.
+// With screen.vert or sky.vert.
 void frame_draw_screen(Frame *frame);
 
 typedef enum DepthUse {

@@ -100,9 +100,11 @@ void lights_set_sun_uniforms(const Lights *lights, GLuint program) {
         directions[i] = vec3_scale(lights->suns[i].direction, -1);
         colors[i] = lights->suns[i].color;
     }
-    uniform_int(program, "sun_count", (int)lights->sun_count);
-    uniform_vec3s(program, "to_suns", directions, STAGE_MAX_SUNS);
-    uniform_vec3s(program, "sun_colors", colors, STAGE_MAX_SUNS);
+    uniform_vec3(program, "to_sun", directions[0]);
+    uniform_vec3(program, "sun_color", colors[0]);
+    uniform_int(program, "other_sun_count", (int)lights->sun_count - 1);
+    uniform_vec3s(program, "to_other_suns", directions + 1, STAGE_MAX_SUNS - 1);
+    uniform_vec3s(program, "other_sun_colors", colors + 1, STAGE_MAX_SUNS - 1);
 }
 
 void lights_set_lamp_uniforms(const Lights *lights, LampSet lamps, Vec3 eye, GLuint program) {

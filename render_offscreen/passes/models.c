@@ -6,9 +6,11 @@
 #include "render_offscreen/visibility/occlusion.h"
 #include "render_offscreen/visibility/outline.h"
 
-// A key is the item's layer, then its batch, then its level of detail.
+// A key is the item's layer, then its batch, then whether it is faceted, then its level of detail.
 enum {
-    LEVEL_BITS = 3,
+    LEVEL_MASK = 7,
+    FACETED_BIT = 8,
+    BATCH_SHIFT = 4,
     LAYER_SHIFT = 30
 };
 
@@ -22,6 +24,9 @@ enum {
 // How far a coarser mesh may stray, in pixels.
 static const float picture_tolerance = 0.4f;
 static const float sensor_tolerance = 0.02f;
+
+// How much the highlight may vary over a face that is lit as a whole, as a share of the sun's light.
+static const float highlight_tolerance = 0.015f;
 
 static const char *const fragment_shaders[] = {
     [PURPOSE_OPAQUE] = "color.frag",  [PURPOSE_TRANSPARENT] = "color.frag", [PURPOSE_SHADOW] = "shadow.frag",
@@ -73,10 +78,28 @@ static int choose_level(const Painter *painter, const Item *item) {
     return mesh_choose_level(mesh, &item->transform, pixel * (is_sensor ? sensor_tolerance : picture_tolerance));
 }
 
+// Whether each face of a plain box has one colour, shadows aside.
+static bool is_faceted(const Painter *painter, uint32_t index) {
+    const Shot *shot = painter->shot;
+    const Item *item = &painter->scenery->items.items[index];
+    const Batch *batch = scenery_batch(painter->scenery, item);
+    const Finish *finish = &batch->finish;
+    if (painter->purpose != PURPOSE_OPAQUE || batch->mesh->type != SHAPE_BOX ||
+        finish->features & ~(unsigned)(FEATURE_SPECULAR | FEATURE_EMISSIVE) || shot->frame->stage->fog.distance > 0 ||
+        shot->lights.sun_count > 1 || lights_reaching(&shot->lights, index)) {
+        return false;
+    }
+    // The halfway vector turns half as fast as the line of sight, and cos^n has a slope of 0.6 root n at most.
+    float change = 0.3f * finish->specular * sqrtf(finish->shininess) * vec3_length(item->extent.half);
+    return painter->lens->camera.orthographic ||
+           change <= highlight_tolerance * extent_distance(item->extent, painter->lens->eye);
+}
+
 static void add_draw(Painter *painter, uint32_t index, uint32_t layer) {
     const Item *item = &painter->scenery->items.items[index];
     uint32_t level = layer == LAYER_PLANES ? 0 : (uint32_t)choose_level(painter, item);
-    ARRAY_PUSH(&painter->draws, (Keyed){layer << LAYER_SHIFT | item->batch << LEVEL_BITS | level, index});
+    uint32_t style = level | (is_faceted(painter, index) ? FACETED_BIT : 0);
+    ARRAY_PUSH(&painter->draws, (Keyed){layer << LAYER_SHIFT | item->batch << BATCH_SHIFT | style, index});
 }
 
 static void list_planes(Painter *painter) {
@@ -115,7 +138,7 @@ static void list_draws(Painter *painter, const ItemList *items) {
 }
 
 static int level_of(Keyed draw) {
-    return (int)(draw.key & ((1 << LEVEL_BITS) - 1));
+    return (int)(draw.key & LEVEL_MASK);
 }
 
 static void upload_instances(const Painter *painter) {
@@ -149,6 +172,7 @@ static unsigned choose_features(const Painter *painter, const Batch *batch, int 
     } else if (level == MESH_SHORTCUT) {
         features |= batch->mesh->type == SHAPE_BOX ? FEATURE_BOX : FEATURE_SPHERE;
     }
+    features |= painter->purpose == PURPOSE_OPAQUE && shot->is_srgb ? FEATURE_SRGB_OUTPUT : 0;
     if (painter->is_color && shot->frame->stage->fog.distance > 0) {
         features |= FEATURE_FOG;
     }
@@ -167,7 +191,8 @@ static void use_program(Painter *painter, unsigned features, const NamedShader *
         return;
     }
     const Shot *shot = painter->shot;
-    ProgramRecipe recipe = {"model.vert", fragment_shaders[painter->purpose], features, shader ? shader->name : NULL,
+    const char *fragment = features & FEATURE_FACETED ? "facet.frag" : fragment_shaders[painter->purpose];
+    ProgramRecipe recipe = {"model.vert", fragment, features, shader ? shader->name : NULL,
                             shader ? &shader->shader : NULL};
     painter->program = frame_use_program(shot->frame, painter->lens, recipe);
     painter->features = features;
@@ -208,6 +233,7 @@ static void draw_run(Painter *painter, size_t first, size_t count) {
     const Batch *batch = scenery_batch(painter->scenery, &painter->scenery->items.items[draw.index]);
     LampSet lamps = lamps_of(painter, draw);
     unsigned features = choose_features(painter, batch, level_of(draw), lamps);
+    features |= draw.key & FACETED_BIT ? FEATURE_FACETED : 0;
     use_program(painter, features, features & FEATURE_USER_SURFACE ? batch->finish.shader : NULL);
     if (!painter->program) {
         return;

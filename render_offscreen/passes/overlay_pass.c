@@ -144,9 +144,7 @@ void overlay_draw(Shot *shot, const Target *target) {
     targets_bind(&shot->frame->renderer->targets, (Attachments){.colors = {target}});
     frame_set_state(DEPTH_IGNORE, true);
     gl.Disable(GL_CULL_FACE);
-    gl.Disable(GL_FRAMEBUFFER_SRGB);
     draw_lines(&painter, request->overlay);
     draw_sprites(&painter, request->overlay);
-    gl.Enable(GL_FRAMEBUFFER_SRGB);
     ARRAY_FREE(&painter.vertices);
 }

@@ -46,7 +46,7 @@ static NamedTarget *bind_target(Canvas *canvas, const char *name) {
     }
     targets_bind(canvas->pool, (Attachments){{named->target}, .depth = canvas->shot->depth});
     if (is_new) {
-        sky_clear(canvas->shot->frame->stage);
+        sky_clear(canvas->shot);
     }
     return named;
 }
@@ -74,7 +74,11 @@ static const Target *run_drawing(Canvas *canvas, const Pass *pass) {
     } else {
         bool is_opaque = pass->type == PASS_OPAQUE;
         frame_set_state(is_opaque ? DEPTH_TEST_AND_WRITE : DEPTH_TEST, !is_opaque);
+        shot->has_depths = shot->has_depths || is_opaque;
+        // Blending must happen in linear light, so there the target does the encoding.
+        gl_switch(GL_FRAMEBUFFER_SRGB, !is_opaque);
         models_draw(shot, &shot->lens, &shot->drawn, is_opaque ? PURPOSE_OPAQUE : PURPOSE_TRANSPARENT);
+        gl.Disable(GL_FRAMEBUFFER_SRGB);
     }
     named->has_only_opaque = named->has_only_opaque && pass->type == PASS_OPAQUE;
     return named->target;
@@ -118,6 +122,7 @@ static void start_canvas(Canvas *canvas, Shot *shot) {
         // Effects need light that is brighter than white.
         canvas->format = ((const Pass *)frame.items)[i].type == PASS_POST ? FORMAT_RGBA16F : canvas->format;
     }
+    shot->is_srgb = canvas->format == FORMAT_SRGB8;
     shot->depth = target_acquire(canvas->pool, FORMAT_DEPTH32F, shot->lens.camera.width, shot->lens.camera.height);
     shot_name_target(shot, shot->depth, "depth");
     targets_bind(canvas->pool, (Attachments){.depth = shot->depth});

@@ -7,9 +7,9 @@ static const float widest_ratio = 2048;
 // Where the camera is within the bounds of something, the nearest surface is taken to be this far.
 static const float arms_length = 0.7f;
 
-typedef struct Interval {
-    float low, high;
-} Interval;
+enum {
+    GRID_STEPS = 32
+};
 
 static const Interval nothing = {INFINITY, -INFINITY};
 
@@ -124,16 +124,20 @@ static Camera camera_of_box(Quat rotation, const Interval box[3], int size) {
                     .far = box[2].high - box[2].low};
 }
 
+static float spare_length(Interval interval) {
+    return (interval.high - interval.low) / 64 + 1e-4f + 1e-5f * fabsf(interval.low);
+}
+
+static float round_length(Interval interval, float least) {
+    float needed = (interval.high - interval.low + 2 * spare_length(interval)) * GRID_STEPS / (GRID_STEPS - 1);
+    return MAX(round_up(needed, 4), least);
+}
+
 // Widens it to a round length that starts on a grid of whole texels, with a few texels to spare.
 static Interval round_out(Interval interval, float least_length) {
-    enum {
-        GRID_STEPS = 32
-    };
-    float spare = (interval.high - interval.low) / 64 + 1e-4f + 1e-5f * fabsf(interval.low);
-    float needed = (interval.high - interval.low + 2 * spare) * GRID_STEPS / (GRID_STEPS - 1);
-    float length = round_up(MAX(needed, least_length), 4);
+    float length = round_length(interval, least_length);
     float step = length / GRID_STEPS;
-    float low = floorf((interval.low - spare) / step) * step;
+    float low = floorf((interval.low - spare_length(interval)) / step) * step;
     return (Interval){low, low + length};
 }
 
@@ -145,8 +149,7 @@ static void add_extent(Interval box[3], const Affine *frame, Extent extent) {
     }
 }
 
-bool shadow_fit_sun(const Lens *lens, float near, float far, const CellTree *cells, Vec3 direction, int size,
-                    float least_texel, Camera *camera, ItemList *casters) {
+SunBox sun_box_fit(const Lens *lens, float near, float far, const CellTree *cells, Vec3 direction, ItemList *casters) {
     Pose pose = camera_look_at(vec3_make(0, 0, 0), direction, vec3_make(0, 0, 1));
     Affine frame = affine_from_pose(pose);
     Interval seen[3] = {nothing, nothing, nothing};
@@ -158,22 +161,30 @@ bool shadow_fit_sun(const Lens *lens, float near, float far, const CellTree *cel
     // Nothing more than ten thousand slices toward the sun is looked for: floats could not place it.
     float sunward = MAX(everything[2].low, seen[2].low - 1e4f * (seen[2].high - seen[2].low));
     seen[2].low = MIN(sunward, seen[2].low);
-    Camera search = camera_of_box(pose.rotation, seen, size);
+    Camera search = camera_of_box(pose.rotation, seen, 1);
     find_casters(cells, &search, casters);
-    if (casters->count == 0) {
-        return false;
-    }
-    Interval box[3] = {nothing, nothing, nothing};
+    Interval filled[3] = {nothing, nothing, nothing};
     for (size_t i = 0; i < casters->count; i++) {
-        add_extent(box, &frame, cells->scenery->items.items[casters->items[i]].extent);
+        add_extent(filled, &frame, cells->scenery->items.items[casters->items[i]].extent);
     }
+    SunBox box = {.rotation = pose.rotation};
     for (int axis = 0; axis < 3; axis++) {
-        Interval both = {MAX(box[axis].low, seen[axis].low), MIN(box[axis].high, seen[axis].high)};
-        both.high = MAX(both.high, both.low);
-        box[axis] = round_out(both, axis < 2 ? least_texel * (float)size : 0);
+        Interval both = {MAX(filled[axis].low, seen[axis].low), MIN(filled[axis].high, seen[axis].high)};
+        box.sides[axis] = both.low <= both.high ? both : seen[axis];
     }
-    *camera = camera_of_box(pose.rotation, box, size);
-    return true;
+    return box;
+}
+
+float sun_box_width(const SunBox *box) {
+    return MAX(round_length(box->sides[0], 0), round_length(box->sides[1], 0));
+}
+
+Camera sun_box_camera(const SunBox *box, int size, float least_texel) {
+    Interval sides[3];
+    for (int axis = 0; axis < 3; axis++) {
+        sides[axis] = round_out(box->sides[axis], axis < 2 ? least_texel * (float)size : 0);
+    }
+    return camera_of_box(box->rotation, sides, size);
 }
 
 void shadow_fit_spot(const PlacedLight *lamp, const CellTree *cells, int size, Camera *camera, ItemList *casters) {

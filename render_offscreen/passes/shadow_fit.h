@@ -15,8 +15,22 @@ typedef struct Cascades {
 Cascades cascades_choose(const Pass *pass, const Lens *lens, const CellTree *cells, const ItemList *in_view,
                          Vec3 sun_direction);
 
-// These append the items that may cast a shadow into the map. The first returns false if there are none.
-// The sun's covers the view from `near` to `far`, with texels no finer than `least_texel` metres.
-bool shadow_fit_sun(const Lens *lens, float near, float far, const CellTree *cells, Vec3 direction, int size,
-                    float least_texel, Camera *camera, ItemList *casters);
+typedef struct Interval {
+    float low, high;
+} Interval;
+
+// What a cascade's map must hold, along the sun's axes.
+typedef struct SunBox {
+    Quat rotation;
+    Interval sides[3];
+} SunBox;
+
+// For the view from `near` to `far`. Appends the items that may cast a shadow there.
+SunBox sun_box_fit(const Lens *lens, float near, float far, const CellTree *cells, Vec3 direction, ItemList *casters);
+// The metres that its map will span.
+float sun_box_width(const SunBox *box);
+// Its texels are no finer than `least_texel` metres.
+Camera sun_box_camera(const SunBox *box, int size, float least_texel);
+
+// Appends the items that may cast a shadow in the lamp's beam.
 void shadow_fit_spot(const PlacedLight *lamp, const CellTree *cells, int size, Camera *camera, ItemList *casters);

@@ -4,7 +4,8 @@
 #include "render_offscreen/visibility/occlusion.h"
 
 enum {
-    MAX_IDLE_FRAMES = 100
+    MAX_IDLE_FRAMES = 100,
+    SIZE_STEP = 128
 };
 
 // A camera and what casts shadows in its view. The lists are empty if nothing does.
@@ -126,40 +127,70 @@ static ShadowSet *take_set(ShadowCache *cache, Hash owner, int size, int layers)
     return chosen;
 }
 
-// From a point less the eye, turned to the sun's axes, to the map's coordinates and stored depth.
-static void describe_cascade(Shadows *shadows, int index, const Lens *map, Vec3 eye) {
+// A map's coordinates are `scale` times a point less the eye, along the map's axes, plus `offset`.
+static void find_mapping(const Lens *map, Vec3 eye, Vec3 *scale, Vec3 *offset) {
     const Camera *camera = &map->camera;
-    Vec3 scale = {camera->fx / (float)camera->width, camera->fy / (float)camera->height, map->depth_scale};
-    Vec3 start = vec3_multiply(lens_turn(map, vec3_sub(eye, map->eye)), scale);
-    shadows->cascade_scales[index] = (Vec4){scale, 1 / MIN(camera->fx, camera->fy)};
-    shadows->cascade_offsets[index].xyz = vec3_add(start, vec3_make(0.5f, 0.5f, map->depth_base));
-    shadows->sun_axes[0] = map->right;
-    shadows->sun_axes[1] = map->down;
-    shadows->sun_axes[2] = map->forward;
+    *scale = vec3_make(camera->fx / (float)camera->width, camera->fy / (float)camera->height, map->depth_scale);
+    *offset = vec3_add(vec3_multiply(lens_turn(map, vec3_sub(eye, map->eye)), *scale),
+                       vec3_make(0.5f, 0.5f, map->depth_base));
 }
 
-static void fit_cascades(Shot *shot, const Pass *pass, int size, Layer *layers) {
+static void describe_cascades(Shadows *shadows, const Cascades *cascades, const Layer *layers, Vec3 eye) {
+    const Lens *first = &layers[0].lens;
+    Vec3 first_scale;
+    Vec3 first_offset;
+    find_mapping(first, eye, &first_scale, &first_offset);
+    shadows->sun_rows[0] = (Vec4){vec3_scale(first->right, first_scale.x), first_offset.x};
+    shadows->sun_rows[1] = (Vec4){vec3_scale(first->down, first_scale.y), first_offset.y};
+    shadows->sun_rows[2] = (Vec4){vec3_scale(first->forward, first_scale.z), first_offset.z};
+    shadows->cascade_count = cascades->count;
+    for (int i = 0; i < SHADOW_MAX_CASCADES; i++) {
+        int index = MIN(i, cascades->count - 1);
+        const Lens *map = &layers[index].lens;
+        Vec3 scale;
+        Vec3 offset;
+        find_mapping(map, eye, &scale, &offset);
+        scale = vec3_make(scale.x / first_scale.x, scale.y / first_scale.y, scale.z / first_scale.z);
+        shadows->cascade_scales[i] = (Vec4){scale, 1 / MIN(map->camera.fx, map->camera.fy)};
+        shadows->cascade_offsets[i] =
+            (Vec4){vec3_sub(offset, vec3_multiply(first_offset, scale)), cascades->ends[index + 1]};
+    }
+}
+
+// A map need be no finer than the picture: this is the width of a pixel in the nearer part of a cascade.
+static float texel_to_match(const Shot *shot, float near, float far) {
+    float samples_a_side = (float)shot->lens.camera.width / (float)shot->width;
+    return lens_pixel_size(&shot->lens, MIN(sqrtf(near * far), 1.5f * near)) * samples_a_side;
+}
+
+// Returns the size of the maps, which is `size` unless the pass leaves it open and less will do.
+static int fit_cascades(Shot *shot, const Pass *pass, int size, Layer *layers) {
     const CellTree *cells = &shot->frame->renderer->cells;
     Vec3 direction = shot->lights.suns[0].direction;
     Cascades cascades = cascades_choose(pass, &shot->lens, cells, &shot->in_view, direction);
-    Shadows *shadows = &shot->shadows;
-    ItemList casters = {0};
-    bool any = false;
-    for (int i = 0; i < SHADOW_MAX_CASCADES; i++) {
-        // A cascade with no map puts every point nearer the sun than any caster.
-        shadows->cascade_offsets[i] = (Vec4){{0, 0, 2}, cascades.ends[MIN(i + 1, cascades.count)]};
-        float near = cascades.ends[i];
-        float least_texel = pass->size ? 0 : lens_pixel_size(&shot->lens, near);
-        Camera camera;
-        if (i < cascades.count && shadow_fit_sun(&shot->lens, near, cascades.ends[i + 1], cells, direction, size,
-                                                 least_texel, &camera, &casters)) {
-            set_layer(&layers[i], &camera, &casters, cells->scenery);
-            describe_cascade(shadows, i, &layers[i].lens, shot->lens.eye);
-            any = true;
-        }
+    ItemList casters[SHADOW_MAX_CASCADES] = {0};
+    SunBox boxes[SHADOW_MAX_CASCADES];
+    float texels[SHADOW_MAX_CASCADES];
+    float needed = shot->lights.shadowed_lamp_count > 0 || pass->size ? (float)size : 1;
+    size_t caster_count = 0;
+    for (int i = 0; i < cascades.count; i++) {
+        boxes[i] = sun_box_fit(&shot->lens, cascades.ends[i], cascades.ends[i + 1], cells, direction, &casters[i]);
+        texels[i] = pass->size ? 0 : texel_to_match(shot, cascades.ends[i], cascades.ends[i + 1]);
+        needed = pass->size ? needed : MAX(needed, sun_box_width(&boxes[i]) / texels[i]);
+        caster_count += casters[i].count;
     }
-    shadows->cascade_count = any ? cascades.count : 0;
-    ARRAY_FREE(&casters);
+    size = needed < (float)size ? MIN(size, SIZE_STEP * (int)ceilf(needed / SIZE_STEP)) : size;
+    for (int i = 0; i < cascades.count && caster_count > 0; i++) {
+        Camera camera = sun_box_camera(&boxes[i], size, texels[i]);
+        set_layer(&layers[i], &camera, &casters[i], cells->scenery);
+    }
+    if (caster_count > 0) {
+        describe_cascades(&shot->shadows, &cascades, layers, shot->lens.eye);
+    }
+    for (int i = 0; i < cascades.count; i++) {
+        ARRAY_FREE(&casters[i]);
+    }
+    return size;
 }
 
 static void fit_spots(Shot *shot, int size, Layer *layers) {
@@ -178,11 +209,11 @@ static void fit_spots(Shot *shot, int size, Layer *layers) {
 void shadows_draw(Shot *shot, const Pass *pass) {
     Renderer *renderer = shot->frame->renderer;
     Shadows *shadows = &shot->shadows;
-    int side = MAX(shot->lens.camera.width, shot->lens.camera.height);
-    int size = pass->size ? pass->size : side <= 320 ? 512 : side <= 800 ? 1024 : 2048;
+    int side = MAX(shot->width, shot->height);
+    int size = pass->size ? pass->size : side <= 320 ? 512 : side <= 1024 ? 1024 : 2048;
     Layer layers[MAX_SHADOW_LAYERS] = {0};
     if (shot->lights.sun_count > 0 && shot->lights.suns[0].light->shadows) {
-        fit_cascades(shot, pass, size, layers);
+        size = fit_cascades(shot, pass, size, layers);
     }
     fit_spots(shot, size, layers + shadows->cascade_count);
     int layer_count = shadows->cascade_count + (int)shadows->spot_count;
@@ -194,9 +225,7 @@ void shadows_draw(Shot *shot, const Pass *pass) {
     texture_bind(&renderer->samplers, UNIT_SHADOWS, 0, SAMPLING_SHADOW);
     frame_set_state(DEPTH_TEST_AND_WRITE, false);
     for (int i = 0; i < layer_count; i++) {
-        if (layers[i].lens.camera.width > 0) {
-            draw_layer(shot, set, i, &layers[i]);
-        }
+        draw_layer(shot, set, i, &layers[i]);
         ARRAY_FREE(&layers[i].still);
         ARRAY_FREE(&layers[i].moving);
     }
@@ -220,9 +249,10 @@ unsigned shadows_features(const Shadows *shadows, LampSet lamps) {
 void shadows_set_sun_uniforms(const Shadows *shadows, GLuint program) {
     if (shadows->maps) {
         uniform_float(program, "shadow_texel", 1 / (float)shadows->maps->width);
-        uniform_vec3s(program, "sun_axes", shadows->sun_axes, 3);
-        uniform_vec4s(program, "cascade_scales", shadows->cascade_scales, SHADOW_MAX_CASCADES);
-        uniform_vec4s(program, "cascade_offsets", shadows->cascade_offsets, SHADOW_MAX_CASCADES);
+        uniform_vec4s(program, "sun_rows", shadows->sun_rows, 3);
+        uniform_vec2(program, "first_cascade", shadows->cascade_scales[0].w, shadows->cascade_offsets[0].w);
+        uniform_vec4s(program, "cascade_scales", shadows->cascade_scales + 1, SHADOW_MAX_CASCADES - 1);
+        uniform_vec4s(program, "cascade_offsets", shadows->cascade_offsets + 1, SHADOW_MAX_CASCADES - 1);
     }
 }
 

@@ -36,7 +36,8 @@ typedef struct Shadows {
     const Target *maps;
     bool soft;
     int cascade_count;
-    Vec3 sun_axes[3];
+    Vec4 sun_rows[3]; // from a point less the eye to the first cascade's coordinates and stored depth
+    // From those to each cascade's own. The w are its metres a texel, and the depth at which it ends.
     Vec4 cascade_scales[SHADOW_MAX_CASCADES], cascade_offsets[SHADOW_MAX_CASCADES];
     size_t spot_count;
     Lens spots[MAX_SPOT_SHADOWS];

@@ -2,8 +2,9 @@
 
 #include "render_offscreen/srgb.h"
 
-void sky_clear(const Stage *stage) {
-    Vec4 color = {srgb_color_to_linear(stage->sky.horizon), 1};
+void sky_clear(const Shot *shot) {
+    Color horizon = shot->frame->stage->sky.horizon;
+    Vec4 color = {shot->is_srgb ? vec3_make(horizon.r, horizon.g, horizon.b) : srgb_color_to_linear(horizon), 1};
     gl.ClearBufferfv(GL_COLOR, 0, &color.xyz.x);
 }
 
@@ -17,12 +18,37 @@ static bool is_one_color(const Stage *stage) {
            !stage->fog.has_color;
 }
 
+// Whether the ground fills the picture, as it does whenever a camera looks down.
+static bool is_hidden_by(const Lens *lens, const Item *plane, const Finish *finish) {
+    Vec3 normal = plane_normal(&plane->transform);
+    bool hides = !(finish->features & (FEATURE_BLENDED | FEATURE_CUTOUT | FEATURE_USER_SURFACE));
+    for (int i = 0; i < 4 && hides; i++) {
+        Vec3 near = lens_corner(lens, i, lens->camera.near * 2);
+        Vec3 far = lens_corner(lens, i, lens->camera.far / 2);
+        hides = vec3_dot(vec3_sub(near, plane->transform.origin), normal) > 0 &&
+                vec3_dot(vec3_sub(far, plane->transform.origin), normal) < 0;
+    }
+    return hides;
+}
+
+static bool is_hidden(const Shot *shot) {
+    const Scenery *scenery = &shot->frame->renderer->scenery;
+    for (size_t i = 0; i < scenery->planes.count && !shot->frame->request->draw_everything; i++) {
+        const Item *plane = &scenery->items.items[scenery->planes.items[i]];
+        if (is_hidden_by(&shot->lens, plane, &scenery_batch(scenery, plane)->finish)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void sky_draw(Shot *shot, bool target_is_clear) {
     const Stage *stage = shot->frame->stage;
-    if (target_is_clear && is_one_color(stage)) {
+    if ((target_is_clear && is_one_color(stage)) || (shot->has_depths && is_hidden(shot))) {
         return;
     }
-    ProgramRecipe recipe = {"screen.vert", "sky.frag", .features = stage->fog.distance > 0 ? FEATURE_FOG : 0};
+    ProgramRecipe recipe = {"sky.vert", "sky.frag", .features = stage->fog.distance > 0 ? FEATURE_FOG : 0};
+    recipe.features |= shot->is_srgb ? FEATURE_SRGB_OUTPUT : 0;
     GLuint program = frame_use_program(shot->frame, &shot->lens, recipe);
     if (!program) {
         return;

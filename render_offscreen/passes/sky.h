@@ -4,7 +4,7 @@
 #include "render_offscreen/passes/frame.h"
 
 // Fills the bound colour target with the colour of the horizon.
-void sky_clear(const Stage *stage);
+void sky_clear(const Shot *shot);
 // Wherever nothing opaque is. `target_is_clear` says that those pixels are as sky_clear left them.
 void sky_draw(Shot *shot, bool target_is_clear);
 // For sky.glsl, and the ambient light.

@@ -1,12 +1,12 @@
 // Lights a surface: Lambert and Blinn-Phong, in linear light.
 #include "surface.glsl"
+#include "light.glsl"
 #include "shadows.glsl"
 #include "sky.glsl"
+#include "srgb.glsl"
 
-uniform vec3 ambient;
-uniform float reflection;
-uniform int sun_count, lamp_count, shadowed_lamp_count;
-uniform vec3 to_suns[4], sun_colors[4];
+uniform int other_sun_count, lamp_count, shadowed_lamp_count;
+uniform vec3 to_other_suns[3], other_sun_colors[3];
 uniform vec4 lamp_places[64]; // w: 1 / range squared
 uniform vec4 lamp_colors[64]; // w and the next w: a cone's edge, as a line in the cosine from its axis
 uniform vec4 lamp_beams[64];
@@ -20,9 +20,7 @@ void add_light(Surface s, vec3 to_light, vec3 light) {
     light *= max(dot(s.normal, to_light), 0.0);
     diffuse += light;
 #ifdef SPECULAR
-    vec3 halfway = to_light + s.to_eye;
-    float alignment = dot(s.normal, halfway) * inversesqrt(dot(halfway, halfway) + 1e-12);
-    highlights += light * pow(max(alignment, 1e-6), s.shininess);
+    highlights += light * highlight(s.normal, to_light, s.to_eye, s.shininess);
 #endif
 }
 
@@ -35,21 +33,21 @@ void add_lamp(Surface s, vec3 point, int index, bool is_shadowed) {
     float cone = clamp(lamp_beams[index].w - lamp_colors[index].w * dot(to_lamp, lamp_beams[index].xyz), 0.0, 1.0);
     float strength = window * window * cone * cone * (3.0 - 2.0 * cone) / square;
     if (is_shadowed) {
-        strength *= spot_shadow(index, from_lamp, sqrt(square), s.normal, dot(s.normal, to_lamp));
+        strength *= spot_shadow(index, from_lamp, shadow_lift(s.normal, to_lamp) * sqrt(square));
     }
     add_light(s, to_lamp, lamp_colors[index].rgb * strength);
 }
 
 vec3 light_surface(Surface s, vec3 point) {
-    diffuse = ambient * (0.75 + 0.25 * s.normal.z);
+    diffuse = f_ambient * openness(s.normal);
 #ifdef SUN_SHADOWS
-    add_light(s, to_suns[0], sun_colors[0] * sun_shadow(point, s.normal, dot(s.normal, to_suns[0])));
+    add_light(s, f_to_sun, f_sun_color * sun_shadow(point, shadow_lift(s.normal, f_to_sun)));
 #else
-    add_light(s, to_suns[0], sun_colors[0]);
+    add_light(s, f_to_sun, f_sun_color);
 #endif
 #ifdef MORE_SUNS
-    for (int i = 1; i < sun_count; i++) {
-        add_light(s, to_suns[i], sun_colors[i]);
+    for (int i = 0; i < other_sun_count; i++) {
+        add_light(s, to_other_suns[i], other_sun_colors[i]);
     }
 #endif
 #ifdef SPOT_SHADOWS
@@ -63,7 +61,7 @@ vec3 light_surface(Surface s, vec3 point) {
     }
 #endif
 #ifdef REFLECTIVE
-    diffuse = mix(diffuse, sky_color(reflect(-s.to_eye, s.normal)), reflection);
+    diffuse = mix(diffuse, sky_color(reflect(-s.to_eye, s.normal)), f_reflection);
 #endif
     return s.color.rgb * diffuse;
 }
@@ -88,11 +86,11 @@ void main() {
     color += s.emissive * alpha;
 #endif
 #if defined(CHECKERED) && !defined(ORTHOGRAPHIC)
-    color = mix(color, sky_horizon, horizon_haze(s.to_eye.z) * s.normal.z * s.normal.z);
+    color = mix(color, f_sky_horizon, horizon_haze(s.to_eye.z) * s.normal.z * s.normal.z);
 #endif
 #ifdef FOG
-    float clearness = exp2(max(-dot(point, s.to_eye) - fog_terms.x, 0.0) * fog_terms.y);
-    color = mix(fog_color * alpha, color, clearness);
+    float clearness = exp2(max(-dot(point, s.to_eye) - f_fog_terms.x, 0.0) * f_fog_terms.y);
+    color = mix(f_fog_color * alpha, color, clearness);
 #endif
-    result = vec4(min(color, 60000.0), alpha);
+    result = vec4(encode_for_target(min(color, 60000.0)), alpha);
 }

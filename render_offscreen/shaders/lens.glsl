@@ -6,33 +6,33 @@ uniform vec3 ray_corner, ray_across, ray_down;
 uniform vec2 target_size;
 uniform vec2 depth_terms;
 
-// The point behind a pixel: at a depth of 1, or of 0 if the camera is orthographic.
-vec3 pixel_ray(vec2 pixel) {
-    return ray_corner + pixel.x * ray_across + pixel.y * ray_down;
+// The point behind a place in the picture: at a depth of 1, or of 0 if the camera is orthographic.
+vec3 picture_ray(vec2 uv) {
+    return ray_corner + uv.x * target_size.x * ray_across + uv.y * target_size.y * ray_down;
 }
 
 #ifdef ORTHOGRAPHIC
-float stored_depth(float metres) {
-    return depth_terms.x + depth_terms.y * metres;
+float stored_depth(float metres, vec2 terms) {
+    return terms.x + terms.y * metres;
 }
 
 float depth_in_metres(float stored) {
     return (stored - depth_terms.x) / depth_terms.y;
 }
 
-vec3 sight_line(vec3 position) {
-    return lens_forward;
+vec3 sight_line(vec3 position, vec3 forward) {
+    return forward;
 }
 #else
-float stored_depth(float metres) {
-    return depth_terms.x + depth_terms.y / metres;
+float stored_depth(float metres, vec2 terms) {
+    return terms.x + terms.y / metres;
 }
 
 float depth_in_metres(float stored) {
     return depth_terms.y / (stored - depth_terms.x);
 }
 
-vec3 sight_line(vec3 position) {
+vec3 sight_line(vec3 position, vec3 forward) {
     return position * inversesqrt(dot(position, position));
 }
 #endif

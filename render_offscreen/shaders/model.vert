@@ -1,6 +1,7 @@
 // Places one instance of a mesh, of a traced sphere or of an endless plane.
-#define VARYING out
 #include "lens.glsl"
+#include "light.glsl"
+#include "sky.glsl"
 #include "srgb.glsl"
 #include "varyings.glsl"
 
@@ -18,13 +19,17 @@ layout(location = 10) in vec3 spin;
 layout(location = 11) in uint id;
 
 uniform vec2 uv_scale;
-uniform float handedness;
+uniform float handedness, specular, shininess, reflection, cutoff;
+uniform vec3 emissive, ambient;
+uniform vec3 to_sun, sun_color;
+uniform vec4 sun_rows[3], cascade_scales[3], cascade_offsets[3];
+uniform vec2 first_cascade;
 
 #if defined(SPHERE)
 // A square through the centre that faces the eye, and is just large enough to hold the outline.
 void place() {
     float square = dot(axis_x, axis_x);
-    vec3 away = sight_line(origin);
+    vec3 away = sight_line(origin, lens_forward);
     vec3 right = normalize(cross(lens_down, away));
     vec3 offset = position.x * right + position.y * cross(right, away);
 #ifndef ORTHOGRAPHIC
@@ -39,14 +44,20 @@ void place() {
 // A plane's stored depth is linear over the picture, so one quad covers it and clipping finds the horizon.
 void place() {
     v_normal = normalize(cross(axis_x, axis_y)) * handedness;
-    v_plane_x = axis_x / dot(axis_x, axis_x);
-    v_plane_y = axis_y / dot(axis_y, axis_y);
-    vec3 ray = pixel_ray((position.xy * 0.5 + 0.5) * target_size);
+    vec3 ray = picture_ray(position.xy * 0.5 + 0.5);
 #ifdef ORTHOGRAPHIC
-    float depth = stored_depth(dot(v_normal, origin - ray) / dot(v_normal, lens_forward));
+    float metres = dot(v_normal, origin - ray) / dot(v_normal, lens_forward);
+    float depth = stored_depth(metres, depth_terms);
+    float nearness = 1.0;
+    v_position = ray + lens_forward * metres;
 #else
-    float depth = depth_terms.x + depth_terms.y * dot(v_normal, ray) / dot(v_normal, origin);
+    float nearness = dot(v_normal, ray) / dot(v_normal, origin);
+    float depth = depth_terms.x + depth_terms.y * nearness;
+    v_position = ray;
 #endif
+    vec3 offset = v_position - origin * nearness;
+    v_local_position =
+        vec3(dot(offset, axis_x) / dot(axis_x, axis_x), dot(offset, axis_y) / dot(axis_y, axis_y), nearness);
     gl_Position = vec4(position.xy, depth, 1.0);
 }
 #else
@@ -63,11 +74,50 @@ void place() {
 }
 #endif
 
+// Lights a whole face of a box, as seen at its middle.
+void light_facet() {
+    vec3 to_eye = -sight_line(origin + mat3(axis_x, axis_y, axis_z) * normal * 0.5, lens_forward);
+    vec3 gloss = color.rgb + specular * highlight(v_normal, to_sun, to_eye, shininess);
+    v_sunlight = sun_color * max(dot(v_normal, to_sun), 0.0) * gloss;
+    v_lift = shadow_lift(v_normal, to_sun);
+    v_color.rgb = color.rgb * ambient * openness(v_normal) + emissive;
+#ifndef SUN_SHADOWS
+    v_color.rgb = encode_for_target(v_color.rgb + v_sunlight);
+#endif
+}
+
+void hand_on_uniforms() {
+    f_lens_forward = lens_forward;
+    f_depth_terms = depth_terms;
+    f_uv_scale = uv_scale;
+    f_emissive = emissive;
+    f_specular = specular;
+    f_shininess = shininess;
+    f_reflection = reflection;
+    f_cutoff = cutoff;
+    f_ambient = ambient;
+    f_to_sun = to_sun;
+    f_sun_color = sun_color;
+#ifdef SUN_SHADOWS
+    f_sun_rows = sun_rows;
+    f_first_cascade = first_cascade;
+#endif
+#ifdef CASCADES
+    f_cascade_scales = cascade_scales;
+    f_cascade_offsets = cascade_offsets;
+#endif
+}
+
 void main() {
     place();
+    hand_on_uniforms();
+    hand_on_sky();
     v_color = color;
     v_id = id;
     v_origin = origin;
     v_velocity = velocity;
     v_spin = spin;
+#ifdef FACETED
+    light_facet();
+#endif
 }

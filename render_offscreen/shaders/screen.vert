@@ -1,4 +1,4 @@
-// Covers the target, at the farthest depth. (0, 0) of `uv` is the picture's top left corner.
+// Covers the target. (0, 0) of `uv` is the picture's top left corner.
 out vec2 uv;
 
 void main() {

@@ -9,7 +9,7 @@ void main() {
     Surface s;
     vec3 point = find_surface(s);
     write_depth(point);
-    depth = dot(point, lens_forward);
+    depth = dot(point, f_lens_forward);
     id = v_id;
     normal = vec4(s.normal * mat3(lens_right, lens_down, lens_forward), 0.0);
 }

@@ -1,11 +1,23 @@
-uniform vec3 sky_zenith, sky_horizon, sky_ground;
-uniform vec3 fog_color;
-uniform vec2 fog_terms; // where it starts, and -1 / (its distance * ln 2)
+// The sky and the fog, handed on as in varyings.glsl.
+flat VARYING vec3 f_sky_zenith, f_sky_horizon, f_sky_ground, f_fog_color;
+flat VARYING vec2 f_fog_terms; // where it starts, and -1 / (its distance * ln 2)
 
+#ifdef VERTEX_SHADER
+uniform vec3 sky_zenith, sky_horizon, sky_ground, fog_color;
+uniform vec2 fog_terms;
+
+void hand_on_sky() {
+    f_sky_zenith = sky_zenith;
+    f_sky_horizon = sky_horizon;
+    f_sky_ground = sky_ground;
+    f_fog_color = fog_color;
+    f_fog_terms = fog_terms;
+}
+#else
 vec3 sky_color(vec3 direction) {
     float nearness = 1.0 - abs(direction.z);
     nearness *= nearness;
-    return mix(direction.z > 0.0 ? sky_zenith : sky_ground, sky_horizon, nearness * nearness);
+    return mix(direction.z > 0.0 ? f_sky_zenith : f_sky_ground, f_sky_horizon, nearness * nearness);
 }
 
 // 1 at the horizon, and 0 from a few degrees away.
@@ -13,3 +25,4 @@ float horizon_haze(float height) {
     float haze = max(1.0 - 5.0 * abs(height), 0.0);
     return haze * haze * haze;
 }
+#endif

@@ -2,6 +2,18 @@ vec3 linear_from_srgb(vec3 color) {
     return mix(color / 12.92, pow((color + 0.055) / 1.055, vec3(2.4)), greaterThan(color, vec3(0.04045)));
 }
 
+// The curve as a polynomial in the fourth root, fitted to within 0.03 of an 8-bit level up to white.
 vec3 srgb_from_linear(vec3 color) {
-    return mix(color * 12.92, 1.055 * pow(color, vec3(1.0 / 2.4)) - 0.055, greaterThan(color, vec3(0.0031308)));
+    vec3 root = sqrt(sqrt(clamp(color, 0.0, 1.0)));
+    vec3 curve = (((0.081306 * root - 0.335423) * root + 1.122596) * root + 0.196173) * root - 0.064617;
+    return mix(color * 12.92, curve, greaterThan(color, vec3(0.0031308)));
+}
+
+// Where nothing is blended, encoding here is much quicker than leaving it to llvmpipe.
+vec3 encode_for_target(vec3 color) {
+#ifdef SRGB_OUTPUT
+    return srgb_from_linear(color);
+#else
+    return color;
+#endif
 }

@@ -1,16 +1,11 @@
 // Finds the point of a model that a pixel shows, and what it is made of, for every kind of pass.
-#define VARYING in
 #include "lens.glsl"
 #include "material.glsl"
 #include "varyings.glsl"
 
-uniform vec2 uv_scale;
-uniform vec3 emissive;
-uniform float specular, shininess, cutoff;
-
 #if defined(SPHERE)
 vec3 find_point(inout Surface s) {
-    vec3 ray = sight_line(v_position);
+    vec3 ray = sight_line(v_position, f_lens_forward);
     float along = dot(v_normal, ray);
     float square = along * along - dot(v_normal, v_normal) + 1.0;
     if (square < 0.0) {
@@ -23,16 +18,12 @@ vec3 find_point(inout Surface s) {
 }
 #elif defined(PLANE)
 vec3 find_point(inout Surface s) {
-    vec3 ray = pixel_ray(gl_FragCoord.xy);
-#ifdef ORTHOGRAPHIC
-    vec3 point = ray + lens_forward * (dot(v_normal, v_origin - ray) / dot(v_normal, lens_forward));
-#else
-    vec3 point = ray * (dot(v_normal, v_origin) / min(dot(v_normal, ray), -1e-9));
-#endif
+    float depth = 1.0 / max(v_local_position.z, 1e-12);
+    vec3 point = v_position * depth;
     s.normal = v_normal;
-    s.to_eye = -sight_line(point);
-    s.local_position = vec3(dot(point - v_origin, v_plane_x), dot(point - v_origin, v_plane_y), 0.0);
-    s.uv = vec2(s.local_position.x, -s.local_position.y) * uv_scale;
+    s.to_eye = -sight_line(v_position, f_lens_forward);
+    s.local_position = vec3(v_local_position.xy * depth, 0.0);
+    s.uv = vec2(s.local_position.x, -s.local_position.y) * f_uv_scale;
     return point;
 }
 #else
@@ -45,14 +36,14 @@ vec3 find_point(inout Surface s) {
 #ifdef DOUBLE_SIDED
     s.normal = gl_FrontFacing ? s.normal : -s.normal;
 #endif
-    s.to_eye = -sight_line(v_position);
+    s.to_eye = -sight_line(v_position, f_lens_forward);
     s.local_position = v_local_position;
 #ifdef TILED
     vec3 facing = abs(v_local_normal);
     vec3 at = v_local_position;
     vec2 upright = facing.x > facing.y ? vec2(at.y * sign(v_local_normal.x), -at.z)
                                        : vec2(-at.x * sign(v_local_normal.y), -at.z);
-    s.uv = (facing.z >= max(facing.x, facing.y) ? vec2(at.x, -at.y) : upright) * uv_scale;
+    s.uv = (facing.z >= max(facing.x, facing.y) ? vec2(at.x, -at.y) : upright) * f_uv_scale;
 #else
     s.uv = v_uv;
 #endif
@@ -71,7 +62,8 @@ float checker(vec2 place, vec2 pixel_size) {
 
 // Returns the point, measured from the eye.
 vec3 find_surface(out Surface s) {
-    s = Surface(vec3(0.0), vec3(0.0), vec2(0.0), vec3(0.0), vec3(0.0), v_color, emissive, specular, shininess);
+    s = Surface(vec3(0.0), vec3(0.0), vec2(0.0), vec3(0.0), vec3(0.0), v_color,
+                f_emissive, f_specular, f_shininess);
     vec3 point = find_point(s);
     s.position = eye + point;
 #ifdef TEXTURED
@@ -90,7 +82,7 @@ vec3 find_surface(out Surface s) {
     s.normal = normalize(s.normal);
 #endif
 #ifdef CUTOUT
-    if (s.color.a < cutoff) {
+    if (s.color.a < f_cutoff) {
         discard;
     }
 #endif
@@ -100,6 +92,6 @@ vec3 find_surface(out Surface s) {
 // A traced sphere's depth is not that of the square it is drawn on.
 void write_depth(vec3 point) {
 #ifdef SPHERE
-    gl_FragDepth = stored_depth(dot(point, lens_forward));
+    gl_FragDepth = stored_depth(dot(point, f_lens_forward), f_depth_terms);
 #endif
 }

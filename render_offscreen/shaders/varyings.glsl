@@ -1,15 +1,31 @@
-// What model.vert hands on. VARYING is `out` there, and `in` here.
-VARYING vec3 v_position;
+// What model.vert hands on. VARYING is `out` in a vertex shader, and `in` in a fragment shader.
+VARYING vec3 v_position; // for a plane: the ray behind the pixel
 VARYING vec2 v_uv;
-VARYING vec3 v_local_position, v_local_normal;
+VARYING vec3 v_local_position; // for a plane: X and Y over the depth, and 1 over the depth
+VARYING vec3 v_local_normal;
 VARYING vec4 v_vertex_color;
 flat VARYING vec4 v_color;
 flat VARYING uint v_id;
 flat VARYING vec3 v_origin, v_velocity, v_spin;
-flat VARYING vec3 v_plane_x, v_plane_y;
 flat VARYING float v_radius;
+flat VARYING vec3 v_sunlight, v_lift; // for facet.frag
 #if defined(BOX) || defined(PLANE)
 flat VARYING vec3 v_normal;
 #else
 VARYING vec3 v_normal; // for a traced sphere: the offset from its centre, in radii
+#endif
+
+// Copies of uniforms: llvmpipe takes five times as long to read a uniform for a pixel as a flat input.
+// The linker drops those that a program does not use.
+flat VARYING vec3 f_lens_forward;
+flat VARYING vec2 f_depth_terms, f_uv_scale;
+flat VARYING vec3 f_emissive;
+flat VARYING float f_specular, f_shininess, f_reflection, f_cutoff;
+flat VARYING vec3 f_ambient, f_to_sun, f_sun_color;
+#ifdef SUN_SHADOWS
+flat VARYING vec4 f_sun_rows[3];
+flat VARYING vec2 f_first_cascade;
+#endif
+#ifdef CASCADES
+flat VARYING vec4 f_cascade_scales[3], f_cascade_offsets[3];
 #endif

@@ -14,7 +14,7 @@
 
 enum {
     LAYERS = 10,
-    MAX_FRAMES = 201
+    MAX_FRAMES = 41
 };
 
 typedef struct Row {
@@ -79,14 +79,14 @@ static int compare_times(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static void measure(Renderer *renderer, const Row *row, AssetLibrary *library, int frames, int modes) {
+static void measure(Renderer *renderer, const Row *row, AssetLibrary *library, int frames) {
     Error error;
     const Scene *scene = make_grid(row, library);
     World *world = world_create(scene, NULL, &error);
     require(world, &error);
     double times[2][MAX_FRAMES] = {0};
     RenderStats stats = {0};
-    for (int everything = modes - 1; everything >= 0; everything--) {
+    for (int everything = 1; everything >= 0; everything--) {
         for (int frame = 0; frame < frames; frame++) {
             require(world_step(world, &error), &error);
             RenderRequest request = {world_snapshot(world, 0), .outputs = RENDER_COLOR, .shadows = row->shadows,
@@ -121,7 +121,7 @@ int main(int count, char **arguments) {
     for (const Row *row = rows; row < rows + COUNT_OF(rows); row++) {
         bool is_large = row->side > 10;
         if (text_matches(row->name, count > 1 ? arguments[1] : "*") && !(is_quick && is_large)) {
-            measure(renderer, row, library, is_quick || is_large ? 7 : MAX_FRAMES, getenv("ONE") ? 1 : 2);
+            measure(renderer, row, library, is_quick || is_large ? 7 : MAX_FRAMES);
         }
     }
     renderer_destroy(renderer);
