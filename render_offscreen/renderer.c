@@ -74,7 +74,8 @@ static bool check_size(const Renderer *renderer, const RenderRequest *request, E
                          (long long)limits.frame_side, doubled);
     }
     int most = renderer_facts(renderer)->max_texture_size;
-    return side <= most || error_set(error, ERROR_LIMIT, "this OpenGL draws at most %d pixels a side%s", most, doubled);
+    return side <= most ||
+           error_set(error, ERROR_LIMIT, "this OpenGL draws at most %d pixels a side%s", most, doubled);
 }
 
 static void start_frame(Frame *frame) {
@@ -132,8 +133,9 @@ bool renderer_draw(Renderer *renderer, const RenderRequest *request, RenderResul
     if (!check_size(renderer, request, error)) {
         return false;
     }
-    Frame frame = {renderer, request, request->snapshot, request->snapshot->stage, .stats = &result->stats,
-                   .error = error};
+    Frame frame = {
+        renderer,      request, request->snapshot, request->snapshot->stage, .stats = &result->stats,
+        .error = error};
     start_frame(&frame);
     if (request->outputs & (RENDER_DEPTH | RENDER_IDS | RENDER_NORMALS)) {
         sensors_draw(&frame, result);

@@ -66,8 +66,8 @@ static bool fail_with_log(char *log, const char *name, Error *error) {
     return false;
 }
 
-static bool attach(GLuint program, GLenum type, const char *file, unsigned features, const ProgramRecipe *user,
-                   Error *error) {
+static bool attach(GLuint program, GLenum type, const char *file, unsigned features,
+                   const ProgramRecipe *user, Error *error) {
     Buffer text = {0};
     buffer_append_text(&text, "#version 330 core\n");
     buffer_append_text(&text, type == GL_VERTEX_SHADER ? "#define VERTEX_SHADER\n#define VARYING out\n"

@@ -39,7 +39,8 @@ static void run_step(Shot *shot, const Pass *pass, Step step) {
     targets_bind(&renderer->targets, (Attachments){.colors = {step.output}});
     for (int i = 0; i < 3 && step.inputs[i]; i++) {
         // Only the first input is ever filtered: the others have the output's size, or hold motion.
-        Sampling sampling = step.samples_nearest || (i > 0 && !pass->shader) ? SAMPLING_NEAREST : SAMPLING_LINEAR;
+        Sampling sampling =
+            step.samples_nearest || (i > 0 && !pass->shader) ? SAMPLING_NEAREST : SAMPLING_LINEAR;
         texture_bind(&renderer->samplers, UNIT_IMAGE + i, step.inputs[i]->texture, sampling);
     }
     texture_bind(&renderer->samplers, UNIT_DEPTH, shot->depth->texture, SAMPLING_NEAREST);
@@ -64,8 +65,10 @@ static void apply_bloom(Shot *shot, const Pass *pass, const Target *input, const
     const Target *larger = input;
     do {
         levels[count] = scratch(shot, larger->width / 2, larger->height / 2);
-        run_step(shot, pass,
-                 (Step){"bloom_down.frag", count == 0 ? FEATURE_FIRST_STEP : 0, {larger}, .output = levels[count]});
+        run_step(
+            shot, pass,
+            (Step){
+                "bloom_down.frag", count == 0 ? FEATURE_FIRST_STEP : 0, {larger}, .output = levels[count]});
         larger = levels[count++];
     } while (count < MAX_BLOOM_LEVELS && larger->height >= 2 * SMALLEST_BLOOM_HEIGHT);
     Target *glow = levels[count - 1];
@@ -145,5 +148,6 @@ void effect_apply(Shot *shot, const Pass *pass, const Target *input, const Targe
 }
 
 void effect_resolve(Shot *shot, const Target *input, const Target *output) {
-    run_step(shot, &(Pass){0}, (Step){"resolve.frag", FEATURE_SRGB_OUTPUT, {input}, output, input->width == output->width});
+    run_step(shot, &(Pass){0},
+             (Step){"resolve.frag", FEATURE_SRGB_OUTPUT, {input}, output, input->width == output->width});
 }

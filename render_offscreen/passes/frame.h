@@ -56,7 +56,7 @@ typedef struct Shot {
     Shadows shadows;
     Target *depth;
     bool has_depths; // an opaque pass has run
-    bool is_srgb; // its colour targets are, since it has no effects
+    bool is_srgb;    // its colour targets are, since it has no effects
 } Shot;
 
 // Finds what the camera sees.

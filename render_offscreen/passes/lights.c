@@ -46,7 +46,8 @@ static void find_reach(Lights *lights, const CellTree *cells) {
         for (size_t i = 0; i < scenery->planes.count; i++) {
             const Affine *plane = &scenery->items.items[scenery->planes.items[i]].transform;
             float height = vec3_dot(vec3_sub(lamp->position, plane->origin), plane_normal(plane));
-            lights->reaching[scenery->planes.items[i]] |= (LampSet)(height > 0 && height < lamp->light->range) << index;
+            lights->reaching[scenery->planes.items[i]] |= (LampSet)(height > 0 && height < lamp->light->range)
+                                                          << index;
         }
     }
     ARRAY_FREE(&near);

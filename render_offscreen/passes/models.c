@@ -58,7 +58,8 @@ static unsigned finish_features(const Painter *painter, const Finish *finish) {
     if (painter->is_color) {
         return finish->features;
     }
-    unsigned for_holes = FEATURE_CUTOUT | FEATURE_TEXTURED | FEATURE_TILED | FEATURE_VERTEX_COLORS | FEATURE_USER_SURFACE;
+    unsigned for_holes =
+        FEATURE_CUTOUT | FEATURE_TEXTURED | FEATURE_TILED | FEATURE_VERTEX_COLORS | FEATURE_USER_SURFACE;
     bool has_holes = finish->features & FEATURE_CUTOUT && !finish->view;
     return finish->features & (FEATURE_DOUBLE_SIDED | (has_holes ? for_holes : 0));
 }
@@ -75,7 +76,8 @@ static int choose_level(const Painter *painter, const Item *item) {
         return 0;
     }
     float pixel = lens_pixel_size(painter->lens, extent_distance(item->extent, painter->lens->eye));
-    return mesh_choose_level(mesh, &item->transform, pixel * (is_sensor ? sensor_tolerance : picture_tolerance));
+    return mesh_choose_level(mesh, &item->transform,
+                             pixel * (is_sensor ? sensor_tolerance : picture_tolerance));
 }
 
 // Whether each face of a plain box has one colour, shadows aside.
@@ -85,11 +87,13 @@ static bool is_faceted(const Painter *painter, uint32_t index) {
     const Batch *batch = scenery_batch(painter->scenery, item);
     const Finish *finish = &batch->finish;
     if (painter->purpose != PURPOSE_OPAQUE || batch->mesh->type != SHAPE_BOX ||
-        finish->features & ~(unsigned)(FEATURE_SPECULAR | FEATURE_EMISSIVE) || shot->frame->stage->fog.distance > 0 ||
-        shot->lights.sun_count > 1 || lights_reaching(&shot->lights, index)) {
+        finish->features & ~(unsigned)(FEATURE_SPECULAR | FEATURE_EMISSIVE) ||
+        shot->frame->stage->fog.distance > 0 || shot->lights.sun_count > 1 ||
+        lights_reaching(&shot->lights, index)) {
         return false;
     }
-    // The halfway vector turns half as fast as the line of sight, and cos^n has a slope of 0.6 root n at most.
+    // The halfway vector turns half as fast as the line of sight, and cos^n has a slope of 0.6 root n at
+    // most.
     float change = 0.3f * finish->specular * sqrtf(finish->shininess) * vec3_length(item->extent.half);
     return painter->lens->camera.orthographic ||
            change <= highlight_tolerance * extent_distance(item->extent, painter->lens->eye);
@@ -107,8 +111,8 @@ static void list_planes(Painter *painter) {
     const Lens *lens = painter->lens;
     for (size_t i = 0; i < scenery->planes.count; i++) {
         const Item *item = &scenery->items.items[scenery->planes.items[i]];
-        Vec3 to_eye =
-            lens->camera.orthographic ? vec3_scale(lens->forward, -1) : vec3_sub(lens->eye, item->transform.origin);
+        Vec3 to_eye = lens->camera.orthographic ? vec3_scale(lens->forward, -1)
+                                                : vec3_sub(lens->eye, item->transform.origin);
         if (belongs(&scenery_batch(scenery, item)->finish, painter->purpose) &&
             vec3_dot(plane_normal(&item->transform), to_eye) > 1e-6f) {
             add_draw(painter, scenery->planes.items[i], LAYER_PLANES);
@@ -120,7 +124,8 @@ static void list_draws(Painter *painter, const ItemList *items) {
     const Scenery *scenery = painter->scenery;
     ItemList chosen = {0};
     for (size_t i = 0; i < items->count; i++) {
-        if (belongs(&scenery_batch(scenery, &scenery->items.items[items->items[i]])->finish, painter->purpose)) {
+        if (belongs(&scenery_batch(scenery, &scenery->items.items[items->items[i]])->finish,
+                    painter->purpose)) {
             ARRAY_PUSH(&chosen, items->items[i]);
         }
     }
@@ -129,7 +134,8 @@ static void list_draws(Painter *painter, const ItemList *items) {
         items_sort_far_first(&chosen, scenery, painter->lens);
     }
     for (size_t i = 0; i < chosen.count; i++) {
-        add_draw(painter, chosen.items[i], scenery->items.items[chosen.items[i]].is_static ? LAYER_STATIC : LAYER_MOVING);
+        add_draw(painter, chosen.items[i],
+                 scenery->items.items[chosen.items[i]].is_static ? LAYER_STATIC : LAYER_MOVING);
     }
     if (painter->purpose != PURPOSE_TRANSPARENT) {
         sort_keyed(&painter->draws);
@@ -151,7 +157,8 @@ static void upload_instances(const Painter *painter) {
     for (size_t i = 0; i < painter->draws.count; i++) {
         Keyed draw = painter->draws.items[i];
         const Item *item = &painter->scenery->items.items[draw.index];
-        instances[i] = instance_of_item(item, scenery_batch(painter->scenery, item)->mesh, level_of(draw), painter->lens);
+        instances[i] = instance_of_item(item, scenery_batch(painter->scenery, item)->mesh, level_of(draw),
+                                        painter->lens);
         if (has_motion) {
             instance_set_motion(&instances[i], item, &camera);
         }
@@ -173,9 +180,7 @@ static unsigned choose_features(const Painter *painter, const Batch *batch, int 
         features |= batch->mesh->type == SHAPE_BOX ? FEATURE_BOX : FEATURE_SPHERE;
     }
     features |= painter->purpose == PURPOSE_OPAQUE && shot->is_srgb ? FEATURE_SRGB_OUTPUT : 0;
-    if (painter->is_color && shot->frame->stage->fog.distance > 0) {
-        features |= FEATURE_FOG;
-    }
+    features |= painter->is_color ? sky_features(shot) : 0;
     if (painter->is_color && !(features & FEATURE_UNLIT)) {
         features |= shadows_features(&shot->shadows, lamps) | (lamps ? FEATURE_LAMPS : 0);
         features |= shot->lights.sun_count > 1 ? FEATURE_MORE_SUNS : 0;
@@ -198,7 +203,7 @@ static void use_program(Painter *painter, unsigned features, const NamedShader *
     painter->features = features;
     painter->shader = shader;
     if (painter->program && painter->is_color) {
-        sky_set_uniforms(shot->frame->stage, painter->program);
+        sky_set_uniforms(shot, painter->program);
         lights_set_sun_uniforms(&shot->lights, painter->program);
         shadows_set_sun_uniforms(&shot->shadows, painter->program);
     }
@@ -219,7 +224,8 @@ static void apply_finish(const Painter *painter, const Finish *finish) {
         GLuint texture = finish->image ? texture_of_image(&frame->renderer->textures, finish->image)
                                        : monitor_texture(frame, finish->view);
         Sampling smooth = finish->view ? SAMPLING_CLAMPED : SAMPLING_SMOOTH;
-        texture_bind(&frame->renderer->samplers, UNIT_IMAGE, texture, finish->pixelated ? SAMPLING_PIXELATED : smooth);
+        texture_bind(&frame->renderer->samplers, UNIT_IMAGE, texture,
+                     finish->pixelated ? SAMPLING_PIXELATED : smooth);
     }
     bool is_square = painter->features & (FEATURE_PLANE | FEATURE_SPHERE);
     gl_switch(GL_CULL_FACE, !is_square && !(finish->features & FEATURE_DOUBLE_SIDED));

@@ -46,9 +46,10 @@ static Vec3 place_end(const Lens *lens, Vec3 end, float width, bool on_top) {
     point.z = MAX(point.z, camera->near);
     float scale = camera->orthographic ? 1 : 1 / point.z;
     float lifted = MAX(point.z - lens_pixel_size(lens, point.z) * (lift_in_pixels + width), point.z / 2);
-    float depth = lens->depth_base + (camera->orthographic ? lens->depth_scale * lifted : lens->depth_scale / lifted);
-    return vec3_make(camera->fx * point.x * scale + camera->cx + 0.5f, camera->fy * point.y * scale + camera->cy + 0.5f,
-                     on_top ? 2 : depth);
+    float depth =
+        lens->depth_base + (camera->orthographic ? lens->depth_scale * lifted : lens->depth_scale / lifted);
+    return vec3_make(camera->fx * point.x * scale + camera->cx + 0.5f,
+                     camera->fy * point.y * scale + camera->cy + 0.5f, on_top ? 2 : depth);
 }
 
 static void add_line(OverlayPainter *painter, const OverlayLine *line, bool on_top) {
@@ -76,7 +77,8 @@ static void add_sprite(OverlayPainter *painter, const OverlayQuad *quad) {
     OverlayVertex corners[4];
     for (int i = 0; i < 4; i++) {
         Vec3 position = {i & 1 ? quad->right : quad->left, i & 2 ? quad->bottom : quad->top, 0};
-        corners[i] = (OverlayVertex){position, {quad->uv[i & 1 ? 2 : 0], quad->uv[i & 2 ? 3 : 1]}, quad->color};
+        corners[i] =
+            (OverlayVertex){position, {quad->uv[i & 1 ? 2 : 0], quad->uv[i & 2 ? 3 : 1]}, quad->color};
     }
     add_quad(painter, corners);
 }
@@ -96,10 +98,12 @@ static void flush(OverlayPainter *painter, unsigned features) {
     if (!program) {
         return;
     }
-    uniform_vec2(program, "depth_uv_scale", 1 / (float)painter->target->width, 1 / (float)painter->target->height);
+    uniform_vec2(program, "depth_uv_scale", 1 / (float)painter->target->width,
+                 1 / (float)painter->target->height);
     gl.BindVertexArray(frame->renderer->overlay_array);
     gl.BindBuffer(GL_ARRAY_BUFFER, frame->renderer->stream_buffer);
-    gl.BufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(count * sizeof(OverlayVertex)), painter->vertices.items, GL_STREAM_DRAW);
+    gl.BufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(count * sizeof(OverlayVertex)), painter->vertices.items,
+                  GL_STREAM_DRAW);
     describe_attribute(0, 3, GL_FLOAT, offsetof(OverlayVertex, position));
     describe_attribute(1, 2, GL_FLOAT, offsetof(OverlayVertex, uv));
     describe_attribute(2, 4, GL_UNSIGNED_BYTE, offsetof(OverlayVertex, color));
@@ -115,7 +119,8 @@ static void draw_lines(OverlayPainter *painter, const OverlayList *list) {
     for (size_t i = 0; i < list->lines_on_top.count; i++) {
         add_line(painter, &list->lines_on_top.items[i], true);
     }
-    texture_bind(&painter->shot->frame->renderer->samplers, UNIT_DEPTH, painter->shot->depth->texture, SAMPLING_NEAREST);
+    texture_bind(&painter->shot->frame->renderer->samplers, UNIT_DEPTH, painter->shot->depth->texture,
+                 SAMPLING_NEAREST);
     flush(painter, FEATURE_LINES);
 }
 

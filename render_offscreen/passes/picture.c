@@ -87,7 +87,8 @@ static const Target *run_drawing(Canvas *canvas, const Pass *pass) {
 static void run_pass(Canvas *canvas, const Pass *pass) {
     frame_begin_pass(canvas->shot->frame);
     if (pass->type == PASS_POST) {
-        shot_end_pass(canvas->shot, pass->shader ? "shader" : effect_name(pass->effect), run_effect(canvas, pass));
+        shot_end_pass(canvas->shot, pass->shader ? "shader" : effect_name(pass->effect),
+                      run_effect(canvas, pass));
     } else {
         shot_end_pass(canvas->shot, pass_type_name(pass->type), run_drawing(canvas, pass));
     }
@@ -123,7 +124,8 @@ static void start_canvas(Canvas *canvas, Shot *shot) {
         canvas->format = ((const Pass *)frame.items)[i].type == PASS_POST ? FORMAT_RGBA16F : canvas->format;
     }
     shot->is_srgb = canvas->format == FORMAT_SRGB8;
-    shot->depth = target_acquire(canvas->pool, FORMAT_DEPTH32F, shot->lens.camera.width, shot->lens.camera.height);
+    shot->depth =
+        target_acquire(canvas->pool, FORMAT_DEPTH32F, shot->lens.camera.width, shot->lens.camera.height);
     shot_name_target(shot, shot->depth, "depth");
     targets_bind(canvas->pool, (Attachments){.depth = shot->depth});
     target_clear_depth();

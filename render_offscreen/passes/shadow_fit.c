@@ -89,11 +89,13 @@ Cascades cascades_choose(const Pass *pass, const Lens *lens, const CellTree *cel
         return (Cascades){0};
     }
     float start = near > lens->camera.near ? near : MAX(near, MIN(arms_length, far / 8));
-    far = pass->distance > 0 || lens->camera.orthographic ? far : MIN(far, MAX(start, arms_length) * widest_ratio);
+    far = pass->distance > 0 || lens->camera.orthographic ? far
+                                                          : MIN(far, MAX(start, arms_length) * widest_ratio);
     int needed = lens->camera.orthographic ? 1 : (int)ceilf(logf(far / start) / logf(cascade_ratio));
     Cascades cascades = {pass->cascades ? pass->cascades : CLAMP(needed, 1, SHADOW_MAX_CASCADES), {near}};
     for (int i = 1; i <= cascades.count; i++) {
-        cascades.ends[i] = i == cascades.count ? far : start * powf(far / start, (float)i / (float)cascades.count);
+        cascades.ends[i] =
+            i == cascades.count ? far : start * powf(far / start, (float)i / (float)cascades.count);
     }
     return cascades;
 }
@@ -103,7 +105,8 @@ static void find_casters(const CellTree *cells, const Camera *camera, ItemList *
     cell_tree_find_in_view(cells, &lens, casters);
     size_t kept = 0;
     for (size_t i = 0; i < casters->count; i++) {
-        if (scenery_batch(cells->scenery, &cells->scenery->items.items[casters->items[i]])->finish.casts_shadows) {
+        if (scenery_batch(cells->scenery, &cells->scenery->items.items[casters->items[i]])
+                ->finish.casts_shadows) {
             casters->items[kept++] = casters->items[i];
         }
     }
@@ -129,7 +132,8 @@ static float spare_length(Interval interval) {
 }
 
 static float round_length(Interval interval, float least) {
-    float needed = (interval.high - interval.low + 2 * spare_length(interval)) * GRID_STEPS / (GRID_STEPS - 1);
+    float needed =
+        (interval.high - interval.low + 2 * spare_length(interval)) * GRID_STEPS / (GRID_STEPS - 1);
     return MAX(round_up(needed, 4), least);
 }
 
@@ -149,7 +153,8 @@ static void add_extent(Interval box[3], const Affine *frame, Extent extent) {
     }
 }
 
-SunBox sun_box_fit(const Lens *lens, float near, float far, const CellTree *cells, Vec3 direction, ItemList *casters) {
+SunBox sun_box_fit(const Lens *lens, float near, float far, const CellTree *cells, Vec3 direction,
+                   ItemList *casters) {
     Pose pose = camera_look_at(vec3_make(0, 0, 0), direction, vec3_make(0, 0, 1));
     Affine frame = affine_from_pose(pose);
     Interval seen[3] = {nothing, nothing, nothing};
@@ -187,17 +192,19 @@ Camera sun_box_camera(const SunBox *box, int size, float least_texel) {
     return camera_of_box(box->rotation, sides, size);
 }
 
-void shadow_fit_spot(const PlacedLight *lamp, const CellTree *cells, int size, Camera *camera, ItemList *casters) {
+void shadow_fit_spot(const PlacedLight *lamp, const CellTree *cells, int size, Camera *camera,
+                     ItemList *casters) {
     float focal_length = camera_focal_length(size, 2 * lamp->light->angle_deg + 2);
-    *camera = (Camera){
-        .pose = {lamp->position, camera_look_at(vec3_make(0, 0, 0), lamp->direction, vec3_make(0, 0, 1)).rotation},
-        .width = size,
-        .height = size,
-        .fx = focal_length,
-        .fy = focal_length,
-        .cx = (float)(size - 1) / 2,
-        .cy = (float)(size - 1) / 2,
-        .near = MIN(0.05f, lamp->light->range / 100),
-        .far = lamp->light->range};
+    *camera =
+        (Camera){.pose = {lamp->position,
+                          camera_look_at(vec3_make(0, 0, 0), lamp->direction, vec3_make(0, 0, 1)).rotation},
+                 .width = size,
+                 .height = size,
+                 .fx = focal_length,
+                 .fy = focal_length,
+                 .cx = (float)(size - 1) / 2,
+                 .cy = (float)(size - 1) / 2,
+                 .near = MIN(0.05f, lamp->light->range / 100),
+                 .far = lamp->light->range};
     find_casters(cells, camera, casters);
 }

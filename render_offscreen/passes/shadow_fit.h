@@ -26,11 +26,13 @@ typedef struct SunBox {
 } SunBox;
 
 // For the view from `near` to `far`. Appends the items that may cast a shadow there.
-SunBox sun_box_fit(const Lens *lens, float near, float far, const CellTree *cells, Vec3 direction, ItemList *casters);
+SunBox sun_box_fit(const Lens *lens, float near, float far, const CellTree *cells, Vec3 direction,
+                   ItemList *casters);
 // The metres that its map will span.
 float sun_box_width(const SunBox *box);
 // Its texels are no finer than `least_texel` metres.
 Camera sun_box_camera(const SunBox *box, int size, float least_texel);
 
 // Appends the items that may cast a shadow in the lamp's beam.
-void shadow_fit_spot(const PlacedLight *lamp, const CellTree *cells, int size, Camera *camera, ItemList *casters);
+void shadow_fit_spot(const PlacedLight *lamp, const CellTree *cells, int size, Camera *camera,
+                     ItemList *casters);

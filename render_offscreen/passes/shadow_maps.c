@@ -89,7 +89,8 @@ static void draw_layer(Shot *shot, ShadowSet *set, int index, Layer *layer) {
     // A copy costs time too, so one is made only for what has been wanted twice running.
     if (may_reuse && layer->still.count > 0 && set->wanted_still[index] == still) {
         if (!set->still_maps) {
-            set->still_maps = target_create(FORMAT_DEPTH32F, set->maps->width, set->maps->height, set->maps->layers);
+            set->still_maps =
+                target_create(FORMAT_DEPTH32F, set->maps->width, set->maps->height, set->maps->layers);
         }
         if (set->still_contents[index] == still) {
             frame->stats->shadow_maps_reused++;
@@ -114,7 +115,8 @@ static void clear_set(ShadowSet *set) {
 
 static ShadowSet *take_set(ShadowCache *cache, Hash owner, int size, int layers) {
     ShadowSet *chosen = &cache->sets[0];
-    for (ShadowSet *set = cache->sets; set < cache->sets + KEPT_SHADOW_SETS && chosen->owner != owner; set++) {
+    for (ShadowSet *set = cache->sets; set < cache->sets + KEPT_SHADOW_SETS && chosen->owner != owner;
+         set++) {
         chosen = set->owner == owner || set->last_used < chosen->last_used ? set : chosen;
     }
     if (!chosen->maps || chosen->maps->width != size || chosen->maps->layers < layers) {
@@ -130,7 +132,8 @@ static ShadowSet *take_set(ShadowCache *cache, Hash owner, int size, int layers)
 // A map's coordinates are `scale` times a point less the eye, along the map's axes, plus `offset`.
 static void find_mapping(const Lens *map, Vec3 eye, Vec3 *scale, Vec3 *offset) {
     const Camera *camera = &map->camera;
-    *scale = vec3_make(camera->fx / (float)camera->width, camera->fy / (float)camera->height, map->depth_scale);
+    *scale =
+        vec3_make(camera->fx / (float)camera->width, camera->fy / (float)camera->height, map->depth_scale);
     *offset = vec3_add(vec3_multiply(lens_turn(map, vec3_sub(eye, map->eye)), *scale),
                        vec3_make(0.5f, 0.5f, map->depth_base));
 }
@@ -174,7 +177,8 @@ static int fit_cascades(Shot *shot, const Pass *pass, int size, Layer *layers) {
     float needed = shot->lights.shadowed_lamp_count > 0 || pass->size ? (float)size : 1;
     size_t caster_count = 0;
     for (int i = 0; i < cascades.count; i++) {
-        boxes[i] = sun_box_fit(&shot->lens, cascades.ends[i], cascades.ends[i + 1], cells, direction, &casters[i]);
+        boxes[i] =
+            sun_box_fit(&shot->lens, cascades.ends[i], cascades.ends[i + 1], cells, direction, &casters[i]);
         texels[i] = pass->size ? 0 : texel_to_match(shot, cascades.ends[i], cascades.ends[i + 1]);
         needed = pass->size ? needed : MAX(needed, sun_box_width(&boxes[i]) / texels[i]);
         caster_count += casters[i].count;
@@ -284,7 +288,8 @@ void shadow_cache_start_frame(ShadowCache *cache) {
 size_t shadow_cache_bytes(const ShadowCache *cache) {
     size_t bytes = 0;
     for (const ShadowSet *set = cache->sets; set < cache->sets + KEPT_SHADOW_SETS; set++) {
-        bytes += (set->maps ? target_bytes(set->maps) : 0) + (set->still_maps ? target_bytes(set->still_maps) : 0);
+        bytes +=
+            (set->maps ? target_bytes(set->maps) : 0) + (set->still_maps ? target_bytes(set->still_maps) : 0);
     }
     return bytes;
 }

@@ -1,10 +1,12 @@
 #include "render_offscreen/passes/sky.h"
 
 #include "render_offscreen/srgb.h"
+#include "sim/physics/physics.h"
 
 void sky_clear(const Shot *shot) {
     Color horizon = shot->frame->stage->sky.horizon;
-    Vec4 color = {shot->is_srgb ? vec3_make(horizon.r, horizon.g, horizon.b) : srgb_color_to_linear(horizon), 1};
+    Vec4 color = {shot->is_srgb ? vec3_make(horizon.r, horizon.g, horizon.b) : srgb_color_to_linear(horizon),
+                  1};
     gl.ClearBufferfv(GL_COLOR, 0, &color.xyz.x);
 }
 
@@ -47,7 +49,7 @@ void sky_draw(Shot *shot, bool target_is_clear) {
     if ((target_is_clear && is_one_color(stage)) || (shot->has_depths && is_hidden(shot))) {
         return;
     }
-    ProgramRecipe recipe = {"sky.vert", "sky.frag", .features = stage->fog.distance > 0 ? FEATURE_FOG : 0};
+    ProgramRecipe recipe = {"sky.vert", "sky.frag", .features = sky_features(shot)};
     recipe.features |= shot->is_srgb ? FEATURE_SRGB_OUTPUT : 0;
     GLuint program = frame_use_program(shot->frame, &shot->lens, recipe);
     if (!program) {
@@ -55,14 +57,39 @@ void sky_draw(Shot *shot, bool target_is_clear) {
     }
     const PlacedLight *sun = &shot->lights.suns[0];
     bool shows_sun = stage->sky.sun_disc && !shot->lens.camera.orthographic;
-    sky_set_uniforms(stage, program);
+    sky_set_uniforms(shot, program);
     uniform_vec3(program, "to_sun", vec3_scale(sun->direction, -1));
     uniform_vec3(program, "sun_glare", shows_sun ? sun->color : vec3_make(0, 0, 0));
     frame_set_state(DEPTH_TEST, false);
     frame_draw_screen(shot->frame);
 }
 
-void sky_set_uniforms(const Stage *stage, GLuint program) {
+unsigned sky_features(const Shot *shot) {
+    return (shot->frame->stage->fog.distance > 0 ? FEATURE_FOG : 0) |
+           (shot->frame->snapshot->scene->gravity_sources.count > 0 ? FEATURE_ROUND_WORLD : 0);
+}
+
+// With the sine of the angle by which the horizon dips.
+static Vec4 find_up(const Scene *scene, Vec3 eye) {
+    const GravitySource *sources = scene->gravity_sources.items;
+    Vec4 up = {{0, 0, 1}, 0};
+    float lowest = INFINITY;
+    for (size_t i = 0; i < scene->gravity_sources.count; i++) {
+        Vec3 offset = vec3_sub(eye, sources[i].center);
+        float distance = vec3_length(offset);
+        if (distance > 0 && distance - sources[i].radius < lowest) {
+            float cosine = MIN(sources[i].radius / distance, 1);
+            lowest = distance - sources[i].radius;
+            up = (Vec4){vec3_scale(offset, 1 / distance), sqrtf(1 - cosine * cosine)};
+        }
+    }
+    return up;
+}
+
+void sky_set_uniforms(const Shot *shot, GLuint program) {
+    const Stage *stage = shot->frame->stage;
+    Vec4 up = find_up(shot->frame->snapshot->scene, shot->lens.eye);
+    uniform_vec4s(program, "sky_up", &up, 1);
     const Sky *sky = &stage->sky;
     const Fog *fog = &stage->fog;
     uniform_vec3(program, "sky_zenith", srgb_color_to_linear(sky->zenith));

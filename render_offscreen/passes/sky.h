@@ -1,4 +1,5 @@
-// The background, and the light and fog that come with it.
+// The background, and the light and fog that come with it. Up is +Z, unless the scene has gravity sources:
+// then it is away from the one whose surface is nearest the camera.
 #pragma once
 
 #include "render_offscreen/passes/frame.h"
@@ -8,4 +9,5 @@ void sky_clear(const Shot *shot);
 // Wherever nothing opaque is. `target_is_clear` says that those pixels are as sky_clear left them.
 void sky_draw(Shot *shot, bool target_is_clear);
 // For sky.glsl, and the ambient light.
-void sky_set_uniforms(const Stage *stage, GLuint program);
+unsigned sky_features(const Shot *shot);
+void sky_set_uniforms(const Shot *shot, GLuint program);

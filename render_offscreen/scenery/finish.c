@@ -10,7 +10,7 @@ static const Color body_colors[] = {
     {0.62f, 0.45f, 0.83f, 1}, {0.95f, 0.55f, 0.22f, 1}, {0.20f, 0.72f, 0.76f, 1}, {0.91f, 0.47f, 0.65f, 1},
     {0.62f, 0.76f, 0.28f, 1}, {0.36f, 0.41f, 0.78f, 1}, {0.72f, 0.52f, 0.36f, 1},
 };
-static const Color ground_color = {0.70f, 0.71f, 0.70f, 1};
+static const Color ground_color = {0.73f, 0.76f, 0.78f, 1};
 static const Color terrain_color = {0.52f, 0.63f, 0.40f, 1};
 static const Color static_color = {0.80f, 0.78f, 0.73f, 1};
 static const Color sensor_color = {0.25f, 0.85f, 0.60f, 0.3f};
@@ -111,7 +111,9 @@ static unsigned surface_features(const Finish *finish, const Material *material,
     bool is_textured = finish->image || finish->view;
     bool is_open = mesh->model && !mesh->model->is_closed;
     features |= is_textured ? FEATURE_TEXTURED : 0;
-    features |= material->tile > 0 && mesh->type != SHAPE_PLANE && mesh->type != SHAPE_HEIGHTFIELD ? FEATURE_TILED : 0;
+    features |= material->tile > 0 && mesh->type != SHAPE_PLANE && mesh->type != SHAPE_HEIGHTFIELD
+                    ? FEATURE_TILED
+                    : 0;
     features |= mesh->model && mesh->model->has_vertex_colors ? FEATURE_VERTEX_COLORS : 0;
     features |= material->double_sided || is_open ? FEATURE_DOUBLE_SIDED : 0;
     features |= material->unlit || mesh_is_lines(mesh) ? FEATURE_UNLIT : 0;
@@ -124,7 +126,8 @@ static unsigned surface_features(const Finish *finish, const Material *material,
 
 static void set_uv_scale(Finish *finish, const Material *material, const Mesh *mesh) {
     for (int axis = 0; axis < 2; axis++) {
-        float metres = mesh->type == SHAPE_HEIGHTFIELD ? mesh->geometry->entry.shape->heightfield.size[axis] : 1;
+        float metres =
+            mesh->type == SHAPE_HEIGHTFIELD ? mesh->geometry->entry.shape->heightfield.size[axis] : 1;
         finish->uv_scale[axis] = material->tile > 0 ? metres / material->tile : material->repeat[axis];
     }
 }
@@ -142,7 +145,8 @@ static const NamedShader *find_shader(const Stage *stage, const char *name) {
     return shader ? (const NamedShader *)((const char *)shader - offsetof(NamedShader, shader)) : NULL;
 }
 
-Finish finish_resolve(const Stage *stage, const Body *body, const Paint *paint, const Mesh *mesh, float color[4]) {
+Finish finish_resolve(const Stage *stage, const Body *body, const Paint *paint, const Mesh *mesh,
+                      float color[4]) {
     Material material = choose_material(stage, paint, mesh);
     TextureSource texture = stage_resolve_texture(stage, material.texture);
     bool is_painted = texture.image || texture.view || (mesh->model && mesh->model->has_vertex_colors);

@@ -39,7 +39,7 @@ void add_lamp(Surface s, vec3 point, int index, bool is_shadowed) {
 }
 
 vec3 light_surface(Surface s, vec3 point) {
-    diffuse = f_ambient * openness(s.normal);
+    diffuse = f_ambient * openness(s.normal, f_sky_up.xyz);
 #ifdef SUN_SHADOWS
     add_light(s, f_to_sun, f_sun_color * sun_shadow(point, shadow_lift(s.normal, f_to_sun)));
 #else

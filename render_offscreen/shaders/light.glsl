@@ -1,6 +1,10 @@
 // The share of the ambient light that a surface gets: all if it faces up, and half if it faces down.
-float openness(vec3 normal) {
+float openness(vec3 normal, vec3 up) {
+#ifdef ROUND_WORLD
+    return 0.75 + 0.25 * dot(normal, up);
+#else
     return 0.75 + 0.25 * normal.z;
+#endif
 }
 
 // Blinn-Phong's (normal . halfway) ^ shininess, from squares so as to need no root.

@@ -80,7 +80,7 @@ void light_facet() {
     vec3 gloss = color.rgb + specular * highlight(v_normal, to_sun, to_eye, shininess);
     v_sunlight = sun_color * max(dot(v_normal, to_sun), 0.0) * gloss;
     v_lift = shadow_lift(v_normal, to_sun);
-    v_color.rgb = color.rgb * ambient * openness(v_normal) + emissive;
+    v_color.rgb = color.rgb * ambient * openness(v_normal, sky_up.xyz) + emissive;
 #ifndef SUN_SHADOWS
     v_color.rgb = encode_for_target(v_color.rgb + v_sunlight);
 #endif

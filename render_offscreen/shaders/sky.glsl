@@ -1,12 +1,15 @@
 // The sky and the fog, handed on as in varyings.glsl.
 flat VARYING vec3 f_sky_zenith, f_sky_horizon, f_sky_ground, f_fog_color;
 flat VARYING vec2 f_fog_terms; // where it starts, and -1 / (its distance * ln 2)
+flat VARYING vec4 f_sky_up;    // w: the sine of the horizon's dip
 
 #ifdef VERTEX_SHADER
+uniform vec4 sky_up;
 uniform vec3 sky_zenith, sky_horizon, sky_ground, fog_color;
 uniform vec2 fog_terms;
 
 void hand_on_sky() {
+    f_sky_up = sky_up;
     f_sky_zenith = sky_zenith;
     f_sky_horizon = sky_horizon;
     f_sky_ground = sky_ground;
@@ -14,10 +17,24 @@ void hand_on_sky() {
     f_fog_terms = fog_terms;
 }
 #else
+// From 0 at the horizon to 1 straight up.
+float sky_height(vec3 direction) {
+#ifdef ROUND_WORLD
+    return (dot(direction, f_sky_up.xyz) + f_sky_up.w) / (1.0 + f_sky_up.w);
+#else
+    return direction.z;
+#endif
+}
+
 vec3 sky_color(vec3 direction) {
-    float nearness = 1.0 - abs(direction.z);
+    float height = sky_height(direction);
+    float nearness = 1.0 - abs(height);
     nearness *= nearness;
-    return mix(direction.z > 0.0 ? f_sky_zenith : f_sky_ground, f_sky_horizon, nearness * nearness);
+#ifdef ROUND_WORLD
+    // From high above, the haze is a thin rim.
+    nearness = pow(max(nearness, 1e-6), 1.0 + 12.0 * f_sky_up.w * f_sky_up.w);
+#endif
+    return mix(height > 0.0 ? f_sky_zenith : f_sky_ground, f_sky_horizon, nearness * nearness);
 }
 
 // 1 at the horizon, and 0 from a few degrees away.

@@ -19,7 +19,7 @@ enum {
 
 typedef struct Row {
     const char *name, *shape;
-    int side;        // of the grid, in bodies
+    int side;         // of the grid, in bodies
     int one_moves_in; // the others are static
     bool shadows;
 } Row;
@@ -89,8 +89,8 @@ static void measure(Renderer *renderer, const Row *row, AssetLibrary *library, i
     for (int everything = 1; everything >= 0; everything--) {
         for (int frame = 0; frame < frames; frame++) {
             require(world_step(world, &error), &error);
-            RenderRequest request = {world_snapshot(world, 0), .outputs = RENDER_COLOR, .shadows = row->shadows,
-                                     .draw_everything = everything};
+            RenderRequest request = {world_snapshot(world, 0), .outputs = RENDER_COLOR,
+                                     .shadows = row->shadows, .draw_everything = everything};
             require(view_camera(request.snapshot, NULL, NULL, &request.camera, &error), &error);
             RenderResult result;
             double start = cpu_milliseconds();
@@ -116,8 +116,8 @@ int main(int count, char **arguments) {
     AssetLibrary *library = asset_library_create();
     const char *quick = getenv("ORRERY_BENCH_QUICK");
     bool is_quick = quick && *quick;
-    printf("%-32s %8s %10s %7s %7s %8s\n", "640x480, median CPU ms a frame", "usual", "everything", "gain", "drawn",
-           "casters");
+    printf("%-32s %8s %10s %7s %7s %8s\n", "640x480, median CPU ms a frame", "usual", "everything", "gain",
+           "drawn", "casters");
     for (const Row *row = rows; row < rows + COUNT_OF(rows); row++) {
         bool is_large = row->side > 10;
         if (text_matches(row->name, count > 1 ? arguments[1] : "*") && !(is_quick && is_large)) {

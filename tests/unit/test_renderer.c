@@ -43,7 +43,8 @@ static void add_random_body(Buffer *text, Random *random, bool is_aligned) {
         angles[axis] = is_aligned ? 0 : random_between(random, -180, 180);
     }
     static const char *const shapes[] = {"\"box\", \"size\": [1, 1, 1]", "\"box\", \"size\": [1, 1, 1]",
-                                         "\"sphere\", \"radius\": 0.5", "\"cone\", \"radius\": 0.5, \"height\": 1"};
+                                         "\"sphere\", \"radius\": 0.5",
+                                         "\"cone\", \"radius\": 0.5, \"height\": 1"};
     uint32_t shape = random_below(random, COUNT_OF(shapes));
     bool is_round = shape == 2 && random_below(random, 4) > 0;
     float mirror = random_below(random, 6) == 0 ? -1 : 1;
@@ -60,8 +61,9 @@ static void add_random_body(Buffer *text, Random *random, bool is_aligned) {
 // In an aligned clutter, faces and edges coincide exactly.
 static World *make_clutter(Random *random, bool is_aligned) {
     Buffer text = {0};
-    buffer_append_text(&text, "{\"lights\": [{\"type\": \"sun\"}, {\"type\": \"spot\", \"position\": [1, 0, 11],"
-                              "\"intensity\": 30}], \"bodies\": [{\"shape\": {\"type\": \"plane\"}}");
+    buffer_append_text(&text,
+                       "{\"lights\": [{\"type\": \"sun\"}, {\"type\": \"spot\", \"position\": [1, 0, 11],"
+                       "\"intensity\": 30}], \"bodies\": [{\"shape\": {\"type\": \"plane\"}}");
     for (int i = 0; i < 400; i++) {
         add_random_body(&text, random, is_aligned);
     }
@@ -102,7 +104,8 @@ static RenderStats draw_both_ways(const World *world, CameraOverrides overrides)
 
 static CameraOverrides random_camera(Random *random, int index) {
     Vec3 middle = {0, 0, 3.5f};
-    Vec3 away = index % 4 == 0 ? vec3_make(0, -1, 0) : quat_rotate(random_rotation(random), vec3_make(1, 0, 0));
+    Vec3 away =
+        index % 4 == 0 ? vec3_make(0, -1, 0) : quat_rotate(random_rotation(random), vec3_make(1, 0, 0));
     return (CameraOverrides){.has_eye = true,
                              .has_target = true,
                              .eye = vec3_add(middle, vec3_scale(away, random_between(random, 1, 16))),
@@ -160,8 +163,9 @@ static void test_caches_let_go_of_what_has_gone(void **state) {
     (void)state;
     World *plain = make_world("{\"bodies\": [{\"shape\": {\"type\": \"box\", \"size\": [1, 1, 1]}}]}");
     RenderStats before = stats_of(plain);
-    World *textured = make_world("{\"bodies\": [{\"texture\": {\"type\": \"wood\", \"size\": 32}, \"shape\":"
-                                 "{\"type\": \"heightfield\", \"size\": [2, 2], \"heights\": [[0, 1], [1, 0]]}}]}");
+    World *textured =
+        make_world("{\"bodies\": [{\"texture\": {\"type\": \"wood\", \"size\": 32}, \"shape\":"
+                   "{\"type\": \"heightfield\", \"size\": [2, 2], \"heights\": [[0, 1], [1, 0]]}}]}");
     stats_of(textured);
     RenderStats during = stats_of(plain);
     assert_int_equal(during.cached_textures, before.cached_textures + 1);
@@ -176,9 +180,11 @@ static void test_caches_let_go_of_what_has_gone(void **state) {
 static void test_like_bodies_share_a_draw(void **state) {
     (void)state;
     World *world = make_world(
-        "{\"frame\": [{\"pass\": \"opaque\"}], \"templates\": {\"post\": {\"mass\": 1, \"shape\":"
+        "{\"frame\": [{\"pass\": \"opaque\"}], \"templates\": {\"post\": {\"mass\": 1, \"material\": "
+        "{\"specular\": 0}, \"shape\":"
         "{\"type\": \"box\", \"size\": [1, 1, 2]}}}, \"place\": [{\"template\": \"post\", \"grid\":"
-        "{\"count\": [9, 9, 1], \"spacing\": 3}, \"vary\": [{\"color\": \"#ff0000\"}, {\"color\": \"#0000ff\"}]}]}");
+        "{\"count\": [9, 9, 1], \"spacing\": 3}, \"vary\": [{\"color\": \"#ff0000\"}, {\"color\": "
+        "\"#0000ff\"}]}]}");
     RenderStats stats = stats_of(world);
     assert_int_equal(stats.models_drawn, 81);
     assert_string_equal(stats.passes[1].name, "opaque");
