@@ -5,9 +5,11 @@
 #include <netinet/tcp.h>
 #include <poll.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "base/limits.h"
+#include "base/log.h"
 #include "base/metrics.h"
 #include "base/text.h"
 #include "http/guard.h"
@@ -20,6 +22,7 @@ enum {
     // them.
     SPARE_CONNECTIONS = 64,
     HEARTBEAT_SECONDS = 15,
+    WARNING_SECONDS = 10,
     SLOWEST_UPLOAD_BYTES_A_SECOND = 4096,
     // Bodies in progress may total this many times the limit for one.
     BODIES_IN_MEMORY = 16,
@@ -268,9 +271,25 @@ static enum MHD_Result on_access(void *context, struct MHD_Connection *handle, c
     return receive_body(connection, bytes, count);
 }
 
+// Most of the library's messages are about clients' mistakes, and may quote their URLs. This one is ours to
+// act on.
+static void on_library_message(void *context, const char *format, va_list arguments) {
+    (void)arguments;
+    Connections *all = context;
+    double now = clock_seconds();
+    if (strstr(format, "resource limit") && now >= all->next_warning) {
+        log_warning(
+            "out of file descriptors at %zu connections; new ones wait until one closes (see ulimit -n)",
+            all->open.count);
+        all->next_warning = now + WARNING_SECONDS;
+    }
+}
+
 struct MHD_Daemon *connections_start_daemon(Connections *connections, int listener) {
     // clang-format off
-    return MHD_start_daemon(MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_access, connections,
+    return MHD_start_daemon(MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME | MHD_USE_ERROR_LOG, 0, NULL, NULL,
+        on_access, connections,
+        MHD_OPTION_EXTERNAL_LOGGER, on_library_message, connections,
         MHD_OPTION_LISTEN_SOCKET, listener,
         MHD_OPTION_CONNECTION_LIMIT, (unsigned)(limits.connections + SPARE_CONNECTIONS),
         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)connections->site.options.idle_seconds,

@@ -16,6 +16,7 @@ typedef struct Connections {
     Workers *workers;
     ARRAY(Connection *) open;
     size_t body_bytes; // of all the requests in progress
+    double next_warning;
     bool is_stopping;
 } Connections;
 

@@ -58,9 +58,11 @@ static const char *write_conversion(Buffer *out, const char *start, va_list *arg
         const char *text = va_arg(*arguments, const char *);
         html_text(out, text, strlen(text));
     } else if (strchr("feg", kind)) {
-        buffer_printf(out, conversion, va_arg(*arguments, double));
+        double number = va_arg(*arguments, double);
+        buffer_printf(out, conversion, number);
     } else if (strpbrk(conversion, "lzj")) {
-        buffer_printf(out, conversion, va_arg(*arguments, int64_t));
+        int64_t number = va_arg(*arguments, int64_t);
+        buffer_printf(out, conversion, number);
     } else {
         ASSERT(strchr("diuxX", kind));
         buffer_printf(out, conversion, va_arg(*arguments, int));

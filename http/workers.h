@@ -7,6 +7,6 @@ typedef struct Workers Workers;
 
 Workers *workers_start(void);
 // An HttpHandler, whose context is the workers: runs the request's own handler, here or on a worker.
-void workers_dispatch(HttpRequest *request, void *workers);
+void workers_dispatch(HttpRequest *request, void *context);
 // Waits for the handlers that are running.
 void workers_stop(Workers *workers);

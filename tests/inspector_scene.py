@@ -1,5 +1,7 @@
 """A scene with something for every page of the inspector, and with names that are awkward to show."""
 
+import os
+
 from PIL import Image
 
 from harness import write_scene
@@ -19,6 +21,7 @@ def write_inspector_scene(folder):
     (folder / "wedge.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n")
     for name in ODD_FILES:
         (folder / name).write_text(f"inside {name}")
+    (folder / os.fsdecode("caf\xe9 in Latin-1.txt".encode("latin-1"))).touch()
     scene = {
         "shaders": {"glow": {"source": SHADER}},
         "materials": {"glowing": {"shader": "glow"}},

@@ -1,11 +1,12 @@
 """The guard covers every route. The routes come from /openapi.json, so a new one is checked by itself."""
 
 import re
+import resource
 import socket
 
 import pytest
 
-from harness import MAIN, write_scene
+from harness import MAIN, wait_until, write_scene
 
 TOKEN = "a-token+for/tests="
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
@@ -157,3 +158,13 @@ def test_errors_suit_their_reader(server):
     assert server.request("GET", f"{MAIN}/step", status=405).headers["Allow"] == "POST"
     head = server.request("HEAD", "/", status=200)
     assert head.body == b"" and int(head.headers["Content-Length"]) > 0
+
+
+def test_running_out_of_descriptors_is_reported_and_passes(serve):
+    server = serve("--paused")
+    resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE, (40, 40))
+    clients = [socket.create_connection(("127.0.0.1", server.port)) for _ in range(50)]
+    wait_until(lambda: "out of file descriptors" in server.log)
+    for client in clients:
+        client.close()
+    assert server.post(f"{MAIN}/step")["tick"] == 1

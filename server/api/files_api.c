@@ -1,6 +1,7 @@
 #include "server/api/files_api.h"
 
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -9,6 +10,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "http/reply.h"
+#include "http/url.h"
 #include "server/api/thumbnail.h"
 
 typedef enum SortKey {
@@ -70,9 +72,25 @@ static bool read_listing_query(const HttpRequest *request, ListingQuery *query, 
            http_query_int(request, "limit", 0, INT32_MAX, &query->limit, error);
 }
 
+static bool is_utf8(const char *text) {
+    size_t size = strlen(text);
+    size_t at = 0;
+    for (size_t length; at < size && (length = text_decode_utf8(text + at, size - at, NULL));) {
+        at += length;
+    }
+    return at == size;
+}
+
 static void write_entry(JsonWriter *json, const FolderEntry *entry) {
     jw_object(json, NULL);
     jw_string(json, "name", entry->name);
+    // JSON cannot hold such a name's bytes, and without them the file could not be fetched.
+    if (!is_utf8(entry->name)) {
+        Buffer encoded = {0};
+        url_encode(&encoded, entry->name);
+        jw_string(json, "encoded_name", encoded.data);
+        buffer_free(&encoded);
+    }
     jw_string(json, "type", entry->facts.is_folder ? "directory" : "file");
     jw_int(json, "size", entry->facts.size);
     jw_int(json, "modified", entry->facts.modified_nanoseconds / 1000000000);
@@ -105,27 +123,38 @@ static void reply_listing(HttpRequest *request, const App *app, const char *root
     http_reply_json(request, &body);
 }
 
+static bool make_thumbnail(int descriptor, const char *path, int side, Buffer *png, Error *error) {
+    Buffer bytes = {0};
+    const Asset *image = NULL;
+    if (file_read_descriptor(descriptor, path, (size_t)limits.file_bytes, &bytes, error)) {
+        image = image_asset_decode(NULL, path, bytes.data, bytes.size, error);
+    }
+    buffer_free(&bytes);
+    if (image) {
+        thumbnail_write_png(image->image, side, 0, png);
+        asset_release(image);
+    }
+    return image != NULL;
+}
+
 static void reply_thumbnail(HttpRequest *request, int descriptor, const FileFacts *facts, int side) {
+    // One at a time: a listing asks for many at once, and a decoded image can take a gigabyte.
+    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
     char version[64];
     snprintf(version, sizeof version, "%" PRIx64 "-%" PRIx64, facts->size, facts->modified_nanoseconds);
     if (http_reply_if_unchanged(request, version)) {
         return;
     }
-    const char *path = http_path_value(request, "path");
     Error error;
-    Buffer bytes = {0};
-    const Asset *image = NULL;
-    if (file_read_descriptor(descriptor, path, (size_t)limits.file_bytes, &bytes, &error)) {
-        image = image_asset_decode(NULL, path, bytes.data, bytes.size, &error);
-    }
-    buffer_free(&bytes);
-    if (!image) {
+    Buffer png = {0};
+    pthread_mutex_lock(&turn);
+    bool ok = make_thumbnail(descriptor, http_path_value(request, "path"), side, &png, &error);
+    pthread_mutex_unlock(&turn);
+    if (ok) {
+        http_reply(request, 200, "image/png", &png);
+    } else {
         http_reply_error(request, &error);
-        return;
     }
-    thumbnail_write_png(image->image, side, 0, &bytes);
-    asset_release(image);
-    http_reply(request, 200, "image/png", &bytes);
 }
 
 static void get_file(HttpRequest *request, void *context) {

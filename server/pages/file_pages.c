@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "http/fetch.h"
+#include "http/url.h"
 #include "server/pages/definitions.h"
 #include "server/pages/widgets.h"
 
@@ -70,7 +71,8 @@ static void begin_breadcrumbs(Page *page, Place place) {
 
 static void write_entry(Page *page, Place folder, const json_t *entry) {
     const char *name = text_at(entry, "name");
-    Place place = place_child(page, folder, name);
+    char *raw_name = arena_copy_text(http_arena(page->request), text_at(entry, "encoded_name"));
+    Place place = place_child(page, folder, *raw_name && url_decode(raw_name, false) ? raw_name : name);
     bool is_file = text_equal(text_at(entry, "type"), "file");
     html(page->out, "<tr><td class=\"wrap\"><a class=\"entry\" href=\"%s\">",
          page_url(page, "files/%s/%p", place.root, place.path));

@@ -3,6 +3,10 @@
 import { connection, Unreachable } from "./api.js";
 import { Refusal } from "./dom.js";
 
+// A task with this interval or more rests twice as long as it ran, so that a slow one cannot hog the server.
+const BACKGROUND_INTERVAL = 200;
+const LONGEST_REST = 3000;
+
 /** @param {number} milliseconds */
 function sleep(milliseconds) {
   return new Promise((resolve) => setTimeout(resolve, milliseconds));
@@ -47,7 +51,11 @@ export class Refresher {
       while (this.#isWanted && !document.hidden) {
         this.#isWanted = false;
         const hurried = new Promise((resolve) => (this.#hurry = () => resolve(undefined)));
-        await Promise.all([this.#runTask(), Promise.race([sleep(this.interval), hurried])]);
+        const started = performance.now();
+        await this.#runTask();
+        const took = performance.now() - started;
+        const rest = Math.max(this.interval - took, this.interval >= BACKGROUND_INTERVAL ? 2 * took : 0);
+        await Promise.race([sleep(Math.min(rest, LONGEST_REST)), hurried]);
       }
     } finally {
       this.#isRunning = false;
