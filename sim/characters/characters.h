@@ -1,0 +1,17 @@
+// Characters: dynamic bodies that a player's input walks about. docs/characters.md gives the method.
+#pragma once
+
+#include "sim/world/command.h"
+#include "sim/world/feature.h"
+
+extern const Feature characters_feature;
+extern const Schema characters_scene_schema;
+extern const CommandType character_type;
+
+// These give false and 0 for a body that is no character.
+bool character_is_grounded(const World *world, uint32_t body);
+// The body that it carries or hangs from.
+uint32_t character_grip(const World *world, uint32_t body);
+
+// Adds the name of each player who has a character.
+void characters_list_players(const World *world, TextList *players);

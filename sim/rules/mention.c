@@ -1,0 +1,39 @@
+#include "sim/rules/mention.h"
+
+static bool try_name(const Mention *mention, const char *name, Suggestion *suggestion) {
+    if (name && suggestion) {
+        suggestion_offer(suggestion, name);
+    }
+    return name && (text_equal(name, mention->name) || text_matches(name, mention->name));
+}
+
+static bool try_body(const Mention *mention, const Body *body, Suggestion *suggestion) {
+    for (size_t i = 0; (mention->kinds & MENTION_TAG) && i < body->tag_count; i++) {
+        if (try_name(mention, body->tags[i], suggestion)) {
+            return true;
+        }
+    }
+    return (mention->kinds & MENTION_BODY) && (try_name(mention, body->name, suggestion) || try_name(mention, body->robot_traits.name, suggestion));
+}
+
+bool mention_is_in_world(const Mention *mention, const World *world, Suggestion *suggestion) {
+    bool found = (mention->kinds & MENTION_BODY) && world_find_body(world, mention->name);
+    for (size_t i = 0; !found && (mention->kinds & MENTION_VARIABLE) && i < world->variables.count; i++) {
+        found = try_name(mention, world->variables.items[i].name, suggestion);
+    }
+    for (size_t i = 0; !found && (mention->kinds & MENTION_JOINT) && i < world->joints.count; i++) {
+        found = try_name(mention, world->joints.items[i].joint->name, suggestion);
+    }
+    BodyCursor cursor = {0};
+    for (const BodyState *state; !found && (mention->kinds & (MENTION_BODY | MENTION_TAG)) && (state = body_table_next(&world->bodies, &cursor));) {
+        found = try_body(mention, state->body, suggestion);
+    }
+    return found;
+}
+
+bool mention_fail(const Mention *mention, const Suggestion *suggestion, Error *error) {
+    static const char *const things[] = {
+        [MENTION_BODY] = "body", [MENTION_JOINT] = "joint", [MENTION_BODY | MENTION_JOINT] = "body or joint", [MENTION_TAG] = "tag", [MENTION_VARIABLE] = "variable",
+    };
+    return suggestion_fail(suggestion, ERROR_INVALID, things[mention->kinds], error);
+}

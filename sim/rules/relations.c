@@ -1,0 +1,90 @@
+// What can be said of bodies, joints and players. A NODE_ANY above each has chosen one body for each selector.
+#include "sim/characters/characters.h"
+#include "sim/rules/expression.h"
+
+static bool touches(const Node *node, Scope *scope) {
+    const BodyState *a = selector_body(node->subject, scope);
+    const BodyState *b = selector_body(node->object, scope);
+    return a != b && physics_touching(scope->world->physics, a->body->id, b->body->id);
+}
+
+static bool is_within(Vec3 point, Bounds bounds) {
+    return point.x >= bounds.min.x && point.x <= bounds.max.x && point.y >= bounds.min.y && point.y <= bounds.max.y && point.z >= bounds.min.z && point.z <= bounds.max.z;
+}
+
+// A sensor knows what overlaps it. Anything else, such as an open bin, holds what is within its own box.
+static bool is_in(const Node *node, Scope *scope) {
+    const BodyState *thing = selector_body(node->subject, scope);
+    const BodyState *holder = selector_body(node->object, scope);
+    if (holder->body->properties.sensor) {
+        return touches(node, scope);
+    }
+    return thing != holder && holder->body->shape && is_within(pose_apply(pose_invert(holder->pose), thing->pose.position), holder->body->shape->bounds);
+}
+
+static bool carries(const Node *node, Scope *scope) {
+    return character_grip(scope->world, selector_body(node->subject, scope)->body->id) == selector_body(node->object, scope)->body->id;
+}
+
+static bool is_same(const Node *node, Scope *scope) {
+    return selector_body(node->subject, scope) == selector_body(node->object, scope);
+}
+
+static bool exists(const Node *node, Scope *scope) {
+    return selector_body(node->subject, scope) != NULL;
+}
+
+static bool is_asleep(const Node *node, Scope *scope) {
+    return selector_body(node->subject, scope)->sleeping;
+}
+
+static bool is_awake(const Node *node, Scope *scope) {
+    return !is_asleep(node, scope);
+}
+
+static bool is_grounded(const Node *node, Scope *scope) {
+    return character_is_grounded(scope->world, selector_body(node->subject, scope)->body->id);
+}
+
+static bool is_broken(const Node *node, Scope *scope) {
+    for (size_t i = 0; i < scope->world->joints.count; i++, scope->work++) {
+        const JointState *state = &scope->world->joints.items[i];
+        if (state->broken && selector_matches(node->subject, scope, state->joint->name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool holds_button(const Node *node, Scope *scope) {
+    return world_input_button(scope->world, node->subject->text, node->text);
+}
+
+#define ON(type) (1U << EVENT_##type)
+
+// The first whose words match is taken, so the longer come first.
+const Relation relation_table[] = {
+    {"touches", OF_TWO_BODIES, touches, ON(TOUCH) | ON(ENTER)},
+    {"enters", OF_TWO_BODIES, NULL, ON(ENTER)},
+    {"leaves", OF_TWO_BODIES, NULL, ON(PART) | ON(EXIT)},
+    {"exits", OF_TWO_BODIES, NULL, ON(EXIT)},
+    {"in", OF_TWO_BODIES, is_in},
+    {"carries", OF_TWO_BODIES, carries},
+    {"exists", OF_BODY, exists},
+    {"sleeps", OF_BODY, NULL, ON(SLEEP)},
+    {"wakes", OF_BODY, NULL, ON(WAKE)},
+    {"breaks", OF_JOINT, NULL, ON(BREAK)},
+    {"holds", OF_BUTTON, holds_button},
+    {"presses", OF_BUTTON, NULL, .button_edge = 1},
+    {"releases", OF_BUTTON, NULL, .button_edge = -1},
+    {"is touching", OF_TWO_BODIES, touches},
+    {"is in", OF_TWO_BODIES, is_in},
+    {"is asleep", OF_BODY, is_asleep},
+    {"is awake", OF_BODY, is_awake},
+    {"is grounded", OF_BODY, is_grounded},
+    {"is broken", OF_JOINT, is_broken},
+    {"is", OF_TWO_BODIES, is_same},
+    {"signal", OF_SIGNAL, NULL, ON(SIGNAL)},
+    {"timer", OF_SIGNAL, NULL, ON(SIGNAL)},
+    {0},
+};
