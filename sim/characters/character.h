@@ -26,9 +26,9 @@ typedef struct Character {
     Vec3 ground_velocity; // of what it last stood on
     float rise;           // the upward speed that it was last given
     bool is_grounded;
-    uint32_t grace_ticks;          // for which it may still jump, after it has walked off an edge
-    bool jump_spent, grab_spent;   // the button must be let go before it works again
-    uint32_t grip, grip_joint;     // the body that it holds, and the joint that it hangs by; or 0
+    uint32_t grace_ticks;        // for which it may still jump, after it has walked off an edge
+    bool jump_spent, grab_spent; // the button must be let go before it works again
+    uint32_t grip, grip_joint;   // the body that it holds, and the joint that it hangs by; or 0
 } Character;
 
 // A character in its world, as a tick starts.

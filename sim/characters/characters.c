@@ -3,7 +3,9 @@
 #include "sim/characters/character.h"
 #include "sim/characters/scene_body.h"
 
-enum { ABILITY_COUNT = sizeof(Abilities) / sizeof(float) };
+enum {
+    ABILITY_COUNT = sizeof(Abilities) / sizeof(float)
+};
 
 typedef ARRAY(Character) Characters;
 
@@ -17,11 +19,16 @@ typedef struct CharacterCommand {
 
 static const char *const facing_names[] = {"movement", "heading", NULL};
 
-#define ABILITY(name, most, text) {#name, FIELD_FLOAT, offsetof(CharacterCommand, abilities.name), .range = BETWEEN(0, most), .help = text}
+#define ABILITY(name, most, text)                                                                            \
+    {                                                                                                        \
+#name, FIELD_FLOAT, offsetof(CharacterCommand, abilities.name), .range = BETWEEN(0, most),           \
+                                                                        .help = text                         \
+    }
 
 static const Field character_fields[] = {
     NAME_FIELD("body", offsetof(CharacterCommand, body), true, "A dynamic capsule"),
-    NAME_FIELD("player", offsetof(CharacterCommand, player), false, "Whose input drives it (the body's name)"),
+    NAME_FIELD("player", offsetof(CharacterCommand, player), false,
+               "Whose input drives it (the body's name)"),
     ABILITY(speed, 1e3, "Metres a second (5)"),
     ABILITY(acceleration, 1e6, "On the ground, in m/s^2 (40)"),
     ABILITY(air_acceleration, 1e6, "In the air (12)"),
@@ -31,13 +38,23 @@ static const Field character_fields[] = {
     ABILITY(turn_speed_deg, 3600, "Degrees a second that the axis \"turn\" gives (180)"),
     ABILITY(strength, 1e9, "Newtons with which it pushes and carries (600)"),
     ABILITY(reach, 100, "How far beyond its capsule it grabs (0.6)"),
-    DIRECTION_FIELD("heading", offsetof(CharacterCommand, heading), "Where the axis \"y\" takes it ([0, 1, 0])"),
-    {"faces", FIELD_ENUM, offsetof(CharacterCommand, faces), .choices = facing_names, .help = "Where its body's +X turns to (movement)"},
+    DIRECTION_FIELD("heading", offsetof(CharacterCommand, heading),
+                    "Where the axis \"y\" takes it ([0, 1, 0])"),
+    {"faces", FIELD_ENUM, offsetof(CharacterCommand, faces), .choices = facing_names,
+     .help = "Where its body's +X turns to (movement)"},
     {0},
 };
 
 static const CharacterCommand character_defaults = {
-    .abilities = {.speed = 5, .acceleration = 40, .air_acceleration = 12, .jump_height = 1.2F, .step_height = 0.35F, .max_slope_deg = 50, .turn_speed_deg = 180, .strength = 600, .reach = 0.6F},
+    .abilities = {.speed = 5,
+                  .acceleration = 40,
+                  .air_acceleration = 12,
+                  .jump_height = 1.2F,
+                  .step_height = 0.35F,
+                  .max_slope_deg = 50,
+                  .turn_speed_deg = 180,
+                  .strength = 600,
+                  .reach = 0.6F},
     .heading = {0, 1, 0},
 };
 
@@ -78,17 +95,20 @@ static Body controlled_draft(const Body *body) {
 }
 
 // A body that is a character already keeps what the command does not give.
-static void take_control(World *world, Characters *characters, const Body *body, const CharacterCommand *given) {
+static void take_control(World *world, Characters *characters, const Body *body,
+                         const CharacterCommand *given) {
     world_replace_body(world, body);
     if (!find(characters, body->id)) {
         Vec3 up = quat_rotate(physics_body_state(world->physics, body->id).pose.rotation, vec3_make(0, 0, 1));
-        ARRAY_PUSH(characters, (Character){body->id, text_copy(body->name), given->abilities, .up = up, .heading = given->heading});
+        ARRAY_PUSH(characters, (Character){body->id, text_copy(body->name), given->abilities, .up = up,
+                                           .heading = given->heading});
     }
     Character *character = find(characters, body->id);
     const json_t *source = given->command.source;
     for (const Field *field = character_fields; field->key; field++) {
         if (field->type == FIELD_FLOAT && json_object_get(source, field->key)) {
-            memcpy((char *)&character->abilities + field->offset - offsetof(CharacterCommand, abilities), (const char *)given + field->offset, sizeof(float));
+            memcpy((char *)&character->abilities + field->offset - offsetof(CharacterCommand, abilities),
+                   (const char *)given + field->offset, sizeof(float));
         }
     }
     character->faces = json_object_get(source, "faces") ? given->faces : character->faces;
@@ -104,8 +124,12 @@ static bool check_character(Plan *plan, const Command *command, Prepared *prepar
     if (!body) {
         return false;
     }
-    if (body->robot || body->properties.motion != MOTION_DYNAMIC || !body->shape || body->shape->type != SHAPE_CAPSULE) {
-        return error_set(error, ERROR_INVALID, "\"%s\" cannot be a character: that takes a capsule with a mass, and not a robot's link", body->name);
+    if (body->robot || body->properties.motion != MOTION_DYNAMIC || !body->shape ||
+        body->shape->type != SHAPE_CAPSULE) {
+        return error_set(
+            error, ERROR_INVALID,
+            "\"%s\" cannot be a character: that takes a capsule with a mass, and not a robot's link",
+            body->name);
     }
     Body draft = controlled_draft(body);
     prepared->body = plan_replace_body(plan, &draft, error);
@@ -113,16 +137,21 @@ static bool check_character(Plan *plan, const Command *command, Prepared *prepar
 }
 
 static void apply_character(World *world, const Command *command, const Prepared *prepared) {
-    take_control(world, feature_state(world, &characters_feature), prepared->body, (const CharacterCommand *)command);
+    take_control(world, feature_state(world, &characters_feature), prepared->body,
+                 (const CharacterCommand *)command);
 }
 
 const CommandType character_type = {
-    {"character", character_fields, sizeof(CharacterCommand), &character_defaults, .tag = "character", .help = "Make a capsule a character that input drives, or change one"},
-    check_character, apply_character,
+    {"character", character_fields, sizeof(CharacterCommand), &character_defaults, .tag = "character",
+     .help = "Make a capsule a character that input drives, or change one"},
+    check_character,
+    apply_character,
 };
 
 static const Field scene_fields[] = {
-    {"characters", FIELD_LATER, .schema = &character_type.schema, .json_schema = "{\"type\":\"array\",\"items\":{\"$ref\":\"#/$defs/character\"}}", .help = "Capsules that players' input drives"},
+    {"characters", FIELD_LATER, .schema = &character_type.schema,
+     .json_schema = "{\"type\":\"array\",\"items\":{\"$ref\":\"#/$defs/character\"}}",
+     .help = "Capsules that players' input drives"},
     {0},
 };
 
@@ -202,13 +231,17 @@ static bool is_sound(const World *world, const Character *character) {
     bool is_in_range = true;
     for (const Field *field = character_fields; field->key; field++) {
         if (field->type == FIELD_FLOAT) {
-            float value = (&character->abilities.speed)[(field->offset - offsetof(CharacterCommand, abilities)) / sizeof(float)];
+            float value =
+                (&character->abilities
+                      .speed)[(field->offset - offsetof(CharacterCommand, abilities)) / sizeof(float)];
             is_in_range &= value >= 0 && value <= field->range.high;
         }
     }
     const JointState *joint = world_joint(world, character->grip_joint);
-    return is_in_range && world_body(world, character->body) && (!character->grip || world_body(world, character->grip)) && !(joint && joint->joint->robot) &&
-           vec3_length(character->up) < 2 && vec3_length(character->heading) < 2 && vec3_is_finite(character->ground_velocity);
+    return is_in_range && world_body(world, character->body) &&
+           (!character->grip || world_body(world, character->grip)) && !(joint && joint->joint->robot) &&
+           vec3_length(character->up) < 2 && vec3_length(character->heading) < 2 &&
+           vec3_is_finite(character->ground_velocity);
 }
 
 static void load_characters(World *world, void *state, Cursor *cursor) {

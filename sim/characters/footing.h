@@ -20,5 +20,6 @@ typedef struct Footing {
 // Looks as far as `margin` from the capsule. The caller frees `nearby`.
 Footing footing_find(const Walker *walker, float margin);
 
-// How high the walker must be lifted to make a level `stride` onto a step. 0 if there is none that it can climb.
+// How high the walker must be lifted to make a level `stride` onto a step. 0 if there is none that it can
+// climb.
 float footing_step_height(const Walker *walker, const Footing *footing, Vec3 stride);

@@ -1,4 +1,5 @@
-// While "grab" is down, a character hangs from the nearest body tagged "rope", or carries the nearest loose one.
+// While "grab" is down, a character hangs from the nearest body tagged "rope", or carries the nearest loose
+// one.
 #include "sim/characters/character.h"
 #include "sim/world/command.h"
 
@@ -31,12 +32,14 @@ static void consider(void *context, const Contact *contact) {
 // Returns whether it now hangs.
 static bool tie_on(const Walker *walker, const Body *rope, Vec3 point) {
     World *world = walker->world;
-    json_t *object = json_pack("{sss{sssssssosbsb}}", "op", "add_joint", "joint", "type", "distance", "a", rope->name, "b", walker->body->name,
-                               "anchor", scene_json_floats(&point.x, 3), "rope", true, "collide", false);
+    json_t *object = json_pack("{sss{sssssssosbsb}}", "op", "add_joint", "joint", "type", "distance", "a",
+                               rope->name, "b", walker->body->name, "anchor", scene_json_floats(&point.x, 3),
+                               "rope", true, "collide", false);
     Arena arena = {0};
     PinnedReader reader;
     Error error;
-    const Command *command = command_read(pinned_reader_start(&reader, world->scene->library, &arena, &error), object);
+    const Command *command =
+        command_read(pinned_reader_start(&reader, world->scene->library, &arena, &error), object);
     bool is_tied = command && commands_apply(world, &command, 1, &error);
     pinned_reader_finish(&reader);
     arena_free(&arena);
@@ -49,7 +52,8 @@ static void take_hold(const Walker *walker) {
     Character *character = walker->character;
     Search search = {walker, {.distance = INFINITY}};
     QueryFilter filter = {.ignore = character->body, .sensors = true};
-    physics_overlap(walker->world->physics, walker->body->shape->collider, walker->pose, character->abilities.reach, &filter, consider, &search);
+    physics_overlap(walker->world->physics, walker->body->shape->collider, walker->pose,
+                    character->abilities.reach, &filter, consider, &search);
     const BodyState *found = search.nearest.b ? world_body(walker->world, search.nearest.b) : NULL;
     if (found && (!is_rope(found->body) || tie_on(walker, found->body, search.nearest.point))) {
         character->grip = found->body->id;
@@ -75,9 +79,13 @@ static bool carry(const Walker *walker) {
     }
     float seconds = MAX(CARRY_SECONDS, walker->seconds);
     Vec3 change = vec3_sub(vec3_along(walker->velocity, way, 1 / seconds), state.velocity);
-    Vec3 force = vec3_scale(vec3_along(vec3_scale(change, 1 / walker->seconds), character->up, walker->gravity), load->properties.mass);
-    physics_set_velocity(physics, load->id, state.velocity, vec3_scale(state.angular_velocity, 1 - walker->seconds / seconds));
-    physics_apply_force(physics, load->id, vec3_limit(force, character->abilities.strength), vec3_make(0, 0, 0));
+    Vec3 force =
+        vec3_scale(vec3_along(vec3_scale(change, 1 / walker->seconds), character->up, walker->gravity),
+                   load->properties.mass);
+    physics_set_velocity(physics, load->id, state.velocity,
+                         vec3_scale(state.angular_velocity, 1 - walker->seconds / seconds));
+    physics_apply_force(physics, load->id, vec3_limit(force, character->abilities.strength),
+                        vec3_make(0, 0, 0));
     return true;
 }
 
@@ -95,7 +103,9 @@ void character_grab(Walker *walker) {
     if (is_down && !character->grab_spent) {
         take_hold(walker);
     }
-    if (character->grip && !(is_down && (character->grip_joint ? world_joint(walker->world, character->grip_joint) != NULL : carry(walker)))) {
+    if (character->grip &&
+        !(is_down && (character->grip_joint ? world_joint(walker->world, character->grip_joint) != NULL
+                                            : carry(walker)))) {
         character_let_go(walker->world, character);
     }
 }

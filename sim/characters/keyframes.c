@@ -3,7 +3,9 @@
 #include "sim/characters/scene_body.h"
 #include "sim/characters/track.h"
 
-enum { MOST_KEYS = 4096 };
+enum {
+    MOST_KEYS = 4096
+};
 
 #define SECONDS_RANGE BETWEEN(0, 1e7)
 
@@ -70,10 +72,14 @@ static bool check_animate(Plan *plan, const Command *command, Prepared *prepared
         return false;
     }
     if (body->robot) {
-        return error_set(error, ERROR_INVALID, "\"%s\" is a link, which its joints move; use motor", body->name);
+        return error_set(error, ERROR_INVALID, "\"%s\" is a link, which its joints move; use motor",
+                         body->name);
     }
     if (body->properties.motion == MOTION_DYNAMIC) {
-        return error_set(error, ERROR_INVALID, "\"%s\" is dynamic, so forces move it; set its position, or set its motion to kinematic first", body->name);
+        return error_set(
+            error, ERROR_INVALID,
+            "\"%s\" is dynamic, so forces move it; set its position, or set its motion to kinematic first",
+            body->name);
     }
     Body draft = kinematic_draft(body);
     prepared->body = plan_replace_body(plan, &draft, error);
@@ -89,7 +95,8 @@ static void apply_move(World *world, const Command *command, const Prepared *pre
     const Animate *move = (const Animate *)command;
     GivenKey goal = move->goal;
     if (json_object_get(command->source, "by")) {
-        goal.key.pose.position = vec3_add(physics_body_state(world->physics, prepared->body->id).pose.position, move->by);
+        goal.key.pose.position =
+            vec3_add(physics_body_state(world->physics, prepared->body->id).pose.position, move->by);
     }
     start_track(world, feature_state(world, &keyframes_feature), prepared->body, move, (List){&goal, 1});
 }
@@ -107,7 +114,8 @@ static void apply_stop(World *world, const Command *command, const Prepared *pre
 static bool finish_key(JsonReader *reader, json_t *object, void *target) {
     (void)reader;
     GivenKey *given = target;
-    given->moves = json_object_get(object, "position") || json_object_get(object, "to") || json_object_get(object, "by");
+    given->moves =
+        json_object_get(object, "position") || json_object_get(object, "to") || json_object_get(object, "by");
     given->turns = json_object_get(object, "rotation") || json_object_get(object, "euler_deg");
     return true;
 }
@@ -120,7 +128,8 @@ static bool finish_animate(JsonReader *reader, json_t *object, void *target) {
     const GivenKey *given = keys.items;
     for (size_t i = 1; i < keys.count; i++) {
         if (given[i].key.time <= given[i - 1].key.time) {
-            return json_fail(reader, json_array_get(json_object_get(object, "keys"), i), "time", "it must be later than the key before");
+            return json_fail(reader, json_array_get(json_object_get(object, "keys"), i), "time",
+                             "it must be later than the key before");
         }
     }
     return true;
@@ -132,11 +141,13 @@ static bool finish_move(JsonReader *reader, json_t *object, void *target) {
     if (json_object_get(object, "to") && json_object_get(object, "by")) {
         return json_fail(reader, object, "by", "give \"to\" or \"by\", not both");
     }
-    return goal->moves || goal->turns || json_fail(reader, object, NULL, "give \"to\", \"by\", \"rotation\" or \"euler_deg\"");
+    return goal->moves || goal->turns ||
+           json_fail(reader, object, NULL, "give \"to\", \"by\", \"rotation\" or \"euler_deg\"");
 }
 
 static const Field key_fields[] = {
-    {"time", FIELD_FLOAT, offsetof(GivenKey, key.time), .required = true, .range = SECONDS_RANGE, .help = "Seconds from the start"},
+    {"time", FIELD_FLOAT, offsetof(GivenKey, key.time), .required = true, .range = SECONDS_RANGE,
+     .help = "Seconds from the start"},
     POSE_FIELDS(offsetof(GivenKey, key.pose)),
     {0},
 };
@@ -155,41 +166,58 @@ static const char *const ease_names[] = {"linear", "smooth", NULL};
 
 static const Field animate_fields[] = {
     BODY_FIELD,
-    {"keys", FIELD_LIST, offsetof(Animate, keys), .required = true, .schema = &key_schema, .help = "Poses at times"},
+    {"keys", FIELD_LIST, offsetof(Animate, keys), .required = true, .schema = &key_schema,
+     .help = "Poses at times"},
     PLAYING_FIELDS,
     {0},
 };
 
 const CommandType animate_type = {
-    {"keyframes", animate_fields, sizeof(Animate), .tag = "animate", .finish = finish_animate, .help = "Make a static or kinematic body follow keyframes"},
-    check_animate, apply_animate,
+    {"keyframes", animate_fields, sizeof(Animate), .tag = "animate", .finish = finish_animate,
+     .help = "Make a static or kinematic body follow keyframes"},
+    check_animate,
+    apply_animate,
 };
 
 static const Field move_fields[] = {
     BODY_FIELD,
     VEC3_FIELD("to", offsetof(Animate, goal.key.pose.position), false, "Where it goes"),
     VEC3_FIELD("by", offsetof(Animate, by), false, "Or how far"),
-    {"over", FIELD_FLOAT, offsetof(Animate, goal.key.time), .range = SECONDS_RANGE, .help = "Seconds that it takes (0: it is there at once)"},
-    {"rotation", FIELD_CUSTOM, offsetof(Animate, goal.key.pose.rotation), .read = scene_read_rotation, .json_schema = JSON_SCHEMA_NUMBERS(4), .help = "What it turns to, the shorter way round"},
-    {"euler_deg", FIELD_CUSTOM, offsetof(Animate, goal.key.pose.rotation), .read = scene_read_euler_deg, .json_schema = JSON_SCHEMA_NUMBERS(3), .help = "The same, as roll, pitch and yaw"},
+    {"over", FIELD_FLOAT, offsetof(Animate, goal.key.time), .range = SECONDS_RANGE,
+     .help = "Seconds that it takes (0: it is there at once)"},
+    {"rotation", FIELD_CUSTOM, offsetof(Animate, goal.key.pose.rotation), .read = scene_read_rotation,
+     .json_schema = JSON_SCHEMA_NUMBERS(4), .help = "What it turns to, the shorter way round"},
+    {"euler_deg", FIELD_CUSTOM, offsetof(Animate, goal.key.pose.rotation), .read = scene_read_euler_deg,
+     .json_schema = JSON_SCHEMA_NUMBERS(3), .help = "The same, as roll, pitch and yaw"},
     PLAYING_FIELDS,
     {0},
 };
 
 const CommandType move_type = {
-    {.tag = "move", .fields = move_fields, .size = sizeof(Animate), .finish = finish_move, .help = "Glide a static or kinematic body to another pose, carrying what rides on it"},
-    check_animate, apply_move,
+    {.tag = "move",
+     .fields = move_fields,
+     .size = sizeof(Animate),
+     .finish = finish_move,
+     .help = "Glide a static or kinematic body to another pose, carrying what rides on it"},
+    check_animate,
+    apply_move,
 };
 
 static const Field stop_fields[] = {BODY_FIELD, {0}};
 
 const CommandType stop_type = {
-    {.tag = "stop", .fields = stop_fields, .size = sizeof(Animate), .help = "End a body's move or keyframes where it is"},
-    check_stop, apply_stop,
+    {.tag = "stop",
+     .fields = stop_fields,
+     .size = sizeof(Animate),
+     .help = "End a body's move or keyframes where it is"},
+    check_stop,
+    apply_stop,
 };
 
 static const Field scene_fields[] = {
-    {"keyframes", FIELD_LATER, .schema = &animate_type.schema, .json_schema = "{\"type\":\"array\",\"items\":{\"$ref\":\"#/$defs/keyframes\"}}", .help = "Paths for static or kinematic bodies"},
+    {"keyframes", FIELD_LATER, .schema = &animate_type.schema,
+     .json_schema = "{\"type\":\"array\",\"items\":{\"$ref\":\"#/$defs/keyframes\"}}",
+     .help = "Paths for static or kinematic bodies"},
     {0},
 };
 
@@ -232,7 +260,8 @@ static bool play_track(World *world, Track *track) {
     double seconds = (double)++track->ticks / rate;
     // A loop that ends away from its start jumps back, and must not fling what it meets on the way.
     const Keyframe *last = &track->keys[track->key_count - 1];
-    bool is_open_loop = track->repeat == REPEAT_LOOP && !vec3_is_zero(vec3_sub(last->pose.position, track->keys[0].pose.position));
+    bool is_open_loop = track->repeat == REPEAT_LOOP &&
+                        !vec3_is_zero(vec3_sub(last->pose.position, track->keys[0].pose.position));
     if (is_open_loop && floor(seconds / last->time) > floor(before / last->time)) {
         physics_set_pose(world->physics, track->body, track->keys[0].pose);
     }

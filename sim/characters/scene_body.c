@@ -7,7 +7,8 @@ static bool check_on_body(const Scene *scene, const CommandType *type, const Com
         if (text_equal(bodies[i].name, suggestion.word)) {
             Plan plan;
             plan_start(&plan, scene, NULL);
-            bool is_valid = plan_add_body(&plan, &bodies[i], error) && type->check(&plan, command, &(Prepared){0}, error);
+            bool is_valid =
+                plan_add_body(&plan, &bodies[i], error) && type->check(&plan, command, &(Prepared){0}, error);
             plan_finish(&plan);
             return is_valid;
         }
@@ -20,7 +21,8 @@ static bool check_on_body(const Scene *scene, const CommandType *type, const Com
     return suggestion_fail(&suggestion, ERROR_INVALID, "body", error);
 }
 
-const List *scene_body_commands_read(JsonReader *reader, json_t *object, const char *key, const Scene *scene, const CommandType *type) {
+const List *scene_body_commands_read(JsonReader *reader, json_t *object, const char *key, const Scene *scene,
+                                     const CommandType *type) {
     List *list = arena_allocate(reader->arena, 1, sizeof *list);
     json_t *given = json_object_get(object, key);
     if (given && !json_read_field(reader, &(Field){key, FIELD_LIST, .schema = &type->schema}, object, list)) {

@@ -3,6 +3,7 @@
 
 #include "sim/world/command.h"
 
-// Reads `object[key]`, a list of objects with the keys of `type`, into a List of its structs. Each must pass the
-// command's check on the body that its "body" names. Without the key, the list is empty.
-const List *scene_body_commands_read(JsonReader *reader, json_t *object, const char *key, const Scene *scene, const CommandType *type);
+// Reads `object[key]`, a list of objects with the keys of `type`, into a List of its structs. Each must pass
+// the command's check on the body that its "body" names. Without the key, the list is empty.
+const List *scene_body_commands_read(JsonReader *reader, json_t *object, const char *key, const Scene *scene,
+                                     const CommandType *type);

@@ -2,7 +2,9 @@
 
 #include "base/memory.h"
 
-enum { POSE_FLOATS = sizeof(Pose) / sizeof(float) };
+enum {
+    POSE_FLOATS = sizeof(Pose) / sizeof(float)
+};
 
 static double duration(const Track *track) {
     return track->keys[track->key_count - 1].time;
@@ -17,7 +19,8 @@ Pose track_pose(const Track *track, double seconds) {
         return track->keys[track->key_count - 1].pose;
     }
     double length = duration(track);
-    double time = track->repeat == REPEAT_BOUNCE ? length - fabs(fmod(seconds, 2 * length) - length) : fmod(seconds, length);
+    double time = track->repeat == REPEAT_BOUNCE ? length - fabs(fmod(seconds, 2 * length) - length)
+                                                 : fmod(seconds, length);
     const Keyframe *to = &track->keys[1];
     while (to->time < time) {
         to++;
@@ -25,7 +28,8 @@ Pose track_pose(const Track *track, double seconds) {
     const Keyframe *from = to - 1;
     double share = (time - from->time) / ((double)to->time - from->time);
     float fraction = (float)(track->ease == EASE_SMOOTH ? share * share * (3 - 2 * share) : share);
-    return (Pose){vec3_lerp(from->pose.position, to->pose.position, fraction), quat_slerp(from->pose.rotation, to->pose.rotation, fraction)};
+    return (Pose){vec3_lerp(from->pose.position, to->pose.position, fraction),
+                  quat_slerp(from->pose.rotation, to->pose.rotation, fraction)};
 }
 
 void track_save(const Track *track, Buffer *out) {

@@ -3,9 +3,9 @@
 #include "sim/characters/footing.h"
 #include "sim/math/libm.h"
 
-#define LANDING_GAP 0.02F   // metres within which a falling character has landed
-#define RESTING_GAP 0.004F  // within which it is not pulled down to its ground
-#define LEAVING_SPEED 0.3F  // m/s away from the ground at which something has thrown it clear
+#define LANDING_GAP 0.02F  // metres within which a falling character has landed
+#define RESTING_GAP 0.004F // within which it is not pulled down to its ground
+#define LEAVING_SPEED 0.3F // m/s away from the ground at which something has thrown it clear
 #define GRACE_SECONDS 0.1F
 #define FACING_SECONDS 0.07F // the time constant of turning to face where it goes
 
@@ -26,13 +26,16 @@ static Vec3 level(Vec3 direction, Vec3 up) {
 // Levelling the old heading under the new up carries it along the surface, so forward follows a great circle.
 static void orient(Walker *walker) {
     Character *character = walker->character;
-    Vec3 gravity = vec3_scale(physics_gravity_at(walker->world->physics, walker->pose.position), walker->body->properties.gravity_scale);
+    Vec3 gravity = vec3_scale(physics_gravity_at(walker->world->physics, walker->pose.position),
+                              walker->body->properties.gravity_scale);
     walker->gravity = vec3_length(gravity);
     if (walker->gravity > 1e-4F) {
         character->up = vec3_normalize(vec3_scale(gravity, -1));
     }
-    float turn = -axis(walker, "turn") * character->abilities.turn_speed_deg * (float)RADIANS_PER_DEGREE * walker->seconds;
-    character->heading = level(quat_rotate(quat_from_axis_angle(character->up, turn), character->heading), character->up);
+    float turn = -axis(walker, "turn") * character->abilities.turn_speed_deg * (float)RADIANS_PER_DEGREE *
+                 walker->seconds;
+    character->heading =
+        level(quat_rotate(quat_from_axis_angle(character->up, turn), character->heading), character->up);
 }
 
 static Vec3 wished_velocity(const Walker *walker) {
@@ -49,7 +52,9 @@ static Vec3 facing_spin(const Walker *walker, Vec3 wish) {
     Quat tilt = quat_between(quat_rotate(walker->pose.rotation, vec3_make(0, 0, 1)), up);
     Vec3 forward = quat_rotate(tilt, quat_rotate(walker->pose.rotation, vec3_make(1, 0, 0)));
     Vec3 goal = character->faces == FACES_HEADING ? character->heading : wish;
-    float angle = vec3_is_zero(goal) ? 0 : (float)exact_atan2(vec3_dot(vec3_cross(forward, goal), up), vec3_dot(forward, goal));
+    float angle = vec3_is_zero(goal)
+                      ? 0
+                      : (float)exact_atan2(vec3_dot(vec3_cross(forward, goal), up), vec3_dot(forward, goal));
     float seconds = MAX(walker->seconds, FACING_SECONDS);
     Vec3 righting = vec3_scale(vec3_make(tilt.x, tilt.y, tilt.z), 2 / seconds);
     return vec3_along(righting, up, angle / (character->faces == FACES_HEADING ? walker->seconds : seconds));
@@ -62,7 +67,8 @@ static Vec3 velocity_of_ground(const Walker *walker, const Nearby *ground) {
     if (spin < 1e-6F) {
         return state.velocity;
     }
-    Vec3 center = pose_apply(state.pose, world_body(walker->world, ground->body)->body->properties.center_of_mass);
+    Vec3 center =
+        pose_apply(state.pose, world_body(walker->world, ground->body)->body->properties.center_of_mass);
     Vec3 arm = vec3_sub(ground->point, center);
     Quat turn = quat_from_axis_angle(vec3_normalize(state.angular_velocity), spin * walker->seconds);
     return vec3_along(state.velocity, vec3_sub(quat_rotate(turn, arm), arm), 1 / walker->seconds);
@@ -73,14 +79,17 @@ static bool is_standing(const Walker *walker, const Footing *footing) {
     if (!footing->ground) {
         return false;
     }
-    Vec3 ground_velocity = character->is_grounded ? character->ground_velocity : velocity_of_ground(walker, footing->ground);
+    Vec3 ground_velocity =
+        character->is_grounded ? character->ground_velocity : velocity_of_ground(walker, footing->ground);
     Vec3 relative = vec3_sub(walker->velocity, ground_velocity);
-    bool is_leaving = vec3_dot(relative, footing->ground->normal) > LEAVING_SPEED && vec3_dot(relative, character->up) > LEAVING_SPEED;
+    bool is_leaving = vec3_dot(relative, footing->ground->normal) > LEAVING_SPEED &&
+                      vec3_dot(relative, character->up) > LEAVING_SPEED;
     if (!character->is_grounded) {
         return footing->drop < LANDING_GAP && !is_leaving;
     }
     // Its own stride takes it clear of the ground at every crest, and then it should follow the ground down.
-    bool was_thrown = is_leaving && vec3_dot(walker->velocity, character->up) > character->rise + LEAVING_SPEED;
+    bool was_thrown =
+        is_leaving && vec3_dot(walker->velocity, character->up) > character->rise + LEAVING_SPEED;
     return !was_thrown && footing->drop <= MAX(character->abilities.step_height, LANDING_GAP);
 }
 
@@ -93,13 +102,15 @@ static Vec3 excess_into(const Walker *walker, const Nearby *nearby, Vec3 velocit
     Vec3 across = vec3_across(nearby->normal, walker->character->up);
     float squared = vec3_dot(across, across);
     float excess = -vec3_dot(velocity, across) - MAX(nearby->distance, 0) / walker->seconds;
-    return nearby->is_gentle || excess <= 0 || squared < 0.01F ? vec3_make(0, 0, 0) : vec3_scale(across, -excess / squared);
+    return nearby->is_gentle || excess <= 0 || squared < 0.01F ? vec3_make(0, 0, 0)
+                                                               : vec3_scale(across, -excess / squared);
 }
 
 static bool is_blocked(const Walker *walker, const Footing *footing, Vec3 velocity, bool by_dynamic_only) {
     for (size_t i = 0; i < footing->nearby.count; i++) {
         const Nearby *nearby = &footing->nearby.items[i];
-        if (!vec3_is_zero(excess_into(walker, nearby, velocity)) && (!by_dynamic_only || is_dynamic(walker, nearby))) {
+        if (!vec3_is_zero(excess_into(walker, nearby, velocity)) &&
+            (!by_dynamic_only || is_dynamic(walker, nearby))) {
             return true;
         }
     }
@@ -142,10 +153,12 @@ static void shift(Walker *walker, float height) {
 
 // Stands in for friction: turns its weight square on to the ground, and gives a loose ground the difference.
 static void brace(const Walker *walker, const Nearby *ground) {
-    Vec3 force = vec3_scale(vec3_sub(walker->character->up, ground->normal), walker->body->properties.mass * walker->gravity);
+    Vec3 force = vec3_scale(vec3_sub(walker->character->up, ground->normal),
+                            walker->body->properties.mass * walker->gravity);
     physics_apply_force(walker->world->physics, walker->body->id, force, vec3_make(0, 0, 0));
     if (is_dynamic(walker, ground)) {
-        physics_apply_impulse(walker->world->physics, ground->body, vec3_scale(force, -walker->seconds), &ground->point);
+        physics_apply_impulse(walker->world->physics, ground->body, vec3_scale(force, -walker->seconds),
+                              &ground->point);
     }
 }
 
@@ -154,10 +167,14 @@ static void stride(Walker *walker, const Footing *footing, Vec3 wish) {
     const Abilities *abilities = &character->abilities;
     Vec3 ground_velocity = velocity_of_ground(walker, footing->ground);
     // Against the ground's last velocity, so that a platform's changes of speed carry it without a slip.
-    Vec3 before = vec3_across(vec3_sub(walker->velocity, character->is_grounded ? character->ground_velocity : ground_velocity), character->up);
+    Vec3 before = vec3_across(
+        vec3_sub(walker->velocity, character->is_grounded ? character->ground_velocity : ground_velocity),
+        character->up);
     Vec3 velocity = approach(before, wish, abilities->acceleration * walker->seconds);
 
-    float lift = is_blocked(walker, footing, velocity, false) ? footing_step_height(walker, footing, vec3_scale(velocity, walker->seconds)) : 0;
+    float lift = is_blocked(walker, footing, velocity, false)
+                     ? footing_step_height(walker, footing, vec3_scale(velocity, walker->seconds))
+                     : 0;
     if (lift > 0) {
         shift(walker, lift);
     } else {
@@ -185,7 +202,8 @@ static void fly(Walker *walker, const Footing *footing, Vec3 wish) {
         walker->velocity = vec3_along(walker->velocity, vec3_normalize(wish), pumping);
     } else if (!vec3_is_zero(wish)) {
         Vec3 before = vec3_across(vec3_sub(walker->velocity, character->ground_velocity), character->up);
-        walker->velocity = vec3_add(walker->velocity, along_walls(walker, footing, vec3_sub(approach(before, wish, change), before)));
+        walker->velocity = vec3_add(
+            walker->velocity, along_walls(walker, footing, vec3_sub(approach(before, wish, change), before)));
     }
 }
 
@@ -195,7 +213,8 @@ static void jump(Walker *walker) {
     bool is_down = world_input_button(walker->world, character->player, "jump");
     character->jump_spent &= is_down;
     bool hangs = character->grip_joint != 0;
-    if (!is_down || character->jump_spent || !(character->grace_ticks > 0 || hangs) || character->abilities.jump_height == 0) {
+    if (!is_down || character->jump_spent || !(character->grace_ticks > 0 || hangs) ||
+        character->abilities.jump_height == 0) {
         return;
     }
     float rise = vec3_dot(walker->velocity, character->up);
@@ -217,13 +236,20 @@ void character_walk(World *world, Character *character) {
         character->is_grounded = false;
         return;
     }
-    Walker walker = {world, character, state->body, state->pose, state->velocity, shape->radius, shape->radius + shape->height / 2,
+    Walker walker = {world,
+                     character,
+                     state->body,
+                     state->pose,
+                     state->velocity,
+                     shape->radius,
+                     shape->radius + shape->height / 2,
                      .seconds = 1.0F / (float)world->scene->settings.rate};
     orient(&walker);
     character_grab(&walker);
 
     Vec3 wish = wished_velocity(&walker);
-    float margin = MAX(character->abilities.step_height, character->abilities.speed * walker.seconds) + LANDING_GAP;
+    float margin =
+        MAX(character->abilities.step_height, character->abilities.speed * walker.seconds) + LANDING_GAP;
     Footing footing = footing_find(&walker, margin);
     bool stands = is_standing(&walker, &footing);
     if (stands) {

@@ -16,7 +16,8 @@ Condition *condition_parse(const char *text, Error *error) {
     }
     while (condition->root && scan_symbol(scanner, "\n")) {
     }
-    if (!condition->root || (*scan_peek(scanner) && !scan_fail_expected(scanner, "\"and\", \"or\" or the end"))) {
+    if (!condition->root ||
+        (*scan_peek(scanner) && !scan_fail_expected(scanner, "\"and\", \"or\" or the end"))) {
         condition_free(condition);
         return NULL;
     }

@@ -25,7 +25,8 @@ static Value least_distance(const Node *node, Scope *scope) {
     for (size_t i = 0; i < from.count && !scope_is_exhausted(scope); i++) {
         for (size_t j = 0; j < to.count; j++, scope->work++) {
             if (from.items[i] != to.items[j]) {
-                least = fmin(least, vec3_length(vec3_sub(from.items[i]->pose.position, to.items[j]->pose.position)));
+                least = fmin(least,
+                             vec3_length(vec3_sub(from.items[i]->pose.position, to.items[j]->pose.position)));
             }
         }
     }
@@ -45,7 +46,8 @@ static Value call_value(const Node *node, Scope *scope) {
     if (function->of_whole) {
         return function->of_whole(arguments, scope);
     }
-    Value result = {function->of_each(arguments[0].x, arguments[1].x, arguments[2].x), .is_vector = is_vector};
+    Value result = {function->of_each(arguments[0].x, arguments[1].x, arguments[2].x),
+                    .is_vector = is_vector};
     if (is_vector) {
         for (int i = 0; i < function->arity; i++) {
             if (!arguments[i].is_vector) {
@@ -74,7 +76,8 @@ bool relation_matches_event(const Node *node, const Scope *scope, const Event *e
     for (int swapped = is_directed; event->b && swapped < 2; swapped++) {
         names[0] = swapped ? event->b : event->a;
         names[1] = swapped ? event->a : event->b;
-        if (selector_matches(node->subject, scope, names[0]) && selector_matches(node->object, scope, names[1])) {
+        if (selector_matches(node->subject, scope, names[0]) &&
+            selector_matches(node->object, scope, names[1])) {
             return true;
         }
     }
@@ -124,7 +127,9 @@ static double quantify(const Node *node, Scope *scope) {
 }
 
 Value expression_value(const Node *node, Scope *scope) {
-    enum { NODE_WORK = 4 };
+    enum {
+        NODE_WORK = 4
+    };
     const Node *const *operands = node->operands;
     scope->work += NODE_WORK;
     switch (node->kind) {

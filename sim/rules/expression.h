@@ -73,7 +73,8 @@ typedef enum NodeKind {
     NODE_AND,
     NODE_OR,
     NODE_NOT,
-    // These try operand 0 on the bodies of `ranges`. The last two go by the first range, and take any of the rest.
+    // These try operand 0 on the bodies of `ranges`. The last two go by the first range, and take any of the
+    // rest.
     NODE_ANY,
     NODE_ALL,
     NODE_COUNT,
@@ -96,12 +97,12 @@ struct Node {
     double number;
     Unit unit; // that a number was written with
     const char *text;
-    const Selector *subject, *object;
+    Selector *subject, *object;
     const Property *property;
     const Function *function;
     const Relation *relation;
     const Node *operands[MOST_OPERANDS];
-    const Selector *ranges[MOST_RANGES];
+    Selector *ranges[MOST_RANGES];
 };
 
 Value expression_value(const Node *node, Scope *scope);

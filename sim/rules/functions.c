@@ -2,9 +2,9 @@
 #include "sim/math/libm.h"
 #include "sim/rules/expression.h"
 
-#define OF_EACH(name, formula) \
-    static double name(double a, double b, double c) { \
-        return isnan(a) || isnan(b) || isnan(c) ? NAN : (formula); \
+#define OF_EACH(name, formula)                                                                               \
+    static double name(double a, double b, double c) {                                                       \
+        return isnan(a) || isnan(b) || isnan(c) ? NAN : (formula);                                           \
     }
 
 OF_EACH(add, a + b)
@@ -26,11 +26,12 @@ OF_EACH(greater, MAX(a, b))
 OF_EACH(clamp, CLAMP(a, b, c))
 
 // Vectors have no order, and what is missing compares with nothing, so both give false.
-#define COMPARISON(name, operator) \
-    static Value name(const Value *sides, Scope *scope) { \
-        (void)scope; \
-        bool are_numbers = !sides[0].is_vector && !sides[1].is_vector && !isunordered(sides[0].x, sides[1].x); \
-        return value_of_number(are_numbers && sides[0].x operator sides[1].x); \
+#define COMPARISON(name, operator)                                                                           \
+    static Value name(const Value *sides, Scope *scope) {                                                    \
+        (void)scope;                                                                                         \
+        bool are_numbers =                                                                                   \
+            !sides[0].is_vector && !sides[1].is_vector && !isunordered(sides[0].x, sides[1].x);              \
+        return value_of_number(are_numbers && sides[0].x operator sides[1].x);                               \
     }
 
 COMPARISON(is_less, <)
@@ -40,18 +41,19 @@ COMPARISON(is_at_least, >=)
 COMPARISON(is_equal, ==)
 COMPARISON(is_unequal, !=)
 
-#define OF_WHOLE(name, formula) \
-    static Value name(const Value *given, Scope *scope) { \
-        (void)given; \
-        (void)scope; \
-        return value_of_number(formula); \
+#define OF_WHOLE(name, formula)                                                                              \
+    static Value name(const Value *given, Scope *scope) {                                                    \
+        (void)given;                                                                                         \
+        (void)scope;                                                                                         \
+        return value_of_number(formula);                                                                     \
     }
 
 OF_WHOLE(length, sqrt(given->x * given->x + given->y * given->y + given->z * given->z))
 OF_WHOLE(tick_now, (double)scope->world->tick)
 OF_WHOLE(time_now, (double)scope->world->tick / scope->world->scene->settings.rate)
 OF_WHOLE(seconds_of_ticks, given->x / scope->world->scene->settings.rate)
-OF_WHOLE(random_number, given[0].x + (given[1].x - given[0].x) * ldexp((double)(random_u64(scope->random) >> 11), -53))
+OF_WHOLE(random_number,
+         given[0].x + (given[1].x - given[0].x) * ldexp((double)(random_u64(scope->random) >> 11), -53))
 
 static Value make_vector(const Value *parts, Scope *scope) {
     (void)scope;

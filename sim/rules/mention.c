@@ -13,7 +13,8 @@ static bool try_body(const Mention *mention, const Body *body, Suggestion *sugge
             return true;
         }
     }
-    return (mention->kinds & MENTION_BODY) && (try_name(mention, body->name, suggestion) || try_name(mention, body->robot_traits.name, suggestion));
+    return (mention->kinds & MENTION_BODY) && (try_name(mention, body->name, suggestion) ||
+                                               try_name(mention, body->robot_traits.name, suggestion));
 }
 
 bool mention_is_in_world(const Mention *mention, const World *world, Suggestion *suggestion) {
@@ -25,7 +26,8 @@ bool mention_is_in_world(const Mention *mention, const World *world, Suggestion 
         found = try_name(mention, world->joints.items[i].joint->name, suggestion);
     }
     BodyCursor cursor = {0};
-    for (const BodyState *state; !found && (mention->kinds & (MENTION_BODY | MENTION_TAG)) && (state = body_table_next(&world->bodies, &cursor));) {
+    for (const BodyState *state; !found && (mention->kinds & (MENTION_BODY | MENTION_TAG)) &&
+                                 (state = body_table_next(&world->bodies, &cursor));) {
         found = try_body(mention, state->body, suggestion);
     }
     return found;
@@ -33,7 +35,11 @@ bool mention_is_in_world(const Mention *mention, const World *world, Suggestion 
 
 bool mention_fail(const Mention *mention, const Suggestion *suggestion, Error *error) {
     static const char *const things[] = {
-        [MENTION_BODY] = "body", [MENTION_JOINT] = "joint", [MENTION_BODY | MENTION_JOINT] = "body or joint", [MENTION_TAG] = "tag", [MENTION_VARIABLE] = "variable",
+        [MENTION_BODY] = "body",
+        [MENTION_JOINT] = "joint",
+        [MENTION_BODY | MENTION_JOINT] = "body or joint",
+        [MENTION_TAG] = "tag",
+        [MENTION_VARIABLE] = "variable",
     };
     return suggestion_fail(suggestion, ERROR_INVALID, things[mention->kinds], error);
 }

@@ -11,14 +11,15 @@ enum {
 };
 
 typedef struct Mention {
-    unsigned kinds; // what it may be
+    unsigned kinds;   // what it may be
     const char *name; // or a pattern
     const char *at;
 } Mention;
 
 typedef ARRAY(Mention) Mentions;
 
-// Searches the world. If the name is not there, `suggestion` has been offered those that are, unless it is NULL.
+// Searches the world. If the name is not there, `suggestion` has been offered those that are, unless it is
+// NULL.
 bool mention_is_in_world(const Mention *mention, const World *world, Suggestion *suggestion);
 // Sets the error "no THING is named", with the suggestion. Returns false.
 bool mention_fail(const Mention *mention, const Suggestion *suggestion, Error *error);

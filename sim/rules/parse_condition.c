@@ -11,7 +11,8 @@ static const Relation *scan_relation(Scanner *scanner, bool *is_denied) {
     for (const Relation *relation = relation_table; relation->words; relation++) {
         const char *words = relation->words;
         bool starts_with_is = text_starts_with(words, "is");
-        if (relation->form != OF_SIGNAL && starts_with_is == has_is && (text_equal(words, "is") || scan_keyword(scanner, has_is ? words + strlen("is ") : words))) {
+        if (relation->form != OF_SIGNAL && starts_with_is == has_is &&
+            (text_equal(words, "is") || scan_keyword(scanner, has_is ? words + strlen("is ") : words))) {
             return relation;
         }
     }
@@ -20,7 +21,8 @@ static const Relation *scan_relation(Scanner *scanner, bool *is_denied) {
 }
 
 static bool is_connective(Scanner *scanner) {
-    return scan_sees_keyword(scanner, "and") || scan_sees_keyword(scanner, "or") || scan_sees_keyword(scanner, "then");
+    return scan_sees_keyword(scanner, "and") || scan_sees_keyword(scanner, "or") ||
+           scan_sees_keyword(scanner, "then");
 }
 
 // Looks past a name for a relation. Another word there can only be a misspelt one.
@@ -61,9 +63,7 @@ static bool parse_sides(Parser *parser, Node *node, bool *is_denied) {
         return false;
     }
     scan_relation(scanner, is_denied);
-    parser->denials += *is_denied;
     node->object = relation->form == OF_TWO_BODIES ? parse_selector(parser, kinds) : NULL;
-    parser->denials -= *is_denied;
     return node->object || relation->form != OF_TWO_BODIES;
 }
 
@@ -110,7 +110,8 @@ static const Node *parse_comparison(Parser *parser) {
     }
     const Node *quantifier = parser->quantifier;
     if (left && quantifier->ranges[0]) {
-        scan_fail(&parser->scanner, quantifier->at, "this may be several bodies, so it has no one value; compare it with something");
+        scan_fail(&parser->scanner, quantifier->at,
+                  "this may be several bodies, so it has no one value; compare it with something");
         return NULL;
     }
     return left;
@@ -119,7 +120,8 @@ static const Node *parse_comparison(Parser *parser) {
 static const Node *parse_claim(Parser *parser) {
     for (const Relation *relation = relation_table; relation->words; relation++) {
         Scanner ahead = parser->scanner;
-        if (relation->form == OF_SIGNAL && scan_keyword(&ahead, relation->words) && (is_identifier_start(*scan_peek(&ahead)) || *ahead.at == '"')) {
+        if (relation->form == OF_SIGNAL && scan_keyword(&ahead, relation->words) &&
+            (is_identifier_start(*scan_peek(&ahead)) || *ahead.at == '"')) {
             return parse_signal(parser, relation);
         }
     }
@@ -135,13 +137,12 @@ static const Node *parse_quantified(Parser *parser, NodeKind kind) {
     Node *outer = parser->quantifier;
     Node *quantifier = parser_node(parser, (Node){kind, scan_peek(&parser->scanner)});
     parser->quantifier = quantifier;
-    parser->denials += kind != NODE_ANY;
     const Node *claim = parse_claim(parser);
-    parser->denials -= kind != NODE_ANY;
     parser->quantifier = outer;
     quantifier->operands[0] = claim;
     if (claim && !quantifier->ranges[0] && kind != NODE_ANY) {
-        scan_fail(&parser->scanner, quantifier->at, "expected something about a tag or a pattern, such as \"#crate in bin\"");
+        scan_fail(&parser->scanner, quantifier->at,
+                  "expected something about a tag or a pattern, such as \"#crate in bin\"");
         return NULL;
     }
     return claim && quantifier->ranges[0] ? quantifier : claim;
@@ -155,9 +156,7 @@ const Node *parse_count(Parser *parser) {
     if (!has_name || !scan_symbol(&ahead, ")")) {
         return parse_quantified(parser, NODE_COUNT);
     }
-    parser->denials++;
-    const Selector *selector = parse_selector(parser, MENTION_BODY);
-    parser->denials--;
+    Selector *selector = parse_selector(parser, MENTION_BODY);
     return selector ? parser_node(parser, (Node){NODE_COUNT, at, .ranges = {selector}}) : NULL;
 }
 
@@ -169,9 +168,7 @@ static const Node *parse_denial(Parser *parser) {
     if (!parser_enter(parser)) {
         return NULL;
     }
-    parser->denials++;
     const Node *denied = parse_denial(parser);
-    parser->denials--;
     parser_leave(parser);
     return denied ? parser_node(parser, (Node){NODE_NOT, at, .operands = {denied}}) : NULL;
 }

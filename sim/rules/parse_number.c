@@ -12,7 +12,12 @@ static const Node *parse_unit(Parser *parser, const char *start, double number) 
         const char *suffix;
         double numerator, denominator;
         Unit unit;
-    } units[] = {{"s", 1, 1, UNIT_TIME}, {"ms", 1, 1000, UNIT_TIME}, {"deg", PI, 180, UNIT_ANGLE}, {"m", 1, 1}, {"cm", 1, 100}, {"mm", 1, 1000}};
+    } units[] = {{"s", 1, 1, UNIT_TIME},
+                 {"ms", 1, 1000, UNIT_TIME},
+                 {"deg", PI, 180, UNIT_ANGLE},
+                 {"m", 1, 1},
+                 {"cm", 1, 100},
+                 {"mm", 1, 1000}};
     const char *at = parser->scanner.at;
     Suggestion suggestion = {.word = scan_identifier(&parser->scanner)};
     if (text_equal(suggestion.word, "ticks")) {
@@ -21,7 +26,8 @@ static const Node *parse_unit(Parser *parser, const char *start, double number) 
     suggestion_offer(&suggestion, "ticks");
     for (size_t i = 0; i < COUNT_OF(units); i++) {
         if (text_equal(suggestion.word, units[i].suffix)) {
-            return number_node(parser, start, number * units[i].numerator / units[i].denominator, units[i].unit);
+            return number_node(parser, start, number * units[i].numerator / units[i].denominator,
+                               units[i].unit);
         }
         suggestion_offer(&suggestion, units[i].suffix);
     }
@@ -39,13 +45,16 @@ static const Node *parse_literal(Parser *parser) {
         return NULL;
     }
     scanner->at = end;
-    return is_identifier_start(*end) ? parse_unit(parser, start, number) : number_node(parser, start, number, UNIT_NONE);
+    return is_identifier_start(*end) ? parse_unit(parser, start, number)
+                                     : number_node(parser, start, number, UNIT_NONE);
 }
 
-static const Node *parse_operands(Parser *parser, const Function *function, const char *at, const char *closer) {
+static const Node *parse_operands(Parser *parser, const Function *function, const char *at,
+                                  const char *closer) {
     Node *node = parser_node(parser, (Node){NODE_CALL, at, .function = function});
     for (int i = 0; i < function->arity; i++) {
-        if ((i > 0 && !scan_expect_symbol(&parser->scanner, ",")) || !(node->operands[i] = parse_sum(parser))) {
+        if ((i > 0 && !scan_expect_symbol(&parser->scanner, ",")) ||
+            !(node->operands[i] = parse_sum(parser))) {
             return NULL;
         }
     }
@@ -54,7 +63,9 @@ static const Node *parse_operands(Parser *parser, const Function *function, cons
 
 static const Node *parse_distance(Parser *parser, const char *at) {
     Node *node = parser_node(parser, (Node){NODE_DISTANCE, at});
-    bool is_valid = (node->subject = parse_selector(parser, MENTION_BODY)) && scan_expect_symbol(&parser->scanner, ",") && (node->object = parse_selector(parser, MENTION_BODY));
+    bool is_valid = (node->subject = parse_selector(parser, MENTION_BODY)) &&
+                    scan_expect_symbol(&parser->scanner, ",") &&
+                    (node->object = parse_selector(parser, MENTION_BODY));
     return is_valid ? node : NULL;
 }
 
@@ -63,7 +74,10 @@ static const Node *parse_axis(Parser *parser, const char *at) {
     Selector *player = arena_allocate(scanner->arena, 1, sizeof *player);
     *player = (Selector){SELECT_NAME, scan_expect_name(scanner, "a player"), NO_BINDING};
     Node *node = parser_node(parser, (Node){NODE_AXIS, at, .subject = player});
-    return player->text && scan_expect_symbol(scanner, ",") && (node->text = scan_expect_name(scanner, "an axis")) ? node : NULL;
+    return player->text && scan_expect_symbol(scanner, ",") &&
+                   (node->text = scan_expect_name(scanner, "an axis"))
+               ? node
+               : NULL;
 }
 
 static void fail_unknown_function(Parser *parser, const char *name, const char *at) {
@@ -111,7 +125,8 @@ static const Node *parse_property(Parser *parser, const char *word, const char *
         scan_fail_unknown(&parser->scanner, word_at, "property", &suggestion);
         return NULL;
     }
-    const Selector *subject = parse_selector(parser, (property->of_body ? MENTION_BODY : 0) | (property->of_joint ? MENTION_JOINT : 0));
+    Selector *subject = parse_selector(parser, (property->of_body ? MENTION_BODY : 0) |
+                                                   (property->of_joint ? MENTION_JOINT : 0));
     if (!subject || (selector_is_plural(subject) && !parser_range_over(parser, subject, at))) {
         return NULL;
     }
@@ -124,7 +139,8 @@ static const Node *parse_word(Parser *parser) {
     const char *at = scanner->at;
     const char *name = *at == '"' ? scan_expect_name(scanner, "a name") : scan_identifier(scanner);
     if (!name) {
-        scan_fail_expected(scanner, *at == '#' ? "a number; for how many have a tag, write count(#tag)" : "a number or a condition");
+        scan_fail_expected(scanner, *at == '#' ? "a number; for how many have a tag, write count(#tag)"
+                                               : "a number or a condition");
         return NULL;
     }
     if (*scanner->at == '(') {
@@ -197,7 +213,8 @@ static const char *scan_operator(Parser *parser, const char *const *operators) {
 
 static const Node *parse_product(Parser *parser) {
     const Node *node = parse_signed(parser);
-    for (const char *symbol; node && (symbol = scan_operator(parser, (const char *[]){"*", "/", "%", NULL}));) {
+    for (const char *symbol;
+         node && (symbol = scan_operator(parser, (const char *[]){"*", "/", "%", NULL}));) {
         node = parser_call(parser, symbol, node, parse_signed(parser));
     }
     return node;

@@ -3,7 +3,10 @@
 #include <string.h>
 
 // Together these bound the depth of a tree, and so of the stack that evaluates it.
-enum { MOST_DEPTH = 48, MOST_NODES = 1000 };
+enum {
+    MOST_DEPTH = 48,
+    MOST_NODES = 1000
+};
 
 Node *parser_node(Parser *parser, Node node) {
     parser->node_count++;
@@ -17,12 +20,14 @@ const Node *parser_call(Parser *parser, const char *function, const Node *first,
     if (!first || (found->arity > 1 && !second)) {
         return NULL;
     }
-    return parser_node(parser, (Node){NODE_CALL, first->at, .unit = first->unit, .function = found, .operands = {first, second}});
+    return parser_node(parser, (Node){NODE_CALL, first->at, .unit = first->unit, .function = found,
+                                      .operands = {first, second}});
 }
 
 bool parser_enter(Parser *parser) {
     if (parser->depth >= MOST_DEPTH || parser->node_count > MOST_NODES) {
-        return scan_fail(&parser->scanner, parser->scanner.at, "an expression is limited to %d parts, nested %d deep", MOST_NODES, MOST_DEPTH);
+        return scan_fail(&parser->scanner, parser->scanner.at,
+                         "an expression is limited to %d parts, nested %d deep", MOST_NODES, MOST_DEPTH);
     }
     parser->depth++;
     return true;
@@ -36,28 +41,26 @@ void parser_mention(Parser *parser, unsigned kinds, const char *name, const char
     ARRAY_PUSH(&parser->mentions, (Mention){kinds, name, at});
 }
 
-static void offer_binding(Parser *parser, Selector *selector) {
-    for (int i = 0; parser->is_in_trigger && parser->denials == 0 && i < BINDING_COUNT; i++) {
-        if (!parser->bindings[i]) {
-            parser->bindings[i] = selector;
-            selector->binding = i;
-            return;
+bool parser_check_bindings(Parser *parser) {
+    for (int i = parser->binding_count; i < BINDING_COUNT; i++) {
+        if (parser->binding_uses[i]) {
+            return scan_fail(&parser->scanner, parser->binding_uses[i],
+                             "this stands for the %s tag or pattern of a rule's trigger, and there is none; "
+                             "a body of that name needs quotes",
+                             i ? "second" : "first");
         }
     }
+    return true;
 }
 
-const Selector *parser_selector_of(Parser *parser, const char *name, const char *at, unsigned kinds) {
+Selector *parser_selector_of(Parser *parser, const char *name, const char *at, unsigned kinds) {
     Selector *selector = arena_allocate(parser->scanner.arena, 1, sizeof *selector);
     *selector = (Selector){SELECT_NAME, name, NO_BINDING};
     bool is_bare = *at != '"';
     if (is_bare && (text_equal(name, "it") || text_equal(name, "other"))) {
         *selector = (Selector){SELECT_BOUND, name, text_equal(name, "other")};
-        if (!parser->bindings[selector->binding]) {
-            scan_fail(&parser->scanner, at, "\"%s\" stands for the %s tag or pattern of a rule's trigger, and there is none; a body of that name needs quotes",
-                      name, selector->binding ? "second" : "first");
-            return NULL;
-        }
-        return selector;
+        parser->binding_uses[selector->binding] = at;
+        return parser->is_in_trigger || parser_check_bindings(parser) ? selector : NULL;
     }
     if (*at == '#') {
         *selector = (Selector){SELECT_TAG, name, NO_BINDING};
@@ -68,22 +71,20 @@ const Selector *parser_selector_of(Parser *parser, const char *name, const char 
         selector->kind = is_bare && strpbrk(name, "*?") ? SELECT_PATTERN : SELECT_NAME;
         parser_mention(parser, kinds, name, at);
     }
-    if (selector_is_plural(selector)) {
-        offer_binding(parser, selector);
-    }
     return selector;
 }
 
-const Selector *parse_selector(Parser *parser, unsigned kinds) {
+Selector *parse_selector(Parser *parser, unsigned kinds) {
     const char *at = scan_peek(&parser->scanner);
     scan_symbol(&parser->scanner, "#");
     const char *name = scan_expect_name(&parser->scanner, "a name, a pattern or a #tag");
     return name ? parser_selector_of(parser, name, at, kinds) : NULL;
 }
 
-bool parser_range_over(Parser *parser, const Selector *selector, const char *at) {
+bool parser_range_over(Parser *parser, Selector *selector, const char *at) {
     if (!parser->quantifier) {
-        return scan_fail(&parser->scanner, at, "this may be several bodies, so it has no one value; compare it, or use \"it\"");
+        return scan_fail(&parser->scanner, at,
+                         "this may be several bodies, so it has no one value; compare it, or use \"it\"");
     }
     for (int i = 0; i < MOST_RANGES; i++) {
         if (!parser->quantifier->ranges[i]) {
@@ -110,7 +111,8 @@ const Node *parse_list_item(Parser *parser) {
 const Node *parse_duration(Parser *parser) {
     Scanner *scanner = &parser->scanner;
     const Node *node = parse_list_item(parser);
-    if (node && node->unit == UNIT_NONE && (scan_keyword(scanner, "ticks") || scan_keyword(scanner, "tick"))) {
+    if (node && node->unit == UNIT_NONE &&
+        (scan_keyword(scanner, "ticks") || scan_keyword(scanner, "tick"))) {
         return parser_call(parser, "1ticks", node, NULL);
     }
     return node;

@@ -10,11 +10,11 @@ typedef struct Parser {
     Mentions mentions; // in the order of the text
     bool is_in_rule;   // only rules may draw random numbers
     bool is_in_trigger;
-    Selector *bindings[BINDING_COUNT]; // what `it` and `other` stand for in this rule
+    int binding_count;                       // how many of `it` and `other` this rule has
+    const char *binding_uses[BINDING_COUNT]; // where each was last used, or NULL
 
     // Private.
     bool is_in_list; // where `1 -2` is two numbers
-    int denials;     // how many `not`, `all` and `count` the parser is inside: they bind nothing
     int depth, node_count;
     Node *quantifier; // of the innermost condition
 } Parser;
@@ -28,20 +28,22 @@ const Node *parse_duration(Parser *parser);
 // Whether what comes next can only be arithmetic, and not a name or a key.
 bool parser_sees_number(Parser *parser);
 
-// For a name that has been read: a pattern if it has `*` or `?`, or `it`, `other` or `anything`, unless it was
-// in quotes. A tag if it starts with `#`. `at` is where it starts, and `kinds` says what it may name.
-const Selector *parser_selector_of(Parser *parser, const char *name, const char *at, unsigned kinds);
+// For a name that has been read: a pattern if it has `*` or `?`, or `it`, `other` or `anything`, unless it
+// was in quotes. A tag if it starts with `#`. `at` is where it starts, and `kinds` says what it may name.
+Selector *parser_selector_of(Parser *parser, const char *name, const char *at, unsigned kinds);
+// Fails if `it` or `other` has been used and stands for nothing.
+bool parser_check_bindings(Parser *parser);
 void parser_mention(Parser *parser, unsigned kinds, const char *name, const char *at);
 
 // These are for the parser's own files.
-const Selector *parse_selector(Parser *parser, unsigned kinds);
+Selector *parse_selector(Parser *parser, unsigned kinds);
 const Node *parse_condition(Parser *parser);
 const Node *parse_count(Parser *parser);
 const Node *parse_sum(Parser *parser);
 Node *parser_node(Parser *parser, Node node);
 const Node *parser_call(Parser *parser, const char *function, const Node *first, const Node *second);
 // Makes the innermost condition try each body of the selector.
-bool parser_range_over(Parser *parser, const Selector *selector, const char *at);
+bool parser_range_over(Parser *parser, Selector *selector, const char *at);
 // Bounds the parser's recursion. On success, call parser_leave later.
 bool parser_enter(Parser *parser);
 void parser_leave(Parser *parser);

@@ -2,9 +2,9 @@
 #include "sim/math/libm.h"
 #include "sim/rules/expression.h"
 
-#define NUMBER_PROPERTY(name, formula) \
-    static Value name(const BodyState *state) { \
-        return value_of_number(formula); \
+#define NUMBER_PROPERTY(name, formula)                                                                       \
+    static Value name(const BodyState *state) {                                                              \
+        return value_of_number(formula);                                                                     \
     }
 
 NUMBER_PROPERTY(body_x, state->pose.position.x)

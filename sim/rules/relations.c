@@ -1,4 +1,5 @@
-// What can be said of bodies, joints and players. A NODE_ANY above each has chosen one body for each selector.
+// What can be said of bodies, joints and players. A NODE_ANY above each has chosen one body for each
+// selector.
 #include "sim/characters/characters.h"
 #include "sim/rules/expression.h"
 
@@ -9,7 +10,8 @@ static bool touches(const Node *node, Scope *scope) {
 }
 
 static bool is_within(Vec3 point, Bounds bounds) {
-    return point.x >= bounds.min.x && point.x <= bounds.max.x && point.y >= bounds.min.y && point.y <= bounds.max.y && point.z >= bounds.min.z && point.z <= bounds.max.z;
+    return point.x >= bounds.min.x && point.x <= bounds.max.x && point.y >= bounds.min.y &&
+           point.y <= bounds.max.y && point.z >= bounds.min.z && point.z <= bounds.max.z;
 }
 
 // A sensor knows what overlaps it. Anything else, such as an open bin, holds what is within its own box.
@@ -19,11 +21,14 @@ static bool is_in(const Node *node, Scope *scope) {
     if (holder->body->properties.sensor) {
         return touches(node, scope);
     }
-    return thing != holder && holder->body->shape && is_within(pose_apply(pose_invert(holder->pose), thing->pose.position), holder->body->shape->bounds);
+    return thing != holder && holder->body->shape &&
+           is_within(pose_apply(pose_invert(holder->pose), thing->pose.position),
+                     holder->body->shape->bounds);
 }
 
 static bool carries(const Node *node, Scope *scope) {
-    return character_grip(scope->world, selector_body(node->subject, scope)->body->id) == selector_body(node->object, scope)->body->id;
+    return character_grip(scope->world, selector_body(node->subject, scope)->body->id) ==
+           selector_body(node->object, scope)->body->id;
 }
 
 static bool is_same(const Node *node, Scope *scope) {

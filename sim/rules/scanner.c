@@ -14,7 +14,8 @@ bool scanner_start(Scanner *scanner, const char *file, const char *text, Arena *
 }
 
 bool is_identifier_start(char character) {
-    return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z') || character == '_' || (character & 0x80);
+    return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z') ||
+           character == '_' || (character & 0x80);
 }
 
 static bool is_identifier_part(char character) {
@@ -98,7 +99,8 @@ const char *scan_identifier(Scanner *scanner) {
 
 const char *scan_name(Scanner *scanner) {
     char first = *scan_peek(scanner);
-    return is_identifier_start(first) || first == '*' || first == '?' ? take_while(scanner, is_name_part) : NULL;
+    return is_identifier_start(first) || first == '*' || first == '?' ? take_while(scanner, is_name_part)
+                                                                      : NULL;
 }
 
 const char *scan_bare(Scanner *scanner) {
@@ -108,7 +110,8 @@ const char *scan_bare(Scanner *scanner) {
 json_t *scan_json(Scanner *scanner) {
     const char *start = scan_peek(scanner);
     json_error_t fault;
-    json_t *tree = json_loadb(start, strcspn(start, "\n"), JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &fault);
+    json_t *tree = json_loadb(start, strcspn(start, "\n"),
+                              JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &fault);
     if (!tree) {
         bool is_cut_short = json_error_code(&fault) == json_error_premature_end_of_input;
         scan_fail(scanner, start, "%s", is_cut_short ? "this is not closed on its line" : fault.text);
@@ -158,7 +161,9 @@ bool scan_fail(const Scanner *scanner, const char *at, const char *format, ...) 
 }
 
 bool scan_fail_expected(Scanner *scanner, const char *what) {
-    enum { MOST_QUOTED_BYTES = 60 };
+    enum {
+        MOST_QUOTED_BYTES = 60
+    };
     if (scan_is_at_end(scanner)) {
         return scan_fail(scanner, scanner->at, "expected %s, but the line ends", what);
     }
@@ -166,10 +171,12 @@ bool scan_fail_expected(Scanner *scanner, const char *what) {
     return scan_fail(scanner, scanner->at, "expected %s, not \"%.*s\"", what, length, scanner->at);
 }
 
-bool scan_fail_unknown(const Scanner *scanner, const char *at, const char *thing, const Suggestion *suggestion) {
+bool scan_fail_unknown(const Scanner *scanner, const char *at, const char *thing,
+                       const Suggestion *suggestion) {
     if (!suggestion->best) {
         return scan_fail(scanner, at, "unknown %s \"%s\"", thing, suggestion->word);
     }
     bool is_close = suggestion_is_close(suggestion);
-    return scan_fail(scanner, at, "unknown %s \"%s\"; %s \"%s\"%s", thing, suggestion->word, is_close ? "did you mean" : "the nearest is", suggestion->best, is_close ? "?" : "");
+    return scan_fail(scanner, at, "unknown %s \"%s\"; %s \"%s\"%s", thing, suggestion->word,
+                     is_close ? "did you mean" : "the nearest is", suggestion->best, is_close ? "?" : "");
 }

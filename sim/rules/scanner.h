@@ -41,7 +41,8 @@ const char *scan_name(Scanner *scanner);
 // Anything up to a space or a semicolon.
 const char *scan_bare(Scanner *scanner);
 
-// A JSON string, list or object on one line, which the arena keeps alive. NULL, and an error, if there is none.
+// A JSON string, list or object on one line, which the arena keeps alive. NULL, and an error, if there is
+// none.
 struct json_t *scan_json(Scanner *scanner);
 // A name, bare or in quotes. NULL, and an error that asks for `what`, if there is none.
 const char *scan_expect_name(Scanner *scanner, const char *what);
@@ -55,4 +56,5 @@ bool scan_blame(const Scanner *scanner, const char *at);
 // "expected WHAT, not" whatever is next.
 bool scan_fail_expected(Scanner *scanner, const char *what);
 // "unknown THING", with the suggestion.
-bool scan_fail_unknown(const Scanner *scanner, const char *at, const char *thing, const Suggestion *suggestion);
+bool scan_fail_unknown(const Scanner *scanner, const char *at, const char *thing,
+                       const Suggestion *suggestion);

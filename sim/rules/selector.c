@@ -43,7 +43,8 @@ static void add_named(const World *world, const char *name, BodyList *list) {
         return;
     }
     const Body *base = robot_named(world, name);
-    for (uint32_t i = 0; base && (state = world_body(world, base->id + i)) && state->body->robot == base->id; i++) {
+    for (uint32_t i = 0; base && (state = world_body(world, base->id + i)) && state->body->robot == base->id;
+         i++) {
         ARRAY_PUSH(list, state);
     }
 }
@@ -56,8 +57,11 @@ BodyList selector_bodies(const Selector *selector, Scope *scope) {
         return list;
     }
     BodyCursor cursor = {0};
-    for (const BodyState *state; !scope_is_exhausted(scope) && (state = body_table_next(&scope->world->bodies, &cursor)); scope->work++) {
-        if (selector->kind == SELECT_TAG ? body_has_tag(state->body, selector->text) : text_matches(state->body->name, selector->text)) {
+    for (const BodyState *state;
+         !scope_is_exhausted(scope) && (state = body_table_next(&scope->world->bodies, &cursor));
+         scope->work++) {
+        if (selector->kind == SELECT_TAG ? body_has_tag(state->body, selector->text)
+                                         : text_matches(state->body->name, selector->text)) {
             ARRAY_PUSH(&list, state);
         }
     }
