@@ -76,12 +76,13 @@ class Browser:
         self.find(f"#picture[data-tick='{tick}'][aria-busy=false]")
 
     def console_errors(self):
-        self.errors += [entry["message"] for entry in self.driver.get_log("browser") if entry["level"] == "SEVERE"]
+        entries = self.driver.get_log("browser")
+        self.errors += [entry["message"] for entry in entries if entry["level"] == "SEVERE"]
         return self.errors
 
     def forgive(self, *expected):
         """Drops the errors that a test caused on purpose. Chromium logs every refused request as one."""
-        self.errors = [error for error in self.console_errors() if not any(text in error for text in expected)]
+        self.errors = [line for line in self.console_errors() if not any(text in line for text in expected)]
 
 
 @contextlib.contextmanager

@@ -8,6 +8,7 @@ from harness import write_scene
 
 ODD_BODY = "<marquee>\"50%\" #1 & it's a/b?c=d 日本"
 ODD_FILES = ["<marquee>it's \"50%\" #1?.txt", "日本語 + é.txt"]
+WEDGE = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n"
 SHADER = "void surface(inout Surface s) {\n    s.color.rgb = vec3(1.0, 0.0, 0.0);\n}\n"
 
 
@@ -18,10 +19,11 @@ def box(name, position, **keys):
 def write_inspector_scene(folder):
     """The main view looks straight at `crate`, which rests on the ground."""
     Image.new("RGB", (8, 4), "orange").save(folder / "orange #1.png")
-    (folder / "wedge.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n")
+    (folder / "wedge.obj").write_text(WEDGE)
     for name in ODD_FILES:
         (folder / name).write_text(f"inside {name}")
     (folder / os.fsdecode("caf\xe9 in Latin-1.txt".encode("latin-1"))).touch()
+    hinge = [4, 4, 1]
     scene = {
         "shaders": {"glow": {"source": SHADER}},
         "materials": {"glowing": {"shader": "glow"}},
@@ -31,9 +33,11 @@ def write_inspector_scene(folder):
             {"name": "ball", "shape": {"type": "sphere", "radius": 0.4}, "mass": 1, "position": [-2, 2, 3]},
             box(ODD_BODY, [2, 2, 0.5], mass=1, texture="orange #1.png"),
             box("ramp", [-4, 4, 1], euler_deg=[10, -20, 130]),
-            {"name": "door", "shape": {"type": "hull", "file": "wedge.obj"}, "mass": 1, "position": [4, 4, 1]},
+            {"name": "door", "shape": {"type": "hull", "file": "wedge.obj"}, "mass": 1, "position": hinge},
         ],
-        "joints": [{"name": "pivot", "type": "hinge", "a": None, "b": "door", "anchor": [4, 4, 1], "axis": [0, 0, 1]}],
+        "joints": [
+            {"name": "pivot", "type": "hinge", "a": None, "b": "door", "anchor": hinge, "axis": [0, 0, 1]},
+        ],
         "views": [
             {"name": "main", "eye": [0, -6, 3.5], "target": [0, 0, 0.5], "width": 160, "height": 120},
             {"name": "above", "eye": [0, 0, 12], "target": [0, 0, 0], "width": 160, "height": 120},

@@ -28,7 +28,8 @@ def server(serve_for_module, folder):
 
 @pytest.fixture(scope="module")
 def locked(serve_for_module, folder):
-    return serve_for_module(folder / "scene.json", "--paused", "--read-only", "--token-file", folder / ".token")
+    flags = ["--paused", "--read-only", "--token-file", folder / ".token"]
+    return serve_for_module(folder / "scene.json", *flags)
 
 
 @pytest.fixture(scope="module")
@@ -83,8 +84,10 @@ def test_every_api_route_refuses_unknown_parameters(server, routes):
 
 
 def test_every_route_needs_the_token(locked, routes):
-    for headers in [{}, {"Authorization": f"Bearer {TOKEN[:-1]}"}, {"Authorization": f"Bearer {TOKEN}{TOKEN}"}]:
-        allowed = {path for method, path, _ in routes if locked.request(method, path, headers=headers).status != 401}
+    for wrong in ["", TOKEN[:-1], TOKEN + TOKEN]:
+        headers = {"Authorization": f"Bearer {wrong}"} if wrong else {}
+        statuses = [(path, locked.request(method, path, None, headers).status) for method, path, _ in routes]
+        allowed = {path for path, status in statuses if status != 401}
         assert allowed == {"/healthz", "/static/absent"}
 
 
@@ -129,7 +132,12 @@ def test_host_names(server, host, status):
 
 @pytest.mark.parametrize(
     "origin, status",
-    [("https://sim.example", 200), ("http://sim.example:81", 403), ("http://sim.example.org", 403), ("null", 403)],
+    [
+        ("https://sim.example", 200),
+        ("http://sim.example:81", 403),
+        ("http://sim.example.org", 403),
+        ("null", 403),
+    ],
 )
 def test_origins(server, origin, status):
     server.request("POST", f"{MAIN}/pause", {}, {"Host": "sim.example", "Origin": origin}, status=status)
@@ -152,7 +160,8 @@ def test_body_limit(server):
 
 
 def test_errors_suit_their_reader(server):
-    assert server.request("GET", "/api/nowhere", status=404).headers["Content-Type"] == "application/problem+json"
+    problem = server.request("GET", "/api/nowhere", status=404)
+    assert problem.headers["Content-Type"] == "application/problem+json"
     page = server.request("GET", "/worlds/%3Cb%3E", status=404)
     assert page.headers["Content-Type"].startswith("text/html") and "&lt;b&gt;" in page.text
     assert server.request("GET", f"{MAIN}/step", status=405).headers["Allow"] == "POST"

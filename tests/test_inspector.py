@@ -62,7 +62,8 @@ def retype(field, text):
 
 def drag(browser, selector, start, by):
     """`start` is from the element's middle."""
-    actions = ActionChains(browser.driver, duration=20).move_to_element_with_offset(browser.find(selector), *start)
+    actions = ActionChains(browser.driver, duration=20)
+    actions.move_to_element_with_offset(browser.find(selector), *start)
     actions.click_and_hold().move_by_offset(*by).release().perform()
 
 
@@ -248,7 +249,8 @@ def test_play_the_platformer_and_replay_it(browser, serve, tmp_path):
         return [batch["commands"][0] for batch in server.get(f"{MAIN}/commands")["batches"]]
 
     wait_until(lambda: len(inputs()) == 4)
-    assert [(sent["axes"]["y"], sent["buttons"]) for sent in inputs()] == [(1, []), (0, []), (0, ["jump"]), (0, [])]
+    held = [(sent["axes"]["y"], sent["buttons"]) for sent in inputs()]
+    assert held == [(1, []), (0, []), (0, ["jump"]), (0, [])]
     browser.visit("about:blank")
     assert server.stop() == 0
     orrery("verify", tmp_path / "game.orrery")
@@ -326,7 +328,7 @@ def test_stats_and_log_follow_the_server(browser, server):
     browser.visit(f"{server.url}/stats")
     server.post(f"{MAIN}/resume")
     browser.wait_for_text(".chart h2", "Tick time")
-    browser.wait_for(lambda: any(value not in ("0", "—") for value in browser.texts(".chart:first-child .legend b")))
+    browser.wait_for(lambda: set(browser.texts(".chart:first-child .legend b")) - {"0", "—"})
 
     browser.follow("Log")
     browser.find("#lines")

@@ -18,7 +18,7 @@ class Document(HTMLParser):
     def handle_starttag(self, tag, attributes):
         values = dict(attributes)
         self.tags.append(tag)
-        assert not any(name == "style" or name.startswith("on") for name in values), "the policy forbids these"
+        assert not any(name == "style" or name.startswith("on") for name in values), "the policy bans these"
         if tag == "base":
             self.base = values["href"]
         elif "href" in values:
@@ -64,7 +64,7 @@ def site(server):
         elif reply.headers["Content-Type"].startswith("text/html"):
             page = pages[path] = Document(reply.text)
             for link in page.links + page.pictures:
-                assert not urlsplit(link).netloc and not link.startswith("/"), f"{path}: {link} is not relative"
+                assert not urlsplit(link).netloc and not link.startswith("/"), f"{path}: {link} is absolute"
                 waiting.append(urljoin(urljoin(path, page.base), link))
     return pages
 
@@ -79,7 +79,7 @@ def test_home_lists_every_page(server, site):
 def test_users_text_stays_text(site):
     assert not any("marquee" in page.tags for page in site.values())
     assert ODD_BODY in site["/worlds/main"].texts
-    assert any("panel=body" in path and "Position " in page.texts and ODD_BODY in page.texts for path, page in site.items())
+    assert any("Position " in page.texts and page.texts.count(ODD_BODY) == 1 for page in site.values())
     for name in ODD_FILES:
         assert name in site["/files/scene"].texts
         assert any(f"\ninside {name}" in page.texts for page in site.values())

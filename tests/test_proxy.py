@@ -31,7 +31,8 @@ def write_configuration(folder, port, upstream_port):
     documented = re.search(r"```nginx\n(.*?)```", (PROJECT / "docs/access.md").read_text(), re.S)[1]
     block = documented.replace("listen 443", f"listen 127.0.0.1:{port}").replace(":2100", f":{upstream_port}")
     block = block.replace("/etc/ssl/orrery", str(folder))
-    buffers = "".join(f"{kind}_temp_path {folder};" for kind in "client_body proxy fastcgi uwsgi scgi".split())
+    kinds = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
+    buffers = "".join(f"{kind}_temp_path {folder};" for kind in kinds)
     process = f"daemon off; master_process off; pid {folder}/pid; events {{}}"
     (folder / "nginx.conf").write_text(f"{process} http {{ access_log off; {buffers} {block} }}")
     return folder / "nginx.conf"
@@ -54,7 +55,8 @@ def proxy_port(serve_for_module, tmp_path_factory):
 
 
 def test_api_through_the_proxy(proxy_port):
-    connection = http.client.HTTPSConnection("127.0.0.1", proxy_port, context=ssl._create_unverified_context())
+    trusting = ssl._create_unverified_context()
+    connection = http.client.HTTPSConnection("127.0.0.1", proxy_port, context=trusting)
     connection.request("GET", f"/orrery/login?token={TOKEN}")
     login = connection.getresponse()
     login.read()

@@ -40,12 +40,11 @@ static void write_layout(const Page *page, const char *script, Buffer *out) {
     html(out,
          "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">"
          "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">"
-         "<base href=\"%s\"><title>%s · Orrery</title><link rel=\"icon\" href=\"static/logo.svg\">"
-         "<link rel=\"stylesheet\" href=\"static/style.css\">"
-         "<link rel=\"stylesheet\" href=\"static/icons.css\">",
+         "<base href=\"%s\"><title>%s · Orrery</title><link rel=\"icon\" href=\"static/logo.svg\">",
          http_path_to_top(page->request), page->title);
-    if (page->fills_window) {
-        html(out, "<link rel=\"stylesheet\" href=\"static/world.css\">");
+    const char *sheets[] = {"style", "icons", "layout", "parts", page->fills_window ? "world" : NULL, NULL};
+    for (const char **sheet = sheets; *sheet; sheet++) {
+        html(out, "<link rel=\"stylesheet\" href=\"static/%s.css\">", *sheet);
     }
     html(out, "<script type=\"module\" src=\"static/shell.js\"></script>");
     if (script) {
