@@ -249,6 +249,20 @@ def test_every_sample_robot_loads_whole():
     assert "xacro" in orrery("check", next(SAMPLES.rglob("*.xacro")), status=2).stderr
 
 
+@needs_samples
+@pytest.mark.parametrize("name", ["kuka_iiwa/model.urdf", "urdf_tutorial/urdf/07-physics.urdf"])
+def test_a_dropped_sample_robot_stays_on_the_ground(tmp_path, name):
+    robot = {
+        "file": str(SAMPLES / "robots" / name),
+        "fixed": False,
+        "position": [0, 0, 0.7],
+        "euler_deg": [10, 20, 0],
+    }
+    bodies, _ = run(tmp_path, robot, 240, bodies=[{"shape": {"type": "plane"}}])
+    for body in bodies.values():
+        assert -0.01 < body["position"][2] < 1 and np.linalg.norm(body["velocity"]) < 1
+
+
 def test_the_controller_balances_the_cartpole_and_its_recording_stands_alone(tmp_path, serve):
     folder = shutil.copytree(EXAMPLES / "cartpole", tmp_path / "cartpole")
     alone = by_name(orrery_json("run", folder / "scene.json", "--ticks", 60)["joints"])

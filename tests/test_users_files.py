@@ -160,7 +160,8 @@ def test_an_upload_becomes_a_world_but_cannot_name_what_is_outside(serve, tmp_pa
         "parts/cube.obj": "mtllib cube.mtl\nusemtl a\n" + CUBE + "usemtl b\nf 1 2 3\n",
         "parts/cube.mtl": f"newmtl a\nmap_Kd {tmp_path}/secret.png\n"
         "newmtl b\nmap_Kd scene:../secret.png\n",
-        "bad.dae": '<COLLADA><library_visual_scenes><visual_scene id="s"><node id="n"><instance_node url="#n"/>'
+        "bad.dae": '<COLLADA><library_visual_scenes><visual_scene id="s"><node id="n">'
+        '<instance_node url="#n"/>'
         "</node></visual_scene></library_visual_scenes>"
         '<scene><instance_visual_scene url="#s"/></scene></COLLADA>',
         "world.json": json.dumps(

@@ -1,4 +1,4 @@
-// Private to this folder: the slow ways to an asset, which go through the source's cache.
+// Private to this folder: what the loader shares with the importers, which go through the source's cache.
 #pragma once
 
 #include "sim/assets/loader.h"
@@ -18,3 +18,6 @@ void derived_cache_put(const AssetLoader *loader, Digest key, const Buffer *cont
 
 // Warns that the texture `name` is lost, for the reason in `cause`, and gives its stand-in.
 const Asset *texture_placeholder(AssetLoader *loader, const char *name, const Error *cause);
+// A missing file is a fault in the request that names it, not a sign that the resource it was sent to is
+// absent.
+void asset_blame_reference(Error *error);

@@ -154,6 +154,12 @@ const Asset *asset_load_texture(AssetLoader *loader, const char *reference, Erro
     return asset;
 }
 
+void asset_blame_reference(Error *error) {
+    if (error && error->kind == ERROR_NOT_FOUND) {
+        error->kind = ERROR_INVALID;
+    }
+}
+
 static void release_deferred(const void *asset) {
     asset_release(asset);
 }
@@ -169,10 +175,7 @@ static const char *reference_in(JsonReader *reader, json_t *object, const char *
 static const Asset *pin_member(JsonReader *reader, const AssetLoader *loader, const Asset *asset,
                                json_t *object, const char *key) {
     if (!asset) {
-        // The request or scene is at fault, not the resource that it was sent to.
-        if (reader->error && reader->error->kind == ERROR_NOT_FOUND) {
-            reader->error->kind = ERROR_INVALID;
-        }
+        asset_blame_reference(reader->error);
         json_blame(reader, object, key);
         return NULL;
     }

@@ -1,6 +1,7 @@
 // The tree of links: names, parents and order.
 #include "sim/assets/urdf.h"
 
+#include "sim/assets/derive.h"
 #include "sim/assets/urdf/reader.h"
 
 typedef struct LinkNode {
@@ -220,6 +221,9 @@ json_t *urdf_import(AssetLoader *loader, const char *reference, const json_t *pa
     loader->naming_file = NULL;
     json_t *links = robot ? read_robot(&reader, robot, &arena) : NULL;
     loader->naming_file = reader.scene_file;
+    if (!links) {
+        asset_blame_reference(error);
+    }
     map_free(&reader.links);
     map_free(&reader.joints);
     map_free(&reader.materials);
