@@ -278,5 +278,6 @@ def test_a_mesh_preview_turns(server):
         return (picture != picture[0, 0]).any(axis=(0, 2)).sum()
 
     assert width_of(preview(yaw_deg=0)) > 50 and 2 < width_of(preview(yaw_deg=90)) < 12
+    assert (preview(up_axis="z") == preview()).all() and (preview(up_axis="y") != preview()).any()
     assert (preview(collider=1) != preview()).any()
     server.get(f"/api/meshes/{'0' * 32}/preview.png", status=404)

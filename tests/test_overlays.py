@@ -146,3 +146,14 @@ def test_a_ghost_shows_where_another_run_differs(server):
     assert (
         fetch(server, "frame.png", run=run, tick=60) == fetch(server, "frame.png", "/api/worlds/other")
     ).all()
+
+
+def test_the_hud_fills_in_variables(server):
+    def picture(name, text):
+        scene = {"variables": {"score": 7, "speed": 1.256}, "hud": [{"text": text}]}
+        server.post("/api/worlds", {"name": name, "scene": scene})
+        return fetch(server, "frame.png", f"/api/worlds/{name}", width=300, height=80)
+
+    filled = picture("filled", "{score} Ωé {speed}\n{none} {")
+    assert (filled == picture("written", "7 Ωé 1.26\n{none} {")).all()
+    assert (filled != picture("unlike", "7 Ωe 1.26\n{none} {")).any()

@@ -112,12 +112,12 @@ def test_a_recording_renders_as_its_server_did(serve, scene, tmp_path):
 
 
 def test_a_model_file_is_shown(tmp_path):
-    (tmp_path / "wedge.obj").write_text(
-        "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n"
-    )
-    orrery("render", tmp_path / "wedge.obj", "--width", 64, "-o", tmp_path / "normals.npy")
+    corners = "".join(f"v {x} {y} {z}\n" for x in (0, 1) for y in (0, 1) for z in (0, 1))
+    faces = "f 1 2 4 3\nf 5 7 8 6\nf 1 5 6 2\nf 3 4 8 7\nf 1 3 7 5\nf 2 6 8 4\n"
+    (tmp_path / "cube.obj").write_text(corners + faces)
+    orrery("render", tmp_path / "cube.obj", "--width", 64, "-o", tmp_path / "normals.npy")
     normals = np.load(tmp_path / "normals.npy")
-    assert len(np.unique(normals[normals.any(axis=-1)].round(2), axis=0)) == 3, "the ground and two faces"
+    assert len(np.unique(normals[normals.any(axis=-1)].round(2), axis=0)) == 3, "three faces of a cube"
 
 
 @pytest.mark.parametrize(

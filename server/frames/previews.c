@@ -7,16 +7,18 @@
 #define PREVIEW_VIEW "preview"
 
 static const float preview_fov_deg = 30;
+static const char *const up_axis_names[] = {"y", "z", NULL};
 
 typedef struct Preview {
     FrameOrder order;
     double yaw_deg, pitch_deg;
     bool shows_collider;
+    int up_axis; // an index in up_axis_names, or -1
 } Preview;
 
 // On failure it has replied.
 static bool read_preview(HttpRequest *request, Preview *preview) {
-    *preview = (Preview){.yaw_deg = 35, .pitch_deg = 20};
+    *preview = (Preview){.yaw_deg = 35, .pitch_deg = 20, .up_axis = -1};
     if (!frame_request_read(request, FRAME_PNG, &preview->order)) {
         return false;
     }
@@ -27,6 +29,7 @@ static bool read_preview(HttpRequest *request, Preview *preview) {
     Error error;
     if (!http_query_double(request, "yaw_deg", -1e6, 1e6, &preview->yaw_deg, &error) ||
         !http_query_double(request, "pitch_deg", -90, 90, &preview->pitch_deg, &error) ||
+        !http_query_choice(request, "up_axis", up_axis_names, &preview->up_axis, &error) ||
         !http_query_bool(request, "collider", &preview->shows_collider, &error)) {
         http_reply_error(request, &error);
         return false;
@@ -124,17 +127,19 @@ static const Shape *find_use(Host *host, const Asset *model) {
 static json_t *mesh_scene(const Preview *preview, Host *host, const Asset *asset) {
     const Model *model = asset->model;
     const Shape *use = find_use(host, asset);
-    ModelTransform transform = model_transform(model, use ? use->placement : (ModelPlacement){0});
+    ModelPlacement placement = use ? use->placement : (ModelPlacement){0};
+    if (preview->up_axis >= 0) {
+        placement.up = preview->up_axis == 0 ? UP_Y : UP_Z;
+    }
+    ModelTransform transform = model_transform(model, placement);
     Bounds bounds = model_transform_bounds(&transform, model->bounds);
     json_t *scene = make_studio(preview, bounds_middle(bounds), MAX(bounds_radius(bounds), 1e-6f));
 
-    json_t *body = json_object();
-    if (use) {
-        json_object_set_new(body, "shape", json_deep_copy(use->source));
-        shape_release(use);
-    } else {
-        json_object_set_new(body, "visual", json_pack("{ss+}", "file", "mesh#", digest_text(asset->id).text));
-    }
+    json_t *mesh =
+        use ? json_deep_copy(use->source) : json_pack("{ss+}", "file", "mesh#", digest_text(asset->id).text);
+    json_object_set_new(mesh, "up", json_string(transform.y_up ? "y" : "z"));
+    json_t *body = json_pack("{so}", use ? "shape" : "visual", mesh);
+    shape_release(use);
     if (model->parts[0].material.is_default && !model->has_vertex_colors) {
         json_object_set_new(body, "color", json_string("#d8d4cc"));
     }
@@ -205,6 +210,7 @@ static void get_material_preview(HttpRequest *request, void *app) {
 
 static const HttpParameter preview_parameters[] = {
     {"collider", HTTP_BOOLEAN, "Whether to draw the collider's wireframe (0)"},
+    {"up_axis", HTTP_STRING, "The axis that points up in a mesh's file, y or z (as a world uses it)"},
     {"yaw_deg", HTTP_NUMBER, "How far the camera has gone round, anticlockwise from the front (35)"},
     {"pitch_deg", HTTP_NUMBER, "How far it looks down (20)"},
     {"width", HTTP_INTEGER, "Pixels (256)"},
