@@ -146,3 +146,16 @@ def test_a_bad_setting_is_refused_before_any_run(tmp_path, setting, message):
             "sweep", write_scene(tmp_path, sliding_scene()), "--ticks", 9, "--set", setting, status=2
         ).stderr
     )
+
+
+def test_a_run_that_halts_is_recorded_and_minimized(tmp_path):
+    blast = {"tick": 3, "op": "impulse", "body": "speck", "impulse": [1e9, 0, 0]}
+    scene = sliding_scene(commands=[blast])
+    scene["bodies"].append(ball("speck", [0, 9, 9], mass=1e-6))
+    path, small = tmp_path / "halt.orrery", tmp_path / "small.json"
+    result = orrery("run", write_scene(tmp_path, scene), "--ticks", 50, "--record", path, status=1)
+    assert "speck" in result.stderr
+    assert orrery_json("verify", path)["runs"][0]["ticks"] == 3
+    summary = orrery_json("minimize", path, "--halts", "-o", small)
+    assert [summary[key] for key in ("bodies", "commands", "ticks")] == [1, 1, 1]
+    assert "halted" in orrery("test", small, status=1).stdout

@@ -15,6 +15,9 @@ static char *choose_condition(const CliArguments *arguments, const TestSpec *spe
     if (cli_has(arguments, "when")) {
         return text_copy(cli_text(arguments, "when"));
     }
+    if (cli_has(arguments, "halts")) {
+        return text_copy("tick < 0"); // it never holds, and any test fails if its world halts
+    }
     Buffer text = {0};
     const Expectation *expectations = spec->expectations.items;
     for (size_t i = 0; i < spec->expectations.count; i++) {
@@ -165,6 +168,7 @@ static ExitStatus run(const CliArguments *arguments) {
     cli_print_warnings(&source.warnings);
     minimizer.library = source.library;
     minimizer.condition = condition;
+    minimizer.counts_halts = cli_has(arguments, "halts");
     is_done = is_done && shrink(arguments, &minimizer, text, &error);
     ExitStatus status = is_done ? EXIT_FINE : cli_fail(&error);
     parts_free(&minimizer.parts);
@@ -186,6 +190,7 @@ const CliCommand minimize_command = {
             {.name = "when",
              .value_name = "CONDITION",
              .help = "What goes wrong (a breach of the test's never and always)"},
+            {.name = "halts", .help = "What goes wrong is that the world halts, as on NaN"},
             {.name = "output",
              .letter = 'o',
              .value_name = "FILE",

@@ -30,8 +30,8 @@ static const char *const tables[] = {
      "engine TEXT NOT NULL, finished INTEGER NOT NULL, halt TEXT, dropped INTEGER NOT NULL)"),
     ("CREATE TABLE command (run INTEGER, tick INTEGER, sequence INTEGER, json TEXT NOT NULL, "
      "PRIMARY KEY (run, tick, sequence)) WITHOUT ROWID"),
-    "CREATE TABLE tick (run INTEGER, tick INTEGER, hash TEXT NOT NULL, PRIMARY KEY (run, tick)) WITHOUT "
-    "ROWID",
+    ("CREATE TABLE tick (run INTEGER, tick INTEGER, hash TEXT NOT NULL, "
+     "PRIMARY KEY (run, tick)) WITHOUT ROWID"),
     ("CREATE TABLE event (run INTEGER, tick INTEGER, sequence INTEGER, type TEXT NOT NULL, a TEXT, b TEXT, "
      "detail TEXT, PRIMARY KEY (run, tick, sequence)) WITHOUT ROWID"),
     "CREATE TABLE checkpoint (run INTEGER, tick INTEGER, data BLOB NOT NULL, PRIMARY KEY (run, tick))",

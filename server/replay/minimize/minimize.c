@@ -87,6 +87,9 @@ static int64_t try_parts(Minimizer *minimizer, int64_t most_ticks, Survey *surve
         found = condition_holds(minimizer->condition, world) ? world_tick(world) : -1;
     } while (found < 0 && world_tick(world) < most_ticks && !cancel_requested(minimizer->cancel) &&
              world_step(world, error));
+    if (minimizer->counts_halts && world_halt_reason(world)) {
+        found = world_tick(world) + 1;
+    }
     world_destroy(world);
     return found;
 }

@@ -8,6 +8,7 @@ typedef struct Minimizer {
     Parts parts;
     AssetLibrary *library;
     const Condition *condition;
+    bool counts_halts; // a world that halts has gone wrong too
     int64_t most_ticks;
     // Keep the static bodies that the condition's bodies touch or pass through. Without the floor, anything
     // "falls through the floor".

@@ -247,8 +247,8 @@ static bool write_rows(sqlite3_stmt *statement, TableFormat format, FILE *out, E
         table_writer_add(&writer, row);
     }
     cli_progress_end();
-    bool written = table_writer_finish(&writer, error) &&
-                   (result == SQLITE_DONE || query_failed(sqlite3_db_handle(statement), error));
+    bool written = table_writer_finish(&writer, error) && (result == SQLITE_DONE || result == SQLITE_ROW ||
+                                                           query_failed(sqlite3_db_handle(statement), error));
     free(columns);
     free(row);
     return written;

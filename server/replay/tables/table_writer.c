@@ -1,5 +1,6 @@
 #include "server/replay/tables/table_writer.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 #include <strings.h>
@@ -224,6 +225,7 @@ bool table_writer_finish(TableWriter *writer, Error *error) {
     free(writer->widths);
     text_list_free(&writer->held);
     buffer_free(&writer->line);
-    return (fflush(writer->file) == 0 && !ferror(writer->file)) ||
+    // A reader such as `head` may leave once it has had enough.
+    return (fflush(writer->file) == 0 && !ferror(writer->file)) || errno == EPIPE ||
            error_from_errno(error, "cannot write the table");
 }

@@ -322,8 +322,11 @@ bool test_source_open(Source *source, TestSpec *spec, const char *path, int run,
 
 bool test_ticks_read(const CliArguments *arguments, const Source *source, TestSpec *spec, int64_t *ticks,
                      Error *error) {
+    // A run that halted did so in the step after its last tick.
     bool is_recording = history_is_recording(arguments->operands.items[0]);
-    *ticks = is_recording ? source->run.last_tick : source->scene->test ? spec->ticks : -1;
+    *ticks = is_recording          ? source->run.last_tick + (source->run.halt[0] != 0)
+             : source->scene->test ? spec->ticks
+                                   : -1;
     if (!cli_int(arguments, "ticks", 0, (int64_t)1 << 53, ticks, error)) {
         return false;
     }
