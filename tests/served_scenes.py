@@ -9,11 +9,13 @@ GROUND = {"name": "ground", "shape": {"type": "plane"}}
 
 
 def box(name, position, size=1, **keys):
-    return {"name": name, "shape": {"type": "box", "size": [size] * 3}, "mass": 1, "position": position, **keys}
+    shape = {"type": "box", "size": [size] * 3}
+    return {"name": name, "shape": shape, "mass": 1, "position": position, **keys}
 
 
 def ball(name, position, radius=0.5, **keys):
-    return {"name": name, "shape": {"type": "sphere", "radius": radius}, "mass": 1, "position": position, **keys}
+    shape = {"type": "sphere", "radius": radius}
+    return {"name": name, "shape": shape, "mass": 1, "position": position, **keys}
 
 
 def impulse(body, vector):
@@ -22,7 +24,8 @@ def impulse(body, vector):
 
 def tumble(**keys):
     """Bodies that collide at angles, so that any disturbance grows."""
-    boxes = [box(f"box{i}", [0.3 * i, 0.1 * i, 0.6 + 1.3 * i], euler_deg=[11 * i, 23 * i, 0]) for i in range(4)]
+    boxes = [box(f"box{i}", [0.3 * i, 0.1 * i, 0.6 + 1.3 * i], euler_deg=[11 * i, 23 * i, 0])
+             for i in range(4)]
     kick = {"tick": 30, **impulse("ball", [-4, 0, 1])}
     return {"bodies": [GROUND, *boxes, ball("ball", [3, 0, 0.5])], "commands": [kick], **keys}
 

@@ -30,7 +30,8 @@ def test_every_way_of_driving_a_scene_gives_the_same_hashes(server, serve, tmp_p
     scene, last = write_scene(tmp_path, tumble()), 90
     names = "stepped", "paced", "flat-out", "polled"
     stepped, paced, flat_out, polled = (create(server, name, tumble()) for name in names)
-    expected = [server.get(f"{stepped}/state")["hash"]] + [step(server, 1, stepped)["hash"] for _ in range(last)]
+    expected = [server.get(f"{stepped}/state")["hash"]]
+    expected += [step(server, 1, stepped)["hash"] for _ in range(last)]
     assert len(set(expected)) == last + 1
 
     run_past(server, last, 4, paced)
@@ -267,6 +268,24 @@ def test_a_remote_user_uploads_a_mesh_and_spawns_it(server):
 
     viewer = server.post("/api/worlds", {"file": "uploads:parts/wedge.obj"}, status=201)
     assert viewer["paused"] and viewer["body_count"] >= 1 and viewer["file"] == "uploads:parts/wedge.obj"
+
+
+def test_a_world_goes_on_while_a_large_mesh_loads(server, drifting):
+    side = 200
+    corners = [f"v {x} {y} {x * y % 3}" for y in range(side) for x in range(side)]
+    starts = [y * side + x + 1 for y in range(side - 1) for x in range(side - 1)]
+    faces = [f"f {at} {at + 1} {at + side + 1} {at + side}" for at in starts]
+    text = "\n".join(corners + faces).encode()
+    assert server.request("PUT", "/api/files/uploads/hills.obj", text).status < 300
+    hills = {"name": "hills", "shape": {"type": "mesh", "file": "uploads:hills.obj"}, "position": [0, 0, -9]}
+    spawn = {"op": "spawn", "body": hills}
+    loading = send_without_waiting(server, f"{drifting}/commands", {"commands": [spawn]})
+
+    def step_and_look():
+        reply = step(server, 1, drifting, observe=["bodies"], only=["hills"])
+        return reply["bodies"] and reply["tick"]
+
+    assert wait_until(step_and_look) - 1 == json.load(loading.getresponse())["tick"] > 1
 
 
 def test_requests_name_no_file_outside_the_roots(serve, tmp_path):

@@ -1,7 +1,8 @@
-"""Several clients send seeded random requests, valid and not. ORRERY_RANDOM_REQUESTS makes the test longer."""
+"""Several clients send seeded random requests, valid and not. ORRERY_RANDOM_REQUESTS makes it longer."""
 
 import os
 import random
+from functools import partial
 
 from harness import orrery_json, write_scene
 from served_scenes import ball, box, impulse, in_parallel, tumble
@@ -19,6 +20,7 @@ def vector(dice, size=3):
 
 def random_command(dice):
     body, other = dice.sample(BODIES, 2)
+    link = {"name": "link", "type": "ball", "a": body, "b": other, "anchor": [0, 0, 1]}
     return dice.choice([
         impulse(body, vector(dice)),
         {"op": "force", "body": body, "torque": vector(dice), "ticks": dice.randint(1, 20)},
@@ -26,7 +28,7 @@ def random_command(dice):
         {"op": "set", "body": body, "color": "#336699"},
         {"op": "spawn", "body": dice.choice([ball, box])(body, [*vector(dice)[:2], 4])},
         {"op": "remove", "body": body},
-        {"op": "add_joint", "joint": {"name": "link", "type": "ball", "a": body, "b": other, "anchor": [0, 0, 1]}},
+        {"op": "add_joint", "joint": link},
         {"op": "remove_joint", "joint": "link"},
         {"op": "gravity", "gravity": [0, 0, -dice.uniform(1, 12)]},
     ])
@@ -86,7 +88,7 @@ def act_as_client(server, seed):
 def test_whatever_clients_send_the_recording_verifies_and_agrees_with_every_reply(serve, tmp_path):
     recording = tmp_path / "random.orrery"
     server = serve(write_scene(tmp_path, tumble()), "--paused", "--record", recording)
-    results = in_parallel(*[lambda client=client: act_as_client(server, SEED * 100 + client) for client in range(4)])
+    results = in_parallel(*[partial(act_as_client, server, SEED * 100 + client) for client in range(4)])
     assert server.stop() == 0, server.log
     assert all(len(seen) > REQUESTS_EACH / 10 and refused > REQUESTS_EACH / 10 for seen, refused in results)
 

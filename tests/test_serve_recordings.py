@@ -43,7 +43,8 @@ def test_a_recording_is_served_at_any_tick_and_forked_but_never_changed(serve, s
     forked = fork(server, "again", tick=30, replay=True)
     assert step(server, 70, forked) == {key: states[100][key] for key in ("tick", "time", "hash")} | {"run": 3}
     (tmp_path / "copy.orrery").write_bytes(server.request("GET", f"{forked}/recording", status=200).body)
-    assert [run["ticks"] for run in orrery_json("verify", tmp_path / "copy.orrery")["runs"]] == [100, 45, 100]
+    runs = orrery_json("verify", tmp_path / "copy.orrery")["runs"]
+    assert [run["ticks"] for run in runs] == [100, 45, 100]
     assert server.stop() == 0
     assert recording.read_bytes() == original
 
@@ -69,7 +70,8 @@ def test_another_engines_recording_is_shown_but_not_forked(serve, session, tmp_p
     database.close()
     server = serve(foreign)
     assert server.get(f"{MAIN}/state?tick=50") == states[50] | {"exact": False}
-    assert all(server.get(MAIN + route)["exact"] is False for route in ("", "/state", "/hashes", "/bodies/ball"))
+    for route in "", "/state", "/hashes", "/bodies/ball":
+        assert server.get(MAIN + route)["exact"] is False
     assert "does not reproduce" in server.post(f"{MAIN}/fork", {"tick": 50}, status=409)["detail"]
     server.get(f"{MAIN}/contacts", status=409)
     server.post(f"{MAIN}/raycast", {"rays": []}, status=409)

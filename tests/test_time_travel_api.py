@@ -210,7 +210,8 @@ def test_the_body_list_pages_searches_and_sorts(server):
 
     assert names("offset=23") == ["Ball23", "Ball24"] and names("offset=99") == []
     assert names("sort=name&order=desc&offset=14&limit=2") == ["Ball10", "Ball9"]
-    assert names("sort=z&limit=25") == [body["name"] for body in sorted(bodies, key=lambda b: b["position"][2])]
+    by_height = sorted(bodies, key=lambda body: body["position"][2])
+    assert names("sort=z") == [body["name"] for body in by_height]
     assert names("search=ball2&limit=3") == ["Ball2", "Ball20", "Ball21"]
     assert names("search=B*4") == ["Ball4", "Ball14", "Ball24"]
     assert names("id=3") == ["Ball2"]

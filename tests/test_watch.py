@@ -99,7 +99,8 @@ def test_a_flat_mesh_reloads_with_its_material_file(serve, tmp_path):
 def test_saved_meshes_change_the_physics_and_survive_a_reset(serve, tmp_path):
     def wedge(name, x):
         (tmp_path / f"{name}.obj").write_bytes(tetrahedron(1))
-        return {"name": name, "shape": {"type": "hull", "file": f"{name}.obj"}, "density": 6, "position": [x, 0, 0]}
+        shape = {"type": "hull", "file": f"{name}.obj"}
+        return {"name": name, "shape": shape, "density": 6, "position": [x, 0, 0]}
 
     server = serve(write_scene(tmp_path, adrift(bodies=[wedge("first", 0)])), "--paused", "--watch")
     command(server, {"op": "spawn", "body": wedge("spawned", 9)})

@@ -15,6 +15,7 @@ enum {
     PATIENCE_SECONDS = 10,
     // A step within these bounds costs less than waking the world's thread and being woken by it.
     QUICK_NANOSECONDS = 400 * 1000,
+    QUICK_TICKS = 64,
     QUICK_BODIES = 256,
     QUICK_COMMANDS = 64,
 };
@@ -243,38 +244,42 @@ static bool check_open_to(const HostedWorld *world, const OrderLine *line, Error
     return true;
 }
 
+// With the lock held.
 static bool is_quick_step(const HostedWorld *world, const Order *order) {
     bool is_idle = !world->owned && !world->status.running && world->looks.count + world->changes.count == 0;
-    return is_idle && order->kind == ORDER_STEP && world->tick_cost > 0 &&
-           order->ticks <= QUICK_NANOSECONDS / world->tick_cost &&
-           world->latest->bodies.count <= QUICK_BODIES &&
-           (!order->batch || order->batch->commands.count <= QUICK_COMMANDS);
+    if (!is_idle || order->kind != ORDER_STEP || world->tick_cost == 0) {
+        return false;
+    }
+    bool is_small = world->latest->bodies.count <= QUICK_BODIES &&
+                    (!order->batch || order->batch->commands.count <= QUICK_COMMANDS);
+    return is_small && order->ticks <= MIN(QUICK_TICKS, QUICK_NANOSECONDS / world->tick_cost) &&
+           history_has_room(hosted_world_history(world));
 }
 
-void hosted_world_order(HostedWorld *world, const Order *given) {
-    Order order = *given;
-    order.batch = order.batch ? batch_retain(order.batch) : NULL;
-    OrderLine *line = order.kind == ORDER_LOOK ? &world->looks : &world->changes;
+void hosted_world_order(HostedWorld *world, const Order *order) {
+    Order taken = *order;
+    taken.batch = taken.batch ? batch_retain(taken.batch) : NULL;
+    OrderLine *line = taken.kind == ORDER_LOOK ? &world->looks : &world->changes;
     Error error;
 
     pthread_mutex_lock(&world->lock);
     bool is_open = check_open_to(world, line, &error);
-    bool is_quick = is_open && is_quick_step(world, &order);
+    bool is_quick = is_open && is_quick_step(world, &taken);
     if (is_quick) {
         world->owned = true;
         hosted_world_retain(world); // `done` may release the caller's reference
     } else if (is_open) {
-        line_add(line, &order);
+        line_add(line, &taken);
         pthread_cond_signal(&world->wake);
     }
     pthread_mutex_unlock(&world->lock);
 
     if (is_quick) {
-        order_carry_out(world, &order);
+        order_carry_out(world, &taken);
         stop_owning(world);
         hosted_world_release(world);
     } else if (!is_open) {
-        order_refuse(&order, &error);
+        order_refuse(&taken, &error);
     }
 }
 
