@@ -49,9 +49,8 @@ std::optional<Impact> settle_impact(const Solid &solid, const Vector &travel, co
             return std::nullopt;
         }
         if (found.distance < near_enough || piece.kind == PartKind::PLANE || round == MAX_ROUNDS) {
-            Vector normal = -found.normal;
-            found = find_separation(moved(solid, travel * touch), piece);
-            return Impact{touch, found.point + found.normal * found.distance, normal};
+            Impact impact{touch, found.point + travel * (touch - fraction), -found.normal};
+            return depth > 0 ? settle_impact(solid, travel, piece, touch, 0).value_or(impact) : impact;
         }
         fraction += (found.distance + depth) / closing;
     }

@@ -76,7 +76,16 @@ const PatchPoint &Patch::deepest() const {
 void choose_points(const PatchPoint *points, size_t count, Patch &patch) {
     constexpr double SAME_POINT = 1e-5;
     patch.count = 0;
-    if (count == 0) {
+
+    if (count <= MAX_POINTS) {
+        for (const PatchPoint *point = points; point < points + count; point++) {
+            auto is_same = [&](const PatchPoint &kept) {
+                return length_squared(kept.position - point->position) < square(SAME_POINT);
+            };
+            if (std::none_of(patch.points, patch.points + patch.count, is_same)) {
+                patch.points[patch.count++] = *point;
+            }
+        }
         return;
     }
     const PatchPoint *first = choose_first(points, count, patch.normal);
@@ -129,6 +138,10 @@ void choose_points(const PatchPoint *points, size_t count, Patch &patch) {
 
 void visit_near_pieces(const Collider &a, const Transform &pose_a, const Collider &b, const Transform &pose_b,
                        double margin, Callback<const Solid &, const Piece &> visitor) {
+    if (a.is_plain && b.is_plain) {
+        visitor({&a.parts[0].convex, pose_a}, {b.parts[0].kind, {&b.parts[0].convex, pose_b}, nullptr});
+        return;
+    }
     // A collider of one convex part, or a plane, ignores the region.
     bool search_b = b.parts.size() > 1 || b.parts[0].surface;
     Region near_b{a.parts.size() > 1 ? expand(b.bounds_at(pose_b), margin) : Box{}};

@@ -52,10 +52,11 @@ void clip_to_face(Feature &feature, const Feature &face, const Vector &direction
         input->push_back(to_bullet(feature.corners[i % feature.count] - origin));
     }
     for (int i = 0, last = face.count - 1; i < face.count; last = i++) {
-        Vector outward = normalize(cross(face.corners[i] - face.corners[last], direction));
+        Vector outward = cross(face.corners[i] - face.corners[last], direction);
+        double slack = ON_EDGE * dot(absolute(outward), uniform(1));
         output->resizeNoInitialize(0);
         btPolyhedralContactClipping::clipFace(*input, *output, to_bullet(outward),
-                                              float(dot(outward, origin - face.corners[i]) - ON_EDGE));
+                                              float(dot(outward, origin - face.corners[i]) - slack));
         std::swap(input, output);
     }
     feature.count = std::min(input->size(), int(COUNT_OF(feature.corners)));

@@ -1,6 +1,5 @@
 #include "sim/physics/collision/separation.hpp"
 
-#include <BulletCollision/CollisionDispatch/btBoxBoxDetector.h>
 #include <BulletCollision/CollisionShapes/btBoxShape.h>
 #include <BulletCollision/NarrowPhaseCollision/btGjkEpa2.h>
 
@@ -161,18 +160,12 @@ Separation search_nearby(const Solid &a, const Solid &b, const Vector &hint) {
     double room = 2 * length(near.half()) + a.shape->inner_radius;
     near = expand({minimum(near.low, half), maximum(near.high, -half)}, room);
     near = {maximum(near.low, -half), minimum(near.high, half)};
-    btBoxShape core(physics::to_bullet(near.half()));
-    core.setImplicitShapeDimensions(physics::to_bullet(near.half()));
+    btBoxShape core(to_bullet(near.half()));
+    core.setImplicitShapeDimensions(to_bullet(near.half()));
     Convex part = *b.shape;
     part.half = near.half();
     part.primitive = &core;
     return search(a, {&part, {b.pose.basis, b.pose * near.center()}}, hint);
-}
-
-btTransform to_bullet(const Matrix &basis, const Vector &origin) {
-    btMatrix3x3 rows(physics::to_bullet(basis.axis[0]), physics::to_bullet(basis.axis[1]),
-                     physics::to_bullet(basis.axis[2]));
-    return btTransform(rows.transpose(), physics::to_bullet(origin));
 }
 
 } // namespace
@@ -229,31 +222,6 @@ Separation find_separation(const Solid &a, const Piece &b) {
     Vector normal = -b.solid.pose.basis.axis[2];
     Vector point = a.support(normal) + normal * a.shape->rounding;
     return {normal, dot(b.solid.pose.origin - point, normal), point};
-}
-
-// The detector sees only boxes that overlap, so one is grown by the margin. That moves its points, so
-// only its normal is of use.
-std::optional<Vector> find_box_axis(const Solid &a, const Solid &b, double margin) {
-    struct Result : btDiscreteCollisionDetectorInterface::Result {
-        std::optional<Vector> normal;
-
-        void setShapeIdentifiersA(int, int) override {
-        }
-
-        void setShapeIdentifiersB(int, int) override {
-        }
-
-        void addContactPoint(const btVector3 &normal_on_second, const btVector3 &, btScalar) override {
-            normal = widen(normal_on_second);
-        }
-    } result;
-    btBoxShape grown(physics::to_bullet(b.shape->half + uniform(margin)));
-    btDiscreteCollisionDetectorInterface::ClosestPointInput input;
-    input.m_transformA = to_bullet(b.pose.basis, b.pose.origin - a.pose.origin);
-    input.m_transformB = to_bullet(a.pose.basis, {});
-    btBoxBoxDetector(&grown, static_cast<const btBoxShape *>(a.shape->primitive))
-        .getClosestPoints(input, result, nullptr);
-    return result.normal;
 }
 
 } // namespace physics

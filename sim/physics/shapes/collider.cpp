@@ -57,6 +57,12 @@ Part make_part(PartKind kind) {
     return {kind, identity_transform(), {}, {}, nullptr, nullptr, nullptr};
 }
 
+Collider *make_plain(const Part &part) {
+    Collider *collider = make_collider({part});
+    collider->is_plain = true;
+    return collider;
+}
+
 // Bullet's margins show as gaps and rounded corners, so our shapes have none. A capsule's core is a box
 // with no width.
 std::shared_ptr<const btConvexShape> make_core(ConvexKind kind, const btVector3 &half) {
@@ -77,7 +83,7 @@ Collider *make_primitive(ConvexKind kind, const Vector &half, double rounding, d
     Part part = make_part(PartKind::CONVEX);
     part.primitive = make_core(kind, to_bullet(half));
     part.convex = {kind, half, rounding, inner_radius, part.primitive.get(), nullptr, nullptr};
-    return make_collider({part});
+    return make_plain(part);
 }
 
 Collider *make_surface(std::unique_ptr<Surface> surface) {
@@ -150,6 +156,9 @@ void Collider::visit_pieces(const Transform &pose, const Region &region,
 }
 
 Box Collider::bounds_at(const Transform &pose) const {
+    if (is_plain) {
+        return bounds_of(parts[0], pose);
+    }
     if (parts.size() == 1 && !parts[0].hull) {
         return bounds_of(parts[0], pose * parts[0].pose);
     }
@@ -157,7 +166,7 @@ Box Collider::bounds_at(const Transform &pose) const {
 }
 
 Collider *collider_plane(void) {
-    return make_collider({make_part(PartKind::PLANE)});
+    return make_plain(make_part(PartKind::PLANE));
 }
 
 Collider *collider_box(Vec3 size) {

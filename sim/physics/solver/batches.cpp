@@ -23,9 +23,8 @@ void put(Floats (&lanes)[3], int lane, const Vector &v) {
 // Fills one lane's rows.
 class Filler {
 public:
-    Filler(const Pair &pair, int at)
-        : a(*pair.first), b(*pair.second), lane(at),
-          inverse_mass(square(a.move_scale) + square(b.move_scale)) {
+    Filler(const ContactUse &use, int at)
+        : a(*use.first), b(*use.second), lane(at), inverse_mass(square(a.move_scale) + square(b.move_scale)) {
     }
 
     void fill_point(LaneRow &row, const ContactModel::Point &point, float impulse) const {
@@ -79,17 +78,16 @@ private:
 };
 
 bool has_rolling_friction(const ContactUse &use) {
-    return use.pair->first->definition.rolling_friction > 0 ||
-           use.pair->second->definition.rolling_friction > 0;
+    return use.first->definition.rolling_friction > 0 || use.second->definition.rolling_friction > 0;
 }
 
 void fill_lane(Batch &batch, BatchExtras &extras, int lane, const ContactUse &use, double seconds) {
     ContactModel model(use, seconds);
-    Filler filler(*use.pair, lane);
-    batch.slot_a[lane] = use.pair->first->slot;
-    batch.slot_b[lane] = use.pair->second->slot;
-    batch.scale_a[lane] = float(use.pair->first->move_scale);
-    batch.scale_b[lane] = float(use.pair->second->move_scale);
+    Filler filler(use, lane);
+    batch.slot_a[lane] = use.first->slot;
+    batch.slot_b[lane] = use.second->slot;
+    batch.scale_a[lane] = float(use.first->move_scale);
+    batch.scale_b[lane] = float(use.second->move_scale);
     put(batch.normal, lane, model.normal);
     put(batch.tangents[0], lane, model.sliding[0].linear);
     put(batch.tangents[1], lane, model.sliding[1].linear);
@@ -118,8 +116,8 @@ void Batches::seat(const std::vector<ContactUse> &contacts, size_t slot_count) {
     colors_taken.assign(slot_count, 0);
     bins.resize(contacts.size());
     for (size_t i = 0; i < contacts.size(); i++) {
-        uint64_t &of_a = colors_taken[contacts[i].pair->first->slot];
-        uint64_t &of_b = colors_taken[contacts[i].pair->second->slot];
+        uint64_t &of_a = colors_taken[contacts[i].first->slot];
+        uint64_t &of_b = colors_taken[contacts[i].second->slot];
         uint64_t free = ~(of_a | of_b);
         int color = free ? __builtin_ctzll(free) : COLORS;
         of_a |= free & -free;
@@ -141,6 +139,12 @@ void Batches::seat(const std::vector<ContactUse> &contacts, size_t slot_count) {
     }
 }
 
+void Batches::fetch_ahead(size_t seat) const {
+    if (seat + LANES < seats.size() && seats[seat + LANES].use) {
+        prefetch(seats[seat + LANES].use->manifold);
+    }
+}
+
 void Batches::fill(size_t index, double seconds) {
     Batch &batch = batches[index];
     const Seat *lanes = &seats[index * LANES];
@@ -154,6 +158,7 @@ void Batches::fill(size_t index, double seconds) {
         extras[index] = {};
     }
     for (int lane = 0; lane < batch.used; lane++) {
+        fetch_ahead(index * LANES + lane);
         fill_lane(batch, extras[index], lane, *lanes[lane].use, seconds);
     }
 }
@@ -193,6 +198,7 @@ ContactImpulses Batches::impulses_at(size_t seat) const {
 void Batches::store(TaskPool *pool) const {
     for_runs(pool, seats.size(), 4 * BATCHES_PER_TASK * LANES, [&](size_t begin, size_t end) {
         for (size_t i = begin; i < end; i++) {
+            fetch_ahead(i);
             if (seats[i].use) {
                 store_impulses(*seats[i].use, impulses_at(i));
             }

@@ -33,6 +33,7 @@ private:
     std::vector<uint16_t> bins;
 
     void seat(const std::vector<ContactUse> &contacts, size_t slot_count);
+    void fetch_ahead(size_t seat) const;
     void fill(size_t index, double seconds);
     ContactImpulses impulses_at(size_t seat) const;
 };

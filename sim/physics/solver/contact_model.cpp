@@ -21,9 +21,9 @@ double usable_gap(double distance, const ContactPoint &point) {
 
 ContactModel::ContactModel(const ContactUse &use, double seconds) {
     const Manifold &manifold = *use.manifold;
-    const Body &a = *use.pair->first;
-    const Body &b = *use.pair->second;
-    normal = use.pair->normal(manifold);
+    const Body &a = *use.first;
+    const Body &b = *use.second;
+    normal = use.normal();
     friction = std::sqrt(double(a.definition.friction) * b.definition.friction);
     spinning_friction = std::max(a.definition.spinning_friction, b.definition.spinning_friction);
     rolling_friction = std::max(a.definition.rolling_friction, b.definition.rolling_friction);
@@ -32,7 +32,7 @@ ContactModel::ContactModel(const ContactUse &use, double seconds) {
     Vector middle{};
     double total_weight = 0;
     for (int i = 0; i < manifold.count; i++) {
-        PatchPoint point = use.pair->locate(manifold.points[i], normal);
+        PatchPoint point = locate(a, b, manifold.points[i], normal);
         places[i] = acting_point(point, normal);
         Direction direction = along(normal, places[i] - a.center, places[i] - b.center);
         double opening = direction.rate(a, b);
@@ -60,17 +60,17 @@ ContactModel::ContactModel(const ContactUse &use, double seconds) {
 
 bool find_bounce_targets(const ContactUse &use, double seconds, double (&targets)[MAX_POINTS]) {
     const Manifold &manifold = *use.manifold;
-    const Body &a = *use.pair->first;
-    const Body &b = *use.pair->second;
+    const Body &a = *use.first;
+    const Body &b = *use.second;
     double restitution = std::max(a.definition.restitution, b.definition.restitution);
     if (restitution <= 0 || !manifold.is_loaded()) {
         return false;
     }
-    Vector normal = use.pair->normal(manifold);
+    Vector normal = use.normal();
     double kick = dot(a.kick - b.kick, normal);
     bool bounces = false;
     for (int i = 0; i < manifold.count; i++) {
-        PatchPoint point = use.pair->locate(manifold.points[i], normal);
+        PatchPoint point = locate(a, b, manifold.points[i], normal);
         Vector place = acting_point(point, normal);
         double closing = -along(normal, place - a.center, place - b.center).rate(a, b);
         targets[i] = closing - std::max(point.distance, 0.0) / seconds;
@@ -88,7 +88,7 @@ bool find_bounce_targets(const ContactUse &use, double seconds, double (&targets
 
 void store_impulses(const ContactUse &use, const ContactImpulses &impulses) {
     Manifold &manifold = *use.manifold;
-    Vector normal = use.pair->normal(manifold);
+    Vector normal = use.normal();
     Vector tangent = any_perpendicular(normal);
     Vector bitangent = cross(normal, tangent);
     manifold.friction = saturate(tangent * impulses.sliding[0] + bitangent * impulses.sliding[1]);

@@ -7,9 +7,14 @@
 namespace physics {
 
 struct ContactUse {
-    Pair *pair;
+    Body *first, *second;
+
     Manifold *manifold;
     uint32_t island;
+
+    Vector normal() const {
+        return second->pose.basis * widen(manifold->normal);
+    }
 };
 
 struct ContactImpulses {

@@ -24,8 +24,8 @@ const Robot *robot_of(const Body &a, const Body &b) {
 
 void Mechanism::add_contact(const ContactUse &use) {
     ContactModel model(use, seconds);
-    const Body &a = *use.pair->first;
-    const Body &b = *use.pair->second;
+    const Body &a = *use.first;
+    const Body &b = *use.second;
     auto first_row = uint32_t(rows.rows.size());
     int count = use.manifold->count;
     // A trace of give makes contacts share a load evenly, where rigid ones could share it any way.
@@ -85,7 +85,7 @@ void Mechanism::add_robot(const Robot &robot, const std::vector<Joint *> &joints
         }
     }
     for (const ContactUse &use : contacts) {
-        if (robot_of(*use.pair->first, *use.pair->second) == &robot) {
+        if (robot_of(*use.first, *use.second) == &robot) {
             make_room();
             add_contact(use);
         }
@@ -151,7 +151,7 @@ void Mechanism::build(const std::vector<Robot *> &robots, const std::vector<Join
     }
     rows.start_block();
     for (const ContactUse &use : contacts) {
-        if (!robot_of(*use.pair->first, *use.pair->second)) {
+        if (!robot_of(*use.first, *use.second)) {
             add_contact(use);
         }
     }

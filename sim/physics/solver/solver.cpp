@@ -86,8 +86,8 @@ void Solver::prepare(const Group &group, TaskPool *pool) {
     row_contacts.clear();
     bool all_plain = robots.empty() && !group.is_lopsided;
     for (size_t i = 0; i < group.contacts.size() && !all_plain; i++) {
-        const Body &a = *group.contacts[i].pair->first;
-        const Body &b = *group.contacts[i].pair->second;
+        const Body &a = *group.contacts[i].first;
+        const Body &b = *group.contacts[i].second;
         bool as_rows = group.is_lopsided || (a.robot && a.pushable) || (b.robot && b.pushable);
         (as_rows ? row_contacts : plain_contacts).push_back(group.contacts[i]);
     }

@@ -10,50 +10,24 @@ namespace physics {
 
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "numbers are stored as they lie in memory");
 
-// Takes values apart into numbers, for `Self::number`.
-template <typename Self> class Archive {
+// Gathers values, and hands them to `Self::flush` in runs. Values are numbers, or runs of one kind of number.
+template <typename Self> class Output {
 public:
-    template <typename... Values> void operator()(Values &&...values) {
-        (take(values), ...);
-    }
-
-private:
-    template <typename Value> void take(Value &value) {
-        using Plain = std::remove_const_t<Value>;
-        if constexpr (std::is_array_v<Plain>) {
-            for (auto &item : value) {
-                take(item);
-            }
-        } else if constexpr (std::is_same_v<Plain, Vec3> || std::is_same_v<Plain, Vector>) {
-            (*this)(value.x, value.y, value.z);
-        } else if constexpr (std::is_same_v<Plain, Quat>) {
-            (*this)(value.x, value.y, value.z, value.w);
-        } else if constexpr (std::is_same_v<Plain, Pose>) {
-            (*this)(value.position, value.rotation);
-        } else {
-            static_assert(std::is_arithmetic_v<Plain>);
-            static_cast<Self *>(this)->number(value);
-        }
-    }
-};
-
-// Gathers numbers, and hands them to `Self::flush` in runs.
-template <typename Self> class Output : public Archive<Self> {
-public:
-    template <typename Number> void number(Number value) {
-        if (size + sizeof value > sizeof bytes) {
+    template <typename... Values> void operator()(const Values &...values) {
+        if (size + (sizeof values + ...) > sizeof bytes) {
             drain();
         }
-        std::memcpy(bytes + size, &value, sizeof value);
-        size += sizeof value;
+        char *next = bytes + size;
+        size += (sizeof values + ...);
+        ((std::memcpy(next, &values, sizeof values), next += sizeof values), ...);
     }
 
     template <typename Enum> void choice(Enum value, Enum) {
-        number(uint8_t(value));
+        (*this)(uint8_t(value));
     }
 
     template <typename Item> void count(const std::vector<Item> &items, size_t) {
-        number(uint32_t(items.size()));
+        (*this)(uint32_t(items.size()));
     }
 
     void require(bool) {
@@ -98,23 +72,13 @@ private:
 };
 
 // Refuses numbers that are not finite, by failing the cursor.
-class Reader : public Archive<Reader> {
+class Reader {
 public:
     explicit Reader(Cursor *source) : cursor(source) {
     }
 
-    template <typename Number> void number(Number &value) {
-        value = 0;
-        if (const void *bytes = cursor_bytes(cursor, sizeof value)) {
-            std::memcpy(&value, bytes, sizeof value);
-        }
-        if constexpr (std::is_floating_point_v<Number>) {
-            require(std::fabs(value) <= std::numeric_limits<float>::max());
-        }
-    }
-
-    void number(bool &value) {
-        choice(value, true);
+    template <typename... Values> void operator()(Values &...values) {
+        (read(values), ...);
     }
 
     template <typename Enum> void choice(Enum &value, Enum last) {
@@ -139,6 +103,28 @@ public:
 
 private:
     Cursor *cursor;
+
+    template <typename Value> void read(Value &value) {
+        if constexpr (std::is_array_v<Value>) {
+            for (auto &item : value) {
+                read(item);
+            }
+        } else if constexpr (std::is_same_v<Value, Vec3> || std::is_same_v<Value, Vector>) {
+            (*this)(value.x, value.y, value.z);
+        } else if constexpr (std::is_same_v<Value, Quat>) {
+            (*this)(value.x, value.y, value.z, value.w);
+        } else if constexpr (std::is_same_v<Value, Pose>) {
+            (*this)(value.position, value.rotation);
+        } else if constexpr (std::is_same_v<Value, bool>) {
+            choice(value, true);
+        } else {
+            value = 0;
+            if (const void *bytes = cursor_bytes(cursor, sizeof value)) {
+                std::memcpy(&value, bytes, sizeof value);
+            }
+            require(std::fabs(double(value)) <= std::numeric_limits<float>::max());
+        }
+    }
 };
 
 template <typename Archive, typename State> void transfer_body(Archive &archive, State &state) {

@@ -49,7 +49,8 @@ void Body::define(const PhysicsBody &body, double substep) {
 }
 
 void Body::derive_pose() {
-    pose = {to_matrix(widen(state.rotation)), state.position};
+    rotation = widen(state.rotation);
+    pose = {to_matrix(rotation), state.position};
     center = pose * local_center;
 }
 

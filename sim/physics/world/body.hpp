@@ -12,6 +12,13 @@ struct Joint;
 struct Pair;
 struct Robot;
 
+// Asks for an object to be brought into the cache. It may be null.
+template <typename Object> void prefetch(const Object *object) {
+    for (size_t offset = 0; object && offset < sizeof(Object); offset += 64) {
+        __builtin_prefetch(reinterpret_cast<const char *>(object) + offset);
+    }
+}
+
 // Where a kinematic body is with a target.
 enum class Drive : uint8_t {
     NONE,
@@ -36,6 +43,7 @@ struct Body {
     BodyState state;
 
     Transform pose = identity_transform();
+    Rotation rotation;
     Vector center{};       // of mass, in the world
     Box bounds;            // with the room that it may need in the next substep
     double spin_reach = 0; // how far turning may take its surface in that time
@@ -109,6 +117,13 @@ struct Manifold {
     }
 };
 
+// Where a point is now. `normal` is its manifold's, in the world.
+inline PatchPoint locate(const Body &first, const Body &second, const ContactPoint &point,
+                         const Vector &normal) {
+    Vector position = first.pose * widen(point.anchor);
+    return {position, point.level - dot(position - second.pose.origin, normal)};
+}
+
 enum class Relation : uint8_t {
     NONE,
     CONTACT,
@@ -139,6 +154,7 @@ struct Pair {
     PairState state;
     Relation relation = Relation::NONE;
     bool listed = false;
+    bool is_far = false;                            // when it was last looked at, so it may be due to go
     bool was_touching = false, has_touched = false; // in this tick
     uint64_t tick = 0;                              // the last that it took part in
     uint32_t places[2] = {};                        // in the bodies' lists
@@ -150,12 +166,6 @@ struct Pair {
 
     Vector normal(const Manifold &manifold) const {
         return second->pose.basis * widen(manifold.normal);
-    }
-
-    // Where a point is now. `normal` is its manifold's.
-    PatchPoint locate(const ContactPoint &point, const Vector &normal) const {
-        Vector position = first->pose * widen(point.anchor);
-        return {position, point.level - dot(position - second->pose.origin, normal)};
     }
 };
 

@@ -103,17 +103,6 @@ void World::note(Body &body) {
     }
 }
 
-void World::note(Pair &pair) {
-    Hash hash = 0;
-    if (!pair.state.is_empty()) {
-        Hasher hasher;
-        hasher(pair.key);
-        transfer_pair(hasher, pair.state);
-        hash = hasher.finish();
-    }
-    replace_hash(parts_hash, pair.hash, hash);
-}
-
 void World::note(Joint &joint) {
     Hasher hasher;
     hasher(joint.id, joint.definition_hash);

@@ -14,8 +14,8 @@ constexpr uint32_t GROUP_CONTACTS = 256;
 constexpr uint32_t LOPSIDED_CONTACTS = 16;
 constexpr float LOPSIDED_RATIO = 15;
 
-bool has_unequal_masses(const Pair &pair) {
-    auto [light, heavy] = std::minmax(pair.first->definition.mass.mass, pair.second->definition.mass.mass);
+bool has_unequal_masses(const ContactUse &use) {
+    auto [light, heavy] = std::minmax(use.first->definition.mass.mass, use.second->definition.mass.mass);
     return light > 0 && heavy > LOPSIDED_RATIO * light;
 }
 
@@ -43,10 +43,8 @@ void unite(World &world) {
             world.island_forest[i] = bodies[i]->robot->leader->node;
         }
     }
-    for (const Pair *pair : world.active.items) {
-        if (!pair->state.manifolds.empty()) {
-            join(world, *pair->first, *pair->second);
-        }
+    for (const ContactUse &use : world.contacts) {
+        join(world, *use.first, *use.second);
     }
     for (const Joint *joint : world.active_joints) {
         if (!joint->robot && !joint->state.broken) {
@@ -105,12 +103,10 @@ void World::build_islands() {
         body->node = island_of(*body);
         islands[body->node].has_joints |= body->robot && body->pushable;
     }
-    for (const Pair *pair : active.items) {
-        if (!pair->state.manifolds.empty()) {
-            Island &island = island_between(*pair->first, *pair->second);
-            island.contacts += pair->state.manifolds.size();
-            island.has_unequal_masses |= has_unequal_masses(*pair);
-        }
+    for (ContactUse &use : contacts) {
+        use.island = pushable_of(*use.first, *use.second).node;
+        islands[use.island].contacts++;
+        islands[use.island].has_unequal_masses |= has_unequal_masses(use);
     }
     for (const Joint *joint : active_joints) {
         if (!joint->state.broken) {
@@ -125,12 +121,9 @@ void World::build_islands() {
             groups[islands[body->node].group].bodies.push_back(body);
         }
     }
-    for (Pair *pair : active.items) {
-        for (Manifold &manifold : pair->state.manifolds) {
-            uint32_t island = pushable_of(*pair->first, *pair->second).node;
-            groups[islands[island].group].contacts.push_back({pair, &manifold, island});
-            solved_points += manifold.count;
-        }
+    for (const ContactUse &use : contacts) {
+        groups[islands[use.island].group].contacts.push_back(use);
+        solved_points += use.manifold->count;
     }
     for (Joint *joint : active_joints) {
         if (!joint->robot && !joint->state.broken) {

@@ -146,8 +146,8 @@ private:
     }
 
     Rotation relative_rotation() const {
-        return inverse(widen(a.state.rotation) * widen(definition.frame_a.rotation)) *
-               (widen(b.state.rotation) * widen(definition.frame_b.rotation));
+        return inverse(a.rotation * widen(definition.frame_a.rotation)) *
+               (b.rotation * widen(definition.frame_b.rotation));
     }
 
     Axis &add(const Direction &direction, double position, const JointLimits &limits) {

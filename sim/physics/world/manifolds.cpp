@@ -1,27 +1,38 @@
 // Keeps a pair's contact points up to date, and carries their impulses over as they change.
+#include <functional>
+
 #include "sim/physics/world/world.hpp"
 
 namespace physics {
 namespace {
 
 // Contacts are kept, not found again, until the bodies have moved this far against each other.
-constexpr double KEPT_TRAVEL = 1e-3;
-constexpr double KEPT_ANGLE = 2e-3;
+constexpr double KEPT_TRAVEL = CONTACT_MARGIN;
+constexpr double KEPT_ANGLE = 4e-3;
 
-bool may_keep(const Pair &pair, const Vector &offset, const Rotation &rotation, double reach) {
+Vector relative_offset(const Pair &pair) {
+    return to_local(pair.second->pose, pair.first->pose.origin);
+}
+
+Rotation relative_rotation(const Pair &pair) {
+    return inverse(pair.second->rotation) * pair.first->rotation;
+}
+
+bool may_keep(const Pair &pair, double reach) {
     const Collider &first = *pair.first->definition.collider;
     const Collider &second = *pair.second->definition.collider;
     if (pair.state.manifolds.empty() || reach > KEPT_TRAVEL) {
         return false;
     }
     const Quat &found = pair.state.found_rotation;
-    double angle = 2 * length((inverse(Rotation{{found.x, found.y, found.z}, found.w}) * rotation).v);
-    double moved = length(offset - pair.state.found_offset) + angle * first.radius;
+    double angle =
+        2 * length((inverse(Rotation{{found.x, found.y, found.z}, found.w}) * relative_rotation(pair)).v);
+    double moved = length(relative_offset(pair) - pair.state.found_offset) + angle * first.radius;
     // On a round surface the point of contact moves with the least motion.
     if (first.has_round_part || second.has_round_part) {
         return moved < 1e-5 * first.inner_radius;
     }
-    return angle < KEPT_ANGLE && moved < std::min(KEPT_TRAVEL, 0.02 * first.inner_radius);
+    return angle < KEPT_ANGLE && moved < std::min(KEPT_TRAVEL - reach, 0.02 * first.inner_radius);
 }
 
 Manifold to_manifold(const Pair &pair, const Patch &patch) {
@@ -77,7 +88,7 @@ void retire_manifolds(Pair &pair) {
             state.past_impulse += point->tick_impulse;
             if (point->tick_impulse > strongest) {
                 strongest = point->tick_impulse;
-                PatchPoint now = pair.locate(*point, normal);
+                PatchPoint now = locate(*pair.first, *pair.second, *point, normal);
                 state.past_point = narrow(now.position + normal * now.distance);
                 state.past_normal = narrow(normal);
             }
@@ -104,6 +115,8 @@ void find_manifolds(Pair &pair, const Encounter &encounter) {
         inherit(old, found, first.radius);
     }
     pair.state.manifolds = found;
+    pair.state.found_offset = relative_offset(pair);
+    pair.state.found_rotation = narrow(relative_rotation(pair));
 }
 
 void update_contact(Pair &pair, double substep) {
@@ -112,9 +125,7 @@ void update_contact(Pair &pair, double substep) {
     Vector travel = (first.velocity() - second.velocity()) * substep;
     double reach = std::min(length(travel) + first.spin_reach + second.spin_reach,
                             longest_reach(*first.definition.collider));
-    Vector offset = to_local(second.pose, first.pose.origin);
-    Rotation rotation = inverse(widen(second.state.rotation)) * widen(first.state.rotation);
-    if (may_keep(pair, offset, rotation, reach)) {
+    if (may_keep(pair, reach)) {
         return;
     }
     Encounter encounter{CONTACT_MARGIN + reach, travel, {}, false, !second.pushable};
@@ -124,8 +135,6 @@ void update_contact(Pair &pair, double substep) {
         encounter.is_pressed = last.is_loaded();
     }
     find_manifolds(pair, encounter);
-    pair.state.found_offset = offset;
-    pair.state.found_rotation = narrow(rotation);
 }
 
 // A body that is inside has to be clear by a little before it is out, so that resting on the edge is quiet.
@@ -143,22 +152,26 @@ bool senses(const Pair &pair) {
 
 void update_touching(Pair &pair) {
     PairState &state = pair.state;
-
+    if (std::any_of(state.manifolds.begin(), state.manifolds.end(), std::mem_fn(&Manifold::is_loaded))) {
+        state.touching = true;
+        return;
+    }
     double nearest = UNLIMITED;
-    bool pressed = state.past_impulse > 0;
+    pair.has_touched = state.past_impulse > 0;
     for (const Manifold &manifold : state.manifolds) {
         Vector normal = pair.normal(manifold);
         for (const ContactPoint *point = manifold.points; point < manifold.points + manifold.count; point++) {
-            nearest = std::min(nearest, point->impulse > 0 ? 0 : pair.locate(*point, normal).distance);
-            pressed |= point->tick_impulse > 0;
+            nearest = std::min(nearest, locate(*pair.first, *pair.second, *point, normal).distance);
+            pair.has_touched |= point->tick_impulse > 0;
         }
     }
-    state.touching = nearest < (pair.was_touching || pressed ? PARTING_GAP : SLOP / 10);
-    pair.has_touched |= pressed;
+    state.touching = nearest < (pair.was_touching || pair.has_touched ? PARTING_GAP : SLOP / 10);
 }
 
 void update_pair(Pair &pair, double substep) {
+    pair.is_far = false;
     if (!BroadPhase::are_close(*pair.first, *pair.second)) {
+        pair.is_far = !BroadPhase::are_neighbours(*pair.first, *pair.second);
         retire_manifolds(pair);
         pair.state.touching = false;
     } else if (pair.relation == Relation::CONTACT) {

@@ -94,7 +94,7 @@ void advance(Body &body) {
         return;
     }
     if (!is_zero(body.turn)) {
-        state.rotation = narrow(normalize(rotation_by(body.turn) * widen(state.rotation)));
+        state.rotation = narrow(normalize(rotation_by(body.turn) * body.rotation));
         if (!is_zero(body.local_center)) {
             state.position +=
                 body.pose.basis * body.local_center - to_matrix(widen(state.rotation)) * body.local_center;

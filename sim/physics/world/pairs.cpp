@@ -1,4 +1,7 @@
 // The life of pairs: which bodies make one, when it is looked at, and the events that it gives.
+#include <utility>
+
+#include "sim/physics/world/archive.hpp"
 #include "sim/physics/world/world.hpp"
 
 namespace physics {
@@ -43,6 +46,35 @@ void unlink(Body &body, uint32_t place) {
     body.pairs[place] = last;
     last->places[last->second == &body] = place;
     body.pairs.pop_back();
+}
+
+// Returns how much it adds to the world's sum.
+Hash rehash(Pair &pair) {
+    Hash before = std::exchange(pair.hash, 0);
+    if (!pair.state.is_empty()) {
+        Hasher hasher;
+        hasher(pair.key);
+        transfer_pair(hasher, pair.state);
+        pair.hash = hasher.finish();
+    }
+    return pair.hash - before;
+}
+
+// Pairs lie scattered in memory, and waiting for them is much of the time that a pile takes.
+void fetch_ahead(const std::vector<Pair *> &pairs, size_t index) {
+    constexpr size_t AHEAD = 4;
+    if (index + 2 * AHEAD < pairs.size()) {
+        prefetch(pairs[index + 2 * AHEAD]);
+        prefetch(pairs[index + AHEAD]->state.manifolds.data());
+    }
+}
+
+void wake_sleepers(World &world, const Pair &pair) {
+    for (Body *body : {pair.first, pair.second}) {
+        if (body->is_sleeping()) {
+            world.wake(*body);
+        }
+    }
 }
 
 void begin_tick(Pair &pair, uint64_t tick) {
@@ -156,6 +188,10 @@ void World::review_pairs(Body &body) {
     broad_phase.reset(body);
 }
 
+void World::note(Pair &pair) {
+    parts_hash += rehash(pair);
+}
+
 void World::list_active(Pair &pair) {
     if (!pair.listed) {
         pair.listed = true;
@@ -173,16 +209,18 @@ void World::find_new_pairs() {
 
 void World::prune_pairs() {
     active.filter([&](Pair &pair) {
-        if (pair.first && pair.state.is_empty() && !BroadPhase::are_neighbours(*pair.first, *pair.second)) {
+        if (pair.first && pair.is_far && pair.state.is_empty() &&
+            !BroadPhase::are_neighbours(*pair.first, *pair.second)) {
             destroy_pair(pair);
         }
         if (!pair.first) {
             delete &pair;
             return false;
         }
-        pair.listed = pair.first->state.awake || pair.second->state.awake;
+        pair.listed = !some_fell_asleep || pair.first->state.awake || pair.second->state.awake;
         return pair.listed;
     });
+    some_fell_asleep = false;
 }
 
 void World::collide() {
@@ -192,34 +230,49 @@ void World::collide() {
     for (size_t begin = 0, end = pairs.size(); begin < end; begin = end, end = pairs.size()) {
         for_runs(settings.pool, end - begin, PAIRS_PER_TASK, [&](size_t from, size_t to) {
             for (size_t i = begin + from; i < begin + to; i++) {
+                fetch_ahead(pairs, i);
                 if (pairs[i]->tick != tick) {
                     begin_tick(*pairs[i], tick);
                 }
                 update_pair(*pairs[i], substep);
             }
         });
-        for (size_t i = begin; i < end; i++) {
-            for (Body *body : {pairs[i]->first, pairs[i]->second}) {
-                if (body->is_sleeping() && !pairs[i]->state.manifolds.empty()) {
-                    wake(*body);
-                }
+        for (size_t i = begin; i < end && settings.sleep; i++) {
+            if (!pairs[i]->state.manifolds.empty()) {
+                wake_sleepers(*this, *pairs[i]);
             }
         }
     }
     active.order([](const Pair *a, const Pair *b) { return a->key < b->key; });
+    contacts.clear();
+    for (Pair *pair : pairs) {
+        for (Manifold &manifold : pair->state.manifolds) {
+            contacts.push_back({pair->first, pair->second, &manifold, 0});
+        }
+    }
 }
 
 void World::finish_pairs() {
     find_new_pairs();
-    for (Pair *pair : active.items) {
-        if (pair->tick != tick) {
-            begin_tick(*pair, tick);
+    const std::vector<Pair *> &pairs = active.items;
+    for_runs(settings.pool, pairs.size(), 4 * PAIRS_PER_TASK, [&](size_t begin, size_t end) {
+        Hash change = 0;
+        for (size_t i = begin; i < end; i++) {
+            fetch_ahead(pairs, i);
+            Pair &pair = *pairs[i];
+            if (pair.tick != tick) {
+                begin_tick(pair, tick);
+            }
+            if (pair.relation == Relation::CONTACT) {
+                update_touching(pair);
+            } else {
+                update_pair(pair, substep);
+            }
+            change += rehash(pair);
         }
-        if (pair->relation == Relation::CONTACT) {
-            update_touching(*pair);
-        } else {
-            update_pair(*pair, substep);
-        }
+        __atomic_fetch_add(&parts_hash, change, __ATOMIC_RELAXED);
+    });
+    for (const Pair *pair : pairs) {
         bool touching = pair->state.touching;
         if (!pair->was_touching && (touching || pair->has_touched)) {
             events.push_back(event_of(*pair, true));
@@ -227,7 +280,6 @@ void World::finish_pairs() {
         if (!touching && (pair->was_touching || pair->has_touched)) {
             events.push_back(event_of(*pair, false));
         }
-        note(*pair);
     }
 }
 

@@ -23,7 +23,7 @@ void report_pair(const Pair &pair, ContactVisitor *visit, void *context) {
     for (const Manifold &manifold : state.manifolds) {
         Vector normal = pair.normal(manifold);
         for (const ContactPoint *point = manifold.points; point < manifold.points + manifold.count; point++) {
-            PatchPoint now = pair.locate(*point, normal);
+            PatchPoint now = locate(*pair.first, *pair.second, *point, normal);
             if (point->tick_impulse > 0 || (state.touching && now.distance < PARTING_GAP)) {
                 report(*pair.first, *pair.second, normal, now, point->tick_impulse, visit, context);
             }

@@ -117,6 +117,7 @@ void finish_bodies(World &world) {
         world.note(body);
         body.listed = state.awake;
         world.joints_are_listed &= state.awake;
+        world.some_fell_asleep |= !state.awake;
         return state.awake;
     });
 }

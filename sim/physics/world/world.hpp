@@ -68,6 +68,8 @@ struct World {
     OrderedList<Pair> active; // those with a body that is awake
     std::vector<Joint *> active_joints;
     bool joints_are_listed = false;
+    bool some_fell_asleep = false;    // since the pairs were pruned
+    std::vector<ContactUse> contacts; // of this substep, in the order of their pairs
 
     uint64_t tick = 0;   // counts this object's steps, and so is not state
     Hash parts_hash = 0; // the sum of the bodies', pairs' and joints'
@@ -90,7 +92,7 @@ struct World {
     void place(Body &body);
     // After any change to its state: updates the hash and lists it as changed.
     void note(Body &body);
-    void note(Pair &pair);
+
     void note(Joint &joint);
     Vector gravity_at(const Vector &point) const;
 
@@ -114,6 +116,7 @@ struct World {
     void destroy_pair(Pair &pair);
     // After a change to what it may collide with.
     void review_pairs(Body &body);
+    void note(Pair &pair);
     void list_active(Pair &pair);
     void find_new_pairs();
     void prune_pairs();
