@@ -11,6 +11,7 @@
 #define MILLISECONDS(count) ((int64_t)(count)*1000 * 1000)
 
 enum {
+    STACK_BYTES = 2 << 20, // the usual 8 MiB would take 2 GiB of address space at the limit on worlds
     MOST_WAITING_ORDERS = 4096,
     PATIENCE_SECONDS = 10,
     // A step within these bounds costs less than waking the world's thread and being woken by it.
@@ -210,14 +211,18 @@ bool hosted_world_start_thread(HostedWorld *world, Error *error) {
     for (size_t i = 0; i < COUNT_OF(listed_from_the_start); i++) {
         metric_add(listed_from_the_start[i], 0);
     }
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
     pthread_t thread;
-    int failure = pthread_create(&thread, NULL, run_world, hosted_world_retain(world));
+    int failure = pthread_create(&thread, &attributes, run_world, hosted_world_retain(world));
+    pthread_attr_destroy(&attributes);
     if (failure) {
         live_run_close(&world->live);
         hosted_world_release(world);
         return error_set(error, ERROR_BUSY, "cannot start a thread for the world: %s", strerror(failure));
     }
-    pthread_detach(thread);
     return true;
 }
 
