@@ -159,3 +159,22 @@ def test_a_run_that_halts_is_recorded_and_minimized(tmp_path):
     summary = orrery_json("minimize", path, "--halts", "-o", small)
     assert [summary[key] for key in ("bodies", "commands", "ticks")] == [1, 1, 1]
     assert "halted" in orrery("test", small, status=1).stdout
+
+
+def test_placed_copies_are_taken_apart_without_changing_the_run(tmp_path):
+    block = {"shape": {"type": "box", "size": [1, 1, 1]}, "mass": 1}
+    grid = {"count": [2, 2, 3], "spacing": 1.75}
+    place = [{"template": "block", "position": [0, 0, 1.75], "random_rotation": True, "grid": grid}]
+    scene = write_scene(tmp_path, {"bodies": [GROUND], "templates": {"block": block}, "place": place})
+    whole, small = tmp_path / "whole.json", tmp_path / "small.json"
+    orrery("minimize", scene, "--when", "tick > 100", "--ticks", 200, "--keep", "*", "-o", whole)
+    assert (
+        orrery_json("run", whole, "--ticks", 200)["bodies"]
+        == orrery_json("run", scene, "--ticks", 200)["bodies"]
+    )
+    orrery("minimize", scene, "--when", "block_9 touches block_5", "--ticks", 200, "-o", small)
+    assert [body["name"] for body in json.loads(small.read_text())["bodies"]] == [
+        "ground",
+        "block_5",
+        "block_9",
+    ]

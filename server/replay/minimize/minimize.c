@@ -72,6 +72,17 @@ static World *create_world(const Minimizer *minimizer, Error *error) {
     return world;
 }
 
+static bool has_refusal(const World *world) {
+    size_t count = 0;
+    const Event *events = world_events(world, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (events[i].type == EVENT_REFUSED) {
+            return true;
+        }
+    }
+    return false;
+}
+
 // The first tick at which the condition holds, or -1. `survey` may be NULL.
 static int64_t try_parts(Minimizer *minimizer, int64_t most_ticks, Survey *survey, Error *error) {
     World *world = create_world(minimizer, error);
@@ -83,6 +94,9 @@ static int64_t try_parts(Minimizer *minimizer, int64_t most_ticks, Survey *surve
     do {
         if (survey) {
             survey_tick(survey, world);
+            minimizer->had_refusals |= has_refusal(world);
+        } else if (!minimizer->had_refusals && has_refusal(world)) {
+            break;
         }
         found = condition_holds(minimizer->condition, world) ? world_tick(world) : -1;
     } while (found < 0 && world_tick(world) < most_ticks && !cancel_requested(minimizer->cancel) &&

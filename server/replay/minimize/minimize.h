@@ -17,6 +17,7 @@ typedef struct Minimizer {
 
     int64_t original_tick, tick; // when it first comes true, before and now
     size_t trials;
+    bool had_refusals; // if the original had none, a smaller case may have none
 } Minimizer;
 
 // Fails with ERROR_CONFLICT if the condition never comes true. If it is cancelled later on, it succeeds with

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "sim/scene/robot.h"
+#include "sim/world/scene_export.h"
 
 static const char *const list_keys[PART_KIND_COUNT] = {"bodies", "joints", "robots", "commands"};
 
@@ -24,13 +24,31 @@ static void add_part(Parts *parts, PartKind kind, const json_t *source, int64_t 
 }
 
 // A body with no name is called after its id, which would change when others go.
-static void add_body(Parts *parts, const BodyDefinition *body, size_t id) {
-    json_t *source = json_copy(body->source);
-    if (!body->name) {
-        json_object_set_new(source, "name", json_sprintf("body_%zu", id));
+static void add_things(Parts *parts, PartKind kind) {
+    const json_t *list = json_object_get(parts->rest, list_keys[kind]);
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        json_t *thing = json_array_get(list, i);
+        if (kind == PART_BODY && !json_object_get(thing, "name")) {
+            json_object_set_new(thing, "name", json_sprintf("body_%zu", i + 1));
+        }
+        add_part(parts, kind, thing, 0);
     }
-    add_part(parts, PART_BODY, source, 0);
-    json_decref(source);
+}
+
+// The scene as it was written if that lists everything, or else with each placed copy written out.
+static json_t *flatten(const Scene *scene, Error *error) {
+    if (!json_object_get(scene->source, "place")) {
+        return json_deep_copy(scene->source);
+    }
+    World *world = world_create(scene, NULL, error);
+    if (!world) {
+        return NULL;
+    }
+    const Snapshot *snapshot = world_snapshot(world, 0);
+    json_t *tree = export_scene(snapshot);
+    snapshot_release(snapshot);
+    world_destroy(world);
+    return tree;
 }
 
 static size_t add_scene_commands(Parts *parts, const Scene *scene, size_t next, int64_t before_tick) {
@@ -59,22 +77,17 @@ static bool add_commands(Parts *parts, const Source *source, int64_t ticks, Erro
 }
 
 bool parts_read(Parts *parts, const Source *source, int64_t ticks, Error *error) {
-    const Scene *scene = source->scene;
-    *parts = (Parts){.rest = json_copy(scene->source)};
+    *parts = (Parts){.rest = flatten(source->scene, error)};
+    if (!parts->rest) {
+        return false;
+    }
+    add_things(parts, PART_BODY);
+    add_things(parts, PART_ROBOT);
+    add_things(parts, PART_JOINT);
     for (int kind = 0; kind < PART_KIND_COUNT; kind++) {
         json_object_del(parts->rest, list_keys[kind]);
     }
-    json_object_del(parts->rest, "place"); // what it made is among the bodies and joints
     json_object_del(parts->rest, "test");
-    for (size_t i = 0; i < scene->bodies.count; i++) {
-        add_body(parts, &((const BodyDefinition *)scene->bodies.items)[i], i + 1);
-    }
-    for (size_t i = 0; i < scene->robots.count; i++) {
-        add_part(parts, PART_ROBOT, ((const RobotDefinition *)scene->robots.items)[i].source, 0);
-    }
-    for (size_t i = 0; i < scene->joints.count; i++) {
-        add_part(parts, PART_JOINT, ((const JointDefinition *)scene->joints.items)[i].source, 0);
-    }
     return add_commands(parts, source, ticks, error);
 }
 
