@@ -1,0 +1,256 @@
+// The console, and the rules that a world has. All of it runs on workers, which may wait for the world.
+#include <inttypes.h>
+
+#include "server/api/batch_request.h"
+#include "server/api/world_routes.h"
+#include "server/replay/history_cursor.h"
+#include "sim/characters/characters.h"
+#include "sim/rules/console.h"
+#include "sim/rules/rules.h"
+
+typedef bool WorldVisit(const World *world, void *context, Error *error);
+
+typedef struct Visit {
+    Moment moment;
+    WorldVisit *function;
+    void *context;
+
+    bool is_done, succeeded;
+    Error *error;
+} Visit;
+
+static void visit_present(const Outcome *outcome, const Error *error, void *context) {
+    Visit *visit = context;
+    if (!error && moment_is_present(visit->moment, outcome->status, outcome->snapshot)) {
+        visit->is_done = true;
+        visit->succeeded = visit->function(outcome->live->world, visit->context, visit->error);
+    }
+}
+
+// Calls the function on the live world, between its ticks, or else on a restored copy.
+static bool visit_world(HttpRequest *request, HostedWorld *world, Visit visit, Error *error) {
+    visit.error = error;
+    if (!hosted_world_status(world).recorded && !hosted_world_order_and_wait(world, &(Order){ORDER_LOOK, .done = visit_present, .context = &visit}, error)) {
+        return false;
+    }
+    if (visit.is_done) {
+        return visit.succeeded;
+    }
+    RunInfo run;
+    if (!hosted_world_locate(world, &visit.moment, &run, error)) {
+        return false;
+    }
+    HistoryCursor *cursor = history_borrow_cursor(hosted_world_history(world), run.run, visit.moment.tick);
+    const World *past = history_cursor_world(cursor, run.run, visit.moment.tick, http_cancel(request), error);
+    bool succeeded = past && visit.function(past, visit.context, error);
+    history_return_cursor(cursor);
+    return succeeded;
+}
+
+// Lives in the request's arena.
+typedef struct Exchange {
+    const char *text;
+    ConsoleLine line;
+    HttpRequest *request;
+    App *app;
+    HostedWorld *world;
+} Exchange;
+
+static void free_exchange(const void *exchange) {
+    console_line_free(&((Exchange *)exchange)->line);
+}
+
+static void reply_with_output(Exchange *exchange, const WorldStatus *status) {
+    JsonReply reply;
+    JsonWriter *json = json_reply_begin(&reply);
+    jw_string(json, "output", buffer_text(&exchange->line.output));
+    jw_int(json, "run", status->run);
+    jw_int(json, "tick", status->tick);
+    json_reply_send(&reply, exchange->request, 200);
+}
+
+static void describe_status(const WorldStatus *status, Buffer *out) {
+    buffer_printf(out, "run %" PRId64 ", tick %" PRId64 ", ", status->run, status->tick);
+    if (status->running && status->speed == 0) {
+        buffer_append_text(out, "running as fast as it can");
+    } else if (status->running) {
+        buffer_printf(out, "running at speed %g", status->speed);
+    } else {
+        buffer_append_text(out, status->recorded ? "recorded" : "paused");
+    }
+    buffer_printf(out, "%s%s", status->problem[0] ? ": " : "", status->problem);
+}
+
+static void reply_to_order(const Outcome *outcome, const Error *error, void *context) {
+    Exchange *exchange = context;
+    if (error) {
+        http_reply_error(exchange->request, error);
+        return;
+    }
+    size_t count = json_array_size(exchange->line.commands);
+    if (exchange->line.wish == CONSOLE_APPLY) {
+        buffer_printf(&exchange->line.output, "%zu command%s at tick %" PRId64, count, count == 1 ? "" : "s", outcome->status->tick);
+    } else {
+        describe_status(outcome->status, &exchange->line.output);
+    }
+    reply_with_output(exchange, outcome->status);
+}
+
+static void give_order(Exchange *exchange, Order order) {
+    order.cancel = http_cancel(exchange->request);
+    order.done = reply_to_order;
+    order.context = exchange;
+    hosted_world_order(exchange->world, &order);
+}
+
+static void apply_batch(HttpRequest *request, const BatchRequest *read) {
+    (void)request;
+    Exchange *exchange = read->context;
+    for (size_t i = 0; i < read->warnings.count; i++) {
+        buffer_printf(&exchange->line.output, "warning: %s\n", read->warnings.items[i]);
+    }
+    give_order(exchange, (Order){ORDER_APPLY, read->batch});
+}
+
+static bool reset(Exchange *exchange, Error *error) {
+    Branch *branch = branch_from_world(exchange->world, &(BranchPoint){.moment.tick = exchange->line.ticks}, http_cancel(exchange->request), error);
+    if (!branch) {
+        return false;
+    }
+    const Batch *reloads = reloader_reloads(exchange->app->reloader, exchange->world);
+    give_order(exchange, (Order){ORDER_RESET, reloads, .branch = branch});
+    batch_release(reloads);
+    return true;
+}
+
+static bool fork_world(Exchange *exchange, Error *error) {
+    const ConsoleLine *line = &exchange->line;
+    Host *host = exchange->app->host;
+    BranchPoint point = {.moment.tick = line->ticks < 0 ? TICK_NOW : line->ticks};
+    HostedWorld *fork = host_has_room_for(host, line->name, error) ? host_fork(host, line->name, exchange->world, &point, http_cancel(exchange->request), error) : NULL;
+    if (!fork) {
+        return false;
+    }
+    WorldStatus status = hosted_world_status(fork);
+    buffer_printf(&exchange->line.output, "the world \"%s\": ", line->name);
+    describe_status(&status, &exchange->line.output);
+    hosted_world_release(fork);
+    return true;
+}
+
+// If this fails, the request still needs its reply.
+static bool carry_out(Exchange *exchange, Error *error) {
+    static const OrderKind kinds[] = {[CONSOLE_STEP] = ORDER_STEP, [CONSOLE_PAUSE] = ORDER_PAUSE, [CONSOLE_RESUME] = ORDER_RESUME};
+    ConsoleLine *line = &exchange->line;
+    WorldStatus status = hosted_world_status(exchange->world);
+    if (line->wish != CONSOLE_ANSWERED && line->wish != CONSOLE_STATUS && http_is_read_only(exchange->request)) {
+        return error_set(error, ERROR_FORBIDDEN, "this server is read-only, so its console only answers queries");
+    }
+    switch (line->wish) {
+    case CONSOLE_APPLY:
+        route_read_batch(exchange->request, (BatchRequest){exchange->app, exchange->world, NULL, line->commands, apply_batch, .context = exchange});
+        return true;
+    case CONSOLE_STEP:
+    case CONSOLE_PAUSE:
+    case CONSOLE_RESUME:
+        give_order(exchange, (Order){kinds[line->wish], .ticks = line->ticks, .speed = line->speed});
+        return true;
+    case CONSOLE_RESET:
+        return reset(exchange, error);
+    case CONSOLE_FORK:
+        if (!fork_world(exchange, error)) {
+            return false;
+        }
+        break;
+    case CONSOLE_STATUS:
+        describe_status(&status, &line->output);
+        break;
+    case CONSOLE_ANSWERED:
+        break;
+    }
+    reply_with_output(exchange, &status);
+    return true;
+}
+
+static bool read_line(const World *world, void *context, Error *error) {
+    Exchange *exchange = context;
+    return console_read_line(exchange->text, world, &exchange->line, error);
+}
+
+static const Field console_fields[] = {
+    {"line", FIELD_STRING, offsetof(Exchange, text), "A command, a query or \"help\"", .required = true},
+    {0},
+};
+static const Schema console_schema = {"console_request", console_fields, sizeof(Exchange)};
+
+static void answer_line(HttpRequest *request, void *app) {
+    Exchange *exchange = arena_allocate(http_arena(request), 1, sizeof *exchange);
+    HostedWorld *world = route_world(request, app);
+    if (!world || !route_body(request, &console_schema, exchange)) {
+        return;
+    }
+    *exchange = (Exchange){exchange->text, .request = request, .app = app, .world = world};
+    arena_defer(http_arena(request), free_exchange, exchange);
+    Error error;
+    if (!visit_world(request, world, (Visit){{.tick = TICK_NOW}, read_line, exchange}, &error) || !carry_out(exchange, &error)) {
+        http_reply_error(request, &error);
+    }
+}
+
+static void post_console(HttpRequest *request, void *app) {
+    route_defer(request, app, answer_line, app);
+}
+
+static bool write_rules(const World *world, void *json, Error *error) {
+    (void)error;
+    TextList players = {0};
+    characters_list_players(world, &players);
+    rules_list_players(world, &players);
+    jw_int(json, "tick", world_tick(world));
+    jw_string(json, "source", rules_text(world));
+    jw_array(json, "players");
+    for (size_t i = 0; i < players.count; i++) {
+        jw_string(json, NULL, players.items[i]);
+    }
+    jw_end(json);
+    text_list_free(&players);
+    return true;
+}
+
+static void answer_rules(HttpRequest *request, void *app) {
+    Moment moment;
+    HostedWorld *world = route_world(request, app);
+    if (!world || !route_moment(request, &moment)) {
+        return;
+    }
+    JsonReply reply;
+    JsonWriter *json = json_reply_begin(&reply);
+    jw_int(json, "run", moment.run ? moment.run : hosted_world_status(world).run);
+    Error error;
+    if (visit_world(request, world, (Visit){moment, write_rules, json}, &error)) {
+        json_reply_send(&reply, request, 200);
+    } else {
+        json_reply_fail(&reply, request, &error);
+    }
+}
+
+static void get_rules(HttpRequest *request, void *app) {
+    route_defer(request, app, answer_rules, app);
+}
+
+static void get_words(HttpRequest *request, void *app) {
+    (void)app;
+    JsonReply reply;
+    console_write_words(json_reply_begin(&reply));
+    json_reply_send(&reply, request, 200);
+}
+
+static const HttpParameter rules_parameters[] = {TICK_PARAMETER, RUN_PARAMETER, {0}};
+
+const HttpRoute console_routes[] = {
+    {HTTP_POST, WORLD_ROUTE("/console"), post_console, "One line of the console: commands in words, a query, or pacing", .body = &console_schema,
+     .example = "{\"line\": \"help\"}", .changes_nothing = true},
+    {HTTP_GET, WORLD_ROUTE("/rules"), get_rules, "The rules in force, and the players whose input is read", .parameters = rules_parameters},
+    {HTTP_GET, "/api/console", get_words, "The console's words, for completion"},
+    {0},
+};
