@@ -30,6 +30,7 @@ static void add_routes(App *app) {
     HttpRouter *router = &app->router;
     http_router_add(router, "Worlds", world_routes, app);
     http_router_add(router, "Control", control_routes, app);
+    http_router_add(router, "Control", console_routes, app);
     http_router_add(router, "State", state_routes, app);
     http_router_add(router, "State", body_list_routes, app);
     http_router_add(router, "State", raycast_routes, app);

@@ -3,6 +3,7 @@
 
 #include "server/api/batch_request.h"
 #include "server/api/world_routes.h"
+#include "server/host/reloader.h"
 #include "server/replay/history_cursor.h"
 #include "sim/characters/characters.h"
 #include "sim/rules/console.h"
@@ -30,7 +31,9 @@ static void visit_present(const Outcome *outcome, const Error *error, void *cont
 // Calls the function on the live world, between its ticks, or else on a restored copy.
 static bool visit_world(HttpRequest *request, HostedWorld *world, Visit visit, Error *error) {
     visit.error = error;
-    if (!hosted_world_status(world).recorded && !hosted_world_order_and_wait(world, &(Order){ORDER_LOOK, .done = visit_present, .context = &visit}, error)) {
+    if (!hosted_world_status(world).recorded &&
+        !hosted_world_order_and_wait(world, &(Order){ORDER_LOOK, .done = visit_present, .context = &visit},
+                                     error)) {
         return false;
     }
     if (visit.is_done) {
@@ -89,7 +92,8 @@ static void reply_to_order(const Outcome *outcome, const Error *error, void *con
     }
     size_t count = json_array_size(exchange->line.commands);
     if (exchange->line.wish == CONSOLE_APPLY) {
-        buffer_printf(&exchange->line.output, "%zu command%s at tick %" PRId64, count, count == 1 ? "" : "s", outcome->status->tick);
+        buffer_printf(&exchange->line.output, "%zu command%s at tick %" PRId64, count, count == 1 ? "" : "s",
+                      outcome->status->tick);
     } else {
         describe_status(outcome->status, &exchange->line.output);
     }
@@ -113,7 +117,8 @@ static void apply_batch(HttpRequest *request, const BatchRequest *read) {
 }
 
 static bool reset(Exchange *exchange, Error *error) {
-    Branch *branch = branch_from_world(exchange->world, &(BranchPoint){.moment.tick = exchange->line.ticks}, http_cancel(exchange->request), error);
+    Branch *branch = branch_from_world(exchange->world, &(BranchPoint){.moment.tick = exchange->line.ticks},
+                                       http_cancel(exchange->request), error);
     if (!branch) {
         return false;
     }
@@ -127,7 +132,10 @@ static bool fork_world(Exchange *exchange, Error *error) {
     const ConsoleLine *line = &exchange->line;
     Host *host = exchange->app->host;
     BranchPoint point = {.moment.tick = line->ticks < 0 ? TICK_NOW : line->ticks};
-    HostedWorld *fork = host_has_room_for(host, line->name, error) ? host_fork(host, line->name, exchange->world, &point, http_cancel(exchange->request), error) : NULL;
+    HostedWorld *fork =
+        host_has_room_for(host, line->name, error)
+            ? host_fork(host, line->name, exchange->world, &point, http_cancel(exchange->request), error)
+            : NULL;
     if (!fork) {
         return false;
     }
@@ -140,15 +148,19 @@ static bool fork_world(Exchange *exchange, Error *error) {
 
 // If this fails, the request still needs its reply.
 static bool carry_out(Exchange *exchange, Error *error) {
-    static const OrderKind kinds[] = {[CONSOLE_STEP] = ORDER_STEP, [CONSOLE_PAUSE] = ORDER_PAUSE, [CONSOLE_RESUME] = ORDER_RESUME};
+    static const OrderKind kinds[] = {
+        [CONSOLE_STEP] = ORDER_STEP, [CONSOLE_PAUSE] = ORDER_PAUSE, [CONSOLE_RESUME] = ORDER_RESUME};
     ConsoleLine *line = &exchange->line;
     WorldStatus status = hosted_world_status(exchange->world);
-    if (line->wish != CONSOLE_ANSWERED && line->wish != CONSOLE_STATUS && http_is_read_only(exchange->request)) {
-        return error_set(error, ERROR_FORBIDDEN, "this server is read-only, so its console only answers queries");
+    if (line->wish != CONSOLE_ANSWERED && line->wish != CONSOLE_STATUS &&
+        http_is_read_only(exchange->request)) {
+        return error_set(error, ERROR_FORBIDDEN,
+                         "this server is read-only, so its console only answers queries");
     }
     switch (line->wish) {
     case CONSOLE_APPLY:
-        route_read_batch(exchange->request, (BatchRequest){exchange->app, exchange->world, NULL, line->commands, apply_batch, .context = exchange});
+        route_read_batch(exchange->request, (BatchRequest){exchange->app, exchange->world, NULL,
+                                                           line->commands, apply_batch, .context = exchange});
         return true;
     case CONSOLE_STEP:
     case CONSOLE_PAUSE:
@@ -192,7 +204,8 @@ static void answer_line(HttpRequest *request, void *app) {
     *exchange = (Exchange){exchange->text, .request = request, .app = app, .world = world};
     arena_defer(http_arena(request), free_exchange, exchange);
     Error error;
-    if (!visit_world(request, world, (Visit){{.tick = TICK_NOW}, read_line, exchange}, &error) || !carry_out(exchange, &error)) {
+    if (!visit_world(request, world, (Visit){{.tick = TICK_NOW}, read_line, exchange}, &error) ||
+        !carry_out(exchange, &error)) {
         http_reply_error(request, &error);
     }
 }
@@ -248,9 +261,11 @@ static void get_words(HttpRequest *request, void *app) {
 static const HttpParameter rules_parameters[] = {TICK_PARAMETER, RUN_PARAMETER, {0}};
 
 const HttpRoute console_routes[] = {
-    {HTTP_POST, WORLD_ROUTE("/console"), post_console, "One line of the console: commands in words, a query, or pacing", .body = &console_schema,
+    {HTTP_POST, WORLD_ROUTE("/console"), post_console,
+     "One line of the console: commands in words, a query, or pacing", .body = &console_schema,
      .example = "{\"line\": \"help\"}", .changes_nothing = true},
-    {HTTP_GET, WORLD_ROUTE("/rules"), get_rules, "The rules in force, and the players whose input is read", .parameters = rules_parameters},
+    {HTTP_GET, WORLD_ROUTE("/rules"), get_rules, "The rules in force, and the players whose input is read",
+     .parameters = rules_parameters},
     {HTTP_GET, "/api/console", get_words, "The console's words, for completion"},
     {0},
 };

@@ -6,6 +6,7 @@
 extern const HttpRoute world_routes[];   // list, create, delete, fork and reset
 extern const HttpRoute control_routes[]; // step, commands, pause, resume and flush
 extern const HttpRoute state_routes[];   // one moment: state, a body, joints, contacts and scene
+extern const HttpRoute console_routes[]; // the console, and a world's rules
 extern const HttpRoute body_list_routes[];
 extern const HttpRoute raycast_routes[];
 extern const HttpRoute stream_routes[];

@@ -1,4 +1,5 @@
-// Parses what a rule does into a flat list, in which `if` is a skip forward. Nothing goes back, so nothing loops.
+// Parses what a rule does into a flat list, in which `if` is a skip forward. Nothing goes back, so nothing
+// loops.
 #include "sim/looks/material.h"
 #include "sim/rules/program.h"
 #include "sim/world/command.h"
@@ -12,7 +13,9 @@ typedef struct Block {
 } Block;
 
 int scan_next_line(Scanner *scanner) {
-    enum { TAB_WIDTH = 4 };
+    enum {
+        TAB_WIDTH = 4
+    };
     while (scan_symbol(scanner, "\n")) {
     }
     const char *start = scanner->at;
@@ -67,7 +70,9 @@ bool parse_simple_action(Parser *parser, Action *action, Suggestion *suggestion)
         return scan_fail_expected(&parser->scanner, "a command");
     }
     if (*ahead.at == '.') {
-        return scan_fail(&ahead, action->at, "to change a body, write a command, such as \"set %s position 0 0 1\"", suggestion->word);
+        return scan_fail(&ahead, action->at,
+                         "to change a body, write a command, such as \"set %s position 0 0 1\"",
+                         suggestion->word);
     }
     for (const Schema *const *command = command_table; *command; command++) {
         suggestion_offer(suggestion, (*command)->tag);
@@ -85,7 +90,10 @@ static bool names_file(json_t *tree) {
     json_t *member;
     json_object_foreach(tree, key, member) {
         bool is_texture = text_equal(key, "texture") || text_equal(key, "sprite") || text_equal(key, "image");
-        found |= json_is_string(member) ? text_equal(key, "file") || (is_texture && texture_reference_is_file(json_string_value(member))) : names_file(member);
+        found |= json_is_string(member)
+                     ? text_equal(key, "file") ||
+                           (is_texture && texture_reference_is_file(json_string_value(member)))
+                     : names_file(member);
     }
     return found;
 }
@@ -102,10 +110,15 @@ static bool try_command(const Block *block, Action *action) {
         return scan_fail(block->scanner, action->at, "rules cannot replace themselves");
     }
     if (names_file(sample)) {
-        return scan_fail(block->scanner, action->at, "rules cannot name files; use one of the scene's templates, textures or materials");
+        return scan_fail(block->scanner, action->at,
+                         "rules cannot name files; use one of the scene's templates, textures or materials");
     }
     PinnedReader reader;
-    const Command *command = is_exact ? command_read(pinned_reader_start(&reader, block->library, block->scanner->arena, block->scanner->error), sample) : NULL;
+    const Command *command =
+        is_exact ? command_read(pinned_reader_start(&reader, block->library, block->scanner->arena,
+                                                    block->scanner->error),
+                                sample)
+                 : NULL;
     if (is_exact) {
         pinned_reader_finish(&reader);
     }
@@ -130,10 +143,13 @@ static bool parse_action(const Block *block, int indent) {
         action.value = parse_duration(block->parser);
         is_valid = action.value != NULL;
     } else {
-        for (const char *const *word = (const char *[]){"when", "while", "every", "after", "var", "rate", "if", "else", "wait", NULL}; suggestion.word && *word; word++) {
+        for (const char *const *word = (const char *[]){"when", "while", "every", "after", "var", "rate",
+                                                        "if", "else", "wait", NULL};
+             suggestion.word && *word; word++) {
             suggestion_offer(&suggestion, *word);
         }
-        is_valid = parse_simple_action(block->parser, &action, &suggestion) && (!action.phrase || try_command(block, &action));
+        is_valid = parse_simple_action(block->parser, &action, &suggestion) &&
+                   (!action.phrase || try_command(block, &action));
     }
     ARRAY_PUSH(&block->program->actions, action);
     return is_valid && scan_expect_end(block->scanner);
@@ -161,10 +177,12 @@ static bool parse_block(const Block *block, int indent) {
         Scanner ahead = *block->scanner;
         line_indent = scan_next_line(&ahead);
         if (line_indent > block->rule_indent && sees_rule_start(&ahead)) {
-            return scan_fail(&ahead, ahead.at, "a rule cannot start inside another; here, use \"if\" or \"wait\"");
+            return scan_fail(&ahead, ahead.at,
+                             "a rule cannot start inside another; here, use \"if\" or \"wait\"");
         }
         if (line_indent <= indent || sees_rule_start(&ahead)) {
-            return block->program->actions.count > first || scan_fail(&ahead, at, "nothing is done here; put actions on the next lines, indented");
+            return block->program->actions.count > first ||
+                   scan_fail(&ahead, at, "nothing is done here; put actions on the next lines, indented");
         }
         *block->scanner = ahead;
     }
@@ -181,7 +199,8 @@ static bool parse_otherwise(const Block *block, int indent, size_t skip) {
     size_t leave = program->actions.count;
     ARRAY_PUSH(&program->actions, (Action){ACTION_SKIP, ahead.at});
     program->actions.items[skip].skip_to = program->actions.count;
-    bool is_valid = scan_sees_keyword(block->scanner, "if") ? parse_branch(block, indent) : parse_block(block, indent);
+    bool is_valid =
+        scan_sees_keyword(block->scanner, "if") ? parse_branch(block, indent) : parse_block(block, indent);
     program->actions.items[leave].skip_to = program->actions.count;
     return is_valid;
 }

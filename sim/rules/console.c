@@ -31,7 +31,8 @@ static bool read_amount(Console *console, bool is_ticks, double most, double *nu
         *number = round(*number * console->scope.world->scene->settings.rate);
     }
     if (!(*number >= 0 && *number <= most) || (is_ticks && *number != floor(*number))) {
-        return scan_fail(scanner, node->at, "expected %s, from 0 to %g", is_ticks ? "whole ticks, or a time such as 2s" : "a speed", most);
+        return scan_fail(scanner, node->at, "expected %s, from 0 to %g",
+                         is_ticks ? "whole ticks, or a time such as 2s" : "a speed", most);
     }
     return true;
 }
@@ -78,7 +79,8 @@ static bool read_status(Console *console) {
 const ConsoleWord console_words[] = {
     {"help", "help [WORD]", "List these words, or explain one", console_help},
     {"status", "status", "The run, the tick and the pace", read_status},
-    {"print", "print EXPRESSION", "The value of a number or a condition; the word may be left out", console_print},
+    {"print", "print EXPRESSION", "The value of a number or a condition; the word may be left out",
+     console_print},
     {"show", "show BODY", "All about one body", console_show},
     {"bodies", "bodies [PATTERN|#TAG]", "List bodies", console_list_bodies},
     {"joints", "joints [PATTERN]", "List joints", console_list_joints},
@@ -102,8 +104,10 @@ static bool add_rule(Console *console) {
     bool is_valid = alone && program_check(alone, world->scene, world, scanner->error);
     program_release(alone);
     const char *before = rules_text(world);
-    char *text = text_format("%s%s%s\n", before, before[0] && !text_ends_with(before, "\n") ? "\n" : "", scanner->at);
-    json_array_append_new(console->line->commands, json_pack("{ssso}", "op", "set_rules", "rules", json_string_nocheck(text)));
+    char *text =
+        text_format("%s%s%s\n", before, before[0] && !text_ends_with(before, "\n") ? "\n" : "", scanner->at);
+    json_array_append_new(console->line->commands,
+                          json_pack("{ssso}", "op", "set_rules", "rules", json_string_nocheck(text)));
     free(text);
     return is_valid;
 }
@@ -117,7 +121,9 @@ static bool add_commands(Console *console, const Action *action) {
     if (!isfinite(value)) {
         return scan_fail(scanner, action->value->at, NO_VALUE_MESSAGE);
     }
-    json_array_append_new(console->line->commands, json_pack("{sssosf}", "op", "set_variable", "name", json_string_nocheck(action->variable), "value", value));
+    json_array_append_new(console->line->commands,
+                          json_pack("{sssosf}", "op", "set_variable", "name",
+                                    json_string_nocheck(action->variable), "value", value));
     return true;
 }
 
@@ -134,7 +140,8 @@ static bool read_commands(Console *console) {
             suggestion_offer(&suggestion, word->name);
         }
         Action action;
-        if (!parse_simple_action(&console->parser, &action, &suggestion) || !scan_expect_end(scanner) || (is_first && !console_check_names(console)) || !add_commands(console, &action)) {
+        if (!parse_simple_action(&console->parser, &action, &suggestion) || !scan_expect_end(scanner) ||
+            (is_first && !console_check_names(console)) || !add_commands(console, &action)) {
             return false;
         }
         while (scan_symbol(scanner, ";") || scan_symbol(scanner, "\n")) {
@@ -151,8 +158,10 @@ static bool sees_expression(Console *console) {
         return false;
     }
     Mention mention = {MENTION_BODY | MENTION_JOINT | MENTION_VARIABLE, word};
-    bool is_followed_by_word = *ahead.at == ' ' && (is_identifier_start(*scan_peek(&ahead)) || (*ahead.at >= '0' && *ahead.at <= '9'));
-    return !word || function_find(word) || text_equal(word, "not") || text_equal(word, "all") || !(is_followed_by_word || scan_is_at_end(&ahead)) ||
+    bool is_followed_by_word = *ahead.at == ' ' && (is_identifier_start(*scan_peek(&ahead)) ||
+                                                    (*ahead.at >= '0' && *ahead.at <= '9'));
+    return !word || function_find(word) || text_equal(word, "not") || text_equal(word, "all") ||
+           !(is_followed_by_word || scan_is_at_end(&ahead)) ||
            mention_is_in_world(&mention, console->scope.world, NULL);
 }
 
@@ -166,7 +175,8 @@ static bool read_line(Console *console) {
         word++;
     }
     if (word->name || (!sees_rule_start(scanner) && sees_expression(console))) {
-        return (word->name ? word->read : console_print)(console) && (scan_next_line(scanner) < 0 || scan_fail_expected(scanner, "nothing more"));
+        return (word->name ? word->read : console_print)(console) &&
+               (scan_next_line(scanner) < 0 || scan_fail_expected(scanner, "nothing more"));
     }
     console->line->wish = CONSOLE_APPLY;
     console->line->commands = json_array();
@@ -178,7 +188,8 @@ bool console_read_line(const char *text, const World *world, ConsoleLine *line, 
     Console console = {.scope = {world}, .line = line};
     bool is_valid = scanner_start(&console.parser.scanner, NULL, text, &arena, error) && read_line(&console);
     if (is_valid && scope_is_exhausted(&console.scope)) {
-        is_valid = error_set(error, ERROR_LIMIT, "a line is limited to %d commands, or %d looks at a body", WORK_LIMIT / COMMAND_WORK, WORK_LIMIT);
+        is_valid = error_set(error, ERROR_LIMIT, "a line is limited to %d commands, or %d looks at a body",
+                             WORK_LIMIT / COMMAND_WORK, WORK_LIMIT);
     }
     parser_free(&console.parser);
     arena_free(&arena);

@@ -25,12 +25,15 @@ typedef struct Usage {
 } Usage;
 
 static bool add_to_usage(const Field *field, void *context) {
-    enum { MOST_OPTIONAL = 3 };
+    enum {
+        MOST_OPTIONAL = 3
+    };
     Usage *usage = context;
     if (field->required && field->type != FIELD_FLOATS) {
         buffer_append_char(&usage->text, ' ');
         for (const char *letter = field->key; *letter; letter++) {
-            buffer_append_char(&usage->text, (char)(*letter >= 'a' && *letter <= 'z' ? *letter - 'a' + 'A' : *letter));
+            buffer_append_char(&usage->text,
+                               (char)(*letter >= 'a' && *letter <= 'z' ? *letter - 'a' + 'A' : *letter));
         }
     } else if (field->required) {
         put_value_hint(&usage->text, field);
@@ -59,14 +62,20 @@ typedef struct KeyHelp {
 } KeyHelp;
 
 static bool explain_key(const Field *field, void *context) {
-    enum { INDENT = 2, HELP_COLUMN = 30 };
+    enum {
+        INDENT = 2,
+        HELP_COLUMN = 30
+    };
     const KeyHelp *help = context;
     size_t start = help->out->size;
     buffer_printf(help->out, "\n%*s%s", help->indent + INDENT, "", field->key);
     put_value_hint(help->out, field);
-    buffer_printf(help->out, "%*s %s", MAX(0, HELP_COLUMN - (int)(help->out->size - start)), "", field->help ? field->help : "");
-    for (const Schema *const *variant = field->schema ? field->schema->variants : NULL; variant && *variant; variant++) {
-        buffer_printf(help->out, "%s%s", variant == field->schema->variants ? ". First one of: " : ", ", (*variant)->tag);
+    buffer_printf(help->out, "%*s %s", MAX(0, HELP_COLUMN - (int)(help->out->size - start)), "",
+                  field->help ? field->help : "");
+    for (const Schema *const *variant = field->schema ? field->schema->variants : NULL; variant && *variant;
+         variant++) {
+        buffer_printf(help->out, "%s%s", variant == field->schema->variants ? ". First one of: " : ", ",
+                      (*variant)->tag);
     }
     if (field->type == FIELD_OBJECT && field->schema && help->indent == 0) {
         schema_each_field(field->schema, explain_key, &(KeyHelp){help->out, INDENT});
@@ -83,7 +92,8 @@ static void list_words(Buffer *out) {
     for (const Schema *const *command = command_table; *command; command++) {
         buffer_printf(out, "\n  %-22s %s", (*command)->tag, (*command)->help);
     }
-    buffer_append_text(out, "\nFor example\n  spawn ball shape sphere 0.5 mass 1 at 0 0 5\n  impulse ball 0 0 5\n  ball.z > 1\n  score = 3");
+    buffer_append_text(out, "\nFor example\n  spawn ball shape sphere 0.5 mass 1 at 0 0 5\n  impulse ball 0 "
+                            "0 5\n  ball.z > 1\n  score = 3");
 }
 
 bool console_help(Console *console) {
@@ -120,7 +130,8 @@ static bool write_key(const Field *field, void *writer) {
 }
 
 static bool write_key_and_inner(const Field *field, void *writer) {
-    return write_key(field, writer) && (field->type != FIELD_OBJECT || schema_each_field(field->schema, write_key, writer));
+    return write_key(field, writer) &&
+           (field->type != FIELD_OBJECT || schema_each_field(field->schema, write_key, writer));
 }
 
 static void write_word(JsonWriter *writer, ConsoleWord word, const Schema *command) {

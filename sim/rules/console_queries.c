@@ -10,7 +10,8 @@ static void put_number(Buffer *out, double number) {
 }
 
 static bool is_condition(const Node *node) {
-    return node->kind == NODE_CALL ? strchr("<>=!", node->function->name[0]) != NULL : node->kind >= NODE_RELATION && node->kind != NODE_COUNT;
+    return node->kind == NODE_CALL ? strchr("<>=!", node->function->name[0]) != NULL
+                                   : node->kind >= NODE_RELATION && node->kind != NODE_COUNT;
 }
 
 bool console_print(Console *console) {
@@ -35,7 +36,8 @@ bool console_print(Console *console) {
 // Everything, if the line ends.
 static const Selector *read_selector(Console *console, unsigned kinds) {
     static const Selector everything = {SELECT_PATTERN, "*", NO_BINDING};
-    const Selector *selector = scan_is_at_end(&console->parser.scanner) ? &everything : parse_selector(&console->parser, kinds);
+    const Selector *selector =
+        scan_is_at_end(&console->parser.scanner) ? &everything : parse_selector(&console->parser, kinds);
     return selector && console_check_names(console) ? selector : NULL;
 }
 
@@ -91,8 +93,9 @@ bool console_list_bodies(Console *console) {
     for (size_t i = 0; i < bodies.count; i++) {
         const BodyState *state = bodies.items[i];
         Vec3 at = state->pose.position;
-        add_row(&listing, "%-20s %-9s at %9.3f %9.3f %9.3f  speed %.3f", state->body->name, state->sleeping ? "asleep" : motion_name(state->body->properties.motion),
-                at.x, at.y, at.z, vec3_length(state->velocity));
+        add_row(&listing, "%-20s %-9s at %9.3f %9.3f %9.3f  speed %.3f", state->body->name,
+                state->sleeping ? "asleep" : motion_name(state->body->properties.motion), at.x, at.y, at.z,
+                vec3_length(state->velocity));
     }
     ARRAY_FREE(&bodies);
     return end_listing(&listing);
@@ -104,8 +107,9 @@ bool console_list_joints(Console *console) {
     for (size_t i = 0; selector && i < console->scope.world->joints.count; i++) {
         const JointState *state = &console->scope.world->joints.items[i];
         if (selector_matches(selector, &console->scope, state->joint->name)) {
-            add_row(&listing, "%-20s %-10s position %9.4f  velocity %9.4f  motor %s", state->joint->name, state->broken ? "broken" : state->joint->type_name,
-                    state->position, state->velocity, motor_mode_name(state->motor.mode));
+            add_row(&listing, "%-20s %-10s position %9.4f  velocity %9.4f  motor %s", state->joint->name,
+                    state->broken ? "broken" : state->joint->type_name, state->position, state->velocity,
+                    motor_mode_name(state->motor.mode));
         }
     }
     return selector && end_listing(&listing);
@@ -121,13 +125,17 @@ static void add_contact(void *context, const Contact *contact) {
     ContactListing *contacts = context;
     const BodyState *a = world_body(contacts->scope->world, contact->a);
     const BodyState *b = world_body(contacts->scope->world, contact->b);
-    if (a && b && (selector_matches(contacts->selector, contacts->scope, a->body->name) || selector_matches(contacts->selector, contacts->scope, b->body->name))) {
-        add_row(&contacts->listing, "%-16s %-16s at %9.3f %9.3f %9.3f  impulse %.4g", a->body->name, b->body->name, contact->point.x, contact->point.y, contact->point.z, contact->impulse);
+    if (a && b &&
+        (selector_matches(contacts->selector, contacts->scope, a->body->name) ||
+         selector_matches(contacts->selector, contacts->scope, b->body->name))) {
+        add_row(&contacts->listing, "%-16s %-16s at %9.3f %9.3f %9.3f  impulse %.4g", a->body->name,
+                b->body->name, contact->point.x, contact->point.y, contact->point.z, contact->impulse);
     }
 }
 
 bool console_list_contacts(Console *console) {
-    ContactListing contacts = {{&console->line->output}, read_selector(console, MENTION_BODY), &console->scope};
+    ContactListing contacts = {
+        {&console->line->output}, read_selector(console, MENTION_BODY), &console->scope};
     if (contacts.selector) {
         physics_contacts(console->scope.world->physics, 0, add_contact, &contacts);
     }
@@ -138,7 +146,8 @@ bool console_list_variables(Console *console) {
     const Values *variables = &console->scope.world->variables;
     Listing listing = {&console->line->output};
     for (size_t i = 0; i < variables->count; i++) {
-        add_row(&listing, "%s = %s", variables->items[i].name, text_from_double(variables->items[i].value).text);
+        add_row(&listing, "%s = %s", variables->items[i].name,
+                text_from_double(variables->items[i].value).text);
     }
     return end_listing(&listing);
 }
@@ -148,7 +157,8 @@ bool console_list_events(Console *console) {
     for (size_t i = 0; i < console->scope.world->events.count; i++) {
         const Event *event = &console->scope.world->events.items[i];
         const char *more = event->b ? event->b : event->detail;
-        add_row(&listing, "%-8s %s%s%s", event_type_name(event->type), event->a, more ? "  " : "", more ? more : "");
+        add_row(&listing, "%-8s %s%s%s", event_type_name(event->type), event->a, more ? "  " : "",
+                more ? more : "");
     }
     return end_listing(&listing);
 }

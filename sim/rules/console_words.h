@@ -4,7 +4,9 @@
 #include "sim/rules/console.h"
 #include "sim/rules/parser.h"
 
-enum { CONSOLE_MOST_ROWS = 200 };
+enum {
+    CONSOLE_MOST_ROWS = 200
+};
 
 // A line that is being read.
 typedef struct Console {

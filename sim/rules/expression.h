@@ -21,6 +21,9 @@ static inline bool value_is_finite(Value value) {
     return isfinite(value.x) && isfinite(value.y) && isfinite(value.z);
 }
 
+#define NO_VALUE_MESSAGE                                                                                     \
+    "this has no value: a body is missing, it divides by zero, or it is a vector where one number is wanted"
+
 typedef struct Node Node;
 
 // What follows a dot. Either function may be NULL.
@@ -28,6 +31,7 @@ typedef struct Property {
     const char *name;
     Value (*of_body)(const BodyState *state);
     float (*of_joint)(const JointState *state);
+    bool is_vector; // of a body
 } Property;
 
 // An operator, or a function of numbers. Exactly one of the two functions is set.

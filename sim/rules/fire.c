@@ -1,4 +1,5 @@
-// Decides which rules fire. It changes nothing that a rule can read, so the order of the rules cannot matter here.
+// Decides which rules fire. It changes nothing that a rule can read, so the order of the rules cannot matter
+// here.
 #include "sim/rules/rule_state.h"
 
 int64_t ticks_of_seconds(const World *world, double seconds) {
@@ -102,7 +103,8 @@ static void fire_on_moments(Run *run, uint32_t index) {
 static void fire_on_instance(Run *run, uint32_t index, const Body *body) {
     const Rule *rule = rule_at(run, index);
     run->scope.bound[0] = body ? body->name : NULL;
-    if (expression_holds(rule->condition, &run->scope) && (rule->trigger == TRIGGER_WHILE || !remember(run, (Truth){index, body ? body->id : 0}, true))) {
+    if (expression_holds(rule->condition, &run->scope) &&
+        (rule->trigger == TRIGGER_WHILE || !remember(run, (Truth){index, body ? body->id : 0}, true))) {
         fire(run, index);
     }
     unbind(run);
@@ -141,7 +143,8 @@ void run_fire_on_tick(Run *run) {
     size_t next_truth = 0;
     for (uint32_t index = 0; index < run->state->program->rules.count; index++) {
         const Rule *rule = rule_at(run, index);
-        bool has_turn = rule->trigger == TRIGGER_MOMENT || rule_turn(run->world, rule, run->world->tick) == run->world->tick;
+        bool has_turn = rule->trigger == TRIGGER_MOMENT ||
+                        rule_turn(run->world, rule, run->world->tick) == run->world->tick;
         for (; next_truth < before->count && before->items[next_truth].rule <= index; next_truth++) {
             if (!has_turn) {
                 ARRAY_PUSH(&run->truths, before->items[next_truth]);
@@ -162,7 +165,9 @@ void run_fire_on_tick(Run *run) {
 void run_fire_on_signals(Run *run) {
     TextList *signals = &run->state->signals;
     for (uint32_t index = 0; index < run->state->program->rules.count; index++) {
-        for (size_t i = 0; rule_at(run, index)->cause_count > 0 && i < signals->count && !scope_is_exhausted(&run->scope); i++) {
+        for (size_t i = 0;
+             rule_at(run, index)->cause_count > 0 && i < signals->count && !scope_is_exhausted(&run->scope);
+             i++) {
             fire_on_event(run, index, &(Event){.type = EVENT_SIGNAL, .a = signals->items[i]});
         }
     }

@@ -52,11 +52,9 @@ static bool parse_sides(Parser *parser, Node *node, bool *is_denied) {
     const Relation *relation = node->relation;
     unsigned kinds = relation->form == OF_JOINT ? MENTION_JOINT : MENTION_BODY;
     if (relation->form == OF_BUTTON) {
-        Selector *player = arena_allocate(scanner->arena, 1, sizeof *player);
-        *player = (Selector){SELECT_NAME, scan_expect_name(scanner, "a player"), NO_BINDING};
-        node->subject = player;
+        node->subject = parse_player(parser);
         scan_relation(scanner, is_denied);
-        return player->text && (node->text = scan_expect_name(scanner, "a button"));
+        return node->subject && (node->text = scan_expect_name(scanner, "a button"));
     }
     node->subject = parse_selector(parser, kinds);
     if (!node->subject) {

@@ -71,10 +71,8 @@ static const Node *parse_distance(Parser *parser, const char *at) {
 
 static const Node *parse_axis(Parser *parser, const char *at) {
     Scanner *scanner = &parser->scanner;
-    Selector *player = arena_allocate(scanner->arena, 1, sizeof *player);
-    *player = (Selector){SELECT_NAME, scan_expect_name(scanner, "a player"), NO_BINDING};
-    Node *node = parser_node(parser, (Node){NODE_AXIS, at, .subject = player});
-    return player->text && scan_expect_symbol(scanner, ",") &&
+    Node *node = parser_node(parser, (Node){NODE_AXIS, at, .subject = parse_player(parser)});
+    return node->subject && scan_expect_symbol(scanner, ",") &&
                    (node->text = scan_expect_name(scanner, "an axis"))
                ? node
                : NULL;

@@ -81,6 +81,33 @@ Selector *parse_selector(Parser *parser, unsigned kinds) {
     return name ? parser_selector_of(parser, name, at, kinds) : NULL;
 }
 
+Selector *parse_player(Parser *parser) {
+    Selector *player = arena_allocate(parser->scanner.arena, 1, sizeof *player);
+    *player = (Selector){SELECT_NAME, scan_expect_name(&parser->scanner, "a player"), NO_BINDING};
+    if (!player->text) {
+        return NULL;
+    }
+    ARRAY_PUSH(&parser->players, player->text);
+    return player;
+}
+
+bool parser_check_variable_name(Parser *parser, const char *name, const char *at) {
+    static const char *const taken[] = {"tick", "time", "pi",  "true", "false",
+                                        "not",  "all",  "and", "or",   "then"};
+    for (size_t i = 0; i < COUNT_OF(taken); i++) {
+        if (text_equal(taken[i], name)) {
+            return scan_fail(&parser->scanner, at,
+                             "\"%s\" is a word of the language; give the variable another name", name);
+        }
+    }
+    return true;
+}
+
+void parser_free(Parser *parser) {
+    ARRAY_FREE(&parser->mentions);
+    ARRAY_FREE(&parser->players);
+}
+
 bool parser_range_over(Parser *parser, Selector *selector, const char *at) {
     if (!parser->quantifier) {
         return scan_fail(&parser->scanner, at,

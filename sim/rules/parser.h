@@ -7,8 +7,9 @@
 
 typedef struct Parser {
     Scanner scanner;
-    Mentions mentions; // in the order of the text
-    bool is_in_rule;   // only rules may draw random numbers
+    Mentions mentions;           // in the order of the text
+    ARRAY(const char *) players; // whose input it reads
+    bool is_in_rule;             // only rules may draw random numbers
     bool is_in_trigger;
     int binding_count;                       // how many of `it` and `other` this rule has
     const char *binding_uses[BINDING_COUNT]; // where each was last used, or NULL
@@ -18,6 +19,9 @@ typedef struct Parser {
     int depth, node_count;
     Node *quantifier; // of the innermost condition
 } Parser;
+
+// Frees its lists. The trees are in the scanner's arena.
+void parser_free(Parser *parser);
 
 // A condition or a number.
 const Node *parse_expression(Parser *parser);
@@ -33,10 +37,13 @@ bool parser_sees_number(Parser *parser);
 Selector *parser_selector_of(Parser *parser, const char *name, const char *at, unsigned kinds);
 // Fails if `it` or `other` has been used and stands for nothing.
 bool parser_check_bindings(Parser *parser);
+// Fails if the language has a meaning of its own for the word.
+bool parser_check_variable_name(Parser *parser, const char *name, const char *at);
 void parser_mention(Parser *parser, unsigned kinds, const char *name, const char *at);
 
 // These are for the parser's own files.
 Selector *parse_selector(Parser *parser, unsigned kinds);
+Selector *parse_player(Parser *parser);
 const Node *parse_condition(Parser *parser);
 const Node *parse_count(Parser *parser);
 const Node *parse_sum(Parser *parser);

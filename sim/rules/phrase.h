@@ -1,8 +1,8 @@
 // Commands in words. The table of commands is the grammar, so a new command needs nothing here:
 //
-//     impulse crate 0 0 5 at 1 0 0          the op, then values in the order of its fields, then key and value
-//     spawn ball shape sphere 0.5 mass 1    an object is written the same way, or as JSON
-//     remove #coin                          one command for each body
+//     impulse crate 0 0 5 at 1 0 0          the op, then values in the order of its fields, then key and
+//     value spawn ball shape sphere 0.5 mass 1    an object is written the same way, or as JSON remove #coin
+//     one command for each body
 #pragma once
 
 #include "sim/rules/parser.h"
@@ -49,7 +49,8 @@ const CommandPhrase *parse_command_phrase(Parser *parser);
 bool phrase_build(const CommandPhrase *phrase, Scope *scope, json_t *commands, const Scanner *scanner);
 // The command with stand-ins in its gaps. `is_exact` says whether its numbers needed none, and `is_fixed`
 // whether nothing did. The caller releases it.
-json_t *phrase_sample(const CommandPhrase *phrase, bool *is_exact, bool *is_fixed);
+json_t *phrase_sample(const CommandPhrase *phrase, const Scanner *scanner, bool *is_exact, bool *is_fixed);
 
-// Visits a schema's fields and then those of its `also`, until `visit` returns false. Returns whether it got to the end.
+// Visits a schema's fields and then those of its `also`, until `visit` returns false. Returns whether it got
+// to the end.
 bool schema_each_field(const Schema *schema, bool (*visit)(const Field *field, void *context), void *context);

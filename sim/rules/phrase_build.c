@@ -34,7 +34,8 @@ static json_t *build_numbers(Build *build, const Phrase *phrase) {
         }
         const double parts[] = {value.x, value.y, value.z};
         for (int part = 0; part < (value.is_vector ? 3 : 1); part++) {
-            json_array_append_new(list, phrase->is_flag ? json_boolean(parts[part] != 0) : number_json(parts[part]));
+            json_array_append_new(list, phrase->is_flag ? json_boolean(parts[part] != 0)
+                                                        : number_json(parts[part]));
         }
     }
     if (phrase->is_list || json_array_size(list) > 1) {
@@ -68,7 +69,6 @@ static json_t *build_value(Build *build, const Phrase *phrase) {
 }
 
 static bool append_command(const CommandPhrase *phrase, Build build, json_t *commands) {
-    enum { COMMAND_WORK = 1000 };
     build.scope->work += COMMAND_WORK;
     return json_array_append_new(commands, build_value(&build, phrase->object)) == 0;
 }

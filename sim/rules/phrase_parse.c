@@ -2,7 +2,8 @@
 #include "sim/rules/phrase_level.h"
 #include "sim/world/command.h"
 
-bool schema_each_field(const Schema *schema, bool (*visit)(const Field *field, void *context), void *context) {
+bool schema_each_field(const Schema *schema, bool (*visit)(const Field *field, void *context),
+                       void *context) {
     for (const Field *field = schema ? schema->fields : NULL; field && field->key; field++) {
         if (!visit(field, context)) {
             return false;
@@ -32,20 +33,24 @@ typedef struct KeySearch {
 
 static bool is_not_key(const Field *field, void *context) {
     KeySearch *search = context;
-    bool is_key = search->word ? text_equal(search->word, field->key) : scan_sees_keyword(search->scanner, field->key);
+    bool is_key =
+        search->word ? text_equal(search->word, field->key) : scan_sees_keyword(search->scanner, field->key);
     search->found = is_key ? field : NULL;
     return !is_key;
 }
 
 static const Field *find_key(const Level *level, KeySearch search) {
-    (void)(schema_each_field(level->schema, is_not_key, &search) && schema_each_field(level->variant, is_not_key, &search));
+    (void)(schema_each_field(level->schema, is_not_key, &search) &&
+           schema_each_field(level->variant, is_not_key, &search));
     return search.found;
 }
 
 // `at` is short for `position`, wherever it is not a key itself.
 static const Field *next_key(Parser *parser, const Level *level) {
     const Field *field = find_key(level, (KeySearch){&parser->scanner});
-    return !field && scan_sees_keyword(&parser->scanner, "at") ? find_key(level, (KeySearch){.word = "position"}) : field;
+    return !field && scan_sees_keyword(&parser->scanner, "at")
+               ? find_key(level, (KeySearch){.word = "position"})
+               : field;
 }
 
 bool level_sees_key(Parser *parser, const Level *level) {
@@ -99,7 +104,8 @@ static bool parse_variant(Parser *parser, Level *level) {
     for (const Schema *const *variant = level->schema->variants; *variant; variant++) {
         if (text_equal((*variant)->tag, suggestion.word)) {
             level->variant = *variant;
-            return phrase_add_member(level->object, level->schema->tag_key, phrase_of_json(parser, json_string(suggestion.word), at));
+            return phrase_add_member(level->object, level->schema->tag_key,
+                                     phrase_of_json(parser, json_string(suggestion.word), at));
         }
         suggestion_offer(&suggestion, (*variant)->tag);
     }
@@ -118,13 +124,15 @@ static bool sees_unnamed_value(Parser *parser, const Level *level, const Field *
     if (level_sees_key(parser, level)) {
         return false;
     }
-    bool takes_words = field->type == FIELD_CUSTOM || field->type == FIELD_OBJECT || field->type == FIELD_STRING;
+    bool takes_words =
+        field->type == FIELD_CUSTOM || field->type == FIELD_OBJECT || field->type == FIELD_STRING;
     return field->required || (is_first && takes_words) || parser_sees_number(parser);
 }
 
 static bool parse_unnamed_values(Parser *parser, Level *level) {
     const Schema *schema = level->variant && level->variant->fields ? level->variant : level->schema;
-    for (const Field *field = schema->fields; field && field->key && sees_unnamed_value(parser, level, field, field == schema->fields); field++) {
+    for (const Field *field = schema->fields;
+         field && field->key && sees_unnamed_value(parser, level, field, field == schema->fields); field++) {
         if (!phrase_add_member(level->object, field->key, parse_value(parser, level, field))) {
             return false;
         }
@@ -157,7 +165,8 @@ typedef struct RequiredCheck {
 
 static bool check_required(const Field *field, void *context) {
     const RequiredCheck *check = context;
-    return !field->required || has_member(check->object, field->key) || scan_fail(&check->parser->scanner, check->object->at, "\"%s\" is missing", field->key);
+    return !field->required || has_member(check->object, field->key) ||
+           scan_fail(&check->parser->scanner, check->object->at, "\"%s\" is missing", field->key);
 }
 
 // Stops at the end of the line, or at a key that only an outer object can take.
@@ -169,7 +178,8 @@ static bool parse_named_values(Parser *parser, Level *level) {
             if (level_sees_key(parser, level->outer)) {
                 break;
             }
-            return field ? scan_fail(scanner, scanner->at, "\"%s\" is given twice", field->key) : fail_unknown_key(parser, level);
+            return field ? scan_fail(scanner, scanner->at, "\"%s\" is given twice", field->key)
+                         : fail_unknown_key(parser, level);
         }
         scan_identifier(scanner);
         if (!phrase_add_member(level->object, field->key, parse_value(parser, level, field))) {
@@ -177,20 +187,23 @@ static bool parse_named_values(Parser *parser, Level *level) {
         }
     }
     RequiredCheck check = {parser, level->object};
-    return schema_each_field(level->schema, check_required, &check) && schema_each_field(level->variant, check_required, &check);
+    return schema_each_field(level->schema, check_required, &check) &&
+           schema_each_field(level->variant, check_required, &check);
 }
 
 static bool parse_members(Parser *parser, Level *level) {
     if (!parser_enter(parser)) {
         return false;
     }
-    bool is_valid = (!level->schema->variants || parse_variant(parser, level)) && parse_unnamed_values(parser, level) && parse_named_values(parser, level);
+    bool is_valid = (!level->schema->variants || parse_variant(parser, level)) &&
+                    parse_unnamed_values(parser, level) && parse_named_values(parser, level);
     parser_leave(parser);
     return is_valid;
 }
 
 Phrase *parse_object(Parser *parser, const Level *outer, const Schema *schema) {
-    Level level = {schema, NULL, phrase_create(parser, (Phrase){PHRASE_OBJECT, .at = scan_peek(&parser->scanner)}), outer};
+    Level level = {schema, NULL,
+                   phrase_create(parser, (Phrase){PHRASE_OBJECT, .at = scan_peek(&parser->scanner)}), outer};
     return parse_members(parser, &level) ? level.object : NULL;
 }
 
@@ -198,7 +211,8 @@ Phrase *parse_object(Parser *parser, const Level *outer, const Schema *schema) {
 static bool spawns_template(Scanner ahead) {
     bool has_name = false;
     for (const char *word; (word = scan_bare(&ahead)); has_name = true) {
-        if (word[0] == '{' || text_equal(word, "shape") || text_equal(word, "visual") || (!has_name && (text_equal(word, "robot") || text_equal(word, "body")))) {
+        if (word[0] == '{' || text_equal(word, "shape") || text_equal(word, "visual") ||
+            (!has_name && (text_equal(word, "robot") || text_equal(word, "body")))) {
             return false;
         }
     }
@@ -213,9 +227,11 @@ const CommandPhrase *parse_command_phrase(Parser *parser) {
     if (text_equal(command->op, "spawn") && spawns_template(*scanner)) {
         command->op = "place";
     }
-    Level level = {command_named(command->op), .object = phrase_create(parser, (Phrase){PHRASE_OBJECT, .at = at})};
+    Level level = {command_named(command->op),
+                   .object = phrase_create(parser, (Phrase){PHRASE_OBJECT, .at = at})};
     parser->node_count = 0;
-    if (!phrase_add_member(level.object, "op", phrase_of_json(parser, json_string(command->op), at)) || !parse_members(parser, &level)) {
+    if (!phrase_add_member(level.object, "op", phrase_of_json(parser, json_string(command->op), at)) ||
+        !parse_members(parser, &level)) {
         return NULL;
     }
     command->object = level.object;

@@ -18,7 +18,9 @@ static bool allows(const Field *field, const char *type) {
 }
 
 static bool check_unit(Parser *parser, const Field *field, const Node *number) {
-    return number->unit != UNIT_ANGLE || !text_ends_with(field->key, "_deg") || scan_fail(&parser->scanner, number->at, "\"%s\" is in degrees already; leave out \"deg\"", field->key);
+    return number->unit != UNIT_ANGLE || !text_ends_with(field->key, "_deg") ||
+           scan_fail(&parser->scanner, number->at, "\"%s\" is in degrees already; leave out \"deg\"",
+                     field->key);
 }
 
 static bool is_vector(const Node *node) {
@@ -35,7 +37,8 @@ static bool is_vector(const Node *node) {
 // `count` is how many it must come to, or 0 for any number.
 static Phrase *parse_numbers(Parser *parser, const Level *level, const Field *field, size_t count) {
     Scanner *scanner = &parser->scanner;
-    Phrase *phrase = phrase_create(parser, (Phrase){PHRASE_NUMBERS, .at = scan_peek(scanner), .is_list = count > 1});
+    Phrase *phrase =
+        phrase_create(parser, (Phrase){PHRASE_NUMBERS, .at = scan_peek(scanner), .is_list = count > 1});
     phrase->numbers = arena_allocate(scanner->arena, count ? count : PHRASE_MOST_NUMBERS, sizeof(Node *));
     size_t width = 0;
     do {
@@ -45,7 +48,8 @@ static Phrase *parse_numbers(Parser *parser, const Level *level, const Field *fi
         }
         phrase->numbers[phrase->number_count++] = number;
         width += is_vector(number) ? 3 : 1;
-    } while (width < (count ? count : PHRASE_MOST_NUMBERS) && !is_value_over(parser, level) && (count || parser_sees_number(parser)));
+    } while (width < (count ? count : PHRASE_MOST_NUMBERS) && !is_value_over(parser, level) &&
+             (count || parser_sees_number(parser)));
     if (count > 1 && width != count) {
         scan_fail(scanner, phrase->at, "\"%s\" takes %zu numbers, not %zu", field->key, count, width);
         return NULL;
@@ -106,7 +110,9 @@ static unsigned kinds_named_by(const char *key) {
     if (text_equal(key, "joint")) {
         return MENTION_JOINT;
     }
-    return text_equal(key, "body") || text_equal(key, "robot") || text_equal(key, "a") || text_equal(key, "b") ? MENTION_BODY : 0;
+    return text_equal(key, "body") || text_equal(key, "robot") || text_equal(key, "a") || text_equal(key, "b")
+               ? MENTION_BODY
+               : 0;
 }
 
 static Phrase *parse_text(Parser *parser, const Level *level, const Field *field) {
@@ -120,7 +126,8 @@ static Phrase *parse_text(Parser *parser, const Level *level, const Field *field
     if (text && *at != '"' && text_equal(text, "null")) {
         return phrase_of_json(parser, json_null(), at);
     }
-    bool is_bound = *at != '"' && (text_equal(text, "it") || text_equal(text, "other")) && text_equal(field->key, "player");
+    bool is_bound = *at != '"' && (text_equal(text, "it") || text_equal(text, "other")) &&
+                    text_equal(field->key, "player");
     if (!text || !(kinds || is_bound)) {
         return text ? phrase_of_json(parser, json_string(text), at) : NULL;
     }
@@ -145,7 +152,8 @@ static Phrase *parse_json(Parser *parser) {
 static bool sees_json(Parser *parser) {
     Scanner ahead = parser->scanner;
     char first = *scan_peek(&ahead);
-    return first == '{' || (first == '[' && scan_json(&ahead) && !(*scan_peek(&ahead) && strchr("+-*/", *ahead.at)));
+    return first == '{' ||
+           (first == '[' && scan_json(&ahead) && !(*scan_peek(&ahead) && strchr("+-*/", *ahead.at)));
 }
 
 static bool sees_object_in_words(Parser *parser, const Field *field) {
@@ -184,7 +192,8 @@ static Phrase *parse_custom(Parser *parser, const Level *level, const Field *fie
     Scanner before = *scanner;
     bool has_pairs = scan_name(scanner) && parser_sees_number(parser);
     *scanner = before;
-    return has_pairs || text_equal(field->key, "axes") ? parse_named_numbers(parser, level, field) : parse_words(parser, level);
+    return has_pairs || text_equal(field->key, "axes") ? parse_named_numbers(parser, level, field)
+                                                       : parse_words(parser, level);
 }
 
 Phrase *parse_value(Parser *parser, const Level *level, const Field *field) {
@@ -201,7 +210,8 @@ Phrase *parse_value(Parser *parser, const Level *level, const Field *field) {
     case FIELD_FLOATS:
         return parse_numbers(parser, level, field, (size_t)field->count);
     case FIELD_COLOR:
-        return parser_sees_number(parser) ? parse_numbers(parser, level, field, 0) : parse_text(parser, level, field);
+        return parser_sees_number(parser) ? parse_numbers(parser, level, field, 0)
+                                          : parse_text(parser, level, field);
     case FIELD_STRING:
     case FIELD_ENUM:
         return parse_text(parser, level, field);

@@ -23,7 +23,8 @@ static bool parse_constant(Parser *parser, double *number) {
         return false;
     }
     *number = expression_is_constant(node) ? expression_number(node, &(Scope){0}) : NAN;
-    return (isfinite(*number) || scan_fail(&parser->scanner, node->at, "expected a plain number")) && scan_expect_end(&parser->scanner);
+    return (isfinite(*number) || scan_fail(&parser->scanner, node->at, "expected a plain number")) &&
+           scan_expect_end(&parser->scanner);
 }
 
 static bool parse_variable(Program *program) {
@@ -37,7 +38,9 @@ static bool parse_variable(Program *program) {
         return scan_fail(&parser->scanner, at, "\"%s\" is declared twice", name);
     }
     double value = 0;
-    if (!parser_check_variable_name(parser, name, at) || !(scan_is_at_end(&parser->scanner) || (scan_expect_symbol(&parser->scanner, "=") && parse_constant(parser, &value)))) {
+    if (!parser_check_variable_name(parser, name, at) ||
+        !(scan_is_at_end(&parser->scanner) ||
+          (scan_expect_symbol(&parser->scanner, "=") && parse_constant(parser, &value)))) {
         return false;
     }
     values_set(&program->variables, name, value);
@@ -73,7 +76,8 @@ static bool parse_trigger(Parser *parser, Rule *rule) {
         return scan_fail_expected(scanner, "\"start\"");
     }
     bool takes_no_time = scan_keyword(scanner, rule->trigger == TRIGGER_EVERY ? "tick" : "start");
-    rule->condition = takes_no_time ? parser_node(parser, (Node){NODE_NUMBER, scanner->at}) : parse_duration(parser);
+    rule->condition =
+        takes_no_time ? parser_node(parser, (Node){NODE_NUMBER, scanner->at}) : parse_duration(parser);
     return rule->condition != NULL;
 }
 
@@ -115,7 +119,8 @@ static bool fail_unknown_start(Scanner *scanner) {
         return scan_fail_unknown(scanner, at, "word", &suggestion);
     }
     scanner->at = at;
-    return scan_fail_expected(scanner, "\"when\", \"while\", \"every\", \"after\", \"at start\", \"var\" or \"rate\"");
+    return scan_fail_expected(scanner,
+                              "\"when\", \"while\", \"every\", \"after\", \"at start\", \"var\" or \"rate\"");
 }
 
 static bool parse_program(Reading *reading) {
@@ -141,7 +146,8 @@ const Program *program_parse(const char *text, const char *file, AssetLibrary *l
     Program *program = NEW(Program);
     program->samples = json_array();
     program->parser.is_in_rule = true;
-    if (!scanner_start(&program->parser.scanner, file, text, &program->arena, error) || !parse_program(&(Reading){program, library})) {
+    if (!scanner_start(&program->parser.scanner, file, text, &program->arena, error) ||
+        !parse_program(&(Reading){program, library})) {
         program_release(program);
         return NULL;
     }
@@ -159,7 +165,7 @@ const Program *program_retain(const Program *program) {
 void program_release(const Program *program) {
     if (program && refcount_release(&program->references)) {
         Program *owned = (Program *)program;
-        ARRAY_FREE(&owned->parser.mentions);
+        parser_free(&owned->parser);
         ARRAY_FREE(&owned->rules);
         ARRAY_FREE(&owned->actions);
         values_free(&owned->variables);

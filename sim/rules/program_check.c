@@ -20,7 +20,8 @@ static void know_tree(Known *known, json_t *tree) {
         know_tree(known, json_array_get(tree, i));
     }
     bool sets_variable = text_equal(json_string_value(json_object_get(tree, "op")), "set_variable");
-    know(sets_variable ? &known->variables : &known->things, json_string_value(json_object_get(tree, "name")));
+    know(sets_variable ? &known->variables : &known->things,
+         json_string_value(json_object_get(tree, "name")));
     know(&known->things, json_string_value(json_object_get(tree, "template")));
     const json_t *tags = json_object_get(tree, "tags");
     for (size_t i = 0; i < json_array_size(tags); i++) {
@@ -73,13 +74,17 @@ static bool is_known_thing(const Map *things, const char *name) {
         stem--;
     }
     bool is_unnamed = text_starts_with(name, "body_") || text_starts_with(name, "joint_");
-    return map_get(things, name, length) || (name[stem] == '_' && (is_unnamed || map_get(things, name, stem)));
+    return map_get(things, name, length) ||
+           (name[stem] == '_' && (is_unnamed || map_get(things, name, stem)));
 }
 
 static bool check_mention(const Known *known, const Mention *mention, const World *world, Error *error) {
-    const Map *names = mention->kinds == MENTION_VARIABLE ? &known->variables : (mention->kinds == MENTION_TAG ? &known->tags : &known->things);
+    const Map *names = mention->kinds == MENTION_VARIABLE
+                           ? &known->variables
+                           : (mention->kinds == MENTION_TAG ? &known->tags : &known->things);
     bool is_quoted = mention->at[*mention->at == '#'] == '"';
-    if (is_quoted || strpbrk(mention->name, "*?") || map_get_text(names, mention->name) || (names == &known->things && is_known_thing(names, mention->name))) {
+    if (is_quoted || strpbrk(mention->name, "*?") || map_get_text(names, mention->name) ||
+        (names == &known->things && is_known_thing(names, mention->name))) {
         return true;
     }
     Suggestion suggestion = {.word = mention->name};
@@ -93,7 +98,9 @@ static bool check_mention(const Known *known, const Mention *mention, const Worl
     mention_fail(mention, &suggestion, error);
     if (!suggestion_is_close(&suggestion)) {
         Error cause = *error;
-        error_set(error, cause.kind, "%s; %s", cause.message, names == &known->variables ? "declare it with \"var\"" : "if it comes later, put it in quotes");
+        error_set(error, cause.kind, "%s; %s", cause.message,
+                  names == &known->variables ? "declare it with \"var\""
+                                             : "if it comes later, put it in quotes");
     }
     return false;
 }
@@ -101,8 +108,10 @@ static bool check_mention(const Known *known, const Mention *mention, const Worl
 static bool check_templates(const Program *program, const Scene *scene, const Scanner *scanner) {
     for (size_t i = 0; i < program->actions.count; i++) {
         const Action *action = &program->actions.items[i];
-        for (const Phrase *member = action->phrase ? action->phrase->object->members : NULL; member; member = member->next) {
-            if (text_equal(member->key, "template") && json_is_string(member->json) && !template_find(scene, json_string_value(member->json), scanner->error)) {
+        for (const Phrase *member = action->phrase ? action->phrase->object->members : NULL; member;
+             member = member->next) {
+            if (text_equal(member->key, "template") && json_is_string(member->json) &&
+                !template_find(scene, json_string_value(member->json), scanner->error)) {
                 return scan_blame(scanner, member->at);
             }
         }
@@ -116,7 +125,8 @@ bool program_check(const Program *program, const Scene *scene, const World *worl
     for (size_t i = 0; i < program->rules.count; i++) {
         const Rule *rule = &program->rules.items[i];
         if (rule->rate && scene->settings.rate % rule->rate != 0) {
-            return scan_fail(&scanner, rule->rate_at, "this must divide the scene's rate of %d", scene->settings.rate);
+            return scan_fail(&scanner, rule->rate_at, "this must divide the scene's rate of %d",
+                             scene->settings.rate);
         }
     }
     Known known = {0};

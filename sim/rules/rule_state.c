@@ -1,12 +1,25 @@
 #include "sim/rules/rule_state.h"
 
-enum { NO_PROGRAM, SCENE_PROGRAM, OWN_PROGRAM };
+enum {
+    NO_PROGRAM,
+    SCENE_PROGRAM,
+    OWN_PROGRAM
+};
 
 #define NO_RULE UINT32_MAX
 
 void task_free(Task *task) {
     for (int i = 0; i < BINDING_COUNT; i++) {
         free(task->bound[i]);
+    }
+}
+
+void rule_state_stop_timer(RuleState *state, const char *name) {
+    const Variable *timer = values_find(&state->timers, name);
+    if (timer) {
+        size_t index = (size_t)(timer - state->timers.items);
+        free((char *)timer->name);
+        ARRAY_REMOVE(&state->timers, index);
     }
 }
 
@@ -25,10 +38,11 @@ static uint32_t *match_rules(const Program *old, const Program *new) {
     bool *is_taken = NEW_ARRAY(bool, new->rules.count);
     for (size_t i = 0; i < old->rules.count; i++) {
         indices[i] = NO_RULE;
-        for (uint32_t j = 0; j < new->rules.count && indices[i] == NO_RULE; j++) {
+        for (uint32_t j = 0; j < new->rules.count &&indices[i] == NO_RULE; j++) {
             const Rule *before = &old->rules.items[i];
             const Rule *after = &new->rules.items[j];
-            if (!is_taken[j] && before->hash == after->hash && before->end_action - before->first_action == after->end_action - after->first_action) {
+            if (!is_taken[j] && before->hash == after->hash &&
+                before->end_action - before->first_action == after->end_action - after->first_action) {
                 is_taken[j] = true;
                 indices[i] = j;
             }

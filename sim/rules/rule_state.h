@@ -36,6 +36,7 @@ typedef struct RuleState {
 
 // A rule that is in both programs, word for word, keeps its tasks and what it has seen.
 void rule_state_replace_program(RuleState *state, const Program *program);
+void rule_state_stop_timer(RuleState *state, const char *name);
 void rule_state_save(const void *state, Buffer *out);
 void rule_state_load(World *world, void *state, Cursor *cursor);
 void rule_state_destroy(void *state);
@@ -52,7 +53,7 @@ typedef struct Run {
     World *world;
     RuleState *state;
     Scope scope;
-    Truths truths; // this tick's
+    Truths truths;   // this tick's
     bool is_crowded; // a task was dropped
 } Run;
 

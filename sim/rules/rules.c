@@ -2,7 +2,9 @@
 
 #include "sim/rules/rule_state.h"
 
-#define RULES_JSON_SCHEMA "{\"type\":[\"string\",\"array\",\"object\"],\"items\":{\"type\":\"string\"},\"properties\":{\"file\":{\"type\":\"string\"}},\"additionalProperties\":false}"
+#define RULES_JSON_SCHEMA                                                                                    \
+    "{\"type\":[\"string\",\"array\",\"object\"],\"items\":{\"type\":\"string\"},\"properties\":{\"file\":{" \
+    "\"type\":\"string\"}},\"additionalProperties\":false}"
 #define RULES_HELP "Text in the rule language, a list of its lines, or {\"file\": PATH}"
 
 static void release_program(const void *program) {
@@ -28,7 +30,8 @@ static bool read_file(JsonReader *reader, json_t *given, Buffer *text, Buffer *f
     asset_pin_parse(pin, NULL, &name_length);
     buffer_append(file, pin, name_length);
     buffer_append(text, asset->text, asset->size);
-    return strlen(asset->text) == asset->size || json_fail(reader, given, "file", "this is not text: it has a NUL byte (save it as UTF-8)");
+    return strlen(asset->text) == asset->size ||
+           json_fail(reader, given, "file", "this is not text: it has a NUL byte (save it as UTF-8)");
 }
 
 static bool read_text(JsonReader *reader, json_t *object, Buffer *text, Buffer *file) {
@@ -39,7 +42,8 @@ static bool read_text(JsonReader *reader, json_t *object, Buffer *text, Buffer *
     if (json_is_string(given)) {
         const char *string = json_string_value(given);
         buffer_append_text(text, string);
-        return !text_ends_with(string, ".rules") || strchr(string, '\n') || json_fail(reader, object, "rules", "to read a file, write {\"file\": \"%s\"}", string);
+        return !text_ends_with(string, ".rules") || strchr(string, '\n') ||
+               json_fail(reader, object, "rules", "to read a file, write {\"file\": \"%s\"}", string);
     }
     List lines;
     if (!json_read_field(reader, &(Field){"rules", FIELD_STRINGS}, object, &lines)) {
@@ -63,7 +67,8 @@ static bool read_program(JsonReader *reader, const Field *field, json_t *object,
     Buffer file = {0};
     const Program *program = NULL;
     if (read_text(reader, object, &text, &file)) {
-        program = program_parse(buffer_text(&text), file.data, scene_reader_of(reader)->assets->library, reader->error);
+        program = program_parse(buffer_text(&text), file.data, scene_reader_of(reader)->assets->library,
+                                reader->error);
         if (!program) {
             blame(reader, object);
         }
@@ -103,13 +108,18 @@ static void apply_set_rules(World *world, const Command *command, const Prepared
 }
 
 static const Field set_rules_fields[] = {
-    {"rules", FIELD_CUSTOM, offsetof(SetRules, program), .required = true, .read = read_program, .json_schema = RULES_JSON_SCHEMA, .help = RULES_HELP},
+    {"rules", FIELD_CUSTOM, offsetof(SetRules, program), .required = true, .read = read_program,
+     .json_schema = RULES_JSON_SCHEMA, .help = RULES_HELP},
     {0},
 };
 
 const CommandType set_rules_type = {
-    {.tag = "set_rules", .fields = set_rules_fields, .size = sizeof(SetRules), .help = "Replace all of the rules. Variables and timers keep their values"},
-    check_set_rules, apply_set_rules,
+    {.tag = "set_rules",
+     .fields = set_rules_fields,
+     .size = sizeof(SetRules),
+     .help = "Replace all of the rules. Variables and timers keep their values"},
+    check_set_rules,
+    apply_set_rules,
 };
 
 typedef struct Signal {
@@ -124,25 +134,32 @@ static void apply_signal(World *world, const Command *command, const Prepared *p
     rules_raise(world, state_of(world), ((const Signal *)command)->name);
 }
 
-static const Field signal_fields[] = {NAME_FIELD("name", offsetof(Signal, name), true, "What rules hear"), {0}};
+static const Field signal_fields[] = {NAME_FIELD("name", offsetof(Signal, name), true, "What rules hear"),
+                                      {0}};
 
 const CommandType signal_type = {
-    {.tag = "signal", .fields = signal_fields, .size = sizeof(Signal), .help = "Fire the rules that start with \"when signal NAME\", in this same tick"},
-    NULL, apply_signal,
+    {.tag = "signal",
+     .fields = signal_fields,
+     .size = sizeof(Signal),
+     .help = "Fire the rules that start with \"when signal NAME\", in this same tick"},
+    NULL,
+    apply_signal,
 };
 
 static bool finish_timer(JsonReader *reader, json_t *object, void *target) {
     bool has_seconds = json_object_get(object, "seconds") != NULL;
-    return has_seconds != ((const Signal *)target)->off || json_fail(reader, object, NULL, "give either \"seconds\" or \"off\"");
+    return has_seconds != ((const Signal *)target)->off ||
+           json_fail(reader, object, NULL, "give either \"seconds\" or \"off\"");
 }
 
 static void apply_timer(World *world, const Command *command, const Prepared *prepared) {
     (void)prepared;
     const Signal *timer = (const Signal *)command;
     if (timer->off) {
-        values_remove(&state_of(world)->timers, timer->name);
+        rule_state_stop_timer(state_of(world), timer->name);
     } else {
-        values_set(&state_of(world)->timers, timer->name, (double)(world->tick + ticks_of_seconds(world, timer->seconds)));
+        values_set(&state_of(world)->timers, timer->name,
+                   (double)(world->tick + ticks_of_seconds(world, timer->seconds)));
     }
 }
 
@@ -154,11 +171,17 @@ static const Field timer_fields[] = {
 };
 
 const CommandType timer_type = {
-    {.tag = "timer", .fields = timer_fields, .size = sizeof(Signal), .finish = finish_timer, .help = "Start, restart or stop a timer that raises a signal"},
-    NULL, apply_timer,
+    {.tag = "timer",
+     .fields = timer_fields,
+     .size = sizeof(Signal),
+     .finish = finish_timer,
+     .help = "Start, restart or stop a timer that raises a signal"},
+    NULL,
+    apply_timer,
 };
 
-static const Field scene_fields[] = {{"rules", FIELD_LATER, .json_schema = RULES_JSON_SCHEMA, .help = RULES_HELP}, {0}};
+static const Field scene_fields[] = {
+    {"rules", FIELD_LATER, .json_schema = RULES_JSON_SCHEMA, .help = RULES_HELP}, {0}};
 
 const Schema rules_scene_schema = {"scene_rules", scene_fields};
 
@@ -166,7 +189,8 @@ static bool read_rules(JsonReader *reader, json_t *object, const Scene *scene, c
     if (!json_object_get(object, "rules")) {
         return true;
     }
-    return read_program(reader, NULL, object, (void *)definition) && (program_check(*definition, scene, NULL, reader->error) || blame(reader, object));
+    return read_program(reader, NULL, object, (void *)definition) &&
+           (program_check(*definition, scene, NULL, reader->error) || blame(reader, object));
 }
 
 static void *create_rules(World *world, const void *definition, bool restoring) {

@@ -32,7 +32,8 @@ typedef struct Choice {
 // Rules have no loops, but tags let a line visit every pair of bodies. So work is counted, in units of one
 // body looked at, and evaluation gives up when there has been too much.
 enum {
-    WORK_LIMIT = 100 * 1000 * 1000
+    WORK_LIMIT = 100 * 1000 * 1000,
+    COMMAND_WORK = 1000,
 };
 
 typedef struct Scope {

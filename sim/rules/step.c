@@ -44,7 +44,8 @@ static double number_for(Run *run, const Action *action, const char *op) {
 static const char *bound_body_of(const Action *action, const Scope *scope, const json_t *object) {
     for (const Phrase *member = action->phrase->object->members; member; member = member->next) {
         if (member->kind == PHRASE_NAME && text_equal(member->key, "body")) {
-            return object ? json_string_value(json_object_get(object, "body")) : selector_name(member->selector, scope);
+            return object ? json_string_value(json_object_get(object, "body"))
+                          : selector_name(member->selector, scope);
         }
     }
     return NULL;
@@ -64,7 +65,8 @@ static void queue_command(Run *run, const Action *action, PendingList *pending) 
     Error error;
     Scanner scanner = scanner_of(run, &error);
     json_t *commands = json_array();
-    if (!target_is_gone(run, action, NULL) && !phrase_build(action->phrase, &run->scope, commands, &scanner)) {
+    if (!target_is_gone(run, action, NULL) &&
+        !phrase_build(action->phrase, &run->scope, commands, &scanner)) {
         refuse(run, action->phrase->op, &error);
     }
     for (size_t i = 0; i < json_array_size(commands); i++) {
@@ -77,7 +79,8 @@ static void queue_command(Run *run, const Action *action, PendingList *pending) 
 static bool carry_out(Run *run, Task *task, PendingList *pending) {
     const Program *program = run->state->program;
     const Rule *rule = &program->rules.items[task->rule];
-    for (size_t next = rule->first_action + task->action; next < rule->end_action && !scope_is_exhausted(&run->scope); run->scope.work++) {
+    for (size_t next = rule->first_action + task->action;
+         next < rule->end_action && !scope_is_exhausted(&run->scope); run->scope.work++) {
         const Action *action = &program->actions.items[next++];
         if (action->kind == ACTION_COMMAND) {
             queue_command(run, action, pending);
@@ -105,7 +108,8 @@ static void apply_pending(Run *run, const Pending *pending) {
     const Command *command = action->command;
     if (!command) {
         PinnedReader reader;
-        command = command_read(pinned_reader_start(&reader, run->world->scene->library, &arena, &error), pending->object);
+        command = command_read(pinned_reader_start(&reader, run->world->scene->library, &arena, &error),
+                               pending->object);
         pinned_reader_finish(&reader);
     }
     if (!command || !commands_apply(run->world, &command, 1, &error)) {
@@ -130,7 +134,8 @@ static int compare_due(const void *first, const void *second) {
     return a->fired < b->fired ? -1 : 1;
 }
 
-// Runs what is due in the order that the rules are written, and each rule's tasks in the order that they fired.
+// Runs what is due in the order that the rules are written, and each rule's tasks in the order that they
+// fired.
 static void run_round(Run *run) {
     Tasks *tasks = &run->state->tasks;
     ARRAY(DueTask) due = {0};
@@ -172,7 +177,7 @@ static void ring_timers(World *world, RuleState *state) {
         const Variable *timer = &state->timers.items[i];
         if (timer->value <= (double)world->tick) {
             rules_raise(world, state, timer->name);
-            values_remove(&state->timers, timer->name);
+            rule_state_stop_timer(state, timer->name);
         } else {
             i++;
         }
@@ -182,13 +187,18 @@ static void ring_timers(World *world, RuleState *state) {
 static void report_limits(Run *run) {
     Error error;
     if (scope_is_exhausted(&run->scope)) {
-        error_set(&error, ERROR_LIMIT, "the rules are past the limit of one tick's work (%d commands, or %d looks at a body), and the rest was left undone",
+        error_set(&error, ERROR_LIMIT,
+                  "the rules are past the limit of one tick's work (%d commands, or %d looks at a body), and "
+                  "the rest was left undone",
                   WORK_LIMIT / COMMAND_WORK, WORK_LIMIT);
     } else if (run->state->signals.count > 0) {
-        error_set(&error, ERROR_LIMIT, "signals raised signals for the limit of %d rounds, and \"%s\" went unheard; put a \"wait\" in the circle",
+        error_set(&error, ERROR_LIMIT,
+                  "signals raised signals for the limit of %d rounds, and \"%s\" went unheard; put a "
+                  "\"wait\" in the circle",
                   MOST_ROUNDS, run->state->signals.items[0]);
     } else if (run->is_crowded) {
-        error_set(&error, ERROR_LIMIT, "past the limit of %d rules waiting at once; the newest were dropped", MOST_TASKS);
+        error_set(&error, ERROR_LIMIT, "past the limit of %d rules waiting at once; the newest were dropped",
+                  MOST_TASKS);
     } else {
         return;
     }

@@ -6,7 +6,8 @@ static const Node *moment_of(const Node *node) {
     while (node->kind == NODE_ANY) {
         node = node->operands[0];
     }
-    return node->kind == NODE_RELATION && (node->relation->events || node->relation->button_edge) ? node : NULL;
+    return node->kind == NODE_RELATION && (node->relation->events || node->relation->button_edge) ? node
+                                                                                                  : NULL;
 }
 
 // "touches" is both a moment and a state. This finds one that can only be a moment.
@@ -45,7 +46,8 @@ static const Node *without(Parser *parser, const Node *node, const Node *moment)
 // Returns whether each side of every "or" has a moment.
 static bool collect_causes(Parser *parser, Rule *rule, const Node *node) {
     if (node->kind == NODE_OR) {
-        return collect_causes(parser, rule, node->operands[0]) && collect_causes(parser, rule, node->operands[1]);
+        return collect_causes(parser, rule, node->operands[0]) &&
+               collect_causes(parser, rule, node->operands[1]);
     }
     const Node *moment = find_conjunct(node, true);
     moment = moment ? moment : find_conjunct(node, false);
@@ -71,7 +73,8 @@ static int bind_sides(const Node *moment) {
 static Selector *find_each(const Node *node) {
     Selector *candidates[] = {node->kind == NODE_ANY ? node->ranges[0] : NULL, node->subject, node->object};
     for (size_t i = 0; i < COUNT_OF(candidates); i++) {
-        if (candidates[i] && selector_is_plural(candidates[i]) && !(node->relation && node->relation->form == OF_JOINT)) {
+        if (candidates[i] && selector_is_plural(candidates[i]) &&
+            !(node->relation && node->relation->form == OF_JOINT)) {
             return candidates[i];
         }
     }
@@ -85,7 +88,9 @@ static Selector *find_each(const Node *node) {
 
 static bool refuse_stray_moment(Parser *parser, const Node *node) {
     const Node *stray = find_pure_moment(node);
-    return !stray || scan_fail(&parser->scanner, stray->at, "\"%s\" is a moment. A \"when\" takes one on each side of every \"or\" (at most %d), with only states beside it",
+    return !stray || scan_fail(&parser->scanner, stray->at,
+                               "\"%s\" is a moment. A \"when\" takes one on each side of every \"or\" (at "
+                               "most %d), with only states beside it",
                                stray->relation->words, MOST_CAUSES);
 }
 
