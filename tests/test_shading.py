@@ -167,7 +167,7 @@ def test_a_lamp_is_linked_only_to_what_it_reaches(server, show):
     lamps = [{"type": "point", "position": [x, 0, 1], "range": 1.2} for x in (-2, 2, 500)]
     bodies = [box([0.5] * 3, [x, 0, 0], material=MATTE) for x in (-2, 0, 2, 500)]
     show(ABOVE, lights=lamps, bodies=bodies)
-    counts = fetch(server, "frame.json", WORLD, shadows=0)["counts"]
+    counts = fetch(server, "stats.json", WORLD, shadows=0)["counts"]
     assert [counts[key] for key in ("lights", "lights_in_view", "models_in_view", "light_links")] == [3, 2, 3, 2]
 
 
@@ -219,7 +219,7 @@ def test_nothing_shades_itself_from_a_tabletop_to_a_kilometre(server, show, elev
     lights = [sun([math.cos(angle), 0, -math.sin(angle)])]
     without = show(view, lights=lights, bodies=[{"shape": land, "material": MATTE}])
     assert np.abs(fetch(server, "frame.png", WORLD) - without).max() <= 1
-    assert fetch(server, "frame.json", WORLD)["counts"]["shadow_cascades"] == 4
+    assert fetch(server, "stats.json", WORLD)["counts"]["shadow_cascades"] == 4
 
 
 def test_shadows_touch_their_objects_near_and_far(server, show):
