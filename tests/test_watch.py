@@ -128,3 +128,30 @@ def test_a_changed_scene_starts_a_new_run_and_a_broken_one_does_not(serve, tmp_p
     status = server.get(MAIN)
     assert (status["run"], status["body_count"], status["paused"]) == (2, 2, False)
     assert len(server.get(f"{MAIN}/state?run=1")["bodies"]) == 1
+
+
+def test_saved_rules_take_over_in_the_same_run(serve, tmp_path):
+    rules = tmp_path / "count.rules"
+    rules.write_text("var count\nevery tick: count += 1\n")
+    server = serve(write_scene(tmp_path, adrift(rules={"file": "count.rules"})), "--paused", "--watch")
+    step(server, 10)
+    save_by_renaming(rules, b"var count\nevery tick: count +=\n")
+    wait_for_log(server, "count.rules:2:")
+    save_by_renaming(rules, b"var count\nevery tick: count += 100\n")
+    wait_for_log(server, "reloaded count.rules")
+    assert step(server, 3, observe=["variables"])["variables"] == {"count": 310}
+    assert server.get(f"{MAIN}/series?variable=count&from=9")["values"] == [9, 10, 110, 210, 310]
+
+
+def test_a_saved_heightmap_moves_the_ground(serve, tmp_path):
+    def height():
+        rays = [{"from": [0.1, 0.2, 9], "to": [0.1, 0.2, -9]}]
+        return server.post(f"{MAIN}/raycast", {"rays": rays})["hits"][0]["point"][2]
+
+    (tmp_path / "land.png").write_bytes(png((51, 51, 51)))
+    land = {"shape": {"type": "heightfield", "file": "land.png", "size": [4, 4]}}
+    server = serve(write_scene(tmp_path, {"bodies": [land]}), "--paused", "--watch")
+    before = height()
+    save_in_place(tmp_path / "land.png", png((153, 153, 153)))
+    wait_for_log(server, "reloaded land.png")
+    assert height() == pytest.approx(3 * before, rel=1e-3) and before > 0
