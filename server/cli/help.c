@@ -2,14 +2,20 @@
 
 #include "server/cli/commands.h"
 
-void help_print_overview(FILE *out) {
-    fputs("Orrery: a headless, deterministic simulation server.\n\nUsage: orrery COMMAND "
-          "[OPTIONS]\n\nCommands:\n",
-          out);
+const CliCommand *help_command_at(size_t index) {
     for (const CliCommand *const *command = cli_commands; *command; command++) {
-        if (!(*command)->hidden) {
-            fprintf(out, "  %-10s %s\n", (*command)->name, (*command)->summary);
+        if (!(*command)->hidden && index-- == 0) {
+            return *command;
         }
+    }
+    return NULL;
+}
+
+void help_print_overview(FILE *out) {
+    fputs("Orrery: " HELP_TAGLINE ".\n\nUsage: orrery COMMAND [OPTIONS]\n\nCommands:\n", out);
+    const CliCommand *command;
+    for (size_t i = 0; (command = help_command_at(i)); i++) {
+        fprintf(out, "  %-10s %s\n", command->name, command->summary);
     }
     fputs("\n`orrery COMMAND --help` gives options and examples, and `orrery --version` the engine "
           "fingerprint.\n"

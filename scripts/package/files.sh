@@ -1,0 +1,57 @@
+#!/bin/sh
+# Puts Orrery's files in their folders, or takes them away. scripts/make/install.mk sets the folders.
+#
+#     files.sh install PROGRAM
+#     files.sh uninstall
+set -eu
+action=$1
+program=${2:-}
+umask 022
+
+# Each call is: the mode, the path, and a command that writes the contents.
+for_each_file() {
+    "$1" 755 "$BINDIR/orrery" cat "$program"
+    "$1" 644 "$DATADIR/man/man1/orrery.1" filled_in "$program" describe man
+    "$1" 644 "$DATADIR/bash-completion/completions/orrery" "$program" describe bash
+    "$1" 644 "$ZSHDIR/_orrery" "$program" describe zsh
+    "$1" 644 "$UNITDIR/orrery.service" filled_in cat scripts/package/orrery.service
+    find examples -type f ! -path '*/__pycache__/*' ! -name '*-wal' ! -name '*-shm' | while read -r file; do
+        "$1" "$([ -x "$file" ] && echo 755 || echo 644)" "$DATADIR/orrery/$file" cat "$file"
+    done
+    find LICENSE README.md docs -type f 2>/dev/null | while read -r file; do
+        "$1" 644 "$DATADIR/doc/orrery/$file" cat "$file"
+    done
+}
+
+filled_in() {
+    text=$("$@")
+    printf '%s\n' "$text" | sed "s|@BINDIR@|$BINDIR|g; s|@DATADIR@|$DATADIR|g"
+}
+
+# Renaming lets a running program be replaced.
+put_file() {
+    mode=$1
+    path=$DESTDIR$2
+    shift 2
+    mkdir -p "${path%/*}"
+    "$@" >"$path.new"
+    chmod "$mode" "$path.new"
+    mv -f "$path.new" "$path"
+}
+
+remove_file() {
+    rm -f "$DESTDIR$2"
+}
+
+if [ "$action" = install ]; then
+    for_each_file put_file
+    echo "Installed $DESTDIR$BINDIR/orrery"
+else
+    for_each_file remove_file
+    # Files that a user has added stay.
+    for folder in "$DESTDIR$DATADIR/orrery" "$DESTDIR$DATADIR/doc/orrery"; do
+        if [ -d "$folder" ]; then
+            find "$folder" -type d -empty -delete
+        fi
+    done
+fi
