@@ -45,7 +45,7 @@ def settled(server):
     ("set mass mass 3 ccd can_sleep off", [{"op": "set", "body": "mass", "mass": 3, "ccd": True, "can_sleep": False}]),
     ('set "my ball" at crate.position * 2 color 1 0 0 group 1 2',
      [{"op": "set", "body": "my ball", "position": [0, 0, 1], "color": [1, 0, 0], "group": [1, 2]}]),
-    ("set crate texture checker material specular 1 euler_deg 0 0 45",
+    ("set crate texture type checker material specular 1 euler_deg 0 0 45",
      [{"op": "set", "body": "crate", "texture": {"type": "checker"}, "material": {"specular": 1}, "euler_deg": [0, 0, 45]}]),
     ("remove #cargo", [{"op": "remove", "body": "crate"}, {"op": "remove", "body": "my ball"}]),
     ("spawn shape capsule 0.1 0.5 mass 1 tags a b",
