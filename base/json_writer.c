@@ -1,6 +1,5 @@
 #include "base/json_writer.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -100,8 +99,7 @@ void jw_bool(JsonWriter *writer, const char *key, bool value) {
 }
 
 void jw_int(JsonWriter *writer, const char *key, int64_t value) {
-    start_value(writer, key);
-    buffer_printf(writer->out, "%" PRId64, value);
+    write_literal(writer, key, text_from_int(value).text);
 }
 
 void jw_float(JsonWriter *writer, const char *key, float value) {

@@ -27,6 +27,7 @@ typedef struct NumberText {
     char text[32];
 } NumberText;
 
+NumberText text_from_int(int64_t value);
 // The shortest text that reads back to the same bits; "nan", "inf" or "-inf" if there is none.
 NumberText text_from_float(float value);
 NumberText text_from_double(double value);

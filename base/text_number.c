@@ -54,6 +54,22 @@ static NumberText fixed_point_text(bool negative, uint64_t digits, int decimals)
     return result;
 }
 
+// The same number with an exponent, such as 3.8e-10.
+static NumberText small_number_text(bool negative, uint64_t digits, int decimals) {
+    int after_point = 0;
+    while ((double)digits >= powers_of_ten[after_point + 1]) {
+        after_point++;
+    }
+    NumberText result = fixed_point_text(negative, digits, after_point);
+    NumberText exponent = fixed_point_text(true, (uint64_t)(decimals - after_point), 0);
+    stpcpy(stpcpy(strchr(result.text, '\0'), "e"), exponent.text);
+    return result;
+}
+
+NumberText text_from_int(int64_t value) {
+    return fixed_point_text(value < 0, value < 0 ? -(uint64_t)value : (uint64_t)value, 0);
+}
+
 static uint64_t rounded_digits(float magnitude, int decimals) {
     return (uint64_t)(magnitude * powers_of_ten[decimals] + 0.5);
 }
@@ -75,7 +91,8 @@ static NumberText ordinary_float_text(float value) {
             least = middle + 1;
         }
     }
-    return fixed_point_text(value < 0, rounded_digits(magnitude, least), least);
+    uint64_t digits = rounded_digits(magnitude, least);
+    return magnitude < 1e-5F ? small_number_text(value < 0, digits, least) : fixed_point_text(value < 0, digits, least);
 }
 
 static NumberText searched_text(double value, bool as_float, int least_digits) {
@@ -94,7 +111,7 @@ NumberText text_from_float(float value) {
     if (value == 0 || !isfinite(value)) {
         return text_from_double(value);
     }
-    if (fabsf(value) >= 1e-5F && fabsf(value) < 1e7F) {
+    if (fabsf(value) >= 2e-14F && fabsf(value) < 1e7F) {
         return ordinary_float_text(value);
     }
     return searched_text(value, true, isnormal(value) ? FLT_DIG : 1);
@@ -109,7 +126,7 @@ NumberText text_from_double(double value) {
         return signbit(value) ? (NumberText){"-0.0"} : (NumberText){"0"};
     }
     if (fabs(value) < 1e15 && value == (double)(int64_t)value) {
-        return fixed_point_text(value < 0, (uint64_t)fabs(value), 0);
+        return text_from_int((int64_t)value);
     }
     return searched_text(value, false, isnormal(value) ? DBL_DIG : 1);
 }

@@ -119,6 +119,18 @@ static bool read_start_positions(JsonReader *reader, json_t *object, RobotDefini
     return true;
 }
 
+// URDF files fix a robot by calling its base "world", or by giving no mass to it and what is bolted to it.
+static bool looks_fixed(const RobotDefinition *robot) {
+    const LinkDefinition *links = robot->links.items;
+    bool is_bolted[ROBOT_MAX_LINKS];
+    bool has_mass = false;
+    for (size_t i = 0; i < robot->links.count; i++) {
+        is_bolted[i] = i == 0 || (links[i].joint.physics.type == JOINT_FIXED && is_bolted[links[i].parent]);
+        has_mass |= is_bolted[i] && (links[i].body.properties.mass > 0 || links[i].body.properties.density > 0);
+    }
+    return !has_mass || text_equal(links[0].body.name, "world");
+}
+
 static bool finish_robot(JsonReader *reader, json_t *object, void *target) {
     RobotDefinition *robot = target;
     robot->source = json_keep(reader->arena, object);
@@ -135,10 +147,11 @@ static bool finish_robot(JsonReader *reader, json_t *object, void *target) {
     if (robot->links.count == 0) {
         return json_fail(reader, object, "links", "a robot needs at least one link");
     }
-    // URDF fixes a robot by giving it a base link of this name.
-    const LinkDefinition *base = robot->links.items;
-    robot->fixed |= !json_object_get(object, "fixed") && text_equal(base->body.name, "world");
-    return connect_links(reader, robot) && read_start_positions(reader, object, robot);
+    if (!connect_links(reader, robot)) {
+        return false;
+    }
+    robot->fixed |= !json_object_get(object, "fixed") && looks_fixed(robot);
+    return read_start_positions(reader, object, robot);
 }
 
 static const Field robot_fields[] = {
@@ -155,7 +168,7 @@ static const Field robot_fields[] = {
      .json_schema = "{\"type\":\"object\",\"additionalProperties\":{\"type\":\"number\"}}",
      .help = "Joint positions at the start, by name"},
     {"fixed", FIELD_BOOL, offsetof(RobotDefinition, fixed),
-     .help = "The base is fixed; by default only if it is named \"world\""},
+     .help = "The base is fixed; by default only if it has no mass or is named \"world\""},
     {"self_collision", FIELD_BOOL, offsetof(RobotDefinition, self_collision),
      .help = "Links that are not parent and child collide"},
     {"tags", FIELD_STRINGS, offsetof(RobotDefinition, tags), .help = "Given to every link that has none"},

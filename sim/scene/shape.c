@@ -2,6 +2,7 @@
 
 #include "sim/generate/lsystem.h"
 #include "sim/scene/shape_geometry.h"
+#include "sim/terrain/terrain.h"
 
 // Smaller than this, a shape is lost in float32 rounding a few metres from the origin.
 #define LENGTH_RANGE BETWEEN(1e-6, SCENE_MAX_MAGNITUDE)
@@ -57,6 +58,8 @@ static const Field heightfield_fields[] = {
     FILE_FIELD("A grey image, seen from above with +Y at its top"),
     {"size", FIELD_FLOATS, offsetof(Shape, heightfield.size), .required = true, .count = 2,
      .range = LENGTH_RANGE, .help = "Extents in X and Y"},
+    {"noise", FIELD_LATER, .schema = &noise_layer_schema, .json_schema = NOISE_LAYERS_SCHEMA, .help = "Layers that add up to its heights"},
+    {"resolution", FIELD_LATER, .json_schema = JSON_SCHEMA_NUMBERS(2), .help = "With noise: the columns and rows (129, 129)"},
     {"range", FIELD_LATER, .json_schema = JSON_SCHEMA_NUMBERS(2),
      .help = "The heights of an image's black and white (0 and 1)"},
     {"scale", FIELD_LATER, .json_schema = "{\"type\":\"number\"}", .help = "Multiplies the heights"},
@@ -94,6 +97,7 @@ static const Schema *const variants[] = {
         &(Schema){.tag = "heightfield", .fields = heightfield_fields, .finish = shape_finish_heightfield},
     [SHAPE_COMPOUND] =
         &(Schema){.tag = "compound", .fields = compound_fields, .finish = shape_finish_compound},
+    [SHAPE_TERRAIN] = &terrain_shape_schema,
     // These turn into one of the types above.
     &lsystem_shape_schema,
     NULL,

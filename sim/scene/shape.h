@@ -17,9 +17,11 @@ typedef enum ShapeType {
     SHAPE_MESH,
     SHAPE_HEIGHTFIELD,
     SHAPE_COMPOUND,
+    SHAPE_TERRAIN,
 } ShapeType;
 
 typedef struct Shape Shape;
+typedef struct Terrain Terrain;
 
 typedef struct ShapeChild {
     const Shape *shape;
@@ -40,6 +42,7 @@ struct Shape {
     const Asset *file;    // hull, mesh: the model to draw; NULL for a hull of `points`
     ModelPlacement placement;
     Heightfield heightfield;
+    const Terrain *terrain;
     List children; // of ShapeChild
 
     Bounds bounds;            // in the body's frame; empty for a plane

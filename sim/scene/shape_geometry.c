@@ -1,11 +1,8 @@
 #include "sim/scene/shape_geometry.h"
 
-#include "base/limits.h"
 #include "sim/assets/hulls.h"
-#include "sim/assets/image.h"
 
-// `geometry` is the hash of whatever the type's own keys say. A NULL collider has set the reader's error.
-static bool adopt_collider(JsonReader *reader, json_t *object, Shape *shape, const Collider *collider,
+bool shape_adopt_collider(JsonReader *reader, json_t *object, Shape *shape, const Collider *collider,
                            Hash geometry) {
     if (!collider) {
         return json_blame(reader, object, NULL);
@@ -37,12 +34,11 @@ static const Collider *primitive_collider(const Shape *shape) {
 bool shape_finish_primitive(JsonReader *reader, json_t *object, void *target) {
     Shape *shape = target;
     float lengths[] = {shape->size.x, shape->size.y, shape->size.z, shape->radius, shape->height};
-    return adopt_collider(reader, object, shape, primitive_collider(shape),
+    return shape_adopt_collider(reader, object, shape, primitive_collider(shape),
                           hash_bytes(0, lengths, sizeof lengths));
 }
 
-// Reads a list of equally long lists of numbers. `*columns` is their length, or 0 to find it out.
-static float *read_rows(JsonReader *reader, json_t *object, const char *key, size_t *rows, size_t *columns) {
+float *shape_read_rows(JsonReader *reader, json_t *object, const char *key, size_t *rows, size_t *columns) {
     const json_t *list = json_object_get(object, key);
     if (!json_is_array(json_array_get(list, 0))) {
         json_fail(reader, object, key, "expected a list of lists of numbers");
@@ -72,13 +68,6 @@ static float *read_rows(JsonReader *reader, json_t *object, const char *key, siz
     return numbers;
 }
 
-static bool expect_one_of(JsonReader *reader, json_t *object, const char *inline_key) {
-    bool has_inline = json_object_get(object, inline_key) != NULL;
-    bool has_file = json_object_get(object, "file") != NULL;
-    return has_inline != has_file ||
-           json_fail(reader, object, NULL, "give either \"%s\" or \"file\"", inline_key);
-}
-
 static bool check_placed_size(JsonReader *reader, json_t *object, const Model *model,
                               const ModelTransform *transform) {
     Bounds bounds = model_transform_bounds(transform, model->bounds);
@@ -95,14 +84,14 @@ static void place_points(const ModelTransform *transform, const Vec3 *points, si
 
 bool shape_finish_hull(JsonReader *reader, json_t *object, void *target) {
     Shape *shape = target;
-    if (!expect_one_of(reader, object, "points")) {
-        return false;
+    if (!json_object_get(object, "points") == !json_object_get(object, "file")) {
+        return json_fail(reader, object, NULL, "give either \"points\" or \"file\"");
     }
     const Vec3 *points;
     size_t count = 0;
     const Model *model = &(Model){0};
     if (json_object_get(object, "points")) {
-        points = (const Vec3 *)read_rows(reader, object, "points", &count, &(size_t){3});
+        points = (const Vec3 *)shape_read_rows(reader, object, "points", &count, &(size_t){3});
     } else {
         const Asset *hull = scene_read_asset(reader, object, "file", ASSET_HULL);
         if (!hull) {
@@ -120,7 +109,7 @@ bool shape_finish_hull(JsonReader *reader, json_t *object, void *target) {
     Vec3 *placed = arena_allocate(reader->arena, count, sizeof *placed);
     place_points(&transform, points, count, placed);
     shape->points = (List){placed, count};
-    return adopt_collider(reader, object, shape, collider_hull(placed, count, reader->error),
+    return shape_adopt_collider(reader, object, shape, collider_hull(placed, count, reader->error),
                           hash_bytes(0, placed, count * sizeof *placed));
 }
 
@@ -193,81 +182,15 @@ bool shape_finish_mesh(JsonReader *reader, json_t *object, void *target) {
     Hash hash =
         hash_bytes(hash_u64(model->shape_hash, transform.y_up), &transform.scale, sizeof transform.scale);
     if (!shape->decompose) {
-        return adopt_collider(reader, object, shape, triangles_collider(model, &transform, reader->error),
+        return shape_adopt_collider(reader, object, shape, triangles_collider(model, &transform, reader->error),
                               hash);
     }
     const Collider *pieces = pieces_collider(asset->hulls, &transform, reader->error);
-    if (!adopt_collider(reader, object, shape, pieces, hash_u64(hash, asset->hulls->shape_hash))) {
+    if (!shape_adopt_collider(reader, object, shape, pieces, hash_u64(hash, asset->hulls->shape_hash))) {
         return false;
     }
     take_mass_from_mesh(shape, &transform);
     return true;
-}
-
-static float *read_image_heights(JsonReader *reader, json_t *object, size_t *rows, size_t *columns) {
-    float range[2] = {0, 1};
-    Field range_field = {"range", FIELD_FLOATS, .count = 2, .range = SCENE_RANGE};
-    if (json_object_get(object, "range") && !json_read_field(reader, &range_field, object, range)) {
-        return NULL;
-    }
-    const Asset *asset = scene_read_asset(reader, object, "file", ASSET_IMAGE);
-    if (!asset) {
-        return NULL;
-    }
-    const Image *image = asset->image;
-    *rows = (size_t)image->height;
-    *columns = (size_t)image->width;
-    if (2 * (int64_t)*rows * (int64_t)*columns > limits.triangles) {
-        error_set(reader->error, ERROR_LIMIT,
-                  "%zu by %zu heights are past the limit of %lld triangles (--max-triangles)", *columns,
-                  *rows, (long long)limits.triangles);
-        json_blame(reader, object, "file");
-        return NULL;
-    }
-    float *heights = arena_allocate(reader->arena, *rows * *columns, sizeof *heights);
-    float *next = heights;
-    for (int row = image->height - 1; row >= 0; row--) {
-        for (int column = 0; column < image->width; column++) {
-            *next++ = range[0] + (range[1] - range[0]) * image_level(image, column, row);
-        }
-    }
-    return heights;
-}
-
-bool shape_finish_heightfield(JsonReader *reader, json_t *object, void *target) {
-    Shape *shape = target;
-    float scale = 1;
-    Field scale_field = {"scale", FIELD_FLOAT, .range = SCENE_RANGE};
-    if (!expect_one_of(reader, object, "heights") ||
-        (json_object_get(object, "scale") && !json_read_field(reader, &scale_field, object, &scale))) {
-        return false;
-    }
-    bool is_inline = json_object_get(object, "heights") != NULL;
-    if (is_inline && json_object_get(object, "range")) {
-        return json_fail(reader, object, "range", "only an image takes a range; \"heights\" are in metres");
-    }
-    size_t rows = 0;
-    size_t columns = 0;
-    float *heights = is_inline ? read_rows(reader, object, "heights", &rows, &columns)
-                               : read_image_heights(reader, object, &rows, &columns);
-    if (!heights) {
-        return false;
-    }
-    if (rows < 2 || columns < 2) {
-        return json_fail(reader, object, NULL, "a heightfield needs at least 2 rows of 2 heights");
-    }
-    for (size_t i = 0; i < rows * columns; i++) {
-        heights[i] *= scale;
-    }
-    Heightfield *field = &shape->heightfield;
-    field->heights = heights;
-    field->rows = (int)rows;
-    field->columns = (int)columns;
-    Hash hash = hash_bytes(hash_bytes(columns, field->size, sizeof field->size), heights,
-                           rows * columns * sizeof *heights);
-    return adopt_collider(
-        reader, object, shape,
-        collider_heightfield(heights, rows, columns, field->size[0], field->size[1], reader->error), hash);
 }
 
 bool shape_finish_compound(JsonReader *reader, json_t *object, void *target) {
@@ -287,5 +210,5 @@ bool shape_finish_compound(JsonReader *reader, json_t *object, void *target) {
     }
     const Collider *collider = collider_compound(parts, shape->children.count, reader->error);
     free(parts);
-    return adopt_collider(reader, object, shape, collider, hash);
+    return shape_adopt_collider(reader, object, shape, collider, hash);
 }
