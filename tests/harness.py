@@ -84,7 +84,8 @@ class Server:
         self.folder = tempfile.TemporaryDirectory(prefix="orrery-test-")
         ready_file = Path(self.folder.name) / "ready.json"
         self.log_file = Path(self.folder.name) / "log"
-        command = [ORRERY, "serve", *arguments, "--port", "0", "--ready-file", ready_file]
+        any_port = [] if "--port" in arguments else ["--port", "0"]
+        command = [ORRERY, "serve", *arguments, *any_port, "--ready-file", ready_file]
         with self.log_file.open("wb") as log:
             self.process = subprocess.Popen(list(map(str, command)), stdout=log, stderr=log, **options)
         wait_until(lambda: ready_file.exists() or self.process.poll() is not None)

@@ -35,7 +35,7 @@ static void gather_contact(void *context, const Contact *contact) {
     ARRAY_PUSH((ContactList *)context, *contact);
 }
 
-const Snapshot *world_snapshot(const World *world, unsigned flags) {
+static Snapshot *take_snapshot(const World *world) {
     Snapshot *snapshot = snapshot_start(world->scene, world->stage);
     snapshot->tick = world->tick;
     snapshot->has_hash = !world->is_edited;
@@ -45,14 +45,21 @@ const Snapshot *world_snapshot(const World *world, unsigned flags) {
     snapshot->bodies = body_table_copy(&world->bodies);
     snapshot_copy_joints(snapshot, world->joints.items, world->joints.count);
     snapshot_copy_variables(snapshot, world->variables.items, world->variables.count);
-    if (flags & SNAPSHOT_CONTACTS) {
-        ContactList contacts = {0};
-        physics_contacts(world->physics, 0, gather_contact, &contacts);
-        snapshot->has_contacts = true;
-        snapshot->contacts = contacts.items;
-        snapshot->contact_count = contacts.count;
-    }
     return snapshot;
+}
+
+const Snapshot *world_snapshot_around(const World *world, uint32_t body) {
+    Snapshot *snapshot = take_snapshot(world);
+    ContactList contacts = {0};
+    physics_contacts(world->physics, body, gather_contact, &contacts);
+    snapshot->has_contacts = true;
+    snapshot->contacts = contacts.items;
+    snapshot->contact_count = contacts.count;
+    return snapshot;
+}
+
+const Snapshot *world_snapshot(const World *world, unsigned flags) {
+    return flags & SNAPSHOT_CONTACTS ? world_snapshot_around(world, 0) : take_snapshot(world);
 }
 
 const Snapshot *snapshot_retain(const Snapshot *snapshot) {

@@ -39,6 +39,8 @@ enum {
     SNAPSHOT_CONTACTS = 1
 };
 const Snapshot *world_snapshot(const World *world, unsigned flags);
+// With the contacts of one body alone, or of all if `body` is 0.
+const Snapshot *world_snapshot_around(const World *world, uint32_t body);
 
 // NULL if there is none. Valid until the world changes.
 const BodyState *world_find_body(const World *world, const char *name);
