@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/log.h"
+#include "sim/world/fingerprint.h"
 
 extern const CliCommand serve_command;
 extern const CliCommand run_command;
@@ -44,6 +45,10 @@ bool cli_apply_common_options(const CliArguments *arguments, Error *error) {
         log_set_level(LOG_LEVEL_ERROR);
     } else if (cli_has(arguments, "verbose")) {
         log_set_level(LOG_LEVEL_DEBUG);
+    }
+    // The engine's probe scenes must run before a lowered limit can refuse them.
+    if (cli_has(arguments, "max-bodies") || cli_has(arguments, "max-triangles") || cli_has(arguments, "max-symbols")) {
+        engine_fingerprint();
     }
     return cli_int(arguments, "max-request-bytes", 1, INT32_MAX, &limits.request_bytes, error) &&
            cli_int(arguments, "max-bodies", 1, 100000000, &limits.bodies, error) &&

@@ -27,3 +27,5 @@ struct Terrain {
 
 // The variant of shape_schema.
 extern const Schema terrain_shape_schema;
+// Has chunks built ahead of the bodies that will need them.
+extern const struct Feature terrain_feature;

@@ -19,28 +19,36 @@ enum {
 
 static char fingerprint[48];
 
-static void run_probe(void) {
-    const EmbeddedFile *file = embedded_find("sim/world/probe.json");
+static Hash run_probe(const EmbeddedFile *file, Hash hash) {
     AssetLibrary *library = asset_library_create();
     Error error = {0};
     const Scene *scene = scene_from_source(file->text, file->size, library, &error);
     World *world = scene ? world_create(scene, NULL, &error) : NULL;
-    Hash hash = 0;
-    while (world && world_tick(world) < PROBE_TICKS && world_step(world, &error)) {
+    if (!world) {
+        assertion_failed(error.message, file->path, 1);
+    }
+    while (world_tick(world) < PROBE_TICKS) {
+        ASSERT(world_step(world, &error));
         hash = hash_u64(hash, world_hash(world));
     }
-    if (error.kind != ERROR_NONE) {
-        assertion_failed(error.message, __FILE__, __LINE__);
-    }
-    snprintf(fingerprint, sizeof fingerprint, "r%d-%s", PHYSICS_REVISION + CORE_REVISION,
-             hash_text(hash).text);
     world_destroy(world);
     scene_release(scene);
     asset_library_destroy(library);
+    return hash;
+}
+
+static void run_probes(void) {
+    Hash hash = 0;
+    for (const EmbeddedFile *file = embedded_files; file->path; file++) {
+        if (text_starts_with(file->path, "sim/world/probe")) {
+            hash = run_probe(file, hash);
+        }
+    }
+    snprintf(fingerprint, sizeof fingerprint, "r%d-%s", PHYSICS_REVISION + CORE_REVISION, hash_text(hash).text);
 }
 
 const char *engine_fingerprint(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, run_probe);
+    pthread_once(&once, run_probes);
     return fingerprint;
 }
