@@ -92,7 +92,8 @@ static NumberText ordinary_float_text(float value) {
         }
     }
     uint64_t digits = rounded_digits(magnitude, least);
-    return magnitude < 1e-5F ? small_number_text(value < 0, digits, least) : fixed_point_text(value < 0, digits, least);
+    return magnitude < 1e-5F ? small_number_text(value < 0, digits, least)
+                             : fixed_point_text(value < 0, digits, least);
 }
 
 static NumberText searched_text(double value, bool as_float, int least_digits) {

@@ -34,7 +34,8 @@ const Schema *const command_table[] = {
 };
 
 // Each acts in this order before a step, so a character sees how its platform is about to move.
-const Feature *const feature_table[] = {&rules_feature, &keyframes_feature, &characters_feature, &terrain_feature, NULL};
+const Feature *const feature_table[] = {&rules_feature, &keyframes_feature, &characters_feature,
+                                        &terrain_feature, NULL};
 
 const Schema *const scene_key_tables[] = {&stage_schema, &rules_scene_schema, &keyframes_scene_schema,
                                           &characters_scene_schema, NULL};

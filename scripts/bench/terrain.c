@@ -6,7 +6,10 @@
 #include "sim/terrain/terrain_solid.h"
 #include "sim/terrain/terrain_view.h"
 
-enum { POINTS = 1 << 16, REPEATS = 9 };
+enum {
+    POINTS = 1 << 16,
+    REPEATS = 9
+};
 
 static const char planet[] =
     "{\"type\": \"terrain\", \"radius\": 500, \"caves\": {\"width\": 6},"
@@ -38,7 +41,8 @@ static void measure_noise(void) {
     NoisePoints points = {coordinates, coordinates + POINTS, coordinates + 2 * (size_t)POINTS, POINTS};
     double scalar = median_seconds(noise_add_scalar, points);
     double simd = median_seconds(noise_add, points);
-    printf("noise of 6 octaves: scalar %.1f ns a point, SIMD %.1f ns, %.1f times as fast\n", scalar / POINTS * 1e9, simd / POINTS * 1e9, scalar / simd);
+    printf("noise of 6 octaves: scalar %.1f ns a point, SIMD %.1f ns, %.1f times as fast\n",
+           scalar / POINTS * 1e9, simd / POINTS * 1e9, scalar / simd);
 }
 
 static void count_model(void *context, const Asset *model) {
@@ -72,7 +76,9 @@ static void measure_chunks(int threads) {
         start = clock_seconds();
         terrain_visit_models(terrain, vec3_make(0, 0, 505), count_model, &models);
         rate = (double)terrain->drawn_chunks->chunks.count / (clock_seconds() - start);
-        printf("drawn chunks of 16 cells a side: %.0f a second; a view from the ground needs %zu, of which %zu have a surface\n", rate, terrain->drawn_chunks->chunks.count, models);
+        printf("drawn chunks of 16 cells a side: %.0f a second; a view from the ground needs %zu, of which "
+               "%zu have a surface\n",
+               rate, terrain->drawn_chunks->chunks.count, models);
     }
     arena_free(&arena);
 }

@@ -47,7 +47,8 @@ bool cli_apply_common_options(const CliArguments *arguments, Error *error) {
         log_set_level(LOG_LEVEL_DEBUG);
     }
     // The engine's probe scenes must run before a lowered limit can refuse them.
-    if (cli_has(arguments, "max-bodies") || cli_has(arguments, "max-triangles") || cli_has(arguments, "max-symbols")) {
+    if (cli_has(arguments, "max-bodies") || cli_has(arguments, "max-triangles") ||
+        cli_has(arguments, "max-symbols")) {
         engine_fingerprint();
     }
     return cli_int(arguments, "max-request-bytes", 1, INT32_MAX, &limits.request_bytes, error) &&

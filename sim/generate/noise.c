@@ -2,7 +2,11 @@
 
 #include "sim/math/random.h"
 
-enum { MOST_OCTAVES = 12, MOST_LAYERS = 16, BATCH_POINTS = 256 };
+enum {
+    MOST_OCTAVES = 12,
+    MOST_LAYERS = 16,
+    BATCH_POINTS = 256
+};
 
 #define X_STRIDE 0x8DA6B343U
 #define Y_STRIDE 0xD8163841U
@@ -65,7 +69,8 @@ static Octaves octaves_of(const NoiseLayer *layer) {
     float total = 0;
     while (octaves.count < layer->octaves && frequency <= highest_frequency) {
         uint32_t seed = (uint32_t)random_u64(&random);
-        octaves.items[octaves.count++] = (Octave){seed, frequency, weight, random_between(&random, 0.1F, 0.9F)};
+        octaves.items[octaves.count++] =
+            (Octave){seed, frequency, weight, random_between(&random, 0.1F, 0.9F)};
         total += weight;
         frequency *= layer->lacunarity;
         weight *= layer->gain;
@@ -96,7 +101,8 @@ static float shape_value(const NoiseLayer *layer, float value) {
 }
 
 static NoisePoints some_points(NoisePoints points, size_t first, size_t most) {
-    return (NoisePoints){points.x + first, points.y + first, points.z + first, MIN(points.count - first, most)};
+    return (NoisePoints){points.x + first, points.y + first, points.z + first,
+                         MIN(points.count - first, most)};
 }
 
 static void add_layer(const NoiseLayer *layer, NoisePoints points, bool uses_simd, float *sums) {
@@ -121,21 +127,35 @@ void noise_add_scalar(const NoiseLayer *layer, NoisePoints points, float *sums) 
 }
 
 static const Field layer_fields[] = {
-    {"amplitude", FIELD_FLOAT, offsetof(NoiseLayer, amplitude), .required = true, .range = BETWEEN(0, 1e4), .help = "The most metres that it rises or sinks"},
-    {"wavelength", FIELD_FLOAT, offsetof(NoiseLayer, wavelength), .required = true, .range = BETWEEN(1e-2, 1e6), .help = "Metres across its largest features"},
-    {"octaves", FIELD_INT, offsetof(NoiseLayer, octaves), .range = BETWEEN(1, MOST_OCTAVES), .help = "Levels of finer detail (4)"},
-    {"gain", FIELD_FLOAT, offsetof(NoiseLayer, gain), .range = BETWEEN(0, 1), .help = "Each octave's strength against the last (0.5)"},
-    {"lacunarity", FIELD_FLOAT, offsetof(NoiseLayer, lacunarity), .range = BETWEEN(1, 8), .help = "Each octave's frequency against the last (2)"},
-    {"seed", FIELD_INT, offsetof(NoiseLayer, seed), .help = "By default the layer's place in its list, from 1"},
-    {"filter", FIELD_ENUM, offsetof(NoiseLayer, filter), .choices = (const char *const[]){"plain", "ridged", "billow", NULL}, .help = "Ridged has sharp crests, and billow sharp valleys"},
-    {"power", FIELD_INT, offsetof(NoiseLayer, power), .range = BETWEEN(1, 8), .help = "Above 1, it widens the lowlands (1)"},
-    {"terraces", FIELD_INT, offsetof(NoiseLayer, terraces), .range = BETWEEN(0, 1000), .help = "Cuts it into this many steps (0)"},
-    {"floor", FIELD_FLOAT, offsetof(NoiseLayer, floor), .range = BETWEEN(-1, 1), .help = "Flattens what is below this part of the amplitude (-1)"},
-    {"overhangs", FIELD_BOOL, offsetof(NoiseLayer, overhangs), .help = "In a terrain: it varies with height too"},
+    {"amplitude", FIELD_FLOAT, offsetof(NoiseLayer, amplitude), .required = true, .range = BETWEEN(0, 1e4),
+     .help = "The most metres that it rises or sinks"},
+    {"wavelength", FIELD_FLOAT, offsetof(NoiseLayer, wavelength), .required = true,
+     .range = BETWEEN(1e-2, 1e6), .help = "Metres across its largest features"},
+    {"octaves", FIELD_INT, offsetof(NoiseLayer, octaves), .range = BETWEEN(1, MOST_OCTAVES),
+     .help = "Levels of finer detail (4)"},
+    {"gain", FIELD_FLOAT, offsetof(NoiseLayer, gain), .range = BETWEEN(0, 1),
+     .help = "Each octave's strength against the last (0.5)"},
+    {"lacunarity", FIELD_FLOAT, offsetof(NoiseLayer, lacunarity), .range = BETWEEN(1, 8),
+     .help = "Each octave's frequency against the last (2)"},
+    {"seed", FIELD_INT, offsetof(NoiseLayer, seed),
+     .help = "By default the layer's place in its list, from 1"},
+    {"filter", FIELD_ENUM, offsetof(NoiseLayer, filter),
+     .choices = (const char *const[]){"plain", "ridged", "billow", NULL},
+     .help = "Ridged has sharp crests, and billow sharp valleys"},
+    {"power", FIELD_INT, offsetof(NoiseLayer, power), .range = BETWEEN(1, 8),
+     .help = "Above 1, it widens the lowlands (1)"},
+    {"terraces", FIELD_INT, offsetof(NoiseLayer, terraces), .range = BETWEEN(0, 1000),
+     .help = "Cuts it into this many steps (0)"},
+    {"floor", FIELD_FLOAT, offsetof(NoiseLayer, floor), .range = BETWEEN(-1, 1),
+     .help = "Flattens what is below this part of the amplitude (-1)"},
+    {"overhangs", FIELD_BOOL, offsetof(NoiseLayer, overhangs),
+     .help = "In a terrain: it varies with height too"},
     {0},
 };
 
-const Schema noise_layer_schema = {"noise", layer_fields, sizeof(NoiseLayer), .defaults = &(NoiseLayer){.octaves = 4, .gain = 0.5F, .lacunarity = 2, .power = 1, .floor = -1}};
+const Schema noise_layer_schema = {
+    "noise", layer_fields, sizeof(NoiseLayer),
+    .defaults = &(NoiseLayer){.octaves = 4, .gain = 0.5F, .lacunarity = 2, .power = 1, .floor = -1}};
 
 bool noise_read_layers(JsonReader *reader, const Field *field, json_t *object, void *target) {
     json_t *value = json_object_get(object, field->key);

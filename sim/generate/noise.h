@@ -1,6 +1,7 @@
 // Seeded fractal gradient noise in 3D, in layers with shaping filters.
 //
-//     "noise": [{"amplitude": 20, "wavelength": 200, "octaves": 5, "filter": "ridged"}, {"amplitude": 0.5, "wavelength": 8}]
+//     "noise": [{"amplitude": 20, "wavelength": 200, "octaves": 5, "filter": "ridged"}, {"amplitude": 0.5,
+//     "wavelength": 8}]
 //
 // The SIMD path does the same operations in the same order as the scalar one, so the bits are the same.
 #pragma once
@@ -10,7 +11,11 @@
 // Coordinates must be smaller than this.
 #define NOISE_MAX_COORDINATE 1e6
 
-typedef enum NoiseFilter { NOISE_PLAIN, NOISE_RIDGED, NOISE_BILLOW } NoiseFilter;
+typedef enum NoiseFilter {
+    NOISE_PLAIN,
+    NOISE_RIDGED,
+    NOISE_BILLOW
+} NoiseFilter;
 
 typedef struct NoiseLayer {
     float amplitude, wavelength;
@@ -27,7 +32,8 @@ extern const Schema noise_layer_schema;
 
 // A custom field for one layer or a list: a List of NoiseLayer. Layers with no seed get different ones.
 FieldRead noise_read_layers;
-#define NOISE_LAYERS_SCHEMA "{\"anyOf\":[{\"$ref\":\"#/$defs/noise\"},{\"type\":\"array\",\"items\":{\"$ref\":\"#/$defs/noise\"}}]}"
+#define NOISE_LAYERS_SCHEMA                                                                                  \
+    "{\"anyOf\":[{\"$ref\":\"#/$defs/noise\"},{\"type\":\"array\",\"items\":{\"$ref\":\"#/$defs/noise\"}}]}"
 
 typedef struct NoisePoints {
     const float *x, *y, *z;

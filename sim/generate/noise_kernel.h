@@ -7,7 +7,8 @@ KERNEL_ATTRIBUTES static inline Floats KERNEL(slope)(Bits hash, Floats x, Floats
     hash = (hash ^ hash >> 15) * 0x2C1B3C6DU;
     hash = (hash ^ hash >> 13) * 0x297A2D39U;
     // The top three bytes, taken as signed, are the gradient.
-    return CONVERT((Ints)hash >> 24, Floats) * x + CONVERT((Ints)(hash << 8) >> 24, Floats) * y + CONVERT((Ints)(hash << 16) >> 24, Floats) * z;
+    return CONVERT((Ints)hash >> 24, Floats) * x + CONVERT((Ints)(hash << 8) >> 24, Floats) * y +
+           CONVERT((Ints)(hash << 16) >> 24, Floats) * z;
 }
 
 KERNEL_ATTRIBUTES static inline Bits KERNEL(bits_of)(Floats value) {
@@ -36,15 +37,19 @@ KERNEL_ATTRIBUTES static inline Floats KERNEL(blend)(Floats from, Floats to, Flo
 
 // One face of a cell: `hash` covers the seed and the cell's z.
 KERNEL_ATTRIBUTES static inline Floats KERNEL(face)(Bits hash, Floats x, Floats y, Floats z) {
-    Floats near = KERNEL(blend)(KERNEL(slope)(hash, x, y, z), KERNEL(slope)(hash + X_STRIDE, x - 1.0F, y, z), x);
+    Floats near =
+        KERNEL(blend)(KERNEL(slope)(hash, x, y, z), KERNEL(slope)(hash + X_STRIDE, x - 1.0F, y, z), x);
     hash += Y_STRIDE;
-    Floats far = KERNEL(blend)(KERNEL(slope)(hash, x, y - 1.0F, z), KERNEL(slope)(hash + X_STRIDE, x - 1.0F, y - 1.0F, z), x);
+    Floats far = KERNEL(blend)(KERNEL(slope)(hash, x, y - 1.0F, z),
+                               KERNEL(slope)(hash + X_STRIDE, x - 1.0F, y - 1.0F, z), x);
     return KERNEL(blend)(near, far, y);
 }
 
 KERNEL_ATTRIBUTES static inline Floats KERNEL(octave)(uint32_t seed, Floats x, Floats y, Floats z) {
-    Bits hash = KERNEL(split)(&x) * X_STRIDE + KERNEL(split)(&y) * Y_STRIDE + KERNEL(split)(&z) * Z_STRIDE + seed;
-    return KERNEL(blend)(KERNEL(face)(hash, x, y, z), KERNEL(face)(hash + Z_STRIDE, x, y, z - 1.0F), z) * GRADIENT_SCALE;
+    Bits hash =
+        KERNEL(split)(&x) * X_STRIDE + KERNEL(split)(&y) * Y_STRIDE + KERNEL(split)(&z) * Z_STRIDE + seed;
+    return KERNEL(blend)(KERNEL(face)(hash, x, y, z), KERNEL(face)(hash + Z_STRIDE, x, y, z - 1.0F), z) *
+           GRADIENT_SCALE;
 }
 
 // Fills `values` for as many of the points as make whole vectors, and returns how many that is.
@@ -61,7 +66,9 @@ KERNEL_ATTRIBUTES static size_t KERNEL(fractal)(const Octaves *octaves, NoisePoi
         Floats sum = {0};
         for (int i = 0; i < octaves->count; i++) {
             Octave octave = octaves->items[i];
-            Floats value = KERNEL(octave)(octave.seed, x * octave.frequency + octave.shift, y * octave.frequency + octave.shift, z * octave.frequency + octave.shift);
+            Floats value =
+                KERNEL(octave)(octave.seed, x * octave.frequency + octave.shift,
+                               y * octave.frequency + octave.shift, z * octave.frequency + octave.shift);
             if (octaves->folds) {
                 value = KERNEL(magnitude)(value) * 2.0F - 1.0F;
             }

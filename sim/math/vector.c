@@ -127,11 +127,13 @@ Bounds bounds_grow(Bounds bounds, float margin) {
 }
 
 bool bounds_overlap(Bounds a, Bounds b) {
-    return a.min.x <= b.max.x && b.min.x <= a.max.x && a.min.y <= b.max.y && b.min.y <= a.max.y && a.min.z <= b.max.z && b.min.z <= a.max.z;
+    return a.min.x <= b.max.x && b.min.x <= a.max.x && a.min.y <= b.max.y && b.min.y <= a.max.y &&
+           a.min.z <= b.max.z && b.min.z <= a.max.z;
 }
 
 Vec3 bounds_nearest(Bounds bounds, Vec3 point) {
-    return vec3_make(CLAMP(point.x, bounds.min.x, bounds.max.x), CLAMP(point.y, bounds.min.y, bounds.max.y), CLAMP(point.z, bounds.min.z, bounds.max.z));
+    return vec3_make(CLAMP(point.x, bounds.min.x, bounds.max.x), CLAMP(point.y, bounds.min.y, bounds.max.y),
+                     CLAMP(point.z, bounds.min.z, bounds.max.z));
 }
 
 Bounds bounds_transform(Bounds bounds, Pose pose) {

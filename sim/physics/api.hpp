@@ -8,6 +8,7 @@ extern "C" {
 #include "base/memory.h"
 #include "base/trace.h"
 #include "sim/math/libm.h"
+#include "sim/physics/generated.h"
 #include "sim/physics/query.h"
 #include "sim/physics/robot.h"
 }

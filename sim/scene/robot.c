@@ -126,7 +126,8 @@ static bool looks_fixed(const RobotDefinition *robot) {
     bool has_mass = false;
     for (size_t i = 0; i < robot->links.count; i++) {
         is_bolted[i] = i == 0 || (links[i].joint.physics.type == JOINT_FIXED && is_bolted[links[i].parent]);
-        has_mass |= is_bolted[i] && (links[i].body.properties.mass > 0 || links[i].body.properties.density > 0);
+        has_mass |=
+            is_bolted[i] && (links[i].body.properties.mass > 0 || links[i].body.properties.density > 0);
     }
     return !has_mass || text_equal(links[0].body.name, "world");
 }

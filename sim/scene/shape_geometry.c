@@ -3,7 +3,7 @@
 #include "sim/assets/hulls.h"
 
 bool shape_adopt_collider(JsonReader *reader, json_t *object, Shape *shape, const Collider *collider,
-                           Hash geometry) {
+                          Hash geometry) {
     if (!collider) {
         return json_blame(reader, object, NULL);
     }
@@ -35,7 +35,7 @@ bool shape_finish_primitive(JsonReader *reader, json_t *object, void *target) {
     Shape *shape = target;
     float lengths[] = {shape->size.x, shape->size.y, shape->size.z, shape->radius, shape->height};
     return shape_adopt_collider(reader, object, shape, primitive_collider(shape),
-                          hash_bytes(0, lengths, sizeof lengths));
+                                hash_bytes(0, lengths, sizeof lengths));
 }
 
 float *shape_read_rows(JsonReader *reader, json_t *object, const char *key, size_t *rows, size_t *columns) {
@@ -110,7 +110,7 @@ bool shape_finish_hull(JsonReader *reader, json_t *object, void *target) {
     place_points(&transform, points, count, placed);
     shape->points = (List){placed, count};
     return shape_adopt_collider(reader, object, shape, collider_hull(placed, count, reader->error),
-                          hash_bytes(0, placed, count * sizeof *placed));
+                                hash_bytes(0, placed, count * sizeof *placed));
 }
 
 static const Collider *triangles_collider(const Model *model, const ModelTransform *transform, Error *error) {
@@ -182,8 +182,8 @@ bool shape_finish_mesh(JsonReader *reader, json_t *object, void *target) {
     Hash hash =
         hash_bytes(hash_u64(model->shape_hash, transform.y_up), &transform.scale, sizeof transform.scale);
     if (!shape->decompose) {
-        return shape_adopt_collider(reader, object, shape, triangles_collider(model, &transform, reader->error),
-                              hash);
+        return shape_adopt_collider(reader, object, shape,
+                                    triangles_collider(model, &transform, reader->error), hash);
     }
     const Collider *pieces = pieces_collider(asset->hulls, &transform, reader->error);
     if (!shape_adopt_collider(reader, object, shape, pieces, hash_u64(hash, asset->hulls->shape_hash))) {

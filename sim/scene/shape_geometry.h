@@ -12,6 +12,7 @@ bool shape_finish_compound(JsonReader *reader, json_t *object, void *target);
 
 // What those share. `geometry` is the hash of whatever the type's own keys say. A NULL collider means that
 // making it has set the reader's error.
-bool shape_adopt_collider(JsonReader *reader, json_t *object, Shape *shape, const Collider *collider, Hash geometry);
+bool shape_adopt_collider(JsonReader *reader, json_t *object, Shape *shape, const Collider *collider,
+                          Hash geometry);
 // Reads a list of equally long lists of numbers. `*columns` is their length, or 0 to find it out.
 float *shape_read_rows(JsonReader *reader, json_t *object, const char *key, size_t *rows, size_t *columns);

@@ -14,9 +14,12 @@ static bool read_optional(JsonReader *reader, Field field, json_t *object, void 
     return !json_object_get(object, field.key) || json_read_field(reader, &field, object, target);
 }
 
-static bool allocate_heights(JsonReader *reader, json_t *object, size_t rows, size_t columns, Heights *heights) {
+static bool allocate_heights(JsonReader *reader, json_t *object, size_t rows, size_t columns,
+                             Heights *heights) {
     if (2 * (int64_t)rows * (int64_t)columns > limits.triangles) {
-        error_set(reader->error, ERROR_LIMIT, "%zu by %zu heights are past the limit of %lld triangles (--max-triangles)", columns, rows, (long long)limits.triangles);
+        error_set(reader->error, ERROR_LIMIT,
+                  "%zu by %zu heights are past the limit of %lld triangles (--max-triangles)", columns, rows,
+                  (long long)limits.triangles);
         return json_blame(reader, object, NULL);
     }
     *heights = (Heights){arena_allocate(reader->arena, rows * columns, sizeof(float)), rows, columns};
@@ -32,11 +35,13 @@ static bool read_listed_heights(JsonReader *reader, json_t *object, const Shape 
 static bool read_image_heights(JsonReader *reader, json_t *object, const Shape *shape, Heights *heights) {
     (void)shape;
     float range[] = {0, 1};
-    if (!read_optional(reader, (Field){"range", FIELD_FLOATS, .count = 2, .range = SCENE_RANGE}, object, range)) {
+    if (!read_optional(reader, (Field){"range", FIELD_FLOATS, .count = 2, .range = SCENE_RANGE}, object,
+                       range)) {
         return false;
     }
     const Asset *asset = scene_read_asset(reader, object, "file", ASSET_IMAGE);
-    if (!asset || !allocate_heights(reader, object, (size_t)asset->image->height, (size_t)asset->image->width, heights)) {
+    if (!asset || !allocate_heights(reader, object, (size_t)asset->image->height, (size_t)asset->image->width,
+                                    heights)) {
         return false;
     }
     float *next = heights->values;
@@ -59,7 +64,8 @@ static bool read_noise_heights(JsonReader *reader, json_t *object, const Shape *
     }
     float resolution[] = {129, 129};
     List layers;
-    if (!read_optional(reader, (Field){"resolution", FIELD_FLOATS, .count = 2, .range = BETWEEN(2, 1e6)}, object, resolution) ||
+    if (!read_optional(reader, (Field){"resolution", FIELD_FLOATS, .count = 2, .range = BETWEEN(2, 1e6)},
+                       object, resolution) ||
         !noise_read_layers(reader, &(Field){"noise"}, object, &layers) ||
         !allocate_heights(reader, object, (size_t)resolution[1], (size_t)resolution[0], heights)) {
         return false;
@@ -100,17 +106,20 @@ static bool read_heights(JsonReader *reader, json_t *object, const Shape *shape,
             chosen = &sources[i];
             given++;
         } else if (json_object_get(object, sources[i].own_key)) {
-            return json_fail(reader, object, sources[i].own_key, "this goes only with \"%s\"", sources[i].key);
+            return json_fail(reader, object, sources[i].own_key, "this goes only with \"%s\"",
+                             sources[i].key);
         }
     }
-    return given == 1 ? chosen->read(reader, object, shape, heights) : json_fail(reader, object, NULL, "give one of \"heights\", \"file\" and \"noise\"");
+    return given == 1 ? chosen->read(reader, object, shape, heights)
+                      : json_fail(reader, object, NULL, "give one of \"heights\", \"file\" and \"noise\"");
 }
 
 bool shape_finish_heightfield(JsonReader *reader, json_t *object, void *target) {
     Shape *shape = target;
     float scale = 1;
     Heights heights = {0};
-    if (!read_optional(reader, (Field){"scale", FIELD_FLOAT, .range = SCENE_RANGE}, object, &scale) || !read_heights(reader, object, shape, &heights)) {
+    if (!read_optional(reader, (Field){"scale", FIELD_FLOAT, .range = SCENE_RANGE}, object, &scale) ||
+        !read_heights(reader, object, shape, &heights)) {
         return false;
     }
     if (heights.rows < 2 || heights.columns < 2) {
@@ -124,7 +133,9 @@ bool shape_finish_heightfield(JsonReader *reader, json_t *object, void *target) 
     field->heights = heights.values;
     field->rows = (int)heights.rows;
     field->columns = (int)heights.columns;
-    Hash hash = hash_bytes(hash_bytes(heights.columns, field->size, sizeof field->size), heights.values, count * sizeof(float));
-    const Collider *collider = collider_heightfield(heights.values, heights.rows, heights.columns, field->size[0], field->size[1], reader->error);
+    Hash hash = hash_bytes(hash_bytes(heights.columns, field->size, sizeof field->size), heights.values,
+                           count * sizeof(float));
+    const Collider *collider = collider_heightfield(heights.values, heights.rows, heights.columns,
+                                                    field->size[0], field->size[1], reader->error);
     return shape_adopt_collider(reader, object, shape, collider, hash);
 }

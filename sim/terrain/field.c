@@ -1,6 +1,8 @@
 #include "sim/terrain/field.h"
 
-enum { BATCH_POINTS = 256 };
+enum {
+    BATCH_POINTS = 256
+};
 
 void field_measure(DensityField *field) {
     const NoiseLayer *layers = field->layers.items;
@@ -15,18 +17,21 @@ void field_measure(DensityField *field) {
         float reach = field->radius + field->highest;
         field->bounds = (Bounds){{-reach, -reach, -reach}, {reach, reach, reach}};
     } else {
-        field->bounds = (Bounds){{-field->size[0] / 2, -field->size[1] / 2, field->lowest}, {field->size[0] / 2, field->size[1] / 2, field->highest}};
+        field->bounds = (Bounds){{-field->size[0] / 2, -field->size[1] / 2, field->lowest},
+                                 {field->size[0] / 2, field->size[1] / 2, field->highest}};
     }
 }
 
 Hash field_hash(const DensityField *field) {
     const Caves *caves = &field->caves;
-    double own[] = {field->radius, field->size[0], field->size[1], field->cell, caves->width, caves->wavelength, caves->depth, caves->seed};
+    double own[] = {field->radius, field->size[0],    field->size[1], field->cell,
+                    caves->width,  caves->wavelength, caves->depth,   caves->seed};
     Hash hash = hash_bytes(0, own, sizeof own);
     for (size_t i = 0; i < field->layers.count; i++) {
         const NoiseLayer *layer = (const NoiseLayer *)field->layers.items + i;
-        double numbers[] = {layer->amplitude, layer->wavelength, layer->octaves, layer->gain, layer->lacunarity, layer->seed,
-                            layer->filter, layer->power, layer->terraces, layer->floor, layer->overhangs};
+        double numbers[] = {layer->amplitude,  layer->wavelength, layer->octaves,  layer->gain,
+                            layer->lacunarity, layer->seed,       layer->filter,   layer->power,
+                            layer->terraces,   layer->floor,      layer->overhangs};
         hash = hash_bytes(hash, numbers, sizeof numbers);
     }
     return hash;
@@ -76,7 +81,9 @@ static void sample_batch(const DensityField *field, const Vec3 *points, size_t c
     for (size_t i = 0; i < count; i++) {
         Vec3 point = points[i];
         set_coordinates(&own, i, point);
-        set_coordinates(&ground, i, field->radius > 0 ? vec3_scale(field_up(field, point), field->radius) : vec3_make(point.x, point.y, 0));
+        set_coordinates(&ground, i,
+                        field->radius > 0 ? vec3_scale(field_up(field, point), field->radius)
+                                          : vec3_make(point.x, point.y, 0));
         densities[i] = -field_height(field, point);
     }
     const NoiseLayer *layers = field->layers.items;

@@ -16,7 +16,9 @@ GridIndex grid_unflatten(int number, int side) {
 Vec3 grid_point(const DensityField *field, int level, GridIndex index) {
     // Counting in the finest cells gives a point the same bits at every level.
     int32_t finest = 1 << level;
-    return vec3_scale(vec3_make((float)(index.at[0] * finest), (float)(index.at[1] * finest), (float)(index.at[2] * finest)), field->cell);
+    return vec3_scale(vec3_make((float)(index.at[0] * finest), (float)(index.at[1] * finest),
+                                (float)(index.at[2] * finest)),
+                      field->cell);
 }
 
 static GridIndex grid_add(GridIndex a, GridIndex b) {
@@ -28,7 +30,8 @@ GridIndex grid_within(GridIndex chunk, int side, GridIndex offset) {
 }
 
 Bounds grid_bounds(const DensityField *field, int level, GridIndex first, int side) {
-    return (Bounds){grid_point(field, level, first), grid_point(field, level, grid_add(first, (GridIndex){{side, side, side}}))};
+    return (Bounds){grid_point(field, level, first),
+                    grid_point(field, level, grid_add(first, (GridIndex){{side, side, side}}))};
 }
 
 Samples samples_take(const DensityField *field, int level, GridIndex first, int side) {
@@ -57,7 +60,9 @@ void samples_free(Samples *samples) {
 
 static float density_at(const Samples *samples, GridIndex point) {
     const int32_t *first = samples->first.at;
-    return samples->densities[((point.at[2] - first[2]) * samples->side + point.at[1] - first[1]) * samples->side + point.at[0] - first[0]];
+    return samples
+        ->densities[((point.at[2] - first[2]) * samples->side + point.at[1] - first[1]) * samples->side +
+                    point.at[0] - first[0]];
 }
 
 Vec3 samples_cell_vertex(const Samples *samples, GridIndex cell) {
@@ -78,8 +83,10 @@ Vec3 samples_cell_vertex(const Samples *samples, GridIndex cell) {
             crossings++;
         }
     }
-    Vec3 within = crossings > 0 ? vec3_scale(vec3_make(sum[0], sum[1], sum[2]), 1 / crossings) : vec3_make(0.5F, 0.5F, 0.5F);
-    return vec3_add(grid_point(samples->field, samples->level, cell), vec3_scale(within, samples->field->cell * (float)(1 << samples->level)));
+    Vec3 within = crossings > 0 ? vec3_scale(vec3_make(sum[0], sum[1], sum[2]), 1 / crossings)
+                                : vec3_make(0.5F, 0.5F, 0.5F);
+    return vec3_add(grid_point(samples->field, samples->level, cell),
+                    vec3_scale(within, samples->field->cell * (float)(1 << samples->level)));
 }
 
 bool samples_edge_cells(const Samples *samples, GridIndex point, int axis, GridIndex cells[4]) {

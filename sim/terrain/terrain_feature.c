@@ -32,8 +32,11 @@ static void prepare_ground(World *world, const BodyState *ground) {
     for (const BodyState *state; (state = body_table_next(&world->bodies, &cursor));) {
         const Body *body = state->body;
         if (body->properties.motion == MOTION_DYNAMIC && body->shape && !state->sleeping) {
-            float margin = vec3_length(state->velocity) / (float)world->scene->settings.rate + terrain->field.cell;
-            ARRAY_PUSH(&boxes, bounds_grow(bounds_transform(body->shape->bounds, pose_compose(to_ground, state->pose)), margin));
+            float margin =
+                vec3_length(state->velocity) / (float)world->scene->settings.rate + terrain->field.cell;
+            ARRAY_PUSH(&boxes, bounds_grow(bounds_transform(body->shape->bounds,
+                                                            pose_compose(to_ground, state->pose)),
+                                           margin));
         }
     }
     terrain_prepare(terrain, boxes.items, boxes.count, world->pool);

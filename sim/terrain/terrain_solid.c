@@ -4,10 +4,16 @@
 
 // A chunk owns the quads round the edges that start in it. Their neighbours, which keep bodies from catching
 // on inner edges, are one edge further out, and those quads' cells one further still.
-enum { EDGE_SIDE = SOLID_CHUNK_CELLS + 2, CELL_SIDE = EDGE_SIDE + 1, NO_WING = UINT16_MAX };
+enum {
+    EDGE_SIDE = SOLID_CHUNK_CELLS + 2,
+    CELL_SIDE = EDGE_SIDE + 1,
+    NO_WING = UINT16_MAX
+};
 
 // A body that spans more chunks than this builds them as physics asks.
-enum { MOST_PREPARED_FOR_A_BOX = 512 };
+enum {
+    MOST_PREPARED_FOR_A_BOX = 512
+};
 
 typedef struct SolidTriangle {
     uint16_t corners[3], wings[3];
@@ -29,7 +35,9 @@ typedef struct Builder {
 
 static uint32_t vertex_of(Builder *builder, GridIndex cell) {
     const int32_t *first = builder->samples.first.at;
-    uint32_t *number = &builder->vertex_numbers[((cell.at[2] - first[2]) * CELL_SIDE + cell.at[1] - first[1]) * CELL_SIDE + cell.at[0] - first[0]];
+    uint32_t *number =
+        &builder->vertex_numbers[((cell.at[2] - first[2]) * CELL_SIDE + cell.at[1] - first[1]) * CELL_SIDE +
+                                 cell.at[0] - first[0]];
     if (*number == 0) {
         ARRAY_PUSH(&builder->vertices, samples_cell_vertex(&builder->samples, cell));
         *number = (uint32_t)builder->vertices.count;
@@ -47,7 +55,8 @@ static void add_quads(Builder *builder, GridIndex chunk) {
         }
         for (int axis = 0; axis < 3; axis++) {
             GridIndex cells[4];
-            if (samples_edge_cells(&builder->samples, grid_within(chunk, SOLID_CHUNK_CELLS, offset), axis, cells)) {
+            if (samples_edge_cells(&builder->samples, grid_within(chunk, SOLID_CHUNK_CELLS, offset), axis,
+                                   cells)) {
                 uint32_t corners[4];
                 for (size_t i = 0; i < COUNT_OF(corners); i++) {
                     corners[i] = vertex_of(builder, cells[i]);
@@ -74,7 +83,8 @@ static void list_sides(const IndexList *indices, Side *sides, const Side **by_ve
 
 static bool has_area(const Vec3 *vertices, const uint32_t *corners) {
     Vec3 origin = vertices[corners[0]];
-    return !vec3_is_zero(vec3_cross(vec3_sub(vertices[corners[1]], origin), vec3_sub(vertices[corners[2]], origin)));
+    return !vec3_is_zero(
+        vec3_cross(vec3_sub(vertices[corners[1]], origin), vec3_sub(vertices[corners[2]], origin)));
 }
 
 static void store_triangles(const Builder *builder, SolidChunk *chunk) {
@@ -94,7 +104,8 @@ static void store_triangles(const Builder *builder, SolidChunk *chunk) {
             while (back && back->to != corners[i]) {
                 back = back->next;
             }
-            bool has_wing = back && has_area(builder->vertices.items, (uint32_t[]){corners[i], back->far, corners[(i + 1) % 3]});
+            bool has_wing = back && has_area(builder->vertices.items,
+                                             (uint32_t[]){corners[i], back->far, corners[(i + 1) % 3]});
             triangle->corners[i] = (uint16_t)corners[i];
             triangle->wings[i] = has_wing ? (uint16_t)back->far : NO_WING;
         }
@@ -113,7 +124,8 @@ static void destroy_chunk(CachedChunk *cached) {
 static SolidChunk *build_chunk(const DensityField *field, GridIndex index) {
     Builder *builder = NEW(Builder);
     SolidChunk *chunk = NEW(SolidChunk);
-    builder->samples = samples_take(field, 0, grid_within(index, SOLID_CHUNK_CELLS, (GridIndex){{-2, -2, -2}}), CELL_SIDE + 1);
+    builder->samples = samples_take(
+        field, 0, grid_within(index, SOLID_CHUNK_CELLS, (GridIndex){{-2, -2, -2}}), CELL_SIDE + 1);
     if (builder->samples.has_surface) {
         add_quads(builder, index);
         store_triangles(builder, chunk);
@@ -161,7 +173,9 @@ static void list_chunks(const DensityField *field, Bounds box, double most, Chun
         for (int32_t y = low[1]; y <= high[1]; y++) {
             for (int32_t x = low[0]; x <= high[0]; x++) {
                 GridIndex chunk = {{x, y, z}};
-                if (field_may_have_surface(field, grid_bounds(field, 0, grid_within(chunk, SOLID_CHUNK_CELLS, (GridIndex){{0}}), SOLID_CHUNK_CELLS))) {
+                if (field_may_have_surface(
+                        field, grid_bounds(field, 0, grid_within(chunk, SOLID_CHUNK_CELLS, (GridIndex){{0}}),
+                                           SOLID_CHUNK_CELLS))) {
                     ARRAY_PUSH(chunks, chunk);
                 }
             }
@@ -179,7 +193,9 @@ static void visit_chunk(const SolidChunk *chunk, Bounds box, TriangleVisitor *vi
         Vec3 a = chunk->vertices[stored->corners[0]];
         Vec3 b = chunk->vertices[stored->corners[1]];
         Vec3 c = chunk->vertices[stored->corners[2]];
-        if (lies_outside(a.x, b.x, c.x, box.min.x, box.max.x) || lies_outside(a.y, b.y, c.y, box.min.y, box.max.y) || lies_outside(a.z, b.z, c.z, box.min.z, box.max.z)) {
+        if (lies_outside(a.x, b.x, c.x, box.min.x, box.max.x) ||
+            lies_outside(a.y, b.y, c.y, box.min.y, box.max.y) ||
+            lies_outside(a.z, b.z, c.z, box.min.z, box.max.z)) {
             continue;
         }
         SurfaceTriangle triangle = {.corners = {a, b, c}};
@@ -222,7 +238,8 @@ void terrain_prepare(const Terrain *terrain, const Bounds *boxes, size_t count, 
     Preparation preparation = {terrain};
     Map listed = {0};
     for (size_t i = 0; i < wanted.count; i++) {
-        const CachedChunk *cached = chunk_cache_find(terrain->solid_chunks, &wanted.items[i], sizeof(GridIndex));
+        const CachedChunk *cached =
+            chunk_cache_find(terrain->solid_chunks, &wanted.items[i], sizeof(GridIndex));
         if (!cached && !map_put(&listed, &wanted.items[i], sizeof(GridIndex), terrain)) {
             ARRAY_PUSH(&preparation.missing, wanted.items[i]);
         }

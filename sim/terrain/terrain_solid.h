@@ -5,7 +5,9 @@
 #include "sim/physics/generated.h"
 #include "sim/terrain/terrain.h"
 
-enum { SOLID_CHUNK_CELLS = 8 };
+enum {
+    SOLID_CHUNK_CELLS = 8
+};
 
 // The `visit` of a GeneratedSurface, whose source is a Terrain. Builds the chunks that it lacks.
 void terrain_visit_triangles(void *source, Bounds box, TriangleVisitor *visit, void *context);

@@ -5,7 +5,12 @@
 #include "sim/terrain/net.h"
 #include "sim/terrain/terrain.h"
 
-enum { CELLS_SHIFT = 4, CELLS = 1 << CELLS_SHIFT, NEIGHBOURS = 27, FINER = -1 };
+enum {
+    CELLS_SHIFT = 4,
+    CELLS = 1 << CELLS_SHIFT,
+    NEIGHBOURS = 27,
+    FINER = -1
+};
 
 // All that a chunk's model depends on. It has no padding, so it serves as a key.
 typedef struct Node {
@@ -105,7 +110,8 @@ static Color color_at(const Terrain *terrain, Vec3 position, Vec3 normal) {
     float height = field_height(&terrain->field, position);
     Color color = terrain->bands.count > 0 ? bands[0].color : grass;
     for (size_t i = 1; i < terrain->bands.count; i++) {
-        color = mix_colors(color, bands[i].color, (height - bands[i - 1].height) / (bands[i].height - bands[i - 1].height));
+        color = mix_colors(color, bands[i].color,
+                           (height - bands[i - 1].height) / (bands[i].height - bands[i - 1].height));
     }
     // Rock shows from a slope of about 32 degrees, and is bare by 45.
     float levelness = vec3_dot(normal, field_up(&terrain->field, position));
@@ -119,7 +125,8 @@ static ModelVertex *shade_vertices(const Builder *builder) {
     Vec3 *points = NEW_ARRAY(Vec3, 4 * count);
     float *densities = NEW_ARRAY(float, 4 * count);
     for (size_t i = 0; i < 4 * count; i++) {
-        points[i] = vec3_add(builder->positions.items[i / 4], vec3_scale(probes[i % 4], builder->cell_sizes.items[i / 4] / 3));
+        points[i] = vec3_add(builder->positions.items[i / 4],
+                             vec3_scale(probes[i % 4], builder->cell_sizes.items[i / 4] / 3));
     }
     field_sample(&builder->terrain->field, points, 4 * count, densities);
     ModelVertex *vertices = NEW_ARRAY(ModelVertex, count);
@@ -131,7 +138,11 @@ static ModelVertex *shade_vertices(const Builder *builder) {
         Vec3 position = builder->positions.items[i];
         Vec3 normal = vec3_normalize(outward);
         Color color = color_at(builder->terrain, position, normal);
-        vertices[i] = (ModelVertex){position, normal, {position.x, position.y}, {(uint8_t)(color.r * 255), (uint8_t)(color.g * 255), (uint8_t)(color.b * 255), 255}};
+        vertices[i] = (ModelVertex){
+            position,
+            normal,
+            {position.x, position.y},
+            {(uint8_t)(color.r * 255), (uint8_t)(color.g * 255), (uint8_t)(color.b * 255), 255}};
     }
     free(points);
     free(densities);
@@ -143,8 +154,12 @@ static const Asset *make_model(const Builder *builder) {
     ModelPart part = {0, (uint32_t)builder->indices.count, model_default_material};
     part.material.is_default = false;
     part.material.specular = 0;
-    Model model = {.vertices = vertices, .vertex_count = (uint32_t)builder->positions.count, .indices = builder->indices.items,
-                   .index_count = part.index_count, .parts = &part, .part_count = 1};
+    Model model = {.vertices = vertices,
+                   .vertex_count = (uint32_t)builder->positions.count,
+                   .indices = builder->indices.items,
+                   .index_count = part.index_count,
+                   .parts = &part,
+                   .part_count = 1};
     const Asset *asset = model_asset_create(NULL, "terrain", &model, NULL);
     free(vertices);
     return asset;
@@ -191,7 +206,8 @@ static bool is_split(const Walk *walk, int level, GridIndex index) {
         return level > 0;
     }
     Bounds box = node_bounds(walk, level, index);
-    return vec3_length(vec3_sub(bounds_nearest(box, walk->eye), walk->eye)) < walk->terrain->detail * (box.max.x - box.min.x) / 2;
+    return vec3_length(vec3_sub(bounds_nearest(box, walk->eye), walk->eye)) <
+           walk->terrain->detail * (box.max.x - box.min.x) / 2;
 }
 
 // The level of the leaf that holds this node, or FINER if it is split.
@@ -210,7 +226,8 @@ static void visit_leaf(const Walk *walk, int level, GridIndex index) {
     Node node = {index, (int8_t)level};
     for (int i = 0; i < NEIGHBOURS; i++) {
         GridIndex offset = grid_unflatten(i, 3);
-        GridIndex neighbour = {{index.at[0] + offset.at[0] - 1, index.at[1] + offset.at[1] - 1, index.at[2] + offset.at[2] - 1}};
+        GridIndex neighbour = {
+            {index.at[0] + offset.at[0] - 1, index.at[1] + offset.at[1] - 1, index.at[2] + offset.at[2] - 1}};
         node.neighbour_levels[i] = leaf_level(walk, level, neighbour);
     }
     ChunkCache *cache = walk->terrain->drawn_chunks;
@@ -239,17 +256,20 @@ static void visit_node(const Walk *walk, int level, GridIndex index) {
     }
 }
 
-void terrain_visit_models(const Terrain *terrain, Vec3 eye, void (*visit)(void *context, const Asset *model), void *context) {
+void terrain_visit_models(const Terrain *terrain, Vec3 eye, void (*visit)(void *context, const Asset *model),
+                          void *context) {
     const DensityField *field = &terrain->field;
     Walk walk = {terrain, eye, .visit = visit, .context = context};
-    float reach = MAX(MAX(field->bounds.max.x, field->bounds.max.y), MAX(field->bounds.max.z, -field->bounds.min.z));
+    float reach =
+        MAX(MAX(field->bounds.max.x, field->bounds.max.y), MAX(field->bounds.max.z, -field->bounds.min.z));
     while (field->cell * CELLS * (float)(1 << walk.top_level) <= reach) {
         walk.top_level++;
     }
     // From however far away, it keeps some 64 cells from its middle to its edge.
     walk.coarsest_level = MAX(walk.top_level - 2, 0);
     for (int octant = 0; octant < 8; octant++) {
-        visit_node(&walk, walk.top_level, grid_within((GridIndex){{-1, -1, -1}}, 1, grid_unflatten(octant, 2)));
+        visit_node(&walk, walk.top_level,
+                   grid_within((GridIndex){{-1, -1, -1}}, 1, grid_unflatten(octant, 2)));
     }
     chunk_cache_end_round(terrain->drawn_chunks);
 }

@@ -133,9 +133,9 @@ bool batch_source_is_heavy(const json_t *array) {
     enum {
         MOST_LIGHT_COMMANDS = 256
     };
-    static const char *const light_ops[] = {"remove",  "set",       "impulse",      "force",
-                                            "gravity", "add_joint", "remove_joint", "set_joint",
-                                            "motor",   "input",     "set_variable"};
+    static const char *const light_ops[] = {
+        "remove", "set",   "impulse",      "force", "gravity", "add_joint", "remove_joint", "set_joint",
+        "motor",  "input", "set_variable", "move",  "stop",    "character", "signal",       "timer"};
     static const char *const heavy_keys[] = {"shape", "texture", "material", "visual"};
     bool is_heavy = json_array_size(array) > MOST_LIGHT_COMMANDS;
     for (size_t i = 0; !is_heavy && i < json_array_size(array); i++) {

@@ -44,7 +44,8 @@ static void run_probes(void) {
             hash = run_probe(file, hash);
         }
     }
-    snprintf(fingerprint, sizeof fingerprint, "r%d-%s", PHYSICS_REVISION + CORE_REVISION, hash_text(hash).text);
+    snprintf(fingerprint, sizeof fingerprint, "r%d-%s", PHYSICS_REVISION + CORE_REVISION,
+             hash_text(hash).text);
 }
 
 const char *engine_fingerprint(void) {

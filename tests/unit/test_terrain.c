@@ -4,13 +4,14 @@
 
 #include <cmocka.h>
 
+#include "sim/math/random.h"
 #include "sim/terrain/terrain_solid.h"
 #include "sim/terrain/terrain_view.h"
-#include "sim/math/random.h"
 
-static const char cave_planet[] =
-    "{\"type\": \"terrain\", \"radius\": 60, \"detail\": 1, \"caves\": {\"width\": 5, \"wavelength\": 25, \"depth\": 8},"
-    " \"noise\": [{\"amplitude\": 6, \"wavelength\": 30}, {\"amplitude\": 3, \"wavelength\": 9, \"overhangs\": true}]}";
+static const char cave_planet[] = "{\"type\": \"terrain\", \"radius\": 60, \"detail\": 1, \"caves\": "
+                                  "{\"width\": 5, \"wavelength\": 25, \"depth\": 8},"
+                                  " \"noise\": [{\"amplitude\": 6, \"wavelength\": 30}, {\"amplitude\": 3, "
+                                  "\"wavelength\": 9, \"overhangs\": true}]}";
 static const char slab[] =
     "{\"type\": \"terrain\", \"size\": [150, 70], \"cell\": 0.5, \"detail\": 1.5,"
     " \"noise\": {\"amplitude\": 5, \"wavelength\": 20, \"filter\": \"ridged\", \"terraces\": 3}}";
@@ -30,7 +31,9 @@ static const Shape *read_shape(const char *text, Arena *arena) {
 
 static void simd_noise_has_the_scalar_bits(void **state) {
     (void)state;
-    enum { COUNT = 1003 };
+    enum {
+        COUNT = 1003
+    };
     static float coordinates[3][COUNT];
     Random random = random_stream(1, "points");
     for (size_t i = 0; i < 3 * (size_t)COUNT; i++) {
@@ -57,13 +60,16 @@ static void simd_noise_has_the_scalar_bits(void **state) {
 
 static void noise_is_continuous_across_cells_and_zero(void **state) {
     (void)state;
-    enum { COUNT = 4000 };
+    enum {
+        COUNT = 4000
+    };
     static float line[COUNT];
     static float values[COUNT];
     for (int i = 0; i < COUNT; i++) {
         line[i] = (float)i / 500 - 4;
     }
-    noise_add(&(NoiseLayer){1, 1, 1, 0.5F, 2, .power = 1, .floor = -1}, (NoisePoints){line, line, line, COUNT}, values);
+    noise_add(&(NoiseLayer){1, 1, 1, 0.5F, 2, .power = 1, .floor = -1},
+              (NoisePoints){line, line, line, COUNT}, values);
     for (size_t i = 1; i < COUNT; i++) {
         assert_true(fabsf(values[i] - values[i - 1]) < 0.03F);
     }
@@ -96,7 +102,9 @@ static void count_triangle(Edges *edges, const Vec3 corners[3]) {
 static void count_model(void *context, const Asset *asset) {
     const Model *model = asset->model;
     for (const uint32_t *index = model->indices; index < model->indices + model->index_count; index += 3) {
-        count_triangle(context, (Vec3[]){model->vertices[index[0]].position, model->vertices[index[1]].position, model->vertices[index[2]].position});
+        count_triangle(context,
+                       (Vec3[]){model->vertices[index[0]].position, model->vertices[index[1]].position,
+                                model->vertices[index[2]].position});
     }
 }
 

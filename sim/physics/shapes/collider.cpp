@@ -241,6 +241,10 @@ Collider *collider_heightfield(const float *heights, size_t rows, size_t columns
     return make_surface(make_heightfield(heights, rows, columns, size_x, size_y));
 }
 
+Collider *collider_generated(const GeneratedSurface *surface) {
+    return make_surface(make_generated(*surface));
+}
+
 Collider *collider_compound(const ColliderChild *children, size_t count, Error *error) {
     if (count == 0) {
         error_set(error, ERROR_INVALID, "a compound needs at least one child");

@@ -34,6 +34,7 @@ public:
 
     Box bounds;
     bool encloses_volume = false;
+    bool is_generated = false; // so visiting all of it would take too long
 };
 
 // Null if no triangle has an area.
@@ -41,5 +42,6 @@ std::unique_ptr<Surface> make_mesh(const Vec3 *vertices, size_t vertex_count, co
                                    size_t triangle_count);
 std::unique_ptr<Surface> make_heightfield(const float *heights, size_t rows, size_t columns, double size_x,
                                           double size_y);
+std::unique_ptr<Surface> make_generated(const GeneratedSurface &description);
 
 } // namespace physics

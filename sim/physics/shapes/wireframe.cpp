@@ -76,6 +76,9 @@ void draw_convex(Pen pen, const Convex &shape) {
 }
 
 void draw_surface(Pen pen, const Surface &surface) {
+    if (surface.is_generated) {
+        return;
+    }
     surface.visit({surface.bounds}, [&](const Triangle &triangle) {
         for (int i = 0; i < 3; i++) {
             // Of the two triangles that share an edge, one draws it.
