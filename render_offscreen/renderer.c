@@ -78,7 +78,7 @@ static bool check_size(const Renderer *renderer, const RenderRequest *request, E
            error_set(error, ERROR_LIMIT, "this OpenGL draws at most %d pixels a side%s", most, doubled);
 }
 
-static void start_frame(Frame *frame) {
+static bool start_frame(Frame *frame) {
     Renderer *renderer = frame->renderer;
     const RenderRequest *request = frame->request;
     sweep_caches(renderer);
@@ -87,9 +87,13 @@ static void start_frame(Frame *frame) {
     renderer->programs.frame++;
     target_pool_start_frame(&renderer->targets);
     shadow_cache_start_frame(&renderer->shadows);
-    scenery_gather(&renderer->scenery, &renderer->meshes, request->snapshot, request->ghost,
-                   request->camera.pose.position);
+    textures_unbind(&renderer->samplers);
+    if (!scenery_gather(&renderer->scenery, &renderer->meshes, request->snapshot, request->ghost,
+                        request->camera.pose.position, frame->error)) {
+        return false;
+    }
     cell_tree_build(&renderer->cells, &renderer->scenery);
+    return true;
 }
 
 static void draw_color(Frame *frame, RenderResult *result) {
@@ -136,7 +140,9 @@ bool renderer_draw(Renderer *renderer, const RenderRequest *request, RenderResul
     Frame frame = {
         renderer,      request, request->snapshot, request->snapshot->stage, .stats = &result->stats,
         .error = error};
-    start_frame(&frame);
+    if (!start_frame(&frame)) {
+        return false;
+    }
     if (request->outputs & (RENDER_DEPTH | RENDER_IDS | RENDER_NORMALS)) {
         sensors_draw(&frame, result);
     }

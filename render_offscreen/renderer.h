@@ -32,6 +32,10 @@ typedef struct RenderRequest {
     const View *view;           // or NULL: the view that `camera` came from, whose motion may blur
     bool time_passes;           // waits for each pass, so that its time is its own; slower
 
+    // Optional: asked between draws. If it says so, the frame fails with ERROR_CANCELLED.
+    bool (*is_abandoned)(void *context);
+    void *context;
+
     bool draw_everything; // no culling and no cached shadows: the same pixels, slower
 } RenderRequest;
 

@@ -37,14 +37,20 @@ void texture_bind(const Samplers *samplers, TextureUnit unit, GLuint texture, Sa
     gl.BindSampler(unit, samplers->ids[sampling]);
 }
 
+void textures_unbind(const Samplers *samplers) {
+    for (TextureUnit unit = 0; unit < UNIT_COUNT; unit++) {
+        texture_bind(samplers, unit, 0, unit == UNIT_SHADOWS ? SAMPLING_SHADOW : SAMPLING_NEAREST);
+    }
+}
+
 void texture_bind_to_edit(GLenum type, GLuint texture) {
     gl.ActiveTexture(GL_TEXTURE0 + UNIT_COUNT);
     gl.BindTexture(type, texture);
 }
 
 // Averages in linear light and weights by alpha, so that the colour of clear texels never shows.
-static void average_block(const Image *image, const int columns[2], const int rows[2], const float linear[256],
-                          uint8_t *out) {
+static void average_block(const Image *image, const int columns[2], const int rows[2],
+                          const float linear[256], uint8_t *out) {
     float sums[3] = {0};
     float total_weight = 0;
     int alpha = 0;

@@ -19,6 +19,8 @@ typedef struct Samplers {
 
 void samplers_create(Samplers *samplers);
 void texture_bind(const Samplers *samplers, TextureUnit unit, GLuint texture, Sampling sampling);
+// So that a scene's GLSL cannot read what an earlier frame left bound.
+void textures_unbind(const Samplers *samplers);
 // Binds a texture where no shader reads it, for defining or changing it.
 void texture_bind_to_edit(GLenum type, GLuint texture);
 

@@ -57,9 +57,19 @@ static void set_lens_uniforms(GLuint program, const Lens *lens) {
     uniform_vec2(program, "depth_terms", lens->depth_base, lens->depth_scale);
 }
 
+bool frame_goes_on(Frame *frame) {
+    const RenderRequest *request = frame->request;
+    if (!frame->failed && request->is_abandoned && request->is_abandoned(request->context)) {
+        error_set(frame->error, ERROR_CANCELLED, "the frame is no longer wanted");
+        frame->failed = true;
+    }
+    return !frame->failed;
+}
+
 GLuint frame_use_program(Frame *frame, const Lens *lens, ProgramRecipe recipe) {
     recipe.features |= lens->camera.orthographic ? FEATURE_ORTHOGRAPHIC : 0;
-    GLuint program = frame->failed ? 0 : program_get(&frame->renderer->programs, &recipe, frame->error);
+    GLuint program =
+        frame_goes_on(frame) ? program_get(&frame->renderer->programs, &recipe, frame->error) : 0;
     if (!program) {
         frame->failed = true;
         return 0;

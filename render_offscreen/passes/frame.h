@@ -63,6 +63,8 @@ typedef struct Shot {
 void shot_start(Shot *shot, Frame *frame, const Camera *camera, int samples_a_side);
 void shot_finish(Shot *shot);
 
+// Whether the frame is still wanted, and has not failed.
+bool frame_goes_on(Frame *frame);
 // Makes the program current, with the lens's uniforms and the time. 0 if the frame has failed.
 GLuint frame_use_program(Frame *frame, const Lens *lens, ProgramRecipe recipe);
 // With screen.vert or sky.vert.

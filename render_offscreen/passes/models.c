@@ -21,6 +21,10 @@ enum {
     LAYER_PLANES
 };
 
+enum {
+    INDICES_A_DRAW = 1 << 20
+};
+
 // How far a coarser mesh may stray, in pixels.
 static const float picture_tolerance = 0.4f;
 static const float sensor_tolerance = 0.02f;
@@ -233,6 +237,22 @@ static void apply_finish(const Painter *painter, const Finish *finish) {
     gl.FrontFace(finish->mirrored ? GL_CCW : GL_CW);
 }
 
+// In pieces, between which a long frame can be given up.
+static void draw_instances(Frame *frame, Mesh *mesh, int level_index, size_t first, size_t count) {
+    const MeshLevel *level = mesh_level(mesh, level_index);
+    bool is_lines = mesh_is_lines(mesh);
+    size_t most = 1 + INDICES_A_DRAW / ((size_t)level->index_count + 1);
+    gl.BindVertexArray(level->vertex_array);
+    gl.BindBuffer(GL_ARRAY_BUFFER, frame->renderer->stream_buffer);
+    for (size_t done = 0; done < count && frame_goes_on(frame); done += most) {
+        instances_bind(first + done);
+        gl.DrawElementsInstanced(is_lines ? GL_LINES : GL_TRIANGLES, level->index_count, GL_UNSIGNED_INT,
+                                 NULL, (GLsizei)MIN(most, count - done));
+        frame->stats->draws++;
+    }
+    frame->stats->triangles += is_lines ? 0 : count * (size_t)level->index_count / 3;
+}
+
 static void draw_run(Painter *painter, size_t first, size_t count) {
     Frame *frame = painter->shot->frame;
     Keyed draw = painter->draws.items[first];
@@ -250,15 +270,7 @@ static void draw_run(Painter *painter, size_t first, size_t count) {
         shadows_set_spot_uniforms(&painter->shot->shadows, lamps, painter->program);
         frame->stats->light_links += count * (size_t)__builtin_popcountll(lamps);
     }
-    const MeshLevel *level = mesh_level(batch->mesh, level_of(draw));
-    gl.BindVertexArray(level->vertex_array);
-    gl.BindBuffer(GL_ARRAY_BUFFER, frame->renderer->stream_buffer);
-    instances_bind(first);
-    bool is_lines = mesh_is_lines(batch->mesh);
-    gl.DrawElementsInstanced(is_lines ? GL_LINES : GL_TRIANGLES, level->index_count, GL_UNSIGNED_INT, NULL,
-                             (GLsizei)count);
-    frame->stats->draws++;
-    frame->stats->triangles += is_lines ? 0 : count * (size_t)level->index_count / 3;
+    draw_instances(frame, batch->mesh, level_of(draw), first, count);
 }
 
 void models_draw(Shot *shot, const Lens *lens, const ItemList *items, Purpose purpose) {
@@ -272,7 +284,7 @@ void models_draw(Shot *shot, const Lens *lens, const ItemList *items, Purpose pu
         upload_instances(&painter);
     }
     const Keyed *draws = painter.draws.items;
-    for (size_t first = 0, end = 1; first < painter.draws.count; first = end++) {
+    for (size_t first = 0, end = 1; first < painter.draws.count && !shot->frame->failed; first = end++) {
         while (end < painter.draws.count && draws[end].key == draws[first].key &&
                lamps_of(&painter, draws[end]) == lamps_of(&painter, draws[first])) {
             end++;

@@ -2,7 +2,12 @@
 
 #include <string.h>
 
+#include "base/limits.h"
 #include "sim/assets/hulls.h"
+
+enum {
+    MODELS_A_BODY = 20
+};
 
 typedef struct Gatherer {
     Scenery *scenery;
@@ -12,6 +17,10 @@ typedef struct Gatherer {
     const BodyState *state;
     bool is_ghost;
 } Gatherer;
+
+static bool is_full(const Scenery *scenery) {
+    return (int64_t)scenery->items.count > limits.bodies * MODELS_A_BODY;
+}
 
 static uint32_t find_batch(Gatherer *gatherer, const Batch *batch) {
     Scenery *scenery = gatherer->scenery;
@@ -32,7 +41,8 @@ static uint32_t find_batch(Gatherer *gatherer, const Batch *batch) {
     return (uint32_t)number - 1;
 }
 
-static void add_geometry(Gatherer *gatherer, Geometry *geometry, const Affine *transform, const Paint *paint) {
+static void add_geometry(Gatherer *gatherer, Geometry *geometry, const Affine *transform,
+                         const Paint *paint) {
     Scenery *scenery = gatherer->scenery;
     const Body *body = gatherer->state ? gatherer->state->body : NULL;
     Item item = {.transform = *transform, .state = gatherer->state};
@@ -43,8 +53,9 @@ static void add_geometry(Gatherer *gatherer, Geometry *geometry, const Affine *t
         if (!vec3_is_finite(item.extent.center) || !vec3_is_finite(item.extent.half)) {
             continue;
         }
-        Batch batch = {mesh, gatherer->is_ghost ? finish_ghost(mesh, item.color)
-                                                : finish_resolve(gatherer->stage, body, paint, mesh, item.color)};
+        Batch batch = {mesh, gatherer->is_ghost
+                                 ? finish_ghost(mesh, item.color)
+                                 : finish_resolve(gatherer->stage, body, paint, mesh, item.color)};
         batch.finish.mirrored = affine_mirrors(transform);
         item.batch = find_batch(gatherer, &batch);
         if (mesh->type == SHAPE_PLANE) {
@@ -84,7 +95,7 @@ static void add_shape(Gatherer *gatherer, const Shape *shape, const Affine *pare
 }
 
 static void add_visuals(Gatherer *gatherer, List visuals, const Affine *parent, const Paint *parent_paint) {
-    for (size_t i = 0; i < visuals.count; i++) {
+    for (size_t i = 0; i < visuals.count && !is_full(gatherer->scenery); i++) {
         const Visual *visual = (const Visual *)visuals.items + i;
         Paint paint = paint_inherit(parent_paint, &visual->paint);
         Affine moved = affine_move(parent, visual->pose);
@@ -115,17 +126,19 @@ static bool same_pose(Pose a, Pose b) {
 }
 
 static void add_ghost(const BodyState *real, const BodyState *ghost, void *gatherer) {
-    if (ghost && !(real && same_pose(real->pose, ghost->pose))) {
+    if (ghost && !is_full(((Gatherer *)gatherer)->scenery) && !(real && same_pose(real->pose, ghost->pose))) {
         add_body(gatherer, ghost);
     }
 }
 
-void scenery_gather(Scenery *scenery, Cache *meshes, const Snapshot *snapshot, const Snapshot *ghost, Vec3 eye) {
+bool scenery_gather(Scenery *scenery, Cache *meshes, const Snapshot *snapshot, const Snapshot *ghost,
+                    Vec3 eye, Error *error) {
     (void)eye;
     scenery->batches.count = scenery->items.count = scenery->planes.count = 0;
     Gatherer gatherer = {.scenery = scenery, .meshes = meshes, .stage = snapshot->stage};
     BodyCursor cursor = {0};
-    for (const BodyState *state; (state = body_table_next(&snapshot->bodies, &cursor));) {
+    for (const BodyState *state;
+         !is_full(scenery) && (state = body_table_next(&snapshot->bodies, &cursor));) {
         add_body(&gatherer, state);
     }
     gatherer.state = NULL;
@@ -136,6 +149,10 @@ void scenery_gather(Scenery *scenery, Cache *meshes, const Snapshot *snapshot, c
         body_table_compare(&snapshot->bodies, &ghost->bodies, add_ghost, &gatherer);
     }
     map_free(&gatherer.batch_numbers);
+    return !is_full(scenery) ||
+           error_set(error, ERROR_LIMIT,
+                     "a frame has at most %lld models, %d for each body allowed (--max-bodies)",
+                     (long long)(limits.bodies * MODELS_A_BODY), MODELS_A_BODY);
 }
 
 void scenery_free(Scenery *scenery) {

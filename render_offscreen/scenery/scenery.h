@@ -17,7 +17,7 @@ typedef struct Item {
     float color[4]; // linear, and alpha
     uint32_t batch;
     bool is_static;
-    bool is_still; // static or asleep
+    bool is_still;          // static or asleep
     const BodyState *state; // NULL for scenery that is no body
 } Item;
 
@@ -33,7 +33,8 @@ typedef struct Scenery {
 
 // Replaces what it holds, which is then valid until the snapshots are released or the cache is swept.
 // `ghost` may be NULL. `eye` is for scenery whose detail depends on where it is seen from.
-void scenery_gather(Scenery *scenery, Cache *meshes, const Snapshot *snapshot, const Snapshot *ghost, Vec3 eye);
+bool scenery_gather(Scenery *scenery, Cache *meshes, const Snapshot *snapshot, const Snapshot *ghost,
+                    Vec3 eye, Error *error);
 void scenery_free(Scenery *scenery);
 
 static inline const Batch *scenery_batch(const Scenery *scenery, const Item *item) {

@@ -193,6 +193,28 @@ static void test_like_bodies_share_a_draw(void **state) {
     world_destroy(world);
 }
 
+static bool give_up_later(void *questions_left) {
+    return --*(int *)questions_left < 0;
+}
+
+static void test_an_abandoned_frame_leaves_no_trace(void **state) {
+    (void)state;
+    Error error;
+    Random random = random_stream(3, "clutter");
+    World *world = make_clutter(&random, false);
+    CameraOverrides camera = {.has_eye = true, .eye = {9, -11, 9}, .width = WIDTH, .height = HEIGHT};
+    int questions_left = 3;
+    RenderRequest request = {world_snapshot(world, 0), .outputs = RENDER_COLOR, .shadows = true,
+                             .is_abandoned = give_up_later, .context = &questions_left};
+    check(view_camera(request.snapshot, NULL, &camera, &request.camera, &error), &error);
+    RenderResult result;
+    assert_false(renderer_draw(renderer, &request, &result, &error));
+    assert_int_equal(error.kind, ERROR_CANCELLED);
+    draw_both_ways(world, camera);
+    snapshot_release(request.snapshot);
+    world_destroy(world);
+}
+
 int main(void) {
     Error error;
     renderer = renderer_create(GL_BACKEND_AUTO, &error);
@@ -205,6 +227,7 @@ int main(void) {
         cmocka_unit_test(test_culling_changes_no_pixel),
         cmocka_unit_test(test_cached_shadows_change_no_pixel),
         cmocka_unit_test(test_caches_let_go_of_what_has_gone),
+        cmocka_unit_test(test_an_abandoned_frame_leaves_no_trace),
         cmocka_unit_test(test_like_bodies_share_a_draw),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
