@@ -15,7 +15,7 @@ from harness import MAIN, by_name, write_scene
 FILES = "/api/files/scene"
 DIGITS = b"0123456789"
 PIXELS = np.random.default_rng(1).integers(0, 256, (4, 8, 4), dtype=np.uint8)
-TETRAHEDRON =  "v 0 0 0\nv 1 0 0\nv 0 2 0\nv 0 0 3\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n"
+TETRAHEDRON = "v 0 0 0\nv 1 0 0\nv 0 2 0\nv 0 0 3\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n"
 BOX = {"type": "box", "size": [1, 1, 1]}
 
 

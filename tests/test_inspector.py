@@ -2,6 +2,7 @@
 
 import io
 import math
+import subprocess
 import time
 from urllib.parse import quote
 
@@ -10,10 +11,10 @@ from PIL import Image
 from selenium.webdriver import ActionChains, Keys
 
 from browser import open_browser
-from harness import EXAMPLES, MAIN, by_name, orrery, orrery_json, wait_until
+from harness import EXAMPLES, MAIN, ORRERY, by_name, orrery, orrery_json, wait_until
 from inspector_scene import ODD_BODY, ODD_FILES, SHADER, write_inspector_scene
 
-RULES = "var landed = 0\nwhen ball touches ground: set landed to 1"
+RULES = "var landed = 0\nwhen ball touches ground: landed = 1"
 
 
 @pytest.fixture(scope="module")
@@ -256,14 +257,19 @@ def test_play_the_platformer_and_replay_it(browser, serve, tmp_path):
     orrery("verify", tmp_path / "game.orrery")
 
 
-def test_says_when_the_server_is_gone_and_reconnects(browser, server, serve, scene):
+def test_says_when_the_server_is_gone_and_reconnects(browser, server, scene):
     open_world(browser, server)
     assert server.stop() == 0
     browser.wait_for(browser.find("#offline").is_displayed)
-    again = serve(scene, "--paused", "--port", server.port)
-    again.post(f"{MAIN}/step", {"ticks": 5})
-    browser.wait_for_tick(5)
-    assert not browser.find("#offline").is_displayed()
+    command = [ORRERY, "serve", scene, "--paused", "--port", str(server.port)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as again:
+        try:
+            browser.wait_for(lambda: not browser.find("#offline").is_displayed())
+            server.post(f"{MAIN}/step", {"ticks": 5})
+            browser.wait_for_tick(5)
+            browser.visit("about:blank")
+        finally:
+            again.terminate()
     browser.forgive("ERR_CONNECTION", "status of 503")
 
 
@@ -332,9 +338,8 @@ def test_stats_and_log_follow_the_server(browser, server):
 
     browser.follow("Log")
     browser.find("#lines")
-    missing = {"name": "late", "shape": {"type": "sphere", "radius": 1}, "texture": "absent-<b>.png"}
-    server.post("/api/worlds", {"scene": {"bodies": [missing]}})
-    browser.wait_for_text("#lines", "absent-<b>.png")
+    server.post(f"{MAIN}/resume", {"speed": 1e6})
+    browser.wait_for_text("#lines", "cannot keep up")
 
 
 def metric(server, name):
@@ -374,3 +379,34 @@ def test_five_tabs_change_no_hash(browser, server, scene):
         browser.driver.close()
     browser.driver.switch_to.window(first)
     assert server.get(f"{MAIN}/state?tick=90")["hash"] == orrery_json("run", scene, "--ticks", 90)["hash"]
+
+
+def test_a_recording_plays_on_a_read_only_server(browser, serve, scene, tmp_path):
+    orrery("run", scene, "--ticks", 30, "--record", tmp_path / "old.orrery")
+    server = serve(tmp_path / "old.orrery", "--read-only")
+    open_world(browser, server, "?panel=body&select=ball&tick=0")
+    assert not any(browser.find(selector).is_displayed() for selector in ["#reset", "#fork", "#control"])
+    assert not browser.find("[name=mass]").is_enabled()
+    browser.click("#play")
+    browser.wait_for_tick(30)
+    browser.wait_for_text("#state", "Recorded")
+
+
+def test_orbit_from_straight_above(browser, server):
+    open_world(browser, server)
+    browser.choose("[name=view]", "above")
+    browser.click("#clock")
+    browser.press(Keys.UP * 3 + Keys.LEFT * 3)
+    browser.wait_for(lambda: vector(browser.query.get("eye", "0"))[0] > 1)
+    assert math.hypot(*vector(browser.query["eye"])) == pytest.approx(12, abs=1e-2)
+    assert "up" not in browser.query
+
+
+def test_a_removed_world_says_so(browser, server):
+    open_world(browser, server)
+    server.request("DELETE", MAIN)
+    browser.wait_for_text("#problem", "no world")
+    assert not browser.find("#offline").is_displayed()
+    browser.visit(server.url)
+    browser.wait_for_text(".empty", "No worlds")
+    browser.forgive("status of 404")

@@ -1,6 +1,5 @@
 #include "server/api/asset_users.h"
 
-#include "sim/assets/hulls.h"
 #include "sim/looks/stage.h"
 
 enum {
@@ -17,7 +16,7 @@ typedef struct Uses {
     User first[USERS_TO_NAME];
     User latest;
     size_t count;
-    UpAxis up; // of a model
+
 } Uses;
 
 // One user's things are all noted together, so that it counts once for each.
@@ -57,13 +56,6 @@ static void note_asset(Walk *walk, const Asset *asset) {
     }
 }
 
-static void note_model(Walk *walk, const Asset *asset, ModelPlacement placement) {
-    note_asset(walk, asset);
-    if (asset && placement.up != UP_UNSTATED) {
-        uses_of(walk->by_thing, asset->hulls ? asset->hulls->model : asset)->up = placement.up;
-    }
-}
-
 static void note_texture(Walk *walk, TextureSource source) {
     source = stage_resolve_texture(walk->stage, source);
     note(walk, source.image);
@@ -93,7 +85,7 @@ static void note_shape(Walk *walk, const Shape *shape) {
     if (!shape) {
         return;
     }
-    note_model(walk, shape->file, shape->placement);
+    note_asset(walk, shape->file);
     const ShapeChild *children = shape->children.items;
     for (size_t i = 0; i < shape->children.count; i++) {
         note_shape(walk, children[i].shape);
@@ -104,7 +96,7 @@ static void note_visuals(Walk *walk, List list) {
     const Visual *visuals = list.items;
     for (size_t i = 0; i < list.count; i++) {
         note_shape(walk, visuals[i].shape);
-        note_model(walk, visuals[i].model, visuals[i].placement);
+        note_asset(walk, visuals[i].model);
         note_paint(walk, &visuals[i].paint);
         note_visuals(walk, visuals[i].children);
     }
@@ -169,11 +161,6 @@ void asset_users_free(AssetUsers *users) {
 
 bool asset_users_exist(const AssetUsers *users, const void *thing) {
     return uses_of(&users->by_thing, thing) != NULL;
-}
-
-UpAxis asset_users_up(const AssetUsers *users, const Asset *model) {
-    const Uses *uses = uses_of(&users->by_thing, model);
-    return uses && uses->up != UP_UNSTATED ? uses->up : model->model->up;
 }
 
 void asset_users_write(const AssetUsers *users, const void *thing, JsonWriter *json) {

@@ -21,5 +21,3 @@ void asset_users_free(AssetUsers *users);
 bool asset_users_exist(const AssetUsers *users, const void *thing);
 // Writes "user_count", and the first few as "users", into an open object.
 void asset_users_write(const AssetUsers *users, const void *thing, JsonWriter *json);
-// Which way up a scene stands the model, or else what its format says.
-UpAxis asset_users_up(const AssetUsers *users, const Asset *model);

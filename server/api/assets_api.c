@@ -149,7 +149,6 @@ static void write_meshes(Inventory *inventory) {
         jw_int(json, "triangles", is_lines ? 0 : model->index_count / 3);
         jw_int(json, "lines", is_lines ? model->index_count / 2 : 0);
         jw_bool(json, "closed", model->is_closed);
-        jw_string(json, "up", asset_users_up(&inventory->users, asset) == UP_Y ? "y" : "z");
         jw_array(json, "bounds");
         write_vector(json, NULL, model->bounds.min);
         write_vector(json, NULL, model->bounds.max);

@@ -168,18 +168,11 @@ static const char *primitive_count(Page *page, const json_t *mesh) {
                                      : format_counted(page, int_at(mesh, "triangles"), "triangle");
 }
 
-// With a collider, it is a preview of the very hulls that a scene made, if one did.
-static const char *mesh_preview_url(Page *page, const json_t *mesh, bool shows_collider) {
-    const json_t *collider = shows_collider ? json_array_get(json_object_get(mesh, "colliders"), 0) : NULL;
-    return page_url(page, "api/meshes/%s/preview.png?collider=%d", text_at(collider ? collider : mesh, "id"),
-                    (int64_t)shows_collider);
-}
-
 static void write_mesh_tile(Page *page, const json_t *mesh) {
     const char *id = text_at(mesh, "id");
     Tile tile = {
-        page_url(page, "meshes/%s", id),
-        page_text(page, "%s&width=400&height=300", mesh_preview_url(page, mesh, false)), short_name(mesh),
+        page_url(page, "meshes/%s", id), page_url(page, "api/meshes/%s/preview.png?width=400&height=300", id),
+        short_name(mesh),
         page_text(page, "%s · %s", primitive_count(page, mesh), format_bytes(page, int_at(mesh, "memory")))};
     write_tile(page, tile, mesh);
 }
@@ -229,8 +222,8 @@ static bool write_mesh(Page *page) {
         "tabindex=\"0\" draggable=\"false\" width=\"880\" height=\"600\"></div>"
         "<p class=\"note\">Drag it, or use the arrow keys, to turn it.</p></div><aside class=\"card "
         "padded\"><dl>",
-        page_text(page, "%s&width=880&height=600&yaw_deg=35&pitch_deg=20",
-                  mesh_preview_url(page, mesh, page_query(page, "collider", NULL) != NULL)),
+        page_url(page, "api/meshes/%s/preview.png?width=880&height=600&yaw_deg=35&pitch_deg=20&collider=%s",
+                 text_at(mesh, "id"), page_query(page, "collider", "0")),
         page->title);
     write_fact(page, "Geometry", primitive_count(page, mesh));
     write_fact(page, "Vertices", format_count(page, int_at(mesh, "vertices")));

@@ -224,7 +224,7 @@ static bool write_rules_tab(Page *page, const WorldView *world) {
          "class=\"grow\" "
          "id=\"verdict\" role=\"status\">%s</small>",
          hash_text(hash_string(world->can_change, source)).text,
-         *source ? "" : "Try: when crate touches ground: …");
+         *source ? "" : "Try: every 1s: impulse crate 0 0 5");
     if (world->can_change) {
         html(page->out, "<button id=\"apply\" class=\"primary changes\" title=\"Ctrl+Enter\">Apply</button>");
     }

@@ -36,7 +36,8 @@ export function withQuery(base, query) {
 async function causeOf(response) {
   const text = await response.text();
   if (response.headers.get("Content-Type")?.includes("json")) {
-    return JSON.parse(text).detail;
+    // A fault's place in the JSON that a script wrote would mean nothing to the user.
+    return JSON.parse(text).detail.replace(/^line 1, column \d+: (commands\[\d+\](\.|: ))?/, "");
   }
   return parseHtml(text).querySelector(".detail")?.textContent ?? response.statusText;
 }
@@ -93,7 +94,7 @@ export async function getFragment(query = {}) {
 }
 
 /**
- * Creates a world under the first free name that starts with `stem`, and returns that name.
+ * Creates a world under the first free name that starts with `stem`, and returns its status.
  * @param {string} url
  * @param {string} stem
  * @param {object} body
@@ -105,6 +106,5 @@ export async function createWorld(url, stem, body) {
   for (let number = 2; worlds.some((world) => world.name === name); number++) {
     name = `${stem}-${number}`;
   }
-  await post(url, { ...body, name });
-  return name;
+  return post(url, { ...body, name });
 }

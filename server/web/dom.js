@@ -51,13 +51,13 @@ export function on(name, selector, type, handler) {
 
 /**
  * @param {string} text
- * @param {"" | "error"} [kind]
+ * @param {"" | "warning" | "error"} [kind]
  */
 export function toast(text, kind = "") {
   const toasts = find("#toasts", HTMLElement);
   const note = make("div", kind, text);
   toasts.replaceChildren(...[...toasts.children].filter((other) => other.textContent !== text), note);
-  setTimeout(() => note.remove(), kind === "error" ? 8000 : 3000);
+  setTimeout(() => note.remove(), kind ? 8000 : 3000);
 }
 
 /** A failure that is the user's to know about, as opposed to a bug. */

@@ -1,11 +1,15 @@
 // What every page does: say when the server is gone, notice when it is back, and open files as worlds.
 
 import { connection, createWorld, path, send } from "./api.js";
-import { find, on } from "./dom.js";
+import { find, on, toast } from "./dom.js";
 import { poll } from "./refresh.js";
 
 const CHECK_MILLISECONDS = 3000;
 const RETRY_MILLISECONDS = 1000;
+
+// Carries the warnings about a file to the page of the world that it opened as.
+const WARNINGS_KEY = "orrery-warnings";
+const MOST_WARNINGS = 5;
 
 const banner = find("#offline", HTMLElement);
 
@@ -28,7 +32,8 @@ on("click", "[data-open]", HTMLButtonElement, async (button) => {
   const stem = file.replace(/^.*[:/]/, "").replace(/\.\w+$/, "").replace(/[^\w-]+/g, "-").slice(0, 40);
   button.disabled = true;
   try {
-    const name = await createWorld("api/worlds", /\w/.test(stem) ? stem : "world", { file });
+    const { name, warnings } = await createWorld("api/worlds", /\w/.test(stem) ? stem : "world", { file });
+    sessionStorage.setItem(WARNINGS_KEY, JSON.stringify(warnings ?? []));
     location.assign(path`worlds/${name}`);
   } finally {
     button.disabled = false;
@@ -36,5 +41,10 @@ on("click", "[data-open]", HTMLButtonElement, async (button) => {
 });
 
 on("change", "[data-submit]", HTMLSelectElement, (select) => select.form?.requestSubmit());
+
+for (const warning of JSON.parse(sessionStorage.getItem(WARNINGS_KEY) ?? "[]").slice(0, MOST_WARNINGS)) {
+  toast(warning, "warning");
+}
+sessionStorage.removeItem(WARNINGS_KEY);
 
 document.querySelector(".top [aria-current=page]")?.scrollIntoView({ block: "nearest", inline: "center" });

@@ -48,7 +48,8 @@ export function resetCamera() {
 /** @param {Camera} camera */
 function axesOf({ eye, target, up }) {
   const forward = unit(subtract(target, eye));
-  const right = unit(cross(forward, up));
+  // Looking along `up`, the server puts +Y at the top.
+  const right = unit(cross(forward, length(cross(forward, up)) < 1e-6 ? [0, 1, 0] : up));
   return { forward, right, down: cross(forward, right) };
 }
 
@@ -73,13 +74,14 @@ export function screenToWorld(camera, point, across, downward) {
  * @returns {Camera}
  */
 export function orbited(camera, across, downward) {
-  const up = unit(camera.up);
   const offset = subtract(camera.eye, camera.target);
+  // A view from straight above may have a level "up", yet should still circle the vertical.
+  const up = Math.abs(unit(offset)[2]) > 1 - 1e-6 ? [0, 0, 1] : unit(camera.up);
   const fromPole = Math.acos(Math.max(-1, Math.min(1, dot(unit(offset), up))));
   const wanted = fromPole - downward * RADIANS_A_PIXEL;
   const allowed = Math.max(NEAREST_TO_POLE, Math.min(Math.PI - NEAREST_TO_POLE, wanted));
   const tilted = rotate(offset, axesOf(camera).right, allowed - fromPole);
-  return { ...camera, eye: add(camera.target, rotate(tilted, up, -across * RADIANS_A_PIXEL)) };
+  return { ...camera, up, eye: add(camera.target, rotate(tilted, up, -across * RADIANS_A_PIXEL)) };
 }
 
 /**

@@ -12,6 +12,6 @@ export async function command(...commands) {
   }
   const { warnings = [] } = await post(`${worldUrl}/commands`, { commands });
   for (const warning of warnings) {
-    toast(warning);
+    toast(warning, "warning");
   }
 }

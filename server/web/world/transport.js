@@ -98,7 +98,7 @@ export async function reset() {
 export async function fork() {
   const stem = `${worldName.replace(/-fork(-\d+)?$/, "")}-fork`;
   const run = shownRun();
-  const name = await createWorld(`${worldUrl}/fork`, stem, { run, tick: shownTick() });
+  const { name } = await createWorld(`${worldUrl}/fork`, stem, { run, tick: shownTick() });
   const kept = params(["view", "overlay", "select", "panel", ...CAMERA_PARAMS]);
   location.assign(withQuery(path`worlds/${name}`, { ...kept, ghost: run }));
 }
