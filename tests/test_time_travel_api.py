@@ -30,7 +30,7 @@ def test_every_read_of_a_past_tick_equals_the_one_made_live(server):
         step(server, 1, world)
     for tick in 100, 0, 61, 59, 1, 60:
         assert read_all(f"?tick={tick}") == live[tick]
-    assert live[100][1]["contacts"]
+    assert 0 < len(live[100][2]["contacts"]) < len(live[100][1]["contacts"])
 
     run = server.get(world)["run"]
     server.post(f"{world}/reset")

@@ -5,8 +5,8 @@
 #include "server/api/world_routes.h"
 #include "sim/world/documents.h"
 
-static void read_moment(HttpRequest *request, App *app, unsigned flags, SnapshotHandler *handler) {
-    SnapshotQuery query = {.flags = flags, .on_worker = true};
+static void read_moment(HttpRequest *request, App *app, SnapshotQuery query, SnapshotHandler *handler) {
+    query.on_worker = true;
     HostedWorld *world = route_world(request, app);
     if (world && route_moment(request, &query.moment)) {
         route_read(request, world, query, handler, world);
@@ -34,7 +34,7 @@ static void reply_with_state(HttpRequest *request, const SnapshotAnswer *answer,
 
 static void get_state(HttpRequest *request, void *app) {
     if (http_query(request, "tick") || http_query(request, "run")) {
-        read_moment(request, app, 0, reply_with_state);
+        read_moment(request, app, (SnapshotQuery){0}, reply_with_state);
         return;
     }
     HostedWorld *world = route_world(request, app);
@@ -72,7 +72,9 @@ static void get_body(HttpRequest *request, void *app) {
     bool with_contacts = true;
     Error error;
     if (http_query_bool(request, "contacts", &with_contacts, &error) || route_fail(request, &error)) {
-        read_moment(request, app, with_contacts ? SNAPSHOT_CONTACTS : 0, reply_with_body);
+        SnapshotQuery query = {.flags = with_contacts ? SNAPSHOT_CONTACTS : 0,
+                               .around = http_path_value(request, "name")};
+        read_moment(request, app, query, reply_with_body);
     }
 }
 
@@ -138,7 +140,7 @@ static void reply_with_joints(HttpRequest *request, const SnapshotAnswer *answer
 }
 
 static void get_joints(HttpRequest *request, void *app) {
-    read_moment(request, app, 0, reply_with_joints);
+    read_moment(request, app, (SnapshotQuery){0}, reply_with_joints);
 }
 
 static void reply_with_contacts(HttpRequest *request, const SnapshotAnswer *answer, void *world) {
@@ -158,7 +160,7 @@ static void reply_with_contacts(HttpRequest *request, const SnapshotAnswer *answ
 }
 
 static void get_contacts(HttpRequest *request, void *app) {
-    read_moment(request, app, SNAPSHOT_CONTACTS, reply_with_contacts);
+    read_moment(request, app, (SnapshotQuery){.flags = SNAPSHOT_CONTACTS}, reply_with_contacts);
 }
 
 static void reply_with_scene(HttpRequest *request, const SnapshotAnswer *answer, void *world) {
@@ -185,7 +187,7 @@ static void reply_with_scene(HttpRequest *request, const SnapshotAnswer *answer,
 }
 
 static void get_scene(HttpRequest *request, void *app) {
-    read_moment(request, app, 0, reply_with_scene);
+    read_moment(request, app, (SnapshotQuery){0}, reply_with_scene);
 }
 
 static const HttpParameter state_parameters[] = {TICK_PARAMETER, RUN_PARAMETER, {0}};

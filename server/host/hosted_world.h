@@ -62,6 +62,7 @@ bool moment_is_present(Moment moment, const WorldStatus *status, const Snapshot 
 typedef struct SnapshotQuery {
     Moment moment;
     unsigned flags;       // as for world_snapshot; they apply to the snapshot at `moment` alone
+    const char *around;   // optional: only this body's contacts are wanted; must last until the answer
     int earlier;          // also this many earlier ticks, or as many as there are
     int stride;           // ticks between those; 0 is 1
     bool on_worker;       // even if the snapshots are at hand: for a reader whose work grows with the world

@@ -143,6 +143,14 @@ bool moment_is_present(Moment moment, const WorldStatus *status, const Snapshot 
            (moment.tick == TICK_NOW || (moment.tick == latest->tick && latest->has_hash && !status->halted));
 }
 
+static const Snapshot *take_snapshot(const World *world, const SnapshotQuery *query) {
+    if (!query->around) {
+        return world_snapshot(world, query->flags);
+    }
+    const BodyState *state = world_find_body(world, query->around);
+    return state ? world_snapshot_around(world, state->body->id) : world_snapshot(world, 0);
+}
+
 static void take_live(const Outcome *outcome, const Error *error, void *context) {
     Read *read = context;
     if (error) {
@@ -150,7 +158,7 @@ static void take_live(const Outcome *outcome, const Error *error, void *context)
         return;
     }
     if (moment_is_present(read->query.moment, outcome->status, outcome->snapshot)) {
-        accept_present(read, outcome->status, world_snapshot(outcome->live->world, read->query.flags));
+        accept_present(read, outcome->status, take_snapshot(outcome->live->world, &read->query));
     }
     read->query.on_worker = true; // so that the reader cannot delay a tick
     proceed(read);
