@@ -178,6 +178,7 @@ static void measure_length(int minutes, const char *path) {
 }
 
 int main(void) {
+    setvbuf(stdout, NULL, _IOLBF, 0);
     const char *quick = getenv("ORRERY_BENCH_QUICK");
     is_quick = quick && *quick && !text_equal(quick, "0");
     char folder[] = "/tmp/orrery-bench-XXXXXX";
