@@ -56,7 +56,7 @@ static void draw_monitor(Frame *frame, const View *view) {
 
 static void draw_monitors_on(Frame *frame, const ItemList *items) {
     const Scenery *scenery = &frame->renderer->scenery;
-    for (size_t i = 0; i < items->count && !frame->failed; i++) {
+    for (size_t i = 0; i < items->count && scenery->has_monitors && !frame->failed; i++) {
         const View *view = scenery_batch(scenery, &scenery->items.items[items->items[i]])->finish.view;
         const Monitor *monitor = view ? find_monitor(frame, view) : NULL;
         if (view && !monitor) {

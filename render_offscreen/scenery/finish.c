@@ -179,6 +179,15 @@ Finish finish_resolve(const Stage *stage, const Body *body, const Paint *paint, 
     return finish;
 }
 
+bool finish_is_usual(const Body *body, const Paint *paint, const Mesh *mesh, float color[4]) {
+    if (paint->material || paint->material_name || texture_source_is_set(paint->texture) || mesh->part ||
+        mesh->type == SHAPE_PLANE || (paint->has_color && paint->color.a < 1) || (body && body->properties.sensor)) {
+        return false;
+    }
+    store_color(paint->has_color ? paint->color : default_color(body, mesh), color);
+    return true;
+}
+
 Finish finish_ghost(const Mesh *mesh, float color[4]) {
     store_color(ghost_color, color);
     return (Finish){.features = FEATURE_BLENDED | (mesh_is_lines(mesh) ? FEATURE_UNLIT : 0), .shininess = 1};

@@ -1,13 +1,16 @@
 #include "render_offscreen/scenery/scenery.h"
 
-#include <string.h>
-
 #include "base/limits.h"
 #include "sim/assets/hulls.h"
 
 enum {
     MODELS_A_BODY = 20
 };
+
+typedef struct UsualBatch {
+    const Mesh *mesh;
+    uint32_t batch;
+} UsualBatch;
 
 typedef struct Gatherer {
     Scenery *scenery;
@@ -16,6 +19,12 @@ typedef struct Gatherer {
     Map batch_numbers; // from a Batch to its index plus one
     const BodyState *state;
     bool is_ghost;
+
+    // What the latest items came to, since most are like their neighbours.
+    UsualBatch usual[SHAPE_COMPOUND];
+    const Shape *shape;
+    Geometry *shape_geometry;
+    Vec3 shape_scale;
 } Gatherer;
 
 static bool is_full(const Scenery *scenery) {
@@ -24,13 +33,6 @@ static bool is_full(const Scenery *scenery) {
 
 static uint32_t find_batch(Gatherer *gatherer, const Batch *batch) {
     Scenery *scenery = gatherer->scenery;
-    if (scenery->items.count > 0) {
-        uint32_t latest = scenery->items.items[scenery->items.count - 1].batch;
-        // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a Batch has no padding
-        if (memcmp(&scenery->batches.items[latest], batch, sizeof *batch) == 0) {
-            return latest;
-        }
-    }
     uintptr_t number = (uintptr_t)map_get(&gatherer->batch_numbers, batch, sizeof *batch);
     if (number == 0) {
         ARRAY_PUSH(&scenery->batches, *batch);
@@ -39,6 +41,24 @@ static uint32_t find_batch(Gatherer *gatherer, const Batch *batch) {
         map_put(&gatherer->batch_numbers, batch, sizeof *batch, (const void *)number);
     }
     return (uint32_t)number - 1;
+}
+
+static void paint_item(Gatherer *gatherer, Item *item, Mesh *mesh, const Paint *paint) {
+    const Body *body = item->state ? item->state->body : NULL;
+    bool mirrored = affine_mirrors(&item->transform);
+    bool is_usual = !gatherer->is_ghost && !mirrored && finish_is_usual(body, paint, mesh, item->color);
+    if (is_usual && gatherer->usual[mesh->type].mesh == mesh) {
+        item->batch = gatherer->usual[mesh->type].batch;
+        return;
+    }
+    Batch batch = {mesh, gatherer->is_ghost ? finish_ghost(mesh, item->color)
+                                            : finish_resolve(gatherer->stage, body, paint, mesh, item->color)};
+    batch.finish.mirrored = mirrored;
+    item->batch = find_batch(gatherer, &batch);
+    gatherer->scenery->has_monitors = gatherer->scenery->has_monitors || batch.finish.view;
+    if (is_usual) {
+        gatherer->usual[mesh->type] = (UsualBatch){mesh, item->batch};
+    }
 }
 
 static void add_geometry(Gatherer *gatherer, Geometry *geometry, const Affine *transform,
@@ -53,11 +73,7 @@ static void add_geometry(Gatherer *gatherer, Geometry *geometry, const Affine *t
         if (!vec3_is_finite(item.extent.center) || !vec3_is_finite(item.extent.half)) {
             continue;
         }
-        Batch batch = {mesh, gatherer->is_ghost
-                                 ? finish_ghost(mesh, item.color)
-                                 : finish_resolve(gatherer->stage, body, paint, mesh, item.color)};
-        batch.finish.mirrored = affine_mirrors(transform);
-        item.batch = find_batch(gatherer, &batch);
+        paint_item(gatherer, &item, mesh, paint);
         if (mesh->type == SHAPE_PLANE) {
             ARRAY_PUSH(&scenery->planes, (uint32_t)scenery->items.count);
         }
@@ -87,10 +103,12 @@ static void add_shape(Gatherer *gatherer, const Shape *shape, const Affine *pare
             add_shape(gatherer, children[i].shape, &transform, paint);
         }
     } else {
-        Vec3 scale;
-        Geometry *geometry = geometry_of_shape(gatherer->meshes, shape, &scale);
-        Affine transform = affine_scale(parent, scale);
-        add_geometry(gatherer, geometry, &transform, paint);
+        if (gatherer->shape != shape) {
+            gatherer->shape = shape;
+            gatherer->shape_geometry = geometry_of_shape(gatherer->meshes, shape, &gatherer->shape_scale);
+        }
+        Affine transform = affine_scale(parent, gatherer->shape_scale);
+        add_geometry(gatherer, gatherer->shape_geometry, &transform, paint);
     }
 }
 
@@ -135,6 +153,7 @@ bool scenery_gather(Scenery *scenery, Cache *meshes, const Snapshot *snapshot, c
                     Vec3 eye, Error *error) {
     (void)eye;
     scenery->batches.count = scenery->items.count = scenery->planes.count = 0;
+    scenery->has_monitors = false;
     Gatherer gatherer = {.scenery = scenery, .meshes = meshes, .stage = snapshot->stage};
     BodyCursor cursor = {0};
     for (const BodyState *state;

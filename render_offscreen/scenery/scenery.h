@@ -29,6 +29,7 @@ typedef struct Scenery {
     ARRAY(Batch) batches;
     ARRAY(Item) items;
     ItemList planes;
+    bool has_monitors;
 } Scenery;
 
 // Replaces what it holds, which is then valid until the snapshots are released or the cache is swept.

@@ -4,7 +4,8 @@
 #include "render_offscreen/visibility/sort.h"
 
 enum {
-    MIN_ITEMS_TO_CULL = 8
+    MIN_ITEMS_TO_CULL = 8,
+    PREFETCH_DISTANCE = 8
 };
 
 // An item that is drawn, and will hide what lies beyond `far`.
@@ -167,6 +168,9 @@ void items_drop_hidden(ItemList *items, const Scenery *scenery, const Lens *lens
     culler.covered = NEW_ARRAY(uint64_t, culler.row_words * (size_t)culler.height);
     size_t kept = 0;
     for (size_t i = 0; i < items->count; i++) {
+        const Item *coming = &scenery->items.items[items->items[MIN(i + PREFETCH_DISTANCE, items->count - 1)]];
+        __builtin_prefetch(coming);
+        __builtin_prefetch(&coming->batch);
         if (may_show(&culler, scenery, &scenery->items.items[items->items[i]], lens)) {
             items->items[kept++] = items->items[i];
         }

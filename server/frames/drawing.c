@@ -89,6 +89,8 @@ bool drawing_draw(Drawing *drawing, Renderer *renderer, Font *font, Error *error
         .overlay = overlay_list_is_empty(&overlay) ? NULL : &overlay,
         .ghost = drawing->content.ghost,
         .view = overrides->has_eye || overrides->has_target ? NULL : drawing->aim.view,
+        .is_abandoned = drawing->is_abandoned,
+        .context = drawing->context,
         .time_passes = order->format == FRAME_STATS_JSON,
     };
     static TraceStage stage = TRACE_STAGE("frame_draw");

@@ -12,6 +12,10 @@ typedef struct Drawing {
     Aim aim;
     uint32_t selected_id; // or 0
     RenderResult result;
+
+    // Optional: see RenderRequest.
+    bool (*is_abandoned)(void *context);
+    void *context;
 } Drawing;
 
 // Copies the order and the content, and works out the camera. It is quick, and finds all that is wrong with

@@ -156,7 +156,8 @@ static void *run_encoder(void *context) {
 }
 
 // Closes the job if every customer has gone, so that no new one can join a frame that will not be drawn.
-static bool is_abandoned(Job *job) {
+static bool is_abandoned(void *context) {
+    Job *job = context;
     pthread_mutex_lock(&job->service->lock);
     bool abandoned = true;
     for (size_t i = 0; abandoned && i < job->customers.count; i++) {
@@ -183,6 +184,8 @@ static void draw_job(Renderer *renderer, const Error *failure, void *context) {
     Job *job = context;
     FrameService *service = job->service;
     Error error;
+    job->drawing.is_abandoned = is_abandoned;
+    job->drawing.context = job;
     if (failure) {
         job->failure = *failure;
     } else if (is_abandoned(job)) {
