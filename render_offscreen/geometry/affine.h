@@ -41,13 +41,24 @@ static inline Affine affine_scale(const Affine *affine, Vec3 scale) {
                     affine->origin};
 }
 
+// The point that `affine` takes to this one.
+static inline Vec3 affine_unplace(const Affine *affine, Vec3 point) {
+    const Vec3 *axes = affine->axes;
+    Vec3 offset = vec3_sub(point, affine->origin);
+    Vec3 shares = {vec3_dot(vec3_cross(axes[1], axes[2]), offset),
+                   vec3_dot(vec3_cross(axes[2], axes[0]), offset),
+                   vec3_dot(vec3_cross(axes[0], axes[1]), offset)};
+    return vec3_scale(shares, 1 / vec3_dot(vec3_cross(axes[0], axes[1]), axes[2]));
+}
+
 static inline bool affine_mirrors(const Affine *affine) {
     return vec3_dot(vec3_cross(affine->axes[0], affine->axes[1]), affine->axes[2]) < 0;
 }
 
 // Of the plane z = 0, on the side of +Z.
 static inline Vec3 plane_normal(const Affine *plane) {
-    return vec3_scale(vec3_normalize(vec3_cross(plane->axes[0], plane->axes[1])), affine_mirrors(plane) ? -1 : 1);
+    return vec3_scale(vec3_normalize(vec3_cross(plane->axes[0], plane->axes[1])),
+                      affine_mirrors(plane) ? -1 : 1);
 }
 
 static inline Vec3 vec3_abs(Vec3 v) {
@@ -65,7 +76,8 @@ static inline Extent extent_of_bounds(Bounds bounds) {
 }
 
 static inline Extent extent_transform(Extent extent, const Affine *affine) {
-    Affine spread = {.axes = {vec3_abs(affine->axes[0]), vec3_abs(affine->axes[1]), vec3_abs(affine->axes[2])}};
+    Affine spread = {
+        .axes = {vec3_abs(affine->axes[0]), vec3_abs(affine->axes[1]), vec3_abs(affine->axes[2])}};
     return (Extent){affine_point(affine, extent.center), affine_direction(&spread, extent.half)};
 }
 

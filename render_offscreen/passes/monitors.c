@@ -24,7 +24,8 @@ static void fail_with_cycle(Frame *frame, const Monitor *start) {
             buffer_printf(&chain, "\"%s\" sees a monitor of ", monitor->view->name);
         }
     }
-    error_set(frame->error, ERROR_INVALID, "views form a cycle: %s\"%s\"", buffer_text(&chain), start->view->name);
+    error_set(frame->error, ERROR_INVALID, "views form a cycle: %s\"%s\"", buffer_text(&chain),
+              start->view->name);
     frame->failed = true;
     buffer_free(&chain);
 }

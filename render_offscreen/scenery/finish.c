@@ -181,7 +181,8 @@ Finish finish_resolve(const Stage *stage, const Body *body, const Paint *paint, 
 
 bool finish_is_usual(const Body *body, const Paint *paint, const Mesh *mesh, float color[4]) {
     if (paint->material || paint->material_name || texture_source_is_set(paint->texture) || mesh->part ||
-        mesh->type == SHAPE_PLANE || (paint->has_color && paint->color.a < 1) || (body && body->properties.sensor)) {
+        mesh->type == SHAPE_PLANE || (paint->has_color && paint->color.a < 1) ||
+        (body && body->properties.sensor)) {
         return false;
     }
     store_color(paint->has_color ? paint->color : default_color(body, mesh), color);

@@ -29,9 +29,10 @@ static inline bool features_are_plain(unsigned features) {
 }
 
 // `body` is NULL for scenery. `color` receives linear light and alpha.
-Finish finish_resolve(const Stage *stage, const Body *body, const Paint *paint, const Mesh *mesh, float color[4]);
-// If the paint is at most an opaque colour, on a primitive that is no plane and a body that is no sensor, sets
-// `color` and returns true. The finish then depends on the mesh alone.
+Finish finish_resolve(const Stage *stage, const Body *body, const Paint *paint, const Mesh *mesh,
+                      float color[4]);
+// If the paint is at most an opaque colour, on a primitive that is no plane and a body that is no sensor,
+// sets `color` and returns true. The finish then depends on the mesh alone.
 bool finish_is_usual(const Body *body, const Paint *paint, const Mesh *mesh, float color[4]);
 // For the bodies of another run, drawn over this one.
 Finish finish_ghost(const Mesh *mesh, float color[4]);

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "sim/assets/hulls.h"
+#include "sim/terrain/terrain_view.h"
 
 enum {
     MODELS_A_BODY = 20
@@ -18,7 +19,8 @@ typedef struct Gatherer {
     const Stage *stage;
     Map batch_numbers; // from a Batch to its index plus one
     const BodyState *state;
-    bool is_ghost;
+    Vec3 eye;
+    bool is_ghost, is_terrain;
 
     // What the latest items came to, since most are like their neighbours.
     UsualBatch usual[SHAPE_COMPOUND];
@@ -51,9 +53,14 @@ static void paint_item(Gatherer *gatherer, Item *item, Mesh *mesh, const Paint *
         item->batch = gatherer->usual[mesh->type].batch;
         return;
     }
-    Batch batch = {mesh, gatherer->is_ghost ? finish_ghost(mesh, item->color)
-                                            : finish_resolve(gatherer->stage, body, paint, mesh, item->color)};
+    Batch batch = {mesh, gatherer->is_ghost
+                             ? finish_ghost(mesh, item->color)
+                             : finish_resolve(gatherer->stage, body, paint, mesh, item->color)};
     batch.finish.mirrored = mirrored;
+    if (gatherer->is_terrain) {
+        // Each chunk is open, but together they are closed.
+        batch.finish.features &= ~(unsigned)FEATURE_DOUBLE_SIDED;
+    }
     item->batch = find_batch(gatherer, &batch);
     gatherer->scenery->has_monitors = gatherer->scenery->has_monitors || batch.finish.view;
     if (is_usual) {
@@ -93,9 +100,33 @@ static void add_model(Gatherer *gatherer, const Asset *asset, ModelPlacement pla
     add_geometry(gatherer, geometry_of_model(gatherer->meshes, model), &transform, paint);
 }
 
+typedef struct TerrainPlace {
+    Gatherer *gatherer;
+    const Affine *transform;
+    const Paint *paint;
+} TerrainPlace;
+
+static void add_chunk(void *context, const Asset *model) {
+    const TerrainPlace *place = context;
+    add_geometry(place->gatherer, geometry_of_model(place->gatherer->meshes, model), place->transform,
+                 place->paint);
+}
+
+static void add_terrain(Gatherer *gatherer, const Terrain *terrain, const Affine *transform,
+                        const Paint *paint) {
+    Vec3 eye = affine_unplace(transform, gatherer->eye);
+    if (vec3_is_finite(eye)) {
+        gatherer->is_terrain = true;
+        terrain_visit_models(terrain, eye, add_chunk, &(TerrainPlace){gatherer, transform, paint});
+        gatherer->is_terrain = false;
+    }
+}
+
 static void add_shape(Gatherer *gatherer, const Shape *shape, const Affine *parent, const Paint *paint) {
     if (shape->file && shape->type != SHAPE_HEIGHTFIELD) {
         add_model(gatherer, shape->file, shape->placement, parent, paint);
+    } else if (shape->type == SHAPE_TERRAIN) {
+        add_terrain(gatherer, shape->terrain, parent, paint);
     } else if (shape->type == SHAPE_COMPOUND) {
         const ShapeChild *children = shape->children.items;
         for (size_t i = 0; i < shape->children.count; i++) {
@@ -151,10 +182,9 @@ static void add_ghost(const BodyState *real, const BodyState *ghost, void *gathe
 
 bool scenery_gather(Scenery *scenery, Cache *meshes, const Snapshot *snapshot, const Snapshot *ghost,
                     Vec3 eye, Error *error) {
-    (void)eye;
     scenery->batches.count = scenery->items.count = scenery->planes.count = 0;
     scenery->has_monitors = false;
-    Gatherer gatherer = {.scenery = scenery, .meshes = meshes, .stage = snapshot->stage};
+    Gatherer gatherer = {.scenery = scenery, .meshes = meshes, .stage = snapshot->stage, .eye = eye};
     BodyCursor cursor = {0};
     for (const BodyState *state;
          !is_full(scenery) && (state = body_table_next(&snapshot->bodies, &cursor));) {

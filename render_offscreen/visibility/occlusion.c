@@ -153,7 +153,8 @@ static bool may_show(Culler *culler, const Scenery *scenery, const Item *item, c
         return false;
     }
     bool is_solid = !(batch->finish.features & (FEATURE_CUTOUT | FEATURE_BLENDED | FEATURE_USER_SURFACE));
-    if (is_solid && (batch->mesh->type == SHAPE_BOX || (is_traced && features_are_plain(batch->finish.features)))) {
+    if (is_solid &&
+        (batch->mesh->type == SHAPE_BOX || (is_traced && features_are_plain(batch->finish.features)))) {
         push_occluder(culler, &outline);
     }
     return true;
@@ -168,7 +169,8 @@ void items_drop_hidden(ItemList *items, const Scenery *scenery, const Lens *lens
     culler.covered = NEW_ARRAY(uint64_t, culler.row_words * (size_t)culler.height);
     size_t kept = 0;
     for (size_t i = 0; i < items->count; i++) {
-        const Item *coming = &scenery->items.items[items->items[MIN(i + PREFETCH_DISTANCE, items->count - 1)]];
+        const Item *coming =
+            &scenery->items.items[items->items[MIN(i + PREFETCH_DISTANCE, items->count - 1)]];
         __builtin_prefetch(coming);
         __builtin_prefetch(&coming->batch);
         if (may_show(&culler, scenery, &scenery->items.items[items->items[i]], lens)) {
