@@ -112,6 +112,7 @@ def test_a_robot_stands_for_its_links(serve):
     ("step 1.5", "whole ticks"),
     ("reset 99", "99"),
     ("random(0, 1)", "only rules"),
+    pytest.param("set crate visual " + "[" * 40 + "1" + "]" * 40, "depth of 32", id="deep"),
     ("help mvoe", 'did you mean "move"?'),
     ("spawn x shape mesh ../secret.obj", "root"),
 ])

@@ -107,6 +107,18 @@ const char *scan_bare(Scanner *scanner) {
     return take(scanner, strcspn(scan_peek(scanner), " \t\r\n;"));
 }
 
+static bool is_deeper_than(json_t *tree, int depth) {
+    bool is_deeper = depth < 0;
+    for (size_t i = 0; !is_deeper && i < json_array_size(tree); i++) {
+        is_deeper = is_deeper_than(json_array_get(tree, i), depth - 1);
+    }
+    for (void *member = json_object_iter(tree); !is_deeper && member;
+         member = json_object_iter_next(tree, member)) {
+        is_deeper = is_deeper_than(json_object_iter_value(member), depth - 1);
+    }
+    return is_deeper;
+}
+
 json_t *scan_json(Scanner *scanner) {
     const char *start = scan_peek(scanner);
     json_error_t fault;
@@ -120,6 +132,11 @@ json_t *scan_json(Scanner *scanner) {
     scanner->at += fault.position;
     json_keep(scanner->arena, tree);
     json_decref(tree);
+    // With the command around it, it must stay within the depth that a recording can read back.
+    if (is_deeper_than(tree, JSON_MAX_DEPTH / 2)) {
+        scan_fail(scanner, start, "JSON in a line is limited to a depth of %d", JSON_MAX_DEPTH / 2);
+        return NULL;
+    }
     return tree;
 }
 
