@@ -1,0 +1,65 @@
+"""Files that earlier releases wrote open whole, whatever this build's engine. See docs/compatibility.md."""
+
+import io
+import json
+import shutil
+
+import pytest
+from harness import MAIN, PROJECT, by_name, orrery, orrery_json
+from PIL import Image
+from replay_support import pretend_another_engine_made
+
+VERSIONS = sorted((PROJECT / "tests" / "compatibility").iterdir())
+
+
+@pytest.fixture(params=VERSIONS, ids=lambda path: path.name)
+def folder(request, tmp_path):
+    return shutil.copytree(request.param, tmp_path / "copy")
+
+
+@pytest.fixture(params=["as it is", "as another engine's"])
+def recording(request, folder, tmp_path):
+    """Away from its assets. The second kind can only be read from its poses."""
+    path = shutil.move(folder / "served.orrery", tmp_path / "served.orrery")
+    if request.param != "as it is":
+        pretend_another_engine_made(path)
+    return path
+
+
+def holds(reply, stored):
+    """Later releases may add fields."""
+    if isinstance(stored, dict):
+        return all(key in reply and holds(reply[key], value) for key, value in stored.items())
+    if isinstance(stored, list):
+        return len(reply) == len(stored) and all(map(holds, reply, stored))
+    return reply == stored
+
+
+def test_the_scene_passes_against_its_baseline(folder):
+    checks = orrery_json("test", folder / "scene.json")["results"][0]["checks"]
+    assert len(checks) >= 3
+    assert {check["status"] for check in checks} == {"passed"}
+
+
+def test_the_recording_gives_the_replies_that_it_gave_when_live(serve, folder, recording):
+    server = serve(recording)
+    for route, stored in json.loads((folder / "replies.json").read_text()).items():
+        stored.pop("exact", None)
+        assert holds(server.get(f"{MAIN}/{route}"), stored), route
+
+
+def test_the_recording_has_its_textures(serve, recording):
+    close_up = "eye=0,-1.2,0.5&target=0,0,0.5&width=32&height=32&shadows=0"
+    png = serve(recording).request("GET", f"{MAIN}/frame.png?run=1&tick=0&{close_up}", status=200).body
+    pixels = Image.open(io.BytesIO(png)).convert("RGB").getdata()
+    for channel in range(3):
+        assert any(pixel[channel] > sum(pixel) - pixel[channel] for pixel in pixels)
+
+
+def test_the_recording_verifies_or_says_that_it_cannot_judge(recording):
+    assert orrery("verify", recording, status=None).returncode in (0, 3)
+
+
+def test_the_recordings_commands_run_anew(recording):
+    late = by_name(orrery_json("run", recording, "--ticks", 50)["bodies"])["late"]
+    assert late["velocity"][2] == pytest.approx(-9.81 * 30 / 60, abs=1e-3)
