@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/metrics.h"
+#include "server/host/punctuality.h"
 #include "server/host/world_internal.h"
 
 #define MILLISECONDS(count) ((int64_t)(count)*1000 * 1000)
@@ -192,6 +193,7 @@ static void shut_down(HostedWorld *world) {
 static void *run_world(void *argument) {
     HostedWorld *world = argument;
     pthread_setname_np(pthread_self(), "world");
+    thread_ask_to_wake_promptly();
     for (wait_for_work(world); !cancel_requested(&world->closing); wait_for_work(world)) {
         int64_t now = clock_nanoseconds();
         carry_out_line(world, &world->looks, now);
