@@ -41,7 +41,8 @@ def test_a_recording_is_served_at_any_tick_and_forked_but_never_changed(serve, s
     command(server, impulse("ball", [1, 0, 0]), status=409)
 
     forked = fork(server, "again", tick=30, replay=True)
-    assert step(server, 70, forked) == {key: states[100][key] for key in ("tick", "time", "hash")} | {"run": 3}
+    expected = {key: states[100][key] for key in ("tick", "time", "hash")}
+    assert step(server, 70, forked) == expected | {"run": 3}
     (tmp_path / "copy.orrery").write_bytes(server.request("GET", f"{forked}/recording", status=200).body)
     runs = orrery_json("verify", tmp_path / "copy.orrery")["runs"]
     assert [run["ticks"] for run in runs] == [100, 45, 100]
