@@ -257,6 +257,38 @@ def test_play_the_platformer_and_replay_it(browser, serve, tmp_path):
     orrery("verify", tmp_path / "game.orrery")
 
 
+def test_mouse_and_gamepad_become_input(browser, server):
+    def is_held(buttons, **axes):
+        sent = [batch["commands"][0] for batch in server.get(f"{MAIN}/commands")["batches"]]
+        return sent and sent[-1]["buttons"] == buttons and axes.items() <= sent[-1]["axes"].items()
+
+    open_world(browser, server)
+    browser.press("g")
+    browser.wait_for_text("#state", "Running")
+    picture = browser.find("#picture")
+    actions = ActionChains(browser.driver, duration=20)
+    actions.move_to_element_with_offset(picture, picture.size["width"] // 4, 0).click_and_hold().perform()
+    wait_until(lambda: is_held(["fire"], turn=0.5))
+    ActionChains(browser.driver).release().perform()
+
+    # Headless Chromium has no devices, so this stands in for one. Its second stick is at rest, but not at 0.
+    pad = {"axes": [0.5, -1, 0.05, 0], "buttons": [{"pressed": True}]}
+    browser.driver.execute_script("navigator.getGamepads = () => [null, arguments[0]]", pad)
+    wait_until(lambda: is_held(["jump"], x=0.5, y=1, turn=0))
+    browser.press(Keys.ESCAPE)
+    wait_until(lambda: is_held([], x=0, y=0))
+
+
+def test_pinch_zooms(browser, server):
+    open_world(browser, server)
+    for kind, spread in [("touchStart", 40), ("touchMove", 80), ("touchEnd", None)]:
+        fingers = [{"x": 300 + side * spread, "y": 250} for side in (-1, 1) if spread]
+        browser.driver.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+    wanted = pytest.approx(math.hypot(6, 3) / 2, abs=0.01)
+    browser.wait_for(lambda: "eye" in browser.query)
+    browser.wait_for(lambda: math.dist(*(vector(browser.query[end]) for end in ["eye", "target"])) == wanted)
+
+
 def test_says_when_the_server_is_gone_and_reconnects(browser, server, scene):
     open_world(browser, server)
     assert server.stop() == 0

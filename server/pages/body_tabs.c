@@ -113,6 +113,10 @@ static void write_property(Page *page, const Property *property, const json_t *v
     } else if (json_is_string(value)) {
         html(page->out, "<input type=\"color\" name=\"%s\" aria-label=\"%s\" value=\"%s\">", property->key,
              property->label, json_string_value(value));
+    } else if (json_is_null(value)) {
+        html(page->out,
+             "<label class=\"unset\">auto<input type=\"color\" name=\"%s\" aria-label=\"%s\"></label>",
+             property->key, property->label);
     } else if (json_is_array(value)) {
         for (size_t axis = 0; axis < COUNT_OF(axes); axis++) {
             write_number_input(page, property, axes[axis], component(value, axis));
@@ -136,13 +140,14 @@ static json_t *euler_degrees(const json_t *rotation) {
     return json_pack("[f,f,f]", roll * 180 / M_PI, asin(sine) * 180 / M_PI, yaw * 180 / M_PI);
 }
 
-// As "#rrggbb", which is all that a colour input takes.
+// As "#rrggbb", which is all that a colour input takes; null if the body has none of its own.
 static json_t *hex_color(Page *page, const json_t *color) {
     if (json_is_array(color)) {
         return json_string(page_text(page, "#%02lx%02lx%02lx", lround(component(color, 0) * 255),
                                      lround(component(color, 1) * 255), lround(component(color, 2) * 255)));
     }
-    return json_string(json_is_string(color) ? page_text(page, "%.7s", json_string_value(color)) : "#b0b0b0");
+    return json_is_string(color) ? json_string(page_text(page, "%.7s", json_string_value(color)))
+                                 : json_null();
 }
 
 static void write_properties(Page *page, const WorldView *world, const json_t *body,
@@ -199,7 +204,7 @@ static void write_body_heading(Page *page, const WorldView *world, const json_t 
          "<div class=\"bar\" %s><h2 id=\"body-name\" class=\"clipped\">%s</h2><span class=\"badge "
          "%s\">%s</span>"
          "<span class=\"grow\"></span>",
-         number_at(body, "mass") > 0 ? "data-movable" : "", text_at(body, "name"),
+         world->can_change && number_at(body, "mass") > 0 ? "data-movable" : "", text_at(body, "name"),
          text_equal(activity_of(body), "awake") ? "good" : "", activity_of(body));
     write_icon_button(page, "focus", "quiet scripted", "focus", "Centre the camera on it (F)");
     if (world->can_change) {

@@ -56,7 +56,10 @@ static void append_value(Page *page, const json_t *value, Buffer *text) {
         }
     } else if (json_is_object(value)) {
         json_object_foreach((json_t *)value, key, member) {
-            buffer_printf(text, "%s%s ", index++ > 0 ? " · " : "", key);
+            buffer_append_text(text, index++ > 0 ? " · " : "");
+            if (!text_equal(key, "type")) {
+                buffer_printf(text, "%s ", key);
+            }
             append_value(page, member, text);
         }
     } else if (json_is_number(value)) {

@@ -5,7 +5,7 @@ import { attempt, find, make, on, Refusal } from "../dom.js";
 import { Refresher } from "../refresh.js";
 import { worldUrl } from "./state.js";
 
-/** @typedef {{name: string, help?: string}} Completion */
+/** @typedef {{name: string, help?: string, keys?: string[]}} Completion */
 
 const HISTORY_KEY = "orrery-console-history";
 const MOST_HISTORY = 200;
@@ -90,16 +90,19 @@ function showCompletions(offered) {
 }
 
 /**
- * The first word is a command, and a later one may be a body.
+ * The first word is a command, and a later one may be a body or one of its keys.
  * @param {string} word
  * @returns {Promise<Completion[]>}
  */
 async function candidatesFor(word) {
-  if (/^(help +)?\S*$/.test(input.value)) {
-    words = words ?? (await get("api/console")).words;
+  words = words ?? (await get("api/console")).words;
+  const line = input.value.split(";").at(-1)?.trimStart() ?? "";
+  if (/^(help +)?\S*$/.test(line)) {
     return words ?? [];
   }
-  return (await get(withQuery(`${worldUrl}/bodies`, { search: word, limit: MOST_COMPLETIONS }))).bodies;
+  const keys = new Set(words?.find(({ name }) => line.startsWith(`${name} `))?.keys);
+  const { bodies } = await get(withQuery(`${worldUrl}/bodies`, { search: word, limit: MOST_COMPLETIONS }));
+  return [...bodies, ...[...keys].map((name) => ({ name, help: "key" }))];
 }
 
 const completer = new Refresher(async () => {

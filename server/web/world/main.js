@@ -7,11 +7,10 @@ import { focusSelected, removeSelected, select } from "./editing.js";
 import "./panel.js";
 import { isControlling, toggleControl } from "./player.js";
 import { beginPlacing } from "./pointer.js";
-import { param, setParams, watchParams } from "./state.js";
+import { setParams } from "./state.js";
 import "./timeline.js";
 import { closeMenus } from "./toolbar.js";
 import { changeSpeed, goToNow, reset, seek, step, togglePlay } from "./transport.js";
-import { viewport } from "./viewport.js";
 
 const ORBIT_PIXELS = 25;
 const PAN_HEIGHTS = 0.06;
@@ -106,7 +105,3 @@ document.addEventListener("click", (event) => {
     /** @type {HTMLElement} */ (document.activeElement).blur();
   }
 });
-
-const showSelection = () => viewport.classList.toggle("has-selection", param("select") !== "");
-watchParams(["select"], showSelection);
-showSelection();

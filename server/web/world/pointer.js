@@ -3,7 +3,6 @@
 import { attempt, find, on } from "../dom.js";
 import { moveCamera, orbited, panned, zoomed } from "./camera.js";
 import { place, pushSelected, select } from "./editing.js";
-import { canChange, isLive } from "./live.js";
 import { isControlling } from "./player.js";
 import { param } from "./state.js";
 import { pick, picture, viewport } from "./viewport.js";
@@ -39,11 +38,11 @@ function isPan(event) {
 
 /** @param {PointerEvent} event */
 async function grab(event) {
-  if (!param("select") || isPan(event) || event.altKey || !isLive() || !canChange()) {
+  if (!document.querySelector("[data-movable]") || isPan(event) || event.altKey) {
     return null;
   }
   const { body, point } = await pick(event);
-  return body === param("select") && document.querySelector("[data-movable]") ? point : null;
+  return body === param("select") ? point : null;
 }
 
 /**
