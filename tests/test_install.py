@@ -132,7 +132,7 @@ def test_the_package_depends_on_what_is_linked_and_what_is_loaded(tmp_path):
     run("scripts/package/deb.sh", ORRERY, tmp_path, cwd=PROJECT)
     [package] = tmp_path.glob("orrery_*.deb")
     depends = run("dpkg-deb", "--field", package, "Depends").stdout
-    for name in ["libbullet", "libmicrohttpd", "libsqlite3", "libassimp", "libosmesa6", "fonts-dejavu-core"]:
+    for name in ["libbullet", "libmicrohttpd", "libsqlite3", "libassimp", "libosmesa6", "libcurl", "fonts-dejavu"]:
         assert name in depends
     run("dpkg-deb", "--extract", package, tmp_path)
     run("usr/bin/orrery", "run", "usr/share/orrery/examples/demo.json", "--ticks", 1, cwd=tmp_path)

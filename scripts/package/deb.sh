@@ -18,7 +18,8 @@ gzip -9n "$tree/usr/share/man/man1/orrery.1"
 mv "$tree/usr/share/doc/orrery/LICENSE" "$tree/usr/share/doc/orrery/copyright"
 install -D -m 644 scripts/package/orrery.default "$tree/etc/default/orrery"
 
-# dpkg-shlibdeps sees what is linked, but not what is loaded later: assimp, OSMesa and the font.
+# dpkg-shlibdeps sees what is linked, but not what is loaded later: assimp and these.
+loaded="libosmesa6, libcurl4 | libcurl3-gnutls, libedit2, fonts-dejavu-core"
 mkdir "$tree/DEBIAN"
 touch "$work/debian/control"
 linked=$(cd "$work" && dpkg-shlibdeps -O debian/orrery/usr/bin/orrery)
@@ -33,7 +34,7 @@ Version: $version
 Architecture: $(dpkg --print-architecture)
 Maintainer: $name <$address>
 Installed-Size: $(du -sk "$tree" | cut -f1)
-Depends: ${linked#shlibs:Depends=}, ${assimp%%:*}, libosmesa6, fonts-dejavu-core
+Depends: ${linked#shlibs:Depends=}, ${assimp%%:*}, $loaded
 Suggests: libegl1, libegl-mesa0, libgl1-mesa-dri
 Section: science
 Priority: optional

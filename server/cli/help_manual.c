@@ -26,6 +26,7 @@ static const Term exit_statuses[] = {
 static const Term variables[] = {
     {"ORRERY_CACHE", "The folder for imported meshes and hulls ($XDG_CACHE_HOME/orrery), or \"off\""},
     {"ORRERY_CRASH_DIR", "The folder for crash reports ($TMPDIR)"},
+    {"ORRERY_TOKEN", "The token that `orrery console` sends"},
     {"TMPDIR", "The folder for uploads and for history that is not being recorded (/tmp)"},
     {0},
 };

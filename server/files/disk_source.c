@@ -31,15 +31,15 @@ static int open_at_once(const char *path) {
     return open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
 }
 
-static bool disk_digest(const FileSource *source, const char *name, Digest *digest) {
+static bool disk_scan(const FileSource *source, const char *name, PieceVisitor *visit, void *context) {
     const FileSource *rooted = roots_for(source, name);
     if (rooted) {
-        return rooted->digest(rooted, name, digest);
+        return rooted->scan(rooted, name, visit, context);
     }
     char *path = disk_locate(source, name);
     int descriptor = open_at_once(path);
     free(path);
-    return descriptor >= 0 && regular_file_digest(descriptor, digest);
+    return descriptor >= 0 && regular_file_scan(descriptor, visit, context);
 }
 
 static bool disk_read(const FileSource *source, const char *name, Buffer *contents, Error *error) {
@@ -78,8 +78,8 @@ static bool disk_list(const FileSource *source, const char *folder, TextList *en
 
 FileSource *disk_source_create(const char *folder, const Roots *roots) {
     DiskSource *source = NEW(DiskSource);
-    source->calls = (FileSource){disk_read, disk_list, disk_locate,       disk_digest,
-                                 cache_get, cache_put, import_process_run};
+    source->calls =
+        (FileSource){disk_read, disk_list, disk_locate, disk_scan, cache_get, cache_put, import_process_run};
     source->folder = text_copy(folder);
     source->roots = roots;
     return &source->calls;

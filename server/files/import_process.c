@@ -16,7 +16,11 @@
 #define CHILD_ARGUMENT "--internal-import-mesh"
 
 // Sanitizers reserve terabytes of addresses.
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#ifndef __has_feature
+#define __has_feature(name) 0 // NOLINT: Clang has this, and GCC the two macros
+#endif
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || __has_feature(address_sanitizer) ||     \
+    __has_feature(thread_sanitizer)
 #define CAPS_MEMORY false
 #else
 #define CAPS_MEMORY true

@@ -2,10 +2,8 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 #include "base/file.h"
 #include "base/limits.h"
@@ -39,25 +37,13 @@ bool regular_file_consume(int descriptor, const char *name, Buffer *contents, Er
     return ok;
 }
 
-static bool digest_in_chunks(int descriptor, Digest *digest) {
-    XXH3_state_t *state = XXH3_createState();
-    ASSERT(state);
-    XXH3_128bits_reset(state);
+bool regular_file_scan(int descriptor, PieceVisitor *visit, void *context) {
     char *chunk = memory_resize(NULL, CHUNK_BYTES, 1);
-    ssize_t count;
-    while ((count = TEMP_FAILURE_RETRY(read(descriptor, chunk, CHUNK_BYTES))) > 0) {
-        XXH3_128bits_update(state, chunk, (size_t)count);
+    bool ok = check_readable(descriptor, "", NULL);
+    for (ssize_t count; ok && (count = TEMP_FAILURE_RETRY(read(descriptor, chunk, CHUNK_BYTES))) != 0;) {
+        ok = count > 0 && visit(context, chunk, (size_t)count);
     }
-    XXH128_canonical_t canonical;
-    XXH128_canonicalFromHash(&canonical, XXH3_128bits_digest(state));
-    memcpy(digest->bytes, canonical.digest, sizeof digest->bytes);
-    XXH3_freeState(state);
     free(chunk);
-    return count == 0;
-}
-
-bool regular_file_digest(int descriptor, Digest *digest) {
-    bool ok = check_readable(descriptor, "", NULL) && digest_in_chunks(descriptor, digest);
     close(descriptor);
     return ok;
 }

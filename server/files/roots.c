@@ -256,9 +256,9 @@ static bool source_read(const FileSource *source, const char *name, Buffer *cont
     return descriptor >= 0 && regular_file_consume(descriptor, name, contents, error);
 }
 
-static bool source_digest(const FileSource *source, const char *name, Digest *digest) {
+static bool source_scan(const FileSource *source, const char *name, PieceVisitor *visit, void *context) {
     int descriptor = open_named((const Roots *)source, name, NULL);
-    return descriptor >= 0 && regular_file_digest(descriptor, digest);
+    return descriptor >= 0 && regular_file_scan(descriptor, visit, context);
 }
 
 static bool source_list(const FileSource *source, const char *folder, TextList *entries) {
@@ -283,7 +283,7 @@ const FileSource *roots_source(const Roots *roots) {
 
 Roots *roots_create(void) {
     Roots *roots = NEW(Roots);
-    roots->source = (FileSource){source_read, source_list, source_locate,     source_digest,
+    roots->source = (FileSource){source_read, source_list, source_locate,     source_scan,
                                  cache_get,   cache_put,   import_process_run};
     return roots;
 }

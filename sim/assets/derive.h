@@ -8,6 +8,8 @@ const Asset *model_load(AssetLoader *loader, const char *name, const Buffer *con
 // The same without reading the file into memory, which would take most of the time. NULL if it is not in the
 // cache.
 const Asset *model_load_cached(AssetLoader *loader, const char *name);
+// Refuses a file that plainly has too many triangles, without holding it. Passing proves nothing.
+bool model_check_file_size(const AssetLoader *loader, const char *name, Error *error);
 // `kind` is ASSET_HULL or ASSET_DECOMPOSITION.
 const Asset *hulls_derive(AssetLoader *loader, AssetKind kind, const Asset *model, Error *error);
 

@@ -12,6 +12,9 @@
 typedef struct FileSource FileSource;
 struct MeshImport;
 
+// Takes the next piece of a file. Returns false to stop.
+typedef bool PieceVisitor(void *context, const char *bytes, size_t size);
+
 // Every callback is thread-safe.
 struct FileSource {
     // Appends the contents. A file that is not there is ERROR_NOT_FOUND.
@@ -22,8 +25,8 @@ struct FileSource {
     // The rest are optional.
     // Where a file is or would be on disk, or NULL. The caller frees it.
     char *(*locate)(const FileSource *source, const char *name);
-    // The digest_of a file's contents, without the cost of holding them. False if it cannot be read.
-    bool (*digest)(const FileSource *source, const char *name, Digest *digest);
+    // Passes over a file's contents without the cost of holding them. False if it did not reach the end.
+    bool (*scan)(const FileSource *source, const char *name, PieceVisitor *visit, void *context);
     // A cache of work that can be done again. `cache_get` fills an empty buffer with just what was put.
     bool (*cache_get)(const FileSource *source, Digest key, Buffer *contents);
     void (*cache_put)(const FileSource *source, Digest key, const void *bytes, size_t size);

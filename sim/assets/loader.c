@@ -71,7 +71,10 @@ static const Asset *load_file(AssetLoader *loader, AssetKind kind, const char *r
         note_file(loader, name);
     }
     Buffer contents = {0};
-    if (!asset && asset_loader_read_file(loader, name, &contents, error)) {
+    if (!asset && kind == ASSET_MODEL && !model_check_file_size(loader, name, error)) {
+        note_file(loader, name);
+        error_prefix(error, "%s", name);
+    } else if (!asset && asset_loader_read_file(loader, name, &contents, error)) {
         asset = decode_file(loader, kind, name, &contents, error);
         if (!asset) {
             error_prefix(error, "%s", name);

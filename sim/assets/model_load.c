@@ -3,6 +3,7 @@
 // An import depends on the files that the mesh names too. So the cache has two entries: under the mesh's own
 // content, the list of those files; and under the content of them all, the result.
 #include <string.h>
+#include <xxhash.h>
 
 #include "base/path.h"
 #include "sim/assets/derive.h"
@@ -205,10 +206,27 @@ const Asset *model_load(AssetLoader *loader, const char *name, const Buffer *con
     return obtain(loader, name, digest_of(contents->data, contents->size), contents, error);
 }
 
+static bool hash_piece(void *state, const char *bytes, size_t size) {
+    return XXH3_128bits_update(state, bytes, size) == XXH_OK;
+}
+
+// Gives what digest_of would.
+static bool digest_file(const FileSource *files, const char *name, Digest *digest) {
+    XXH3_state_t *state = XXH3_createState();
+    ASSERT(state);
+    XXH3_128bits_reset(state);
+    bool is_read = files->scan(files, name, hash_piece, state);
+    XXH128_canonical_t canonical;
+    XXH128_canonicalFromHash(&canonical, XXH3_128bits_digest(state));
+    memcpy(digest->bytes, canonical.digest, sizeof digest->bytes);
+    XXH3_freeState(state);
+    return is_read;
+}
+
 const Asset *model_load_cached(AssetLoader *loader, const char *name) {
     const FileSource *files = loader->files;
     Digest digest;
-    if (!files || !files->digest || !files->digest(files, name, &digest)) {
+    if (!files || !files->scan || !digest_file(files, name, &digest)) {
         return NULL;
     }
     return obtain(loader, name, digest, NULL, NULL);

@@ -1,0 +1,73 @@
+// What a recording holds, and so what a stranger's recording may hold anything in place of.
+#include "tests/fuzz/fuzz.h"
+
+enum {
+    SEED_TICKS = 12
+};
+
+// The checksum at the end is no defence, since anybody can compute it. So the input goes without.
+static void run_checkpoint(const Buffer *input) {
+    Buffer checkpoint = {0};
+    buffer_append(&checkpoint, input->data, input->size);
+    buffer_put_u64(&checkpoint, hash_bytes(0, input->data, input->size));
+    Error error = {0};
+    World *world = world_restore(fixture_scene(), checkpoint.data, checkpoint.size, NULL, &error);
+    if (expect_verdict(world, &error)) {
+        exercise_world(world);
+        world_destroy(world);
+    }
+    buffer_free(&checkpoint);
+}
+
+static void make_checkpoints(Seeds *seeds) {
+    World *world = fixture_world();
+    for (int i = 0; i < SEED_TICKS; i++) {
+        if (i % 4 == 0) {
+            Buffer checkpoint = {0};
+            world_save(world, &checkpoint);
+            seeds_add(seeds, checkpoint.data, checkpoint.size - sizeof(Hash));
+            buffer_free(&checkpoint);
+        }
+        ASSERT(world_step(world, NULL));
+    }
+    world_destroy(world);
+}
+
+// The input is a chain: a key frame, and then the changes from each frame to the next.
+static void run_poses(const Buffer *input) {
+    Cursor cursor = {input->data, input->size};
+    const Snapshot *previous = NULL;
+    do {
+        Error error = {0};
+        const Snapshot *snapshot = snapshot_decode(&cursor, fixture_scene(), previous, &error);
+        if (expect_verdict(snapshot, &error)) {
+            exercise_snapshot(snapshot);
+            snapshot_release(previous ? snapshot_interpolate(previous, snapshot, 0.5F) : NULL);
+        }
+        snapshot_release(previous);
+        previous = snapshot;
+    } while (previous);
+}
+
+static void make_pose_chain(Seeds *seeds) {
+    World *world = fixture_world();
+    const Snapshot *previous = NULL;
+    Buffer chain = {0};
+    for (int i = 0; i < 3; i++) {
+        const Snapshot *snapshot = world_snapshot(world, 0);
+        snapshot_encode(snapshot, previous, &chain);
+        seeds_add(seeds, chain.data, chain.size);
+        snapshot_release(previous);
+        previous = snapshot;
+        ASSERT(world_step(world, NULL) && world_step(world, NULL));
+    }
+    snapshot_release(previous);
+    buffer_free(&chain);
+    world_destroy(world);
+}
+
+const FuzzTarget state_targets[] = {
+    {"checkpoint", run_checkpoint, .make_seeds = make_checkpoints},
+    {"poses", run_poses, .make_seeds = make_pose_chain},
+    {0},
+};

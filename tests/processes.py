@@ -1,0 +1,40 @@
+"""Looks at and caps the processes that tests start."""
+
+import os
+import resource
+from pathlib import Path
+
+import pytest
+
+# A sanitizer reserves terabytes of addresses, holds freed memory back, and handles some signals itself.
+SANITIZED = "ORRERY_SANITIZED" in os.environ
+unsanitized = pytest.mark.skipif(SANITIZED, reason="a sanitizer is in the way")
+
+
+def resident_mebibytes(process):
+    pages = int(Path(f"/proc/{process.pid}/statm").read_text().split()[1])
+    return pages * resource.getpagesize() / 2**20
+
+
+def count_descriptors(process):
+    return len(os.listdir(f"/proc/{process.pid}/fd"))
+
+
+def capped(mebibytes, cpu_seconds):
+    """Options for `orrery` or `serve`, under which the program dies if it takes more."""
+
+    def set_caps():
+        resource.setrlimit(resource.RLIMIT_DATA, (mebibytes << 20, mebibytes << 20))
+        resource.setrlimit(resource.RLIMIT_CPU, (cpu_seconds, cpu_seconds))
+        # Each thread's whole stack counts as data.
+        resource.setrlimit(resource.RLIMIT_STACK, (1 << 20, 1 << 20))
+
+    environment = {**os.environ, "LP_NUM_THREADS": "2", "ORRERY_CACHE": "off"}
+    return {} if SANITIZED else {"preexec_fn": set_caps, "env": environment}
+
+
+def allow_descriptors(count):
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if hard < count:
+        pytest.skip(f"needs {count} file descriptors")
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, count), hard))

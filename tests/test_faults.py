@@ -1,0 +1,119 @@
+"""What is left after a crash, and what a server says when its surroundings fail it."""
+
+import os
+import re
+import resource
+import shutil
+import signal
+import subprocess
+
+import pytest
+from harness import MAIN, ORRERY, orrery, orrery_json, wait_until, write_scene
+from processes import count_descriptors, unsanitized
+from replay_support import sliding_scene
+
+PUSH = {"op": "impulse", "body": "crate", "impulse": [0, 0, 5]}
+
+
+def reporting_to(folder):
+    return {
+        "env": {**os.environ, "ORRERY_CRASH_DIR": str(folder)},
+        "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_CORE, (0, 0)),
+    }
+
+
+def recorded_ticks(recording):
+    return orrery_json("verify", recording)["runs"][0]["ticks"]
+
+
+@unsanitized
+@pytest.mark.parametrize("number, cause", [(signal.SIGSEGV, "Segmentation fault"), (signal.SIGABRT, "Aborted")])
+def test_a_crashed_server_leaves_a_report_and_all_that_it_had_acknowledged(serve, tmp_path, number, cause):
+    recording = tmp_path / "crash.orrery"
+    server = serve(write_scene(tmp_path, sliding_scene()), "--paused", "--record", recording, **reporting_to(tmp_path))
+    server.post(f"{MAIN}/step", {"ticks": 20})
+    last = server.post(f"{MAIN}/step", {"ticks": 22, "commands": [PUSH]})
+    assert server.stop(number) == -number
+
+    report = (tmp_path / f"orrery-crash-{server.process.pid}.txt").read_text()
+    assert report in server.log
+    assert f"cause: {cause}\n" in report and "world: main" in report and "tick: 41\n" in report
+    build_id = re.search(r"Build ID: (\w+)", subprocess.check_output(["readelf", "-n", ORRERY], text=True))[1]
+    assert re.search(rf"build: orrery \d.* id {build_id}\n", report)
+    assert re.search(r" cli_main at server/cli/cli.c:\d+\n", report), report
+    assert recorded_ticks(recording) == 42
+    assert orrery_json("run", recording, "--ticks", 42)["hash"] == last["hash"]
+
+
+@unsanitized
+def test_a_run_that_crashes_in_a_step_replays_up_to_it(tmp_path):
+    recording = tmp_path / "crash.orrery"
+    command = [ORRERY, "run", write_scene(tmp_path, sliding_scene(sleep=False)), "--ticks", "1000000000"]
+    with subprocess.Popen([*command, "--record", recording], stderr=subprocess.PIPE, text=True, **reporting_to(tmp_path)) as run:
+        log = recording.with_name("crash.orrery-wal")
+        wait_until(lambda: log.exists() and log.stat().st_size > 200_000)
+        run.send_signal(signal.SIGSEGV)
+        report = run.communicate(timeout=60)[1]
+    assert run.returncode == -signal.SIGSEGV
+    tick = int(re.search(r"^tick: (\d+)$", report, flags=re.M)[1])
+    # A signal from outside may also land in the recorder, which then cannot save its last moments.
+    assert recorded_ticks(recording) >= (1 if "history_" in report else tick)
+
+
+def test_a_deleted_root_is_named_and_its_worlds_go_on(serve, tmp_path):
+    root = tmp_path / "models"
+    root.mkdir()
+    (root / "part.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n")
+    scene = {"bodies": [{"shape": {"type": "hull", "file": "part.obj"}, "mass": 1}]}
+    recording = tmp_path / "kept.orrery"
+    server = serve(write_scene(root, scene), "--paused", "--watch", "--record", recording)
+    first = server.post(f"{MAIN}/step", {"ticks": 5})
+    shutil.rmtree(root)
+
+    spawn = {"op": "spawn", "body": {"shape": {"type": "hull", "file": "scene:part.obj"}}}
+    assert 'the folder of the root "scene" is gone' in server.get("/api/files/scene/", 404)["detail"]
+    assert "is gone" in server.post(f"{MAIN}/commands", {"commands": [spawn]}, status=400)["detail"]
+    server.post(f"{MAIN}/reset")
+    assert server.post(f"{MAIN}/step", {"ticks": 5})["hash"] == first["hash"]
+
+    root.mkdir()
+    (root / "back.txt").write_text("again")
+    assert server.request("GET", "/api/files/scene/back.txt", status=200).text == "again"
+    assert server.stop() == 0
+    orrery("verify", recording)
+
+
+@unsanitized
+def test_with_no_descriptor_left_requests_say_so_and_the_recording_goes_on(serve, tmp_path):
+    (tmp_path / "part.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    recording = tmp_path / "kept.orrery"
+    server = serve(write_scene(tmp_path, sliding_scene()), "--paused", "--record", recording)
+    connection = server.connect()
+
+    def ask(method, path, body=None):
+        connection.request(method, path, body, {"Content-Type": "application/json"})
+        reply = connection.getresponse()
+        return reply.status, reply.read().decode(errors="replace")
+
+    assert ask("GET", "/healthz")[0] == 200
+    before = resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE)
+    lowest_free = min(set(range(count_descriptors(server.process) + 1)) - set(map(int, os.listdir(f"/proc/{server.process.pid}/fd"))))
+    resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE, (lowest_free, before[1]))
+    needy = [
+        ("GET", "/api/files/scene/part.obj"),
+        ("POST", "/api/worlds", '{"name": "part", "file": "scene:part.obj"}'),
+        ("PUT", "/api/files/uploads/new.txt", "text"),
+        ("GET", f"{MAIN}/recording"),
+        ("GET", f"{MAIN}/frame.png?width=32"),
+    ]
+    for request in needy:
+        status, text = ask(*request)
+        assert status >= 500 and "Too many open files" in text, (request, status, text)
+    assert ask("POST", f"{MAIN}/step", '{"ticks": 30}')[0] == 200
+    assert ask("POST", f"{MAIN}/flush", "{}")[0] == 200
+
+    resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE, before)
+    for request in needy:
+        assert ask(*request)[0] < 300, request
+    assert server.stop(signal.SIGKILL) == -signal.SIGKILL
+    assert recorded_ticks(recording) == 30
