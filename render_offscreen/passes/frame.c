@@ -11,12 +11,15 @@ void shot_start(Shot *shot, Frame *frame, const Camera *camera, int samples_a_si
                    .lens = lens_make(samples_a_side > 1 ? &sampled : camera),
                    .width = camera->width,
                    .height = camera->height};
-    const Scenery *scenery = &frame->renderer->scenery;
-    const CellTree *cells = &frame->renderer->cells;
-    shot->cells_visited = cell_tree_find_in_view(cells, &shot->lens, &shot->in_view);
-    items_sort_near_first(&shot->in_view, scenery, &shot->lens);
-    if (frame->request->draw_everything) {
-        cell_tree_list_all(cells, &shot->drawn);
+    shot->cells_visited = cell_tree_find_in_view(&frame->renderer->cells, &shot->lens, &shot->in_view);
+    items_sort_near_first(&shot->in_view, &frame->renderer->scenery, &shot->lens);
+}
+
+void shot_choose_drawn(Shot *shot) {
+    const Renderer *renderer = shot->frame->renderer;
+    const Scenery *scenery = &renderer->scenery;
+    if (shot->frame->request->draw_everything) {
+        cell_tree_list_all(&renderer->cells, &shot->drawn);
         items_sort_near_first(&shot->drawn, scenery, &shot->lens);
     } else {
         for (size_t i = 0; i < shot->in_view.count; i++) {

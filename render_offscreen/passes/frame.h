@@ -61,6 +61,8 @@ typedef struct Shot {
 
 // Finds what the camera sees.
 void shot_start(Shot *shot, Frame *frame, const Camera *camera, int samples_a_side);
+// Fills in `drawn`.
+void shot_choose_drawn(Shot *shot);
 void shot_finish(Shot *shot);
 
 // Whether the frame is still wanted, and has not failed.

@@ -143,6 +143,9 @@ Target *picture_draw(Shot *shot) {
         draw_shadows(shot, pass);
     }
     pass += pass->type == PASS_SHADOW;
+    // The shadow maps are filled on other threads meanwhile.
+    gl.Flush();
+    shot_choose_drawn(shot);
     Canvas canvas;
     start_canvas(&canvas, shot);
     // An overlay that comes last is drawn on the finished picture, where its text stays sharp.

@@ -15,6 +15,7 @@ void sensors_draw(Frame *frame, RenderResult *result) {
     TargetPool *pool = &frame->renderer->targets;
     Shot shot;
     shot_start(&shot, frame, &frame->request->camera, 1);
+    shot_choose_drawn(&shot);
     frame_begin_pass(frame);
     const Target *depth = add_output(&shot, RENDER_DEPTH, FORMAT_R32F, "sensor_depth");
     const Target *ids = add_output(&shot, RENDER_IDS, FORMAT_R32UI, "sensor_ids");

@@ -38,13 +38,22 @@ void add_lamp(Surface s, vec3 point, int index, bool is_shadowed) {
     add_light(s, to_lamp, lamp_colors[index].rgb * strength);
 }
 
+float sunshine(Surface s, vec3 point) {
+#if !defined(SUN_SHADOWS)
+    return 1.0;
+#elif defined(SPHERE)
+    // Its lit half lies in front of the disc that casts its shadow, so it needs no lift.
+    return sun_shadow(vec4(apply_rows(f_sun_rows, vec4(point, 1.0)), dot(point, f_lens_forward)), vec3(0.0));
+#elif defined(PLANE)
+    return sun_shadow(v_sun_place / max(v_local_position.z, 1e-12), vec3(0.0));
+#else
+    return sun_shadow(v_sun_place, v_sun_lift);
+#endif
+}
+
 vec3 light_surface(Surface s, vec3 point) {
     diffuse = f_ambient * openness(s.normal, f_sky_up.xyz);
-#ifdef SUN_SHADOWS
-    add_light(s, f_to_sun, f_sun_color * sun_shadow(point, shadow_lift(s.normal, f_to_sun)));
-#else
-    add_light(s, f_to_sun, f_sun_color);
-#endif
+    add_light(s, f_to_sun, f_sun_color * sunshine(s, point));
 #ifdef MORE_SUNS
     for (int i = 0; i < other_sun_count; i++) {
         add_light(s, to_other_suns[i], other_sun_colors[i]);

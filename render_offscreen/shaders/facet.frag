@@ -7,7 +7,7 @@ out vec4 result;
 
 void main() {
 #ifdef SUN_SHADOWS
-    result = vec4(encode_for_target(v_color.rgb + v_sunlight * sun_shadow(v_position, v_lift)), 1.0);
+    result = vec4(encode_for_target(v_color.rgb + v_sunlight * sun_shadow(v_sun_place, v_sun_lift)), 1.0);
 #else
     result = vec4(v_color.rgb, 1.0);
 #endif

@@ -28,3 +28,7 @@ vec3 shadow_lift(vec3 normal, vec3 to_light) {
     return normal * (0.6 + 1.2 * steepness);
 #endif
 }
+
+vec3 apply_rows(vec4 rows[3], vec4 point) {
+    return vec3(dot(point, rows[0]), dot(point, rows[1]), dot(point, rows[2]));
+}

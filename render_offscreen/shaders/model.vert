@@ -79,11 +79,25 @@ void light_facet() {
     vec3 to_eye = -sight_line(origin + mat3(axis_x, axis_y, axis_z) * normal * 0.5, lens_forward);
     vec3 gloss = color.rgb + specular * highlight(v_normal, to_sun, to_eye, shininess);
     v_sunlight = sun_color * max(dot(v_normal, to_sun), 0.0) * gloss;
-    v_lift = shadow_lift(v_normal, to_sun);
     v_color.rgb = color.rgb * ambient * openness(v_normal, sky_up.xyz) + emissive;
 #ifndef SUN_SHADOWS
     v_color.rgb = encode_for_target(v_color.rgb + v_sunlight);
 #endif
+}
+
+void place_in_sun() {
+#ifdef PLANE
+    vec4 point = vec4(v_position, v_local_position.z);
+#else
+    vec4 point = vec4(v_position, 1.0);
+#endif
+#ifdef DOUBLE_SIDED
+    vec3 lit_side = dot(v_normal, to_sun) < 0.0 ? -v_normal : v_normal;
+#else
+    vec3 lit_side = v_normal;
+#endif
+    v_sun_place = vec4(apply_rows(sun_rows, point), dot(point.xyz, lens_forward));
+    v_sun_lift = apply_rows(sun_rows, vec4(shadow_lift(lit_side, to_sun), 0.0));
 }
 
 void hand_on_uniforms() {
@@ -117,6 +131,9 @@ void main() {
     v_origin = origin;
     v_velocity = velocity;
     v_spin = spin;
+#ifdef SUN_SHADOWS
+    place_in_sun();
+#endif
 #ifdef FACETED
     light_facet();
 #endif

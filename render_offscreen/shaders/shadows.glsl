@@ -1,4 +1,4 @@
-// These give 1 where a light reaches and 0 in shadow. `lift` is from shadow_lift.
+// These give 1 where a light reaches and 0 in shadow. See shadow_lift for the lifts.
 uniform sampler2DArrayShadow shadow_maps;
 uniform float shadow_texel;
 uniform mat4 spot_to_clip[4];
@@ -17,8 +17,8 @@ float sample_shadow(vec3 place, float layer) {
 
 #ifdef SUN_SHADOWS
 // See Shadows in shadow_maps.h for what the inputs hold.
-float sun_shadow(vec3 point, vec3 lift) {
-    float depth = dot(point, f_lens_forward);
+float sun_shadow(vec4 place, vec3 lift) {
+    float depth = place.w;
     vec4 scale = vec4(1.0, 1.0, 1.0, f_first_cascade.x);
     vec4 offset = vec4(0.0, 0.0, 0.0, f_first_cascade.y);
     float layer = 0.0;
@@ -30,9 +30,7 @@ float sun_shadow(vec3 point, vec3 lift) {
         layer += beyond ? 1.0 : 0.0;
     }
 #endif
-    vec4 lifted = vec4(point + lift * scale.w, 1.0);
-    vec3 place = vec3(dot(lifted, f_sun_rows[0]), dot(lifted, f_sun_rows[1]), dot(lifted, f_sun_rows[2]));
-    float lit = sample_shadow(place * scale.xyz + offset.xyz, layer);
+    float lit = sample_shadow((place.xyz + lift * scale.w) * scale.xyz + offset.xyz, layer);
     return depth > offset.w ? 1.0 : lit;
 }
 #endif

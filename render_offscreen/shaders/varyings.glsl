@@ -8,10 +8,13 @@ flat VARYING vec4 v_color;
 flat VARYING uint v_id;
 flat VARYING vec3 v_origin, v_velocity, v_spin;
 flat VARYING float v_radius;
-flat VARYING vec3 v_sunlight, v_lift; // for facet.frag
+flat VARYING vec3 v_sunlight; // for facet.frag
+// In the first cascade's terms, with the depth as w; for a plane, over the depth. Spheres work out their own.
+VARYING vec4 v_sun_place;
 #if defined(BOX) || defined(PLANE)
-flat VARYING vec3 v_normal;
+flat VARYING vec3 v_normal, v_sun_lift;
 #else
+VARYING vec3 v_sun_lift; // for a texel of 1 m
 VARYING vec3 v_normal; // for a traced sphere: the offset from its centre, in radii
 #endif
 
