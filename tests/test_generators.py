@@ -134,3 +134,22 @@ def test_stochastic_rules_follow_their_weights_and_seed(tmp_path):
 def test_an_l_system_past_its_limits_is_refused(tmp_path):
     assert "--max-symbols" in refusal(tmp_path, {"bodies": [plant(axiom="F", rules={"F": "FFFF"}, iterations=64)]})
     assert "brackets" in refusal(tmp_path, {"bodies": [plant(axiom="F]")]})
+
+
+def test_copies_stand_on_a_copy_that_was_placed_earlier(tmp_path):
+    templates = {"ball": BALL, "table": {"shape": {"type": "box", "size": [9, 9, 1]}}}
+    place = [
+        {"template": "table", "name": "desk", "position": [0, 0, 2]},
+        {"template": "ball", "on": "desk", "grid": {"count": [8, 8], "spacing": 1}},
+    ]
+    bodies = start_of(tmp_path, {"templates": templates, "place": place})["bodies"]
+    assert [body["position"][2] for body in bodies[1:]] == pytest.approx([2.5] * 64, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    "placement, message",
+    [({"grid": {"count": [2, 2, 2], "spacing": [1, 1]}}, "along Z"), ({"set": {"name": "x"}}, "takes its name")],
+)
+def test_a_placement_that_cannot_be_meant_is_refused(tmp_path, placement, message):
+    scene = {"templates": {"ball": BALL}, "place": [{"template": "ball", **placement}]}
+    assert message in refusal(tmp_path, scene)

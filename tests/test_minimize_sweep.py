@@ -178,3 +178,30 @@ def test_placed_copies_are_taken_apart_without_changing_the_run(tmp_path):
         "block_5",
         "block_9",
     ]
+
+
+def test_nothing_is_dropped_whose_loss_would_have_a_command_refused(tmp_path):
+    bodies = [ball(name, [3 * i, 0, 0]) for i, name in enumerate(["crate", "bell", "spare"])]
+    scene = write_scene(tmp_path, {"bodies": bodies, "rules": 'after 2 ticks: impulse "bell" 1 0 0'})
+    small = json.loads(orrery("minimize", scene, "--when", "crate.z < -1", "--ticks", 60).stdout)
+    assert [body["name"] for body in small["bodies"]] == ["crate", "bell"]
+
+
+def test_an_expectation_with_a_window_is_minimized_within_it(tmp_path):
+    expect = [{"never": "ball.z > 1.9", "from": 20, "to": 30}, {"always": "crate.x < 1", "from": 40, "to": 50}]
+    scene = write_scene(tmp_path, sliding_scene(test={"ticks": 60, "expect": expect}))
+    assert orrery_json("minimize", scene, "-o", tmp_path / "small.json")["ticks"] == 40
+
+
+def test_a_small_scene_whose_files_have_changed_gets_a_warning(tmp_path):
+    def write_rock(base):
+        corners = f"v 0 0 {base}\nv 1 0 {base}\nv 0 1 {base}\nv 0 0 {base + 0.5}\n"
+        (tmp_path / "rock.obj").write_text(corners + "f 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n")
+
+    write_rock(2)
+    rock = {"name": "rock", "shape": {"type": "hull", "file": "rock.obj"}, "mass": 1}
+    path = record(tmp_path, {"bodies": [GROUND, rock]}, 60)
+    flags = [path, "--when", "rock.z < -1", "--keep", "*", "--force", "-o", tmp_path / "small.json"]
+    assert not orrery("minimize", *flags).stderr
+    write_rock(0)
+    assert "have changed" in orrery("minimize", *flags).stderr

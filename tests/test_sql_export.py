@@ -121,3 +121,12 @@ def test_an_export_that_fails_leaves_the_old_file(tmp_path):
     assert "0 to 25" in orrery("export", path, "-o", out, "--ticks", "0:26", status=2).stderr
     assert "never replaces" in orrery("export", path, "-o", path, "--format", "csv", status=2).stderr
     assert out.read_text() == "old" and not list(tmp_path.glob("*.part"))
+
+
+def test_an_export_replaces_an_export_but_never_a_scene(falling, tmp_path):
+    path = tmp_path / "out.json"
+    for _ in range(2):
+        orrery("export", falling, "--ticks", "0:1", "-o", path)
+    path.write_text('{"bodies": []}')
+    assert "scene" in orrery("export", falling, "-o", path, status=2).stderr
+    assert path.read_text() == '{"bodies": []}'

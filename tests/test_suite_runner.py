@@ -296,3 +296,54 @@ def test_shards_merge_into_one_report_that_fails_if_one_is_missing(tmp_path):
     )
     assert page.count("<polyline") == 2 and "with the baseline as a ghost" in page
     assert json.loads(shards[0].read_text())["shard"] == [1, 3]
+
+
+def test_a_tolerance_for_a_misspelt_body_is_an_error(tmp_path):
+    test = {"ticks": 5, "tolerance": {"position": 0.001, "bodies": ["b*", "carte"]}}
+    path = write_scene(tmp_path, sliding_scene(test=test))
+    assert '"carte" matches no body' in orrery("test", path, "--update", status=2).stdout
+    assert not list(tmp_path.glob("*.baseline"))
+    assert "carte" in orrery("sweep", path, "--trials", 1, status=2).stdout
+
+
+def test_a_lost_body_fails_a_tolerance_on_rotation_alone(tmp_path):
+    scene = sliding_scene(test={"ticks": 5, "tolerance": {"rotation": 0.1}})
+    with_baseline(tmp_path, scene)
+    scene["bodies"].pop()
+    assert 'only one run has "ball"' in orrery("test", write_scene(tmp_path, scene, "x.json"), status=1).stdout
+
+
+def test_a_test_cannot_drop_out_of_a_suite_unnoticed(tmp_path):
+    with_baseline(tmp_path, sliding_scene(test={"ticks": 5}), "kept.json")
+    path = with_baseline(tmp_path, sliding_scene(test={"ticks": 5}))
+    write_scene(tmp_path, {"name": "a package", "tests": {"ticks": 1}}, "package.json")
+    assert len(run_suite(tmp_path)) == 2
+    write_scene(tmp_path, sliding_scene(), "x.json")
+    assert 'no "test" key' in orrery("test", tmp_path, status=2).stdout
+    path.write_text("")
+    orrery("test", tmp_path, status=2)
+    shutil.rmtree(tmp_path / "x.baseline")
+    write_scene(tmp_path, sliding_scene(tests={"ticks": 5}), "x.json")
+    assert 'did you mean "test"' in orrery("test", tmp_path, status=2).stdout
+
+
+@pytest.mark.parametrize("flag", ["--junit", "--report"])
+def test_a_report_never_replaces_a_test(tmp_path, flag):
+    recording = record(tmp_path, sliding_scene(), 2)
+    before = files_under(tmp_path)
+    for victim in recording, tmp_path / "run-scene.json":
+        assert flag in orrery("test", flag, victim, recording, status=2).stderr
+    assert files_under(tmp_path) == before
+
+
+def test_a_refusal_that_forks_share_is_told_once(tmp_path, serve):
+    scene = sliding_scene(commands=[{"tick": tick, "op": "remove", "body": "ball"} for tick in (1, 2)])
+    path = tmp_path / "forked.orrery"
+    server = serve(write_scene(tmp_path, scene), "--paused", "--record", path)
+    server.post("/api/worlds/main/step", {"ticks": 5})
+    for tick in 5, 2:
+        server.post("/api/worlds/main/fork", {"name": f"at{tick}", "tick": tick})
+        server.post(f"/api/worlds/at{tick}/step", {"ticks": 2})
+    server.stop()
+    failed = [name for name, check in checks_of(path, 1).items() if check["status"] == "failed"]
+    assert failed == ["refused commands of run 1", "refused commands of run 3"]

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/path.h"
 #include "server/cli/commands.h"
 #include "server/replay/record_options.h"
@@ -49,6 +50,17 @@ static bool choose_table(const CliArguments *arguments, Export *job, Error *erro
                      "--table is bodies, joints, variables, contacts or events, not \"%s\"", name);
 }
 
+// An export in JSON is a list, so a file that starts in any other way is most likely a scene.
+static bool looks_like_scene(const char *path) {
+    FILE *file = path_has_extension(path, ".json") && file_exists(path) ? fopen(path, "rbe") : NULL;
+    if (!file) {
+        return false;
+    }
+    int first = fgetc(file);
+    fclose(file);
+    return first != EOF && first != '[';
+}
+
 static bool read_export(const CliArguments *arguments, const Source *source, Export *job, Error *error) {
     const char *path = cli_text(arguments, "output");
     job->path = path && !text_equal(path, "-") ? path : NULL;
@@ -59,6 +71,10 @@ static bool read_export(const CliArguments *arguments, const Source *source, Exp
     }
     if (job->path && history_is_recording(job->path)) {
         return error_set(error, ERROR_INVALID, "%s is a recording, which an export never replaces",
+                         job->path);
+    }
+    if (job->path && !cli_has(arguments, "format") && looks_like_scene(job->path)) {
+        return error_set(error, ERROR_INVALID, "%s looks like a scene, which an export never replaces",
                          job->path);
     }
     return choose_format(arguments, job, error) && choose_table(arguments, job, error) &&

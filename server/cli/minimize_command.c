@@ -10,7 +10,18 @@
 #include "server/replay/record_options.h"
 #include "server/replay/testing/test_spec.h"
 
-// The condition that was given, or else a breach of any "never" or "always" that covers the whole test.
+static void write_breach(const Expectation *expectation, Buffer *text) {
+    buffer_printf(text, "%s(%s)", expectation->kind == EXPECT_NEVER ? "" : "not ",
+                  expectation->texts[expectation->kind]);
+    if (expectation->from > 0) {
+        buffer_printf(text, " and tick >= %" PRId64, expectation->from);
+    }
+    if (!expectation->is_open_ended) {
+        buffer_printf(text, " and tick <= %" PRId64, expectation->to);
+    }
+}
+
+// The condition that was given, or else a breach of any "never" or "always".
 static char *choose_condition(const CliArguments *arguments, const TestSpec *spec, Error *error) {
     if (cli_has(arguments, "when")) {
         return text_copy(cli_text(arguments, "when"));
@@ -21,11 +32,9 @@ static char *choose_condition(const CliArguments *arguments, const TestSpec *spe
     Buffer text = {0};
     const Expectation *expectations = spec->expectations.items;
     for (size_t i = 0; i < spec->expectations.count; i++) {
-        ExpectationKind kind = expectations[i].kind;
-        if ((kind == EXPECT_NEVER || kind == EXPECT_ALWAYS) && expectations[i].from == 0 &&
-            expectations[i].is_open_ended) {
-            buffer_printf(&text, "%s%s(%s)", text.size > 0 ? " or " : "", kind == EXPECT_ALWAYS ? "not " : "",
-                          expectations[i].texts[kind]);
+        if (expectations[i].kind == EXPECT_NEVER || expectations[i].kind == EXPECT_ALWAYS) {
+            buffer_append_text(&text, text.size > 0 ? " or " : "");
+            write_breach(&expectations[i], &text);
         }
     }
     if (text.size == 0) {
@@ -73,6 +82,22 @@ static void point_at_files(json_t *scene, const char *input, const char *output)
     free(output_folder);
     free(from);
     free(to);
+}
+
+// A recording keeps its own copies of its assets, and the files may have changed since.
+static void warn_unless_it_fails(const char *path, const Minimizer *minimizer) {
+    Source source = {0};
+    Playback playback = {0};
+    Error error;
+    if (!source_open(&source, path, 1, &error) ||
+        !source_play(&source, source.scene, NULL, NULL, &playback, &error)) {
+        log_warning("the small scene does not load: %s", error.message);
+    } else if (playback_run_to(&playback, minimizer->tick, minimizer->cancel, &error) &&
+               !condition_holds(minimizer->condition, playback.world)) {
+        log_warning("%s does not go wrong as the recording does: its files have changed since", path);
+    }
+    playback_free(&playback);
+    source_close(&source);
 }
 
 static bool write_scene(const CliArguments *arguments, const Minimizer *minimizer, const char *condition,
@@ -138,6 +163,9 @@ static bool shrink(const CliArguments *arguments, Minimizer *minimizer, const ch
     cli_progress_end();
     if (!is_done || !write_scene(arguments, minimizer, condition, error)) {
         return false;
+    }
+    if (cli_has(arguments, "output")) {
+        warn_unless_it_fails(cli_text(arguments, "output"), minimizer);
     }
     print_summary(minimizer, counts_before, cli_has(arguments, "json"), cli_has(arguments, "output"));
     return !cancel_requested(minimizer->cancel) ||

@@ -7,8 +7,49 @@
 
 enum {
     // How far the error is followed after a run has parted from its recording.
-    EXPLAINED_TICKS = 600
+    EXPLAINED_TICKS = 600,
+    EVENT_WINDOW_TICKS = 256,
 };
+
+// A digest of the stored events of each tick in a window.
+typedef struct StoredEvents {
+    int64_t first_tick, end_tick;
+    Hash digests[EVENT_WINDOW_TICKS];
+} StoredEvents;
+
+// The wording of a `detail` may change while the engine stays the same.
+static Hash add_event(Hash digest, const Event *event) {
+    digest = hash_string(hash_u64(digest, (uint64_t)event->type + 1), event->a ? event->a : "");
+    return hash_string(digest, event->b ? event->b : "");
+}
+
+static bool note_event(const Event *event, void *context) {
+    StoredEvents *stored = context;
+    if (event->tick >= stored->first_tick && event->tick < stored->end_tick) {
+        Hash *digest = &stored->digests[event->tick - stored->first_tick];
+        *digest = add_event(*digest, event);
+    }
+    return true;
+}
+
+static bool check_events(StoredEvents *stored, RunRef run, const World *world, Error *error) {
+    int64_t tick = world_tick(world);
+    if (tick >= stored->end_tick) {
+        *stored = (StoredEvents){.first_tick = tick, .end_tick = tick + EVENT_WINDOW_TICKS};
+        if (!history_events(run.history, run.run, tick, stored->end_tick - 1, note_event, stored, error)) {
+            return false;
+        }
+    }
+    size_t count = 0;
+    const Event *events = world_events(world, &count);
+    Hash digest = 0;
+    for (size_t i = 0; i < count; i++) {
+        digest = add_event(digest, &events[i]);
+    }
+    return digest == stored->digests[tick - stored->first_tick] ||
+           history_damaged(run.history, error, "the events of tick %" PRId64 " are not those that happened",
+                           tick);
+}
 
 static bool check_pose(PoseReader *poses, int run, const World *world, Error *error) {
     int64_t tick = world_tick(world);
@@ -32,10 +73,16 @@ static bool check_pose(PoseReader *poses, int run, const World *world, Error *er
 
 static bool replay(Playback *playback, int64_t last_tick, const Cancel *cancel, Error *error) {
     PoseReader poses = {.history = playback->script};
+    RunRef run = {playback->script, playback->script_run};
+    StoredEvents events = {0};
+    int64_t first_tick = world_tick(playback->world);
     bool agrees = playback_check(playback, error);
-    for (int64_t tick = world_tick(playback->world); agrees && tick <= last_tick; tick++) {
+    for (int64_t tick = first_tick; agrees && tick <= last_tick; tick++) {
+        // The tick of a fork is its parent's, whose events have been checked there.
+        bool is_shared = tick == first_tick && tick > 0;
         agrees = playback_run_to(playback, tick, cancel, error) &&
-                 check_pose(&poses, playback->script_run, playback->world, error);
+                 check_pose(&poses, run.run, playback->world, error) &&
+                 (is_shared || check_events(&events, run, playback->world, error));
         cli_progress("verifying ticks", tick, last_tick);
     }
     pose_reader_free(&poses);

@@ -1,4 +1,4 @@
-// Simulates a recorded run again, and checks all that is stored of it: hashes, poses and checkpoints.
+// Simulates a recorded run again, and checks all that is stored of it: hashes, events, poses and checkpoints.
 #pragma once
 
 #include "server/cli/cli.h"

@@ -53,7 +53,19 @@ static const Field grid_fields[] = {
     {0},
 };
 
-const Schema grid_schema = {"grid", grid_fields, sizeof(Grid)};
+static bool finish_grid(JsonReader *reader, json_t *object, void *target) {
+    const Grid *grid = target;
+    float spacings[] = {grid->spacing.x, grid->spacing.y, grid->spacing.z};
+    for (size_t axis = 0; axis < COUNT_OF(spacings); axis++) {
+        if (grid->counts[axis] > 1 && spacings[axis] == 0) {
+            return json_fail(reader, object, "spacing",
+                             "there is none along %c, so copies would share a place", "XYZ"[axis]);
+        }
+    }
+    return true;
+}
+
+const Schema grid_schema = {"grid", grid_fields, sizeof(Grid), .finish = finish_grid};
 
 static const Field ring_fields[] = {
     {"count", FIELD_INT, offsetof(Ring, count), .required = true, .range = COUNT_RANGE, .help = "Of copies"},

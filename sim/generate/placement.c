@@ -114,13 +114,18 @@ typedef struct Expansion {
     Placement placement;
     PoseList poses;
     ARRAY(const Template *) variants;
-    const BodyDefinition *ground;
+    BodyDefinition ground; // with no shape if there is none
 } Expansion;
 
 static const Template *with_overrides(JsonReader *reader, const Template *template, json_t *overrides) {
     if (overrides && !json_is_object(overrides)) {
         json_fail(reader, overrides, NULL, "\"set\" takes an object of body keys, not %s",
                   json_type_name(overrides));
+        return NULL;
+    }
+    if (json_object_get(overrides, "name")) {
+        json_fail(reader, overrides, "name",
+                  "a copy takes its name from its placement, or from its entry in \"at\"");
         return NULL;
     }
     return template ? template_override(reader, template, overrides) : NULL;
@@ -177,24 +182,35 @@ static bool make_poses(Expansion *expansion, Random *random) {
            json_blame(expansion->reader, expansion->object, "scatter");
 }
 
-static bool find_ground(Expansion *expansion) {
-    const char *name = expansion->placement.ground;
-    const BodyDefinition *bodies = expansion->scene->bodies.items;
-    Suggestion suggestion = {.word = name};
-    expansion->ground = NULL;
-    for (size_t i = 0; name && i < expansion->scene->bodies.count; i++) {
-        if (bodies[i].name && bodies[i].shape) {
-            expansion->ground = text_equal(bodies[i].name, name) ? &bodies[i] : expansion->ground;
-            suggestion_offer(&suggestion, bodies[i].name);
+static bool search_grounds(Expansion *expansion, const BodyDefinition *bodies, size_t count,
+                           Suggestion *suggestion) {
+    for (size_t i = 0; i < count; i++) {
+        if (!bodies[i].name || !bodies[i].shape) {
+            continue;
         }
+        if (text_equal(bodies[i].name, expansion->placement.ground)) {
+            expansion->ground = bodies[i];
+            return true;
+        }
+        suggestion_offer(suggestion, bodies[i].name);
     }
-    return !name || expansion->ground ||
+    return false;
+}
+
+// Among the scene's bodies, and the copies that earlier placements made.
+static bool find_ground(Expansion *expansion) {
+    const List *own = &expansion->scene->bodies;
+    const Copies *copies = &expansion->copies;
+    Suggestion suggestion = {.word = expansion->placement.ground};
+    expansion->ground.shape = NULL;
+    return !expansion->placement.ground || search_grounds(expansion, own->items, own->count, &suggestion) ||
+           search_grounds(expansion, copies->bodies.items, copies->bodies.count, &suggestion) ||
            suggestion_fail(&suggestion, ERROR_INVALID, "body", expansion->reader->error) ||
            json_blame(expansion->reader, expansion->object, "on");
 }
 
 static bool stand_on_ground(const Expansion *expansion, const char *name, Pose *pose) {
-    const BodyDefinition *ground = expansion->ground;
+    const BodyDefinition *ground = &expansion->ground;
     Pose local = pose_compose(pose_invert(ground->pose), *pose);
     Vec3 up = quat_rotate(local.rotation, vec3_make(0, 0, 1));
     Vec3 point;
@@ -229,7 +245,7 @@ static bool add_copy(Expansion *expansion, size_t index, Random *turns, Random *
     template = with_overrides(expansion->reader, template, spot ? spot->overrides : NULL);
     char *name = copy_name(expansion, spot);
     Pose pose = pose_compose(placement->pose, expansion->poses.items[index]);
-    bool is_placed = template && (!expansion->ground || stand_on_ground(expansion, name, &pose));
+    bool is_placed = template && (!expansion->ground.shape || stand_on_ground(expansion, name, &pose));
     if (placement->random_rotation) {
         pose.rotation = random_rotation(turns);
     } else if (placement->random_yaw) {

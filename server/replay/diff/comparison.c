@@ -1,6 +1,7 @@
 #include "server/replay/diff/comparison.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "server/cli/cli.h"
 #include "server/replay/history_cursor.h"
@@ -80,7 +81,8 @@ static void check_tolerance(Comparison *comparison, const Tolerance *tolerance, 
     if (!tolerance || comparison->beyond_tolerance.tick >= 0) {
         return;
     }
-    if (tolerance->position >= 0 && error.position > tolerance->position) {
+    // A body that only one run has is infinitely far, which no tolerance allows.
+    if (isinf(error.position) || (tolerance->position >= 0 && error.position > tolerance->position)) {
         mark(&comparison->beyond_tolerance, tick, error.position_body, error);
     } else if (tolerance->rotation >= 0 && error.rotation > tolerance->rotation) {
         mark(&comparison->beyond_tolerance, tick, error.rotation_body, error);

@@ -121,7 +121,8 @@ json_t *sweep_run_variant(const Sweep *sweep, size_t index) {
     json_t *result = json_pack("{s:o}", "values", variant_values(&sweep->variants, index));
     Error error;
     ExitStatus status = EXIT_BAD_INPUT;
-    if (start(&trial, index, &error) && simulate(&trial, &error)) {
+    if (start(&trial, index, &error) && simulate(&trial, &error) &&
+        watch_check_patterns(&trial.watch, &error)) {
         status = add_outcomes(&trial, result);
     } else {
         text_list_add_once(&trial.problems, "%s", error.message);

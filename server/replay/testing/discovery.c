@@ -8,6 +8,7 @@
 #include "base/limits.h"
 #include "base/path.h"
 #include "server/replay/history.h"
+#include "sim/scene/scene.h"
 
 #define BASELINE_SUFFIX ".baseline"
 
@@ -23,17 +24,41 @@ char *baseline_folder_of(const char *scene_path) {
     return text_format("%.*s" BASELINE_SUFFIX, (int)length, scene_path);
 }
 
+static bool has_baseline(const char *path) {
+    char *folder = baseline_folder_of(path);
+    bool exists = file_exists(folder);
+    free(folder);
+    return exists;
+}
+
+// A scene whose `test` key is misspelt must fail, or its test would stop running unnoticed.
+static bool is_meant_as_test(json_t *root) {
+    static const char *const scene_keys[] = {"orrery", "bodies", "robots", "place", "include"};
+    static const char *const test_keys[] = {"ticks", "expect", "exact", "tolerance", "images"};
+    bool is_scene = false, has_stray_test = false;
+    for (size_t i = 0; i < COUNT_OF(scene_keys); i++) {
+        is_scene |= json_object_get(root, scene_keys[i]) != NULL;
+    }
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach(root, key, value) {
+        for (size_t i = 0; !schema_find_field(&scene_schema, key) && i < COUNT_OF(test_keys); i++) {
+            has_stray_test |= json_object_get(value, test_keys[i]) != NULL;
+        }
+    }
+    return json_object_get(root, "test") || (is_scene && has_stray_test);
+}
+
 static bool has_test_key(const char *path) {
     Buffer bytes = {0}, text = {0};
     JsonDocument document = {0};
     bool is_test = !file_read(path, (size_t)limits.file_bytes, &bytes, NULL);
     text_decode_file(buffer_text(&bytes), bytes.size, &text);
-    if (strstr(buffer_text(&text), "\"test\"")) {
-        is_test = true;
-        if (json_document_parse(&document, path, text.data, text.size, NULL)) {
-            is_test = json_object_get(document.root, "test") != NULL;
-            json_document_free(&document);
-        }
+    if (json_document_parse(&document, path, buffer_text(&text), text.size, NULL)) {
+        is_test = is_meant_as_test(document.root);
+        json_document_free(&document);
+    } else {
+        is_test |= strstr(buffer_text(&text), "\"test\"") != NULL;
     }
     buffer_free(&bytes);
     buffer_free(&text);
@@ -42,7 +67,7 @@ static bool has_test_key(const char *path) {
 
 static bool is_test_file(const char *path) {
     if (path_has_extension(path, ".json") || path_has_extension(path, ".jsonc")) {
-        return has_test_key(path);
+        return has_baseline(path) || has_test_key(path);
     }
     return path_has_extension(path, ".orrery") || history_is_ours(path);
 }

@@ -4,7 +4,8 @@
 #include "base/text.h"
 
 // Adds, in order and once each, every scene with a `test` key and every recording outside a baseline folder.
-// A file that is named outright is always added, and so is one that looks like a broken test.
+// A file that is named outright is always added, and so is one that looks like a broken test or has a
+// baseline.
 bool tests_discover(const char *const *paths, size_t count, TextList *tests, Error *error);
 
 // "a/x.baseline" for "a/x.json". The caller frees it.

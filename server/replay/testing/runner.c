@@ -42,11 +42,11 @@ static bool simulate(SceneTest *test, Playback *playback, Watch *watch, Error *e
     return true;
 }
 
-static void judge_refusals(json_t *result, const Watch *watch, bool needs_all) {
+static void judge_refusals(json_t *result, const char *name, const Watch *watch, bool needs_all) {
     TextList lines = {0};
     bool holds = watch_refusals_hold(watch, needs_all, &lines);
     if (!holds || watch->spec->refusals.count > 0) {
-        result_add_check(result, "refused commands", holds ? EXIT_FINE : EXIT_CHECK_FAILED, &lines);
+        result_add_check(result, name, holds ? EXIT_FINE : EXIT_CHECK_FAILED, &lines);
     }
 }
 
@@ -98,8 +98,9 @@ static bool run_scene(SceneTest *test, Error *error) {
     ran = ran && simulate(test, &playback, &watch, error);
     playback_free(&playback);
     if (ran) {
-        judge_refusals(test->result, &watch, true);
+        judge_refusals(test->result, "refused commands", &watch, true);
         judge_expectations(test, &watch);
+        ran = watch_check_patterns(&watch, error);
     }
     watch_free(&watch);
     return ran && use_baseline(test, error);
@@ -137,12 +138,18 @@ static void test_scene(const char *path, const TestOptions *options, json_t *res
 static bool check_recorded_refusals(RunRef run, const RunInfo *info, json_t *result, Error *error) {
     const Scene *scene = history_scene(run.history, run.run, error);
     TestSpec spec = {0};
+    // What a fork shares is told for its parent, unless the budget has dropped that.
+    bool has_parent = info->parent > 0 && history_run(run.history, info->parent, &(RunInfo){0}, NULL);
     bool sound = scene && test_spec_read(&spec, scene, NULL, error);
     if (sound) {
         Watch watch;
         watch_start(&watch, &spec);
-        sound = history_events(run.history, run.run, 0, info->last_tick, watch_event, &watch, error);
-        judge_refusals(result, &watch, false);
+        int64_t from = info->shares_ticks && has_parent ? info->fork_tick + 1 : 0;
+        sound = from > info->last_tick ||
+                history_events(run.history, run.run, from, info->last_tick, watch_event, &watch, error);
+        char *name = text_format("refused commands of run %d", run.run);
+        judge_refusals(result, name, &watch, false);
+        free(name);
         watch_free(&watch);
     }
     test_spec_free(&spec);

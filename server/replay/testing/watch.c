@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "sim/world/feature.h"
+
 enum {
     MOST_SURPRISES = 10
 };
@@ -34,7 +36,8 @@ void watch_start(Watch *watch, const TestSpec *spec) {
     *watch = (Watch){.spec = spec,
                      .last_tick = -1,
                      .outcomes = NEW_ARRAY(Outcome, spec->expectations.count),
-                     .refusal_was_seen = NEW_ARRAY(bool, spec->refusals.count)};
+                     .refusal_was_seen = NEW_ARRAY(bool, spec->refusals.count),
+                     .pattern_was_matched = NEW_ARRAY(bool, spec->tolerance.bodies.count)};
     for (size_t i = 0; i < spec->expectations.count; i++) {
         watch->outcomes[i].tick = -1;
         name_check_start(&watch->outcomes[i].names,
@@ -67,6 +70,31 @@ static bool deciding_value(const Expectation *expectation) {
     return expectation->kind == EXPECT_EVENTUALLY || expectation->kind == EXPECT_NEVER;
 }
 
+static void match_patterns(Watch *watch, const World *world) {
+    const char *const *patterns = watch->spec->tolerance.bodies.items;
+    for (size_t i = 0; i < watch->spec->tolerance.bodies.count; i++) {
+        BodyCursor cursor = {0};
+        for (const BodyState *state;
+             !watch->pattern_was_matched[i] && (state = body_table_next(&world->bodies, &cursor));) {
+            watch->pattern_was_matched[i] = text_matches(state->body->name, patterns[i]);
+        }
+    }
+}
+
+bool watch_check_patterns(const Watch *watch, Error *error) {
+    const char *const *patterns = watch->spec->tolerance.bodies.items;
+    for (size_t i = 0; i < watch->spec->tolerance.bodies.count; i++) {
+        if (!watch->pattern_was_matched[i]) {
+            return error_set(
+                error, ERROR_INVALID,
+                "tolerance.bodies[%zu]: \"%s\" matches no body in the whole run (a robot's links "
+                "are \"NAME/*\")",
+                i, patterns[i]);
+        }
+    }
+    return true;
+}
+
 void watch_tick(Watch *watch, const World *world) {
     int64_t tick = watch->last_tick = world_tick(world);
     const Expectation *expectations = watch->spec->expectations.items;
@@ -79,6 +107,7 @@ void watch_tick(Watch *watch, const World *world) {
             outcome->tick = tick;
         }
     }
+    match_patterns(watch, world);
     size_t count = 0;
     const Event *events = world_events(world, &count);
     for (size_t i = 0; i < count; i++) {
@@ -92,6 +121,7 @@ void watch_free(Watch *watch) {
     }
     free(watch->outcomes);
     free(watch->refusal_was_seen);
+    free(watch->pattern_was_matched);
     text_list_free(&watch->surprises);
 }
 

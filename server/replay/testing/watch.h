@@ -28,6 +28,7 @@ typedef struct Watch {
     bool *refusal_was_seen; // one for each expected refusal
     TextList surprises;     // the first few refusals that were not expected
     size_t surprise_count;
+    bool *pattern_was_matched; // one for each of the tolerance's `bodies`
 } Watch;
 
 void watch_start(Watch *watch, const TestSpec *spec);
@@ -39,5 +40,7 @@ void watch_free(Watch *watch);
 
 // Whether the expectation at `index` was met. Adds what happened to `lines`, unless that is NULL.
 bool watch_expectation_holds(const Watch *watch, size_t index, TextList *lines);
+// Fails if one of the tolerance's `bodies` never matched a body, and so would let anything pass.
+bool watch_check_patterns(const Watch *watch, Error *error);
 // Whether just the expected refusals came. `needs_all` is false to forgive ones that did not.
 bool watch_refusals_hold(const Watch *watch, bool needs_all, TextList *lines);
