@@ -1,5 +1,6 @@
 """URDF robots: kinematics against an independent calculation, dynamics against formulas, and flawed files."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -127,6 +128,11 @@ def mesh_link(filename):
     return link("a", f'{inertial()}<collision><geometry><mesh filename="{filename}"/></geometry></collision>')
 
 
+def painted_link(rgba):
+    look = f'<geometry><box size="1 1 1"/></geometry><material name="m"><color rgba="{rgba}"/></material>'
+    return link("a", f"{inertial()}<visual>{look}</visual>")
+
+
 def write_urdf(folder, *parts):
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "r.urdf").write_text(f'<robot name="r">\n{link("base")}{"".join(parts)}</robot>')
@@ -167,6 +173,47 @@ def test_limits_damping_friction_and_mimics_act(tmp_path):
     assert joints["r/to_mimic"]["position"] == approx(-2 * 0.25 + 0.1, abs=5e-3)
 
 
+@pytest.mark.parametrize("normal", [[0, 0, 1], [0, -2, 0], [1, 2, 2]])
+def test_a_planar_joint_slides_and_turns_in_its_plane(tmp_path, normal):
+    axis = f'<origin xyz="1 2 3"/><axis xyz="{" ".join(map(str, normal))}"/>'
+    write_urdf(tmp_path, link("a"), joint("a", "planar", axis))
+    gravity, torque, normal = np.array([1, -2, -3]), [0.3, 0.2, 0.5], normal / np.linalg.norm(normal)
+    push = {"tick": 0, "op": "force", "body": "r/a", "torque": torque, "ticks": 60}
+    bodies, joints = run(tmp_path, {"file": "r.urdf"}, 60, gravity=gravity.tolist(), commands=[push])
+    slope = gravity - normal * (gravity @ normal)
+    assert set(joints) == {"r/to_a_x", "r/to_a_y", "r/to_a_angle"}
+    assert bodies["r/a"]["position"] == approx([1, 2, 3] + slope / 2, abs=0.01)
+    assert bodies["r/a"]["angular_velocity"] == approx(normal * (normal @ torque), abs=0.005)
+
+
+@pytest.mark.parametrize("kind, fall", [("floating", 9.81 / 2), ("spherical", 0)])
+def test_an_inner_joint_may_turn_every_way(tmp_path, kind, fall):
+    write_urdf(tmp_path, link("a"), joint("a", kind, '<origin xyz="1 2 3"/>'))
+    torque = [0.3, 0.4, 1.2]
+    push = {"tick": 0, "op": "force", "body": "r/a", "torque": torque, "ticks": 60}
+    bodies, _ = run(tmp_path, {"file": "r.urdf"}, 60, commands=[push])
+    assert bodies["r/a"]["position"] == approx([1, 2, 3 - fall], abs=0.03)
+    assert bodies["r/a"]["angular_velocity"] == approx(torque, abs=0.01)
+    assert from_quaternion(bodies["r/a"]["rotation"]) == approx(turn(torque, 1.3 / 2), abs=0.01)
+
+
+def test_a_floating_base_falls_and_its_lost_origin_is_told(tmp_path):
+    parts = link("world", ""), link("a"), joint("a", "floating", '<origin xyz="0 0 1"/>', "world")
+    (tmp_path / "r.urdf").write_text(f'<robot name="r">{"".join(parts)}</robot>')
+    scene = write_scene(tmp_path, {"robots": [{"name": "r", "file": "r.urdf"}]})
+    result = orrery("run", scene, "--ticks", 60, "--json")
+    assert "<origin> of a floating base is ignored" in result.stderr
+    assert json.loads(result.stdout)["bodies"][0]["velocity"] == approx([0, 0, -9.81], abs=1e-3)
+
+
+def test_a_colour_in_bytes_is_scaled(tmp_path):
+    pictures = []
+    for rgba in "0.2 0.4 1 1", "51 102 255 1", "51 102 255 255":
+        urdf = write_urdf(tmp_path, painted_link(rgba), joint("a"))
+        pictures.append(orrery("render", urdf, "--width", 32, "-o", "-", text=False).stdout)
+    assert pictures == [pictures[0]] * 3
+
+
 @pytest.mark.parametrize(
     "real, packages",
     [
@@ -197,6 +244,7 @@ def test_package_paths_are_found(tmp_path, real, packages):
         ([link("a", inertial(inertia="")), joint("a")], "no inertia"),
         ([link("a"), joint("a", "revolute")], "no usable limits"),
         ([link("a"), joint("a", content='<mimic joint="gone"/>')], '"gone"'),
+        ([painted_link("1 0"), joint("a")], 'rgba="1 0"> is ignored'),
         ([link("a"), joint("a"), "<gazebo><anything/></gazebo>"], "<gazebo>"),
         ([mesh_link("lost.dae").replace("collision", "visual"), joint("a")], "lost.dae"),
     ],
@@ -217,7 +265,7 @@ def test_a_flaw_is_a_warning_and_the_robot_runs(tmp_path, parts, warning):
         ([link("base")], 'another link named "base"'),
         ([joint("a")], "not a link"),
         ([link("a"), link("b"), joint("a", parent="b"), joint("b", parent="a")], "loop"),
-        ([link("a"), joint("a", "planar")], "planar"),
+        ([link("a"), joint("a", "screw")], "screw"),
         ([mesh_link("lost.stl"), joint("a")], "lost.stl"),
         (["<link>"], "not well-formed"),
     ],

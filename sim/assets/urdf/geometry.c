@@ -168,6 +168,29 @@ static void read_texture(UrdfReader *reader, const char *filename, json_t *visua
     free(name);
 }
 
+// As in ROS, a colour that cannot be read costs the robot only that colour.
+static bool read_color(UrdfReader *reader, const XmlElement *color, json_t *visual) {
+    const char *text = xml_attribute(color, "rgba");
+    double rgba[4] = {1, 1, 1, 1};
+    if (!urdf_numbers(reader, color, "rgba", rgba, 4)) {
+        if (strchr(text, '$')) {
+            return false;
+        }
+        urdf_warn(reader, color, "<color rgba=\"%.80s\"> is ignored: it needs 4 numbers", text);
+        return true;
+    }
+    bool is_in_bytes = MAX(rgba[0], MAX(rgba[1], rgba[2])) >= 2;
+    if (is_in_bytes) {
+        urdf_warn(reader, color, "<color rgba=\"%.80s\"> is taken to run from 0 to 255", text);
+    }
+    for (int i = 0; i < 4; i++) {
+        bool is_byte = is_in_bytes && (i < 3 || rgba[i] > 1);
+        rgba[i] = CLAMP(is_byte ? rgba[i] / 255 : rgba[i], 0, 1);
+    }
+    json_object_set_new(visual, "color", urdf_json_numbers(rgba, 4));
+    return true;
+}
+
 static bool read_material(UrdfReader *reader, const XmlElement *material, json_t *visual) {
     const char *name = xml_attribute(material, "name");
     if (!material->first_child && name && *name) {
@@ -179,15 +202,8 @@ static bool read_material(UrdfReader *reader, const XmlElement *material, json_t
         material = defined;
     }
     const XmlElement *color = xml_child(material, "color");
-    double rgba[4] = {1, 1, 1, 1};
-    if (!urdf_numbers(reader, color, "rgba", rgba, 4)) {
+    if (color && !read_color(reader, color, visual)) {
         return false;
-    }
-    for (int i = 0; i < 4; i++) {
-        rgba[i] = CLAMP(rgba[i], 0, 1);
-    }
-    if (color) {
-        json_object_set_new(visual, "color", urdf_json_numbers(rgba, 4));
     }
     const char *texture = xml_attribute(xml_child(material, "texture"), "filename");
     if (texture && *texture) {

@@ -66,14 +66,23 @@ static bool read_mimic(UrdfReader *reader, const XmlElement *joint, json_t *obje
     return true;
 }
 
-static bool read_motion(UrdfReader *reader, const XmlElement *joint, json_t *object) {
-    double axis[3] = {1, 0, 0};
+bool urdf_read_axis(UrdfReader *reader, const XmlElement *joint, double axis[3]) {
+    axis[0] = 1;
+    axis[1] = axis[2] = 0;
     if (!urdf_numbers(reader, xml_child(joint, "axis"), "xyz", axis, 3)) {
         return false;
     }
     if (axis[0] == 0 && axis[1] == 0 && axis[2] == 0) {
         return urdf_fail(reader, joint, "the joint \"%s\" has an axis of zero length",
                          xml_attribute(joint, "name"));
+    }
+    return true;
+}
+
+static bool read_motion(UrdfReader *reader, const XmlElement *joint, json_t *object) {
+    double axis[3];
+    if (!urdf_read_axis(reader, joint, axis)) {
+        return false;
     }
     json_object_set_new(object, "axis", urdf_json_numbers(axis, 3));
     const XmlElement *limit = xml_child(joint, "limit");
@@ -85,14 +94,18 @@ static bool read_motion(UrdfReader *reader, const XmlElement *joint, json_t *obj
            copy_amount(reader, dynamics, "friction", object, "friction") && read_mimic(reader, joint, object);
 }
 
-bool urdf_read_joint(UrdfReader *reader, const XmlElement *joint, json_t *object) {
+bool urdf_read_joint(UrdfReader *reader, const XmlElement *joint, json_t *links, json_t *object) {
+    if (urdf_joint_is_chain(joint)) {
+        return urdf_read_joint_chain(reader, joint, links, object);
+    }
     const char *name = xml_attribute(joint, "name");
     const char *type = xml_attribute(joint, "type");
     if (!moves(joint) && !(type && text_equal(type, "fixed"))) {
         return urdf_fail(
             reader, joint,
-            "the joint \"%s\" has the type \"%s\"; it must be revolute, continuous, prismatic or fixed", name,
-            type ? type : "");
+            "the joint \"%s\" has the type \"%s\"; it must be revolute, continuous, prismatic, fixed, "
+            "planar, floating or spherical",
+            name, type ? type : "");
     }
     Pose pose;
     if (!urdf_origin(reader, joint, &pose)) {

@@ -42,7 +42,13 @@ void urdf_put_pose(json_t *object, Pose pose);
 bool urdf_read_collisions(UrdfReader *reader, const XmlElement *link, json_t *object);
 bool urdf_read_visuals(UrdfReader *reader, const XmlElement *link, json_t *object);
 bool urdf_read_inertial(UrdfReader *reader, const XmlElement *link, json_t *object);
-bool urdf_read_joint(UrdfReader *reader, const XmlElement *joint, json_t *object);
+// These also append to `links` those that a joint with several freedoms needs before this one.
+bool urdf_read_joint(UrdfReader *reader, const XmlElement *joint, json_t *links, json_t *object);
+bool urdf_read_joint_chain(UrdfReader *reader, const XmlElement *joint, json_t *links, json_t *object);
+
+bool urdf_joint_is_chain(const XmlElement *joint);
+// Not zero, but of any length.
+bool urdf_read_axis(UrdfReader *reader, const XmlElement *joint, double axis[3]);
 
 // The name of the file that a `filename` attribute means, which the caller frees, or NULL.
 char *urdf_find_file(UrdfReader *reader, const char *filename, Error *error);

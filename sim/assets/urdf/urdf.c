@@ -128,12 +128,18 @@ static bool order_links(UrdfReader *reader, const XmlElement *robot, Arena *aren
 }
 
 // A floating joint from an empty root is how some files say that the base is free, as it is by default.
-static size_t first_real_link(const LinkList *order) {
+static size_t first_real_link(UrdfReader *reader, const LinkList *order) {
     const LinkNode *root = order->items[0];
     LinkNode *child = root->first_child;
     const char *type = child ? xml_attribute(child->joint, "type") : NULL;
     if (!type || !text_equal(type, "floating") || child->next || root->link->first_child) {
         return 0;
+    }
+    Pose origin;
+    if (urdf_origin(reader, child->joint, &origin) &&
+        (!vec3_is_zero(origin.position) || fabsf(origin.rotation.w) != 1)) {
+        urdf_warn(reader, child->joint,
+                  "the <origin> of a floating base is ignored: give the robot a \"position\"");
     }
     child->joint = NULL;
     return 1;
@@ -153,9 +159,9 @@ static bool read_contact(UrdfReader *reader, const XmlElement *link, json_t *obj
     return true;
 }
 
-static bool read_link(UrdfReader *reader, const LinkNode *node) {
+static bool read_link(UrdfReader *reader, const LinkNode *node, json_t *links) {
     urdf_warn_of_others(reader, node->link, " inertial visual collision contact ");
-    return (!node->joint || urdf_read_joint(reader, node->joint, node->object)) &&
+    return (!node->joint || urdf_read_joint(reader, node->joint, links, node->object)) &&
            urdf_read_inertial(reader, node->link, node->object) &&
            urdf_read_collisions(reader, node->link, node->object) &&
            urdf_read_visuals(reader, node->link, node->object) &&
@@ -191,11 +197,11 @@ static json_t *read_robot(UrdfReader *reader, const XmlElement *robot, Arena *ar
     LinkList order = {0};
     json_t *links = json_array();
     bool ok = survey(reader, robot) && order_links(reader, robot, arena, &order);
-    for (size_t i = ok ? first_real_link(&order) : 0; i < order.count && ok; i++) {
+    for (size_t i = ok ? first_real_link(reader, &order) : 0; i < order.count && ok; i++) {
         LinkNode *node = order.items[i];
         node->object = json_pack("{s:s}", "name", xml_attribute(node->link, "name"));
+        ok = read_link(reader, node, links);
         json_array_append_new(links, node->object);
-        ok = read_link(reader, node);
     }
     if (ok) {
         warn_of_massless(reader, &order);
