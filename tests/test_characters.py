@@ -102,6 +102,28 @@ def test_a_steep_slope_stops_it_and_sheds_it(world, degrees):
     assert w.holds("player is not grounded")
 
 
+def test_it_keeps_its_footing_and_its_speed_over_rolling_ground(world):
+    heights = [[0.5 * math.sin(x / 2) * math.cos(y / 3) for x in range(81)] for y in range(41)]
+    hills = {"name": "hills", "shape": {"type": "heightfield", "size": [40, 20], "heights": heights}}
+    w = world(hills, at=(-15, -5, 1.6), ground=False,
+              rules="var airborne\nwhile time > 1 and player is not grounded: airborne += 1")
+    w.run(60)
+    w.say("input axes 0.96 0.28")
+    w.run(360)
+    walked = 5 * 6 - 5**2 / (2 * 40)
+    assert w.bodies["player"]["position"][:2] == approx([-15 + 0.96 * walked, -5 + 0.28 * walked], abs=0.5)
+    assert w.variables == {"airborne": 0}
+
+
+def test_it_stands_still_on_a_loose_crate_and_weighs_on_it(world):
+    w = world(box("crate", [1, 1, 1], [0, 0, 0.5], mass=10), at=(0.2, 0, 1.9))
+    w.run(240)
+    assert w.bodies["player"]["position"] == approx([0.2, 0, 1.9], abs=0.02)
+    contacts = w.server.get(w.path + "/contacts")["contacts"]
+    on_ground = sum(contact["impulse"] for contact in contacts if "ground" in (contact["a"], contact["b"]))
+    assert on_ground * 60 == approx(80 * G, rel=0.02)
+
+
 def test_it_slides_along_a_wall(world):
     w = world(box("wall", [1, 40, 4], [1.5, 0, 2]))
     w.say("input axes 1 1")

@@ -88,7 +88,7 @@ def test_numbers(settled, expression, value):
     ("crate in bin", True), ("#cargo in bin", True), ("all #cargo in bin", False), ("#cargo is not in bin", True),
     ("crate is not in bin", False), ("bin in crate", True), ("mass in crate", False), ("crate touches crate", False),
     ("ground touches #cargo and not mass touches anything", True), ("crate is #cargo", True), ("crate enters bin", False),
-    ("score > 5 or score == 4 and crate is awake", True), ("pivot is broken", False), ("crate.position > 0", False),
+    ("score > 5 or score == 4 and crate is awake", True), ("pivot is broken", False), ("nobody holds jump", False),
 ])
 def test_conditions(settled, condition, value):
     assert settled.holds(condition) == value
@@ -113,6 +113,8 @@ def test_a_robot_stands_for_its_links(serve):
     ("reset 99", "99"),
     ("random(0, 1)", "only rules"),
     pytest.param("set crate visual " + "[" * 40 + "1" + "]" * 40, "depth of 32", id="deep"),
+    ("crate.velocity * 2 > 0", "a vector cannot be compared"),
+    ("crate is grounded", 'no character is named "crate"'),
     ("help mvoe", 'did you mean "move"?'),
     ("spawn x shape mesh ../secret.obj", "root"),
 ])

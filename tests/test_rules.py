@@ -210,6 +210,8 @@ def test_a_command_that_fails_is_refused_with_its_line_and_the_rest_go_on(yard):
     ("wehn ball sleeps: signal a", 'did you mean "when"?'),
     ("when #crat sleeps: signal a", 'no tag is named "crat"; did you mean "crate"?'),
     ("when ball.color > 1: signal a", 'unknown property "color"'),
+    ("when ball.velocity > 1: signal a", "a vector cannot be compared"),
+    ("when 1 < ball.up: signal a", "column 10: a vector cannot be compared"),
     ("when ball.z = 1: signal a", 'did you mean "=="?'),
     ("when ball sleeps or ball.z > 1: signal a", "is a moment"),
     ("when ball sleeps", "nothing is done here"),
@@ -275,3 +277,31 @@ def test_a_saved_rule_file_takes_effect_and_the_recording_verifies_without_it(se
     assert server.stop() == 0
     rules.unlink()
     orrery("verify", tmp_path / "run.orrery")
+
+
+def test_a_game_saved_as_a_scene_goes_on(server, yard):
+    w = yard("var n\nwhen player enters plate and wall exists: n += 1", keyframes=[
+        {"body": "table", "repeat": "bounce", "keys": [{"time": 1, "position": [4, 4, 0.5]}]}])
+    w.run(30)
+    w.say("every 1s: n += 10 + count(#coin)")
+    w.say("remove wall; remove #coin; character player speed 2")
+    saved = Playground(server, server.get(w.path + "/scene"))
+    saved.say("input axes 1 0")
+    saved.run(121)
+    assert saved.variables == {"n": 10}
+    assert (saved.number("table.y"), saved.number("player.vx")) == approx((4 * (2 - 151 / 120), 2))
+    w.say("remove player; remove table")
+    w.run(1)
+    assert "player" not in Playground(server, server.get(f"{w.path}/scene?tick=31")).bodies
+
+
+def test_a_keyframed_body_touches_what_it_passes_through(yard):
+    w = yard("var ticks_inside\nat start: move wall to 8 0 1 over 1s\nwhile table is touching wall: ticks_inside += 1")
+    w.run(120)
+    assert w.variables["ticks_inside"] == approx(120 * (2 + 2) / 8, abs=1)
+
+
+def test_an_expectation_about_an_unknown_player_cannot_pass(tmp_path):
+    scene = write_scene(tmp_path, {**YARD, "test": {"ticks": 1, "expect": [{"never": "plyer holds jump"}]}})
+    result = orrery("test", scene, status=None)
+    assert result.returncode != 0 and 'no player is named "plyer"' in result.stdout + result.stderr

@@ -187,7 +187,7 @@ static void reply_with_scene(HttpRequest *request, const SnapshotAnswer *answer,
 }
 
 static void get_scene(HttpRequest *request, void *app) {
-    read_moment(request, app, (SnapshotQuery){0}, reply_with_scene);
+    read_moment(request, app, (SnapshotQuery){.flags = SNAPSHOT_SCENE_KEYS}, reply_with_scene);
 }
 
 static const HttpParameter state_parameters[] = {TICK_PARAMETER, RUN_PARAMETER, {0}};

@@ -116,7 +116,7 @@ const Snapshot *history_cursor_snapshot(HistoryCursor *cursor, int run, int64_t 
         }
     }
     const World *world = history_cursor_world(cursor, run, tick, cancel, error);
-    return world ? world_snapshot(world, flags & SNAPSHOT_CONTACTS) : NULL;
+    return world ? world_snapshot(world, flags & ~(unsigned)HISTORY_PREFER_POSES) : NULL;
 }
 
 static HistoryCursor *remove_idle_cursor(History *history, size_t index) {

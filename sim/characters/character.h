@@ -57,6 +57,11 @@ static inline Vec3 vec3_limit(Vec3 v, float most) {
     return length > most ? vec3_scale(v, most / length) : v;
 }
 
+// One that a command has changed so that it does not is left alone until it does again.
+static inline bool body_suits_character(const Body *body) {
+    return !body->robot && body->properties.motion == MOTION_DYNAMIC && body->shape && body->shape->type == SHAPE_CAPSULE;
+}
+
 // Turns the player's input into velocity, for one tick.
 void character_walk(World *world, Character *character);
 

@@ -58,6 +58,15 @@ static const CharacterCommand character_defaults = {
     .heading = {0, 1, 0},
 };
 
+// Where an ability's field is in Abilities, taken as an array.
+static size_t index_of(const Field *field) {
+    return (field->offset - offsetof(CharacterCommand, abilities)) / sizeof(float);
+}
+
+static float ability_of(const Abilities *abilities, const Field *field) {
+    return (&abilities->speed)[index_of(field)];
+}
+
 static Character *find(const Characters *characters, uint32_t body) {
     for (size_t i = 0; i < characters->count; i++) {
         if (characters->items[i].body == body) {
@@ -65,6 +74,10 @@ static Character *find(const Characters *characters, uint32_t body) {
         }
     }
     return NULL;
+}
+
+bool character_exists(const World *world, uint32_t body) {
+    return find(feature_state(world, &characters_feature), body) != NULL;
 }
 
 bool character_is_grounded(const World *world, uint32_t body) {
@@ -107,8 +120,7 @@ static void take_control(World *world, Characters *characters, const Body *body,
     const json_t *source = given->command.source;
     for (const Field *field = character_fields; field->key; field++) {
         if (field->type == FIELD_FLOAT && json_object_get(source, field->key)) {
-            memcpy((char *)&character->abilities + field->offset - offsetof(CharacterCommand, abilities),
-                   (const char *)given + field->offset, sizeof(float));
+            (&character->abilities.speed)[index_of(field)] = ability_of(&given->abilities, field);
         }
     }
     character->faces = json_object_get(source, "faces") ? given->faces : character->faces;
@@ -124,8 +136,7 @@ static bool check_character(Plan *plan, const Command *command, Prepared *prepar
     if (!body) {
         return false;
     }
-    if (body->robot || body->properties.motion != MOTION_DYNAMIC || !body->shape ||
-        body->shape->type != SHAPE_CAPSULE) {
+    if (!body_suits_character(body)) {
         return error_set(
             error, ERROR_INVALID,
             "\"%s\" cannot be a character: that takes a capsule with a mass, and not a robot's link",
@@ -231,9 +242,7 @@ static bool is_sound(const World *world, const Character *character) {
     bool is_in_range = true;
     for (const Field *field = character_fields; field->key; field++) {
         if (field->type == FIELD_FLOAT) {
-            float value =
-                (&character->abilities
-                      .speed)[(field->offset - offsetof(CharacterCommand, abilities)) / sizeof(float)];
+            float value = ability_of(&character->abilities, field);
             is_in_range &= value >= 0 && value <= field->range.high;
         }
     }
@@ -266,6 +275,28 @@ static void load_characters(World *world, void *state, Cursor *cursor) {
     }
 }
 
+static json_t *character_json(const Character *character, const Body *body) {
+    json_t *object = json_pack("{sssssoss}", "body", body->name, "player", character->player, "heading", scene_json_floats(&character->heading.x, 3), "faces", facing_names[character->faces]);
+    for (const Field *field = character_fields; field->key; field++) {
+        if (field->type == FIELD_FLOAT && ability_of(&character->abilities, field) != ability_of(&character_defaults.abilities, field)) {
+            json_object_set_new(object, field->key, scene_json_float(ability_of(&character->abilities, field)));
+        }
+    }
+    return object;
+}
+
+static void export_characters(const World *world, const void *state, json_t *keys) {
+    const Characters *characters = state;
+    json_t *list = json_array();
+    for (size_t i = 0; i < characters->count; i++) {
+        const Body *body = world_body(world, characters->items[i].body)->body;
+        if (body_suits_character(body)) {
+            json_array_append_new(list, character_json(&characters->items[i], body));
+        }
+    }
+    scene_body_commands_export(keys, "characters", list);
+}
+
 const Feature characters_feature = {
     .name = "characters",
     .read = read_characters,
@@ -275,4 +306,5 @@ const Feature characters_feature = {
     .body_removed = forget_body,
     .save = save_characters,
     .load = load_characters,
+    .export_keys = export_characters,
 };

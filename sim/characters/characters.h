@@ -8,6 +8,7 @@ extern const Feature characters_feature;
 extern const Schema characters_scene_schema;
 extern const CommandType character_type;
 
+bool character_exists(const World *world, uint32_t body);
 // These give false and 0 for a body that is no character.
 bool character_is_grounded(const World *world, uint32_t body);
 // The body that it carries or hangs from.

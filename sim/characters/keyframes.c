@@ -23,6 +23,7 @@ typedef struct Animate {
     List keys; // of GivenKey
     Repeat repeat;
     Ease ease;
+    float from;
 
     // Only for `move`.
     GivenKey goal;
@@ -60,8 +61,10 @@ static void start_track(World *world, Tracks *tracks, const Body *body, const An
         track.key_count += key.time > 0;
         track.keys[track.key_count - 1] = key;
     }
-    if (((const GivenKey *)keys.items)->key.time == 0) {
-        physics_set_pose(world->physics, body->id, track.keys[0].pose);
+    double rate = world->scene->settings.rate;
+    track.ticks = (int64_t)round(animate->from * rate);
+    if (track.ticks > 0 || ((const GivenKey *)keys.items)->key.time == 0) {
+        physics_set_pose(world->physics, body->id, track_pose(&track, (double)track.ticks / rate));
     }
     ARRAY_PUSH(tracks, track);
 }
@@ -169,6 +172,7 @@ static const Field animate_fields[] = {
     {"keys", FIELD_LIST, offsetof(Animate, keys), .required = true, .schema = &key_schema,
      .help = "Poses at times"},
     PLAYING_FIELDS,
+    {"from", FIELD_FLOAT, offsetof(Animate, from), .range = SECONDS_RANGE, .help = "Seconds into the path at which it starts (0)"},
     {0},
 };
 
@@ -298,6 +302,26 @@ static void load_tracks(World *world, void *state, Cursor *cursor) {
     }
 }
 
+static json_t *track_json(const World *world, const Track *track) {
+    json_t *keys = json_array();
+    for (const Keyframe *key = track->keys; key < track->keys + track->key_count; key++) {
+        json_array_append_new(keys, json_pack("{sososo}", "time", scene_json_float(key->time), "position", scene_json_floats(&key->pose.position.x, 3), "rotation", scene_json_floats(&key->pose.rotation.x, 4)));
+    }
+    return json_pack("{sssssssoso}", "body", world_body(world, track->body)->body->name, "repeat", repeat_names[track->repeat], "ease", ease_names[track->ease],
+                     "from", scene_json_float((float)((double)track->ticks / world->scene->settings.rate)), "keys", keys);
+}
+
+static void export_tracks(const World *world, const void *state, json_t *keys) {
+    const Tracks *tracks = state;
+    json_t *list = json_array();
+    for (size_t i = 0; i < tracks->count; i++) {
+        if (world_body(world, tracks->items[i].body)->body->properties.motion == MOTION_KINEMATIC) {
+            json_array_append_new(list, track_json(world, &tracks->items[i]));
+        }
+    }
+    scene_body_commands_export(keys, "keyframes", list);
+}
+
 const Feature keyframes_feature = {
     .name = "keyframes",
     .read = read_keyframes,
@@ -307,4 +331,5 @@ const Feature keyframes_feature = {
     .body_removed = stop_track,
     .save = save_tracks,
     .load = load_tracks,
+    .export_keys = export_tracks,
 };

@@ -38,3 +38,8 @@ const List *scene_body_commands_read(JsonReader *reader, json_t *object, const c
     }
     return list;
 }
+
+void scene_body_commands_export(json_t *keys, const char *key, json_t *list) {
+    json_object_set(keys, key, json_array_size(list) > 0 ? list : json_null());
+    json_decref(list);
+}

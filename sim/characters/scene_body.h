@@ -7,3 +7,5 @@
 // the command's check on the body that its "body" names. Without the key, the list is empty.
 const List *scene_body_commands_read(JsonReader *reader, json_t *object, const char *key, const Scene *scene,
                                      const CommandType *type);
+// Takes `list`. An empty one removes the key from the exported scene.
+void scene_body_commands_export(json_t *keys, const char *key, json_t *list);

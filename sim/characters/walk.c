@@ -232,7 +232,7 @@ static void jump(Walker *walker) {
 void character_walk(World *world, Character *character) {
     const BodyState *state = world_body(world, character->body);
     const Shape *shape = state->body->shape;
-    if (state->body->properties.motion != MOTION_DYNAMIC || !shape || shape->type != SHAPE_CAPSULE) {
+    if (!body_suits_character(state->body)) {
         character->is_grounded = false;
         return;
     }

@@ -26,7 +26,7 @@ Condition *condition_parse(const char *text, Error *error) {
 
 void condition_free(Condition *condition) {
     if (condition) {
-        parser_free(&condition->parser);
+        ARRAY_FREE(&condition->parser.mentions);
         arena_free(&condition->arena);
         free(condition);
     }

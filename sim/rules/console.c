@@ -7,7 +7,7 @@ bool console_check_names(Console *console) {
     for (size_t i = 0; i < console->parser.mentions.count; i++) {
         const Mention *mention = &console->parser.mentions.items[i];
         Suggestion suggestion = {.word = mention->name};
-        if (!mention_is_in_world(mention, console->scope.world, NULL)) {
+        if (mention->kinds != MENTION_PLAYER && !mention_is_in_world(mention, console->scope.world, NULL)) {
             mention_is_in_world(mention, console->scope.world, &suggestion);
             mention_fail(mention, &suggestion, scanner->error);
             return scan_blame(scanner, mention->at);
@@ -191,7 +191,7 @@ bool console_read_line(const char *text, const World *world, ConsoleLine *line, 
         is_valid = error_set(error, ERROR_LIMIT, "a line is limited to %d commands, or %d looks at a body",
                              WORK_LIMIT / COMMAND_WORK, WORK_LIMIT);
     }
-    parser_free(&console.parser);
+    ARRAY_FREE(&console.parser.mentions);
     arena_free(&arena);
     return is_valid;
 }

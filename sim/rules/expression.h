@@ -56,6 +56,7 @@ typedef struct Relation {
     bool (*holds)(const Node *node, Scope *scope);
     unsigned events; // a bit for each EventType that makes it happen
     int button_edge; // 1 for a press, and -1 for a release
+    bool is_of_character;
 } Relation;
 
 // These end with a zeroed entry.

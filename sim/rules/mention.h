@@ -8,7 +8,12 @@ enum {
     MENTION_JOINT = 2,
     MENTION_TAG = 4,
     MENTION_VARIABLE = 8,
+    MENTION_CHARACTER = 16,
+    MENTION_PLAYER = 32,   // one who has a character, or holds some input
+    MENTION_COMPARED = 64, // with MENTION_JOINT: as a body, it would give a vector where a number is needed
 };
+
+#define VECTOR_MESSAGE "a vector cannot be compared; use a number such as .z or .speed, or length()"
 
 typedef struct Mention {
     unsigned kinds;   // what it may be
@@ -18,6 +23,8 @@ typedef struct Mention {
 
 typedef ARRAY(Mention) Mentions;
 
+// Whether rules must name something known. A pattern need not, nor a player, nor a name in quotes.
+bool mention_needs_check(const Mention *mention);
 // Searches the world. If the name is not there, `suggestion` has been offered those that are, unless it is
 // NULL.
 bool mention_is_in_world(const Mention *mention, const World *world, Suggestion *suggestion);

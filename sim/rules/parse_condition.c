@@ -56,7 +56,7 @@ static bool parse_sides(Parser *parser, Node *node, bool *is_denied) {
         scan_relation(scanner, is_denied);
         return node->subject && (node->text = scan_expect_name(scanner, "a button"));
     }
-    node->subject = parse_selector(parser, kinds);
+    node->subject = parse_selector(parser, relation->is_of_character ? MENTION_CHARACTER : kinds);
     if (!node->subject) {
         return false;
     }
@@ -94,12 +94,33 @@ static const Node *parse_signal(Parser *parser, const Relation *relation) {
     return node->text ? node : NULL;
 }
 
+// Vectors have no order. `.position` and `.velocity` are numbers too, but only of a joint.
+static bool expect_number(Parser *parser, const Node *node) {
+    bool is_call = node->kind == NODE_CALL;
+    for (int i = 0; is_call && node->function->of_each && i < node->function->arity; i++) {
+        if (!expect_number(parser, node->operands[i])) {
+            return false;
+        }
+    }
+    bool is_vector = is_call ? node->function == function_find("[]") : node->property && node->property->is_vector;
+    if (is_vector && (is_call || !node->property->of_joint || selector_is_plural(node->subject))) {
+        return scan_fail(&parser->scanner, node->at, VECTOR_MESSAGE);
+    }
+    for (size_t i = parser->mentions.count; is_vector && i-- > 0 && parser->mentions.items[i].at >= node->at;) {
+        if (parser->mentions.items[i].at == node->at) {
+            parser->mentions.items[i].kinds = MENTION_JOINT | MENTION_COMPARED;
+        }
+    }
+    return true;
+}
+
 static const Node *parse_comparison(Parser *parser) {
     static const char *const operators[] = {"<=", ">=", "==", "!=", "<", ">"};
     const Node *left = parse_sum(parser);
     for (size_t i = 0; left && i < COUNT_OF(operators); i++) {
         if (scan_symbol(&parser->scanner, operators[i])) {
-            return parser_call(parser, operators[i], left, parse_sum(parser));
+            const Node *right = parse_sum(parser);
+            return right && expect_number(parser, left) && expect_number(parser, right) ? parser_call(parser, operators[i], left, right) : NULL;
         }
     }
     if (left && *scan_peek(&parser->scanner) == '=') {

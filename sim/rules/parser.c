@@ -82,12 +82,13 @@ Selector *parse_selector(Parser *parser, unsigned kinds) {
 }
 
 Selector *parse_player(Parser *parser) {
+    const char *at = scan_peek(&parser->scanner);
     Selector *player = arena_allocate(parser->scanner.arena, 1, sizeof *player);
     *player = (Selector){SELECT_NAME, scan_expect_name(&parser->scanner, "a player"), NO_BINDING};
     if (!player->text) {
         return NULL;
     }
-    ARRAY_PUSH(&parser->players, player->text);
+    parser_mention(parser, MENTION_PLAYER, player->text, at);
     return player;
 }
 
@@ -101,11 +102,6 @@ bool parser_check_variable_name(Parser *parser, const char *name, const char *at
         }
     }
     return true;
-}
-
-void parser_free(Parser *parser) {
-    ARRAY_FREE(&parser->mentions);
-    ARRAY_FREE(&parser->players);
 }
 
 bool parser_range_over(Parser *parser, Selector *selector, const char *at) {

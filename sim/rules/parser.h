@@ -8,7 +8,6 @@
 typedef struct Parser {
     Scanner scanner;
     Mentions mentions;           // in the order of the text
-    ARRAY(const char *) players; // whose input it reads
     bool is_in_rule;             // only rules may draw random numbers
     bool is_in_trigger;
     int binding_count;                       // how many of `it` and `other` this rule has
@@ -19,9 +18,6 @@ typedef struct Parser {
     int depth, node_count;
     Node *quantifier; // of the innermost condition
 } Parser;
-
-// Frees its lists. The trees are in the scanner's arena.
-void parser_free(Parser *parser);
 
 // A condition or a number.
 const Node *parse_expression(Parser *parser);

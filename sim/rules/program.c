@@ -165,7 +165,7 @@ const Program *program_retain(const Program *program) {
 void program_release(const Program *program) {
     if (program && refcount_release(&program->references)) {
         Program *owned = (Program *)program;
-        parser_free(&owned->parser);
+        ARRAY_FREE(&owned->parser.mentions);
         ARRAY_FREE(&owned->rules);
         ARRAY_FREE(&owned->actions);
         values_free(&owned->variables);

@@ -7,6 +7,7 @@
 // Each maps a name to itself.
 typedef struct Known {
     Map things, tags, variables;
+    Map only_bodies; // the scene's bodies that share their name with none of its joints
 } Known;
 
 static void know(Map *names, const char *name) {
@@ -39,7 +40,15 @@ static void know_tree(Known *known, json_t *tree) {
 static void know_scene(Known *known, const Scene *scene) {
     know_tree(known, scene->source);
     for (size_t i = 0; i < scene->bodies.count; i++) {
-        know(&known->things, ((const BodyDefinition *)scene->bodies.items)[i].name);
+        const char *name = ((const BodyDefinition *)scene->bodies.items)[i].name;
+        know(&known->things, name);
+        know(&known->only_bodies, name);
+    }
+    for (size_t i = 0; i < scene->joints.count; i++) {
+        const char *name = ((const JointDefinition *)scene->joints.items)[i].name;
+        if (name) {
+            map_remove_text(&known->only_bodies, name);
+        }
     }
     const char *name;
     json_t *value;
@@ -79,11 +88,13 @@ static bool is_known_thing(const Map *things, const char *name) {
 }
 
 static bool check_mention(const Known *known, const Mention *mention, const World *world, Error *error) {
+    if ((mention->kinds & MENTION_COMPARED) && mention_needs_check(mention) && map_get_text(&known->only_bodies, mention->name)) {
+        return mention_fail(mention, NULL, error);
+    }
     const Map *names = mention->kinds == MENTION_VARIABLE
                            ? &known->variables
                            : (mention->kinds == MENTION_TAG ? &known->tags : &known->things);
-    bool is_quoted = mention->at[*mention->at == '#'] == '"';
-    if (is_quoted || strpbrk(mention->name, "*?") || map_get_text(names, mention->name) ||
+    if (!mention_needs_check(mention) || map_get_text(names, mention->name) ||
         (names == &known->things && is_known_thing(names, mention->name))) {
         return true;
     }
@@ -138,6 +149,7 @@ bool program_check(const Program *program, const Scene *scene, const World *worl
         is_valid = check_mention(&known, mention, world, error) || scan_blame(&scanner, mention->at);
     }
     map_free(&known.things);
+    map_free(&known.only_bodies);
     map_free(&known.tags);
     map_free(&known.variables);
     return is_valid;

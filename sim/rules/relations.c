@@ -3,10 +3,51 @@
 #include "sim/characters/characters.h"
 #include "sim/rules/expression.h"
 
+typedef struct Overlap {
+    uint32_t wanted;
+    bool is_found;
+} Overlap;
+
+static bool is_wanted(void *overlap, uint32_t body) {
+    return body == ((const Overlap *)overlap)->wanted;
+}
+
+static void note_overlap(void *overlap, const Contact *contact) {
+    (void)contact;
+    ((Overlap *)overlap)->is_found = true;
+}
+
+// The physics makes no contacts where nothing can give way, as when a keyframed arm sweeps through a table.
+static bool may_lack_contacts(const Body *a, const Body *b) {
+    const BodyProperties *first = &a->properties;
+    const BodyProperties *second = &b->properties;
+    bool gives_way = (first->motion == MOTION_DYNAMIC && !a->robot) || (second->motion == MOTION_DYNAMIC && !b->robot);
+    bool moves = first->motion != MOTION_STATIC || second->motion != MOTION_STATIC;
+    return moves && !gives_way && a->shape && b->shape && !first->sensor && !second->sensor && (!a->robot || a->robot != b->robot);
+}
+
+static bool shapes_overlap(const BodyState *solid, const BodyState *other, Scope *scope) {
+    enum { QUERY_WORK = 100 };
+    const Body *body = solid->body;
+    Overlap overlap = {other->body->id};
+    QueryFilter filter = {body->id, body->properties.groups, body->properties.collides_with, .accept = is_wanted, .context = &overlap};
+    if (collider_is_solid(body->shape->collider)) {
+        physics_overlap(scope->world->physics, body->shape->collider, solid->pose, 0, &filter, note_overlap, &overlap);
+    }
+    scope->work += QUERY_WORK;
+    return overlap.is_found;
+}
+
 static bool touches(const Node *node, Scope *scope) {
     const BodyState *a = selector_body(node->subject, scope);
     const BodyState *b = selector_body(node->object, scope);
-    return a != b && physics_touching(scope->world->physics, a->body->id, b->body->id);
+    if (a == b || physics_touching(scope->world->physics, a->body->id, b->body->id)) {
+        return a != b;
+    }
+    if (!may_lack_contacts(a->body, b->body)) {
+        return false;
+    }
+    return a->body->properties.motion != MOTION_STATIC && collider_is_solid(a->body->shape->collider) ? shapes_overlap(a, b, scope) : shapes_overlap(b, a, scope);
 }
 
 static bool is_within(Vec3 point, Bounds bounds) {
@@ -74,7 +115,7 @@ const Relation relation_table[] = {
     {"leaves", OF_TWO_BODIES, NULL, ON(PART) | ON(EXIT)},
     {"exits", OF_TWO_BODIES, NULL, ON(EXIT)},
     {"in", OF_TWO_BODIES, is_in},
-    {"carries", OF_TWO_BODIES, carries},
+    {"carries", OF_TWO_BODIES, carries, .is_of_character = true},
     {"exists", OF_BODY, exists},
     {"sleeps", OF_BODY, NULL, ON(SLEEP)},
     {"wakes", OF_BODY, NULL, ON(WAKE)},
@@ -86,7 +127,7 @@ const Relation relation_table[] = {
     {"is in", OF_TWO_BODIES, is_in},
     {"is asleep", OF_BODY, is_asleep},
     {"is awake", OF_BODY, is_awake},
-    {"is grounded", OF_BODY, is_grounded},
+    {"is grounded", OF_BODY, is_grounded, .is_of_character = true},
     {"is broken", OF_JOINT, is_broken},
     {"is", OF_TWO_BODIES, is_same},
     {"signal", OF_SIGNAL, NULL, ON(SIGNAL)},

@@ -202,6 +202,38 @@ static void *create_rules(World *world, const void *definition, bool restoring) 
     return state;
 }
 
+// With quotes round the names of what the world no longer has, so that a scene of the rest accepts it.
+static char *text_for_world(const Program *program, const World *world) {
+    Buffer text = {0};
+    const char *copied = program->parser.scanner.text;
+    for (size_t i = 0; i < program->parser.mentions.count; i++) {
+        const Mention *mention = &program->parser.mentions.items[i];
+        if (mention->kinds != MENTION_VARIABLE && mention_needs_check(mention) && !mention_is_in_world(mention, world, NULL)) {
+            const char *start = mention->at + (*mention->at == '#');
+            buffer_append(&text, copied, (size_t)(start - copied));
+            jw_string(&(JsonWriter){.out = &text}, NULL, mention->name);
+            copied = start + strlen(mention->name);
+        }
+    }
+    buffer_append_text(&text, copied);
+    return buffer_take(&text);
+}
+
+static void export_rules(const World *world, const void *rule_state, json_t *keys) {
+    const RuleState *state = rule_state;
+    char *text = state->program ? text_for_world(state->program, world) : NULL;
+    if (text && (state->is_replaced || !text_equal(text, state->program->parser.scanner.text))) {
+        json_t *lines = json_array();
+        for (const char *line = text; *line;) {
+            size_t length = strcspn(line, "\n");
+            json_array_append_new(lines, json_stringn_nocheck(line, length));
+            line += length + (line[length] == '\n');
+        }
+        json_object_set_new(keys, "rules", lines);
+    }
+    free(text);
+}
+
 const Feature rules_feature = {
     .name = "rules",
     .read = read_rules,
@@ -210,6 +242,7 @@ const Feature rules_feature = {
     .before_step = rules_step,
     .save = rule_state_save,
     .load = rule_state_load,
+    .export_keys = export_rules,
 };
 
 const char *rules_text(const World *world) {
@@ -219,7 +252,9 @@ const char *rules_text(const World *world) {
 
 void rules_list_players(const World *world, TextList *players) {
     const Program *program = state_of(world)->program;
-    for (size_t i = 0; program && i < program->parser.players.count; i++) {
-        text_list_add_once(players, "%s", program->parser.players.items[i]);
+    for (size_t i = 0; program && i < program->parser.mentions.count; i++) {
+        if (program->parser.mentions.items[i].kinds == MENTION_PLAYER) {
+            text_list_add_once(players, "%s", program->parser.mentions.items[i].name);
+        }
     }
 }

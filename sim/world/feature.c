@@ -120,3 +120,13 @@ void features_load(World *world, Cursor *cursor) {
     }
     cursor->failed |= name[0] != '\0';
 }
+
+json_t *features_export_keys(const World *world) {
+    json_t *keys = json_object();
+    for (size_t i = 0; feature_table[i]; i++) {
+        if (world->features[i] && feature_table[i]->export_keys) {
+            feature_table[i]->export_keys(world, world->features[i], keys);
+        }
+    }
+    return keys;
+}

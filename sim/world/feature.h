@@ -29,6 +29,8 @@ typedef struct Feature {
     void (*save)(const void *state, Buffer *out);
     // Runs before the physics is loaded, and only if `save` wrote something. Bad bytes fail the cursor.
     void (*load)(World *world, void *state, Cursor *cursor);
+    // Sets those of its scene keys that a scene of the world as it is now needs changed; null removes one.
+    void (*export_keys)(const World *world, const void *state, json_t *keys);
 } Feature;
 
 // These end with NULL. The second has every table of top-level keys but the scene's own.
@@ -48,3 +50,5 @@ void features_body_removed(World *world, uint32_t id);
 bool features_raycast(const World *world, Vec3 from, Vec3 to, RayHit *hit);
 void features_save(const World *world, Buffer *out);
 void features_load(World *world, Cursor *cursor);
+// The caller releases it.
+json_t *features_export_keys(const World *world);

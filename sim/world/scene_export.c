@@ -214,5 +214,14 @@ json_t *export_scene(const Snapshot *snapshot) {
     set_unless_empty(scene, "joints", joints);
     set_unless_empty(scene, "commands", commands);
     update_with_copy(scene, snapshot->stage->source);
+    const char *key;
+    json_t *value;
+    json_object_foreach(snapshot->scene_keys, key, value) {
+        if (json_is_null(value)) {
+            json_object_del(scene, key);
+        } else {
+            json_object_set_new(scene, key, json_deep_copy(value));
+        }
+    }
     return scene;
 }

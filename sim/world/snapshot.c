@@ -1,6 +1,7 @@
 #include "sim/world/snapshot.h"
 
 #include "sim/looks/stage.h"
+#include "sim/world/feature.h"
 #include "sim/world/snapshot_parts.h"
 #include "sim/world/world_state.h"
 
@@ -59,7 +60,9 @@ const Snapshot *world_snapshot_around(const World *world, uint32_t body) {
 }
 
 const Snapshot *world_snapshot(const World *world, unsigned flags) {
-    return flags & SNAPSHOT_CONTACTS ? world_snapshot_around(world, 0) : take_snapshot(world);
+    Snapshot *snapshot = flags & SNAPSHOT_CONTACTS ? (Snapshot *)world_snapshot_around(world, 0) : take_snapshot(world);
+    snapshot->scene_keys = flags & SNAPSHOT_SCENE_KEYS ? features_export_keys(world) : NULL;
+    return snapshot;
 }
 
 const Snapshot *snapshot_retain(const Snapshot *snapshot) {
@@ -79,6 +82,7 @@ void snapshot_release(const Snapshot *snapshot) {
     }
     body_table_free(&owned->bodies);
     free(owned->contacts);
+    json_decref(owned->scene_keys);
     arena_free(&owned->arena);
     stage_release(owned->stage);
     scene_release(owned->scene);

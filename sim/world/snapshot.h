@@ -30,6 +30,7 @@ typedef struct Snapshot {
     bool has_contacts; // only if it was taken with SNAPSHOT_CONTACTS
     Contact *contacts;
     size_t contact_count;
+    json_t *scene_keys; // what features would change in its scene; only with SNAPSHOT_SCENE_KEYS
 
     RefCount references;
     Arena arena;
