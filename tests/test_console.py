@@ -115,6 +115,8 @@ def test_a_robot_stands_for_its_links(serve):
     pytest.param("set crate visual " + "[" * 40 + "1" + "]" * 40, "depth of 32", id="deep"),
     ("crate.velocity * 2 > 0", "a vector cannot be compared"),
     ("crate is grounded", 'no character is named "crate"'),
+    ("wait 1s", "only inside a rule"),
+    ("rate 7", "there are none"),
     ("help mvoe", 'did you mean "move"?'),
     ("spawn x shape mesh ../secret.obj", "root"),
 ])

@@ -59,7 +59,8 @@ static inline Vec3 vec3_limit(Vec3 v, float most) {
 
 // One that a command has changed so that it does not is left alone until it does again.
 static inline bool body_suits_character(const Body *body) {
-    return !body->robot && body->properties.motion == MOTION_DYNAMIC && body->shape && body->shape->type == SHAPE_CAPSULE;
+    return !body->robot && body->properties.motion == MOTION_DYNAMIC && body->shape &&
+           body->shape->type == SHAPE_CAPSULE;
 }
 
 // Turns the player's input into velocity, for one tick.

@@ -172,7 +172,8 @@ static const Field animate_fields[] = {
     {"keys", FIELD_LIST, offsetof(Animate, keys), .required = true, .schema = &key_schema,
      .help = "Poses at times"},
     PLAYING_FIELDS,
-    {"from", FIELD_FLOAT, offsetof(Animate, from), .range = SECONDS_RANGE, .help = "Seconds into the path at which it starts (0)"},
+    {"from", FIELD_FLOAT, offsetof(Animate, from), .range = SECONDS_RANGE,
+     .help = "Seconds into the path at which it starts (0)"},
     {0},
 };
 
@@ -305,10 +306,14 @@ static void load_tracks(World *world, void *state, Cursor *cursor) {
 static json_t *track_json(const World *world, const Track *track) {
     json_t *keys = json_array();
     for (const Keyframe *key = track->keys; key < track->keys + track->key_count; key++) {
-        json_array_append_new(keys, json_pack("{sososo}", "time", scene_json_float(key->time), "position", scene_json_floats(&key->pose.position.x, 3), "rotation", scene_json_floats(&key->pose.rotation.x, 4)));
+        json_array_append_new(keys, json_pack("{sososo}", "time", scene_json_float(key->time), "position",
+                                              scene_json_floats(&key->pose.position.x, 3), "rotation",
+                                              scene_json_floats(&key->pose.rotation.x, 4)));
     }
-    return json_pack("{sssssssoso}", "body", world_body(world, track->body)->body->name, "repeat", repeat_names[track->repeat], "ease", ease_names[track->ease],
-                     "from", scene_json_float((float)((double)track->ticks / world->scene->settings.rate)), "keys", keys);
+    return json_pack("{sssssssoso}", "body", world_body(world, track->body)->body->name, "repeat",
+                     repeat_names[track->repeat], "ease", ease_names[track->ease], "from",
+                     scene_json_float((float)((double)track->ticks / world->scene->settings.rate)), "keys",
+                     keys);
 }
 
 static void export_tracks(const World *world, const void *state, json_t *keys) {

@@ -158,6 +158,12 @@ static bool sees_expression(Console *console) {
         return false;
     }
     Mention mention = {MENTION_BODY | MENTION_JOINT | MENTION_VARIABLE, word};
+    for (const Relation *relation = relation_table; relation->words; relation++) {
+        Scanner next = ahead;
+        if (relation->form != OF_SIGNAL && scan_sees_keyword(&next, relation->words)) {
+            return true;
+        }
+    }
     bool is_followed_by_word = *ahead.at == ' ' && (is_identifier_start(*scan_peek(&ahead)) ||
                                                     (*ahead.at >= '0' && *ahead.at <= '9'));
     return !word || strpbrk(word, "*/-?") || function_find(word) || text_equal(word, "not") ||
@@ -169,6 +175,10 @@ static bool read_line(Console *console) {
     Scanner *scanner = &console->parser.scanner;
     if (scan_next_line(scanner) < 0) {
         return true;
+    }
+    if (scan_sees_keyword(scanner, "wait") || scan_sees_keyword(scanner, "if")) {
+        return scan_fail(scanner, scanner->at,
+                         "this word works only inside a rule; to let time pass here, use \"step\"");
     }
     const ConsoleWord *word = console_words;
     while (word->name && (sees_assignment(*scanner) || !scan_keyword(scanner, word->name))) {

@@ -20,7 +20,8 @@ static bool try_body(const Mention *mention, const Body *body, Suggestion *sugge
 }
 
 bool mention_needs_check(const Mention *mention) {
-    return mention->kinds != MENTION_PLAYER && mention->at[*mention->at == '#'] != '"' && !strpbrk(mention->name, "*?");
+    return mention->kinds != MENTION_PLAYER && mention->at[*mention->at == '#'] != '"' &&
+           !strpbrk(mention->name, "*?");
 }
 
 static bool has_player(const World *world, const char *name) {
@@ -51,10 +52,13 @@ bool mention_is_in_world(const Mention *mention, const World *world, Suggestion 
         found = try_name(mention, world->joints.items[i].joint->name, suggestion);
     }
     BodyCursor cursor = {0};
-    for (const BodyState *state; !found && (mention->kinds & (MENTION_BODY | MENTION_TAG | MENTION_CHARACTER)) &&
+    for (const BodyState *state; !found &&
+                                 (mention->kinds & (MENTION_BODY | MENTION_TAG | MENTION_CHARACTER)) &&
                                  (state = body_table_next(&world->bodies, &cursor));) {
         const Body *body = state->body;
-        found = mention->kinds == MENTION_CHARACTER ? character_exists(world, body->id) && try_name(mention, body->name, suggestion) : try_body(mention, body, suggestion);
+        found = mention->kinds == MENTION_CHARACTER
+                    ? character_exists(world, body->id) && try_name(mention, body->name, suggestion)
+                    : try_body(mention, body, suggestion);
     }
     return found;
 }
@@ -65,10 +69,14 @@ bool mention_fail(const Mention *mention, const Suggestion *suggestion, Error *e
         [MENTION_JOINT] = "joint",
         [MENTION_BODY | MENTION_JOINT] = "body or joint",
         [MENTION_TAG] = "tag",
-        [MENTION_VARIABLE] = "variable", [MENTION_CHARACTER] = "character", [MENTION_PLAYER] = "player",
+        [MENTION_VARIABLE] = "variable",
+        [MENTION_CHARACTER] = "character",
+        [MENTION_PLAYER] = "player",
     };
     if (mention->kinds & MENTION_COMPARED) {
-        return error_set(error, ERROR_INVALID, "no joint is named \"%s\", and of a body this is a vector: " VECTOR_MESSAGE, mention->name);
+        return error_set(error, ERROR_INVALID,
+                         "no joint is named \"%s\", and of a body this is a vector: " VECTOR_MESSAGE,
+                         mention->name);
     }
     return suggestion_fail(suggestion, ERROR_INVALID, things[mention->kinds], error);
 }

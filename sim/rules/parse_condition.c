@@ -102,11 +102,13 @@ static bool expect_number(Parser *parser, const Node *node) {
             return false;
         }
     }
-    bool is_vector = is_call ? node->function == function_find("[]") : node->property && node->property->is_vector;
+    bool is_vector =
+        is_call ? node->function == function_find("[]") : node->property && node->property->is_vector;
     if (is_vector && (is_call || !node->property->of_joint || selector_is_plural(node->subject))) {
         return scan_fail(&parser->scanner, node->at, VECTOR_MESSAGE);
     }
-    for (size_t i = parser->mentions.count; is_vector && i-- > 0 && parser->mentions.items[i].at >= node->at;) {
+    for (size_t i = parser->mentions.count;
+         is_vector && i-- > 0 && parser->mentions.items[i].at >= node->at;) {
         if (parser->mentions.items[i].at == node->at) {
             parser->mentions.items[i].kinds = MENTION_JOINT | MENTION_COMPARED;
         }
@@ -120,7 +122,9 @@ static const Node *parse_comparison(Parser *parser) {
     for (size_t i = 0; left && i < COUNT_OF(operators); i++) {
         if (scan_symbol(&parser->scanner, operators[i])) {
             const Node *right = parse_sum(parser);
-            return right && expect_number(parser, left) && expect_number(parser, right) ? parser_call(parser, operators[i], left, right) : NULL;
+            return right && expect_number(parser, left) && expect_number(parser, right)
+                       ? parser_call(parser, operators[i], left, right)
+                       : NULL;
         }
     }
     if (left && *scan_peek(&parser->scanner) == '=') {

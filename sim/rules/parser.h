@@ -7,8 +7,8 @@
 
 typedef struct Parser {
     Scanner scanner;
-    Mentions mentions;           // in the order of the text
-    bool is_in_rule;             // only rules may draw random numbers
+    Mentions mentions; // in the order of the text
+    bool is_in_rule;   // only rules may draw random numbers
     bool is_in_trigger;
     int binding_count;                       // how many of `it` and `other` this rule has
     const char *binding_uses[BINDING_COUNT]; // where each was last used, or NULL

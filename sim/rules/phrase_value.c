@@ -152,7 +152,8 @@ static Phrase *parse_json(Parser *parser) {
 static bool sees_json(Parser *parser) {
     Scanner ahead = parser->scanner;
     char first = *scan_peek(&ahead);
-    return first == '{' ||
+    bool is_nested = first == '[' && (ahead.at[1] == '[' || ahead.at[1] == '{');
+    return first == '{' || is_nested ||
            (first == '[' && scan_json(&ahead) && !(*scan_peek(&ahead) && strchr("+-*/", *ahead.at)));
 }
 

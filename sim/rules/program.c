@@ -58,7 +58,9 @@ static bool parse_rate(Reading *reading) {
         return scan_fail(&parser->scanner, reading->rate_at, "expected a whole number of times a second");
     }
     reading->rate = (int)rate;
-    return true;
+    Scanner ahead = parser->scanner;
+    return scan_next_line(&ahead) >= 0 ||
+           scan_fail(&ahead, reading->rate_at, "a rate is for the rules below it, and there are none");
 }
 
 static bool parse_trigger(Parser *parser, Rule *rule) {

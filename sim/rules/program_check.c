@@ -88,7 +88,8 @@ static bool is_known_thing(const Map *things, const char *name) {
 }
 
 static bool check_mention(const Known *known, const Mention *mention, const World *world, Error *error) {
-    if ((mention->kinds & MENTION_COMPARED) && mention_needs_check(mention) && map_get_text(&known->only_bodies, mention->name)) {
+    if ((mention->kinds & MENTION_COMPARED) && mention_needs_check(mention) &&
+        map_get_text(&known->only_bodies, mention->name)) {
         return mention_fail(mention, NULL, error);
     }
     const Map *names = mention->kinds == MENTION_VARIABLE

@@ -21,18 +21,24 @@ static void note_overlap(void *overlap, const Contact *contact) {
 static bool may_lack_contacts(const Body *a, const Body *b) {
     const BodyProperties *first = &a->properties;
     const BodyProperties *second = &b->properties;
-    bool gives_way = (first->motion == MOTION_DYNAMIC && !a->robot) || (second->motion == MOTION_DYNAMIC && !b->robot);
+    bool gives_way =
+        (first->motion == MOTION_DYNAMIC && !a->robot) || (second->motion == MOTION_DYNAMIC && !b->robot);
     bool moves = first->motion != MOTION_STATIC || second->motion != MOTION_STATIC;
-    return moves && !gives_way && a->shape && b->shape && !first->sensor && !second->sensor && (!a->robot || a->robot != b->robot);
+    return moves && !gives_way && a->shape && b->shape && !first->sensor && !second->sensor &&
+           (!a->robot || a->robot != b->robot);
 }
 
 static bool shapes_overlap(const BodyState *solid, const BodyState *other, Scope *scope) {
-    enum { QUERY_WORK = 100 };
+    enum {
+        QUERY_WORK = 100
+    };
     const Body *body = solid->body;
     Overlap overlap = {other->body->id};
-    QueryFilter filter = {body->id, body->properties.groups, body->properties.collides_with, .accept = is_wanted, .context = &overlap};
+    QueryFilter filter = {body->id, body->properties.groups, body->properties.collides_with,
+                          .accept = is_wanted, .context = &overlap};
     if (collider_is_solid(body->shape->collider)) {
-        physics_overlap(scope->world->physics, body->shape->collider, solid->pose, 0, &filter, note_overlap, &overlap);
+        physics_overlap(scope->world->physics, body->shape->collider, solid->pose, 0, &filter, note_overlap,
+                        &overlap);
     }
     scope->work += QUERY_WORK;
     return overlap.is_found;
@@ -47,7 +53,9 @@ static bool touches(const Node *node, Scope *scope) {
     if (!may_lack_contacts(a->body, b->body)) {
         return false;
     }
-    return a->body->properties.motion != MOTION_STATIC && collider_is_solid(a->body->shape->collider) ? shapes_overlap(a, b, scope) : shapes_overlap(b, a, scope);
+    return a->body->properties.motion != MOTION_STATIC && collider_is_solid(a->body->shape->collider)
+               ? shapes_overlap(a, b, scope)
+               : shapes_overlap(b, a, scope);
 }
 
 static bool is_within(Vec3 point, Bounds bounds) {

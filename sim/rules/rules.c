@@ -208,7 +208,8 @@ static char *text_for_world(const Program *program, const World *world) {
     const char *copied = program->parser.scanner.text;
     for (size_t i = 0; i < program->parser.mentions.count; i++) {
         const Mention *mention = &program->parser.mentions.items[i];
-        if (mention->kinds != MENTION_VARIABLE && mention_needs_check(mention) && !mention_is_in_world(mention, world, NULL)) {
+        if (mention->kinds != MENTION_VARIABLE && mention_needs_check(mention) &&
+            !mention_is_in_world(mention, world, NULL)) {
             const char *start = mention->at + (*mention->at == '#');
             buffer_append(&text, copied, (size_t)(start - copied));
             jw_string(&(JsonWriter){.out = &text}, NULL, mention->name);

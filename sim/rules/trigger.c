@@ -98,15 +98,20 @@ bool rule_find_trigger(Parser *parser, Rule *rule) {
     rule->causes = arena_allocate(parser->scanner.arena, MOST_CAUSES, sizeof(Cause));
     if (rule->trigger == TRIGGER_EDGE && collect_causes(parser, rule, rule->condition)) {
         rule->trigger = TRIGGER_MOMENT;
-        parser->binding_count = BINDING_COUNT;
+        int least_bindings = BINDING_COUNT;
         for (size_t i = 0; i < rule->cause_count; i++) {
             int count = bind_sides(rule->causes[i].moment);
-            parser->binding_count = MIN(parser->binding_count, count);
+            least_bindings = MIN(least_bindings, count);
+            parser->binding_count = MAX(parser->binding_count, count);
             if (!refuse_stray_moment(parser, rule->causes[i].guard)) {
                 return false;
             }
         }
-        return parser_check_bindings(parser);
+        // A guard may speak of its own cause's bodies, but actions only of what every cause gives.
+        bool is_valid = parser_check_bindings(parser);
+        memset((void *)parser->binding_uses, 0, sizeof parser->binding_uses);
+        parser->binding_count = least_bindings;
+        return is_valid;
     }
     rule->cause_count = 0;
     Selector *each = find_each(rule->condition);

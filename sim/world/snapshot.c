@@ -60,7 +60,8 @@ const Snapshot *world_snapshot_around(const World *world, uint32_t body) {
 }
 
 const Snapshot *world_snapshot(const World *world, unsigned flags) {
-    Snapshot *snapshot = flags & SNAPSHOT_CONTACTS ? (Snapshot *)world_snapshot_around(world, 0) : take_snapshot(world);
+    Snapshot *snapshot =
+        flags & SNAPSHOT_CONTACTS ? (Snapshot *)world_snapshot_around(world, 0) : take_snapshot(world);
     snapshot->scene_keys = flags & SNAPSHOT_SCENE_KEYS ? features_export_keys(world) : NULL;
     return snapshot;
 }

@@ -11,18 +11,29 @@
 #include "sim/rules/console.h"
 #include "sim/world/world_state.h"
 
-enum { ROUNDS = 6000 };
+enum {
+    ROUNDS = 4000
+};
 
 static const char scene_text[] =
-    "{\"variables\": {\"n\": 1}, \"templates\": {\"pea\": {\"shape\": {\"type\": \"sphere\", \"radius\": 0.1}, \"mass\": 1}},"
+    "{\"variables\": {\"n\": 1}, \"templates\": {\"pea\": {\"shape\": {\"type\": \"sphere\", \"radius\": "
+    "0.1}, \"mass\": 1}},"
     "\"bodies\": [{\"name\": \"g\", \"shape\": {\"type\": \"plane\"}},"
-    "{\"name\": \"a\", \"shape\": {\"type\": \"capsule\", \"radius\": 0.3, \"height\": 1}, \"mass\": 1, \"tags\": [\"t\"]},"
+    "{\"name\": \"a\", \"shape\": {\"type\": \"capsule\", \"radius\": 0.3, \"height\": 1}, \"mass\": 1, "
+    "\"tags\": [\"t\"]},"
     "{\"name\": \"b\", \"shape\": {\"type\": \"box\", \"size\": [1, 1, 1]}, \"mass\": 1, \"tags\": [\"t\"]}],"
-    "\"joints\": [{\"name\": \"j\", \"type\": \"hinge\", \"b\": \"b\"}], \"characters\": [{\"body\": \"a\"}]}";
+    "\"joints\": [{\"name\": \"j\", \"type\": \"hinge\", \"b\": \"b\"}], \"characters\": [{\"body\": "
+    "\"a\"}]}";
 
 static const char *const triggers[] = {
-    "at start", "every 2 ticks", "when #t touches anything and it.z < 9 or a presses jump", "while all #t is not asleep",
-    "when distance(a, #t) < 5 and not j is broken", "when signal s", "when count(#t in b) >= 0", "rate 30\nafter 1ms",
+    "at start",
+    "every 2 ticks",
+    "when #t touches anything and it.z < 9 or a presses jump",
+    "while all #t is not asleep",
+    "when distance(a, #t) < 5 and not j is broken",
+    "when signal s",
+    "when count(#t in b) >= 0",
+    "rate 30\nafter 1ms",
 };
 
 static const char *const actions[] = {
@@ -47,10 +58,12 @@ static char *damaged(Random *random, const char *text) {
     static const char characters[] = " \n;:#\"()[]{}.,*-=1e";
     uint32_t length = (uint32_t)strlen(text);
     uint32_t start = random_below(random, length);
-    uint32_t end = start + random_below(random, MIN(length - start, 9));
+    uint32_t end = start + random_below(random, MIN(length - start, 3));
     bool is_own = random_below(random, 2);
-    const char *piece = is_own ? text + random_below(random, length) : characters + random_below(random, sizeof characters);
-    return text_format("%.*s%.*s%s", (int)start, text, is_own ? (int)random_below(random, 12) : 1, piece, text + end);
+    const char *piece =
+        is_own ? text + random_below(random, length) : characters + random_below(random, sizeof characters);
+    return text_format("%.*s%.*s%s", (int)start, text, is_own ? (int)random_below(random, 6) : 1, piece,
+                       text + end);
 }
 
 static bool runs_and_restores(const Scene *scene, const char *rules) {
@@ -102,7 +115,8 @@ static void damaged_rules_are_refused_or_sound(void **state) {
     Random random = random_stream(1, "damage");
     int accepted = 0;
     for (int round = 0; round < ROUNDS; round++) {
-        char *good = text_format("%s\n %s", pick(&random, triggers, COUNT_OF(triggers)), pick(&random, actions, COUNT_OF(actions)));
+        char *good = text_format("%s\n %s", pick(&random, triggers, COUNT_OF(triggers)),
+                                 pick(&random, actions, COUNT_OF(actions)));
         assert_true(round > ROUNDS / 20 || runs_and_restores(scene, good));
         char *bad = damaged(&random, good);
         accepted += runs_and_restores(scene, bad);

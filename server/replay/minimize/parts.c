@@ -44,7 +44,7 @@ static json_t *flatten(const Scene *scene, Error *error) {
     if (!world) {
         return NULL;
     }
-    const Snapshot *snapshot = world_snapshot(world, 0);
+    const Snapshot *snapshot = world_snapshot(world, SNAPSHOT_SCENE_KEYS);
     json_t *tree = export_scene(snapshot);
     snapshot_release(snapshot);
     world_destroy(world);
