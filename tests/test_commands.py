@@ -17,7 +17,9 @@ def send(server, *commands, status=None):
 
 
 def step(server, ticks, *commands):
-    return by_name(server.post(f"{MAIN}/step", {"ticks": ticks, "commands": commands, "observe": ["bodies"]})["bodies"])
+    return by_name(
+        server.post(f"{MAIN}/step", {"ticks": ticks, "commands": commands, "observe": ["bodies"]})["bodies"]
+    )
 
 
 def spawn(name, **keys):
@@ -48,7 +50,9 @@ def test_forces_add_up_and_are_held_for_their_ticks(start):
 
 
 def test_an_impulse_off_centre_spins_the_body(start):
-    crate = step(start(FLOATING), 1, {"op": "impulse", "body": "crate", "impulse": [1, 0, 0], "at": [0, 0.5, 0]})
+    crate = step(
+        start(FLOATING), 1, {"op": "impulse", "body": "crate", "impulse": [1, 0, 0], "at": [0, 0.5, 0]}
+    )
     inertia = 2 * (1 + 1) / 12
     assert crate["crate"]["angular_velocity"] == pytest.approx([0, 0, -0.5 / inertia], abs=1e-4)
 
@@ -106,7 +110,59 @@ def test_a_scene_command_that_is_invalid_when_its_time_comes_is_a_refused_event(
 )
 def test_a_bad_command_names_its_cause_and_changes_nothing(start, command, cause):
     wall = {"name": "wall", "shape": BOX, "position": [0, 5, 0]}
-    server = start({"bodies": [*FLOATING["bodies"], wall], "joints": [{"name": "pin", "type": "ball", "b": "crate"}]})
+    server = start(
+        {"bodies": [*FLOATING["bodies"], wall], "joints": [{"name": "pin", "type": "ball", "b": "crate"}]}
+    )
     before = server.get(f"{MAIN}/state")
     assert cause in send(server, command, status=400)["detail"]
     assert server.get(f"{MAIN}/state") == before
+
+
+def test_a_made_up_name_passes_over_those_in_use(start):
+    """As in a saved scene, which keeps its names but numbers its bodies anew."""
+    bodies = [{"name": "body_3", "shape": BOX, "mass": 1}, {"name": "body_4", "shape": BOX}]
+    server = start({"bodies": bodies, "joints": [{"name": "joint_2", "type": "ball", "b": "body_3"}]})
+    add_joint = {"op": "add_joint", "joint": {"type": "ball", "b": "body_3"}}
+    send(server, {"op": "spawn", "body": {"shape": BOX}}, add_joint)
+    state = server.get(f"{MAIN}/state")
+    assert [(body["name"], body["id"]) for body in state["bodies"]][2:] == [("body_5", 3)]
+    assert list(by_name(state["joints"])) == ["joint_2", "joint_3"]
+
+
+def test_a_body_leaves_before_its_namesake_arrives(start):
+    ground = {"name": "ground", "shape": {"type": "plane"}}
+    crate = spawn("crate", position=[0, 0, 0.5])
+    server = start({"bodies": [ground, {"name": "zone", "shape": BOX, "sensor": True}, crate["body"]]})
+    step(server, 5)
+    again = [{"op": "remove", "body": "crate"}, crate]
+    events = server.post(f"{MAIN}/step", {"commands": again, "observe": ["events"]})["events"]
+    assert [event["type"] for event in events] == ["part", "exit", "touch", "enter"]
+
+
+def test_null_takes_a_look_away_and_wakes_nothing(start):
+    crate = {"name": "crate", "shape": BOX, "mass": 1, "position": [0, 0, 0.5], "color": "#ff0000"}
+    server = start(
+        {"bodies": [{"shape": {"type": "plane"}}, crate, {"name": "sign", "visual": {"shape": BOX}}]}
+    )
+    step(server, 90)
+    server.post(f"{MAIN}/fork", {"name": "untouched"})
+    step(server, 1, {"op": "set", "body": "crate", "color": None})
+    server.post(f"{MAIN}/fork", {"name": "replayed", "tick": 0, "replay": True})
+    server.post("/api/worlds/replayed/step", {"ticks": 91})
+    untouched = server.post("/api/worlds/untouched/step")
+    for world in [MAIN, "/api/worlds/replayed"]:
+        details = server.get(f"{world}/bodies/crate")
+        assert "color" not in details and details["sleeping"] and details["hash"] == untouched["hash"]
+    assert "no shape" in send(server, {"op": "set", "body": "sign", "visual": None}, status=400)["detail"]
+
+
+@pytest.mark.parametrize("kind", ["ball", "distance"])
+def test_a_joint_across_the_whole_range_does_not_end_the_server(start, kind):
+    server = start({"bodies": [{"name": "far", "shape": BOX, "mass": 1, "position": [9e8, 0, 0]}]})
+    send(server, {"op": "add_joint", "joint": {"type": kind, "b": "far", "anchor": [-9e8, 0, 0]}})
+    assert len(server.get(f"{MAIN}/state")["joints"]) == 1
+
+
+def test_a_body_given_a_mass_reports_its_density(start):
+    server = start({"bodies": [{"name": "slab", "shape": {"type": "box", "size": [1, 2, 4]}, "mass": 20}]})
+    assert server.get(f"{MAIN}/bodies/slab")["density"] == 2.5

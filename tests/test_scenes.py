@@ -40,7 +40,11 @@ SHAPE = '"shape": {"type": "plane"}'
     "text, place, cause",
     [
         ('{\n  "gravty": [0, 0, 0]}', "2:3: gravty", 'did you mean "gravity"'),
-        ('{"bodies": [\n /* \u00e9 */ {"shape": {"type": "box", "sise": 1}}]}', "2:36: bodies[0].shape.sise", '"size"'),
+        (
+            '{"bodies": [\n /* \u00e9 */ {"shape": {"type": "box", "sise": 1}}]}',
+            "2:36: bodies[0].shape.sise",
+            '"size"',
+        ),
         ('{"bodies": [{"shape": {"type": "bux"}}]}', "1:24: bodies[0].shape.type", 'did you mean "box"'),
         ('{"rate": "60"}', "1:2: rate", "expected a whole number, not a string"),
         ('{"rate": 0}', "1:2: rate", "at least 1"),
@@ -52,13 +56,21 @@ SHAPE = '"shape": {"type": "plane"}'
         ('{"rate": 1 /* ', "1:12", "never closed"),
         ("", "1:1", "nothing"),
         ("[" * 65 + "]" * 65, "1:65", "depth limit of 64"),
-        (f'{{"bodies": [{{"name": "a", {SHAPE}}},\n{{"name": "a", {SHAPE}}}]}}', "2:1: bodies[1]", '"a" already'),
+        (
+            f'{{"bodies": [{{"name": "a", {SHAPE}}},\n{{"name": "a", {SHAPE}}}]}}',
+            "2:1: bodies[1]",
+            '"a" already',
+        ),
         (f'{{"bodies": [{{{SHAPE}, "mass": 1}}]}}', "1:13: bodies[0]", "cannot be dynamic"),
         (f'{{"bodies": [{{{SHAPE}, "mass": 1, "density": 1}}]}}', "1:53: bodies[0].density", "not both"),
         (f'{{"bodies": [{{{SHAPE}, "color": "red"}}]}}', "1:42: bodies[0].color", "colour"),
         ('{"joints": [{"type": "ball", "b": "ghost"}]}', "1:13: joints[0]", 'no body is named "ghost"'),
         ('{"commands": [{"op": "impluse"}]}', "1:16: commands[0].op", 'did you mean "impulse"'),
-        ('{"bodies": [{"shape": {"type": "mesh", "file": "no.obj"}}]}', "1:40: bodies[0].shape.file", "no.obj"),
+        (
+            '{"bodies": [{"shape": {"type": "mesh", "file": "no.obj"}}]}',
+            "1:40: bodies[0].shape.file",
+            "no.obj",
+        ),
     ],
 )
 def test_a_bad_scene_gets_the_file_the_place_and_the_cause(tmp_path, text, place, cause):
@@ -105,15 +117,21 @@ def test_looks_and_commands_to_come_change_no_hash(tmp_path):
 def test_a_hinge_reports_its_angle_about_its_axis_unwrapped(tmp_path):
     scene = {
         "gravity": [0, 0, 0],
-        "bodies": [{"name": "wheel", "shape": BOX, "mass": 1, "position": [1, 2, 3], "euler_deg": [10, 20, 30]}],
-        "joints": [{"name": "axle", "type": "hinge", "b": "wheel", "axis": [0, -1, 0], "motor": {"velocity": 5}}],
+        "bodies": [
+            {"name": "wheel", "shape": BOX, "mass": 1, "position": [1, 2, 3], "euler_deg": [10, 20, 30]}
+        ],
+        "joints": [
+            {"name": "axle", "type": "hinge", "b": "wheel", "axis": [0, -1, 0], "motor": {"velocity": 5}}
+        ],
     }
     state = state_of(write_scene(tmp_path, scene), 120)
     assert state["joints"][0]["position"] == pytest.approx(10, abs=0.05)
     assert state["bodies"][0]["angular_velocity"] == pytest.approx([0, -5, 0], abs=1e-3)
 
 
-@pytest.mark.parametrize("keys", [{"anchor": [0, 0, 3]}, {"axis": [0, 0, -1]}], ids=["between points", "along an axis"])
+@pytest.mark.parametrize(
+    "keys", [{"anchor": [0, 0, 3]}, {"axis": [0, 0, -1]}], ids=["between points", "along an axis"]
+)
 def test_a_damped_spring_settles_at_weight_over_stiffness(tmp_path, keys):
     scene = {
         "sleep": False,
@@ -138,7 +156,14 @@ def test_a_rope_goes_slack_and_holds_its_length(tmp_path):
 def test_an_exported_scene_starts_where_the_world_was(tmp_path, serve):
     scene = {
         "bodies": [
-            {"name": "bob", "shape": BOX, "density": 2, "position": [2, 0, 5], "tags": ["t"], "color": "#102030"},
+            {
+                "name": "bob",
+                "shape": BOX,
+                "density": 2,
+                "position": [2, 0, 5],
+                "tags": ["t"],
+                "color": "#102030",
+            },
             {"name": "slab", "shape": BOX, "motion": "kinematic", "velocity": [0, 1, 0], "group": [1, 3]},
         ],
         "joints": [{"name": "j", "type": "hinge", "b": "bob", "anchor": [0, 0, 5], "axis": [0, 1, 0]}],
@@ -162,3 +187,34 @@ def test_the_json_schema_accepts_the_examples_and_refuses_a_misspelling():
     for path in scenes:
         validator.validate(read_scene(path))
     assert not validator.is_valid({"bodies": [{"shape": {"type": "box", "sise": [1, 1, 1]}}]})
+
+
+@pytest.mark.parametrize("kind", ["hinge", "slider", "6dof"])
+@pytest.mark.parametrize("end, limit", [("b", 0.5), ("a", -0.25)])
+def test_limits_bound_the_position_of_b_relative_to_a(tmp_path, kind, end, limit):
+    axis = [0, -1, 0]
+    body = {
+        "name": "box",
+        "shape": BOX,
+        "mass": 1,
+        "angular_velocity" if kind == "hinge" else "velocity": axis,
+    }
+    joint = {"type": kind, end: "box", "axis": axis, "limits": [-0.25, 0.5]}
+    state = state_of(write_scene(tmp_path, {"gravity": [0, 0, 0], "bodies": [body], "joints": [joint]}), 60)
+    assert state["joints"][0]["position"] == pytest.approx(limit, abs=1e-3)
+    (box,) = state["bodies"]
+    moved = 2 * math.asin(-box["rotation"][1]) if kind == "hinge" else -box["position"][1]
+    assert moved == pytest.approx(abs(limit), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    "joint, cause",
+    [
+        ({"type": "ball", "limits": [0.2, 0.4]}, "cone"),
+        ({"type": "ball", "limits": [-0.4, -0.2]}, "cone"),
+        ({"type": "6dof", "limits": [0, 1], "linear_limits": [None] * 3}, "not both"),
+    ],
+)
+def test_limits_that_would_be_ignored_are_refused(tmp_path, joint, cause):
+    scene = {"bodies": [{"name": "box", "shape": BOX, "mass": 1}], "joints": [{**joint, "b": "box"}]}
+    assert cause in orrery("check", write_scene(tmp_path, scene), status=2).stderr

@@ -103,6 +103,8 @@ static const Field distance_fields[] = {
 };
 
 static const Field six_axis_fields[] = {
+    {"limits", FIELD_CUSTOM, PHYSICS(axis_limits[0]), .read = read_limits,
+     .json_schema = JSON_SCHEMA_NUMBERS(2), .help = "In place of linear_limits: along `axis` alone"},
     {"linear_limits", FIELD_CUSTOM, PHYSICS(axis_limits[0]), .read = read_axes_limits,
      .json_schema = AXES_LIMITS_SCHEMA,
      .help = "Along the joint's X, Y and Z: each [low, high], or null for free (locked)"},
@@ -164,6 +166,13 @@ static bool check_joint_keys(JsonReader *reader, json_t *object, const JointDefi
             reader, object, "axis",
             "a spring along an axis rests where it is created, and takes no \"length\" or \"anchor_b\"");
     }
+    if (has(object, "limits") && has(object, "linear_limits")) {
+        return json_fail(reader, object, "limits", "give \"limits\" or \"linear_limits\", not both");
+    }
+    JointLimits range = joint->physics.limits;
+    if (joint->kind == JOINT_BALL && has(object, "limits") && (range.low > 0 || range.high < 0)) {
+        return json_fail(reader, object, "limits", "a ball's limits are a cone, [0, half angle]");
+    }
     return !(joint->rope && has(object, "limits")) ||
            json_fail(reader, object, "rope", "give \"rope\" or \"limits\", not both");
 }
@@ -208,7 +217,14 @@ const Schema joint_schema = {
     .tag_offset = offsetof(JointDefinition, kind),
 };
 
+// Two points that are in range can be further apart than a joint can say, and its source must read back.
+static float within_range(float length) {
+    return (float)CLAMP(length, -SCENE_MAX_MAGNITUDE, SCENE_MAX_MAGNITUDE);
+}
+
 static json_t *frame_json(Pose frame) {
+    Vec3 at = frame.position;
+    frame.position = vec3_make(within_range(at.x), within_range(at.y), within_range(at.z));
     return json_pack("{soso}", "position", scene_json_floats(&frame.position.x, 3), "rotation",
                      scene_json_floats(&frame.rotation.x, 4));
 }
@@ -243,7 +259,7 @@ json_t *joint_source_with_frames(const JointDefinition *joint, Pose a, Pose b) {
     if (spans && !has(source, "length")) {
         float length =
             vec3_length(vec3_sub(pose_apply(a, frame_a.position), pose_apply(b, frame_b.position)));
-        json_object_set_new(source, "length", scene_json_float(length));
+        json_object_set_new(source, "length", scene_json_float(within_range(length)));
     }
     json_object_del(source, "anchor");
     json_object_del(source, "anchor_b");

@@ -96,8 +96,25 @@ typedef struct Set {
     const char *body;
     BodyDefinition change;
     bool moves, turns, sets_velocity, sets_angular_velocity;
+    json_t *cleared_looks; // the look keys that are null
     bool is_only_looks;
 } Set;
+
+// A look cannot be read with nulls in it, but the recording needs them, so they leave only for a while.
+static bool read_change(JsonReader *reader, json_t *object, Set *set) {
+    set->cleared_looks = json_keep(reader->arena, json_object());
+    json_decref(set->cleared_looks);
+    for (const Field *field = look_schema.fields; field->key; field++) {
+        if (json_is_null(json_object_get(object, field->key))) {
+            json_object_set_new(set->cleared_looks, field->key, json_null());
+            json_object_del(object, field->key);
+        }
+    }
+    bool was_read = json_read_fields(reader, &body_motion_schema, object, &set->change) &&
+                    body_read_parts(reader, object, false, &set->change);
+    json_object_update(object, set->cleared_looks);
+    return was_read;
+}
 
 static bool finish_set(JsonReader *reader, json_t *object, void *target) {
     Set *set = target;
@@ -106,23 +123,28 @@ static bool finish_set(JsonReader *reader, json_t *object, void *target) {
     set->turns = json_object_get(object, "rotation") || json_object_get(object, "euler_deg");
     set->sets_velocity = json_object_get(object, "velocity") != NULL;
     set->sets_angular_velocity = json_object_get(object, "angular_velocity") != NULL;
-    if (!json_read_fields(reader, &body_motion_schema, object, &set->change) ||
-        !body_read_parts(reader, object, false, &set->change)) {
+    if (!read_change(reader, object, set)) {
         return false;
     }
-    size_t look_keys = json_object_size(set->change.look->source);
+    size_t look_keys = json_object_size(set->change.look->source) + json_object_size(set->cleared_looks);
     size_t other_keys = json_object_get(object, "tick") ? 3 : 2;
     set->is_only_looks = look_keys > 0 && json_object_size(object) == look_keys + other_keys;
     return true;
 }
 
-// The look with the keys of `change` in place of its own. The plan keeps it alive.
-static const Look *merge_looks(Plan *plan, const Look *look, const Look *change, Error *error) {
-    if (json_object_size(change->source) == 0) {
+// The look with the command's keys in place of its own. The plan keeps it alive.
+static const Look *merge_looks(Plan *plan, const Look *look, const Set *set, Error *error) {
+    const Look *change = set->change.look;
+    if (json_object_size(change->source) + json_object_size(set->cleared_looks) == 0) {
         return look;
     }
     json_t *merged = json_copy(look->source);
     json_object_update(merged, change->source);
+    for (const Field *field = look_schema.fields; field->key; field++) {
+        if (json_object_get(set->cleared_looks, field->key)) {
+            json_object_del(merged, field->key);
+        }
+    }
     // Reading writes to the tree, which other threads share.
     json_t *own = json_deep_copy(merged);
     PinnedReader reader;
@@ -159,9 +181,12 @@ static bool check_set(Plan *plan, const Command *command, Prepared *prepared, Er
         return false;
     }
     Body draft = body_draft(body);
-    draft.look = merge_looks(plan, body->look, set->change.look, error);
+    draft.look = merge_looks(plan, body->look, set, error);
     if (!draft.look || !plan_update_draft(plan, &draft, &set->change, error)) {
         return false;
+    }
+    if (!draft.shape && !draft.robot && !draft.look->has_visuals) {
+        return error_set(error, ERROR_INVALID, "\"%s\" has no shape, so it needs its \"visual\"", body->name);
     }
     prepared->body = plan_replace_body(plan, &draft, error);
     return prepared->body && check_placing(set, prepared->body, error);

@@ -120,7 +120,12 @@ static void write_members(JsonWriter *writer, json_t *object) {
 void document_write_body_details(JsonWriter *writer, const Snapshot *snapshot, const BodyState *state) {
     const Body *body = state->body;
     document_write_body(writer, state);
-    json_t *details = export_body_keys(body, &body->properties, true);
+    BodyProperties properties = body->properties;
+    float volume = body->shape ? body->shape->unit_mass.mass : 0;
+    if (properties.density == 0 && volume > 0) {
+        properties.density = properties.mass / volume;
+    }
+    json_t *details = export_body_keys(body, &properties, true);
     json_object_del(details, "mass");
     if (!json_object_get(details, "material")) {
         json_object_set_new(details, "material", json_null());

@@ -10,7 +10,7 @@
 
 // Raise this with every change outside sim/physics that alters a hash: the probe cannot notice them all.
 enum {
-    CORE_REVISION = 0
+    CORE_REVISION = 1
 };
 
 enum {

@@ -199,8 +199,18 @@ static const Body *add_draft(Plan *plan, Body draft, const BodyDefinition *defin
     return body;
 }
 
+char *plan_numbered_name(const Plan *plan, const char *stem, uint32_t id, bool is_joint) {
+    for (uint64_t number = id;; number++) {
+        char *name = text_format("%s_%llu", stem, (unsigned long long)number);
+        if (is_joint ? !plan_find_joint(plan, name, NULL) : !plan_find_body(plan, name, NULL)) {
+            return name;
+        }
+        free(name);
+    }
+}
+
 const Body *plan_add_body(Plan *plan, const BodyDefinition *definition, Error *error) {
-    char *numbered = definition->name ? NULL : text_format("body_%u", plan->next_body_id);
+    char *numbered = definition->name ? NULL : plan_numbered_name(plan, "body", plan->next_body_id, false);
     const Body *body =
         add_draft(plan, (Body){.name = numbered ? numbered : definition->name}, definition, error);
     free(numbered);
@@ -235,8 +245,8 @@ const Joint *plan_add_joint(Plan *plan, const JointDefinition *definition, Error
         }
         ids[i] = body ? body->id : 0;
     }
-    char *name =
-        definition->name ? text_copy(definition->name) : text_format("joint_%u", plan->next_joint_id);
+    char *name = definition->name ? text_copy(definition->name)
+                                  : plan_numbered_name(plan, "joint", plan->next_joint_id, true);
     const Joint *joint = add_named_joint(plan, name, ids[0], ids[1], 0, definition->source, error);
     free(name);
     return joint;

@@ -182,19 +182,35 @@ static const char *body_name(const World *world, uint32_t id) {
     return body ? body->name : NULL;
 }
 
-static void emit_physics_events(World *world) {
+static void emit_physics_event(World *world, PhysicsEvent event) {
     static const EventType types[] = {
         [PHYSICS_TOUCH] = EVENT_TOUCH, [PHYSICS_PART] = EVENT_PART,   [PHYSICS_ENTER] = EVENT_ENTER,
         [PHYSICS_EXIT] = EVENT_EXIT,   [PHYSICS_SLEEP] = EVENT_SLEEP, [PHYSICS_WAKE] = EVENT_WAKE,
         [PHYSICS_BREAK] = EVENT_BREAK,
     };
+    const char *a =
+        event.type == PHYSICS_BREAK ? world_joint(world, event.a)->joint->name : body_name(world, event.a);
+    bool has_b = event.type <= PHYSICS_EXIT;
+    world_emit(world, types[event.type], a, has_b ? body_name(world, event.b) : NULL, NULL);
+}
+
+static bool ends_by_removal(const World *world, PhysicsEvent event) {
+    return world->removed_bodies.count > 0 && (event.type == PHYSICS_PART || event.type == PHYSICS_EXIT) &&
+           !(world_body(world, event.a) && world_body(world, event.b));
+}
+
+// A removed body leaves first, since a new one may arrive under its name in the same step.
+static void emit_physics_events(World *world) {
     PhysicsEvents events = physics_events(world->physics);
     for (size_t i = 0; i < events.count; i++) {
-        PhysicsEvent event = events.items[i];
-        const char *a = event.type == PHYSICS_BREAK ? world_joint(world, event.a)->joint->name
-                                                    : body_name(world, event.a);
-        bool has_b = event.type <= PHYSICS_EXIT;
-        world_emit(world, types[event.type], a, has_b ? body_name(world, event.b) : NULL, NULL);
+        if (ends_by_removal(world, events.items[i])) {
+            emit_physics_event(world, events.items[i]);
+        }
+    }
+    for (size_t i = 0; i < events.count; i++) {
+        if (!ends_by_removal(world, events.items[i])) {
+            emit_physics_event(world, events.items[i]);
+        }
     }
     forget_removed_bodies(world);
 }
