@@ -68,6 +68,12 @@ def server(serve_for_module, tmp_path_factory):
     half = np.full((16, 16, 4), 255, np.uint8)
     half[:, :8, 3] = 0
     Image.fromarray(half).save(folder / "half.png")
+    (folder / "two.mtl").write_text("newmtl left\nKd 1 0 0\nnewmtl right\nKd 0 0 1\n")
+    (folder / "two.obj").write_text(
+        "mtllib two.mtl\nv 0 -2 0\nv 0 2 0\nv -2 0 0\nv 2 0 0\n"
+        "usemtl left\nf 1 2 3\nusemtl right\nf 2 1 4\n"
+    )
+    (folder / "tinted.obj").write_text("v -9 -9 0 1 0.5 0\nv 9 -9 0 1 0.5 0\nv 0 9 0 1 0.5 0\nf 1 2 3\n")
     return serve_for_module(write_scene(folder, {}), "--paused")
 
 
@@ -135,9 +141,8 @@ def test_a_sun_gives_lambert_and_blinn_phong(server, show, body, distance, toler
     )
     points, ids = points_seen(server)
     points = points[ids == 1]
-    is_box = body["shape"]["type"] == "box"
-    normals = np.sign(points) * (np.abs(points) == np.abs(points).max(-1, keepdims=True)) if is_box else points
-    normals = unit(normals)
+    on_face = np.abs(points) == np.abs(points).max(-1, keepdims=True)
+    normals = unit(points * on_face if body["shape"]["type"] == "box" else points)
     light = 0.7 * np.maximum(normals @ to_sun, 0)[:, None]
     gloss = np.maximum((normals * unit(to_sun + unit(eye - points))).sum(-1), 0)[:, None] ** 12
     expected = linear(color) * (0.2 * (0.75 + 0.25 * normals[:, 2:]) + light) + 0.4 * gloss * light
@@ -168,7 +173,8 @@ def test_a_lamp_is_linked_only_to_what_it_reaches(server, show):
     bodies = [box([0.5] * 3, [x, 0, 0], material=MATTE) for x in (-2, 0, 2, 500)]
     show(ABOVE, lights=lamps, bodies=bodies)
     counts = fetch(server, "stats.json", WORLD, shadows=0)["counts"]
-    assert [counts[key] for key in ("lights", "lights_in_view", "models_in_view", "light_links")] == [3, 2, 3, 2]
+    expected = {"lights": 3, "lights_in_view": 2, "models_in_view": 3, "light_links": 2}
+    assert {key: counts[key] for key in expected} == expected
 
 
 def test_fog_is_exponential_past_its_start(server, show):
@@ -248,7 +254,8 @@ def test_a_cut_out_has_holes_in_every_pass(server, show):
 
 
 def test_a_missing_texture_is_obvious_and_named(tmp_path):
-    scene = write_scene(tmp_path, {"views": [ABOVE], "bodies": [{"shape": PLANE, **unlit(texture="gone.png")}]})
+    ground = {"shape": PLANE, **unlit(texture="gone.png")}
+    scene = write_scene(tmp_path, {"views": [ABOVE], "bodies": [ground]})
     assert "gone.png" in orrery("render", scene, "-o", tmp_path / "out.png").stderr
     red, green, blue = np.asarray(Image.open(tmp_path / "out.png").convert("RGB")).mean((0, 1))
     assert min(red, blue) > 100 and green < 30
@@ -264,8 +271,31 @@ def test_visuals_move_and_scale_with_their_parents(server, show):
     assert np.abs(np.linalg.norm(points[ids == 1] / [0.05, 0.2, 0.1], axis=-1) - 1).max() < 0.02
 
 
+def test_a_mesh_keeps_its_own_colours_unless_it_is_painted(show):
+    def sides(file, **paint):
+        sky = {**DARK, "ambient": 1, "ambient_color": "#ffffff"}
+        picture = show(ABOVE, sky=sky, lights=[], models=[{"file": f"scene:{file}", "up": "z", **paint}])
+        return picture[36, [38, 58]].tolist()
+
+    assert sides("two.obj") == sides("two.obj", material={"specular": 0}) == [[255, 0, 0], [0, 0, 255]]
+    assert sides("two.obj", scale=[-1, 1, 1]) == [[0, 0, 255], [255, 0, 0]]
+    assert sides("two.obj", color="#00ff00") == [[0, 255, 0]] * 2
+    assert np.abs(np.array(sides("tinted.obj")) - [255, 127.5, 0]).max() <= 1
+
+
+def test_far_meshes_have_fewer_triangles_and_the_same_outline(server, show):
+    x, y = np.meshgrid(np.linspace(-1, 1, 130), np.linspace(-1, 1, 130))
+    hill = {"type": "heightfield", "size": [4, 4], "heights": np.exp(-4 * (x * x + y * y)).tolist()}
+    view = {"eye": [0, -6, 1], "target": [0, 0, 0.4], "width": 160, "height": 120}
+    drawn = show(view, frame=OPAQUE, bodies=[{"shape": hill, **unlit()}])[..., 0] > 0
+    exact = fetch(server, "ids.npy", WORLD) == 1
+    assert fetch(server, "stats.json", WORLD)["counts"]["triangles"] < 2 * 129 * 129 / 10
+    assert exact.sum() > 1500 and (drawn != exact).sum(axis=0).max() <= 1
+
+
 def test_a_sensor_body_is_seen_through_and_not_sensed(server, show):
-    picture = show(ABOVE, bodies=[{"shape": PLANE, **unlit([1, 0, 0])}, box([1, 1, 1], [0, 0, 1], sensor=True)])
+    zone = box([1, 1, 1], [0, 0, 1], sensor=True)
+    picture = show(ABOVE, bodies=[{"shape": PLANE, **unlit([1, 0, 0])}, zone])
     assert picture[36, 48, 0] > 200 and picture[36, 48, 1] > 50
     assert set(points_seen(server)[1].flat) == {1}
 
@@ -309,7 +339,8 @@ def test_depth_of_field_blurs_only_what_is_out_of_focus(show):
     def edge_width(focus):
         frame = [*OPAQUE, post("depth_of_field", focus=focus, blur=0.05)]
         behind = {"shape": PLANE, "position": [0, 0, -0.06], **unlit("#000000")}
-        row = show(ABOVE, frame=frame, bodies=[box([9, 9, 0.1], [4.5, 0, -0.05], **unlit()), behind])[36, :, 0]
+        white_half = box([9, 9, 0.1], [4.5, 0, -0.05], **unlit())
+        row = show(ABOVE, frame=frame, bodies=[white_half, behind])[36, :, 0]
         return ((row > 25) & (row < 250)).sum()
 
     assert edge_width(5) == 0
@@ -329,7 +360,8 @@ def test_motion_blur_is_as_long_as_the_shutter_is_open(show):
 
 def test_an_effect_reads_the_targets_and_the_depth_that_it_is_given(show):
     source = """vec4 effect(vec2 uv) {
-        return vec4(texture(image, uv).r * parameters[1], texture(second_image, uv).g, depth_at(uv) / 10.0, 1.0);
+        float red = texture(image, uv).r * parameters[1];
+        return vec4(red, texture(second_image, uv).g, depth_at(uv) / 10.0, 1.0);
     }"""
     frame = [
         {"pass": "opaque", "target": "plain"},
@@ -343,7 +375,8 @@ def test_an_effect_reads_the_targets_and_the_depth_that_it_is_given(show):
 
 def test_glsl_is_replaced_by_a_command_unless_it_does_not_compile(server, show):
     def paint(value):
-        return {"paint": {"source": f"// A comment.\nvoid surface(inout Surface s) {{\n s.color.rgb = {value};\n}}"}}
+        lines = ["// A comment.", "void surface(inout Surface s) {", f"s.color.rgb = {value};", "}"]
+        return {"paint": {"source": "\n".join(lines)}}
 
     def replace(value, status):
         command = {"op": "set_stage", "shaders": paint(value)}

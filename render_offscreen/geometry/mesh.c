@@ -31,8 +31,10 @@ static Geometry *add_geometry(Cache *cache, CacheEntry entry, size_t most_meshes
 
 static Mesh *add_mesh(Geometry *geometry, ShapeType type, Extent extent, bool has_levels) {
     Mesh *mesh = &geometry->meshes[geometry->mesh_count++];
-    *mesh = (Mesh){
-        .type = type, .extent = extent, .detail_levels = has_levels ? MESH_DETAIL_LEVELS : 1, .geometry = geometry};
+    *mesh = (Mesh){.type = type,
+                   .extent = extent,
+                   .detail_levels = has_levels ? MESH_DETAIL_LEVELS : 1,
+                   .geometry = geometry};
     return mesh;
 }
 
@@ -50,7 +52,8 @@ Geometry *geometry_of_model(Cache *cache, const Asset *asset) {
         }
         Bounds bounds = bounds_empty();
         for (uint32_t i = 0; i < part->index_count; i++) {
-            bounds = bounds_add_point(bounds, model->vertices[model->indices[part->first_index + i]].position);
+            bounds =
+                bounds_add_point(bounds, model->vertices[model->indices[part->first_index + i]].position);
         }
         // Simplifying looks at positions alone, so it would wipe out what vertex colours paint.
         bool has_levels = model->primitive == MODEL_TRIANGLES && !model->has_vertex_colors &&
@@ -102,7 +105,8 @@ static Geometry *add_shape(Cache *cache, CacheKey key, const Shape *shape) {
         add_mesh(geometry, shape->type, (Extent){.half = {1, 1, 0.5f}}, true);
     } else {
         float height = shape->type == SHAPE_CAPSULE ? shape->height / shape->radius : 0;
-        add_mesh(geometry, shape->type, (Extent){.half = {1, 1, 1 + height / 2}}, true)->capsule_height = height;
+        add_mesh(geometry, shape->type, (Extent){.half = {1, 1, 1 + height / 2}}, true)->capsule_height =
+            height;
     }
     return geometry;
 }

@@ -46,7 +46,7 @@ typedef struct Geometry {
     size_t mesh_count;
 } Geometry;
 
-Geometry *geometry_of_model(Cache *cache, const Asset *model);
+Geometry *geometry_of_model(Cache *cache, const Asset *asset);
 // For a shape that has neither a file nor children. Primitives share meshes of unit size, which `scale`
 // brings to the shape's.
 Geometry *geometry_of_shape(Cache *cache, const Shape *shape, Vec3 *scale);

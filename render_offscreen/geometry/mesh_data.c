@@ -21,13 +21,15 @@ void mesh_data_free(MeshData *data) {
 
 // Texture coordinates are in metres, as seen along the axis that the face is most square to.
 static void add_flat_triangle(MeshData *data, const Vec3 corners[3]) {
-    Vec3 normal = vec3_normalize(vec3_cross(vec3_sub(corners[1], corners[0]), vec3_sub(corners[2], corners[0])));
+    Vec3 normal =
+        vec3_normalize(vec3_cross(vec3_sub(corners[1], corners[0]), vec3_sub(corners[2], corners[0])));
     bool is_level = fabsf(normal.z) >= MAX(fabsf(normal.x), fabsf(normal.y));
     bool faces_x = !is_level && fabsf(normal.x) > fabsf(normal.y);
     size_t first = data->vertices.count;
     for (int i = 0; i < 3; i++) {
         Vec3 point = corners[i];
-        mesh_data_add_vertex(data, point, normal, faces_x ? point.y : point.x, is_level ? -point.y : -point.z);
+        mesh_data_add_vertex(data, point, normal, faces_x ? point.y : point.x,
+                             is_level ? -point.y : -point.z);
     }
     mesh_data_add_triangle(data, first, first + 1, first + 2);
 }
@@ -45,8 +47,8 @@ void mesh_data_hull(MeshData *data, const Vec3 *points, size_t count) {
 // Keeps the vertices that the indices use, in order of use.
 static void keep_used_vertices(MeshData *data, const ModelVertex *vertices, size_t count) {
     ModelVertex *used = NEW_ARRAY(ModelVertex, count);
-    size_t used_count =
-        meshopt_optimizeVertexFetch(used, data->indices.items, data->indices.count, vertices, count, sizeof *used);
+    size_t used_count = meshopt_optimizeVertexFetch(used, data->indices.items, data->indices.count, vertices,
+                                                    count, sizeof *used);
     free(data->vertices.items);
     data->vertices.items = used;
     data->vertices.count = used_count;
@@ -92,9 +94,9 @@ void mesh_data_patch(MeshData *data, const Heightfield *field, Patch patch) {
     for (int row = patch.first_row; row <= patch.last_row; row++) {
         for (int column = patch.first_column; column <= patch.last_column; column++) {
             size_t last = data->vertices.count;
-            mesh_data_add_vertex(data, heightfield_point(field, row, column), heightfield_normal(field, row, column),
-                                 (float)column / (float)(field->columns - 1),
-                                 1 - (float)row / (float)(field->rows - 1));
+            mesh_data_add_vertex(
+                data, heightfield_point(field, row, column), heightfield_normal(field, row, column),
+                (float)column / (float)(field->columns - 1), 1 - (float)row / (float)(field->rows - 1));
             // The collider cuts each cell along the same diagonal.
             if (row > patch.first_row && column > patch.first_column) {
                 mesh_data_add_triangle(data, last - width - 1, last - width, last);

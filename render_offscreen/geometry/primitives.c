@@ -26,7 +26,8 @@ void mesh_data_box(MeshData *data) {
         {{1, 0, 0}, {0, 0, 1}}, {{1, 0, 0}, {0, 1, 0}},  {{-1, 0, 0}, {0, 1, 0}},
     };
     for (size_t i = 0; i < COUNT_OF(faces); i++) {
-        add_face(data, vec3_scale(vec3_cross(faces[i].right, faces[i].up), 0.5f), faces[i].right, faces[i].up);
+        add_face(data, vec3_scale(vec3_cross(faces[i].right, faces[i].up), 0.5f), faces[i].right,
+                 faces[i].up);
     }
 }
 
@@ -70,7 +71,8 @@ static void add_ring(MeshData *data, int segments, Ring ring, const Ring *above)
         Vec3 position = {x * ring.radius, y * ring.radius, ring.z};
         Vec3 normal = {x * ring.normal_radius, y * ring.normal_radius, ring.normal_z};
         bool is_cap = ring.v < 0;
-        mesh_data_add_vertex(data, position, normal, is_cap ? 0.5f + 0.5f * position.x * ring.normal_z : share,
+        mesh_data_add_vertex(data, position, normal,
+                             is_cap ? 0.5f + 0.5f * position.x * ring.normal_z : share,
                              is_cap ? 0.5f - 0.5f * position.y : ring.v);
     }
     for (size_t low = first; above && low < first + (size_t)segments; low++) {

@@ -13,7 +13,8 @@ bool gl_backend_parse(const char *name, GlBackend *backend, Error *error) {
             return true;
         }
     }
-    return error_set(error, ERROR_INVALID, "\"%s\" is not a GL back end: use auto, osmesa, egl or egl-gpu", name);
+    return error_set(error, ERROR_INVALID, "\"%s\" is not a GL back end: use auto, osmesa, egl or egl-gpu",
+                     name);
 }
 
 void *gl_open_library(const char *file, const char *packages, Error *error) {

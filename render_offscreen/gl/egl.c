@@ -66,8 +66,8 @@ bool egl_open(GlContext *context, bool use_gpu, Error *error) {
     };
     // clang-format on
     EGL_CORE(BINDAPI, BindAPI)(EGL_OPENGL_API);
-    context->handle =
-        EGL_CORE(CREATECONTEXT, CreateContext)(context->display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes);
+    context->handle = EGL_CORE(CREATECONTEXT, CreateContext)(context->display, EGL_NO_CONFIG_KHR,
+                                                             EGL_NO_CONTEXT, attributes);
     if (context->handle == EGL_NO_CONTEXT) {
         return error_set(error, ERROR_UNAVAILABLE, "EGL gives no OpenGL 3.3 context: install " EGL_PACKAGES);
     }

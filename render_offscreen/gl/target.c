@@ -30,8 +30,8 @@ Target *target_create(TargetFormat format, int width, int height, int layers) {
     // Without this, Mesa makes room for mipmaps.
     gl.TexParameteri(type, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
     if (layers) {
-        gl.TexImage3D(type, 0, formats[format].internal_format, width, height, layers, 0, formats[format].format,
-                      formats[format].type, NULL);
+        gl.TexImage3D(type, 0, formats[format].internal_format, width, height, layers, 0,
+                      formats[format].format, formats[format].type, NULL);
     } else {
         gl.TexImage2D(type, 0, formats[format].internal_format, width, height, 0, formats[format].format,
                       formats[format].type, NULL);
@@ -59,7 +59,8 @@ Target *target_acquire(TargetPool *pool, TargetFormat format, int width, int hei
     Target *found = NULL;
     for (size_t i = 0; i < pool->targets.count && !found; i++) {
         Target *target = pool->targets.items[i];
-        if (!target->in_use && target->format == format && target->width == width && target->height == height) {
+        if (!target->in_use && target->format == format && target->width == width &&
+            target->height == height) {
             found = target;
         }
     }
@@ -160,7 +161,8 @@ void target_clear_depth(void) {
 
 static void bind_for_reading(TargetPool *pool, const Target *target, int layer) {
     bool is_depth = target->format == FORMAT_DEPTH32F;
-    Attachments attachments = {.colors = {is_depth ? NULL : target}, .depth = is_depth ? target : NULL, layer};
+    Attachments attachments = {
+        .colors = {is_depth ? NULL : target}, .depth = is_depth ? target : NULL, layer};
     bind_framebuffer(pool, GL_READ_FRAMEBUFFER, attachments);
     gl.ReadBuffer(is_depth ? GL_NONE : GL_COLOR_ATTACHMENT0);
 }

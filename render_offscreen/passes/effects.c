@@ -115,9 +115,10 @@ static void apply_motion_blur(Shot *shot, const Pass *pass, const Target *input,
     int columns = MIN(MOTION_TILE_ROWS * input->width / input->height, input->width);
     Target *tiles = scratch(shot, columns, MOTION_TILE_ROWS);
     Target *nearby = scratch(shot, columns, MOTION_TILE_ROWS);
-    run_step(shot, pass, (Step){spread, FEATURE_FIRST_STEP, {motion}, tiles, true});
-    run_step(shot, pass, (Step){spread, 0, {tiles}, nearby, true});
-    run_step(shot, pass, (Step){"motion_blur.frag", 0, {input, motion, nearby}, output, true});
+    run_step(shot, pass, (Step){spread, FEATURE_FIRST_STEP, {motion}, tiles, .samples_nearest = true});
+    run_step(shot, pass, (Step){spread, 0, {tiles}, nearby, .samples_nearest = true});
+    run_step(shot, pass,
+             (Step){"motion_blur.frag", 0, {input, motion, nearby}, output, .samples_nearest = true});
     target_release(tiles);
     target_release(nearby);
     target_release(motion);
@@ -136,18 +137,22 @@ void effect_apply(Shot *shot, const Pass *pass, const Target *input, const Targe
         apply_motion_blur(shot, pass, input, output);
         break;
     case EFFECT_TONE_MAP:
-        run_step(shot, pass, (Step){"tone_map.frag", 0, {input}, output, true});
+        run_step(shot, pass, (Step){"tone_map.frag", 0, {input}, output, .samples_nearest = true});
         break;
     case EFFECT_VIGNETTE:
-        run_step(shot, pass, (Step){"vignette.frag", 0, {input}, output, true});
+        run_step(shot, pass, (Step){"vignette.frag", 0, {input}, output, .samples_nearest = true});
         break;
     case EFFECT_SHADER:
-        run_step(shot, pass, (Step){"post.glsl", 0, {input, second_input}, output, false});
+        run_step(shot, pass, (Step){"post.glsl", 0, {input, second_input}, .output = output});
         break;
     }
 }
 
 void effect_resolve(Shot *shot, const Target *input, const Target *output) {
     run_step(shot, &(Pass){0},
-             (Step){"resolve.frag", FEATURE_SRGB_OUTPUT, {input}, output, input->width == output->width});
+             (Step){"resolve.frag",
+                    FEATURE_SRGB_OUTPUT,
+                    {input},
+                    output,
+                    .samples_nearest = input->width == output->width});
 }

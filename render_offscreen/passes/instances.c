@@ -78,7 +78,8 @@ void instances_bind(size_t first) {
         gl.EnableVertexAttribArray(location);
         gl.VertexAttribDivisor(location, 1);
         if (attributes[i].size) {
-            gl.VertexAttribPointer(location, attributes[i].size, GL_FLOAT, GL_FALSE, sizeof(Instance), offset);
+            gl.VertexAttribPointer(location, attributes[i].size, GL_FLOAT, GL_FALSE, sizeof(Instance),
+                                   offset);
         } else {
             gl.VertexAttribIPointer(location, 1, GL_UNSIGNED_INT, sizeof(Instance), offset);
         }

@@ -18,9 +18,11 @@ typedef struct Entries {
 } Entries;
 
 static void add_entries(Entries *entries, const Target *target, int layers) {
-    for (int layer = 0; target && target->name[0] && layer < layers && entries->count < RENDER_MAX_TARGETS; layer++) {
+    for (int layer = 0; target && target->name[0] && layer < layers && entries->count < RENDER_MAX_TARGETS;
+         layer++) {
         Entry *entry = &entries->items[entries->count++];
-        *entry = (Entry){target, layer, {"", target_format_name(target->format), target->width, target->height}};
+        *entry =
+            (Entry){target, layer, {"", target_format_name(target->format), target->width, target->height}};
         if (target->layers) {
             snprintf(entry->stats.name, sizeof entry->stats.name, "%.60s.%c", target->name, '0' + layer);
         } else {

@@ -201,7 +201,7 @@ bool scenery_gather(Scenery *scenery, Cache *meshes, const Snapshot *snapshot, c
     return !is_full(scenery) ||
            error_set(error, ERROR_LIMIT,
                      "a frame has at most %lld models, %d for each body allowed (--max-bodies)",
-                     (long long)(limits.bodies * MODELS_A_BODY), MODELS_A_BODY);
+                     (long long)limits.bodies * MODELS_A_BODY, MODELS_A_BODY);
 }
 
 void scenery_free(Scenery *scenery) {

@@ -37,7 +37,8 @@ static void order_items(CellTree *tree) {
     float scale = GRID_SIDE / MAX(MAX(size.x, size.y), MAX(size.z, 1e-6f));
     for (uint32_t i = 0; i < tree->order.count; i++) {
         Vec3 place = vec3_scale(vec3_sub(item_at(tree, i)->extent.center, centers.min), scale);
-        tree->order.items[i].key = spread_bits(place.x) | spread_bits(place.y) << 1 | spread_bits(place.z) << 2;
+        tree->order.items[i].key =
+            spread_bits(place.x) | spread_bits(place.y) << 1 | spread_bits(place.z) << 2;
     }
     sort_keyed(&tree->order);
 }

@@ -33,8 +33,11 @@ static void set_projection(Lens *lens) {
 
 Lens lens_make(const Camera *camera) {
     Affine frame = affine_from_pose(camera->pose);
-    Lens lens = {
-        .camera = *camera, .eye = frame.origin, .right = frame.axes[0], .down = frame.axes[1], .forward = frame.axes[2]};
+    Lens lens = {.camera = *camera,
+                 .eye = frame.origin,
+                 .right = frame.axes[0],
+                 .down = frame.axes[1],
+                 .forward = frame.axes[2]};
     set_projection(&lens);
     const float *w = lens.to_clip[3];
     for (int side = 0; side < 4; side++) {

@@ -10,9 +10,9 @@ static const float steepest_slope = 256;
 bool item_is_traceable(const Item *item, const Lens *lens) {
     const Vec3 *axes = item->transform.axes;
     float square = vec3_dot(axes[0], axes[0]);
-    float distortion = fabsf(vec3_dot(axes[1], axes[1]) - square) + fabsf(vec3_dot(axes[2], axes[2]) - square) +
-                       fabsf(vec3_dot(axes[0], axes[1])) + fabsf(vec3_dot(axes[1], axes[2])) +
-                       fabsf(vec3_dot(axes[0], axes[2]));
+    float distortion = fabsf(vec3_dot(axes[1], axes[1]) - square) +
+                       fabsf(vec3_dot(axes[2], axes[2]) - square) + fabsf(vec3_dot(axes[0], axes[1])) +
+                       fabsf(vec3_dot(axes[1], axes[2])) + fabsf(vec3_dot(axes[0], axes[2]));
     float depth = lens_depth(lens, item->transform.origin);
     float clearance = (lens->camera.orthographic ? 1 : 2) * sqrtf(square);
     return distortion < 1e-4f * square && depth - clearance > lens->camera.near &&
@@ -21,7 +21,8 @@ bool item_is_traceable(const Item *item, const Lens *lens) {
 
 static Vec3 project(const Camera *camera, Vec3 point) {
     float scale = camera->orthographic ? 1 : 1 / point.z;
-    return vec3_make(camera->fx * point.x * scale + camera->cx, camera->fy * point.y * scale + camera->cy, point.z);
+    return vec3_make(camera->fx * point.x * scale + camera->cx, camera->fy * point.y * scale + camera->cy,
+                     point.z);
 }
 
 // The inside is to the right of the way from `from` to `to`, as the picture is seen.
@@ -76,10 +77,12 @@ static void find_showing_faces(const Affine *box, bool orthographic, bool shows[
 
 bool outline_of_box(const Item *item, const Mesh *mesh, const Lens *lens, Outline *outline) {
     Affine box = affine_scale(&item->transform, mesh->extent.half);
-    box.origin = vec3_add(vec3_sub(box.origin, lens->eye), affine_direction(&item->transform, mesh->extent.center));
+    box.origin =
+        vec3_add(vec3_sub(box.origin, lens->eye), affine_direction(&item->transform, mesh->extent.center));
     box = (Affine){{lens_turn(lens, box.axes[0]), lens_turn(lens, box.axes[1]), lens_turn(lens, box.axes[2])},
                    lens_turn(lens, box.origin)};
-    if (box.origin.z - fabsf(box.axes[0].z) - fabsf(box.axes[1].z) - fabsf(box.axes[2].z) <= lens->camera.near) {
+    if (box.origin.z - fabsf(box.axes[0].z) - fabsf(box.axes[1].z) - fabsf(box.axes[2].z) <=
+        lens->camera.near) {
         return false;
     }
     outline->left = outline->top = outline->level_bottom = INFINITY;
@@ -88,7 +91,8 @@ bool outline_of_box(const Item *item, const Mesh *mesh, const Lens *lens, Outlin
     outline->edge_counts[0] = outline->edge_counts[1] = 0;
     Vec3 corners[8];
     for (int i = 0; i < 8; i++) {
-        corners[i] = project(&lens->camera, affine_point(&box, extent_corner((Extent){.half = {1, 1, 1}}, i)));
+        corners[i] =
+            project(&lens->camera, affine_point(&box, extent_corner((Extent){.half = {1, 1, 1}}, i)));
         outline->left = MIN(outline->left, corners[i].x);
         outline->right = MAX(outline->right, corners[i].x);
         outline->top = MIN(outline->top, corners[i].y);
@@ -152,7 +156,8 @@ Span outline_rows(const Outline *outline, OutlineSide side, int height) {
 
 static Span ellipse_columns(const Outline *outline, OutlineSide side, int row, int width) {
     float half_height = outline->bottom - outline->center_y;
-    float growth = 1 + (float)side * margin * (1 + fabsf(outline->shear)) / MIN(half_height, outline->half_width);
+    float growth =
+        1 + (float)side * margin * (1 + fabsf(outline->shear)) / MIN(half_height, outline->half_width);
     float down = (float)row - outline->center_y;
     float square = growth * growth - down * down / (half_height * half_height);
     if (growth <= 0 || square < 0) {

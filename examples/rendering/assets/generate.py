@@ -6,14 +6,15 @@ import math
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw  # type: ignore
 
 FOLDER = Path(__file__).parent
 
 
 def write_hills(side: int = 257) -> None:
     """Noise whose strength falls with frequency, raised toward the edges and level in the middle."""
-    frequency = np.hypot(*np.meshgrid(np.fft.fftfreq(side), np.fft.fftfreq(side))) * side
+    waves = np.fft.fftfreq(side, 1 / side)
+    frequency = np.hypot(*np.meshgrid(waves, waves))
     noise = np.random.default_rng(4).normal(size=(side, side))
     heights = np.fft.ifft2(np.fft.fft2(noise) / (frequency + 2.5) ** 2.5).real
     heights = (heights - heights.min()) / np.ptp(heights)
