@@ -119,8 +119,8 @@ def test_a_huge_frame_is_refused(tmp_path, server):
     scene = write_scene(tmp_path, {"bodies": [BOX]})
     for side in [8193, 1_000_000]:
         assert "8192" in refusal("render", scene, "--width", side, "--height", side, "-o", tmp_path / "x.png")
-        reply = server.request("GET", f"{MAIN}/frame.png?width={side}&height={side}")
-        assert reply.status in (400, 413) and "--max-frame-side" in reply.json["detail"]
+        reply = server.request("GET", f"{MAIN}/frame.png?width={side}&height={side}", status=400)
+        assert "--max-frame-side" in reply.json["detail"]
     scene = write_scene(tmp_path, {"views": [{"name": "main", "width": 1_000_000}]})
     assert "8192" in refusal("run", scene, "--ticks", 1)
 

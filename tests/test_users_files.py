@@ -240,6 +240,11 @@ def test_check_warns_of_likely_mistakes(tmp_path, scene, advice):
     orrery("check", "--strict", path, status=1 if advice else 0)
 
 
+def test_check_reads_the_test_key_too(tmp_path):
+    path = write_scene(tmp_path, {"test": {"ticks": 1, "exepct": []}})
+    assert 'did you mean "expect"' in orrery("check", path, status=2).stderr
+
+
 def test_the_schema_describes_scenes():
     schema = json.loads(orrery("check", "--schema").stdout)
     assert "json-schema.org" in schema["$schema"] and "shape" in schema["$defs"]["body"]["properties"]

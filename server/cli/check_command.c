@@ -1,11 +1,12 @@
 // `orrery check`: loads files as a run would, and says what they hold and what looks wrong.
 #include <stdio.h>
 
-#include "base/json_schema.h"
 #include "server/cli/check_advice.h"
 #include "server/cli/cli.h"
 #include "server/files/disk_source.h"
 #include "server/files/scene_file.h"
+#include "server/replay/testing/scene_json_schema.h"
+#include "server/replay/testing/test_spec.h"
 #include "sim/assets/image.h"
 #include "sim/assets/library.h"
 
@@ -128,7 +129,9 @@ static bool check_scene(const SceneLoad *load, const char *path, Findings *findi
     if (!scene) {
         return false;
     }
-    World *world = world_create(scene, NULL, error);
+    TestSpec spec = {0};
+    World *world = test_spec_read(&spec, scene, path, error) ? world_create(scene, NULL, error) : NULL;
+    test_spec_free(&spec);
     bool ok = world != NULL;
     if (ok) {
         const Snapshot *snapshot = world_snapshot(world, 0);
@@ -195,7 +198,7 @@ static ExitStatus check_file(const CliArguments *arguments, SceneLoad load, cons
 
 static ExitStatus print_schema(void) {
     Buffer text = {0};
-    json_schema_write(&(JsonWriter){.out = &text, .indented_levels = 4}, &scene_schema, "Orrery scene");
+    scene_json_schema_write(&text);
     cli_print(&text);
     buffer_free(&text);
     return EXIT_FINE;
