@@ -143,3 +143,15 @@ def test_bodies_are_matched_by_name_when_one_is_inserted(tmp_path):
     ]
     assert [cause["path"] for cause in report["causes"]] == ['bodies["new <&> ball"]']
     assert "only one run has" in orrery("diff", tmp_path / "a.orrery", tmp_path / "b.orrery", status=1).stdout
+
+
+def test_a_report_plots_the_error_and_draws_the_ghost(tmp_path):
+    path, page = record(tmp_path, sliding_scene(), 30), tmp_path / "diff.html"
+    scene = sliding_scene()
+    scene["bodies"][1]["friction"] = 0.1
+    orrery("diff", path, write_scene(tmp_path, scene), "--report", page, status=1)
+    for part in "friction", "<svg", "as a ghost", "data:image/png":
+        assert part in page.read_text()
+    orrery("diff", "--report", path, path, path, status=2)
+    orrery("diff", path, path, "--report", page)
+    assert "<svg" not in page.read_text()

@@ -141,7 +141,7 @@ def test_expectations(tmp_path):
     )
     checks = checks_of(tmp_path, 1)
     assert [check["status"] for check in checks.values()] == [status for _, status in expected]
-    assert checks["always ball.z > -2"]["lines"] == ["`ball.z > -2` is false at tick 39"]
+    assert checks["always ball.z > -2"]["lines"][0] == "`ball.z > -2` is false at tick 39"
     assert "scores" in checks
 
 
@@ -347,3 +347,11 @@ def test_a_refusal_that_forks_share_is_told_once(tmp_path, serve):
     server.stop()
     failed = [name for name, check in checks_of(path, 1).items() if check["status"] == "failed"]
     assert failed == ["refused commands of run 1", "refused commands of run 3"]
+
+
+def test_a_failed_expectation_shows_what_it_names(tmp_path):
+    test = {"ticks": 60, "expect": [{"that": "probe.x > goal", "at": 15}]}
+    bodies = [ball("probe", [0, 0, 1], velocity=[2, 0, 0])]
+    path = write_scene(tmp_path, {"gravity": [0, 0, 0], "variables": {"goal": 7}, "bodies": bodies, "test": test})
+    output = orrery("test", path, status=1).stdout
+    assert 'at tick 15, "probe" is at [0.5, 0, 1], at 2 m/s' in output and "goal is 7" in output

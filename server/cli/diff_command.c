@@ -1,8 +1,15 @@
+#include "base/clock.h"
+#include "base/file.h"
 #include "server/cli/commands.h"
 #include "server/replay/diff/comparison.h"
 #include "server/replay/lines.h"
 #include "server/replay/record_options.h"
 #include "server/replay/source.h"
+#include "server/replay/testing/illustration.h"
+#include "server/replay/testing/report.h"
+#include "sim/world/fingerprint.h"
+
+static const char *const labels[] = {"A", "B"};
 
 // One operand: a recorded run, or a scene that is simulated into a temporary history.
 typedef struct Operand {
@@ -60,10 +67,46 @@ static void print_comparison(const Comparison *comparison, bool as_json) {
         buffer_free(&text);
     } else {
         TextList lines = {0};
-        comparison_describe(comparison, (const char *const[]){"A", "B"}, &lines);
+        comparison_describe(comparison, labels, &lines);
         lines_print(&lines, "");
         text_list_free(&lines);
     }
+}
+
+static json_t *explain(const CliArguments *arguments, const RunRef runs[2], const Comparison *comparison,
+                       const TestOptions *options) {
+    char *name = text_format("%s (A, the baseline) and %s (B)", arguments->operands.items[0],
+                             arguments->operands.items[1]);
+    json_t *result = result_create(name);
+    free(name);
+    TextList lines = {0};
+    comparison_describe(comparison, labels, &lines);
+    bool is_equal = comparison->parting == PARTING_NONE;
+    json_t *check = result_add_check(result, "exact", is_equal ? EXIT_FINE : EXIT_CHECK_FAILED, &lines);
+    if (!is_equal) {
+        check_explain(check, runs, comparison, options);
+    }
+    return result;
+}
+
+static bool write_report(const CliArguments *arguments, const RunRef runs[2], const Comparison *comparison,
+                         double start, Error *error) {
+    TestOptions options = {.wants_pictures = true,
+                           .frames = frame_service_create(cli_text(arguments, "gl"), error),
+                           .cancel = cli_cancel_on_signal()};
+    if (!options.frames) {
+        return false;
+    }
+    json_t *result = explain(arguments, runs, comparison, &options);
+    json_object_set_new(result, "seconds", json_real(clock_seconds() - start));
+    json_t *results = json_pack("[o]", result);
+    Buffer page = {0};
+    report_write_html(results, engine_fingerprint(), &page);
+    bool written = file_write_atomic(cli_text(arguments, "report"), page.data, page.size, error);
+    buffer_free(&page);
+    json_decref(results);
+    frame_service_destroy(options.frames);
+    return written;
 }
 
 static ExitStatus run(const CliArguments *arguments) {
@@ -72,8 +115,13 @@ static ExitStatus run(const CliArguments *arguments) {
     Operand operands[2] = {0};
     Comparison comparison = {0};
     ExitStatus status = EXIT_FINE;
-    if (open_operands(arguments, operands, cancel, &error) &&
-        runs_compare((RunRef[]){operands[0].run, operands[1].run}, NULL, cancel, &comparison, &error)) {
+    double start = clock_seconds();
+    const char *report_path = cli_text(arguments, "report");
+    bool is_open = report_check_path("report", report_path, &error) &&
+                   open_operands(arguments, operands, cancel, &error);
+    RunRef runs[2] = {operands[0].run, operands[1].run};
+    if (is_open && runs_compare(runs, NULL, cancel, &comparison, &error) &&
+        (!report_path || write_report(arguments, runs, &comparison, start, &error))) {
         print_comparison(&comparison, cli_has(arguments, "json"));
         status = comparison.parting == PARTING_NONE ? EXIT_FINE : EXIT_CHECK_FAILED;
     } else {
@@ -96,6 +144,8 @@ const CliCommand diff_command = {
     .options =
         (const CliOption[]){
             {.name = "json", .help = "Print the result as JSON"},
+            {.name = "report", .value_name = "FILE", .help = "Write an HTML report"},
+            {.name = "gl", .value_name = "NAME", .help = FRAME_BACKEND_HELP},
             RUN_CLI_OPTION,
             {.name = "run-a", .value_name = "N", .help = "Which run of A"},
             {.name = "run-b", .value_name = "N", .help = "Which run of B"},

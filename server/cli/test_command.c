@@ -1,7 +1,6 @@
 #include <pthread.h>
 
 #include "base/file.h"
-#include "base/path.h"
 #include "server/cli/commands.h"
 #include "server/replay/lines.h"
 #include "server/replay/testing/discovery.h"
@@ -122,19 +121,10 @@ static ExitStatus conclude(const CliArguments *arguments, json_t *document, Text
     return cancel_requested(cli_cancel_on_signal()) ? EXIT_INTERRUPTED : status;
 }
 
-// In `--junit scenes/*.json`, the first scene would be taken for the report's name.
-static bool check_report_path(const CliArguments *arguments, const char *option, Error *error) {
-    const char *path = cli_text(arguments, option);
-    return !path ||
-           !(path_has_extension(path, ".json") || path_has_extension(path, ".jsonc") ||
-             history_is_ours(path)) ||
-           error_set(error, ERROR_INVALID,
-                     "--%s takes the name of the file to write, and %s looks like a test", option, path);
-}
-
 static ExitStatus run(const CliArguments *arguments) {
     Error error;
-    if (!check_report_path(arguments, "junit", &error) || !check_report_path(arguments, "report", &error)) {
+    if (!report_check_path("junit", cli_text(arguments, "junit"), &error) ||
+        !report_check_path("report", cli_text(arguments, "report"), &error)) {
         return cli_fail(&error);
     }
     TextList gaps = {0};

@@ -1,7 +1,16 @@
 #include "server/replay/testing/report.h"
 
 #include "base/embedded.h"
+#include "base/path.h"
 #include "http/html.h"
+
+bool report_check_path(const char *option, const char *path, Error *error) {
+    return !path ||
+           !(path_has_extension(path, ".json") || path_has_extension(path, ".jsonc") ||
+             history_is_ours(path)) ||
+           error_set(error, ERROR_INVALID,
+                     "--%s takes the name of the file to write, and %s looks like a test", option, path);
+}
 
 Tally results_tally(const json_t *results) {
     Tally tally = {0};

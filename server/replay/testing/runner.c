@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/crash.h"
 #include "base/path.h"
+#include "server/replay/history_cursor.h"
 #include "server/replay/testing/discovery.h"
 #include "server/replay/testing/illustration.h"
 #include "server/replay/testing/scene_test.h"
@@ -50,19 +51,52 @@ static void judge_refusals(json_t *result, const char *name, const Watch *watch,
     }
 }
 
+// Says how the things that a condition names stood. Returns the name of the first body among them, or NULL.
+static const char *describe_subjects(const Condition *condition, const Snapshot *snapshot, TextList *lines) {
+    const char *first_body = NULL;
+    for (size_t i = 0; i < condition_name_count(condition); i++) {
+        const char *name = condition_name(condition, i);
+        const BodyState *body = snapshot_find_body(snapshot, name);
+        const JointState *joint = snapshot_find_joint(snapshot, name);
+        const Variable *variable = snapshot_find_variable(snapshot, name);
+        if (variable) {
+            text_list_add_once(lines, "at tick %" PRId64 ", %s is %.9g", snapshot->tick, name,
+                               variable->value);
+        } else if (joint) {
+            text_list_add_once(lines, "at tick %" PRId64 ", \"%s\" has position %g and velocity %g",
+                               snapshot->tick, name, joint->position, joint->velocity);
+        } else if (body && body->body->properties.motion != MOTION_STATIC) {
+            Vec3 place = body->pose.position;
+            text_list_add_once(lines, "at tick %" PRId64 ", \"%s\" is at [%g, %g, %g], at %g m/s",
+                               snapshot->tick, name, place.x, place.y, place.z, vec3_length(body->velocity));
+            first_body = first_body ? first_body : name;
+        }
+    }
+    return first_body;
+}
+
+static void add_failed_expectation(SceneTest *test, const Expectation *expectation, int64_t tick,
+                                   TextList *lines) {
+    Error ignored;
+    const Snapshot *snapshot = history_snapshot(test->actual.history, test->actual.run, tick,
+                                                HISTORY_PREFER_POSES, test->options->cancel, &ignored);
+    const char *body = snapshot ? describe_subjects(expectation->condition, snapshot, lines) : NULL;
+    json_t *check = result_add_check(test->result, expectation->name, EXIT_CHECK_FAILED, lines);
+    check_illustrate(check, test->actual, NULL, tick, body, test->options);
+    snapshot_release(snapshot);
+}
+
 static void judge_expectations(SceneTest *test, const Watch *watch) {
     const Expectation *expectations = test->spec.expectations.items;
     for (size_t i = 0; i < test->spec.expectations.count; i++) {
         const Outcome *outcome = &watch->outcomes[i];
         TextList lines = {0};
         bool holds = watch_expectation_holds(watch, i, &lines);
-        ExitStatus status = holds                               ? EXIT_FINE
-                            : outcome->names.missing_count == 0 ? EXIT_CHECK_FAILED
-                                                                : EXIT_BAD_INPUT;
-        json_t *check = result_add_check(test->result, expectations[i].name, status, &lines);
-        if (status == EXIT_CHECK_FAILED) {
+        if (holds || outcome->names.missing_count > 0) {
+            result_add_check(test->result, expectations[i].name, holds ? EXIT_FINE : EXIT_BAD_INPUT, &lines);
+        } else {
             int64_t tick = outcome->tick >= 0 ? outcome->tick : MIN(expectations[i].to, watch->last_tick);
-            check_illustrate(check, test->actual, NULL, tick, NULL, test->options);
+            add_failed_expectation(test, &expectations[i], tick, &lines);
         }
     }
 }
