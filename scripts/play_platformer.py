@@ -48,7 +48,9 @@ class World:
 
     def request(self, route: str, body: Any = None) -> Any:
         method, text = ("GET", None) if body is None else ("POST", json.dumps(body))
-        self.connection.request(method, "/api/worlds/main" + route, text, {"Content-Type": "application/json"})
+        self.connection.request(
+            method, "/api/worlds/main" + route, text, {"Content-Type": "application/json"}
+        )
         reply = self.connection.getresponse()
         document = json.load(reply)
         if reply.status != 200:

@@ -26,7 +26,12 @@ def world(server):
 
 def slope(degrees, foot=2):
     """A plane that rises along X from that place."""
-    return {"name": "slope", "shape": {"type": "plane"}, "position": [foot, 0, 0], "euler_deg": [0, -degrees, 0]}
+    return {
+        "name": "slope",
+        "shape": {"type": "plane"},
+        "position": [foot, 0, 0],
+        "euler_deg": [0, -degrees, 0],
+    }
 
 
 @pytest.mark.parametrize("rate", [30, 60, 240])
@@ -55,8 +60,10 @@ def test_a_press_makes_one_jump_of_the_given_height(world, gravity):
 
 
 @pytest.mark.parametrize("speed", [0.1, 1])
-@pytest.mark.parametrize("height, limit, climbs", [(0.1, 0.35, True), (0.35, 0.35, True), (0.38, 0.35, False),
-                                                   (0.15, 0.1, False), (0.6, 0.6, True)])
+@pytest.mark.parametrize(
+    "height, limit, climbs",
+    [(0.1, 0.35, True), (0.35, 0.35, True), (0.38, 0.35, False), (0.15, 0.1, False), (0.6, 0.6, True)],
+)
 def test_it_climbs_steps_up_to_its_limit(world, height, limit, climbs, speed):
     w = world(box("step", [40, 4, height], [21, 0, height / 2]), character={"step_height": limit})
     w.say(f"input axes {speed} 0")
@@ -68,8 +75,11 @@ def test_it_climbs_steps_up_to_its_limit(world, height, limit, climbs, speed):
 
 def test_it_keeps_its_footing_up_and_down_stairs(world):
     stairs = [box(f"stair{i}", [8 - 0.6 * i, 2, 0.2], [5, 0, 0.1 + 0.2 * i]) for i in range(8)]
-    w = world(*stairs, rules="var airborne\nvar top\nevery tick: top = max(top, player.z)\n"
-                             "while tick > 1 and player is not grounded: airborne += 1")
+    w = world(
+        *stairs,
+        rules="var airborne\nvar top\nevery tick: top = max(top, player.z)\n"
+        "while tick > 1 and player is not grounded: airborne += 1",
+    )
     w.say("input axes 0.6 0")
     w.run(220)
     assert w.variables == {"airborne": 0, "top": approx(0.9 + 1.6, abs=0.02)}
@@ -105,8 +115,12 @@ def test_a_steep_slope_stops_it_and_sheds_it(world, degrees):
 def test_it_keeps_its_footing_and_its_speed_over_rolling_ground(world):
     heights = [[0.5 * math.sin(x / 2) * math.cos(y / 3) for x in range(81)] for y in range(41)]
     hills = {"name": "hills", "shape": {"type": "heightfield", "size": [40, 20], "heights": heights}}
-    w = world(hills, at=(-15, -5, 1.6), ground=False,
-              rules="var airborne\nwhile time > 1 and player is not grounded: airborne += 1")
+    w = world(
+        hills,
+        at=(-15, -5, 1.6),
+        ground=False,
+        rules="var airborne\nwhile time > 1 and player is not grounded: airborne += 1",
+    )
     w.run(60)
     w.say("input axes 0.96 0.28")
     w.run(360)
@@ -139,7 +153,9 @@ def test_it_rides_a_platform_without_slipping(world):
     w.say(f"animate lift {json.dumps(keys)} repeat bounce")
     for _ in range(9):
         w.run(25)
-        assert [float(part) for part in w.say("player.position - lift.position").split()] == approx([0.5, 0, 1], abs=0.02)
+        assert [float(part) for part in w.say("player.position - lift.position").split()] == approx(
+            [0.5, 0, 1], abs=0.02
+        )
 
 
 def test_it_rides_a_turntable_at_its_radius(world):
@@ -148,6 +164,14 @@ def test_it_rides_a_turntable_at_its_radius(world):
     w.say("set table angular_velocity 0 0 1")
     w.run(600)
     assert w.bodies["player"]["position"] == approx([2 * math.cos(10), 2 * math.sin(10), 1], abs=0.03)
+
+
+@pytest.mark.parametrize("goal", ["by 1 0 0", "euler_deg 0 0 40"])
+def test_a_loop_that_jumps_back_does_not_fling_its_rider(world, goal):
+    w = world(box("belt", [20, 20, 0.2], [0, 0, 0]), at=(1, 0, 1), ground=False)
+    w.run(5)
+    w.say(f"move belt {goal} over 0.7s repeat loop")
+    assert max(math.hypot(*state["velocity"]) for state in w.trace("player", 100)) < 1.5
 
 
 @pytest.mark.parametrize("mass, moves", [(40, True), (400, False)])
@@ -160,7 +184,9 @@ def test_it_pushes_what_its_strength_can(world, mass, moves):
 
 
 def test_it_carries_a_light_thing_and_puts_it_down(world):
-    w = world(box("crate", [0.4, 0.4, 0.4], [0.9, 0, 0.2], mass=5), box("behind", [0.4] * 3, [-0.6, 0, 0.2], mass=5))
+    w = world(
+        box("crate", [0.4, 0.4, 0.4], [0.9, 0, 0.2], mass=5), box("behind", [0.4] * 3, [-0.6, 0, 0.2], mass=5)
+    )
     w.say("input buttons grab")
     w.run(30)
     w.say("input axes 0 0.5 buttons grab")
@@ -187,12 +213,19 @@ def test_an_impulse_throws_it_off_the_ground(world):
     w = world()
     w.run(5)
     w.say("impulse player 0 0 70 * 6")
-    assert max(state["position"][2] for state in w.trace("player", 45)) == approx(0.9 + 6**2 / (2 * G), abs=0.03)
+    assert max(state["position"][2] for state in w.trace("player", 45)) == approx(
+        0.9 + 6**2 / (2 * G), abs=0.03
+    )
 
 
 def test_holding_forward_walks_right_round_a_planet(world):
-    w = world(ball("planet", [0, 0, 0], 10), at=(0, 0, 10.9), ground=False, gravity_sources=[{"radius": 10}],
-              character={"heading": [1, 1, 0], "faces": "heading"})
+    w = world(
+        ball("planet", [0, 0, 0], 10),
+        at=(0, 0, 10.9),
+        ground=False,
+        gravity_sources=[{"radius": 10}],
+        character={"heading": [1, 1, 0], "faces": "heading"},
+    )
     w.run(30)
     w.say("input axes y 1")
     lap = round(60 * (2 * math.pi * 10.9 / 5))
@@ -214,8 +247,14 @@ def test_turning_steers_it_and_a_command_changes_only_what_it_gives(world):
 
 
 def test_keyframes_pass_through_their_keys_and_end_at_rest(server):
-    keys = [{"time": 0, "position": [1, 0, 0]}, {"time": 1, "position": [3, 0, 0]}, {"time": 1.5, "euler_deg": [0, 0, 90]}]
-    w = Playground(server, {"bodies": [box("door", [1, 1, 1], [0, 0, 0])], "keyframes": [{"body": "door", "keys": keys}]})
+    keys = [
+        {"time": 0, "position": [1, 0, 0]},
+        {"time": 1, "position": [3, 0, 0]},
+        {"time": 1.5, "euler_deg": [0, 0, 90]},
+    ]
+    w = Playground(
+        server, {"bodies": [box("door", [1, 1, 1], [0, 0, 0])], "keyframes": [{"body": "door", "keys": keys}]}
+    )
     assert w.number("door.x") == 1
     w.run(15)
     assert (w.number("door.x"), w.number("door.vx")) == approx((1.5, 2), abs=1e-4)
@@ -233,20 +272,32 @@ def test_keyframes_pass_through_their_keys_and_end_at_rest(server):
     assert w.number("length(door.position)") == 0
 
 
-@pytest.mark.parametrize("keys, message", [
-    ({"characters": [{"body": "plyer"}]}, 'characters[0].body: no body is named "plyer"; did you mean "player"?'),
-    ({"characters": [{"body": "ground"}]}, "a capsule with a mass"),
-    ({"characters": [{"body": "player", "sped": 1}]}, 'did you mean "speed"'),
-    ({"keyframes": [{"body": "player", "keys": [{"time": 1}]}]}, '"player" is dynamic'),
-    ({"keyframes": [{"body": "ground", "keys": [{"time": 1}, {"time": 1}]}]}, "keys[1].time: it must be later"),
-])
+@pytest.mark.parametrize(
+    "keys, message",
+    [
+        (
+            {"characters": [{"body": "plyer"}]},
+            'characters[0].body: no body is named "plyer"; did you mean "player"?',
+        ),
+        ({"characters": [{"body": "ground"}]}, "a capsule with a mass"),
+        ({"characters": [{"body": "player", "sped": 1}]}, 'did you mean "speed"'),
+        ({"keyframes": [{"body": "player", "keys": [{"time": 1}]}]}, '"player" is dynamic'),
+        (
+            {"keyframes": [{"body": "ground", "keys": [{"time": 1}, {"time": 1}]}]},
+            "keys[1].time: it must be later",
+        ),
+    ],
+)
 def test_bad_definitions_are_named(server, keys, message):
     scene = {"bodies": [GROUND, capsule([0, 0, 1])], **keys}
     assert message in server.post("/api/worlds", {"name": "bad", "scene": scene}, status=400)["detail"]
 
 
 def test_the_manuals_scene_runs(server):
-    w = Playground(server, json.loads(re.search(r"```json\n(.*?)```", (PROJECT / "docs/characters.md").read_text(), re.S)[1]))
+    w = Playground(
+        server,
+        json.loads(re.search(r"```json\n(.*?)```", (PROJECT / "docs/characters.md").read_text(), re.S)[1]),
+    )
     w.say("input axes x 1")
     w.run(120)
     assert w.holds("lift.z == 3 and player.x > 1")

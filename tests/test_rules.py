@@ -107,45 +107,64 @@ def test_manual_console(server):
         assert re.sub(r"run \d+", "run 1", w.say(line)) == output
 
 
-@pytest.mark.parametrize("trigger, ticks", [
-    ("at start", [0]),
-    ("after 50ms", [6]),
-    ("every 5 ticks", [5, 10]),
-    ("when tick % 4 >= 2", [2, 6, 10]),
-    ("while tick > 9", [10, 11]),
-    ("rate 30\nevery 5 ticks", [8]),
-    ("rate 30\nafter 1 tick", [4]),
-    ("rate 30\nwhen tick > 0", [4]),
-    ("rate 30\nwhen ball touches ground", [4]),
-    ("when ball touches ground or ball wakes", [1]),
-    ("when ground touches ball and ball.x > 0", []),
-    ("when #crate touches table", [1, 1]),
-    ("when #crate is touching table and it.x > 4", [1]),
-    ("when all #crate touches table", [1]),
-    ("when not #crate touches table", [0]),
-])
+@pytest.mark.parametrize(
+    "trigger, ticks",
+    [
+        ("at start", [0]),
+        ("after 50ms", [6]),
+        ("every 5 ticks", [5, 10]),
+        ("when tick % 4 >= 2", [2, 6, 10]),
+        ("while tick > 9", [10, 11]),
+        ("rate 30\nevery 5 ticks", [8]),
+        ("rate 30\nafter 1 tick", [4]),
+        ("rate 30\nwhen tick > 0", [4]),
+        ("rate 30\nwhen ball touches ground", [4]),
+        ("when ball touches ground or ball wakes", [1]),
+        ("when ground touches ball and ball.x > 0", []),
+        ("when #crate touches table", [1, 1]),
+        ("when #crate is touching table and it.x > 4", [1]),
+        ("when all #crate touches table", [1]),
+        ("when not #crate touches table", [0]),
+    ],
+)
 def test_when_triggers_fire(yard, trigger, ticks):
     events = yard(trigger + ": signal fired").step(12)
     assert [event["tick"] - 1 for event in events if event["type"] == "signal"] == ticks
 
 
 def test_it_and_other_are_the_two_sides(yard):
-    w = yard("when #crate touches t*: set it tags first; set other tags second\nwhen player enters #coin: remove it\n"
-             "when anything enters #coin: remove other")
+    w = yard(
+        "when #crate touches t*: set it tags first; set other tags second\n"
+        "when player enters #coin: remove it\n"
+        "when anything enters #coin: remove other"
+    )
     w.say("set player at 0 -3 0.9")
     w.run(3)
     assert w.holds("count(#first) == 2 and table is #second and count(#coin) == 1")
 
 
 def test_rules_see_the_same_bodies_and_variables_change_in_order(yard):
-    w = yard(["var n = 1", "at start", "set ball at 1 2 3", "n *= 5", "at start", "seen = ball.x", "n -= 1", "signal later",
-              "when n == 4: late = tick", "when signal later: then_seen = ball.x"])
+    w = yard(
+        [
+            "var n = 1",
+            "at start",
+            "set ball at 1 2 3",
+            "n *= 5",
+            "at start",
+            "seen = ball.x",
+            "n -= 1",
+            "signal later",
+            "when n == 4: late = tick",
+            "when signal later: then_seen = ball.x",
+        ]
+    )
     w.run(2)
     assert w.variables == {"n": 4, "seen": -4, "then_seen": 1, "late": 1}
 
 
 def test_branches_nest(yard):
-    w = yard("""var log
+    w = yard(
+        """var log
 every tick
     if tick < 2
         if tick == 0: digit = 1
@@ -156,7 +175,8 @@ every tick
     else
         digit = 4
     log = log * 10 + digit
-""")
+"""
+    )
     w.run(6)
     assert w.variables["log"] == 124434
 
@@ -186,51 +206,68 @@ def test_a_cascade_that_multiplies_runs_out_of_work(server):
 
 
 def test_a_command_that_fails_is_refused_with_its_line_and_the_rest_go_on(yard):
-    w = yard("at start\n  remove ball\n  impulse ball 0 0 1\n  n = 1 / 0\n  set wheel mass 0 - tick - 1\n  done = true")
+    w = yard(
+        "at start\n  remove ball\n  impulse ball 0 0 1\n  n = 1 / 0\n"
+        "  set wheel mass 0 - tick - 1\n  done = true"
+    )
     assert [re.match(r"line \d", text)[0] for text in refusals(w.step(1))] == ["line 4", "line 3", "line 5"]
     assert w.variables == {"done": 1}
 
 
-@pytest.mark.parametrize("rules, message", [
-    ("when plyer enters plate: signal a", 'line 1, column 6: no body is named "plyer"; did you mean "player"?'),
-    ("when player enter plate: signal a", 'line 1, column 13: unknown word "enter"; did you mean "enters"?'),
-    ("at start\n  mvoe wall to 0 0 1", 'line 2, column 3: unknown command "mvoe"; did you mean "move"?'),
-    ("at start: move wall to 0 0 1 ovr 1s", 'column 30: unknown key "ovr"; did you mean "over"?'),
-    ("at start: move wall to 0 0 over 1s", '"to" takes 3 numbers, not 2'),
-    ("at start: move wall to 0 0 1 over 1sec", 'unknown unit "sec"'),
-    ("at start: move wall euler_deg 0 0 90deg", "in degrees already"),
-    ("at start: set ball restitution 7", "column 11: restitution"),
-    ("at start: impulse ball", '"impulse" is missing'),
-    ("at start: spawn coyn", 'did you mean "coin"?'),
-    ("at start: set ball texture wood.png", "rules cannot name files"),
-    ("at start: ball.z = 1", "set ball position"),
-    ("at start: remove it", "first tag or pattern"),
-    ("at start: score += 1", 'no variable is named "score"; declare it with "var"'),
-    ("at start: n = #crate.z", "several bodies"),
-    ("wehn ball sleeps: signal a", 'did you mean "when"?'),
-    ("when #crat sleeps: signal a", 'no tag is named "crat"; did you mean "crate"?'),
-    ("when ball.color > 1: signal a", 'unknown property "color"'),
-    ("when ball.velocity > 1: signal a", "a vector cannot be compared"),
-    ("when 1 < ball.up: signal a", "column 10: a vector cannot be compared"),
-    ("when ball.z = 1: signal a", 'did you mean "=="?'),
-    ("when ball sleeps or ball.z > 1: signal a", "is a moment"),
-    ("when ball sleeps", "nothing is done here"),
-    ("at start\n  signal a\n  after 1s: signal b", "line 3, column 3: a rule cannot start inside another"),
-    ("rate 50\nevery tick: signal a", "line 1, column 6: this must divide the scene's rate of 120"),
-    ("var time", "a word of the language"),
-    ("game.rules", '{"file": "game.rules"}'),
-    pytest.param("when " + "(" * 9999, "nested 48 deep", id="deep"),
-    pytest.param("when 1" + " + 1" * 9999, "limited to 1000 parts", id="long"),
-    pytest.param("#" * 300000, "limited to 262144 bytes", id="large"),
-])
+@pytest.mark.parametrize(
+    "rules, message",
+    [
+        (
+            "when plyer enters plate: signal a",
+            'line 1, column 6: no body is named "plyer"; did you mean "player"?',
+        ),
+        (
+            "when player enter plate: signal a",
+            'line 1, column 13: unknown word "enter"; did you mean "enters"?',
+        ),
+        ("at start\n  mvoe wall to 0 0 1", 'line 2, column 3: unknown command "mvoe"; did you mean "move"?'),
+        ("at start: move wall to 0 0 1 ovr 1s", 'column 30: unknown key "ovr"; did you mean "over"?'),
+        ("at start: move wall to 0 0 over 1s", '"to" takes 3 numbers, not 2'),
+        ("at start: move wall to 0 0 1 over 1sec", 'unknown unit "sec"'),
+        ("at start: move wall euler_deg 0 0 90deg", "in degrees already"),
+        ("at start: set ball restitution 7", "column 11: restitution"),
+        ("at start: impulse ball", '"impulse" is missing'),
+        ("at start: spawn coyn", 'did you mean "coin"?'),
+        ("at start: set ball texture wood.png", "rules cannot name files"),
+        ("at start: ball.z = 1", "set ball position"),
+        ("at start: remove it", "first tag or pattern"),
+        ("at start: score += 1", 'no variable is named "score"; declare it with "var"'),
+        ("at start: n = #crate.z", "several bodies"),
+        ("wehn ball sleeps: signal a", 'did you mean "when"?'),
+        ("when #crat sleeps: signal a", 'no tag is named "crat"; did you mean "crate"?'),
+        ("when ball.color > 1: signal a", 'unknown property "color"'),
+        ("when ball.velocity > 1: signal a", "a vector cannot be compared"),
+        ("when 1 < ball.up: signal a", "column 10: a vector cannot be compared"),
+        ("when ball.z = 1: signal a", 'did you mean "=="?'),
+        ("when ball sleeps or ball.z > 1: signal a", "is a moment"),
+        ("when ball sleeps", "nothing is done here"),
+        (
+            "at start\n  signal a\n  after 1s: signal b",
+            "line 3, column 3: a rule cannot start inside another",
+        ),
+        ("rate 50\nevery tick: signal a", "line 1, column 6: this must divide the scene's rate of 120"),
+        ("var time", "a word of the language"),
+        ("game.rules", '{"file": "game.rules"}'),
+        pytest.param("when " + "(" * 9999, "nested 48 deep", id="deep"),
+        pytest.param("when 1" + " + 1" * 9999, "limited to 1000 parts", id="long"),
+        pytest.param("#" * 300000, "limited to 262144 bytes", id="large"),
+    ],
+)
 def test_errors_have_a_place_and_a_suggestion(server, rules, message):
     reply = server.request("POST", "/api/worlds", {"name": "bad", "scene": {**YARD, "rules": rules}})
     assert reply.status in (400, 413) and message in reply.json["detail"]
 
 
 def test_names_may_come_later(yard):
-    w = yard('at start: spawn pea shape sphere 0.1 tags small\nwhen pea exists and #small exists: signal a\n'
-             'when "visitor" exists: signal b')
+    w = yard(
+        "at start: spawn pea shape sphere 0.1 tags small\nwhen pea exists and #small exists: signal a\n"
+        'when "visitor" exists: signal b'
+    )
     w.run(2)
     w.say("spawn visitor shape box 1 1 1 at 20 0 0")
     assert "b" in [event["a"] for event in w.step(1)]
@@ -242,27 +279,40 @@ def test_replacing_rules_keeps_what_is_unchanged_and_the_past(yard):
     w.run(5)
     new = "var fresh = 7\nwhen tick >= 0: fresh += 1\n" + kept
     w.server.post(w.path + "/commands", {"commands": [{"op": "set_rules", "rules": new}]})
-    bad = w.server.post(w.path + "/commands", {"commands": [{"op": "set_rules", "rules": "\nwhen"}]}, status=400)
+    bad = w.server.post(
+        w.path + "/commands", {"commands": [{"op": "set_rules", "rules": "\nwhen"}]}, status=400
+    )
     assert "line 2, column 5" in bad["detail"]
     w.run(100)
     assert w.variables == {"n": 11, "fresh": 8}
-    assert [w.server.get(f"{w.path}/rules{query}")["source"] for query in ("?tick=5", "?tick=70", "")] == [kept, new, new]
+    assert [w.server.get(f"{w.path}/rules{query}")["source"] for query in ("?tick=5", "?tick=70", "")] == [
+        kept,
+        new,
+        new,
+    ]
     assert w.server.get(w.path + "/rules")["players"] == ["player"]
 
 
 def test_only_the_words_of_a_rule_file_count(tmp_path):
     def last_hash(contents):
         (tmp_path / "game.rules").write_bytes(contents)
-        return orrery_json("run", write_scene(tmp_path, {**YARD, "rules": {"file": "game.rules"}}), "--ticks", 3)["hash"]
+        return orrery_json(
+            "run", write_scene(tmp_path, {**YARD, "rules": {"file": "game.rules"}}), "--ticks", 3
+        )["hash"]
 
     text = "var n\nevery tick\n    if n < 2\n        n += 1\n"
     untidy = "# Zähler\n\n" + text.replace("    ", "\t").replace("\n", "  // so\r\n")
     clean = last_hash(text.encode())
-    assert [last_hash(untidy.encode(encoding)) for encoding in ("utf-8", "utf-8-sig", "utf-16")] == [clean] * 3
+    assert [last_hash(untidy.encode(encoding)) for encoding in ("utf-8", "utf-8-sig", "utf-16")] == [
+        clean
+    ] * 3
     assert last_hash(text.replace("\n", "\r").rstrip().encode()) == clean
     assert last_hash((text + "after 9s: n = 0").encode()) != clean
     (tmp_path / "game.rules").write_text("\nwhen ball slepes: signal a")
-    assert "game.rules:2:11: unknown word" in orrery("run", tmp_path / "scene.json", "--ticks", 1, status=2).stderr
+    assert (
+        "game.rules:2:11: unknown word"
+        in orrery("run", tmp_path / "scene.json", "--ticks", 1, status=2).stderr
+    )
 
 
 def test_a_saved_rule_file_takes_effect_and_the_recording_verifies_without_it(serve, tmp_path):
@@ -280,8 +330,10 @@ def test_a_saved_rule_file_takes_effect_and_the_recording_verifies_without_it(se
 
 
 def test_a_game_saved_as_a_scene_goes_on(server, yard):
-    w = yard("var n\nwhen player enters plate and wall exists: n += 1", keyframes=[
-        {"body": "table", "repeat": "bounce", "keys": [{"time": 1, "position": [4, 4, 0.5]}]}])
+    w = yard(
+        "var n\nwhen player enters plate and wall exists: n += 1",
+        keyframes=[{"body": "table", "repeat": "bounce", "keys": [{"time": 1, "position": [4, 4, 0.5]}]}],
+    )
     w.run(30)
     w.say("every 1s: n += 10 + count(#coin)")
     w.say("remove wall; remove #coin; character player speed 2")
@@ -296,7 +348,10 @@ def test_a_game_saved_as_a_scene_goes_on(server, yard):
 
 
 def test_a_keyframed_body_touches_what_it_passes_through(yard):
-    w = yard("var ticks_inside\nat start: move wall to 8 0 1 over 1s\nwhile table is touching wall: ticks_inside += 1")
+    w = yard(
+        "var ticks_inside\nat start: move wall to 8 0 1 over 1s\n"
+        "while table is touching wall: ticks_inside += 1"
+    )
     w.run(120)
     assert w.variables["ticks_inside"] == approx(120 * (2 + 2) / 8, abs=1)
 

@@ -11,10 +11,11 @@ enum {
     LARGEST_REPLY = 64 << 20
 };
 
-#define CURL_FUNCTIONS(X)                                                                                    \
-    X(easy_init)                                                                                             \
-    X(easy_setopt) X(easy_perform) X(easy_getinfo) X(easy_strerror) X(easy_cleanup) X(slist_append)          \
-        X(slist_free_all)
+// clang-format off
+#define CURL_FUNCTIONS(X) \
+    X(easy_init) X(easy_setopt) X(easy_perform) X(easy_getinfo) X(easy_strerror) X(easy_cleanup) \
+    X(slist_append) X(slist_free_all)
+// clang-format on
 
 struct WebClient {
 #define DECLARE(name) __typeof__(curl_##name) *(name);

@@ -264,10 +264,7 @@ static bool play_track(World *world, Track *track) {
     double before = (double)track->ticks / rate;
     double seconds = (double)++track->ticks / rate;
     // A loop that ends away from its start jumps back, and must not fling what it meets on the way.
-    const Keyframe *last = &track->keys[track->key_count - 1];
-    bool is_open_loop = track->repeat == REPEAT_LOOP &&
-                        !vec3_is_zero(vec3_sub(last->pose.position, track->keys[0].pose.position));
-    if (is_open_loop && floor(seconds / last->time) > floor(before / last->time)) {
+    if (track_jumps_back(track, before, seconds)) {
         physics_set_pose(world->physics, track->body, track->keys[0].pose);
     }
     physics_move_to(world->physics, track->body, track_pose(track, seconds));

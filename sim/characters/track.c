@@ -14,6 +14,14 @@ bool track_is_over(const Track *track, double seconds) {
     return (track->repeat == REPEAT_ONCE || track->key_count == 1) && (float)seconds >= duration(track);
 }
 
+bool track_jumps_back(const Track *track, double from, double to) {
+    Pose first = track->keys[0].pose;
+    Pose last = track->keys[track->key_count - 1].pose;
+    bool is_open = !vec3_is_zero(vec3_sub(first.position, last.position)) ||
+                   quat_angle_between(first.rotation, last.rotation) > 1e-3F;
+    return track->repeat == REPEAT_LOOP && is_open && fmod(to, duration(track)) < fmod(from, duration(track));
+}
+
 Pose track_pose(const Track *track, double seconds) {
     if (track_is_over(track, seconds)) {
         return track->keys[track->key_count - 1].pose;

@@ -31,6 +31,8 @@ typedef struct Track {
 
 Pose track_pose(const Track *track, double seconds);
 bool track_is_over(const Track *track, double seconds);
+// Whether, between these times, a loop that ends in another pose than it starts in begins again.
+bool track_jumps_back(const Track *track, double from, double to);
 
 void track_save(const Track *track, Buffer *out);
 // Bad bytes fail the cursor. The caller frees `keys` in any case.

@@ -75,13 +75,15 @@ static bool runs_and_restores(const Scene *scene, const char *rules) {
     bool is_accepted = world && world_apply(world, batch, &error);
     if (!is_accepted) {
         assert_non_null(strstr(error.message, ", column "));
-    } else if (world_step(world, &error) && world_step(world, &error)) {
+    } else if (world_step(world, &error)) {
         Buffer checkpoint = {0};
         world_save(world, &checkpoint);
         World *copy = world_restore(scene, checkpoint.data, checkpoint.size, NULL, &error);
         assert_non_null(copy);
-        assert_int_equal(world_step(copy, &error), world_step(world, &error));
-        assert_int_equal(world_hash(copy), world_hash(world));
+        for (int tick = 0; tick < 3; tick++) {
+            assert_int_equal(world_step(copy, &error), world_step(world, &error));
+            assert_int_equal(world_hash(copy), world_hash(world));
+        }
         world_destroy(copy);
         buffer_free(&checkpoint);
     }
