@@ -7,8 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from harness import MAIN, wait_until, write_scene
+from harness import MAIN, orrery, wait_until, write_scene
 from pictures import centroid, decode, fetch, frame_counts, query
+from replay_support import pretend_another_engine_made
 
 SCENE = {
     "gravity": [0, 0, 0],
@@ -250,6 +251,20 @@ def test_without_gl_physics_works_and_frames_name_the_package(serve, scene, tmp_
     assert "libosmesa6" in server.get(f"{MAIN}/frame.png", status=503)["detail"]
     assert not server.get("/api/display")["available"]
     assert fetch(server, "camera.json")["width"] == 64
+
+
+def test_a_frame_says_when_it_comes_from_another_engines_poses(serve, scene, tmp_path):
+    recording = tmp_path / "spin.orrery"
+    orrery("run", scene, "--ticks", 12, "--record", recording)
+    own = serve(recording)
+    exact = own.request("GET", f"{MAIN}/frame.png?tick=9", status=200)
+    own.stop()
+    pretend_another_engine_made(recording)
+    server = serve(recording)
+    foreign = server.request("GET", f"{MAIN}/frame.png?tick=9", status=200)
+    assert (exact.headers["Orrery-Exact"], foreign.headers["Orrery-Exact"]) == (None, "false")
+    assert foreign.body == exact.body
+    assert server.request("GET", f"{MAIN}/camera.json?tick=9.5").headers["Orrery-Exact"] == "false"
 
 
 def test_statistics_count_what_is_in_view_and_list_the_targets(server):

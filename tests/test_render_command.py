@@ -1,6 +1,7 @@
 """`orrery render`: files, sequences, video, shards and recordings."""
 
 import json
+import os
 import signal
 import subprocess
 
@@ -155,3 +156,24 @@ def test_a_reader_that_quits_is_an_error(scene):
         process.stdout.read(100)
         process.stdout.close()
         assert process.wait(60) == 2 and b"standard output" in process.stderr.read()
+
+
+def test_without_a_font_a_frame_has_no_text_and_says_why(scene, tmp_path):
+    def render(*flags, **options):
+        return orrery("render", scene, "--width", 160, "-o", "-", *flags, text=False, **options)
+
+    plain, labelled = render(), render("--overlay", "labels,tick")
+    environment = {**os.environ, "ORRERY_FONT": str(tmp_path / "gone.ttf")}
+    fontless = render("--overlay", "labels,tick", env=environment)
+    assert labelled.stdout != plain.stdout == fontless.stdout and not labelled.stderr
+    assert fontless.stderr.count(b"gone.ttf") == 1 and b"fonts-dejavu-core" in fontless.stderr
+
+
+def test_a_golden_image_has_its_trails(tmp_path):
+    image = {"name": "shot", "tick": 40, "eye": [0, -9, 2], "target": [0, 0, 2], "overlay": "trails"}
+    scene = write_scene(tmp_path, {**SCENE, "test": {"ticks": 45, "images": [image]}}, "x.json")
+    orrery("test", scene, "--update")
+    golden = decode((tmp_path / "x.baseline" / "shot.png").read_bytes())
+    view = ["render", scene, "--tick", 40, "--eye", "0,-9,2", "--target", "0,0,2", "-o", "-"]
+    assert (golden == decode(orrery(*view, "--overlay", "trails", text=False).stdout)).all()
+    assert (golden != decode(orrery(*view, text=False).stdout)).any()

@@ -66,20 +66,31 @@ void font_destroy(Font *font) {
     free(font);
 }
 
-static bool has_face(Font *font) {
-    if (font->searched) {
-        return font->face;
-    }
-    font->searched = true;
-    if (FT_Init_FreeType(&font->library) == 0) {
-        for (size_t i = 0; i < COUNT_OF(font_paths); i++) {
-            if (FT_New_Face(font->library, font_paths[i], 0, &font->face) == 0) {
-                return true;
-            }
+static bool open_face(Font *font, const char *path) {
+    return font->library && FT_New_Face(font->library, path, 0, &font->face) == 0;
+}
+
+static void find_face(Font *font) {
+    FT_Init_FreeType(&font->library);
+    const char *chosen = getenv("ORRERY_FONT");
+    bool is_chosen = chosen && *chosen;
+    const char *const *paths = is_chosen ? &chosen : font_paths;
+    for (size_t i = 0; i < (is_chosen ? 1 : COUNT_OF(font_paths)); i++) {
+        if (open_face(font, paths[i])) {
+            return;
         }
     }
-    log_warning("frames have no text, because the font DejaVu Sans is missing: install fonts-dejavu-core");
-    return false;
+    log_warning("frames have no text, because %s cannot be read: install fonts-dejavu-core, or set "
+                "ORRERY_FONT to another font's file",
+                is_chosen ? chosen : "DejaVu Sans");
+}
+
+static bool has_face(Font *font) {
+    if (!font->searched) {
+        font->searched = true;
+        find_face(font);
+    }
+    return font->face;
 }
 
 // Packs glyphs from left to right in rows, and grows downward.

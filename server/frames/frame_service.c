@@ -273,13 +273,13 @@ static void keep_frame(const Frame *frame, const Error *error, void *context) {
     sem_post(&waited->done);
 }
 
-bool frame_service_render(FrameService *service, const Snapshot *snapshot, const Snapshot *ghost,
+bool frame_service_render(FrameService *service, const FrameContent *content,
                           const FrameParameters *parameters, int *width, int *height, Buffer *pixels,
                           Error *error) {
     WaitedFrame waited = {.error = error};
     sem_init(&waited.done, 0, 0);
     FrameOrder order = {FRAME_RGBA, *parameters, .may_wait = true};
-    frame_service_order(service, &order, &(FrameContent){snapshot, .ghost = ghost}, keep_frame, &waited);
+    frame_service_order(service, &order, content, keep_frame, &waited);
     semaphore_wait(&waited.done);
     sem_destroy(&waited.done);
     if (!waited.frame.bytes) {

@@ -31,9 +31,8 @@ struct Videos *frame_service_videos(FrameService *service);
 // if it is wrong. A stage that brings none passes at once, and so does any where there is no GL.
 bool frame_service_check_stage(FrameService *service, const Stage *stage, Error *error);
 
-// Draws one snapshot and waits for it, as golden images need. Appends RGBA8 pixels, top row first. `ghost`
-// may be NULL. Trails are left out, since they need the past.
-bool frame_service_render(FrameService *service, const Snapshot *snapshot, const Snapshot *ghost,
+// Draws one frame and waits for it, as golden images need. Appends RGBA8 pixels, top row first.
+bool frame_service_render(FrameService *service, const FrameContent *content,
                           const FrameParameters *parameters, int *width, int *height, Buffer *pixels,
                           Error *error);
 // Names the renderer, as in "llvmpipe (LLVM 15.0.6, 256 bits), Mesa 22.3.6": equal names give equal pixels.

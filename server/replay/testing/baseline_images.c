@@ -12,8 +12,8 @@
 
 static bool draw(const SceneTest *test, size_t index, Picture *picture, Buffer *pixels, Error *error) {
     const GoldenImage *image = &((const GoldenImage *)test->spec.images.items)[index];
-    bool drawn = frame_service_render(test->options->frames, test->image_snapshots[index], NULL,
-                                      &image->parameters, &picture->width, &picture->height, pixels, error);
+    bool drawn = frame_service_render(test->options->frames, &test->image_contents[index], &image->parameters,
+                                      &picture->width, &picture->height, pixels, error);
     picture->pixels = (const uint8_t *)pixels->data;
     return drawn;
 }
@@ -112,7 +112,7 @@ static void check_image(SceneTest *test, size_t index) {
     Picture actual = {0};
     Buffer pixels = {0};
     const Asset *golden = NULL;
-    if (!test->image_snapshots[index]) {
+    if (!test->image_contents[index].snapshot) {
         text_list_add(&lines, "the run ended before tick %" PRId64, image->tick);
         result_add_check(test->result, name, EXIT_CHECK_FAILED, &lines);
     } else if (!file_exists(path)) {

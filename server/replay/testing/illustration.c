@@ -60,7 +60,8 @@ void check_illustrate(json_t *check, RunRef run, const RunRef *ghost, int64_t ti
     }
     Picture picture = {0};
     Buffer pixels = {0};
-    if (snapshot && frame_service_render(options->frames, snapshot, faint, &parameters, &picture.width,
+    FrameContent content = {snapshot, .ghost = faint};
+    if (snapshot && frame_service_render(options->frames, &content, &parameters, &picture.width,
                                          &picture.height, &pixels, &ignored)) {
         char *caption =
             text_format("Tick %" PRId64 "%s", snapshot->tick, faint ? ", with the baseline as a ghost" : "");

@@ -14,8 +14,13 @@
 static void keep_image_snapshots(SceneTest *test, const World *world) {
     const GoldenImage *images = test->spec.images.items;
     for (size_t i = 0; i < test->spec.images.count; i++) {
-        if (images[i].tick == world_tick(world)) {
-            test->image_snapshots[i] = world_snapshot(world, SNAPSHOT_CONTACTS);
+        FrameContent *content = &test->image_contents[i];
+        int stride, samples = frame_parameters_trail_samples(&images[i].parameters, &stride);
+        int64_t ahead = images[i].tick - world_tick(world);
+        if (ahead == 0) {
+            content->snapshot = world_snapshot(world, SNAPSHOT_CONTACTS);
+        } else if (ahead > 0 && ahead % stride == 0 && ahead / stride <= samples) {
+            ARRAY_PUSH(&content->past, world_snapshot(world, 0));
         }
     }
 }
@@ -122,7 +127,7 @@ static bool run_scene(SceneTest *test, Error *error) {
                               .pose_every = spec->pose_every ? spec->pose_every : HISTORY_NEVER,
                               .checkpoint_every = HISTORY_NEVER};
     test->actual.history = history_create(&options, error);
-    test->image_snapshots = NEW_ARRAY(const Snapshot *, spec->images.count);
+    test->image_contents = NEW_ARRAY(FrameContent, spec->images.count);
     Playback playback = {0};
     Watch watch;
     watch_start(&watch, spec);
@@ -157,10 +162,10 @@ static void test_scene(const char *path, const TestOptions *options, json_t *res
         cli_print_warnings(&test.source.warnings);
     }
     crash_note_world(NULL, 0);
-    for (size_t i = 0; test.image_snapshots && i < test.spec.images.count; i++) {
-        snapshot_release(test.image_snapshots[i]);
+    for (size_t i = 0; test.image_contents && i < test.spec.images.count; i++) {
+        frame_content_free(&test.image_contents[i]);
     }
-    free((void *)test.image_snapshots);
+    free(test.image_contents);
     history_close(test.baseline, NULL);
     history_close(test.actual.history, NULL);
     test_spec_free(&test.spec);

@@ -16,8 +16,8 @@ typedef struct SceneTest {
     char *folder;      // of the baseline
     History *baseline; // once it has been opened
 
-    RunRef actual;                    // the new run, in a temporary history
-    const Snapshot **image_snapshots; // for each golden image; NULL if the run ended first
+    RunRef actual;                // the new run, in a temporary history
+    FrameContent *image_contents; // for each golden image; with no snapshot if the run ended first
     // If the baseline's engine is another one, the first tick at which the two runs differ; else -1.
     int64_t foreign_from;
 } SceneTest;
