@@ -118,7 +118,10 @@ static void fire_on_state(Run *run, uint32_t index) {
     }
     BodyList bodies = selector_bodies(rule->each, &run->scope);
     for (size_t i = 0; i < bodies.count && !scope_is_exhausted(&run->scope); i++) {
-        fire_on_instance(run, index, bodies.items[i]->body);
+        Choice choice = {rule->each, bodies.items[i]};
+        run->scope.choices = &choice;
+        fire_on_instance(run, index, choice.body->body);
+        run->scope.choices = NULL;
     }
     ARRAY_FREE(&bodies);
 }

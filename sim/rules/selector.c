@@ -4,11 +4,19 @@ bool selector_is_plural(const Selector *selector) {
     return selector->kind == SELECT_PATTERN || selector->kind == SELECT_TAG;
 }
 
-const char *selector_name(const Selector *selector, const Scope *scope) {
+static const BodyState *chosen_body(const Selector *selector, const Scope *scope) {
     for (const Choice *choice = scope->choices; choice; choice = choice->outer) {
         if (choice->selector == selector) {
-            return choice->body->body->name;
+            return choice->body;
         }
+    }
+    return NULL;
+}
+
+const char *selector_name(const Selector *selector, const Scope *scope) {
+    const BodyState *chosen = chosen_body(selector, scope);
+    if (chosen) {
+        return chosen->body->name;
     }
     if (selector->binding != NO_BINDING && scope->bound[selector->binding]) {
         return scope->bound[selector->binding];
@@ -51,6 +59,11 @@ static void add_named(const World *world, const char *name, BodyList *list) {
 
 BodyList selector_bodies(const Selector *selector, Scope *scope) {
     BodyList list = {0};
+    const BodyState *chosen = chosen_body(selector, scope);
+    if (chosen) {
+        ARRAY_PUSH(&list, chosen);
+        return list;
+    }
     const char *name = selector_name(selector, scope);
     if (name) {
         add_named(scope->world, name, &list);
@@ -69,8 +82,9 @@ BodyList selector_bodies(const Selector *selector, Scope *scope) {
 }
 
 const BodyState *selector_body(const Selector *selector, Scope *scope) {
-    const char *name = selector_name(selector, scope);
-    const BodyState *state = name ? world_find_body(scope->world, name) : NULL;
+    const BodyState *state = chosen_body(selector, scope);
+    const char *name = state ? NULL : selector_name(selector, scope);
+    state = name ? world_find_body(scope->world, name) : state;
     if (!state) {
         BodyList list = selector_bodies(selector, scope);
         state = list.count > 0 ? list.items[0] : NULL;
