@@ -293,6 +293,24 @@ static void a_sensor_goes_by_its_true_shape(void **state) {
     physics_destroy(rig.world);
 }
 
+static void a_bullet_with_ccd_is_seen_by_a_thin_sensor(void **state) {
+    (void)state;
+    for (int shot = 0; shot < 20; shot++) {
+        Rig rig = rig_without_gravity();
+        add_sensor(&rig, collider_box(vec3_make(0.01F, 4, 4)), pose_identity());
+        rig_add_box(&rig, vec3_make(0.01F, 4, 4), 0, pose_at(0.1F, 0, 0));
+        add_sensor(&rig, collider_box(vec3_make(0.01F, 4, 4)), pose_at(0.2F, 0, 0));
+        PhysicsBody body = rig_body(collider_sphere(0.01F), 1);
+        body.ccd = true;
+        uint32_t bullet = rig_add(&rig, body, pose_at(-3 - 0.0417F * (float)shot, 0, 0));
+        rig_set_velocity(&rig, bullet, 200, 0, 0);
+        rig_run(&rig, 5);
+        assert_int_equal(rig.event_counts[PHYSICS_ENTER], 1);
+        assert_int_equal(rig.event_counts[PHYSICS_EXIT], 1);
+        physics_destroy(rig.world);
+    }
+}
+
 static void sleepers_cost_nothing_until_their_support_goes(void **state) {
     (void)state;
     Rig rig = rig_with_ground();
@@ -363,6 +381,7 @@ int main(void) {
         cmocka_unit_test(a_near_miss_changes_nothing),
         cmocka_unit_test(a_sleeper_enters_and_leaves_a_sensor_once),
         cmocka_unit_test(a_sensor_goes_by_its_true_shape),
+        cmocka_unit_test(a_bullet_with_ccd_is_seen_by_a_thin_sensor),
         cmocka_unit_test(sleepers_cost_nothing_until_their_support_goes),
         cmocka_unit_test(groups_choose_what_collides),
         cmocka_unit_test(contact_impulses_account_for_each_change_of_momentum),

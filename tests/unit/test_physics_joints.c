@@ -196,7 +196,7 @@ static void a_light_chain_swings_a_heavy_ball(void **state) {
     float furthest = 0;
     for (int tick = 0; tick < 600; tick++) {
         rig_run(&rig, 1);
-        assert_true(vec3_length(rig_position(&rig, ball)) < 4.42F);
+        assert_true(vec3_length(rig_position(&rig, ball)) < 4.402F);
         // It can gain no more than the height that the links lose.
         assert_true(1000 * rig_position(&rig, ball).z < LINKS * 2);
         furthest = fminf(furthest, rig_position(&rig, ball).x);
@@ -220,6 +220,26 @@ static void a_closed_linkage_turns_freely(void **state) {
     rig_run(&rig, 360);
     expect_near(joint_state(&rig, 1).position, 6 * PI, 0.02);
     expect_near(vec3_length(vec3_sub(rig_position(&rig, 3), vec3_make(2, 0, 0.75F))), 0, 0.005);
+    physics_destroy(rig.world);
+}
+
+static void a_taut_bridge_bears_a_load(void **state) {
+    (void)state;
+    enum {
+        PLANKS = 20
+    };
+    Rig rig = rig_create(rig_settings());
+    for (int i = 0; i < PLANKS; i++) {
+        rig_add_box(&rig, vec3_make(0.45F, 2, 0.1F), 10, pose_at(0.5F * (float)i + 0.25F, 0, 0));
+    }
+    for (uint32_t i = 0; i <= PLANKS; i++) {
+        rig_join(&rig,
+                 rig_joint(&rig, JOINT_HINGE, i, (i + 1) % (PLANKS + 1), about_y(0.5F * (float)i, 0, 0)));
+    }
+    uint32_t load = rig_add_box(&rig, METRE, 200, pose_at(5, 0, 1));
+    rig_run(&rig, 300);
+    // A sag of 15 cm is a stretch of 5 mm in all.
+    expect_near(rig_position(&rig, load).z, 0.55, 0.15);
     physics_destroy(rig.world);
 }
 
@@ -266,6 +286,7 @@ int main(void) {
         cmocka_unit_test(a_joint_breaks_just_past_its_strength),
         cmocka_unit_test(a_light_chain_swings_a_heavy_ball),
         cmocka_unit_test(a_closed_linkage_turns_freely),
+        cmocka_unit_test(a_taut_bridge_bears_a_load),
         cmocka_unit_test(a_car_drives_at_the_speed_of_its_wheels),
         cmocka_unit_test(joined_bodies_collide_once_the_joint_is_gone),
     };

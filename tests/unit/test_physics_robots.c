@@ -128,6 +128,34 @@ static void a_robot_moves_like_the_same_bodies_joined(void **state) {
     }
 }
 
+static double kinetic_energy(const Rig *rig, const Draft *draft) {
+    double energy = 0;
+    for (int i = 0; i < draft->count; i++) {
+        PhysicsBodyState link = rig_state(rig, draft->links[i].body_id);
+        const MassProperties *mass = &draft->links[i].body.mass;
+        Vec3 spin = quat_rotate(quat_conjugate(quat_multiply(link.pose.rotation, mass->inertia_rotation)),
+                                link.angular_velocity);
+        energy += mass->mass * vec3_dot(link.velocity, link.velocity) +
+                  vec3_dot(spin, vec3_multiply(spin, mass->inertia));
+    }
+    return energy / 2;
+}
+
+static void a_tumbling_robot_keeps_its_energy(void **state) {
+    (void)state;
+    for (int links = 2; links <= 4; links++) {
+        Rig rig = rig_without_gravity();
+        Draft arm = seven_joint_arm();
+        arm.count = links;
+        uint32_t base = build(&rig, &arm, false, pose_identity());
+        physics_set_velocity(rig.world, base, X, vec3_make(12, 9, 5));
+        double energy = kinetic_energy(&rig, &arm);
+        rig_run(&rig, 1200);
+        expect_near(kinetic_energy(&rig, &arm) / energy, 1, 0.1);
+        physics_destroy(rig.world);
+    }
+}
+
 static void efforts_limits_and_massless_links(void **state) {
     (void)state;
     Rig rig = rig_create(rig_settings());
@@ -241,6 +269,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(links_follow_forward_kinematics_and_hold_a_pose),
         cmocka_unit_test(a_robot_moves_like_the_same_bodies_joined),
+        cmocka_unit_test(a_tumbling_robot_keeps_its_energy),
         cmocka_unit_test(efforts_limits_and_massless_links),
         cmocka_unit_test(joint_damping_gives_a_terminal_speed),
         cmocka_unit_test(a_gripper_with_a_mimic_finger_lifts_a_block),

@@ -131,8 +131,7 @@ std::optional<Impact> cast_ray(const Vector &from, const Vector &travel, const P
         }
         return Impact{height / drop, from + travel * (height / drop), up};
     }
-    static constexpr Vector ORIGIN[3] = {};
-    Convex dot_shape{ConvexKind::CAPSULE, {}, 0, piece.solid.shape->inner_radius, nullptr, nullptr, ORIGIN};
+    Convex dot_shape = make_ball(0, piece.solid.shape->inner_radius);
     Solid tip{&dot_shape, {diagonal(uniform(1)), from}};
     std::optional<Impact> impact = cast(tip, travel, piece, 0);
     if (!impact || impact->fraction == 0) {

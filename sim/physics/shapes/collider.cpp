@@ -41,6 +41,7 @@ Collider *make_collider(std::vector<Part> parts) {
         bool convex = part.kind == PartKind::CONVEX;
         collider->is_solid &= convex;
         collider->has_solid |= convex;
+        collider->is_generated |= part.surface && part.surface->is_generated;
         collider->has_plane |= part.kind == PartKind::PLANE;
         collider->has_round_part |= convex && part.convex.is_round();
         collider->inner_radius =

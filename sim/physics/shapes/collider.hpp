@@ -40,7 +40,7 @@ struct Collider {
     double radius = 0;       // about the origin
     double inner_radius = 0; // of the thinnest convex part
     bool is_plain = false;   // one convex part or plane, in the collider's own frame
-    bool is_solid = true, has_solid = false, has_plane = false, has_round_part = false;
+    bool is_solid = true, has_solid = false, has_plane = false, has_round_part = false, is_generated = false;
 
     // Both visit what is near the region, which is in the world, in a fixed order.
     void visit_solids(const physics::Transform &pose, const physics::Region &region,

@@ -37,6 +37,12 @@ struct Convex {
     Vector support(const Vector &direction) const;
 };
 
+// With a radius of 0 it is a point; `size` then sets the scale of the tolerances.
+inline Convex make_ball(double radius, double size) {
+    static constexpr Vector ORIGIN[3] = {};
+    return {ConvexKind::CAPSULE, {}, radius, size, nullptr, nullptr, ORIGIN};
+}
+
 // A vertex, an edge, or a face whose corners run anticlockwise about `normal`.
 struct Feature {
     // Clipping one face by another can add a corner for each.

@@ -14,6 +14,28 @@ double mass_of(const Body &body) {
     return body.robot && body.pushable ? body.robot->total_mass : body.definition.mass.mass;
 }
 
+// See Row::swing. A body counts as at least a rod out to the joint; `line` is the joint's own length.
+double swing_of(const Body &body, const Pose &frame, double line) {
+    if (!body.pushable) {
+        return 0;
+    }
+    const Vector *scales = body.turn_scale.axis;
+    double least_inertia = body.robot ? 0
+                                      : 1 / std::max({length_squared(scales[0]), length_squared(scales[1]),
+                                                      length_squared(scales[2]), 1e-30});
+    double arm = length(widen(frame.position) - body.local_center);
+    double inertia = std::max(least_inertia, mass_of(body) * square(arm) / 3);
+    return (arm > 0 ? arm / inertia : 0) + (line > 0 ? 1 / (mass_of(body) * line) : 0);
+}
+
+// Aiming along the chord of a curved path keeps a pendulum's energy. The estimate would add energy where
+// bodies turn far in a substep, or whip against each other.
+double trust_in_curvature(const Joint &joint, double seconds) {
+    double spin = std::sqrt(std::max(length_squared(joint.a->spin()), length_squared(joint.b->spin())));
+    double whip = joint.a->pushable && joint.b->pushable ? length(joint.a->spin() - joint.b->spin()) : 0;
+    return 1 / (1 + square(square((4 * spin + 24 * whip) * seconds)));
+}
+
 Row bounded(Row row, double target_rate, double low, double high) {
     row.target = target_rate - row.rate;
     row.low = low;
@@ -64,23 +86,14 @@ void Mechanism::add_row(Joint &joint, int place, Row row, const Direction &direc
     double most = 1.001 * strength * seconds + 1e-12;
     row.low = std::clamp(row.low, -most, most);
     row.high = std::clamp(row.high, -most, most);
-    // Rows that close a loop through a robot may repeat others, and would gather rounding errors.
-    bool on_robot = joint.a->robot || joint.b->robot;
-    bool remembers = joint.robot || !on_robot || row.role != RowRole::LOCK;
-    row.impulse = std::clamp<double>(remembers ? joint.state.impulses[place] : 0, row.low, row.high);
-    if (row.role == RowRole::LOCK && !on_robot) {
-        row.caution = 1e-11; // blocks are chosen so that these never repeat each other
-    }
+    row.impulse = std::clamp<double>(joint.state.impulses[place], row.low, row.high);
     joint_rows.push_back({&joint, uint32_t(rows.rows.size()), place, direction});
     rows.rows.push_back(row);
 }
 
 void Mechanism::add_axis(Joint &joint, int index, const Axis &axis, const Row &row) {
     int places = index * PLACES_PER_AXIS;
-    // Aiming along the chord of a curved path keeps its energy. The estimate fails if the bodies turn far.
-    double turn =
-        seconds * std::sqrt(std::max(length_squared(joint.a->spin()), length_squared(joint.b->spin())));
-    double chord = -axis.curvature * seconds / 2 / (1 + square(square(4 * turn)));
+    double chord = -axis.curvature * seconds / 2 * trust_in_curvature(joint, seconds);
     if (axis.limits.low == axis.limits.high) {
         Row lock = bounded(row, chord, -UNLIMITED, UNLIMITED);
         lock.role = RowRole::LOCK;
@@ -124,14 +137,27 @@ void Mechanism::add_drive(Joint &joint, const Axis &axis, const Row &row) {
     }
 }
 
-void Mechanism::add_joint(Joint &joint) {
+void Mechanism::add_joint(Joint &joint, bool closes_loop) {
+    size_t first_row = rows.rows.size();
     Axes axes = joint.measure();
+    double swing = swing_of(*joint.a, joint.definition.frame_a, joint.definition.length) +
+                   swing_of(*joint.b, joint.definition.frame_b, joint.definition.length);
     for (int i = 0; i < axes.count; i++) {
         const Axis &axis = axes.items[i];
         Row row = rows.between(*joint.a, *joint.b, axis.direction);
+        row.swing = is_zero(axis.direction.linear) ? 0 : swing;
         add_axis(joint, i, axis, row);
         if (i == axes.driven && joint.definition.type != JOINT_BALL) {
             add_drive(joint, axis, row);
+        }
+    }
+    // Only a joint that closes a loop can repeat the locks of others. A trace of give then decides how they
+    // share the load.
+    for (size_t i = first_row; i < rows.rows.size(); i++) {
+        Row &row = rows.rows[i];
+        if (row.role == RowRole::LOCK) {
+            row.softness = closes_loop ? 1e-5 * row.diagonal : 0;
+            row.caution = 1e-11;
         }
     }
 }

@@ -1,6 +1,8 @@
 #include "sim/physics/solver/mechanism.hpp"
 
-#include <numeric>
+#include <utility>
+
+#include "sim/physics/forest.hpp"
 
 namespace physics {
 namespace {
@@ -11,6 +13,13 @@ constexpr size_t JOINT_BAND_ROWS = 96;
 // Errors below this, in metres or radians, are left alone.
 constexpr double JOINT_SLOP = 1e-6;
 constexpr double LONGEST_JOINT_PUSH = 0.1;
+constexpr double LONGEST_SWING = 0.5;
+
+struct PlainJoint {
+    Joint *joint;
+    uint32_t set;
+    bool closes_loop;
+};
 
 // The robot whose block takes what acts between two bodies.
 const Robot *robot_of(const Body &a, const Body &b) {
@@ -81,7 +90,7 @@ void Mechanism::add_robot(const Robot &robot, const std::vector<Joint *> &joints
     for (Joint *joint : joints) {
         if (robot_of(*joint->a, *joint->b) == &robot) {
             make_room();
-            add_joint(*joint);
+            add_joint(*joint, true);
         }
     }
     for (const ContactUse &use : contacts) {
@@ -92,43 +101,44 @@ void Mechanism::add_robot(const Robot &robot, const std::vector<Joint *> &joints
     }
 }
 
-// Each block takes joints that make no loop, so that its locks are independent, and whose bodies it met
-// lately, so that its matrix is a narrow band.
-void Mechanism::add_plain_joints(std::vector<Joint *> waiting, size_t slot_count) {
-    std::vector<uint32_t> forest(slot_count);
+// Each connected set of joints has blocks of its own. A block takes joints whose bodies it met lately, so
+// that its matrix is a narrow band.
+void Mechanism::add_plain_joints(const std::vector<Joint *> &joints, size_t slot_count) {
+    Forest connected(slot_count);
+    Forest rigid(slot_count);
+    std::vector<PlainJoint> waiting;
+    for (Joint *joint : joints) {
+        uint32_t a = joint->a->slot;
+        uint32_t b = joint->b->slot;
+        connected.unite(a == STILL_SLOT ? b : a, b == STILL_SLOT ? a : b);
+        waiting.push_back({joint, 0, joint->definition.type != JOINT_SPRING && !rigid.unite(a, b)});
+    }
+    for (PlainJoint &plain : waiting) {
+        plain.set = connected.root_of(std::max(plain.joint->a->slot, plain.joint->b->slot));
+    }
+    std::stable_sort(waiting.begin(), waiting.end(),
+                     [](const PlainJoint &a, const PlainJoint &b) { return a.set < b.set; });
+
     std::vector<size_t> first_row(slot_count);
-    auto root_of = [&](uint32_t slot) {
-        while (forest[slot] != slot) {
-            slot = forest[slot] = forest[forest[slot]];
-        }
-        return slot;
-    };
-    auto try_to_add = [&](Joint &joint) {
-        uint32_t a = joint.a->slot;
-        uint32_t b = joint.b->slot;
-        size_t next_row = rows.rows.size();
-        bool is_loop = root_of(a) == root_of(b) && joint.definition.type != JOINT_SPRING;
-        if (is_loop || next_row - std::min({first_row[a], first_row[b], next_row}) > JOINT_BAND_ROWS) {
-            return false;
-        }
-        if (joint.definition.type != JOINT_SPRING) {
-            forest[root_of(a)] = root_of(b);
-        }
-        first_row[a] = std::min(first_row[a], next_row);
-        first_row[b] = std::min(first_row[b], next_row);
-        first_row[STILL_SLOT] = SIZE_MAX;
-        add_joint(joint);
-        return true;
-    };
     while (!waiting.empty()) {
-        rows.start_block();
-        std::iota(forest.begin(), forest.end(), 0);
         std::fill(first_row.begin(), first_row.end(), SIZE_MAX);
         size_t left = 0;
-        for (Joint *joint : waiting) {
-            if (!try_to_add(*joint)) {
-                waiting[left++] = joint;
+        uint32_t set = STILL_SLOT;
+        for (PlainJoint plain : waiting) {
+            size_t &of_a = first_row[plain.joint->a->slot];
+            size_t &of_b = first_row[plain.joint->b->slot];
+            size_t next_row = rows.rows.size();
+            if (next_row - std::min({of_a, of_b, next_row}) > JOINT_BAND_ROWS) {
+                waiting[left++] = plain;
+                continue;
             }
+            if (std::exchange(set, plain.set) != plain.set) {
+                rows.start_block();
+            }
+            of_a = std::min(of_a, next_row);
+            of_b = std::min(of_b, next_row);
+            first_row[STILL_SLOT] = SIZE_MAX;
+            add_joint(*plain.joint, plain.closes_loop);
         }
         waiting.resize(left);
     }
@@ -144,7 +154,7 @@ void Mechanism::build(const std::vector<Robot *> &robots, const std::vector<Join
     std::copy_if(joints.begin(), joints.end(), std::back_inserter(plain),
                  [](const Joint *joint) { return !robot_of(*joint->a, *joint->b); });
     if (!plain.empty()) {
-        add_plain_joints(std::move(plain), slot_count);
+        add_plain_joints(plain, slot_count);
     }
     for (const Robot *robot : robots) {
         add_robot(*robot, joints, contacts);
@@ -211,7 +221,9 @@ bool Mechanism::begin_push(const Slot *velocities) {
         row.target = is_wrong ? std::clamp(error * PUSH_SHARE, -longest, longest) : error;
         row.low = row.low < 0 ? -UNLIMITED : 0;
         row.high = row.high > 0 ? UNLIMITED : 0;
-        row.impulse = row.softness = 0;
+        row.impulse = 0;
+        // A taut chain would take an enormous push to shorten, and that would throw it into a zigzag.
+        row.softness += is_wrong ? std::fabs(row.target) * row.swing / LONGEST_SWING : 0;
         row.grip = {};
         needed |= is_wrong;
     }

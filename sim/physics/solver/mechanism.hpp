@@ -44,12 +44,12 @@ private:
     void add_row(Joint &joint, int place, Row row, const Direction &direction);
     void add_axis(Joint &joint, int index, const Axis &axis, const Row &row);
     void add_drive(Joint &joint, const Axis &axis, const Row &row);
-    void add_joint(Joint &joint);
+    void add_joint(Joint &joint, bool closes_loop);
     void add_link_joint(const Robot &robot, const Link &link);
     void add_contact(const ContactUse &use);
     void add_robot(const Robot &robot, const std::vector<Joint *> &joints,
                    const std::vector<ContactUse> &contacts);
-    void add_plain_joints(std::vector<Joint *> waiting, size_t slot_count);
+    void add_plain_joints(const std::vector<Joint *> &joints, size_t slot_count);
     ContactImpulses impulses_of(const ContactRows &contact) const;
 };
 

@@ -1,19 +1,28 @@
 #include "sim/physics/solver/rows.hpp"
 
-#include <numeric>
 #include <utility>
 
 namespace physics {
 namespace {
 
-constexpr uint32_t RIGID_SIZE = 7;
 constexpr uint32_t SLOT_SIZE = sizeof(Slot) / sizeof(float);
 // A row that gives way less than this cannot move anything.
 constexpr double LEAST_DIAGONAL = 1e-14;
 
-// A robot's values run on through as many slots as they need.
-template <typename SlotType> auto &value_at(SlotType *slots, const Row::End &end, uint32_t index) {
-    return slots[end.slot + index / SLOT_SIZE].values[index % SLOT_SIZE];
+// Values come a slot's worth at a time, and four sums run side by side.
+template <typename Number> double dot_slot(const double *a, const Number *b) {
+    return ((a[0] * b[0] + a[4] * b[4]) + (a[2] * b[2] + a[6] * b[6])) +
+           ((a[1] * b[1] + a[5] * b[5]) + (a[3] * b[3] + a[7] * b[7]));
+}
+
+double dot_run(const double *a, const double *b, uint32_t count) {
+    double even = 0;
+    double odd = 0;
+    for (uint32_t i = 0; i + 1 < count; i += 2) {
+        even += a[i] * b[i];
+        odd += a[i + 1] * b[i + 1];
+    }
+    return even + odd + (count % 2 ? a[count - 1] * b[count - 1] : 0);
 }
 
 double free_impulse(const Row &row, double residual) {
@@ -30,8 +39,8 @@ void Rows::clear() {
 
 double *Rows::add_end(Row::End &end, uint32_t slot, uint32_t size) {
     if (end.size == 0) {
-        end = {slot, size, uint32_t(values.size())};
-        values.resize(values.size() + size);
+        end = {slot, (size + SLOT_SIZE - 1) / SLOT_SIZE, uint32_t(values.size())};
+        values.resize(values.size() + size_t(end.size) * SLOT_SIZE);
     }
     return &values[end.first_value];
 }
@@ -43,7 +52,7 @@ Row Rows::between(const Body &a, const Body &b, const Direction &direction) {
             body.robot->add_link_row(body.link, linear, angular,
                                      add_end(end, body.slot, body.robot->speed_count));
         } else if (body.pushable) {
-            double *scaled = add_end(end, body.slot, RIGID_SIZE);
+            double *scaled = add_end(end, body.slot, SLOT_SIZE);
             for (int axis = 0; axis < 3; axis++) {
                 scaled[axis] = linear[axis] * body.move_scale;
                 scaled[4 + axis] = dot(body.turn_scale.axis[axis], angular);
@@ -93,9 +102,9 @@ double Rows::product(const Row &a, const Row &b) const {
     double sum = 0;
     for (const Row::End &of_a : a.ends) {
         for (const Row::End &of_b : b.ends) {
-            if (of_a.size > 0 && of_a.slot == of_b.slot) {
-                const double *first = &values[of_a.first_value];
-                sum = std::inner_product(first, first + of_a.size, &values[of_b.first_value], sum);
+            for (uint32_t i = 0; i < of_a.size && of_a.slot == of_b.slot; i++) {
+                sum += dot_slot(&values[of_a.first_value + i * SLOT_SIZE],
+                                &values[of_b.first_value + i * SLOT_SIZE]);
             }
         }
     }
@@ -106,7 +115,7 @@ double Rows::change_in_rate(const Row &row, const Slot *slots) const {
     double sum = 0;
     for (const Row::End &end : row.ends) {
         for (uint32_t i = 0; i < end.size; i++) {
-            sum += values[end.first_value + i] * value_at(slots, end, i);
+            sum += dot_slot(&values[end.first_value + i * SLOT_SIZE], slots[end.slot + i].values);
         }
     }
     return sum;
@@ -124,8 +133,11 @@ void Rows::set_impulse(Row &row, double impulse, Slot *slots) const {
     }
     for (const Row::End &end : row.ends) {
         for (uint32_t i = 0; i < end.size; i++) {
-            float &value = value_at(slots, end, i);
-            value = float(value + values[end.first_value + i] * change);
+            float *slot = slots[end.slot + i].values;
+            const double *unit = &values[end.first_value + i * SLOT_SIZE];
+            for (uint32_t k = 0; k < SLOT_SIZE; k++) {
+                slot[k] += float(unit[k] * change);
+            }
         }
     }
 }
@@ -214,8 +226,8 @@ void Rows::factor(Block &block) {
         };
         for (uint32_t j = first; j < i; j++) {
             uint32_t from = std::max(first, block.first_columns[j]);
-            *entry(i, j) = product(row, rows[free_rows[j]]) -
-                           std::inner_product(entry(i, from), entry(i, j), entry(j, from), 0.0);
+            *entry(i, j) =
+                product(row, rows[free_rows[j]]) - dot_run(entry(i, from), entry(j, from), j - from);
         }
         double extra = row.diagonal * row.caution;
         double pivot = row.diagonal + row.softness + extra;
@@ -236,23 +248,23 @@ bool Rows::step_together(Block &block, Slot *slots) {
     }
     uint32_t count = free_rows.size();
     auto entry = [&](uint32_t row, uint32_t column) {
-        return block.factor[uint32_t(block.row_starts[row] + column)];
+        return &block.factor[uint32_t(block.row_starts[row] + column)];
     };
     steps.resize(count);
     for (uint32_t i = 0; i < count; i++) {
-        steps[i] = residual(rows[free_rows[i]], slots);
-        for (uint32_t j = block.first_columns[i]; j < i; j++) {
-            steps[i] -= entry(i, j) * steps[j];
-        }
+        uint32_t first = block.first_columns[i];
+        steps[i] = residual(rows[free_rows[i]], slots) - dot_run(entry(i, first), &steps[first], i - first);
     }
     for (uint32_t i = 0; i < count; i++) {
-        steps[i] *= entry(i, i);
+        steps[i] *= *entry(i, i);
     }
     double share = 1;
     uint32_t stopper = count;
     for (uint32_t i = count; i-- > 0;) {
+        double step = steps[i];
+        const double *multiplier = entry(i, block.first_columns[i]);
         for (uint32_t j = block.first_columns[i]; j < i; j++) {
-            steps[j] -= entry(i, j) * steps[i];
+            steps[j] -= *multiplier++ * step;
         }
         const Row &row = rows[free_rows[i]];
         double room = (steps[i] > 0 ? row.high : row.low) - row.impulse;

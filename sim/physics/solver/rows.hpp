@@ -27,7 +27,7 @@ enum class RowRole {
 struct Row {
     // Where a body's or a robot's values lie in the slots, and the row's for them.
     struct End {
-        uint32_t slot, size, first_value;
+        uint32_t slot, size, first_value; // the size is in slots
     };
 
     End ends[2] = {};
@@ -37,6 +37,7 @@ struct Row {
     double low = 0, high = 0, impulse = 0;
     RowRole role = RowRole::EFFORT;
     double error = 0;  // how far the position has to move, for a lock or a barrier
+    double swing = 0;  // the most that a push of one kilogram metre along it turns what it pulls on
     double radius = 0; // the lever arm that it gives to twisting friction
     Grip grip{};
     // Rows may repeat each other. This share of the diagonal shortens a step along such a repeat, and does

@@ -35,8 +35,8 @@ std::vector<double> speed_changes(const Robot &robot, const std::vector<Slot> &s
 }
 
 // A light link under great tension would swing faster than substeps can follow. It is given the least
-// inertia that keeps it stable.
-void steady_against_tension(Body &body, double seconds) {
+// inertia that keeps it stable, and keeps its angular momentum.
+void steady_against_tension(Body &body, Slot &slot, double seconds) {
     double least_inertia = 0;
     for (const Joint *joint : body.joints) {
         const Pose &frame = joint->a == &body ? joint->definition.frame_a : joint->definition.frame_b;
@@ -47,7 +47,10 @@ void steady_against_tension(Body &body, double seconds) {
     for (int axis = 0; axis < 3; axis++) {
         double excess = least_inertia * square(body.principal_turn_scale[axis]);
         if (excess > 1) {
-            body.turn_scale.axis[axis] = body.turn_scale.axis[axis] / std::sqrt(excess);
+            Vector &scale = body.turn_scale.axis[axis];
+            scale = scale / std::sqrt(excess);
+            slot.values[4 + axis] =
+                float(-dot(body.spin(), scale) / length_squared(scale) * (1 - 1 / excess));
         }
     }
 }
@@ -78,8 +81,8 @@ void Solver::prepare(const Group &group, TaskPool *pool) {
         robot->accelerate(seconds);
     }
     for (size_t i = 0; i < group.bodies.size() && !group.joints.empty(); i++) {
-        if (!group.bodies[i]->robot) {
-            steady_against_tension(*group.bodies[i], seconds);
+        if (!group.bodies[i]->robot && group.bodies[i]->joints.size() > 1) {
+            steady_against_tension(*group.bodies[i], moving[group.bodies[i]->slot], seconds);
         }
     }
     plain_contacts.clear();

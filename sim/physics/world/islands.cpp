@@ -1,6 +1,5 @@
 // Splits what is awake into islands, and those into groups to be solved in parallel. An island's result does
 // not depend on its group, so neither threads nor distant bodies change its bits.
-#include <numeric>
 
 #include "sim/physics/world/world.hpp"
 
@@ -25,9 +24,7 @@ Body &pushable_of(Body &a, Body &b) {
 
 void join(World &world, Body &a, Body &b) {
     if (a.pushable && b.pushable) {
-        uint32_t root_a = world.island_of(a);
-        uint32_t root_b = world.island_of(b);
-        world.island_forest[std::max(root_a, root_b)] = std::min(root_a, root_b);
+        world.island_forest.unite(a.node, b.node);
     } else if ((a.pushable ? b : a).is_moving()) {
         pushable_of(a, b).state.rest_seconds = 0;
     }
@@ -35,12 +32,11 @@ void join(World &world, Body &a, Body &b) {
 
 void unite(World &world) {
     const std::vector<Body *> &bodies = world.awake.items;
-    world.island_forest.resize(bodies.size());
-    std::iota(world.island_forest.begin(), world.island_forest.end(), 0);
+    world.island_forest.reset(bodies.size());
     for (uint32_t i = 0; i < bodies.size(); i++) {
         bodies[i]->node = i;
         if (bodies[i]->robot && bodies[i]->pushable) {
-            world.island_forest[i] = bodies[i]->robot->leader->node;
+            world.island_forest.unite(i, bodies[i]->robot->leader->node);
         }
     }
     for (const ContactUse &use : world.contacts) {
@@ -84,14 +80,6 @@ void assign_groups(World &world) {
 
 } // namespace
 
-uint32_t World::island_of(const Body &body) {
-    uint32_t node = body.node;
-    while (island_forest[node] != node) {
-        node = island_forest[node] = island_forest[island_forest[node]];
-    }
-    return node;
-}
-
 void World::build_islands() {
     unite(*this);
     islands.assign(awake.items.size(), {});
@@ -100,7 +88,7 @@ void World::build_islands() {
     };
     // From here on, a body's node is its island's root.
     for (Body *body : awake.items) {
-        body->node = island_of(*body);
+        body->node = island_forest.root_of(body->node);
         islands[body->node].has_joints |= body->robot && body->pushable;
     }
     for (ContactUse &use : contacts) {

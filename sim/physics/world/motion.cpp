@@ -1,15 +1,10 @@
-// Integration: semi-implicit Euler, with fast bodies stopped short of what they would pass through.
+// Integration, by the semi-implicit Euler method.
 #include "sim/physics/world/world.hpp"
 
 namespace physics {
 namespace {
 
 constexpr size_t BODIES_PER_TASK = 1024;
-
-bool is_in_range(const Vector &v) {
-    return std::fabs(v.x) <= PHYSICS_RANGE && std::fabs(v.y) <= PHYSICS_RANGE &&
-           std::fabs(v.z) <= PHYSICS_RANGE;
-}
 
 // Euler's equations for a free body, in its principal axes. The angular momentum is turned by the spin at
 // the middle of the substep, and the energy is never let grow.
@@ -41,49 +36,6 @@ void accelerate_rigid(Body &body, double seconds) {
     spin += body.turn_scale * transpose_times(body.turn_scale, widen(body.state.torque) * seconds);
     body.state.velocity = saturate((body.velocity() + body.kick) * body.linear_decay);
     body.state.spin = saturate(spin * body.angular_decay);
-}
-
-// The share of `travel` that a part may go.
-double safe_share(const Solid &solid, const Vector &travel, const Piece &piece) {
-    std::optional<Impact> impact = cast_solid(solid, travel, piece);
-    if (!impact) {
-        return 1;
-    }
-    double size = solid.shape->inner_radius;
-    if (impact->fraction * length(travel) > CONTACT_MARGIN) {
-        Solid arrived = solid;
-        arrived.pose.origin += travel * impact->fraction;
-        Vector rest = travel * (1 - impact->fraction);
-        Patch patch;
-        find_patch(arrived, piece, {CONTACT_MARGIN, rest, {}, false, false}, patch);
-        if (patch.count > 0 && dot(rest, patch.normal) - patch.deepest().distance > size / 4) {
-            return impact->fraction;
-        }
-    }
-    // It already touches the piece, or only skims it: at least its middle must stay on this side.
-    static constexpr Vector ORIGIN[3] = {};
-    Convex core{ConvexKind::CAPSULE, {}, size / 2, size / 2, nullptr, nullptr, ORIGIN};
-    impact = cast_solid({&core, solid.pose}, travel, piece);
-    return impact ? impact->fraction : 1;
-}
-
-double safe_share(const World &world, const Body &body) {
-    const Collider &collider = *body.definition.collider;
-    double share = 1;
-    world.broad_phase.search(
-        {expand(collider.bounds_at(body.pose), CONTACT_MARGIN), body.travel}, [&](const Body &other) {
-            if (&other == &body || relation_of(body, other) != Relation::CONTACT ||
-                !Region{collider.bounds_at(body.pose), body.travel}.meets(other.bounds)) {
-                return;
-            }
-            Vector travel = other.state.awake ? body.travel - other.travel : body.travel;
-            collider.visit_solids(body.pose, {body.bounds}, [&](const Solid &solid) {
-                other.definition.collider->visit_pieces(
-                    other.pose, {solid.bounds(), travel},
-                    [&](const Piece &piece) { share = std::min(share, safe_share(solid, travel, piece)); });
-            });
-        });
-    return share;
 }
 
 // Leaves a body that would go out of range where it is, moving fast enough to halt the world.
@@ -140,20 +92,6 @@ void World::accelerate() {
             body.turn = body.spin() * substep;
         }
     });
-}
-
-void World::stop_at_impacts() {
-    std::vector<std::pair<Body *, double>> stops;
-    for (Body *body : awake.items) {
-        const PhysicsBody &definition = body->definition;
-        if (definition.ccd && body->pushable && !body->robot && definition.collider &&
-            is_in_range(body->travel) && length(body->travel) > definition.collider->inner_radius / 2) {
-            stops.emplace_back(body, safe_share(*this, *body));
-        }
-    }
-    for (auto [body, share] : stops) {
-        body->travel = body->travel * share;
-    }
 }
 
 void World::move() {

@@ -29,6 +29,16 @@ bool are_kept_apart(const Body &a, const Body &b) {
     });
 }
 
+// A large sensor would have terrain generate all that it covers, in every substep.
+bool may_sense(const Body &first, const Body &second) {
+    constexpr double LARGEST_ON_TERRAIN = 10;
+    const PhysicsBody &a = first.definition;
+    const PhysicsBody &b = second.definition;
+    return (a.motion != MOTION_STATIC || b.motion != MOTION_STATIC) &&
+           !(first.robot && first.robot == second.robot) &&
+           !(b.collider->is_generated && a.collider->radius > LARGEST_ON_TERRAIN);
+}
+
 PhysicsEvent event_of(const Pair &pair, bool begins) {
     uint32_t first = pair.first->id;
     uint32_t second = pair.second->id;
@@ -106,9 +116,10 @@ Relation relation_of(const Body &first, const Body &second) {
         return Relation::NONE;
     }
     if (a.sensor || b.sensor) {
-        bool senses = (a.motion != MOTION_STATIC || b.motion != MOTION_STATIC) &&
-                      !(first.robot && first.robot == second.robot);
-        return !senses ? Relation::NONE : a.sensor ? Relation::FIRST_SENSES : Relation::SECOND_SENSES;
+        if (!may_sense(first, second)) {
+            return Relation::NONE;
+        }
+        return a.sensor ? Relation::FIRST_SENSES : Relation::SECOND_SENSES;
     }
     return (first.pushable || second.pushable) && !are_kept_apart(first, second) ? Relation::CONTACT
                                                                                  : Relation::NONE;
@@ -197,6 +208,15 @@ void World::list_active(Pair &pair) {
         pair.listed = true;
         active.items.push_back(&pair);
     }
+}
+
+void World::note_passage(Body &body, Body &sensor) {
+    Pair *pair = find_pair(body, sensor);
+    pair = pair ? pair : make_pair(body, sensor);
+    if (pair->tick != tick) {
+        begin_tick(*pair, tick);
+    }
+    pair->has_touched = true;
 }
 
 void World::find_new_pairs() {

@@ -64,20 +64,29 @@ void set_up_link(Robot &robot, int index, double reach) {
     }
 }
 
-void show_state(Robot &robot) {
+void show_speeds(Robot &robot, const std::vector<double> &speeds) {
+    if (!robot.fixed_base) {
+        robot.dynamics->setBaseOmega(physics::to_bullet({speeds[0], speeds[1], speeds[2]}));
+        robot.dynamics->setBaseVel(physics::to_bullet({speeds[3], speeds[4], speeds[5]}));
+    }
+    for (const Link &link : robot.links) {
+        if (link.speed_index >= 0) {
+            robot.dynamics->setJointVel(link.body->link - 1, float(speeds[link.speed_index]));
+        }
+    }
+}
+
+void show_pose(Robot &robot) {
     btMultiBody &dynamics = *robot.dynamics;
     const Body &base = robot.base();
     dynamics.clearForcesAndTorques();
     dynamics.setWorldToBaseRot(to_bullet(inverse(widen(base.state.rotation) * principal_rotation(base))));
-    dynamics.setBaseVel(physics::to_bullet(base.velocity()));
-    dynamics.setBaseOmega(physics::to_bullet(base.spin()));
     for (size_t i = 1; i < robot.links.size(); i++) {
         const Link &link = robot.links[i];
         if (link.speed_index >= 0) {
             double position = link.joint->state.coordinates[0];
             dynamics.setJointPos(int(i) - 1,
                                  float(link.type == LINK_REVOLUTE ? std::fmod(position, 2 * PI) : position));
-            dynamics.setJointVel(int(i) - 1, link.joint->state.speed);
         }
     }
 }
@@ -168,13 +177,25 @@ void Robot::build_dynamics() {
     dynamics->setMaxCoordinateVelocity(INFINITY);
 }
 
+// Coriolis and gyroscopic forces are taken at the speeds of the middle of the substep. At those of its start
+// they would feed energy to a robot that tumbles.
 void Robot::accelerate(double seconds) {
-    show_state(*this);
+    show_pose(*this);
     show_forces(*this, seconds);
-    run_dynamics(*this, seconds);
-    std::vector<double> change = speeds();
-    for (int i = 0; i < speed_count; i++) {
-        change[i] = dynamics->getVelocityVector()[skipped_speeds(*this) + i] - change[i];
+    const std::vector<double> start = speeds();
+    double fastest = 0;
+    for (const Link &link : links) {
+        fastest = std::max(fastest, length(link.body->spin()) * seconds);
+    }
+    std::vector<double> middle = start;
+    std::vector<double> change(speed_count);
+    for (int round = 0; round <= int(fastest > 1e-3) + 2 * int(fastest > 0.02); round++) {
+        show_speeds(*this, middle);
+        run_dynamics(*this, seconds);
+        for (int i = 0; i < speed_count; i++) {
+            change[i] = dynamics->getVelocityVector()[skipped_speeds(*this) + i] - double(float(middle[i]));
+            middle[i] = start[i] + std::clamp(change[i] / 2, -JOINT_SPEED_LIMIT, JOINT_SPEED_LIMIT);
+        }
     }
     add_speeds(change);
     derive_link_velocities();
@@ -182,7 +203,8 @@ void Robot::accelerate(double seconds) {
 }
 
 void Robot::find_scale() {
-    show_state(*this);
+    show_pose(*this);
+    show_speeds(*this, speeds());
     run_dynamics(*this, 0);
     factor_inverse_mass(*this);
 }
@@ -223,7 +245,9 @@ std::vector<double> Robot::unscale(const double *scaled) const {
 
 void Robot::add_speeds(const std::vector<double> &change) {
     if (!fixed_base) {
-        base().state.spin = saturate(base().spin() + Vector{change[0], change[1], change[2]});
+        Vector spin = base().spin() + Vector{change[0], change[1], change[2]};
+        base().state.spin =
+            saturate(length(spin) > JOINT_SPEED_LIMIT ? normalize(spin) * JOINT_SPEED_LIMIT : spin);
         base().state.velocity = saturate(base().velocity() + Vector{change[3], change[4], change[5]});
     }
     for (const Link &link : links) {

@@ -90,23 +90,21 @@ void World::update_sleep() {
             (joint->b->pushable ? joint->b : joint->a)->state.rest_seconds = 0;
         }
     }
-    // Bodies that were woken after the last substep's islands were built are not in them.
-    size_t count = island_forest.size();
     float enough = std::max(SECONDS_TO_SLEEP, 2 * settings.tick_seconds);
-    for (size_t i = 0; i < count; i++) {
-        Body &body = *awake.items[i];
+    for (Body *listed : awake.items) {
+        Body &body = *listed;
         if (body.pushable && settings.sleep) {
-            Island &island = islands[island_of(body)];
+            Island &island = islands[body.node];
             float &rest = body.state.rest_seconds;
             rest = is_resting(body, island) ? std::min(rest + settings.tick_seconds, enough) : 0;
             island.restless |= rest < enough;
         }
     }
-    for (size_t i = 0; i < count; i++) {
-        Body &body = *awake.items[i];
+    for (Body *listed : awake.items) {
+        Body &body = *listed;
         if (!body.pushable) {
             body.state.awake = body.is_moving();
-        } else if (settings.sleep && !islands[island_of(body)].restless) {
+        } else if (settings.sleep && !islands[body.node].restless) {
             body.state.awake = false;
             body.state.velocity = body.state.spin = {};
             place(body);

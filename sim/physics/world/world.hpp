@@ -7,6 +7,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "sim/physics/forest.hpp"
 #include "sim/physics/parallel.hpp"
 #include "sim/physics/solver/solver.hpp"
 #include "sim/physics/world/broad_phase.hpp"
@@ -76,7 +77,7 @@ struct World {
     std::vector<uint32_t> changed, taken;
     std::vector<PhysicsEvent> events;
 
-    std::vector<uint32_t> island_forest;
+    Forest island_forest;
     std::vector<Island> islands; // by the node of their root
     std::vector<Group> groups;
     size_t group_count = 0, solved_points = 0;
@@ -118,22 +119,32 @@ struct World {
     void review_pairs(Body &body);
     void note(Pair &pair);
     void list_active(Pair &pair);
+    // Notes that a fast body went through a sensor in this substep.
+    void note_passage(Body &body, Body &sensor);
     void find_new_pairs();
     void prune_pairs();
     void collide();
     void finish_pairs();
 
     // islands.cpp
-    uint32_t island_of(const Body &body);
+
     void build_islands();
     void solve_groups();
 
     // motion.cpp
     void accelerate();
-    void stop_at_impacts();
+
     void move();
     void check_range();
+
+    // fast_bodies.cpp
+    void stop_at_impacts();
 };
+
+inline bool is_in_range(const Vector &v) {
+    return std::fabs(v.x) <= PHYSICS_RANGE && std::fabs(v.y) <= PHYSICS_RANGE &&
+           std::fabs(v.z) <= PHYSICS_RANGE;
+}
 
 Relation relation_of(const Body &first, const Body &second);
 // Whether it goes first in a pair of the two.
