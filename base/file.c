@@ -74,10 +74,10 @@ static bool write_and_close(int descriptor, const void *bytes, size_t size) {
 }
 
 bool file_write_atomic(const char *path, const void *bytes, size_t size, Error *error) {
-    // A device or a pipe, such as /dev/stdout, must be written to and not replaced.
+    // A device, a pipe or a link must not be replaced. /dev/stdout is a link, and may lead to a plain file.
     struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-        return write_and_close(open(path, O_WRONLY | O_CLOEXEC), bytes, size) ||
+    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        return write_and_close(open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), bytes, size) ||
                error_from_errno(error, "cannot write %s", path);
     }
     static unsigned writes;

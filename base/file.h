@@ -12,6 +12,7 @@ bool file_read(const char *path, size_t limit, Buffer *contents, Error *error);
 // The same for a file that is open; `name` is for messages.
 bool file_read_descriptor(int descriptor, const char *name, size_t limit, Buffer *contents, Error *error);
 // Writes beside `path` and renames, so that readers see the old file or the whole new one.
+// A link, a device or a pipe is written through instead.
 bool file_write_atomic(const char *path, const void *bytes, size_t size, Error *error);
 // Writes all of the bytes. On failure errno says why.
 bool file_write_descriptor(int descriptor, const void *bytes, size_t size);
