@@ -21,7 +21,7 @@ enum {
     // Past its own limit libmicrohttpd leaves clients waiting in silence, so we accept these few to refuse
     // them.
     SPARE_CONNECTIONS = 64,
-    HEARTBEAT_SECONDS = 15,
+    HEARTBEATS_AN_IDLE_TIME = 4,
     WARNING_SECONDS = 10,
     SLOWEST_UPLOAD_BYTES_A_SECOND = 4096,
     // Bodies in progress may total this many times the limit for one.
@@ -216,7 +216,10 @@ static enum MHD_Result receive_body(Connection *connection, const char *bytes, s
     Connections *all = connection->all;
     size_t limit = (size_t)limits.request_bytes;
     connection->received += size;
-    connection->deadline += (double)size / SLOWEST_UPLOAD_BYTES_A_SECOND;
+    // A quick start earns no more than the idle time, or a trickle could then hold its memory for an hour.
+    double earned = connection->deadline + (double)size / SLOWEST_UPLOAD_BYTES_A_SECOND;
+    expect_request(connection);
+    connection->deadline = MIN(connection->deadline, earned);
     if (request->is_answered) {
         return connection->received / BODIES_TO_DISCARD > limit ? MHD_NO : MHD_YES;
     }
@@ -309,11 +312,12 @@ void connections_wake(HttpRequest *request) {
 
 static void check_suspended(Connection *connection, double now) {
     HttpRequest *request = connection->request;
+    double quiet_seconds = (double)request->site.options.idle_seconds / HEARTBEATS_AN_IDLE_TIME;
     struct pollfd watch = {.fd = connection->socket, .events = POLLRDHUP};
     if (poll(&watch, 1, 0) > 0) {
         connection->client_has_gone = true;
         resume(connection);
-    } else if (request->is_answered && now - connection->suspended_at > HEARTBEAT_SECONDS) {
+    } else if (request->is_answered && now - connection->suspended_at > quiet_seconds) {
         stream_send_heartbeat(request->reply.stream);
     }
 }

@@ -79,6 +79,17 @@ static void refuse(HttpRequest *request, const char *detail) {
     http_reply_problem(request, MHD_HTTP_UNAUTHORIZED, "%s", detail);
 }
 
+// The page to go on to. It follows "./" in a header, so it cannot lead to another host.
+static const char *next_page(const HttpRequest *request) {
+    const char *next = http_query(request, "next");
+    for (const char *at = next; at && *at; at++) {
+        if (*at <= ' ' || *at > '~') {
+            return "";
+        }
+    }
+    return next ? next : "";
+}
+
 static void log_in(HttpRequest *request, const char *token) {
     const char *sent = http_query(request, "token");
     char *offered = arena_copy_text(&request->arena, sent ? sent : "");
@@ -97,7 +108,7 @@ static void log_in(HttpRequest *request, const char *token) {
     http_add_header(request, "Set-Cookie", "%s%s; HttpOnly; SameSite=Lax%s", prefix, token,
                     scheme && text_equal(scheme, "https") ? "; Secure" : "");
     free(prefix);
-    http_reply_redirect(request, "");
+    http_reply_redirect(request, next_page(request));
 }
 
 bool token_admit(HttpRequest *request) {

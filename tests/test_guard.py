@@ -3,6 +3,7 @@
 import re
 import resource
 import socket
+from urllib.parse import quote
 
 import pytest
 
@@ -110,6 +111,12 @@ def test_login_link_gives_a_cookie(locked):
     locked.request("GET", "/", headers={"Cookie": f"other=1; {cookie}; last=2"}, status=200)
     locked.request("GET", "/", headers={"Cookie": cookie[:-1]}, status=401)
     assert TOKEN not in locked.request("GET", "/api/log", headers=BEARER, status=200).text
+
+
+@pytest.mark.parametrize("wanted", ["//elsewhere.example", "https://elsewhere.example", "a\r\nX-Added: 1"])
+def test_logging_in_leads_to_no_other_host(locked, wanted):
+    reply = locked.request("GET", f"/login?token={TOKEN}&next={quote(wanted)}", status=303)
+    assert reply.headers["Location"].startswith("./") and "X-Added" not in reply.headers
 
 
 @pytest.mark.parametrize(

@@ -99,7 +99,7 @@ def test_step_play_pause_and_reset(browser, server):
     assert server.get(MAIN)["run"] == 2
 
 
-def test_pick_edit_push_and_remove(browser, serve, scene, tmp_path):
+def test_pick_edit_place_and_remove(browser, serve, scene, tmp_path):
     server = serve(scene, "--paused", "--record", tmp_path / "edits.orrery")
     open_world(browser, server)
     browser.click("#picture")
@@ -111,10 +111,6 @@ def test_pick_edit_push_and_remove(browser, serve, scene, tmp_path):
     wait_until(lambda: body(server, "crate")["position"] == [0, 0, 0.75])
     retype(browser.find("[name=mass]"), "heavy\n")
     browser.wait_for_text("#toasts", "Mass must be a number")
-
-    drag(browser, "#picture", (0, 0), (80, 0))
-    x, y, z = wait_until(lambda: any(velocity := body(server, "crate")["velocity"]) and velocity)
-    assert x > 0.5 and abs(y) < 1e-3 and abs(z) < 1e-3
 
     before = body_names(server)
     browser.click(".menu.changes summary")
@@ -130,6 +126,49 @@ def test_pick_edit_push_and_remove(browser, serve, scene, tmp_path):
     browser.visit("about:blank")
     assert server.stop() == 0
     orrery("verify", tmp_path / "edits.orrery")
+
+
+def test_drag_a_body_to_push_it(browser, server):
+    def commands():
+        return [batch["commands"][0] for batch in server.get(f"{MAIN}/commands")["batches"]]
+
+    def pull():
+        actions = ActionChains(browser.driver, duration=20).move_to_element(browser.find("#picture"))
+        actions.click_and_hold().move_by_offset(80, 0).perform()
+        browser.wait_for(browser.find(".hint.pushing").is_displayed)
+        return ActionChains(browser.driver)
+
+    open_world(browser, server, "?panel=joints")
+    pull().send_keys(Keys.ESCAPE).release().perform()
+    pull().release().perform()
+    browser.wait_for_text("#toasts", "Pushed crate")
+    x, y, z = body(server, "crate")["velocity"]
+    assert x > 0.5 and abs(y) < 1e-3 and abs(z) < 1e-3
+    assert len(commands()) == 1 and "at" in commands()[0]
+
+    # The crate leaves the point where it was grabbed.
+    held = pull()
+    server.post(f"{MAIN}/step", {"ticks": 30})
+    browser.wait_for_text("#clock", "0.50 s")
+    held.release().perform()
+    wait_until(lambda: len(commands()) == 2)
+    assert "at" not in commands()[1] and "eye" not in browser.query
+
+    drag(browser, "#picture", (-150, 150), (80, 0))
+    browser.wait_for(lambda: "eye" in browser.query)
+    assert len(commands()) == 2
+
+
+def test_logging_in_keeps_the_link(browser, serve, scene, tmp_path):
+    (tmp_path / ".token").write_text("the+right/one")
+    server = serve(scene, "--paused", "--token-file", tmp_path / ".token")
+    browser.visit(f"{server.url}/worlds/main?panel=body&select={quote(ODD_BODY, safe='')}")
+    browser.find("[name=token]").send_keys("the-wrong-one\n")
+    browser.wait_for_text(".detail", "not this server's token")
+    browser.find("[name=token]").send_keys("the+right/one\n")
+    browser.wait_for_text("#body-name", ODD_BODY)
+    browser.visit("about:blank")
+    browser.forgive("status of 401")
 
 
 def test_a_link_reproduces_the_view(browser, server):
@@ -352,12 +391,17 @@ def test_browse_files_and_galleries(browser, server, scene):
 def test_every_page_fits_a_phone(browser, server):
     browser.visit(server.url)
     links = [link.get_attribute("href") for link in browser.find_all(".top nav a")]
+    server.post(f"{MAIN}/step", {"ticks": 2})
+    links.append(f"{server.url}/worlds/main?tick=1&panel=body&select=ball")
     phone = {"width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": False}
     browser.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
     try:
         for link in links:
             browser.visit(link)
-            assert browser.driver.execute_script("return document.documentElement.scrollWidth") <= 390, link
+            if "/worlds" in link:
+                browser.find("#picture[data-tick]")
+            page = browser.find("html")
+            assert page.get_property("scrollWidth") <= page.get_property("clientWidth"), link
     finally:
         browser.driver.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
 

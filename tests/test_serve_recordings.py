@@ -117,3 +117,25 @@ def test_a_full_disk_pauses_the_world_and_keeps_what_was_flushed(serve, tmp_path
 def test_flags_for_recordings_refuse_a_scene(tmp_path, flag):
     result = orrery("serve", write_scene(tmp_path, {}), "--port", 0, *flag, status=2)
     assert f"{flag[0]} needs a recording" in result.stderr
+
+
+def test_the_recording_being_written_keeps_its_locks(serve, tmp_path):
+    recording = tmp_path / "live.orrery"
+    flags = ["--paused", "--record", recording, "--root", f"uploads={tmp_path}"]
+    server = serve(write_scene(tmp_path, tumble()), *flags)
+    step(server, 10)
+    server.post(f"{MAIN}/flush")
+    server.request("GET", "/api/files/scene", status=200)
+    (tmp_path / "alias").symlink_to("live.orrery")
+    names = ["live.orrery", "live.orrery-wal", "live.orrery-shm", "alias"]
+    replies = [server.request("GET", f"/api/files/scene/{name}") for name in names]
+    replies.append(server.request("GET", "/files/scene/live.orrery"))
+    replies.append(server.request("POST", "/api/worlds", {"file": "scene:live.orrery"}))
+    replies.append(server.request("PUT", "/api/files/uploads/live.orrery", b"over it"))
+
+    # A reader that finds itself alone takes the log away as it leaves.
+    reader = sqlite3.connect(recording)
+    reader.execute("select * from run").fetchall()
+    reader.close()
+    assert (tmp_path / "live.orrery-wal").exists()
+    assert all(reply.status == 409 and "still writing" in reply.text for reply in replies)

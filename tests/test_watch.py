@@ -155,3 +155,46 @@ def test_a_saved_heightmap_moves_the_ground(serve, tmp_path):
     save_in_place(tmp_path / "land.png", png((153, 153, 153)))
     wait_for_log(server, "reloaded land.png")
     assert height() == pytest.approx(3 * before, rel=1e-3) and before > 0
+
+
+def test_a_saved_include_starts_a_new_run(serve, tmp_path):
+    def kit(name, **keys):
+        return json.dumps({"bodies": [ball(name, [0, 0, 0])], **keys}).encode()
+
+    (tmp_path / "parts").mkdir()
+    save_in_place(tmp_path / "parts" / "outer.json", kit("outer", include=["inner.json"]))
+    save_in_place(tmp_path / "parts" / "inner.json", kit("inner"))
+    server = serve(write_scene(tmp_path, {"include": ["parts/outer.json"]}), "--paused", "--watch")
+    for count, save in enumerate([save_by_renaming, save_in_place], 1):
+        save(tmp_path / "parts" / "inner.json", kit(f"inner{count}"))
+        wait_for_log(server, "reloaded scene.json", count)
+        state = server.get(f"{MAIN}/state")
+        assert state["run"] == count + 1
+        assert {body["name"] for body in state["bodies"]} == {"outer", f"inner{count}"}
+
+
+def test_a_saved_robot_starts_a_new_run_and_its_mesh_reloads(serve, tmp_path):
+    def robot(mass):
+        return f"""<robot name="r"><link name="base">
+            <inertial><mass value="{mass}"/><inertia ixx="1" iyy="1" izz="1" ixy="0" ixz="0" iyz="0"/>
+            </inertial><collision><geometry><mesh filename="part.obj"/></geometry></collision>
+            </link></robot>""".encode()
+
+    def height():
+        rays = [{"from": [0.1, 0.1, 9], "to": [0.1, 0.1, -9]}]
+        return server.post(f"{MAIN}/raycast", {"rays": rays})["hits"][0]["point"][2]
+
+    save_in_place(tmp_path / "part.obj", tetrahedron(1))
+    save_in_place(tmp_path / "r.urdf", robot(2))
+    scene = write_scene(tmp_path, {"robots": [{"name": "r", "file": "r.urdf"}]})
+    server = serve(scene, "--paused", "--watch")
+    save_by_renaming(tmp_path / "r.urdf", robot(5)[:40])
+    wait_for_log(server, "keeping the old")
+    save_by_renaming(tmp_path / "r.urdf", robot(5))
+    wait_for_log(server, "reloaded")
+    assert (server.get(MAIN)["run"], server.get(f"{MAIN}/bodies/r%2Fbase")["mass"]) == (2, 5)
+
+    assert height() == pytest.approx(0.8, abs=0.05)
+    save_by_renaming(tmp_path / "part.obj", tetrahedron(2))
+    wait_for_log(server, "reloaded", 2)
+    assert height() == pytest.approx(1.8, abs=0.05)

@@ -12,6 +12,7 @@
 #include "http/reply.h"
 #include "http/url.h"
 #include "server/api/thumbnail.h"
+#include "server/host/opening.h"
 
 typedef enum SortKey {
     SORT_BY_NAME,
@@ -157,6 +158,13 @@ static void reply_thumbnail(HttpRequest *request, int descriptor, const FileFact
     }
 }
 
+static bool check_file(const App *app, const char *root, const char *path, Error *error) {
+    char *name = text_format("%s:%s", root, path);
+    bool is_free = check_not_being_recorded(app, name, error);
+    free(name);
+    return is_free;
+}
+
 static void get_file(HttpRequest *request, void *context) {
     const App *app = context;
     const char *root = http_path_value(request, "root");
@@ -165,7 +173,8 @@ static void get_file(HttpRequest *request, void *context) {
     FileFacts facts;
     int64_t side = 0;
     int descriptor = -1;
-    if (http_query_int(request, "thumbnail", 1, THUMBNAIL_MAX_SIDE, &side, &error)) {
+    if (http_query_int(request, "thumbnail", 1, THUMBNAIL_MAX_SIDE, &side, &error) &&
+        check_file(app, root, path, &error)) {
         descriptor = roots_open(app->roots, root, path, &facts, &error);
     }
     if (descriptor < 0) {
@@ -187,7 +196,8 @@ static void put_file(HttpRequest *request, void *context) {
     const Buffer *bytes = http_body(request);
     Error error;
     bool replaced = false;
-    if (!roots_store_upload(app->roots, path, buffer_text(bytes), bytes->size, &replaced, &error)) {
+    if (!check_file(app, UPLOADS_ROOT, path, &error) ||
+        !roots_store_upload(app->roots, path, buffer_text(bytes), bytes->size, &replaced, &error)) {
         http_reply_error(request, &error);
         return;
     }

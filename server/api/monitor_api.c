@@ -9,13 +9,13 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/json_schema.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "base/trace.h"
 #include "base/version.h"
 #include "http/openapi.h"
 #include "http/reply.h"
+#include "server/replay/testing/scene_json_schema.h"
 
 #define GAUGE(metric_name, text)                                                                             \
     { .name = (metric_name), .help = (text), .kind = METRIC_GAUGE }
@@ -276,7 +276,7 @@ static void get_openapi(HttpRequest *request, void *context) {
 static void get_scene_schema(HttpRequest *request, void *context) {
     (void)context;
     Buffer body = {0};
-    json_schema_write(&(JsonWriter){.out = &body, .indented_levels = 4}, &scene_schema, "Orrery scene");
+    scene_json_schema_write(&body);
     http_reply_json(request, &body);
 }
 

@@ -1,5 +1,7 @@
 #include "server/host/opening.h"
 
+#include <sys/stat.h>
+
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/path.h"
@@ -25,8 +27,38 @@ HostedWorld *open_world_from_json(App *app, const char *name, const JsonDocument
     return open_scene(app, name, read, NULL, error);
 }
 
+static bool is_part_of_database(const char *path, const char *database) {
+    static const char *const suffixes[] = {"", "-wal", "-shm"};
+    struct stat asked;
+    bool is_part = false;
+    for (size_t i = 0; i < COUNT_OF(suffixes) && !is_part && stat(path, &asked) == 0; i++) {
+        char *part_path = text_format("%s%s", database, suffixes[i]);
+        struct stat part;
+        is_part = stat(part_path, &part) == 0 && part.st_dev == asked.st_dev && part.st_ino == asked.st_ino;
+        free(part_path);
+    }
+    return is_part;
+}
+
+bool check_not_being_recorded(const App *app, const char *file, Error *error) {
+    const AppOptions *options = &app->options;
+    const char *recording = options->resumes_recording ? options->file : options->history.path;
+    const FileSource *roots = roots_source(app->roots);
+    char *path = recording ? roots->locate(roots, file) : NULL;
+    bool is_recorded_to = path && is_part_of_database(path, recording);
+    free(path);
+    return !is_recorded_to ||
+           error_set(error, ERROR_CONFLICT,
+                     "this server is still writing %s. Its runs are on the Recordings page, and "
+                     "/api/worlds/{world}/recording gives a whole copy",
+                     file);
+}
+
 HostedWorld *open_world_from_root(App *app, const char *name, const char *file, int run, TextList *warnings,
                                   Error *error) {
+    if (!check_not_being_recorded(app, file, error)) {
+        return NULL;
+    }
     char *path = roots_real_path(app->roots, file, NULL);
     HostedWorld *world = NULL;
     if (path && history_is_recording(path)) {

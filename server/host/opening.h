@@ -11,6 +11,11 @@ bool open_first_worlds(App *app, Error *error);
 const Scene *load_served_scene(App *app, TextList *files_read, Error *error);
 void log_and_free_warnings(TextList *warnings);
 
+// Refuses a `root:path` that is the recording being written, or one of SQLite's files beside it. Ask before
+// opening: closing any descriptor of a file drops all of the process's POSIX locks on it, after which the
+// next program to read the recording would delete its write-ahead log.
+bool check_not_being_recorded(const App *app, const char *file, Error *error);
+
 // For what arrives over HTTP: these read nothing outside the roots. The caller releases the world.
 // `file` is a scene, a model, a robot, or a recording, of which it shows `run`.
 HostedWorld *open_world_from_root(App *app, const char *name, const char *file, int run, TextList *warnings,

@@ -241,7 +241,8 @@ static bool check_open_to(const HostedWorld *world, const OrderLine *line, Error
     }
     if (world->status.recorded) {
         return error_set(error, ERROR_CONFLICT,
-                         "the world \"%s\" is a recording, and read-only: fork it to go on from any tick",
+                         "the world \"%s\" is a recording, and read-only: fork it to go on from any tick, "
+                         "or with {\"tick\": 0, \"replay\": true} to play it again",
                          world->name);
     }
     if (line->count >= MOST_WAITING_ORDERS) {

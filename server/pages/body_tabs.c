@@ -201,11 +201,10 @@ static void write_contacts(Page *page, const json_t *body) {
 
 static void write_body_heading(Page *page, const WorldView *world, const json_t *body) {
     html(page->out,
-         "<div class=\"bar\" %s><h2 id=\"body-name\" class=\"clipped\">%s</h2><span class=\"badge "
+         "<div class=\"bar\"><h2 id=\"body-name\" class=\"clipped\">%s</h2><span class=\"badge "
          "%s\">%s</span>"
          "<span class=\"grow\"></span>",
-         world->can_change && number_at(body, "mass") > 0 ? "data-movable" : "", text_at(body, "name"),
-         text_equal(activity_of(body), "awake") ? "good" : "", activity_of(body));
+         text_at(body, "name"), text_equal(activity_of(body), "awake") ? "good" : "", activity_of(body));
     write_icon_button(page, "focus", "quiet scripted", "focus", "Centre the camera on it (F)");
     if (world->can_change) {
         write_icon_button(page, "remove", "quiet danger changes", "trash", "Remove it (Delete)");

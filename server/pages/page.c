@@ -81,21 +81,32 @@ void page_handle(HttpRequest *request, void *context) {
     buffer_free(&content);
 }
 
+// Logging in leads back to the page that was asked for, also after a wrong token.
+static void write_login_form(Page *page) {
+    bool is_retry = text_equal(http_path(page->request), "/login");
+    const char *next =
+        is_retry ? page_query(page, "next", "") : page_url_with(page, "token", NULL) + strlen("./");
+    html(page->out,
+         "<form class=\"row\" action=\"login\"><input type=\"password\" name=\"token\" "
+         "aria-label=\"Token\" placeholder=\"Token\" autocomplete=\"off\" required autofocus>"
+         "<input type=\"hidden\" name=\"next\" value=\"%s\"><button class=\"primary\">Log in</button></form>",
+         next);
+}
+
 void pages_write_error(HttpRequest *request, int status, const char *detail, Buffer *page) {
     const char *title = status == 401 ? "Log in" : status == 404 ? "Not found" : "That did not work";
     Buffer content = {0};
+    Page shown = {.request = request, .out = &content, .title = title};
     html(&content,
          "<div class=\"empty\"><span class=\"badge\">%d</span><h1>%s</h1><p class=\"detail\">%s</p>", status,
          title, detail);
     if (status == 401) {
-        html(&content, "<form class=\"row\" action=\"login\"><input type=\"password\" name=\"token\" "
-                       "aria-label=\"Token\" placeholder=\"Token\" autocomplete=\"off\" required autofocus>"
-                       "<button class=\"primary\">Log in</button></form>");
+        write_login_form(&shown);
     } else {
         html(&content, "<a class=\"button\" href=\"./\">Go to the home page</a>");
     }
     html(&content, "</div>");
-    write_layout(&(Page){.request = request, .out = &content, .title = title}, NULL, page);
+    write_layout(&shown, NULL, page);
     buffer_free(&content);
 }
 

@@ -178,13 +178,14 @@ static void write_viewport(Page *page, const WorldView *world) {
          "markerWidth=\"4\" "
          "markerHeight=\"4\" orient=\"auto\"><path d=\"M0 0 6 3 0 6z\" stroke=\"none\"/></marker>"
          "<line id=\"arrow\" stroke-width=\"3\" stroke-linecap=\"round\" marker-end=\"url(#tip)\"/></svg>"
-         "<p class=\"hint looking scripted\">Drag to orbit · Shift-drag to pan · Scroll to zoom · Click to "
-         "select</p>"
-         "<p class=\"hint selected changes\">Drag the selected body to push it</p>"
+         "<p class=\"hint looking scripted\">Drag to orbit · Shift-drag to pan · Scroll to zoom · "
+         "Click to select<span %s> · Drag a body to push it</span></p>"
+         "<p class=\"hint pushing\">Let go to push · Esc cancels · Alt-drag orbits instead</p>"
          "<p class=\"hint placing\">Click where it should go · Esc cancels</p>"
          "<p class=\"hint playing\">WASD moves · Q and R turn · Space jumps · E grabs · Esc stops</p>"
          "<p id=\"notice\" role=\"alert\" hidden></p><p id=\"problem\" role=\"alert\" %s>%s</p></div>",
          picture_url(page, world, "frame.jpg"), world->name,
+         flag_at(world->status, "recorded") ? "hidden" : "class=changes",
          *text_at(world->status, "problem") ? "" : "hidden", text_at(world->status, "problem"));
 }
 

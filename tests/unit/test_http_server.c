@@ -73,16 +73,28 @@ static const HttpRoute routes[] = {
     {0},
 };
 
-static int start(void **state) {
+static int start_with(void **state, int request_bytes, int connections, int idle_seconds) {
     Fixture *fixture = *state = NEW(Fixture);
     *fixture = (Fixture){.held = queue_create(8), .closed = queue_create(8), .usual_limits = limits};
-    limits.request_bytes = 10;
-    limits.connections = 4;
+    limits.request_bytes = request_bytes;
+    limits.connections = connections;
     http_router_add(&fixture->router, "Test", routes, fixture);
-    fixture->server = http_server_start(&(HttpOptions){.idle_seconds = 1}, &fixture->router, NULL);
+    fixture->server = http_server_start(&(HttpOptions){.idle_seconds = idle_seconds}, &fixture->router, NULL);
     assert_non_null(fixture->server);
     fixture->port = (int)strtol(strrchr(http_server_url(fixture->server), ':') + 1, NULL, 10);
     return 0;
+}
+
+static int start(void **state) {
+    return start_with(state, 10, 4, 1);
+}
+
+static int start_for_long_uploads(void **state) {
+    return start_with(state, 1 << 20, 4, 1);
+}
+
+static int start_for_many_uploads(void **state) {
+    return start_with(state, 1000, 100, 60);
 }
 
 static int stop(void **state) {
@@ -252,20 +264,92 @@ static void test_connection_limit_is_a_quick_refusal(void **state) {
     }
 }
 
+// Sends `piece` ten times a second, and returns how many went before the server hung up.
+static int trickle(int client, const char *piece, int most) {
+    int sent = 0;
+    while (sent < most && send_text(client, piece)) {
+        usleep(100000);
+        sent++;
+    }
+    return sent;
+}
+
 static void test_trickling_client_is_dropped_but_a_waiting_one_is_not(void **state) {
     Fixture *fixture = *state;
     int waiting = connect_and_send(fixture, GET("/hold"));
     int trickling = connect_and_send(fixture, "GET /hold HTTP/1.1\r\nX-Slow: ");
-    int sent = 0;
-    while (sent < 200 && send_text(trickling, "x")) {
-        usleep(100000);
-        sent++;
-    }
-    assert_true(sent < 200);
+    assert_true(trickle(trickling, "x", 200) < 200);
     reply_text(queue_pop(fixture->held), "patience");
     expect(waiting, "patience");
     close(waiting);
     close(trickling);
+}
+
+// Sends the head of an upload, and the first `sent` bytes of its body.
+static int begin_upload(const Fixture *fixture, int size, int sent) {
+    char *text = text_format("PUT /tree/r HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%*s", size,
+                             sent, "");
+    int client = connect_and_send(fixture, text);
+    free(text);
+    return client;
+}
+
+static void test_an_upload_must_keep_up_its_rate(void **state) {
+    // At 40 kB a second, for twice the idle time.
+    char *piece = text_format("%4000s", "");
+    int steady = begin_upload(*state, 20 * 4000, 0);
+    assert_int_equal(trickle(steady, piece, 20), 20);
+    expect(steady, ",80000]");
+    close(steady);
+    free(piece);
+
+    // The quick start would pay for 50 seconds at the least rate.
+    int flagging = begin_upload(*state, 300000, 200000);
+    assert_true(trickle(flagging, "x", 200) < 200);
+    close(flagging);
+}
+
+static bool is_refused_for_memory(const Fixture *fixture) {
+    int client = begin_upload(fixture, 1, 1);
+    char status[sizeof "HTTP/1.1 200"] = {0};
+    assert_int_equal(recv(client, status, sizeof status - 1, MSG_WAITALL), sizeof status - 1);
+    close(client);
+    return text_ends_with(status, "503");
+}
+
+static void wait_for_refusal(const Fixture *fixture, bool is_wanted) {
+    for (int tries = 0; is_refused_for_memory(fixture) != is_wanted; tries++) {
+        assert_true(tries < 1000);
+        usleep(10000);
+    }
+}
+
+static void test_bodies_in_progress_are_capped(void **state) {
+    int clients[17];
+    for (int i = 0; i < 16; i++) {
+        clients[i] = begin_upload(*state, 1000, 999);
+    }
+    assert_false(is_refused_for_memory(*state));
+    clients[16] = begin_upload(*state, 1000, 999);
+    wait_for_refusal(*state, true);
+    exchange(*state, GET("/tree/r"), "200 OK");
+    for (int i = 0; i < 17; i++) {
+        close(clients[i]);
+    }
+    wait_for_refusal(*state, false);
+}
+
+static void test_a_quiet_stream_has_heartbeats_and_outlasts_the_idle_time(void **state) {
+    Fixture *fixture = *state;
+    int client = connect_and_send(fixture, GET("/stream"));
+    HttpStream *stream = queue_pop(fixture->held);
+    for (int beat = 0; beat < 6; beat++) {
+        expect(client, "\r\n:\n\n");
+    }
+    send_event(stream, NULL, 1, 1);
+    expect(client, "data: 1!");
+    close(client);
+    assert_ptr_equal(queue_pop(fixture->closed), stream);
 }
 
 static void test_port_in_use(void **state) {
@@ -285,6 +369,10 @@ int main(void) {
         cmocka_unit_test_setup_teardown(test_slow_stream_gets_the_latest_of_each_name, start, stop),
         cmocka_unit_test_setup_teardown(test_connection_limit_is_a_quick_refusal, start, stop),
         cmocka_unit_test_setup_teardown(test_trickling_client_is_dropped_but_a_waiting_one_is_not, start,
+                                        stop),
+        cmocka_unit_test_setup_teardown(test_an_upload_must_keep_up_its_rate, start_for_long_uploads, stop),
+        cmocka_unit_test_setup_teardown(test_bodies_in_progress_are_capped, start_for_many_uploads, stop),
+        cmocka_unit_test_setup_teardown(test_a_quiet_stream_has_heartbeats_and_outlasts_the_idle_time, start,
                                         stop),
         cmocka_unit_test_setup_teardown(test_port_in_use, start, stop),
     };

@@ -1,12 +1,15 @@
 // Selecting, placing, pushing and removing bodies.
 
 import { get, path, withQuery } from "../api.js";
-import { Refusal } from "../dom.js";
+import { Refusal, toast } from "../dom.js";
 import { centredOn, currentCamera, moveCamera, screenToWorld } from "./camera.js";
 import { command } from "./commands.js";
+import { canChange, isLive, status } from "./live.js";
 import { param, params, setParams, worldUrl } from "./state.js";
 import { add, length, scale, subtract, tidy } from "./vector.js";
 import { pick, picture } from "./viewport.js";
+
+/** @typedef {{name: string, mass: number, point: number[], version: number}} Grip */
 
 // A push of one metre on the screen gives this many metres a second.
 const PUSH_RATE = 3;
@@ -32,11 +35,16 @@ export function select(name) {
   setParams({ select: name, panel });
 }
 
+/** @param {string} name */
+function fetchBody(name) {
+  return get(withQuery(worldUrl + path`/bodies/${name}`, params(["run", "tick"])));
+}
+
 function fetchSelected() {
   if (!param("select")) {
     throw new Refusal("Select a body first.");
   }
-  return get(withQuery(worldUrl + path`/bodies/${param("select")}`, params(["run", "tick"])));
+  return fetchBody(param("select"));
 }
 
 export async function focusSelected() {
@@ -51,17 +59,38 @@ export async function removeSelected() {
 }
 
 /**
- * @param {number[]} point where the selected body was grabbed
+ * Takes hold of the body under the pointer, if a push would move it.
+ * @param {PointerEvent} pointer
+ * @returns {Promise<Grip | null>}
+ */
+export async function grab(pointer) {
+  if (!isLive() || !canChange()) {
+    return null;
+  }
+  const { version } = status;
+  const { body: name, point } = await pick(pointer);
+  if (!name || !point) {
+    return null;
+  }
+  const { motion, mass } = await fetchBody(name);
+  return motion === "dynamic" && mass > 0 ? { name, mass, point, version } : null;
+}
+
+/**
+ * @param {Grip} grip
  * @param {number} across in pixels
  * @param {number} downward
  */
-export async function pushSelected(point, across, downward) {
-  const [body, camera] = await Promise.all([fetchSelected(), currentCamera()]);
-  if (!body.mass) {
-    throw new Refusal(`${body.name} has no mass, so it cannot be pushed.`);
+export async function push({ name, mass, point, version }, across, downward) {
+  const height = picture.clientHeight;
+  const pull = screenToWorld(await currentCamera(), point, across / height, downward / height);
+  // Once time has passed, the point may be far from the body, and a push there would set it spinning.
+  const at = status.paused && status.version === version ? point : undefined;
+  await command({ op: "impulse", body: name, impulse: scale(pull, mass * PUSH_RATE), at });
+  setParams({ select: name });
+  if (status.paused) {
+    toast(`Pushed ${name}. Play or step to see it move.`);
   }
-  const pull = screenToWorld(camera, point, across / picture.clientHeight, downward / picture.clientHeight);
-  await command({ op: "impulse", body: body.name, impulse: scale(pull, body.mass * PUSH_RATE), at: point });
 }
 
 /**

@@ -6,7 +6,7 @@ import { focusConsole } from "./console.js";
 import { focusSelected, removeSelected, select } from "./editing.js";
 import "./panel.js";
 import { isControlling, toggleControl } from "./player.js";
-import { beginPlacing } from "./pointer.js";
+import { beginPlacing, cancelPush } from "./pointer.js";
 import { setParams } from "./state.js";
 import "./timeline.js";
 import { closeMenus } from "./toolbar.js";
@@ -28,7 +28,7 @@ function backOut() {
   if (document.querySelector(".menu[open], #viewport.placing")) {
     closeMenus();
     beginPlacing("");
-  } else {
+  } else if (!cancelPush()) {
     select(null);
   }
 }

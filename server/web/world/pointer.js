@@ -2,16 +2,15 @@
 
 import { attempt, find, on } from "../dom.js";
 import { moveCamera, orbited, panned, zoomed } from "./camera.js";
-import { place, pushSelected, select } from "./editing.js";
+import { grab, place, push, select } from "./editing.js";
 import { isControlling } from "./player.js";
-import { param } from "./state.js";
 import { pick, picture, viewport } from "./viewport.js";
 
 /**
  * @typedef {object} Gesture
  * @property {PointerEvent} start
  * @property {boolean} isDrag
- * @property {Promise<number[] | null>} grabbed the point of the selected body that it began on, if any
+ * @property {Promise<import("./editing.js").Grip | null>} grabbed the body that it began on, if it may push that
  */
 
 const CLICK_PIXELS = 4;
@@ -36,13 +35,12 @@ function isPan(event) {
   return event.button !== 0 || event.shiftKey;
 }
 
-/** @param {PointerEvent} event */
-async function grab(event) {
-  if (!document.querySelector("[data-movable]") || isPan(event) || event.altKey) {
-    return null;
-  }
-  const { body, point } = await pick(event);
-  return body === param("select") ? point : null;
+/** Drops a push that has not been let go. Returns whether there was one. */
+export function cancelPush() {
+  const wasPushing = viewport.classList.contains("pushing");
+  gesture = wasPushing ? null : gesture;
+  viewport.classList.remove("pushing");
+  return wasPushing;
 }
 
 /**
@@ -92,9 +90,9 @@ async function drag(current, before, event) {
  * @param {PointerEvent} event
  */
 async function finish(ended, event) {
-  const grabbed = await ended.grabbed;
-  if (ended.isDrag && grabbed) {
-    await pushSelected(grabbed, ...offset(ended.start, event));
+  const grabbed = ended.isDrag && (await ended.grabbed);
+  if (grabbed) {
+    await push(grabbed, ...offset(ended.start, event));
   } else if (ended.isDrag || ended.start.button !== 0) {
     return;
   } else if (shapeToPlace) {
@@ -113,7 +111,9 @@ picture.addEventListener("pointerdown", (event) => {
   picture.setPointerCapture(event.pointerId);
   pointers.set(event.pointerId, event);
   const isSecond = pointers.size > 1;
-  const grabbed = isSecond ? Promise.resolve(null) : grab(event).catch(() => null);
+  const mayPush = !isSecond && !isPan(event) && !event.altKey && !shapeToPlace;
+  const grabbed = mayPush ? grab(event).catch(() => null) : Promise.resolve(null);
+  cancelPush();
   gesture = { start: event, isDrag: isSecond, grabbed };
 });
 

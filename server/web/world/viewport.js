@@ -5,7 +5,7 @@ import { find } from "../dom.js";
 import { showPicture } from "../pictures.js";
 import { Refresher } from "../refresh.js";
 import { CAMERA_PARAMS } from "./camera.js";
-import { fetchRuns, isLive, shownTick, watchStatus } from "./live.js";
+import { fetchRuns, isLive, shownTick, status, watchStatus } from "./live.js";
 import { param, params, watchParams, worldUrl } from "./state.js";
 
 const PICTURE_PARAMS = ["view", "run", "tick", "overlay", "select", ...CAMERA_PARAMS];
@@ -76,7 +76,7 @@ async function draw() {
     quickScale = Math.max(SCALE_RANGE[0], Math.min(SCALE_RANGE[1], Math.round(better * 10) / 10));
   }
   find("#caption", HTMLElement).textContent = `Run ${run} · tick ${tick}`;
-  picture.dataset.tick = tick;
+  Object.assign(picture.dataset, { run, tick });
   picture.setAttribute("aria-busy", String(!isFine || changes !== changesDrawn));
   notice.hidden = true;
 }
@@ -110,8 +110,10 @@ export function pick({ clientX, clientY }) {
   const pixel = (share, side) => Math.max(0, Math.min(side - 1, Math.floor(share * side)));
   const x = pixel((clientX - box.left) / box.width, size.width);
   const y = pixel((clientY - box.top) / box.height, size.height);
-  const scene = params(["view", "run", "tick", ...CAMERA_PARAMS]);
-  return get(withQuery(`${worldUrl}/pick`, { ...scene, ...size, x, y }));
+  const scene = params(["view", ...CAMERA_PARAMS]);
+  // While time passes the picture lags, and the user aims at the picture.
+  const drawn = status.paused && isLive() ? {} : { run: picture.dataset.run, tick: picture.dataset.tick };
+  return get(withQuery(`${worldUrl}/pick`, { ...scene, ...drawn, ...size, x, y }));
 }
 
 /** The URL of a full-quality PNG of what is shown. */
