@@ -8,8 +8,8 @@ enum {
 };
 
 // As a share of the mesh's radius. Level 0 of a model or a heightfield is exact.
-static const float level_tolerances[MESH_DETAIL_LEVELS] = {1.0f / 2048, 1.0f / 512, 1.0f / 128, 1.0f / 32,
-                                                           1.0f / 8};
+static const float level_tolerances[MESH_DETAIL_LEVELS] = {1.0f / 4096, 1.0f / 2048, 1.0f / 512,
+                                                           1.0f / 128,  1.0f / 32,   1.0f / 8};
 
 static void destroy_geometry(CacheEntry *entry) {
     Geometry *geometry = (Geometry *)entry;

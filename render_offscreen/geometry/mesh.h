@@ -7,7 +7,7 @@
 #include "render_offscreen/gl/functions.h"
 
 enum {
-    MESH_DETAIL_LEVELS = 5, // 0 is the finest
+    MESH_DETAIL_LEVELS = 6, // 0 is the finest
     // A level of its own: the three faces of a box that can show, or a square to trace a sphere on.
     MESH_SHORTCUT = MESH_DETAIL_LEVELS,
     MESH_LEVEL_COUNT

@@ -14,6 +14,8 @@ enum {
     LAYER_SHIFT = 30
 };
 
+_Static_assert(MESH_LEVEL_COUNT <= LEVEL_MASK + 1, "every level fits in a key");
+
 // What moves is drawn first, and the ground last, since it is mostly behind the rest.
 enum {
     LAYER_MOVING,
