@@ -153,3 +153,13 @@ def test_copies_stand_on_a_copy_that_was_placed_earlier(tmp_path):
 def test_a_placement_that_cannot_be_meant_is_refused(tmp_path, placement, message):
     scene = {"templates": {"ball": BALL}, "place": [{"template": "ball", **placement}]}
     assert message in refusal(tmp_path, scene)
+
+
+def test_the_place_command_passes_over_names_that_are_taken(tmp_path):
+    scene = {
+        "bodies": [{"name": name, **BALL} for name in ("ball_4", "ball_5", "pair_5/a")],
+        "templates": {"ball": BALL, "pair": {"bodies": [{"name": "a", **BALL}, {"name": "b", **BALL}]}},
+        "commands": [{"tick": 0, "op": "place", "template": name} for name in ("ball", "pair")],
+    }
+    state = orrery_json("run", write_scene(tmp_path, scene), "--ticks", 1)
+    assert [body["name"] for body in state["bodies"][3:]] == ["ball_6", "pair_6/a", "pair_6/b"]

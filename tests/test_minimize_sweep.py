@@ -205,3 +205,18 @@ def test_a_small_scene_whose_files_have_changed_gets_a_warning(tmp_path):
     assert not orrery("minimize", *flags).stderr
     write_rock(0)
     assert "have changed" in orrery("minimize", *flags).stderr
+
+
+def test_things_with_no_name_keep_the_ones_that_the_world_gave_them(tmp_path):
+    nameless = {key: value for key, value in ball("", [5, 0, 0]).items() if key != "name"}
+    scene = {
+        "bodies": [ball("body_2", [0, 0, 0]), nameless],
+        "joints": [
+            {"type": "ball", "b": "body_2", "anchor": [0, 0, 0]},
+            {"type": "ball", "b": "body_3", "anchor": [5, 0, 0]},
+        ],
+        "commands": [{"tick": 9, "op": "remove_joint", "joint": "joint_2"}],
+    }
+    flags = ["--when", "body_3.z < -0.2", "--keep", "joint_2", "--ticks", 60]
+    small = json.loads(orrery("minimize", write_scene(tmp_path, scene), *flags).stdout)
+    assert [[thing["name"] for thing in small[key]] for key in ("bodies", "joints")] == [["body_3"], ["joint_2"]]

@@ -375,3 +375,17 @@ def test_checkpoints_follow_the_work_between_them(tmp_path):
     path = record(tmp_path, {"substeps": 1, "bodies": bodies}, 600)
     ticks = [tick for (tick,) in sql(path, "select tick from checkpoint order by tick")]
     assert ticks[0] == 60 and ticks[-1] - ticks[-2] == 180
+
+
+def test_a_live_recording_keeps_its_log_after_the_server_has_read_it_as_an_asset(tmp_path, serve):
+    path = tmp_path / "live.orrery"
+    server = serve(write_scene(tmp_path, sliding_scene()), "--paused", "--record", path)
+    server.post(f"{MAIN}/flush")
+    command = {"op": "set", "body": "crate", "texture": "scene:live.orrery"}
+    server.post(f"{MAIN}/commands", {"commands": [command]})  # a bad texture is only a warning
+    assert sql(path, "select id from run") == [(1,)]
+    assert (tmp_path / "live.orrery-wal").exists()
+    server.post(f"{MAIN}/step", {"ticks": 9})
+    assert server.stop() == 0
+    assert not list(tmp_path.glob("live.orrery-*"))
+    assert orrery_json("verify", path)["runs"][0]["ticks"] == 9

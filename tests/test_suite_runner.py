@@ -4,6 +4,7 @@ import json
 import shutil
 import xml.etree.ElementTree as xml
 
+import jsonschema
 import numpy
 import pytest
 from harness import orrery, orrery_json, write_scene
@@ -355,3 +356,10 @@ def test_a_failed_expectation_shows_what_it_names(tmp_path):
     path = write_scene(tmp_path, {"gravity": [0, 0, 0], "variables": {"goal": 7}, "bodies": bodies, "test": test})
     output = orrery("test", path, status=1).stdout
     assert 'at tick 15, "probe" is at [0.5, 0, 1], at 2 m/s' in output and "goal is 7" in output
+
+
+def test_the_json_schema_of_scenes_describes_the_test_key():
+    validator = jsonschema.Draft202012Validator(json.loads(orrery("check", "--schema").stdout))
+    assert validator.is_valid({"test": {"ticks": 5, "expect": [{"never": "a.z < 0"}], "images": [{}]}})
+    assert not validator.is_valid({"test": {"tick": 5}})
+    assert not validator.is_valid({"test": {"expect": [{"nevr": "a.z < 0"}]}})

@@ -17,6 +17,9 @@
 enum {
     APPLICATION_ID = 0x4f525259, // "ORRY"
     APPLICATION_ID_OFFSET = 68,
+    // The bytes on which SQLite takes its shared lock.
+    SHARED_LOCK_START = 0x40000002,
+    SHARED_LOCK_SIZE = 510,
     PAGES_BETWEEN_PAUSES = 1024,
     WRITE_FLAGS = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE,
 };
@@ -135,6 +138,14 @@ static int claim_file(const char *path, Error *error) {
     return descriptor;
 }
 
+// Closing any descriptor of a file drops the process's POSIX locks on it, and the next reader would then take
+// itself for the last and delete the live log. This copy of SQLite's lock goes only with its own descriptor.
+static void set_lasting_lock(int claim, short type) {
+    struct flock lock = {
+        .l_type = type, .l_whence = SEEK_SET, .l_start = SHARED_LOCK_START, .l_len = SHARED_LOCK_SIZE};
+    fcntl(claim, F_OFD_SETLK, &lock);
+}
+
 // A rollback journal on disk could be left by a kill, and only a writer can clear one. Changing the mode
 // writes a single page, so it needs none.
 static void leave_wal_mode(Database *database) {
@@ -152,6 +163,7 @@ Database *recording_file_write(const char *path, int *claim, Error *error) {
         database_script(
             database, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 1");
         if (database_check(database, error)) {
+            set_lasting_lock(*claim, F_RDLCK);
             return database;
         }
     }
@@ -164,6 +176,7 @@ Database *recording_file_write(const char *path, int *claim, Error *error) {
 }
 
 void recording_file_finish(Database *database, int claim) {
+    set_lasting_lock(claim, F_UNLCK);
     // If a reader or a full disk prevents these, the log stays beside the file, and nothing is lost.
     database_script(database, "PRAGMA wal_checkpoint(PASSIVE)");
     leave_wal_mode(database);

@@ -1,4 +1,6 @@
 // place: adds a copy of a template to a running world.
+#include <inttypes.h>
+
 #include "sim/generate/templates.h"
 #include "sim/world/command.h"
 
@@ -40,6 +42,34 @@ static bool plan_copies(Plan *plan, PlannedCopy *planned, Error *error) {
     return is_valid;
 }
 
+static bool names_are_free(const Plan *plan, const Copies *copies) {
+    bool are_free = true;
+    for (size_t i = 0; are_free && i < copies->bodies.count; i++) {
+        const char *name = copies->bodies.items[i].name;
+        are_free = !name || !plan_find_body(plan, name, NULL);
+    }
+    for (size_t i = 0; are_free && i < copies->robots.count; i++) {
+        are_free = !plan_find_robot(plan, copies->robots.items[i].name, NULL);
+    }
+    for (size_t i = 0; are_free && i < copies->joints.count; i++) {
+        const char *name = copies->joints.items[i].name;
+        are_free = !name || !plan_find_joint(plan, name, NULL);
+    }
+    return are_free;
+}
+
+// TEMPLATE_ID, or the next such name that is free: a saved scene keeps its names, but not its ids.
+static void copy_under_free_name(Plan *plan, const Template *template, Copy copy, Copies *copies) {
+    uint64_t number = plan->next_body_id;
+    do {
+        copies->bodies.count = copies->robots.count = copies->joints.count = 0;
+        char *name = text_format("%s_%" PRIu64, template->name, number++);
+        copy.name = name;
+        template_copy(template, copy, &plan->arena, copies);
+        free(name);
+    } while (!names_are_free(plan, copies));
+}
+
 static bool check_place(Plan *plan, const Command *command, Prepared *prepared, Error *error) {
     const Place *place = (const Place *)command;
     const Template *template = template_find(plan->scene, place->template, error);
@@ -48,11 +78,11 @@ static bool check_place(Plan *plan, const Command *command, Prepared *prepared, 
     }
     PlannedCopy *planned = arena_allocate(&plan->arena, 1, sizeof *planned);
     arena_defer(&plan->arena, free_planned, planned);
-    Copy copy = place->copy;
-    char *numbered = text_format("%s_%u", template->name, plan->next_body_id);
-    copy.name = copy.name ? copy.name : numbered;
-    template_copy(template, copy, &plan->arena, &planned->copies);
-    free(numbered);
+    if (place->copy.name) {
+        template_copy(template, place->copy, &plan->arena, &planned->copies);
+    } else {
+        copy_under_free_name(plan, template, place->copy, &planned->copies);
+    }
     prepared->other = planned;
     return plan_copies(plan, planned, error);
 }

@@ -23,29 +23,39 @@ static void add_part(Parts *parts, PartKind kind, const json_t *source, int64_t 
     ARRAY_PUSH(&parts->list, part);
 }
 
-// A body with no name is called after its id, which would change when others go.
 static void add_things(Parts *parts, PartKind kind) {
     const json_t *list = json_object_get(parts->rest, list_keys[kind]);
     for (size_t i = 0; i < json_array_size(list); i++) {
-        json_t *thing = json_array_get(list, i);
-        if (kind == PART_BODY && !json_object_get(thing, "name")) {
-            json_object_set_new(thing, "name", json_sprintf("body_%zu", i + 1));
-        }
-        add_part(parts, kind, thing, 0);
+        add_part(parts, kind, json_array_get(list, i), 0);
     }
+}
+
+// What has no name is called after its id, which would change when others go. A scene's bodies come before
+// its robots' links, and its joints after its robots'.
+static json_t *copy_with_names(const Snapshot *snapshot) {
+    json_t *tree = json_deep_copy(snapshot->scene->source);
+    const json_t *bodies = json_object_get(tree, "bodies"), *joints = json_object_get(tree, "joints");
+    for (size_t i = 0; i < json_array_size(bodies); i++) {
+        const BodyState *state = body_table_find(&snapshot->bodies, (uint32_t)i + 1);
+        json_object_set_new(json_array_get(bodies, i), "name", json_string(state->body->name));
+    }
+    size_t first_joint = snapshot->joint_count - json_array_size(joints);
+    for (size_t i = 0; i < json_array_size(joints); i++) {
+        json_object_set_new(json_array_get(joints, i), "name",
+                            json_string(snapshot->joints[first_joint + i].joint->name));
+    }
+    return tree;
 }
 
 // The scene as it was written if that lists everything, or else with each placed copy written out.
 static json_t *flatten(const Scene *scene, Error *error) {
-    if (!json_object_get(scene->source, "place")) {
-        return json_deep_copy(scene->source);
-    }
     World *world = world_create(scene, NULL, error);
     if (!world) {
         return NULL;
     }
     const Snapshot *snapshot = world_snapshot(world, SNAPSHOT_SCENE_KEYS);
-    json_t *tree = export_scene(snapshot);
+    json_t *tree =
+        json_object_get(scene->source, "place") ? export_scene(snapshot) : copy_with_names(snapshot);
     snapshot_release(snapshot);
     world_destroy(world);
     return tree;
