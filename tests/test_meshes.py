@@ -273,3 +273,21 @@ def test_every_sample_mesh_loads_with_the_faces_that_it_lists():
             text = path.read_text("utf-16" if "UTF16" in path.name else "latin-1")
             faces = [line.split() for line in text.splitlines() if line.split()[:1] == ["f"]]
             assert report["triangles"] == sum(len(face) - 3 for face in faces), path
+
+
+PRETTY_EFFECT = """<library_effects><effect id="e"><profile_COMMON><technique sid="t"><lambert><diffuse>
+    <color sid="d">
+        1 0 0 1
+    </color></diffuse></lambert></technique></profile_COMMON></effect></library_effects><library_geometries>"""
+QUIRKS = {
+    "blank line.stl": "\r\n  " + text_stl(),
+    "windows nan.stl": text_stl().replace("normal 0 0 0", "normal -1.#IND00 1.#QNAN0 -1.#IND00"),
+    "first byte 10.ply": binary_ply("<", "binary_little_endian").replace(b"end_header\n\0", b"end_header\n\n"),
+    "pretty.dae": collada("<up_axis>Z_UP</up_axis>").replace("<library_geometries>", PRETTY_EFFECT),
+}
+
+
+@pytest.mark.parametrize("name", QUIRKS)
+def test_what_assimp_would_misread_is_mended_first(tmp_path, name):
+    report = check(tmp_path, {name: QUIRKS[name]})
+    assert (report["triangles"], report["bounds"], report["closed"]) == (4, BOUNDS, True)

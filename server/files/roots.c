@@ -209,10 +209,15 @@ static bool describe_entry(const Root *root, const char *path, DIR *folder, cons
     if (!S_ISLNK(status.st_mode)) {
         return facts_from(&status, facts);
     }
+    // It is not opened: closing any descriptor of a live recording would drop SQLite's locks on it.
     char *link = path_join(path, name);
-    int descriptor = open_in(root, link, facts, NULL);
+    char *resolved = confine_resolve(root, link, NULL);
+    char *target = resolved ? path_join(root->folder, resolved) : NULL;
+    bool is_listed = target && lstat(target, &status) == 0 && facts_from(&status, facts);
+    free(target);
+    free(resolved);
     free(link);
-    return descriptor >= 0 && close(descriptor) == 0;
+    return is_listed;
 }
 
 static int compare_entries(const void *a, const void *b) {

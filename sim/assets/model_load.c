@@ -131,7 +131,7 @@ static const Asset *load_texture(const MeshLoad *load, Cursor *entry) {
     }
     const Asset *texture = name ? image_asset_decode(load->loader->library, name, bytes, size, &cause) : NULL;
     if (!texture) {
-        error_prefix(&cause, "%s", load->name);
+        error_prefix(&cause, "named by %s", load->name);
         texture = texture_placeholder(load->loader, reference, &cause);
     }
     buffer_free(&contents);

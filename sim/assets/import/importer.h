@@ -35,9 +35,10 @@ bool obj_tidy(Importer *importer, Buffer *tidy, Error *error);
 // Fills in `obj_materials`, which have their names, from the MTL files that `libraries` names.
 void mtl_read_all(Importer *importer, const TextList *libraries);
 
-// Refuse, before assimp sees them, files that it would misread or take too much memory for.
+// Before assimp sees a file, these mend what it would misread, and refuse what would take too much memory.
 bool stl_check(Buffer *contents, Error *error);
 bool ply_check(Buffer *contents, Error *error);
+void collada_tidy(Buffer *contents);
 
 ImportedMaterial material_plain(void);
 ImportedMaterial material_convert(Importer *importer, unsigned index);

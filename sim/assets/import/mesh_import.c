@@ -125,6 +125,9 @@ static bool prepare(Importer *importer, Buffer *mesh, Error *error) {
     if (format == MESH_PLY) {
         return ply_check(mesh, error);
     }
+    if (format == MESH_COLLADA) {
+        collada_tidy(mesh);
+    }
     importer->up = format == MESH_COLLADA && collada_up_axis(mesh->data) == 'Z' ? UP_Z : UP_Y;
     return true;
 }
@@ -147,7 +150,7 @@ static bool run_assimp(Importer *importer, const Buffer *mesh, Error *error) {
     if (text_starts_with(reason, "No suitable reader")) {
         reason = "its contents are damaged, or in another format";
     }
-    return error_set(error, ERROR_INVALID, "cannot be read as a %s file: %s", strchr(name, '.'), reason);
+    return error_set(error, ERROR_INVALID, "cannot be read as a %s file: %.200s", strchr(name, '.'), reason);
 }
 
 bool mesh_import(const MeshImport *import, Buffer *result, Error *error) {

@@ -20,11 +20,29 @@ static uint64_t count_word(const char *text, const char *word) {
     return count;
 }
 
-static bool check_text_stl(char *text, Error *error) {
+// Windows programs write the normal of a sliver as "-1.#IND00". A zero normal is computed afresh.
+static void clear_broken_normals(char *text) {
+    static const char zero[] = " 0 0 0 ";
+    for (char *at = text; (at = strstr(at, "facet normal"));) {
+        at += strlen("facet normal");
+        size_t length = strcspn(at, "o");
+        if (length >= strlen(zero) && memchr(at, '#', length)) {
+            memset(at, ' ', length);
+            memcpy(at, zero, sizeof zero - 1);
+        }
+    }
+}
+
+static bool check_text_stl(Buffer *contents, Error *error) {
+    char *text = contents->data;
+    size_t blanks = strspn(text, " \t\r\n");
+    memmove(text, text + blanks, contents->size - blanks);
+    buffer_truncate(contents, contents->size - blanks);
     // Some CAD programs write the keywords in capitals.
     for (char *at = text; *at; at++) {
         *at = (char)tolower((unsigned char)*at);
     }
+    clear_broken_normals(text);
     uint64_t started = count_word(text, "outer loop");
     if (started > count_word(text, "endloop")) {
         return error_set(error, ERROR_INVALID, "the STL file is cut short");
@@ -35,7 +53,7 @@ static bool check_text_stl(char *text, Error *error) {
 bool stl_check(Buffer *contents, Error *error) {
     // A binary file's title may start with "solid" too, but its count holds a zero byte, or its numbers do.
     if (strlen(contents->data) == contents->size) {
-        return check_text_stl(contents->data, error);
+        return check_text_stl(contents, error);
     }
     Cursor cursor = {.data = contents->data, .size = contents->size};
     cursor_bytes(&cursor, STL_TITLE_BYTES);
@@ -98,6 +116,16 @@ static uint64_t count_filled_lines(const char *text) {
     return count;
 }
 
+// After a lone LF, assimp takes a first data byte of 10 for part of the line end. After CRLF it does not.
+static void end_header_with_crlf(Buffer *contents, size_t line_end) {
+    if (contents->data[line_end] == '\n') {
+        size_t rest = contents->size - line_end;
+        buffer_extend(contents, 1);
+        memmove(contents->data + line_end + 1, contents->data + line_end, rest);
+        contents->data[line_end] = '\r';
+    }
+}
+
 bool ply_check(Buffer *contents, Error *error) {
     const char *end = strstr(contents->data, "end_header");
     if (strncasecmp(contents->data, "ply", 3) != 0 || !end) {
@@ -116,7 +144,19 @@ bool ply_check(Buffer *contents, Error *error) {
     const char *body = end + strlen("end_header");
     size_t body_size = contents->size - (size_t)(body - contents->data);
     bool is_whole = header.is_text ? count_filled_lines(body) >= header.rows : body_size > header.least_bytes;
+    if (!header.is_text) {
+        end_header_with_crlf(contents, contents->size - body_size);
+    }
     return model_check_triangle_count(header.faces, error) &&
            (is_whole || error_set(error, ERROR_INVALID,
                                   "the PLY file is cut short: it has less than its header promises"));
+}
+
+// assimp cannot read a colour that starts with white space. Moving that inside the tag keeps the size.
+void collada_tidy(Buffer *contents) {
+    for (char *at = contents->data; (at = strstr(at, "<color")) && (at = strchr(at, '>'));) {
+        size_t blanks = at[-1] == '/' ? 0 : strspn(at + 1, " \t\r\n");
+        memmove(at, at + 1, blanks);
+        at[blanks] = '>';
+    }
 }
