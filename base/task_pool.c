@@ -38,7 +38,7 @@ struct TaskPool {
 };
 
 static void take_indices(TaskPool *pool, int worker) {
-    for (size_t index; (index = atomic_fetch_add(&pool->next_index, 1)) < pool->count;) {
+    for (size_t index; (index = pool->next_index++) < pool->count;) {
         pool->function(pool->context, index, worker);
     }
 }

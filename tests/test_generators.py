@@ -52,8 +52,13 @@ def test_a_reset_with_a_new_seed_scatters_as_a_fresh_process_does(tmp_path, serv
 
 
 def test_copies_stand_on_a_slope(tmp_path):
-    slope = {"name": "slope", "shape": {"type": "heightfield", "size": [4, 4], "heights": [[10, 12], [10, 12]]}}
-    for x, _, z in positions(tmp_path, {"on": "slope", "scatter": {"count": 9, "size": [3, 3]}}, bodies=[slope]):
+    slope = {
+        "name": "slope",
+        "shape": {"type": "heightfield", "size": [4, 4], "heights": [[10, 12], [10, 12]]},
+    }
+    for x, _, z in positions(
+        tmp_path, {"on": "slope", "scatter": {"count": 9, "size": [3, 3]}}, bodies=[slope]
+    ):
         assert z == pytest.approx(11 + x / 2, abs=1e-4)
 
 
@@ -62,7 +67,10 @@ def test_a_group_keeps_its_joints_where_it_is_moved_and_turned(tmp_path):
         "bodies": [{"name": "bob", **BALL, "position": [1, 0, 0]}],
         "joints": [{"name": "pivot", "type": "hinge", "b": "bob", "anchor": [0, 0, 0], "axis": [0, 1, 0]}],
     }
-    at = [{"name": "plain"}, {"name": "turned", "position": [9, 0, 5], "euler_deg": [0, 0, 90], "set": {"mass": 4}}]
+    at = [
+        {"name": "plain"},
+        {"name": "turned", "position": [9, 0, 5], "euler_deg": [0, 0, 90], "set": {"mass": 4}},
+    ]
     path = write_scene(tmp_path, {"templates": {"swing": group}, "place": [{"template": "swing", "at": at}]})
     state = orrery_json("run", path, "--ticks", 25)
     bodies, joints = by_name(state["bodies"]), by_name(state["joints"])
@@ -84,7 +92,12 @@ def test_an_included_file_finds_its_assets_beside_itself_and_is_recorded(tmp_pat
     Image.new("L", (2, 2), 255).save(parts / "height.png")
     Image.new("L", (2, 2), 51).save(tmp_path / "height.png")
     field = {"type": "heightfield", "file": "height.png", "size": [2, 2]}
-    included = {"rate": 30, "seed": 5, "templates": {"ball": BALL}, "bodies": [{"name": "far", "shape": field}]}
+    included = {
+        "rate": 30,
+        "seed": 5,
+        "templates": {"ball": BALL},
+        "bodies": [{"name": "far", "shape": field}],
+    }
     write_scene(parts, included, "kit.json")
     scene = {
         "include": ["parts/kit.json"],
@@ -132,7 +145,9 @@ def test_stochastic_rules_follow_their_weights_and_seed(tmp_path):
 
 
 def test_an_l_system_past_its_limits_is_refused(tmp_path):
-    assert "--max-symbols" in refusal(tmp_path, {"bodies": [plant(axiom="F", rules={"F": "FFFF"}, iterations=64)]})
+    assert "--max-symbols" in refusal(
+        tmp_path, {"bodies": [plant(axiom="F", rules={"F": "FFFF"}, iterations=64)]}
+    )
     assert "brackets" in refusal(tmp_path, {"bodies": [plant(axiom="F]")]})
 
 
@@ -148,7 +163,10 @@ def test_copies_stand_on_a_copy_that_was_placed_earlier(tmp_path):
 
 @pytest.mark.parametrize(
     "placement, message",
-    [({"grid": {"count": [2, 2, 2], "spacing": [1, 1]}}, "along Z"), ({"set": {"name": "x"}}, "takes its name")],
+    [
+        ({"grid": {"count": [2, 2, 2], "spacing": [1, 1]}}, "along Z"),
+        ({"set": {"name": "x"}}, "takes its name"),
+    ],
 )
 def test_a_placement_that_cannot_be_meant_is_refused(tmp_path, placement, message):
     scene = {"templates": {"ball": BALL}, "place": [{"template": "ball", **placement}]}

@@ -21,7 +21,10 @@ def collision_bytes(server):
 def test_a_terrain_and_a_heightfield_of_the_same_noise_agree(serve, tmp_path):
     field = {"type": "heightfield", "size": [100, 60], "resolution": [201, 121], "noise": HILLS}
     terrain = {"type": "terrain", "size": [100, 60], "cell": 0.5, "noise": HILLS}
-    bodies = [{"name": "field", "shape": field}, {"name": "terrain", "shape": terrain, "position": [0, 0, -100]}]
+    bodies = [
+        {"name": "field", "shape": field},
+        {"name": "terrain", "shape": terrain, "position": [0, 0, -100]},
+    ]
     server = serve(write_scene(tmp_path, {"bodies": bodies}), "--paused")
     places = [(x, y) for x in range(-45, 46, 15) for y in (-25.2, 3.3, 20.1)]
     upper = hits(server, [([x, y, 50], [x, y, -50]) for x, y in places])
@@ -47,7 +50,9 @@ def test_caves_have_a_floor_under_a_roof(serve, tmp_path):
     places = [(x, y) for x in range(-30, 31, 3) for y in range(-30, 31, 3)]
     from_above = hits(server, [([x, y, 5], [x, y, -1]) for x, y in places])
     from_within = hits(server, [([x, y, -3], [x, y, -21]) for x, y in places])
-    roofed = [below for above, below in zip(from_above, from_within) if above and below and below["normal"][2] > 0]
+    roofed = [
+        below for above, below in zip(from_above, from_within) if above and below and below["normal"][2] > 0
+    ]
     assert len(roofed) > 10
 
 

@@ -11,6 +11,11 @@ PROGRAMS = sorted(source.stem for source in (PROJECT / "tests" / "unit").glob("t
 @pytest.mark.parametrize("program", PROGRAMS)
 def test_unit(program):
     result = subprocess.run(
-        [BUILD / "tests" / program], cwd=PROJECT, capture_output=True, text=True, errors="replace", timeout=600
+        [BUILD / "tests" / program],
+        cwd=PROJECT,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        timeout=600,
     )
     assert result.returncode == 0, result.stdout + result.stderr

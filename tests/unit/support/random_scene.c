@@ -39,8 +39,8 @@ static const char *const joints[] = {
     "'type': 'ball'",
     "'type': 'spring', 'stiffness': 60, 'damping': 2",
     "'type': 'distance', 'rope': true",
-    "'type': '6dof', 'linear_limits': [[-0.1, 0.1], [0, 0], [0, 0]], 'angular_limits': [null, [-0.5, 0.5], "
-    "[0, 0]]",
+    ("'type': '6dof', 'linear_limits': [[-0.1, 0.1], [0, 0], [0, 0]], 'angular_limits': [null, [-0.5, 0.5], "
+     "[0, 0]]"),
 };
 
 static const char robot_links[] =
@@ -67,8 +67,8 @@ static const char *const commands[] = {
     "'op': 'set', 'body': 'm14', 'motion': 'static'",
     "'op': 'remove', 'body': 'm15'",
     "'op': 'remove', 'robot': 'loose'",
-    "'op': 'spawn', 'body': {'shape': {'type': 'box', 'size': [0.3, 0.3, 0.3]}, 'mass': 1, 'position': [0, "
-    "0, 1.5]}",
+    ("'op': 'spawn', 'body': {'shape': {'type': 'box', 'size': [0.3, 0.3, 0.3]}, 'mass': 1, 'position': [0, "
+     "0, 1.5]}"),
     "'op': 'spawn', 'robot': {'name': 'late', 'position': [0.5, 2.5, 0.5], $links}",
     "'op': 'add_joint', 'joint': {'type': 'spring', 'a': 'bolted/tip', 'b': 'm13', 'stiffness': 5}",
     "'op': 'remove_joint', 'joint': 'j3'",
