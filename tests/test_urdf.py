@@ -206,6 +206,12 @@ def test_a_floating_base_falls_and_its_lost_origin_is_told(tmp_path):
     assert json.loads(result.stdout)["bodies"][0]["velocity"] == approx([0, 0, -9.81], abs=1e-3)
 
 
+def test_an_origin_may_be_a_quaternion(tmp_path):
+    write_urdf(tmp_path, link("a"), joint("a", "fixed", '<origin quat_xyzw="1 2 2 4"/>'))
+    bodies, _ = run(tmp_path, {"file": "r.urdf"}, 0)
+    assert bodies["r/a"]["rotation"] == approx([0.2, 0.4, 0.4, 0.8], abs=1e-6)
+
+
 def test_a_colour_in_bytes_is_scaled(tmp_path):
     pictures = []
     for rgba in "0.2 0.4 1 1", "51 102 255 1", "51 102 255 255":
@@ -244,6 +250,10 @@ def test_package_paths_are_found(tmp_path, real, packages):
         ([link("a", inertial(inertia="")), joint("a")], "no inertia"),
         ([link("a"), joint("a", "revolute")], "no usable limits"),
         ([link("a"), joint("a", content='<mimic joint="gone"/>')], '"gone"'),
+        ([link("a"), joint("a", content='<origin xzy="1 0 0"/>')], "xzy of <origin> is ignored"),
+        ([link("a"), joint("a", content="<origin/><origin/>")], "only the first <origin>"),
+        ([link("a"), joint("a", content='<dynamics damping="-1"/>')], "negative damping"),
+        ([painted_link("1 0 0 1").replace("</geometry>", "<box/></geometry>"), joint("a")], "first shape"),
         ([painted_link("1 0"), joint("a")], 'rgba="1 0"> is ignored'),
         ([link("a"), joint("a"), "<gazebo><anything/></gazebo>"], "<gazebo>"),
         ([mesh_link("lost.dae").replace("collision", "visual"), joint("a")], "lost.dae"),

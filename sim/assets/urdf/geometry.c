@@ -77,6 +77,7 @@ static bool read_mesh(UrdfReader *reader, const XmlElement *mesh, AssetKind kind
                       bool *keeps_look) {
     const char *filename = xml_attribute(mesh, "filename");
     double scale[3];
+    urdf_warn_of_attributes(reader, mesh, " filename scale ");
     if (!filename || strstr(filename, "${") || strstr(filename, "$(")) {
         return urdf_fail(reader, mesh, filename ? XACRO_ADVICE : "<mesh> needs a filename");
     }
@@ -115,6 +116,10 @@ static bool read_placed(UrdfReader *reader, const XmlElement *element, json_t **
         return true;
     }
     const XmlElement *form = geometry->first_child;
+    if (form->next) {
+        urdf_warn(reader, form->next, "only the first shape in <geometry> is used");
+    }
+    urdf_warn_of_attributes(reader, element, " name ");
     bool is_mesh = text_equal(form->tag, "mesh");
     json_t *keys = NULL;
     if (!urdf_origin(reader, element, &pose) ||

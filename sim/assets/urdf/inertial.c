@@ -4,6 +4,7 @@
 
 static bool read_tensor(UrdfReader *reader, const XmlElement *inertia, double tensor[6]) {
     static const char *const attributes[] = {"ixx", "iyy", "izz", "ixy", "ixz", "iyz"};
+    urdf_warn_of_attributes(reader, inertia, " ixx iyy izz ixy ixz iyz ");
     bool ok = true;
     for (size_t i = 0; i < COUNT_OF(attributes) && ok; i++) {
         ok = urdf_numbers(reader, inertia, attributes[i], &tensor[i], 1);

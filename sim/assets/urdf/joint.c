@@ -17,6 +17,9 @@ static bool copy_amount(UrdfReader *reader, const XmlElement *element, const cha
     if (!urdf_numbers(reader, element, attribute, &value, 1)) {
         return false;
     }
+    if (value < 0) {
+        urdf_warn(reader, element, "a negative %s is ignored", attribute);
+    }
     if ((float)value > 0 && value < LARGEST_LIMIT) {
         json_object_set_new(object, key, urdf_json_number(value));
     }
@@ -67,6 +70,7 @@ static bool read_mimic(UrdfReader *reader, const XmlElement *joint, json_t *obje
 }
 
 bool urdf_read_axis(UrdfReader *reader, const XmlElement *joint, double axis[3]) {
+    urdf_warn_of_attributes(reader, xml_child(joint, "axis"), " xyz ");
     axis[0] = 1;
     axis[1] = axis[2] = 0;
     if (!urdf_numbers(reader, xml_child(joint, "axis"), "xyz", axis, 3)) {
@@ -87,6 +91,8 @@ static bool read_motion(UrdfReader *reader, const XmlElement *joint, json_t *obj
     json_object_set_new(object, "axis", urdf_json_numbers(axis, 3));
     const XmlElement *limit = xml_child(joint, "limit");
     const XmlElement *dynamics = xml_child(joint, "dynamics");
+    urdf_warn_of_attributes(reader, limit, " lower upper effort velocity ");
+    urdf_warn_of_attributes(reader, dynamics, " damping friction ");
     return (text_equal(xml_attribute(joint, "type"), "continuous") || read_range(reader, joint, object)) &&
            copy_amount(reader, limit, "effort", object, "max_effort") &&
            copy_amount(reader, limit, "velocity", object, "max_velocity") &&

@@ -22,8 +22,9 @@ typedef struct UrdfReader {
 bool urdf_fail(UrdfReader *reader, const XmlElement *element, const char *format, ...) PRINTF_LIKE(3);
 void urdf_warn(UrdfReader *reader, const XmlElement *element, const char *format, ...) PRINTF_LIKE(3);
 // Warns once for each kind of child that is not in `known`, a list of tags that each have a space on both
-// sides.
+// sides, and of a second child where URDF allows one.
 void urdf_warn_of_others(UrdfReader *reader, const XmlElement *element, const char *known);
+void urdf_warn_of_attributes(UrdfReader *reader, const XmlElement *element, const char *known);
 
 // An absent element or attribute leaves `values` as they are.
 bool urdf_numbers(UrdfReader *reader, const XmlElement *element, const char *attribute, double *values,
