@@ -188,7 +188,10 @@ def test_nothing_is_dropped_whose_loss_would_have_a_command_refused(tmp_path):
 
 
 def test_an_expectation_with_a_window_is_minimized_within_it(tmp_path):
-    expect = [{"never": "ball.z > 1.9", "from": 20, "to": 30}, {"always": "crate.x < 1", "from": 40, "to": 50}]
+    expect = [
+        {"never": "ball.z > 1.9", "from": 20, "to": 30},
+        {"always": "crate.x < 1", "from": 40, "to": 50},
+    ]
     scene = write_scene(tmp_path, sliding_scene(test={"ticks": 60, "expect": expect}))
     assert orrery_json("minimize", scene, "-o", tmp_path / "small.json")["ticks"] == 40
 
@@ -219,4 +222,7 @@ def test_things_with_no_name_keep_the_ones_that_the_world_gave_them(tmp_path):
     }
     flags = ["--when", "body_3.z < -0.2", "--keep", "joint_2", "--ticks", 60]
     small = json.loads(orrery("minimize", write_scene(tmp_path, scene), *flags).stdout)
-    assert [[thing["name"] for thing in small[key]] for key in ("bodies", "joints")] == [["body_3"], ["joint_2"]]
+    assert [[thing["name"] for thing in small[key]] for key in ("bodies", "joints")] == [
+        ["body_3"],
+        ["joint_2"],
+    ]

@@ -311,7 +311,9 @@ def test_a_lost_body_fails_a_tolerance_on_rotation_alone(tmp_path):
     scene = sliding_scene(test={"ticks": 5, "tolerance": {"rotation": 0.1}})
     with_baseline(tmp_path, scene)
     scene["bodies"].pop()
-    assert 'only one run has "ball"' in orrery("test", write_scene(tmp_path, scene, "x.json"), status=1).stdout
+    assert (
+        'only one run has "ball"' in orrery("test", write_scene(tmp_path, scene, "x.json"), status=1).stdout
+    )
 
 
 def test_a_test_cannot_drop_out_of_a_suite_unnoticed(tmp_path):
@@ -353,7 +355,9 @@ def test_a_refusal_that_forks_share_is_told_once(tmp_path, serve):
 def test_a_failed_expectation_shows_what_it_names(tmp_path):
     test = {"ticks": 60, "expect": [{"that": "probe.x > goal", "at": 15}]}
     bodies = [ball("probe", [0, 0, 1], velocity=[2, 0, 0])]
-    path = write_scene(tmp_path, {"gravity": [0, 0, 0], "variables": {"goal": 7}, "bodies": bodies, "test": test})
+    path = write_scene(
+        tmp_path, {"gravity": [0, 0, 0], "variables": {"goal": 7}, "bodies": bodies, "test": test}
+    )
     output = orrery("test", path, status=1).stdout
     assert 'at tick 15, "probe" is at [0.5, 0, 1], at 2 m/s' in output and "goal is 7" in output
 
