@@ -367,3 +367,14 @@ def test_the_json_schema_of_scenes_describes_the_test_key():
     assert validator.is_valid({"test": {"ticks": 5, "expect": [{"never": "a.z < 0"}], "images": [{}]}})
     assert not validator.is_valid({"test": {"tick": 5}})
     assert not validator.is_valid({"test": {"expect": [{"nevr": "a.z < 0"}]}})
+
+
+def test_a_fast_body_with_ccd_trips_a_thin_sensor_for_rules_and_expectations(tmp_path):
+    zone = {"name": "zone", "shape": {"type": "box", "size": [1, 1, 0.05]}, "sensor": True}
+    expect = [{"eventually": "bullet touches zone"}, {"that": "hits == 1 and bullet.z < -5"}]
+    scene = {
+        "bodies": [zone, ball("bullet", [0, 0, 15.2], 0.05, velocity=[0, 0, -100], ccd=True)],
+        "rules": ["var hits", "when bullet enters zone: hits += 1"],
+        "test": {"ticks": 20, "expect": expect},
+    }
+    orrery("test", write_scene(tmp_path, scene))
