@@ -144,6 +144,44 @@ static void overlap_is_removed_without_giving_speed(void **state) {
     }
 }
 
+static void a_heap_of_all_sizes_gains_no_energy(void **state) {
+    (void)state;
+    enum {
+        BODIES = 2 * SOLID_KINDS
+    };
+    for (int floor = 0; floor < FLOOR_KINDS; floor++) {
+        Random random = random_stream(floor, "heap");
+        Rig rig = rig_create(rig_settings());
+        add_floor(&rig, floor);
+        MassProperties masses[BODIES];
+        for (int i = 0; i < BODIES; i++) {
+            float size = random_between(&random, 0.15F, 1);
+            PhysicsBody body = rig_body(make_solid(i % SOLID_KINDS, size), 1000 * size * size * size);
+            body.restitution = i % 3 ? 0 : 0.5F;
+            masses[i] = body.mass;
+            rig_add(
+                &rig, body,
+                (Pose){{random_between(&random, 0, 0.3F), 0, 2 + 3 * (float)i}, random_rotation(&random)});
+        }
+        double least = INFINITY;
+        for (int tick = 0; tick < 300; tick++) {
+            rig_run(&rig, 1);
+            double energy = 0;
+            double weight = 0;
+            for (uint32_t i = 0; i < BODIES; i++) {
+                weight += masses[i].mass * GRAVITY;
+                energy +=
+                    rig_kinetic_energy(&rig, i + 2, &masses[i]) +
+                    masses[i].mass * GRAVITY * pose_apply(rig_state(&rig, i + 2).pose, masses[i].center).z;
+            }
+            // As a height of the whole heap: removing overlap may lift it a little.
+            expect_near(fmax(energy - least, 0) / weight, 0, 0.02);
+            least = fmin(least, energy);
+        }
+        physics_destroy(rig.world);
+    }
+}
+
 static float bowl(float x, float y) {
     return (x * x + y * y) / 4;
 }
@@ -374,6 +412,7 @@ int main(void) {
         cmocka_unit_test(towers_stand_with_sleep_off),
         cmocka_unit_test(a_light_box_bears_a_heavy_one),
         cmocka_unit_test(overlap_is_removed_without_giving_speed),
+        cmocka_unit_test(a_heap_of_all_sizes_gains_no_energy),
         cmocka_unit_test(a_ball_reaches_the_bottom_of_a_mesh_bowl),
         cmocka_unit_test(nothing_catches_on_inner_edges_or_between_tiles),
         cmocka_unit_test(ccd_stops_bullets_at_thin_walls),

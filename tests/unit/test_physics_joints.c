@@ -56,7 +56,7 @@ static void a_pendulum_keeps_its_period_and_its_swing(void **state) {
         rig_join(&rig, joint);
         Swing swing = watch_swing(&rig, bob, 0);
         double widening = 1 + pow(angle, 2) / 16 + 11 * pow(angle, 4) / 3072 + 173 * pow(angle, 6) / 737280;
-        expect_near(swing.period, 2 * PI * sqrt(2 / GRAVITY) * widening, 0.002);
+        expect_near(swing.period, 2 * PI * sqrtf(2 / GRAVITY) * widening, 0.002);
         expect_near(swing.last_amplitude, 2 * sinf(angle), 0.01 * angle);
         expect_near(vec3_length(rig_position(&rig, bob)), 2, 1e-4);
         physics_destroy(rig.world);
@@ -81,7 +81,7 @@ static void a_spring_has_its_period_and_its_damping(void **state) {
         rig_set_velocity(&rig, box, 2.5F, 0, 0);
         Swing swing = watch_swing(&rig, box, 3);
         expect_near(swing.period, 2 * PI / 5, 0.001);
-        expect_near(swing.last_amplitude, 0.5 * exp(-joint.damping / 4 * 17), 0.005);
+        expect_near(swing.last_amplitude, 0.5 * expf(-joint.damping / 4 * 17), 0.005);
         physics_destroy(rig.world);
     }
 }

@@ -185,6 +185,37 @@ static void a_collision_keeps_momentum(void **state) {
     }
 }
 
+static Rig strike_row_of_balls(float gap, bool against_wall) {
+    Rig rig = rig_without_gravity();
+    for (int i = 0; i < 5; i++) {
+        PhysicsBody body = rig_body(collider_sphere(0.5F), 1);
+        body.restitution = 1;
+        rig_add(&rig, body, pose_at(i ? (float)i * (1 + gap) : -0.503F, 0, 0));
+    }
+    rig_add_box(&rig, METRE, 0, pose_at(against_wall ? 5 : 50, 0, 0));
+    rig_set_velocity(&rig, 1, 2, 0, 0);
+    rig_run(&rig, 60);
+    return rig;
+}
+
+static void a_blow_runs_through_a_row_of_balls(void **state) {
+    (void)state;
+    for (int millimetres = 0; millimetres < 6; millimetres++) {
+        Rig rig = strike_row_of_balls(0.001F * (float)millimetres, false);
+        for (uint32_t id = 1; id <= 5; id++) {
+            expect_near(rig_state(&rig, id).velocity.x, id == 5 ? 2 : 0, 0.03);
+        }
+        physics_destroy(rig.world);
+    }
+    Rig rig = strike_row_of_balls(0, true);
+    double energy = 0;
+    for (uint32_t id = 1; id <= 5; id++) {
+        energy += pow(rig_state(&rig, id).velocity.x, 2) / 2;
+    }
+    assert_true(energy < 2.01 && rig_state(&rig, 1).velocity.x < -1.5F);
+    physics_destroy(rig.world);
+}
+
 static void point_gravity_holds_an_orbit(void **state) {
     (void)state;
     Rig rig = rig_without_gravity();
@@ -250,6 +281,7 @@ int main(void) {
         cmocka_unit_test(rolling_and_spinning_friction_are_lever_arms),
         cmocka_unit_test(a_bounce_reaches_the_square_of_the_restitution),
         cmocka_unit_test(a_collision_keeps_momentum),
+        cmocka_unit_test(a_blow_runs_through_a_row_of_balls),
         cmocka_unit_test(point_gravity_holds_an_orbit),
         cmocka_unit_test(a_kinematic_platform_carries_its_rider),
         cmocka_unit_test(a_runaway_body_halts_the_world),

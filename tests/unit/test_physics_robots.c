@@ -131,14 +131,9 @@ static void a_robot_moves_like_the_same_bodies_joined(void **state) {
 static double kinetic_energy(const Rig *rig, const Draft *draft) {
     double energy = 0;
     for (int i = 0; i < draft->count; i++) {
-        PhysicsBodyState link = rig_state(rig, draft->links[i].body_id);
-        const MassProperties *mass = &draft->links[i].body.mass;
-        Vec3 spin = quat_rotate(quat_conjugate(quat_multiply(link.pose.rotation, mass->inertia_rotation)),
-                                link.angular_velocity);
-        energy += mass->mass * vec3_dot(link.velocity, link.velocity) +
-                  vec3_dot(spin, vec3_multiply(spin, mass->inertia));
+        energy += rig_kinetic_energy(rig, draft->links[i].body_id, &draft->links[i].body.mass);
     }
-    return energy / 2;
+    return energy;
 }
 
 static void a_tumbling_robot_keeps_its_energy(void **state) {

@@ -91,10 +91,10 @@ static void wireframes_draw_each_edge_once(void **state) {
 
 // The signed distance from a point to each of the solids below.
 static double distance_to(int kind, Vec3 p) {
-    double across = hypot(p.x, p.y);
-    double out[3] = {fabs(p.x) - 1, fabs(p.y) - 1, fabs(p.z) - 1};
+    double across = hypotf(p.x, p.y);
+    double out[3] = {fabsf(p.x) - 1, fabsf(p.y) - 1, fabsf(p.z) - 1};
     if (kind < 2) {
-        return hypot(across, fmax(fabs(p.z) - kind, 0)) - 1;
+        return hypot(across, fmax(fabsf(p.z) - kind, 0)) - 1;
     }
     if (kind == 2) {
         out[0] = across - 1;

@@ -48,6 +48,8 @@ Collider *make_collider(std::vector<Part> parts) {
             std::min(collider->inner_radius, convex ? part.convex.inner_radius : UNLIMITED);
     }
     collider->radius = length(maximum(absolute(collider->bounds.low), absolute(collider->bounds.high)));
+    collider->is_ball =
+        collider->parts.size() == 1 && collider->is_solid && collider->parts[0].convex.is_sphere();
     if (collider->parts.size() > FEW_PARTS) {
         build_tree(*collider);
     }
@@ -204,6 +206,9 @@ Collider *collider_hull(const Vec3 *points, size_t count, Error *error) {
         return nullptr;
     }
     part.convex = {ConvexKind::HULL, {}, 0, part.hull->inner_radius, nullptr, part.hull.get(), nullptr};
+    for (const Vector &vertex : part.hull->vertices) {
+        part.convex.half = maximum(part.convex.half, absolute(vertex));
+    }
     part.pose.origin = part.hull->center;
     return make_collider({part});
 }

@@ -39,7 +39,8 @@ struct Collider {
     physics::Box bounds;
     double radius = 0;       // about the origin
     double inner_radius = 0; // of the thinnest convex part
-    bool is_plain = false;   // one convex part or plane, in the collider's own frame
+    bool is_ball = false;
+    bool is_plain = false; // one convex part or plane, in the collider's own frame
     bool is_solid = true, has_solid = false, has_plane = false, has_round_part = false, is_generated = false;
 
     // Both visit what is near the region, which is in the world, in a fixed order.

@@ -208,14 +208,17 @@ void Batches::store(TaskPool *pool) const {
 
 void Batches::aim_bounces(double seconds, std::vector<uint32_t> &islands) {
     for (size_t i = 0; i < seats.size(); i++) {
-        double targets[MAX_POINTS];
         Seat &seat = seats[i];
-        seat.bounced = seat.use && find_bounce_targets(*seat.use, seconds, targets);
-        if (seat.bounced) {
+        if (!seat.use) {
+            continue;
+        }
+        BounceAim aim = aim_bounce(*seat.use, seconds);
+        seat.bounced = aim.bounces;
+        if (aim.bounces) {
             islands.push_back(seat.use->island);
-            for (int point = 0; point < seat.use->manifold->count; point++) {
-                batches[i / LANES].points[point].target[i % LANES] = float(targets[point]);
-            }
+        }
+        for (int point = 0; aim.has_targets && point < seat.use->manifold->count; point++) {
+            batches[i / LANES].points[point].target[i % LANES] = float(aim.targets[point]);
         }
     }
 }

@@ -3,9 +3,6 @@
 namespace physics {
 namespace {
 
-// Slower impacts, in m/s, do not bounce.
-constexpr double LEAST_BOUNCE_SPEED = 0.1;
-
 // Halfway across an overlap, but on the first body while there is a gap.
 Vector acting_point(const PatchPoint &point, const Vector &normal) {
     return point.position + normal * (std::min(point.distance, 0.0) / 2);
@@ -58,32 +55,39 @@ ContactModel::ContactModel(const ContactUse &use, double seconds) {
     start.twisting = float(dot(widen(manifold.turning), normal));
 }
 
-bool find_bounce_targets(const ContactUse &use, double seconds, double (&targets)[MAX_POINTS]) {
+BounceAim aim_bounce(const ContactUse &use, double seconds) {
     const Manifold &manifold = *use.manifold;
     const Body &a = *use.first;
     const Body &b = *use.second;
     double restitution = std::max(a.definition.restitution, b.definition.restitution);
+    BounceAim aim{restitution > 0, false, {}};
+    double *targets = aim.targets;
     if (restitution <= 0 || !manifold.is_loaded()) {
-        return false;
+        // What a rebound heads for is left to the next substep, where it can bounce in its turn.
+        std::fill_n(targets, MAX_POINTS, -PHYSICS_RANGE);
+        return aim;
     }
     Vector normal = use.normal();
     double kick = dot(a.kick - b.kick, normal);
-    bool bounces = false;
+
     for (int i = 0; i < manifold.count; i++) {
         PatchPoint point = locate(a, b, manifold.points[i], normal);
         Vector place = acting_point(point, normal);
         double closing = -along(normal, place - a.center, place - b.center).rate(a, b);
-        targets[i] = closing - std::max(point.distance, 0.0) / seconds;
-        if (targets[i] > 0 && closing > LEAST_BOUNCE_SPEED + 2 * std::fabs(kick)) {
+        targets[i] = closing - usable_gap(point.distance, manifold.points[i]) / seconds;
+        if (a.is_relaying && b.is_relaying) {
+            targets[i] = closing + std::max(dot(b.relayed_velocity - a.relayed_velocity, normal), 0.0);
+            aim.bounces = true;
+        } else if (targets[i] > 0 && closing > LEAST_BOUNCE_SPEED + 2 * std::fabs(kick)) {
             // Velocities are those of the middle of a substep. The speed at the moment of impact is what
             // rebounds, whenever in the substep that falls.
             double impact =
                 std::sqrt(std::max(square(closing - kick / 2) + 2 * kick / seconds * point.distance, 0.0));
             targets[i] = closing + std::max(restitution * impact + kick / 2, 0.0);
-            bounces = true;
+            aim.bounces = true;
         }
     }
-    return bounces;
+    return aim;
 }
 
 void store_impulses(const ContactUse &use, const ContactImpulses &impulses) {

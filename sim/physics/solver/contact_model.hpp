@@ -38,8 +38,15 @@ struct ContactModel {
     ContactModel(const ContactUse &use, double seconds);
 };
 
-// Like a point's `target`, for those that strike in this substep and bounce. Returns whether any does.
-bool find_bounce_targets(const ContactUse &use, double seconds, double (&targets)[MAX_POINTS]);
+// Slower impacts, in m/s, do not bounce.
+constexpr double LEAST_BOUNCE_SPEED = 0.1;
+
+struct BounceAim {
+    bool has_targets, bounces;
+    double targets[MAX_POINTS]; // like a point's `target`
+};
+
+BounceAim aim_bounce(const ContactUse &use, double seconds);
 // Keeps the solved impulses for the next substep, and counts them toward the tick.
 void store_impulses(const ContactUse &use, const ContactImpulses &impulses);
 // Counts the impulses of a bounce in place of those that were stored.

@@ -238,10 +238,10 @@ void Mechanism::end_push() {
 bool Mechanism::aim_bounces() {
     bool any = false;
     for (ContactRows &contact : contact_rows) {
-        double targets[MAX_POINTS];
-        contact.bounced = find_bounce_targets(*contact.use, seconds, targets);
-        for (int i = 0; contact.bounced && i < contact.use->manifold->count; i++) {
-            rows.rows[contact.first_row + i].target = targets[i];
+        BounceAim aim = aim_bounce(*contact.use, seconds);
+        contact.bounced = aim.bounces;
+        for (int i = 0; aim.has_targets && i < contact.use->manifold->count; i++) {
+            rows.rows[contact.first_row + i].target = aim.targets[i];
         }
         any |= contact.bounced;
     }

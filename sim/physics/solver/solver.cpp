@@ -1,5 +1,7 @@
 #include "sim/physics/solver/solver.hpp"
 
+#include "sim/physics/solver/relay.hpp"
+
 namespace physics {
 namespace {
 
@@ -121,6 +123,7 @@ void Solver::push(int iterations) {
 
 void Solver::bounce(const Group &group, int iterations) {
     bouncing_islands.clear();
+    relay_blows(group.contacts, moving);
     batches.aim_bounces(seconds, bouncing_islands);
     if (mechanism.aim_bounces()) {
         bouncing_islands.push_back(group.bodies[0]->node);

@@ -59,9 +59,8 @@ void Body::derive_bounds(double substep) {
     if (!collider) {
         return;
     }
-    bool is_ball = collider->parts.size() == 1 && collider->is_solid && collider->parts[0].convex.is_sphere();
-    double radius = is_ball ? length(collider->parts[0].pose.origin - local_center)
-                            : collider->radius + length(local_center);
+    double radius = collider->is_ball ? length(collider->parts[0].pose.origin - local_center)
+                                      : collider->radius + length(local_center);
     spin_reach = radius * std::min(1.0, length(spin()) * substep);
     Vector ahead = velocity() * substep;
     double distance = length(ahead);

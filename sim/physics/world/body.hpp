@@ -49,11 +49,13 @@ struct Body {
     double spin_reach = 0; // how far turning may take its surface in that time
 
     // During a substep.
-    Vector kick{};           // the velocity that gravity and forces added
-    Vector travel{}, turn{}; // of the centre, and about it
-    Matrix turn_scale{};     // S, where S S' is the inverse inertia in the world
-    uint32_t node = 0;       // in the forest of islands
-    uint32_t slot = 0;       // in its solver; 0 if it cannot be pushed
+    Vector kick{};             // the velocity that gravity and forces added
+    Vector travel{}, turn{};   // of the centre, and about it
+    Matrix turn_scale{};       // S, where S S' is the inverse inertia in the world
+    Vector relayed_velocity{}; // see solver/relay.hpp
+    bool is_relaying = false;
+    uint32_t node = 0; // in the forest of islands
+    uint32_t slot = 0; // in its solver; 0 if it cannot be pushed
 
     uint32_t id = 0;
     bool pushable = false; // dynamic, or a link that its robot can move

@@ -88,6 +88,7 @@ void World::accelerate() {
                 accelerate_rigid(body, substep);
             }
             body.slot = 0;
+            body.is_relaying = false;
             body.travel = body.velocity() * substep;
             body.turn = body.spin() * substep;
         }

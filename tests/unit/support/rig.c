@@ -90,6 +90,15 @@ Vec3 rig_position(const Rig *rig, uint32_t body) {
     return rig_state(rig, body).pose.position;
 }
 
+double rig_kinetic_energy(const Rig *rig, uint32_t body, const MassProperties *mass) {
+    PhysicsBodyState state = rig_state(rig, body);
+    Quat axes = quat_multiply(state.pose.rotation, mass->inertia_rotation);
+    Vec3 spin = quat_rotate(quat_conjugate(axes), state.angular_velocity);
+    return (mass->mass * vec3_dot(state.velocity, state.velocity) +
+            vec3_dot(spin, vec3_multiply(spin, mass->inertia))) /
+           2;
+}
+
 void rig_set_velocity(Rig *rig, uint32_t body, float x, float y, float z) {
     physics_set_velocity(rig->world, body, vec3_make(x, y, z), vec3_make(0, 0, 0));
 }

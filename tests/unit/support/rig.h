@@ -48,6 +48,7 @@ uint32_t rig_join(Rig *rig, PhysicsJoint joint);
 void rig_run(Rig *rig, int ticks);
 PhysicsBodyState rig_state(const Rig *rig, uint32_t body);
 Vec3 rig_position(const Rig *rig, uint32_t body);
+double rig_kinetic_energy(const Rig *rig, uint32_t body, const MassProperties *mass);
 void rig_set_velocity(Rig *rig, uint32_t body, float x, float y, float z);
 
 Collider *cube_hull(float side);
