@@ -194,13 +194,8 @@ static void set_defaults(const Schema *schema, const Schema *variant, void *targ
     }
 }
 
-typedef struct ReadMode {
-    bool whole;       // starts from the defaults, and insists on required keys
-    bool checks_keys; // refuses unknown ones
-} ReadMode;
-
 static bool read_object(JsonReader *reader, const Schema *schema, json_t *object, void *target,
-                        ReadMode mode) {
+                        bool checks_keys) {
     if (!expect_object(reader, schema, object)) {
         return false;
     }
@@ -209,18 +204,16 @@ static bool read_object(JsonReader *reader, const Schema *schema, json_t *object
         return false;
     }
     const Schema *variant = schema->variants ? schema->variants[variant_index] : NULL;
-    if (mode.checks_keys && !check_keys(reader, schema, variant, object)) {
+    if (checks_keys && !check_keys(reader, schema, variant, object)) {
         return false;
     }
-    if (mode.whole) {
-        set_defaults(schema, variant, target);
-    }
-    if (!read_fields(reader, schema, object, target, mode.whole)) {
+    set_defaults(schema, variant, target);
+    if (!read_fields(reader, schema, object, target, true)) {
         return false;
     }
     if (variant) {
         memcpy((char *)target + schema->tag_offset, &variant_index, sizeof variant_index);
-        if (!read_fields(reader, variant, object, target, mode.whole) ||
+        if (!read_fields(reader, variant, object, target, true) ||
             (variant->finish && !variant->finish(reader, object, target))) {
             return false;
         }
@@ -229,11 +222,7 @@ static bool read_object(JsonReader *reader, const Schema *schema, json_t *object
 }
 
 bool json_read(JsonReader *reader, const Schema *schema, json_t *object, void *target) {
-    return read_object(reader, schema, object, target, (ReadMode){.whole = true, .checks_keys = true});
-}
-
-bool json_read_over(JsonReader *reader, const Schema *schema, json_t *object, void *target) {
-    return read_object(reader, schema, object, target, (ReadMode){.checks_keys = true});
+    return read_object(reader, schema, object, target, true);
 }
 
 bool json_read_fields(JsonReader *reader, const Schema *schema, json_t *object, void *target) {
@@ -241,5 +230,5 @@ bool json_read_fields(JsonReader *reader, const Schema *schema, json_t *object, 
 }
 
 bool json_read_part(JsonReader *reader, const Schema *schema, json_t *object, void *target) {
-    return read_object(reader, schema, object, target, (ReadMode){.whole = true});
+    return read_object(reader, schema, object, target, false);
 }

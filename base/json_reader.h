@@ -105,8 +105,6 @@ struct Schema {
 
 // Starts from the schema's defaults.
 bool json_read(JsonReader *reader, const Schema *schema, json_t *object, void *target);
-// Reads over what `target` holds already, and requires nothing.
-bool json_read_over(JsonReader *reader, const Schema *schema, json_t *object, void *target);
 // Like json_read, but passes over keys of other tables. For a table that is named in an `also`.
 bool json_read_part(JsonReader *reader, const Schema *schema, json_t *object, void *target);
 // Reads just the table's own fields that are present, over what `target` holds.

@@ -17,10 +17,6 @@ static size_t index_of(const Feature *feature) {
     return index;
 }
 
-const void *feature_definition(const Scene *scene, const Feature *feature) {
-    return scene->feature_definitions[index_of(feature)];
-}
-
 void *feature_state(const World *world, const Feature *feature) {
     return world->features[index_of(feature)];
 }

@@ -37,7 +37,6 @@ typedef struct Feature {
 extern const Feature *const feature_table[];
 extern const Schema *const scene_key_tables[];
 
-const void *feature_definition(const Scene *scene, const Feature *feature);
 void *feature_state(const World *world, const Feature *feature);
 
 // These call each feature in turn.

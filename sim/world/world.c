@@ -283,25 +283,12 @@ const BodyState *world_find_body(const World *world, const char *name) {
     return body ? world_body(world, body->id) : NULL;
 }
 
-bool world_variable(const World *world, const char *name, double *value) {
-    const Variable *variable = values_find(&world->variables, name);
-    if (variable) {
-        *value = variable->value;
-    }
-    return variable != NULL;
-}
-
 void world_penetrations(const World *world, float depth, ContactVisitor *visit, void *context) {
     physics_penetrations(world->physics, depth, visit, context);
 }
 
 PhysicsCounts world_counts(const World *world) {
     return physics_counts(world->physics);
-}
-
-void world_set_pool(World *world, TaskPool *pool) {
-    world->pool = pool;
-    physics_set_pool(world->physics, pool);
 }
 
 bool world_raycast(const World *world, Vec3 from, Vec3 to, RayHit *hit) {

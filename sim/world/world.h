@@ -47,14 +47,9 @@ const Snapshot *world_snapshot_around(const World *world, uint32_t body);
 const BodyState *world_find_body(const World *world, const char *name);
 const BodyState *world_body(const World *world, uint32_t id);
 
-// False if there is no such variable.
-bool world_variable(const World *world, const char *name, double *value);
-
 // Visits the deepest point of each pair of bodies that overlap by more than `depth`. It needs no step first.
 void world_penetrations(const World *world, float depth, ContactVisitor *visit, void *context);
 PhysicsCounts world_counts(const World *world);
-// For a world that moves to a thread with another pool.
-void world_set_pool(World *world, TaskPool *pool);
 
 typedef struct RayHit {
     const Body *body; // valid until the world changes
