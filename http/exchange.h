@@ -47,6 +47,8 @@ struct HttpRequest {
     const HttpRouterEntry *entry; // NULL until a route matches
 
     Reply reply;
+    HttpHandler *continuation; // set while it is in the mailbox for http_continue
+    void *continuation_context;
 
     // Only the HTTP thread uses these.
     struct Connection *connection; // NULL once the client has gone
@@ -70,6 +72,9 @@ void request_finish(HttpRequest *request);
 // Calls `function` on the HTTP thread. If that replies, `is_answered` is set with no trip through the
 // mailbox.
 void request_run_here(HttpRequest *request, HttpHandler *function, void *context);
+
+// Calls the continuation, on the HTTP thread.
+void request_continue_here(HttpRequest *request);
 
 // Sets `entry` and `path_values` if a route has this path and method. If none has, `allowed` lists the
 // methods that the path does have.

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "http/exchange.h"
+#include "http/reply.h"
 #include "http/stream_reader.h"
 #include "http/url.h"
 
@@ -85,6 +86,26 @@ void request_run_here(HttpRequest *request, HttpHandler *function, void *context
     request_in_hand = request;
     function(request, context);
     request_in_hand = NULL;
+}
+
+void http_continue(HttpRequest *request, HttpHandler *handler, void *context) {
+    request->continuation = handler;
+    request->continuation_context = context;
+    if (!mailbox_post(request->site.mailbox, request)) {
+        http_reply_problem(request, 503, "the server is stopping");
+    }
+}
+
+static void refuse_as_cancelled(HttpRequest *request, void *context) {
+    (void)context;
+    http_reply_problem(request, 503, "the request was cancelled");
+}
+
+void request_continue_here(HttpRequest *request) {
+    HttpHandler *handler = request->continuation;
+    request->continuation = NULL;
+    request_run_here(request_retain(request), request->connection ? handler : refuse_as_cancelled,
+                     request->continuation_context);
 }
 
 const char *named_text_find(const NamedTexts *list, const char *name,

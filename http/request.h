@@ -32,6 +32,10 @@ bool http_is_read_only(const HttpRequest *request);
 // Whether the server has a token. The guard has checked it already.
 bool http_needs_token(const HttpRequest *request);
 
+// Takes a deferred request back to the HTTP thread, where `handler` replies at once, as with a stream. If the
+// client has gone or the server is stopping, it replies by itself instead.
+void http_continue(HttpRequest *request, HttpHandler *handler, void *context);
+
 // Parses the body, which counts as {} when empty. The request owns the document.
 const JsonDocument *http_body_json(HttpRequest *request, Error *error);
 // Reads the body into `target` by `schema`. Strings, lists and trees live as long as the request.

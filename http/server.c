@@ -46,6 +46,9 @@ static bool deliver_mail(HttpServer *server, RequestList *mail) {
         if (request->is_internal) {
             workers_dispatch(request, server->connections.workers);
         } else {
+            if (request->continuation) {
+                request_continue_here(request);
+            }
             connections_wake(request);
             request_release(request);
         }

@@ -19,8 +19,8 @@ typedef enum HttpStreamKind {
 // the lock that your senders hold.
 typedef void HttpStreamClosed(HttpStream *stream, void *context);
 
-// Counts as the request's reply. Call it in the handler itself, of a route that is not `blocking`, so that
-// `closed` cannot run before the handler has returned.
+// Counts as the request's reply. Call it in the handler itself, of a route that is not `blocking`, or in one
+// for http_continue, so that `closed` cannot run before the handler has returned.
 HttpStream *http_reply_stream(HttpRequest *request, HttpStreamKind kind, HttpStreamClosed *closed,
                               void *context);
 

@@ -73,7 +73,7 @@ App *app_create(const AppOptions *options, Error *error) {
     app->library = asset_library_create();
     app->options.history.library = app->library;
     app->roots = roots_create();
-    app->frames = frame_service_create(options->gl, error);
+    app->frames = frame_service_create_in_background(options->gl, error);
     if (!app->frames || !add_roots(app, error) || !open_first_worlds(app, error)) {
         app_destroy(app, NULL);
         return NULL;

@@ -3,6 +3,7 @@
 import os
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -84,7 +85,7 @@ def viewers(server):
 @pytest.mark.parametrize(
     "parameters, named",
     [
-        ("width=0", "width"),
+        ("width=0", "width must be a whole number from 1 to 8192"),
         ("width=1.5", "width"),
         ("height=8193", "--max-frame-side"),
         ("width=5000&aa=2", "aa"),
@@ -225,6 +226,42 @@ def test_a_stream_plays_history_to_its_end(server, world):
     assert ticks[0] == 10 and ticks == sorted(ticks) and ticks[-1] == 30
 
 
+def test_a_stream_is_judged_by_the_moment_that_it_starts_from(server):
+    scene = {"bodies": SCENE["bodies"][:1], "views": [{"follow": "top", "eye": [0, -4, 1], "width": 16}]}
+    server.post("/api/worlds", {"name": "chase", "scene": scene})
+    world = "/api/worlds/chase"
+    server.post(f"{world}/step", {"ticks": 2})
+    server.post(f"{world}/step", {"commands": [{"op": "remove", "body": "top"}]})
+    assert "top" in server.get(f"{world}/stream.mjpeg", status=404)["detail"]
+    assert "999" in server.get(f"{world}/stream.mjpeg?run=999", status=404)["detail"]
+    video = Video(server, f"{world}/stream.mjpeg?tick=0")
+    assert video.next()[0] == 0
+    video.close()
+    server.request("DELETE", world)
+
+
+def test_a_viewer_that_leaves_before_its_stream_begins_is_forgotten(server, world):
+    for width in range(200, 210):
+        with socket.create_connection(("127.0.0.1", server.port)) as client:
+            target = f"{world}/stream.mjpeg?width={width}"
+            client.sendall(f"GET {target} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
+    fetch(server, "frame.png", world, width=17)
+    wait_until(lambda: viewers(server) == 0)
+
+
+def test_frames_give_way_to_worlds(server):
+    fetch(server, "frame.png", width=19)
+    niceness = {}
+    for task in Path(f"/proc/{server.process.pid}/task").iterdir():
+        name = (task / "comm").read_text().strip()
+        niceness[name.split("-")[0]] = os.getpriority(os.PRIO_PROCESS, int(task.name))
+    usual = os.getpriority(os.PRIO_PROCESS, 0)
+    lower = min(usual + 10, 19)
+    assert [niceness[name] for name in ("http", "gl", "encode")] == [usual, lower, lower]
+    assert niceness.get("llvmpipe", lower) == lower  # on one core it starts no threads
+    assert {value for name, value in niceness.items() if name.startswith("world")} == {usual}
+
+
 def test_a_stream_ends_with_its_world(server, world):
     video = Video(server, f"{world}/stream.mjpeg")
     video.next()
@@ -249,6 +286,7 @@ def test_without_gl_physics_works_and_frames_name_the_package(serve, scene, tmp_
     server = serve(scene, "--paused", env={**os.environ, "LD_LIBRARY_PATH": str(tmp_path)})
     assert server.post(f"{MAIN}/step")["tick"] == 1
     assert "libosmesa6" in server.get(f"{MAIN}/frame.png", status=503)["detail"]
+    assert "libosmesa6" in server.get(f"{MAIN}/stream.mjpeg", status=503)["detail"]
     assert not server.get("/api/display")["available"]
     assert fetch(server, "camera.json")["width"] == 64
 

@@ -39,11 +39,11 @@ def names_in(folder):
 
 
 def test_the_name_chooses_what_is_written(scene, tmp_path):
-    for name in ["a.png", "a.JPEG", "a.npy", "a_ids.npy", "a.json"]:
+    for name in ["a.png", "a.JPEG", "asteroids.npy", "a_ids.npy", "a.json"]:
         orrery("render", scene, "--tick", 2.5, "--shadows", 0, "-o", tmp_path / name)
     assert decode((tmp_path / "a.png").read_bytes())[12, 16].tolist() == [0xE0, 0x80, 0x20]
     assert (tmp_path / "a.JPEG").read_bytes().startswith(b"\xff\xd8")
-    assert np.load(tmp_path / "a.npy")[12, 16] == pytest.approx(4.25, abs=1e-4)
+    assert np.load(tmp_path / "asteroids.npy")[12, 16] == pytest.approx(4.25, abs=1e-4)
     assert np.load(tmp_path / "a_ids.npy")[12, 16] == 1
     assert json.loads((tmp_path / "a.json").read_text())["position"] == [0, 0, 5]
 

@@ -1,5 +1,6 @@
 #include "server/cli/render_output.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -23,13 +24,23 @@ static const char *known_extension(const char *name) {
     return path_has_extension(name, ".jpeg") ? ".jpg" : NULL;
 }
 
+static const char *find_word(const char *text, const char *word) {
+    for (const char *at = strcasestr(text, word); at; at = strcasestr(at + 1, word)) {
+        bool starts = at == text || !isalpha((unsigned char)at[-1]);
+        if (starts && !isalpha((unsigned char)at[strlen(word)])) {
+            return at;
+        }
+    }
+    return NULL;
+}
+
 // A picture is in colour unless it has just the name that HTTP gives another, such as depth.png. Data has no
 // such default, so a word in its name is enough.
 static const char *guess_channel(const char *file_name, const char *extension) {
     static const char *const channels[] = {"depth", "ids", "normals", "stats"};
     bool is_data = text_equal(extension, ".npy") || text_equal(extension, ".json");
     for (size_t i = 0; i < COUNT_OF(channels); i++) {
-        const char *found = strstr(file_name, channels[i]);
+        const char *found = find_word(file_name, channels[i]);
         if (found && (is_data || (found == file_name && text_equal(found + strlen(channels[i]), ".png")))) {
             return channels[i];
         }

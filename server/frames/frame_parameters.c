@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/limits.h"
 #include "base/text.h"
 #include "render_offscreen/encode/encode.h"
 #include "render_offscreen/overlay/overlay.h"
@@ -124,6 +125,10 @@ static bool parse_overlays(const char *text, unsigned *kinds, Error *error) {
 
 static bool refuse_number(const FrameParameter *parameter, const char *wanted, const char *text,
                           Error *error) {
+    if (parameter->offset == AT(camera.width) || parameter->offset == AT(camera.height)) {
+        return error_set(error, ERROR_INVALID, "%s must be %s from 1 to %lld (--max-frame-side), not \"%s\"",
+                         parameter->name, wanted, (long long)limits.frame_side, text);
+    }
     return error_set(error, ERROR_INVALID, "%s must be %s from %g to %g, not \"%s\"", parameter->name, wanted,
                      parameter->range.low, parameter->range.high, text);
 }

@@ -57,21 +57,28 @@ static void get_pick(HttpRequest *request, void *app) {
     }
 }
 
-// A stream cannot report an error once it has begun, so its parameters are tried on the world as it is.
-static bool check_video(HostedWorld *world, const FrameOrder *order, Error *error) {
-    WorldStatus status;
-    FrameContent content = {.snapshot = hosted_world_latest(world, &status)};
-    Drawing drawing;
-    bool is_sound = drawing_prepare(&drawing, order, &content, error);
-    drawing_free(&drawing);
-    frame_content_free(&content);
-    if (is_sound && !order->parameters.run && order->parameters.tick > (double)status.tick) {
-        return error_set(error, ERROR_NOT_FOUND, "tick %.15g is not reached: the world is at %lld",
-                         order->parameters.tick, (long long)status.tick);
-    }
-    return is_sound;
+typedef struct VideoStart {
+    HttpRequest *request;
+    Videos *videos;
+    HostedWorld *world; // the request holds it
+    VideoSettings settings;
+} VideoStart;
+
+static void begin_video(HttpRequest *request, void *context) {
+    const VideoStart *start = context;
+    videos_add_viewer(start->videos, request, start->world, &start->settings);
 }
 
+static void on_trial_frame(const Frame *frame, const Error *error, void *context) {
+    VideoStart *start = context;
+    if (frame) {
+        http_continue(start->request, begin_video, start);
+    } else {
+        http_reply_error(start->request, error);
+    }
+}
+
+// A stream cannot report an error once it has begun, so one that nobody watches yet first tries a frame.
 static void get_video(HttpRequest *request, void *context) {
     App *app = context;
     FrameOrder order;
@@ -79,14 +86,19 @@ static void get_video(HttpRequest *request, void *context) {
     if (!world || !frame_request_read(request, FRAME_JPEG, &order)) {
         return;
     }
-    VideoSettings settings = {order.parameters, .fps = 30, .speed = 1};
+    VideoStart *start = arena_allocate(http_arena(request), 1, sizeof *start);
+    *start = (VideoStart){request, frame_service_videos(app->frames), world,
+                          .settings = {order.parameters, .fps = 30, .speed = 1}};
     Error error;
-    if (http_query_double(request, "fps", 0.1, 240, &settings.fps, &error) &&
-        http_query_double(request, "speed", 0.001, 1000, &settings.speed, &error) &&
-        check_video(world, &order, &error)) {
-        videos_add_viewer(frame_service_videos(app->frames), request, world, &settings);
-    } else {
+    if (!http_query_double(request, "fps", 0.1, 240, &start->settings.fps, &error) ||
+        !http_query_double(request, "speed", 0.001, 1000, &start->settings.speed, &error)) {
         http_reply_error(request, &error);
+    } else if (videos_are_showing(start->videos, world, &start->settings)) {
+        begin_video(request, start);
+    } else {
+        order.ghost_is_optional = true;
+        order.parameters.has_tick |= order.parameters.run != 0;
+        world_frame_order(app->frames, world, &order, on_trial_frame, start);
     }
 }
 

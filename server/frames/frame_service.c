@@ -54,18 +54,26 @@ static Metric frames_refused = {.name = "orrery_frames_refused_total",
 static Metric frames_abandoned = {.name = "orrery_frames_abandoned_total",
                                   .help = "Frames not drawn because nobody waited for them any more"};
 
-FrameService *frame_service_create(const char *backend, Error *error) {
+static FrameService *create_service(const char *backend, bool in_background, Error *error) {
     GlBackend chosen = GL_BACKEND_AUTO;
     if (backend && !gl_backend_parse(backend, &chosen, error)) {
         return NULL;
     }
     FrameService *service = NEW(FrameService);
-    service->gl = gl_thread_create(chosen);
+    service->gl = gl_thread_create(chosen, in_background);
     service->font = font_create();
     service->drawn = queue_create(ENCODE_QUEUE_CAPACITY);
     service->videos = videos_create(service);
     pthread_mutex_init(&service->lock, NULL);
     return service;
+}
+
+FrameService *frame_service_create(const char *backend, Error *error) {
+    return create_service(backend, false, error);
+}
+
+FrameService *frame_service_create_in_background(const char *backend, Error *error) {
+    return create_service(backend, true, error);
 }
 
 void frame_service_stop(FrameService *service) {

@@ -12,6 +12,8 @@ typedef struct FrameService FrameService;
 
 // `backend` NULL takes whichever is present. This loads nothing, and fails only on an unknown name.
 FrameService *frame_service_create(const char *backend, Error *error);
+// The same, drawing and encoding at a lower priority than other threads, so that worlds keep their pace.
+FrameService *frame_service_create_in_background(const char *backend, Error *error);
 // Fails what is waiting, refuses what comes later, and returns once its threads have ended.
 void frame_service_stop(FrameService *service);
 // Stops it if need be. Accepts NULL.

@@ -1,7 +1,9 @@
 #include "server/frames/gl_thread.h"
 
 #include <pthread.h>
+#include <sys/resource.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "base/log.h"
 #include "base/metrics.h"
@@ -13,6 +15,11 @@ enum {
     IDLE_SECONDS = 5
 };
 
+// Added to the niceness: it leaves about a tenth of a core that a simulation also wants.
+enum {
+    BACKGROUND_NICENESS = 10
+};
+
 typedef struct GlTask {
     GlWork *work;
     void *context;
@@ -20,6 +27,7 @@ typedef struct GlTask {
 
 struct GlThread {
     GlBackend backend;
+    bool in_background;
     Queue *tasks;
     sem_t wakings; // one for each task, and one to stop
 
@@ -67,10 +75,19 @@ static void wait_for_waking(GlThread *thread, Renderer *renderer) {
     semaphore_wait(&thread->wakings);
 }
 
+// On Linux niceness is a thread's own, and those that it starts inherit it: llvmpipe's, and the encoder.
+static void lower_own_priority(void) {
+    id_t self = (id_t)gettid();
+    setpriority(PRIO_PROCESS, self, getpriority(PRIO_PROCESS, self) + BACKGROUND_NICENESS);
+}
+
 // A missing library is looked for anew with each task, so installing it needs no restart.
 static void *run(void *context) {
     GlThread *thread = context;
     pthread_setname_np(pthread_self(), "gl");
+    if (thread->in_background) {
+        lower_own_priority();
+    }
     Renderer *renderer = NULL;
     for (wait_for_waking(thread, renderer); !is_stopping(thread); wait_for_waking(thread, renderer)) {
         GlTask *task = queue_pop(thread->tasks);
@@ -90,9 +107,10 @@ static void *run(void *context) {
     return NULL;
 }
 
-GlThread *gl_thread_create(GlBackend backend) {
+GlThread *gl_thread_create(GlBackend backend, bool in_background) {
     GlThread *thread = NEW(GlThread);
     thread->backend = backend;
+    thread->in_background = in_background;
     thread->tasks = queue_create(GL_QUEUE_CAPACITY);
     sem_init(&thread->wakings, 0, 0);
     pthread_mutex_init(&thread->lock, NULL);

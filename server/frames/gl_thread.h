@@ -9,7 +9,8 @@ enum {
     GL_QUEUE_CAPACITY = 32
 };
 
-GlThread *gl_thread_create(GlBackend backend);
+// In the background, it and the threads that it starts give way to all others.
+GlThread *gl_thread_create(GlBackend backend, bool in_background);
 // Fails the work that is waiting, refuses any more, and returns once the thread has ended.
 void gl_thread_stop(GlThread *thread);
 void gl_thread_destroy(GlThread *thread);

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "http/reply.h"
 #include "http/stream.h"
+#include "server/frames/semaphore.h"
 #include "server/frames/world_frame.h"
 
 // How long to wait when every viewer is behind, or the render queue is full.
@@ -40,6 +41,11 @@ typedef struct Channel {
     ARRAY(Viewer) viewers;
     Cancel cancel; // set once the last viewer has left
 
+    // The world's thread leaves news here, under a lock that no thread of lower priority ever holds.
+    pthread_mutex_t inbox_lock;
+    WorldNews inbox;
+    bool has_unread_news;
+
     WorldNews news;
     bool is_stale;    // the world has changed since the last frame began
     bool is_past_end; // of a playback, whose next frame is then its run's last tick
@@ -50,8 +56,8 @@ typedef struct Channel {
 
 struct Videos {
     FrameService *service;
-    pthread_mutex_t lock; // guards the rest, and every channel
-    pthread_cond_t changed;
+    sem_t changed;
+    pthread_mutex_t lock; // guards the rest, and every channel but for its inbox
     pthread_t thread;
     bool started, stopping;
     ARRAY(Channel *) channels;
@@ -72,7 +78,7 @@ static bool is_between_ticks(const Channel *channel, double now, double *tick) {
 }
 
 static void note_status(Channel *channel, const WorldStatus *status, const Snapshot *snapshot) {
-    WorldNews *news = &channel->news;
+    WorldNews *news = &channel->inbox;
     if (status->version < news->version) {
         return;
     }
@@ -85,17 +91,26 @@ static void note_status(Channel *channel, const WorldStatus *status, const Snaps
     news->rate = snapshot->scene->settings.rate;
     news->ticks_a_second = status->running ? status->speed * news->rate : 0;
     news->closed = status->closed;
-    if (!channel->is_stale || status->closed) {
-        channel->is_stale = true;
-        pthread_cond_signal(&channel->videos->changed);
+    if (!channel->has_unread_news || status->closed) {
+        channel->has_unread_news = true;
+        sem_post(&channel->videos->changed);
     }
 }
 
 static void on_world_change(const WorldStatus *status, const Snapshot *snapshot, void *context) {
     Channel *channel = context;
-    pthread_mutex_lock(&channel->videos->lock);
+    pthread_mutex_lock(&channel->inbox_lock);
     note_status(channel, status, snapshot);
-    pthread_mutex_unlock(&channel->videos->lock);
+    pthread_mutex_unlock(&channel->inbox_lock);
+}
+
+// News stays unread until a frame can start, so that a fast world does not wake this thread at every tick.
+static void read_news(Channel *channel, double now) {
+    pthread_mutex_lock(&channel->inbox_lock);
+    channel->news = channel->inbox;
+    channel->is_stale |= channel->has_unread_news;
+    channel->has_unread_news &= now < channel->next_frame_time;
+    pthread_mutex_unlock(&channel->inbox_lock);
 }
 
 static void send_frame(Viewer *viewer, const Frame *frame) {
@@ -148,7 +163,7 @@ static void on_frame(const Frame *frame, const Error *error, void *context) {
         end_channel(channel);
     }
     channel->is_drawing = false;
-    pthread_cond_signal(&videos->changed);
+    sem_post(&videos->changed);
     pthread_mutex_unlock(&videos->lock);
 }
 
@@ -187,11 +202,11 @@ static void start_frame(Channel *channel, double now) {
     pthread_mutex_lock(&videos->lock);
 }
 
-// Call without the lock, which the listener takes.
 static void free_channel(Channel *channel) {
     hosted_world_unsubscribe(channel->world, channel);
     hosted_world_release(channel->world);
     shared_bytes_release(channel->latest.bytes);
+    pthread_mutex_destroy(&channel->inbox_lock);
     ARRAY_FREE(&channel->viewers);
     free(channel);
 }
@@ -242,6 +257,7 @@ static double tend_channels(Videos *videos) {
             retire_channel(videos, i);
             return 0;
         }
+        read_news(channel, now);
         if (channel->news.closed && !channel->has_ended) {
             end_channel(channel);
         }
@@ -270,12 +286,14 @@ static void *run(void *context) {
     pthread_mutex_lock(&videos->lock);
     while (!videos->stopping) {
         double next_time = tend_channels(videos);
+        pthread_mutex_unlock(&videos->lock);
         if (isinf(next_time)) {
-            pthread_cond_wait(&videos->changed, &videos->lock);
+            semaphore_wait(&videos->changed);
         } else if (next_time > 0) {
             struct timespec deadline = {(time_t)next_time, (long)(fmod(next_time, 1) * 1e9)};
-            pthread_cond_clockwait(&videos->changed, &videos->lock, CLOCK_MONOTONIC, &deadline);
+            sem_clockwait(&videos->changed, CLOCK_MONOTONIC, &deadline);
         }
+        pthread_mutex_lock(&videos->lock);
     }
     pthread_mutex_unlock(&videos->lock);
     return NULL;
@@ -285,7 +303,7 @@ Videos *videos_create(FrameService *service) {
     Videos *videos = NEW(Videos);
     videos->service = service;
     pthread_mutex_init(&videos->lock, NULL);
-    pthread_cond_init(&videos->changed, NULL);
+    sem_init(&videos->changed, 0, 0);
     return videos;
 }
 
@@ -293,7 +311,7 @@ void videos_stop(Videos *videos) {
     pthread_mutex_lock(&videos->lock);
     bool is_running = videos->started && !videos->stopping;
     videos->stopping = true;
-    pthread_cond_signal(&videos->changed);
+    sem_post(&videos->changed);
     pthread_mutex_unlock(&videos->lock);
     if (is_running) {
         pthread_join(videos->thread, NULL);
@@ -305,7 +323,7 @@ void videos_destroy(Videos *videos) {
         free_channel(videos->channels.items[i]);
     }
     ARRAY_FREE(&videos->channels);
-    pthread_cond_destroy(&videos->changed);
+    sem_destroy(&videos->changed);
     pthread_mutex_destroy(&videos->lock);
     free(videos);
 }
@@ -321,7 +339,7 @@ static void on_viewer_closed(HttpStream *stream, void *context) {
     }
     if (channel->viewers.count == 0) {
         cancel_request(&channel->cancel);
-        pthread_cond_signal(&videos->changed);
+        sem_post(&videos->changed);
     }
     pthread_mutex_unlock(&videos->lock);
     metric_add(&viewer_count, -1);
@@ -345,6 +363,7 @@ static Channel *find_channel(Videos *videos, const HostedWorld *world, Hash key)
 static Channel *create_channel(Videos *videos, HostedWorld *world, const VideoSettings *settings, Hash key) {
     Channel *channel = NEW(Channel);
     *channel = (Channel){videos, hosted_world_retain(world), *settings, .key = key};
+    pthread_mutex_init(&channel->inbox_lock, NULL);
     hosted_world_subscribe(world, on_world_change, channel);
     WorldStatus status;
     const Snapshot *snapshot = hosted_world_latest(world, &status);
@@ -359,6 +378,10 @@ static Channel *create_channel(Videos *videos, HostedWorld *world, const VideoSe
 static Hash channel_key(const VideoSettings *settings) {
     Hash key = hash_u64(frame_parameters_hash(&settings->parameters), (uint64_t)settings->parameters.ghost);
     return is_playback(settings) ? 0 : hash_bytes(key, &settings->fps, sizeof settings->fps);
+}
+
+bool videos_are_showing(Videos *videos, const HostedWorld *world, const VideoSettings *settings) {
+    return find_channel(videos, world, channel_key(settings)) != NULL;
 }
 
 void videos_add_viewer(Videos *videos, HttpRequest *request, HostedWorld *world,
@@ -384,6 +407,6 @@ void videos_add_viewer(Videos *videos, HttpRequest *request, HostedWorld *world,
     if (channel->has_ended || !videos->started) {
         http_stream_end(stream);
     }
-    pthread_cond_signal(&videos->changed);
+    sem_post(&videos->changed);
     pthread_mutex_unlock(&videos->lock);
 }

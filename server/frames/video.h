@@ -23,6 +23,8 @@ void videos_stop(Videos *videos);
 // Call once the HTTP server and the host have stopped.
 void videos_destroy(Videos *videos);
 
-// Replies to the request with a stream. Call it in the route's handler.
+// Whether a viewer would join a channel that is open already.
+bool videos_are_showing(Videos *videos, const HostedWorld *world, const VideoSettings *settings);
+// Replies to the request with a stream. Call it on the HTTP thread, in a handler.
 void videos_add_viewer(Videos *videos, HttpRequest *request, HostedWorld *world,
                        const VideoSettings *settings);
