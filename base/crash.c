@@ -123,6 +123,9 @@ static int put_frame(void *context, uintptr_t address, const char *file, int lin
 }
 
 static int put_caller(void *context, uintptr_t address) {
+    if (address == UINTPTR_MAX) {
+        return true; // past the outermost frame
+    }
     size_t size_before = report.size;
     backtrace_pcinfo(symbols, address, put_frame, ignore_failure, context);
     if (report.size == size_before) {

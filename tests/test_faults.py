@@ -27,10 +27,14 @@ def recorded_ticks(recording):
 
 
 @unsanitized
-@pytest.mark.parametrize("number, cause", [(signal.SIGSEGV, "Segmentation fault"), (signal.SIGABRT, "Aborted")])
+@pytest.mark.parametrize(
+    "number, cause", [(signal.SIGSEGV, "Segmentation fault"), (signal.SIGABRT, "Aborted")]
+)
 def test_a_crashed_server_leaves_a_report_and_all_that_it_had_acknowledged(serve, tmp_path, number, cause):
     recording = tmp_path / "crash.orrery"
-    server = serve(write_scene(tmp_path, sliding_scene()), "--paused", "--record", recording, **reporting_to(tmp_path))
+    server = serve(
+        write_scene(tmp_path, sliding_scene()), "--paused", "--record", recording, **reporting_to(tmp_path)
+    )
     server.post(f"{MAIN}/step", {"ticks": 20})
     last = server.post(f"{MAIN}/step", {"ticks": 22, "commands": [PUSH]})
     assert server.stop(number) == -number
@@ -49,7 +53,9 @@ def test_a_crashed_server_leaves_a_report_and_all_that_it_had_acknowledged(serve
 def test_a_run_that_crashes_in_a_step_replays_up_to_it(tmp_path):
     recording = tmp_path / "crash.orrery"
     command = [ORRERY, "run", write_scene(tmp_path, sliding_scene(sleep=False)), "--ticks", "1000000000"]
-    with subprocess.Popen([*command, "--record", recording], stderr=subprocess.PIPE, text=True, **reporting_to(tmp_path)) as run:
+    with subprocess.Popen(
+        [*command, "--record", recording], stderr=subprocess.PIPE, text=True, **reporting_to(tmp_path)
+    ) as run:
         log = recording.with_name("crash.orrery-wal")
         wait_until(lambda: log.exists() and log.stat().st_size > 200_000)
         run.send_signal(signal.SIGSEGV)
@@ -97,7 +103,10 @@ def test_with_no_descriptor_left_requests_say_so_and_the_recording_goes_on(serve
 
     assert ask("GET", "/healthz")[0] == 200
     before = resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE)
-    lowest_free = min(set(range(count_descriptors(server.process) + 1)) - set(map(int, os.listdir(f"/proc/{server.process.pid}/fd"))))
+    lowest_free = min(
+        set(range(count_descriptors(server.process) + 1))
+        - set(map(int, os.listdir(f"/proc/{server.process.pid}/fd")))
+    )
     resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE, (lowest_free, before[1]))
     needy = [
         ("GET", "/api/files/scene/part.obj"),

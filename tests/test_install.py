@@ -46,7 +46,9 @@ def options_in(help_text):
 
 def test_every_command_has_examples_that_use_its_own_options(helps):
     for name, text in helps.items():
-        examples = [line for line in text.partition("\nExamples:\n")[2].splitlines() if f"orrery {name}" in line]
+        examples = [
+            line for line in text.partition("\nExamples:\n")[2].splitlines() if f"orrery {name}" in line
+        ]
         assert examples, name
         for example in examples:
             words = shlex.split(example.split(f"orrery {name}")[1].split(" | ")[0])
@@ -132,7 +134,15 @@ def test_the_package_depends_on_what_is_linked_and_what_is_loaded(tmp_path):
     run("scripts/package/deb.sh", ORRERY, tmp_path, cwd=PROJECT)
     [package] = tmp_path.glob("orrery_*.deb")
     depends = run("dpkg-deb", "--field", package, "Depends").stdout
-    for name in ["libbullet", "libmicrohttpd", "libsqlite3", "libassimp", "libosmesa6", "libcurl", "fonts-dejavu"]:
+    for name in [
+        "libbullet",
+        "libmicrohttpd",
+        "libsqlite3",
+        "libassimp",
+        "libosmesa6",
+        "libcurl",
+        "fonts-dejavu",
+    ]:
         assert name in depends
     run("dpkg-deb", "--extract", package, tmp_path)
     run("usr/bin/orrery", "run", "usr/share/orrery/examples/demo.json", "--ticks", 1, cwd=tmp_path)

@@ -88,7 +88,9 @@ def test_256_worlds_step_and_no_more_are_made(serve):
         server.post("/api/worlds", {"name": f"w{i}", "scene": {"bodies": [BOX]}})
         assert server.post(f"/api/worlds/w{i}/step")["tick"] == 1
     for i in range(256, 600):
-        assert "--max-worlds" in server.post("/api/worlds", {"name": f"w{i}", "scene": {}}, status=413)["detail"]
+        assert (
+            "--max-worlds" in server.post("/api/worlds", {"name": f"w{i}", "scene": {}}, status=413)["detail"]
+        )
 
 
 def test_1000_connections_are_served_and_more_are_told_why_not(server):
@@ -194,7 +196,12 @@ def test_a_file_of_a_terabyte_is_refused(tmp_path):
 def test_l_system_symbols(tmp_path):
     def plant(iterations):
         """Its word has 1 + 9 * 10 ** iterations symbols."""
-        shape = {"type": "lsystem", "axiom": "F" + "A" * 9, "rules": {"A": "A" * 10}, "iterations": iterations}
+        shape = {
+            "type": "lsystem",
+            "axiom": "F" + "A" * 9,
+            "rules": {"A": "A" * 10},
+            "iterations": iterations,
+        }
         return write_scene(tmp_path, {"bodies": [{"shape": shape}]})
 
     orrery("run", plant(6), "--ticks", 1, **capped(**QUICK))

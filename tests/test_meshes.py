@@ -282,7 +282,9 @@ PRETTY_EFFECT = """<library_effects><effect id="e"><profile_COMMON><technique si
 QUIRKS = {
     "blank line.stl": "\r\n  " + text_stl(),
     "windows nan.stl": text_stl().replace("normal 0 0 0", "normal -1.#IND00 1.#QNAN0 -1.#IND00"),
-    "first byte 10.ply": binary_ply("<", "binary_little_endian").replace(b"end_header\n\0", b"end_header\n\n"),
+    "first byte 10.ply": binary_ply("<", "binary_little_endian").replace(
+        b"end_header\n\0", b"end_header\n\n"
+    ),
     "pretty.dae": collada("<up_axis>Z_UP</up_axis>").replace("<library_geometries>", PRETTY_EFFECT),
 }
 

@@ -91,6 +91,8 @@ def test_connections_that_ask_watch_stall_and_vanish(serve):
             assert i % 5 >= 3 or client.recv(12, socket.MSG_WAITALL) == b"HTTP/1.1 200"
         for client in clients:
             client.close()
-        wait_until(lambda: server.post(f"{MAIN}/step") and count_descriptors(server.process) < idle_descriptors + 9)
+        wait_until(
+            lambda: server.post(f"{MAIN}/step") and count_descriptors(server.process) < idle_descriptors + 9
+        )
 
     soak(server, "500 connections at once", 20, five_hundred)

@@ -56,12 +56,16 @@ static void try_batch(World *world, const JsonDocument *document, json_t *comman
     }
 }
 
-static void try_commands(JsonDocument *document) {
+static void try_on_new_world(const JsonDocument *document, json_t *commands) {
     FuzzFiles files;
     World *world = fixture_world();
-    try_batch(world, document, document->root, fuzz_files_open(&files, NULL, NULL));
+    try_batch(world, document, commands, fuzz_files_open(&files, NULL, NULL));
     fuzz_files_close(&files);
     world_destroy(world);
+}
+
+static void try_commands(JsonDocument *document) {
+    try_on_new_world(document, document->root);
 }
 
 static void run_commands(const Buffer *input) {
@@ -101,7 +105,7 @@ static void run_console(const Buffer *input) {
     Error error = {0};
     if (expect_verdict(console_read_line(input->data, world_to_ask(), &line, &error), &error) &&
         line.wish == CONSOLE_APPLY) {
-        try_commands(&(JsonDocument){.root = line.commands});
+        try_on_new_world(NULL, line.commands);
     }
     console_line_free(&line);
 }
