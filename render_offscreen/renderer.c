@@ -2,9 +2,22 @@
 
 #include "base/clock.h"
 #include "base/limits.h"
+#include "base/metrics.h"
 #include "render_offscreen/passes/picture.h"
 #include "render_offscreen/passes/sensors.h"
 #include "render_offscreen/passes/target_list.h"
+
+static Metric memory_metric = {.name = "orrery_memory_bytes",
+                               .help = "Memory in use, by subsystem",
+                               .kind = METRIC_GAUGE,
+                               .labels = "subsystem=\"renderer\""};
+
+static size_t publish_cached_bytes(const Renderer *renderer) {
+    size_t bytes = cache_bytes(&renderer->meshes) + cache_bytes(&renderer->textures) +
+                   target_pool_bytes(&renderer->targets) + shadow_cache_bytes(&renderer->shadows);
+    metric_set(&memory_metric, (double)bytes);
+    return bytes;
+}
 
 Renderer *renderer_create(GlBackend backend, Error *error) {
     GlContext *context = gl_context_create(backend, error);
@@ -58,6 +71,7 @@ void renderer_collect(Renderer *renderer) {
     sweep_caches(renderer);
     target_pool_trim(&renderer->targets);
     free_scratch(renderer);
+    publish_cached_bytes(renderer);
 }
 
 static int samples_a_side(const RenderRequest *request) {
@@ -116,8 +130,7 @@ static void finish_stats(const Frame *frame) {
     stats->cached_meshes = renderer->meshes.entries.count;
     stats->cached_textures = renderer->textures.entries.count;
     stats->cached_programs = renderer->programs.entries.count;
-    stats->cached_bytes = cache_bytes(&renderer->meshes) + cache_bytes(&renderer->textures) +
-                          target_pool_bytes(&renderer->targets) + shadow_cache_bytes(&renderer->shadows);
+    stats->cached_bytes = publish_cached_bytes(renderer);
     target_list_write(renderer, stats);
 }
 

@@ -315,6 +315,13 @@ def test_statistics_count_what_is_in_view_and_list_the_targets(server):
         assert fetch(server, f"targets/{target['name']}.png").shape == (target["height"], target["width"], 3)
 
 
+def test_the_renderers_memory_is_a_metric(server):
+    fetch(server, "frame.png", width=400, height=300)
+    lines = server.request("GET", "/metrics").text.splitlines()
+    [line] = [line for line in lines if line.startswith('orrery_memory_bytes{subsystem="renderer"}')]
+    assert float(line.split()[1]) >= 400 * 300 * 4
+
+
 def test_a_material_preview_is_a_ball_of_it(server):
     red = (fetch(server, "materials/ruby%20red/preview.png", width=64) == [255, 0, 0]).all(axis=-1)
     assert centroid(red) == pytest.approx([31.5, 31.5], abs=0.2) and 0.45 < red.mean() < np.pi / 4

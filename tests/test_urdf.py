@@ -206,6 +206,14 @@ def test_a_floating_base_falls_and_its_lost_origin_is_told(tmp_path):
     assert json.loads(result.stdout)["bodies"][0]["velocity"] == approx([0, 0, -9.81], abs=1e-3)
 
 
+@pytest.mark.parametrize("given, start", [({}, -0.8), ({"to_a": -2}, -2)])
+def test_a_joint_that_cannot_reach_zero_starts_within_its_limits(tmp_path, given, start):
+    write_urdf(tmp_path, link("a"), joint("a", "revolute", '<limit lower="-2.7" upper="-0.8"/>'))
+    _, joints = run(tmp_path, {"file": "r.urdf", "joints": given}, 0)
+    assert joints["r/to_a"]["position"] == approx(start)
+    assert ("starts at its limit" in orrery("check", tmp_path / "scene.json").stderr) == (not given)
+
+
 def test_an_origin_may_be_a_quaternion(tmp_path):
     write_urdf(tmp_path, link("a"), joint("a", "fixed", '<origin quat_xyzw="1 2 2 4"/>'))
     bodies, _ = run(tmp_path, {"file": "r.urdf"}, 0)

@@ -119,6 +119,24 @@ static bool read_start_positions(JsonReader *reader, json_t *object, RobotDefini
     return true;
 }
 
+// A knee that cannot straighten would otherwise start outside its limits, and be pushed into them.
+static void start_within_limits(JsonReader *reader, const json_t *object, RobotDefinition *robot) {
+    LinkDefinition *links = robot->links.items;
+    for (size_t i = 1; i < robot->links.count; i++) {
+        const JointDefinition *joint = &links[i].joint;
+        JointLimits range = joint->physics.limits;
+        bool excludes_zero = range.low <= range.high && (range.low > 0 || range.high < 0);
+        bool is_placed =
+            joint->mimic.joint || json_object_get(json_object_get(object, "joints"), joint->name);
+        if (excludes_zero && !is_placed && joint->physics.type != JOINT_FIXED) {
+            links[i].start_position = range.low > 0 ? range.low : range.high;
+            scene_warn(reader, object, NULL,
+                       "the joint \"%s\" starts at its limit of %g, since 0 lies outside", joint->name,
+                       links[i].start_position);
+        }
+    }
+}
+
 // URDF files fix a robot by calling its base "world", or by giving no mass to it and what is bolted to it.
 static bool looks_fixed(const RobotDefinition *robot) {
     const LinkDefinition *links = robot->links.items;
@@ -152,6 +170,7 @@ static bool finish_robot(JsonReader *reader, json_t *object, void *target) {
         return false;
     }
     robot->fixed |= !json_object_get(object, "fixed") && looks_fixed(robot);
+    start_within_limits(reader, object, robot);
     return read_start_positions(reader, object, robot);
 }
 
