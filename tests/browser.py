@@ -11,6 +11,18 @@ from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
+# These start processes that no test needs, and draw parts of the browser's own window.
+COSTLY_FEATURES = [
+    "BackForwardCache",
+    "RenderDocument",
+    "SpareRendererForSitePerProcess",
+    "InitialWebUI",
+    "PreloadTopChromeWebUI",
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxFullPopup",
+    "WebUIOmniboxPopup",
+    "WebUIReloadButton",
+]
 FLAGS = [
     "--headless",
     "--disable-gpu",
@@ -19,6 +31,14 @@ FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
+    "--disable-extensions",
+    "--disable-site-isolation-trials",
+    "--process-per-site",
+    "--in-process-gpu",
+    "--disable-software-rasterizer",
+    "--enable-features=NetworkServiceInProcess2",
+    "--force-prefers-reduced-motion",
+    f"--disable-features={','.join(COSTLY_FEATURES)}",
 ]
 PATIENCE_SECONDS = 60
 

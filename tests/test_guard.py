@@ -3,6 +3,7 @@
 import re
 import resource
 import socket
+from pathlib import Path
 from urllib.parse import quote
 
 import pytest
@@ -100,6 +101,23 @@ def test_read_only_refuses_every_change(locked, routes):
     }
     assert "raycast" in allowed and allowed <= {"raycast", "flush", "console"}
     assert locked.request("GET", f"{MAIN}/state", headers=BEARER, status=200).json["tick"] == 0
+
+
+def test_any_other_address_makes_up_a_token(serve):
+    tokens = set()
+    for _ in range(2):
+        server = serve("--paused", "--read-only", "--bind", "0.0.0.0")
+        (token,) = re.findall(r"/login\?token=(\w{32,})", server.log)
+        server.request("GET", MAIN, status=401)
+        log = server.request("GET", "/api/log", headers={"Authorization": f"Bearer {token}"}, status=200)
+        assert token not in log.text and server.log.count(token) == 1
+        tokens.add(token)
+    assert len(tokens) == 2
+
+
+def test_the_default_address_is_loopback(server):
+    loopback = socket.htonl(socket.INADDR_LOOPBACK)
+    assert f" {loopback:08X}:{server.port:04X} 00000000:0000 0A " in Path("/proc/net/tcp").read_text()
 
 
 def test_login_link_gives_a_cookie(locked):

@@ -11,7 +11,7 @@ from PIL import Image
 from selenium.webdriver import ActionChains, Keys
 
 from browser import open_browser
-from harness import EXAMPLES, MAIN, ORRERY, by_name, orrery, orrery_json, wait_until
+from harness import EXAMPLES, MAIN, ORRERY, by_name, orrery, orrery_json, read_scene, wait_until
 from inspector_scene import ODD_BODY, ODD_FILES, SHADER, write_inspector_scene
 
 RULES = "var landed = 0\nwhen ball touches ground: landed = 1"
@@ -218,6 +218,33 @@ def test_scrub_fork_and_compare(browser, server):
     browser.wait_for_tick(120)
     browser.choose("[name=beside]", "1")
     browser.wait_for_text("#other-caption", "Run 1 · tick 100")
+
+    # The toolbar has wrapped by now.
+    browser.click(".menu:has(#save-snapshot) summary")
+    assert browser.find("#save-snapshot").rect["x"] >= 0
+
+
+def test_save_what_is_shown(browser, server, tmp_path):
+    def save(link, name):
+        browser.click(".menu:has(#save-snapshot) summary")
+        browser.follow(link)
+        return wait_until(lambda: next(downloads.glob(name), None))
+
+    downloads = tmp_path / "downloads"
+    behaviour = {"behavior": "allow", "downloadPath": str(downloads)}
+    browser.driver.execute_cdp_cmd("Browser.setDownloadBehavior", behaviour)
+    server.post(f"{MAIN}/step", {"ticks": 30})
+    open_world(browser, server, tick=30)
+    browser.press("<")
+    browser.choose("[name=show]", "ids")
+    browser.wait_for_tick(20)
+
+    snapshot = Image.open(save("Snapshot", "main.png"))
+    wanted = server.request("GET", f"{MAIN}/ids.png?tick=20&width={snapshot.width}&height={snapshot.height}")
+    assert snapshot.tobytes() == Image.open(io.BytesIO(wanted.body)).tobytes()
+    saved = by_name(read_scene(save("as a scene", "main.json"))["bodies"])
+    assert saved["ball"]["position"] == server.get(f"{MAIN}/bodies/ball?tick=20")["position"]
+    assert orrery_json("verify", save("The recording", "*.orrery"))["runs"][0]["ticks"] == 30
 
 
 def test_search_odd_names_and_motors(browser, server):

@@ -60,10 +60,6 @@ uint64_t hosted_world_serial(const HostedWorld *world) {
     return world->serial;
 }
 
-const char *hosted_world_file(const HostedWorld *world) {
-    return world->file;
-}
-
 History *hosted_world_history(const HostedWorld *world) {
     return world->history->history;
 }

@@ -16,8 +16,6 @@ void hosted_world_release(HostedWorld *world);
 const char *hosted_world_name(const HostedWorld *world);
 // Never the same for two worlds of one process, so that it can be part of a cache's key.
 uint64_t hosted_world_serial(const HostedWorld *world);
-// The file that it was opened from, or NULL.
-const char *hosted_world_file(const HostedWorld *world);
 // Where its runs are, and where their numbers count: the server's own history, unless the world comes from a
 // recording that was opened later. Valid as long as the reference.
 History *hosted_world_history(const HostedWorld *world);

@@ -87,7 +87,9 @@ static bool write_world_display(Page *page, const char *world) {
     const char *view = page_query(page, "view", NULL);
     const char *view_query = view ? page_url(page, "?view=%s", view) : "";
     const json_t *views = page_fetch(page, "api/worlds/%s/views", world);
-    json_t *frame = views ? page_fetch(page, "api/worlds/%s/stats.json%r", world, view_query) : NULL;
+    const char *stats = page_url(page, "api/worlds/%s/stats.json%r", world, view_query);
+    // The first frame may compile shaders, and its times would be mostly that.
+    json_t *frame = views && page_fetch(page, "%r", stats) ? page_fetch(page, "%r", stats) : NULL;
     if (!frame) {
         return false;
     }

@@ -160,11 +160,11 @@ static bool write_toolbar(Page *page, const WorldView *world) {
     html(page->out, "<hr><form id=\"settings\" action=\"%s\">", page_url(page, "worlds/%s", world->name));
     write_picture_controls(page, views);
     write_compare_controls(page, runs);
-    html(page->out, "<noscript><button>Show</button></noscript></form><span class=\"grow\"></span>");
+    html(page->out, "<noscript><button>Show</button></noscript></form><div class=\"actions\">");
     write_edit_controls(page);
     write_save_menu(page, world);
     write_icon_button(page, "help", "quiet scripted wide-only", "help", "Keyboard shortcuts (?)");
-    html(page->out, "</div>");
+    html(page->out, "</div></div>");
     return true;
 }
 
@@ -200,7 +200,7 @@ static void write_timeline(Page *page, const WorldView *world) {
          "<span><i class=\"event\"></i>events</span></span>"
          "<button id=\"now\" class=\"scripted\" title=\"End\">Back to now</button>"
          "<button id=\"fork\" class=\"changes\" title=\"A new world that goes on from this tick\">"
-         "<i class=\"icon fork\"></i>Fork here</button></div>"
+         "<i class=\"icon fork\"></i><span>Fork<span class=\"wide-only\"> here</span></span></button></div>"
          "<div class=\"track scripted\"><canvas></canvas>"
          "<input id=\"scrubber\" type=\"range\" min=\"0\" aria-label=\"Timeline\"></div></div>",
          state, state, world->tick, world->run_number);

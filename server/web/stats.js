@@ -47,7 +47,7 @@ const SUBJECTS = [
   { title: "Requests", unit: "a second", metrics: /^orrery_http_requests_total/ },
   { title: "Queues", unit: "waiting", metrics: /^\w+queue_depth/ },
   { title: "Threads", unit: "% of a CPU", metrics: /^thread_seconds/, scale: 100, hidesIdle: true },
-  { title: "Memory", unit: "MB", metrics: /^\w+(memory|heap|history)_bytes/, scale: MEGABYTES },
+  { title: "Memory", unit: "MB", metrics: /^\w+(memory|heap|history|terrain_\w+)_bytes/, scale: MEGABYTES },
   { title: "Variables", unit: "", metrics: /^orrery_variable/ },
 ];
 
