@@ -57,6 +57,16 @@ static bool deliver_mail(HttpServer *server, RequestList *mail) {
     return is_open;
 }
 
+// Out of descriptors or connections, libmicrohttpd stops listening, and starts again only in the run after
+// one has closed. If they all closed at once, nothing else would ever bring that run about.
+static void run_daemon(HttpServer *server) {
+    size_t were_open;
+    do {
+        were_open = server->connections.open.count;
+        MHD_run(server->daemon);
+    } while (were_open > 0 && server->connections.open.count == 0);
+}
+
 static void serve_until_stopped(HttpServer *server) {
     int mailbox = mailbox_descriptor(server->connections.site.mailbox);
     RequestList mail = {0};
@@ -71,7 +81,7 @@ static void serve_until_stopped(HttpServer *server) {
         if (wait_for_work(server, mailbox, longest) && !deliver_mail(server, &mail)) {
             break;
         }
-        MHD_run(server->daemon);
+        run_daemon(server);
     }
     ARRAY_FREE(&mail);
 }

@@ -2,6 +2,7 @@
 
 import re
 import resource
+import signal
 import socket
 from pathlib import Path
 from urllib.parse import quote
@@ -199,6 +200,9 @@ def test_running_out_of_descriptors_is_reported_and_passes(serve):
     resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE, (40, 40))
     clients = [socket.create_connection(("127.0.0.1", server.port)) for _ in range(50)]
     wait_until(lambda: "out of file descriptors" in server.log)
+    # Stopped meanwhile, the server finds them all gone at once.
+    server.process.send_signal(signal.SIGSTOP)
     for client in clients:
         client.close()
+    server.process.send_signal(signal.SIGCONT)
     assert server.post(f"{MAIN}/step")["tick"] == 1

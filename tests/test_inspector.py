@@ -159,6 +159,19 @@ def test_drag_a_body_to_push_it(browser, server):
     assert len(commands()) == 2
 
 
+def test_a_click_picks_what_the_picture_shows(browser, server):
+    open_world(browser, server)
+    # From here on no picture arrives, as if the server were slow to draw.
+    hold_frames = """const send = fetch;
+        window.fetch = (url, options) => (/frame/.test(url) ? new Promise(() => {}) : send(url, options));"""
+    browser.driver.execute_script(hold_frames)
+    server.post(f"{MAIN}/commands", {"commands": [{"op": "set", "body": "crate", "position": [9, 9, 1]}]})
+    server.post(f"{MAIN}/resume")
+    browser.wait_for_text("#state", "Running")
+    browser.click("#picture")
+    assert browser.wait_for(lambda: browser.query.get("select")) == "crate"
+
+
 def test_logging_in_keeps_the_link(browser, serve, scene, tmp_path):
     (tmp_path / ".token").write_text("the+right/one")
     server = serve(scene, "--paused", "--token-file", tmp_path / ".token")
