@@ -73,6 +73,11 @@ def middle_pixel(png):
     return image.getpixel((image.width // 2, image.height // 2))
 
 
+def fits_the_window(browser):
+    page = browser.find("html")
+    return page.get_property("scrollWidth") <= page.get_property("clientWidth")
+
+
 def vector(text):
     return [float(part) for part in text.split(",")]
 
@@ -234,7 +239,11 @@ def test_scrub_fork_and_compare(browser, server):
 
     # The toolbar has wrapped by now.
     browser.click(".menu:has(#save-snapshot) summary")
-    assert browser.find("#save-snapshot").rect["x"] >= 0
+    assert browser.find("#save-snapshot").rect["x"] >= 0 and fits_the_window(browser)
+
+    server.post(f"{MAIN}/reset")
+    open_world(browser, server, "?run=1&tick=5", tick=5)
+    browser.find("#scrubber[max='100']")
 
 
 def test_save_what_is_shown(browser, server, tmp_path):
@@ -440,8 +449,7 @@ def test_every_page_fits_a_phone(browser, server):
             browser.visit(link)
             if "/worlds" in link:
                 browser.find("#picture[data-tick]")
-            page = browser.find("html")
-            assert page.get_property("scrollWidth") <= page.get_property("clientWidth"), link
+            assert fits_the_window(browser), link
     finally:
         browser.driver.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
 

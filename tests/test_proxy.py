@@ -72,7 +72,7 @@ def test_inspector_through_the_proxy(proxy_port):
     with open_browser(accept_any_certificate=True) as browser:
         browser.visit(f"{site}/textures")
         browser.find("[name=token]").send_keys(TOKEN + "\n")
-        browser.wait_for(lambda: browser.driver.current_url == f"{site}/")
+        browser.wait_for(lambda: browser.driver.current_url == f"{site}/textures")
         browser.forgive("401")
         browser.driver.find_element(By.LINK_TEXT, "World").click()
         browser.wait_for_tick(0)

@@ -50,6 +50,16 @@ def test_a_recording_is_served_at_any_tick_and_forked_but_never_changed(serve, s
     assert recording.read_bytes() == original
 
 
+def test_a_recording_plays_through_a_fork(serve, session):
+    recording, states = session
+    server = serve(recording)
+    assert '"replay": true' in server.post(f"{MAIN}/resume", status=409)["detail"]
+    playing = fork(server, "playing", tick=0, replay=True)
+    server.post(f"{playing}/resume", {"speed": 10})
+    wait_until(lambda: server.get(playing)["tick"] >= 100)
+    assert server.get(f"{playing}/state?tick=100")["hash"] == states[100]["hash"]
+
+
 def test_a_recording_opens_from_a_root_with_its_own_runs(serve, session):
     recording, states = session
     server = serve("--paused", "--root", f"old={recording.parent}")

@@ -160,7 +160,7 @@ static bool write_toolbar(Page *page, const WorldView *world) {
     html(page->out, "<hr><form id=\"settings\" action=\"%s\">", page_url(page, "worlds/%s", world->name));
     write_picture_controls(page, views);
     write_compare_controls(page, runs);
-    html(page->out, "<noscript><button>Show</button></noscript></form><div class=\"actions\">");
+    html(page->out, "<noscript><button>Show</button></noscript></form><div class=\"edits\">");
     write_edit_controls(page);
     write_save_menu(page, world);
     write_icon_button(page, "help", "quiet scripted wide-only", "help", "Keyboard shortcuts (?)");

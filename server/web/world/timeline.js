@@ -4,7 +4,7 @@ import { get, withQuery } from "../api.js";
 import { prepareCanvas, roundStep, themeColor } from "../chart.js";
 import { find } from "../dom.js";
 import { Refresher } from "../refresh.js";
-import { isLive, lastTick, shownRun, shownTick, status, watchStatus } from "./live.js";
+import { fetchRuns, isLive, lastTick, shownRun, shownTick, status, watchStatus } from "./live.js";
 import { watchParams, worldUrl } from "./state.js";
 import { seek } from "./transport.js";
 
@@ -79,6 +79,11 @@ function update() {
 }
 
 const marksRefresher = new Refresher(async () => {
+  // The status gives the length of the current run alone.
+  if (shownRun() !== status.run) {
+    await fetchRuns();
+    update();
+  }
   const buckets = Math.max(1, Math.floor(canvas.clientWidth / PIXELS_A_MARK));
   /** @type {{marks: {tick: number, commands: number, events: Record<string, number>}[]}} */
   const counts = await get(withQuery(`${worldUrl}/marks`, { run: shownRun(), buckets }));
