@@ -70,6 +70,3 @@ MassProperties mass_properties_from_tensor(float mass, Vec3 center, const double
 // Visits the edges, or a cage for round shapes, in the collider's frame.
 typedef void LineVisitor(void *context, Vec3 from, Vec3 to);
 void collider_wireframe(const Collider *collider, LineVisitor *visit, void *context);
-
-// Bytes that it holds, for statistics.
-size_t collider_memory(const Collider *collider);

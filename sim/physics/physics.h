@@ -36,7 +36,6 @@ typedef struct PhysicsSettings {
 
 PhysicsWorld *physics_create(const PhysicsSettings *settings);
 void physics_destroy(PhysicsWorld *world);
-void physics_set_pool(PhysicsWorld *world, TaskPool *pool);
 
 // Pulls toward `center`: by the inverse square outside `radius`, and in proportion to distance inside.
 typedef struct GravitySource {

@@ -172,19 +172,13 @@ void avoid_graze(const Solid &a, const Piece &piece, const Encounter &encounter,
     }
 }
 
-// Most neighbours are apart, and this is far quicker than GJK.
-bool may_be_within(const Solid &a, const Solid &b, double margin) {
-    return find_box_axis(a, b, margin + a.shape->rounding + b.shape->rounding) &&
-           gap_along(a, b, normalize(b.pose.origin - a.pose.origin)) <= margin;
-}
-
 void collide_convex(const Solid &a, const Piece &piece, const Encounter &encounter, Patch &patch) {
     const Solid &b = piece.solid;
     if (are_boxes(a, b)) {
         if (std::optional<Vector> normal = find_box_axis(a, b, encounter.margin)) {
             clip_along(a, b, *normal, encounter.margin, patch);
         }
-    } else if (may_be_within(a, b, encounter.margin)) {
+    } else if (gap_along(a, b, normalize(b.pose.origin - a.pose.origin)) <= encounter.margin) {
         Separation found = find_separation(a, b, encounter.hint);
         if (found.distance <= encounter.margin) {
             make_patch(a, b, found, encounter.margin, patch);

@@ -27,7 +27,7 @@ std::optional<Separation> rest_on_face(const Solid &a, const Solid &b, const Vec
 // `hint` is a normal that they had lately, or zero.
 Separation find_separation(const Solid &a, const Solid &b, const Vector &hint);
 Separation find_separation(const Solid &a, const Piece &b);
-// The contact normal of the boxes round two cores, unless they are further apart than `margin`.
+// The contact normal of two boxes, unless they are further apart than `margin`.
 std::optional<Vector> find_box_axis(const Solid &a, const Solid &b, double margin);
 
 struct Impact {

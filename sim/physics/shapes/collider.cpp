@@ -206,9 +206,6 @@ Collider *collider_hull(const Vec3 *points, size_t count, Error *error) {
         return nullptr;
     }
     part.convex = {ConvexKind::HULL, {}, 0, part.hull->inner_radius, nullptr, part.hull.get(), nullptr};
-    for (const Vector &vertex : part.hull->vertices) {
-        part.convex.half = maximum(part.convex.half, absolute(vertex));
-    }
     part.pose.origin = part.hull->center;
     return make_collider({part});
 }
@@ -289,13 +286,4 @@ bool collider_is_solid(const Collider *collider) {
 
 Bounds collider_bounds(const Collider *collider) {
     return {narrow(collider->bounds.low), narrow(collider->bounds.high)};
-}
-
-size_t collider_memory(const Collider *collider) {
-    size_t bytes = sizeof *collider + collider->parts.size() * sizeof(Part);
-    for (const Part &part : collider->parts) {
-        bytes += part.hull ? part.hull->memory() : 0;
-        bytes += part.surface ? part.surface->memory() : 0;
-    }
-    return bytes;
 }

@@ -19,7 +19,7 @@ enum class ConvexKind {
 // A core, and all that is within `rounding` of it. Its origin is inside it.
 struct Convex {
     ConvexKind kind;
-    Vector half; // of a box about the origin that holds the core, for all but a triangle
+    Vector half; // of the core's bounds, for all but a hull and a triangle
     double rounding;
     double inner_radius;
     const btConvexShape *primitive; // the core, with no margin, for all but a hull and a triangle

@@ -16,10 +16,6 @@ public:
 
     void visit(const Region &region, Callback<const Triangle &> visitor) const override;
 
-    size_t memory() const override {
-        return 0;
-    }
-
 private:
     GeneratedSurface generator;
 };

@@ -23,10 +23,6 @@ public:
 
     void visit(const Region &region, Callback<const Triangle &> visitor) const override;
 
-    size_t memory() const override {
-        return heights.size() * sizeof(float);
-    }
-
 private:
     std::vector<float> heights;
     GridPoint points;

@@ -23,11 +23,6 @@ public:
     void build_tree();
     void visit(const Region &region, Callback<const Triangle &> visitor) const override;
 
-    size_t memory() const override {
-        return vertices.size() * sizeof(Vec3) + (indices.size() + wings.size()) * sizeof(uint32_t) +
-               indices.size() / 3 * 2 * sizeof(btQuantizedBvhNode);
-    }
-
 private:
     btOptimizedBvh tree;
 

@@ -235,12 +235,4 @@ uint32_t Polytope::furthest_vertex(const Vector &direction) const {
     return best;
 }
 
-size_t Polytope::memory() const {
-    size_t indices = triangles.size();
-    for (const Lists *lists : {&neighbours, &face_corners, &vertex_faces}) {
-        indices += lists->items.size() + lists->starts.size();
-    }
-    return (vertices.size() + face_normals.size()) * sizeof(Vector) + indices * sizeof(uint32_t);
-}
-
 } // namespace physics

@@ -55,7 +55,6 @@ struct Polytope {
     static std::unique_ptr<Polytope> around(const Vec3 *points, size_t count);
 
     uint32_t furthest_vertex(const Vector &direction) const;
-    size_t memory() const;
 };
 
 } // namespace physics

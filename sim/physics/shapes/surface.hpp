@@ -30,7 +30,6 @@ public:
 
     // Visits, in a fixed order, each triangle whose bounds meet the region; maybe twice, if it travels.
     virtual void visit(const Region &region, Callback<const Triangle &> visitor) const = 0;
-    virtual size_t memory() const = 0;
 
     Box bounds;
     bool encloses_volume = false;

@@ -26,6 +26,7 @@ void Body::define(const PhysicsBody &body, double substep) {
     collider_retain(body.collider);
     collider_release(definition.collider);
     definition = body;
+    has_plane = body.collider && body.collider->has_plane;
     if (robot) {
         definition.motion = pushable ? MOTION_DYNAMIC : MOTION_STATIC;
     } else {

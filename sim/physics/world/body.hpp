@@ -44,8 +44,10 @@ struct Body {
 
     Transform pose = identity_transform();
     Rotation rotation;
-    Vector center{};       // of mass, in the world
-    Box bounds;            // with the room that it may need in the next substep
+    Vector center{};  // of mass, in the world
+    Box bounds;       // with the room that it may need in the next substep
+    Box loose_bounds; // the broad phase's
+    bool has_plane = false;
     double spin_reach = 0; // how far turning may take its surface in that time
 
     // During a substep.
@@ -76,7 +78,7 @@ struct Body {
     // The broad phase's.
     btDbvtNode *leaf = nullptr;
     btDbvt *tree = nullptr;
-    Box loose_bounds;
+
     bool unplaced = false, unpaired = false;
 
     Vector velocity() const {
@@ -156,7 +158,7 @@ struct Pair {
     PairState state;
     Relation relation = Relation::NONE;
     bool listed = false;
-    bool is_far = false;                            // when it was last looked at, so it may be due to go
+
     bool was_touching = false, has_touched = false; // in this tick
     uint64_t tick = 0;                              // the last that it took part in
     uint32_t places[2] = {};                        // in the bodies' lists

@@ -31,10 +31,10 @@ bool reaches_plane(const Body &plane, const Box &box) {
 }
 
 bool meet(const Body &a, const Body &b, Box Body::*bounds) {
-    if (a.definition.collider->has_plane) {
+    if (a.has_plane) {
         return reaches_plane(a, b.*bounds);
     }
-    if (b.definition.collider->has_plane) {
+    if (b.has_plane) {
         return reaches_plane(b, a.*bounds);
     }
     return overlap(a.*bounds, b.*bounds);
@@ -62,7 +62,7 @@ void BroadPhase::update(Body &body) {
     if (!collider) {
         return;
     }
-    if (collider->has_plane && body.definition.motion == MOTION_STATIC) {
+    if (body.has_plane && body.definition.motion == MOTION_STATIC) {
         mark_unpaired(body);
     }
     if (contains(body.loose_bounds, body.bounds)) {
@@ -83,7 +83,7 @@ void BroadPhase::reset(Body &body) {
     }
     body.loose_bounds = loosen(body);
     mark_unpaired(body);
-    if (body.definition.collider->has_plane) {
+    if (body.has_plane) {
         planes.push_back(&body);
     } else if (!body.unplaced) {
         body.unplaced = true;
@@ -132,7 +132,7 @@ void BroadPhase::place_all() {
               [](const Body *a, const Body *b) { return shuffled(a->id) < shuffled(b->id); });
     for (Body *body : unplaced) {
         body->unplaced = false;
-        if (!body->removed && body->definition.collider && !body->definition.collider->has_plane) {
+        if (!body->removed && body->definition.collider && !body->has_plane) {
             body->tree = body->definition.motion == MOTION_STATIC ? &still : &moving;
             body->leaf = body->tree->insert(to_volume(body->loose_bounds), body);
         }
@@ -155,7 +155,7 @@ void BroadPhase::visit_new_neighbours(Callback<Body &, Body &> visitor) {
             }
         };
         btDbvtVolume volume = to_volume(body->loose_bounds);
-        bool everywhere = body->definition.collider->has_plane;
+        bool everywhere = body->has_plane;
         auto accepts = [&](const btDbvtVolume &node) {
             return everywhere || Intersect(node, volume);
         };

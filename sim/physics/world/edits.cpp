@@ -80,7 +80,7 @@ void World::destroy_body(Body &body) {
 
 void World::free_removed_bodies() {
     if (!removed_bodies.empty()) {
-        awake.filter([](const Body &body) { return !body.removed; });
+        awake.filter([](const Body *body) { return !body->removed; });
         broad_phase.forget_removed();
         removed_bodies.clear();
     }
@@ -146,10 +146,6 @@ void physics_destroy(PhysicsWorld *world) {
     }
     world->prune_pairs();
     delete world;
-}
-
-void physics_set_pool(PhysicsWorld *world, TaskPool *pool) {
-    world->settings.pool = pool;
 }
 
 void physics_set_gravity(PhysicsWorld *world, Vec3 gravity) {

@@ -168,10 +168,9 @@ void update_touching(Pair &pair) {
     state.touching = nearest < (pair.was_touching || pair.has_touched ? PARTING_GAP : SLOP / 10);
 }
 
-void update_pair(Pair &pair, double substep) {
-    pair.is_far = false;
-    if (!BroadPhase::are_close(*pair.first, *pair.second)) {
-        pair.is_far = !BroadPhase::are_neighbours(*pair.first, *pair.second);
+bool update_pair(Pair &pair, double substep) {
+    bool close = BroadPhase::are_close(*pair.first, *pair.second);
+    if (!close) {
         retire_manifolds(pair);
         pair.state.touching = false;
     } else if (pair.relation == Relation::CONTACT) {
@@ -180,6 +179,7 @@ void update_pair(Pair &pair, double substep) {
         pair.state.touching = senses(pair);
         pair.has_touched |= pair.state.touching;
     }
+    return close;
 }
 
 } // namespace physics

@@ -1,4 +1,5 @@
 // The life of pairs: which bodies make one, when it is looked at, and the events that it gives.
+#include <mutex>
 #include <utility>
 
 #include "sim/physics/world/archive.hpp"
@@ -70,12 +71,14 @@ Hash rehash(Pair &pair) {
     return pair.hash - before;
 }
 
-// Pairs lie scattered in memory, and waiting for them is much of the time that a pile takes.
-void fetch_ahead(const std::vector<Pair *> &pairs, size_t index) {
+// The entries from `end` on are another thread's.
+void fetch_ahead(const std::vector<ActivePair> &entries, size_t index, size_t end) {
     constexpr size_t AHEAD = 4;
-    if (index + 2 * AHEAD < pairs.size()) {
-        prefetch(pairs[index + 2 * AHEAD]);
-        prefetch(pairs[index + AHEAD]->state.manifolds.data());
+    if (index + 2 * AHEAD < end) {
+        prefetch(entries[index + 2 * AHEAD].pair);
+        if (entries[index + AHEAD].has_manifolds) {
+            prefetch(entries[index + AHEAD].pair->state.manifolds.data());
+        }
     }
 }
 
@@ -97,6 +100,36 @@ void begin_tick(Pair &pair, uint64_t tick) {
             point.tick_impulse = 0;
         }
     }
+}
+
+void look_at(ActivePair &entry, uint64_t tick, double substep) {
+    Pair &pair = *entry.pair;
+    if (pair.tick != tick) {
+        begin_tick(pair, tick);
+    }
+    entry.is_far = !update_pair(pair, substep) && !BroadPhase::are_neighbours(*pair.first, *pair.second);
+    entry.has_manifolds = !pair.state.manifolds.empty();
+    entry.is_idle = pair.relation == Relation::CONTACT && pair.hash == 0 && pair.state.is_empty();
+}
+
+// Adds its events, and returns how much it adds to the world's hash.
+Hash finish_tick(Pair &pair, uint64_t tick, double substep, std::vector<PhysicsEvent> &events) {
+    if (pair.tick != tick) {
+        begin_tick(pair, tick);
+    }
+    if (pair.relation == Relation::CONTACT) {
+        update_touching(pair);
+    } else {
+        update_pair(pair, substep);
+    }
+    bool touching = pair.state.touching;
+    if (!pair.was_touching && (touching || pair.has_touched)) {
+        events.push_back(event_of(pair, true));
+    }
+    if (!touching && (pair.was_touching || pair.has_touched)) {
+        events.push_back(event_of(pair, false));
+    }
+    return rehash(pair);
 }
 
 } // namespace
@@ -167,6 +200,7 @@ void World::destroy_pair(Pair &pair) {
     pair.first = pair.second = nullptr;
     parts_hash -= pair.hash;
     pair_count--;
+    some_pairs_left = true;
     if (!pair.listed) {
         delete &pair;
     }
@@ -206,7 +240,7 @@ void World::note(Pair &pair) {
 void World::list_active(Pair &pair) {
     if (!pair.listed) {
         pair.listed = true;
-        active.items.push_back(&pair);
+        active.items.push_back({pair.key, &pair});
     }
 }
 
@@ -228,8 +262,13 @@ void World::find_new_pairs() {
 }
 
 void World::prune_pairs() {
-    active.filter([&](Pair &pair) {
-        if (pair.first && pair.is_far && pair.state.is_empty() &&
+    bool check_all = some_pairs_left;
+    active.filter([&](const ActivePair &entry) {
+        if (!check_all && !entry.is_far) {
+            return true;
+        }
+        Pair &pair = *entry.pair;
+        if (entry.is_far && pair.first && pair.state.is_empty() &&
             !BroadPhase::are_neighbours(*pair.first, *pair.second)) {
             destroy_pair(pair);
         }
@@ -237,70 +276,53 @@ void World::prune_pairs() {
             delete &pair;
             return false;
         }
-        pair.listed = !some_fell_asleep || pair.first->state.awake || pair.second->state.awake;
+        pair.listed = pair.first->state.awake || pair.second->state.awake;
         return pair.listed;
     });
-    some_fell_asleep = false;
+    some_pairs_left = false;
 }
 
 void World::collide() {
     find_new_pairs();
     // A sleeper that is reached wakes its island, whose pairs then need their turn.
-    std::vector<Pair *> &pairs = active.items;
-    for (size_t begin = 0, end = pairs.size(); begin < end; begin = end, end = pairs.size()) {
+    std::vector<ActivePair> &entries = active.items;
+    for (size_t begin = 0, end = entries.size(); begin < end; begin = end, end = entries.size()) {
         for_runs(settings.pool, end - begin, PAIRS_PER_TASK, [&](size_t from, size_t to) {
             for (size_t i = begin + from; i < begin + to; i++) {
-                fetch_ahead(pairs, i);
-                if (pairs[i]->tick != tick) {
-                    begin_tick(*pairs[i], tick);
-                }
-                update_pair(*pairs[i], substep);
+                fetch_ahead(entries, i, begin + to);
+                look_at(entries[i], tick, substep);
             }
         });
         for (size_t i = begin; i < end && settings.sleep; i++) {
-            if (!pairs[i]->state.manifolds.empty()) {
-                wake_sleepers(*this, *pairs[i]);
+            if (entries[i].has_manifolds) {
+                wake_sleepers(*this, *entries[i].pair);
             }
         }
     }
-    active.order([](const Pair *a, const Pair *b) { return a->key < b->key; });
+    active.order([](const ActivePair &a, const ActivePair &b) { return a.key < b.key; });
     contacts.clear();
-    for (Pair *pair : pairs) {
-        for (Manifold &manifold : pair->state.manifolds) {
-            contacts.push_back({pair->first, pair->second, &manifold, 0});
+    for (const ActivePair &entry : entries) {
+        for (size_t i = 0; entry.has_manifolds && i < entry.pair->state.manifolds.size(); i++) {
+            contacts.push_back({entry.pair->first, entry.pair->second, &entry.pair->state.manifolds[i], 0});
         }
     }
 }
 
 void World::finish_pairs() {
     find_new_pairs();
-    const std::vector<Pair *> &pairs = active.items;
-    for_runs(settings.pool, pairs.size(), 4 * PAIRS_PER_TASK, [&](size_t begin, size_t end) {
+    const std::vector<ActivePair> &entries = active.items;
+    std::mutex lock;
+    for_runs(settings.pool, entries.size(), 4 * PAIRS_PER_TASK, [&](size_t begin, size_t end) {
+        std::vector<PhysicsEvent> found;
         Hash change = 0;
         for (size_t i = begin; i < end; i++) {
-            fetch_ahead(pairs, i);
-            Pair &pair = *pairs[i];
-            if (pair.tick != tick) {
-                begin_tick(pair, tick);
-            }
-            if (pair.relation == Relation::CONTACT) {
-                update_touching(pair);
-            } else {
-                update_pair(pair, substep);
-            }
-            change += rehash(pair);
+            fetch_ahead(entries, i, end);
+            change += entries[i].is_idle ? 0 : finish_tick(*entries[i].pair, tick, substep, found);
         }
-        __atomic_fetch_add(&parts_hash, change, __ATOMIC_RELAXED);
+        std::lock_guard<std::mutex> guard(lock);
+        events.insert(events.end(), found.begin(), found.end());
+        parts_hash += change;
     });
-    for (const Pair *pair : pairs) {
-        bool touching = pair->state.touching;
-        if (!pair->was_touching && (touching || pair->has_touched)) {
-            events.push_back(event_of(*pair, true));
-        }
-        if (!touching && (pair->was_touching || pair->has_touched)) {
-            events.push_back(event_of(*pair, false));
-        }
-    }
 }
 
 } // namespace physics

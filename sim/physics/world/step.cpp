@@ -105,7 +105,8 @@ void reach_targets(World &world) {
 }
 
 void finish_bodies(World &world) {
-    world.awake.filter([&](Body &body) {
+    world.awake.filter([&](Body *listed) {
+        Body &body = *listed;
         BodyState &state = body.state;
         state.force = state.torque = {};
         if (state.reported_sleeping != body.is_sleeping()) {
@@ -117,7 +118,7 @@ void finish_bodies(World &world) {
         world.note(body);
         body.listed = state.awake;
         world.joints_are_listed &= state.awake;
-        world.some_fell_asleep |= !state.awake;
+        world.some_pairs_left |= !state.awake;
         return state.awake;
     });
 }
@@ -130,8 +131,8 @@ void end_tick(World &world) {
         world.finish_pairs();
         world.update_sleep();
     } else {
-        for (Pair *pair : world.active.items) {
-            world.note(*pair);
+        for (const ActivePair &entry : world.active.items) {
+            world.note(*entry.pair);
         }
     }
     if (world.joints_are_listed) {

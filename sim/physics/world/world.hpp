@@ -16,7 +16,7 @@ namespace physics {
 
 // A list that is appended to freely, and put in order when that matters.
 template <typename Item> struct OrderedList {
-    std::vector<Item *> items;
+    std::vector<Item> items;
     size_t ordered = 0;
 
     template <typename Before> void order(const Before &before) {
@@ -30,7 +30,7 @@ template <typename Item> struct OrderedList {
         size_t kept = 0;
         size_t still_ordered = 0;
         for (size_t i = 0; i < items.size(); i++) {
-            if (keep(*items[i])) {
+            if (keep(items[i])) {
                 items[kept++] = items[i];
                 still_ordered += i < ordered;
             }
@@ -38,6 +38,16 @@ template <typename Item> struct OrderedList {
         items.resize(kept);
         ordered = still_ordered;
     }
+};
+
+// Pairs lie scattered in memory, so what most walks over them need is kept here.
+struct ActivePair {
+    uint64_t key;
+    Pair *pair;
+    // As it was when it was last looked at.
+    bool has_manifolds = false;
+    bool is_idle = false; // it is apart, and has nothing to hash or report
+    bool is_far = false;  // so it may be due to go
 };
 
 // Bodies that touch or are joined. They sleep together, and are solved apart from all others.
@@ -65,11 +75,11 @@ struct World {
     mutable BroadPhase broad_phase;
     size_t pair_count = 0;
 
-    OrderedList<Body> awake;
-    OrderedList<Pair> active; // those with a body that is awake
+    OrderedList<Body *> awake;
+    OrderedList<ActivePair> active; // those with a body that is awake
     std::vector<Joint *> active_joints;
     bool joints_are_listed = false;
-    bool some_fell_asleep = false;    // since the pairs were pruned
+    bool some_pairs_left = false;     // fell asleep or were destroyed, since the pairs were pruned
     std::vector<ContactUse> contacts; // of this substep, in the order of their pairs
 
     uint64_t tick = 0;   // counts this object's steps, and so is not state
@@ -150,7 +160,8 @@ Relation relation_of(const Body &first, const Body &second);
 // Whether it goes first in a pair of the two.
 bool goes_first(const Body &body, const Body &other);
 // Brings the manifolds, or what a sensor senses, up to date. Reads the bodies and writes only the pair.
-void update_pair(Pair &pair, double substep);
+// Returns whether the bodies are close.
+bool update_pair(Pair &pair, double substep);
 // For a contact, as a tick ends.
 void update_touching(Pair &pair);
 bool comes_before(const PhysicsEvent &a, const PhysicsEvent &b);
