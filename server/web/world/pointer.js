@@ -10,7 +10,7 @@ import { pick, picture, viewport } from "./viewport.js";
  * @typedef {object} Gesture
  * @property {PointerEvent} start
  * @property {boolean} isDrag
- * @property {Promise<import("./editing.js").Grip | null>} grabbed the body that it began on, if it may push that
+ * @property {Promise<import("./editing.js").Grip | null>} grabbed the body that it may push, if any
  */
 
 const CLICK_PIXELS = 4;
