@@ -390,7 +390,9 @@ static void a_copy_restored_at_any_tick_goes_on_alike(void **state) {
     (void)state;
     const char *asked = getenv("ORRERY_TEST_SEEDS");
     int event_counts[PHYSICS_BREAK + 1] = {0};
-    for (long seed = 1; seed <= (asked ? strtol(asked, NULL, 10) : 3); seed++) {
+    // Fewer than three do not give every kind of event.
+    long seeds = asked ? strtol(asked, NULL, 10) : 0;
+    for (long seed = 1; seed <= MAX(seeds, 3); seed++) {
         check_restores(seed, event_counts);
     }
     for (size_t type = 0; type < COUNT_OF(event_counts); type++) {
