@@ -96,6 +96,22 @@ static NumberText ordinary_float_text(float value) {
                              : fixed_point_text(value < 0, digits, least);
 }
 
+// For a magnitude from 2^-7 up to 2^52 that is no power of two, such as a time. In units of its last bit,
+// a decimal reads back to it if it is less than half a unit away, and integers settle that exactly.
+static NumberText ordinary_double_text(double value) {
+    int exponent;
+    unsigned __int128 scaled = (uint64_t)(frexp(fabs(value), &exponent) * 0x1p53);
+    int shift = DBL_MANT_DIG - exponent;
+    unsigned __int128 unit = 1;
+    for (int decimals = 0;; decimals++, scaled *= 10, unit *= 10) {
+        unsigned __int128 digits = (scaled + ((unsigned __int128)1 << (shift - 1))) >> shift;
+        unsigned __int128 nearest = digits << shift;
+        if (2 * (MAX(nearest, scaled) - MIN(nearest, scaled)) < unit) {
+            return fixed_point_text(value < 0, (uint64_t)digits, decimals);
+        }
+    }
+}
+
 static NumberText searched_text(double value, bool as_float, int least_digits) {
     NumberText result;
     for (int digits = least_digits; digits <= DBL_DECIMAL_DIG; digits++) {
@@ -128,6 +144,9 @@ NumberText text_from_double(double value) {
     }
     if (fabs(value) < 1e15 && value == (double)(int64_t)value) {
         return text_from_int((int64_t)value);
+    }
+    if (fabs(value) >= 0x1p-7 && fabs(value) < 1e15 && fabs(frexp(value, &(int){0})) != 0.5) {
+        return ordinary_double_text(value);
     }
     return searched_text(value, false, isnormal(value) ? DBL_DIG : 1);
 }

@@ -46,6 +46,22 @@ static void floats_print_as_the_shortest_text_that_reads_back(void **state) {
     assert_string_equal(text_from_float(-0.0F).text, "-0.0");
 }
 
+static void doubles_print_as_the_shortest_text_that_reads_back(void **state) {
+    (void)state;
+    Random random = random_stream(1, "doubles");
+    for (int i = 0; i < 50000; i++) {
+        double value = ldexp((double)(random_u64(&random) >> 11), -(int)random_below(&random, 70));
+        value = i % 2 ? -value : i / 240.0;
+        NumberText text = text_from_double(value);
+        assert_true(strtod(text.text, NULL) == value);
+        if (significant_digits(text.text) > 1 && fabs(value) < 1e15) {
+            char shorter[320];
+            snprintf(shorter, sizeof shorter, "%.*g", significant_digits(text.text) - 1, value);
+            assert_true(strtod(shorter, NULL) != value);
+        }
+    }
+}
+
 static void json_strings_survive_any_bytes(void **state) {
     (void)state;
     Buffer out = {0};
@@ -126,6 +142,7 @@ static void a_pool_visits_each_index_once(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(floats_print_as_the_shortest_text_that_reads_back),
+        cmocka_unit_test(doubles_print_as_the_shortest_text_that_reads_back),
         cmocka_unit_test(json_strings_survive_any_bytes),
         cmocka_unit_test(a_map_agrees_with_an_array),
         cmocka_unit_test(patterns_match_as_in_a_shell),

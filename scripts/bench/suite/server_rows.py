@@ -38,7 +38,7 @@ def round_trip(server: Server) -> Cost:
 
 def lock_step(path: Path) -> Cost:
     with serve(path, "--paused") as server:
-        joints = json.loads(server.get(f"{MAIN}/state"))["joints"]
+        joints = json.loads(server.get(f"{MAIN}/state"))["joints"][:7]  # any others are fixed
         motors = [{"op": "motor", "joint": joint["name"], "position": 0.5} for joint in joints]
         server.post(f"{MAIN}/commands", {"commands": motors})
         return round_trip(server)
