@@ -221,11 +221,8 @@ REFUSED = {
 
 
 @pytest.mark.parametrize("name", REFUSED)
-def test_a_bad_mesh_is_refused_with_its_cause(tmp_path, name, monkeypatch):
+def test_a_bad_mesh_is_refused_with_its_cause(tmp_path, name):
     content, cause = REFUSED[name]
-    if "crash" in cause:
-        # The crash is assimp's, and expected, so a sanitizer is not to report it.
-        monkeypatch.setenv("ASAN_OPTIONS", os.environ.get("ASAN_OPTIONS", "") + ":handle_segv=0")
     report = check(tmp_path, {name: content}, status=2)
     assert not report["ok"] and report["error"].startswith(name) and cause in report["error"]
 

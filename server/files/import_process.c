@@ -102,7 +102,9 @@ static bool ask_parent(void *bytes_given, const char *reference, Buffer *content
 }
 
 static bool run_as_child(void) {
+    // Some files crash assimp. The parent reports that, so no core file or sanitizer's report is wanted.
     set_cap(RLIMIT_CORE, 0);
+    signal(SIGSEGV, SIG_DFL);
     MessageHeader job;
     Buffer contents = {0};
     if (!receive_message(STDIN_FILENO, &job, &contents) || contents.size != sizeof limits) {
