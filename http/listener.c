@@ -39,7 +39,7 @@ bool http_address_is_loopback(const char *bind_address) {
 }
 
 // Fills in the port that was picked.
-static int listen_on(Address *address) {
+static int open_socket(Address *address, bool listens) {
     int listener = socket(address->any.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (listener < 0) {
         return -1;
@@ -48,7 +48,7 @@ static int listen_on(Address *address) {
     int yes = 1;
     setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
     socklen_t size = address->any.sa_family == AF_INET6 ? sizeof address->v6 : sizeof address->v4;
-    if (bind(listener, &address->any, size) != 0 || listen(listener, SOMAXCONN) != 0 ||
+    if (bind(listener, &address->any, size) != 0 || (listens && listen(listener, SOMAXCONN) != 0) ||
         getsockname(listener, &address->any, &size) != 0) {
         int cause = errno;
         close(listener);
@@ -58,7 +58,7 @@ static int listen_on(Address *address) {
     return listener;
 }
 
-int listener_open(const char *bind_address, int port, Buffer *url, Error *error) {
+static int take_port(const char *bind_address, int port, bool listens, Buffer *url, Error *error) {
     const char *text = address_text(bind_address);
     Address address;
     if (port < 0 || port > UINT16_MAX) {
@@ -69,7 +69,7 @@ int listener_open(const char *bind_address, int port, Buffer *url, Error *error)
         error_set(error, ERROR_INVALID, "cannot listen on \"%s\": it is not an IP address", text);
         return -1;
     }
-    int listener = listen_on(&address);
+    int listener = open_socket(&address, listens);
     if (listener < 0 && errno == EADDRINUSE) {
         error_set(error, ERROR_CONFLICT,
                   "port %d on %s is already in use; choose another with --port (0 picks a free one)", port,
@@ -82,4 +82,20 @@ int listener_open(const char *bind_address, int port, Buffer *url, Error *error)
         buffer_printf(url, "http://%s:%d", text, ntohs(address.v4.sin_port));
     }
     return listener;
+}
+
+int listener_open(const char *bind_address, int port, Buffer *url, Error *error) {
+    return take_port(bind_address, port, true, url, error);
+}
+
+// It binds without listening, or a client that is waiting for the server would be let in and then dropped.
+bool http_address_check(const char *bind_address, int port, Error *error) {
+    Buffer url = {0};
+    int trial = take_port(bind_address, port, false, &url, error);
+    buffer_free(&url);
+    if (trial < 0) {
+        return false;
+    }
+    close(trial);
+    return true;
 }

@@ -34,6 +34,8 @@ const char *http_server_url(const HttpServer *server);
 void http_server_stop(HttpServer *server);
 
 bool http_address_is_loopback(const char *bind_address);
+// Whether a server could listen there now.
+bool http_address_check(const char *bind_address, int port, Error *error);
 // A new random token, which the caller frees.
 char *http_token_generate(void);
 // Whether a token can travel in a header, a cookie and a link, and is too long to guess.

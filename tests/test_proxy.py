@@ -5,7 +5,6 @@ import json
 import os
 import re
 import shutil
-import socket
 import ssl
 import subprocess
 
@@ -13,18 +12,13 @@ import pytest
 from selenium.webdriver.common.by import By
 
 from browser import open_browser
-from harness import PROJECT, wait_until, write_scene
+from harness import PROJECT, free_port, wait_until, write_scene
 
 NGINX = shutil.which("nginx", path=os.environ["PATH"] + ":/usr/sbin")
 TOKEN = "0123456789abcdef"
 SCENE = {"bodies": [{"name": "arm/link", "shape": {"type": "sphere", "radius": 1}, "mass": 1}]}
 
 pytestmark = pytest.mark.skipif(not NGINX, reason="nginx is not installed")
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 def write_configuration(folder, port, upstream_port):

@@ -3,11 +3,12 @@
 import json
 import os
 import signal
+import socket
 import time
 from pathlib import Path
 
 import pytest
-from harness import MAIN, by_name, orrery, orrery_json, wait_until, write_scene
+from harness import MAIN, TIMEOUT, by_name, free_port, orrery, orrery_json, wait_until, write_scene
 from served_scenes import (GROUND, EventStream, adrift, ball, box, command, create, hashes, impulse,
                            in_parallel, run_past, send_without_waiting, step, tumble)
 
@@ -239,6 +240,30 @@ def test_a_port_in_use_is_a_clear_error_and_makes_no_recording(server, tmp_path)
     result = orrery("serve", "--port", server.port, "--record", tmp_path / "x.orrery", status=2)
     assert str(server.port) in result.stderr and "in use" in result.stderr
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_bad_address_is_a_clear_error_and_makes_no_recording(tmp_path):
+    result = orrery("serve", "--bind", "nowhere", "--port", 0, "--record", tmp_path / "x.orrery", status=2)
+    assert "not an IP address" in result.stderr
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_first_client_to_get_through_is_served(serve):
+    def ask_as_soon_as_possible(port):
+        deadline = time.monotonic() + TIMEOUT
+        while time.monotonic() < deadline:
+            with socket.socket() as client:
+                # From another loopback address, it can neither take the port nor connect to itself.
+                client.bind(("127.0.0.2", 0))
+                if client.connect_ex(("127.0.0.1", port)) == 0:
+                    client.settimeout(TIMEOUT)
+                    client.sendall(b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n")
+                    return client.recv(12, socket.MSG_WAITALL)
+
+    for _ in range(5):
+        port = free_port()
+        reply, _ = in_parallel(lambda: ask_as_soon_as_possible(port), lambda: serve("--port", port))
+        assert reply == b"HTTP/1.1 200"
 
 
 def test_a_bad_scene_is_refused_with_its_place_and_makes_no_recording(tmp_path):

@@ -99,16 +99,6 @@ static bool read_app_options(const CliArguments *arguments, Service *service, Er
     return is_read;
 }
 
-// Finds a port in use before a recording is made, or replaced, for nothing.
-static bool check_can_listen(const HttpOptions *options, Error *error) {
-    HttpRouter no_routes = {0};
-    HttpServer *trial = http_server_start(options, &no_routes, error);
-    if (trial) {
-        http_server_stop(trial);
-    }
-    return trial != NULL;
-}
-
 static sem_t stop_requested;
 
 static void request_stop(int signal_number) {
@@ -170,7 +160,8 @@ static ExitStatus run_service(const Service *service) {
     Error error;
     trace_enable();
     catch_stop_signals();
-    bool is_port_free = service->http.port == 0 || check_can_listen(&service->http, &error);
+    // Finds a port in use before a recording is made, or replaced, for nothing.
+    bool is_port_free = http_address_check(service->http.bind, service->http.port, &error);
     App *app = is_port_free ? app_create(&service->app, &error) : NULL;
     if (!app) {
         return cli_fail(&error);
