@@ -232,3 +232,24 @@ bool json_read_fields(JsonReader *reader, const Schema *schema, json_t *object, 
 bool json_read_part(JsonReader *reader, const Schema *schema, json_t *object, void *target) {
     return read_object(reader, schema, object, target, false);
 }
+
+// The arena is filled aside, since the schema's defaults overwrite all of `target`.
+static bool read_owned(JsonReader *reader, const Schema *schema, json_t *object, void *target, Arena *arena,
+                       bool checks_keys) {
+    Arena own_arena = {0};
+    Arena *outer_arena = reader->arena;
+    reader->arena = &own_arena;
+    bool ok = read_object(reader, schema, object, target, checks_keys);
+    reader->arena = outer_arena;
+    *arena = own_arena;
+    return ok;
+}
+
+bool json_read_owned(JsonReader *reader, const Schema *schema, json_t *object, void *target, Arena *arena) {
+    return read_owned(reader, schema, object, target, arena, true);
+}
+
+bool json_read_part_owned(JsonReader *reader, const Schema *schema, json_t *object, void *target,
+                          Arena *arena) {
+    return read_owned(reader, schema, object, target, arena, false);
+}

@@ -107,6 +107,10 @@ struct Schema {
 bool json_read(JsonReader *reader, const Schema *schema, json_t *object, void *target);
 // Like json_read, but passes over keys of other tables. For a table that is named in an `also`.
 bool json_read_part(JsonReader *reader, const Schema *schema, json_t *object, void *target);
+// Like those two, but all that is read lives in `arena`, which may lie in `target`, even after a failure.
+bool json_read_owned(JsonReader *reader, const Schema *schema, json_t *object, void *target, Arena *arena);
+bool json_read_part_owned(JsonReader *reader, const Schema *schema, json_t *object, void *target,
+                          Arena *arena);
 // Reads just the table's own fields that are present, over what `target` holds.
 bool json_read_fields(JsonReader *reader, const Schema *schema, json_t *object, void *target);
 // Reads one member of `object`, which must be present. `target` is the value itself, not its struct.

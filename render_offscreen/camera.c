@@ -75,40 +75,6 @@ static void world_to_camera(const Camera *camera, float rows[4][4]) {
     rows[3][3] = 1;
 }
 
-void camera_view_matrix(const Camera *camera, float matrix[16]) {
-    static const float signs[4] = {1, -1, -1, 1};
-    float rows[4][4];
-    world_to_camera(camera, rows);
-    for (int row = 0; row < 4; row++) {
-        for (int column = 0; column < 4; column++) {
-            matrix[4 * column + row] = signs[row] * rows[row][column];
-        }
-    }
-}
-
-void camera_projection_matrix(const Camera *camera, float matrix[16]) {
-    double near = camera->near;
-    double far = camera->far;
-    double center_x = 2 * (camera->cx + 0.5) / camera->width - 1;
-    double center_y = 1 - 2 * (camera->cy + 0.5) / camera->height;
-    memset(matrix, 0, 16 * sizeof(float));
-    matrix[0] = (float)(2.0 * camera->fx / camera->width);
-    matrix[5] = (float)(2.0 * camera->fy / camera->height);
-    if (camera->orthographic) {
-        matrix[10] = (float)(-2 / (far - near));
-        matrix[12] = (float)center_x;
-        matrix[13] = (float)center_y;
-        matrix[14] = (float)(-(far + near) / (far - near));
-        matrix[15] = 1;
-    } else {
-        matrix[8] = (float)-center_x;
-        matrix[9] = (float)-center_y;
-        matrix[10] = (float)(-(far + near) / (far - near));
-        matrix[11] = -1;
-        matrix[14] = (float)(-2 * far * near / (far - near));
-    }
-}
-
 static void write_matrix(JsonWriter *writer, const char *key, const float *values, size_t side) {
     jw_array(writer, key);
     for (size_t row = 0; row < side; row++) {

@@ -29,10 +29,5 @@ Vec3 camera_project(const Camera *camera, Vec3 point);
 // The world point that lies `depth` along the optical axis, behind this pixel.
 Vec3 camera_unproject(const Camera *camera, float column, float row, float depth);
 
-// Column-major, in OpenGL's terms: eye space has y up and looks along -z, and the picture's top row is at
-// clip y = +1, with depth from -1 at `near` to +1 at `far`.
-void camera_view_matrix(const Camera *camera, float matrix[16]);
-void camera_projection_matrix(const Camera *camera, float matrix[16]);
-
 // The members of camera.json, into an open object.
 void camera_write(JsonWriter *writer, const Camera *camera);

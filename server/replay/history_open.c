@@ -190,7 +190,7 @@ bool history_close(History *history, Error *error) {
     return sound;
 }
 
-// SQLite carries what this connection writes meanwhile over to the copy.
+// What this connection writes meanwhile gets into the copy too.
 static void let_others_in(void *context) {
     History *history = context;
     history_leave(history, NULL);

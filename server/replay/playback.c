@@ -89,7 +89,7 @@ bool playback_check(Playback *playback, Error *error) {
     return same;
 }
 
-bool playback_step(Playback *playback, Error *error) {
+static bool playback_step(Playback *playback, Error *error) {
     if (!playback_apply(playback, error)) {
         return false;
     }

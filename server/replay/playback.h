@@ -34,8 +34,6 @@ typedef struct Playback {
 
 // Applies the commands stamped with the world's tick, if that has not been done.
 bool playback_apply(Playback *playback, Error *error);
-// Applies them, and steps.
-bool playback_step(Playback *playback, Error *error);
 // Steps until the world is at `tick`.
 bool playback_run_to(Playback *playback, int64_t tick, const Cancel *cancel, Error *error);
 // Checks the world's tick against the script's hash.

@@ -211,14 +211,25 @@ bool recording_file_create(const char *path, bool force, Error *error) {
     return created;
 }
 
-bool recording_file_copy(Database *from, Database *to, CopyPause *pause, void *context, Error *error) {
-    sqlite3_backup *backup = sqlite3_backup_init(to->connection, "main", from->connection, "main");
-    int result = SQLITE_ERROR;
-    while (backup && (result = sqlite3_backup_step(backup, pause ? PAGES_BETWEEN_PAUSES : -1)) == SQLITE_OK) {
-        if (pause) {
+// Each commit to a file with no name sends SQLite back to the first page, so the copy of a running world
+// would never end. Once that happens, the rest goes with no pause.
+static int copy_pages(sqlite3_backup *backup, CopyPause *pause, void *context) {
+    int result, copied = 0;
+    while ((result = sqlite3_backup_step(backup, pause ? PAGES_BETWEEN_PAUSES : -1)) == SQLITE_OK) {
+        int before = copied;
+        copied = sqlite3_backup_pagecount(backup) - sqlite3_backup_remaining(backup);
+        if (pause && copied > before) {
             pause(context);
+        } else {
+            pause = NULL;
         }
     }
+    return result;
+}
+
+bool recording_file_copy(Database *from, Database *to, CopyPause *pause, void *context, Error *error) {
+    sqlite3_backup *backup = sqlite3_backup_init(to->connection, "main", from->connection, "main");
+    int result = backup ? copy_pages(backup, pause, context) : SQLITE_ERROR;
     sqlite3_backup_finish(backup);
     if (result != SQLITE_DONE) {
         return error_set(error, ERROR_SYSTEM, "cannot copy %s to %s: %s", from->name, to->name,

@@ -97,19 +97,9 @@ static const Field look_fields[] = {
 
 const Schema look_schema = {"look", look_fields, sizeof(Look), .help = "How a body is drawn"};
 
-bool looks_read_owned(JsonReader *reader, const Schema *schema, json_t *object, void *target, Arena *arena) {
-    Arena own_arena = {0};
-    Arena *outer_arena = reader->arena;
-    reader->arena = &own_arena;
-    bool ok = json_read(reader, schema, object, target);
-    reader->arena = outer_arena;
-    *arena = own_arena;
-    return ok;
-}
-
 const Look *look_read(JsonReader *reader, json_t *object) {
     Look *look = NEW(Look);
-    if (!looks_read_owned(reader, &look_schema, object, look, &look->arena)) {
+    if (!json_read_owned(reader, &look_schema, object, look, &look->arena)) {
         look_release(look);
         return NULL;
     }
@@ -133,4 +123,8 @@ void look_release(const Look *look) {
     json_decref(owned->source);
     arena_free(&owned->arena);
     free(owned);
+}
+
+void look_release_any(const void *look) {
+    look_release(look);
 }

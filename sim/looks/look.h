@@ -40,9 +40,7 @@ extern const Schema look_schema, visual_schema;
 // `object` holds only keys of look_schema, or none, and becomes `source`. The caller releases the result.
 const Look *look_read(JsonReader *reader, json_t *object);
 
-// Like json_read, but all that is read lives in `arena`, which may lie in `target`, even after a failure.
-bool looks_read_owned(JsonReader *reader, const Schema *schema, json_t *object, void *target, Arena *arena);
-
 // Both accept NULL.
 const Look *look_retain(const Look *look);
 void look_release(const Look *look);
+void look_release_any(const void *look); // for arena_defer

@@ -287,7 +287,7 @@ const Schema stage_schema = {"stage", stage_fields, sizeof(Stage), .finish = fin
 
 const Stage *stage_read(JsonReader *reader, json_t *object) {
     Stage *stage = NEW(Stage);
-    if (!looks_read_owned(reader, &stage_schema, object, stage, &stage->arena)) {
+    if (!json_read_owned(reader, &stage_schema, object, stage, &stage->arena)) {
         stage_release(stage);
         return NULL;
     }
@@ -310,4 +310,8 @@ void stage_release(const Stage *stage) {
     json_decref(owned->source);
     arena_free(&owned->arena);
     free(owned);
+}
+
+void stage_release_any(const void *stage) {
+    stage_release(stage);
 }

@@ -52,6 +52,7 @@ const Stage *stage_read(JsonReader *reader, json_t *object);
 // Both accept NULL.
 const Stage *stage_retain(const Stage *stage);
 void stage_release(const Stage *stage);
+void stage_release_any(const void *stage); // for arena_defer
 
 // Fails if the look names a material, texture, shader or view that the stage lacks.
 bool stage_check_look(const Stage *stage, const Look *look, Error *error);

@@ -107,10 +107,6 @@ static const Field motion_fields[] = {
 
 const Schema body_motion_schema = {"body", motion_fields, sizeof(BodyDefinition), .defaults = &body_defaults};
 
-void look_release_any(const void *look) {
-    look_release(look);
-}
-
 static void remember_look(Map *looks, Hash key, const Look *look) {
     look_release(map_put(looks, &key, sizeof key, look_retain(look)));
 }

@@ -55,9 +55,6 @@ bool body_read_parts(JsonReader *reader, json_t *object, bool moves, BodyDefinit
 // Reads the keys of a look in `object`. The reader's arena keeps the result alive.
 const Look *body_read_look(JsonReader *reader, json_t *object);
 
-// For arena_defer.
-void look_release_any(const void *look);
-
 // The size of what a field of body_physical_schema stores, or 0 if that is not one of the properties.
 size_t body_property_size(const Field *field);
 // Changes `properties` by the keys that `change` was given. `named` is its surface, if it names one.

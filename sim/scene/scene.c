@@ -129,10 +129,6 @@ static const Scene scene_defaults = {
 const Schema scene_schema = {"scene", scene_fields, sizeof(Scene), .defaults = &scene_defaults,
                              .also = scene_key_tables};
 
-static void release_stage(const void *stage) {
-    stage_release(stage);
-}
-
 static bool read_stage(JsonReader *reader, json_t *object, Scene *scene) {
     json_t *picked = schema_pick(&stage_schema, object);
     scene->stage = stage_read(reader, picked);
@@ -140,7 +136,7 @@ static bool read_stage(JsonReader *reader, json_t *object, Scene *scene) {
     if (!scene->stage) {
         return false;
     }
-    arena_defer(reader->arena, release_stage, scene->stage);
+    arena_defer(reader->arena, stage_release_any, scene->stage);
     json_object_update(object, scene->stage->source);
     return true;
 }

@@ -1,5 +1,6 @@
 #include "sim/scene/scene_reader.h"
 
+#include "sim/looks/look.h"
 #include "sim/scene/body.h"
 
 enum {

@@ -111,13 +111,7 @@ const Schema shape_schema = {"shape",           NULL,
 
 static const Shape *shape_build(JsonReader *reader, json_t *object) {
     Shape *shape = NEW(Shape);
-    Arena arena = {0};
-    Arena *outer_arena = reader->arena;
-    reader->arena = &arena;
-    bool built = json_read(reader, &shape_schema, object, shape);
-    reader->arena = outer_arena;
-    shape->arena = arena;
-    if (!built) {
+    if (!json_read_owned(reader, &shape_schema, object, shape, &shape->arena)) {
         shape_release(shape);
         return NULL;
     }

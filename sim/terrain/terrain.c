@@ -98,12 +98,7 @@ static void destroy_terrain(void *source) {
 
 static bool finish_terrain_shape(JsonReader *reader, json_t *object, void *target) {
     Terrain *terrain = NEW(Terrain);
-    Arena arena = {0};
-    Arena *shapes_arena = reader->arena;
-    reader->arena = &arena;
-    bool was_read = json_read_part(reader, &terrain_schema, object, terrain);
-    reader->arena = shapes_arena;
-    terrain->arena = arena;
+    bool was_read = json_read_part_owned(reader, &terrain_schema, object, terrain, &terrain->arena);
     terrain->solid_chunks = chunk_cache_create(MOST_SOLID_BYTES, KEPT_TICKS, &solid_bytes);
     terrain->drawn_chunks = chunk_cache_create(MOST_DRAWN_BYTES, KEPT_FRAMES, &drawn_bytes);
     if (!was_read) {

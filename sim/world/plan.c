@@ -199,7 +199,8 @@ static const Body *add_draft(Plan *plan, Body draft, const BodyDefinition *defin
     return body;
 }
 
-char *plan_numbered_name(const Plan *plan, const char *stem, uint32_t id, bool is_joint) {
+// STEM_ID, or the next such name that is free: a saved scene keeps its names, but not its ids.
+static char *plan_numbered_name(const Plan *plan, const char *stem, uint32_t id, bool is_joint) {
     for (uint64_t number = id;; number++) {
         char *name = text_format("%s_%llu", stem, (unsigned long long)number);
         if (is_joint ? !plan_find_joint(plan, name, NULL) : !plan_find_body(plan, name, NULL)) {

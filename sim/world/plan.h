@@ -27,9 +27,6 @@ const Joint *plan_find_joint(const Plan *plan, const char *name, Error *error);
 // Visits every body that the plan leaves, in order of id. Stops if `visit` fails.
 bool plan_each_body(const Plan *plan, bool (*visit)(const Body *body, void *context), void *context);
 
-// STEM_ID, or the next such name that is free: a saved scene keeps its names, but not its ids.
-char *plan_numbered_name(const Plan *plan, const char *stem, uint32_t id, bool is_joint);
-
 // Each plan_add is carried out by the world_add below it.
 const Body *plan_add_body(Plan *plan, const BodyDefinition *definition, Error *error);
 void world_add_body(World *world, const Body *body, const BodyDefinition *definition);

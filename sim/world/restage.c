@@ -12,14 +12,10 @@ const Stage *stage_from_source(json_t *source, AssetLibrary *library, Error *err
     return stage;
 }
 
-static void release_stage(const void *stage) {
-    stage_release(stage);
-}
-
 bool plan_restage(Plan *plan, const Command *command, Error *error) {
     const Stage *stage = command_type(command)->restage(command, plan->stage, plan->scene->library, error);
     if (stage) {
-        arena_defer(&plan->arena, release_stage, stage);
+        arena_defer(&plan->arena, stage_release_any, stage);
         plan->stage = stage;
     }
     return stage != NULL;

@@ -12,7 +12,7 @@ Snapshot *snapshot_start(const Scene *scene, const Stage *stage) {
     return snapshot;
 }
 
-void snapshot_copy_joints(Snapshot *snapshot, const JointState *joints, size_t count) {
+static void snapshot_copy_joints(Snapshot *snapshot, const JointState *joints, size_t count) {
     snapshot->joints = arena_allocate(&snapshot->arena, count, sizeof *joints);
     snapshot->joint_count = count;
     for (size_t i = 0; i < count; i++) {

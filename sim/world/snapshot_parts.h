@@ -5,5 +5,4 @@
 
 // Has nothing in it yet.
 Snapshot *snapshot_start(const Scene *scene, const Stage *stage);
-void snapshot_copy_joints(Snapshot *snapshot, const JointState *joints, size_t count);
 void snapshot_copy_variables(Snapshot *snapshot, const Variable *variables, size_t count);

@@ -138,13 +138,12 @@ bool world_apply(World *world, const Batch *batch, Error *error) {
     return true;
 }
 
-bool world_apply_derived(World *world, const Command *command) {
+// A command that is invalid by now is skipped, with a `refused` event.
+static void apply_scene_command(World *world, const Command *command) {
     Error error;
-    bool applied = commands_apply(world, &command, 1, &error);
-    if (!applied) {
+    if (!commands_apply(world, &command, 1, &error)) {
         world_emit(world, EVENT_REFUSED, command_type(command)->schema.tag, NULL, error.message);
     }
-    return applied;
 }
 
 static void apply_scene_commands(World *world) {
@@ -160,7 +159,7 @@ static void apply_scene_commands(World *world) {
         }
     }
     for (size_t i = first; i < count && commands[i]->tick == world->tick; i++) {
-        world_apply_derived(world, commands[i]);
+        apply_scene_command(world, commands[i]);
     }
 }
 

@@ -58,8 +58,6 @@ void world_sync(World *world);
 void world_emit(World *world, EventType type, const char *a, const char *b, const char *detail);
 // Makes the events emitted so far those of the current tick.
 void world_publish_events(World *world);
-// Applies one command of the scene or of a rule. If it is invalid it is skipped, with a `refused` event.
-bool world_apply_derived(World *world, const Command *command);
 
 // NULL if there is none.
 const JointState *world_joint(const World *world, uint32_t id);

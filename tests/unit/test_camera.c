@@ -13,16 +13,6 @@ static Vec3 random_point(Random *random) {
                      random_between(random, -9, 9));
 }
 
-static void multiply(const float matrix[16], float vector[4]) {
-    float result[4] = {0};
-    for (int i = 0; i < 16; i++) {
-        result[i % 4] += matrix[i] * vector[i / 4];
-    }
-    for (int i = 0; i < 4; i++) {
-        vector[i] = result[i];
-    }
-}
-
 static void the_target_is_on_the_axis_and_up_is_up(void **state) {
     (void)state;
     Random random = random_stream(1, "camera");
@@ -49,8 +39,8 @@ static void looking_straight_down_puts_x_right_and_y_up(void **state) {
     assert_float_equal(place.y, -25, 1e-3);
 }
 
-// Through OpenGL's matrices and viewport, on a grid of twice the size, a point lands behind its own pixel.
-static void the_matrices_agree_with_the_intrinsics(void **state) {
+// On a grid of twice the size, a pixel's centre is the corner between its four parts.
+static void resizing_keeps_each_ray(void **state) {
     (void)state;
     for (int orthographic = 0; orthographic < 2; orthographic++) {
         Camera camera = {camera_look_at((Vec3){3, -4, 2}, (Vec3){0, 1, 0}, (Vec3){0, 0, 1}),
@@ -64,19 +54,9 @@ static void the_matrices_agree_with_the_intrinsics(void **state) {
                          .near = 0.5f,
                          .far = 50};
         Camera doubled = camera_resized(&camera, 1280, 960);
-        float view[16];
-        float projection[16];
-        camera_view_matrix(&doubled, view);
-        camera_projection_matrix(&doubled, projection);
-        for (int end = -1; end <= 1; end += 2) {
-            Vec3 point = camera_unproject(&camera, 10, 400, end < 0 ? camera.near : camera.far);
-            float clip[4] = {point.x, point.y, point.z, 1};
-            multiply(view, clip);
-            multiply(projection, clip);
-            assert_float_equal((1 + clip[0] / clip[3]) * 320, 10.5, 0.01);
-            assert_float_equal((1 - clip[1] / clip[3]) * 240, 400.5, 0.01);
-            assert_float_equal(clip[2] / clip[3], end, 1e-4);
-        }
+        Vec3 point = camera_unproject(&camera, 10, 400, 5);
+        Vec3 same = camera_unproject(&doubled, 20.5f, 800.5f, 5);
+        assert_float_equal(vec3_length(vec3_sub(point, same)), 0, 1e-5);
     }
 }
 
@@ -84,7 +64,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_target_is_on_the_axis_and_up_is_up),
         cmocka_unit_test(looking_straight_down_puts_x_right_and_y_up),
-        cmocka_unit_test(the_matrices_agree_with_the_intrinsics),
+        cmocka_unit_test(resizing_keeps_each_ray),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -11,6 +11,7 @@
 #include <cmocka.h>
 
 #include "server/replay/history_cursor.h"
+#include "server/replay/recording_file.h"
 #include "server/replay/verify.h"
 #include "sim/assets/library.h"
 #include "sim/math/random.h"
@@ -254,10 +255,37 @@ static void threads_write_read_copy_and_thin_at_once(void **state) {
     REQUIRE(history_close(history, &error));
 }
 
+typedef struct BusySource {
+    Database *database;
+    int commits;
+} BusySource;
+
+static void commit_a_tick(void *context) {
+    BusySource *source = context;
+    source->commits++;
+    assert_in_range(source->commits, 1, 20);
+    EXECUTE(source->database, "INSERT INTO tick VALUES (1, ?, '')", sql_int(source->commits));
+}
+
+static void a_copy_ends_though_every_pause_commits(void **state) {
+    (void)state;
+    BusySource source = {.database = recording_file_create_temporary(&error)};
+    Database *copy = recording_file_create_temporary(&error);
+    REQUIRE(source.database && copy);
+    EXECUTE(source.database, "INSERT INTO checkpoint VALUES (1, 0, zeroblob(14000000))");
+    REQUIRE(recording_file_copy(source.database, copy, commit_a_tick, &source, &error));
+    assert_true(source.commits > 0);
+    assert_int_equal(QUERY_INT(copy, 0, "SELECT count(*) FROM tick"), source.commits);
+    assert_int_equal(QUERY_INT(copy, 0, "SELECT length(data) FROM checkpoint"), 14000000);
+    database_close(copy);
+    database_close(source.database);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_tree_of_forks_reads_as_its_model),
         cmocka_unit_test(threads_write_read_copy_and_thin_at_once),
+        cmocka_unit_test(a_copy_ends_though_every_pause_commits),
     };
     library = asset_library_create();
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
