@@ -278,7 +278,8 @@ def test_every_sample_mesh_loads_with_the_faces_that_it_lists():
 PRETTY_EFFECT = """<library_effects><effect id="e"><profile_COMMON><technique sid="t"><lambert><diffuse>
     <color sid="d">
         1 0 0 1
-    </color></diffuse></lambert></technique></profile_COMMON></effect></library_effects><library_geometries>"""
+    </color></diffuse></lambert></technique></profile_COMMON></effect></library_effects>
+<library_geometries>"""
 QUIRKS = {
     "blank line.stl": "\r\n  " + text_stl(),
     "windows nan.stl": text_stl().replace("normal 0 0 0", "normal -1.#IND00 1.#QNAN0 -1.#IND00"),
