@@ -97,10 +97,6 @@ static void write_textures(Inventory *inventory) {
     write_for_each_world(inventory, "monitors", write_monitors);
 }
 
-static void write_vector(JsonWriter *json, const char *key, Vec3 vector) {
-    jw_floats(json, key, (float[]){vector.x, vector.y, vector.z}, 3);
-}
-
 static void write_colliders(Inventory *inventory, const Asset *model) {
     JsonWriter *json = &inventory->json;
     jw_array(json, "colliders");
@@ -150,8 +146,8 @@ static void write_meshes(Inventory *inventory) {
         jw_int(json, "lines", is_lines ? model->index_count / 2 : 0);
         jw_bool(json, "closed", model->is_closed);
         jw_array(json, "bounds");
-        write_vector(json, NULL, model->bounds.min);
-        write_vector(json, NULL, model->bounds.max);
+        jw_floats(json, NULL, &model->bounds.min.x, 3);
+        jw_floats(json, NULL, &model->bounds.max.x, 3);
         jw_end(json);
         write_parts(json, model);
         write_colliders(inventory, asset);

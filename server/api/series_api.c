@@ -46,10 +46,6 @@ static const BodyState *find_body(const Snapshot *snapshot, Series *series) {
     return state;
 }
 
-static void write_vector(JsonWriter *json, Vec3 vector) {
-    jw_floats(json, NULL, (float[]){vector.x, vector.y, vector.z}, 3);
-}
-
 static bool write_body_value(JsonWriter *json, const Snapshot *snapshot, Series *series) {
     const BodyState *state = find_body(snapshot, series);
     if (!state) {
@@ -58,16 +54,16 @@ static bool write_body_value(JsonWriter *json, const Snapshot *snapshot, Series 
     Quat rotation = state->pose.rotation;
     switch ((BodyField)series->field) {
     case BODY_POSITION:
-        write_vector(json, state->pose.position);
+        jw_floats(json, NULL, &state->pose.position.x, 3);
         break;
     case BODY_ROTATION:
         jw_floats(json, NULL, (float[]){rotation.x, rotation.y, rotation.z, rotation.w}, 4);
         break;
     case BODY_VELOCITY:
-        write_vector(json, state->velocity);
+        jw_floats(json, NULL, &state->velocity.x, 3);
         break;
     case BODY_ANGULAR_VELOCITY:
-        write_vector(json, state->angular_velocity);
+        jw_floats(json, NULL, &state->angular_velocity.x, 3);
         break;
     case BODY_SPEED:
         jw_float(json, NULL, vec3_length(state->velocity));
