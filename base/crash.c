@@ -9,6 +9,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -30,6 +32,7 @@ static void (*rescue_function)(void *context);
 static void *rescue_context;
 static int fatal_signal;
 
+static _Thread_local void *signal_stack;
 static _Thread_local const char *abort_reason;
 static _Thread_local const char *current_world;
 static _Thread_local int64_t current_tick;
@@ -80,6 +83,10 @@ static void put_heading(void) {
     put(build_name);
     put(", id ");
     put(build_id);
+    char thread_name[16] = {0};
+    prctl(PR_GET_NAME, thread_name);
+    put("\nthread: ");
+    put(thread_name);
     // Never given back, so that other threads leave `latest` as it is.
     __atomic_test_and_set(&latest.is_busy, __ATOMIC_ACQUIRE);
     if (current_world || latest.world[0]) {
@@ -190,6 +197,26 @@ static int read_build_id(struct dl_phdr_info *program, size_t size, void *contex
     return 1;
 }
 
+void crash_enter_thread(void) {
+    stack_t present;
+    if (sigaltstack(NULL, &present) != 0 || !(present.ss_flags & SS_DISABLE)) {
+        return; // a sanitizer has given it one
+    }
+    void *stack = mmap(NULL, SIGNAL_STACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (stack != MAP_FAILED) {
+        signal_stack = stack;
+        sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = SIGNAL_STACK_BYTES}, NULL);
+    }
+}
+
+void crash_leave_thread(void) {
+    if (signal_stack) {
+        sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+        munmap(signal_stack, SIGNAL_STACK_BYTES);
+        signal_stack = NULL;
+    }
+}
+
 void crash_install(const char *build) {
     build_name = build;
     dl_iterate_phdr(read_build_id, NULL);
@@ -200,11 +227,7 @@ void crash_install(const char *build) {
     // It reads the symbols only when they are wanted, and takes its memory from mmap.
     symbols = backtrace_create_state("/proc/self/exe", false, ignore_failure, NULL);
 
-    static char signal_stack[SIGNAL_STACK_BYTES];
-    stack_t present_stack;
-    if (sigaltstack(NULL, &present_stack) == 0 && present_stack.ss_flags & SS_DISABLE) {
-        sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, NULL);
-    }
+    crash_enter_thread();
     struct sigaction action = {.sa_handler = on_fatal_signal, .sa_flags = SA_ONSTACK};
     for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
         struct sigaction present;

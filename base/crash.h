@@ -1,5 +1,5 @@
-// What happens when the program itself is at fault: a report that names the cause, the build, the world
-// and the tick, with a backtrace. It goes to standard error and to a file.
+// What happens when the program itself is at fault: a report that names the cause, the build, the thread,
+// the world and the tick, with a backtrace. It goes to standard error and to a file.
 #pragma once
 
 #include <stdint.h>
@@ -7,6 +7,11 @@
 // Catches fatal signals. `build` must outlive the program. The report's file is orrery-crash-PID.txt, in
 // $ORRERY_CRASH_DIR, or else in $TMPDIR or /tmp.
 void crash_install(const char *build);
+
+// Give the calling thread a second stack, on which to report the overflow of its first, and take it back.
+// base/thread.h calls them.
+void crash_enter_thread(void);
+void crash_leave_thread(void);
 
 // Notes what the calling thread is working on. `world` must stay valid until the next call; NULL clears.
 void crash_note_world(const char *world, int64_t tick);

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "base/memory.h"
+#include "base/thread.h"
 
 // A step runs several short loops in a row, and waking a sleeping thread takes longer than one of them.
 // So a thread that runs out of work looks for more this many times before it sleeps.
@@ -85,10 +86,9 @@ TaskPool *task_pool_create(int threads) {
     for (pool->threads = 1; pool->threads < wanted; pool->threads++) {
         Worker *worker = &pool->workers[pool->threads];
         *worker = (Worker){.pool = pool, .number = pool->threads};
-        if (pthread_create(&worker->thread, NULL, run_worker, worker) != 0) {
+        if (thread_start(&worker->thread, "task", run_worker, worker) != 0) {
             break;
         }
-        pthread_setname_np(worker->thread, "task");
     }
     return pool;
 }

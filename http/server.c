@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 
 #include "base/clock.h"
+#include "base/thread.h"
 #include "http/connections.h"
 #include "http/listener.h"
 
@@ -88,7 +89,6 @@ static void serve_until_stopped(HttpServer *server) {
 
 static void *run_http_thread(void *context) {
     HttpServer *server = context;
-    pthread_setname_np(pthread_self(), "http");
     serve_until_stopped(server);
 
     connections_begin_stop(&server->connections);
@@ -128,7 +128,7 @@ static bool begin_serving(HttpServer *server, const HttpOptions *options, Error 
     if (!server->daemon) {
         return error_set(error, ERROR_SYSTEM, "cannot start the HTTP server");
     }
-    if (pthread_create(&server->thread, NULL, run_http_thread, server) != 0) {
+    if (thread_start(&server->thread, "http", run_http_thread, server) != 0) {
         MHD_stop_daemon(server->daemon);
         return error_set(error, ERROR_SYSTEM, "cannot start the HTTP thread");
     }

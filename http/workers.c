@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "base/metrics.h"
 #include "base/queue.h"
+#include "base/thread.h"
 #include "http/exchange.h"
 #include "http/reply.h"
 
@@ -25,7 +26,6 @@ static Metric queue_depth = {
 
 static void *work(void *context) {
     Workers *workers = context;
-    pthread_setname_np(pthread_self(), "http-worker");
     for (HttpRequest *request; (request = queue_pop(workers->queue));) {
         metric_set(&queue_depth, (double)queue_length(workers->queue));
         if (cancel_requested(&request->cancel)) {
@@ -48,7 +48,7 @@ Workers *workers_start(void) {
 static bool make_room(Workers *workers) {
     int unfinished = __atomic_load_n(&workers->unfinished, __ATOMIC_RELAXED);
     if (unfinished >= workers->thread_count && workers->thread_count < MAX_WORKERS &&
-        pthread_create(&workers->threads[workers->thread_count], NULL, work, workers) == 0) {
+        thread_start(&workers->threads[workers->thread_count], "http-worker", work, workers) == 0) {
         workers->thread_count++;
     }
     return workers->thread_count > 0;

@@ -50,6 +50,8 @@ def faults_in_file(file: Path) -> list[str]:
     faults = []
     if file.suffix in (".cpp", ".hpp") and not path.startswith("sim/physics/"):
         faults.append(f"{path}: C++ belongs in sim/physics")
+    if "pthread_create(" in file.read_text() and path != "base/thread.c":
+        faults.append(f"{path}: start threads through base/thread.h")
     for header in re.findall(r'^\s*#\s*include\s*["<]([^">]+)', file.read_text(), re.MULTILINE):
         if fault := fault_in(path, header):
             faults.append(f"{path}: {header}: {fault}")

@@ -5,6 +5,7 @@
 
 #include "base/metrics.h"
 #include "base/queue.h"
+#include "base/thread.h"
 #include "server/frames/drawing.h"
 #include "server/frames/frame_cache.h"
 #include "server/frames/gl_thread.h"
@@ -156,7 +157,6 @@ static void finish_job(Job *job) {
 
 static void *run_encoder(void *context) {
     FrameService *service = context;
-    pthread_setname_np(pthread_self(), "encode");
     for (Job *job; (job = queue_pop(service->drawn));) {
         finish_job(job);
     }
@@ -206,7 +206,7 @@ static void draw_job(Renderer *renderer, const Error *failure, void *context) {
     }
 
     if (!service->has_encoder) {
-        service->has_encoder = pthread_create(&service->encoder, NULL, run_encoder, service) == 0;
+        service->has_encoder = thread_start(&service->encoder, "encode", run_encoder, service) == 0;
     }
     if (!service->has_encoder || !queue_push(service->drawn, job)) {
         finish_job(job);

@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "base/metrics.h"
 #include "base/queue.h"
+#include "base/thread.h"
 #include "server/frames/semaphore.h"
 
 // After so long with no work, the renderer lets go of what it cached for worlds that have gone.
@@ -84,7 +85,6 @@ static void lower_own_priority(void) {
 // A missing library is looked for anew with each task, so installing it needs no restart.
 static void *run(void *context) {
     GlThread *thread = context;
-    pthread_setname_np(pthread_self(), "gl");
     if (thread->in_background) {
         lower_own_priority();
     }
@@ -140,7 +140,7 @@ void gl_thread_destroy(GlThread *thread) {
 static bool ensure_started(GlThread *thread, Error *error) {
     pthread_mutex_lock(&thread->lock);
     if (!thread->started && !thread->stopping) {
-        thread->started = pthread_create(&thread->thread, NULL, run, thread) == 0;
+        thread->started = thread_start(&thread->thread, "gl", run, thread) == 0;
     }
     bool usable = thread->started || thread->stopping; // the closed queue then refuses
     pthread_mutex_unlock(&thread->lock);

@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "base/metrics.h"
 #include "base/text.h"
+#include "base/thread.h"
 #include "http/reply.h"
 #include "http/stream.h"
 #include "server/frames/semaphore.h"
@@ -282,7 +283,6 @@ static double tend_channels(Videos *videos) {
 
 static void *run(void *context) {
     Videos *videos = context;
-    pthread_setname_np(pthread_self(), "video");
     pthread_mutex_lock(&videos->lock);
     while (!videos->stopping) {
         double next_time = tend_channels(videos);
@@ -398,7 +398,7 @@ void videos_add_viewer(Videos *videos, HttpRequest *request, HostedWorld *world,
         ARRAY_PUSH(&videos->channels, channel);
     }
     if (!videos->started && !videos->stopping) {
-        videos->started = pthread_create(&videos->thread, NULL, run, videos) == 0;
+        videos->started = thread_start(&videos->thread, "video", run, videos) == 0;
     }
     if (channel->latest.bytes) {
         send_frame(&viewer, &channel->latest);

@@ -15,6 +15,7 @@
 #include "base/log.h"
 #include "base/map.h"
 #include "base/path.h"
+#include "base/thread.h"
 
 enum {
     QUIET_MILLISECONDS = 50,
@@ -142,7 +143,6 @@ static bool wait_for_events(FileWatcher *watcher, int milliseconds) {
 
 static void *run_watcher(void *argument) {
     FileWatcher *watcher = argument;
-    pthread_setname_np(pthread_self(), "watcher");
     while (!cancel_requested(&watcher->stop)) {
         if (!wait_for_events(watcher, -1) || !drain_events(watcher)) {
             continue;
@@ -182,7 +182,7 @@ FileWatcher *file_watcher_create(FilesChanged *changed, void *context, Error *er
     watcher->wake = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
     watcher->inotify = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
     if (watcher->inotify >= 0 && watcher->wake >= 0) {
-        int failure = pthread_create(&watcher->thread, NULL, run_watcher, watcher);
+        int failure = thread_start(&watcher->thread, "watcher", run_watcher, watcher);
         if (failure == 0) {
             return watcher;
         }

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/metrics.h"
 #include "base/queue.h"
+#include "base/thread.h"
 
 enum {
     MOST_WORKERS = 16,
@@ -32,7 +33,6 @@ static Metric depth = {.name = "orrery_queue_depth",
 
 static void *run_worker(void *argument) {
     WorkPool *workers = argument;
-    pthread_setname_np(pthread_self(), "worker");
     for (Work *work; (work = queue_pop(workers->queue));) {
         metric_add(&depth, -1);
         work->function(work->context);
@@ -61,7 +61,7 @@ static bool make_room(WorkPool *workers, Error *error) {
     }
     bool wants_thread = workers->unfinished >= workers->thread_count && workers->thread_count < MOST_WORKERS;
     if (wants_thread &&
-        pthread_create(&workers->threads[workers->thread_count], NULL, run_worker, workers) == 0) {
+        thread_start(&workers->threads[workers->thread_count], "worker", run_worker, workers) == 0) {
         workers->thread_count++;
     }
     return workers->thread_count > 0 || error_set(error, ERROR_BUSY, "cannot start a worker thread");

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/metrics.h"
+#include "base/thread.h"
 #include "server/host/punctuality.h"
 #include "server/host/world_internal.h"
 
@@ -192,7 +193,6 @@ static void shut_down(HostedWorld *world) {
 
 static void *run_world(void *argument) {
     HostedWorld *world = argument;
-    pthread_setname_np(pthread_self(), "world");
     thread_ask_to_wake_promptly();
     for (wait_for_work(world); !cancel_requested(&world->closing); wait_for_work(world)) {
         int64_t now = clock_nanoseconds();
@@ -213,13 +213,7 @@ bool hosted_world_start_thread(HostedWorld *world, Error *error) {
     for (size_t i = 0; i < COUNT_OF(listed_from_the_start); i++) {
         metric_add(listed_from_the_start[i], 0);
     }
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    pthread_t thread;
-    int failure = pthread_create(&thread, &attributes, run_world, hosted_world_retain(world));
-    pthread_attr_destroy(&attributes);
+    int failure = thread_start_detached(STACK_BYTES, "world", run_world, hosted_world_retain(world));
     if (failure) {
         live_run_close(&world->live);
         hosted_world_release(world);

@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/metrics.h"
+#include "base/thread.h"
 #include "base/trace.h"
 #include "server/replay/history_private.h"
 #include "server/replay/recording_file.h"
@@ -228,10 +229,9 @@ void history_start_writer(History *history) {
     sigaddset(&requests, SIGINT);
     sigaddset(&requests, SIGTERM);
     pthread_sigmask(SIG_BLOCK, &requests, &before);
-    int result = pthread_create(&history->writer, NULL, run_writer, history);
+    int result = thread_start(&history->writer, "recorder", run_writer, history);
     ASSERT(result == 0);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    pthread_setname_np(history->writer, "recorder");
 }
 
 void history_stop_writer(History *history) {

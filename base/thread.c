@@ -1,0 +1,52 @@
+#include "base/thread.h"
+
+#include "base/crash.h"
+#include "base/memory.h"
+
+enum {
+    // A function with a few paths on its stack could step over the usual single page.
+    GUARD_BYTES = 128 * 1024
+};
+
+typedef struct Launch {
+    const char *name;
+    ThreadFunction *function;
+    void *context;
+} Launch;
+
+static void *run_thread(void *argument) {
+    Launch launch = *(Launch *)argument;
+    free(argument);
+    pthread_setname_np(pthread_self(), launch.name);
+    crash_enter_thread();
+    void *result = launch.function(launch.context);
+    crash_leave_thread();
+    return result;
+}
+
+// Destroys the attributes.
+static int start(pthread_t *thread, pthread_attr_t *attributes, Launch launch) {
+    pthread_attr_setguardsize(attributes, GUARD_BYTES);
+    Launch *copy = memory_copy(&launch, sizeof launch);
+    int failure = pthread_create(thread, attributes, run_thread, copy);
+    pthread_attr_destroy(attributes);
+    if (failure) {
+        free(copy);
+    }
+    return failure;
+}
+
+int thread_start(pthread_t *thread, const char *name, ThreadFunction *function, void *context) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    return start(thread, &attributes, (Launch){name, function, context});
+}
+
+int thread_start_detached(size_t stack_bytes, const char *name, ThreadFunction *function, void *context) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    pthread_attr_setstacksize(&attributes, stack_bytes);
+    pthread_t thread;
+    return start(&thread, &attributes, (Launch){name, function, context});
+}
