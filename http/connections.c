@@ -279,11 +279,14 @@ static enum MHD_Result on_access(void *context, struct MHD_Connection *handle, c
 static void on_library_message(void *context, const char *format, va_list arguments) {
     (void)arguments;
     Connections *all = context;
+    if (!strstr(format, "resource limit")) {
+        return;
+    }
+    all->cannot_accept = true;
     double now = clock_seconds();
-    if (strstr(format, "resource limit") && now >= all->next_warning) {
-        log_warning(
-            "out of file descriptors at %zu connections; new ones wait until one closes (see ulimit -n)",
-            all->open.count);
+    if (now >= all->next_warning) {
+        log_warning("out of file descriptors at %zu connections; new ones wait (see ulimit -n)",
+                    all->open.count);
         all->next_warning = now + WARNING_SECONDS;
     }
 }

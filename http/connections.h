@@ -17,6 +17,7 @@ typedef struct Connections {
     ARRAY(Connection *) open;
     size_t body_bytes; // of all the requests in progress
     double next_warning;
+    bool cannot_accept; // for want of descriptors or memory; the event loop clears it
     bool is_stopping;
 } Connections;
 

@@ -39,6 +39,15 @@ static bool wait_for_work(HttpServer *server, int mailbox, double longest) {
     return poll(watched, COUNT_OF(watched), milliseconds) > 0 && watched[1].revents != 0;
 }
 
+// With no connection open, libmicrohttpd goes on listening for a client that it cannot accept, so the network
+// would never let the thread wait.
+static void rest_if_starved(HttpServer *server, int mailbox) {
+    if (server->connections.cannot_accept && server->connections.open.count == 0) {
+        poll(&(struct pollfd){.fd = mailbox, .events = POLLIN}, 1, (int)(SWEEP_SECONDS * 1000));
+    }
+    server->connections.cannot_accept = false;
+}
+
 // Returns false once the server is asked to stop.
 static bool deliver_mail(HttpServer *server, RequestList *mail) {
     bool is_open = mailbox_collect(server->connections.site.mailbox, mail);
@@ -83,6 +92,7 @@ static void serve_until_stopped(HttpServer *server) {
             break;
         }
         run_daemon(server);
+        rest_if_starved(server, mailbox);
     }
     ARRAY_FREE(&mail);
 }

@@ -2,6 +2,7 @@
 
 import os
 import resource
+import time
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,26 @@ def resident_mebibytes(process):
 
 def count_descriptors(process):
     return len(os.listdir(f"/proc/{process.pid}/fd"))
+
+
+def take_all_descriptors(process):
+    """Leaves it none to open. Returns the limits that it had."""
+    taken = set(map(int, os.listdir(f"/proc/{process.pid}/fd")))
+    lowest_free = min(set(range(len(taken) + 1)) - taken)
+    hard = resource.prlimit(process.pid, resource.RLIMIT_NOFILE)[1]
+    return resource.prlimit(process.pid, resource.RLIMIT_NOFILE, (lowest_free, hard))
+
+
+def cpu_seconds_used(process):
+    fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def comes_to_rest(process):
+    """Whether it uses next to no CPU for half a second. For `wait_until`."""
+    before = cpu_seconds_used(process)
+    time.sleep(0.5)
+    return cpu_seconds_used(process) - before < 0.015
 
 
 def capped(mebibytes, cpu_seconds):

@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 from harness import MAIN, ORRERY, orrery, orrery_json, wait_until, write_scene
-from processes import count_descriptors, unsanitized
+from processes import comes_to_rest, take_all_descriptors, unsanitized
 from replay_support import sliding_scene
 
 PUSH = {"op": "impulse", "body": "crate", "impulse": [0, 0, 5]}
@@ -102,12 +102,7 @@ def test_with_no_descriptor_left_requests_say_so_and_the_recording_goes_on(serve
         return reply.status, reply.read().decode(errors="replace")
 
     assert ask("GET", "/healthz")[0] == 200
-    before = resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE)
-    lowest_free = min(
-        set(range(count_descriptors(server.process) + 1))
-        - set(map(int, os.listdir(f"/proc/{server.process.pid}/fd")))
-    )
-    resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE, (lowest_free, before[1]))
+    before = take_all_descriptors(server.process)
     needy = [
         ("GET", "/api/files/scene/part.obj"),
         ("POST", "/api/worlds", '{"name": "part", "file": "scene:part.obj"}'),
@@ -126,3 +121,15 @@ def test_with_no_descriptor_left_requests_say_so_and_the_recording_goes_on(serve
         assert ask(*request)[0] < 300, request
     assert server.stop(signal.SIGKILL) == -signal.SIGKILL
     assert recorded_ticks(recording) == 30
+
+
+@unsanitized
+def test_with_no_descriptor_for_its_only_client_the_server_rests_until_there_is_one(serve):
+    server = serve("--paused")
+    before = take_all_descriptors(server.process)
+    connection = server.connect()
+    connection.request("GET", "/healthz")
+    wait_until(lambda: "out of file descriptors" in server.log)
+    wait_until(lambda: comes_to_rest(server.process), seconds=10)
+    resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE, before)
+    assert connection.getresponse().status == 200
