@@ -299,6 +299,7 @@ struct MHD_Daemon *connections_start_daemon(Connections *connections, int listen
         MHD_OPTION_LISTEN_SOCKET, listener,
         MHD_OPTION_CONNECTION_LIMIT, (unsigned)(limits.connections + SPARE_CONNECTIONS),
         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)connections->site.options.idle_seconds,
+        MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1, // or it would not use sendfile
         MHD_OPTION_NOTIFY_CONNECTION, on_connection, connections,
         MHD_OPTION_URI_LOG_CALLBACK, on_target, connections,
         MHD_OPTION_NOTIFY_COMPLETED, on_completed, connections,

@@ -24,6 +24,7 @@ typedef struct HttpOptions {
     void (*write_error_page)(HttpRequest *request, int status, const char *detail, Buffer *page);
 } HttpOptions;
 
+// The program must ignore SIGPIPE.
 HttpServer *http_server_start(const HttpOptions *options, const HttpRouter *router, Error *error);
 // Such as "http://127.0.0.1:2100", with the port that was picked.
 const char *http_server_url(const HttpServer *server);

@@ -105,6 +105,28 @@ def test_ranges(server, wanted, status, span, body):
     assert body is None or reply.body == body
 
 
+def test_a_download_ends_when_its_client_leaves_or_its_file_shrinks(serve, tmp_path):
+    size = 1 << 30
+    with open(tmp_path / "large.bin", "wb") as file:
+        file.truncate(size)
+    server = serve("--paused", "--idle-seconds", 1, "--root", f"data={tmp_path}")
+
+    def start_download():
+        connection = server.connect()
+        connection.request("GET", "/api/files/data/large.bin")
+        reply = connection.getresponse()
+        assert reply.length == size and reply.read(1 << 20) == bytes(1 << 20)
+        return connection, reply
+
+    for _ in range(20):
+        start_download()[0].close()
+    connection, reply = start_download()
+    os.truncate(tmp_path / "large.bin", 0)
+    assert sum(map(len, iter(lambda: reply.read(1 << 20), b""))) < size // 2
+    connection.close()
+    server.get("/healthz")
+
+
 def test_conditional_requests(server):
     path = f"{FILES}/digits.bin"
     headers = server.request("GET", path).headers
