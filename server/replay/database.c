@@ -62,6 +62,12 @@ void database_fail(Database *database) {
     const char *message = sqlite3_errmsg(database->connection);
     if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) {
         error_set(failure, ERROR_INVALID, "%s is damaged: %s", database->name, message);
+    } else if (sqlite3_extended_errcode(database->connection) == SQLITE_READONLY_ROLLBACK) {
+        error_set(
+            failure, ERROR_INVALID,
+            "%s-journal holds another program's unfinished change: undo that by opening the recording in "
+            "sqlite3, if you trust it, or delete the journal",
+            database->name);
     } else if (code == SQLITE_FULL) {
         error_set(failure, ERROR_SYSTEM, "%s: the disk is full", database->name);
     } else if ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && system_code) {

@@ -152,9 +152,20 @@ static void leave_wal_mode(Database *database) {
     database_script(database, "PRAGMA journal_mode = MEMORY");
 }
 
+// A writer would obey a rollback journal beside the file, which can name any other file for SQLite to delete.
+// A reader refuses it.
+static Database *open_for_writing(const char *path, Error *error) {
+    Database *reader = recording_file_read(path, error);
+    if (!reader) {
+        return NULL;
+    }
+    database_close(reader);
+    return open_checked(path, SQLITE_OPEN_READWRITE, error);
+}
+
 Database *recording_file_write(const char *path, int *claim, Error *error) {
     *claim = claim_file(path, error);
-    Database *database = *claim >= 0 ? open_checked(path, SQLITE_OPEN_READWRITE, error) : NULL;
+    Database *database = *claim >= 0 ? open_for_writing(path, error) : NULL;
     if (database) {
         // This is refused while a reader has a killed file open, and that file is in WAL mode already.
         leave_wal_mode(database);
