@@ -3,6 +3,7 @@
 All run under caps on memory and CPU time. For a refusal the caps are far too small to do the work.
 """
 
+import json
 import socket
 import struct
 import zlib
@@ -171,6 +172,52 @@ def test_an_obj_past_the_limit_is_refused_without_being_held(tmp_path):
         assert "--max-triangles" in refusal("check", mesh)
     finally:
         mesh.unlink()
+
+
+def gltf_of_one_triangle_repeated(count, uri=None):
+    """Its buffer is all zeros: three positions, then a byte for each corner."""
+    document = {
+        "asset": {"version": "2.0", "generator": 'a "test" }'},
+        "buffers": [{"byteLength": 36 + 3 * count, **({"uri": uri} if uri else {})}],
+        "bufferViews": [
+            {"buffer": 0, "byteLength": 36},
+            {"buffer": 0, "byteOffset": 36, "byteLength": 3 * count},
+        ],
+        "accessors": [
+            {"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"},
+            {"bufferView": 1, "componentType": 5121, "count": 3 * count, "type": "SCALAR"},
+        ],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "indices": 1}]}],
+        "nodes": [{"mesh": 0}],
+        "scenes": [{"nodes": [0]}],
+    }
+    return json.dumps(document).encode()
+
+
+def write_with_zeros(path, start, zeros):
+    with path.open("wb") as file:
+        file.write(start)
+        file.truncate(len(start) + zeros)
+    return path
+
+
+def test_gltf_and_collada_past_the_limit_are_refused_without_being_held(tmp_path):
+    count = 100_000_000
+    size = 36 + 3 * count
+    write_with_zeros(tmp_path / "huge.bin", b"", size)
+    (tmp_path / "huge.gltf").write_bytes(gltf_of_one_triangle_repeated(count, "huge.bin"))
+
+    text = gltf_of_one_triangle_repeated(count).ljust(1000)
+    head = struct.pack("<4s3I4s", b"glTF", 2, 28 + len(text) + size, len(text), b"JSON")
+    write_with_zeros(tmp_path / "huge.glb", head + text + struct.pack("<I4s", size, b"BIN"), size)
+
+    # No one list of faces is over the limit. What would follow them is never looked at.
+    faces = '<triangles count="15000000"><p>0 1 2</p></triangles><polylist count="15000000"><p>'
+    start = f"<COLLADA><library_geometries><geometry><mesh><float_array>{'0 ' * 500_000}</float_array>{faces}"
+    write_with_zeros(tmp_path / "huge.dae", start.encode(), size)
+
+    for name in "huge.gltf", "huge.glb", "huge.dae":
+        assert "--max-triangles" in refusal("check", tmp_path / name), name
 
 
 def test_a_header_that_promises_a_billion_triangles_is_refused(tmp_path):

@@ -8,7 +8,7 @@ import struct
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import SAMPLES, needs_samples, orrery, orrery_json
+from harness import MAIN, SAMPLES, needs_samples, orrery, orrery_json
 from PIL import Image
 from pytest import approx
 
@@ -214,6 +214,12 @@ REFUSED = {
     "cut.ply": (text_ply()[:-8], "cut short"),
     "cut binary.ply": (binary_ply("<", "binary_little_endian")[:-9], "cut short"),
     "lonely.gltf": (gltf(uri="lost.bin"), "lost.bin"),
+    "misnamed.gltf": (OBJ, "in another format"),
+    "quantized.gltf": (gltf().replace("5126", "5123"), "KHR_mesh_quantization"),
+    "strips.ply": (
+        text_ply().replace("face 4", "tristrips 1").partition("3 0 2 1")[0] + "6 0 1 2 3 0 1\n",
+        "triangle strips",
+    ),
     "model.fbx": ("Kaydara", ".obj, .gltf"),
     # assimp follows this node into itself until its stack overflows.
     "endless.dae": (collada("", '<instance_node url="#n"/>'), "importer crash"),
@@ -227,8 +233,17 @@ def test_a_bad_mesh_is_refused_with_its_cause(tmp_path, name):
     assert not report["ok"] and report["error"].startswith(name) and cause in report["error"]
 
 
-@pytest.mark.parametrize("name, content", [("a.obj", OBJ), ("a.stl", binary_stl()), ("a.gltf", gltf())])
-def test_the_triangle_limit_holds_with_or_without_the_cache(tmp_path, name, content):
+FOUR_TRIANGLES = {
+    "a.obj": OBJ,
+    "a.stl": binary_stl(),
+    "a.gltf": gltf(),
+    "a.dae": collada('<!-- <mesh> <triangles count="9"> -->'),
+}
+
+
+@pytest.mark.parametrize("name", FOUR_TRIANGLES)
+def test_the_triangle_limit_holds_with_or_without_the_cache(tmp_path, name):
+    content = FOUR_TRIANGLES[name]
     for limit, status in [(3, 2), (4, 0), (3, 2)]:
         report = check(tmp_path, {name: content}, "--max-triangles", limit, status=status)
         assert report["ok"] or "--max-triangles" in report["error"]
@@ -294,3 +309,35 @@ QUIRKS = {
 def test_what_assimp_would_misread_is_mended_first(tmp_path, name):
     report = check(tmp_path, {name: QUIRKS[name]})
     assert (report["triangles"], report["bounds"], report["closed"]) == (4, BOUNDS, True)
+
+
+def gltf_with(attribute, accessor, content, **more):
+    """The usual shape, with one more attribute for its 12 vertices."""
+    document = json.loads(gltf(**more))
+    uri = data_uri("application/octet-stream", content)
+    document["buffers"].append({"uri": uri, "byteLength": len(content)})
+    document["bufferViews"].append({"buffer": 1, "byteLength": len(content)})
+    document["accessors"].append({"bufferView": 1, "count": 12, **accessor})
+    document["meshes"][0]["primitives"][0]["attributes"][attribute] = 1
+    return json.dumps(document)
+
+
+def draw(serve, folder, content):
+    (folder / "a.gltf").write_text(content)
+    reply = serve(folder / "a.gltf", "--paused").request("GET", f"{MAIN}/frame.png?width=48", status=200)
+    return Image.open(io.BytesIO(reply.body)).convert("RGB")
+
+
+def test_gltf_colours_with_no_alpha_are_opaque(serve, tmp_path):
+    reds = struct.pack("<3f", 1, 0, 0) * 12
+    accessor = {"componentType": 5126, "type": "VEC3"}
+    content = gltf_with("COLOR_0", accessor, reds, materials=[{"alphaMode": "MASK"}])
+    assert any(red > 2 * green + 50 for red, green, _ in draw(serve, tmp_path, content).getdata())
+
+
+def test_gltf_attributes_stored_as_integers_are_not_taken_for_floats(serve, tmp_path):
+    shorts = {"componentType": 5122, "normalized": True}
+    upwards = gltf_with("NORMAL", shorts | {"type": "VEC3"}, struct.pack("<3h", 0, 16000, 0) * 12)
+    assert draw(serve, tmp_path, upwards) == draw(serve, tmp_path, gltf())
+    mapped = gltf_with("TEXCOORD_0", shorts | {"type": "VEC2"}, struct.pack("<2h", 9, 9) * 12)
+    assert "stored as integers" in check(tmp_path, {"a.gltf": mapped})["warnings"][0]

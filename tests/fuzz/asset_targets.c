@@ -1,4 +1,5 @@
 // Meshes and images: as files, as the cache keeps them, and as a recording stores them.
+#include "sim/assets/import/gltf_survey.h"
 #include "sim/assets/import/importer.h"
 #include "sim/assets/library.h"
 #include "tests/fuzz/fuzz.h"
@@ -48,6 +49,9 @@ static void run_mesh_header(const Buffer *input) {
         expect_verdict(checks[i](&copy, &error), &error);
         buffer_free(&copy);
     }
+    GltfSurvey survey = {.is_glb = text_starts_with(buffer_text(input), "glTF"), .most_bytes = SIZE_MAX};
+    gltf_survey_feed(&survey, input->data, input->size);
+    gltf_survey_finish(&survey);
 }
 
 static void run_image(const Buffer *input) {

@@ -105,6 +105,16 @@ static float color_range(const struct aiMesh *mesh) {
     return 1;
 }
 
+// assimp gives an alpha of 0 to glTF colours that have none.
+static bool has_alpha(const struct aiMesh *mesh) {
+    for (unsigned i = 0; mesh->mColors[0] && i < mesh->mNumVertices; i++) {
+        if (mesh->mColors[0][i].a != 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void convert_color(struct aiColor4D color, float range, bool is_linear, uint8_t bytes[4]) {
     float channels[] = {color.r / range, color.g / range, color.b / range, color.a};
     for (int i = 0; i < 4; i++) {
@@ -115,6 +125,9 @@ static void convert_color(struct aiColor4D color, float range, bool is_linear, u
 
 static const struct aiVector3D *choose_uvs(Importer *importer, const struct aiMesh *mesh,
                                            const ImportedMaterial *material) {
+    if (importer->ignores_uvs) {
+        return NULL;
+    }
     unsigned set = (unsigned)material->uv_set;
     bool has_set = set < AI_MAX_NUMBER_OF_TEXTURECOORDS && mesh->mTextureCoords[set];
     const struct aiVector3D *uvs = mesh->mTextureCoords[has_set ? set : 0];
@@ -128,10 +141,10 @@ static const struct aiVector3D *choose_uvs(Importer *importer, const struct aiMe
 static void add_vertices(Flattener *flattener, const Instance *instance, const ImportedMaterial *material) {
     const struct aiMesh *mesh = instance->mesh;
     const struct aiVector3D *uvs = choose_uvs(flattener->importer, mesh, material);
-    // An STL file has one normal a face at best, which shows every facet of a curved part.
-    bool has_normals = mesh->mNormals && flattener->importer->import->format != MESH_STL;
+    bool has_normals = mesh->mNormals && !flattener->importer->ignores_normals;
     Frame normal_frame = frame_for_normals(&instance->frame);
     float range = color_range(mesh);
+    bool is_opaque = !has_alpha(mesh);
     for (unsigned i = 0; i < mesh->mNumVertices; i++) {
         ModelVertex vertex = {.color = {255, 255, 255, 255}};
         // Adding zero turns -0 into 0, so that equal positions have equal bytes.
@@ -147,6 +160,7 @@ static void add_vertices(Flattener *flattener, const Instance *instance, const I
         }
         if (mesh->mColors[0]) {
             convert_color(mesh->mColors[0][i], range, importer_is_gltf(flattener->importer), vertex.color);
+            vertex.color[3] = is_opaque ? 255 : vertex.color[3];
         }
         ARRAY_PUSH(&flattener->vertices, vertex);
     }

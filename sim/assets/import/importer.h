@@ -21,6 +21,7 @@ typedef struct Importer {
     const Assimp *assimp;
     const struct aiScene *scene;
     UpAxis up;
+    bool ignores_normals, ignores_uvs;
     ARRAY(ImportedMaterial) obj_materials; // by the number that obj_tidy put in place of each name
     TextList warnings;
     Arena arena;
@@ -38,6 +39,7 @@ void mtl_read_all(Importer *importer, const TextList *libraries);
 // Before assimp sees a file, these mend what it would misread, and refuse what would take too much memory.
 bool stl_check(Buffer *contents, Error *error);
 bool ply_check(Buffer *contents, Error *error);
+bool gltf_check(Importer *importer, const Buffer *contents, Error *error);
 void collada_tidy(Buffer *contents);
 
 ImportedMaterial material_plain(void);

@@ -120,6 +120,8 @@ static bool prepare(Importer *importer, Buffer *mesh, Error *error) {
         return error_set(error, ERROR_INVALID, "the file is empty");
     }
     if (format == MESH_STL) {
+        // It has one normal a face at best, which shows every facet of a curved part.
+        importer->ignores_normals = true;
         return stl_check(mesh, error);
     }
     if (format == MESH_PLY) {
@@ -129,7 +131,7 @@ static bool prepare(Importer *importer, Buffer *mesh, Error *error) {
         collada_tidy(mesh);
     }
     importer->up = format == MESH_COLLADA && collada_up_axis(mesh->data) == 'Z' ? UP_Z : UP_Y;
-    return true;
+    return !importer_is_gltf(importer) || gltf_check(importer, mesh, error);
 }
 
 static bool run_assimp(Importer *importer, const Buffer *mesh, Error *error) {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "sim/assets/geometry.h"
+#include "sim/assets/import/gltf_survey.h"
 #include "sim/assets/import/importer.h"
 
 enum {
@@ -81,7 +82,7 @@ static size_t ply_type_size(const char *type) {
 }
 
 typedef struct PlyHeader {
-    bool is_text;
+    bool is_text, has_strips;
     uint64_t element_count; // of the latest kind
     uint64_t rows, faces, least_bytes;
 } PlyHeader;
@@ -96,8 +97,8 @@ static void read_ply_line(const char *line, PlyHeader *header) {
     } else if (text_equal(words[0], "element")) {
         header->element_count = MIN(strtoull(words[2], NULL, 10), UINT32_MAX);
         header->rows += header->element_count;
-        header->faces +=
-            text_equal(words[1], "face") || text_equal(words[1], "tristrips") ? header->element_count : 0;
+        header->faces += text_equal(words[1], "face") ? header->element_count : 0;
+        header->has_strips |= text_equal(words[1], "tristrips") && header->element_count > 0;
     } else if (text_equal(words[0], "property")) {
         // A face has three corners at least.
         bool is_list = text_equal(words[1], "list");
@@ -138,6 +139,10 @@ bool ply_check(Buffer *contents, Error *error) {
         memcpy(line, at, MIN(strcspn(at, "\r\n"), sizeof line - 1));
         read_ply_line(line, &header);
     }
+    // assimp keeps only the last triangle of each strip.
+    if (header.has_strips) {
+        return error_set(error, ERROR_INVALID, "triangle strips are not read: save the PLY file with faces");
+    }
     if (header.faces == 0) {
         return error_set(error, ERROR_INVALID, "the mesh has no faces");
     }
@@ -150,6 +155,32 @@ bool ply_check(Buffer *contents, Error *error) {
     return model_check_triangle_count(header.faces, error) &&
            (is_whole || error_set(error, ERROR_INVALID,
                                   "the PLY file is cut short: it has less than its header promises"));
+}
+
+bool gltf_check(Importer *importer, const Buffer *contents, Error *error) {
+    bool is_glb = importer->import->format == MESH_GLB;
+    // If its glTF readers turn a file down, assimp tries those of all its other formats.
+    const char *start = contents->data + strspn(contents->data, " \t\r\n");
+    if (!text_starts_with(start, is_glb ? "glTF" : "{")) {
+        return error_set(error, ERROR_INVALID,
+                         "cannot be read as a %s file: its contents are damaged, or in another format",
+                         is_glb ? ".glb" : ".gltf");
+    }
+    GltfSurvey survey = {.is_glb = is_glb, .most_bytes = SIZE_MAX};
+    gltf_survey_feed(&survey, contents->data, contents->size);
+    GltfFacts facts = gltf_survey_finish(&survey);
+    // assimp takes the bytes of integers for those of floats.
+    if (facts.has_integer_positions) {
+        return error_set(error, ERROR_INVALID,
+                         "quantized positions are not read: export it without KHR_mesh_quantization");
+    }
+    importer->ignores_normals = facts.has_integer_normals;
+    importer->ignores_uvs = facts.has_integer_uvs;
+    if (facts.has_integer_uvs) {
+        text_list_add_once(&importer->warnings,
+                           "its texture coordinates are left out, since some are stored as integers");
+    }
+    return model_check_triangle_count(facts.triangles, error);
 }
 
 // assimp cannot read a colour that starts with white space. Moving that inside the tag keeps the size.
