@@ -27,8 +27,8 @@
     X(GETPROGRAMINFOLOG, GetProgramInfoLog) X(GETPROGRAMIV, GetProgramiv) \
     X(GETSHADERINFOLOG, GetShaderInfoLog) X(GETSHADERIV, GetShaderiv) X(GETSTRING, GetString) \
     X(GETSTRINGI, GetStringi) X(GETUNIFORMLOCATION, GetUniformLocation) X(LINKPROGRAM, LinkProgram) \
-    X(READBUFFER, ReadBuffer) X(READPIXELS, ReadPixels) \
-    X(SAMPLERPARAMETERI, SamplerParameteri) X(SHADERSOURCE, ShaderSource) X(TEXIMAGE2D, TexImage2D) \
+    X(READBUFFER, ReadBuffer) X(READPIXELS, ReadPixels) X(SAMPLERPARAMETERI, SamplerParameteri) \
+    X(SCISSOR, Scissor) X(SHADERSOURCE, ShaderSource) X(TEXIMAGE2D, TexImage2D) \
     X(TEXIMAGE3D, TexImage3D) X(TEXPARAMETERI, TexParameteri) X(UNIFORM1FV, Uniform1fv) \
     X(UNIFORM1I, Uniform1i) X(UNIFORM2FV, Uniform2fv) X(UNIFORM3FV, Uniform3fv) X(UNIFORM4FV, Uniform4fv) \
     X(UNIFORMMATRIX4FV, UniformMatrix4fv) X(USEPROGRAM, UseProgram) \

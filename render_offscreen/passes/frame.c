@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "base/clock.h"
-#include "render_offscreen/visibility/occlusion.h"
 
 void shot_start(Shot *shot, Frame *frame, const Camera *camera, int samples_a_side) {
     Camera sampled = camera_resized(camera, camera->width * samples_a_side, camera->height * samples_a_side);
@@ -19,13 +18,13 @@ void shot_choose_drawn(Shot *shot) {
     const Renderer *renderer = shot->frame->renderer;
     const Scenery *scenery = &renderer->scenery;
     if (shot->frame->request->draw_everything) {
-        cell_tree_list_all(&renderer->cells, &shot->drawn);
-        items_sort_near_first(&shot->drawn, scenery, &shot->lens);
+        cell_tree_list_all(&renderer->cells, &shot->drawn.items);
+        items_sort_near_first(&shot->drawn.items, scenery, &shot->lens);
     } else {
         for (size_t i = 0; i < shot->in_view.count; i++) {
-            ARRAY_PUSH(&shot->drawn, shot->in_view.items[i]);
+            ARRAY_PUSH(&shot->drawn.items, shot->in_view.items[i]);
         }
-        items_drop_hidden(&shot->drawn, scenery, &shot->lens);
+        draw_list_drop_hidden(&shot->drawn, scenery, &shot->lens);
     }
 }
 
@@ -35,11 +34,11 @@ void shot_finish(Shot *shot) {
     if (!shot->is_monitor) {
         stats->cells_visited = shot->cells_visited;
         stats->models_in_view = shot->in_view.count + planes;
-        stats->models_drawn = shot->drawn.count + planes;
-        stats->models_occluded = shot->in_view.count - MIN(shot->drawn.count, shot->in_view.count);
+        stats->models_drawn = shot->drawn.items.count + planes;
+        stats->models_occluded = shot->in_view.count - MIN(shot->drawn.items.count, shot->in_view.count);
     }
     ARRAY_FREE(&shot->in_view);
-    ARRAY_FREE(&shot->drawn);
+    draw_list_free(&shot->drawn);
     lights_free(&shot->lights);
 }
 

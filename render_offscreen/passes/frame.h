@@ -6,6 +6,7 @@
 #include "render_offscreen/passes/lights.h"
 #include "render_offscreen/passes/shadow_maps.h"
 #include "render_offscreen/renderer.h"
+#include "render_offscreen/visibility/occlusion.h"
 
 struct Renderer {
     GlContext *context;
@@ -50,7 +51,7 @@ typedef struct Shot {
     Lens lens; // with the size that is drawn, which anti-aliasing doubles
     int width, height;
     ItemList in_view; // near first, without planes
-    ItemList drawn;   // the same, less what is hidden
+    DrawList drawn;   // the same, less what is hidden
     size_t cells_visited;
     Lights lights;
     Shadows shadows;

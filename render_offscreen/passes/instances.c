@@ -30,6 +30,13 @@ Instance instance_of_item(const Item *item, const Mesh *mesh, int level, const L
     return instance;
 }
 
+void instance_set_window(Instance *instance, Window window) {
+    instance->window[0] = (float)window.columns.first;
+    instance->window[1] = (float)window.rows.first;
+    instance->window[2] = (float)MAX(window.columns.last + 1, window.columns.first);
+    instance->window[3] = (float)MAX(window.rows.last + 1, window.rows.first);
+}
+
 static Movement movement_of_body(const BodyState *state) {
     if (!state) {
         return (Movement){0};
@@ -71,6 +78,7 @@ void instances_bind(size_t first) {
         {3, offsetof(Instance, velocity)},
         {3, offsetof(Instance, spin)},
         {0, offsetof(Instance, id)},
+        {4, offsetof(Instance, window)},
     };
     for (GLuint i = 0; i < COUNT_OF(attributes); i++) {
         GLuint location = ATTRIBUTE_FIRST_OF_INSTANCE + i;

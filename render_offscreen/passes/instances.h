@@ -8,10 +8,12 @@ typedef struct Instance {
     float color[4];
     Vec3 velocity, spin; // of the transform's origin, as the camera sees them
     uint32_t id;
+    float window[4]; // of a traced sphere: its left, top, right and bottom edges, in pixels
 } Instance;
 
 // `level` is the level of its mesh that will be drawn.
 Instance instance_of_item(const Item *item, const Mesh *mesh, int level, const Lens *lens);
+void instance_set_window(Instance *instance, Window window);
 
 // The velocity of any point that moves with a body, or with a camera.
 typedef struct Movement {

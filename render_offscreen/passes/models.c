@@ -3,8 +3,6 @@
 #include "render_offscreen/passes/instances.h"
 #include "render_offscreen/passes/monitors.h"
 #include "render_offscreen/passes/sky.h"
-#include "render_offscreen/visibility/occlusion.h"
-#include "render_offscreen/visibility/outline.h"
 
 // A key is the item's layer, then its batch, then whether it is faceted, then its level of detail.
 enum {
@@ -43,6 +41,7 @@ typedef struct Painter {
     Shot *shot;
     const Scenery *scenery;
     const Lens *lens;
+    const DrawList *list;
     Purpose purpose;
     bool is_color;
     KeyedList draws;
@@ -86,17 +85,21 @@ static int choose_level(const Painter *painter, const Item *item) {
                              pixel * (is_sensor ? sensor_tolerance : picture_tolerance));
 }
 
-// Whether each face of a plain box has one colour, shadows aside.
+// Whether a plain plane, or each face of a plain box, has one colour, shadows aside.
 static bool is_faceted(const Painter *painter, uint32_t index) {
     const Shot *shot = painter->shot;
     const Item *item = &painter->scenery->items.items[index];
     const Batch *batch = scenery_batch(painter->scenery, item);
     const Finish *finish = &batch->finish;
-    if (painter->purpose != PURPOSE_OPAQUE || batch->mesh->type != SHAPE_BOX ||
+    bool is_plane = batch->mesh->type == SHAPE_PLANE;
+    if (painter->purpose != PURPOSE_OPAQUE || (!is_plane && batch->mesh->type != SHAPE_BOX) ||
         finish->features & ~(unsigned)(FEATURE_SPECULAR | FEATURE_EMISSIVE) ||
         shot->frame->stage->fog.distance > 0 || shot->lights.sun_count > 1 ||
         lights_reaching(&shot->lights, index)) {
         return false;
+    }
+    if (is_plane) {
+        return !(finish->features & FEATURE_SPECULAR);
     }
     // The halfway vector turns half as fast as the line of sight, and cos^n has a slope of 0.6 root n at
     // most.
@@ -126,7 +129,8 @@ static void list_planes(Painter *painter) {
     }
 }
 
-static void list_draws(Painter *painter, const ItemList *items) {
+static void list_draws(Painter *painter) {
+    const ItemList *items = &painter->list->items;
     const Scenery *scenery = painter->scenery;
     ItemList chosen = {0};
     for (size_t i = 0; i < items->count; i++) {
@@ -163,8 +167,12 @@ static void upload_instances(const Painter *painter) {
     for (size_t i = 0; i < painter->draws.count; i++) {
         Keyed draw = painter->draws.items[i];
         const Item *item = &painter->scenery->items.items[draw.index];
-        instances[i] = instance_of_item(item, scenery_batch(painter->scenery, item)->mesh, level_of(draw),
-                                        painter->lens);
+        const Mesh *mesh = scenery_batch(painter->scenery, item)->mesh;
+        instances[i] = instance_of_item(item, mesh, level_of(draw), painter->lens);
+        if (mesh->type == SHAPE_SPHERE && level_of(draw) == MESH_SHORTCUT) {
+            instance_set_window(&instances[i],
+                                draw_list_window(painter->list, draw.index, painter->scenery, painter->lens));
+        }
         if (has_motion) {
             instance_set_motion(&instances[i], item, &camera);
         }
@@ -275,13 +283,14 @@ static void draw_run(Painter *painter, size_t first, size_t count) {
     draw_instances(frame, batch->mesh, level_of(draw), first, count);
 }
 
-void models_draw(Shot *shot, const Lens *lens, const ItemList *items, Purpose purpose) {
+void models_draw(Shot *shot, const Lens *lens, const DrawList *list, Purpose purpose) {
     Painter painter = {.shot = shot,
                        .scenery = &shot->frame->renderer->scenery,
                        .lens = lens,
+                       .list = list,
                        .purpose = purpose,
                        .is_color = purpose == PURPOSE_OPAQUE || purpose == PURPOSE_TRANSPARENT};
-    list_draws(&painter, items);
+    list_draws(&painter);
     if (painter.draws.count > 0) {
         upload_instances(&painter);
     }

@@ -11,5 +11,5 @@ typedef enum Purpose {
     PURPOSE_MOTION,
 } Purpose;
 
-// Draws those of `items`, which are sorted near first, that belong in such a pass; and the planes that do.
-void models_draw(Shot *shot, const Lens *lens, const ItemList *items, Purpose purpose);
+// Draws those of the list that belong in such a pass; and the planes that do.
+void models_draw(Shot *shot, const Lens *lens, const DrawList *list, Purpose purpose);

@@ -1,7 +1,6 @@
 #include "render_offscreen/passes/shadow_maps.h"
 
 #include "render_offscreen/passes/models.h"
-#include "render_offscreen/visibility/occlusion.h"
 
 enum {
     MAX_IDLE_FRAMES = 100,
@@ -11,14 +10,14 @@ enum {
 // A camera and what casts shadows in its view. The lists are empty if nothing does.
 typedef struct Layer {
     Lens lens;
-    ItemList still, moving;
+    DrawList still, moving;
 } Layer;
 
 static void set_layer(Layer *layer, const Camera *camera, ItemList *casters, const Scenery *scenery) {
     layer->lens = lens_make(camera);
     for (size_t i = 0; i < casters->count; i++) {
-        ItemList *list = scenery->items.items[casters->items[i]].is_still ? &layer->still : &layer->moving;
-        ARRAY_PUSH(list, casters->items[i]);
+        DrawList *list = scenery->items.items[casters->items[i]].is_still ? &layer->still : &layer->moving;
+        ARRAY_PUSH(&list->items, casters->items[i]);
     }
     casters->count = 0;
 }
@@ -61,14 +60,14 @@ static Hash hash_casters(const Frame *frame, const ItemList *items) {
     return sum;
 }
 
-static void draw_casters(Shot *shot, const Lens *lens, ItemList *items) {
+static void draw_casters(Shot *shot, const Lens *lens, DrawList *list) {
     Frame *frame = shot->frame;
-    items_sort_near_first(items, &frame->renderer->scenery, lens);
+    items_sort_near_first(&list->items, &frame->renderer->scenery, lens);
     if (!frame->request->draw_everything) {
-        items_drop_hidden(items, &frame->renderer->scenery, lens);
+        draw_list_drop_hidden(list, &frame->renderer->scenery, lens);
     }
-    frame->stats->shadow_casters_drawn += items->count;
-    models_draw(shot, lens, items, PURPOSE_SHADOW);
+    frame->stats->shadow_casters_drawn += list->items.count;
+    models_draw(shot, lens, list, PURPOSE_SHADOW);
 }
 
 static void draw_still(Shot *shot, const Target *maps, int index, Layer *layer) {
@@ -80,14 +79,14 @@ static void draw_still(Shot *shot, const Target *maps, int index, Layer *layer) 
 static void draw_layer(Shot *shot, ShadowSet *set, int index, Layer *layer) {
     Frame *frame = shot->frame;
     bool may_reuse = !frame->request->draw_everything;
-    Hash still = hash_u64(hash_lens(&layer->lens), hash_casters(frame, &layer->still));
-    Hash all = hash_u64(still, hash_casters(frame, &layer->moving));
+    Hash still = hash_u64(hash_lens(&layer->lens), hash_casters(frame, &layer->still.items));
+    Hash all = hash_u64(still, hash_casters(frame, &layer->moving.items));
     if (may_reuse && set->contents[index] == all) {
         frame->stats->shadow_maps_reused++;
         return;
     }
     // A copy costs time too, so one is made only for what has been wanted twice running.
-    if (may_reuse && layer->still.count > 0 && set->wanted_still[index] == still) {
+    if (may_reuse && layer->still.items.count > 0 && set->wanted_still[index] == still) {
         if (!set->still_maps) {
             set->still_maps =
                 target_create(FORMAT_DEPTH32F, set->maps->width, set->maps->height, set->maps->layers);
@@ -230,8 +229,8 @@ void shadows_draw(Shot *shot, const Pass *pass) {
     frame_set_state(DEPTH_TEST_AND_WRITE, false);
     for (int i = 0; i < layer_count; i++) {
         draw_layer(shot, set, i, &layers[i]);
-        ARRAY_FREE(&layers[i].still);
-        ARRAY_FREE(&layers[i].moving);
+        draw_list_free(&layers[i].still);
+        draw_list_free(&layers[i].moving);
     }
     texture_bind(&renderer->samplers, UNIT_SHADOWS, set->maps->texture, SAMPLING_SHADOW);
     shot_name_target(shot, set->maps, "shadows");

@@ -20,33 +20,62 @@ static bool is_one_color(const Stage *stage) {
            !stage->fog.has_color;
 }
 
-// Whether the ground fills the picture, as it does whenever a camera looks down.
-static bool is_hidden_by(const Lens *lens, const Item *plane, const Finish *finish) {
+// Whether the plane fills the picture's width at this height, which is counted in rows from the top edge.
+static bool fills_width(const Lens *lens, const Item *plane, int height) {
+    const Camera *camera = &lens->camera;
     Vec3 normal = plane_normal(&plane->transform);
-    bool hides = !(finish->features & (FEATURE_BLENDED | FEATURE_CUTOUT | FEATURE_USER_SURFACE));
-    for (int i = 0; i < 4 && hides; i++) {
-        Vec3 near = lens_corner(lens, i, lens->camera.near * 2);
-        Vec3 far = lens_corner(lens, i, lens->camera.far / 2);
-        hides = vec3_dot(vec3_sub(near, plane->transform.origin), normal) > 0 &&
-                vec3_dot(vec3_sub(far, plane->transform.origin), normal) < 0;
-    }
-    return hides;
-}
-
-static bool is_hidden(const Shot *shot) {
-    const Scenery *scenery = &shot->frame->renderer->scenery;
-    for (size_t i = 0; i < scenery->planes.count && !shot->frame->request->draw_everything; i++) {
-        const Item *plane = &scenery->items.items[scenery->planes.items[i]];
-        if (is_hidden_by(&shot->lens, plane, &scenery_batch(scenery, plane)->finish)) {
-            return true;
+    float row = (float)height - 0.5f;
+    for (int side = 0; side < 2; side++) {
+        float column = (float)(side * camera->width) - 0.5f;
+        Vec3 near = camera_unproject(camera, column, row, camera->near * 2);
+        Vec3 far = camera_unproject(camera, column, row, camera->far / 2);
+        bool crosses = vec3_dot(vec3_sub(near, plane->transform.origin), normal) > 0 &&
+                       vec3_dot(vec3_sub(far, plane->transform.origin), normal) < 0;
+        if (!crosses) {
+            return false;
         }
     }
-    return false;
+    return true;
+}
+
+// The plane fills all rows after so many. What it fills is convex, so halving finds them.
+static int rows_above(const Lens *lens, const Item *plane) {
+    int first_filled = lens->camera.height;
+    if (!fills_width(lens, plane, first_filled)) {
+        return first_filled;
+    }
+    for (int last_open = -1; first_filled - last_open > 1;) {
+        int middle = (last_open + first_filled) / 2;
+        if (fills_width(lens, plane, middle)) {
+            first_filled = middle;
+        } else {
+            last_open = middle;
+        }
+    }
+    return first_filled;
+}
+
+// The rows at the top of the picture in which the ground may leave some sky.
+static int open_rows(const Shot *shot) {
+    const Scenery *scenery = &shot->frame->renderer->scenery;
+    int rows = shot->lens.camera.height;
+    if (!shot->has_depths || shot->frame->request->draw_everything) {
+        return rows;
+    }
+    for (size_t i = 0; i < scenery->planes.count; i++) {
+        const Item *plane = &scenery->items.items[scenery->planes.items[i]];
+        if (features_are_solid(scenery_batch(scenery, plane)->finish.features)) {
+            int above = rows_above(&shot->lens, plane);
+            rows = MIN(rows, above);
+        }
+    }
+    return rows;
 }
 
 void sky_draw(Shot *shot, bool target_is_clear) {
     const Stage *stage = shot->frame->stage;
-    if ((target_is_clear && is_one_color(stage)) || (shot->has_depths && is_hidden(shot))) {
+    int rows = open_rows(shot);
+    if (rows == 0 || (target_is_clear && is_one_color(stage))) {
         return;
     }
     ProgramRecipe recipe = {"sky.vert", "sky.frag", .features = sky_features(shot)};
@@ -61,7 +90,10 @@ void sky_draw(Shot *shot, bool target_is_clear) {
     uniform_vec3(program, "to_sun", vec3_scale(sun->direction, -1));
     uniform_vec3(program, "sun_glare", shows_sun ? sun->color : vec3_make(0, 0, 0));
     frame_set_state(DEPTH_TEST, false);
+    gl.Enable(GL_SCISSOR_TEST);
+    gl.Scissor(0, 0, shot->lens.camera.width, rows);
     frame_draw_screen(shot->frame);
+    gl.Disable(GL_SCISSOR_TEST);
 }
 
 unsigned sky_features(const Shot *shot) {

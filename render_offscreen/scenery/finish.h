@@ -28,6 +28,11 @@ static inline bool features_are_plain(unsigned features) {
     return !(features & (FEATURE_TEXTURED | FEATURE_USER_SURFACE | FEATURE_DOUBLE_SIDED));
 }
 
+// Whether a surface is sure to hide what lies behind it.
+static inline bool features_are_solid(unsigned features) {
+    return !(features & (FEATURE_CUTOUT | FEATURE_BLENDED | FEATURE_USER_SURFACE));
+}
+
 // `body` is NULL for scenery. `color` receives linear light and alpha.
 Finish finish_resolve(const Stage *stage, const Body *body, const Paint *paint, const Mesh *mesh,
                       float color[4]);

@@ -44,10 +44,8 @@ float sunshine(Surface s, vec3 point) {
 #elif defined(SPHERE)
     // Its lit half lies in front of the disc that casts its shadow, so it needs no lift.
     return sun_shadow(vec4(apply_rows(f_sun_rows, vec4(point, 1.0)), dot(point, f_lens_forward)), vec3(0.0));
-#elif defined(PLANE)
-    return sun_shadow(v_sun_place / max(v_local_position.z, 1e-12), vec3(0.0));
 #else
-    return sun_shadow(v_sun_place, v_sun_lift);
+    return sun_shadow_here();
 #endif
 }
 

@@ -17,6 +17,7 @@ layout(location = 8) in vec4 color;
 layout(location = 9) in vec3 velocity;
 layout(location = 10) in vec3 spin;
 layout(location = 11) in uint id;
+layout(location = 12) in vec4 window;
 
 uniform vec2 uv_scale;
 uniform float handedness, specular, shininess, reflection, cutoff;
@@ -26,19 +27,17 @@ uniform vec4 sun_rows[3], cascade_scales[3], cascade_offsets[3];
 uniform vec2 first_cascade;
 
 #if defined(SPHERE)
-// A square through the centre that faces the eye, and is just large enough to hold the outline.
+// A sphere is traced on a window of the picture, at the depth of its centre. All that the tracing reads is
+// flat or a whole number, so the window's size changes no pixel.
 void place() {
-    float square = dot(axis_x, axis_x);
-    vec3 away = sight_line(origin, lens_forward);
-    vec3 right = normalize(cross(lens_down, away));
-    vec3 offset = position.x * right + position.y * cross(right, away);
-#ifndef ORTHOGRAPHIC
-    offset *= inversesqrt(1.0 - square / dot(origin, origin));
-#endif
-    v_radius = sqrt(square);
-    v_normal = offset;
-    v_position = origin + offset * v_radius;
-    gl_Position = to_clip * vec4(v_position, 1.0);
+    float depth = dot(origin, lens_forward);
+    vec4 center = to_clip * vec4(origin, 1.0);
+    v_radius = length(axis_x);
+    v_center_pixel = (center.xy / center.w * 0.5 + 0.5) * target_size - 0.5;
+    v_radii_across = ray_across * (center.w / v_radius);
+    v_radii_down = ray_down * (center.w / v_radius);
+    v_pixel = mix(window.xy, window.zw, greaterThan(position.xy, vec2(0.0)));
+    gl_Position = vec4(v_pixel / target_size * 2.0 - 1.0, stored_depth(depth, depth_terms), 1.0);
 }
 #elif defined(PLANE)
 // A plane's stored depth is linear over the picture, so one quad covers it and clipping finds the horizon.
@@ -74,10 +73,13 @@ void place() {
 }
 #endif
 
-// Lights a whole face of a box, as seen at its middle.
+// Lights a whole plane, or a face of a box as seen at its middle.
 void light_facet() {
+    vec3 gloss = color.rgb;
+#ifdef SPECULAR
     vec3 to_eye = -sight_line(origin + mat3(axis_x, axis_y, axis_z) * normal * 0.5, lens_forward);
-    vec3 gloss = color.rgb + specular * highlight(v_normal, to_sun, to_eye, shininess);
+    gloss += specular * highlight(v_normal, to_sun, to_eye, shininess);
+#endif
     v_sunlight = sun_color * max(dot(v_normal, to_sun), 0.0) * gloss;
     v_color.rgb = color.rgb * ambient * openness(v_normal, sky_up.xyz) + emissive;
 #ifndef SUN_SHADOWS
@@ -131,7 +133,7 @@ void main() {
     v_origin = origin;
     v_velocity = velocity;
     v_spin = spin;
-#ifdef SUN_SHADOWS
+#if defined(SUN_SHADOWS) && !defined(SPHERE)
     place_in_sun();
 #endif
 #ifdef FACETED

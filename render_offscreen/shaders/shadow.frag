@@ -3,10 +3,15 @@
 
 void main() {
 #if defined(SPHERE) && defined(ORTHOGRAPHIC)
-    if (dot(v_normal, v_normal) > 1.0) {
+    vec3 offset = offset_from_center();
+    if (dot(offset, offset) > 1.0) {
         discard;
     }
-#elif defined(SPHERE) || defined(CUTOUT)
+#elif defined(SPHERE)
+    Surface s;
+    find_surface(s);
+    write_depth(s.to_eye * (dot(v_origin, v_origin) / dot(v_origin, s.to_eye)));
+#elif defined(CUTOUT)
     Surface s;
     find_surface(s);
 #endif

@@ -33,6 +33,15 @@ float sun_shadow(vec4 place, vec3 lift) {
     float lit = sample_shadow((place.xyz + lift * scale.w) * scale.xyz + offset.xyz, layer);
     return depth > offset.w ? 1.0 : lit;
 }
+
+// At the place that model.vert has handed on.
+float sun_shadow_here() {
+#ifdef PLANE
+    return sun_shadow(v_sun_place / max(v_local_position.z, 1e-12), vec3(0.0));
+#else
+    return sun_shadow(v_sun_place, v_sun_lift);
+#endif
+}
 #endif
 
 float spot_shadow(int index, vec3 from_lamp, vec3 lift_times_distance) {

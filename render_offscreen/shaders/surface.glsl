@@ -4,17 +4,23 @@
 #include "varyings.glsl"
 
 #if defined(SPHERE)
+// From the centre to where the pixel's ray is as deep, in radii.
+vec3 offset_from_center() {
+    vec2 pixels = floor(v_pixel) - v_center_pixel;
+    return pixels.x * v_radii_across + pixels.y * v_radii_down;
+}
+
 vec3 find_point(inout Surface s) {
-    vec3 ray = sight_line(v_position, f_lens_forward);
-    float along = dot(v_normal, ray);
-    float square = along * along - dot(v_normal, v_normal) + 1.0;
+    vec3 offset = offset_from_center();
+    vec3 ray = sight_line(v_origin + offset * v_radius, f_lens_forward);
+    float along = dot(offset, ray);
+    float square = along * along - dot(offset, offset) + 1.0;
     if (square < 0.0) {
         discard;
     }
-    float travel = -along - sqrt(square);
-    s.normal = v_normal + ray * travel;
+    s.normal = offset - ray * (along + sqrt(square));
     s.to_eye = -ray;
-    return v_position + ray * (travel * v_radius);
+    return v_origin + s.normal * v_radius;
 }
 #elif defined(PLANE)
 vec3 find_point(inout Surface s) {
@@ -89,7 +95,7 @@ vec3 find_surface(out Surface s) {
     return point;
 }
 
-// A traced sphere's depth is not that of the square it is drawn on.
+// A traced sphere's depth is not that of the window it is drawn on.
 void write_depth(vec3 point) {
 #ifdef SPHERE
     gl_FragDepth = stored_depth(dot(point, f_lens_forward), f_depth_terms);

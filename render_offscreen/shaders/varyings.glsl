@@ -7,7 +7,6 @@ VARYING vec4 v_vertex_color;
 flat VARYING vec4 v_color;
 flat VARYING uint v_id;
 flat VARYING vec3 v_origin, v_velocity, v_spin;
-flat VARYING float v_radius;
 flat VARYING vec3 v_sunlight; // for facet.frag
 // In the first cascade's terms, with the depth as w; for a plane, over the depth. Spheres work out their own.
 VARYING vec4 v_sun_place;
@@ -15,8 +14,14 @@ VARYING vec4 v_sun_place;
 flat VARYING vec3 v_normal, v_sun_lift;
 #else
 VARYING vec3 v_sun_lift; // for a texel of 1 m
-VARYING vec3 v_normal; // for a traced sphere: the offset from its centre, in radii
+VARYING vec3 v_normal;
 #endif
+
+// For a traced sphere.
+noperspective VARYING vec2 v_pixel;
+flat VARYING vec2 v_center_pixel;
+flat VARYING vec3 v_radii_across, v_radii_down; // the steps to the next pixels, at the depth of its centre
+flat VARYING float v_radius;
 
 // Copies of uniforms: llvmpipe takes five times as long to read a uniform for a pixel as a flat input.
 // The linker drops those that a program does not use.

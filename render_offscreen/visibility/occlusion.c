@@ -1,6 +1,5 @@
 #include "render_offscreen/visibility/occlusion.h"
 
-#include "render_offscreen/visibility/outline.h"
 #include "render_offscreen/visibility/sort.h"
 
 enum {
@@ -85,6 +84,29 @@ static bool is_hidden(const Culler *culler, const Outline *outline) {
     return true;
 }
 
+// The least window round the pixels of the outline that are not covered. False if there are none.
+static bool find_uncovered(const Culler *culler, const Outline *outline, Window *window) {
+    Span rows = outline_rows(outline, OUTLINE_OUTSIDE, culler->height);
+    Span widest = outline_widest(outline, culler->width);
+    *window = (Window){{culler->width, -1}, {culler->height, -1}};
+    for (int row = rows.first; row <= rows.last; row++) {
+        if (is_covered(culler, row, widest)) {
+            continue;
+        }
+        Span span = outline_columns(outline, OUTLINE_OUTSIDE, row, culler->width);
+        const uint64_t *words = culler->covered + (size_t)row * culler->row_words;
+        for (int word = span.first >> 6; span.first <= span.last && word <= span.last >> 6; word++) {
+            uint64_t open = span_bits(span, word) & ~words[word];
+            if (open) {
+                window->columns.first = MIN(window->columns.first, 64 * word + __builtin_ctzll(open));
+                window->columns.last = MAX(window->columns.last, 64 * word + 63 - __builtin_clzll(open));
+                window->rows = (Span){MIN(window->rows.first, row), row};
+            }
+        }
+    }
+    return window->rows.last >= 0;
+}
+
 static void cover(Culler *culler, const Outline *outline) {
     Span rows = outline_rows(outline, OUTLINE_INSIDE, culler->height);
     for (int row = rows.first; row <= rows.last; row++) {
@@ -136,45 +158,51 @@ static float occluder_limit(const Lens *lens, float depth) {
     return MIN(depth, camera->far) - rounding - lens_pixel_size(lens, depth);
 }
 
-static bool may_show(Culler *culler, const Scenery *scenery, const Item *item, const Lens *lens) {
+// Sets `window` for a traceable sphere.
+static bool may_show(Culler *culler, const Scenery *scenery, const Item *item, const Lens *lens,
+                     Window *window) {
     const Batch *batch = scenery_batch(scenery, item);
     bool is_traced = batch->mesh->type == SHAPE_SPHERE && item_is_traceable(item, lens);
     Outline outline;
-    if (is_traced) {
-        outline_of_sphere(item, lens, &outline);
-    } else if (mesh_is_lines(batch->mesh) || !outline_of_box(item, batch->mesh, lens, &outline)) {
+    if (is_traced && !outline_of_sphere(item, lens, &outline)) {
+        *window = window_round_sphere(item, lens);
+        return true;
+    }
+    if (!is_traced && (mesh_is_lines(batch->mesh) || !outline_of_box(item, batch->mesh, lens, &outline))) {
         return true;
     }
     float limit = occluder_limit(lens, near_depth(scenery, item, lens));
     while (culler->waiting.count > 0 && culler->waiting.items[0].far < limit) {
         cover_with_nearest(culler);
     }
-    if (is_hidden(culler, &outline)) {
+    if (is_traced ? !find_uncovered(culler, &outline, window) : is_hidden(culler, &outline)) {
         return false;
     }
-    bool is_solid = !(batch->finish.features & (FEATURE_CUTOUT | FEATURE_BLENDED | FEATURE_USER_SURFACE));
-    if (is_solid &&
+    if (features_are_solid(batch->finish.features) &&
         (batch->mesh->type == SHAPE_BOX || (is_traced && features_are_plain(batch->finish.features)))) {
         push_occluder(culler, &outline);
     }
     return true;
 }
 
-void items_drop_hidden(ItemList *items, const Scenery *scenery, const Lens *lens) {
+void draw_list_drop_hidden(DrawList *list, const Scenery *scenery, const Lens *lens) {
+    ItemList *items = &list->items;
     if (items->count < MIN_ITEMS_TO_CULL) {
         return;
     }
     Culler culler = {.width = lens->camera.width, .height = lens->camera.height};
     culler.row_words = ((size_t)culler.width + 63) / 64;
     culler.covered = NEW_ARRAY(uint64_t, culler.row_words * (size_t)culler.height);
+    list->windows = memory_resize(list->windows, scenery->items.count, sizeof *list->windows);
     size_t kept = 0;
     for (size_t i = 0; i < items->count; i++) {
         const Item *coming =
             &scenery->items.items[items->items[MIN(i + PREFETCH_DISTANCE, items->count - 1)]];
         __builtin_prefetch(coming);
         __builtin_prefetch(&coming->batch);
-        if (may_show(&culler, scenery, &scenery->items.items[items->items[i]], lens)) {
-            items->items[kept++] = items->items[i];
+        uint32_t index = items->items[i];
+        if (may_show(&culler, scenery, &scenery->items.items[index], lens, &list->windows[index])) {
+            items->items[kept++] = index;
         }
     }
     items->count = kept;
@@ -182,4 +210,14 @@ void items_drop_hidden(ItemList *items, const Scenery *scenery, const Lens *lens
     ARRAY_FREE(&culler.outlines);
     ARRAY_FREE(&culler.free_outlines);
     ARRAY_FREE(&culler.waiting);
+}
+
+Window draw_list_window(const DrawList *list, uint32_t index, const Scenery *scenery, const Lens *lens) {
+    return list->windows ? list->windows[index] : window_round_sphere(&scenery->items.items[index], lens);
+}
+
+void draw_list_free(DrawList *list) {
+    ARRAY_FREE(&list->items);
+    free(list->windows);
+    list->windows = NULL;
 }

@@ -4,13 +4,20 @@
 // lies wholly in front of the current item covers it. It uses nothing from earlier frames.
 #pragma once
 
-#include "render_offscreen/scenery/scenery.h"
-#include "render_offscreen/visibility/lens.h"
+#include "render_offscreen/visibility/outline.h"
 
 // By their nearest points. Equal ones keep their order.
 void items_sort_near_first(ItemList *items, const Scenery *scenery, const Lens *lens);
 // By their centres, likewise.
 void items_sort_far_first(ItemList *items, const Scenery *scenery, const Lens *lens);
 
-// `items` must be sorted near first, and hold no plane.
-void items_drop_hidden(ItemList *items, const Scenery *scenery, const Lens *lens);
+// What one camera draws. Empty when zeroed.
+typedef struct DrawList {
+    ItemList items;  // near first, without planes
+    Window *windows; // by item; NULL unless hidden ones were dropped
+} DrawList;
+
+void draw_list_drop_hidden(DrawList *list, const Scenery *scenery, const Lens *lens);
+// Holds every pixel in which one of its items, a traceable sphere, may show.
+Window draw_list_window(const DrawList *list, uint32_t index, const Scenery *scenery, const Lens *lens);
+void draw_list_free(DrawList *list);

@@ -75,6 +75,10 @@ static void find_showing_faces(const Affine *box, bool orthographic, bool shows[
     }
 }
 
+static bool is_precise(const Outline *outline) {
+    return MAX(MAX(-outline->left, outline->right), MAX(-outline->top, outline->bottom)) < farthest_pixel;
+}
+
 bool outline_of_box(const Item *item, const Mesh *mesh, const Lens *lens, Outline *outline) {
     Affine box = affine_scale(&item->transform, mesh->extent.half);
     box.origin =
@@ -104,11 +108,11 @@ bool outline_of_box(const Item *item, const Mesh *mesh, const Lens *lens, Outlin
     if (outline->far == -INFINITY) {
         return false;
     }
-    return MAX(MAX(-outline->left, outline->right), MAX(-outline->top, outline->bottom)) < farthest_pixel;
+    return is_precise(outline);
 }
 
 // The rays that touch a sphere meet the plane z = 1 in an ellipse.
-void outline_of_sphere(const Item *item, const Lens *lens, Outline *outline) {
+bool outline_of_sphere(const Item *item, const Lens *lens, Outline *outline) {
     const Camera *camera = &lens->camera;
     Vec3 c = lens_turn(lens, vec3_sub(item->transform.origin, lens->eye));
     float radius = vec3_length(item->transform.axes[0]);
@@ -135,6 +139,7 @@ void outline_of_sphere(const Item *item, const Lens *lens, Outline *outline) {
     outline->right = outline->center_x + camera->fx * half_width;
     outline->top = outline->center_y - camera->fy * half_height;
     outline->bottom = outline->center_y + camera->fy * half_height;
+    return is_precise(outline);
 }
 
 // The whole numbers from `low` to `high`, within 0 to `count` - 1.
@@ -142,6 +147,13 @@ static Span span_between(float low, float high, int count) {
     float end = (float)count;
     // Conversion truncates, which is rounding down for these positive numbers.
     return (Span){count - (int)(end - CLAMP(low, 0, end)), (int)(CLAMP(high, -1, end - 1) + 1) - 1};
+}
+
+Window window_round_sphere(const Item *item, const Lens *lens) {
+    Outline outline;
+    outline_of_sphere(item, lens, &outline);
+    return (Window){span_between(outline.left - 1, outline.right + 1, lens->camera.width),
+                    span_between(outline.top - 1, outline.bottom + 1, lens->camera.height)};
 }
 
 Span outline_rows(const Outline *outline, OutlineSide side, int height) {

@@ -35,17 +35,24 @@ typedef struct Outline {
     };
 } Outline;
 
-// Whether a sphere is round, and clear enough of the near plane to be traced on a square.
+// Whether a sphere is round, and clear enough of the near plane to be traced.
 bool item_is_traceable(const Item *item, const Lens *lens);
 
 // Of the box round the item's mesh. False if that reaches the near plane.
 bool outline_of_box(const Item *item, const Mesh *mesh, const Lens *lens, Outline *outline);
-// The item must be traceable.
-void outline_of_sphere(const Item *item, const Lens *lens, Outline *outline);
+// The item must be traceable. False if the outline is too large to be precise.
+bool outline_of_sphere(const Item *item, const Lens *lens, Outline *outline);
 
 typedef struct Span {
     int first, last; // empty if the first is larger
 } Span;
+
+typedef struct Window {
+    Span columns, rows;
+} Window;
+
+// Holds a traceable sphere, with room to spare.
+Window window_round_sphere(const Item *item, const Lens *lens);
 
 Span outline_rows(const Outline *outline, OutlineSide side, int height);
 Span outline_columns(const Outline *outline, OutlineSide side, int row, int width);
