@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "base/buffer.h"
+#include "base/task_pool.h"
 
 typedef struct Picture {
     int width, height;
@@ -19,8 +20,9 @@ enum {
 void encode_png(Picture picture, Buffer *out);
 // The same, but with the alpha kept: for textures.
 void encode_png_with_alpha(Picture picture, Buffer *out);
-// `quality` is 1 to 100, and neither side is longer than JPEG_MAX_SIDE.
-void encode_jpeg(Picture picture, int quality, Buffer *out);
+// `quality` is 1 to 100, and neither side is longer than JPEG_MAX_SIDE. `pool` may be NULL, and never changes
+// a byte.
+void encode_jpeg(Picture picture, int quality, TaskPool *pool, Buffer *out);
 
 // A NumPy array in C order. `type` is NumPy's name for the elements, such as "<f4" or "<u4". The caller
 // appends the elements after this header.

@@ -1,5 +1,5 @@
-// A picture is compressed in strips, each as a JPEG of its own, and their scans are joined by restart markers.
-// That decodes to the same pixels as a single scan.
+// A picture is compressed in strips, each as a JPEG of its own, and their scans are joined by restart
+// markers. That decodes to the same pixels as a single scan.
 #include <string.h>
 #include <turbojpeg.h>
 
@@ -48,8 +48,8 @@ static Strip compress_rows(const Compression *compression, int first_row, int ro
     tjhandle compressor = tjInitCompress();
     ASSERT(compressor);
     Strip strip = {0};
-    int status = tjCompress2(compressor, pixels, picture.width, 0, row_count, TJPF_RGBX, &strip.bytes, &strip.size,
-                             compression->sampling, compression->quality, 0);
+    int status = tjCompress2(compressor, pixels, picture.width, 0, row_count, TJPF_RGBX, &strip.bytes,
+                             &strip.size, compression->sampling, compression->quality, 0);
     ASSERT(status == 0); // only running out of memory is left to fail it
     tjDestroy(compressor);
     return strip;
@@ -130,7 +130,8 @@ static void join_strips(const Compression *compression, const Layout *layout, Bu
 }
 
 void encode_jpeg(Picture picture, int quality, TaskPool *pool, Buffer *out) {
-    Compression compression = {picture, quality, .sampling = quality >= FULL_CHROMA_QUALITY ? TJSAMP_444 : TJSAMP_420};
+    Compression compression = {picture, quality,
+                               .sampling = quality >= FULL_CHROMA_QUALITY ? TJSAMP_444 : TJSAMP_420};
     compression.strip_count = ((size_t)picture.height + STRIP_ROWS - 1) / STRIP_ROWS;
     compression.strips = NEW_ARRAY(Strip, compression.strip_count);
     task_pool_for(pool, compression.strip_count, compress_strip, &compression);

@@ -1,6 +1,7 @@
 // The steps from an order to its bytes, with no thought of threads: aim, draw, encode.
 #pragma once
 
+#include "base/task_pool.h"
 #include "render_offscreen/overlay/font.h"
 #include "render_offscreen/renderer.h"
 #include "server/frames/frame_order.h"
@@ -12,6 +13,7 @@ typedef struct Drawing {
     Aim aim;
     uint32_t selected_id; // or 0
     RenderResult result;
+    TaskPool *helpers; // optional: threads that share the encoding
 
     // Optional: see RenderRequest.
     bool (*is_abandoned)(void *context);

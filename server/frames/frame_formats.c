@@ -29,7 +29,7 @@ static void write_png(Drawing *drawing, Buffer *out) {
 }
 
 static void write_jpeg(Drawing *drawing, Buffer *out) {
-    encode_jpeg(picture_of(drawing), drawing->order.parameters.quality, out);
+    encode_jpeg(picture_of(drawing), drawing->order.parameters.quality, drawing->helpers, out);
 }
 
 static void write_y4m(Drawing *drawing, Buffer *out) {

@@ -18,6 +18,10 @@ enum {
     ENCODE_QUEUE_CAPACITY = 1
 };
 
+enum {
+    MAX_ENCODING_THREADS = 4
+};
+
 typedef struct Customer {
     FrameDone *done;
     void *context;
@@ -157,9 +161,12 @@ static void finish_job(Job *job) {
 
 static void *run_encoder(void *context) {
     FrameService *service = context;
+    TaskPool *helpers = task_pool_create(MIN(cpu_count(), MAX_ENCODING_THREADS));
     for (Job *job; (job = queue_pop(service->drawn));) {
+        job->drawing.helpers = helpers;
         finish_job(job);
     }
+    task_pool_destroy(helpers);
     return NULL;
 }
 
