@@ -33,6 +33,10 @@ Renderer *renderer_create(GlBackend backend, Error *error) {
     gl.ClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
     gl.Disable(GL_DITHER);
     gl.BlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
+    if (!gl_check(error)) {
+        renderer_destroy(renderer);
+        return NULL;
+    }
     return renderer;
 }
 
@@ -42,16 +46,31 @@ static void free_scratch(Renderer *renderer) {
     buffer_free(&renderer->instances);
 }
 
+// A GL error does not tell which object was left without storage, so after one they all go. Programs can
+// stay: one that does not link is never cached.
+static void drop_gl_storage(Renderer *renderer) {
+    cache_free(&renderer->meshes);
+    cache_free(&renderer->textures);
+    target_pool_free(&renderer->targets);
+    shadow_cache_free(&renderer->shadows);
+    publish_cached_bytes(renderer);
+}
+
+static bool check_gl(Renderer *renderer, Error *error) {
+    bool is_sound = gl_check(error);
+    if (!is_sound) {
+        drop_gl_storage(renderer);
+    }
+    return is_sound;
+}
+
 void renderer_destroy(Renderer *renderer) {
     if (!renderer) {
         return;
     }
     free_scratch(renderer);
-    cache_free(&renderer->meshes);
-    cache_free(&renderer->textures);
+    drop_gl_storage(renderer);
     cache_free(&renderer->programs);
-    target_pool_free(&renderer->targets);
-    shadow_cache_free(&renderer->shadows);
     gl_context_destroy(renderer->context);
     free(renderer);
 }
@@ -116,7 +135,9 @@ static void draw_color(Frame *frame, RenderResult *result) {
     shot.view = frame->request->view;
     const Target *picture = picture_draw(&shot);
     frame_begin_pass(frame);
-    result->color = target_read(&frame->renderer->targets, picture, 0, GL_RGBA, GL_UNSIGNED_BYTE, 4);
+    if (frame_goes_on(frame)) {
+        result->color = target_read(&frame->renderer->targets, picture, 0, GL_RGBA, GL_UNSIGNED_BYTE, 4);
+    }
     shot_end_pass(&shot, "read", picture);
     shot_finish(&shot);
 }
@@ -132,16 +153,6 @@ static void finish_stats(const Frame *frame) {
     stats->cached_programs = renderer->programs.entries.count;
     stats->cached_bytes = publish_cached_bytes(renderer);
     target_list_write(renderer, stats);
-}
-
-static bool check_gl(Error *error) {
-    GLenum code = gl.GetError();
-    while (gl.GetError() != GL_NO_ERROR) {
-    }
-    if (code == GL_OUT_OF_MEMORY) {
-        return error_set(error, ERROR_SYSTEM, "OpenGL ran out of memory for this frame");
-    }
-    return code == GL_NO_ERROR || error_set(error, ERROR_SYSTEM, "OpenGL failed with error 0x%04x", code);
 }
 
 bool renderer_draw(Renderer *renderer, const RenderRequest *request, RenderResult *result, Error *error) {
@@ -165,7 +176,11 @@ bool renderer_draw(Renderer *renderer, const RenderRequest *request, RenderResul
     finish_stats(&frame);
     ARRAY_FREE(&frame.monitors);
     result->stats.seconds = (double)(clock_nanoseconds() - start) * 1e-9;
-    if (!check_gl(frame.failed ? NULL : error) || frame.failed) {
+    frame_check_gl(&frame);
+    if (frame.gl_has_failed) {
+        drop_gl_storage(renderer);
+    }
+    if (frame.failed) {
         render_result_free(result);
         return false;
     }
@@ -193,12 +208,20 @@ bool renderer_check_stage(Renderer *renderer, const Stage *stage, Error *error) 
             recipe.features = FEATURE_USER_SURFACE;
         }
         if (!program_get(&renderer->programs, &recipe, error)) {
+            check_gl(renderer, error); // a fault of GL's is not the shader's
             return false;
         }
     }
-    return true;
+    return check_gl(renderer, error);
 }
 
 bool renderer_read_target(Renderer *renderer, const char *name, RenderResult *result, Error *error) {
-    return target_list_read(renderer, name, result, error);
+    if (!target_list_read(renderer, name, result, error)) {
+        return false;
+    }
+    if (!check_gl(renderer, error)) {
+        render_result_free(result);
+        return false;
+    }
+    return true;
 }

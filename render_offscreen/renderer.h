@@ -57,6 +57,7 @@ void renderer_destroy(Renderer *renderer);
 // Constant, and safe to read from any thread while the renderer lives.
 const GlFacts *renderer_facts(const Renderer *renderer);
 
+// If OpenGL fails, as for lack of memory, the error is ERROR_SYSTEM and the next frame starts afresh.
 bool renderer_draw(Renderer *renderer, const RenderRequest *request, RenderResult *result, Error *error);
 void render_result_free(RenderResult *result);
 

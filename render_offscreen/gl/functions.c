@@ -24,3 +24,17 @@ bool gl_load_functions(GlLookup *lookup, Error *error) {
     }
     return true;
 }
+
+bool gl_check(Error *error) {
+    GLenum code = gl.GetError();
+    if (code == GL_NO_ERROR) {
+        return true;
+    }
+    // Mesa keeps only the first error, but other drivers may keep several.
+    while (gl.GetError() != GL_NO_ERROR) {
+    }
+    if (code == GL_OUT_OF_MEMORY) {
+        return error_set(error, ERROR_SYSTEM, "OpenGL ran out of memory for this frame");
+    }
+    return error_set(error, ERROR_SYSTEM, "OpenGL failed with error 0x%04x", code);
+}

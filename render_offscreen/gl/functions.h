@@ -48,6 +48,8 @@ typedef void (*GlFunction)(void);
 typedef GlFunction GlLookup(const char *name);
 
 bool gl_load_functions(GlLookup *lookup, Error *error);
+// False if any call has failed since the last check.
+bool gl_check(Error *error);
 
 static inline void gl_switch(GLenum capability, bool on) {
     (on ? gl.Enable : gl.Disable)(capability);

@@ -27,7 +27,7 @@ Target *target_create(TargetFormat format, int width, int height, int layers) {
     GLenum type = layers ? GL_TEXTURE_2D_ARRAY : GL_TEXTURE_2D;
     gl.GenTextures(1, &target->texture);
     texture_bind_to_edit(type, target->texture);
-    // Without this, Mesa makes room for mipmaps.
+    // A driver may make room for mipmaps unless the filter rules them out.
     gl.TexParameteri(type, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
     if (layers) {
         gl.TexImage3D(type, 0, formats[format].internal_format, width, height, layers, 0,

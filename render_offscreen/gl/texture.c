@@ -124,6 +124,8 @@ GLuint texture_of_image(Cache *cache, const Asset *image) {
         texture = cache_add(cache, entry, sizeof *texture);
         gl.GenTextures(1, &texture->id);
         texture_bind_to_edit(GL_TEXTURE_2D, texture->id);
+        // Otherwise Mesa makes room for level 0 alone, and moves it when the others come.
+        gl.TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
         texture->entry.bytes = upload_levels(image->image);
     }
     return texture->id;

@@ -59,8 +59,16 @@ static void set_lens_uniforms(GLuint program, const Lens *lens) {
     uniform_vec2(program, "depth_terms", lens->depth_base, lens->depth_scale);
 }
 
+void frame_check_gl(Frame *frame) {
+    if (!gl_check(frame->failed ? NULL : frame->error)) {
+        frame->failed = true;
+        frame->gl_has_failed = true;
+    }
+}
+
 bool frame_goes_on(Frame *frame) {
     const RenderRequest *request = frame->request;
+    frame_check_gl(frame);
     if (!frame->failed && request->is_abandoned && request->is_abandoned(request->context)) {
         error_set(frame->error, ERROR_CANCELLED, "the frame is no longer wanted");
         frame->failed = true;
@@ -83,6 +91,9 @@ GLuint frame_use_program(Frame *frame, const Lens *lens, ProgramRecipe recipe) {
 }
 
 void frame_draw_screen(Frame *frame) {
+    if (!frame_goes_on(frame)) {
+        return;
+    }
     gl.Disable(GL_CULL_FACE);
     gl.BindVertexArray(frame->renderer->screen_array);
     gl.DrawArrays(GL_TRIANGLE_STRIP, 0, 4);

@@ -39,7 +39,8 @@ typedef struct Frame {
     RenderStats *stats;
     int64_t pass_start;
     size_t draws_before_pass, triangles_before_pass;
-    bool failed; // drawing goes on, and the frame is thrown away at the end
+    bool failed;        // drawing goes on, and the frame is thrown away at the end
+    bool gl_has_failed; // so what it made may be incomplete
     Error *error;
 } Frame;
 
@@ -66,7 +67,9 @@ void shot_start(Shot *shot, Frame *frame, const Camera *camera, int samples_a_si
 void shot_choose_drawn(Shot *shot);
 void shot_finish(Shot *shot);
 
-// Whether the frame is still wanted, and has not failed.
+// Fails the frame if a GL call has failed. The first failure is the one that is reported.
+void frame_check_gl(Frame *frame);
+// Whether the frame is still wanted, and has not failed. Ask before each draw and each read.
 bool frame_goes_on(Frame *frame);
 // Makes the program current, with the lens's uniforms and the time. 0 if the frame has failed.
 GLuint frame_use_program(Frame *frame, const Lens *lens, ProgramRecipe recipe);

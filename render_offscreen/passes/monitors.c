@@ -47,8 +47,10 @@ static void draw_monitor(Frame *frame, const View *view) {
         shot.is_monitor = true;
         Target *picture = picture_draw(&shot);
         shot_finish(&shot);
-        texture_bind_to_edit(GL_TEXTURE_2D, picture->texture);
-        gl.GenerateMipmap(GL_TEXTURE_2D);
+        if (frame_goes_on(frame)) {
+            texture_bind_to_edit(GL_TEXTURE_2D, picture->texture);
+            gl.GenerateMipmap(GL_TEXTURE_2D);
+        }
         frame->monitors.items[index].picture = picture;
         frame->stats->monitors++;
     }

@@ -104,6 +104,9 @@ static void flush(OverlayPainter *painter, unsigned features) {
     gl.BindBuffer(GL_ARRAY_BUFFER, frame->renderer->stream_buffer);
     gl.BufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(count * sizeof(OverlayVertex)), painter->vertices.items,
                   GL_STREAM_DRAW);
+    if (!frame_goes_on(frame)) {
+        return;
+    }
     describe_attribute(0, 3, GL_FLOAT, offsetof(OverlayVertex, position));
     describe_attribute(1, 2, GL_FLOAT, offsetof(OverlayVertex, uv));
     describe_attribute(2, 4, GL_UNSIGNED_BYTE, offsetof(OverlayVertex, color));

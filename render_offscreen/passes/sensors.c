@@ -29,8 +29,11 @@ void sensors_draw(Frame *frame, RenderResult *result) {
     frame_set_state(DEPTH_TEST_AND_WRITE, false);
     models_draw(&shot, &shot.lens, &shot.drawn, PURPOSE_SENSOR);
     shot_end_pass(&shot, "sensors", depth ? depth : ids ? ids : normals);
-    result->depth = depth ? target_read(pool, depth, 0, GL_RED, GL_FLOAT, sizeof(float)) : NULL;
-    result->ids = ids ? target_read(pool, ids, 0, GL_RED_INTEGER, GL_UNSIGNED_INT, sizeof(uint32_t)) : NULL;
-    result->normals = normals ? target_read(pool, normals, 0, GL_RGB, GL_FLOAT, 3 * sizeof(float)) : NULL;
+    if (frame_goes_on(frame)) {
+        result->depth = depth ? target_read(pool, depth, 0, GL_RED, GL_FLOAT, sizeof(float)) : NULL;
+        result->ids =
+            ids ? target_read(pool, ids, 0, GL_RED_INTEGER, GL_UNSIGNED_INT, sizeof(uint32_t)) : NULL;
+        result->normals = normals ? target_read(pool, normals, 0, GL_RGB, GL_FLOAT, 3 * sizeof(float)) : NULL;
+    }
     shot_finish(&shot);
 }

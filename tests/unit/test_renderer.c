@@ -1,6 +1,7 @@
 // Culling and caches must never show in a pixel, and caches must let go of what is no longer used.
 #include <string.h>
 
+#include "render_offscreen/gl/functions.h"
 #include "render_offscreen/renderer.h"
 #include "render_offscreen/view_camera.h"
 #include "sim/assets/library.h"
@@ -215,6 +216,105 @@ static void test_an_abandoned_frame_leaves_no_trace(void **state) {
     world_destroy(world);
 }
 
+// These stand in for a driver that runs out of memory. One call gets a negative size, so GL raises an error
+// and leaves the object without storage.
+static GlFunctions sound_gl;
+static int calls_before_fault;
+
+static GLsizei spoil_in_turn(GLsizei size) {
+    return calls_before_fault-- == 0 ? -1 : size;
+}
+
+static void faulty_image_2d(GLenum kind, GLint level, GLint internal_format, GLsizei width, GLsizei height,
+                            GLint border, GLenum format, GLenum type, const void *pixels) {
+    sound_gl.TexImage2D(kind, level, internal_format, spoil_in_turn(width), height, border, format, type,
+                        pixels);
+}
+
+static void faulty_image_3d(GLenum kind, GLint level, GLint internal_format, GLsizei width, GLsizei height,
+                            GLsizei depth, GLint border, GLenum format, GLenum type, const void *pixels) {
+    sound_gl.TexImage3D(kind, level, internal_format, spoil_in_turn(width), height, depth, border, format,
+                        type, pixels);
+}
+
+static void faulty_buffer_data(GLenum kind, GLsizeiptr size, const void *data, GLenum usage) {
+    sound_gl.BufferData(kind, spoil_in_turn((GLsizei)size), data, usage);
+}
+
+static void faulty_read(GLint x, GLint y, GLsizei width, GLsizei height, GLenum format, GLenum type,
+                        void *pixels) {
+    sound_gl.ReadPixels(x, y, spoil_in_turn(width), height, format, type, pixels);
+}
+
+static void plan_fault(int sound_calls) {
+    calls_before_fault = sound_calls;
+    sound_gl = gl;
+    gl.TexImage2D = faulty_image_2d;
+    gl.TexImage3D = faulty_image_3d;
+    gl.BufferData = faulty_buffer_data;
+    gl.ReadPixels = faulty_read;
+}
+
+// Whether the planned fault came about.
+static bool end_faults(void) {
+    gl = sound_gl;
+    return calls_before_fault < 0;
+}
+
+static void start_new_renderer(void) {
+    Error error;
+    renderer_destroy(renderer);
+    renderer = renderer_create(GL_BACKEND_AUTO, &error);
+    check(renderer, &error);
+}
+
+static void test_a_gl_fault_spoils_no_later_frame(void **state) {
+    (void)state;
+    Error error;
+    World *world = make_world("{\"bodies\": [{\"texture\": {\"type\": \"wood\", \"size\": 4}, \"shape\":"
+                              "{\"type\": \"box\", \"size\": [1, 1, 1]}}]}");
+    CameraOverrides camera = {.width = WIDTH, .height = HEIGHT};
+    RenderResult expected = draw(world, camera, false);
+    RenderRequest request = {world_snapshot(world, 0), .outputs = RENDER_COLOR | RENDER_IDS, .shadows = true};
+    check(view_camera(request.snapshot, NULL, &camera, &request.camera, &error), &error);
+    int faults = 0;
+    for (;; faults++) {
+        start_new_renderer();
+        RenderResult result;
+        plan_fault(faults);
+        bool is_drawn = renderer_draw(renderer, &request, &result, &error);
+        assert_true(is_drawn != end_faults());
+        if (is_drawn) {
+            render_result_free(&result);
+            break;
+        }
+        assert_int_equal(error.kind, ERROR_SYSTEM);
+        result = draw(world, camera, false);
+        assert_true(memcmp(result.color, expected.color, (size_t)PIXELS * 4) == 0);
+        assert_true(memcmp(result.ids, expected.ids, PIXELS * sizeof(uint32_t)) == 0);
+        render_result_free(&result);
+    }
+    assert_true(faults > 10);
+    render_result_free(&expected);
+    snapshot_release(request.snapshot);
+    world_destroy(world);
+}
+
+static void test_a_failed_read_of_a_target_is_reported(void **state) {
+    (void)state;
+    Error error;
+    World *world = make_world("{\"bodies\": [{\"shape\": {\"type\": \"plane\"}}]}");
+    stats_of(world);
+    RenderResult result;
+    plan_fault(0);
+    bool is_read = renderer_read_target(renderer, "color", &result, &error);
+    assert_true(end_faults());
+    assert_false(is_read);
+    assert_int_equal(error.kind, ERROR_SYSTEM);
+    stats_of(world);
+    world_destroy(world);
+}
+
 int main(void) {
     Error error;
     renderer = renderer_create(GL_BACKEND_AUTO, &error);
@@ -229,6 +329,8 @@ int main(void) {
         cmocka_unit_test(test_caches_let_go_of_what_has_gone),
         cmocka_unit_test(test_an_abandoned_frame_leaves_no_trace),
         cmocka_unit_test(test_like_bodies_share_a_draw),
+        cmocka_unit_test(test_a_gl_fault_spoils_no_later_frame),
+        cmocka_unit_test(test_a_failed_read_of_a_target_is_reported),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     renderer_destroy(renderer);
