@@ -93,7 +93,7 @@ static bool is_faceted(const Painter *painter, uint32_t index) {
     const Finish *finish = &batch->finish;
     bool is_plane = batch->mesh->type == SHAPE_PLANE;
     if (painter->purpose != PURPOSE_OPAQUE || (!is_plane && batch->mesh->type != SHAPE_BOX) ||
-        finish->features & ~(unsigned)(FEATURE_SPECULAR | FEATURE_EMISSIVE) ||
+        finish->features & ~(unsigned)(FEATURE_SPECULAR | FEATURE_SHININESS_32 | FEATURE_EMISSIVE) ||
         shot->frame->stage->fog.distance > 0 || shot->lights.sun_count > 1 ||
         lights_reaching(&shot->lights, index)) {
         return false;

@@ -118,6 +118,8 @@ static unsigned surface_features(const Finish *finish, const Material *material,
     features |= material->double_sided || is_open ? FEATURE_DOUBLE_SIDED : 0;
     features |= material->unlit || mesh_is_lines(mesh) ? FEATURE_UNLIT : 0;
     features |= finish->specular > 0 ? FEATURE_SPECULAR : 0;
+    // The default, for which squaring is much quicker than a power. A shader may change the shininess.
+    features |= finish->specular > 0 && finish->shininess == 32 && !finish->shader ? FEATURE_SHININESS_32 : 0;
     features |= vec3_is_zero(finish->emissive) ? 0 : FEATURE_EMISSIVE;
     features |= finish->reflection > 0 ? FEATURE_REFLECTIVE : 0;
     features |= finish->shader ? FEATURE_USER_SURFACE | FEATURE_SPECULAR | FEATURE_EMISSIVE : 0;

@@ -11,7 +11,15 @@ float openness(vec3 normal, vec3 up) {
 float highlight(vec3 normal, vec3 to_light, vec3 to_eye, float shininess) {
     vec3 halfway = to_light + to_eye;
     float alignment = max(dot(normal, halfway), 1e-6);
-    return exp2(0.5 * shininess * log2(alignment * alignment / (dot(halfway, halfway) + 1e-6)));
+    float square = alignment * alignment / (dot(halfway, halfway) + 1e-6);
+#ifdef SHININESS_32
+    float fourth = square * square;
+    float eighth = fourth * fourth;
+    float sixteenth = eighth * eighth;
+    return sixteenth * sixteenth;
+#else
+    return exp2(0.5 * shininess * log2(square));
+#endif
 }
 
 // In texels. A point is lifted along its normal before a shadow map is read, the more the steeper the light.

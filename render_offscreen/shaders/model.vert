@@ -34,6 +34,7 @@ void place() {
     vec4 center = to_clip * vec4(origin, 1.0);
     v_radius = length(axis_x);
     v_center_pixel = (center.xy / center.w * 0.5 + 0.5) * target_size - 0.5;
+    v_center_in_radii = origin / v_radius;
     v_radii_across = ray_across * (center.w / v_radius);
     v_radii_down = ray_down * (center.w / v_radius);
     v_pixel = mix(window.xy, window.zw, greaterThan(position.xy, vec2(0.0)));

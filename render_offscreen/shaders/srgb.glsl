@@ -4,8 +4,11 @@ vec3 linear_from_srgb(vec3 color) {
 
 // The curve as a polynomial in the fourth root, fitted to within 0.03 of an 8-bit level up to white.
 vec3 srgb_from_linear(vec3 color) {
-    vec3 root = sqrt(sqrt(clamp(color, 0.0, 1.0)));
-    vec3 curve = (((0.081306 * root - 0.335423) * root + 1.122596) * root + 0.196173) * root - 0.064617;
+    vec3 light = clamp(color, 0.0, 1.0);
+    vec3 square_root = sqrt(light);
+    // The even terms need not wait for the second root.
+    vec3 even = 0.081306 * light - 0.064617 + 1.122596 * square_root;
+    vec3 curve = even + (0.196173 - 0.335423 * square_root) * sqrt(square_root);
     return mix(color * 12.92, curve, greaterThan(color, vec3(0.0031308)));
 }
 

@@ -12,14 +12,21 @@ vec3 offset_from_center() {
 
 vec3 find_point(inout Surface s) {
     vec3 offset = offset_from_center();
-    vec3 ray = sight_line(v_origin + offset * v_radius, f_lens_forward);
+    // Of any length, so that its two roots can be taken side by side.
+#ifdef ORTHOGRAPHIC
+    vec3 ray = f_lens_forward;
+#else
+    vec3 ray = v_center_in_radii + offset;
+#endif
+    float ray_square = dot(ray, ray);
     float along = dot(offset, ray);
-    float square = along * along - dot(offset, offset) + 1.0;
+    float square = along * along - ray_square * (dot(offset, offset) - 1.0);
     if (square < 0.0) {
         discard;
     }
-    s.normal = offset - ray * (along + sqrt(square));
-    s.to_eye = -ray;
+    float to_unit = inversesqrt(ray_square);
+    s.to_eye = ray * -to_unit;
+    s.normal = offset + s.to_eye * (to_unit * (along + sqrt(square)));
     return v_origin + s.normal * v_radius;
 }
 #elif defined(PLANE)

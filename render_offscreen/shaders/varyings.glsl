@@ -21,6 +21,7 @@ VARYING vec3 v_normal;
 noperspective VARYING vec2 v_pixel;
 flat VARYING vec2 v_center_pixel;
 flat VARYING vec3 v_radii_across, v_radii_down; // the steps to the next pixels, at the depth of its centre
+flat VARYING vec3 v_center_in_radii;
 flat VARYING float v_radius;
 
 // Copies of uniforms: llvmpipe takes five times as long to read a uniform for a pixel as a flat input.

@@ -139,6 +139,9 @@ bool outline_of_sphere(const Item *item, const Lens *lens, Outline *outline) {
     outline->right = outline->center_x + camera->fx * half_width;
     outline->top = outline->center_y - camera->fy * half_height;
     outline->bottom = outline->center_y + camera->fy * half_height;
+    outline->row_share = 1 / (camera->fy * half_height);
+    outline->margin_share =
+        margin * (1 + fabsf(outline->shear)) / MIN(camera->fy * half_height, outline->half_width);
     return is_precise(outline);
 }
 
@@ -167,11 +170,10 @@ Span outline_rows(const Outline *outline, OutlineSide side, int height) {
 }
 
 static Span ellipse_columns(const Outline *outline, OutlineSide side, int row, int width) {
-    float half_height = outline->bottom - outline->center_y;
-    float growth =
-        1 + (float)side * margin * (1 + fabsf(outline->shear)) / MIN(half_height, outline->half_width);
+    float growth = 1 + (float)side * outline->margin_share;
     float down = (float)row - outline->center_y;
-    float square = growth * growth - down * down / (half_height * half_height);
+    float height_share = down * outline->row_share;
+    float square = growth * growth - height_share * height_share;
     if (growth <= 0 || square < 0) {
         return (Span){1, 0};
     }

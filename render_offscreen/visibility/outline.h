@@ -31,6 +31,8 @@ typedef struct Outline {
         };
         struct {
             float center_x, center_y, shear, half_width; // of an ellipse; the width is that of its middle row
+            float margin_share;                          // of its size
+            float row_share;                             // of half its height
         };
     };
 } Outline;
