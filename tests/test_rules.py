@@ -356,6 +356,13 @@ def test_a_keyframed_body_touches_what_it_passes_through(yard):
     assert w.variables["ticks_inside"] == approx(120 * (2 + 2) / 8, abs=1)
 
 
+def test_a_shape_that_is_only_drawn_touches_nothing(tmp_path):
+    vine = {"name": "vine", "motion": "kinematic", "shape": {"type": "lsystem", "axiom": "F"}}
+    rules = "var touched\nwhile vine touches ground or ground touches vine: touched = 1"
+    scene = write_scene(tmp_path, {"bodies": [GROUND, vine], "rules": rules})
+    assert orrery_json("run", scene, "--ticks", 2)["variables"] == {"touched": 0}
+
+
 def test_an_expectation_about_an_unknown_player_cannot_pass(tmp_path):
     scene = write_scene(tmp_path, {**YARD, "test": {"ticks": 1, "expect": [{"never": "plyer holds jump"}]}})
     result = orrery("test", scene, status=None)

@@ -17,6 +17,10 @@ static void note_overlap(void *overlap, const Contact *contact) {
     ((Overlap *)overlap)->is_found = true;
 }
 
+static bool has_collider(const Body *body) {
+    return body->shape && body->shape->collider;
+}
+
 // The physics makes no contacts where nothing can give way, as when a keyframed arm sweeps through a table.
 static bool may_lack_contacts(const Body *a, const Body *b) {
     const BodyProperties *first = &a->properties;
@@ -24,7 +28,7 @@ static bool may_lack_contacts(const Body *a, const Body *b) {
     bool gives_way =
         (first->motion == MOTION_DYNAMIC && !a->robot) || (second->motion == MOTION_DYNAMIC && !b->robot);
     bool moves = first->motion != MOTION_STATIC || second->motion != MOTION_STATIC;
-    return moves && !gives_way && a->shape && b->shape && !first->sensor && !second->sensor &&
+    return moves && !gives_way && has_collider(a) && has_collider(b) && !first->sensor && !second->sensor &&
            (!a->robot || a->robot != b->robot);
 }
 
