@@ -27,7 +27,7 @@ static const char *escape_of(uint32_t code_point) {
     }
 }
 
-void html_text(Buffer *out, const char *text, size_t size) {
+static void html_text(Buffer *out, const char *text, size_t size) {
     size_t written = 0;
     for (size_t at = 0; at < size;) {
         uint32_t code_point = 0;

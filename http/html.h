@@ -13,6 +13,5 @@
 // Use the macro, which refuses a format that is not a constant. Supports all of printf's numbers, and
 // plain %s, but no `*`.
 void html_format(Buffer *out, const char *format, ...) PRINTF_LIKE(2);
-void html_text(Buffer *out, const char *text, size_t size);
 // Appends a data: URL, for a picture inside a page that stands alone.
 void html_data_url(Buffer *out, const char *content_type, const void *bytes, size_t size);

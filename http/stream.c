@@ -128,8 +128,7 @@ static bool take_next_message(HttpStream *stream) {
     if (stream->waiting.count > 0) {
         stream->current = stream->waiting.items[0];
         stream->sent = 0;
-        stream->waiting.count--;
-        memmove(stream->waiting.items, stream->waiting.items + 1, stream->waiting.count * sizeof(Message));
+        ARRAY_REMOVE(&stream->waiting, 0);
     } else {
         stream->reader_sleeps = true;
     }

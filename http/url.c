@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define UNRESERVED "-._~"
+
 static void encode_except(Buffer *out, const char *text, const char *kept) {
     for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
         if ((*at < 0x80 && isalnum(*at)) || strchr(kept, *at)) {
@@ -16,11 +18,7 @@ static void encode_except(Buffer *out, const char *text, const char *kept) {
 }
 
 void url_encode(Buffer *out, const char *text) {
-    encode_except(out, text, "-._~");
-}
-
-void url_encode_path(Buffer *out, const char *path) {
-    encode_except(out, path, "-._~/");
+    encode_except(out, text, UNRESERVED);
 }
 
 void url_vformat(Buffer *out, const char *format, va_list arguments) {
@@ -33,7 +31,7 @@ void url_vformat(Buffer *out, const char *format, va_list arguments) {
         if (*at == 's') {
             url_encode(out, va_arg(arguments, const char *));
         } else if (*at == 'p') {
-            url_encode_path(out, va_arg(arguments, const char *));
+            encode_except(out, va_arg(arguments, const char *), UNRESERVED "/");
         } else if (*at == 'r') {
             buffer_append_text(out, va_arg(arguments, const char *));
         } else {

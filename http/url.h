@@ -7,11 +7,9 @@
 
 // Encodes all but letters, digits and "-._~", so the result suits one path segment or one query value.
 void url_encode(Buffer *out, const char *text);
-// The same, but keeps slashes.
-void url_encode_path(Buffer *out, const char *path);
 
-// Like printf, for these only: %s is encoded by url_encode, %p by url_encode_path, %r is raw text, and %d is
-// an int64_t.
+// Like printf, for these only: %s is encoded by url_encode, %p likewise but for its slashes, %r is raw
+// text, and %d is an int64_t.
 void url_format(Buffer *out, const char *format, ...);
 void url_vformat(Buffer *out, const char *format, va_list arguments);
 

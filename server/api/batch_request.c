@@ -4,9 +4,7 @@
 
 static void free_what_was_read(const void *thing) {
     BatchRequest *read = (BatchRequest *)thing;
-    if (read->batch) {
-        batch_release(read->batch);
-    }
+    batch_release(read->batch);
     text_list_free(&read->warnings);
 }
 

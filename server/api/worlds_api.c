@@ -176,9 +176,7 @@ static void reset_world(HttpRequest *request, void *context) {
     bool keeps_saved_files = !reset.point.replays && reset.point.moment.run == 0;
     const Batch *reloads = keeps_saved_files ? reloader_reloads(app->reloader, world) : NULL;
     route_order_for_status(request, world, (Order){ORDER_RESET, reloads, .branch = branch});
-    if (reloads) {
-        batch_release(reloads);
-    }
+    batch_release(reloads);
 }
 
 static void post_reset(HttpRequest *request, void *app) {

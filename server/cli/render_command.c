@@ -1,6 +1,5 @@
 // `orrery render`: pictures, sensor data and video from a scene or a recording, with no server.
 #include <pthread.h>
-#include <signal.h>
 #include <string.h>
 
 #include "server/cli/cli.h"
@@ -15,14 +14,14 @@ enum {
     FRAMES_IN_FLIGHT = 3
 };
 
-typedef struct TickRange {
+typedef struct FrameTicks {
     double first, last, step;
     bool reaches_end; // of a recording, wherever that is
-} TickRange;
+} FrameTicks;
 
 typedef struct Render {
     FrameOrder order;
-    TickRange ticks;
+    FrameTicks ticks;
     double fps; // 0 to follow from the ticks
     Shard shard;
     RenderOutputFile output;
@@ -40,12 +39,12 @@ typedef struct Slip {
     int64_t number;
 } Slip;
 
-static bool parse_ticks(const char *text, TickRange *range, Error *error) {
+static bool parse_ticks(const char *text, FrameTicks *range, Error *error) {
     char *copy = text_copy(text);
     char *rest = copy;
     const char *first = strsep(&rest, ":");
     const char *last = strsep(&rest, ":");
-    *range = (TickRange){.step = 1, .reaches_end = last && !*last};
+    *range = (FrameTicks){.step = 1, .reaches_end = last && !*last};
     bool parsed = last && (!*first || text_to_double(first, &range->first)) &&
                   (range->reaches_end || text_to_double(last, &range->last)) &&
                   (!rest || text_to_double(rest, &range->step));
@@ -86,7 +85,7 @@ static bool read_options(const CliArguments *arguments, Render *render, Error *e
     if (ticks && parameters->has_tick) {
         return error_set(error, ERROR_INVALID, "give --tick or --ticks, not both");
     }
-    render->ticks = (TickRange){parameters->tick, parameters->tick, .step = 1};
+    render->ticks = (FrameTicks){parameters->tick, parameters->tick, .step = 1};
     if ((ticks && !parse_ticks(ticks, &render->ticks, error)) ||
         !render_output_plan(&render->output, output, cli_text(arguments, "channel"), ticks, error)) {
         return false;
@@ -119,7 +118,7 @@ static bool open_reels(Render *render, const Source *source, Error *error) {
 
 // Before any frame is written, so that a range past the end leaves nothing half done.
 static bool settle_ticks(Render *render, Error *error) {
-    TickRange *ticks = &render->ticks;
+    FrameTicks *ticks = &render->ticks;
     int64_t end =
         MIN(reel_last_tick(render->reel), render->ghost ? reel_last_tick(render->ghost) : INT64_MAX);
     ticks->last = ticks->reaches_end ? MAX((double)end, ticks->first) : ticks->last;
@@ -178,7 +177,7 @@ static bool order_frame(Render *render, double tick, int64_t number, Error *erro
 
 // Files are numbered by their tick if every tick is whole, and from 0 otherwise.
 static bool render_frames(Render *render, Error *error) {
-    const TickRange *ticks = &render->ticks;
+    const FrameTicks *ticks = &render->ticks;
     int64_t count = (int64_t)((ticks->last - ticks->first) / ticks->step + 1e-9) + 1;
     bool by_tick = ticks->first == floor(ticks->first) && ticks->step == floor(ticks->step);
     render->total = (count + render->shard.count - render->shard.index) / render->shard.count;
@@ -218,7 +217,6 @@ static bool render_source(Render *render, const char *path, Error *error) {
 static ExitStatus run_render(const CliArguments *arguments) {
     Render render = {.order = {.cancel = cli_cancel_on_signal(), .may_wait = true}};
     Error error;
-    signal(SIGPIPE, SIG_IGN); // a reader that quits is then an error with a message
     render.service = frame_service_create(cli_text(arguments, "gl"), &error);
     bool rendered = render.service && read_options(arguments, &render, &error) &&
                     render_source(&render, arguments->operands.items[0], &error);

@@ -209,7 +209,7 @@ static bool describe_entry(const Root *root, const char *path, DIR *folder, cons
     if (!S_ISLNK(status.st_mode)) {
         return facts_from(&status, facts);
     }
-    // It is not opened: closing any descriptor of a live recording would drop SQLite's locks on it.
+    // It is not opened: closing any descriptor of a live recording's -shm file would drop SQLite's locks.
     char *link = path_join(path, name);
     char *resolved = confine_resolve(root, link, NULL);
     char *target = resolved ? path_join(root->folder, resolved) : NULL;

@@ -29,9 +29,7 @@ void branch_destroy(Branch *branch) {
     if (!branch) {
         return;
     }
-    if (branch->world) {
-        world_destroy(branch->world);
-    }
+    world_destroy(branch->world);
     batch_list_free(&branch->to_replay);
     free(branch);
 }

@@ -124,9 +124,7 @@ static bool open_first_scene(App *app, const char *file, Error *error) {
         app->reloader = reloader_create(app, scene, &files_read, read_at, error);
         is_open = app->reloader != NULL;
     }
-    if (scene) {
-        scene_release(scene);
-    }
+    scene_release(scene);
     text_list_free(&files_read);
     return is_open;
 }

@@ -11,9 +11,9 @@ bool open_first_worlds(App *app, Error *error);
 const Scene *load_served_scene(App *app, TextList *files_read, Error *error);
 void log_and_free_warnings(TextList *warnings);
 
-// Refuses a `root:path` that is the recording being written, or one of SQLite's files beside it. Ask before
-// opening: closing any descriptor of a file drops all of the process's POSIX locks on it, after which the
-// next program to read the recording would delete its write-ahead log.
+// Refuses a `root:path` that is the recording being written, or one of SQLite's files beside it: a copy could
+// be torn, and an upload would replace it. Ask before opening, since closing a descriptor of the -shm file
+// drops SQLite's locks on that; the lasting lock of recording_file.c covers only the recording itself.
 bool check_not_being_recorded(const App *app, const char *file, Error *error);
 
 // For what arrives over HTTP: these read nothing outside the roots. The caller releases the world.

@@ -17,7 +17,8 @@ int64_t pacer_due(const Pacer *pacer) {
     return pacer->origin + (int64_t)((double)(pacer->ticks + 1) * pacer->period);
 }
 
-int64_t pacer_catch_up_limit(const Pacer *pacer) {
+// How many ticks it may be behind: a quarter of a second's worth, and at least four.
+static int64_t pacer_catch_up_limit(const Pacer *pacer) {
     return MAX(LEAST_CATCH_UP_TICKS, (int64_t)(CATCH_UP_NANOSECONDS / pacer->period));
 }
 

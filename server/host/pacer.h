@@ -13,7 +13,5 @@ typedef struct Pacer {
 // Times are in nanoseconds. The first tick is due one period after `now`.
 Pacer pacer_start(int rate, double speed, int64_t now);
 int64_t pacer_due(const Pacer *pacer);
-// How many ticks it may be behind: a quarter of a second's worth, and at least four.
-int64_t pacer_catch_up_limit(const Pacer *pacer);
 // Takes the tick that is due. Returns how many ticks' time it gave up; more than 0 is an overrun.
 int64_t pacer_take(Pacer *pacer, int64_t now);

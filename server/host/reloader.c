@@ -92,9 +92,7 @@ static bool reload_scene(Reloader *reloader) {
     if (is_changed) {
         report(path_file_name(reloader->app->options.file), has_begun ? NULL : &error);
     }
-    if (scene) {
-        scene_release(scene);
-    }
+    scene_release(scene);
     return has_begun;
 }
 

@@ -40,7 +40,8 @@ void status_document_write(JsonWriter *writer, const HostedWorld *world, const W
     document_write_variables(writer, snapshot);
 }
 
-bool snapshot_is_large(const Snapshot *snapshot) {
+// Whether writing a document of every body would take too long for a thread that others wait for.
+static bool snapshot_is_large(const Snapshot *snapshot) {
     return snapshot->bodies.count + snapshot->joint_count + snapshot->contact_count > LARGE_ITEM_COUNT;
 }
 

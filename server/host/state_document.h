@@ -12,9 +12,6 @@ void status_document_write(JsonWriter *writer, const HostedWorld *world, const W
 // "run", and "exact" if that is false.
 void document_write_run(JsonWriter *writer, int64_t run, bool exact);
 
-// Whether writing a document of every body would take too long for a thread that others wait for.
-bool snapshot_is_large(const Snapshot *snapshot);
-
 // Borrowed: retain the text to keep it.
 typedef struct StateDocument {
     const SharedBytes *text;

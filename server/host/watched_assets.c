@@ -150,9 +150,7 @@ void watched_asset_accept(WatchedAsset *watched, const AssetChange *change) {
 
 void asset_change_free(AssetChange *change) {
     asset_release(change->asset);
-    if (change->reload) {
-        batch_release(change->reload);
-    }
+    batch_release(change->reload);
     *change = (AssetChange){0};
 }
 

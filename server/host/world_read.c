@@ -37,13 +37,9 @@ static void finish(Read *read, const Error *error) {
                              read->earlier.count};
     read->done(error ? NULL : &answer, error, read->context);
     for (size_t i = 0; i < read->earlier.count; i++) {
-        if (read->earlier.items[i]) {
-            snapshot_release(read->earlier.items[i]);
-        }
+        snapshot_release(read->earlier.items[i]);
     }
-    if (read->snapshot) {
-        snapshot_release(read->snapshot);
-    }
+    snapshot_release(read->snapshot);
     ARRAY_FREE(&read->earlier);
     hosted_world_release(read->world);
     free(read);

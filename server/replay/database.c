@@ -19,6 +19,32 @@ static void distrust_file(sqlite3 *connection) {
     sqlite3_exec(connection, "PRAGMA cell_size_check = ON", NULL, NULL, NULL);
 }
 
+// Notes the connection's latest error, unless a failure is noted already.
+static void database_fail(Database *database) {
+    Error *failure = &database->failure;
+    if (failure->kind != ERROR_NONE) {
+        return;
+    }
+    int code = sqlite3_errcode(database->connection) & 0xff;
+    int system_code = sqlite3_system_errno(database->connection);
+    const char *message = sqlite3_errmsg(database->connection);
+    if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) {
+        error_set(failure, ERROR_INVALID, "%s is damaged: %s", database->name, message);
+    } else if (sqlite3_extended_errcode(database->connection) == SQLITE_READONLY_ROLLBACK) {
+        error_set(
+            failure, ERROR_INVALID,
+            "%s-journal holds another program's unfinished change: undo that by opening the recording in "
+            "sqlite3, if you trust it, or delete the journal",
+            database->name);
+    } else if (code == SQLITE_FULL) {
+        error_set(failure, ERROR_SYSTEM, "%s: the disk is full", database->name);
+    } else if ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && system_code) {
+        error_set(failure, ERROR_SYSTEM, "%s: %s (%s)", database->name, message, strerror(system_code));
+    } else {
+        error_set(failure, ERROR_SYSTEM, "%s: %s", database->name, message);
+    }
+}
+
 Database *database_open(const char *path, const char *name, int flags, Error *error) {
     Database *database = NEW(Database);
     database->name = text_copy(name);
@@ -50,31 +76,6 @@ void database_close(Database *database) {
     sqlite3_close_v2(database->connection);
     free(database->name);
     free(database);
-}
-
-void database_fail(Database *database) {
-    Error *failure = &database->failure;
-    if (failure->kind != ERROR_NONE) {
-        return;
-    }
-    int code = sqlite3_errcode(database->connection) & 0xff;
-    int system_code = sqlite3_system_errno(database->connection);
-    const char *message = sqlite3_errmsg(database->connection);
-    if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) {
-        error_set(failure, ERROR_INVALID, "%s is damaged: %s", database->name, message);
-    } else if (sqlite3_extended_errcode(database->connection) == SQLITE_READONLY_ROLLBACK) {
-        error_set(
-            failure, ERROR_INVALID,
-            "%s-journal holds another program's unfinished change: undo that by opening the recording in "
-            "sqlite3, if you trust it, or delete the journal",
-            database->name);
-    } else if (code == SQLITE_FULL) {
-        error_set(failure, ERROR_SYSTEM, "%s: the disk is full", database->name);
-    } else if ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && system_code) {
-        error_set(failure, ERROR_SYSTEM, "%s: %s (%s)", database->name, message, strerror(system_code));
-    } else {
-        error_set(failure, ERROR_SYSTEM, "%s: %s", database->name, message);
-    }
 }
 
 bool database_check(Database *database, Error *error) {

@@ -63,8 +63,6 @@ int64_t database_int(Database *database, sqlite3_stmt *statement, int64_t fallba
 // Runs statements that take no values.
 void database_script(Database *database, const char *sql);
 
-// Notes the connection's latest error, unless a failure is noted already.
-void database_fail(Database *database);
 // Reports and forgets the first failure since the last check.
 bool database_check(Database *database, Error *error);
 

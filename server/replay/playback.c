@@ -129,9 +129,7 @@ void playback_finish(Playback *playback) {
 }
 
 void playback_free(Playback *playback) {
-    if (playback->world) {
-        world_destroy(playback->world);
-    }
+    world_destroy(playback->world);
     batch_text_list_free(&playback->batches);
     text_list_free(&playback->skipped);
     ARRAY_FREE(&playback->hashes);

@@ -34,9 +34,7 @@ bool source_open(Source *source, const char *path, int run, Error *error) {
 void source_close(Source *source) {
     scene_release(source->scene);
     history_close(source->history, NULL);
-    if (source->library) {
-        asset_library_destroy(source->library);
-    }
+    asset_library_destroy(source->library);
     text_list_free(&source->warnings);
     *source = (Source){0};
 }

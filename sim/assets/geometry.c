@@ -37,7 +37,9 @@ static uint32_t *table_slot(const VertexTable *table, const ModelVertex *vertice
     return &table->slots[at];
 }
 
-uint32_t *geometry_position_ids(const Model *model) {
+// A number for each vertex, the same where positions are equal: the index of the first such vertex. The
+// caller frees the array.
+static uint32_t *geometry_position_ids(const Model *model) {
     uint32_t *ids = NEW_ARRAY(uint32_t, model->vertex_count);
     VertexTable table = table_create(model->vertex_count, sizeof(Vec3));
     for (uint32_t i = 0; i < model->vertex_count; i++) {

@@ -6,19 +6,13 @@
 
 typedef ARRAY(ModelVertex) VertexList;
 
-// A number for each vertex, the same where positions are equal: the index of the first such vertex. The
-// caller frees the array.
-uint32_t *geometry_position_ids(const Model *model);
-
 // Gives the distinct vertices that the triangles use, and fills in `indices`, of the model's `index_count`. A
 // zero normal becomes the mean of the faces around it that meet without a crease.
 void geometry_weld(const Model *model, VertexList *vertices, uint32_t *indices);
 
 bool geometry_is_closed(const Model *model);
 
-// Appends a model's stored bytes, all but the dependencies. `texture_numbers` has one entry a part: the
-// texture's place among the dependencies counting from 1, or 0 for none.
-void model_encode(const Model *model, const uint32_t *texture_numbers, Buffer *bytes);
-// The same, after geometry_weld.
+// Appends a model's stored bytes after geometry_weld, all but the dependencies. `texture_numbers` has one
+// entry a part: the texture's place among the dependencies counting from 1, or 0 for none.
 void model_encode_welded(const Model *model, const uint32_t *texture_numbers, Buffer *bytes);
 bool model_check_triangle_count(uint64_t count, Error *error);

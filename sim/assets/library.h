@@ -7,6 +7,7 @@
 #include "sim/assets/asset.h"
 
 AssetLibrary *asset_library_create(void);
+// Accepts NULL.
 void asset_library_destroy(AssetLibrary *library);
 
 // What a store keeps of an asset, under its id.

@@ -139,7 +139,7 @@ const Asset *texture_placeholder(AssetLoader *loader, const char *name, const Er
     return placeholder;
 }
 
-const Asset *asset_load_texture(AssetLoader *loader, const char *reference, Error *error) {
+static const Asset *asset_load_texture(AssetLoader *loader, const char *reference, Error *error) {
     Error cause;
     const Asset *asset = asset_load(loader, ASSET_IMAGE, reference, &cause);
     if (asset) {

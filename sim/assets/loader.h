@@ -33,14 +33,12 @@ void asset_loader_finish(AssetLoader *loader);
 // The caller releases the result. For ASSET_HULL and ASSET_DECOMPOSITION the reference names a mesh file, or
 // is the pin of a model or of any hulls made from one; for ASSET_MODEL it may be the pin of hulls too.
 const Asset *asset_load(AssetLoader *loader, AssetKind kind, const char *reference, Error *error);
-// An image that need not be there: one that is missing or cannot be decoded gives a warning and a
-// placeholder.
-const Asset *asset_load_texture(AssetLoader *loader, const char *reference, Error *error);
 
 // These load what the string `object[key]` names, and pin that string in place. The reader's arena holds the
 // result, and errors have their place.
 const Asset *asset_read(JsonReader *reader, AssetLoader *loader, AssetKind kind, json_t *object,
                         const char *key);
+// Here an image that is missing or cannot be decoded gives a warning and a placeholder.
 const Asset *asset_read_texture(JsonReader *reader, AssetLoader *loader, json_t *object, const char *key);
 
 // Reads a file that is not an asset, such as an included scene. `name` is from file_name_resolve.

@@ -64,7 +64,7 @@ static void encode_part(const ModelPart *part, uint32_t texture_number, Buffer *
     buffer_put_u8(bytes, material->is_default);
 }
 
-void model_encode(const Model *model, const uint32_t *texture_numbers, Buffer *bytes) {
+static void model_encode(const Model *model, const uint32_t *texture_numbers, Buffer *bytes) {
     buffer_put_u32(bytes, MODEL_VERSION);
     buffer_put_u32(bytes, model->primitive);
     buffer_put_u32(bytes, model->up);

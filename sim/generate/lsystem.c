@@ -3,6 +3,21 @@
 #include "base/limits.h"
 #include "sim/generate/turtle.h"
 
+typedef struct Production {
+    const char *to;
+    float weight;
+} Production;
+
+enum {
+    LSYSTEM_ALPHABET = 128
+};
+
+typedef struct Grammar {
+    const char *axiom;
+    List rules[LSYSTEM_ALPHABET]; // of Production, by symbol
+    int iterations;
+} Grammar;
+
 static const char *choose_production(List rule, Random *random) {
     const Production *productions = rule.items;
     if (rule.count == 1) {
@@ -20,7 +35,8 @@ static const char *choose_production(List rule, Random *random) {
     return productions[chosen].to;
 }
 
-bool grammar_rewrite(const Grammar *grammar, Random *random, Buffer *word, Error *error) {
+// Replaces what `word` holds. Fails past the limit on symbols.
+static bool grammar_rewrite(const Grammar *grammar, Random *random, Buffer *word, Error *error) {
     Buffer next = {0};
     buffer_truncate(word, 0);
     buffer_append_text(word, grammar->axiom);

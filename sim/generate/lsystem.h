@@ -9,23 +9,5 @@
 #include "sim/math/random.h"
 #include "sim/scene/shape.h"
 
-typedef struct Production {
-    const char *to;
-    float weight;
-} Production;
-
-enum {
-    LSYSTEM_ALPHABET = 128
-};
-
-typedef struct Grammar {
-    const char *axiom;
-    List rules[LSYSTEM_ALPHABET]; // of Production, by symbol
-    int iterations;
-} Grammar;
-
-// Replaces what `word` holds. Fails past the limit on symbols.
-bool grammar_rewrite(const Grammar *grammar, Random *random, Buffer *word, Error *error);
-
 // The variant of shape_schema. What it reads is a SHAPE_MESH whose `file` is generated.
 extern const Schema lsystem_shape_schema;

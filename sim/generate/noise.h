@@ -1,7 +1,7 @@
 // Seeded fractal gradient noise in 3D, in layers with shaping filters.
 //
-//     "noise": [{"amplitude": 20, "wavelength": 200, "octaves": 5, "filter": "ridged"}, {"amplitude": 0.5,
-//     "wavelength": 8}]
+//     "noise": [{"amplitude": 20, "wavelength": 200, "octaves": 5, "filter": "ridged"},
+//               {"amplitude": 0.5, "wavelength": 8}]
 //
 // The SIMD path does the same operations in the same order as the scalar one, so the bits are the same.
 #pragma once

@@ -1,9 +1,8 @@
 // A scene's `place` key: copies of templates, by list, grid, ring or scatter.
 //
-//     "place": [{"template": "crate", "position": [0, 0, 1], "grid": {"count": [10, 10, 10],
-//     "spacing": 1.75},
-//                "random_rotation": true, "set": {"mass": 2}, "vary": [{"color": "#c33"}, {"color":
-//                "#36c"}]}]
+//     "place": [{"template": "crate", "position": [0, 0, 1], "random_rotation": true,
+//                "grid": {"count": [10, 10, 10], "spacing": 1.75},
+//                "set": {"mass": 2}, "vary": [{"color": "#c33"}, {"color": "#36c"}]}]
 #pragma once
 
 #include "sim/scene/scene.h"

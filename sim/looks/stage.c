@@ -44,7 +44,7 @@ const Material *stage_find_material(const Stage *stage, const char *name, Error 
     return entry ? &entry->material : NULL;
 }
 
-const TextureSource *stage_find_texture(const Stage *stage, const char *name, Error *error) {
+static const TextureSource *stage_find_texture(const Stage *stage, const char *name, Error *error) {
     const NamedTexture *entry = find_entry(&texture_kind, stage->textures, name, error);
     return entry ? &entry->source : NULL;
 }

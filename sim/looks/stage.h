@@ -60,7 +60,6 @@ bool stage_check_look(const Stage *stage, const Look *look, Error *error);
 // These give NULL if there is none, and then an error that names the nearest. `error` may be NULL.
 const View *stage_find_view(const Stage *stage, const char *name, Error *error);
 const Material *stage_find_material(const Stage *stage, const char *name, Error *error);
-const TextureSource *stage_find_texture(const Stage *stage, const char *name, Error *error);
 const Shader *stage_find_shader(const Stage *stage, const char *name, Error *error);
 
 // Follows a name, so that the result is an image, a view or nothing.

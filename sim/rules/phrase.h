@@ -1,8 +1,8 @@
 // Commands in words. The table of commands is the grammar, so a new command needs nothing here:
 //
-//     impulse crate 0 0 5 at 1 0 0          the op, then values in the order of its fields, then key and
-//     value spawn ball shape sphere 0.5 mass 1    an object is written the same way, or as JSON remove #coin
-//     one command for each body
+//     impulse crate 0 0 5 at 1 0 0          the op, values in the order of its fields, then key and value
+//     spawn ball shape sphere 0.5 mass 1    an object is written the same way, or as JSON
+//     remove #coin                          one command for each body
 #pragma once
 
 #include "sim/rules/parser.h"

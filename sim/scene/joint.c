@@ -135,10 +135,6 @@ static const Schema *const joint_variants[] = {
     NULL,
 };
 
-const char *joint_type_name(JointType type) {
-    return joint_variants[type]->tag;
-}
-
 static bool has(const json_t *object, const char *key) {
     return json_object_get(object, key) != NULL;
 }
@@ -181,7 +177,7 @@ static bool finish_joint(JsonReader *reader, json_t *object, void *target) {
     JointDefinition *joint = target;
     PhysicsJoint *physics = &joint->physics;
     physics->type = (JointType)joint->kind;
-    joint->type_name = joint_type_name(physics->type);
+    joint->type_name = joint_variants[joint->kind]->tag;
     joint->source = json_keep(reader->arena, object);
     if (!has(object, "collide")) {
         physics->collide_connected = is_span(physics->type);

@@ -34,5 +34,4 @@ extern const Schema motor_schema;
 // A new object that describes the same joint by its frames in its two bodies, which are at these poses.
 json_t *joint_source_with_frames(const JointDefinition *joint, Pose a, Pose b);
 
-const char *joint_type_name(JointType type);
 const char *motor_mode_name(MotorMode mode);

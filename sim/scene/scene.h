@@ -52,5 +52,6 @@ const Scene *scene_from_source(const char *text, size_t size, AssetLibrary *libr
 // The same scene with another seed, and so with its generators run again.
 const Scene *scene_with_seed(const Scene *scene, int64_t seed, Error *error);
 
+// Both accept NULL.
 const Scene *scene_retain(const Scene *scene);
 void scene_release(const Scene *scene);

@@ -4,7 +4,7 @@ GridIndex grid_coarser(GridIndex index, int levels) {
     return (GridIndex){{index.at[0] >> levels, index.at[1] >> levels, index.at[2] >> levels}};
 }
 
-GridIndex grid_offset(GridIndex index, int axis, int32_t amount) {
+static GridIndex grid_offset(GridIndex index, int axis, int32_t amount) {
     index.at[axis] += amount;
     return index;
 }
@@ -13,7 +13,7 @@ GridIndex grid_unflatten(int number, int side) {
     return (GridIndex){{number % side, number / side % side, number / side / side}};
 }
 
-Vec3 grid_point(const DensityField *field, int level, GridIndex index) {
+static Vec3 grid_point(const DensityField *field, int level, GridIndex index) {
     // Counting in the finest cells gives a point the same bits at every level.
     int32_t finest = 1 << level;
     return vec3_scale(vec3_make((float)(index.at[0] * finest), (float)(index.at[1] * finest),

@@ -11,12 +11,10 @@ typedef struct GridIndex {
 
 // Rounds down, to the cell that is `levels` coarser.
 GridIndex grid_coarser(GridIndex index, int levels);
-GridIndex grid_offset(GridIndex index, int axis, int32_t amount);
 // Goes through every index from 0 up to `side` on each axis, as `number` goes up to its cube.
 GridIndex grid_unflatten(int number, int side);
 // The index that is `offset` from the first of a chunk of `side` cells.
 GridIndex grid_within(GridIndex chunk, int side, GridIndex offset);
-Vec3 grid_point(const DensityField *field, int level, GridIndex index);
 // Of the cube of `side` cells from `first`.
 Bounds grid_bounds(const DensityField *field, int level, GridIndex first, int side);
 

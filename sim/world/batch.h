@@ -7,7 +7,7 @@
 // The start of every command's own struct.
 typedef struct Command {
     int type;       // index in the table of commands
-    int64_t tick;   // in a scene's `commands`; -1 elsewhere
+    int64_t tick;   // in a scene's `commands`; 0 elsewhere
     json_t *source; // pinned
 } Command;
 
@@ -26,6 +26,7 @@ extern const Schema command_schema;
 const Batch *batch_read(const JsonDocument *document, json_t *array, AssetLoader *assets, Error *error);
 const Batch *batch_from_source(const char *text, size_t size, AssetLibrary *library, Error *error);
 
+// Both accept NULL.
 const Batch *batch_retain(const Batch *batch);
 void batch_release(const Batch *batch);
 

@@ -36,6 +36,7 @@ typedef struct Snapshot {
     Arena arena;
 } Snapshot;
 
+// Both accept NULL.
 const Snapshot *snapshot_retain(const Snapshot *snapshot);
 void snapshot_release(const Snapshot *snapshot);
 

@@ -13,6 +13,7 @@ typedef struct World World;
 
 // The world at tick 0. `pool` may be NULL; it never changes a result.
 World *world_create(const Scene *scene, TaskPool *pool, Error *error);
+// Accepts NULL.
 void world_destroy(World *world);
 
 // Applies external commands, stamped with the current tick. On failure nothing has changed.

@@ -51,17 +51,15 @@ static void add_cause(TreeDiff *diff, const char *kind, const json_t *a, const j
         causes->left_out++;
         return;
     }
-    ARRAY_PUSH(&causes->list, (Cause){0});
-    Cause *items = causes->list.items;
-    memmove(&items[place + 1], &items[place], (causes->list.count - 1 - place) * sizeof(Cause));
-    items[place] = (Cause){
+    Cause cause = {
         .kind = diff->is_in_looks ? "looks" : kind,
         .tick = diff->tick,
         .path = text_copy(buffer_text(&diff->path)),
         .values = {a ? json_tree_text(a) : NULL, b ? json_tree_text(b) : NULL},
     };
+    ARRAY_INSERT(&causes->list, place, cause);
     if (causes->list.count > MOST_CAUSES) {
-        cause_free(&items[--causes->list.count]);
+        cause_free(&causes->list.items[--causes->list.count]);
         causes->left_out++;
     }
 }

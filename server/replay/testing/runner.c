@@ -94,7 +94,7 @@ static void add_failed_expectation(SceneTest *test, const Expectation *expectati
 static void judge_expectations(SceneTest *test, const Watch *watch) {
     const Expectation *expectations = test->spec.expectations.items;
     for (size_t i = 0; i < test->spec.expectations.count; i++) {
-        const Outcome *outcome = &watch->outcomes[i];
+        const ExpectationOutcome *outcome = &watch->outcomes[i];
         TextList lines = {0};
         bool holds = watch_expectation_holds(watch, i, &lines);
         if (holds || outcome->names.missing_count > 0) {

@@ -35,7 +35,7 @@ void name_check_free(NameCheck *check) {
 void watch_start(Watch *watch, const TestSpec *spec) {
     *watch = (Watch){.spec = spec,
                      .last_tick = -1,
-                     .outcomes = NEW_ARRAY(Outcome, spec->expectations.count),
+                     .outcomes = NEW_ARRAY(ExpectationOutcome, spec->expectations.count),
                      .refusal_was_seen = NEW_ARRAY(bool, spec->refusals.count),
                      .pattern_was_matched = NEW_ARRAY(bool, spec->tolerance.bodies.count)};
     for (size_t i = 0; i < spec->expectations.count; i++) {
@@ -100,7 +100,7 @@ void watch_tick(Watch *watch, const World *world) {
     const Expectation *expectations = watch->spec->expectations.items;
     for (size_t i = 0; i < watch->spec->expectations.count; i++) {
         const Expectation *expectation = &expectations[i];
-        Outcome *outcome = &watch->outcomes[i];
+        ExpectationOutcome *outcome = &watch->outcomes[i];
         name_check_look(&outcome->names, world);
         if (outcome->tick < 0 && tick >= expectation->from && tick <= expectation->to &&
             condition_holds(expectation->condition, world) == deciding_value(expectation)) {
@@ -127,7 +127,7 @@ void watch_free(Watch *watch) {
 
 bool watch_expectation_holds(const Watch *watch, size_t index, TextList *lines) {
     const Expectation *expectation = &((const Expectation *)watch->spec->expectations.items)[index];
-    const Outcome *outcome = &watch->outcomes[index];
+    const ExpectationOutcome *outcome = &watch->outcomes[index];
     const char *text = expectation->texts[expectation->kind];
     bool is_awaited = expectation->kind == EXPECT_EVENTUALLY;
     if (outcome->names.missing_count > 0) {

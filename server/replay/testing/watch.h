@@ -16,17 +16,17 @@ void name_check_start(NameCheck *check, const Condition *condition);
 void name_check_look(NameCheck *check, const World *world);
 void name_check_free(NameCheck *check);
 
-typedef struct Outcome {
+typedef struct ExpectationOutcome {
     int64_t tick; // the first that decided it, or -1
     NameCheck names;
-} Outcome;
+} ExpectationOutcome;
 
 typedef struct Watch {
     const TestSpec *spec;
     int64_t last_tick;
-    Outcome *outcomes;      // one for each expectation
-    bool *refusal_was_seen; // one for each expected refusal
-    TextList surprises;     // the first few refusals that were not expected
+    ExpectationOutcome *outcomes; // one for each expectation
+    bool *refusal_was_seen;       // one for each expected refusal
+    TextList surprises;           // the first few refusals that were not expected
     size_t surprise_count;
     bool *pattern_was_matched; // one for each of the tolerance's `bodies`
 } Watch;
