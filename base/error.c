@@ -25,10 +25,14 @@ static bool set_message(Error *error, ErrorKind kind, const char *suffix, const 
     return false;
 }
 
+bool error_vset(Error *error, ErrorKind kind, const char *format, va_list arguments) {
+    return set_message(error, kind, NULL, format, arguments);
+}
+
 bool error_set(Error *error, ErrorKind kind, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    set_message(error, kind, NULL, format, arguments);
+    error_vset(error, kind, format, arguments);
     va_end(arguments);
     return false;
 }

@@ -4,6 +4,7 @@
 // changes nothing else. The message names the cause in words that a user can act on.
 #pragma once
 
+#include <stdarg.h>
 #include <stdbool.h>
 
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
@@ -28,6 +29,7 @@ typedef struct Error {
 
 // These return false, so that a function can end with `return error_set(...)`. `error` may be NULL.
 bool error_set(Error *error, ErrorKind kind, const char *format, ...) PRINTF_LIKE(3);
+bool error_vset(Error *error, ErrorKind kind, const char *format, va_list arguments);
 // Appends ": " and the text of errno, and picks the kind from errno.
 bool error_from_errno(Error *error, const char *format, ...) PRINTF_LIKE(2);
 // Puts context and ": " in front of the message.

@@ -6,29 +6,10 @@
 
 static const char white_space[] = " \t\r\n";
 
-static void append_position(const JsonDocument *document, size_t offset, Buffer *place) {
-    const char *text = buffer_text(&document->text);
-    int line = 1;
-    int column = 1;
-    for (size_t i = 0; i < offset && i < document->text.size; i++) {
-        if (text[i] == '\n' || (text[i] == '\r' && text[i + 1] != '\n')) {
-            line++;
-            column = 1;
-        } else if ((text[i] & 0xC0) != 0x80) {
-            column++;
-        }
-    }
-    if (document->name) {
-        buffer_printf(place, "%s:%d:%d", document->name, line, column);
-    } else {
-        buffer_printf(place, "line %d, column %d", line, column);
-    }
-}
-
 static bool fail_at(const JsonDocument *document, size_t offset, ErrorKind kind, const char *cause,
                     Error *error) {
     Buffer place = {0};
-    append_position(document, offset, &place);
+    text_append_position(&place, document->name, buffer_text(&document->text), offset);
     error_set(error, kind, "%s: %s", place.data, cause);
     buffer_free(&place);
     return false;
@@ -248,7 +229,7 @@ bool json_document_locate(const JsonDocument *document, const json_t *node, cons
     if (key) {
         trail.steps[trail.count++] = (Step){.key = key};
     }
-    append_position(document, offset_of_trail(document, &trail), place);
+    text_append_position(place, document->name, document->text.data, offset_of_trail(document, &trail));
     for (size_t i = 0; i < trail.count; i++) {
         buffer_append_text(place, i == 0 ? ": " : "");
         if (trail.steps[i].key) {

@@ -201,15 +201,6 @@ static bool read_list(JsonReader *reader, const Field *field, json_t *object, Li
     return true;
 }
 
-static void release_tree(const void *tree) {
-    json_decref((json_t *)tree);
-}
-
-json_t *json_keep(Arena *arena, json_t *tree) {
-    arena_defer(arena, release_tree, json_incref(tree));
-    return tree;
-}
-
 bool json_read_field(JsonReader *reader, const Field *field, json_t *object, void *target) {
     json_t *value = json_object_get(object, field->key);
     switch (field->type) {

@@ -52,13 +52,10 @@ bool json_blame(JsonReader *reader, const json_t *node, const char *key) {
 }
 
 bool json_fail(JsonReader *reader, const json_t *node, const char *key, const char *format, ...) {
-    Buffer cause = {0};
     va_list arguments;
     va_start(arguments, format);
-    buffer_vprintf(&cause, format, arguments);
+    error_vset(reader->error, ERROR_INVALID, format, arguments);
     va_end(arguments);
-    error_set(reader->error, ERROR_INVALID, "%s", buffer_text(&cause));
-    buffer_free(&cause);
     return json_blame(reader, node, key);
 }
 

@@ -18,6 +18,7 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/json_document.h"
+#include "base/json_tree.h"
 #include "base/json_writer.h"
 #include "base/memory.h"
 
@@ -131,8 +132,6 @@ void json_place(const JsonReader *reader, const json_t *node, const char *key, B
 int json_read_variant(JsonReader *reader, const Schema *schema, json_t *object);
 // Checks that `object[key]` is a list of objects.
 bool json_expect_objects(JsonReader *reader, json_t *object, const char *key);
-// Keeps `tree` alive as long as the arena, and returns it.
-json_t *json_keep(Arena *arena, json_t *tree);
 
 // Whether the key is in the schema's own fields or in its `also`.
 bool schema_knows_key(const Schema *schema, const char *key);

@@ -25,6 +25,13 @@ bool text_equal(const char *a, const char *b) {
     return a == b || (a && b && strcmp(a, b) == 0);
 }
 
+bool text_is_one_of(const char *text, const char *const *words) {
+    while (*words && !text_equal(*words, text)) {
+        words++;
+    }
+    return *words != NULL;
+}
+
 bool text_starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
@@ -63,6 +70,24 @@ bool text_matches(const char *text, const char *pattern) {
         }
     }
     return pattern[strspn(pattern, "*")] == '\0';
+}
+
+void text_append_position(Buffer *out, const char *file, const char *text, size_t offset) {
+    int line = 1;
+    int column = 1;
+    for (size_t i = 0; i < offset && text[i]; i++) {
+        if (text[i] == '\n' || (text[i] == '\r' && text[i + 1] != '\n')) {
+            line++;
+            column = 1;
+        } else if ((text[i] & 0xC0) != 0x80) {
+            column++;
+        }
+    }
+    if (file) {
+        buffer_printf(out, "%s:%d:%d", file, line, column);
+    } else {
+        buffer_printf(out, "line %d, column %d", line, column);
+    }
 }
 
 enum {

@@ -14,6 +14,8 @@ __attribute__((returns_nonnull)) char *text_format(const char *format, ...) PRIN
 
 // Either may be NULL.
 bool text_equal(const char *a, const char *b);
+// `words` ends with NULL.
+bool text_is_one_of(const char *text, const char *const *words);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 // `*` matches any run of characters, and `?` one.
@@ -34,11 +36,15 @@ NumberText text_from_double(double value);
 
 // The length in bytes of the valid UTF-8 character at `text`, or 0. `code_point` may be NULL.
 size_t text_decode_utf8(const char *text, size_t size, uint32_t *code_point);
+bool text_is_utf8(const char *text, size_t size);
 // Appends a text file's contents as UTF-8: drops a byte order mark, and converts UTF-16 that has one.
 void text_decode_file(const void *bytes, size_t size, Buffer *utf8);
 
 // A copy that is safe on a terminal: control characters and bytes that are not UTF-8 are spelt as escapes.
 char *text_printable(const char *text, bool keep_lines);
+
+// Appends where the byte at `offset` is: "FILE:3:7", or "line 3, column 7" if `file` is NULL.
+void text_append_position(Buffer *out, const char *file, const char *text, size_t offset);
 
 // Finds the known word nearest to a misspelt one: set `word`, offer each candidate, then read `best`,
 // which stays NULL if nothing was offered. `distance` counts the edits between the two.

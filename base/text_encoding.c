@@ -43,6 +43,16 @@ size_t text_decode_utf8(const char *text, size_t size, uint32_t *code_point) {
     return length;
 }
 
+bool text_is_utf8(const char *text, size_t size) {
+    for (size_t at = 0, length = 0; at < size; at += length) {
+        length = text_decode_utf8(text + at, size - at, NULL);
+        if (length == 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static void append_utf8(Buffer *utf8, uint32_t code_point) {
     static const uint8_t first_byte_marks[] = {0x00, 0xC0, 0xE0, 0xF0};
     int following = (code_point >= 0x80) + (code_point >= 0x800) + (code_point >= 0x10000);

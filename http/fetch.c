@@ -73,10 +73,6 @@ static void release_request(const void *request) {
     request_release((HttpRequest *)request);
 }
 
-static void release_tree(const void *tree) {
-    json_decref((json_t *)tree);
-}
-
 // The reply lives as long as `request`. NULL if it is an error.
 static const Reply *fetch(HttpRequest *request, const char *target, Error *error) {
     ASSERT(request->entry->route->blocking);
@@ -91,10 +87,8 @@ static const Reply *fetch(HttpRequest *request, const char *target, Error *error
 
 json_t *http_fetch_json(HttpRequest *request, const char *target, Error *error) {
     const Reply *reply = fetch(request, target, error);
-    json_t *tree = reply ? parse_body(reply) : NULL;
-    if (tree) {
-        arena_defer(&request->arena, release_tree, tree);
-    } else if (reply) {
+    json_t *tree = reply ? json_adopt(&request->arena, parse_body(reply)) : NULL;
+    if (reply && !tree) {
         error_set(error, ERROR_SYSTEM, "%s did not give a JSON document", target);
     }
     return tree;

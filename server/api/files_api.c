@@ -73,20 +73,11 @@ static bool read_listing_query(const HttpRequest *request, ListingQuery *query, 
            http_query_int(request, "limit", 0, INT32_MAX, &query->limit, error);
 }
 
-static bool is_utf8(const char *text) {
-    size_t size = strlen(text);
-    size_t at = 0;
-    for (size_t length; at < size && (length = text_decode_utf8(text + at, size - at, NULL));) {
-        at += length;
-    }
-    return at == size;
-}
-
 static void write_entry(JsonWriter *json, const FolderEntry *entry) {
     jw_object(json, NULL);
     jw_string(json, "name", entry->name);
     // JSON cannot hold such a name's bytes, and without them the file could not be fetched.
-    if (!is_utf8(entry->name)) {
+    if (!text_is_utf8(entry->name, strlen(entry->name))) {
         Buffer encoded = {0};
         url_encode(&encoded, entry->name);
         jw_string(json, "encoded_name", encoded.data);

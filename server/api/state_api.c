@@ -78,11 +78,6 @@ static void get_body(HttpRequest *request, void *app) {
     }
 }
 
-static void write_body_name(JsonWriter *json, const char *key, const Snapshot *snapshot, uint32_t id) {
-    const BodyState *state = body_table_find(&snapshot->bodies, id);
-    jw_string(json, key, state ? state->body->name : NULL);
-}
-
 static void write_motor(JsonWriter *json, const Motor *motor) {
     jw_object(json, "motor");
     jw_string(json, "mode", motor_mode_name(motor->mode));
@@ -101,8 +96,8 @@ static void write_joint(JsonWriter *json, const Snapshot *snapshot, const JointS
     jw_string(json, "name", joint->name);
     jw_int(json, "id", joint->id);
     jw_string(json, "type", joint->type_name);
-    write_body_name(json, "a", snapshot, joint->a);
-    write_body_name(json, "b", snapshot, joint->b);
+    jw_string(json, "a", body_table_name(&snapshot->bodies, joint->a));
+    jw_string(json, "b", body_table_name(&snapshot->bodies, joint->b));
     jw_bool(json, "robot", joint->robot != 0);
     jw_float(json, "position", state->position);
     jw_float(json, "velocity", state->velocity);

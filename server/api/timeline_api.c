@@ -121,24 +121,14 @@ static void reply_with_events(HttpRequest *request, const TickRange *range) {
     }
 }
 
-// A recording from someone else may hold any text here, so it is parsed rather than pasted.
-static json_t *parse_commands(const char *text) {
-    JsonDocument document = {0};
-    if (!json_document_parse(&document, NULL, text, strlen(text), NULL)) {
-        return NULL;
-    }
-    json_t *commands = json_incref(document.root);
-    json_document_free(&document);
-    return commands;
-}
-
 static bool write_batch(int64_t tick, const char *text, void *context) {
     LogPage *page = context;
     if (!page_admits(page, tick)) {
         return false;
     }
     JsonWriter *json = &page->reply.json;
-    json_t *commands = parse_commands(text);
+    // A recording from someone else may hold any text here, so it is parsed rather than pasted.
+    json_t *commands = json_parse_stored(text, strlen(text), NULL);
     jw_object(json, NULL);
     jw_int(json, "tick", tick);
     jw_tree(json, "commands", commands);

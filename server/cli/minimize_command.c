@@ -43,33 +43,34 @@ static char *choose_condition(const CliArguments *arguments, const TestSpec *spe
     return text.data;
 }
 
-// Turns each pinned reference back into a path, starting with `folder` if it is relative.
-static void unpin(json_t *node, const char *folder, TextList *files) {
+typedef struct Unpinning {
+    const char *folder; // where relative paths start
+    TextList *files;
+} Unpinning;
+
+// Turns a pinned reference back into a path.
+static bool unpin(json_t *string, void *context) {
+    const Unpinning *unpinning = context;
     size_t length = 0;
-    if (json_is_string(node) && asset_pin_parse(json_string_value(node), NULL, &length)) {
-        char *name = text_format("%.*s", (int)length, json_string_value(node));
-        bool is_in_scene_root = text_starts_with(name, SCENE_ROOT ":");
-        char *path = path_join(folder, name + (is_in_scene_root ? strlen(SCENE_ROOT ":") : 0));
-        json_string_set(node, path);
-        text_list_add_once(files, "%s", path);
-        free(path);
-        free(name);
+    if (!asset_pin_parse(json_string_value(string), NULL, &length)) {
+        return true;
     }
-    for (size_t i = 0; i < json_array_size(node); i++) {
-        unpin(json_array_get(node, i), folder, files);
-    }
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach(node, key, value) {
-        unpin(value, folder, files);
-    }
+    char *name = text_format("%.*s", (int)length, json_string_value(string));
+    bool is_in_scene_root = text_starts_with(name, SCENE_ROOT ":");
+    char *path = path_join(unpinning->folder, name + (is_in_scene_root ? strlen(SCENE_ROOT ":") : 0));
+    json_string_set(string, path);
+    text_list_add_once(unpinning->files, "%s", path);
+    free(path);
+    free(name);
+    return true;
 }
 
 static void point_at_files(json_t *scene, const char *input, const char *output) {
     char *input_folder = path_folder(input), *output_folder = path_folder(output ? output : input);
     char *from = realpath(input_folder, NULL), *to = realpath(output_folder, NULL);
     TextList files = {0};
-    unpin(scene, from && to && !text_equal(from, to) ? from : "", &files);
+    bool is_elsewhere = from && to && !text_equal(from, to);
+    json_each_string(scene, unpin, &(Unpinning){is_elsewhere ? from : "", &files});
     for (size_t i = 0; i < files.count; i++) {
         char *path = path_join(output_folder, files.items[i]);
         if (!file_exists(path)) {

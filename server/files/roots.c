@@ -112,7 +112,7 @@ bool roots_enable_uploads(Roots *roots, int64_t quota_bytes, Error *error) {
     ASSERT(!roots->uploads);
     bool is_temporary = !roots_find(roots, UPLOADS_ROOT);
     if (is_temporary) {
-        char *folder = uploads_make_folder(error);
+        char *folder = file_make_temporary_folder("orrery-uploads", error);
         bool added = folder && roots_add(roots, UPLOADS_ROOT, folder, error);
         free(folder);
         if (!added) {

@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/path.h"
 #include "server/files/confine.h"
 
@@ -47,17 +48,6 @@ static int64_t walk(const char *folder, bool removes) {
         fts_close(tree);
     }
     return total;
-}
-
-char *uploads_make_folder(Error *error) {
-    const char *temporary = getenv("TMPDIR");
-    char *folder = path_join(temporary && *temporary ? temporary : "/tmp", "orrery-uploads-XXXXXX");
-    if (!mkdtemp(folder)) {
-        error_from_errno(error, "cannot make a folder for uploads, %s", folder);
-        free(folder);
-        return NULL;
-    }
-    return folder;
 }
 
 Uploads *uploads_create(const Root *root, int64_t quota_bytes, bool is_temporary) {
@@ -118,13 +108,7 @@ static bool write_in(int folder, const char *name, const void *bytes, size_t siz
     char *partial = text_format(".upload-%d", (int)getpid());
     unlinkat(folder, partial, 0);
     int descriptor = openat(folder, partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    bool ok = descriptor >= 0;
-    for (size_t done = 0; ok && done < size;) {
-        ssize_t count = TEMP_FAILURE_RETRY(write(descriptor, (const char *)bytes + done, size - done));
-        ok = count > 0;
-        done += (size_t)MAX(count, 0);
-    }
-    ok = descriptor >= 0 && close(descriptor) == 0 && ok && renameat(folder, partial, folder, name) == 0;
+    bool ok = file_write_and_close(descriptor, bytes, size) && renameat(folder, partial, folder, name) == 0;
     int failure = errno;
     unlinkat(folder, partial, 0);
     free(partial);

@@ -5,8 +5,6 @@
 
 typedef struct Uploads Uploads;
 
-// Gives a new temporary folder, which the caller frees, or NULL.
-char *uploads_make_folder(Error *error);
 // What the folder holds already counts against the quota. A temporary one is removed with all in it on
 // destruction.
 Uploads *uploads_create(const Root *root, int64_t quota_bytes, bool is_temporary);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/crash.h"
+#include "base/file.h"
 #include "server/replay/history_private.h"
 #include "server/replay/history_read.h"
 #include "server/replay/recording_file.h"
@@ -215,11 +216,8 @@ bool history_copy(History *history, const char *path, Error *error) {
 }
 
 int history_copy_unnamed(History *history, int64_t *size, Error *error) {
-    const char *temporary = getenv("TMPDIR");
-    char *folder = text_format("%s/orrery-XXXXXX", temporary && *temporary ? temporary : "/tmp");
-    if (!mkdtemp(folder)) {
-        error_from_errno(error, "cannot make the temporary folder %s", folder);
-        free(folder);
+    char *folder = file_make_temporary_folder("orrery", error);
+    if (!folder) {
         return -1;
     }
     char *path = text_format("%s/copy.orrery", folder);

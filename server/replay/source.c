@@ -61,10 +61,3 @@ bool source_play(const Source *source, const Scene *scene, TaskPool *pool, Histo
     }
     return playback->world != NULL;
 }
-
-const Scene *scene_from_tree(const json_t *tree, AssetLibrary *library, Error *error) {
-    char *text = json_tree_text(tree);
-    const Scene *scene = scene_from_source(text, strlen(text), library, error);
-    free(text);
-    return scene;
-}

@@ -23,6 +23,3 @@ void source_warn_if_inexact(const Source *source);
 // Unless `record` is NULL, a new run there receives it all.
 bool source_play(const Source *source, const Scene *scene, TaskPool *pool, History *record,
                  Playback *playback, Error *error);
-
-// A scene from a changed copy of another's `source`.
-const Scene *scene_from_tree(const json_t *tree, AssetLibrary *library, Error *error);

@@ -72,6 +72,10 @@ void asset_release(const Asset *asset) {
     record_free(record);
 }
 
+void asset_release_any(const void *asset) {
+    asset_release(asset);
+}
+
 bool asset_is_shared(const Asset *asset) {
     return refcount_is_shared(&record_of(asset)->owners);
 }

@@ -40,6 +40,7 @@ typedef struct Asset {
 // Thread-safe. Both accept NULL.
 const Asset *asset_retain(const Asset *asset);
 void asset_release(const Asset *asset);
+void asset_release_any(const void *asset); // for arena_defer
 // False if the caller holds the only reference: a cache can then drop its entry.
 bool asset_is_shared(const Asset *asset);
 

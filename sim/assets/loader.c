@@ -163,10 +163,6 @@ void asset_blame_reference(Error *error) {
     }
 }
 
-static void release_deferred(const void *asset) {
-    asset_release(asset);
-}
-
 static const char *reference_in(JsonReader *reader, json_t *object, const char *key) {
     json_t *node = json_object_get(object, key);
     if (!json_is_string(node)) {
@@ -182,7 +178,7 @@ static const Asset *pin_member(JsonReader *reader, const AssetLoader *loader, co
         json_blame(reader, object, key);
         return NULL;
     }
-    arena_defer(reader->arena, release_deferred, asset);
+    arena_defer(reader->arena, asset_release_any, asset);
     json_t *node = json_object_get(object, key);
     char *pin = asset_pin(loader, json_string_value(node), asset);
     // A tree that is pinned already may be shared between threads, and is left untouched.

@@ -41,33 +41,17 @@ char *asset_pin(const AssetLoader *loader, const char *reference, const Asset *a
     return buffer_take(&pin);
 }
 
-typedef bool PinVisit(json_t *string, Digest id, size_t name_length, void *context);
-
-static bool visit_pins(json_t *tree, PinVisit *visit, void *context) {
-    Digest id;
-    size_t name_length;
-    if (json_is_string(tree) && asset_pin_parse(json_string_value(tree), &id, &name_length)) {
-        return visit(tree, id, name_length, context);
-    }
-    bool ok = true;
-    for (size_t i = 0; i < json_array_size(tree) && ok; i++) {
-        ok = visit_pins(json_array_get(tree, i), visit, context);
-    }
-    for (void *member = json_object_iter(tree); member && ok; member = json_object_iter_next(tree, member)) {
-        ok = visit_pins(json_object_iter_value(member), visit, context);
-    }
-    return ok;
-}
-
-static bool strip_pin(json_t *string, Digest id, size_t name_length, void *context) {
-    (void)id;
+static bool strip_pin(json_t *string, void *context) {
     (void)context;
-    json_string_setn_nocheck(string, json_string_value(string), name_length);
+    size_t name_length;
+    if (asset_pin_parse(json_string_value(string), NULL, &name_length)) {
+        json_string_setn_nocheck(string, json_string_value(string), name_length);
+    }
     return true;
 }
 
 void asset_strip_pins(json_t *tree) {
-    visit_pins(tree, strip_pin, NULL);
+    json_each_string(tree, strip_pin, NULL);
 }
 
 typedef struct Collection {
@@ -76,8 +60,13 @@ typedef struct Collection {
     Error *error;
 } Collection;
 
-static bool collect_pin(json_t *string, Digest id, size_t name_length, void *context) {
+static bool collect_pin(json_t *string, void *context) {
     Collection *collection = context;
+    Digest id;
+    size_t name_length;
+    if (!asset_pin_parse(json_string_value(string), &id, &name_length)) {
+        return true;
+    }
     const Asset *asset = asset_library_get(collection->library, id, collection->error);
     if (!asset) {
         return error_prefix(collection->error, "%.*s", (int)name_length, json_string_value(string));
@@ -88,5 +77,5 @@ static bool collect_pin(json_t *string, Digest id, size_t name_length, void *con
 }
 
 bool asset_collect_pins(AssetLibrary *library, const json_t *tree, AssetSet *set, Error *error) {
-    return visit_pins((json_t *)tree, collect_pin, &(Collection){library, set, error});
+    return json_each_string((json_t *)tree, collect_pin, &(Collection){library, set, error});
 }

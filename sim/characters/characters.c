@@ -278,12 +278,11 @@ static void load_characters(World *world, void *state, Cursor *cursor) {
 static json_t *character_json(const Character *character, const Body *body) {
     json_t *object =
         json_pack("{sssssoss}", "body", body->name, "player", character->player, "heading",
-                  scene_json_floats(&character->heading.x, 3), "faces", facing_names[character->faces]);
+                  json_of_floats(&character->heading.x, 3), "faces", facing_names[character->faces]);
     for (const Field *field = character_fields; field->key; field++) {
         if (field->type == FIELD_FLOAT &&
             ability_of(&character->abilities, field) != ability_of(&character_defaults.abilities, field)) {
-            json_object_set_new(object, field->key,
-                                scene_json_float(ability_of(&character->abilities, field)));
+            json_object_set_new(object, field->key, json_of_float(ability_of(&character->abilities, field)));
         }
     }
     return object;

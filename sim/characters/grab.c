@@ -32,9 +32,9 @@ static void consider(void *context, const Contact *contact) {
 // Returns whether it now hangs.
 static bool tie_on(const Walker *walker, const Body *rope, Vec3 point) {
     World *world = walker->world;
-    json_t *object = json_pack("{sss{sssssssosbsb}}", "op", "add_joint", "joint", "type", "distance", "a",
-                               rope->name, "b", walker->body->name, "anchor", scene_json_floats(&point.x, 3),
-                               "rope", true, "collide", false);
+    json_t *object =
+        json_pack("{sss{sssssssosbsb}}", "op", "add_joint", "joint", "type", "distance", "a", rope->name, "b",
+                  walker->body->name, "anchor", json_of_floats(&point.x, 3), "rope", true, "collide", false);
     Arena arena = {0};
     PinnedReader reader;
     Error error;

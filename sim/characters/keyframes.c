@@ -303,13 +303,13 @@ static void load_tracks(World *world, void *state, Cursor *cursor) {
 static json_t *track_json(const World *world, const Track *track) {
     json_t *keys = json_array();
     for (const Keyframe *key = track->keys; key < track->keys + track->key_count; key++) {
-        json_array_append_new(keys, json_pack("{sososo}", "time", scene_json_float(key->time), "position",
-                                              scene_json_floats(&key->pose.position.x, 3), "rotation",
-                                              scene_json_floats(&key->pose.rotation.x, 4)));
+        json_array_append_new(keys, json_pack("{sososo}", "time", json_of_float(key->time), "position",
+                                              json_of_floats(&key->pose.position.x, 3), "rotation",
+                                              json_of_floats(&key->pose.rotation.x, 4)));
     }
     return json_pack("{sssssssoso}", "body", world_body(world, track->body)->body->name, "repeat",
                      repeat_names[track->repeat], "ease", ease_names[track->ease], "from",
-                     scene_json_float((float)((double)track->ticks / world->scene->settings.rate)), "keys",
+                     json_of_float((float)((double)track->ticks / world->scene->settings.rate)), "keys",
                      keys);
 }
 

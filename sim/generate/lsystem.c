@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "sim/generate/turtle.h"
+#include "sim/math/random.h"
 
 typedef struct Production {
     const char *to;
@@ -197,10 +198,6 @@ static bool add_collider(Shape *shape, const Plant *plant, float solid_radius, E
            error_prefix(error, "too many branches collide; raise \"solid_radius\"");
 }
 
-static void release_asset(const void *asset) {
-    asset_release(asset);
-}
-
 static bool grow(JsonReader *reader, const LSystem *lsystem, Shape *shape) {
     Random choices = random_stream((uint64_t)lsystem->seed, "rewriting");
     Random jitter = random_stream((uint64_t)lsystem->seed, "turtle");
@@ -212,7 +209,7 @@ static bool grow(JsonReader *reader, const LSystem *lsystem, Shape *shape) {
         add_collider(shape, &plant, solid_radius, reader->error)) {
         shape->file =
             plant_model(&plant, &lsystem->style, scene_reader_of(reader)->assets->library, reader->error);
-        arena_defer(reader->arena, release_asset, shape->file);
+        arena_defer(reader->arena, asset_release_any, shape->file);
     }
     buffer_free(&word);
     plant_free(&plant);

@@ -6,7 +6,6 @@
 // A rule may be a list, of which each rewriting takes one at random: ["F[+F]", {"to": "F[-F]", "weight": 2}].
 #pragma once
 
-#include "sim/math/random.h"
 #include "sim/scene/shape.h"
 
 // The variant of shape_schema. What it reads is a SHAPE_MESH whose `file` is generated.

@@ -91,8 +91,8 @@ static const Field scatter_fields[] = {
 
 static bool finish_scatter(JsonReader *reader, json_t *object, void *target) {
     (void)target;
-    bool has_size = json_object_get(object, "size") != NULL;
-    return has_size != (json_object_get(object, "radius") != NULL) ||
+    bool has_size = json_has(object, "size");
+    return has_size != (json_has(object, "radius")) ||
            json_fail(reader, object, NULL, "give either \"size\" or \"radius\"");
 }
 

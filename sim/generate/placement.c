@@ -88,7 +88,7 @@ static size_t pattern_count(const json_t *object) {
     static const char *const keys[] = {"at", "grid", "ring", "scatter"};
     size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        count += json_object_get(object, keys[i]) != NULL;
+        count += json_has(object, keys[i]);
     }
     return count;
 }

@@ -254,10 +254,6 @@ static const Asset *find_or_paint(const Recipe *recipe, AssetLibrary *library, E
     return image;
 }
 
-static void release_image(const void *image) {
-    asset_release(image);
-}
-
 const Asset *procedural_texture_read(JsonReader *reader, json_t *object, AssetLibrary *library) {
     Recipe recipe;
     if (!json_read(reader, &procedural_texture_schema, object, &recipe)) {
@@ -268,6 +264,6 @@ const Asset *procedural_texture_read(JsonReader *reader, json_t *object, AssetLi
         json_blame(reader, object, NULL);
         return NULL;
     }
-    arena_defer(reader->arena, release_image, image);
+    arena_defer(reader->arena, asset_release_any, image);
     return image;
 }

@@ -135,8 +135,7 @@ static void copy_joint_end(const Template *template, Copy copy, Arena *arena, Jo
 }
 
 static JointDefinition copy_joint(const Template *template, JointDefinition joint, Copy copy, Arena *arena) {
-    joint.source = json_keep(arena, json_copy(joint.source));
-    json_decref(joint.source);
+    joint.source = json_adopt(arena, json_copy(joint.source));
     joint.name = part_name(arena, copy.name, joint.name);
     joint.anchor = pose_apply(copy.pose, joint.anchor);
     joint.anchor_b = pose_apply(copy.pose, joint.anchor_b);

@@ -121,7 +121,7 @@ bool sky_read_field(JsonReader *reader, const Field *field, json_t *object, void
 
 static bool finish_fog(JsonReader *reader, json_t *object, void *target) {
     (void)reader;
-    ((Fog *)target)->has_color = json_object_get(object, "color") != NULL;
+    ((Fog *)target)->has_color = json_has(object, "color");
     return true;
 }
 

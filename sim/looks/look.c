@@ -35,7 +35,7 @@ static bool read_model(JsonReader *reader, const Field *field, json_t *object, v
 
 static bool finish_visual(JsonReader *reader, json_t *object, void *target) {
     Visual *visual = target;
-    visual->paint.has_color = json_object_get(object, "color") != NULL;
+    visual->paint.has_color = json_has(object, "color");
     if (visual->shape && visual->model) {
         return json_fail(reader, object, "file", "give either \"shape\" or \"file\"");
     }
@@ -103,7 +103,7 @@ const Look *look_read(JsonReader *reader, json_t *object) {
         look_release(look);
         return NULL;
     }
-    look->paint.has_color = json_object_get(object, "color") != NULL;
+    look->paint.has_color = json_has(object, "color");
     look->source = json_incref(object);
     return look;
 }

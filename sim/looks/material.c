@@ -64,7 +64,7 @@ bool shader_parameters_read(JsonReader *reader, const Field *field, json_t *obje
 
 static bool finish_material(JsonReader *reader, json_t *object, void *target) {
     Material *material = target;
-    material->has_color = json_object_get(object, "color") != NULL;
+    material->has_color = json_has(object, "color");
     if (material->tile > 0 && json_object_get(object, "repeat")) {
         return json_fail(reader, object, "tile", "give either \"tile\" or \"repeat\"");
     }

@@ -24,15 +24,6 @@ static const char *const effect_keys[][4] = {
     [EFFECT_SHADER] = {"shader", "parameters", "second_input"},
 };
 
-static bool effect_takes(Effect effect, const char *key) {
-    for (const char *const *known = effect_keys[effect]; *known; known++) {
-        if (text_equal(*known, key)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool finish_post(JsonReader *reader, json_t *object, void *target) {
     Pass *pass = target;
     if (!json_object_get(object, "effect")) {
@@ -43,7 +34,7 @@ static bool finish_post(JsonReader *reader, json_t *object, void *target) {
     }
     for (size_t effect = 0; effect < COUNT_OF(effect_keys); effect++) {
         for (const char *const *key = effect_keys[effect]; *key; key++) {
-            if (json_object_get(object, *key) && !effect_takes(pass->effect, *key)) {
+            if (json_object_get(object, *key) && !text_is_one_of(*key, effect_keys[pass->effect])) {
                 return json_fail(reader, object, *key, "this is for the effect \"%s\", not \"%s\"",
                                  effect_names[effect], effect_names[pass->effect]);
             }

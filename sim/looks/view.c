@@ -4,14 +4,10 @@
 
 const View default_view = {.name = "main", .up = {0, 0, 1}, .width = 640, .height = 480, .fov_deg = 45};
 
-static bool has(const json_t *object, const char *key) {
-    return json_object_get(object, key) != NULL;
-}
-
 static bool finish_intrinsics(JsonReader *reader, json_t *object, View *view) {
-    bool has_focal_length = has(object, "fx") || has(object, "fy");
-    view->has_intrinsics = has_focal_length || has(object, "cx") || has(object, "cy");
-    if (view->has_intrinsics + has(object, "fov_deg") + has(object, "ortho_height") > 1) {
+    bool has_focal_length = json_has(object, "fx") || json_has(object, "fy");
+    view->has_intrinsics = has_focal_length || json_has(object, "cx") || json_has(object, "cy");
+    if (view->has_intrinsics + json_has(object, "fov_deg") + json_has(object, "ortho_height") > 1) {
         return json_fail(reader, object, NULL,
                          "give only one of \"fov_deg\", \"ortho_height\" and the intrinsics fx, fy, cx, cy");
     }
@@ -21,17 +17,17 @@ static bool finish_intrinsics(JsonReader *reader, json_t *object, View *view) {
     if (!has_focal_length) {
         return json_fail(reader, object, NULL, "\"cx\" and \"cy\" need \"fx\" or \"fy\"");
     }
-    view->fx = has(object, "fx") ? view->fx : view->fy;
-    view->fy = has(object, "fy") ? view->fy : view->fx;
-    view->cx = has(object, "cx") ? view->cx : (float)(view->width - 1) / 2;
-    view->cy = has(object, "cy") ? view->cy : (float)(view->height - 1) / 2;
+    view->fx = json_has(object, "fx") ? view->fx : view->fy;
+    view->fy = json_has(object, "fy") ? view->fy : view->fx;
+    view->cx = json_has(object, "cx") ? view->cx : (float)(view->width - 1) / 2;
+    view->cy = json_has(object, "cy") ? view->cy : (float)(view->height - 1) / 2;
     return true;
 }
 
 static bool finish_view(JsonReader *reader, json_t *object, void *target) {
     View *view = target;
-    view->has_eye = has(object, "eye");
-    view->has_target = has(object, "target");
+    view->has_eye = json_has(object, "eye");
+    view->has_target = json_has(object, "target");
     if (view->follow && view->mount) {
         return json_fail(reader, object, "mount", "give either \"follow\" or \"mount\"");
     }

@@ -93,15 +93,11 @@ Selector *parse_player(Parser *parser) {
 }
 
 bool parser_check_variable_name(Parser *parser, const char *name, const char *at) {
-    static const char *const taken[] = {"tick", "time", "pi",  "true", "false",
-                                        "not",  "all",  "and", "or",   "then"};
-    for (size_t i = 0; i < COUNT_OF(taken); i++) {
-        if (text_equal(taken[i], name)) {
-            return scan_fail(&parser->scanner, at,
-                             "\"%s\" is a word of the language; give the variable another name", name);
-        }
-    }
-    return true;
+    static const char *const taken[] = {"tick", "time", "pi", "true", "false", "not",
+                                        "all",  "and",  "or", "then", NULL};
+    return !text_is_one_of(name, taken) ||
+           scan_fail(&parser->scanner, at, "\"%s\" is a word of the language; give the variable another name",
+                     name);
 }
 
 bool parser_range_over(Parser *parser, Selector *selector, const char *at) {

@@ -68,8 +68,7 @@ Phrase *phrase_of_json(Parser *parser, json_t *json, const char *at) {
         scan_fail(&parser->scanner, at, "this is not UTF-8 text");
         return NULL;
     }
-    json_keep(parser->scanner.arena, json);
-    json_decref(json);
+    json_adopt(parser->scanner.arena, json);
     return phrase_create(parser, (Phrase){PHRASE_JSON, .at = at, .json = json});
 }
 

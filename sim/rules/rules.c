@@ -147,7 +147,7 @@ const CommandType signal_type = {
 };
 
 static bool finish_timer(JsonReader *reader, json_t *object, void *target) {
-    bool has_seconds = json_object_get(object, "seconds") != NULL;
+    bool has_seconds = json_has(object, "seconds");
     return has_seconds != ((const Signal *)target)->off ||
            json_fail(reader, object, NULL, "give either \"seconds\" or \"off\"");
 }

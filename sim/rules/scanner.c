@@ -130,8 +130,7 @@ json_t *scan_json(Scanner *scanner) {
         return NULL;
     }
     scanner->at += fault.position;
-    json_keep(scanner->arena, tree);
-    json_decref(tree);
+    json_adopt(scanner->arena, tree);
     // With the command around it, it must stay within the depth that a recording can read back.
     if (is_deeper_than(tree, JSON_MAX_DEPTH / 2)) {
         scan_fail(scanner, start, "JSON in a line is limited to a depth of %d", JSON_MAX_DEPTH / 2);
@@ -152,28 +151,18 @@ const char *scan_expect_name(Scanner *scanner, const char *what) {
 }
 
 bool scan_blame(const Scanner *scanner, const char *at) {
-    int line = 1;
-    int column = 1;
-    for (const char *character = scanner->text; character < at; character++) {
-        if (*character == '\n') {
-            line++;
-            column = 1;
-        } else if ((*character & 0xC0) != 0x80) {
-            column++;
-        }
-    }
-    return scanner->file ? error_prefix(scanner->error, "%s:%d:%d", scanner->file, line, column)
-                         : error_prefix(scanner->error, "line %d, column %d", line, column);
+    Buffer place = {0};
+    text_append_position(&place, scanner->file, scanner->text, (size_t)(at - scanner->text));
+    error_prefix(scanner->error, "%s", place.data);
+    buffer_free(&place);
+    return false;
 }
 
 bool scan_fail(const Scanner *scanner, const char *at, const char *format, ...) {
-    Buffer cause = {0};
     va_list arguments;
     va_start(arguments, format);
-    buffer_vprintf(&cause, format, arguments);
+    error_vset(scanner->error, ERROR_INVALID, format, arguments);
     va_end(arguments);
-    error_set(scanner->error, ERROR_INVALID, "%s", buffer_text(&cause));
-    buffer_free(&cause);
     return scan_blame(scanner, at);
 }
 

@@ -236,25 +236,21 @@ size_t body_property_size(const Field *field) {
     return sizeof(float) * (size_t)MAX(field->count, 1);
 }
 
-static bool was_given(const BodyDefinition *definition, const char *key) {
-    return json_object_get(definition->source, key) != NULL;
-}
-
 void body_properties_update(BodyProperties *properties, const BodyDefinition *change, const Surface *named) {
     if (named) {
         properties->surface = *named;
     }
     size_t start = offsetof(BodyDefinition, properties);
     for (const Field *field = physical_fields; field->key; field++) {
-        if (body_property_size(field) > 0 && was_given(change, field->key)) {
+        if (body_property_size(field) > 0 && json_has(change->source, field->key)) {
             memcpy((char *)properties + field->offset - start, (const char *)change + field->offset,
                    body_property_size(field));
         }
     }
-    properties->has_center_of_mass |= was_given(change, "center_of_mass");
-    properties->has_inertia |= was_given(change, "inertia");
+    properties->has_center_of_mass |= json_has(change->source, "center_of_mass");
+    properties->has_inertia |= json_has(change->source, "inertia");
 
-    if (was_given(change, "mass") || was_given(change, "density")) {
+    if (json_has(change->source, "mass") || json_has(change->source, "density")) {
         properties->mass = change->properties.mass;
         properties->density = change->properties.density;
         if (properties->motion != MOTION_KINEMATIC) {
@@ -262,7 +258,7 @@ void body_properties_update(BodyProperties *properties, const BodyDefinition *ch
                 properties->mass > 0 || properties->density > 0 ? MOTION_DYNAMIC : MOTION_STATIC;
         }
     }
-    if (was_given(change, "motion")) {
+    if (json_has(change->source, "motion")) {
         properties->motion = change->properties.motion;
     }
 }

@@ -11,13 +11,6 @@ typedef struct Merge {
     ARRAY(const char *) open; // the files that are being included, outermost first
 } Merge;
 
-static bool is_one_of(const char *key, const char *const *keys) {
-    while (*keys && !text_equal(*keys, key)) {
-        keys++;
-    }
-    return *keys != NULL;
-}
-
 static void merge_member(json_t *result, const char *key, json_t *value) {
     static const char *const joined[] = {"bodies",     "robots",    "joints", "place", "commands",
                                          "views",      "lights",    "models", "hud",   "gravity_sources",
@@ -25,13 +18,13 @@ static void merge_member(json_t *result, const char *key, json_t *value) {
     static const char *const named[] = {"templates", "surfaces", "variables", "materials",
                                         "textures",  "shaders",  NULL};
     json_t *earlier = json_object_get(result, key);
-    if (is_one_of(key, joined) && json_is_array(earlier) && json_is_array(value)) {
+    if (text_is_one_of(key, joined) && json_is_array(earlier) && json_is_array(value)) {
         // The scene's own first view stays the default one.
         bool later_first = text_equal(key, "views");
         json_t *both = json_copy(later_first ? value : earlier);
         json_array_extend(both, later_first ? earlier : value);
         json_object_set_new(result, key, both);
-    } else if (is_one_of(key, named) && json_is_object(earlier) && json_is_object(value)) {
+    } else if (text_is_one_of(key, named) && json_is_object(earlier) && json_is_object(value)) {
         json_t *both = json_copy(earlier);
         json_object_update(both, value);
         json_object_set_new(result, key, both);
@@ -40,18 +33,15 @@ static void merge_member(json_t *result, const char *key, json_t *value) {
     }
 }
 
-static void note_naming_file(Map *naming_files, json_t *tree, const char *file) {
-    if (json_is_string(tree)) {
-        map_put(naming_files, (const void *)&tree, sizeof(void *), file);
-    }
-    for (size_t i = 0; i < json_array_size(tree); i++) {
-        note_naming_file(naming_files, json_array_get(tree, i), file);
-    }
-    const char *key;
-    json_t *member;
-    json_object_foreach(tree, key, member) {
-        note_naming_file(naming_files, member, file);
-    }
+typedef struct Naming {
+    Map *naming_files;
+    const char *file;
+} Naming;
+
+static bool note_naming_file(json_t *string, void *context) {
+    const Naming *naming = context;
+    map_put(naming->naming_files, (const void *)&string, sizeof(void *), naming->file);
+    return true;
 }
 
 static void free_document(const void *document) {
@@ -71,7 +61,8 @@ static const JsonDocument *read_document(JsonReader *reader, const json_t *path,
     }
     arena_defer(reader->arena, free_document, document);
     ARRAY_PUSH(&reader->documents, document);
-    note_naming_file(&scene_reader->naming_files, document->root, document->name);
+    json_each_string(document->root, note_naming_file,
+                     &(Naming){&scene_reader->naming_files, document->name});
     if (!json_is_object(document->root)) {
         json_fail(reader, path, NULL, "%s holds %s, not a scene", name, json_type_name(document->root));
         return NULL;
@@ -133,8 +124,7 @@ json_t *scene_merge_includes(JsonReader *reader, json_t *scene) {
     if (!json_object_get(scene, "include")) {
         return scene;
     }
-    Merge merge = {.reader = reader, .result = json_keep(reader->arena, json_object())};
-    json_decref(merge.result);
+    Merge merge = {.reader = reader, .result = json_adopt(reader->arena, json_object())};
     bool merged = merge_scene(&merge, scene, scene_reader_of(reader)->main_file);
     text_list_free(&merge.seen);
     ARRAY_FREE(&merge.open);

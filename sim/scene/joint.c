@@ -135,10 +135,6 @@ static const Schema *const joint_variants[] = {
     NULL,
 };
 
-static bool has(const json_t *object, const char *key) {
-    return json_object_get(object, key) != NULL;
-}
-
 static bool is_span(JointType type) {
     return type == JOINT_SPRING || type == JOINT_DISTANCE;
 }
@@ -148,28 +144,29 @@ static bool check_joint_keys(JsonReader *reader, json_t *object, const JointDefi
         return json_fail(reader, object, NULL,
                          "\"a\" and \"b\" must be two different bodies, or a body and null");
     }
-    bool has_frame = has(object, "frame_a") || has(object, "frame_b");
-    if (has_frame && (has(object, "anchor") || has(object, "anchor_b") || has(object, "axis"))) {
+    bool has_frame = json_has(object, "frame_a") || json_has(object, "frame_b");
+    if (has_frame &&
+        (json_has(object, "anchor") || json_has(object, "anchor_b") || json_has(object, "axis"))) {
         return json_fail(reader, object, NULL,
                          "give \"anchor\" and \"axis\", or \"frame_a\" and \"frame_b\", not both");
     }
-    if (joint->kind == JOINT_SPRING && !has(object, "stiffness")) {
+    if (joint->kind == JOINT_SPRING && !json_has(object, "stiffness")) {
         return json_fail(reader, object, NULL, "\"stiffness\" is missing; a spring needs it, in N/m");
     }
-    if (joint->kind == JOINT_SPRING && has(object, "axis") &&
-        (has(object, "length") || has(object, "anchor_b"))) {
+    if (joint->kind == JOINT_SPRING && json_has(object, "axis") &&
+        (json_has(object, "length") || json_has(object, "anchor_b"))) {
         return json_fail(
             reader, object, "axis",
             "a spring along an axis rests where it is created, and takes no \"length\" or \"anchor_b\"");
     }
-    if (has(object, "limits") && has(object, "linear_limits")) {
+    if (json_has(object, "limits") && json_has(object, "linear_limits")) {
         return json_fail(reader, object, "limits", "give \"limits\" or \"linear_limits\", not both");
     }
     JointLimits range = joint->physics.limits;
-    if (joint->kind == JOINT_BALL && has(object, "limits") && (range.low > 0 || range.high < 0)) {
+    if (joint->kind == JOINT_BALL && json_has(object, "limits") && (range.low > 0 || range.high < 0)) {
         return json_fail(reader, object, "limits", "a ball's limits are a cone, [0, half angle]");
     }
-    return !(joint->rope && has(object, "limits")) ||
+    return !(joint->rope && json_has(object, "limits")) ||
            json_fail(reader, object, "rope", "give \"rope\" or \"limits\", not both");
 }
 
@@ -179,13 +176,13 @@ static bool finish_joint(JsonReader *reader, json_t *object, void *target) {
     physics->type = (JointType)joint->kind;
     joint->type_name = joint_variants[joint->kind]->tag;
     joint->source = json_keep(reader->arena, object);
-    if (!has(object, "collide")) {
+    if (!json_has(object, "collide")) {
         physics->collide_connected = is_span(physics->type);
     }
-    if (!has(object, "axis") && physics->type == JOINT_6DOF) {
+    if (!json_has(object, "axis") && physics->type == JOINT_6DOF) {
         joint->axis = vec3_make(1, 0, 0);
     }
-    if (!has(object, "limits") && physics->type == JOINT_DISTANCE) {
+    if (!json_has(object, "limits") && physics->type == JOINT_DISTANCE) {
         physics->limits = (JointLimits){joint->rope ? -physics->length : 0, 0};
     }
     return check_joint_keys(reader, object, joint);
@@ -221,41 +218,41 @@ static float within_range(float length) {
 static json_t *frame_json(Pose frame) {
     Vec3 at = frame.position;
     frame.position = vec3_make(within_range(at.x), within_range(at.y), within_range(at.z));
-    return json_pack("{soso}", "position", scene_json_floats(&frame.position.x, 3), "rotation",
-                     scene_json_floats(&frame.rotation.x, 4));
+    return json_pack("{soso}", "position", json_of_floats(&frame.position.x, 3), "rotation",
+                     json_of_floats(&frame.rotation.x, 4));
 }
 
 json_t *joint_source_with_frames(const JointDefinition *joint, Pose a, Pose b) {
     json_t *source = json_copy(joint->source);
     bool spans = is_span(joint->physics.type);
-    if (joint->physics.type == JOINT_SPRING && has(source, "axis")) {
+    if (joint->physics.type == JOINT_SPRING && json_has(source, "axis")) {
         json_object_set_new(source, "type", json_string("slider"));
         json_object_set_new(source, "collide", json_boolean(joint->physics.collide_connected));
         spans = false;
     }
     Pose frame_a = joint->physics.frame_a;
     Pose frame_b = joint->physics.frame_b;
-    if (!has(source, "frame_a") && !has(source, "frame_b")) {
+    if (!json_has(source, "frame_a") && !json_has(source, "frame_b")) {
         Vec3 usual_anchor = spans || !joint->b ? a.position : b.position;
-        Pose on_a = {has(source, "anchor") ? joint->anchor : usual_anchor,
+        Pose on_a = {json_has(source, "anchor") ? joint->anchor : usual_anchor,
                      quat_between(vec3_make(1, 0, 0), joint->axis)};
         Pose on_b = on_a;
-        if (spans && has(source, "anchor_b")) {
+        if (spans && json_has(source, "anchor_b")) {
             on_b.position = joint->anchor_b;
         } else if (spans && joint->b) {
             on_b.position = b.position;
         } else if (spans) {
             // With the world as b, the anchor is the world's end.
-            on_b.position = has(source, "anchor") ? joint->anchor : b.position;
+            on_b.position = json_has(source, "anchor") ? joint->anchor : b.position;
             on_a.position = a.position;
         }
         frame_a = pose_compose(pose_invert(a), on_a);
         frame_b = pose_compose(pose_invert(b), on_b);
     }
-    if (spans && !has(source, "length")) {
+    if (spans && !json_has(source, "length")) {
         float length =
             vec3_length(vec3_sub(pose_apply(a, frame_a.position), pose_apply(b, frame_b.position)));
-        json_object_set_new(source, "length", scene_json_float(within_range(length)));
+        json_object_set_new(source, "length", json_of_float(within_range(length)));
     }
     json_object_del(source, "anchor");
     json_object_del(source, "anchor_b");
@@ -303,7 +300,7 @@ static bool finish_link_joint(JsonReader *reader, json_t *object, void *target) 
     joint->physics.type = link_joint_types[joint->kind];
     joint->type_name = link_joint_names[joint->kind];
     joint->source = json_keep(reader->arena, object);
-    if (!has(object, "axis")) {
+    if (!json_has(object, "axis")) {
         joint->axis = vec3_make(1, 0, 0);
     }
     if (text_equal(joint->type_name, "continuous")) {

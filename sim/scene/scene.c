@@ -187,7 +187,8 @@ const Scene *scene_read(const JsonDocument *document, json_t *object, AssetLoade
     return scene;
 }
 
-static const Scene *scene_from_tree(json_t *tree, AssetLibrary *library, Error *error) {
+const Scene *scene_from_source(const char *text, size_t size, AssetLibrary *library, Error *error) {
+    json_t *tree = json_parse_stored(text, size, error);
     AssetLoader loader = {.library = library};
     const Scene *scene = tree ? scene_read(NULL, tree, &loader, error) : NULL;
     asset_loader_finish(&loader);
@@ -195,14 +196,20 @@ static const Scene *scene_from_tree(json_t *tree, AssetLibrary *library, Error *
     return scene;
 }
 
-const Scene *scene_from_source(const char *text, size_t size, AssetLibrary *library, Error *error) {
-    return scene_from_tree(json_parse_stored(text, size, error), library, error);
+// By way of text, so that it is read just as a recording of it would be.
+const Scene *scene_from_tree(const json_t *tree, AssetLibrary *library, Error *error) {
+    char *text = json_tree_text(tree);
+    const Scene *scene = scene_from_source(text, strlen(text), library, error);
+    free(text);
+    return scene;
 }
 
 const Scene *scene_with_seed(const Scene *scene, int64_t seed, Error *error) {
-    json_t *source = json_deep_copy(scene->source);
+    json_t *source = json_copy(scene->source);
     json_object_set_new(source, "seed", json_integer(seed));
-    return scene_from_tree(source, scene->library, error);
+    const Scene *seeded = scene_from_tree(source, scene->library, error);
+    json_decref(source);
+    return seeded;
 }
 
 const Scene *scene_retain(const Scene *scene) {

@@ -176,15 +176,3 @@ bool scene_read_direction(JsonReader *reader, const Field *field, json_t *object
     *(Vec3 *)target = vec3_normalize(direction);
     return true;
 }
-
-json_t *scene_json_float(float value) {
-    return isfinite(value) ? json_real(strtod(text_from_float(value).text, NULL)) : json_null();
-}
-
-json_t *scene_json_floats(const float *values, size_t count) {
-    json_t *list = json_array();
-    for (size_t i = 0; i < count; i++) {
-        json_array_append_new(list, scene_json_float(values[i]));
-    }
-    return list;
-}

@@ -62,10 +62,6 @@ FieldRead scene_read_direction;
 // Checks that `object[key]` is an object whose keys are usable names.
 bool scene_expect_named(JsonReader *reader, json_t *object, const char *key);
 
-// JSON that reads back to the same bits, and prints as briefly as that allows.
-json_t *scene_json_float(float value);
-json_t *scene_json_floats(const float *values, size_t count);
-
 #define JSON_SCHEMA_NUMBERS(count)                                                                           \
     "{\"type\":\"array\",\"items\":{\"type\":\"number\"},\"minItems\":" #count ",\"maxItems\":" #count "}"
 

@@ -145,7 +145,7 @@ bool batch_source_is_heavy(const json_t *array) {
             is_heavy &= !text_equal(json_string_value(json_object_get(command, "op")), light_ops[j]);
         }
         for (size_t j = 0; j < COUNT_OF(heavy_keys); j++) {
-            is_heavy |= json_object_get(command, heavy_keys[j]) != NULL;
+            is_heavy |= json_has(command, heavy_keys[j]);
         }
     }
     return is_heavy;

@@ -4,8 +4,8 @@
 
 static bool expect_body_or_robot(JsonReader *reader, json_t *object, void *target) {
     (void)target;
-    bool has_body = json_object_get(object, "body") != NULL;
-    bool has_robot = json_object_get(object, "robot") != NULL;
+    bool has_body = json_has(object, "body");
+    bool has_robot = json_has(object, "robot");
     return has_body != has_robot || json_fail(reader, object, NULL, "give either \"body\" or \"robot\"");
 }
 
@@ -102,8 +102,7 @@ typedef struct Set {
 
 // A look cannot be read with nulls in it, but the recording needs them, so they leave only for a while.
 static bool read_change(JsonReader *reader, json_t *object, Set *set) {
-    set->cleared_looks = json_keep(reader->arena, json_object());
-    json_decref(set->cleared_looks);
+    set->cleared_looks = json_adopt(reader->arena, json_object());
     for (const Field *field = look_schema.fields; field->key; field++) {
         if (json_is_null(json_object_get(object, field->key))) {
             json_object_set_new(set->cleared_looks, field->key, json_null());
@@ -119,10 +118,10 @@ static bool read_change(JsonReader *reader, json_t *object, Set *set) {
 static bool finish_set(JsonReader *reader, json_t *object, void *target) {
     Set *set = target;
     set->change = body_defaults;
-    set->moves = json_object_get(object, "position") != NULL;
+    set->moves = json_has(object, "position");
     set->turns = json_object_get(object, "rotation") || json_object_get(object, "euler_deg");
-    set->sets_velocity = json_object_get(object, "velocity") != NULL;
-    set->sets_angular_velocity = json_object_get(object, "angular_velocity") != NULL;
+    set->sets_velocity = json_has(object, "velocity");
+    set->sets_angular_velocity = json_has(object, "angular_velocity");
     if (!read_change(reader, object, set)) {
         return false;
     }

@@ -78,6 +78,11 @@ const BodyState *body_table_find(const BodyTable *table, uint32_t id) {
     return page_holds(table, index, id) ? state_in(table->pages.items[index], id % BODY_PAGE_SIZE) : NULL;
 }
 
+const char *body_table_name(const BodyTable *table, uint32_t id) {
+    const BodyState *state = body_table_find(table, id);
+    return state ? state->body->name : NULL;
+}
+
 void body_table_compare(const BodyTable *before, const BodyTable *after, BodyPairVisit *visit,
                         void *context) {
     size_t old_index = 0;

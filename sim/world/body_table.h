@@ -28,8 +28,9 @@ typedef struct BodyCursor {
 } BodyCursor;
 
 const BodyState *body_table_next(const BodyTable *table, BodyCursor *cursor);
-// NULL if there is none.
+// These give NULL if there is none.
 const BodyState *body_table_find(const BodyTable *table, uint32_t id);
+const char *body_table_name(const BodyTable *table, uint32_t id);
 
 // Visits, in order of id, each body that may differ between two tables, passing over the pages that they
 // share. One of the states is NULL if the body is in only one table.

@@ -186,12 +186,8 @@ void entity_decoder_finish(EntityDecoder *decoder) {
 json_t *entity_decode_json(EntityDecoder *decoder, Cursor *cursor) {
     size_t size;
     const char *text = cursor_blob(cursor, &size);
-    json_t *tree = json_parse_stored(text, size, NULL);
+    json_t *tree = json_adopt(&decoder->arena, json_parse_stored(text, size, NULL));
     cursor->failed |= !json_is_object(tree);
-    if (tree) {
-        json_keep(&decoder->arena, tree);
-        json_decref(tree);
-    }
     return cursor->failed ? NULL : tree;
 }
 

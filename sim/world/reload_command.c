@@ -39,7 +39,8 @@ typedef struct Repinning {
     bool changed, failed;
 } Repinning;
 
-static void repin_string(Repinning *repinning, json_t *string) {
+static bool repin_string(json_t *string, void *context) {
+    Repinning *repinning = context;
     const char *new_pin = repinning->reload->pins[ASSET_MODEL + repinning->reload->kind];
     const char *old_pin = json_string_value(string);
     Digest id;
@@ -47,7 +48,7 @@ static void repin_string(Repinning *repinning, json_t *string) {
     size_t new_length;
     if (!asset_pin_parse(old_pin, &id, &old_length) || !asset_pin_parse(new_pin, NULL, &new_length) ||
         old_length != new_length || strncmp(old_pin, new_pin, old_length) != 0) {
-        return;
+        return true;
     }
     const Asset *old = asset_library_get(repinning->library, id, repinning->error);
     const char *replacement = old ? repinning->reload->pins[old->kind] : NULL;
@@ -63,27 +64,14 @@ static void repin_string(Repinning *repinning, json_t *string) {
         repinning->changed = true;
     }
     asset_release(old);
-}
-
-static void repin_tree(Repinning *repinning, json_t *tree) {
-    if (json_is_string(tree)) {
-        repin_string(repinning, tree);
-    }
-    for (size_t i = 0; i < json_array_size(tree); i++) {
-        repin_tree(repinning, json_array_get(tree, i));
-    }
-    const char *key;
-    json_t *member;
-    json_object_foreach(tree, key, member) {
-        repin_tree(repinning, member);
-    }
+    return !repinning->failed;
 }
 
 // A copy of `source` that names the new content, or NULL if it does not name the file or this failed.
 static json_t *repinned_copy(Repinning *repinning, const json_t *source) {
     json_t *copy = json_deep_copy(source);
     repinning->changed = false;
-    repin_tree(repinning, copy);
+    json_each_string(copy, repin_string, repinning);
     if (!repinning->changed || repinning->failed) {
         json_decref(copy);
         return NULL;

@@ -4,7 +4,7 @@
 #include "sim/world/batch.h"
 
 static void set_floats(json_t *object, const char *key, const float *values, size_t count) {
-    json_object_set_new(object, key, scene_json_floats(values, count));
+    json_object_set_new(object, key, json_of_floats(values, count));
 }
 
 static json_t *groups_json(uint32_t bits) {
@@ -22,10 +22,10 @@ static json_t *property_json(const Field *field, const void *value) {
         return json_boolean(*(const bool *)value);
     }
     if (field->type == FIELD_FLOAT) {
-        return scene_json_float(*(const float *)value);
+        return json_of_float(*(const float *)value);
     }
     if (field->type == FIELD_FLOATS || field->read == scene_read_rotation) {
-        return scene_json_floats(value, body_property_size(field) / sizeof(float));
+        return json_of_floats(value, body_property_size(field) / sizeof(float));
     }
     return groups_json(*(const uint32_t *)value);
 }
@@ -90,10 +90,10 @@ static json_t *joint_json(const JointState *state) {
     const Motor *motor = &state->motor;
     json_object_del(joint, "motor");
     if (motor->mode != MOTOR_OFF) {
-        json_t *keys = json_pack("{sososo}", motor_mode_name(motor->mode), scene_json_float(motor->target),
-                                 "kp", scene_json_float(motor->kp), "kd", scene_json_float(motor->kd));
+        json_t *keys = json_pack("{sososo}", motor_mode_name(motor->mode), json_of_float(motor->target), "kp",
+                                 json_of_float(motor->kp), "kd", json_of_float(motor->kd));
         if (isfinite(motor->max_force)) {
-            json_object_set_new(keys, "max_force", scene_json_float(motor->max_force));
+            json_object_set_new(keys, "max_force", json_of_float(motor->max_force));
         }
         json_object_set_new(joint, "motor", keys);
     }
@@ -126,12 +126,12 @@ static json_t *robot_json(const Snapshot *snapshot, const BodyState *base, json_
         json_object_set_new(link, "joint", joint_json(state));
         json_array_append_new(links, link);
         if (joint_can_move(joint)) {
-            json_object_set_new(positions, joint->definition.name, scene_json_float(state->position));
+            json_object_set_new(positions, joint->definition.name, json_of_float(state->position));
         }
         if (state->velocity != 0) {
             json_array_append_new(commands,
                                   json_pack("{sissssso}", "tick", 0, "op", "set_joint", "joint", joint->name,
-                                            "velocity", scene_json_float(state->velocity)));
+                                            "velocity", json_of_float(state->velocity)));
         }
     }
     json_object_set_new(robot, "joints", positions);
@@ -161,16 +161,12 @@ static void set_unless_empty(json_t *object, const char *key, json_t *value) {
 // The scene's own keys, less those that the snapshot has newer values for and those that made its bodies.
 static json_t *lasting_keys(const Scene *scene) {
     static const char *const replaced[] = {"bodies",    "robots", "joints", "commands",
-                                           "variables", "place",  "test"};
+                                           "variables", "place",  "test",   NULL};
     json_t *kept = json_pack("{si}", "orrery", SCENE_FORMAT_VERSION);
     const char *key;
     json_t *value;
     json_object_foreach(scene->source, key, value) {
-        bool is_replaced = schema_find_field(&stage_schema, key) != NULL;
-        for (size_t i = 0; i < COUNT_OF(replaced); i++) {
-            is_replaced |= text_equal(key, replaced[i]);
-        }
-        if (!is_replaced) {
+        if (!schema_find_field(&stage_schema, key) && !text_is_one_of(key, replaced)) {
             json_object_set_new(kept, key, json_deep_copy(value));
         }
     }

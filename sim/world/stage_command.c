@@ -69,8 +69,7 @@ typedef struct SetStage {
 
 static bool finish_set_stage(JsonReader *reader, json_t *object, void *target) {
     SetStage *set = target;
-    set->patch = json_keep(reader->arena, schema_pick(&stage_schema, object));
-    json_decref(set->patch);
+    set->patch = json_adopt(reader->arena, schema_pick(&stage_schema, object));
     return pin_files(reader, set->patch, NULL);
 }
 

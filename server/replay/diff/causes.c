@@ -22,15 +22,6 @@ typedef struct TreeDiff {
     Buffer path;
 } TreeDiff;
 
-static bool is_one_of(const char *key, const char *const *keys) {
-    for (; *keys; keys++) {
-        if (text_equal(key, *keys)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static void cause_free(Cause *cause) {
     free(cause->path);
     free(cause->values[0]);
@@ -69,7 +60,7 @@ static void compare(TreeDiff *diff, json_t *a, json_t *b);
 static void compare_member(TreeDiff *diff, const char *key, json_t *a, json_t *b) {
     bool is_looks = schema_find_field(diff->path.size > 0 ? &look_schema : &stage_schema, key) != NULL;
     size_t length = diff->path.size;
-    if ((is_looks && !diff->search.with_looks) || (length == 0 && is_one_of(key, inert_keys))) {
+    if ((is_looks && !diff->search.with_looks) || (length == 0 && text_is_one_of(key, inert_keys))) {
         return;
     }
     bool was_in_looks = diff->is_in_looks;

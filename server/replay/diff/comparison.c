@@ -152,8 +152,8 @@ static void collect_contacts(const Snapshot *snapshot, const char *name, Contact
         } else if (contact.a != state->body->id) {
             continue;
         }
-        const BodyState *other = body_table_find(&snapshot->bodies, contact.b);
-        ARRAY_PUSH(contacts, (NamedContact){text_copy(other ? other->body->name : ""), contact});
+        const char *other = body_table_name(&snapshot->bodies, contact.b);
+        ARRAY_PUSH(contacts, (NamedContact){text_copy(other ? other : ""), contact});
     }
 }
 

@@ -65,8 +65,8 @@ static json_t *read_spread(const char *text) {
     for (int64_t i = 0; i < count; i++) {
         double value = from + (to - from) * (double)i / (double)(count - 1);
         bool is_whole = value == floor(value) && fabs(value) < 1e15;
-        json_array_append_new(values, is_whole ? json_integer((json_int_t)value)
-                                               : json_real(strtod(text_from_float((float)value).text, NULL)));
+        json_array_append_new(values,
+                              is_whole ? json_integer((json_int_t)value) : json_of_float((float)value));
     }
     return values;
 }

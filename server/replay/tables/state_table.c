@@ -73,15 +73,11 @@ static void add_variable_rows(const Snapshot *snapshot, const NameFilter *filter
     }
 }
 
-static const char *body_name(const Snapshot *snapshot, uint32_t id) {
-    const BodyState *state = body_table_find(&snapshot->bodies, id);
-    return state ? state->body->name : NULL;
-}
-
 static void add_contact_rows(const Snapshot *snapshot, const NameFilter *filter, CellList *cells) {
     for (size_t i = 0; i < snapshot->contact_count; i++) {
         const Contact *contact = &snapshot->contacts[i];
-        const char *a = body_name(snapshot, contact->a), *b = body_name(snapshot, contact->b);
+        const char *a = body_table_name(&snapshot->bodies, contact->a);
+        const char *b = body_table_name(&snapshot->bodies, contact->b);
         if (name_filter_keeps(filter, a) || name_filter_keeps(filter, b)) {
             start_row(cells, snapshot->tick, snapshot_time(snapshot), a);
             ARRAY_PUSH(cells, cell_text(b));

@@ -37,13 +37,13 @@ static bool is_meant_as_test(json_t *root) {
     static const char *const test_keys[] = {"ticks", "expect", "exact", "tolerance", "images"};
     bool is_scene = false, has_stray_test = false;
     for (size_t i = 0; i < COUNT_OF(scene_keys); i++) {
-        is_scene |= json_object_get(root, scene_keys[i]) != NULL;
+        is_scene |= json_has(root, scene_keys[i]);
     }
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach(root, key, value) {
         for (size_t i = 0; !schema_find_field(&scene_schema, key) && i < COUNT_OF(test_keys); i++) {
-            has_stray_test |= json_object_get(value, test_keys[i]) != NULL;
+            has_stray_test |= json_has(value, test_keys[i]);
         }
     }
     return json_object_get(root, "test") || (is_scene && has_stray_test);

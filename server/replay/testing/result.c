@@ -53,7 +53,7 @@ json_t *json_measured(double value) {
     if (!isfinite(value)) {
         return json_null();
     }
-    return json_real((float)value == value ? strtod(text_from_float((float)value).text, NULL) : value);
+    return (float)value == value ? json_of_float((float)value) : json_real(value);
 }
 
 json_t *json_texts(const TextList *texts) {
@@ -62,11 +62,6 @@ json_t *json_texts(const TextList *texts) {
         json_array_append_new(array, json_text(texts->items[i]));
     }
     return array;
-}
-
-const char *json_member_text(const json_t *object, const char *key) {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
 }
 
 json_t *result_create(const char *name) {

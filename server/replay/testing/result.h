@@ -6,6 +6,7 @@
 // A comparison is what `diff --json` prints, with a "curve" of [tick, metres, radians].
 #pragma once
 
+#include "base/json_tree.h"
 #include "render_offscreen/encode/encode.h"
 #include "server/cli/cli.h"
 #include "server/replay/diff/comparison.h"
@@ -29,8 +30,6 @@ json_t *json_text(const char *text);
 json_t *json_texts(const TextList *texts);
 // A float32 keeps its shortest text. NaN and infinity are null.
 json_t *json_measured(double value);
-// Never NULL.
-const char *json_member_text(const json_t *object, const char *key);
 
 // Adds lines for a person: one for the test, and its checks unless it passed quietly.
 void result_describe(const json_t *result, TextList *lines);

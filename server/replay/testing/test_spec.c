@@ -31,7 +31,7 @@ static bool finish_expectation(JsonReader *reader, json_t *object, void *target)
     }
     bool is_moment = expectation->kind == EXPECT_THAT;
     bool has_at = json_object_get(object, "at");
-    int ends = !!json_object_get(object, "to") + !!json_object_get(object, "by");
+    int ends = json_has(object, "to") + json_has(object, "by");
     if (is_moment ? ends > 0 || json_object_get(object, "from") : has_at || ends > 1) {
         return json_fail(
             reader, object, NULL,
@@ -202,7 +202,7 @@ static bool settle_image(JsonReader *reader, const json_t *object, const TestSpe
 
 static bool finish_test(JsonReader *reader, json_t *object, void *target) {
     TestSpec *spec = target;
-    spec->has_tolerance = json_object_get(object, "tolerance") != NULL;
+    spec->has_tolerance = json_has(object, "tolerance");
     if (!json_object_get(object, "exact")) {
         spec->exact = !spec->has_tolerance && spec->expectations.count == 0;
     }

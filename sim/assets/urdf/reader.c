@@ -4,14 +4,11 @@
 #include <string.h>
 
 bool urdf_fail(UrdfReader *reader, const XmlElement *element, const char *format, ...) {
-    Buffer message = {0};
     va_list arguments;
     va_start(arguments, format);
-    buffer_vprintf(&message, format, arguments);
+    error_vset(reader->error, ERROR_INVALID, format, arguments);
     va_end(arguments);
-    error_set(reader->error, ERROR_INVALID, "%s:%lu: %s", reader->name, element->line, message.data);
-    buffer_free(&message);
-    return false;
+    return error_prefix(reader->error, "%s:%lu", reader->name, element->line);
 }
 
 void urdf_warn(UrdfReader *reader, const XmlElement *element, const char *format, ...) {
@@ -99,7 +96,7 @@ bool urdf_origin(UrdfReader *reader, const XmlElement *element, Pose *pose) {
 }
 
 json_t *urdf_json_number(double value) {
-    return json_real(strtod(text_from_float((float)CLAMP(value, -FLT_MAX, FLT_MAX)).text, NULL));
+    return json_of_float((float)CLAMP(value, -FLT_MAX, FLT_MAX));
 }
 
 json_t *urdf_json_numbers(const double *values, int count) {

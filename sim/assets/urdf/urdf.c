@@ -172,7 +172,7 @@ static bool read_link(UrdfReader *reader, const LinkNode *node, json_t *links) {
 static void warn_of_massless(UrdfReader *reader, const LinkList *order) {
     for (size_t i = order->count; i-- > 0;) {
         LinkNode *node = order->items[i];
-        node->carries_mass |= json_object_get(node->object, "mass") != NULL;
+        node->carries_mass |= json_has(node->object, "mass");
         if (node->parent) {
             node->parent->carries_mass |= node->carries_mass;
         }

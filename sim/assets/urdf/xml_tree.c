@@ -55,16 +55,6 @@ static void blank_asides(char *text) {
     }
 }
 
-static bool is_utf8(const Buffer *text) {
-    for (size_t at = 0, length = 0; at < text->size; at += length) {
-        length = text_decode_utf8(text->data + at, text->size - at, NULL);
-        if (length == 0) {
-            return false;
-        }
-    }
-    return true;
-}
-
 const XmlElement *xml_parse(const char *name, const Buffer *contents, Arena *arena, Error *error) {
     if (contents->size == 0) {
         error_set(error, ERROR_INVALID, "%s: the file is empty", name);
@@ -76,7 +66,7 @@ const XmlElement *xml_parse(const char *name, const Buffer *contents, Arena *are
     blank_asides(text.data);
 
     XmlElement *document = arena_allocate(arena, 1, sizeof *document);
-    XML_Parser parser = XML_ParserCreate(is_utf8(&text) ? "UTF-8" : "ISO-8859-1");
+    XML_Parser parser = XML_ParserCreate(text_is_utf8(text.data, text.size) ? "UTF-8" : "ISO-8859-1");
     ASSERT(parser);
     TreeBuilder builder = {parser, arena, document};
     XML_SetUserData(parser, &builder);
