@@ -96,6 +96,21 @@ bool schema_knows_key(const Schema *schema, const char *key) {
     return false;
 }
 
+bool schema_each_field(const Schema *schema, bool (*visit)(const Field *field, void *context),
+                       void *context) {
+    for (const Field *field = schema ? schema->fields : NULL; field && field->key; field++) {
+        if (!visit(field, context)) {
+            return false;
+        }
+    }
+    for (const Schema *const *other = schema ? schema->also : NULL; other && *other; other++) {
+        if (!schema_each_field(*other, visit, context)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 json_t *schema_pick(const Schema *schema, json_t *object) {
     json_t *picked = json_object();
     for (const Field *field = schema->fields; field->key; field++) {

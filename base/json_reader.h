@@ -136,6 +136,9 @@ bool json_expect_objects(JsonReader *reader, json_t *object, const char *key);
 // Whether the key is in the schema's own fields or in its `also`.
 bool schema_knows_key(const Schema *schema, const char *key);
 const Field *schema_find_field(const Schema *schema, const char *key);
+// Visits a schema's fields and then those of its `also`, until `visit` returns false. Returns whether it got
+// to the end. `schema` may be NULL.
+bool schema_each_field(const Schema *schema, bool (*visit)(const Field *field, void *context), void *context);
 // A new object with the members of `object` that the schema's own fields name. It shares their values.
 json_t *schema_pick(const Schema *schema, json_t *object);
 // "a string", "a number" and so on, for messages.

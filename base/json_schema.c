@@ -118,22 +118,18 @@ static void write_type(SchemaWriter *writer, const Field *field) {
     }
 }
 
-// Adds the fields of a table and of its `also`. A key that comes twice is described by its first field.
 typedef ARRAY(const Field *) FieldList;
 
-static void gather_fields(const Schema *schema, FieldList *fields) {
-    for (const Field *field = schema->fields; field && field->key; field++) {
-        bool known = false;
-        for (size_t i = 0; i < fields->count; i++) {
-            known = known || text_equal(fields->items[i]->key, field->key);
-        }
-        if (!known) {
-            ARRAY_PUSH(fields, field);
+// A key that comes twice is described by its first field.
+static bool gather_field(const Field *field, void *context) {
+    FieldList *fields = context;
+    for (size_t i = 0; i < fields->count; i++) {
+        if (text_equal(fields->items[i]->key, field->key)) {
+            return true;
         }
     }
-    for (const Schema *const *other = schema->also; other && *other; other++) {
-        gather_fields(*other, fields);
-    }
+    ARRAY_PUSH(fields, field);
+    return true;
 }
 
 static void write_property(SchemaWriter *writer, const Field *field) {
@@ -155,10 +151,8 @@ static void write_property(SchemaWriter *writer, const Field *field) {
 static void write_object(SchemaWriter *writer, const Schema *schema, const Schema *variant) {
     JsonWriter *json = writer->json;
     FieldList fields = {0};
-    if (variant) {
-        gather_fields(variant, &fields);
-    }
-    gather_fields(schema, &fields);
+    schema_each_field(variant, gather_field, &fields);
+    schema_each_field(schema, gather_field, &fields);
 
     jw_string(json, "type", "object");
     jw_bool(json, "additionalProperties", false);

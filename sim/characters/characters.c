@@ -157,6 +157,7 @@ const CommandType character_type = {
      .help = "Make a capsule a character that input drives, or change one"},
     check_character,
     apply_character,
+    .is_light = true,
 };
 
 static const Field scene_fields[] = {

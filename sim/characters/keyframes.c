@@ -206,6 +206,7 @@ const CommandType move_type = {
      .help = "Glide a static or kinematic body to another pose, carrying what rides on it"},
     check_animate,
     apply_move,
+    .is_light = true,
 };
 
 static const Field stop_fields[] = {BODY_FIELD, {0}};
@@ -217,6 +218,7 @@ const CommandType stop_type = {
      .help = "End a body's move or keyframes where it is"},
     check_stop,
     apply_stop,
+    .is_light = true,
 };
 
 static const Field scene_fields[] = {

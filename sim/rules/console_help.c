@@ -111,17 +111,17 @@ bool console_help(Console *console) {
         }
         suggestion_offer(&suggestion, word->name);
     }
-    const Schema *found = command_named(suggestion.word);
+    const CommandType *found = command_named(suggestion.word);
     if (!found) {
         for (const Schema *const *command = command_table; *command; command++) {
             suggestion_offer(&suggestion, (*command)->tag);
         }
         return scan_fail_unknown(&console->parser.scanner, at, "word", &suggestion);
     }
-    char *usage = usage_of(found);
-    buffer_printf(out, "%s\n%s.", usage, found->help);
+    char *usage = usage_of(&found->schema);
+    buffer_printf(out, "%s\n%s.", usage, found->schema.help);
     free(usage);
-    return schema_each_field(found, explain_key, &(KeyHelp){out});
+    return schema_each_field(&found->schema, explain_key, &(KeyHelp){out});
 }
 
 static bool write_key(const Field *field, void *writer) {

@@ -40,8 +40,6 @@ typedef struct CommandPhrase {
     const Phrase *targets; // the member that is a tag or a pattern, or NULL
 } CommandPhrase;
 
-// The command of that op, or NULL.
-const Schema *command_named(const char *op);
 // Starts at the op, which must be one.
 const CommandPhrase *parse_command_phrase(Parser *parser);
 
@@ -50,7 +48,3 @@ bool phrase_build(const CommandPhrase *phrase, Scope *scope, json_t *commands, c
 // The command with stand-ins in its gaps. `is_exact` says whether its numbers needed none, and `is_fixed`
 // whether nothing did. The caller releases it.
 json_t *phrase_sample(const CommandPhrase *phrase, const Scanner *scanner, bool *is_exact, bool *is_fixed);
-
-// Visits a schema's fields and then those of its `also`, until `visit` returns false. Returns whether it got
-// to the end.
-bool schema_each_field(const Schema *schema, bool (*visit)(const Field *field, void *context), void *context);

@@ -2,29 +2,6 @@
 #include "sim/rules/phrase_level.h"
 #include "sim/world/command.h"
 
-bool schema_each_field(const Schema *schema, bool (*visit)(const Field *field, void *context),
-                       void *context) {
-    for (const Field *field = schema ? schema->fields : NULL; field && field->key; field++) {
-        if (!visit(field, context)) {
-            return false;
-        }
-    }
-    for (const Schema *const *other = schema ? schema->also : NULL; other && *other; other++) {
-        if (!schema_each_field(*other, visit, context)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-const Schema *command_named(const char *op) {
-    const Schema *const *schema = command_table;
-    while (*schema && !text_equal((*schema)->tag, op)) {
-        schema++;
-    }
-    return *schema;
-}
-
 typedef struct KeySearch {
     Scanner *scanner;
     const char *word; // looked for instead of the scanner's next, unless it is NULL
@@ -226,7 +203,7 @@ const CommandPhrase *parse_command_phrase(Parser *parser) {
     if (text_equal(command->op, "spawn") && spawns_template(*scanner)) {
         command->op = "place";
     }
-    Level level = {command_named(command->op),
+    Level level = {&command_named(command->op)->schema,
                    .object = phrase_create(parser, (Phrase){PHRASE_OBJECT, .at = at})};
     parser->node_count = 0;
     if (!phrase_add_member(level.object, "op", phrase_of_json(parser, json_string(command->op), at)) ||

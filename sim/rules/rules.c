@@ -144,6 +144,7 @@ const CommandType signal_type = {
      .help = "Fire the rules that start with \"when signal NAME\", in this same tick"},
     NULL,
     apply_signal,
+    .is_light = true,
 };
 
 static bool finish_timer(JsonReader *reader, json_t *object, void *target) {
@@ -178,6 +179,7 @@ const CommandType timer_type = {
      .help = "Start, restart or stop a timer that raises a signal"},
     NULL,
     apply_timer,
+    .is_light = true,
 };
 
 static const Field scene_fields[] = {

@@ -89,6 +89,7 @@ const CommandType remove_type = {
      .help = "Remove a body or a robot, with its joints"},
     check_remove,
     apply_remove,
+    .is_light = true,
 };
 
 typedef struct Set {
@@ -223,4 +224,6 @@ const CommandType set_type = {
          "Change any keys of a body but its name. Unless they are all looks, it and what it touches wake"},
     check_set,
     apply_set,
+    .is_light = true,
+    .heavy_keys = (const char *const[]){"shape", "texture", "material", "visual", NULL},
 };

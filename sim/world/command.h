@@ -20,6 +20,9 @@ typedef struct CommandType {
     void (*apply)(World *world, const Command *command, const Prepared *prepared);
     // The stage as this command would leave it, for one that changes it. The caller releases it.
     const Stage *(*restage)(const Command *command, const Stage *stage, AssetLibrary *library, Error *error);
+    // Reading it loads no file and builds no shape, unless it has one of `heavy_keys`, which ends with NULL.
+    bool is_light;
+    const char *const *heavy_keys; // optional
 } CommandType;
 
 // Each is the `schema` of a CommandType. Ends with NULL.
@@ -30,9 +33,13 @@ extern const CommandType add_joint_type, remove_joint_type, set_joint_type, moto
 extern const CommandType input_type, set_variable_type, set_stage_type, reload_type, place_type;
 
 const CommandType *command_type(const Command *command);
+// NULL if there is no such op.
+const CommandType *command_named(const char *op);
 
 // The command lives in the reader's arena.
 const Command *command_read(JsonReader *reader, json_t *object);
+// Gives a List of const Command *. None may have a `tick`.
+bool command_read_list(JsonReader *reader, json_t *array, List *list);
 // A custom field for a scene's `commands`: a List of const Command *, in order of tick.
 FieldRead command_read_schedule;
 

@@ -35,6 +35,7 @@ const CommandType impulse_type = {
     {.tag = "impulse", .fields = impulse_fields, .size = sizeof(Push), .help = "Strike a body"},
     check_push,
     apply_impulse,
+    .is_light = true,
 };
 
 static bool finish_force(JsonReader *reader, json_t *object, void *target) {
@@ -66,6 +67,7 @@ const CommandType force_type = {
      .help = "Hold a force or a torque on a body. Forces add up"},
     check_push,
     apply_force,
+    .is_light = true,
 };
 
 typedef struct SetGravity {
@@ -88,4 +90,5 @@ const CommandType gravity_type = {
      .help = "Change gravity, which wakes every body"},
     NULL,
     apply_gravity,
+    .is_light = true,
 };

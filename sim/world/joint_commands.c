@@ -29,6 +29,7 @@ const CommandType add_joint_type = {
      .help = "Join two bodies where they are now"},
     check_add_joint,
     apply_add_joint,
+    .is_light = true,
 };
 
 typedef struct JointCommand {
@@ -71,6 +72,7 @@ const CommandType remove_joint_type = {
      .help = "Remove a joint"},
     check_remove_joint,
     apply_remove_joint,
+    .is_light = true,
 };
 
 static bool check_motor(Plan *plan, const Command *command, Prepared *prepared, Error *error) {
@@ -99,6 +101,7 @@ const CommandType motor_type = {
      .help = "Drive a joint, until the next such command"},
     check_motor,
     apply_motor,
+    .is_light = true,
 };
 
 static bool finish_set_joint(JsonReader *reader, json_t *object, void *target) {
@@ -141,4 +144,5 @@ const CommandType set_joint_type = {
      .help = "Put a robot's joint somewhere at once"},
     check_set_joint,
     apply_set_joint,
+    .is_light = true,
 };

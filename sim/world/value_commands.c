@@ -121,6 +121,7 @@ const CommandType input_type = {
      .help = "Set all of a player's axes and buttons, until the next such command"},
     NULL,
     apply_input,
+    .is_light = true,
 };
 
 typedef struct SetVariable {
@@ -157,4 +158,5 @@ const CommandType set_variable_type = {
      .help = "Give a variable a value"},
     NULL,
     apply_set_variable,
+    .is_light = true,
 };
