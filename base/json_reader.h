@@ -102,6 +102,9 @@ struct Schema {
     size_t tag_offset; // of an int or enum that receives the variant's index
     const char *tag;
     const char *help;
+    // Optional, for the JSON Schema: a table of `also` whose values this object patches. Each of its keys may
+    // be null, and so may the members of one that holds things by name.
+    const Schema *patches;
 };
 
 // Starts from the schema's defaults.

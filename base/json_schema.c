@@ -38,7 +38,7 @@ static void write_number(JsonWriter *json, const char *type, Range range) {
 }
 
 // Copies the members of a schema that is given as text, with its references moved to the right prefix.
-static void write_given(SchemaWriter *writer, const char *text) {
+static void write_given(SchemaWriter *writer, const char *text, bool is_patched) {
     Buffer moved = {0};
     for (const char *found; (found = strstr(text, standard_prefix)); text = found + strlen(standard_prefix)) {
         buffer_append(&moved, text, (size_t)(found - text));
@@ -47,6 +47,11 @@ static void write_given(SchemaWriter *writer, const char *text) {
     buffer_append_text(&moved, text);
     json_t *tree = json_loads(moved.data, 0, NULL);
     ASSERT(json_is_object(tree));
+    json_t *named = json_object_get(tree, "additionalProperties");
+    if (is_patched && json_is_object(named)) {
+        json_object_set_new(tree, "additionalProperties",
+                            json_pack("{s:[{s:s}, O]}", "anyOf", "type", "null", named));
+    }
     const char *key;
     json_t *value;
     json_object_foreach(tree, key, value) {
@@ -90,7 +95,8 @@ static void write_type(SchemaWriter *writer, const Field *field) {
     case FIELD_COLOR:
         write_given(writer,
                     "{\"type\":[\"string\",\"array\"],\"pattern\":\"^#[0-9a-fA-F]{3,8}$\",\"minItems\":3,"
-                    "\"maxItems\":4,\"items\":{\"type\":\"number\",\"minimum\":0,\"maximum\":1}}");
+                    "\"maxItems\":4,\"items\":{\"type\":\"number\",\"minimum\":0,\"maximum\":1}}",
+                    false);
         break;
     case FIELD_STRING:
         jw_string(json, "type", "string");
@@ -132,7 +138,28 @@ static bool gather_field(const Field *field, void *context) {
     return true;
 }
 
-static void write_property(SchemaWriter *writer, const Field *field) {
+static void write_value(SchemaWriter *writer, const Field *field, bool is_patched) {
+    if (field->json_schema) {
+        write_given(writer, field->json_schema, is_patched);
+    } else {
+        write_type(writer, field);
+    }
+}
+
+static void write_patched_value(SchemaWriter *writer, const Field *field) {
+    JsonWriter *json = writer->json;
+    jw_array(json, "anyOf");
+    jw_object(json, NULL);
+    write_value(writer, field, true);
+    jw_end(json);
+    jw_object(json, NULL);
+    jw_string(json, "type", "null");
+    jw_end(json);
+    jw_end(json);
+}
+
+// `patched` may be NULL.
+static void write_property(SchemaWriter *writer, const Field *field, const Schema *patched) {
     jw_object(writer->json, field->key);
     if (field->help) {
         jw_string(writer->json, "description", field->help);
@@ -140,10 +167,10 @@ static void write_property(SchemaWriter *writer, const Field *field) {
     if (field->schema) {
         reach(writer, field->schema);
     }
-    if (field->json_schema) {
-        write_given(writer, field->json_schema);
+    if (patched && schema_find_field(patched, field->key)) {
+        write_patched_value(writer, field);
     } else {
-        write_type(writer, field);
+        write_value(writer, field, false);
     }
     jw_end(writer->json);
 }
@@ -164,7 +191,7 @@ static void write_object(SchemaWriter *writer, const Schema *schema, const Schem
         jw_end(json);
     }
     for (size_t i = 0; i < fields.count; i++) {
-        write_property(writer, fields.items[i]);
+        write_property(writer, fields.items[i], (variant ? variant : schema)->patches);
     }
     jw_end(json);
 

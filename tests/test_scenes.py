@@ -189,6 +189,23 @@ def test_the_json_schema_accepts_the_examples_and_refuses_a_misspelling():
     assert not validator.is_valid({"bodies": [{"shape": {"type": "box", "sise": [1, 1, 1]}}]})
 
 
+@pytest.mark.parametrize(
+    "command, is_allowed",
+    [
+        ({"op": "set", "body": "box", **dict.fromkeys(["color", "texture", "material", "visual"])}, True),
+        ({"op": "set_stage", "fog": None, "materials": {"steel": None}}, True),
+        ({"op": "set", "body": "box", "mass": None}, False),
+        ({"op": "set", "body": "box", "color": 3}, False),
+        ({"op": "spawn", "body": {"shape": BOX, "color": None}}, False),
+    ],
+)
+def test_the_json_schema_and_the_program_agree_on_null(tmp_path, command, is_allowed):
+    validator = jsonschema.Draft202012Validator(json.loads(orrery("check", "--schema").stdout))
+    scene = {"bodies": [{"name": "box", "shape": BOX}], "commands": [command]}
+    assert validator.is_valid(scene) == is_allowed
+    orrery("check", write_scene(tmp_path, scene), status=0 if is_allowed else 2)
+
+
 @pytest.mark.parametrize("kind", ["hinge", "slider", "6dof"])
 @pytest.mark.parametrize("end, limit", [("b", 0.5), ("a", -0.25)])
 def test_limits_bound_the_position_of_b_relative_to_a(tmp_path, kind, end, limit):

@@ -220,6 +220,7 @@ const CommandType set_type = {
      .size = sizeof(Set),
      .finish = finish_set,
      .also = (const Schema *const[]){&body_physical_schema, &body_motion_schema, &look_schema, NULL},
+     .patches = &look_schema,
      .help =
          "Change any keys of a body but its name. Unless they are all looks, it and what it touches wake"},
     check_set,

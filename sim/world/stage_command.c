@@ -109,6 +109,7 @@ const CommandType set_stage_type = {
      .size = sizeof(SetStage),
      .finish = finish_set_stage,
      .also = (const Schema *const[]){&stage_schema, NULL},
+     .patches = &stage_schema,
      .help = "Replace views, lights or other keys of the stage; materials, textures and shaders go by name, "
              "and null removes"},
     check_set_stage,
