@@ -89,6 +89,13 @@ def test_bad_images_are_refused(tmp_path):
     assert "--max-image-side" in orrery("check", tmp_path / "a.png", status=2).stderr
 
 
+@pytest.mark.parametrize("alpha, has_alpha", [(255, False), (128, True)])
+def test_check_says_whether_an_image_has_alpha_under_both_names(tmp_path, alpha, has_alpha):
+    Image.new("RGBA", (2, 2), (9, 9, 9, alpha)).save(tmp_path / "a.png")
+    found = json.loads(orrery("check", tmp_path / "a.png", "--json").stdout)
+    assert found["has_alpha"] is has_alpha and found["alpha"] is has_alpha
+
+
 @pytest.mark.parametrize("sample_type", [np.uint8, np.uint16])
 def test_a_heightmap_keeps_its_full_precision_and_has_north_at_the_top(serve, tmp_path, sample_type):
     most = np.iinfo(sample_type).max

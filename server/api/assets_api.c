@@ -6,6 +6,7 @@
 #include "render_offscreen/renderer.h"
 #include "server/api/asset_users.h"
 #include "server/api/thumbnail.h"
+#include "server/files/asset_facts.h"
 #include "sim/assets/hulls.h"
 
 // What the lists are written from.
@@ -84,12 +85,7 @@ static void write_textures(Inventory *inventory) {
             continue;
         }
         begin_asset(inventory, inventory->assets.items[i]);
-        jw_int(json, "width", image->width);
-        jw_int(json, "height", image->height);
-        jw_string(json, "format", image->format);
-        jw_int(json, "bit_depth", image->bit_depth);
-        jw_int(json, "channels", image->channels);
-        jw_bool(json, "has_alpha", image->has_alpha);
+        image_facts_write(json, image);
         jw_int(json, "mip_levels", count_mip_levels(image));
         jw_end(json);
     }
@@ -141,14 +137,9 @@ static void write_meshes(Inventory *inventory) {
         }
         bool is_lines = model->primitive == MODEL_LINES;
         begin_asset(inventory, asset);
-        jw_int(json, "vertices", model->vertex_count);
+        model_facts_write(json, model, model->bounds);
         jw_int(json, "triangles", is_lines ? 0 : model->index_count / 3);
         jw_int(json, "lines", is_lines ? model->index_count / 2 : 0);
-        jw_bool(json, "closed", model->is_closed);
-        jw_array(json, "bounds");
-        jw_floats(json, NULL, &model->bounds.min.x, 3);
-        jw_floats(json, NULL, &model->bounds.max.x, 3);
-        jw_end(json);
         write_parts(json, model);
         write_colliders(inventory, asset);
         jw_end(json);

@@ -3,6 +3,7 @@
 
 #include "server/cli/check_advice.h"
 #include "server/cli/cli.h"
+#include "server/files/asset_facts.h"
 #include "server/files/disk_source.h"
 #include "server/files/scene_file.h"
 #include "server/replay/testing/scene_json_schema.h"
@@ -56,13 +57,8 @@ static void describe_model(const Asset *asset, Findings *findings) {
     Bounds bounds = model_transform_bounds(&transform, model->bounds);
     Vec3 size = vec3_sub(bounds.max, bounds.min);
     JsonWriter *json = &findings->json;
-    jw_int(json, "vertices", model->vertex_count);
-    jw_array(json, "bounds");
-    jw_floats(json, NULL, &bounds.min.x, 3);
-    jw_floats(json, NULL, &bounds.max.x, 3);
-    jw_end(json);
+    model_facts_write(json, model, bounds);
     jw_string(json, "up", up_names[model->up]);
-    jw_bool(json, "closed", model->is_closed);
     jw_bool(json, "vertex_colors", model->has_vertex_colors);
     buffer_printf(&findings->summary, "%s mesh, %.4g x %.4g x %.4g m", model->is_closed ? "closed" : "open",
                   size.x, size.y, size.z);
@@ -72,13 +68,8 @@ static void describe_model(const Asset *asset, Findings *findings) {
 }
 
 static void describe_image(const Image *image, Findings *findings) {
-    JsonWriter *json = &findings->json;
-    jw_string(json, "format", image->format);
-    jw_int(json, "width", image->width);
-    jw_int(json, "height", image->height);
-    jw_int(json, "channels", image->channels);
-    jw_int(json, "bit_depth", image->bit_depth);
-    jw_bool(json, "alpha", image->has_alpha);
+    image_facts_write(&findings->json, image);
+    jw_bool(&findings->json, "alpha", image->has_alpha); // another name for has_alpha, which scripts may read
     buffer_printf(&findings->summary, "%d-bit %s image, %d x %d pixels%s", image->bit_depth, image->format,
                   image->width, image->height, image->has_alpha ? ", with transparency" : "");
 }
