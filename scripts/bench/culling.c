@@ -82,8 +82,7 @@ static int compare_times(const void *a, const void *b) {
 static void measure(Renderer *renderer, const Row *row, AssetLibrary *library, int frames) {
     Error error;
     const Scene *scene = make_grid(row, library);
-    World *world = world_create(scene, NULL, &error);
-    require(world, &error);
+    World *world = world_create(scene, NULL);
     double times[2][MAX_FRAMES] = {0};
     RenderStats stats = {0};
     for (int everything = 1; everything >= 0; everything--) {

@@ -59,7 +59,7 @@ static World *create_world(int piled, int resting) {
     }
     buffer_append_text(&text, "]}");
     const Scene *scene = scene_from_source(text.data, text.size, library, &error);
-    World *world = scene ? world_create(scene, NULL, &error) : NULL;
+    World *world = scene ? world_create(scene, NULL) : NULL;
     require(world);
     scene_release(scene);
     buffer_free(&text);

@@ -121,7 +121,7 @@ static bool check_scene(const SceneLoad *load, const char *path, Findings *findi
         return false;
     }
     TestSpec spec = {0};
-    World *world = test_spec_read(&spec, scene, path, error) ? world_create(scene, NULL, error) : NULL;
+    World *world = test_spec_read(&spec, scene, path, error) ? world_create(scene, NULL) : NULL;
     test_spec_free(&spec);
     bool ok = world != NULL;
     if (ok) {

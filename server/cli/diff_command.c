@@ -21,11 +21,11 @@ typedef struct Operand {
 static bool simulate(Operand *operand, int64_t ticks, const Cancel *cancel, Error *error) {
     HistoryOptions options = {.library = operand->source.library, .pose_every = HISTORY_NEVER};
     operand->simulated = history_create(&options, error);
-    Playback playback = {0};
-    bool ran =
-        operand->simulated &&
-        source_play(&operand->source, operand->source.scene, NULL, operand->simulated, &playback, error) &&
-        (playback_run_to(&playback, ticks, cancel, error) || playback.fault == PLAYBACK_HALTED);
+    if (!operand->simulated) {
+        return false;
+    }
+    Playback playback = source_play(&operand->source, operand->source.scene, NULL, operand->simulated);
+    bool ran = playback_run_to(&playback, ticks, cancel, error) || playback.fault == PLAYBACK_HALTED;
     operand->run = (RunRef){operand->simulated, playback.record_run};
     playback_free(&playback);
     return ran;

@@ -88,16 +88,17 @@ static void point_at_files(json_t *scene, const char *input, const char *output)
 // A recording keeps its own copies of its assets, and the files may have changed since.
 static void warn_unless_it_fails(const char *path, const Minimizer *minimizer) {
     Source source = {0};
-    Playback playback = {0};
     Error error;
-    if (!source_open(&source, path, 1, &error) ||
-        !source_play(&source, source.scene, NULL, NULL, &playback, &error)) {
+    if (source_open(&source, path, 1, &error)) {
+        Playback playback = source_play(&source, source.scene, NULL, NULL);
+        if (playback_run_to(&playback, minimizer->tick, minimizer->cancel, &error) &&
+            !condition_holds(minimizer->condition, playback.world)) {
+            log_warning("%s does not go wrong as the recording does: its files have changed since", path);
+        }
+        playback_free(&playback);
+    } else {
         log_warning("the small scene does not load: %s", error.message);
-    } else if (playback_run_to(&playback, minimizer->tick, minimizer->cancel, &error) &&
-               !condition_holds(minimizer->condition, playback.world)) {
-        log_warning("%s does not go wrong as the recording does: its files have changed since", path);
     }
-    playback_free(&playback);
     source_close(&source);
 }
 

@@ -104,8 +104,8 @@ static bool open_reels(Render *render, const Source *source, Error *error) {
         if (parameters->ghost || render->ticks.reaches_end) {
             return error_set(error, ERROR_INVALID, "--ghost and --ticks with no end need a recording");
         }
-        render->reel = reel_of_scene(source->scene, parameters, error);
-        return render->reel;
+        render->reel = reel_of_scene(source->scene, parameters);
+        return true;
     }
     render->reel = reel_of_run(source->history, source->run.run, parameters, error);
     if (!render->reel || !parameters->ghost) {

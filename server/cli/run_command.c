@@ -89,12 +89,9 @@ static ExitStatus run_scene(const CliArguments *arguments, const RunRequest *req
         return cli_fail(&error);
     }
     TaskPool *pool = task_pool_create((int)request->threads);
-    Playback playback;
-    bool ran = source_play(source, scene, pool, record, &playback, &error);
-    if (ran) {
-        ran = simulate(&playback, request->ticks, &error);
-        playback_finish(&playback);
-    }
+    Playback playback = source_play(source, scene, pool, record);
+    bool ran = simulate(&playback, request->ticks, &error);
+    playback_finish(&playback);
     ExitStatus status = EXIT_FINE;
     if (!history_close(record, &error) || (!ran && playback.fault != PLAYBACK_HALTED)) {
         status = cli_fail(&error);

@@ -67,11 +67,8 @@ static const Snapshot *first_snapshot(json_t *source, AssetLibrary *library, Err
     if (!scene) {
         return NULL;
     }
-    World *world = world_create(scene, NULL, error);
+    World *world = world_create(scene, NULL);
     scene_release(scene);
-    if (!world) {
-        return NULL;
-    }
     const Snapshot *snapshot = world_snapshot(world, 0);
     world_destroy(world);
     return snapshot;

@@ -25,14 +25,10 @@ static Reel *create_reel(RunInfo run, const FrameParameters *parameters) {
     return reel;
 }
 
-Reel *reel_of_scene(const Scene *scene, const FrameParameters *parameters, Error *error) {
-    World *world = world_create(scene, NULL, error);
-    if (!world) {
-        return NULL;
-    }
+Reel *reel_of_scene(const Scene *scene, const FrameParameters *parameters) {
     Reel *reel = create_reel((RunInfo){.last_tick = INT64_MAX, .rate = scene->settings.rate, .exact = true},
                              parameters);
-    reel->world = world;
+    reel->world = world_create(scene, NULL);
     return reel;
 }
 

@@ -8,7 +8,7 @@
 typedef struct Reel Reel;
 
 // The parameters say whether it needs contacts and trails.
-Reel *reel_of_scene(const Scene *scene, const FrameParameters *parameters, Error *error);
+Reel *reel_of_scene(const Scene *scene, const FrameParameters *parameters);
 Reel *reel_of_run(History *history, int run, const FrameParameters *parameters, Error *error);
 // Accepts NULL.
 void reel_destroy(Reel *reel);

@@ -20,9 +20,8 @@ typedef struct RunEnd {
     BatchList batches_to_come; // of a run that is itself replaying
 } RunEnd;
 
-Branch *branch_from_scene(const Scene *scene, int parent, TaskPool *pool, Error *error) {
-    World *world = world_create(scene, pool, error);
-    return world ? memory_copy(&(Branch){.world = world, .parent = parent}, sizeof(Branch)) : NULL;
+Branch *branch_from_scene(const Scene *scene, int parent, TaskPool *pool) {
+    return memory_copy(&(Branch){.world = world_create(scene, pool), .parent = parent}, sizeof(Branch));
 }
 
 void branch_destroy(Branch *branch) {
@@ -100,7 +99,7 @@ static Branch *reseed(HostedWorld *source, int run, int64_t seed, Error *error) 
     if (!seeded) {
         return NULL;
     }
-    Branch *branch = branch_from_scene(seeded, run, source->services->pool, error);
+    Branch *branch = branch_from_scene(seeded, run, source->services->pool);
     scene_release(seeded);
     return branch;
 }

@@ -15,7 +15,7 @@ typedef struct BranchPoint {
 } BranchPoint;
 
 // `parent` is the run that it replaces, or 0. `pool` may be NULL.
-Branch *branch_from_scene(const Scene *scene, int parent, TaskPool *pool, Error *error);
+Branch *branch_from_scene(const Scene *scene, int parent, TaskPool *pool);
 Branch *branch_from_world(HostedWorld *source, const BranchPoint *point, const Cancel *cancel, Error *error);
 // Accepts NULL.
 void branch_destroy(Branch *branch);

@@ -235,9 +235,9 @@ static bool begin_branch(HostedWorld *world, const Origin *origin, Error *error)
 
 HostedWorld *host_open_scene(Host *host, const char *name, const Scene *scene, const char *file,
                              Error *error) {
-    Branch *branch = branch_from_scene(scene, 0, host->services.pool, error);
+    Branch *branch = branch_from_scene(scene, 0, host->services.pool);
     Origin origin = {name, "world", file, host->history, begin_branch, .branch = branch};
-    return branch ? add_world(host, &origin, error) : NULL;
+    return add_world(host, &origin, error);
 }
 
 HostedWorld *host_fork(Host *host, const char *name, HostedWorld *source, const BranchPoint *point,

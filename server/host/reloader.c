@@ -62,9 +62,9 @@ static bool start_run(Reloader *reloader, const Scene *scene, Error *error) {
         return false;
     }
     int parent = (int)hosted_world_status(reloader->world).run;
-    Order reset = {ORDER_RESET, .branch = branch_from_scene(scene, parent, host_task_pool(app->host), error),
+    Order reset = {ORDER_RESET, .branch = branch_from_scene(scene, parent, host_task_pool(app->host)),
                    .keeps_pace = true};
-    return reset.branch && hosted_world_order_and_wait(reloader->world, &reset, error);
+    return hosted_world_order_and_wait(reloader->world, &reset, error);
 }
 
 static bool has_new_outline(const Reloader *reloader, const Scene *scene) {

@@ -50,7 +50,7 @@ static bool restart(HistoryCursor *cursor, int run, int64_t tick, const Buffer *
         return false;
     }
     World *world = checkpoint ? world_restore(scene, checkpoint->data, checkpoint->size, cursor->pool, error)
-                              : world_create(scene, cursor->pool, error);
+                              : world_create(scene, cursor->pool);
     scene_release(scene);
     if (!world) {
         return error_prefix(error, "%s: tick %" PRId64 " of run %d", cursor->history->name, tick, run);

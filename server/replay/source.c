@@ -46,18 +46,17 @@ void source_warn_if_inexact(const Source *source) {
     }
 }
 
-bool source_play(const Source *source, const Scene *scene, TaskPool *pool, History *record,
-                 Playback *playback, Error *error) {
-    *playback = (Playback){
-        .world = world_create(scene, pool, error),
+Playback source_play(const Source *source, const Scene *scene, TaskPool *pool, History *record) {
+    Playback playback = {
+        .world = world_create(scene, pool),
         .script = source->history,
         .script_run = source->run.run,
         .skips_refused = true,
         .record = record,
     };
-    if (playback->world && record) {
-        playback->record_run =
-            history_begin_run(record, source->history ? source->run.world : "main", playback->world, 0);
+    if (record) {
+        playback.record_run =
+            history_begin_run(record, source->history ? source->run.world : "main", playback.world, 0);
     }
-    return playback->world != NULL;
+    return playback;
 }

@@ -21,5 +21,4 @@ void source_warn_if_inexact(const Source *source);
 
 // Starts simulating `scene`, which is the source's or one made from it, with the source's recorded commands.
 // Unless `record` is NULL, a new run there receives it all.
-bool source_play(const Source *source, const Scene *scene, TaskPool *pool, History *record,
-                 Playback *playback, Error *error);
+Playback source_play(const Source *source, const Scene *scene, TaskPool *pool, History *record);

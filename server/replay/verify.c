@@ -109,7 +109,7 @@ static World *start_world(RunRef run, int64_t from, TaskPool *pool, const Cancel
         return history_seek(run.history, run.run, from, pool, cancel, error);
     }
     const Scene *scene = history_scene(run.history, run.run, error);
-    World *world = scene ? world_create(scene, pool, error) : NULL;
+    World *world = scene ? world_create(scene, pool) : NULL;
     scene_release(scene);
     return world;
 }

@@ -3,6 +3,7 @@
 
 #include "sim/generate/templates.h"
 #include "sim/world/command.h"
+#include "sim/world/group.h"
 
 typedef struct Place {
     Command command;
@@ -10,36 +11,8 @@ typedef struct Place {
     Copy copy;
 } Place;
 
-typedef struct PlannedCopy {
-    Copies copies;
-    const Body **bodies;
-    const PlannedRobot **robots;
-    const Joint **joints;
-} PlannedCopy;
-
-static void free_planned(const void *planned) {
-    copies_free(&((PlannedCopy *)planned)->copies);
-}
-
-static bool plan_copies(Plan *plan, PlannedCopy *planned, Error *error) {
-    const Copies *copies = &planned->copies;
-    planned->bodies = arena_allocate(&plan->arena, copies->bodies.count, sizeof(void *));
-    planned->robots = arena_allocate(&plan->arena, copies->robots.count, sizeof(void *));
-    planned->joints = arena_allocate(&plan->arena, copies->joints.count, sizeof(void *));
-    bool is_valid = true;
-    for (size_t i = 0; is_valid && i < copies->bodies.count; i++) {
-        planned->bodies[i] = plan_add_body(plan, &copies->bodies.items[i], error);
-        is_valid = planned->bodies[i] != NULL;
-    }
-    for (size_t i = 0; is_valid && i < copies->robots.count; i++) {
-        planned->robots[i] = plan_add_robot(plan, &copies->robots.items[i], error);
-        is_valid = planned->robots[i] != NULL;
-    }
-    for (size_t i = 0; is_valid && i < copies->joints.count; i++) {
-        planned->joints[i] = plan_add_joint(plan, &copies->joints.items[i], error);
-        is_valid = planned->joints[i] != NULL;
-    }
-    return is_valid;
+static void free_copies(const void *copies) {
+    copies_free((Copies *)copies);
 }
 
 static bool names_are_free(const Plan *plan, const Copies *copies) {
@@ -76,30 +49,24 @@ static bool check_place(Plan *plan, const Command *command, Prepared *prepared, 
     if (!template) {
         return false;
     }
-    PlannedCopy *planned = arena_allocate(&plan->arena, 1, sizeof *planned);
-    arena_defer(&plan->arena, free_planned, planned);
+    Copies *copies = arena_allocate(&plan->arena, 1, sizeof *copies);
+    arena_defer(&plan->arena, free_copies, copies);
     if (place->copy.name) {
-        template_copy(template, place->copy, &plan->arena, &planned->copies);
+        template_copy(template, place->copy, &plan->arena, copies);
     } else {
-        copy_under_free_name(plan, template, place->copy, &planned->copies);
+        copy_under_free_name(plan, template, place->copy, copies);
     }
-    prepared->other = planned;
-    return plan_copies(plan, planned, error);
+    Group group = {{copies->bodies.items, copies->bodies.count},
+                   {copies->robots.items, copies->robots.count},
+                   {copies->joints.items, copies->joints.count}};
+    const json_t *culprit;
+    prepared->other = plan_add_group(plan, group, &culprit, error);
+    return prepared->other != NULL;
 }
 
 static void apply_place(World *world, const Command *command, const Prepared *prepared) {
     (void)command;
-    const PlannedCopy *planned = prepared->other;
-    const Copies *copies = &planned->copies;
-    for (size_t i = 0; i < copies->bodies.count; i++) {
-        world_add_body(world, planned->bodies[i], &copies->bodies.items[i]);
-    }
-    for (size_t i = 0; i < copies->robots.count; i++) {
-        world_add_robot(world, planned->robots[i], &copies->robots.items[i]);
-    }
-    for (size_t i = 0; i < copies->joints.count; i++) {
-        world_add_joint(world, planned->joints[i], &copies->joints.items[i]);
-    }
+    world_add_group(world, prepared->other);
 }
 
 static const Field place_fields[] = {

@@ -156,7 +156,7 @@ static bool read_scene(JsonReader *reader, json_t *object, Scene *scene) {
     }
     scene->source = json_keep(reader->arena, object);
     scene->library = scene_reader_of(reader)->assets->library;
-    return opening_check(reader, scene) && features_read(reader, object, scene);
+    return opening_plan(reader, scene) && features_read(reader, object, scene);
 }
 
 const Scene *scene_read(const JsonDocument *document, json_t *object, AssetLoader *assets, Error *error) {

@@ -36,8 +36,9 @@ typedef struct Scene {
     AssetSet assets; // all that `source` names
     AssetLibrary *library;
 
-    const void **feature_definitions; // by index in the table of features
-    Map shapes, looks;                // by the hash of their text, for restores to share
+    const struct PlannedGroup *opening; // its bodies, robots and joints, which all of its worlds share
+    const void **feature_definitions;   // by index in the table of features
+    Map shapes, looks;                  // by the hash of their text, for restores to share
     RefCount references;
     Arena arena;
 } Scene;

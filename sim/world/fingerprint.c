@@ -23,10 +23,10 @@ static Hash run_probe(const EmbeddedFile *file, Hash hash) {
     AssetLibrary *library = asset_library_create();
     Error error = {0};
     const Scene *scene = scene_from_source(file->text, file->size, library, &error);
-    World *world = scene ? world_create(scene, NULL, &error) : NULL;
-    if (!world) {
+    if (!scene) {
         assertion_failed(error.message, file->path, 1);
     }
+    World *world = world_create(scene, NULL);
     while (world_tick(world) < PROBE_TICKS) {
         ASSERT(world_step(world, &error));
         hash = hash_u64(hash, world_hash(world));

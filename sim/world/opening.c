@@ -1,59 +1,26 @@
 #include "sim/world/opening.h"
 
 #include "sim/looks/look.h"
-#include "sim/world/plan.h"
+#include "sim/world/group.h"
 
-// Adds to `world` too, unless it is NULL. Returns the source of the first definition that fails, or NULL.
-static const json_t *plan_opening(Plan *plan, World *world, Error *error) {
-    const Scene *scene = plan->scene;
-    const BodyDefinition *bodies = scene->bodies.items;
-    for (size_t i = 0; i < scene->bodies.count; i++) {
-        const Body *body = plan_add_body(plan, &bodies[i], error);
-        if (!body) {
-            return bodies[i].source;
-        }
-        if (world) {
-            world_add_body(world, body, &bodies[i]);
-        }
-    }
-    const RobotDefinition *robots = scene->robots.items;
-    for (size_t i = 0; i < scene->robots.count; i++) {
-        const PlannedRobot *robot = plan_add_robot(plan, &robots[i], error);
-        if (!robot) {
-            return robots[i].source;
-        }
-        if (world) {
-            world_add_robot(world, robot, &robots[i]);
-        }
-    }
-    const JointDefinition *joints = scene->joints.items;
-    for (size_t i = 0; i < scene->joints.count; i++) {
-        const Joint *joint = plan_add_joint(plan, &joints[i], error);
-        if (!joint) {
-            return joints[i].source;
-        }
-        if (world) {
-            world_add_joint(world, joint, &joints[i]);
-        }
-    }
-    return NULL;
+static void free_arena(const void *arena) {
+    arena_free((Arena *)arena);
 }
 
-static const json_t *open_scene(const Scene *scene, World *world, Error *error) {
+bool opening_plan(JsonReader *reader, Scene *scene) {
     Plan plan;
     plan_start(&plan, scene, NULL);
-    const json_t *culprit = plan_opening(&plan, world, error);
+    const json_t *culprit = NULL;
+    scene->opening =
+        plan_add_group(&plan, (Group){scene->bodies, scene->robots, scene->joints}, &culprit, reader->error);
+
+    // What was planned outlives the plan.
+    Arena *kept = arena_allocate(reader->arena, 1, sizeof *kept);
+    *kept = plan.arena;
+    plan.arena = (Arena){0};
+    arena_defer(reader->arena, free_arena, kept);
     plan_finish(&plan);
-    return culprit;
-}
-
-bool opening_check(JsonReader *reader, const Scene *scene) {
-    const json_t *culprit = open_scene(scene, NULL, reader->error);
-    return !culprit || json_blame(reader, culprit, NULL);
-}
-
-bool opening_add(World *world, Error *error) {
-    return open_scene(world->scene, world, error) == NULL;
+    return scene->opening || json_blame(reader, culprit, NULL);
 }
 
 static Bounds bounds_of_visuals(List list) {

@@ -3,9 +3,7 @@
 
 #include "sim/world/world_state.h"
 
-// Checks that they make a world. Errors have their place.
-bool opening_check(JsonReader *reader, const Scene *scene);
-// Adds them to an empty world.
-bool opening_add(World *world, Error *error);
+// Checks that they make a world, and sets the scene's `opening`. Errors have their place.
+bool opening_plan(JsonReader *reader, Scene *scene);
 // Of all that is finite in the world as it is, shapes and visuals alike.
 Bounds opening_bounds(const World *world);

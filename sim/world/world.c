@@ -6,6 +6,7 @@
 #include "sim/looks/stage.h"
 #include "sim/world/command.h"
 #include "sim/world/feature.h"
+#include "sim/world/group.h"
 #include "sim/world/opening.h"
 
 static TraceStage commands_stage = TRACE_STAGE("commands and rules");
@@ -33,12 +34,9 @@ World *world_create_empty(const Scene *scene, TaskPool *pool) {
     return world;
 }
 
-World *world_create(const Scene *scene, TaskPool *pool, Error *error) {
+World *world_create(const Scene *scene, TaskPool *pool) {
     World *world = world_create_empty(scene, pool);
-    if (!opening_add(world, error)) {
-        world_destroy(world);
-        return NULL;
-    }
+    world_add_group(world, scene->opening);
     const char *name;
     json_t *value;
     json_object_foreach(scene->variables, name, value) {

@@ -12,7 +12,7 @@
 typedef struct World World;
 
 // The world at tick 0. `pool` may be NULL; it never changes a result.
-World *world_create(const Scene *scene, TaskPool *pool, Error *error);
+World *world_create(const Scene *scene, TaskPool *pool);
 // Accepts NULL.
 void world_destroy(World *world);
 

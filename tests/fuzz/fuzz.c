@@ -146,8 +146,7 @@ World *fixture_world(void) {
     static Buffer checkpoint;
     Error error;
     if (checkpoint.size == 0) {
-        World *world = world_create(fixture_scene(), NULL, &error);
-        require(world, &error);
+        World *world = world_create(fixture_scene(), NULL);
         while (world_tick(world) < FIXTURE_TICK) {
             require(world_step(world, &error), &error);
         }
@@ -204,7 +203,7 @@ static Hash first_hash_when_read_back(const Scene *scene) {
     Buffer text = {0};
     jw_tree(&(JsonWriter){.out = &text}, NULL, scene->source);
     const Scene *again = scene_from_source(text.data, text.size, library, &error);
-    World *world = again ? world_create(again, NULL, &error) : NULL;
+    World *world = again ? world_create(again, NULL) : NULL;
     require(world, &error);
     Hash hash = world_hash(world);
     world_destroy(world);
@@ -219,8 +218,7 @@ void exercise_scene_json(json_t *object, AssetLoader *loader) {
     if (!expect_verdict(scene, &error)) {
         return;
     }
-    World *world = world_create(scene, NULL, &error);
-    require(world, &error);
+    World *world = world_create(scene, NULL);
     ASSERT(world_hash(world) == first_hash_when_read_back(scene));
     exercise_world(world);
     world_destroy(world);

@@ -49,8 +49,7 @@ static const Scene *load_scene(const char *name) {
 // Runs the scene without interruption: its hashes, then a checkpoint of each tick that is to be restored.
 static void record_run(const Scene *scene, Buffer *run, size_t event_counts[EVENT_TYPE_COUNT]) {
     Error error;
-    World *world = world_create(scene, NULL, &error);
-    assert_non_null(world);
+    World *world = world_create(scene, NULL);
     Buffer checkpoints = {0};
     for (int tick = 0; tick <= LAST_TICK; tick++) {
         buffer_put_u64(run, world_hash(world));
@@ -177,7 +176,7 @@ static void damaged_checkpoints_are_refused_or_harmless(void **state) {
     (void)state;
     const Scene *scene = load_scene("1");
     Error error;
-    World *world = world_create(scene, NULL, &error);
+    World *world = world_create(scene, NULL);
     while (world_tick(world) < 60) {
         assert_true(world_step(world, &error));
     }
@@ -205,7 +204,7 @@ static void the_pose_track_gives_back_every_snapshot(void **state) {
     (void)state;
     const Scene *scene = load_scene("3");
     Error error;
-    World *world = world_create(scene, NULL, &error);
+    World *world = world_create(scene, NULL);
     const Snapshot *live = NULL;
     const Snapshot *decoded = NULL;
     while (world_tick(world) < RANDOM_SCENE_TICKS) {

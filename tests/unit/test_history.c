@@ -47,8 +47,7 @@ static void step(History *history, int run, World *world, bool with_command) {
 
 static World *begin(History *history, uint64_t seed, int *run) {
     const Scene *scene = random_scene(seed, library);
-    World *world = world_create(scene, NULL, &error);
-    REQUIRE(world);
+    World *world = world_create(scene, NULL);
     scene_release(scene);
     *run = history_begin_run(history, "main", world, 0);
     return world;

@@ -28,8 +28,7 @@ static World *make_world(const char *text) {
     Error error;
     const Scene *scene = scene_from_source(text, strlen(text), library, &error);
     check(scene, &error);
-    World *world = world_create(scene, NULL, &error);
-    check(world, &error);
+    World *world = world_create(scene, NULL);
     scene_release(scene);
     return world;
 }

@@ -71,7 +71,7 @@ static bool runs_and_restores(const Scene *scene, const char *rules) {
     json_t *commands = json_pack("[{ssss}]", "op", "set_rules", "rules", rules);
     AssetLoader loader = {.library = scene->library};
     const Batch *batch = batch_read(NULL, commands, &loader, &error);
-    World *world = batch ? world_create(scene, NULL, &error) : NULL;
+    World *world = batch ? world_create(scene, NULL) : NULL;
     bool is_accepted = world && world_apply(world, batch, &error);
     if (!is_accepted) {
         assert_non_null(strstr(error.message, ", column "));
@@ -113,7 +113,7 @@ static void damaged_rules_are_refused_or_sound(void **state) {
     AssetLibrary *library = asset_library_create();
     const Scene *scene = scene_from_source(scene_text, strlen(scene_text), library, &error);
     assert_non_null(scene);
-    World *world = world_create(scene, NULL, &error);
+    World *world = world_create(scene, NULL);
     Random random = random_stream(1, "damage");
     int accepted = 0;
     for (int round = 0; round < ROUNDS; round++) {

@@ -66,7 +66,7 @@ static void survey_tick(Survey *survey, const World *world) {
 static World *create_world(const Minimizer *minimizer, Error *error) {
     json_t *tree = parts_assemble(&minimizer->parts);
     const Scene *scene = scene_from_tree(tree, minimizer->library, error);
-    World *world = scene ? world_create(scene, NULL, error) : NULL;
+    World *world = scene ? world_create(scene, NULL) : NULL;
     scene_release(scene);
     json_decref(tree);
     return world;

@@ -48,11 +48,8 @@ static json_t *copy_with_names(const Snapshot *snapshot) {
 }
 
 // The scene as it was written if that lists everything, or else with each placed copy written out.
-static json_t *flatten(const Scene *scene, Error *error) {
-    World *world = world_create(scene, NULL, error);
-    if (!world) {
-        return NULL;
-    }
+static json_t *flatten(const Scene *scene) {
+    World *world = world_create(scene, NULL);
     const Snapshot *snapshot = world_snapshot(world, SNAPSHOT_SCENE_KEYS);
     json_t *tree =
         json_object_get(scene->source, "place") ? export_scene(snapshot) : copy_with_names(snapshot);
@@ -87,10 +84,7 @@ static bool add_commands(Parts *parts, const Source *source, int64_t ticks, Erro
 }
 
 bool parts_read(Parts *parts, const Source *source, int64_t ticks, Error *error) {
-    *parts = (Parts){.rest = flatten(source->scene, error)};
-    if (!parts->rest) {
-        return false;
-    }
+    *parts = (Parts){.rest = flatten(source->scene)};
     add_things(parts, PART_BODY);
     add_things(parts, PART_ROBOT);
     add_things(parts, PART_JOINT);

@@ -38,13 +38,16 @@ static void observe(Trial *trial) {
 static bool start(Trial *trial, size_t index, Error *error) {
     const Sweep *sweep = trial->sweep;
     const Scene *scene = variant_scene(&sweep->variants, index, sweep->source.scene, error);
+    if (!scene) {
+        return false;
+    }
     int64_t number = variant_trial(&sweep->variants, index);
-    bool started =
-        scene && source_play(&sweep->source, scene, NULL, NULL, &trial->playback, error) &&
-        (number == 0 || (source_play(&sweep->source, scene, NULL, NULL, &trial->plain, error) &&
-                         world_perturb(trial->playback.world, number, sweep->variants.perturbation, error)));
+    trial->playback = source_play(&sweep->source, scene, NULL, NULL);
+    if (number > 0) {
+        trial->plain = source_play(&sweep->source, scene, NULL, NULL);
+    }
     scene_release(scene);
-    return started;
+    return number == 0 || world_perturb(trial->playback.world, number, sweep->variants.perturbation, error);
 }
 
 static bool simulate(Trial *trial, Error *error) {

@@ -131,8 +131,10 @@ static bool run_scene(SceneTest *test, Error *error) {
     Playback playback = {0};
     Watch watch;
     watch_start(&watch, spec);
-    bool ran = test->actual.history &&
-               source_play(&test->source, test->source.scene, NULL, test->actual.history, &playback, error);
+    bool ran = test->actual.history != NULL;
+    if (ran) {
+        playback = source_play(&test->source, test->source.scene, NULL, test->actual.history);
+    }
     test->actual.run = playback.record_run;
     ran = ran && simulate(test, &playback, &watch, error);
     playback_free(&playback);
