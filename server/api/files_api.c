@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "http/reply.h"
 #include "http/url.h"
+#include "server/api/route_support.h"
 #include "server/api/thumbnail.h"
 #include "server/host/opening.h"
 
@@ -28,21 +29,19 @@ typedef struct ListingQuery {
 
 static void list_roots(HttpRequest *request, void *context) {
     const App *app = context;
-    Buffer body = {0};
-    JsonWriter json = {.out = &body};
-    jw_object(&json, NULL);
-    jw_array(&json, "roots");
+    JsonReply reply;
+    JsonWriter *json = json_reply_begin(&reply);
+    jw_array(json, "roots");
     for (size_t i = 0; i < roots_count(app->roots); i++) {
         const Root *root = roots_at(app->roots, i);
-        jw_object(&json, NULL);
-        jw_string(&json, "name", root->name);
-        jw_string(&json, "folder", root->folder);
-        jw_bool(&json, "writable", text_equal(root->name, UPLOADS_ROOT) && !http_is_read_only(request));
-        jw_end(&json);
+        jw_object(json, NULL);
+        jw_string(json, "name", root->name);
+        jw_string(json, "folder", root->folder);
+        jw_bool(json, "writable", text_equal(root->name, UPLOADS_ROOT) && !http_is_read_only(request));
+        jw_end(json);
     }
-    jw_end(&json);
-    jw_end(&json);
-    http_reply_json(request, &body);
+    jw_end(json);
+    json_reply_send(&reply, request, 200);
 }
 
 static int64_t sort_value(const FolderEntry *entry, int key) {
@@ -101,18 +100,16 @@ static void reply_listing(HttpRequest *request, const App *app, const char *root
     if (listing.count > 0) {
         qsort_r(listing.items, listing.count, sizeof *listing.items, compare_entries, &query);
     }
-    Buffer body = {0};
-    JsonWriter json = {.out = &body};
-    jw_object(&json, NULL);
-    jw_int(&json, "total", (int64_t)listing.count);
-    jw_array(&json, "entries");
+    JsonReply reply;
+    JsonWriter *json = json_reply_begin(&reply);
+    jw_int(json, "total", (int64_t)listing.count);
+    jw_array(json, "entries");
     for (int64_t i = query.offset; i < MIN((int64_t)listing.count, query.offset + query.limit); i++) {
-        write_entry(&json, &listing.items[i]);
+        write_entry(json, &listing.items[i]);
     }
-    jw_end(&json);
-    jw_end(&json);
+    jw_end(json);
     folder_listing_free(&listing);
-    http_reply_json(request, &body);
+    json_reply_send(&reply, request, 200);
 }
 
 static bool make_thumbnail(int descriptor, const char *path, int side, Buffer *png, Error *error) {
@@ -193,14 +190,12 @@ static void put_file(HttpRequest *request, void *context) {
         return;
     }
     char *name = text_format(UPLOADS_ROOT ":%s", path);
-    Buffer body = {0};
-    JsonWriter json = {.out = &body};
-    jw_object(&json, NULL);
-    jw_string(&json, "file", name);
-    jw_int(&json, "size", (int64_t)bytes->size);
-    jw_end(&json);
+    JsonReply reply;
+    JsonWriter *json = json_reply_begin(&reply);
+    jw_string(json, "file", name);
+    jw_int(json, "size", (int64_t)bytes->size);
     free(name);
-    http_reply(request, replaced ? 200 : 201, HTTP_JSON, &body);
+    json_reply_send(&reply, request, replaced ? 200 : 201);
 }
 
 static const HttpParameter file_parameters[] = {

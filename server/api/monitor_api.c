@@ -1,78 +1,15 @@
 #include "server/api/monitor_api.h"
 
-#include <dirent.h>
-#include <malloc.h>
-#include <stdio.h>
-#include <string.h>
-#include <sys/resource.h>
-#include <unistd.h>
-
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "base/trace.h"
 #include "base/version.h"
 #include "http/openapi.h"
 #include "http/reply.h"
+#include "server/api/process_facts.h"
+#include "server/api/route_support.h"
 #include "server/replay/testing/scene_json_schema.h"
-
-#define GAUGE(metric_name, text)                                                                             \
-    { .name = (metric_name), .help = (text), .kind = METRIC_GAUGE }
-
-enum {
-    PROC_FILE_LIMIT = 4096
-};
-
-// Visits the entries of a folder of /proc, and returns their count. `visit` may be NULL.
-static int visit_numbered(const char *path, void (*visit)(int number, void *context), void *context) {
-    DIR *folder = opendir(path);
-    if (!folder) {
-        return 0;
-    }
-    int count = 0;
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        int64_t number;
-        if (!text_to_int(entry->d_name, &number)) {
-            continue;
-        }
-        count++;
-        if (visit) {
-            visit((int)number, context);
-        }
-    }
-    closedir(folder);
-    return count;
-}
-
-static double resident_bytes(void) {
-    Buffer text = {0};
-    file_read("/proc/self/statm", PROC_FILE_LIMIT, &text, NULL);
-    const char *second = strchr(buffer_text(&text), ' ');
-    double pages = second ? strtod(second, NULL) : 0;
-    buffer_free(&text);
-    return pages * (double)sysconf(_SC_PAGESIZE);
-}
-
-static void measure_process(const App *app) {
-    static Metric started = GAUGE("process_start_time_seconds", "When the server started, since 1970");
-    static Metric resident = GAUGE("process_resident_memory_bytes", "Resident memory");
-    static Metric heap = GAUGE("process_heap_bytes", "Memory allocated and not freed");
-    static Metric descriptors = GAUGE("process_open_fds", "Open file descriptors");
-    static Metric threads = GAUGE("process_threads", "Threads");
-    static Metric cpu = {.name = "process_cpu_seconds_total", .help = "CPU time, user and system"};
-
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    metric_set(&cpu, (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-                         (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1e-6);
-    struct mallinfo2 allocator = mallinfo2();
-    metric_set(&heap, (double)(allocator.uordblks + allocator.hblkhd));
-    metric_set(&started, app->started_unix_seconds);
-    metric_set(&resident, resident_bytes());
-    metric_set(&descriptors, visit_numbered("/proc/self/fd", NULL, NULL));
-    metric_set(&threads, visit_numbered("/proc/self/task", NULL, NULL));
-}
 
 // Escapes as the Prometheus text format asks.
 static void append_label_value(Buffer *out, const char *text) {
@@ -97,9 +34,11 @@ static void visit_variables(HostedWorld *world, void (*visit)(const Metric *, vo
         buffer_append_text(&labels, "\",name=\"");
         append_label_value(&labels, snapshot->variables[i].name);
         buffer_append_char(&labels, '"');
-        Metric variable = GAUGE("orrery_variable", "The variables of each world's rules");
-        variable.labels = labels.data;
-        variable.value = snapshot->variables[i].value;
+        Metric variable = {.name = "orrery_variable",
+                           .help = "The variables of each world's rules",
+                           .kind = METRIC_GAUGE,
+                           .labels = labels.data,
+                           .value = snapshot->variables[i].value};
         visit(&variable, context);
         buffer_free(&labels);
     }
@@ -107,7 +46,7 @@ static void visit_variables(HostedWorld *world, void (*visit)(const Metric *, vo
 }
 
 static void visit_all_metrics(const App *app, void (*visit)(const Metric *, void *), void *context) {
-    measure_process(app);
+    process_measure(app->started_unix_seconds);
 
     metrics_visit(visit, context);
     WorldList worlds = host_list_worlds(app->host);
@@ -157,43 +96,27 @@ static void write_metric(const Metric *metric, void *context) {
     jw_end(json);
 }
 
-// Appends the first line of a file about one of our threads.
-static void read_thread_fact(int thread, const char *file, Buffer *text) {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/self/task/%d/%s", thread, file);
-    file_read(path, PROC_FILE_LIMIT, text, NULL);
-    buffer_truncate(text, strcspn(buffer_text(text), "\n"));
-}
-
-static void write_thread(int thread, void *context) {
+static void write_thread(const ThreadFacts *thread, void *context) {
     JsonWriter *json = context;
-    Buffer name = {0};
-    Buffer schedule = {0};
-    read_thread_fact(thread, "comm", &name);
-    read_thread_fact(thread, "schedstat", &schedule);
     jw_object(json, NULL);
-    jw_int(json, "id", thread);
-    jw_string(json, "name", buffer_text(&name));
-    jw_double(json, "cpu_seconds", strtod(buffer_text(&schedule), NULL) * 1e-9);
+    jw_int(json, "id", thread->id);
+    jw_string(json, "name", thread->name);
+    jw_double(json, "cpu_seconds", thread->cpu_seconds);
     jw_end(json);
-    buffer_free(&name);
-    buffer_free(&schedule);
 }
 
 static void get_stats(HttpRequest *request, void *context) {
     const App *app = context;
-    Buffer body = {0};
-    JsonWriter json = {.out = &body};
-    jw_object(&json, NULL);
-    jw_double(&json, "uptime", clock_unix_seconds() - app->started_unix_seconds);
-    jw_array(&json, "metrics");
-    visit_all_metrics(app, write_metric, &json);
-    jw_end(&json);
-    jw_array(&json, "threads");
-    visit_numbered("/proc/self/task", write_thread, &json);
-    jw_end(&json);
-    jw_end(&json);
-    http_reply_json(request, &body);
+    JsonReply reply;
+    JsonWriter *json = json_reply_begin(&reply);
+    jw_double(json, "uptime", clock_unix_seconds() - app->started_unix_seconds);
+    jw_array(json, "metrics");
+    visit_all_metrics(app, write_metric, json);
+    jw_end(json);
+    jw_array(json, "threads");
+    process_visit_threads(write_thread, json);
+    jw_end(json);
+    json_reply_send(&reply, request, 200);
 }
 
 static void begin_trace_event(JsonWriter *json, const char *name, const char *phase, int thread) {
@@ -212,30 +135,25 @@ static void write_span(const TraceRecord *record, void *context) {
     jw_end(json);
 }
 
-static void write_thread_name(int thread, void *context) {
+static void write_thread_name(const ThreadFacts *thread, void *context) {
     JsonWriter *json = context;
-    Buffer name = {0};
-    read_thread_fact(thread, "comm", &name);
-    begin_trace_event(json, "thread_name", "M", thread);
+    begin_trace_event(json, "thread_name", "M", thread->id);
     jw_object(json, "args");
-    jw_string(json, "name", buffer_text(&name));
+    jw_string(json, "name", thread->name);
     jw_end(json);
     jw_end(json);
-    buffer_free(&name);
 }
 
 static void get_trace(HttpRequest *request, void *context) {
     (void)context;
-    Buffer body = {0};
-    JsonWriter json = {.out = &body};
-    jw_object(&json, NULL);
-    jw_array(&json, "traceEvents");
-    visit_numbered("/proc/self/task", write_thread_name, &json);
-    trace_visit(write_span, &json);
-    jw_end(&json);
-    jw_end(&json);
+    JsonReply reply;
+    JsonWriter *json = json_reply_begin(&reply);
+    jw_array(json, "traceEvents");
+    process_visit_threads(write_thread_name, json);
+    trace_visit(write_span, json);
+    jw_end(json);
     http_add_download_name(request, "orrery-trace.json");
-    http_reply_json(request, &body);
+    json_reply_send(&reply, request, 200);
 }
 
 static void write_log_line(const LogLine *line, void *context) {
@@ -256,14 +174,12 @@ static void get_log(HttpRequest *request, void *context) {
         http_reply_error(request, &error);
         return;
     }
-    Buffer body = {0};
-    JsonWriter json = {.out = &body};
-    jw_object(&json, NULL);
-    jw_array(&json, "lines");
-    log_visit((uint64_t)after, write_log_line, &json);
-    jw_end(&json);
-    jw_end(&json);
-    http_reply_json(request, &body);
+    JsonReply reply;
+    JsonWriter *json = json_reply_begin(&reply);
+    jw_array(json, "lines");
+    log_visit((uint64_t)after, write_log_line, json);
+    jw_end(json);
+    json_reply_send(&reply, request, 200);
 }
 
 static void get_openapi(HttpRequest *request, void *context) {

@@ -78,6 +78,8 @@ ExitStatus cli_fail(const Error *error);
 void cli_print_warnings(const TextList *warnings);
 // Writes the text and a newline to standard output.
 void cli_print(const Buffer *text);
+// For results that hold users' text: writes each line after `indent`, with control characters escaped.
+void cli_print_lines(const TextList *lines, const char *indent);
 // With mixed results 2 wins, then 1, then 3.
 ExitStatus exit_status_worst(ExitStatus a, ExitStatus b);
 

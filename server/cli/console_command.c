@@ -3,15 +3,11 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "http/url.h"
 #include "server/cli/cli.h"
 #include "server/cli/line_editor.h"
+#include "server/cli/token_file.h"
 #include "server/cli/web_client.h"
-
-enum {
-    LARGEST_TOKEN_FILE = 4096
-};
 
 typedef struct Session {
     WebClient *client;
@@ -46,17 +42,15 @@ static bool locate(Session *session, const char *url, const char *world, Error *
 }
 
 static bool connect_with_token(Session *session, const char *token_file, Error *error) {
-    Buffer bytes = {0};
-    Buffer text = {0};
-    if (token_file && !file_read(token_file, LARGEST_TOKEN_FILE, &bytes, error)) {
-        return error_prefix(error, "--token-file");
+    char *from_file = token_file ? token_file_read(token_file, error) : NULL;
+    if (token_file && !from_file) {
+        return false;
     }
-    text_decode_file(buffer_text(&bytes), bytes.size, &text);
-    const char *given = token_file ? buffer_text(&text) : getenv("ORRERY_TOKEN");
-    char token[LARGEST_TOKEN_FILE] = "";
+    // Only one word may go into the header.
+    const char *given = from_file ? from_file : getenv("ORRERY_TOKEN");
+    char token[4096] = "";
     bool has_token = given && sscanf(given, "%4095s", token) == 1;
-    buffer_free(&bytes);
-    buffer_free(&text);
+    free(from_file);
     session->client = web_client_create(has_token ? token : NULL, error);
     return session->client != NULL;
 }

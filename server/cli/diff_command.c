@@ -2,7 +2,6 @@
 #include "base/file.h"
 #include "server/cli/commands.h"
 #include "server/replay/diff/comparison.h"
-#include "server/replay/lines.h"
 #include "server/replay/record_options.h"
 #include "server/replay/source.h"
 #include "server/replay/testing/illustration.h"
@@ -68,7 +67,7 @@ static void print_comparison(const Comparison *comparison, bool as_json) {
     } else {
         TextList lines = {0};
         comparison_describe(comparison, labels, &lines);
-        lines_print(&lines, "");
+        cli_print_lines(&lines, "");
         text_list_free(&lines);
     }
 }

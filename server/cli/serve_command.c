@@ -1,4 +1,3 @@
-#include <ctype.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <stdio.h>
@@ -10,13 +9,13 @@
 #include "http/server.h"
 #include "server/app.h"
 #include "server/cli/cli.h"
+#include "server/cli/token_file.h"
 #include "server/frames/frame_service.h"
 #include "server/pages/pages.h"
 #include "server/replay/record_options.h"
 
 enum {
-    DEFAULT_PORT = 2100,
-    LARGEST_TOKEN_FILE = 4096,
+    DEFAULT_PORT = 2100
 };
 
 static const int64_t DEFAULT_UPLOAD_BYTES = (int64_t)1 << 30;
@@ -39,18 +38,12 @@ static const char *const *repeated_texts(const CliArguments *arguments, const ch
 }
 
 static bool read_token(const char *path, Service *service, Error *error) {
-    Buffer bytes = {0}, text = {0};
-    if (!file_read(path, LARGEST_TOKEN_FILE, &bytes, error)) {
-        return error_prefix(error, "--token-file");
+    char *token = token_file_read(path, error);
+    if (!token) {
+        return false;
     }
-    text_decode_file(buffer_text(&bytes), bytes.size, &text);
-    while (text.size > 0 && isspace((unsigned char)text.data[text.size - 1])) {
-        buffer_truncate(&text, text.size - 1);
-    }
-    const char *token = buffer_text(&text);
-    service->http.token = arena_copy_text(&service->arena, token + strspn(token, " \t\r\n"));
-    buffer_free(&bytes);
-    buffer_free(&text);
+    service->http.token = arena_copy_text(&service->arena, token);
+    free(token);
     return http_token_check(service->http.token, error) || error_prefix(error, "%s", path);
 }
 

@@ -1,6 +1,5 @@
 #include "base/log.h"
 #include "server/cli/commands.h"
-#include "server/replay/lines.h"
 #include "server/replay/record_options.h"
 #include "server/replay/sweep/sweep.h"
 #include "server/replay/testing/report.h"
@@ -89,7 +88,7 @@ static bool print_results(const CliArguments *arguments, json_t *document, Error
     sweep_summary_describe(summary, &lines);
     bool written = sweep_write_table(results, TABLE_ALIGNED, stdout, error);
     if (lines.count > 1) {
-        lines_print(&lines, "");
+        cli_print_lines(&lines, "");
     }
     text_list_free(&lines);
     return written;

@@ -37,6 +37,16 @@ void cli_print(const Buffer *text) {
     putchar('\n');
 }
 
+void cli_print_lines(const TextList *lines, const char *indent) {
+    cli_progress_end();
+    for (size_t i = 0; i < lines->count; i++) {
+        char *printable = text_printable(lines->items[i], false);
+        printf("%s%s\n", indent, printable);
+        free(printable);
+    }
+    fflush(stdout);
+}
+
 ExitStatus exit_status_worst(ExitStatus a, ExitStatus b) {
     static const ExitStatus worst_first[] = {EXIT_INTERRUPTED, EXIT_BAD_INPUT, EXIT_CHECK_FAILED,
                                              EXIT_CANNOT_JUDGE};

@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "server/cli/commands.h"
-#include "server/replay/lines.h"
 #include "server/replay/testing/discovery.h"
 #include "server/replay/testing/report.h"
 #include "server/replay/testing/runner.h"
@@ -19,7 +18,7 @@ static void print_result(const json_t *result) {
     TextList lines = {0};
     result_describe(result, &lines);
     pthread_mutex_lock(&printing);
-    lines_print(&lines, "");
+    cli_print_lines(&lines, "");
     pthread_mutex_unlock(&printing);
     text_list_free(&lines);
 }

@@ -1,6 +1,5 @@
 #include "base/log.h"
 #include "server/cli/commands.h"
-#include "server/replay/lines.h"
 #include "server/replay/source.h"
 #include "server/replay/verify.h"
 
@@ -20,8 +19,8 @@ static void print_verdict(const RunInfo *info, const Verdict *verdict, void *con
                   : verdict->status == EXIT_CANNOT_JUDGE ? "cannot judge"
                                                          : "FAILED");
     verdict_describe(verdict, info, &details);
-    lines_print(&heading, "");
-    lines_print(&details, "  ");
+    cli_print_lines(&heading, "");
+    cli_print_lines(&details, "  ");
     text_list_free(&heading);
     text_list_free(&details);
 }

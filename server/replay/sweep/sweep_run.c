@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "server/replay/sweep/perturbation.h"
 #include "server/replay/sweep/sweep.h"
 #include "server/replay/testing/result.h"
 #include "server/replay/testing/watch.h"

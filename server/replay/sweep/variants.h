@@ -29,5 +29,3 @@ json_t *variant_values(const Variants *variants, size_t index);
 // 0 for a run that is not perturbed.
 int64_t variant_trial(const Variants *variants, size_t index);
 const Scene *variant_scene(const Variants *variants, size_t index, const Scene *scene, Error *error);
-// Moves each free body and robot joint by a random amount, up to `size` along each axis.
-bool world_perturb(World *world, int64_t trial, double size, Error *error);
