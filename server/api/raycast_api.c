@@ -46,8 +46,8 @@ static void write_hit(JsonWriter *json, const World *world, const RayEnds *ray) 
     jw_object(json, NULL);
     jw_string(json, "body", hit.body->name);
     jw_int(json, "id", hit.body->id);
-    jw_floats(json, "point", (float[]){hit.point.x, hit.point.y, hit.point.z}, 3);
-    jw_floats(json, "normal", (float[]){hit.normal.x, hit.normal.y, hit.normal.z}, 3);
+    jw_floats(json, "point", &hit.point.x, 3);
+    jw_floats(json, "normal", &hit.normal.x, 3);
     jw_float(json, "fraction", hit.fraction);
     jw_end(json);
 }

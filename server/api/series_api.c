@@ -51,13 +51,12 @@ static bool write_body_value(JsonWriter *json, const Snapshot *snapshot, Series 
     if (!state) {
         return false;
     }
-    Quat rotation = state->pose.rotation;
     switch ((BodyField)series->field) {
     case BODY_POSITION:
         jw_floats(json, NULL, &state->pose.position.x, 3);
         break;
     case BODY_ROTATION:
-        jw_floats(json, NULL, (float[]){rotation.x, rotation.y, rotation.z, rotation.w}, 4);
+        jw_floats(json, NULL, &state->pose.rotation.x, 4);
         break;
     case BODY_VELOCITY:
         jw_floats(json, NULL, &state->velocity.x, 3);

@@ -121,10 +121,10 @@ static bool check_scene(const SceneLoad *load, const char *path, Findings *findi
         return false;
     }
     TestSpec spec = {0};
-    World *world = test_spec_read(&spec, scene, path, error) ? world_create(scene, NULL) : NULL;
+    bool ok = test_spec_read(&spec, scene, path, error);
     test_spec_free(&spec);
-    bool ok = world != NULL;
     if (ok) {
+        World *world = world_create(scene, NULL);
         const Snapshot *snapshot = world_snapshot(world, 0);
         if (file_kind_of(path) == FILE_ROBOT) {
             describe_robot(scene, findings);

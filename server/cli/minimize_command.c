@@ -43,6 +43,14 @@ static char *choose_condition(const CliArguments *arguments, const TestSpec *spe
     return text.data;
 }
 
+static Condition *parse_breach(const char *text, Error *error) {
+    Condition *condition = condition_parse(text, error);
+    if (!condition) {
+        error_prefix(error, "--when");
+    }
+    return condition;
+}
+
 typedef struct Unpinning {
     const char *folder; // where relative paths start
     TextList *files;
@@ -187,14 +195,12 @@ static ExitStatus run(const CliArguments *arguments) {
     Minimizer minimizer = {.keeps_scenery = !cli_has(arguments, "drop-scenery"),
                            .cancel = cli_cancel_on_signal()};
     int number = 1;
-    char *text = NULL;
-    Condition *condition = NULL;
-    bool is_done = check_output(arguments, &error) && run_option_read(arguments, "run", &number, &error) &&
+    bool is_open = check_output(arguments, &error) && run_option_read(arguments, "run", &number, &error) &&
                    test_source_open(&source, &spec, arguments->operands.items[0], number, &error) &&
-                   test_ticks_read(arguments, &source, &spec, &minimizer.most_ticks, &error) &&
-                   (text = choose_condition(arguments, &spec, &error)) &&
-                   ((condition = condition_parse(text, &error)) || error_prefix(&error, "--when")) &&
-                   parts_read(&minimizer.parts, &source, minimizer.most_ticks, &error);
+                   test_ticks_read(arguments, &source, &spec, &minimizer.most_ticks, &error);
+    char *text = is_open ? choose_condition(arguments, &spec, &error) : NULL;
+    Condition *condition = text ? parse_breach(text, &error) : NULL;
+    bool is_done = condition && parts_read(&minimizer.parts, &source, minimizer.most_ticks, &error);
     cli_print_warnings(&source.warnings);
     minimizer.library = source.library;
     minimizer.condition = condition;

@@ -36,12 +36,9 @@ static bool tie_on(const Walker *walker, const Body *rope, Vec3 point) {
         json_pack("{sss{sssssssosbsb}}", "op", "add_joint", "joint", "type", "distance", "a", rope->name, "b",
                   walker->body->name, "anchor", json_of_floats(&point.x, 3), "rope", true, "collide", false);
     Arena arena = {0};
-    PinnedReader reader;
     Error error;
-    const Command *command =
-        command_read(pinned_reader_start(&reader, world->scene->library, &arena, &error), object);
+    const Command *command = command_read_pinned(object, world->scene->library, &arena, &error);
     bool is_tied = command && commands_apply(world, &command, 1, &error);
-    pinned_reader_finish(&reader);
     arena_free(&arena);
     json_decref(object);
     walker->character->grip_joint = is_tied ? world->next_joint_id - 1 : 0;
@@ -89,6 +86,12 @@ static bool carry(const Walker *walker) {
     return true;
 }
 
+// Returns false if the rope's joint or the load is lost.
+static bool keep_hold(const Walker *walker) {
+    uint32_t joint = walker->character->grip_joint;
+    return joint ? world_joint(walker->world, joint) != NULL : carry(walker);
+}
+
 void character_let_go(World *world, Character *character) {
     if (character->grip_joint && world_joint(world, character->grip_joint)) {
         world_remove_joint(world, character->grip_joint);
@@ -103,9 +106,7 @@ void character_grab(Walker *walker) {
     if (is_down && !character->grab_spent) {
         take_hold(walker);
     }
-    if (character->grip &&
-        !(is_down && (character->grip_joint ? world_joint(walker->world, character->grip_joint) != NULL
-                                            : carry(walker)))) {
+    if (character->grip && !(is_down && keep_hold(walker))) {
         character_let_go(walker->world, character);
     }
 }

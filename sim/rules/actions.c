@@ -113,17 +113,13 @@ static bool try_command(const Block *block, Action *action) {
         return scan_fail(block->scanner, action->at,
                          "rules cannot name files; use one of the scene's templates, textures or materials");
     }
-    PinnedReader reader;
-    const Command *command =
-        is_exact ? command_read(pinned_reader_start(&reader, block->library, block->scanner->arena,
-                                                    block->scanner->error),
-                                sample)
-                 : NULL;
-    if (is_exact) {
-        pinned_reader_finish(&reader);
+    if (!is_exact) {
+        return true;
     }
+    const Command *command =
+        command_read_pinned(sample, block->library, block->scanner->arena, block->scanner->error);
     action->command = is_fixed ? command : NULL;
-    return !is_exact || command || scan_blame(block->scanner, action->at);
+    return command || scan_blame(block->scanner, action->at);
 }
 
 static bool parse_branch(const Block *block, int indent);

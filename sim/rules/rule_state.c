@@ -33,14 +33,14 @@ int truth_compare(const void *first, const void *second) {
 }
 
 // For each old rule, its index in the new program. The caller frees it.
-static uint32_t *match_rules(const Program *old, const Program *new) {
+static uint32_t *match_rules(const Program *old, const Program *fresh) {
     uint32_t *indices = NEW_ARRAY(uint32_t, old->rules.count);
-    bool *is_taken = NEW_ARRAY(bool, new->rules.count);
+    bool *is_taken = NEW_ARRAY(bool, fresh->rules.count);
     for (size_t i = 0; i < old->rules.count; i++) {
         indices[i] = NO_RULE;
-        for (uint32_t j = 0; j < new->rules.count &&indices[i] == NO_RULE; j++) {
+        for (uint32_t j = 0; j < fresh->rules.count && indices[i] == NO_RULE; j++) {
             const Rule *before = &old->rules.items[i];
-            const Rule *after = &new->rules.items[j];
+            const Rule *after = &fresh->rules.items[j];
             if (!is_taken[j] && before->hash == after->hash &&
                 before->end_action - before->first_action == after->end_action - after->first_action) {
                 is_taken[j] = true;

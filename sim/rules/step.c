@@ -107,10 +107,7 @@ static void apply_pending(Run *run, const Pending *pending) {
     Arena arena = {0};
     const Command *command = action->command;
     if (!command) {
-        PinnedReader reader;
-        command = command_read(pinned_reader_start(&reader, run->world->scene->library, &arena, &error),
-                               pending->object);
-        pinned_reader_finish(&reader);
+        command = command_read_pinned(pending->object, run->world->scene->library, &arena, &error);
     }
     if (!command || !commands_apply(run->world, &command, 1, &error)) {
         Scanner scanner = scanner_of(run, &error);

@@ -22,7 +22,7 @@ const CommandType *command_named(const char *op) {
     return (const CommandType *)*schema;
 }
 
-const Command *command_read(JsonReader *reader, json_t *object) {
+static const Command *command_read(JsonReader *reader, json_t *object) {
     int type = json_read_variant(reader, &command_schema, object);
     if (type < 0) {
         return NULL;
@@ -32,6 +32,13 @@ const Command *command_read(JsonReader *reader, json_t *object) {
         return NULL;
     }
     command->source = json_keep(reader->arena, object);
+    return command;
+}
+
+const Command *command_read_pinned(json_t *object, AssetLibrary *library, Arena *arena, Error *error) {
+    PinnedReader reader;
+    const Command *command = command_read(pinned_reader_start(&reader, library, arena, error), object);
+    pinned_reader_finish(&reader);
     return command;
 }
 

@@ -36,8 +36,8 @@ const CommandType *command_type(const Command *command);
 // NULL if there is no such op.
 const CommandType *command_named(const char *op);
 
-// The command lives in the reader's arena.
-const Command *command_read(JsonReader *reader, json_t *object);
+// For a command that the core makes itself, and so names no file. It lives in `arena`.
+const Command *command_read_pinned(json_t *object, AssetLibrary *library, Arena *arena, Error *error);
 // Gives a List of const Command *. None may have a `tick`.
 bool command_read_list(JsonReader *reader, json_t *array, List *list);
 // A custom field for a scene's `commands`: a List of const Command *, in order of tick.

@@ -30,9 +30,11 @@ static bool finish_expectation(JsonReader *reader, json_t *object, void *target)
                          "give one of \"that\", \"eventually\", \"always\" and \"never\"");
     }
     bool is_moment = expectation->kind == EXPECT_THAT;
-    bool has_at = json_object_get(object, "at");
+    bool has_at = json_has(object, "at");
     int ends = json_has(object, "to") + json_has(object, "by");
-    if (is_moment ? ends > 0 || json_object_get(object, "from") : has_at || ends > 1) {
+    bool has_span = ends > 0 || json_has(object, "from");
+    bool ticks_fit = is_moment ? !has_span : !has_at && ends <= 1;
+    if (!ticks_fit) {
         return json_fail(
             reader, object, NULL,
             "\"that\" goes with \"at\", and the others with \"from\" and one of \"to\" and \"by\"");
