@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "http/reply.h"
-#include "server/api/world_routes.h"
+#include "server/api/routes.h"
 #include "server/frames/frame_service.h"
 #include "server/host/opening.h"
 #include "server/host/reloader.h"
@@ -40,6 +40,9 @@ static void add_routes(App *app) {
     http_router_add(router, "History", run_routes, app);
     frames_add_routes(app);
     http_router_add(router, "Server", health_routes, app);
+    http_router_add(router, "Files", file_routes, app);
+    http_router_add(router, "Assets", asset_routes, app);
+    http_router_add(router, "Server", monitor_routes, app);
     pages_add_routes(app);
 }
 

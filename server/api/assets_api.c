@@ -1,11 +1,12 @@
-#include "server/api/assets_api.h"
-
+// The routes that list textures, meshes, materials and shaders, and who uses each.
 #include "base/embedded.h"
 #include "base/text.h"
 #include "http/reply.h"
 #include "render_offscreen/renderer.h"
 #include "server/api/asset_users.h"
+#include "server/api/routes.h"
 #include "server/api/thumbnail.h"
+#include "server/app.h"
 #include "server/files/asset_facts.h"
 #include "sim/assets/hulls.h"
 
@@ -240,7 +241,7 @@ static const HttpParameter texture_parameters[] = {
     {0},
 };
 
-static const HttpRoute routes[] = {
+const HttpRoute asset_routes[] = {
     {HTTP_GET, "/api/textures", list_textures, "The textures in memory, and the views used as textures",
      .blocking = true},
     {HTTP_GET, "/api/textures/{id}.png", get_texture, "A texture's decoded pixels",
@@ -251,7 +252,3 @@ static const HttpRoute routes[] = {
      .blocking = true},
     {0},
 };
-
-void assets_api_add_routes(App *app) {
-    http_router_add(&app->router, "Assets", routes, app);
-}

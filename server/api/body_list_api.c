@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "server/api/route_support.h"
-#include "server/api/world_routes.h"
+#include "server/api/routes.h"
 #include "sim/world/documents.h"
 
 enum {

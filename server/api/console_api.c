@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "server/api/batch_request.h"
-#include "server/api/world_routes.h"
+#include "server/api/routes.h"
 #include "server/host/reloader.h"
 #include "server/replay/history_cursor.h"
 #include "sim/characters/characters.h"

@@ -1,6 +1,6 @@
 // The routes that drive a world: step, commands, pause, resume and flush.
 #include "server/api/batch_request.h"
-#include "server/api/world_routes.h"
+#include "server/api/routes.h"
 #include "sim/world/documents.h"
 
 enum {

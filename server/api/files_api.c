@@ -1,5 +1,4 @@
-#include "server/api/files_api.h"
-
+// The routes under /api/files: named roots, their folders and files, and uploads.
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -12,6 +11,7 @@
 #include "http/reply.h"
 #include "http/url.h"
 #include "server/api/route_support.h"
+#include "server/api/routes.h"
 #include "server/api/thumbnail.h"
 #include "server/host/opening.h"
 
@@ -207,7 +207,7 @@ static const HttpParameter file_parameters[] = {
     {0},
 };
 
-static const HttpRoute routes[] = {
+const HttpRoute file_routes[] = {
     {HTTP_GET, "/api/files", list_roots, .summary = "The named roots and where they lead"},
     {HTTP_GET, "/api/files/{root}/{path...}", get_file, "A folder's entries, or a file's bytes",
      .parameters = file_parameters, .blocking = true},
@@ -215,7 +215,3 @@ static const HttpRoute routes[] = {
      .blocking = true},
     {0},
 };
-
-void files_api_add_routes(App *app) {
-    http_router_add(&app->router, "Files", routes, app);
-}

@@ -1,5 +1,5 @@
-#include "server/api/monitor_api.h"
-
+// The routes about the server itself: metrics, the trace, the log, and the descriptions of its API and
+// scenes.
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -9,6 +9,7 @@
 #include "http/reply.h"
 #include "server/api/process_facts.h"
 #include "server/api/route_support.h"
+#include "server/api/routes.h"
 #include "server/replay/testing/scene_json_schema.h"
 
 // Escapes as the Prometheus text format asks.
@@ -198,7 +199,7 @@ static void get_scene_schema(HttpRequest *request, void *context) {
 
 static const HttpParameter log_parameters[] = {{"after", HTTP_INTEGER, "Only lines after this number"}, {0}};
 
-static const HttpRoute routes[] = {
+const HttpRoute monitor_routes[] = {
     {HTTP_GET, "/metrics", get_metrics, "Counters and gauges, for Prometheus", .content_type = "text/plain",
      .blocking = true},
     {HTTP_GET, "/api/stats", get_stats, "The same metrics as JSON, and the threads", .blocking = true},
@@ -208,7 +209,3 @@ static const HttpRoute routes[] = {
     {HTTP_GET, "/scene.schema.json", get_scene_schema, "The JSON Schema of scene files", .blocking = true},
     {0},
 };
-
-void monitor_api_add_routes(App *app) {
-    http_router_add(&app->router, "Server", routes, app);
-}

@@ -1,6 +1,6 @@
 // Rays into a world, now or at any tick.
 #include "server/api/route_support.h"
-#include "server/api/world_routes.h"
+#include "server/api/routes.h"
 #include "server/replay/history_cursor.h"
 #include "sim/world/documents.h"
 

@@ -1,7 +1,7 @@
 // The runs of a history, and a copy of it as a recording.
 #include "base/path.h"
 #include "server/api/route_support.h"
-#include "server/api/world_routes.h"
+#include "server/api/routes.h"
 
 static void reply_with_runs(HttpRequest *request, History *history) {
     RunList runs = {0};

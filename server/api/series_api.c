@@ -1,6 +1,6 @@
 // One quantity of a body, a joint or a variable over a range of ticks, for plots.
+#include "server/api/routes.h"
 #include "server/api/tick_range.h"
-#include "server/api/world_routes.h"
 #include "server/replay/history_cursor.h"
 
 enum {

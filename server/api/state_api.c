@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "server/api/route_support.h"
-#include "server/api/world_routes.h"
+#include "server/api/routes.h"
 #include "sim/world/documents.h"
 
 static void read_moment(HttpRequest *request, App *app, SnapshotQuery query, SnapshotHandler *handler) {

@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "http/stream.h"
 #include "server/api/route_support.h"
-#include "server/api/world_routes.h"
+#include "server/api/routes.h"
 
 static const char *const observe_choices[] = {"state", "none", NULL};
 

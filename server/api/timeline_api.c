@@ -1,8 +1,8 @@
 // The routes that read a range of ticks: hashes, events, the command log, and marks for a timeline.
 #include <string.h>
 
+#include "server/api/routes.h"
 #include "server/api/tick_range.h"
-#include "server/api/world_routes.h"
 #include "sim/world/documents.h"
 
 enum {

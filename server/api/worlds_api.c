@@ -1,6 +1,6 @@
 // The routes by which worlds and runs begin and end: list, create, delete, fork and reset.
 #include "server/api/route_support.h"
-#include "server/api/world_routes.h"
+#include "server/api/routes.h"
 #include "server/host/opening.h"
 #include "server/host/reloader.h"
 

@@ -185,8 +185,7 @@ const char *page_query(const Page *page, const char *name, const char *absent) {
 }
 
 const char *text_at(const json_t *object, const char *key) {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
+    return json_member_text(object, key);
 }
 
 int64_t int_at(const json_t *object, const char *key) {

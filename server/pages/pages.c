@@ -4,9 +4,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "server/api/assets_api.h"
-#include "server/api/files_api.h"
-#include "server/api/monitor_api.h"
+#include "server/app.h"
 #include "server/pages/definitions.h"
 
 // In the order of the navigation.
@@ -49,9 +47,6 @@ static const HttpRoute static_route = {HTTP_GET,
                                        .needs_no_token = true};
 
 void pages_add_routes(App *app) {
-    files_api_add_routes(app);
-    assets_api_add_routes(app);
-    monitor_api_add_routes(app);
     for (size_t i = 0; i < COUNT_OF(pages); i++) {
         http_router_add_one(&app->router, "Pages", &pages[i]->route, NULL);
     }

@@ -1,4 +1,4 @@
-// The inspector: its pages, its scripts and styles, and the routes that list files, assets and statistics.
+// The inspector: its pages, scripts and styles.
 #pragma once
 
 #include "http/request.h"

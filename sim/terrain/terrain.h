@@ -1,7 +1,7 @@
 // Terrain with caves and overhangs: a density field that is meshed in chunks as they are needed.
 //
-//     {"type": "terrain", "radius": 500, "noise": {"amplitude": 20, "wavelength": 150}, "caves": {"width":
-//     6}}
+//     {"type": "terrain", "radius": 500, "noise": {"amplitude": 20, "wavelength": 150},
+//      "caves": {"width": 6}}
 //
 // It holds no simulation state. Physics asks it for the triangles in a box, and gets the same ones whether
 // their chunk was built ahead on a worker, on the spot, or for another world.

@@ -139,10 +139,6 @@ static bool definitions_differ(const BodyState *state_a, const BodyState *state_
     return fields_differ(property_fields, &a->properties, &b->properties, difference);
 }
 
-static bool motions_differ(const BodyState *a, const BodyState *b, Difference *difference) {
-    return fields_differ(state_fields, a, b, difference);
-}
-
 // Finds bodies by name, and builds an index only if their ids do not find them.
 typedef struct BodyFinder {
     const Snapshot *snapshot;
@@ -188,7 +184,7 @@ static bool visit_newcomer(const BodyState *state, const BodyState *twin, void *
 }
 
 static bool visit_motion(const BodyState *state, const BodyState *twin, void *difference) {
-    return motions_differ(state, twin, difference);
+    return fields_differ(state_fields, state, twin, difference);
 }
 
 static bool bodies_differ(const Snapshot *a, const Snapshot *b, Difference *difference) {
@@ -258,20 +254,13 @@ typedef struct ErrorSearch {
     PoseError worst;
 } ErrorSearch;
 
-// From the chord between the quaternions, which keeps its precision for tiny angles.
-static double angle_between(Quat a, Quat b) {
-    double sign = a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w < 0 ? -1 : 1;
-    double x = a.x - sign * b.x, y = a.y - sign * b.y, z = a.z - sign * b.z, w = a.w - sign * b.w;
-    return 4 * asin(fmin(1, sqrt(x * x + y * y + z * z + w * w) / 2));
-}
-
 static bool visit_error(const BodyState *state, const BodyState *twin, void *context) {
     ErrorSearch *search = context;
     if (!name_filter_keeps(search->filter, state->body->name)) {
         return false;
     }
     double position = twin ? vec3_length(vec3_sub(state->pose.position, twin->pose.position)) : INFINITY;
-    double rotation = twin ? angle_between(state->pose.rotation, twin->pose.rotation) : 0;
+    double rotation = twin ? quat_angle_between(state->pose.rotation, twin->pose.rotation) : 0;
     if (position > search->worst.position) {
         search->worst.position = position;
         search->worst.position_body = state->body->name;

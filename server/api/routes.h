@@ -1,4 +1,4 @@
-// The routes of the JSON API for worlds and their runs. Each table takes the App as its context.
+// The routes of the JSON API. Each table takes the App as its context.
 #pragma once
 
 #include "http/router.h"
@@ -12,4 +12,7 @@ extern const HttpRoute raycast_routes[];
 extern const HttpRoute stream_routes[];
 extern const HttpRoute timeline_routes[]; // ranges of ticks: hashes, events, commands and marks
 extern const HttpRoute series_routes[];
-extern const HttpRoute run_routes[]; // runs and the recording
+extern const HttpRoute run_routes[];     // runs and the recording
+extern const HttpRoute file_routes[];    // named roots, their folders and files, and uploads
+extern const HttpRoute asset_routes[];   // textures, meshes, materials and shaders
+extern const HttpRoute monitor_routes[]; // the server itself
