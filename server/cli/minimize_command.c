@@ -7,6 +7,7 @@
 #include "server/cli/commands.h"
 #include "server/files/roots.h"
 #include "server/replay/minimize/minimize.h"
+#include "server/replay/minimize/named_files.h"
 #include "server/replay/record_options.h"
 #include "server/replay/testing/test_spec.h"
 
@@ -174,7 +175,8 @@ static bool shrink(const CliArguments *arguments, Minimizer *minimizer, const ch
     if (!is_done || !write_scene(arguments, minimizer, condition, error)) {
         return false;
     }
-    if (cli_has(arguments, "output")) {
+    if (cli_has(arguments, "output") &&
+        named_files_may_be_read(&minimizer->parts, arguments->operands.items[0])) {
         warn_unless_it_fails(cli_text(arguments, "output"), minimizer);
     }
     print_summary(minimizer, counts_before, cli_has(arguments, "json"), cli_has(arguments, "output"));
