@@ -8,13 +8,19 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "the encoding copies numbers as they lie in memory");
 
-void *buffer_extend(Buffer *buffer, size_t size) {
+inline void buffer_reserve(Buffer *buffer, size_t size) {
     if (buffer->size + size >= buffer->capacity) {
         buffer->data = array_grow(buffer->data, &buffer->capacity, MAX(buffer->size + size + 1, 64), 1);
+        buffer->data[buffer->size] = '\0';
     }
+}
+
+// Inline, since most of what documents cost is short appends.
+inline void *buffer_extend(Buffer *buffer, size_t size) {
+    buffer_reserve(buffer, size);
     char *start = buffer->data + buffer->size;
     buffer->size += size;
-    buffer->data[buffer->size] = '\0';
+    start[size] = '\0';
     return start;
 }
 

@@ -15,6 +15,8 @@ typedef struct Buffer {
     size_t size, capacity;
 } Buffer;
 
+// Makes room for `size` more bytes, to save growing by steps.
+void buffer_reserve(Buffer *buffer, size_t size);
 // Adds `size` bytes for the caller to fill in, and returns them.
 void *buffer_extend(Buffer *buffer, size_t size);
 void buffer_append(Buffer *buffer, const void *bytes, size_t size);

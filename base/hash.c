@@ -1,7 +1,5 @@
 #include "base/hash.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 #define XXH_INLINE_ALL
@@ -22,8 +20,10 @@ Hash hash_string(Hash seed, const char *text) {
 }
 
 HashText hash_text(Hash hash) {
-    HashText result;
-    snprintf(result.text, sizeof result.text, "%016" PRIx64, hash);
+    HashText result = {0};
+    for (size_t i = 2 * sizeof hash; i-- > 0; hash >>= 4) {
+        result.text[i] = hex_digits[hash & 15];
+    }
     return result;
 }
 

@@ -9,13 +9,17 @@ static bool is_plain(unsigned char character) {
     return character >= 0x20 && character < 0x7F && character != '"' && character != '\\' && character != '<';
 }
 
-static void write_quoted(Buffer *out, const char *text) {
-    buffer_append_char(out, '"');
+static size_t plain_length(const char *text) {
+    size_t length = 0;
+    while (is_plain((unsigned char)text[length])) {
+        length++;
+    }
+    return length;
+}
+
+static void write_escaped(Buffer *out, const char *text) {
     while (*text) {
-        size_t length = 0;
-        while (is_plain((unsigned char)text[length])) {
-            length++;
-        }
+        size_t length = plain_length(text);
         if (length > 0) {
             buffer_append(out, text, length);
         } else if (*text == '"' || *text == '\\') {
@@ -30,7 +34,19 @@ static void write_quoted(Buffer *out, const char *text) {
         }
         text += MAX(length, 1);
     }
-    buffer_append_char(out, '"');
+}
+
+static void write_quoted(Buffer *out, const char *text) {
+    size_t length = plain_length(text);
+    if (text[length] != '\0') {
+        buffer_append_char(out, '"');
+        write_escaped(out, text);
+        buffer_append_char(out, '"');
+        return;
+    }
+    char *quoted = buffer_extend(out, length + 2);
+    quoted[0] = quoted[length + 1] = '"';
+    memcpy(quoted + 1, text, length);
 }
 
 static void start_line(JsonWriter *writer, int depth) {
@@ -51,7 +67,10 @@ static void start_value(JsonWriter *writer, const char *key) {
     }
     if (key) {
         write_quoted(writer->out, key);
-        buffer_append(writer->out, ": ", spaced ? 2 : 1);
+        buffer_append_char(writer->out, ':');
+    }
+    if (key && spaced) {
+        buffer_append_char(writer->out, ' ');
     }
     writer->needs_comma = true;
 }

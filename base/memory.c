@@ -12,7 +12,16 @@ static void *checked(void *memory) {
 }
 
 void *memory_zeroed(size_t count, size_t size) {
-    return checked(calloc(MAX(count, 1), MAX(size, 1)));
+    // calloc passes over the thread's cache of small blocks, and so takes a lock.
+    enum {
+        SMALL_BYTES = 1024
+    };
+    if (count != 1 || size == 0 || size > SMALL_BYTES) {
+        return checked(calloc(MAX(count, 1), MAX(size, 1)));
+    }
+    void *memory = checked(malloc(size));
+    explicit_bzero(memory, size); // the compiler would join a memset and the malloc into a calloc
+    return memory;
 }
 
 void *memory_resize(void *memory, size_t count, size_t size) {

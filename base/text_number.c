@@ -32,37 +32,46 @@ bool text_to_double(const char *text, double *value) {
 static const double powers_of_ten[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
                                        1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
-// Writes digits / 10^decimals, with no exponent.
-static NumberText fixed_point_text(bool negative, uint64_t digits, int decimals) {
-    char reversed[32];
-    int count = 0;
-    for (; digits > 0 || count <= decimals; digits /= 10) {
-        reversed[count++] = (char)('0' + digits % 10);
+static int digit_count(uint64_t digits) {
+    int count = 1;
+    for (uint64_t bound = 10; count < 20 && digits >= bound; bound *= 10) {
+        count++;
     }
-    NumberText result;
-    char *out = result.text;
+    return count;
+}
+
+// Writes digits / 10^decimals, with no exponent, and returns the end of the text.
+static char *write_fixed_point(char *out, bool negative, uint64_t digits, int decimals) {
     if (negative) {
         *out++ = '-';
     }
-    while (count-- > 0) {
-        *out++ = reversed[count];
-        if (count == decimals && count > 0) {
-            *out++ = '.';
+    char *end = out + MAX(digit_count(digits), decimals + 1) + (decimals > 0);
+    char *point = decimals > 0 ? end - decimals - 1 : NULL;
+    for (char *at = end; at-- > out;) {
+        if (at == point) {
+            *at = '.';
+        } else {
+            *at = (char)('0' + digits % 10);
+            digits /= 10;
         }
     }
-    *out = '\0';
+    *end = '\0';
+    return end;
+}
+
+static NumberText fixed_point_text(bool negative, uint64_t digits, int decimals) {
+    NumberText result;
+    write_fixed_point(result.text, negative, digits, decimals);
     return result;
 }
 
 // The same number with an exponent, such as 3.8e-10.
 static NumberText small_number_text(bool negative, uint64_t digits, int decimals) {
-    int after_point = 0;
-    while ((double)digits >= powers_of_ten[after_point + 1]) {
-        after_point++;
-    }
-    NumberText result = fixed_point_text(negative, digits, after_point);
-    NumberText exponent = fixed_point_text(true, (uint64_t)(decimals - after_point), 0);
-    stpcpy(stpcpy(strchr(result.text, '\0'), "e"), exponent.text);
+    int after_point = digit_count(digits) - 1;
+    NumberText result;
+    char *end = write_fixed_point(result.text, negative, digits, after_point);
+    *end = 'e';
+    write_fixed_point(end + 1, true, (uint64_t)(decimals - after_point), 0);
     return result;
 }
 
@@ -74,26 +83,29 @@ static uint64_t rounded_digits(float magnitude, int decimals) {
     return (uint64_t)(magnitude * powers_of_ten[decimals] + 0.5);
 }
 
-// State documents are mostly numbers of this size, and printf would be most of their cost. Dividing two
-// exact doubles rounds just as parsing the text would, so the test below is the reader's own.
+// Dividing two exact doubles rounds just as parsing the text would, so this test is the reader's own.
+static bool reads_back(float magnitude, int decimals) {
+    return (float)((double)rounded_digits(magnitude, decimals) / powers_of_ten[decimals]) == magnitude;
+}
+
+// State documents are mostly numbers of this size, and printf would be most of their cost. Nine digits always
+// do, and if fewer than six do, they are the six without their last zeros.
 static NumberText ordinary_float_text(float value) {
     float magnitude = fabsf(value);
-    int least = 0;
-    int most = 0;
+    int most = magnitude < 1e-5F ? 13 : 0;
     while (magnitude * powers_of_ten[most] < 1e8) {
         most++;
     }
-    while (least < most) {
-        int middle = (least + most) / 2;
-        if ((float)((double)rounded_digits(magnitude, middle) / powers_of_ten[middle]) == magnitude) {
-            most = middle;
-        } else {
-            least = middle + 1;
-        }
+    int decimals = MAX(most - (FLT_DECIMAL_DIG - FLT_DIG), 0);
+    while (decimals < most && !reads_back(magnitude, decimals)) {
+        decimals++;
     }
-    uint64_t digits = rounded_digits(magnitude, least);
-    return magnitude < 1e-5F ? small_number_text(value < 0, digits, least)
-                             : fixed_point_text(value < 0, digits, least);
+    uint64_t digits = rounded_digits(magnitude, decimals);
+    for (; decimals > 0 && digits % 10 == 0; decimals--) {
+        digits /= 10;
+    }
+    return magnitude < 1e-5F ? small_number_text(value < 0, digits, decimals)
+                             : fixed_point_text(value < 0, digits, decimals);
 }
 
 // For a magnitude from 2^-7 up to 2^52 that is no power of two, such as a time. In units of its last bit,

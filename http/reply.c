@@ -8,20 +8,23 @@
 #include "http/exchange.h"
 #include "http/url.h"
 
+void http_add_header_text(HttpRequest *request, const char *name, const char *text) {
+    char *value = arena_copy_text(&request->arena, text);
+    for (char *at = value; *at; at++) {
+        if ((unsigned char)*at < 0x20 || *at == 0x7F) {
+            *at = ' ';
+        }
+    }
+    ARRAY_PUSH(&request->reply.headers, (NamedText){arena_copy_text(&request->arena, name), value});
+}
+
 void http_add_header(HttpRequest *request, const char *name, const char *format, ...) {
     Buffer value = {0};
     va_list arguments;
     va_start(arguments, format);
     buffer_vprintf(&value, format, arguments);
     va_end(arguments);
-    for (size_t i = 0; i < value.size; i++) {
-        if ((unsigned char)value.data[i] < 0x20 || value.data[i] == 0x7F) {
-            value.data[i] = ' ';
-        }
-    }
-    NamedText header = {arena_copy_text(&request->arena, name),
-                        arena_copy_text(&request->arena, buffer_text(&value))};
-    ARRAY_PUSH(&request->reply.headers, header);
+    http_add_header_text(request, name, buffer_text(&value));
     buffer_free(&value);
 }
 
@@ -34,7 +37,7 @@ void http_add_download_name(HttpRequest *request, const char *file_name) {
 
 static void reply_with(HttpRequest *request, int status, const char *content_type, const SharedBytes *body) {
     if (content_type) {
-        http_add_header(request, "Content-Type", "%s", content_type);
+        http_add_header_text(request, "Content-Type", content_type);
     }
     request->reply.status = status;
     request->reply.bytes = body;
@@ -64,7 +67,7 @@ void http_reply_redirect(HttpRequest *request, const char *path) {
 
 bool http_reply_if_unchanged(HttpRequest *request, const char *version) {
     char *tag = text_format("\"%s\"", version);
-    http_add_header(request, "ETag", "%s", tag);
+    http_add_header_text(request, "ETag", tag);
     http_add_header(request, "Cache-Control", "private, no-cache");
     const char *held = http_header(request, "If-None-Match");
     bool is_unchanged = held && (strstr(held, tag) || text_equal(held, "*"));

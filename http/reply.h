@@ -13,6 +13,7 @@
 // Adds a header to the coming reply. Control characters in the value become spaces.
 // Without a Cache-Control header, a reply is not cached.
 void http_add_header(HttpRequest *request, const char *name, const char *format, ...) PRINTF_LIKE(3);
+void http_add_header_text(HttpRequest *request, const char *name, const char *text);
 // Makes a browser save the coming reply under this name, which may be any text.
 void http_add_download_name(HttpRequest *request, const char *file_name);
 

@@ -2,6 +2,7 @@
 
 #include <poll.h>
 #include <pthread.h>
+#include <sched.h>
 #include <sys/resource.h>
 
 #include "base/clock.h"
@@ -12,6 +13,9 @@
 #define SWEEP_SECONDS 0.25
 // How long replies that are on their way get to leave when the server stops.
 #define DRAIN_SECONDS 0.5
+// A client in lock-step asks again within this time. Falling asleep and waking would cost it more than a
+// step.
+#define LINGER_SECONDS 100e-6
 
 enum {
     DEFAULT_IDLE_SECONDS = 60
@@ -22,7 +26,22 @@ struct HttpServer {
     struct MHD_Daemon *daemon;
     Buffer url;
     pthread_t thread;
+    bool last_wait_was_brief;
 };
+
+// Lingers awake only while work keeps coming that quickly, so a server that is not in lock-step never spins.
+static bool poll_briskly(HttpServer *server, struct pollfd *watched, nfds_t count, int milliseconds) {
+    double linger_end = clock_seconds() + LINGER_SECONDS;
+    while (server->last_wait_was_brief && milliseconds != 0 && clock_seconds() < linger_end) {
+        if (poll(watched, count, 0) > 0) {
+            return true;
+        }
+        sched_yield();
+    }
+    bool has_work = poll(watched, count, milliseconds) > 0;
+    server->last_wait_was_brief = clock_seconds() < linger_end;
+    return has_work;
+}
 
 // Waits for the network, for the mailbox unless that is -1, or for `longest` seconds unless that is negative.
 // Returns whether there is mail.
@@ -36,7 +55,7 @@ static bool wait_for_work(HttpServer *server, int mailbox, double longest) {
         {.fd = MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd, .events = POLLIN},
         {.fd = mailbox, .events = POLLIN},
     };
-    return poll(watched, COUNT_OF(watched), milliseconds) > 0 && watched[1].revents != 0;
+    return poll_briskly(server, watched, COUNT_OF(watched), milliseconds) && watched[1].revents != 0;
 }
 
 // With no connection open, libmicrohttpd goes on listening for a client that it cannot accept, so the network

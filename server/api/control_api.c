@@ -144,7 +144,15 @@ static void reply_to_drive(const Outcome *outcome, const Error *error, void *con
     json_reply_send(&reply, drive->request, 200);
 }
 
+static void prepare_next_step(const void *world) {
+    hosted_world_prepare_step((HostedWorld *)world);
+}
+
 static void order_drive(Drive *drive, HostedWorld *world, const Batch *batch) {
+    if (drive->kind == ORDER_STEP) {
+        // A request's arena goes once its reply has been sent.
+        arena_defer(http_arena(drive->request), prepare_next_step, world);
+    }
     if (drive->observes[OBSERVE_EVENTS]) {
         drive->event_writer.out = &drive->events;
         jw_array(&drive->event_writer, NULL);

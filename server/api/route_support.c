@@ -1,11 +1,10 @@
 #include "server/api/route_support.h"
 
-#include <inttypes.h>
-
 #include "sim/world/documents.h"
 
 enum {
-    LARGE_BODY_BYTES = 32 * 1024
+    LARGE_BODY_BYTES = 32 * 1024,
+    USUAL_REPLY_BYTES = 1000,
 };
 
 bool route_fail(HttpRequest *request, const Error *error) {
@@ -49,8 +48,8 @@ bool route_body(HttpRequest *request, const Schema *schema, void *target) {
 }
 
 void route_add_moment_headers(HttpRequest *request, int64_t run, int64_t tick) {
-    http_add_header(request, "Orrery-Run", "%" PRId64, run);
-    http_add_header(request, "Orrery-Tick", "%" PRId64, tick);
+    http_add_header_text(request, "Orrery-Run", text_from_int(run).text);
+    http_add_header_text(request, "Orrery-Tick", text_from_int(tick).text);
 }
 
 typedef struct Deferral {
@@ -134,6 +133,7 @@ void route_order_for_status(HttpRequest *request, HostedWorld *world, Order orde
 
 JsonWriter *json_reply_begin(JsonReply *reply) {
     *reply = (JsonReply){.json.out = &reply->text};
+    buffer_reserve(&reply->text, USUAL_REPLY_BYTES);
     jw_object(&reply->json, NULL);
     return &reply->json;
 }

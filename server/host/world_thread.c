@@ -285,6 +285,18 @@ void hosted_world_order(HostedWorld *world, const Order *order) {
     }
 }
 
+void hosted_world_prepare_step(HostedWorld *world) {
+    pthread_mutex_lock(&world->lock);
+    bool is_quick =
+        check_open_to(world, &world->changes, NULL) && is_quick_step(world, &(Order){ORDER_STEP, .ticks = 1});
+    world->owned |= is_quick;
+    pthread_mutex_unlock(&world->lock);
+    if (is_quick) {
+        world_prepare_step(world->live.world);
+        stop_owning(world);
+    }
+}
+
 typedef struct Waiter {
     const Order *order;
     sem_t finished;

@@ -74,5 +74,5 @@ typedef struct PhysicsJointState {
     bool broken; // it stays in the world, holding nothing, until it is removed
 } PhysicsJointState;
 
-// Changes only when physics_take_changed lists one of its bodies.
+// Changes only when physics_take_changed_joints lists it.
 PhysicsJointState physics_joint_state(const PhysicsWorld *world, uint32_t id);

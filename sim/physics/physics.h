@@ -104,6 +104,9 @@ PhysicsBodyState physics_body_state(const PhysicsWorld *world, uint32_t id);
 
 // Advances one tick. Does nothing once the world has halted.
 void physics_step(PhysicsWorld *world);
+// Does now the work of the next step that motors cannot affect, which is most of a robot's. It changes no
+// result: the step does again whatever an edit has made stale.
+void physics_prepare_step(PhysicsWorld *world);
 // The body that halted the world by leaving PHYSICS_RANGE or reaching NaN, or 0. Its state stays finite.
 uint32_t physics_halted_body(const PhysicsWorld *world);
 
@@ -115,6 +118,9 @@ typedef struct IdList {
 // The bodies that were added or edited, moved, slept or woke since the last call, ascending, without
 // those since removed. Valid until the next call. Not part of the state.
 IdList physics_take_changed(PhysicsWorld *world);
+// Likewise the joints that changed, or whose bodies that call has listed, in no order. Each call ends the
+// validity of the other's list.
+IdList physics_take_changed_joints(PhysicsWorld *world);
 
 typedef enum PhysicsEventType {
     PHYSICS_TOUCH, // bodies a < b

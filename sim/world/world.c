@@ -93,9 +93,10 @@ void world_sync(World *world) {
         PhysicsBodyState now = physics_body_state(world->physics, changed.ids[i]);
         *state = (BodyState){state->body, now.pose, now.velocity, now.angular_velocity, now.sleeping};
     }
-    for (size_t i = 0; i < world->joints.count; i++) {
-        JointState *state = &world->joints.items[i];
-        PhysicsJointState now = physics_joint_state(world->physics, state->joint->id);
+    changed = physics_take_changed_joints(world->physics);
+    for (size_t i = 0; i < changed.count; i++) {
+        JointState *state = (JointState *)world_joint(world, changed.ids[i]);
+        PhysicsJointState now = physics_joint_state(world->physics, changed.ids[i]);
         *state = (JointState){state->joint, now.position, now.velocity, now.effort, now.motor, now.broken};
     }
 }
@@ -244,6 +245,10 @@ bool world_step(World *world, Error *error) {
     world->hash = world_compute_hash(world);
     trace_end(span);
     return true;
+}
+
+void world_prepare_step(World *world) {
+    physics_prepare_step(world->physics);
 }
 
 const char *world_halt_reason(const World *world) {

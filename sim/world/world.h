@@ -23,6 +23,8 @@ bool world_apply(World *world, const Batch *batch, Error *error);
 // it fails with ERROR_CONFLICT, naming the tick and the body, and the world is halted: it keeps its last
 // good tick for snapshots, and refuses all further steps and commands.
 bool world_step(World *world, Error *error);
+// For time that would be spent waiting: makes the next step quicker, and changes no result.
+void world_prepare_step(World *world);
 // Why it halted, or NULL.
 const char *world_halt_reason(const World *world);
 

@@ -400,6 +400,56 @@ static void a_copy_restored_at_any_tick_goes_on_alike(void **state) {
     }
 }
 
+static void preparing_a_step_changes_no_bit(void **state) {
+    (void)state;
+    for (uint64_t seed = 1; seed <= 6; seed++) {
+        Zoo *plain = zoo_create(seed, rig_settings(), 14);
+        Zoo *prepared = zoo_create(seed, rig_settings(), 14);
+        for (int tick = 0; tick < TICKS; tick++) {
+            physics_prepare_step(prepared->world);
+            assert_int_equal(observe(prepared), observe(plain));
+            zoo_step(plain);
+            zoo_step(prepared);
+            assert_int_equal(hash_step(prepared), hash_step(plain));
+        }
+        zoo_destroy(plain);
+        zoo_destroy(prepared);
+    }
+}
+
+static void check_listed_joints(const Zoo *zoo, PhysicsJointState *known) {
+    physics_take_changed(zoo->world);
+    IdList changed = physics_take_changed_joints(zoo->world);
+    for (size_t i = 0; i < changed.count; i++) {
+        known[changed.ids[i]] = physics_joint_state(zoo->world, changed.ids[i]);
+    }
+    for (uint32_t id = 1; id <= zoo->last_joint; id++) {
+        if (zoo->joint_kinds[id] != NO_JOINT) {
+            PhysicsJointState now = physics_joint_state(zoo->world, id);
+            assert_memory_equal(&now, &known[id], offsetof(PhysicsJointState, broken));
+            assert_int_equal(now.broken, known[id].broken);
+        }
+    }
+    assert_int_equal(physics_take_changed_joints(zoo->world).count, 0);
+}
+
+static void a_joint_changes_only_when_it_is_listed(void **state) {
+    (void)state;
+    for (uint64_t seed = 1; seed <= 6; seed++) {
+        Zoo *zoo = zoo_create(seed, rig_settings(), 14);
+        PhysicsJointState known[MAX_IDS] = {0};
+        for (int tick = 0; tick < TICKS; tick++) {
+            if (one_in(zoo, 3)) {
+                edit(zoo);
+                check_listed_joints(zoo, known);
+            }
+            physics_step(zoo->world);
+            check_listed_joints(zoo, known);
+        }
+        zoo_destroy(zoo);
+    }
+}
+
 static void threads_and_vector_width_change_no_bit(void **state) {
     (void)state;
     PhysicsSettings settings = rig_settings();
@@ -474,6 +524,8 @@ static void a_damaged_checkpoint_is_refused_or_runs_safely(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_copy_restored_at_any_tick_goes_on_alike),
+        cmocka_unit_test(preparing_a_step_changes_no_bit),
+        cmocka_unit_test(a_joint_changes_only_when_it_is_listed),
         cmocka_unit_test(threads_and_vector_width_change_no_bit),
         cmocka_unit_test(distant_bodies_change_no_bit),
         cmocka_unit_test(a_damaged_checkpoint_is_refused_or_runs_safely),

@@ -36,50 +36,52 @@ double trust_in_curvature(const Joint &joint, double seconds) {
     return 1 / (1 + square(square((4 * spin + 24 * whip) * seconds)));
 }
 
-Row bounded(Row row, double target_rate, double low, double high) {
+void aim(Row &row, double target_rate, double low, double high) {
     row.target = target_rate - row.rate;
     row.low = low;
     row.high = high;
-    return row;
 }
 
 // A force of -stiffness * (offset + lead * rate) - damping * rate, at the rate that results.
-Row springy(const Row &row, double offset, double stiffness, double damping, double lead, double seconds) {
+void make_springy(Row &row, double offset, double stiffness, double damping, double lead, double seconds) {
     double resistance = damping + lead * stiffness;
-    Row spring = bounded(row, -stiffness * offset / resistance, -UNLIMITED, UNLIMITED);
-    spring.softness = 1 / (seconds * resistance);
-    return spring;
+    aim(row, -stiffness * offset / resistance, -UNLIMITED, UNLIMITED);
+    row.softness = 1 / (seconds * resistance);
 }
 
-Row motor_row(const Joint &joint, const Axis &axis, const Row &row, double seconds) {
+void make_motor(Row &row, const Joint &joint, const Axis &axis, double seconds) {
     const Motor &motor = joint.state.motor;
+    double most = std::min<double>(motor.max_force, joint.effort_limit > 0 ? joint.effort_limit : UNLIMITED);
+    if (motor.mode == MOTOR_EFFORT) {
+        double impulse = std::clamp<double>(motor.target, -most, most) * seconds;
+        aim(row, 0, impulse, impulse);
+        return;
+    }
     double top_speed = joint.velocity_limit > 0 ? joint.velocity_limit : UNLIMITED;
-    Row driven = row;
     if (motor.mode == MOTOR_VELOCITY) {
-        driven.softness = motor.kd > 0 ? 1 / (seconds * motor.kd) : 0;
-        driven.target = std::clamp<double>(motor.target, -top_speed, top_speed) - row.rate;
+        row.softness = motor.kd > 0 ? 1 / (seconds * motor.kd) : 0;
+        row.target = std::clamp<double>(motor.target, -top_speed, top_speed) - row.rate;
     } else if (motor.kp > 0 || motor.kd > 0) {
-        driven = springy(row, axis.position - motor.target, motor.kp, motor.kd, seconds, seconds);
+        make_springy(row, axis.position - motor.target, motor.kp, motor.kd, seconds, seconds);
     } else {
         const JointLimits &limits = axis.limits;
         double target =
             limits.low <= limits.high ? std::clamp(motor.target, limits.low, limits.high) : motor.target;
         double speed = (target - axis.position) * std::min(SERVO_RATE, 1 / seconds);
-        driven.target = std::clamp(speed, -top_speed, top_speed) - row.rate;
+        row.target = std::clamp(speed, -top_speed, top_speed) - row.rate;
     }
-    double most = std::min<double>(motor.max_force, joint.effort_limit > 0 ? joint.effort_limit : UNLIMITED);
-    if (motor.mode == MOTOR_EFFORT) {
-        double impulse = std::clamp<double>(motor.target, -most, most) * seconds;
-        return bounded(row, 0, impulse, impulse);
-    }
-    driven.high = std::min(most, MOST_FORCE_PER_MASS * (mass_of(*joint.a) + mass_of(*joint.b))) * seconds;
-    driven.low = -driven.high;
-    return driven;
+    row.high = std::min(most, MOST_FORCE_PER_MASS * (mass_of(*joint.a) + mass_of(*joint.b))) * seconds;
+    row.low = -row.high;
 }
 
 } // namespace
 
-void Mechanism::add_row(Joint &joint, int place, Row row, const Direction &direction) {
+Row &Mechanism::start_row(const Row &plain) {
+    return rows.rows.emplace_back(plain);
+}
+
+void Mechanism::finish_row(Joint &joint, int place, const Direction &direction) {
+    Row &row = rows.rows.back();
     // A joint that is about to break lets the rest of the blow through.
     double strength =
         is_zero(direction.linear) ? joint.definition.break_torque : joint.definition.break_force;
@@ -87,39 +89,41 @@ void Mechanism::add_row(Joint &joint, int place, Row row, const Direction &direc
     row.low = std::clamp(row.low, -most, most);
     row.high = std::clamp(row.high, -most, most);
     row.impulse = std::clamp<double>(joint.state.impulses[place], row.low, row.high);
-    joint_rows.push_back({&joint, uint32_t(rows.rows.size()), place, direction});
-    rows.rows.push_back(row);
+    joint_rows.push_back({&joint, uint32_t(rows.rows.size() - 1), place, direction});
 }
 
 void Mechanism::add_axis(Joint &joint, int index, const Axis &axis, const Row &row) {
     int places = index * PLACES_PER_AXIS;
     double chord = -axis.curvature * seconds / 2 * trust_in_curvature(joint, seconds);
     if (axis.limits.low == axis.limits.high) {
-        Row lock = bounded(row, chord, -UNLIMITED, UNLIMITED);
+        Row &lock = start_row(row);
+        aim(lock, chord, -UNLIMITED, UNLIMITED);
         lock.role = RowRole::LOCK;
         lock.error = axis.limits.low - axis.position;
-        add_row(joint, places + LOW_LIMIT, lock, axis.direction);
+        finish_row(joint, places + LOW_LIMIT, axis.direction);
         return;
     }
     if (axis.limits.low < axis.limits.high && std::isfinite(axis.limits.low)) {
         double error = axis.limits.low - axis.position;
-        Row barrier = bounded(row, chord + std::min(error, 0.0) / seconds, 0, UNLIMITED);
+        Row &barrier = start_row(row);
+        aim(barrier, chord + std::min(error, 0.0) / seconds, 0, UNLIMITED);
         barrier.role = RowRole::BARRIER;
         barrier.error = std::max(error, 0.0);
-        add_row(joint, places + LOW_LIMIT, barrier, axis.direction);
+        finish_row(joint, places + LOW_LIMIT, axis.direction);
     }
     if (axis.limits.low < axis.limits.high && std::isfinite(axis.limits.high)) {
         double error = axis.limits.high - axis.position;
-        Row barrier = bounded(row, chord + std::max(error, 0.0) / seconds, -UNLIMITED, 0);
+        Row &barrier = start_row(row);
+        aim(barrier, chord + std::max(error, 0.0) / seconds, -UNLIMITED, 0);
         barrier.role = RowRole::BARRIER;
         barrier.error = std::min(error, 0.0);
-        add_row(joint, places + HIGH_LIMIT, barrier, axis.direction);
+        finish_row(joint, places + HIGH_LIMIT, axis.direction);
     }
     if (axis.stiffness > 0 || axis.damping > 0) {
         // Looking ahead keeps a stiff spring stable but damps it, so a soft one hardly does.
         double lead = seconds * std::clamp(4 * axis.stiffness * square(seconds) * row.diagonal, 1e-6, 1.0);
-        add_row(joint, places + SPRING,
-                springy(row, axis.position, axis.stiffness, axis.damping, lead, seconds), axis.direction);
+        make_springy(start_row(row), axis.position, axis.stiffness, axis.damping, lead, seconds);
+        finish_row(joint, places + SPRING, axis.direction);
     }
 }
 
@@ -129,11 +133,13 @@ void Mechanism::add_drive(Joint &joint, const Axis &axis, const Row &row) {
     }
     if (joint.definition.friction > 0) {
         double most = joint.definition.friction * seconds;
-        add_row(joint, FRICTION_PLACE, bounded(row, 0, -most, most), axis.direction);
+        aim(start_row(row), 0, -most, most);
+        finish_row(joint, FRICTION_PLACE, axis.direction);
     }
     bool mimics = joint.robot && joint.robot->links[joint.b->link].mimic >= 0;
     if (joint.state.motor.mode != MOTOR_OFF && !mimics) {
-        add_row(joint, MOTOR_PLACE, motor_row(joint, axis, row, seconds), axis.direction);
+        make_motor(start_row(row), joint, axis, seconds);
+        finish_row(joint, MOTOR_PLACE, axis.direction);
     }
 }
 

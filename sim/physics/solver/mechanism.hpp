@@ -41,7 +41,9 @@ private:
     std::vector<ContactRows> contact_rows;
     std::vector<Row> velocity_rows;
 
-    void add_row(Joint &joint, int place, Row row, const Direction &direction);
+    // Between these two, a joint's row is completed where it lies.
+    Row &start_row(const Row &plain);
+    void finish_row(Joint &joint, int place, const Direction &direction);
     void add_axis(Joint &joint, int index, const Axis &axis, const Row &row);
     void add_drive(Joint &joint, const Axis &axis, const Row &row);
     void add_joint(Joint &joint, bool closes_loop);

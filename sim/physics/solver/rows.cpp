@@ -125,10 +125,8 @@ double Rows::residual(const Row &row, const Slot *slots) const {
     return row.target - change_in_rate(row, slots) - row.softness * row.impulse;
 }
 
-void Rows::set_impulse(Row &row, double impulse, Slot *slots) const {
-    double change = impulse - row.impulse;
-    row.impulse = impulse;
-    if (change == 0) {
+void Rows::apply(const Row &row, double impulse, Slot *slots) const {
+    if (impulse == 0) {
         return;
     }
     for (const Row::End &end : row.ends) {
@@ -136,16 +134,19 @@ void Rows::set_impulse(Row &row, double impulse, Slot *slots) const {
             float *slot = slots[end.slot + i].values;
             const double *unit = &values[end.first_value + i * SLOT_SIZE];
             for (uint32_t k = 0; k < SLOT_SIZE; k++) {
-                slot[k] += float(unit[k] * change);
+                slot[k] += float(unit[k] * impulse);
             }
         }
     }
 }
 
+void Rows::set_impulse(Row &row, double impulse, Slot *slots) const {
+    apply(row, impulse - std::exchange(row.impulse, impulse), slots);
+}
+
 void Rows::warm_start(Slot *slots) const {
-    for (Row row : rows) {
-        double impulse = std::exchange(row.impulse, 0);
-        set_impulse(row, impulse, slots);
+    for (const Row &row : rows) {
+        apply(row, row.impulse, slots);
     }
 }
 

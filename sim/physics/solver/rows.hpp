@@ -81,6 +81,7 @@ private:
     double *add_end(Row::End &end, uint32_t slot, uint32_t size);
     double product(const Row &a, const Row &b) const;
     double residual(const Row &row, const Slot *slots) const;
+    void apply(const Row &row, double impulse, Slot *slots) const;
     void set_impulse(Row &row, double impulse, Slot *slots) const;
     double grip_limit(const Grip &grip) const;
     bool sweep(uint32_t first, uint32_t end, Slot *slots);

@@ -28,12 +28,12 @@ Vector angular_change(const Body &body, const Slot &slot) {
     return body.turn_scale * Vector{slot.values[4], slot.values[5], slot.values[6]};
 }
 
-std::vector<double> speed_changes(const Robot &robot, const std::vector<Slot> &slots) {
-    std::vector<double> scaled(robot.speed_count);
-    for (size_t i = 0; i < scaled.size(); i++) {
-        scaled[i] = slots[robot.leader->slot + i / SLOT_SIZE].values[i % SLOT_SIZE];
+void find_speed_changes(const Robot &robot, const std::vector<Slot> &slots, std::vector<double> &changes) {
+    changes.resize(robot.speed_count);
+    for (size_t i = 0; i < changes.size(); i++) {
+        changes[i] = slots[robot.leader->slot + i / SLOT_SIZE].values[i % SLOT_SIZE];
     }
-    return robot.unscale(scaled.data());
+    robot.unscale(changes);
 }
 
 // A light link under great tension would swing faster than substeps can follow. It is given the least
@@ -158,18 +158,22 @@ void Solver::finish(Body &body) const {
     body.state.spin = saturate(body.spin() + angular_change(body, last));
 }
 
-void Solver::finish(Robot &robot) const {
-    std::vector<double> change = speed_changes(robot, moving);
-    std::vector<double> shift = speed_changes(robot, pushed);
+void Solver::finish(Robot &robot) {
+    find_speed_changes(robot, moving, speed_changes);
+    find_speed_changes(robot, pushed, joint_shifts);
     double longest = LONGEST_PUSH_TURN;
-    for (double value : shift) {
-        longest = std::max(longest, std::fabs(value));
+    for (double shift : joint_shifts) {
+        longest = std::max(longest, std::fabs(shift));
     }
-    robot.travel = robot.speeds();
-    for (size_t i = 0; i < change.size(); i++) {
-        robot.travel[i] = (robot.travel[i] + change[i]) * seconds + shift[i] * (LONGEST_PUSH_TURN / longest);
+    robot.get_speeds(robot.travel);
+    for (size_t i = 0; i < robot.travel.size(); i++) {
+        robot.travel[i] =
+            (robot.travel[i] + speed_changes[i]) * seconds + joint_shifts[i] * (LONGEST_PUSH_TURN / longest);
     }
-    robot.add_speeds(bouncing_islands.empty() ? change : speed_changes(robot, rebounding));
+    if (!bouncing_islands.empty()) {
+        find_speed_changes(robot, rebounding, speed_changes);
+    }
+    robot.add_speeds(speed_changes);
 }
 
 void Solver::solve(const Group &group, const PhysicsSettings &settings, double substep) {

@@ -40,6 +40,7 @@ private:
     Mechanism mechanism;
     std::vector<Slot> moving, pushed, rebounding;
     std::vector<uint32_t> bouncing_islands;
+    std::vector<double> speed_changes, joint_shifts; // of one robot
 
     size_t assign_slots(const Group &group);
     void prepare(const Group &group, TaskPool *pool);
@@ -48,7 +49,7 @@ private:
     void bounce(const Group &group, int iterations);
     const std::vector<Slot> &final_slots(const Body &body) const;
     void finish(Body &body) const;
-    void finish(Robot &robot) const;
+    void finish(Robot &robot);
 };
 
 } // namespace physics

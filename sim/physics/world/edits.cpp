@@ -103,7 +103,15 @@ void World::note(Body &body) {
     }
 }
 
+void World::list_changed(Joint &joint) {
+    if (!joint.changed) {
+        joint.changed = true;
+        changed_joints.push_back(joint.id);
+    }
+}
+
 void World::note(Joint &joint) {
+    list_changed(joint);
     Hasher hasher;
     hasher(joint.id, joint.definition_hash);
     transfer_joint(hasher, joint.state);
@@ -267,7 +275,8 @@ void physics_apply_impulse(PhysicsWorld *world, uint32_t id, Vec3 impulse, const
         robot.find_scale();
         std::vector<double> scaled(robot.speed_count);
         robot.add_link_row(body.link, widen(impulse), angular, scaled.data());
-        robot.add_speeds(robot.unscale(scaled.data()));
+        robot.unscale(scaled);
+        robot.add_speeds(scaled);
     } else if (body.pushable) {
         Matrix scale = scale_columns(body.pose.basis * body.inertia_axes, body.principal_turn_scale);
         body.state.velocity = saturate(body.velocity() + widen(impulse) / body.definition.mass.mass);
@@ -302,14 +311,35 @@ IdList physics_take_changed(PhysicsWorld *world) {
     world->taken.clear();
     for (uint32_t id : world->changed) {
         auto found = world->bodies.find(id);
-        if (found != world->bodies.end() && found->second->changed) {
-            found->second->changed = false;
-            world->taken.push_back(id);
+        if (found == world->bodies.end() || !found->second->changed) {
+            continue;
+        }
+        Body &body = *found->second;
+        body.changed = false;
+        world->taken.push_back(id);
+        for (Joint *joint : body.joints) {
+            world->list_changed(*joint);
+        }
+        if (body.link > 0) {
+            world->list_changed(*body.robot->links[body.link].joint);
         }
     }
     world->changed.clear();
     if (!std::is_sorted(world->taken.begin(), world->taken.end())) {
         std::sort(world->taken.begin(), world->taken.end());
     }
+    return {world->taken.data(), world->taken.size()};
+}
+
+IdList physics_take_changed_joints(PhysicsWorld *world) {
+    world->taken.clear();
+    for (uint32_t id : world->changed_joints) {
+        auto found = world->joints.find(id);
+        if (found != world->joints.end() && found->second.changed) {
+            found->second.changed = false;
+            world->taken.push_back(id);
+        }
+    }
+    world->changed_joints.clear();
     return {world->taken.data(), world->taken.size()};
 }

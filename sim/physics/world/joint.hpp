@@ -70,7 +70,7 @@ struct Joint {
     Robot *robot = nullptr; // if it is one of a robot's own, whose link is `b`
     float effort_limit = 0, velocity_limit = 0;
     uint64_t tick = 0; // the last that it took part in
-    bool breaking = false;
+    bool breaking = false, changed = false;
     Hash definition_hash = 0, hash = 0;
 
     Body &other(const Body &body) const {
@@ -97,6 +97,15 @@ struct Link {
     int cluster; // the first of the links that fixed joints hold it to
 };
 
+// All that a robot's free motion in a substep follows from, as Bullet is shown it.
+struct Situation {
+    double seconds = 0;
+    int rounds = 0;             // none if this is no situation
+    std::vector<float> pose;    // the base's rotation, then the movable joints' positions
+    std::vector<Vec3> loads;    // the force and the torque on each link that can move
+    std::vector<double> speeds; // the robot's
+};
+
 // Its speeds are a floating base's angular and linear velocity, then those of its movable joints.
 struct Robot {
     std::vector<Link> links;
@@ -110,6 +119,10 @@ struct Robot {
     // During a substep: L, by rows, where L L' is the inverse of the mass matrix; and how far each speed's
     // coordinate moves.
     std::vector<double> scale, travel;
+    // `scale` and this change in the speeds were found for `forecast`, and serve again only if every bit of
+    // it recurs.
+    std::vector<double> free_change;
+    Situation forecast;
 
     Body &base() const {
         return *links[0].body;
@@ -120,16 +133,18 @@ struct Robot {
     void place_links();
     void derive_link_velocities();
 
-    // Adds the effect of each link's `kick` and torque, and finds `scale`.
+    // Finds the effect of each link's `kick` and torque, and `scale`, and changes no state.
+    void foresee(double seconds);
+    // Adds that effect.
     void accelerate(double seconds);
     void find_scale();
     // Adds L' J to `row`, where J turns speeds into the rate of a link along `linear` and about `angular`.
     void add_link_row(int link, const Vector &linear, const Vector &angular, double *row) const;
     void add_speed_row(int speed_index, double weight, double *row) const;
-    // L times a solver's scaled change.
-    std::vector<double> unscale(const double *scaled) const;
+    // Multiplies a solver's scaled change by L.
+    void unscale(std::vector<double> &change) const;
     void add_speeds(const std::vector<double> &change);
-    std::vector<double> speeds() const;
+    void get_speeds(std::vector<double> &speeds) const;
 };
 
 } // namespace physics

@@ -75,15 +75,30 @@ bool leads_robot(const Body &body) {
     return body.robot && body.robot->leader == &body;
 }
 
+Vector kick_of_gravity(const World &world, const Body &body) {
+    return body.pushable ? world.gravity_at(body.center) * (body.definition.gravity_scale * world.substep)
+                         : Vector{};
+}
+
 } // namespace
+
+void World::foresee_robots() {
+    for (const Body *body : awake.items) {
+        if (!body->removed && leads_robot(*body)) {
+            for (const Link &link : body->robot->links) {
+                link.body->kick = kick_of_gravity(*this, *link.body);
+            }
+            body->robot->foresee(substep);
+        }
+    }
+}
 
 void World::accelerate() {
     const std::vector<Body *> &list = awake.items;
     for_runs(settings.pool, list.size(), BODIES_PER_TASK, [&](size_t begin, size_t end) {
         for (size_t i = begin; i < end; i++) {
             Body &body = *list[i];
-            body.kick = body.pushable ? gravity_at(body.center) * (body.definition.gravity_scale * substep)
-                                      : Vector{};
+            body.kick = kick_of_gravity(*this, body);
             if (body.pushable && !body.robot) {
                 accelerate_rigid(body, substep);
             }

@@ -1,5 +1,6 @@
 // A robot's equations of motion, by Bullet's btMultiBody. Bullet puts a link's frame at its centre of mass,
 // along its principal axes.
+#include <cstring>
 #include <numeric>
 
 #include "sim/physics/world/joint.hpp"
@@ -14,6 +15,7 @@ struct Scratch {
     btAlignedObjectArray<btScalar> numbers;
     btAlignedObjectArray<btVector3> vectors;
     btAlignedObjectArray<btMatrix3x3> matrices;
+    Situation situation;
 };
 
 Scratch &scratch() {
@@ -76,22 +78,31 @@ void show_speeds(Robot &robot, const std::vector<double> &speeds) {
     }
 }
 
-void show_pose(Robot &robot) {
-    btMultiBody &dynamics = *robot.dynamics;
+void describe_pose(const Robot &robot, std::vector<float> &pose) {
     const Body &base = robot.base();
-    dynamics.clearForcesAndTorques();
-    dynamics.setWorldToBaseRot(to_bullet(inverse(widen(base.state.rotation) * principal_rotation(base))));
-    for (size_t i = 1; i < robot.links.size(); i++) {
-        const Link &link = robot.links[i];
+    Quat to_base = narrow(inverse(widen(base.state.rotation) * principal_rotation(base)));
+    pose = {to_base.x, to_base.y, to_base.z, to_base.w};
+    for (const Link &link : robot.links) {
         if (link.speed_index >= 0) {
             double position = link.joint->state.coordinates[0];
-            dynamics.setJointPos(int(i) - 1,
-                                 float(link.type == LINK_REVOLUTE ? std::fmod(position, 2 * PI) : position));
+            pose.push_back(float(link.type == LINK_REVOLUTE ? std::fmod(position, 2 * PI) : position));
         }
     }
 }
 
-void show_forces(Robot &robot, double seconds) {
+void show_pose(Robot &robot, const std::vector<float> &pose) {
+    robot.dynamics->clearForcesAndTorques();
+    robot.dynamics->setWorldToBaseRot({pose[0], pose[1], pose[2], pose[3]});
+    const float *position = pose.data() + 4;
+    for (const Link &link : robot.links) {
+        if (link.speed_index >= 0) {
+            robot.dynamics->setJointPos(link.body->link - 1, *position++);
+        }
+    }
+}
+
+void describe_loads(const Robot &robot, double seconds, std::vector<Vec3> &loads) {
+    loads.clear();
     for (const Link &link : robot.links) {
         const Body &body = *link.body;
         if (!body.pushable) {
@@ -101,17 +112,52 @@ void show_forces(Robot &robot, double seconds) {
         Matrix axes = body.pose.basis * body.inertia_axes;
         Vector momentum = axes * multiply(transpose_times(axes, body.spin()), widen(mass.inertia));
         Vector change = body.kick - body.velocity() * (1 - body.linear_decay);
-        Vector force = (widen(body.state.force) + change * (mass.mass / seconds)) * robot.mass_scale;
-        Vector torque =
-            (widen(body.state.torque) - momentum * ((1 - body.angular_decay) / seconds)) * robot.mass_scale;
+        Vector force = widen(body.state.force) + change * (mass.mass / seconds);
+        Vector torque = widen(body.state.torque) - momentum * ((1 - body.angular_decay) / seconds);
+        loads.push_back(narrow(force * robot.mass_scale));
+        loads.push_back(narrow(torque * robot.mass_scale));
+    }
+}
+
+void show_loads(Robot &robot, const std::vector<Vec3> &loads) {
+    const Vec3 *load = loads.data();
+    for (const Link &link : robot.links) {
+        const Body &body = *link.body;
+        if (!body.pushable) {
+            continue;
+        }
+        btVector3 force = physics::to_bullet(widen(*load++));
+        btVector3 torque = physics::to_bullet(widen(*load++));
         if (body.link == 0) {
-            robot.dynamics->addBaseForce(physics::to_bullet(force));
-            robot.dynamics->addBaseTorque(physics::to_bullet(torque));
+            robot.dynamics->addBaseForce(force);
+            robot.dynamics->addBaseTorque(torque);
         } else {
-            robot.dynamics->addLinkForce(body.link - 1, physics::to_bullet(force));
-            robot.dynamics->addLinkTorque(body.link - 1, physics::to_bullet(torque));
+            robot.dynamics->addLinkForce(body.link - 1, force);
+            robot.dynamics->addLinkTorque(body.link - 1, torque);
         }
     }
+}
+
+void describe(const Robot &robot, double seconds, Situation &situation) {
+    double fastest = 0;
+    for (const Link &link : robot.links) {
+        fastest = std::max(fastest, length(link.body->spin()) * seconds);
+    }
+    situation.seconds = seconds;
+    situation.rounds = 1 + int(fastest > 1e-3) + 2 * int(fastest > 0.02);
+    describe_pose(robot, situation.pose);
+    describe_loads(robot, seconds, situation.loads);
+    robot.get_speeds(situation.speeds);
+}
+
+template <typename Item> bool same_bits(const std::vector<Item> &a, const std::vector<Item> &b) {
+    return a.size() == b.size() &&
+           (a.empty() || std::memcmp(a.data(), b.data(), a.size() * sizeof(Item)) == 0);
+}
+
+bool same_bits(const Situation &a, const Situation &b) {
+    return a.seconds == b.seconds && a.rounds == b.rounds && same_bits(a.pose, b.pose) &&
+           same_bits(a.loads, b.loads) && same_bits(a.speeds, b.speeds);
 }
 
 void run_dynamics(Robot &robot, double seconds) {
@@ -122,6 +168,24 @@ void run_dynamics(Robot &robot, double seconds) {
 // Bullet's speeds always begin with the base's six.
 int skipped_speeds(const Robot &robot) {
     return robot.fixed_base ? 6 : 0;
+}
+
+// Coriolis and gyroscopic forces are taken at the speeds of the middle of the substep. At those of its start
+// they would feed energy to a robot that tumbles.
+void find_free_change(Robot &robot, const Situation &situation) {
+    show_pose(robot, situation.pose);
+    show_loads(robot, situation.loads);
+    std::vector<double> middle = situation.speeds;
+    robot.free_change.resize(robot.speed_count);
+    for (int round = 0; round < situation.rounds; round++) {
+        show_speeds(robot, middle);
+        run_dynamics(robot, situation.seconds);
+        const btScalar *ends = robot.dynamics->getVelocityVector() + skipped_speeds(robot);
+        for (int i = 0; i < robot.speed_count; i++) {
+            double change = robot.free_change[i] = ends[i] - double(float(middle[i]));
+            middle[i] = situation.speeds[i] + std::clamp(change / 2, -JOINT_SPEED_LIMIT, JOINT_SPEED_LIMIT);
+        }
+    }
 }
 
 // Asks Bullet for each column of the inverse mass matrix, and factors that by Cholesky's method.
@@ -153,6 +217,7 @@ void factor_inverse_mass(Robot &robot) {
 } // namespace
 
 void Robot::build_dynamics() {
+    forecast = {};
     total_mass = 0;
     double reach = 0.1;
     for (const Link &link : links) {
@@ -177,34 +242,29 @@ void Robot::build_dynamics() {
     dynamics->setMaxCoordinateVelocity(INFINITY);
 }
 
-// Coriolis and gyroscopic forces are taken at the speeds of the middle of the substep. At those of its start
-// they would feed energy to a robot that tumbles.
+void Robot::foresee(double seconds) {
+    Situation &now = scratch().situation;
+    describe(*this, seconds, now);
+    if (!same_bits(now, forecast)) {
+        std::swap(now, forecast);
+        find_free_change(*this, forecast);
+        factor_inverse_mass(*this);
+    }
+}
+
 void Robot::accelerate(double seconds) {
-    show_pose(*this);
-    show_forces(*this, seconds);
-    const std::vector<double> start = speeds();
-    double fastest = 0;
-    for (const Link &link : links) {
-        fastest = std::max(fastest, length(link.body->spin()) * seconds);
-    }
-    std::vector<double> middle = start;
-    std::vector<double> change(speed_count);
-    for (int round = 0; round <= int(fastest > 1e-3) + 2 * int(fastest > 0.02); round++) {
-        show_speeds(*this, middle);
-        run_dynamics(*this, seconds);
-        for (int i = 0; i < speed_count; i++) {
-            change[i] = dynamics->getVelocityVector()[skipped_speeds(*this) + i] - double(float(middle[i]));
-            middle[i] = start[i] + std::clamp(change[i] / 2, -JOINT_SPEED_LIMIT, JOINT_SPEED_LIMIT);
-        }
-    }
-    add_speeds(change);
+    foresee(seconds);
+    add_speeds(free_change);
     derive_link_velocities();
-    factor_inverse_mass(*this);
 }
 
 void Robot::find_scale() {
-    show_pose(*this);
-    show_speeds(*this, speeds());
+    forecast = {};
+    Situation &now = scratch().situation;
+    describe_pose(*this, now.pose);
+    get_speeds(now.speeds);
+    show_pose(*this, now.pose);
+    show_speeds(*this, now.speeds);
     run_dynamics(*this, 0);
     factor_inverse_mass(*this);
 }
@@ -235,12 +295,10 @@ void Robot::add_link_row(int link, const Vector &linear, const Vector &angular, 
     }
 }
 
-std::vector<double> Robot::unscale(const double *scaled) const {
-    std::vector<double> change(speed_count);
-    for (int i = 0; i < speed_count; i++) {
-        change[i] = std::inner_product(scaled, scaled + i + 1, &scale[size_t(i) * speed_count], 0.0);
+void Robot::unscale(std::vector<double> &change) const {
+    for (int i = speed_count; i-- > 0;) {
+        change[i] = std::inner_product(&change[0], &change[i] + 1, &scale[size_t(i) * speed_count], 0.0);
     }
-    return change;
 }
 
 void Robot::add_speeds(const std::vector<double> &change) {
@@ -260,18 +318,17 @@ void Robot::add_speeds(const std::vector<double> &change) {
     }
 }
 
-std::vector<double> Robot::speeds() const {
-    std::vector<double> values(speed_count);
+void Robot::get_speeds(std::vector<double> &speeds) const {
+    speeds.resize(speed_count);
     for (int axis = 0; axis < 3 && !fixed_base; axis++) {
-        values[axis] = base().spin()[axis];
-        values[3 + axis] = base().velocity()[axis];
+        speeds[axis] = base().spin()[axis];
+        speeds[3 + axis] = base().velocity()[axis];
     }
     for (const Link &link : links) {
         if (link.speed_index >= 0) {
-            values[link.speed_index] = link.joint->state.speed;
+            speeds[link.speed_index] = link.joint->state.speed;
         }
     }
-    return values;
 }
 
 } // namespace physics

@@ -82,7 +82,8 @@ void follow_mimicked(Robot &robot, int leader, std::vector<bool> &done) {
 } // namespace
 
 void Robot::place_links() {
-    std::vector<Rotation> rotations(links.size());
+    thread_local std::vector<Rotation> rotations;
+    rotations.resize(links.size());
     rotations[0] = widen(base().state.rotation);
     base().derive_pose();
     for (size_t i = 1; i < links.size(); i++) {

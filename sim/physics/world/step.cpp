@@ -170,6 +170,12 @@ void physics_step(PhysicsWorld *world) {
     end_tick(*world);
 }
 
+void physics_prepare_step(PhysicsWorld *world) {
+    if (!world->halted_body) {
+        world->foresee_robots();
+    }
+}
+
 uint32_t physics_halted_body(const PhysicsWorld *world) {
     return world->halted_body;
 }

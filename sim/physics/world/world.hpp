@@ -84,7 +84,7 @@ struct World {
 
     uint64_t tick = 0;   // counts this object's steps, and so is not state
     Hash parts_hash = 0; // the sum of the bodies', pairs' and joints'
-    std::vector<uint32_t> changed, taken;
+    std::vector<uint32_t> changed, changed_joints, taken;
     std::vector<PhysicsEvent> events;
 
     Forest island_forest;
@@ -103,8 +103,8 @@ struct World {
     void place(Body &body);
     // After any change to its state: updates the hash and lists it as changed.
     void note(Body &body);
-
     void note(Joint &joint);
+    void list_changed(Joint &joint);
     Vector gravity_at(const Vector &point) const;
 
     // joints.cpp
@@ -137,13 +137,12 @@ struct World {
     void finish_pairs();
 
     // islands.cpp
-
     void build_islands();
     void solve_groups();
 
     // motion.cpp
+    void foresee_robots();
     void accelerate();
-
     void move();
     void check_range();
 
