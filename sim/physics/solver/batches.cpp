@@ -1,6 +1,5 @@
 #include "sim/physics/solver/batches.hpp"
 
-#include <cstring>
 #include <utility>
 
 #include "sim/physics/parallel.hpp"
@@ -12,7 +11,9 @@ static_assert(LANE_POINTS == MAX_POINTS);
 
 // Contacts of one colour share no body. Those that find none free get a batch each.
 constexpr int COLORS = 64;
-constexpr size_t BATCHES_PER_TASK = 32;
+constexpr int BINS = (COLORS + 1) * MAX_POINTS;
+// Two threads' runs meet in a batch of each bin, so they must be far longer than those batches together.
+constexpr size_t CONTACTS_PER_TASK = 768;
 
 void put(Floats (&lanes)[3], int lane, const Vector &v) {
     lanes[0][lane] = float(v.x);
@@ -107,126 +108,139 @@ void fill_lane(Batch &batch, BatchExtras &extras, int lane, const ContactUse &us
     }
 }
 
+void fetch_ahead(const std::vector<ContactUse> &contacts, size_t index) {
+    constexpr size_t AHEAD = 8;
+    if (index + AHEAD < contacts.size()) {
+        prefetch(contacts[index + AHEAD].manifold);
+    }
+}
+
 } // namespace
 
 // Within a colour, contacts with as many points sit together.
-void Batches::seat(const std::vector<ContactUse> &contacts, size_t slot_count) {
-    constexpr int BINS = (COLORS + 1) * MAX_POINTS;
-    size_t next_seat[BINS] = {};
+void Batches::sort_into_bins(size_t slot_count, size_t *bin_sizes) {
     colors_taken.assign(slot_count, 0);
-    bins.resize(contacts.size());
-    for (size_t i = 0; i < contacts.size(); i++) {
-        uint64_t &of_a = colors_taken[contacts[i].first->slot];
-        uint64_t &of_b = colors_taken[contacts[i].second->slot];
+    bins.resize(contacts->size());
+    for_contacts(nullptr, [&](const ContactUse &use, size_t i) {
+        uint64_t &of_a = colors_taken[use.first->slot];
+        uint64_t &of_b = colors_taken[use.second->slot];
         uint64_t free = ~(of_a | of_b);
         int color = free ? __builtin_ctzll(free) : COLORS;
         of_a |= free & -free;
         of_b |= free & -free;
         colors_taken[STILL_SLOT] = 0;
-        bins[i] = uint16_t(color * MAX_POINTS + MAX_POINTS - contacts[i].manifold->count);
-        next_seat[bins[i]] += color < COLORS ? 1 : LANES;
-    }
+        seats[i] = {0, 0, use.manifold->count, has_rolling_friction(use), false};
+        bins[i] = uint16_t(color * MAX_POINTS + MAX_POINTS - use.manifold->count);
+        bin_sizes[bins[i]] += color < COLORS ? 1 : LANES;
+    });
+}
+
+void Batches::seat(size_t slot_count) {
+    size_t next_place[BINS] = {};
+    sort_into_bins(slot_count, next_place);
     size_t total = 0;
     for (int bin = 0; bin < BINS; bin++) {
-        total += std::exchange(next_seat[bin], total);
+        total += std::exchange(next_place[bin], total);
         total = bin % MAX_POINTS == MAX_POINTS - 1 ? (total + LANES - 1) / LANES * LANES : total;
     }
-    count = total / LANES;
-    seats.assign(total, {});
-    for (size_t i = 0; i < contacts.size(); i++) {
-        seats[next_seat[bins[i]]].use = &contacts[i];
-        next_seat[bins[i]] += bins[i] < COLORS * MAX_POINTS ? 1 : LANES;
+    companies.resize(total / LANES);
+    for (size_t i = 0; i < seats.size(); i++) {
+        Seat &seat = seats[i];
+        size_t &place = next_place[bins[i]];
+        seat.batch = uint32_t(place / LANES);
+        seat.lane = uint8_t(place % LANES);
+        place += bins[i] < COLORS * MAX_POINTS ? 1 : LANES;
+
+        Company &company = companies[seat.batch];
+        company.used++;
+        company.least_points = std::min(company.least_points, seat.point_count);
+        company.most_points = std::max(company.most_points, seat.point_count);
+        company.rolls |= seat.rolls;
     }
 }
 
-void Batches::fetch_ahead(size_t seat) const {
-    if (seat + LANES < seats.size() && seats[seat + LANES].use) {
-        prefetch(seats[seat + LANES].use->manifold);
-    }
-}
-
-void Batches::fill(size_t index, double seconds) {
+// Clears it if its contacts will leave any lane or point unwritten.
+void Batches::open_batch(size_t index) {
+    const Company &company = companies[index];
     Batch &batch = batches[index];
-    const Seat *lanes = &seats[index * LANES];
-    std::memset(&batch, 0, sizeof batch);
-    std::memset(extras[index].overlap, 0, sizeof extras[index].overlap);
-    for (; batch.used < LANES && lanes[batch.used].use; batch.used++) {
-        batch.point_count = std::max<int>(batch.point_count, lanes[batch.used].use->manifold->count);
-        batch.rolls |= has_rolling_friction(*lanes[batch.used].use);
+    bool has_gaps = company.used < LANES || company.least_points < company.most_points;
+    if (has_gaps) {
+        batch = {};
     }
-    if (batch.rolls) {
+    if (has_gaps || company.rolls) {
         extras[index] = {};
     }
-    for (int lane = 0; lane < batch.used; lane++) {
-        fetch_ahead(index * LANES + lane);
-        fill_lane(batch, extras[index], lane, *lanes[lane].use, seconds);
-    }
+    batch.used = company.used;
+    batch.point_count = company.most_points;
+    batch.rolls = company.rolls;
 }
 
-void Batches::build(const std::vector<ContactUse> &contacts, size_t slot_count, double seconds,
-                    TaskPool *pool) {
-    count = 0;
-    seats.clear();
-    if (contacts.empty()) {
-        return;
-    }
-    seat(contacts, slot_count);
-    batches.resize(std::max(batches.size(), count));
-    extras.resize(batches.size());
-    for_runs(pool, count, BATCHES_PER_TASK, [&](size_t begin, size_t end) {
+template <typename Visit> void Batches::for_contacts(TaskPool *pool, const Visit &visit) const {
+    for_runs(pool, seats.size(), CONTACTS_PER_TASK, [&](size_t begin, size_t end) {
         for (size_t i = begin; i < end; i++) {
-            fill(i, seconds);
+            fetch_ahead(*contacts, i);
+            visit((*contacts)[i], i);
         }
     });
 }
 
-ContactImpulses Batches::impulses_at(size_t seat) const {
-    const Batch &batch = batches[seat / LANES];
-    size_t lane = seat % LANES;
+void Batches::build(const std::vector<ContactUse> &uses, size_t slot_count, double seconds, TaskPool *pool) {
+    contacts = &uses;
+    seats.resize(uses.size());
+    companies.clear();
+    if (uses.empty()) {
+        return;
+    }
+    seat(slot_count);
+    batches.resize(std::max(batches.size(), companies.size()));
+    extras.resize(batches.size());
+    for (size_t i = 0; i < companies.size(); i++) {
+        open_batch(i);
+    }
+    for_contacts(pool, [&](const ContactUse &use, size_t i) {
+        fill_lane(batches[seats[i].batch], extras[seats[i].batch], seats[i].lane, use, seconds);
+    });
+}
+
+ContactImpulses Batches::impulses_at(const Seat &seat) const {
+    const Batch &batch = batches[seat.batch];
     ContactImpulses impulses{};
-    for (int i = 0; i < batch.point_count; i++) {
-        impulses.points[i] = batch.points[i].impulse[lane];
+    for (int i = 0; i < seat.point_count; i++) {
+        impulses.points[i] = batch.points[i].impulse[seat.lane];
     }
+    bool rolls = companies[seat.batch].rolls;
     for (int i = 0; i < 2; i++) {
-        impulses.sliding[i] = batch.sliding[i].impulse[lane];
-        impulses.rolling[i] = batch.rolls ? extras[seat / LANES].rolling[i].impulse[lane] : 0;
+        impulses.sliding[i] = batch.sliding[i].impulse[seat.lane];
+        impulses.rolling[i] = rolls ? extras[seat.batch].rolling[i].impulse[seat.lane] : 0;
     }
-    impulses.twisting = batch.twisting.impulse[lane];
+    impulses.twisting = batch.twisting.impulse[seat.lane];
     return impulses;
 }
 
 void Batches::store(TaskPool *pool) const {
-    for_runs(pool, seats.size(), 4 * BATCHES_PER_TASK * LANES, [&](size_t begin, size_t end) {
-        for (size_t i = begin; i < end; i++) {
-            fetch_ahead(i);
-            if (seats[i].use) {
-                store_impulses(*seats[i].use, impulses_at(i));
-            }
-        }
-    });
+    for_contacts(pool, [&](const ContactUse &use, size_t i) { store_impulses(use, impulses_at(seats[i])); });
 }
 
 void Batches::aim_bounces(double seconds, std::vector<uint32_t> &islands) {
     for (size_t i = 0; i < seats.size(); i++) {
+        const ContactUse &use = (*contacts)[i];
         Seat &seat = seats[i];
-        if (!seat.use) {
-            continue;
-        }
-        BounceAim aim = aim_bounce(*seat.use, seconds);
+        BounceAim aim = aim_bounce(use, seconds);
         seat.bounced = aim.bounces;
         if (aim.bounces) {
-            islands.push_back(seat.use->island);
+            islands.push_back(use.island);
         }
-        for (int point = 0; aim.has_targets && point < seat.use->manifold->count; point++) {
-            batches[i / LANES].points[point].target[i % LANES] = float(aim.targets[point]);
+        for (int point = 0; aim.has_targets && point < seat.point_count; point++) {
+            batches[seat.batch].points[point].target[seat.lane] = float(aim.targets[point]);
         }
     }
 }
 
 void Batches::store_bounces(const std::vector<uint32_t> &islands) const {
     for (size_t i = 0; i < seats.size(); i++) {
-        if (seats[i].use && std::binary_search(islands.begin(), islands.end(), seats[i].use->island)) {
-            store_bounce(*seats[i].use, impulses_at(i).points, seats[i].bounced);
+        const ContactUse &use = (*contacts)[i];
+        if (std::binary_search(islands.begin(), islands.end(), use.island)) {
+            store_bounce(use, impulses_at(seats[i]).points, seats[i].bounced);
         }
     }
 }

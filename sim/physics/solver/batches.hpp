@@ -8,7 +8,8 @@ namespace physics {
 
 class Batches {
 public:
-    void build(const std::vector<ContactUse> &contacts, size_t slot_count, double seconds, TaskPool *pool);
+    // `uses` must last as long as the batches are used.
+    void build(const std::vector<ContactUse> &uses, size_t slot_count, double seconds, TaskPool *pool);
     void store(TaskPool *pool) const;
     // Gives the contacts that bounce new targets, and adds their islands to the list.
     void aim_bounces(double seconds, std::vector<uint32_t> &islands);
@@ -16,26 +17,36 @@ public:
     void store_bounces(const std::vector<uint32_t> &islands) const;
 
     BatchRun run() {
-        return {batches.data(), extras.data(), count};
+        return {batches.data(), extras.data(), companies.size()};
     }
 
 private:
     struct Seat {
-        const ContactUse *use;
-        bool bounced;
+        uint32_t batch;
+        uint8_t lane, point_count;
+        bool rolls, bounced;
     };
 
-    size_t count = 0;
+    // What a batch's contacts have in common.
+    struct Company {
+        uint8_t used = 0, least_points = MAX_POINTS, most_points = 0;
+        bool rolls = false;
+    };
+
+    // They are always walked in their own order, which follows the bodies through memory.
+    const std::vector<ContactUse> *contacts = nullptr;
+    std::vector<Seat> seats; // one for each contact
+    std::vector<Company> companies;
     std::vector<Batch> batches;
     std::vector<BatchExtras> extras;
-    std::vector<Seat> seats; // LANES for each batch
     std::vector<uint64_t> colors_taken;
     std::vector<uint16_t> bins;
 
-    void seat(const std::vector<ContactUse> &contacts, size_t slot_count);
-    void fetch_ahead(size_t seat) const;
-    void fill(size_t index, double seconds);
-    ContactImpulses impulses_at(size_t seat) const;
+    void sort_into_bins(size_t slot_count, size_t *bin_sizes);
+    void seat(size_t slot_count);
+    void open_batch(size_t index);
+    template <typename Visit> void for_contacts(TaskPool *pool, const Visit &visit) const;
+    ContactImpulses impulses_at(const Seat &seat) const;
 };
 
 } // namespace physics

@@ -12,11 +12,16 @@ struct Joint;
 struct Pair;
 struct Robot;
 
-// Asks for an object to be brought into the cache. It may be null.
-template <typename Object> void prefetch(const Object *object) {
-    for (size_t offset = 0; object && offset < sizeof(Object); offset += 64) {
-        __builtin_prefetch(reinterpret_cast<const char *>(object) + offset);
+// Asks for an object, or its first bytes, to be brought into the cache. It may be null.
+template <typename Object> void prefetch(const Object *object, size_t size = sizeof(Object)) {
+    constexpr size_t LINE = 64;
+    auto start = reinterpret_cast<uintptr_t>(object);
+#pragma GCC unroll 16
+    for (size_t offset = 0; offset < size + LINE - 1; offset += LINE) {
+        __builtin_prefetch(reinterpret_cast<const void *>(start + std::min(offset, size - 1)));
     }
+    // GCC finds that a function which only prefetches has no effect, and drops the calls to it.
+    asm volatile("");
 }
 
 // Where a kinematic body is with a target.
@@ -73,7 +78,8 @@ struct Body {
     Robot *robot = nullptr;
     int link = 0;
     std::vector<Pair *> pairs;
-    std::vector<Joint *> joints; // in id order, without a robot's own
+    std::vector<uint32_t> partners; // the id at the other end of each
+    std::vector<Joint *> joints;    // in id order, without a robot's own
 
     // The broad phase's.
     btDbvtNode *leaf = nullptr;

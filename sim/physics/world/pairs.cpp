@@ -57,6 +57,8 @@ void unlink(Body &body, uint32_t place) {
     body.pairs[place] = last;
     last->places[last->second == &body] = place;
     body.pairs.pop_back();
+    body.partners[place] = body.partners.back();
+    body.partners.pop_back();
 }
 
 // Returns how much it adds to the world's sum.
@@ -74,11 +76,14 @@ Hash rehash(Pair &pair) {
 // The entries from `end` on are another thread's.
 void fetch_ahead(const std::vector<ActivePair> &entries, size_t index, size_t end) {
     constexpr size_t AHEAD = 4;
-    if (index + 2 * AHEAD < end) {
+    if (index + 2 * AHEAD >= end) {
+        return;
+    }
+    if (!entries[index + 2 * AHEAD].is_idle) {
         prefetch(entries[index + 2 * AHEAD].pair);
-        if (entries[index + AHEAD].has_manifolds) {
-            prefetch(entries[index + AHEAD].pair->state.manifolds.data());
-        }
+    }
+    if (entries[index + AHEAD].has_manifolds) {
+        prefetch(entries[index + AHEAD].pair->state.manifolds.data());
     }
 }
 
@@ -103,6 +108,10 @@ void begin_tick(Pair &pair, uint64_t tick) {
 }
 
 void look_at(ActivePair &entry, uint64_t tick, double substep) {
+    if (entry.is_idle && !BroadPhase::are_close(*entry.ends[0], *entry.ends[1])) {
+        entry.is_far = !BroadPhase::are_neighbours(*entry.ends[0], *entry.ends[1]);
+        return;
+    }
     Pair &pair = *entry.pair;
     if (pair.tick != tick) {
         begin_tick(pair, tick);
@@ -159,13 +168,9 @@ Relation relation_of(const Body &first, const Body &second) {
 }
 
 Pair *World::find_pair(const Body &a, const Body &b) const {
-    uint64_t key = uint64_t(std::min(a.id, b.id)) << 32 | std::max(a.id, b.id);
-    for (Pair *pair : (a.pairs.size() < b.pairs.size() ? a : b).pairs) {
-        if (pair->key == key) {
-            return pair;
-        }
-    }
-    return nullptr;
+    const Body &fewer = a.pairs.size() < b.pairs.size() ? a : b;
+    auto found = std::find(fewer.partners.begin(), fewer.partners.end(), (&fewer == &a ? b : a).id);
+    return found == fewer.partners.end() ? nullptr : fewer.pairs[found - fewer.partners.begin()];
 }
 
 Pair *World::make_pair(Body &a, Body &b) {
@@ -184,6 +189,8 @@ Pair *World::make_pair(Body &a, Body &b) {
     pair->places[1] = second.pairs.size();
     first.pairs.push_back(pair);
     second.pairs.push_back(pair);
+    first.partners.push_back(second.id);
+    second.partners.push_back(first.id);
     pair_count++;
     if (a.state.awake || b.state.awake) {
         list_active(*pair);
@@ -240,7 +247,7 @@ void World::note(Pair &pair) {
 void World::list_active(Pair &pair) {
     if (!pair.listed) {
         pair.listed = true;
-        active.items.push_back({pair.key, &pair});
+        active.items.push_back({pair.key, &pair, {pair.first, pair.second}});
     }
 }
 

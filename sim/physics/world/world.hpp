@@ -44,6 +44,7 @@ template <typename Item> struct OrderedList {
 struct ActivePair {
     uint64_t key;
     Pair *pair;
+    const Body *ends[2];
     // As it was when it was last looked at.
     bool has_manifolds = false;
     bool is_idle = false; // it is apart, and has nothing to hash or report
