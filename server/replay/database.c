@@ -1,5 +1,6 @@
 #include "server/replay/database.h"
 
+#include <pthread.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -45,7 +46,14 @@ static void database_fail(Database *database) {
     }
 }
 
+// Counting memory makes every allocation of every connection take one lock.
+static void stop_counting_memory(void) {
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
 Database *database_open(const char *path, const char *name, int flags, Error *error) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, stop_counting_memory);
     Database *database = NEW(Database);
     database->name = text_copy(name);
     // SQLite gives names such as ":memory:" and "file:x" other meanings.
