@@ -22,7 +22,8 @@ enum {
 };
 
 enum {
-    INDICES_A_DRAW = 1 << 20
+    INDICES_A_DRAW = 1 << 20,
+    FIRST_FLUSH = 96 // instances
 };
 
 // How far a coarser mesh may stray, in pixels.
@@ -45,7 +46,8 @@ typedef struct Painter {
     Purpose purpose;
     bool is_color;
     KeyedList draws;
-    GLuint program; // in use, and made from these:
+    size_t next_flush; // after so many of them
+    GLuint program;    // in use, and made from these:
     unsigned features;
     const NamedShader *shader;
 } Painter;
@@ -247,18 +249,32 @@ static void apply_finish(const Painter *painter, const Finish *finish) {
     gl.FrontFace(finish->mirrored ? GL_CCW : GL_CW);
 }
 
+// llvmpipe's threads fill no pixel before a flush. Early ones let them work while this thread places
+// vertices, and each wakes them anew, which parts any that Linux has put on one core. They are not free,
+// so each waits for twice as many instances as the last.
+static void flush_if_due(Painter *painter, size_t instances_drawn) {
+    if (instances_drawn == painter->next_flush) {
+        gl.Flush();
+        painter->next_flush *= 2;
+    }
+}
+
 // In pieces, between which a long frame can be given up.
-static void draw_instances(Frame *frame, Mesh *mesh, int level_index, size_t first, size_t count) {
+static void draw_instances(Painter *painter, Mesh *mesh, int level_index, size_t first, size_t count) {
+    Frame *frame = painter->shot->frame;
     const MeshLevel *level = mesh_level(mesh, level_index);
     bool is_lines = mesh_is_lines(mesh);
     size_t most = 1 + INDICES_A_DRAW / ((size_t)level->index_count + 1);
     gl.BindVertexArray(level->vertex_array);
     gl.BindBuffer(GL_ARRAY_BUFFER, frame->renderer->stream_buffer);
-    for (size_t done = 0; done < count && frame_goes_on(frame); done += most) {
-        instances_bind(first + done);
+    for (size_t start = first; start < first + count && frame_goes_on(frame);) {
+        size_t end = MIN(first + count, MIN(start + most, painter->next_flush));
+        instances_bind(start);
         gl.DrawElementsInstanced(is_lines ? GL_LINES : GL_TRIANGLES, level->index_count, GL_UNSIGNED_INT,
-                                 NULL, (GLsizei)MIN(most, count - done));
+                                 NULL, (GLsizei)(end - start));
         frame->stats->draws++;
+        flush_if_due(painter, end);
+        start = end;
     }
     frame->stats->triangles += is_lines ? 0 : count * (size_t)level->index_count / 3;
 }
@@ -280,7 +296,7 @@ static void draw_run(Painter *painter, size_t first, size_t count) {
         shadows_set_spot_uniforms(&painter->shot->shadows, lamps, painter->program);
         frame->stats->light_links += count * (size_t)__builtin_popcountll(lamps);
     }
-    draw_instances(frame, batch->mesh, level_of(draw), first, count);
+    draw_instances(painter, batch->mesh, level_of(draw), first, count);
 }
 
 void models_draw(Shot *shot, const Lens *lens, const DrawList *list, Purpose purpose) {
@@ -288,6 +304,7 @@ void models_draw(Shot *shot, const Lens *lens, const DrawList *list, Purpose pur
                        .scenery = &shot->frame->renderer->scenery,
                        .lens = lens,
                        .list = list,
+                       .next_flush = FIRST_FLUSH,
                        .purpose = purpose,
                        .is_color = purpose == PURPOSE_OPAQUE || purpose == PURPOSE_TRANSPARENT};
     list_draws(&painter);
