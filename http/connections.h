@@ -13,7 +13,7 @@ typedef struct Connection Connection;
 
 typedef struct Connections {
     Site site;
-    Workers *workers;
+    WorkPool *workers;
     ARRAY(Connection *) open;
     size_t body_bytes; // of all the requests in progress
     double next_warning;

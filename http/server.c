@@ -141,7 +141,7 @@ static void raise_descriptor_limit(void) {
 }
 
 static void server_free(HttpServer *server) {
-    workers_stop(server->connections.workers);
+    work_pool_destroy(server->connections.workers);
     mailbox_release(server->connections.site.mailbox);
     ARRAY_FREE(&server->connections.open);
     buffer_free(&server->url);

@@ -1,12 +1,9 @@
-// The threads that run the handlers of blocking routes. Private to this folder.
+// Runs a request's handler: on a worker if its route is blocking. Private to this folder.
 #pragma once
 
+#include "base/work_pool.h"
 #include "http/router.h"
 
-typedef struct Workers Workers;
-
-Workers *workers_start(void);
-// An HttpHandler, whose context is the workers: runs the request's own handler, here or on a worker.
+WorkPool *workers_start(void);
+// An HttpHandler, whose context is the pool.
 void workers_dispatch(HttpRequest *request, void *context);
-// Waits for the handlers that are running.
-void workers_stop(Workers *workers);

@@ -10,6 +10,7 @@ from served_scenes import GROUND, box, step
 
 # The CPU time that it takes to simulate the run. A seek that went on to its end would take as much again.
 RUN_SECONDS = 3
+MOST_LONG_SEEKS = 16
 
 SEEKS = {
     "state": "state?run=1&tick={tick}",
@@ -38,15 +39,20 @@ def long_run(serve_for_module, tmp_path_factory):
     return server, tick - 1
 
 
-def start_seek(server, kind, tick):
-    """Returns the connection, once the server is at work."""
-    before = cpu_seconds_used(server.process)
+def send_seek(server, kind, tick):
     connection = server.connect()
     if isinstance(SEEKS[kind], str):
         connection.request("GET", f"{MAIN}/{SEEKS[kind].format(tick=tick)}")
     else:
         body = json.dumps({"run": 1, "tick": tick, **SEEKS[kind]})
         connection.request("POST", f"{MAIN}/{kind}", body, {"Content-Type": "application/json"})
+    return connection
+
+
+def start_seek(server, kind, tick):
+    """Returns the connection, once the server is at work."""
+    before = cpu_seconds_used(server.process)
+    connection = send_seek(server, kind, tick)
     wait_until(lambda: cpu_seconds_used(server.process) > before + 0.1, seconds=20)
     return connection
 
@@ -68,6 +74,29 @@ def test_a_long_seek_lets_others_in_and_stops_when_its_client_goes(long_run, kin
     wait_until(lambda: comes_to_rest(server.process))
     assert cpu_seconds_used(server.process) - before < RUN_SECONDS / 3
     assert [(world["name"], world["run"]) for world in server.get("/api/worlds")["worlds"]] == [("main", 2)]
+
+
+def test_a_crowd_of_long_seeks_is_cut_to_the_limit_and_other_work_gets_through(long_run):
+    server, tick = long_run
+    kinds = ["state", "contacts", "rules", "series", "raycast"] * 8
+    seeks = [send_seek(server, kind, tick) for kind in kinds]
+    wait_until(lambda: sum(map(has_reply, seeks)) >= len(seeks) - MOST_LONG_SEEKS, seconds=30)
+
+    server.post(f"{MAIN}/flush")
+    assert server.get(f"{MAIN}/contacts?run=1&tick=30")["tick"] == 30
+    server.request("POST", f"{MAIN}/fork", {"name": "early", "run": 1, "tick": 3}, status=201)
+    assert server.request("DELETE", "/api/worlds/early").status < 300
+
+    refusals = [seek.getresponse() for seek in seeks if has_reply(seek)]
+    assert len(refusals) == len(seeks) - MOST_LONG_SEEKS
+    for refusal in refusals:
+        assert refusal.status == 503 and refusal.getheader("Retry-After")
+        assert f"the limit is {MOST_LONG_SEEKS} long seeks" in refusal.read().decode()
+
+    for seek in seeks:
+        seek.close()
+    wait_until(lambda: comes_to_rest(server.process))
+    assert server.get(f"{MAIN}/state?run=1&tick={tick // 3}")["tick"] == tick // 3
 
 
 def test_stopping_the_server_ends_a_long_seek(long_run):

@@ -9,7 +9,10 @@
 #include "server/replay/history_cursor.h"
 
 enum {
-    LONGEST_NAME = 255
+    LONGEST_NAME = 255,
+    MOST_LONG_SEEKS = 16,
+    MOST_WORKERS = 2 * MOST_LONG_SEEKS,
+    MOST_JOBS = 4096,
 };
 
 struct Host {
@@ -27,6 +30,18 @@ struct Host {
 };
 
 static Metric world_count = {.name = "orrery_worlds", .help = "Worlds in this server", .kind = METRIC_GAUGE};
+static Metric jobs_waiting = {.name = "orrery_queue_depth",
+                              .help = "Jobs waiting",
+                              .kind = METRIC_GAUGE,
+                              .labels = "queue=\"workers\""};
+
+static WorkPool *create_workers(void) {
+    return work_pool_create((WorkPoolOptions){.thread_name = "worker",
+                                              .most_threads = MOST_WORKERS,
+                                              .most_jobs = MOST_JOBS,
+                                              .most_long_jobs = MOST_LONG_SEEKS,
+                                              .waiting = &jobs_waiting});
+}
 
 static void count_threads(Host *host, int change) {
     pthread_mutex_lock(&host->lock);
@@ -41,7 +56,7 @@ static void note_thread_ended(void *context) {
 
 Host *host_create(History *history, int threads) {
     Host *host = NEW(Host);
-    host->services = (WorldServices){work_pool_create(), work_pool_create(), task_pool_create(threads),
+    host->services = (WorldServices){create_workers(), create_workers(), task_pool_create(threads),
                                      note_thread_ended, host};
     host->history = shared_history_create(history, false);
     pthread_mutex_init(&host->adding, NULL);

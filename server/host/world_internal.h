@@ -3,12 +3,12 @@
 
 #include <pthread.h>
 
+#include "base/work_pool.h"
 #include "server/host/order.h"
 #include "server/host/pacer.h"
 #include "server/host/recent_snapshots.h"
 #include "server/host/shared_history.h"
 #include "server/host/state_document.h"
-#include "server/host/work_pool.h"
 
 // What the host lends to its worlds. It outlives them.
 typedef struct WorldServices {

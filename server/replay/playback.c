@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "base/work_pool.h"
+
 enum {
     WINDOW_TICKS = 256
 };
@@ -112,6 +114,10 @@ bool playback_run_to(Playback *playback, int64_t tick, const Cancel *cancel, Err
         if (cancel_requested(cancel)) {
             playback->fault = PLAYBACK_FILE_FAULT;
             return error_set(error, ERROR_CANCELLED, "stopped at tick %" PRId64, world_tick(playback->world));
+        }
+        if (!work_pool_may_go_on(tick - world_tick(playback->world), "seeks", error)) {
+            playback->fault = PLAYBACK_FILE_FAULT;
+            return false;
         }
         if (!playback_step(playback, error)) {
             return false;

@@ -34,7 +34,7 @@ typedef struct Playback {
 
 // Applies the commands stamped with the world's tick, if that has not been done.
 bool playback_apply(Playback *playback, Error *error);
-// Steps until the world is at `tick`.
+// Steps until the world is at `tick`. On a server's worker, one long seek too many is ERROR_BUSY.
 bool playback_run_to(Playback *playback, int64_t tick, const Cancel *cancel, Error *error);
 // Checks the world's tick against the script's hash.
 bool playback_check(Playback *playback, Error *error);
