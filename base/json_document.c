@@ -107,8 +107,23 @@ static bool parse_text(JsonDocument *document, Error *error) {
     return false;
 }
 
+// Scenes and recordings are both given by name, so one is easily given for the other.
+static bool is_recording(const char *bytes, size_t size) {
+    static const char sqlite_mark[] = "SQLite format 3";
+    static const char application_id[] = "ORRY";
+    const size_t id_offset = 68;
+    return size > id_offset + strlen(application_id) && memcmp(bytes, sqlite_mark, sizeof sqlite_mark) == 0 &&
+           memcmp(bytes + id_offset, application_id, strlen(application_id)) == 0;
+}
+
 bool json_document_parse(JsonDocument *document, const char *name, const void *bytes, size_t size,
                          Error *error) {
+    if (is_recording(bytes, size)) {
+        *document = (JsonDocument){0};
+        return error_set(error, ERROR_INVALID,
+                         "%s is a recording, not a scene or other JSON: `orrery verify` checks a recording",
+                         name ? name : "this");
+    }
     *document = (JsonDocument){.name = name ? text_copy(name) : NULL};
     text_decode_file(bytes, size, &document->text);
     if (!parse_text(document, error)) {

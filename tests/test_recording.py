@@ -1,6 +1,7 @@
 """Recordings: making, verifying, moving, and whatever may befall the file."""
 
 import contextlib
+import fcntl
 import http.client
 import json
 import os
@@ -375,6 +376,43 @@ def test_checkpoints_follow_the_work_between_them(tmp_path):
     path = record(tmp_path, {"substeps": 1, "bodies": bodies}, 600)
     ticks = [tick for (tick,) in sql(path, "select tick from checkpoint order by tick")]
     assert ticks[0] == 60 and ticks[-1] - ticks[-2] == 180
+
+
+@pytest.mark.parametrize("name", ["scene:live.orrery-shm", "live.orrery-shm", "scene:alias.obj", "alias.obj"])
+def test_naming_the_index_of_a_live_recording_as_an_asset_leaves_it_locked(tmp_path, serve, name):
+    path, index = tmp_path / "live.orrery", tmp_path / "live.orrery-shm"
+    (tmp_path / "alias.obj").symlink_to(index.name)
+    scene = sliding_scene()
+    server = serve(write_scene(tmp_path, scene), "--paused", "--watch", "--record", path)
+    server.post(f"{MAIN}/flush")
+    if name.startswith("scene:"):
+        for keys in {"texture": name}, {"shape": {"type": "mesh", "file": name}}:
+            server.request("POST", f"{MAIN}/commands", {"commands": [{"op": "set", "body": "crate", **keys}]})
+    else:
+        scene["bodies"][1]["texture"] = name
+        write_scene(tmp_path, scene)
+        wait_until(lambda: name in server.log, seconds=20)
+
+    # A reader that can lock this byte takes itself for the first, and empties the index under the server.
+    with open(index, "r+b") as file, pytest.raises((BlockingIOError, PermissionError)):
+        fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, 128)
+    server.post(f"{MAIN}/step", {"ticks": 9})
+    assert server.stop() == 0
+    assert orrery_json("verify", path)["runs"][-1]["ticks"] == 9
+
+
+def test_a_recording_given_for_a_scene_is_called_a_recording(tmp_path, serve):
+    path = record(tmp_path, sliding_scene(), 2)
+    including = tmp_path / "including.json"
+    including.write_text(json.dumps({"include": path.name}))
+    server = serve(write_scene(tmp_path, {}), "--paused")
+    results = [orrery("check", path, status=None), orrery("run", including, "--ticks", 1, status=2)]
+    assert results[0].returncode != 0
+    messages = [result.stdout + result.stderr for result in results]
+    headers = {"Content-Type": "application/json"}
+    posted = server.request("POST", "/api/worlds", path.read_bytes(), headers=headers, status=400)
+    for message in [*messages, posted.text]:
+        assert "is a recording, not a scene" in message and "orrery verify" in message
 
 
 def test_a_live_recording_keeps_its_log_after_the_server_has_read_it_as_an_asset(tmp_path, serve):

@@ -8,6 +8,7 @@
 #include "server/files/cache.h"
 #include "server/files/import_process.h"
 #include "server/files/regular_file.h"
+#include "server/files/sqlite_index.h"
 
 typedef struct DiskSource {
     FileSource calls;
@@ -26,9 +27,16 @@ static char *disk_locate(const FileSource *source, const char *name) {
     return rooted ? rooted->locate(rooted, name) : path_join(((const DiskSource *)source)->folder, name);
 }
 
-// Opening a pipe must not wait for a writer.
-static int open_at_once(const char *path) {
-    return open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+static int open_at_once(const char *path, Error *error) {
+    if (!check_not_sqlite_index(path, path, error)) {
+        return -1;
+    }
+    // Opening a pipe must not wait for a writer.
+    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (descriptor < 0) {
+        error_from_errno(error, "cannot read %s", path);
+    }
+    return descriptor;
 }
 
 static bool disk_scan(const FileSource *source, const char *name, PieceVisitor *visit, void *context) {
@@ -37,7 +45,7 @@ static bool disk_scan(const FileSource *source, const char *name, PieceVisitor *
         return rooted->scan(rooted, name, visit, context);
     }
     char *path = disk_locate(source, name);
-    int descriptor = open_at_once(path);
+    int descriptor = open_at_once(path, NULL);
     free(path);
     return descriptor >= 0 && regular_file_scan(descriptor, visit, context);
 }
@@ -48,9 +56,8 @@ static bool disk_read(const FileSource *source, const char *name, Buffer *conten
         return rooted->read(rooted, name, contents, error);
     }
     char *path = disk_locate(source, name);
-    int descriptor = open_at_once(path);
-    bool ok = descriptor >= 0 ? regular_file_consume(descriptor, path, contents, error)
-                              : error_from_errno(error, "cannot read %s", path);
+    int descriptor = open_at_once(path, error);
+    bool ok = descriptor >= 0 && regular_file_consume(descriptor, path, contents, error);
     free(path);
     return ok;
 }

@@ -13,6 +13,7 @@
 #include "server/files/confine.h"
 #include "server/files/import_process.h"
 #include "server/files/regular_file.h"
+#include "server/files/sqlite_index.h"
 #include "server/files/uploads.h"
 
 struct Roots {
@@ -140,9 +141,17 @@ static bool facts_from(const struct stat *status, FileFacts *facts) {
     return facts->is_folder || S_ISREG(status->st_mode);
 }
 
+static bool may_open(const Root *root, const char *resolved, const char *path, Error *error) {
+    char *real = path_join(root->folder, resolved);
+    bool may = check_not_sqlite_index(real, path, error);
+    free(real);
+    return may;
+}
+
 static int open_in(const Root *root, const char *path, FileFacts *facts, Error *error) {
     char *resolved = confine_resolve(root, path, error);
-    if (!resolved) {
+    if (!resolved || !may_open(root, resolved, path, error)) {
+        free(resolved);
         return -1;
     }
     const char *name = *path_file_name(resolved) ? path_file_name(resolved) : ".";
