@@ -68,6 +68,26 @@ def test_a_friction_is_named_as_the_cause_and_a_colour_is_not(tmp_path):
     assert report["passes_1mm"]["body"] == "crate" and report["passes_1mm"]["tick"] in (2, 3)
 
 
+@pytest.mark.parametrize("name", ["color", "texture", "material", "visual"])
+def test_a_thing_that_is_named_like_a_key_of_looks_is_still_a_cause(tmp_path, name):
+    def scene(value, color):
+        return {
+            "variables": {name: value},
+            "surfaces": {name: {"friction": value}},
+            "templates": {name: {"shape": {"type": "sphere", "radius": 1}, "mass": value, "color": color}},
+        }
+
+    def held(value):
+        return {"commands": [{"tick": 0, "op": "input", "axes": {name: value}}]}
+
+    causes = diff(tmp_path, scene(1, "#f00"), scene(2, "#00f"), ticks=2)["causes"]
+    paths = [f"variables.{name}", f"surfaces.{name}.friction", f"templates.{name}.mass"]
+    assert sorted(cause["path"] for cause in causes) == sorted(paths)
+    (tmp_path / "input").mkdir()
+    causes = diff(tmp_path / "input", held(0.5), held(1), ticks=2)["causes"]
+    assert [cause["path"] for cause in causes] == [f"input.axes.{name}"]
+
+
 def test_equal_runs_and_runs_of_different_lengths(tmp_path):
     a, b = record(tmp_path, sliding_scene(), 50, name="a"), record(tmp_path, sliding_scene(), 60, name="b")
     report = orrery_json("diff", a, tmp_path / "b-scene.json")

@@ -11,6 +11,9 @@ enum {
 };
 
 static const char *const inert_keys[] = {"$schema", "title", "test", "commands", NULL};
+// The keys of these objects are names that the user chose, so "color" there says nothing of looks.
+static const char *const keys_of_named_things[] = {"variables", "surfaces", "templates", "joints",
+                                                   "packages",  "axes",     "buttons",   NULL};
 
 typedef struct TreeDiff {
     CauseSearch search;
@@ -19,6 +22,7 @@ typedef struct TreeDiff {
     const char *kind;
     int64_t tick;
     bool is_in_looks;
+    bool keys_are_names; // in the object being compared
     Buffer path;
 } TreeDiff;
 
@@ -58,17 +62,20 @@ static void add_cause(TreeDiff *diff, const char *kind, const json_t *a, const j
 static void compare(TreeDiff *diff, json_t *a, json_t *b);
 
 static void compare_member(TreeDiff *diff, const char *key, json_t *a, json_t *b) {
-    bool is_looks = schema_find_field(diff->path.size > 0 ? &look_schema : &stage_schema, key) != NULL;
     size_t length = diff->path.size;
+    bool is_name = diff->keys_are_names;
+    bool is_looks = !is_name && schema_find_field(length > 0 ? &look_schema : &stage_schema, key);
     if ((is_looks && !diff->search.with_looks) || (length == 0 && text_is_one_of(key, inert_keys))) {
         return;
     }
     bool was_in_looks = diff->is_in_looks;
     diff->is_in_looks |= is_looks;
+    diff->keys_are_names = !is_name && json_is_object(a) && text_is_one_of(key, keys_of_named_things);
     buffer_printf(&diff->path, "%s%s", length > 0 ? "." : "", key);
     compare(diff, a, b);
     buffer_truncate(&diff->path, length);
     diff->is_in_looks = was_in_looks;
+    diff->keys_are_names = is_name;
 }
 
 static void compare_objects(TreeDiff *diff, json_t *a, json_t *b) {
