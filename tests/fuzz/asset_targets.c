@@ -1,4 +1,5 @@
 // Meshes and images: as files, as the cache keeps them, and as a recording stores them.
+#include "sim/assets/derive.h"
 #include "sim/assets/import/gltf_survey.h"
 #include "sim/assets/import/importer.h"
 #include "sim/assets/library.h"
@@ -39,6 +40,31 @@ static void run_mtl(const Buffer *input) {
     fuzz_files_close(&files);
 }
 
+// In small pieces, so that tags and words lie across their edges.
+static bool scan_input(const FileSource *source, const char *name, PieceVisitor *visit, void *context) {
+    (void)name;
+    const size_t piece_bytes = 61;
+    const Buffer *input = ((const FuzzFiles *)source)->contents;
+    for (size_t at = 0; at < input->size; at += piece_bytes) {
+        if (!visit(context, input->data + at, MIN(piece_bytes, input->size - at))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void count_triangles_early(const Buffer *input) {
+    static const char *const names[] = {"other.dae", "other.gltf", "other.glb", "other.obj"};
+    FuzzFiles files;
+    const AssetLoader *loader = fuzz_files_open(&files, NULL, input);
+    files.source.scan = scan_input;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        Error error = {0};
+        expect_verdict(model_check_file_size(loader, names[i], &error), &error);
+    }
+    fuzz_files_close(&files);
+}
+
 // The rest of these formats is assimp's to read, which the program has it do in a process of its own.
 static void run_mesh_header(const Buffer *input) {
     bool (*const checks[])(Buffer *, Error *) = {stl_check, ply_check};
@@ -52,6 +78,12 @@ static void run_mesh_header(const Buffer *input) {
     GltfSurvey survey = {.is_glb = text_starts_with(buffer_text(input), "glTF"), .most_bytes = SIZE_MAX};
     gltf_survey_feed(&survey, input->data, input->size);
     gltf_survey_finish(&survey);
+    count_triangles_early(input);
+
+    Buffer collada = {0};
+    buffer_append(&collada, input->data, input->size);
+    collada_tidy(&collada);
+    buffer_free(&collada);
 }
 
 static void run_image(const Buffer *input) {
