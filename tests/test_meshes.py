@@ -328,6 +328,14 @@ def draw(serve, folder, content):
     return Image.open(io.BytesIO(reply.body)).convert("RGB")
 
 
+def test_a_gltf_transform_that_holds_null_is_warned_of(tmp_path):
+    def is_warned_of(height):
+        text = gltf(nodes=[{"mesh": 0, "translation": [0, height, 0]}])
+        return "other than a number" in " ".join(check(tmp_path, {"a.gltf": text})["warnings"])
+
+    assert is_warned_of(None) and not is_warned_of(1)
+
+
 def test_gltf_colours_with_no_alpha_are_opaque(serve, tmp_path):
     reds = struct.pack("<3f", 1, 0, 0) * 12
     accessor = {"componentType": 5126, "type": "VEC3"}

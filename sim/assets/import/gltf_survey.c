@@ -82,6 +82,19 @@ static void add_primitive(const json_t *root, const json_t *primitive, GltfFacts
     facts->has_integer_uvs |= holds_integers(root, attributes, "TEXCOORD_0");
 }
 
+static bool has_broken_transform(const json_t *node) {
+    static const char *const keys[] = {"matrix", "translation", "rotation", "scale"};
+    for (size_t key = 0; key < COUNT_OF(keys); key++) {
+        const json_t *numbers = json_object_get(node, keys[key]);
+        for (size_t i = 0; i < json_array_size(numbers); i++) {
+            if (!json_is_number(json_array_get(numbers, i))) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 GltfFacts gltf_survey_finish(GltfSurvey *survey) {
     json_t *root =
         json_loadb(buffer_text(&survey->outline), survey->outline.size, JSON_DECODE_INT_AS_REAL, NULL);
@@ -93,6 +106,10 @@ GltfFacts gltf_survey_finish(GltfSurvey *survey) {
         for (size_t i = 0; i < json_array_size(primitives); i++) {
             add_primitive(root, json_array_get(primitives, i), &facts);
         }
+    }
+    const json_t *nodes = json_object_get(root, "nodes");
+    for (size_t i = 0; i < json_array_size(nodes); i++) {
+        facts.has_broken_transform |= has_broken_transform(json_array_get(nodes, i));
     }
     json_decref(root);
     return facts;

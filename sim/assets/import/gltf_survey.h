@@ -26,6 +26,7 @@ typedef struct GltfSurvey {
 typedef struct GltfFacts {
     uint64_t triangles; // each mesh once, however many nodes show it
     bool has_integer_positions, has_integer_normals, has_integer_uvs;
+    bool has_broken_transform; // such as with null, which JavaScript writes for NaN
 } GltfFacts;
 
 // A PieceVisitor. Returns false once it needs no more.

@@ -180,6 +180,11 @@ bool gltf_check(Importer *importer, const Buffer *contents, Error *error) {
         text_list_add_once(&importer->warnings,
                            "its texture coordinates are left out, since some are stored as integers");
     }
+    if (facts.has_broken_transform) {
+        text_list_add_once(
+            &importer->warnings,
+            "a node's transform holds something other than a number, so its shape may be wrong");
+    }
     return model_check_triangle_count(facts.triangles, error);
 }
 
