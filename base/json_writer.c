@@ -131,6 +131,14 @@ void jw_double(JsonWriter *writer, const char *key, double value) {
     write_literal(writer, key, isfinite(value) ? number.text : "null");
 }
 
+void jw_strings(JsonWriter *writer, const char *key, const char *const *texts, size_t count) {
+    jw_array(writer, key);
+    for (size_t i = 0; i < count; i++) {
+        jw_string(writer, NULL, texts[i]);
+    }
+    jw_end(writer);
+}
+
 void jw_floats(JsonWriter *writer, const char *key, const float *values, size_t count) {
     start_value(writer, key);
     buffer_append_char(writer->out, '[');

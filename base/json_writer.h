@@ -40,6 +40,7 @@ void jw_double(JsonWriter *writer, const char *key, double value);
 void jw_floats(JsonWriter *writer, const char *key, const float *values, size_t count);
 // NULL is written as null.
 void jw_string(JsonWriter *writer, const char *key, const char *text);
+void jw_strings(JsonWriter *writer, const char *key, const char *const *texts, size_t count);
 // A jansson tree, with its members in their own order. NULL is written as null.
 void jw_tree(JsonWriter *writer, const char *key, const json_t *tree);
 // Text that is JSON already.

@@ -50,9 +50,9 @@ static bool push(Queue *queue, void *item, bool waits) {
     return accepted;
 }
 
-static void *pop(Queue *queue, bool waits) {
+void *queue_pop(Queue *queue) {
     pthread_mutex_lock(&queue->lock);
-    while (waits && !queue->closed && queue->count == 0) {
+    while (!queue->closed && queue->count == 0) {
         pthread_cond_wait(&queue->has_items, &queue->lock);
     }
     void *item = NULL;
@@ -72,14 +72,6 @@ bool queue_push(Queue *queue, void *item) {
 
 bool queue_try_push(Queue *queue, void *item) {
     return push(queue, item, false);
-}
-
-void *queue_pop(Queue *queue) {
-    return pop(queue, true);
-}
-
-void *queue_try_pop(Queue *queue) {
-    return pop(queue, false);
 }
 
 void queue_close(Queue *queue) {

@@ -15,8 +15,6 @@ bool queue_push(Queue *queue, void *item);
 bool queue_try_push(Queue *queue, void *item);
 // Waits for an item. Returns NULL once the queue is closed and empty.
 void *queue_pop(Queue *queue);
-// Returns NULL if the queue is empty.
-void *queue_try_pop(Queue *queue);
 
 // Refuses further items and wakes every waiter. What is queued can still be popped.
 void queue_close(Queue *queue);

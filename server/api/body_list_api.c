@@ -105,11 +105,7 @@ static void write_row(JsonWriter *json, const BodyState *state) {
     document_write_body(json, state);
     jw_string(json, "motion", motion_name(body->properties.motion));
     jw_string(json, "shape_type", body->shape ? shape_type_name(body->shape->type) : NULL);
-    jw_array(json, "tags");
-    for (size_t i = 0; i < body->tag_count; i++) {
-        jw_string(json, NULL, body->tags[i]);
-    }
-    jw_end(json);
+    jw_strings(json, "tags", body->tags, body->tag_count);
     jw_end(json);
 }
 

@@ -221,11 +221,7 @@ static bool write_rules(const World *world, void *json, Error *error) {
     rules_list_players(world, &players);
     jw_int(json, "tick", world_tick(world));
     jw_string(json, "source", rules_text(world));
-    jw_array(json, "players");
-    for (size_t i = 0; i < players.count; i++) {
-        jw_string(json, NULL, players.items[i]);
-    }
-    jw_end(json);
+    jw_strings(json, "players", (const char *const *)players.items, players.count);
     text_list_free(&players);
     return true;
 }

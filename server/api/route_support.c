@@ -160,9 +160,5 @@ void reply_write_warnings(JsonWriter *writer, const TextList *warnings) {
     if (warnings->count == 0) {
         return;
     }
-    jw_array(writer, "warnings");
-    for (size_t i = 0; i < warnings->count; i++) {
-        jw_string(writer, NULL, warnings->items[i]);
-    }
-    jw_end(writer);
+    jw_strings(writer, "warnings", (const char *const *)warnings->items, warnings->count);
 }

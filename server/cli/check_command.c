@@ -145,11 +145,7 @@ static void finish_json(Findings *findings, bool ok, const Error *error) {
     if (error) {
         jw_string(json, "error", error->message);
     }
-    jw_array(json, "warnings");
-    for (size_t i = 0; i < findings->warnings.count; i++) {
-        jw_string(json, NULL, findings->warnings.items[i]);
-    }
-    jw_end(json);
+    jw_strings(json, "warnings", (const char *const *)findings->warnings.items, findings->warnings.count);
     jw_end(json);
 }
 

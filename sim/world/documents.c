@@ -66,15 +66,10 @@ void document_write_joints(JsonWriter *writer, const Snapshot *snapshot, const N
     jw_end(writer);
 }
 
-static const char *name_of(const Snapshot *snapshot, uint32_t id) {
-    const BodyState *state = body_table_find(&snapshot->bodies, id);
-    return state ? state->body->name : NULL;
-}
-
 static void write_contact(JsonWriter *writer, const Snapshot *snapshot, const Contact *contact) {
     jw_object(writer, NULL);
-    jw_string(writer, "a", name_of(snapshot, contact->a));
-    jw_string(writer, "b", name_of(snapshot, contact->b));
+    jw_string(writer, "a", body_table_name(&snapshot->bodies, contact->a));
+    jw_string(writer, "b", body_table_name(&snapshot->bodies, contact->b));
     jw_floats(writer, "point", &contact->point.x, 3);
     jw_floats(writer, "normal", &contact->normal.x, 3);
     jw_float(writer, "distance", contact->distance);
@@ -86,8 +81,8 @@ void document_write_contacts(JsonWriter *writer, const Snapshot *snapshot, const
     jw_array(writer, "contacts");
     for (size_t i = 0; i < snapshot->contact_count; i++) {
         const Contact *contact = &snapshot->contacts[i];
-        if (name_filter_keeps(filter, name_of(snapshot, contact->a)) ||
-            name_filter_keeps(filter, name_of(snapshot, contact->b))) {
+        if (name_filter_keeps(filter, body_table_name(&snapshot->bodies, contact->a)) ||
+            name_filter_keeps(filter, body_table_name(&snapshot->bodies, contact->b))) {
             write_contact(writer, snapshot, contact);
         }
     }

@@ -219,7 +219,8 @@ static void test_stop_with_requests_waiting(void **state) {
     fixture->server = NULL;
     expect(waiting, "the server is stopping");
     expect(streaming, "\r\n0\r\n\r\n");
-    assert_ptr_equal(queue_try_pop(fixture->closed), stream);
+    assert_int_equal(queue_length(fixture->closed), 1);
+    assert_ptr_equal(queue_pop(fixture->closed), stream);
     assert_true(cancel_requested(http_cancel(request)));
     reply_text(request, "too late");
     close(waiting);

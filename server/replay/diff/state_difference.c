@@ -107,11 +107,7 @@ static bool fields_differ(const ComparedField *fields, const void *a, const void
 static char *tags_json(const Body *body) {
     Buffer text = {0};
     JsonWriter json = {.out = &text};
-    jw_array(&json, NULL);
-    for (size_t i = 0; i < body->tag_count; i++) {
-        jw_string(&json, NULL, body->tags[i]);
-    }
-    jw_end(&json);
+    jw_strings(&json, NULL, body->tags, body->tag_count);
     return buffer_take(&text);
 }
 
