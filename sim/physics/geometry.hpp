@@ -298,9 +298,10 @@ inline Box stretch(const Box &box, const Vector &travel) {
     return {box.low + minimum(travel, {}), box.high + maximum(travel, {})};
 }
 
+// With one branch for the caller, since six would mostly be mispredicted.
 inline bool overlap(const Box &a, const Box &b) {
-    return a.low.x <= b.high.x && b.low.x <= a.high.x && a.low.y <= b.high.y && b.low.y <= a.high.y &&
-           a.low.z <= b.high.z && b.low.z <= a.high.z;
+    Vector gaps = maximum(a.low - b.high, b.low - a.high);
+    return std::max(std::max(gaps.x, gaps.y), gaps.z) <= 0;
 }
 
 inline Box operator*(const Transform &t, const Box &box) {

@@ -18,6 +18,14 @@ inline btDbvtVolume to_volume(const Box &box) {
     return btDbvtVolume::FromMM(to_bullet(box.low - slack), to_bullet(box.high + slack));
 }
 
+// Bullet's own test takes six branches.
+inline bool overlap(const btDbvtVolume &a, const btDbvtVolume &b) {
+    auto gap = [&](int axis) {
+        return std::max(a.Mins()[axis] - b.Maxs()[axis], b.Mins()[axis] - a.Maxs()[axis]);
+    };
+    return std::max(std::max(gap(0), gap(1)), gap(2)) <= 0;
+}
+
 // Visits the data of each leaf that `accepts` a path of volumes down to it, in no fixed order.
 template <typename Accepts, typename Visit>
 void search_tree(const btDbvtNode *node, const Accepts &accepts, const Visit &visit) {

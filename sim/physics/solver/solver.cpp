@@ -189,9 +189,10 @@ void Solver::solve(const Group &group, const PhysicsSettings &settings, double s
     push((settings.iterations + 2) / 3);
     bounce(group, settings.iterations);
 
-    for (Body *body : group.bodies) {
-        if (!body->robot) {
-            finish(*body);
+    for (size_t i = 0; i < group.bodies.size(); i++) {
+        fetch_body_ahead(group.bodies, i);
+        if (!group.bodies[i]->robot) {
+            finish(*group.bodies[i]);
         }
     }
     for (Robot *robot : robots) {

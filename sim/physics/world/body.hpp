@@ -109,6 +109,14 @@ struct Body {
     void derive_bounds(double substep);
 };
 
+// For a walk over bodies, which lie too far apart for the CPU to foresee it.
+inline void fetch_body_ahead(const std::vector<Body *> &bodies, size_t index) {
+    constexpr size_t AHEAD = 4;
+    if (index + AHEAD < bodies.size()) {
+        prefetch(bodies[index + AHEAD]);
+    }
+}
+
 struct ContactPoint {
     Vec3 anchor;  // in the first body's frame
     double level; // of the second body's surface along the normal, from that body's origin

@@ -157,7 +157,7 @@ void BroadPhase::visit_new_neighbours(Callback<Body &, Body &> visitor) {
         btDbvtVolume volume = to_volume(body->loose_bounds);
         bool everywhere = body->has_plane;
         auto accepts = [&](const btDbvtVolume &node) {
-            return everywhere || Intersect(node, volume);
+            return everywhere || overlap(node, volume);
         };
         search_tree(still.m_root, accepts, visit);
         search_tree(moving.m_root, accepts, visit);

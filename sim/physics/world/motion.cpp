@@ -97,6 +97,7 @@ void World::accelerate() {
     const std::vector<Body *> &list = awake.items;
     for_runs(settings.pool, list.size(), BODIES_PER_TASK, [&](size_t begin, size_t end) {
         for (size_t i = begin; i < end; i++) {
+            fetch_body_ahead(list, i);
             Body &body = *list[i];
             body.kick = kick_of_gravity(*this, body);
             if (body.pushable && !body.robot) {
@@ -119,6 +120,7 @@ void World::move() {
     }
     for_runs(settings.pool, list.size(), BODIES_PER_TASK, [&](size_t begin, size_t end) {
         for (size_t i = begin; i < end; i++) {
+            fetch_body_ahead(list, i);
             if (!list[i]->robot) {
                 advance(*list[i]);
                 list[i]->derive_pose();

@@ -73,13 +73,14 @@ Hash rehash(Pair &pair) {
     return pair.hash - before;
 }
 
-// The entries from `end` on are another thread's.
-void fetch_ahead(const std::vector<ActivePair> &entries, size_t index, size_t end) {
+// The entries from `end` on are another thread's. Those marked `passed_over` will not be needed.
+void fetch_ahead(const std::vector<ActivePair> &entries, size_t index, size_t end,
+                 bool ActivePair::*passed_over) {
     constexpr size_t AHEAD = 4;
     if (index + 2 * AHEAD >= end) {
         return;
     }
-    if (!entries[index + 2 * AHEAD].is_idle) {
+    if (!(entries[index + 2 * AHEAD].*passed_over)) {
         prefetch(entries[index + 2 * AHEAD].pair);
     }
     if (entries[index + AHEAD].has_manifolds) {
@@ -108,7 +109,8 @@ void begin_tick(Pair &pair, uint64_t tick) {
 }
 
 void look_at(ActivePair &entry, uint64_t tick, double substep) {
-    if (entry.is_idle && !BroadPhase::are_close(*entry.ends[0], *entry.ends[1])) {
+    entry.is_clear = entry.is_idle && !BroadPhase::are_close(*entry.ends[0], *entry.ends[1]);
+    if (entry.is_clear) {
         entry.is_far = !BroadPhase::are_neighbours(*entry.ends[0], *entry.ends[1]);
         return;
     }
@@ -296,7 +298,7 @@ void World::collide() {
     for (size_t begin = 0, end = entries.size(); begin < end; begin = end, end = entries.size()) {
         for_runs(settings.pool, end - begin, PAIRS_PER_TASK, [&](size_t from, size_t to) {
             for (size_t i = begin + from; i < begin + to; i++) {
-                fetch_ahead(entries, i, begin + to);
+                fetch_ahead(entries, i, begin + to, &ActivePair::is_clear);
                 look_at(entries[i], tick, substep);
             }
         });
@@ -323,7 +325,7 @@ void World::finish_pairs() {
         std::vector<PhysicsEvent> found;
         Hash change = 0;
         for (size_t i = begin; i < end; i++) {
-            fetch_ahead(entries, i, end);
+            fetch_ahead(entries, i, end, &ActivePair::is_idle);
             change += entries[i].is_idle ? 0 : finish_tick(*entries[i].pair, tick, substep, found);
         }
         std::lock_guard<std::mutex> guard(lock);

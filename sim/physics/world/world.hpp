@@ -47,8 +47,9 @@ struct ActivePair {
     const Body *ends[2];
     // As it was when it was last looked at.
     bool has_manifolds = false;
-    bool is_idle = false; // it is apart, and has nothing to hash or report
-    bool is_far = false;  // so it may be due to go
+    bool is_idle = false;  // it is apart, and has nothing to hash or report
+    bool is_clear = false; // it is idle, and its bodies are not even close
+    bool is_far = false;   // so it may be due to go
 };
 
 // Bodies that touch or are joined. They sleep together, and are solved apart from all others.
