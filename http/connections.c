@@ -17,6 +17,10 @@
 #include "http/response.h"
 #include "http/stream_reader.h"
 
+// A client that asks again this soon is in lock-step. Falling asleep and waking would cost it more than a
+// step.
+#define LINGER_SECONDS 100e-6
+
 enum {
     // Past its own limit libmicrohttpd leaves clients waiting in silence, so we accept these few to refuse
     // them.
@@ -40,7 +44,8 @@ struct Connection {
     size_t index; // in `all->open`
     bool is_over_limit, is_suspended, client_has_gone;
     double deadline; // for the request to have arrived; 0 once it has
-    double suspended_at;
+    double suspended_at, completed_at;
+    bool is_in_lock_step;
 
     HttpRequest *request;  // NULL between requests
     size_t received, kept; // bytes of its body
@@ -98,6 +103,7 @@ static void *on_target(void *context, const char *target, struct MHD_Connection 
     connection->request = request_create(&all->site, target ? target : "");
     connection->request->connection = connection;
     connection->received = connection->kept = 0;
+    connection->is_in_lock_step = clock_seconds() < connection->completed_at + LINGER_SECONDS;
     return connection;
 }
 
@@ -120,6 +126,10 @@ static void on_completed(void *context, struct MHD_Connection *handle, void **sl
     request->connection = NULL;
     request_release(request);
     expect_request(connection);
+    connection->completed_at = clock_seconds();
+    if (connection->is_in_lock_step) {
+        all->linger_until = connection->completed_at + LINGER_SECONDS;
+    }
 }
 
 static ssize_t on_stream_read(void *context, uint64_t position, char *out, size_t capacity) {

@@ -17,7 +17,8 @@ typedef struct Connections {
     ARRAY(Connection *) open;
     size_t body_bytes; // of all the requests in progress
     double next_warning;
-    bool cannot_accept; // for want of descriptors or memory; the event loop clears it
+    double linger_until; // a client in lock-step is expected by then, so the event loop stays awake
+    bool cannot_accept;  // for want of descriptors or memory; the event loop clears it
     bool is_stopping;
 } Connections;
 

@@ -65,6 +65,13 @@ int mailbox_descriptor(const Mailbox *mailbox) {
     return mailbox->bell;
 }
 
+bool mailbox_needs_attention(Mailbox *mailbox) {
+    pthread_mutex_lock(&mailbox->lock);
+    bool needs_attention = mailbox->posted.count > 0 || mailbox->is_closed;
+    pthread_mutex_unlock(&mailbox->lock);
+    return needs_attention;
+}
+
 bool mailbox_collect(Mailbox *mailbox, RequestList *requests) {
     eventfd_t rings;
     eventfd_read(mailbox->bell, &rings);

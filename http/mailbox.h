@@ -17,5 +17,7 @@ void mailbox_close(Mailbox *mailbox);
 
 // Readable when there is something to collect.
 int mailbox_descriptor(const Mailbox *mailbox);
+// The same question, with no system call.
+bool mailbox_needs_attention(Mailbox *mailbox);
 // Swaps what was posted with `requests`, which must be empty. False once the mailbox is closed.
 bool mailbox_collect(Mailbox *mailbox, RequestList *requests);

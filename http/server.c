@@ -13,9 +13,6 @@
 #define SWEEP_SECONDS 0.25
 // How long replies that are on their way get to leave when the server stops.
 #define DRAIN_SECONDS 0.5
-// A client in lock-step asks again within this time. Falling asleep and waking would cost it more than a
-// step.
-#define LINGER_SECONDS 100e-6
 
 enum {
     DEFAULT_IDLE_SECONDS = 60
@@ -26,22 +23,7 @@ struct HttpServer {
     struct MHD_Daemon *daemon;
     Buffer url;
     pthread_t thread;
-    bool last_wait_was_brief;
 };
-
-// Lingers awake only while work keeps coming that quickly, so a server that is not in lock-step never spins.
-static bool poll_briskly(HttpServer *server, struct pollfd *watched, nfds_t count, int milliseconds) {
-    double linger_end = clock_seconds() + LINGER_SECONDS;
-    while (server->last_wait_was_brief && milliseconds != 0 && clock_seconds() < linger_end) {
-        if (poll(watched, count, 0) > 0) {
-            return true;
-        }
-        sched_yield();
-    }
-    bool has_work = poll(watched, count, milliseconds) > 0;
-    server->last_wait_was_brief = clock_seconds() < linger_end;
-    return has_work;
-}
 
 // Waits for the network, for the mailbox unless that is -1, or for `longest` seconds unless that is negative.
 // Returns whether there is mail.
@@ -55,7 +37,13 @@ static bool wait_for_work(HttpServer *server, int mailbox, double longest) {
         {.fd = MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd, .events = POLLIN},
         {.fd = mailbox, .events = POLLIN},
     };
-    return poll_briskly(server, watched, COUNT_OF(watched), milliseconds) && watched[1].revents != 0;
+    return poll(watched, COUNT_OF(watched), milliseconds) > 0 && watched[1].revents != 0;
+}
+
+// In place of waiting. The client may need this CPU. Returns whether there is mail.
+static bool linger(HttpServer *server) {
+    sched_yield();
+    return mailbox_needs_attention(server->connections.site.mailbox);
 }
 
 // With no connection open, libmicrohttpd goes on listening for a client that it cannot accept, so the network
@@ -107,7 +95,9 @@ static void serve_until_stopped(HttpServer *server) {
             next_sweep = now + SWEEP_SECONDS;
         }
         double longest = server->connections.open.count > 0 ? next_sweep - now : -1;
-        if (wait_for_work(server, mailbox, longest) && !deliver_mail(server, &mail)) {
+        bool lingers = now < server->connections.linger_until;
+        bool has_mail = lingers ? linger(server) : wait_for_work(server, mailbox, longest);
+        if (has_mail && !deliver_mail(server, &mail)) {
             break;
         }
         run_daemon(server);
