@@ -1,5 +1,6 @@
 """Stepping, against stock Bullet. Orrery hashes and records every tick, and the others do neither."""
 
+import json
 from functools import partial
 from pathlib import Path
 
@@ -8,7 +9,6 @@ from suite.measure import (
     BUILD,
     MAIN,
     ORRERY,
-    ROUNDS,
     Client,
     Cost,
     full_or_quick,
@@ -97,22 +97,34 @@ def field(folder: Path) -> None:
     )
 
 
+def last_contacts(scene: Path) -> int:
+    """In the recording that `whole_run` left."""
+    with serve(scene.with_suffix(".orrery")) as server:
+        last_tick = json.loads(server.get(f"{MAIN}/runs"))["runs"][0]["ticks"]
+        return len(json.loads(server.get(f"{MAIN}/contacts?tick={last_tick}"))["contacts"])
+
+
 @row("pile-x10")
 def large_pile(folder: Path) -> None:
     """10,000 piled boxes beside 1,000."""
     count, ticks = full_or_quick((1000, 600), (250, 60))
     large = scenes.pile(10 * count)
+    paths = scenes.write(folder, "small", scenes.pile(count)), scenes.write(folder, "large", large)
     costs = race(
         {
-            "Orrery, a tenth": partial(whole_run, scenes.write(folder, "small", scenes.pile(count)), ticks),
-            "Orrery": partial(whole_run, scenes.write(folder, "large", large), ticks),
+            "Orrery, a tenth": partial(whole_run, paths[0], ticks),
+            "Orrery": partial(whole_run, paths[1], ticks),
+            "stock Bullet, a tenth": partial(stock_bullet, scenes.pile(count), 0, ticks),
             "stock Bullet": partial(stock_bullet, large, 0, ticks),
         },
-        min(ROUNDS, 3),
+        rounds=1,
     )
     print_costs(costs, "a tick")
     judge_speed_up("pile x10", costs, "stock Bullet")
-    judge("pile x10, growth in time", costs["Orrery"].seconds / costs["Orrery, a tenth"].seconds, "x")
+    for name in ["Orrery", "stock Bullet"]:
+        growth = costs[name].seconds / costs[f"{name}, a tenth"].seconds
+        judge(f"pile x10, growth in time of {name}", growth, "x")
+    judge("pile x10, growth in contact points", last_contacts(paths[1]) / last_contacts(paths[0]), "x")
 
 
 @row("field-x10")
