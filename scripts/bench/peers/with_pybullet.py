@@ -1,8 +1,8 @@
-"""Runs a benchmark's scene in PyBullet, in this process, and prints the seconds for each piece of work.
+"""Runs a benchmark's scene in PyBullet, and prints the seconds for each piece of work.
 
     with_pybullet.py step SCENE TICKS
     with_pybullet.py draw SCENE FRAMES SHADOWS
-    with_pybullet.py arm URDF TICKS
+    with_pybullet.py arm URDF TICKS [PORT OF ITS TCP SERVER, on loopback]
 """
 
 import importlib
@@ -85,7 +85,11 @@ def arm(urdf: str, ticks: int) -> None:
 
 def main() -> None:
     work, path, count = sys.argv[1], sys.argv[2], int(sys.argv[3])
-    bullet.connect(bullet.DIRECT)
+    if work == "arm" and len(sys.argv) > 4:
+        bullet.connect(bullet.TCP, "127.0.0.1", int(sys.argv[4]))
+        bullet.resetSimulation()
+    else:
+        bullet.connect(bullet.DIRECT)
     bullet.setGravity(0, 0, -9.81)
     if work == "arm":
         arm(path, count)

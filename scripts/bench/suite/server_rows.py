@@ -1,6 +1,7 @@
 """The server under load, the test runner, long recordings and large folders."""
 
 import json
+import os
 import random
 import selectors
 import subprocess
@@ -67,18 +68,20 @@ def arm(folder: Path) -> None:
         "sleep": False,
         "robots": [{"name": "arm", "file": str(urdf), "fixed": True}],
     }
-    # PyBullet's packages come without its TCP server, so it runs in the client's own process.
-    costs = race(
-        {
-            "Orrery": partial(lock_step, scenes.write(folder, "arm", scene)),
-            "a bare echo": echo,
-            **peer("PyBullet with no socket", "with_pybullet.py", "arm", urdf, ROUND_TRIPS),
-        }
-    )
+    entrants = {
+        "Orrery": partial(lock_step, scenes.write(folder, "arm", scene)),
+        "a bare echo": echo,
+        **peer("PyBullet with no socket", "with_pybullet.py", "arm", urdf, ROUND_TRIPS),
+    }
+    # PyBullet's packages come without its TCP server.
+    if port := os.environ.get("ORRERY_PYBULLET_PORT"):
+        entrants |= peer("PyBullet over TCP", "with_pybullet.py", "arm", urdf, ROUND_TRIPS // 10, port)
+    costs = race(entrants, 3 * ROUNDS)
     print_costs(costs, "a round trip")
     judge("arm, round trips a second", 1 / costs["Orrery"].seconds, "")
     judge_speed_up("arm", costs, "a bare echo", must=0.5)
     judge_speed_up("arm", costs, "PyBullet with no socket")
+    judge_speed_up("arm", costs, "PyBullet over TCP", aim=1)
 
 
 @row("tests")
