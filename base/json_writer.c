@@ -55,8 +55,28 @@ static void start_line(JsonWriter *writer, int depth) {
     memset(buffer_extend(writer->out, indent), ' ', indent);
 }
 
-static void start_value(JsonWriter *writer, const char *key) {
+// The usual case, in one append. Returns where the value goes.
+static char *start_plain_member(JsonWriter *writer, const char *key, size_t key_size, size_t value_size) {
+    bool has_comma = writer->needs_comma && writer->depth > 0;
+    char *at = buffer_extend(writer->out, has_comma + key_size + strlen("\"\":") + value_size);
+    if (has_comma) {
+        *at++ = ',';
+    }
+    *at++ = '"';
+    at = mempcpy(at, key, key_size);
+    *at++ = '"';
+    *at++ = ':';
+    writer->needs_comma = true;
+    return at;
+}
+
+// Returns room for the first `size` bytes of the value.
+static char *start_value(JsonWriter *writer, const char *key, size_t size) {
     bool spaced = writer->indented_levels > 0;
+    size_t plain_size = key ? plain_length(key) : 0;
+    if (key && !spaced && key[plain_size] == '\0') {
+        return start_plain_member(writer, key, plain_size, size);
+    }
     if (writer->needs_comma && writer->depth > 0) {
         buffer_append_char(writer->out, ',');
     }
@@ -67,18 +87,15 @@ static void start_value(JsonWriter *writer, const char *key) {
     }
     if (key) {
         write_quoted(writer->out, key);
-        buffer_append_char(writer->out, ':');
-    }
-    if (key && spaced) {
-        buffer_append_char(writer->out, ' ');
+        buffer_append(writer->out, ": ", spaced ? 2 : 1);
     }
     writer->needs_comma = true;
+    return buffer_extend(writer->out, size);
 }
 
 static void open_container(JsonWriter *writer, const char *key, char opener, char closer) {
     ASSERT(writer->depth < JSON_WRITER_MAX_DEPTH);
-    start_value(writer, key);
-    buffer_append_char(writer->out, opener);
+    *start_value(writer, key, 1) = opener;
     writer->closers[writer->depth++] = closer;
     writer->needs_comma = false;
 }
@@ -101,8 +118,7 @@ void jw_end(JsonWriter *writer) {
 }
 
 void jw_raw(JsonWriter *writer, const char *key, const char *json, size_t size) {
-    start_value(writer, key);
-    buffer_append(writer->out, json, size);
+    memcpy(start_value(writer, key, size), json, size);
 }
 
 static void write_literal(JsonWriter *writer, const char *key, const char *text) {
@@ -140,8 +156,7 @@ void jw_strings(JsonWriter *writer, const char *key, const char *const *texts, s
 }
 
 void jw_floats(JsonWriter *writer, const char *key, const float *values, size_t count) {
-    start_value(writer, key);
-    buffer_append_char(writer->out, '[');
+    *start_value(writer, key, 1) = '[';
     for (size_t i = 0; i < count; i++) {
         if (i > 0) {
             buffer_append(writer->out, ", ", writer->indented_levels > 0 ? 2 : 1);
@@ -157,7 +172,7 @@ void jw_string(JsonWriter *writer, const char *key, const char *text) {
         jw_null(writer, key);
         return;
     }
-    start_value(writer, key);
+    start_value(writer, key, 0);
     write_quoted(writer->out, text);
 }
 

@@ -136,6 +136,52 @@ static double kinetic_energy(const Rig *rig, const Draft *draft) {
     return energy;
 }
 
+static Draft random_tree(uint64_t seed) {
+    Random random = random_stream(seed, "tree");
+    Draft draft = with_base(lopsided(&random, 5));
+    for (int i = 0; i < 9; i++) {
+        static const LinkJointType types[] = {LINK_REVOLUTE, LINK_REVOLUTE, LINK_PRISMATIC, LINK_FIXED};
+        Pose origin = {{0.1F, -0.05F, 0.2F}, random_rotation(&random)};
+        int parent = (int)random_below(&random, (uint32_t)i + 1);
+        add_link(&draft, parent, types[i % 4], origin, i % 2 ? Y : Z, lopsided(&random, 3 - 0.3F * (float)i));
+    }
+    return draft;
+}
+
+// An impulse goes through Orrery's mass matrix, and a force through Bullet's articulated body algorithm.
+static void an_impulse_acts_like_a_brief_force(void **state) {
+    (void)state;
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        PhysicsSettings settings = rig_settings();
+        settings.gravity = (Vec3){0};
+        settings.substeps = 1;
+        settings.sleep = false;
+        Rig struck = rig_create(settings);
+        Rig pushed = rig_create(settings);
+        Draft draft = random_tree(seed);
+        Pose pose = {{3, -2, 1}, quat_from_euler(0.3, 0.5, 0.7)};
+        build(&struck, &draft, seed % 2, pose);
+        build(&pushed, &draft, seed % 2, pose);
+        Vec3 impulse = {1e-4F, -2e-4F, 3e-4F};
+        for (uint32_t link = 2; link <= struck.last_body; link++) {
+            physics_apply_impulse(struck.world, link, impulse, NULL);
+            physics_apply_force(pushed.world, link, vec3_scale(impulse, 1 / TICK), (Vec3){0});
+        }
+        rig_run(&pushed, 1);
+        double fastest = 0;
+        for (uint32_t joint = 1; joint <= struck.last_joint; joint++) {
+            double expected = physics_joint_state(pushed.world, joint).velocity;
+            expect_near(physics_joint_state(struck.world, joint).velocity, expected, 1e-7);
+            fastest = fmax(fastest, fabs(expected));
+        }
+        assert_true(fastest > 1e-4);
+        Vec3 gap = vec3_sub(rig_state(&struck, 1).angular_velocity, rig_state(&pushed, 1).angular_velocity);
+        expect_near(vec3_length(gap), 0, 1e-7);
+        physics_destroy(struck.world);
+        physics_destroy(pushed.world);
+    }
+}
+
 static void a_tumbling_robot_keeps_its_energy(void **state) {
     (void)state;
     for (int links = 2; links <= 4; links++) {
@@ -264,6 +310,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(links_follow_forward_kinematics_and_hold_a_pose),
         cmocka_unit_test(a_robot_moves_like_the_same_bodies_joined),
+        cmocka_unit_test(an_impulse_acts_like_a_brief_force),
         cmocka_unit_test(a_tumbling_robot_keeps_its_energy),
         cmocka_unit_test(efforts_limits_and_massless_links),
         cmocka_unit_test(joint_damping_gives_a_terminal_speed),

@@ -29,6 +29,12 @@ const Robot *robot_of(const Body &a, const Body &b) {
     return b.pushable ? b.robot : nullptr;
 }
 
+bool is_wrong(const Row &row, double position_error) {
+    bool resists =
+        row.role == RowRole::LOCK || (row.role == RowRole::BARRIER && (position_error > 0) == (row.high > 0));
+    return resists && std::fabs(position_error) > JOINT_SLOP;
+}
+
 } // namespace
 
 void Mechanism::add_contact(const ContactUse &use) {
@@ -204,30 +210,34 @@ void Mechanism::store(double weight) const {
     }
 }
 
-bool Mechanism::begin_push(const Slot *velocities) {
+double Mechanism::position_error(const Row &row, const Slot *velocities) const {
+    return row.error + (row.target - rows.change_in_rate(row, velocities)) * seconds;
+}
+
+bool Mechanism::needs_push(const Slot *velocities) const {
+    return std::any_of(rows.rows.begin(), rows.rows.end(), [&](const Row &row) {
+        return row.role != RowRole::EFFORT && is_wrong(row, position_error(row, velocities));
+    });
+}
+
+void Mechanism::begin_push(const Slot *velocities) {
     velocity_rows = rows.rows;
     rows.restart();
-    bool needed = false;
     for (Row &row : rows.rows) {
-        double error = row.error + (row.target - rows.change_in_rate(row, velocities)) * seconds;
-        bool is_wrong = std::fabs(error) > JOINT_SLOP;
+        double error = position_error(row, velocities);
+        bool is_corrected = is_wrong(row, error);
         if (row.role == RowRole::EFFORT) {
             row.low = row.high = 0;
-            is_wrong = false;
-        } else if (row.role == RowRole::BARRIER) {
-            is_wrong &= (error > 0) == (row.high > 0);
         }
         double longest = row.role == RowRole::BARRIER ? PUSH_SPEED * seconds : LONGEST_JOINT_PUSH;
-        row.target = is_wrong ? std::clamp(error * PUSH_SHARE, -longest, longest) : error;
+        row.target = is_corrected ? std::clamp(error * PUSH_SHARE, -longest, longest) : error;
         row.low = row.low < 0 ? -UNLIMITED : 0;
         row.high = row.high > 0 ? UNLIMITED : 0;
         row.impulse = 0;
         // A taut chain would take an enormous push to shorten, and that would throw it into a zigzag.
-        row.softness += is_wrong ? std::fabs(row.target) * row.swing / LONGEST_SWING : 0;
+        row.softness += is_corrected ? std::fabs(row.target) * row.swing / LONGEST_SWING : 0;
         row.grip = {};
-        needed |= is_wrong;
     }
-    return needed;
 }
 
 void Mechanism::end_push() {

@@ -14,8 +14,9 @@ public:
                const std::vector<ContactUse> &contacts, size_t slot_count, double substep);
     // `weight` is this substep's share of the tick.
     void store(double weight) const;
-    // Turns the rows into those that correct positions; false if none needs it. `end_push` turns them back.
-    bool begin_push(const Slot *velocities);
+    bool needs_push(const Slot *velocities) const;
+    // Turns the rows into those that correct positions. `end_push` turns them back.
+    void begin_push(const Slot *velocities);
     void end_push();
     // Returns whether any contact bounces.
     bool aim_bounces();
@@ -52,6 +53,7 @@ private:
     void add_robot(const Robot &robot, const std::vector<Joint *> &joints,
                    const std::vector<ContactUse> &contacts);
     void add_plain_joints(const std::vector<Joint *> &joints, size_t slot_count);
+    double position_error(const Row &row, const Slot *velocities) const;
     ContactImpulses impulses_of(const ContactRows &contact) const;
 };
 

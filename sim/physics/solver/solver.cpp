@@ -115,10 +115,11 @@ void Solver::push(int iterations) {
     pushed.assign(moving.size(), {});
     PushSettings settings{float(seconds), float(SLOP), float(PUSH_SHARE), float(PUSH_SPEED * seconds)};
     bool overlaps = kernels->aim_push(batches.run(), moving.data(), settings);
-    if (mechanism.begin_push(moving.data()) || overlaps) {
+    if (overlaps || mechanism.needs_push(moving.data())) {
+        mechanism.begin_push(moving.data());
         iterate(iterations, kernels->push, pushed);
+        mechanism.end_push();
     }
-    mechanism.end_push();
 }
 
 void Solver::bounce(const Group &group, int iterations) {

@@ -95,15 +95,19 @@ struct Link {
     int mimic;
     double mimic_multiplier, mimic_offset;
     int cluster; // the first of the links that fixed joints hold it to
+    // The body's, but never nothing where it moves on its own. The inertia is along its principal axes.
+    double mass = 0;
+    Vector inertia{};
 };
 
-// All that a robot's free motion in a substep follows from, as Bullet is shown it.
+// All that a robot's free motion in a substep, and its mass matrix, follow from.
 struct Situation {
     double seconds = 0;
     int rounds = 0;             // none if this is no situation
     std::vector<float> pose;    // the base's rotation, then the movable joints' positions
     std::vector<Vec3> loads;    // the force and the torque on each link that can move
     std::vector<double> speeds; // the robot's
+    std::vector<Transform> link_poses;
 };
 
 // Its speeds are a floating base's angular and linear velocity, then those of its movable joints.
@@ -120,7 +124,7 @@ struct Robot {
     // coordinate moves.
     std::vector<double> scale, travel;
     // `scale` and this change in the speeds were found for `forecast`, and serve again only if every bit of
-    // it recurs.
+    // that recurs.
     std::vector<double> free_change;
     Situation forecast;
 

@@ -1,7 +1,6 @@
-// A robot's equations of motion, by Bullet's btMultiBody. Bullet puts a link's frame at its centre of mass,
-// along its principal axes.
+// A robot's free motion, by Bullet's btMultiBody. Bullet puts a link's frame at its centre of mass, along
+// its principal axes.
 #include <cstring>
-#include <numeric>
 
 #include "sim/physics/world/joint.hpp"
 
@@ -33,22 +32,25 @@ Rotation principal_rotation(const Body &body) {
 
 // What moves on its own needs some mass and inertia, or its acceleration has no value. Where it has none, it
 // gets this share of the robot's.
-std::pair<float, btVector3> scaled_mass(const Robot &robot, const Body &body, double share, double reach) {
-    const MassProperties &mass = body.definition.mass;
+void weigh(const Robot &robot, Link &link, double share, double reach) {
+    const MassProperties &mass = link.body->definition.mass;
     double least = share * robot.total_mass;
-    Vector inertia = widen(mass.inertia);
+    link.mass = mass.mass > 0 ? mass.mass : least;
+    link.inertia = widen(mass.inertia);
     for (int axis = 0; axis < 3; axis++) {
-        inertia[axis] = inertia[axis] > 0 ? inertia[axis] : least * square(reach);
+        link.inertia[axis] = link.inertia[axis] > 0 ? link.inertia[axis] : least * square(reach);
     }
-    return {float((mass.mass > 0 ? mass.mass : least) * robot.mass_scale),
-            physics::to_bullet(inertia * robot.mass_scale)};
 }
 
-void set_up_link(Robot &robot, int index, double reach) {
+std::pair<float, btVector3> scaled_mass(const Robot &robot, const Link &link) {
+    return {float(link.mass * robot.mass_scale), physics::to_bullet(link.inertia * robot.mass_scale)};
+}
+
+void set_up_link(Robot &robot, int index) {
     const Link &link = robot.links[index];
     const Body &body = *link.body;
     const Body &parent = *robot.links[link.parent].body;
-    auto [mass, inertia] = scaled_mass(robot, body, link.type == LINK_FIXED ? 0 : 1e-6, reach);
+    auto [mass, inertia] = scaled_mass(robot, link);
     btQuaternion from_parent =
         to_bullet(inverse(link.origin_rotation * principal_rotation(body)) * principal_rotation(parent));
     btVector3 axis = physics::to_bullet(transpose_times(body.inertia_axes, link.axis));
@@ -140,7 +142,9 @@ void show_loads(Robot &robot, const std::vector<Vec3> &loads) {
 
 void describe(const Robot &robot, double seconds, Situation &situation) {
     double fastest = 0;
+    situation.link_poses.clear();
     for (const Link &link : robot.links) {
+        situation.link_poses.push_back(link.body->pose);
         fastest = std::max(fastest, length(link.body->spin()) * seconds);
     }
     situation.seconds = seconds;
@@ -157,7 +161,8 @@ template <typename Item> bool same_bits(const std::vector<Item> &a, const std::v
 
 bool same_bits(const Situation &a, const Situation &b) {
     return a.seconds == b.seconds && a.rounds == b.rounds && same_bits(a.pose, b.pose) &&
-           same_bits(a.loads, b.loads) && same_bits(a.speeds, b.speeds);
+           same_bits(a.loads, b.loads) && same_bits(a.speeds, b.speeds) &&
+           same_bits(a.link_poses, b.link_poses);
 }
 
 void run_dynamics(Robot &robot, double seconds) {
@@ -188,32 +193,6 @@ void find_free_change(Robot &robot, const Situation &situation) {
     }
 }
 
-// Asks Bullet for each column of the inverse mass matrix, and factors that by Cholesky's method.
-void factor_inverse_mass(Robot &robot) {
-    size_t count = robot.speed_count;
-    size_t skipped = skipped_speeds(robot);
-    std::vector<btScalar> force(count + skipped);
-    std::vector<btScalar> response(count + skipped);
-    robot.scale.assign(count * count, 0);
-    for (size_t i = 0; i < count; i++) {
-        force[skipped + i] = 1;
-        robot.dynamics->calcAccelerationDeltasMultiDof(force.data(), response.data(), scratch().numbers,
-                                                       scratch().vectors);
-        force[skipped + i] = 0;
-        double *row = &robot.scale[i * count];
-        for (size_t j = 0; j <= i; j++) {
-            const double *above = &robot.scale[j * count];
-            double entry = response[skipped + j] * robot.mass_scale;
-            double rest = entry - std::inner_product(row, row + j, above, 0.0);
-            if (j == i) {
-                row[j] = std::sqrt(std::max({rest, 1e-7 * entry, 0.0}));
-            } else {
-                row[j] = above[j] > 0 ? rest / above[j] : 0;
-            }
-        }
-    }
-}
-
 } // namespace
 
 void Robot::build_dynamics() {
@@ -231,10 +210,12 @@ void Robot::build_dynamics() {
     bool base_has_mass = std::any_of(links.begin(), links.end(), [](const Link &link) {
         return link.cluster == 0 && link.body->definition.mass.mass > 0;
     });
-    auto [mass, inertia] = scaled_mass(*this, base(), base_has_mass ? 1e-6 : 1e-2, reach);
+    weigh(*this, links[0], base_has_mass ? 1e-6 : 1e-2, reach);
+    auto [mass, inertia] = scaled_mass(*this, links[0]);
     dynamics = std::make_unique<btMultiBody>(int(links.size()) - 1, mass, inertia, fixed_base, false);
     for (size_t i = 1; i < links.size(); i++) {
-        set_up_link(*this, int(i), reach);
+        weigh(*this, links[i], links[i].type == LINK_FIXED ? 0 : 1e-6, reach);
+        set_up_link(*this, int(i));
     }
     dynamics->finalizeMultiDof();
     dynamics->setLinearDamping(0);
@@ -246,9 +227,9 @@ void Robot::foresee(double seconds) {
     Situation &now = scratch().situation;
     describe(*this, seconds, now);
     if (!same_bits(now, forecast)) {
+        find_scale();
         std::swap(now, forecast);
         find_free_change(*this, forecast);
-        factor_inverse_mass(*this);
     }
 }
 
@@ -256,49 +237,6 @@ void Robot::accelerate(double seconds) {
     foresee(seconds);
     add_speeds(free_change);
     derive_link_velocities();
-}
-
-void Robot::find_scale() {
-    forecast = {};
-    Situation &now = scratch().situation;
-    describe_pose(*this, now.pose);
-    get_speeds(now.speeds);
-    show_pose(*this, now.pose);
-    show_speeds(*this, now.speeds);
-    run_dynamics(*this, 0);
-    factor_inverse_mass(*this);
-}
-
-void Robot::add_speed_row(int speed_index, double weight, double *row) const {
-    for (int i = 0; i <= speed_index; i++) {
-        row[i] += weight * scale[size_t(speed_index) * speed_count + i];
-    }
-}
-
-void Robot::add_link_row(int link, const Vector &linear, const Vector &angular, double *row) const {
-    const Vector &center = links[link].body->center;
-    for (; link > 0; link = links[link].parent) {
-        const Link &above = links[link];
-        if (above.speed_index >= 0) {
-            const Transform &pose = above.body->pose;
-            Vector effort =
-                above.type == LINK_REVOLUTE ? angular + cross(center - pose.origin, linear) : linear;
-            add_speed_row(above.speed_index, dot(pose.basis * above.axis, effort), row);
-        }
-    }
-    if (!fixed_base) {
-        Vector torque = angular + cross(center - base().center, linear);
-        for (int axis = 0; axis < 3; axis++) {
-            add_speed_row(axis, torque[axis], row);
-            add_speed_row(3 + axis, linear[axis], row);
-        }
-    }
-}
-
-void Robot::unscale(std::vector<double> &change) const {
-    for (int i = speed_count; i-- > 0;) {
-        change[i] = std::inner_product(&change[0], &change[i] + 1, &scale[size_t(i) * speed_count], 0.0);
-    }
 }
 
 void Robot::add_speeds(const std::vector<double> &change) {
