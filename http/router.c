@@ -28,7 +28,8 @@ void http_router_add(HttpRouter *router, const char *group, const HttpRoute *rou
 }
 
 void http_router_add_one(HttpRouter *router, const char *group, const HttpRoute *route, void *context) {
-    ARRAY_PUSH(router, (HttpRouterEntry){route, group, context});
+    char last = route->pattern[strlen(route->pattern) - 1];
+    ARRAY_PUSH(router, (HttpRouterEntry){route, group, context, last == '}' ? '\0' : last});
 }
 
 void http_router_free(HttpRouter *router) {
@@ -90,7 +91,13 @@ static void keep_captures(HttpRequest *request, const Captures *captures) {
 void router_match(HttpRequest *request, Buffer *allowed) {
     const HttpRouter *router = request->site.router;
     const char *method = text_equal(request->method, "HEAD") ? "GET" : request->method;
-    for (size_t i = 0; i < router->count; i++) {
+    size_t length = strlen(request->path);
+    for (size_t i = 0; length > 0 && i < router->count; i++) {
+        // Patterns share long beginnings, so their ends tell them apart sooner.
+        char last = router->items[i].last_character;
+        if (last && last != request->path[length - 1]) {
+            continue;
+        }
         const HttpRoute *route = router->items[i].route;
         Captures captures;
         captures.count = 0;

@@ -62,6 +62,7 @@ typedef struct HttpRouterEntry {
     const HttpRoute *route;
     const char *group;
     void *context;
+    char last_character; // of every path that matches; 0 if that varies
 } HttpRouterEntry;
 
 // Empty when zeroed. Fill it before the server starts; it is constant after.

@@ -10,6 +10,12 @@
 #include "sim/looks/stage.h"
 #include "sim/world/snapshot.h"
 
+// Raise this with every change that alters a pixel. Baselines of another revision get the allowance for
+// another renderer.
+enum {
+    DRAWING_REVISION = 1
+};
+
 typedef struct Renderer Renderer;
 
 typedef enum RenderOutput {

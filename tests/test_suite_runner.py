@@ -250,6 +250,16 @@ def test_images_are_compared_as_decoded_pixels(tmp_path, pixels, levels, rendere
     orrery("test", tmp_path, status=status)
 
 
+def test_images_of_another_drawing_revision_get_the_allowance(tmp_path):
+    with_baseline(tmp_path, sliding_scene(test={"ticks": 20, "images": [SMALL_IMAGE]}))
+    path, renderer = tmp_path / "x.baseline" / "shot.png", tmp_path / "x.baseline" / "renderer.txt"
+    Image.fromarray(numpy.array(Image.open(path).convert("RGB")) ^ 1).save(path)
+    orrery("test", tmp_path, status=1)
+    gl = renderer.read_text().rpartition(", drawing revision ")[0]
+    renderer.write_text(f"{gl}, drawing revision 0\n")
+    orrery("test", tmp_path)
+
+
 def test_shards_merge_into_one_report_that_fails_if_one_is_missing(tmp_path):
     suite = tmp_path / "suite"
     (suite / "deep").mkdir(parents=True)

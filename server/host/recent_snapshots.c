@@ -10,12 +10,16 @@ static void drop_oldest(RecentSnapshots *recent) {
     recent->count--;
 }
 
-void recent_snapshots_add(RecentSnapshots *recent, const Snapshot *snapshot) {
-    size_t room = MOST_BODY_STATES / (snapshot->bodies.count + 1);
+void recent_snapshots_make_room(RecentSnapshots *recent, const Snapshot *like) {
+    size_t room = MOST_BODY_STATES / (like->bodies.count + 1);
     room = CLAMP(room, 2, RECENT_SNAPSHOTS);
     while (recent->count >= room) {
         drop_oldest(recent);
     }
+}
+
+void recent_snapshots_add(RecentSnapshots *recent, const Snapshot *snapshot) {
+    recent_snapshots_make_room(recent, snapshot);
     recent->ring[(recent->oldest + recent->count++) % RECENT_SNAPSHOTS] = snapshot_retain(snapshot);
 }
 

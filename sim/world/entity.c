@@ -183,6 +183,9 @@ const Joint *joint_create(uint32_t id, const char *name, uint32_t a, uint32_t b,
     physics->a = a;
     physics->b = b;
     joint->name = arena_copy_text(&joint->arena, name);
+    char *text = json_tree_text(joint->definition.source);
+    joint->source_text = arena_copy_text(&joint->arena, text);
+    free(text);
     joint->type = physics->type;
     joint->type_name = joint->definition.type_name;
     joint->frame_a = physics->frame_a;

@@ -46,6 +46,7 @@ typedef struct Joint {
     float limits[2];
     uint32_t robot;             // the id of its robot's base link, or 0
     JointDefinition definition; // its source gives the frames, not an anchor
+    const char *source_text;    // as every checkpoint stores it
     Hash hash;
     RefCount references;
     Arena arena;

@@ -165,7 +165,7 @@ void entity_encode_joint(const Joint *joint, Buffer *out) {
     buffer_put_u32(out, joint->a);
     buffer_put_u32(out, joint->b);
     buffer_put_u32(out, joint->robot);
-    entity_encode_json(joint->definition.source, out);
+    buffer_put_string(out, joint->source_text);
 }
 
 void entity_encoder_finish(EntityEncoder *encoder) {

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/path.h"
+#include "render_offscreen/renderer.h"
 #include "server/replay/testing/golden_image.h"
 #include "server/replay/testing/scene_test.h"
 #include "sim/assets/image.h"
@@ -20,6 +21,13 @@ static bool draw(const SceneTest *test, size_t index, Picture *picture, Buffer *
 
 static char *image_path(const SceneTest *test, const GoldenImage *image) {
     return text_format("%s/%s.png", test->folder, image->name);
+}
+
+// The GL implementation and Orrery's own drawing together decide the pixels. NULL if there is no renderer.
+// The caller frees it.
+static char *name_renderer(const SceneTest *test, Error *error) {
+    const char *gl = frame_service_renderer_name(test->options->frames, error);
+    return gl ? text_format("%s, drawing revision %d", gl, DRAWING_REVISION) : NULL;
 }
 
 // The name of the renderer that drew the baseline, or "". The caller frees it.
@@ -60,7 +68,7 @@ static bool pictures_agree(const SceneTest *test, Picture expected, Picture actu
         return false;
     }
     char *former = read_renderer_name(test);
-    const char *renderer = frame_service_renderer_name(test->options->frames, NULL);
+    char *renderer = name_renderer(test, NULL);
     bool is_same_renderer = !former[0] || !renderer || text_equal(former, renderer);
     *difference = pictures_compare(expected, actual);
     if (difference->changed > 0) {
@@ -72,6 +80,7 @@ static bool pictures_agree(const SceneTest *test, Picture expected, Picture actu
         text_list_add(lines, "the baseline is from another renderer (%s), so %d such pixels are allowed",
                       former, FOREIGN_PIXELS_ALLOWED);
     }
+    free(renderer);
     free(former);
     return picture_difference_passes(difference, is_same_renderer);
 }
@@ -152,7 +161,7 @@ static bool write_if_changed(SceneTest *test, const char *path, const Buffer *co
 
 static bool write_files(SceneTest *test, const Buffer *pngs, Error *error) {
     const GoldenImage *images = test->spec.images.items;
-    const char *renderer = frame_service_renderer_name(test->options->frames, error);
+    char *renderer = name_renderer(test, error);
     bool written = renderer != NULL;
     for (size_t i = 0; written && i < test->spec.images.count; i++) {
         char *path = image_path(test, &images[i]);
@@ -167,6 +176,7 @@ static bool write_files(SceneTest *test, const Buffer *pngs, Error *error) {
         buffer_free(&line);
         free(path);
     }
+    free(renderer);
     return written;
 }
 
