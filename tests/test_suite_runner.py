@@ -60,6 +60,26 @@ def test_only_update_writes_a_baseline_and_a_missing_one_fails(tmp_path):
     assert files_under(tmp_path) == written
 
 
+@pytest.mark.parametrize("tick", [0, 1, 11, 20])
+def test_an_unchanged_scene_fails_at_any_tick_whose_hash_differs(tmp_path, tick):
+    with_baseline(tmp_path, sliding_scene(test={"ticks": 20, "exact": True, "images": [SMALL_IMAGE]}))
+    orrery("test", tmp_path)
+    sql(tmp_path / "x.baseline" / "run.orrery", f"UPDATE tick SET hash = '{1:016x}' WHERE tick = {tick}")
+    checks = checks_of(tmp_path, 1)
+    assert any(f"tick {tick}" in line for line in checks["exact"]["lines"])
+    assert checks["image shot"]["lines"] == []
+
+
+def test_a_test_never_takes_commands_from_its_baseline(tmp_path, serve):
+    path = write_scene(tmp_path, sliding_scene(test={"ticks": 20, "exact": True}), "x.json")
+    (tmp_path / "x.baseline").mkdir()
+    server = serve(path, "--paused", "--record", tmp_path / "x.baseline" / "run.orrery")
+    gravity = {"op": "gravity", "gravity": [1, 0, 0]}
+    server.post("/api/worlds/main/step", {"ticks": 20, "commands": [gravity]})
+    server.stop()
+    assert "gravity" in orrery("test", path, status=1).stdout
+
+
 def test_an_exact_failure_names_its_tick_body_and_cause(tmp_path):
     scene = sliding_scene(
         test={"ticks": 90}, commands=[{"tick": 33, "op": "impulse", "body": "ball", "impulse": [1, 0, 0]}]

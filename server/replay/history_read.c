@@ -225,6 +225,16 @@ static const Scene *load_scene(History *history, int run, Error *error) {
     return scene;
 }
 
+bool history_run_is_of(History *history, int run, const Scene *scene) {
+    char *json = json_tree_text(scene->source);
+    Database *database = history_enter(history);
+    bool is_same =
+        QUERY_INT(database, 0, "SELECT json = ? FROM scene WHERE id = (SELECT scene FROM run WHERE id = ?)",
+                  sql_text(json), sql_int(run));
+    free(json);
+    return history_leave(history, NULL) && is_same;
+}
+
 const Scene *history_scene(History *history, int run, Error *error) {
     pthread_mutex_lock(&history->lock);
     const Run *found = history_find_run(history, run, error);

@@ -8,6 +8,8 @@
 
 // The caller releases it.
 const Scene *history_scene(History *history, int run, Error *error);
+// Whether the run's stored scene is this one, word for word. It loads nothing.
+bool history_run_is_of(History *history, int run, const Scene *scene);
 
 typedef ARRAY(Hash) HashList;
 

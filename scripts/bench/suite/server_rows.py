@@ -6,6 +6,8 @@ import random
 import selectors
 import subprocess
 import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -84,6 +86,11 @@ def arm(folder: Path) -> None:
     judge_speed_up("arm", costs, "PyBullet over TCP", aim=1)
 
 
+def twice_at_once(entrant: Callable[[], Cost]) -> Cost:
+    with ThreadPoolExecutor(2) as threads:
+        return median_cost(list(threads.map(lambda _: entrant(), range(2))))
+
+
 @row("tests")
 def tests(folder: Path) -> None:
     """`orrery test` on 64 small scenes."""
@@ -91,9 +98,12 @@ def tests(folder: Path) -> None:
         scene = {**scenes.pile(10 + number % 11), "test": {"ticks": full_or_quick(600, 30)}}
         scenes.write(folder, f"test-{number}", scene)
     run(ORRERY, "test", folder, "--update")
-    costs = race({f"-j{jobs}": partial(run, ORRERY, "test", folder, "-j", jobs) for jobs in [1, 2]})
+    entrants = {f"-j{jobs}": partial(run, ORRERY, "test", folder, "-j", jobs) for jobs in [1, 2]}
+    costs = race({**entrants, "two of -j1 at once": partial(twice_at_once, entrants["-j1"])}, 3 * ROUNDS)
     print_costs(costs, "in all")
     judge("64 tests, -j2 against -j1", costs["-j1"].seconds / costs["-j2"].seconds, "x", must=1.8)
+    ceiling = 2 * costs["-j1"].seconds / costs["two of -j1 at once"].seconds
+    judge("64 tests, what two separate processes get from this machine", ceiling, "x")
 
 
 def watch(port: int, seconds: float) -> tuple[int, int]:

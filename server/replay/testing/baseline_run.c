@@ -88,11 +88,40 @@ static bool compare_with(SceneTest *test, History *history, Error *error) {
 }
 
 // The baseline stays open for the images, which ask it what has changed.
+static void open_baseline(SceneTest *test, const char *path, Error *error) {
+    if (!test->baseline) {
+        test->baseline = history_open(path, &(HistoryOptions){.library = test->source.library}, error);
+    }
+}
+
+static bool is_of_this_scene_and_engine(const SceneTest *test, History *history, RunInfo *info) {
+    return history_run(history, 1, info, NULL) && info->exact &&
+           history_run_is_of(history, 1, test->source.scene);
+}
+
+bool baseline_open_if_same_work(SceneTest *test) {
+    if (test->source.history) {
+        return false;
+    }
+    char *path = path_join(test->folder, BASELINE_RECORDING);
+    Error ignored;
+    open_baseline(test, path, &ignored);
+    free(path);
+    RunInfo info;
+    BatchList batches = {0};
+    bool is_same = test->baseline && is_of_this_scene_and_engine(test, test->baseline, &info) &&
+                   info.last_tick == test->spec.ticks &&
+                   history_batches(test->baseline, 1, 0, info.last_tick, &batches, &ignored) &&
+                   batches.count == 0;
+    batch_list_free(&batches);
+    return is_same;
+}
+
 void baseline_check_run(SceneTest *test) {
     char *path = path_join(test->folder, BASELINE_RECORDING);
     Error error;
     if (file_exists(path)) {
-        test->baseline = history_open(path, &(HistoryOptions){.library = test->source.library}, &error);
+        open_baseline(test, path, &error);
         if (!test->baseline || !compare_with(test, test->baseline, &error)) {
             result_add_error(test->result, "baseline", &error);
         }
@@ -108,16 +137,14 @@ void baseline_check_run(SceneTest *test) {
 static bool is_up_to_date(SceneTest *test, const char *path) {
     Error ignored;
     History *history = history_open(path, &(HistoryOptions){.library = test->source.library}, &ignored);
-    const Scene *scene = history ? history_scene(history, 1, &ignored) : NULL;
     RunInfo info;
     Comparison comparison = {0};
-    bool is_same = scene && json_equal(scene->source, test->source.scene->source) &&
-                   history_run(history, 1, &info, NULL) && info.exact && history_check_file(history, NULL) &&
+    bool is_same = history && is_of_this_scene_and_engine(test, history, &info) &&
+                   history_check_file(history, NULL) &&
                    runs_compare((RunRef[]){{history, 1}, test->actual}, NULL, test->options->cancel,
                                 &comparison, &ignored) &&
                    comparison.parting == PARTING_NONE;
     comparison_free(&comparison);
-    scene_release(scene);
     history_close(history, NULL);
     return is_same;
 }

@@ -31,7 +31,7 @@ static bool simulate(SceneTest *test, Playback *playback, Watch *watch, Error *e
     for (int64_t tick = 0; tick <= test->spec.ticks; tick++) {
         crash_note_world(test->path, tick);
         if (!playback_run_to(playback, tick, test->options->cancel, error)) {
-            if (playback->fault != PLAYBACK_HALTED) {
+            if (playback->fault != PLAYBACK_HALTED || playback->checks_hashes) {
                 return false;
             }
             text_list_add(&lines, "%s", error->message);
@@ -121,23 +121,55 @@ static bool use_baseline(SceneTest *test, Error *error) {
            (baseline_update_images(test, error) && baseline_update_run(test, error));
 }
 
-static bool run_scene(SceneTest *test, Error *error) {
-    const TestSpec *spec = &test->spec;
+static void forget_image_contents(SceneTest *test) {
+    for (size_t i = 0; test->image_contents && i < test->spec.images.count; i++) {
+        frame_content_free(&test->image_contents[i]);
+        test->image_contents[i] = (FrameContent){0};
+    }
+}
+
+// Most runs give their baseline's every hash. The baseline is then their recording, and they need no other.
+static bool simulate_as_baseline(SceneTest *test, Watch *watch) {
+    if (test->options->updates || !baseline_open_if_same_work(test)) {
+        return false;
+    }
+    Playback playback = {.world = world_create(test->source.scene, NULL),
+                         .script = test->baseline,
+                         .script_run = 1,
+                         .checks_hashes = true};
+    Error ignored;
+    bool is_same = playback_check(&playback, &ignored) && simulate(test, &playback, watch, &ignored);
+    playback_free(&playback);
+    if (is_same) {
+        test->actual = (RunRef){test->baseline, 1};
+    } else {
+        forget_image_contents(test);
+        watch_free(watch);
+        watch_start(watch, &test->spec);
+    }
+    return is_same;
+}
+
+static bool simulate_and_record(SceneTest *test, Watch *watch, Error *error) {
     HistoryOptions options = {.library = test->source.library,
-                              .pose_every = spec->pose_every ? spec->pose_every : HISTORY_NEVER,
+                              .pose_every = test->spec.pose_every ? test->spec.pose_every : HISTORY_NEVER,
                               .checkpoint_every = HISTORY_NEVER};
     test->actual.history = history_create(&options, error);
-    test->image_contents = NEW_ARRAY(FrameContent, spec->images.count);
-    Playback playback = {0};
-    Watch watch;
-    watch_start(&watch, spec);
-    bool ran = test->actual.history != NULL;
-    if (ran) {
-        playback = source_play(&test->source, test->source.scene, NULL, test->actual.history);
+    if (!test->actual.history) {
+        return false;
     }
+    Playback playback = source_play(&test->source, test->source.scene, NULL, test->actual.history);
     test->actual.run = playback.record_run;
-    ran = ran && simulate(test, &playback, &watch, error);
+    bool ran = simulate(test, &playback, watch, error);
     playback_free(&playback);
+    return ran;
+}
+
+static bool run_scene(SceneTest *test, Error *error) {
+    test->image_contents = NEW_ARRAY(FrameContent, test->spec.images.count);
+    Watch watch;
+    watch_start(&watch, &test->spec);
+    bool ran = simulate_as_baseline(test, &watch) || simulate_and_record(test, &watch, error);
     if (ran) {
         judge_refusals(test->result, "refused commands", &watch, true);
         judge_expectations(test, &watch);
@@ -164,12 +196,12 @@ static void test_scene(const char *path, const TestOptions *options, json_t *res
         cli_print_warnings(&test.source.warnings);
     }
     crash_note_world(NULL, 0);
-    for (size_t i = 0; test.image_contents && i < test.spec.images.count; i++) {
-        frame_content_free(&test.image_contents[i]);
-    }
+    forget_image_contents(&test);
     free(test.image_contents);
+    if (test.actual.history != test.baseline) {
+        history_close(test.actual.history, NULL);
+    }
     history_close(test.baseline, NULL);
-    history_close(test.actual.history, NULL);
     test_spec_free(&test.spec);
     source_close(&test.source);
     free(test.folder);

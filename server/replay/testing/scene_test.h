@@ -16,13 +16,16 @@ typedef struct SceneTest {
     char *folder;      // of the baseline
     History *baseline; // once it has been opened
 
-    RunRef actual;                // the new run, in a temporary history
+    RunRef actual;                // the new run: in a temporary history, or the baseline if it is alike
     FrameContent *image_contents; // for each golden image; with no snapshot if the run ended first
     // If the baseline's engine is another one, the first tick at which the two runs differ; else -1.
     int64_t foreign_from;
 } SceneTest;
 
 // baseline_run.c: the exact and tolerance checks.
+// Whether the baseline is this engine's whole run of this very scene, with no external commands. It may leave
+// the baseline open either way.
+bool baseline_open_if_same_work(SceneTest *test);
 void baseline_check_run(SceneTest *test);
 bool baseline_update_run(SceneTest *test, Error *error);
 
