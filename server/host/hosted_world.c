@@ -139,5 +139,5 @@ void hosted_world_publish_live(HostedWorld *world) {
     world->draft.batches_to_replay = (int64_t)(live->to_replay.count - live->replayed);
     world->has_unpublished_ticks = false;
     world->published_at = clock_nanoseconds();
-    hosted_world_publish(world, world_snapshot(live->world, 0));
+    hosted_world_publish(world, live_run_snapshot(live));
 }

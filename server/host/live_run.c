@@ -19,6 +19,11 @@ bool live_run_can_change(const LiveRun *live, Error *error) {
     return history_is_sound(live->history, error);
 }
 
+static void forget_snapshot(LiveRun *live) {
+    snapshot_release(live->recorded);
+    live->recorded = NULL;
+}
+
 bool live_run_apply(LiveRun *live, const Batch *batch, Error *error) {
     if (!live_run_can_change(live, error)) {
         return false;
@@ -30,6 +35,7 @@ bool live_run_apply(LiveRun *live, const Batch *batch, Error *error) {
         metric_add(&refusals, 1);
         return false;
     }
+    forget_snapshot(live);
     history_add_batch(live->history, live->run, batch);
     live->batches_at_tick++;
     metric_add(&commands, (double)batch->commands.count);
@@ -60,11 +66,12 @@ bool live_run_step(LiveRun *live, Error *error) {
         return false;
     }
     live_run_replay_due(live);
+    forget_snapshot(live);
     if (!world_step(live->world, error)) {
         finish(live);
         return false;
     }
-    history_add_tick(live->history, live->run, live->world);
+    live->recorded = history_add_tick_and_share(live->history, live->run, live->world);
     live->batches_at_tick = 0;
 
     size_t event_count;
@@ -74,7 +81,12 @@ bool live_run_step(LiveRun *live, Error *error) {
     return true;
 }
 
+const Snapshot *live_run_snapshot(const LiveRun *live) {
+    return live->recorded ? snapshot_retain(live->recorded) : world_snapshot(live->world, 0);
+}
+
 void live_run_close(LiveRun *live) {
+    forget_snapshot(live);
     if (live->world) {
         finish(live);
         world_destroy(live->world);

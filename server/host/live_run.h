@@ -14,6 +14,7 @@ typedef struct LiveRun {
     size_t replayed;        // how many of those have had their turn
     size_t batches_at_tick; // applied since the current tick began
     bool finished;
+    const Snapshot *recorded; // the world as it is now, if the recording took a snapshot of that
 } LiveRun;
 
 // Fails if the world has halted, or if the recording can take no more.
@@ -24,5 +25,7 @@ bool live_run_apply(LiveRun *live, const Batch *batch, Error *error);
 void live_run_replay_due(LiveRun *live);
 // Replays what is due, and advances one tick. A world that halts finishes its run.
 bool live_run_step(LiveRun *live, Error *error);
+// The caller releases it.
+const Snapshot *live_run_snapshot(const LiveRun *live);
 // Finishes the run and destroys the world.
 void live_run_close(LiveRun *live);

@@ -255,8 +255,9 @@ void history_add_batch(History *history, int run, const Batch *batch) {
     pthread_mutex_unlock(&history->lock);
 }
 
-void history_add_tick(History *history, int run, const World *world) {
+const Snapshot *history_add_tick_and_share(History *history, int run, const World *world) {
     Job job = tick_job(history, world);
+    snapshot_retain(job.pose);
     pthread_mutex_lock(&history->lock);
     job.run = live_run(history, run);
     pthread_mutex_unlock(&history->lock);
@@ -268,6 +269,11 @@ void history_add_tick(History *history, int run, const World *world) {
     job.run->last_tick = job.tick;
     history_push_job(history, &job);
     pthread_mutex_unlock(&history->lock);
+    return job.pose;
+}
+
+void history_add_tick(History *history, int run, const World *world) {
+    snapshot_release(history_add_tick_and_share(history, run, world));
 }
 
 void history_add_pose(History *history, int run, const World *world) {

@@ -66,6 +66,9 @@ int history_fork_run(History *history, const char *world_name, const World *worl
 void history_add_batch(History *history, int run, const Batch *batch);
 // Call after each world_step that succeeds.
 void history_add_tick(History *history, int run, const World *world);
+// The same, for a caller that may want the tick's snapshot too. It releases that, which is NULL if none was
+// due.
+const Snapshot *history_add_tick_and_share(History *history, int run, const World *world);
 // Stores the pose of the tick that was added last, even if the track is thinned.
 void history_add_pose(History *history, int run, const World *world);
 // Nothing more will be added, so the budget may drop it. `halt_reason` may be NULL.
