@@ -70,7 +70,7 @@ def arm(folder: Path) -> None:
         "sleep": False,
         "robots": [{"name": "arm", "file": str(urdf), "fixed": True}],
     }
-    entrants = {
+    entrants: dict[str, Callable[[], Cost]] = {
         "Orrery": partial(lock_step, scenes.write(folder, "arm", scene)),
         "a bare echo": echo,
         **peer("PyBullet with no socket", "with_pybullet.py", "arm", urdf, ROUND_TRIPS),
