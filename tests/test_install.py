@@ -1,5 +1,6 @@
 """What `make install` and `make deb` give to somebody who has no checkout."""
 
+import os
 import re
 import shlex
 import shutil
@@ -8,7 +9,9 @@ import subprocess
 import harness
 import pytest
 from harness import BUILD, MAIN, ORRERY, PROJECT, orrery
+from links import relative_links
 from PIL import Image
+from replay_support import record, sql
 
 
 def run(*command, **options):
@@ -17,8 +20,22 @@ def run(*command, **options):
     return result
 
 
-def make(*arguments):
-    run("make", "--assume-old=all", f"BUILD={BUILD}", *arguments, cwd=PROJECT)
+def make(*arguments, **options):
+    run("make", "--assume-old=all", f"BUILD={BUILD}", *arguments, cwd=PROJECT, **options)
+
+
+def service_command(unit_file):
+    """The words that the unit runs, by systemd's rules of quoting."""
+    unit = unit_file.read_text()
+    arguments = re.search(r'^Environment="ORRERY_ARGUMENTS=(.*)"$', unit, flags=re.M)[1]
+    command = re.search(r"^ExecStart=(.*)", unit, flags=re.M)[1]
+    return shlex.split(command.replace("$ORRERY_ARGUMENTS", arguments))
+
+
+def broken_links(doc_folder):
+    pages = list(doc_folder.rglob("*.md"))
+    assert pages
+    return [file for page in pages for file, _ in relative_links(page) if not file.exists()]
 
 
 def needs(program):
@@ -27,7 +44,7 @@ def needs(program):
 
 @pytest.fixture(scope="module")
 def prefix(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("install") / "my programs"
+    folder = tmp_path_factory.mktemp("install") / "R&D programs"
     make("install", f"PREFIX={folder}")
     return folder
 
@@ -76,13 +93,40 @@ def test_the_installed_program_serves_records_and_renders_away_from_the_checkout
 def test_a_staged_install_names_its_final_place_and_uninstalls_cleanly(tmp_path):
     folders = [f"DESTDIR={tmp_path}", "PREFIX=/opt/sim"]
     make("install", *folders)
-    unit = (tmp_path / "opt/sim/lib/systemd/system/orrery.service").read_text()
-    assert "ExecStart=/opt/sim/bin/orrery serve" in unit and str(tmp_path) not in unit
-    assert (tmp_path / re.search(r"ORRERY_ARGUMENTS=/(\S+)", unit)[1]).is_file()
+    unit = tmp_path / "opt/sim/lib/systemd/system/orrery.service"
+    program, command, scene, *_ = service_command(unit)
+    assert (program, command) == ("/opt/sim/bin/orrery", "serve") and str(tmp_path) not in unit.read_text()
+    assert (tmp_path / scene.removeprefix("/")).is_file()
     own_scene = tmp_path / "opt/sim/share/orrery/examples/mine.json"
     own_scene.write_text("{}")
     make("uninstall", *folders)
-    assert [path for path in tmp_path.rglob("*") if path.is_file()] == [own_scene]
+    assert [path for path in tmp_path.rglob("*") if path.is_file() or path.is_symlink()] == [own_scene]
+
+
+def test_the_unit_holds_an_awkward_prefix_whole(prefix):
+    words = service_command(prefix / "lib/systemd/system/orrery.service")
+    assert words == [f"{prefix}/bin/orrery", "serve", f"{prefix}/share/orrery/examples/demo.json", "--paused"]
+
+
+def test_a_tilde_that_the_shell_left_means_the_home_folder(tmp_path):
+    # Staged, so that a failure leaves no folder named ~ in the checkout.
+    folders = [f"DESTDIR={tmp_path}/", "PREFIX=~/.local"]
+    environment = {**os.environ, "HOME": "/home/ann"}
+    make("install", *folders, env=environment)
+    assert os.listdir(tmp_path) == ["home"] and (tmp_path / "home/ann/.local/bin/orrery").is_file()
+    make("uninstall", *folders, env=environment)
+    assert not any(path.is_file() for path in tmp_path.rglob("*"))
+
+
+def test_what_the_installed_manual_names_is_installed(prefix):
+    assert broken_links(prefix / "share/doc/orrery") == []
+    assert "usage:" in subprocess.run([prefix / "bin/orrery-slurm"], capture_output=True, text=True).stderr
+
+
+def test_the_version_names_the_engine_that_recordings_store(tmp_path):
+    [(engine,)] = sql(record(tmp_path, {}, 1), "select engine from run")
+    assert re.fullmatch(r"r\d+-[0-9a-f]{16}", engine)
+    assert re.fullmatch(rf"orrery \d+\.\d+\.\d+\nengine {engine}\n", orrery("--version").stdout)
 
 
 @needs("groff")
@@ -145,4 +189,5 @@ def test_the_package_depends_on_what_is_linked_and_what_is_loaded(tmp_path):
     ]:
         assert name in depends
     run("dpkg-deb", "--extract", package, tmp_path)
+    assert broken_links(tmp_path / "usr/share/doc/orrery") == []
     run("usr/bin/orrery", "run", "usr/share/orrery/examples/demo.json", "--ticks", 1, cwd=tmp_path)

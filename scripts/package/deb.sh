@@ -15,7 +15,7 @@ DESTDIR=$tree BINDIR=/usr/bin DATADIR=/usr/share UNITDIR=/lib/systemd/system \
 # The names of functions stay, for crash reports.
 strip --strip-debug "$tree/usr/bin/orrery"
 gzip -9n "$tree/usr/share/man/man1/orrery.1"
-mv "$tree/usr/share/doc/orrery/LICENSE" "$tree/usr/share/doc/orrery/copyright"
+cp "$tree/usr/share/doc/orrery/LICENSE" "$tree/usr/share/doc/orrery/copyright"
 install -D -m 644 scripts/package/orrery.default "$tree/etc/default/orrery"
 
 # dpkg-shlibdeps sees what is linked, but not what is loaded later: assimp and these.

@@ -8,9 +8,23 @@ action=$1
 program=${2:-}
 umask 022
 
+# Of the common shells, only bash expands the ~ in `make install PREFIX=~/.local`.
+expand_home() {
+    case $1 in
+    \~ | \~/*) printf '%s\n' "$HOME${1#\~}" ;;
+    *) printf '%s\n' "$1" ;;
+    esac
+}
+DESTDIR=$(expand_home "$DESTDIR")
+BINDIR=$(expand_home "$BINDIR")
+DATADIR=$(expand_home "$DATADIR")
+UNITDIR=$(expand_home "$UNITDIR")
+ZSHDIR=$(expand_home "$ZSHDIR")
+
 # Each call is: the mode, the path, and a command that writes the contents.
 for_each_file() {
     "$1" 755 "$BINDIR/orrery" cat "$program"
+    "$1" 755 "$BINDIR/orrery-slurm" cat scripts/orrery-slurm
     "$1" 644 "$DATADIR/man/man1/orrery.1" filled_in "$program" describe man
     "$1" 644 "$DATADIR/bash-completion/completions/orrery" "$program" describe bash
     "$1" 644 "$ZSHDIR/_orrery" "$program" describe zsh
@@ -23,9 +37,14 @@ for_each_file() {
     done
 }
 
+quoted_for_sed() {
+    printf '%s\n' "$1" | sed 's/[\\&|]/\\&/g'
+}
+
 filled_in() {
     text=$("$@")
-    printf '%s\n' "$text" | sed "s|@BINDIR@|$BINDIR|g; s|@DATADIR@|$DATADIR|g"
+    printf '%s\n' "$text" |
+        sed "s|@BINDIR@|$(quoted_for_sed "$BINDIR")|g; s|@DATADIR@|$(quoted_for_sed "$DATADIR")|g"
 }
 
 # Renaming lets a running program be replaced.
@@ -43,11 +62,16 @@ remove_file() {
     rm -f "$DESTDIR$2"
 }
 
+# The manual's links expect the examples beside it, as in a checkout.
+examples_link=$DESTDIR$DATADIR/doc/orrery/examples
+
 if [ "$action" = install ]; then
     for_each_file put_file
+    ln -sfn ../../orrery/examples "$examples_link"
     echo "Installed $DESTDIR$BINDIR/orrery"
 else
     for_each_file remove_file
+    rm -f "$examples_link"
     # Files that a user has added stay.
     for folder in "$DESTDIR$DATADIR/orrery" "$DESTDIR$DATADIR/doc/orrery"; do
         if [ -d "$folder" ]; then
