@@ -311,13 +311,19 @@ def test_what_assimp_would_misread_is_mended_first(tmp_path, name):
     assert (report["triangles"], report["bounds"], report["closed"]) == (4, BOUNDS, True)
 
 
+def add_accessor(document, accessor, content):
+    """For 12 vertices, in a buffer of its own."""
+    number = len(document["accessors"])
+    uri = data_uri("application/octet-stream", content)
+    document["buffers"].append({"uri": uri, "byteLength": len(content)})
+    document["bufferViews"].append({"buffer": number, "byteLength": len(content)})
+    document["accessors"].append({"bufferView": number, "count": 12, **accessor})
+
+
 def gltf_with(attribute, accessor, content, **more):
     """The usual shape, with one more attribute for its 12 vertices."""
     document = json.loads(gltf(**more))
-    uri = data_uri("application/octet-stream", content)
-    document["buffers"].append({"uri": uri, "byteLength": len(content)})
-    document["bufferViews"].append({"buffer": 1, "byteLength": len(content)})
-    document["accessors"].append({"bufferView": 1, "count": 12, **accessor})
+    add_accessor(document, accessor, content)
     document["meshes"][0]["primitives"][0]["attributes"][attribute] = 1
     return json.dumps(document)
 
@@ -349,3 +355,32 @@ def test_gltf_attributes_stored_as_integers_are_not_taken_for_floats(serve, tmp_
     assert draw(serve, tmp_path, upwards) == draw(serve, tmp_path, gltf())
     mapped = gltf_with("TEXCOORD_0", shorts | {"type": "VEC2"}, struct.pack("<2h", 9, 9) * 12)
     assert "stored as integers" in check(tmp_path, {"a.gltf": mapped})["warnings"][0]
+
+
+@pytest.mark.parametrize("kind, letter", [(5121, "B"), (5123, "H")])
+@pytest.mark.parametrize("uv_set", [0, 1])
+def test_integer_texture_coordinates_cost_only_their_own_part(serve, tmp_path, kind, letter, uv_set):
+    stripes = Image.new("RGB", (2, 1), "red")
+    stripes.putpixel((1, 0), (0, 0, 255))
+    stripes.save(tmp_path / "stripes.png")
+    looks = {
+        "images": [{"uri": "stripes.png"}],
+        "textures": [{"source": 0}],
+        "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0, "texCoord": uv_set}}}],
+    }
+    floats = {"componentType": 5126, "type": "VEC2"}
+    document = json.loads(gltf_with("TEXCOORD_0", floats, struct.pack("<2f", 0.75, 0.5) * 12, **looks))
+    [part] = document["meshes"][0]["primitives"]
+    part["attributes"]["TEXCOORD_1"] = 1
+    alone = draw(serve, tmp_path, json.dumps(document))
+    assert any(blue > 2 * red + 50 for red, _, blue in alone.getdata())
+
+    # The second part is too small to show.
+    integers = {"componentType": kind, "normalized": True, "type": "VEC2"}
+    attributes = part["attributes"] | {f"TEXCOORD_{uv_set}": 2}
+    add_accessor(document, integers, struct.pack(f"<2{letter}", 9, 9) * 12)
+    document["meshes"].append({"primitives": [part | {"attributes": attributes}]})
+    document["nodes"][0]["children"] = [1]
+    document["nodes"].append({"mesh": 1, "scale": [1e-5] * 3})
+    assert draw(serve, tmp_path, json.dumps(document)) == alone
+    assert "stored as integers" in check(tmp_path, {"a.gltf": json.dumps(document)})["warnings"][0]

@@ -123,14 +123,25 @@ static void convert_color(struct aiColor4D color, float range, bool is_linear, u
     }
 }
 
+// assimp copies both integers of a pair into x, and then flips the y that it never wrote.
+static bool were_integers(const struct aiVector3D *uvs, unsigned count) {
+    for (unsigned i = 0; i < count; i++) {
+        if (uvs[i].y != 1) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static const struct aiVector3D *choose_uvs(Importer *importer, const struct aiMesh *mesh,
                                            const ImportedMaterial *material) {
-    if (importer->ignores_uvs) {
-        return NULL;
-    }
     unsigned set = (unsigned)material->uv_set;
     bool has_set = set < AI_MAX_NUMBER_OF_TEXTURECOORDS && mesh->mTextureCoords[set];
     const struct aiVector3D *uvs = mesh->mTextureCoords[has_set ? set : 0];
+    if (uvs && importer->has_integer_uvs && were_integers(uvs, mesh->mNumVertices)) {
+        text_list_add_once(&importer->warnings, "texture coordinates stored as integers are left out");
+        return NULL;
+    }
     if (!uvs && material->texture) {
         text_list_add_once(&importer->warnings, "faces with the texture %s have no texture coordinates",
                            material->texture);

@@ -4,6 +4,7 @@
 #include <jansson.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 
 enum {
     GLB_JSON_OFFSET = 20,
@@ -68,7 +69,7 @@ static bool holds_integers(const json_t *root, const json_t *attributes, const c
 }
 
 static void add_primitive(const json_t *root, const json_t *primitive, GltfFacts *facts) {
-    const json_t *attributes = json_object_get(primitive, "attributes");
+    json_t *attributes = json_object_get(primitive, "attributes");
     uint32_t vertices = whole_member(accessor_of(root, attributes, "POSITION"), "count", 0);
     uint32_t corners = whole_member(accessor_of(root, primitive, "indices"), "count", vertices);
     uint32_t mode = whole_member(primitive, "mode", MODE_TRIANGLES);
@@ -79,7 +80,10 @@ static void add_primitive(const json_t *root, const json_t *primitive, GltfFacts
     }
     facts->has_integer_positions |= holds_integers(root, attributes, "POSITION");
     facts->has_integer_normals |= holds_integers(root, attributes, "NORMAL");
-    facts->has_integer_uvs |= holds_integers(root, attributes, "TEXCOORD_0");
+    for (void *at = json_object_iter(attributes); at; at = json_object_iter_next(attributes, at)) {
+        const char *key = json_object_iter_key(at);
+        facts->has_integer_uvs |= text_starts_with(key, "TEXCOORD_") && holds_integers(root, attributes, key);
+    }
 }
 
 static bool has_broken_transform(const json_t *node) {

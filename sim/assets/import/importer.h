@@ -21,7 +21,7 @@ typedef struct Importer {
     const Assimp *assimp;
     const struct aiScene *scene;
     UpAxis up;
-    bool ignores_normals, ignores_uvs;
+    bool ignores_normals, has_integer_uvs;
     ARRAY(ImportedMaterial) obj_materials; // by the number that obj_tidy put in place of each name
     TextList warnings;
     Arena arena;

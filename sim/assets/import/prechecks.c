@@ -175,11 +175,7 @@ bool gltf_check(Importer *importer, const Buffer *contents, Error *error) {
                          "quantized positions are not read: export it without KHR_mesh_quantization");
     }
     importer->ignores_normals = facts.has_integer_normals;
-    importer->ignores_uvs = facts.has_integer_uvs;
-    if (facts.has_integer_uvs) {
-        text_list_add_once(&importer->warnings,
-                           "its texture coordinates are left out, since some are stored as integers");
-    }
+    importer->has_integer_uvs = facts.has_integer_uvs;
     if (facts.has_broken_transform) {
         text_list_add_once(
             &importer->warnings,
