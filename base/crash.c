@@ -217,13 +217,21 @@ void crash_leave_thread(void) {
     }
 }
 
+static const char *report_folder(void) {
+    static const char *const variables[] = {"ORRERY_CRASH_DIR", "TMPDIR"};
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        const char *folder = getenv(variables[i]);
+        if (folder && *folder) {
+            return folder;
+        }
+    }
+    return "/tmp";
+}
+
 void crash_install(const char *build) {
     build_name = build;
     dl_iterate_phdr(read_build_id, NULL);
-    const char *folder = getenv("ORRERY_CRASH_DIR");
-    folder = folder ? folder : getenv("TMPDIR");
-    snprintf(report_path, sizeof report_path, "%s/orrery-crash-%d.txt", folder ? folder : "/tmp",
-             (int)getpid());
+    snprintf(report_path, sizeof report_path, "%s/orrery-crash-%d.txt", report_folder(), (int)getpid());
     // It reads the symbols only when they are wanted, and takes its memory from mmap.
     symbols = backtrace_create_state("/proc/self/exe", false, ignore_failure, NULL);
 

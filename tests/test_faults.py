@@ -50,6 +50,15 @@ def test_a_crashed_server_leaves_a_report_and_all_that_it_had_acknowledged(serve
 
 
 @unsanitized
+def test_an_empty_crash_folder_counts_as_none(serve, tmp_path):
+    options = reporting_to("")
+    options["env"]["TMPDIR"] = str(tmp_path)
+    server = serve("--paused", **options)
+    assert server.stop(signal.SIGABRT) == -signal.SIGABRT
+    assert (tmp_path / f"orrery-crash-{server.process.pid}.txt").exists(), server.log
+
+
+@unsanitized
 def test_a_run_that_crashes_in_a_step_replays_up_to_it(tmp_path):
     recording = tmp_path / "crash.orrery"
     command = [ORRERY, "run", write_scene(tmp_path, sliding_scene(sleep=False)), "--ticks", "1000000000"]
