@@ -60,6 +60,11 @@ export function toast(text, kind = "") {
   setTimeout(() => note.remove(), kind ? 8000 : 3000);
 }
 
+/** @param {string} message */
+export function toastError(message) {
+  toast(message, "error");
+}
+
 /** A failure that is the user's to know about, as opposed to a bug. */
 export class Refusal extends Error {}
 
@@ -74,7 +79,7 @@ export async function attempt(action) {
     if (!(error instanceof Refusal)) {
       throw error;
     }
-    toast(error.message, "error");
+    toastError(error.message);
   }
 }
 

@@ -23,11 +23,14 @@ export class Editor {
   }
 
   /**
-   * Binds the Apply button, Ctrl+Enter and Ctrl+S, and reports the outcome.
+   * Binds the Apply button, Ctrl+Enter and Ctrl+S, and reports the outcome. A read-only editor has none of them.
    * @param {(text: string) => Promise<void>} apply throws a Refusal if the text is wrong
    * @param {(message: string) => Problem[]} problemsIn finds the lines that a refusal names
    */
   applyWith(apply, problemsIn) {
+    if (this.area.readOnly) {
+      return;
+    }
     const verdict = find("#verdict", HTMLElement, this.container);
     const submit = async () => {
       verdict.textContent = "Applying…";

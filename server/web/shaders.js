@@ -7,7 +7,6 @@ import { showPicture } from "./pictures.js";
 
 const card = find("#shader", HTMLElement);
 const { world = "", name = "", type } = card.dataset;
-const editor = new Editor(card);
 const previewUrl = document.querySelector("#preview")?.getAttribute("src") ?? "";
 
 /**
@@ -26,6 +25,4 @@ async function apply(source) {
   await showPicture(find("#preview", HTMLImageElement), await send(previewUrl));
 }
 
-if (!editor.area.readOnly) {
-  editor.applyWith(apply, problemsIn);
-}
+new Editor(card).applyWith(apply, problemsIn);

@@ -1,7 +1,8 @@
 // Turns a mesh's preview by pointer or arrow keys.
 
 import { send } from "./api.js";
-import { find, toast } from "./dom.js";
+import { find, toastError } from "./dom.js";
+import { clamp } from "./numbers.js";
 import { showPicture } from "./pictures.js";
 import { Refresher } from "./refresh.js";
 
@@ -24,7 +25,7 @@ const preview = new Refresher(
     await showPicture(image, await send(url.href));
   },
   30,
-  (message) => toast(message, "error"),
+  toastError,
 );
 
 /**
@@ -33,7 +34,7 @@ const preview = new Refresher(
  */
 function turn(right, down) {
   angles.yaw = (angles.yaw - right) % 360;
-  angles.pitch = Math.max(-89, Math.min(89, angles.pitch + down));
+  angles.pitch = clamp(angles.pitch + down, -89, 89);
   preview.request();
 }
 

@@ -1,6 +1,7 @@
 // The free camera. It starts from wherever the chosen view is, and lives in the URL from its first move.
 
 import { get, withQuery } from "../api.js";
+import { clamp } from "../numbers.js";
 import { params, setParams, worldUrl } from "./state.js";
 import { add, cross, dot, length, rotate, scale, subtract, tidy, unit } from "./vector.js";
 
@@ -11,7 +12,8 @@ export const CAMERA_PARAMS = ["eye", "target", "up", "ortho_height"];
 
 const RADIANS_A_PIXEL = 0.006;
 const NEAREST_TO_POLE = 0.02;
-const DISTANCE_RANGE = [0.01, 1e5];
+const LEAST_DISTANCE = 0.01;
+const MOST_DISTANCE = 1e5;
 
 /** @type {{key: string, camera: Camera} | null} */
 let known = null;
@@ -30,7 +32,7 @@ export async function currentCamera() {
 }
 
 /** @param {Camera} camera */
-export function setCamera(camera) {
+function setCamera(camera) {
   const up = tidy(camera.up).join();
   setParams({
     eye: tidy(camera.eye).join(),
@@ -77,9 +79,9 @@ export function orbited(camera, across, downward) {
   const offset = subtract(camera.eye, camera.target);
   // A view from straight above may have a level "up", yet should still circle the vertical.
   const up = Math.abs(unit(offset)[2]) > 1 - 1e-6 ? [0, 0, 1] : unit(camera.up);
-  const fromPole = Math.acos(Math.max(-1, Math.min(1, dot(unit(offset), up))));
+  const fromPole = Math.acos(clamp(dot(unit(offset), up), -1, 1));
   const wanted = fromPole - downward * RADIANS_A_PIXEL;
-  const allowed = Math.max(NEAREST_TO_POLE, Math.min(Math.PI - NEAREST_TO_POLE, wanted));
+  const allowed = clamp(wanted, NEAREST_TO_POLE, Math.PI - NEAREST_TO_POLE);
   const tilted = rotate(offset, axesOf(camera).right, allowed - fromPole);
   return { ...camera, up, eye: add(camera.target, rotate(tilted, up, -across * RADIANS_A_PIXEL)) };
 }
@@ -112,7 +114,7 @@ export function zoomed(camera, factor) {
   if (camera.ortho_height) {
     return { ...camera, ortho_height: camera.ortho_height * factor };
   }
-  const distance = Math.max(DISTANCE_RANGE[0], Math.min(DISTANCE_RANGE[1], length(offset) * factor));
+  const distance = clamp(length(offset) * factor, LEAST_DISTANCE, MOST_DISTANCE);
   return { ...camera, eye: add(camera.target, scale(unit(offset), distance)) };
 }
 

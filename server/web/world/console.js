@@ -2,6 +2,7 @@
 
 import { get, post, withQuery } from "../api.js";
 import { attempt, find, make, on, Refusal } from "../dom.js";
+import { clamp } from "../numbers.js";
 import { Refresher } from "../refresh.js";
 import { worldUrl } from "./state.js";
 
@@ -76,7 +77,7 @@ function lastWord() {
 /** @param {Completion[]} offered */
 function showCompletions(offered) {
   completions = offered;
-  chosen = Math.min(chosen, Math.max(0, offered.length - 1));
+  chosen = clamp(chosen, 0, offered.length - 1);
   const rows = offered.map(({ name, help }, index) => {
     const row = make("div", "", name, make("small", "", help ?? ""));
     row.setAttribute("role", "option");
@@ -127,7 +128,7 @@ function move(direction) {
     chosen = (chosen + direction + completions.length) % completions.length;
     showCompletions(completions);
   } else {
-    pastIndex = Math.max(0, Math.min(pastLines.length, pastIndex + direction));
+    pastIndex = clamp(pastIndex + direction, 0, pastLines.length);
     input.value = pastLines[pastIndex] ?? "";
   }
 }

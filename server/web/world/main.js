@@ -1,6 +1,6 @@
 // The world page's script: it brings in the parts, and binds the keyboard.
 
-import { attempt, find, isTyping } from "../dom.js";
+import { attempt, isTyping } from "../dom.js";
 import { moveCamera, orbited, panned, resetCamera, zoomed } from "./camera.js";
 import { focusConsole } from "./console.js";
 import { focusSelected, removeSelected, select } from "./editing.js";
@@ -9,7 +9,7 @@ import { isControlling, toggleControl } from "./player.js";
 import { beginPlacing, cancelPush } from "./pointer.js";
 import { setParams } from "./state.js";
 import "./timeline.js";
-import { closeMenus } from "./toolbar.js";
+import { closeMenus, showShortcuts } from "./toolbar.js";
 import { changeSpeed, goToNow, reset, seek, step, togglePlay } from "./transport.js";
 
 const ORBIT_PIXELS = 25;
@@ -69,7 +69,7 @@ const SHORTCUTS = {
   g: toggleControl,
   "/": () => focusSearch(),
   "`": focusConsole,
-  "?": () => find("#shortcuts", HTMLDialogElement).showModal(),
+  "?": showShortcuts,
 };
 
 /**

@@ -1,7 +1,7 @@
 // The panel beside the viewport. The server writes it; this keeps it fresh, and turns edits into commands.
 
 import { getFragment } from "../api.js";
-import { find, on, patch, Refusal, toast } from "../dom.js";
+import { find, on, patch, Refusal, toastError } from "../dom.js";
 import { Refresher } from "../refresh.js";
 import { command } from "./commands.js";
 import { focusSelected, removeSelected } from "./editing.js";
@@ -28,7 +28,7 @@ const refresher = new Refresher(
     bringToLife();
   },
   PANEL_MILLISECONDS,
-  (message) => toast(message, "error"),
+  toastError,
 );
 
 on("click", "#panel a[href]", HTMLAnchorElement, (link, event) => {
@@ -87,7 +87,7 @@ const motors = new Refresher(
     }
   },
   MOTOR_MILLISECONDS,
-  (message) => toast(message, "error"),
+  toastError,
 );
 
 on("input", "[data-motor]", HTMLInputElement, (slider) => {

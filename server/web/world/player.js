@@ -2,7 +2,8 @@
 // replayed afterwards.
 
 import { get } from "../api.js";
-import { attempt, find, isTyping, on, Refusal, toast } from "../dom.js";
+import { attempt, find, isTyping, on, Refusal, toastError } from "../dom.js";
+import { clamp } from "../numbers.js";
 import { Refresher } from "../refresh.js";
 import { command } from "./commands.js";
 import { canChange, status } from "./live.js";
@@ -69,7 +70,7 @@ function readDevices() {
   });
   GAMEPAD_BUTTONS.filter((_, index) => pad?.buttons[index]?.pressed).forEach((name) => buttons.add(name));
   for (const axis of Object.keys(axes)) {
-    axes[axis] = Math.round(Math.max(-1, Math.min(1, axes[axis])) * AXIS_STEPS) / AXIS_STEPS;
+    axes[axis] = Math.round(clamp(axes[axis], -1, 1) * AXIS_STEPS) / AXIS_STEPS;
   }
   return { axes, buttons: [...buttons].filter(Boolean).sort() };
 }
@@ -85,7 +86,7 @@ const sender = new Refresher(
     }
   },
   SEND_MILLISECONDS,
-  (message) => toast(message, "error"),
+  toastError,
 );
 
 function sendIfChanged() {

@@ -26,8 +26,5 @@ export function attachRulesEditor(panel) {
     return;
   }
   attached.add(container);
-  const editor = new Editor(container);
-  if (!editor.area.readOnly) {
-    editor.applyWith(apply, problemsIn);
-  }
+  new Editor(container).applyWith(apply, problemsIn);
 }

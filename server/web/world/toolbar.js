@@ -38,6 +38,10 @@ export function closeMenus(except) {
   }
 }
 
+export function showShortcuts() {
+  find("#shortcuts", HTMLDialogElement).showModal();
+}
+
 on("change", "[data-param]", HTMLSelectElement, (menu) => {
   if (menu.name === "view") {
     resetCamera();
@@ -55,7 +59,7 @@ on("click", "#back", HTMLElement, (_, event) => step(event.shiftKey ? -10 : -1))
 on("click", "#reset", HTMLElement, reset);
 on("click", "#fork", HTMLElement, fork);
 on("click", "#now", HTMLElement, goToNow);
-on("click", "#help", HTMLElement, () => find("#shortcuts", HTMLDialogElement).showModal());
+on("click", "#help", HTMLElement, showShortcuts);
 on("click", "#save-snapshot", HTMLAnchorElement, (link) => (link.href = snapshotUrl()));
 on("click", "#save-scene", HTMLAnchorElement, (link) => {
   link.href = withQuery(`${worldUrl}/scene`, params(["run", "tick"]));

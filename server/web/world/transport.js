@@ -2,6 +2,7 @@
 
 import { createWorld, path, post, withQuery } from "../api.js";
 import { find, on, toast } from "../dom.js";
+import { clamp } from "../numbers.js";
 import { CAMERA_PARAMS } from "./camera.js";
 import { canChange, isLive, lastTick, shownRun, shownTick, status, watchStatus } from "./live.js";
 import { param, params, setParams, watchParams, worldName, worldUrl } from "./state.js";
@@ -136,7 +137,7 @@ async function applySpeed() {
 
 /** @param {number} notches positive is faster */
 export function changeSpeed(notches) {
-  speedMenu.selectedIndex = Math.max(0, Math.min(speedMenu.length - 1, speedMenu.selectedIndex + notches));
+  speedMenu.selectedIndex = clamp(speedMenu.selectedIndex + notches, 0, speedMenu.length - 1);
   return applySpeed();
 }
 

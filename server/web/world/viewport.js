@@ -2,6 +2,7 @@
 
 import { get, send, withQuery } from "../api.js";
 import { find } from "../dom.js";
+import { clamp } from "../numbers.js";
 import { showPicture } from "../pictures.js";
 import { Refresher } from "../refresh.js";
 import { CAMERA_PARAMS } from "./camera.js";
@@ -13,7 +14,7 @@ const FRAME_MILLISECONDS = 33;
 const REST_MILLISECONDS = 300;
 // The server may draw on its CPU, so quick frames shrink until they take about this long.
 const WANTED_MILLISECONDS = 70;
-const SCALE_RANGE = [0.4, 1];
+const LEAST_SCALE = 0.4;
 const LARGEST_SIDE = 2560;
 
 export const viewport = find("#viewport", HTMLElement);
@@ -73,7 +74,7 @@ async function draw() {
   }
   if (!isFine) {
     const better = quickScale * (WANTED_MILLISECONDS / (performance.now() - started)) ** 0.2;
-    quickScale = Math.max(SCALE_RANGE[0], Math.min(SCALE_RANGE[1], Math.round(better * 10) / 10));
+    quickScale = clamp(Math.round(better * 10) / 10, LEAST_SCALE, 1);
   }
   find("#caption", HTMLElement).textContent = `Run ${run} · tick ${tick}`;
   Object.assign(picture.dataset, { run, tick });
@@ -107,7 +108,7 @@ export function pick({ clientX, clientY }) {
   const box = picture.getBoundingClientRect();
   const size = sizeAt(1);
   /** @type {(share: number, side: number) => number} */
-  const pixel = (share, side) => Math.max(0, Math.min(side - 1, Math.floor(share * side)));
+  const pixel = (share, side) => clamp(Math.floor(share * side), 0, side - 1);
   const x = pixel((clientX - box.left) / box.width, size.width);
   const y = pixel((clientY - box.top) / box.height, size.height);
   const scene = params(["view", ...CAMERA_PARAMS]);
