@@ -5,10 +5,10 @@ import os
 from PIL import Image
 
 from harness import write_scene
+from scene_parts import tetrahedron
 
 ODD_BODY = "<marquee>\"50%\" #1 & it's a/b?c=d 日本"
 ODD_FILES = ["<marquee>it's \"50%\" #1?.txt", "日本語 + é.txt"]
-WEDGE = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n"
 SHADER = "void surface(inout Surface s) {\n    s.color.rgb = vec3(1.0, 0.0, 0.0);\n}\n"
 
 
@@ -19,7 +19,7 @@ def box(name, position, **keys):
 def write_inspector_scene(folder):
     """The main view looks straight at `crate`, which rests on the ground."""
     Image.new("RGB", (8, 4), "orange").save(folder / "orange #1.png")
-    (folder / "wedge.obj").write_text(WEDGE)
+    (folder / "wedge.obj").write_text(tetrahedron())
     for name in ODD_FILES:
         (folder / name).write_text(f"inside {name}")
     (folder / os.fsdecode("caf\xe9 in Latin-1.txt".encode("latin-1"))).touch()

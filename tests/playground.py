@@ -4,7 +4,6 @@ import itertools
 
 from harness import by_name
 
-GROUND = {"name": "ground", "shape": {"type": "plane"}}
 NUMBERS = itertools.count()
 
 

@@ -6,28 +6,7 @@ import sqlite3
 from contextlib import closing
 
 from harness import orrery, write_scene
-
-GROUND = {"name": "ground", "shape": {"type": "plane"}}
-
-
-def box(name, position, size=1, **keys):
-    return {
-        "name": name,
-        "shape": {"type": "box", "size": [size] * 3},
-        "mass": 1,
-        "position": position,
-        **keys,
-    }
-
-
-def ball(name, position, radius=0.5, **keys):
-    return {
-        "name": name,
-        "shape": {"type": "sphere", "radius": radius},
-        "mass": 1,
-        "position": position,
-        **keys,
-    }
+from scene_parts import GROUND, ball, box
 
 
 def sliding_scene(**keys):

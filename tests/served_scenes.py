@@ -4,18 +4,7 @@ import json
 import threading
 
 from harness import MAIN, wait_until
-
-GROUND = {"name": "ground", "shape": {"type": "plane"}}
-
-
-def box(name, position, size=1, **keys):
-    shape = {"type": "box", "size": [size] * 3}
-    return {"name": name, "shape": shape, "mass": 1, "position": position, **keys}
-
-
-def ball(name, position, radius=0.5, **keys):
-    shape = {"type": "sphere", "radius": radius}
-    return {"name": name, "shape": shape, "mass": 1, "position": position, **keys}
+from scene_parts import GROUND, ball, box
 
 
 def impulse(body, vector):

@@ -4,8 +4,9 @@ import re
 
 import pytest
 from harness import PROJECT
-from playground import GROUND, Playground, ball, box, capsule
+from playground import Playground, ball, box, capsule
 from pytest import approx
+from scene_parts import GROUND
 
 G = 9.81
 

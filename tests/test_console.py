@@ -7,8 +7,9 @@ import subprocess
 
 import pytest
 from harness import EXAMPLES, MAIN, ORRERY, TIMEOUT, orrery, write_scene
-from playground import GROUND, Playground, ball, box, capsule
+from playground import Playground, ball, box, capsule
 from pytest import approx
+from scene_parts import GROUND
 
 SCENE = {
     "variables": {"score": 4},

@@ -3,7 +3,8 @@
 import numpy
 import pytest
 from harness import MAIN, orrery, orrery_json, write_scene
-from replay_support import GROUND, ball, box, pretend_another_engine_made, record, sliding_scene
+from replay_support import pretend_another_engine_made, record, sliding_scene
+from scene_parts import GROUND, ball, box, tetrahedron
 
 ONE_BIT_MORE = float(numpy.nextafter(numpy.float32(1), numpy.float32(2)))
 WEIGHTLESS = {"gravity": [0, 0, 0], "bodies": [box("bystander", [0, 5, 0]), box("crate", [0, 0, 0])]}
@@ -140,9 +141,7 @@ def test_a_changed_mesh_is_an_asset_cause(tmp_path):
     scene = {"bodies": [GROUND, {"name": "rock", "shape": {"type": "hull", "file": "rock.obj"}, "mass": 1}]}
     paths = []
     for height in 1, 2:
-        (tmp_path / "rock.obj").write_text(
-            f"v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 {height}\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
-        )
+        (tmp_path / "rock.obj").write_text(tetrahedron(z=height))
         paths.append(record(tmp_path, scene, 5, name=str(height)))
     report = orrery_json("diff", *paths, status=1)
     assert [(cause["kind"], cause["path"]) for cause in report["causes"]] == [

@@ -11,6 +11,7 @@ import pytest
 from harness import MAIN, ORRERY, orrery, orrery_json, wait_until, write_scene
 from processes import comes_to_rest, take_all_descriptors, unsanitized
 from replay_support import sliding_scene
+from scene_parts import tetrahedron
 
 PUSH = {"op": "impulse", "body": "crate", "impulse": [0, 0, 5]}
 
@@ -78,7 +79,7 @@ def test_a_run_that_crashes_in_a_step_replays_up_to_it(tmp_path):
 def test_a_deleted_root_is_named_and_its_worlds_go_on(serve, tmp_path):
     root = tmp_path / "models"
     root.mkdir()
-    (root / "part.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n")
+    (root / "part.obj").write_text(tetrahedron())
     scene = {"bodies": [{"shape": {"type": "hull", "file": "part.obj"}, "mass": 1}]}
     recording = tmp_path / "kept.orrery"
     server = serve(write_scene(root, scene), "--paused", "--watch", "--record", recording)

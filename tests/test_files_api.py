@@ -11,11 +11,11 @@ import pytest
 from PIL import Image
 
 from harness import MAIN, by_name, write_scene
+from scene_parts import tetrahedron
 
 FILES = "/api/files/scene"
 DIGITS = b"0123456789"
 PIXELS = np.random.default_rng(1).integers(0, 256, (4, 8, 4), dtype=np.uint8)
-TETRAHEDRON = "v 0 0 0\nv 1 0 0\nv 0 2 0\nv 0 0 3\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n"
 BOX = {"type": "box", "size": [1, 1, 1]}
 
 
@@ -31,7 +31,7 @@ def server(serve_for_module, tmp_path_factory):
     for name in ["digits.bin", ".hidden", "page.html", "drawing.svg", "script.js", "100% #1 é?.txt"]:
         (folder / name).write_bytes(DIGITS)
     (folder / "escape.txt").symlink_to(outside / "secret.txt")
-    (folder / "tetrahedron.obj").write_text(TETRAHEDRON)
+    (folder / "tetrahedron.obj").write_text(tetrahedron(1, 2, 3))
     Image.fromarray(PIXELS).save(folder / "noise.png")
     bodies = [
         {"name": "direct", "shape": BOX, "texture": "noise.png"},

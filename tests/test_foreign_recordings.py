@@ -8,9 +8,9 @@ import struct
 import pytest
 from harness import MAIN, orrery
 from PIL import Image
-from replay_support import GROUND, add_command, box, record, sql
+from replay_support import add_command, record, sql
+from scene_parts import GROUND, box, tetrahedron
 
-TETRAHEDRON = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
 URDF = '<robot name="one"><link name="base"/></robot>'
 EVERY_INOTIFY_EVENT = 0xFFF
 
@@ -40,7 +40,7 @@ class WatchedFolder:
 def outside(tmp_path):
     folder = tmp_path / "outside"
     folder.mkdir()
-    (folder / "rock.obj").write_text(TETRAHEDRON)
+    (folder / "rock.obj").write_text(tetrahedron())
     (folder / "game.rules").write_text("// nothing\n")
     (folder / "tint.glsl").write_text("void surface(inout Surface s) { s.color.r = 1.0; }")
     (folder / "part.json").write_text("{}")

@@ -11,6 +11,7 @@ import pytest
 from harness import MAIN, orrery, wait_until, write_scene
 from pictures import centroid, decode, fetch, frame_counts, query
 from replay_support import pretend_another_engine_made
+from scene_parts import tetrahedron
 
 SCENE = {
     "gravity": [0, 0, 0],
@@ -26,13 +27,12 @@ SCENE = {
     ],
     "views": [{"name": "main", "eye": [2, -5, 2], "target": [1, 0, 0], "width": 64, "height": 48}],
 }
-WEDGE = "v 0 0 0\nv 2 0 0\nv 0 0.2 0\nv 0 0 0.2\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n"
 
 
 @pytest.fixture(scope="module")
 def scene(tmp_path_factory):
     folder = tmp_path_factory.mktemp("frames")
-    (folder / "wedge.obj").write_text(WEDGE)
+    (folder / "wedge.obj").write_text(tetrahedron(2, 0.2, 0.2))
     return write_scene(folder, SCENE)
 
 

@@ -6,7 +6,8 @@ import select
 import pytest
 from harness import MAIN, wait_until, write_scene
 from processes import comes_to_rest, cpu_seconds_used
-from served_scenes import GROUND, box, step
+from scene_parts import GROUND, box
+from served_scenes import step
 
 # The CPU time that it takes to simulate the run. A seek that went on to its end would take as much again.
 RUN_SECONDS = 3

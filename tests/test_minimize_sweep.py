@@ -7,7 +7,8 @@ import random
 
 import pytest
 from harness import orrery, orrery_json, write_scene
-from replay_support import GROUND, add_command, ball, box, record, sliding_scene
+from replay_support import add_command, record, sliding_scene
+from scene_parts import GROUND, ball, box, tetrahedron
 
 FLOOR = {"name": "floor", "shape": {"type": "box", "size": [200, 200, 0.2]}, "position": [0, 0, -0.1]}
 
@@ -53,9 +54,7 @@ def test_five_hundred_bodies_minimize_to_the_few_that_matter(tmp_path):
 
 
 def test_a_recording_minimizes_to_a_scene_that_finds_its_files(tmp_path):
-    (tmp_path / "rock.obj").write_text(
-        "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
-    )
+    (tmp_path / "rock.obj").write_text(tetrahedron())
     scene = sliding_scene(
         joints=[{"name": "rope", "type": "ball", "a": None, "b": "ball", "anchor": [0, 3, 4]}]
     )

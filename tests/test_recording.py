@@ -16,9 +16,9 @@ import time
 import pytest
 from harness import MAIN, ORRERY, by_name, orrery, orrery_json, wait_until, write_scene
 from PIL import Image
-from replay_support import GROUND, ball, box, pretend_another_engine_made, record, sliding_scene, sql
+from replay_support import pretend_another_engine_made, record, sliding_scene, sql
+from scene_parts import GROUND, ball, box, tetrahedron
 
-TETRAHEDRON = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
 KICK = {"op": "impulse", "body": "crate", "impulse": [0, 1, 3]}
 
 
@@ -50,8 +50,8 @@ def test_run_prints_the_state_and_recording_changes_nothing(tmp_path):
 def test_a_moved_recording_verifies_and_an_altered_command_fails_at_its_tick(tmp_path, serve):
     project = tmp_path / "project"
     project.mkdir()
-    (project / "rock.obj").write_text(TETRAHEDRON)
-    (project / "late.obj").write_text(TETRAHEDRON.replace("v 0 0 1", "v 0 0 2"))
+    (project / "rock.obj").write_text(tetrahedron())
+    (project / "late.obj").write_text(tetrahedron(z=2))
     Image.new("RGB", (4, 4), "orange").save(project / "wood.png")
     rock = {"name": "rock", "shape": {"type": "hull", "file": "rock.obj"}, "mass": 1, "position": [3, 0, 1]}
     late = {

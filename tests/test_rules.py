@@ -3,8 +3,9 @@ import re
 
 import pytest
 from harness import MAIN, PROJECT, orrery, orrery_json, wait_until, write_scene
-from playground import GROUND, Playground, ball, box, capsule
+from playground import Playground, ball, box, capsule
 from pytest import approx
+from scene_parts import GROUND
 
 MANUAL = (PROJECT / "docs/rules.md").read_text()
 EXAMPLES = re.findall(r"```rules\n(.*?)```", MANUAL, re.S)

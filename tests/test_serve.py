@@ -9,8 +9,20 @@ from pathlib import Path
 
 import pytest
 from harness import MAIN, TIMEOUT, by_name, free_port, orrery, orrery_json, wait_until, write_scene
-from served_scenes import (GROUND, EventStream, adrift, ball, box, command, create, hashes, impulse,
-                           in_parallel, run_past, send_without_waiting, step, tumble)
+from scene_parts import GROUND, ball, box, tetrahedron
+from served_scenes import (
+    EventStream,
+    adrift,
+    command,
+    create,
+    hashes,
+    impulse,
+    in_parallel,
+    run_past,
+    send_without_waiting,
+    step,
+    tumble,
+)
 
 ENDLESS = 10**9
 
@@ -284,8 +296,7 @@ def test_a_token_file_may_be_saved_by_any_editor(serve, tmp_path):
 
 
 def test_a_remote_user_uploads_a_mesh_and_spawns_it(server):
-    tetrahedron = b"v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n"
-    assert server.request("PUT", "/api/files/uploads/parts/wedge.obj", tetrahedron).status < 300
+    assert server.request("PUT", "/api/files/uploads/parts/wedge.obj", tetrahedron().encode()).status < 300
     wedge = {"name": "wedge", "shape": {"type": "hull", "file": "uploads:parts/wedge.obj"}, "density": 600}
     world = create(server, "uploaded", {"bodies": [GROUND]})
     command(server, {"op": "spawn", "body": wedge}, world=world)

@@ -8,8 +8,8 @@ from PIL import Image
 
 from harness import MAIN, by_name, orrery, write_scene
 from pictures import BACKENDS, centroid, decode, fetch, frame_counts, project, unproject
+from scene_parts import GROUND
 
-GROUND = {"name": "ground", "shape": {"type": "plane"}}
 SMALL = {"width": 160, "height": 120}
 CORNER_COLORS = [[(255, 0, 0), (0, 255, 0)], [(0, 0, 255), (255, 255, 0)]]
 

@@ -10,7 +10,7 @@ import pytest
 from harness import MAIN, wait_until, write_scene
 from PIL import Image
 from processes import SANITIZED, allow_descriptors, count_descriptors, resident_mebibytes
-from replay_support import GROUND, box
+from scene_parts import GROUND, box
 
 pytestmark = pytest.mark.long
 

@@ -8,7 +8,8 @@ import math
 import numpy
 import pytest
 from harness import by_name, orrery, orrery_json
-from replay_support import GROUND, ball, box, pretend_another_engine_made, record, sliding_scene
+from replay_support import pretend_another_engine_made, record, sliding_scene
+from scene_parts import GROUND, ball, box
 
 ODD_NAMES = ["=1+1", "+a", "-a", "@a", "007", "true", "'quoted", 'a,"b";c', "箱 *"]
 

@@ -9,16 +9,8 @@ import numpy
 import pytest
 from harness import orrery, orrery_json, write_scene
 from PIL import Image
-from replay_support import (
-    GROUND,
-    add_command,
-    ball,
-    box,
-    pretend_another_engine_made,
-    record,
-    sliding_scene,
-    sql,
-)
+from replay_support import add_command, pretend_another_engine_made, record, sliding_scene, sql
+from scene_parts import GROUND, ball, box
 
 SMALL_IMAGE = {"tick": 20, "name": "shot", "width": 160, "height": 120}
 

@@ -2,8 +2,8 @@
 
 import pytest
 from harness import MAIN, by_name, orrery_json, write_scene
-from served_scenes import (GROUND, adrift, ball, box, command, create, fork, hashes, impulse, in_parallel,
-                           run_past, step, tumble)
+from scene_parts import GROUND, ball, box
+from served_scenes import adrift, command, create, fork, hashes, impulse, in_parallel, run_past, step, tumble
 
 
 @pytest.fixture(scope="module")

@@ -10,13 +10,13 @@ import numpy as np
 import pytest
 from harness import EXAMPLES, MAIN, SAMPLES, by_name, needs_samples, orrery, orrery_json, write_scene
 from pytest import approx
+from scene_parts import tetrahedron
 
 ARMS = [
     pytest.param(EXAMPLES / "arm" / "arm.urdf", id="own"),
     pytest.param(SAMPLES / "robots" / "kuka_iiwa" / "model.urdf", id="kuka", marks=needs_samples),
 ]
 POSE = [0.4, 1.1, -0.8, -0.9, 1.3, 0.7, -2.0]
-TETRAHEDRON = "v 0 0 0\nv .1 0 0\nv 0 .1 0\nv 0 0 .1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
 
 
 def turn(axis, angle):
@@ -245,7 +245,7 @@ def test_package_paths_are_found(tmp_path, real, packages):
     )
     assert "m.obj" in orrery("check", scene, status=2).stderr
     (tmp_path / real).parent.mkdir(parents=True, exist_ok=True)
-    (tmp_path / real).write_text(TETRAHEDRON)
+    (tmp_path / real).write_text(tetrahedron(0.1, 0.1, 0.1))
     assert orrery_json("check", scene)["assets"] == 2
 
 

@@ -11,6 +11,7 @@ import pytest
 from harness import MAIN, SAMPLES, by_name, needs_samples, orrery, orrery_json, write_scene
 from PIL import Image
 from pytest import approx
+from scene_parts import GROUND
 
 CUBE_CORNERS = "".join(f"v {x} {y} {z}\n" for x in (-0.5, 0.5) for y in (-0.5, 0.5) for z in (-0.5, 0.5))
 CUBE_FACES = {
@@ -22,7 +23,6 @@ CUBE_FACES = {
     (0, 0, 1): "2 6 8 4",
 }
 CUBE = CUBE_CORNERS + "".join(f"f {face}\n" for face in CUBE_FACES.values())
-GROUND = {"name": "ground", "shape": {"type": "plane"}}
 
 
 def box(name, **keys):

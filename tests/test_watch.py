@@ -6,7 +6,8 @@ import json
 import pytest
 from harness import MAIN, orrery_json, wait_until, write_scene
 from PIL import Image
-from served_scenes import adrift, ball, command, step
+from scene_parts import ball, tetrahedron
+from served_scenes import adrift, command, step
 
 RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
 VIEW = {"name": "main", "eye": [0, -0.01, 3], "target": [0, 0, 0], "width": 16, "height": 16}
@@ -18,8 +19,8 @@ def png(color):
     return out.getvalue()
 
 
-def tetrahedron(size):
-    return f"v 0 0 0\nv {size} 0 0\nv 0 {size} 0\nv 0 0 {size}\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n".encode()
+def mesh_of_size(size):
+    return tetrahedron(size, size, size).encode()
 
 
 def save_in_place(path, contents):
@@ -98,14 +99,14 @@ def test_a_flat_mesh_reloads_with_its_material_file(serve, tmp_path):
 
 def test_saved_meshes_change_the_physics_and_survive_a_reset(serve, tmp_path):
     def wedge(name, x):
-        (tmp_path / f"{name}.obj").write_bytes(tetrahedron(1))
+        (tmp_path / f"{name}.obj").write_bytes(mesh_of_size(1))
         shape = {"type": "hull", "file": f"{name}.obj"}
         return {"name": name, "shape": shape, "density": 6, "position": [x, 0, 0]}
 
     server = serve(write_scene(tmp_path, adrift(bodies=[wedge("first", 0)])), "--paused", "--watch")
     command(server, {"op": "spawn", "body": wedge("spawned", 9)})
     for name in "first", "spawned":
-        save_by_renaming(tmp_path / f"{name}.obj", tetrahedron(2))
+        save_by_renaming(tmp_path / f"{name}.obj", mesh_of_size(2))
         wait_for_log(server, f"reloaded {name}.obj")
         assert server.get(f"{MAIN}/bodies/{name}")["mass"] == pytest.approx(8, rel=1e-4)
     assert server.post(f"{MAIN}/reset")["body_count"] == 1
@@ -123,7 +124,7 @@ def test_a_changed_scene_starts_a_new_run_and_a_broken_one_does_not(serve, tmp_p
     save_by_renaming(scene, json.dumps(adrift(bodies=[wedge, ball("ball", [0, 0, 5])])).encode())
     wait_for_log(server, "later/wedge.obj")
     (tmp_path / "later").mkdir()
-    save_in_place(tmp_path / "later" / "wedge.obj", tetrahedron(1))
+    save_in_place(tmp_path / "later" / "wedge.obj", mesh_of_size(1))
     wait_for_log(server, "reloaded scene.json")
     status = server.get(MAIN)
     assert (status["run"], status["body_count"], status["paused"]) == (2, 2, False)
@@ -184,7 +185,7 @@ def test_a_saved_robot_starts_a_new_run_and_its_mesh_reloads(serve, tmp_path):
         rays = [{"from": [0.1, 0.1, 9], "to": [0.1, 0.1, -9]}]
         return server.post(f"{MAIN}/raycast", {"rays": rays})["hits"][0]["point"][2]
 
-    save_in_place(tmp_path / "part.obj", tetrahedron(1))
+    save_in_place(tmp_path / "part.obj", mesh_of_size(1))
     save_in_place(tmp_path / "r.urdf", robot(2))
     scene = write_scene(tmp_path, {"robots": [{"name": "r", "file": "r.urdf"}]})
     server = serve(scene, "--paused", "--watch")
@@ -195,6 +196,6 @@ def test_a_saved_robot_starts_a_new_run_and_its_mesh_reloads(serve, tmp_path):
     assert (server.get(MAIN)["run"], server.get(f"{MAIN}/bodies/r%2Fbase")["mass"]) == (2, 5)
 
     assert height() == pytest.approx(0.8, abs=0.05)
-    save_by_renaming(tmp_path / "part.obj", tetrahedron(2))
+    save_by_renaming(tmp_path / "part.obj", mesh_of_size(2))
     wait_for_log(server, "reloaded", 2)
     assert height() == pytest.approx(1.8, abs=0.05)
