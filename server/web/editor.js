@@ -23,7 +23,7 @@ export class Editor {
   }
 
   /**
-   * Binds the Apply button, Ctrl+Enter and Ctrl+S, and reports the outcome. A read-only editor has none of them.
+   * Binds the Apply button, Ctrl+Enter and Ctrl+S, and reports the outcome. It does nothing if read-only.
    * @param {(text: string) => Promise<void>} apply throws a Refusal if the text is wrong
    * @param {(message: string) => Problem[]} problemsIn finds the lines that a refusal names
    */
