@@ -26,9 +26,9 @@ sanitized = $(MAKE) --no-print-directory -j$(JOBS) BUILD=$(BUILD)/$1 CC='$(CLANG
             CFLAGS='$(FLAGS_OF_$1)' WERROR= $(addprefix $(BUILD)/$1/,$2)
 checked_pytest = scripts/sanitized $(BUILD)/$1 $(PYTHON) -m pytest -n $(JOBS) $(ARGS)
 
-THREADED_UNITS := test_base test_history test_http_server
-THREADED_TESTS := $(wildcard $(patsubst %,tests/test_%.py,serve serve_random serve_recordings time_travel_api \
-                  frame_service watch files_api console minimize_sweep))
+THREADED_UNITS := test_base test_history test_http_server test_jpeg test_physics_restore
+THREADED_TESTS := $(patsubst %,tests/test_%.py,serve serve_random serve_recordings time_travel_api \
+                  frame_service watch files_api console minimize_sweep long_seeks threads terrain suite_runner)
 PROOF_UNITS := test_fuzz_inputs test_http_server
 PROOF_TESTS := tests/test_serve_random.py tests/test_commands.py tests/test_soak.py
 
