@@ -17,10 +17,6 @@
 #include "http/response.h"
 #include "http/stream_reader.h"
 
-// A client that asks again this soon is in lock-step. Falling asleep and waking would cost it more than a
-// step.
-#define LINGER_SECONDS 100e-6
-
 enum {
     // Past its own limit libmicrohttpd leaves clients waiting in silence, so we accept these few to refuse
     // them.
@@ -128,7 +124,7 @@ static void on_completed(void *context, struct MHD_Connection *handle, void **sl
     expect_request(connection);
     connection->completed_at = clock_seconds();
     if (connection->is_in_lock_step) {
-        all->linger_until = connection->completed_at + LINGER_SECONDS;
+        linger_expect_client(&all->linger, connection->completed_at);
     }
 }
 

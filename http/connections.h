@@ -7,6 +7,7 @@
 #include <microhttpd.h>
 
 #include "http/exchange.h"
+#include "http/linger.h"
 #include "http/workers.h"
 
 typedef struct Connection Connection;
@@ -17,8 +18,8 @@ typedef struct Connections {
     ARRAY(Connection *) open;
     size_t body_bytes; // of all the requests in progress
     double next_warning;
-    double linger_until; // a client in lock-step is expected by then, so the event loop stays awake
-    bool cannot_accept;  // for want of descriptors or memory; the event loop clears it
+    Linger linger;
+    bool cannot_accept; // for want of descriptors or memory; the event loop clears it
     bool is_stopping;
 } Connections;
 

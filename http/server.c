@@ -40,9 +40,11 @@ static bool wait_for_work(HttpServer *server, int mailbox, double longest) {
     return poll(watched, COUNT_OF(watched), milliseconds) > 0 && watched[1].revents != 0;
 }
 
-// In place of waiting. The client may need this CPU. Returns whether there is mail.
+// In place of waiting. Returns whether there is mail.
 static bool linger(HttpServer *server) {
+    double start = clock_seconds();
     sched_yield();
+    linger_note_yield(&server->connections.linger, start, clock_seconds());
     return mailbox_needs_attention(server->connections.site.mailbox);
 }
 
@@ -95,7 +97,7 @@ static void serve_until_stopped(HttpServer *server) {
             next_sweep = now + SWEEP_SECONDS;
         }
         double longest = server->connections.open.count > 0 ? next_sweep - now : -1;
-        bool lingers = now < server->connections.linger_until;
+        bool lingers = linger_is_due(&server->connections.linger, now);
         bool has_mail = lingers ? linger(server) : wait_for_work(server, mailbox, longest);
         if (has_mail && !deliver_mail(server, &mail)) {
             break;
