@@ -1,6 +1,7 @@
 """The server under load, the test runner, long recordings and large folders."""
 
 import json
+import math
 import os
 import random
 import selectors
@@ -35,16 +36,33 @@ ROUND_TRIPS = full_or_quick(5000, 300)
 STEP = Client.encode(f"{MAIN}/step", {"observe": ["joints"]})
 
 
-def round_trip(server: Server) -> Cost:
-    return server.cost_of(lambda: [server.send(STEP) for _ in range(ROUND_TRIPS)]).per(ROUND_TRIPS)
+def round_trip(server: Server, requests: list[bytes]) -> Cost:
+    return server.cost_of(lambda: [server.send(request) for request in requests]).per(len(requests))
+
+
+def joint_names(server: Server) -> list[str]:
+    joints = json.loads(server.get(f"{MAIN}/state"))["joints"][:7]  # any others are fixed
+    return [joint["name"] for joint in joints]
+
+
+def motors(joints: list[str], position: float) -> list[dict[str, object]]:
+    return [{"op": "motor", "joint": joint, "position": position} for joint in joints]
 
 
 def lock_step(path: Path) -> Cost:
+    """The targets are set once, so the arm stands still for most of the ticks."""
     with serve(path, "--paused") as server:
-        joints = json.loads(server.get(f"{MAIN}/state"))["joints"][:7]  # any others are fixed
-        motors = [{"op": "motor", "joint": joint["name"], "position": 0.5} for joint in joints]
-        server.post(f"{MAIN}/commands", {"commands": motors})
-        return round_trip(server)
+        server.post(f"{MAIN}/commands", {"commands": motors(joint_names(server), 0.5)})
+        return round_trip(server, [STEP] * ROUND_TRIPS)
+
+
+def steered_lock_step(path: Path) -> Cost:
+    """As from a controller, each step brings a new target for every joint."""
+    with serve(path, "--paused") as server:
+        joints = joint_names(server)
+        targets = (0.5 * math.sin(tick / 40) for tick in range(ROUND_TRIPS))
+        steps = ({"commands": motors(joints, target), "observe": ["joints"]} for target in targets)
+        return round_trip(server, [Client.encode(f"{MAIN}/step", step) for step in steps])
 
 
 def echo() -> Cost:
@@ -54,7 +72,7 @@ def echo() -> Cost:
         assert process.stdout
         server = Server(process.pid, int(process.stdout.readline()))
         with server.socket:
-            return round_trip(server)
+            return round_trip(server, [STEP] * ROUND_TRIPS)
 
 
 @row("arm")
@@ -70,8 +88,10 @@ def arm(folder: Path) -> None:
         "sleep": False,
         "robots": [{"name": "arm", "file": str(urdf), "fixed": True}],
     }
+    path = scenes.write(folder, "arm", scene)
     entrants: dict[str, Callable[[], Cost]] = {
-        "Orrery": partial(lock_step, scenes.write(folder, "arm", scene)),
+        "Orrery": partial(lock_step, path),
+        "Orrery, steered": partial(steered_lock_step, path),
         "a bare echo": echo,
         **peer("PyBullet with no socket", "with_pybullet.py", "arm", urdf, ROUND_TRIPS),
     }
@@ -81,6 +101,7 @@ def arm(folder: Path) -> None:
     costs = race(entrants, 3 * ROUNDS)
     print_costs(costs, "a round trip")
     judge("arm, round trips a second", 1 / costs["Orrery"].seconds, "")
+    judge("arm, the same with seven commands in each", 1 / costs["Orrery, steered"].seconds, "")
     judge_speed_up("arm", costs, "a bare echo", must=0.5)
     judge_speed_up("arm", costs, "PyBullet with no socket")
     judge_speed_up("arm", costs, "PyBullet over TCP", aim=1)
