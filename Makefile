@@ -28,6 +28,8 @@ UNIT_SOURCES := $(sort $(wildcard tests/unit/test_*.c))
 UNIT_SUPPORT := $(patsubst %,$(BUILD)/objects/%.o,$(wildcard tests/unit/support/*.c))
 UNIT_TESTS := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/tests/%)
 
+link = @mkdir -p $(@D) && echo "LD  $@" && $(CXX) $(CXXFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LINK)
+
 .PHONY: all setup run test unit-tests lint format clean print-c-flags print-cxx-flags
 .SECONDARY:
 .DELETE_ON_ERROR:
@@ -66,11 +68,10 @@ print-cxx-flags:
 	@echo $(CXX_FLAGS)
 
 $(BUILD)/orrery: $(MAIN_OBJECT) $(ARCHIVE)
-	$(CXX) $(CXXFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LINK)
+	$(link)
 
 $(BUILD)/tests/%: $(BUILD)/objects/tests/unit/%.c.o $(UNIT_SUPPORT) $(ARCHIVE)
-	@mkdir -p $(@D)
-	$(CXX) $(CXXFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LINK) -lcmocka
+	$(link) -lcmocka
 
 $(ARCHIVE): $(filter-out $(MAIN_OBJECT),$(OBJECTS))
 	@rm -f $@

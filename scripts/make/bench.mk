@@ -25,12 +25,10 @@ bench-peers:
 	fi
 
 $(BUILD)/bench/%: $(BUILD)/objects/scripts/bench/%.c.o $(ARCHIVE)
-	@mkdir -p $(@D)
-	$(CXX) $(CXXFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LINK)
+	$(link)
 
 $(BUILD)/bench/%: $(BUILD)/objects/scripts/bench/%.cpp.o $(ARCHIVE)
-	@mkdir -p $(@D)
-	$(CXX) $(CXXFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LINK)
+	$(link)
 
 # These two link nothing of Orrery's, not even its elementary functions.
 $(BUILD)/bench/peers/stock_bullet: $(BUILD)/objects/scripts/bench/peers/stock_bullet.cpp.o

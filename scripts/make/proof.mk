@@ -8,11 +8,10 @@ CLANGXX ?= clang++
 FUZZ_OBJECTS := $(patsubst %,$(BUILD)/objects/%.o,tests/fuzz/fuzz.c $(wildcard tests/fuzz/*_targets.c))
 
 $(BUILD)/tests/test_fuzz_inputs: $(BUILD)/objects/tests/unit/test_fuzz_inputs.c.o $(FUZZ_OBJECTS) $(ARCHIVE)
-	@mkdir -p $(@D)
-	$(CXX) $(CXXFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LINK) -lcmocka
+	$(link) -lcmocka
 
 $(BUILD)/fuzzer: $(patsubst %,$(BUILD)/objects/tests/fuzz/%.c.o,libfuzzer mutate) $(FUZZ_OBJECTS) $(ARCHIVE)
-	$(CXX) $(CXXFLAGS) $(LDFLAGS) -fsanitize=fuzzer -o $@ $^ $(LIBRARY_LINK)
+	$(link) -fsanitize=fuzzer
 
 # One build serves both the tests and the fuzzer. The one for CI is not optimised, which compiles faster.
 SANITIZE := -gline-tables-only -fno-omit-frame-pointer
@@ -28,7 +27,8 @@ checked_pytest = scripts/sanitized $(BUILD)/$1 $(PYTHON) -m pytest -n $(JOBS) $(
 
 THREADED_UNITS := test_base test_history test_http_server test_jpeg test_physics_restore
 THREADED_TESTS := $(patsubst %,tests/test_%.py,serve serve_random serve_recordings time_travel_api \
-                  frame_service watch files_api console minimize_sweep long_seeks threads terrain suite_runner)
+                  frame_service watch files_api console minimize_sweep long_seeks threads terrain \
+                  suite_runner recording)
 PROOF_UNITS := test_fuzz_inputs test_http_server
 PROOF_TESTS := tests/test_serve_random.py tests/test_commands.py tests/test_soak.py
 
