@@ -5,6 +5,7 @@ Limits limits = {
     .bodies = 200000,
     .worlds = 256,
     .connections = 1000,
+    .long_seeks = 16,
     .frame_side = 8192,
     .image_side = 16384,
     .triangles = 20000000,

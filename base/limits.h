@@ -9,6 +9,7 @@ typedef struct Limits {
     int64_t bodies;          // --max-bodies, in one world
     int64_t worlds;          // --max-worlds
     int64_t connections;     // --max-connections
+    int64_t long_seeks;      // --max-long-seeks, at once
     int64_t frame_side;      // --max-frame-side
     int64_t image_side;      // --max-image-side
     int64_t triangles;       // --max-triangles, in one mesh

@@ -29,5 +29,5 @@ void work_pool_destroy(WorkPool *pool);
 // Keeps long jobs from taking every thread. Call it before each of many like steps. A job is long once its
 // pace says that it needs over half a second of CPU time. If the pool has its fill of those, this fails with
 // ERROR_BUSY, and the job must give up. It never fails on a thread that is not a pool's. `jobs_name` is for
-// the message, such as "seeks".
+// the message, such as "seeks (--max-long-seeks)".
 bool work_pool_may_go_on(int64_t steps_left, const char *jobs_name, Error *error);

@@ -26,18 +26,22 @@ SEEKS = {
 }
 
 
-@pytest.fixture(scope="module")
-def long_run(serve_for_module, tmp_path_factory):
+def make_long_run(serve, folder, *flags):
     """A server whose world has been reset after run 1, and a tick near the end of that run."""
     boxes = [box(f"box{i}", [i % 10 * 2, i // 10 * 2, 0.5]) for i in range(100)]
-    scene = write_scene(tmp_path_factory.mktemp("long"), {"sleep": False, "bodies": [GROUND, *boxes]})
-    server = serve_for_module(scene, "--paused", "--threads", 1, "--poses", 0, "--checkpoints", 0)
+    scene = write_scene(folder, {"sleep": False, "bodies": [GROUND, *boxes]})
+    server = serve(scene, "--paused", "--threads", 1, "--poses", 0, "--checkpoints", 0, *flags)
     tick = 0
     while cpu_seconds_used(server.process) < RUN_SECONDS:
         tick = step(server, 100)["tick"]
     server.post(f"{MAIN}/reset")
     server.request("GET", f"{MAIN}/frame.png?width=32", status=200)  # starting the renderer takes time too
     return server, tick - 1
+
+
+@pytest.fixture(scope="module")
+def long_run(serve_for_module, tmp_path_factory):
+    return make_long_run(serve_for_module, tmp_path_factory.mktemp("long"))
 
 
 def send_seek(server, kind, tick):
@@ -98,6 +102,17 @@ def test_a_crowd_of_long_seeks_is_cut_to_the_limit_and_other_work_gets_through(l
         seek.close()
     wait_until(lambda: comes_to_rest(server.process))
     assert server.get(f"{MAIN}/state?run=1&tick={tick // 3}")["tick"] == tick // 3
+
+
+@pytest.mark.parametrize("limit", [2, 34])
+def test_a_flag_sets_how_many_long_seeks_run(serve, tmp_path, limit):
+    server, tick = make_long_run(serve, tmp_path, "--max-long-seeks", limit)
+    seeks = [send_seek(server, "state", tick) for _ in range(limit + 1)]
+    wait_until(lambda: any(map(has_reply, seeks)), seconds=30)
+    (refusal,) = [seek.getresponse() for seek in seeks if has_reply(seek)]
+    assert refusal.status == 503
+    assert f"the limit is {limit} long seeks (--max-long-seeks)" in refusal.read().decode()
+    assert server.get(f"{MAIN}/contacts?run=1&tick=3")["tick"] == 3
 
 
 def test_stopping_the_server_ends_a_long_seek(long_run):

@@ -32,6 +32,7 @@ const CliOption cli_common_options[] = {
     {"max-bodies", 0, "N", "Limit on bodies in a world (200,000)"},
     {"max-worlds", 0, "N", "Limit on worlds in a server (256)"},
     {"max-connections", 0, "N", "Limit on open connections (1,000)"},
+    {"max-long-seeks", 0, "N", "Limit on long seeks that a server runs at once (16)"},
     {"max-frame-side", 0, "N", "Limit on a frame's width and height (8,192)"},
     {"max-image-side", 0, "N", "Limit on an image's width and height (16,384)"},
     {"max-triangles", 0, "N", "Limit on triangles in a mesh (20,000,000)"},
@@ -55,6 +56,7 @@ bool cli_apply_common_options(const CliArguments *arguments, Error *error) {
            cli_int(arguments, "max-bodies", 1, 100000000, &limits.bodies, error) &&
            cli_int(arguments, "max-worlds", 1, 65536, &limits.worlds, error) &&
            cli_int(arguments, "max-connections", 1, 1000000, &limits.connections, error) &&
+           cli_int(arguments, "max-long-seeks", 1, 1024, &limits.long_seeks, error) &&
            cli_int(arguments, "max-frame-side", 1, 16384, &limits.frame_side, error) &&
            cli_int(arguments, "max-image-side", 1, 32768, &limits.image_side, error) &&
            cli_int(arguments, "max-triangles", 1, 500000000, &limits.triangles, error) &&

@@ -10,8 +10,7 @@
 
 enum {
     LONGEST_NAME = 255,
-    MOST_LONG_SEEKS = 16,
-    MOST_WORKERS = 2 * MOST_LONG_SEEKS,
+    WORKERS_FOR_SHORT_JOBS = 16,
     MOST_JOBS = 4096,
 };
 
@@ -36,10 +35,11 @@ static Metric jobs_waiting = {.name = "orrery_queue_depth",
                               .labels = "queue=\"workers\""};
 
 static WorkPool *create_workers(void) {
+    int long_seeks = (int)limits.long_seeks;
     return work_pool_create((WorkPoolOptions){.thread_name = "worker",
-                                              .most_threads = MOST_WORKERS,
+                                              .most_threads = long_seeks + WORKERS_FOR_SHORT_JOBS,
                                               .most_jobs = MOST_JOBS,
-                                              .most_long_jobs = MOST_LONG_SEEKS,
+                                              .most_long_jobs = long_seeks,
                                               .waiting = &jobs_waiting});
 }
 

@@ -115,7 +115,7 @@ bool playback_run_to(Playback *playback, int64_t tick, const Cancel *cancel, Err
             playback->fault = PLAYBACK_FILE_FAULT;
             return error_set(error, ERROR_CANCELLED, "stopped at tick %" PRId64, world_tick(playback->world));
         }
-        if (!work_pool_may_go_on(tick - world_tick(playback->world), "seeks", error)) {
+        if (!work_pool_may_go_on(tick - world_tick(playback->world), "seeks (--max-long-seeks)", error)) {
             playback->fault = PLAYBACK_FILE_FAULT;
             return false;
         }
