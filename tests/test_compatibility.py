@@ -7,7 +7,7 @@ import shutil
 import pytest
 from harness import MAIN, PROJECT, by_name, orrery, orrery_json
 from PIL import Image
-from replay_support import pretend_another_engine_made
+from replay_support import pretend_another_engine_made, sql
 
 VERSIONS = sorted((PROJECT / "tests" / "compatibility").iterdir())
 
@@ -56,8 +56,21 @@ def test_the_recording_has_its_textures(serve, recording):
         assert any(pixel[channel] > sum(pixel) - pixel[channel] for pixel in pixels)
 
 
-def test_the_recording_verifies_or_says_that_it_cannot_judge(recording):
-    assert orrery("verify", recording, status=None).returncode in (0, 3)
+def is_from_this_engine(recording):
+    return sql(recording, "select engine from run")[0][0] in orrery("--version").stdout
+
+
+def test_the_recording_verifies_on_its_engine_and_is_not_judged_on_another(recording):
+    orrery("verify", recording, status=0 if is_from_this_engine(recording) else 3)
+
+
+def test_the_recordings_checkpoints_restore_on_its_engine(serve, folder):
+    if not is_from_this_engine(folder / "served.orrery"):
+        pytest.skip("another engine's checkpoints are never read")
+    live = json.loads((folder / "replies.json").read_text())["state?run=1&tick=70"]
+    server = serve(folder / "served.orrery")
+    server.request("POST", f"{MAIN}/fork", {"name": "late", "run": 1, "tick": 61}, status=201)
+    assert server.post("/api/worlds/late/step", {"ticks": 9})["hash"] == live["hash"]
 
 
 def test_the_recordings_commands_run_anew(recording):
