@@ -3,6 +3,7 @@
 import os
 import resource
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,14 @@ def resident_mebibytes(process):
 
 def count_descriptors(process):
     return len(os.listdir(f"/proc/{process.pid}/fd"))
+
+
+def descriptor_targets(process):
+    targets = []
+    for link in Path(f"/proc/{process.pid}/fd").iterdir():
+        with suppress(FileNotFoundError):  # closed meanwhile
+            targets.append(os.readlink(link))
+    return targets
 
 
 def take_all_descriptors(process):

@@ -9,7 +9,7 @@ import socket
 import pytest
 from harness import MAIN, wait_until, write_scene
 from PIL import Image
-from processes import SANITIZED, allow_descriptors, count_descriptors, resident_mebibytes
+from processes import SANITIZED, allow_descriptors, count_descriptors, descriptor_targets, resident_mebibytes
 from scene_parts import GROUND, box
 
 pytestmark = pytest.mark.long
@@ -18,16 +18,23 @@ PERCENT = int(os.environ.get("ORRERY_SOAK_PERCENT", 100))
 ALLOWED_GROWTH_MEBIBYTES = 8
 
 
+def descriptors_beside_the_recording(process):
+    """SQLite opens the temporary recording's file only once its cache fills, which may be in any round."""
+    targets = descriptor_targets(process)
+    return len(targets) - any("/etilqs_" in target for target in targets)
+
+
 def soak(server, what, rounds, one_round):
     """A first third as many rounds fills the caches. Then nothing may grow."""
     rounds = max(2, rounds * PERCENT // 100)
     warm_up = rounds // 3 + 1
     for number in range(warm_up):
         one_round(number)
-    memory, descriptors = resident_mebibytes(server.process), count_descriptors(server.process)
+    memory = resident_mebibytes(server.process)
+    descriptors = descriptors_beside_the_recording(server.process)
     for number in range(rounds):
         one_round(warm_up + number)
-    wait_until(lambda: count_descriptors(server.process) <= descriptors, seconds=20)
+    wait_until(lambda: descriptors_beside_the_recording(server.process) <= descriptors, seconds=20)
     after = resident_mebibytes(server.process)
     print(f"\n{rounds} x {what}: {memory:.1f} to {after:.1f} MiB, at most {descriptors} descriptors")
     assert SANITIZED or after - memory < ALLOWED_GROWTH_MEBIBYTES
