@@ -19,7 +19,7 @@ COMMON_FLAGS := -I. -D_GNU_SOURCE -pthread -ffp-contract=off -fno-math-errno -Wa
 C_FLAGS := -std=c17 -Wmissing-prototypes $(COMMON_FLAGS)
 CXX_FLAGS := -std=c++17 $(COMMON_FLAGS)
 
-SOURCES := $(sort $(shell find base sim render_offscreen http server -name '*.c' -o -name '*.cpp'))
+SOURCES := $(sort $(shell find base sim files render_offscreen replay http server -name '*.c' -o -name '*.cpp'))
 OBJECTS := $(SOURCES:%=$(BUILD)/objects/%.o)
 MAIN_OBJECT := $(BUILD)/objects/server/main.c.o
 ARCHIVE := $(BUILD)/liborrery.a

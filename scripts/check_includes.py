@@ -12,13 +12,15 @@ LAYER_MAY_INCLUDE = {
     "sim": {"base", "sim"},
     "render_offscreen": {"base", "sim", "render_offscreen"},
     "http": {"base", "http"},
-    "server": {"base", "sim", "render_offscreen", "http", "server"},
+    "files": {"base", "sim", "files"},
+    "replay": {"base", "sim", "files", "render_offscreen", "replay", "http", "server"},
+    "server": {"base", "sim", "files", "render_offscreen", "replay", "http", "server"},
 }
 
 # A header that matches may be included only under that folder.
 CONFINED = {
     r"(Bullet\w+|LinearMath)/|bt[A-Z]|sim/physics/.*\.hpp": "sim/physics/",
-    r"sqlite3\.h": "server/replay/",
+    r"sqlite3\.h": "replay/",
     r"microhttpd\.h": "http/",
     r"(GL|EGL)/": "render_offscreen/",
     r"sim/world/(world_state|plan|command)\.h": "sim/",

@@ -2,8 +2,8 @@
 // server listens; what it points to is thread-safe.
 #pragma once
 
+#include "files/roots.h"
 #include "http/router.h"
-#include "server/files/roots.h"
 #include "server/host/host.h"
 #include "sim/assets/library.h"
 

@@ -2,8 +2,8 @@
 
 #include "base/crash.h"
 #include "base/version.h"
+#include "files/import_process.h"
 #include "server/cli/cli.h"
-#include "server/files/import_process.h"
 
 int main(int argc, char **argv) {
     import_process_setup(argc, argv);

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "server/replay/history_cursor.h"
-#include "server/replay/history_read.h"
+#include "replay/history_cursor.h"
+#include "replay/history_read.h"
 #include "sim/assets/library.h"
 #include "sim/math/random.h"
 

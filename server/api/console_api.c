@@ -1,10 +1,10 @@
 // The console, and the rules that a world has. All of it runs on workers, which may wait for the world.
 #include <inttypes.h>
 
+#include "replay/history_cursor.h"
 #include "server/api/batch_request.h"
 #include "server/api/routes.h"
 #include "server/host/reloader.h"
-#include "server/replay/history_cursor.h"
 #include "sim/characters/characters.h"
 #include "sim/rules/console.h"
 #include "sim/rules/rules.h"

@@ -7,10 +7,10 @@
 #include "base/version.h"
 #include "http/openapi.h"
 #include "http/reply.h"
+#include "replay/testing/scene_json_schema.h"
 #include "server/api/process_facts.h"
 #include "server/api/route_support.h"
 #include "server/api/routes.h"
-#include "server/replay/testing/scene_json_schema.h"
 
 // Escapes as the Prometheus text format asks.
 static void append_label_value(Buffer *out, const char *text) {

@@ -1,7 +1,7 @@
 // Rays into a world, now or at any tick.
+#include "replay/history_cursor.h"
 #include "server/api/route_support.h"
 #include "server/api/routes.h"
-#include "server/replay/history_cursor.h"
 #include "sim/world/documents.h"
 
 enum {

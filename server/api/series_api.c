@@ -1,7 +1,7 @@
 // One quantity of a body, a joint or a variable over a range of ticks, for plots.
+#include "replay/history_cursor.h"
 #include "server/api/routes.h"
 #include "server/api/tick_range.h"
-#include "server/replay/history_cursor.h"
 
 enum {
     DEFAULT_POINTS = 300,

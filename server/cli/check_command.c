@@ -1,13 +1,13 @@
 // `orrery check`: loads files as a run would, and says what they hold and what looks wrong.
 #include <stdio.h>
 
+#include "files/asset_facts.h"
+#include "files/disk_source.h"
+#include "files/scene_file.h"
+#include "replay/testing/scene_json_schema.h"
+#include "replay/testing/test_spec.h"
 #include "server/cli/check_advice.h"
 #include "server/cli/cli.h"
-#include "server/files/asset_facts.h"
-#include "server/files/disk_source.h"
-#include "server/files/scene_file.h"
-#include "server/replay/testing/scene_json_schema.h"
-#include "server/replay/testing/test_spec.h"
 #include "sim/assets/image.h"
 #include "sim/assets/library.h"
 

@@ -1,11 +1,11 @@
 #include "base/clock.h"
 #include "base/file.h"
+#include "replay/diff/comparison.h"
+#include "replay/record_options.h"
+#include "replay/source.h"
+#include "replay/testing/illustration.h"
+#include "replay/testing/report.h"
 #include "server/cli/commands.h"
-#include "server/replay/diff/comparison.h"
-#include "server/replay/record_options.h"
-#include "server/replay/source.h"
-#include "server/replay/testing/illustration.h"
-#include "server/replay/testing/report.h"
 #include "sim/world/fingerprint.h"
 
 static const char *const labels[] = {"A", "B"};

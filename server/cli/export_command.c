@@ -5,10 +5,10 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "replay/record_options.h"
+#include "replay/source.h"
+#include "replay/tables/state_table.h"
 #include "server/cli/commands.h"
-#include "server/replay/record_options.h"
-#include "server/replay/source.h"
-#include "server/replay/tables/state_table.h"
 
 typedef struct Export {
     const char *path; // NULL for standard output

@@ -4,12 +4,12 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/path.h"
+#include "files/roots.h"
+#include "replay/minimize/minimize.h"
+#include "replay/minimize/named_files.h"
+#include "replay/record_options.h"
+#include "replay/testing/test_spec.h"
 #include "server/cli/commands.h"
-#include "server/files/roots.h"
-#include "server/replay/minimize/minimize.h"
-#include "server/replay/minimize/named_files.h"
-#include "server/replay/record_options.h"
-#include "server/replay/testing/test_spec.h"
 
 static void write_breach(const Expectation *expectation, Buffer *text) {
     buffer_printf(text, "%s(%s)", expectation->kind == EXPECT_NEVER ? "" : "not ",

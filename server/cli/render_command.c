@@ -2,12 +2,12 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "replay/source.h"
 #include "server/cli/cli.h"
 #include "server/cli/render_output.h"
 #include "server/frames/frame_service.h"
 #include "server/frames/reel.h"
 #include "server/frames/semaphore.h"
-#include "server/replay/source.h"
 
 // One frame can be encoding and one drawing while the next is simulated.
 enum {

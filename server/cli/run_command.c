@@ -2,9 +2,9 @@
 
 #include "base/crash.h"
 #include "base/log.h"
+#include "replay/record_options.h"
+#include "replay/source.h"
 #include "server/cli/commands.h"
-#include "server/replay/record_options.h"
-#include "server/replay/source.h"
 #include "sim/world/documents.h"
 
 typedef struct RunRequest {

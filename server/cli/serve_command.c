@@ -7,12 +7,12 @@
 #include "base/log.h"
 #include "base/trace.h"
 #include "http/server.h"
+#include "replay/record_options.h"
 #include "server/app.h"
 #include "server/cli/cli.h"
 #include "server/cli/token_file.h"
 #include "server/frames/frame_service.h"
 #include "server/pages/pages.h"
-#include "server/replay/record_options.h"
 
 enum {
     DEFAULT_PORT = 2100

@@ -1,7 +1,7 @@
+#include "replay/record_options.h"
+#include "replay/source.h"
+#include "replay/tables/sql_query.h"
 #include "server/cli/commands.h"
-#include "server/replay/record_options.h"
-#include "server/replay/source.h"
-#include "server/replay/tables/sql_query.h"
 
 static ExitStatus run(const CliArguments *arguments) {
     const char *path = arguments->operands.items[0];

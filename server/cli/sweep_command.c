@@ -1,9 +1,9 @@
 #include "base/log.h"
+#include "replay/record_options.h"
+#include "replay/sweep/sweep.h"
+#include "replay/testing/report.h"
+#include "replay/testing/shards.h"
 #include "server/cli/commands.h"
-#include "server/replay/record_options.h"
-#include "server/replay/sweep/sweep.h"
-#include "server/replay/testing/report.h"
-#include "server/replay/testing/shards.h"
 
 static bool read_measures(const CliArguments *arguments, Sweep *sweep, Error *error) {
     for (const char *text; (text = cli_text_at(arguments, "measure", sweep->measures.count));) {

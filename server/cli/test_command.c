@@ -1,11 +1,11 @@
 #include <pthread.h>
 
 #include "base/file.h"
+#include "replay/testing/discovery.h"
+#include "replay/testing/report.h"
+#include "replay/testing/runner.h"
+#include "replay/testing/shards.h"
 #include "server/cli/commands.h"
-#include "server/replay/testing/discovery.h"
-#include "server/replay/testing/report.h"
-#include "server/replay/testing/runner.h"
-#include "server/replay/testing/shards.h"
 
 typedef struct Suite {
     TextList paths;

@@ -1,7 +1,7 @@
 #include "base/log.h"
+#include "replay/source.h"
+#include "replay/verify.h"
 #include "server/cli/commands.h"
-#include "server/replay/source.h"
-#include "server/replay/verify.h"
 
 static bool is_error(const Verdict *verdict) {
     return verdict->status == EXIT_BAD_INPUT || verdict->status == EXIT_INTERRUPTED;

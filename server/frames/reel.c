@@ -1,6 +1,6 @@
 #include "server/frames/reel.h"
 
-#include "server/replay/history_cursor.h"
+#include "replay/history_cursor.h"
 
 struct Reel {
     // One of these two is set.

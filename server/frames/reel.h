@@ -2,8 +2,8 @@
 // a recording. For one thread.
 #pragma once
 
+#include "replay/history.h"
 #include "server/frames/frame_order.h"
-#include "server/replay/history.h"
 
 typedef struct Reel Reel;
 

@@ -1,7 +1,7 @@
 #include "server/host/branch.h"
 
+#include "replay/history_cursor.h"
 #include "server/host/world_internal.h"
-#include "server/replay/history_cursor.h"
 
 struct Branch {
     World *world;

@@ -5,8 +5,8 @@
 
 #include "base/limits.h"
 #include "base/metrics.h"
+#include "replay/history_cursor.h"
 #include "server/host/world_internal.h"
-#include "server/replay/history_cursor.h"
 
 enum {
     LONGEST_NAME = 255,

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/cancel.h"
-#include "server/replay/history.h"
+#include "replay/history.h"
 
 typedef struct HostedWorld HostedWorld;
 

@@ -1,7 +1,7 @@
 // A world together with its recording: every change goes to both or to neither. For one thread at a time.
 #pragma once
 
-#include "server/replay/history_read.h"
+#include "replay/history_read.h"
 
 // More than there can be, for a tick whose batches were applied by an earlier process.
 #define BATCHES_UNCOUNTED (SIZE_MAX / 2)

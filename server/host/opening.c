@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/path.h"
-#include "server/files/scene_file.h"
+#include "files/scene_file.h"
 #include "server/host/reloader.h"
 
 // Takes over the scene. A NULL one has failed to load.

@@ -6,7 +6,7 @@
 #include "base/log.h"
 #include "base/metrics.h"
 #include "base/path.h"
-#include "server/files/disk_source.h"
+#include "files/disk_source.h"
 #include "server/frames/frame_service.h"
 #include "server/host/file_watcher.h"
 #include "server/host/opening.h"

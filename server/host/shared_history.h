@@ -2,7 +2,7 @@
 // opened later brings another, which closes with the last world that was forked from it.
 #pragma once
 
-#include "server/replay/history.h"
+#include "replay/history.h"
 
 typedef struct SharedHistory {
     History *history;

@@ -2,8 +2,8 @@
 // ticks, or from its history on a worker.
 #include <inttypes.h>
 
+#include "replay/history_cursor.h"
 #include "server/host/world_internal.h"
-#include "server/replay/history_cursor.h"
 
 typedef struct Read {
     HostedWorld *world;

@@ -11,7 +11,7 @@
 #include <cmocka.h>
 
 #include "base/file.h"
-#include "server/files/scene_file.h"
+#include "files/scene_file.h"
 #include "sim/assets/library.h"
 #include "sim/world/documents.h"
 #include "sim/world/world.h"

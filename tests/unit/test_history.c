@@ -10,9 +10,9 @@
 
 #include <cmocka.h>
 
-#include "server/replay/history_cursor.h"
-#include "server/replay/recording_file.h"
-#include "server/replay/verify.h"
+#include "replay/history_cursor.h"
+#include "replay/recording_file.h"
+#include "replay/verify.h"
 #include "sim/assets/library.h"
 #include "sim/math/random.h"
 #include "tests/unit/support/random_scene.h"

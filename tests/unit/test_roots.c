@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "server/files/roots.h"
+#include "files/roots.h"
 
 // The working folder is a temporary one, whose "site" is the root "scene".
 typedef struct Fixture {

@@ -1,0 +1,82 @@
+#include "files/viewer_scene.h"
+
+#include "base/path.h"
+#include "files/scene_file.h"
+#include "sim/assets/image.h"
+#include "sim/assets/import/mesh_import.h"
+#include "sim/assets/placement.h"
+#include "sim/assets/urdf.h"
+
+// The mesh stands on the ground above the origin, at its own size.
+static json_t *describe_mesh(AssetLoader *loader, const Asset *asset, const char *name, const char *pin) {
+    json_t *shape = json_pack("{s:s, s:s}", "type", "mesh", "file", pin);
+    ModelPlacement placement = {0};
+    if (mesh_format_of(name) == MESH_OBJ) {
+        placement.up = UP_Y;
+        json_object_set_new(shape, "up", json_string("y"));
+        text_list_add_once(
+            loader->warnings,
+            "%s is shown with Y up, as most OBJ files are made; in a scene that takes \"up\": \"y\"", name);
+    }
+    ModelTransform transform = model_transform(asset->model, placement);
+    Bounds bounds = model_transform_bounds(&transform, asset->model->bounds);
+    Vec3 middle = vec3_lerp(bounds.min, bounds.max, 0.5f);
+    // A flat mesh would vanish into the ground.
+    float lift = bounds.max.z > bounds.min.z ? 0 : 0.01f * vec3_length(vec3_sub(bounds.max, bounds.min));
+    json_t *ground = json_pack("{s:s, s:{s:s}}", "name", "ground", "shape", "type", "plane");
+    json_t *model = json_pack("{s:s, s:o, s:[f,f,f]}", "name", "model", "shape", shape, "position",
+                              0.0 - middle.x, 0.0 - middle.y, (double)(lift - bounds.min.z));
+    return json_pack("{s:[o,o]}", "bodies", ground, model);
+}
+
+// The picture stands upright, a metre along its longer side, in its own colours.
+static json_t *describe_image(const Asset *asset, const char *pin) {
+    const Image *image = asset->image;
+    double side = MAX(image->width, image->height);
+    double width = MAX(image->width / side, 0.001);
+    double height = MAX(image->height / side, 0.001);
+    const int few_pixels = 128;
+    json_t *material = json_pack("{s:s, s:b, s:b, s:s}", "texture", pin, "unlit", true, "pixelated",
+                                 side <= few_pixels, "transparency", image->has_alpha ? "blend" : "opaque");
+    return json_pack("{s:[{s:s, s:{s:s, s:[f,f,f]}, s:o}], s:[{s:s, s:[f,f,f], s:[i,i,i]}]}", "bodies",
+                     "name", "image", "shape", "type", "box", "size", width, 0.001, height, "material",
+                     material, "views", "name", "main", "eye", 0.0, -1.4, 0.0, "target", 0, 0, 0);
+}
+
+static json_t *describe_asset(AssetLoader *loader, AssetKind kind, const char *name, Error *error) {
+    const Asset *asset = asset_load(loader, kind, name, error);
+    if (!asset) {
+        return NULL;
+    }
+    char *pin = asset_pin(loader, name, asset);
+    json_t *scene =
+        kind == ASSET_MODEL ? describe_mesh(loader, asset, name, pin) : describe_image(asset, pin);
+    free(pin);
+    asset_release(asset);
+    return scene;
+}
+
+// It is weightless, so that it keeps whatever pose it is given.
+static json_t *describe_robot(AssetLoader *loader, const char *name, Error *error) {
+    json_t *links = urdf_import(loader, name, NULL, error);
+    if (!links) {
+        return NULL;
+    }
+    return json_pack("{s:[i,i,i], s:[{s:s, s:b, s:o}]}", "gravity", 0, 0, 0, "robots", "name", "robot",
+                     "fixed", true, "links", links);
+}
+
+const Scene *viewer_scene_create(AssetLoader *loader, const char *name, Error *error) {
+    FileKind kind = file_kind_of(name);
+    json_t *object = kind == FILE_ROBOT
+                         ? describe_robot(loader, name, error)
+                         : describe_asset(loader, kind == FILE_MESH ? ASSET_MODEL : ASSET_IMAGE, name, error);
+    if (!object) {
+        return NULL;
+    }
+    // A name that is not UTF-8 gives no string, and the scene then has no title.
+    json_object_set_new(object, "title", json_string(path_file_name(name)));
+    const Scene *scene = scene_read(NULL, object, loader, error);
+    json_decref(object);
+    return scene;
+}

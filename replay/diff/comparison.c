@@ -1,0 +1,231 @@
+#include "replay/diff/comparison.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "replay/history_cursor.h"
+#include "replay/pose_track.h"
+#include "server/cli/cli.h"
+
+enum {
+    HASHES_A_READ = 1 << 16,
+    MOST_CURVE_POINTS = 400,
+};
+
+typedef struct Side {
+    RunRef run;
+    HistoryCursor *cursor;
+    bool is_simulable;
+    PoseReader poses;
+} Side;
+
+static bool find_first_tick(const RunRef runs[2], Comparison *comparison, Error *error) {
+    int64_t common = MIN(comparison->last_ticks[0], comparison->last_ticks[1]);
+    HashList hashes[2] = {0};
+    bool sound = true;
+    int64_t tick = 0;
+    for (bool agree = true; sound && agree && tick <= common;) {
+        int64_t to = MIN(tick + HASHES_A_READ - 1, common);
+        hashes[0].count = hashes[1].count = 0;
+        sound = history_hashes(runs[0].history, runs[0].run, tick, to, &hashes[0], error) &&
+                history_hashes(runs[1].history, runs[1].run, tick, to, &hashes[1], error);
+        for (size_t i = 0; sound && agree && i < hashes[0].count; i++) {
+            agree = hashes[0].items[i] == hashes[1].items[i];
+            tick += agree;
+        }
+    }
+    ARRAY_FREE(&hashes[0]);
+    ARRAY_FREE(&hashes[1]);
+    comparison->first_tick = tick;
+    if (tick <= common) {
+        comparison->parting = PARTING_NOT_STORED;
+    } else if (comparison->last_ticks[0] != comparison->last_ticks[1]) {
+        comparison->parting = PARTING_IN_LENGTH;
+    }
+    return sound;
+}
+
+// Gives NULL if the side cannot be simulated: another engine made it, or its commands were altered.
+static bool simulate(Side *side, int64_t tick, unsigned flags, const Cancel *cancel,
+                     const Snapshot **snapshot, Error *error) {
+    *snapshot = NULL;
+    if (!side->is_simulable) {
+        return true;
+    }
+    *snapshot = history_cursor_snapshot(side->cursor, side->run.run, tick, flags, cancel, error);
+    side->is_simulable = *snapshot != NULL;
+    return *snapshot || error->kind == ERROR_CONFLICT;
+}
+
+// Gives NULL if the tick is neither stored nor can be simulated.
+static bool read_tick(Side *side, int64_t tick, const Cancel *cancel, const Snapshot **snapshot,
+                      Error *error) {
+    const Snapshot *pose = NULL;
+    if (!pose_reader_seek(&side->poses, side->run.run, tick, &pose, error)) {
+        return false;
+    }
+    if (pose && pose->tick == tick) {
+        *snapshot = snapshot_retain(pose);
+        return true;
+    }
+    return simulate(side, tick, 0, cancel, snapshot, error);
+}
+
+static void mark(Milestone *milestone, int64_t tick, const char *body, PoseError error) {
+    free(milestone->body);
+    *milestone = (Milestone){tick, text_copy(body), error.position, error.rotation};
+}
+
+static void check_tolerance(Comparison *comparison, const Tolerance *tolerance, int64_t tick,
+                            PoseError error) {
+    if (!tolerance || comparison->beyond_tolerance.tick >= 0) {
+        return;
+    }
+    // A body that only one run has is infinitely far, which no tolerance allows.
+    if (isinf(error.position) || (tolerance->position >= 0 && error.position > tolerance->position)) {
+        mark(&comparison->beyond_tolerance, tick, error.position_body, error);
+    } else if (tolerance->rotation >= 0 && error.rotation > tolerance->rotation) {
+        mark(&comparison->beyond_tolerance, tick, error.rotation_body, error);
+    }
+}
+
+static void add_to_curve(Comparison *comparison, int64_t tick, PoseError error) {
+    int64_t ticks_a_point = MIN(comparison->last_ticks[0], comparison->last_ticks[1]) / MOST_CURVE_POINTS + 1;
+    size_t count = comparison->curve.count;
+    if (count == 0 || comparison->curve.items[count - 1].tick / ticks_a_point != tick / ticks_a_point) {
+        ARRAY_PUSH(&comparison->curve, (ErrorPoint){0});
+    }
+    ErrorPoint *point = &comparison->curve.items[comparison->curve.count - 1];
+    *point = (ErrorPoint){tick, MAX(point->position, error.position), MAX(point->rotation, error.rotation)};
+}
+
+static void compare_tick(Comparison *comparison, const Tolerance *tolerance, const Snapshot *a,
+                         const Snapshot *b) {
+    int64_t tick = a->tick;
+    if (!comparison->difference.kind && snapshots_differ(a, b, &comparison->difference)) {
+        comparison->difference_tick = tick;
+    }
+    if (tick == comparison->first_tick) {
+        comparison->parting = comparison->difference.kind ? PARTING_IN_STATE : PARTING_HIDDEN;
+    }
+    PoseError error = snapshots_pose_error(a, b, tolerance ? &tolerance->bodies : NULL);
+    if (comparison->visible.tick < 0 && error.position > VISIBLE_ERROR_METRES) {
+        mark(&comparison->visible, tick, error.position_body, error);
+    }
+    if (error.position > comparison->worst.position) {
+        mark(&comparison->worst, tick, error.position_body, error);
+    }
+    comparison->worst_rotation = MAX(comparison->worst_rotation, error.rotation);
+    check_tolerance(comparison, tolerance, tick, error);
+    add_to_curve(comparison, tick, error);
+    comparison->ticks_compared++;
+}
+
+static bool follow_error(Side sides[2], const Tolerance *tolerance, const Cancel *cancel,
+                         Comparison *comparison, Error *error) {
+    int64_t common = MIN(comparison->last_ticks[0], comparison->last_ticks[1]);
+    bool sound = true;
+    for (int64_t tick = comparison->first_tick; sound && tick <= common; tick++) {
+        if (cancel_requested(cancel)) {
+            return error_set(error, ERROR_CANCELLED, "stopped at tick %" PRId64, tick);
+        }
+        cli_progress("comparing ticks", tick, common);
+        const Snapshot *a = NULL, *b = NULL;
+        sound = read_tick(&sides[0], tick, cancel, &a, error) &&
+                (!a || read_tick(&sides[1], tick, cancel, &b, error));
+        if (a && b) {
+            compare_tick(comparison, tolerance, a, b);
+        }
+        snapshot_release(a);
+        snapshot_release(b);
+    }
+    return sound;
+}
+
+static void collect_contacts(const Snapshot *snapshot, const char *name, ContactList *contacts) {
+    const BodyState *state = snapshot_find_body(snapshot, name);
+    for (size_t i = 0; state && i < snapshot->contact_count; i++) {
+        Contact contact = snapshot->contacts[i];
+        if (contact.b == state->body->id) {
+            contact.b = contact.a;
+            contact.normal = vec3_sub(vec3_make(0, 0, 0), contact.normal);
+        } else if (contact.a != state->body->id) {
+            continue;
+        }
+        const char *other = body_table_name(&snapshot->bodies, contact.b);
+        ARRAY_PUSH(contacts, (NamedContact){text_copy(other ? other : ""), contact});
+    }
+}
+
+static bool find_contacts(Side sides[2], const Cancel *cancel, Comparison *comparison, Error *error) {
+    if (!comparison->difference.kind || !text_equal(comparison->difference.kind, "body")) {
+        return true;
+    }
+    for (int i = 0; i < 2; i++) {
+        const Snapshot *snapshot = NULL;
+        if (!simulate(&sides[i], comparison->difference_tick, SNAPSHOT_CONTACTS, cancel, &snapshot, error)) {
+            return false;
+        }
+        comparison->has_contacts[i] = snapshot != NULL;
+        if (snapshot) {
+            collect_contacts(snapshot, comparison->difference.name, &comparison->contacts[i]);
+        }
+        snapshot_release(snapshot);
+    }
+    return true;
+}
+
+static bool explain(const RunRef runs[2], const RunInfo infos[2], const Tolerance *tolerance,
+                    const Cancel *cancel, Comparison *comparison, Error *error) {
+    Side sides[2];
+    for (int i = 0; i < 2; i++) {
+        sides[i] = (Side){.run = runs[i],
+                          .cursor = history_cursor_create(runs[i].history, NULL),
+                          .is_simulable = infos[i].exact,
+                          .poses = {.history = runs[i].history}};
+    }
+    bool sound = follow_error(sides, tolerance, cancel, comparison, error) &&
+                 find_contacts(sides, cancel, comparison, error);
+    for (int i = 0; i < 2; i++) {
+        history_cursor_destroy(sides[i].cursor);
+        pose_reader_free(&sides[i].poses);
+    }
+    // Between engines every hash may differ, so commands count up to the first difference that shows.
+    bool is_one_engine = text_equal(infos[0].engine, infos[1].engine);
+    CauseSearch search = {.before_tick = comparison->first_tick, .suspect = comparison->difference.name};
+    if (!is_one_engine) {
+        search.before_tick = MAX(comparison->difference_tick, comparison->visible.tick);
+    }
+    return sound && causes_find(runs, search, &comparison->causes, error);
+}
+
+bool runs_compare(const RunRef runs[2], const Tolerance *tolerance, const Cancel *cancel,
+                  Comparison *comparison, Error *error) {
+    *comparison = (Comparison){.visible.tick = -1, .beyond_tolerance.tick = -1, .worst.tick = -1};
+    RunInfo infos[2];
+    for (int i = 0; i < 2; i++) {
+        if (!history_run(runs[i].history, runs[i].run, &infos[i], error)) {
+            return false;
+        }
+        comparison->last_ticks[i] = infos[i].last_tick;
+    }
+    return find_first_tick(runs, comparison, error) &&
+           (comparison->parting != PARTING_NOT_STORED ||
+            explain(runs, infos, tolerance, cancel, comparison, error));
+}
+
+void comparison_free(Comparison *comparison) {
+    for (int side = 0; side < 2; side++) {
+        for (size_t i = 0; i < comparison->contacts[side].count; i++) {
+            free(comparison->contacts[side].items[i].other);
+        }
+        ARRAY_FREE(&comparison->contacts[side]);
+    }
+    difference_free(&comparison->difference);
+    causes_free(&comparison->causes);
+    ARRAY_FREE(&comparison->curve);
+    free(comparison->visible.body);
+    free(comparison->beyond_tolerance.body);
+    free(comparison->worst.body);
+    *comparison = (Comparison){0};
+}

@@ -1,0 +1,192 @@
+#include "replay/history_cursor.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/trace.h"
+#include "replay/history_private.h"
+#include "replay/playback.h"
+
+enum {
+    // A restore costs about this many steps, so a checkpoint less far ahead is not worth it.
+    STEPS_A_RESTORE = 4
+};
+
+struct HistoryCursor {
+    History *history;
+    TaskPool *pool;
+    Playback playback; // zeroed while it has no world
+    PoseReader poses;
+};
+
+static TraceStage seeking = TRACE_STAGE("seek");
+
+HistoryCursor *history_cursor_create(History *history, TaskPool *pool) {
+    HistoryCursor *cursor = NEW(HistoryCursor);
+    *cursor = (HistoryCursor){.history = history, .pool = pool, .poses = {.history = history}};
+    return cursor;
+}
+
+void history_cursor_destroy(HistoryCursor *cursor) {
+    if (cursor) {
+        playback_free(&cursor->playback);
+        pose_reader_free(&cursor->poses);
+        free(cursor);
+    }
+}
+
+// The cursor's tick if it can step from there to `tick`, or -1.
+static int64_t usable_tick(const HistoryCursor *cursor, int run, int64_t tick) {
+    const Playback *playback = &cursor->playback;
+    bool usable = playback->world && playback->script_run == run && world_tick(playback->world) <= tick;
+    return usable ? world_tick(playback->world) : -1;
+}
+
+// With no checkpoint, it starts from the scene.
+static bool restart(HistoryCursor *cursor, int run, int64_t tick, const Buffer *checkpoint, Error *error) {
+    playback_free(&cursor->playback);
+    const Scene *scene = history_scene(cursor->history, run, error);
+    if (!scene) {
+        return false;
+    }
+    World *world = checkpoint ? world_restore(scene, checkpoint->data, checkpoint->size, cursor->pool, error)
+                              : world_create(scene, cursor->pool);
+    scene_release(scene);
+    if (!world) {
+        return error_prefix(error, "%s: tick %" PRId64 " of run %d", cursor->history->name, tick, run);
+    }
+    cursor->playback =
+        (Playback){.world = world, .script = cursor->history, .script_run = run, .checks_hashes = true};
+    if (world_tick(world) != tick) {
+        return history_damaged(cursor->history, error, "the checkpoint of tick %" PRId64 " is another's",
+                               tick);
+    }
+    return playback_check(&cursor->playback, error);
+}
+
+static bool approach(HistoryCursor *cursor, int run, int64_t tick, Error *error) {
+    int64_t current = usable_tick(cursor, run, tick);
+    int64_t worthwhile = current < 0 ? 0 : current + STEPS_A_RESTORE;
+    if (worthwhile > tick) {
+        return true;
+    }
+    Buffer checkpoint = {0};
+    int64_t nearest = -1;
+    bool sound = history_checkpoint(cursor->history, run, worthwhile, tick, &nearest, &checkpoint, error);
+    if (sound && nearest >= 0) {
+        sound = restart(cursor, run, nearest, &checkpoint, error);
+    } else if (sound && current < 0) {
+        sound = restart(cursor, run, 0, NULL, error);
+    }
+    buffer_free(&checkpoint);
+    return sound;
+}
+
+const World *history_cursor_world(HistoryCursor *cursor, int run, int64_t tick, const Cancel *cancel,
+                                  Error *error) {
+    RunInfo info;
+    if (!history_check_tick(cursor->history, run, tick, &info, error) || !run_check_exact(&info, error)) {
+        return NULL;
+    }
+    TraceSpan span = trace_begin(&seeking);
+    if (!approach(cursor, run, tick, error) || !playback_run_to(&cursor->playback, tick, cancel, error)) {
+        playback_free(&cursor->playback);
+    }
+    trace_end(span);
+    return cursor->playback.world;
+}
+
+const Snapshot *history_cursor_snapshot(HistoryCursor *cursor, int run, int64_t tick, unsigned flags,
+                                        const Cancel *cancel, Error *error) {
+    RunInfo info;
+    if (!history_check_tick(cursor->history, run, tick, &info, error)) {
+        return NULL;
+    }
+    if (!info.exact || (flags & (HISTORY_PREFER_POSES | SNAPSHOT_CONTACTS)) == HISTORY_PREFER_POSES) {
+        const Snapshot *pose = NULL;
+        if (!pose_reader_seek(&cursor->poses, run, tick, &pose, error)) {
+            return NULL;
+        }
+        if (pose && (pose->tick == tick || !info.exact)) {
+            return snapshot_retain(pose);
+        }
+        if (!run_check_exact(&info, error)) {
+            error_prefix(error, "no pose is stored for tick %" PRId64, tick);
+            return NULL;
+        }
+    }
+    const World *world = history_cursor_world(cursor, run, tick, cancel, error);
+    return world ? world_snapshot(world, flags & ~(unsigned)HISTORY_PREFER_POSES) : NULL;
+}
+
+static HistoryCursor *remove_idle_cursor(History *history, size_t index) {
+    HistoryCursor **cursors = history->idle_cursors.items;
+    HistoryCursor *cursor = cursors[index];
+    history->idle_cursors.count--;
+    for (size_t i = index; i < history->idle_cursors.count; i++) {
+        cursors[i] = cursors[i + 1];
+    }
+    return cursor;
+}
+
+HistoryCursor *history_borrow_cursor(History *history, int run, int64_t tick) {
+    pthread_mutex_lock(&history->lock);
+    size_t best = 0; // with none on the way, the one that has been idle longest
+    int64_t best_tick = -1;
+    for (size_t i = 0; i < history->idle_cursors.count; i++) {
+        int64_t usable = usable_tick(history->idle_cursors.items[i], run, tick);
+        if (usable > best_tick) {
+            best = i;
+            best_tick = usable;
+        }
+    }
+    HistoryCursor *cursor = history->idle_cursors.count > 0 ? remove_idle_cursor(history, best) : NULL;
+    pthread_mutex_unlock(&history->lock);
+    return cursor ? cursor : history_cursor_create(history, NULL);
+}
+
+void history_return_cursor(HistoryCursor *cursor) {
+    History *history = cursor->history;
+    pthread_mutex_lock(&history->lock);
+    HistoryCursor *surplus =
+        history->idle_cursors.count == IDLE_CURSORS ? remove_idle_cursor(history, 0) : NULL;
+    ARRAY_PUSH(&history->idle_cursors, cursor);
+    pthread_mutex_unlock(&history->lock);
+    history_cursor_destroy(surplus);
+}
+
+const Snapshot *history_snapshot(History *history, int run, int64_t tick, unsigned flags,
+                                 const Cancel *cancel, Error *error) {
+    HistoryCursor *cursor = history_borrow_cursor(history, run, tick);
+    const Snapshot *snapshot = history_cursor_snapshot(cursor, run, tick, flags, cancel, error);
+    history_return_cursor(cursor);
+    return snapshot;
+}
+
+World *history_seek(History *history, int run, int64_t tick, TaskPool *pool, const Cancel *cancel,
+                    Error *error) {
+    HistoryCursor *cursor = history_cursor_create(history, pool);
+    history_cursor_world(cursor, run, tick, cancel, error);
+    World *world = cursor->playback.world;
+    cursor->playback.world = NULL;
+    history_cursor_destroy(cursor);
+    return world;
+}
+
+World *history_resume_run(History *history, int run, TaskPool *pool, const Cancel *cancel, Error *error) {
+    RunInfo info;
+    if (!history_run(history, run, &info, error)) {
+        return NULL;
+    }
+    Playback playback = {.world = history_seek(history, run, info.last_tick, pool, cancel, error),
+                         .script = history,
+                         .script_run = run};
+    World *world = NULL;
+    if (playback.world && playback_apply(&playback, error)) {
+        world = playback.world;
+        playback.world = NULL;
+        history_revive_run(history, run, world_scene(world));
+    }
+    playback_free(&playback);
+    return world;
+}

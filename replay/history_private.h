@@ -1,0 +1,168 @@
+// What the files that make up a History share.
+//
+// There are two locks. `database_lock` is held while SQL runs, and is taken first. `lock` guards what
+// simulation threads touch, and is only ever held for a moment.
+#pragma once
+
+#include <pthread.h>
+
+#include "replay/history_cursor.h"
+#include "replay/pose_track.h"
+#include "sim/assets/library.h"
+
+enum {
+    CACHED_SCENES = 8,
+    IDLE_CURSORS = 4,
+};
+
+#define MOST_TICKS ((int64_t)1 << 53)
+
+// What the writer knows of a run. Guarded by `database_lock`.
+typedef struct StoredRun {
+    int64_t last_tick;
+    bool is_changed; // since its row was written
+    bool is_finished;
+    bool is_trimmed; // by the budget, down to `last_tick`
+    PoseWriter poses;
+} StoredRun;
+
+// A run's own rows are its ticks after `fork_tick` and its commands from `fork_tick` on. Earlier ones are its
+// base's; with no base, it has them all. Guarded by `lock`, and never freed before its history.
+typedef struct Run {
+    int number, parent;
+    int base;   // the ancestor whose own rows hold `fork_tick`, or 0
+    int origin; // the end of the chain of bases: runs with one origin have one scene
+    int64_t fork_tick, last_tick;
+    int rate;
+    char *world, *engine, *halt;
+    bool finished, dropped;
+    const Scene *scene;  // while it is live
+    size_t unsaved_work; // since the last checkpoint; belongs to whichever thread has its world
+    StoredRun stored;
+} Run;
+
+typedef enum JobKind {
+    JOB_BEGIN,
+    JOB_BATCH,
+    JOB_TICK,
+    JOB_POSE,
+    JOB_FINISH,
+    JOB_RESUME,
+} JobKind;
+
+// Work for the writer. It owns what it points to, but for the run.
+typedef struct Job {
+    JobKind kind;
+    Run *run;
+    int64_t tick;
+    Hash hash;
+    const Scene *scene;
+    const Batch *batch;
+    const Snapshot *pose;
+    size_t pose_bytes; // about what the pose does not share with the one before
+    Buffer events;     // see event_log_append
+    Buffer checkpoint;
+    char *halt;
+} Job;
+
+typedef ARRAY(Job) JobList;
+
+typedef struct CachedScene {
+    int origin;
+    const Scene *scene;
+} CachedScene;
+
+struct History {
+    HistoryOptions options; // with the defaults filled in
+    char *path;
+    char *name;     // for messages
+    int given_runs; // this many came from a file that was opened to read; the budget leaves them alone
+
+    pthread_mutex_t lock;
+    ARRAY(Run *) runs;
+    CachedScene scenes[CACHED_SCENES]; // most recently used first
+    ARRAY(HistoryCursor *) idle_cursors;
+    JobList jobs;
+    size_t job_bytes;
+    int64_t commit_deadline; // on the monotonic clock; 0 if nothing waits for a commit
+    pthread_cond_t has_work, has_room;
+    bool is_closing;
+    bool has_failed; // atomic; `failure` is constant once it is set
+    Error failure;
+    pthread_t writer;
+
+    pthread_mutex_t database_lock;
+    Database *database;
+    int claim; // see recording_file_write; -1 unless a named file is being written
+    bool is_read_only, in_transaction;
+    ARRAY(Run *) changed_runs;
+    Compressor compressor;
+    int64_t size_to_thin_at;
+};
+
+// history.c
+
+// These need `lock`. The first gives NULL, with an error, if there is no such run or it was dropped.
+Run *history_find_run(History *history, int run, Error *error);
+// Retains the scene, and returns one that no longer fits for the caller to release, or NULL.
+const Scene *history_cache_scene(History *history, int origin, const Scene *scene);
+
+// Fails unless the run has reached the tick. `info` may be NULL.
+bool history_check_tick(History *history, int run, int64_t tick, RunInfo *info, Error *error);
+// Sets an error about missing or unreadable rows, and returns false.
+bool history_damaged(History *history, Error *error, const char *format, ...) PRINTF_LIKE(3);
+// Fails with ERROR_CONFLICT, and says what to do, unless this engine made the run.
+bool run_check_exact(const RunInfo *info, Error *error);
+// Makes a finished or killed run live again.
+void history_revive_run(History *history, int run, const Scene *scene);
+
+// history_read.c
+
+// Ticks whose rows one run holds.
+typedef struct Span {
+    int run;
+    int64_t from, to;
+} Span;
+
+typedef ARRAY(Span) SpanList;
+
+typedef enum SpanKind {
+    SPAN_TICKS,
+    SPAN_COMMANDS
+} SpanKind;
+
+// Splits a range among the run and its bases, earliest first.
+bool history_spans(History *history, int run, int64_t from, int64_t to, SpanKind kind, SpanList *spans,
+                   Error *error);
+// The latest tick from `from` to `to` that has a checkpoint, or -1. Unpacks it unless `checkpoint` is NULL.
+bool history_checkpoint(History *history, int run, int64_t from, int64_t to, int64_t *tick,
+                        Buffer *checkpoint, Error *error);
+AssetFetch history_fetch_asset;
+
+// history_writer.c
+
+void history_start_writer(History *history);
+void history_stop_writer(History *history);
+// Needs `lock`, which it gives up while it waits for room.
+void history_wait_for_room(History *history);
+// Needs `lock`. Takes over what the job owns.
+void history_push_job(History *history, const Job *job);
+
+// Takes the database, with every job so far stored in it.
+Database *history_enter(History *history);
+// Gives it back, and reports whether the SQL since history_enter went well.
+bool history_leave(History *history, Error *error);
+// Needs the database. A failure becomes the history's.
+void history_commit(History *history);
+
+// history_rows.c: these need the database.
+
+void history_store_job(History *history, const Job *job);
+// Stores the poses that are waiting for their segments to fill, and the runs' last ticks.
+void history_store_changed_runs(History *history);
+void event_log_append(Buffer *log, const Event *event);
+
+// history_budget.c: these need the database, with no transaction open.
+
+int64_t history_used_bytes(History *history);
+void history_keep_budget(History *history);

@@ -1,0 +1,62 @@
+#include "replay/source.h"
+
+#include <string.h>
+
+#include "base/log.h"
+#include "files/scene_file.h"
+#include "sim/assets/library.h"
+
+bool source_open_recording(Source *source, const char *path, int run, Error *error) {
+    *source = (Source){.library = asset_library_create()};
+    source->history = history_open(path, &(HistoryOptions){.library = source->library}, error);
+    if (!source->history || run == 0) {
+        return source->history != NULL;
+    }
+    if (history_run(source->history, run, &source->run, error)) {
+        source->scene = history_scene(source->history, run, error);
+    }
+    return source->scene != NULL;
+}
+
+bool source_open(Source *source, const char *path, int run, Error *error) {
+    if (history_is_recording(path)) {
+        return source_open_recording(source, path, run, error);
+    }
+    *source = (Source){.library = asset_library_create()};
+    if (run != 1) {
+        return error_set(error, ERROR_INVALID, "%s is a scene, so it has no run %d", path, run);
+    }
+    SceneLoad load = {.library = source->library, .warnings = &source->warnings};
+    source->scene = scene_load_file(&load, path, error);
+    return source->scene != NULL;
+}
+
+void source_close(Source *source) {
+    scene_release(source->scene);
+    history_close(source->history, NULL);
+    asset_library_destroy(source->library);
+    text_list_free(&source->warnings);
+    *source = (Source){0};
+}
+
+void source_warn_if_inexact(const Source *source) {
+    if (source->history && !source->run.exact) {
+        log_warning("another engine made this run (%s), so only ticks with a stored pose can be read",
+                    source->run.engine);
+    }
+}
+
+Playback source_play(const Source *source, const Scene *scene, TaskPool *pool, History *record) {
+    Playback playback = {
+        .world = world_create(scene, pool),
+        .script = source->history,
+        .script_run = source->run.run,
+        .skips_refused = true,
+        .record = record,
+    };
+    if (record) {
+        playback.record_run =
+            history_begin_run(record, source->history ? source->run.world : "main", playback.world, 0);
+    }
+    return playback;
+}

@@ -1,0 +1,146 @@
+#include <math.h>
+
+#include "replay/sweep/perturbation.h"
+#include "replay/sweep/sweep.h"
+#include "replay/testing/result.h"
+#include "replay/testing/watch.h"
+
+typedef struct Trial {
+    const Sweep *sweep;
+    Playback playback;
+    Playback plain; // beside a perturbed run; otherwise it has no world
+    Watch watch;
+    NameCheck *measured_names;
+    PoseError drift;
+    int64_t visible_tick;
+    TextList problems;
+} Trial;
+
+static void measure_drift(Trial *trial) {
+    Tolerance tolerance = test_spec_tolerance(&trial->sweep->spec);
+    const Snapshot *a = world_snapshot(trial->plain.world, 0), *b = world_snapshot(trial->playback.world, 0);
+    PoseError error = snapshots_pose_error(a, b, &tolerance.bodies);
+    trial->drift.position = fmax(trial->drift.position, error.position);
+    trial->drift.rotation = fmax(trial->drift.rotation, error.rotation);
+    if (trial->visible_tick < 0 && error.position > VISIBLE_ERROR_METRES) {
+        trial->visible_tick = a->tick;
+    }
+    snapshot_release(a);
+    snapshot_release(b);
+}
+
+static void observe(Trial *trial) {
+    watch_tick(&trial->watch, trial->playback.world);
+    for (size_t i = 0; i < trial->sweep->measures.count; i++) {
+        name_check_look(&trial->measured_names[i], trial->playback.world);
+    }
+}
+
+static bool start(Trial *trial, size_t index, Error *error) {
+    const Sweep *sweep = trial->sweep;
+    const Scene *scene = variant_scene(&sweep->variants, index, sweep->source.scene, error);
+    if (!scene) {
+        return false;
+    }
+    int64_t number = variant_trial(&sweep->variants, index);
+    trial->playback = source_play(&sweep->source, scene, NULL, NULL);
+    if (number > 0) {
+        trial->plain = source_play(&sweep->source, scene, NULL, NULL);
+    }
+    scene_release(scene);
+    return number == 0 || world_perturb(trial->playback.world, number, sweep->variants.perturbation, error);
+}
+
+static bool simulate(Trial *trial, Error *error) {
+    const Sweep *sweep = trial->sweep;
+    for (int64_t tick = 0; tick <= sweep->ticks; tick++) {
+        if (!playback_run_to(&trial->playback, tick, sweep->cancel, error)) {
+            text_list_add(&trial->problems, "%s", error->message);
+            return trial->playback.fault == PLAYBACK_HALTED;
+        }
+        observe(trial);
+        if (trial->plain.world && playback_run_to(&trial->plain, tick, NULL, NULL)) {
+            measure_drift(trial);
+        }
+    }
+    return true;
+}
+
+static json_t *json_tick(int64_t tick) {
+    return tick >= 0 ? json_integer(tick) : json_null();
+}
+
+static ExitStatus check_names(Trial *trial, const NameCheck *names) {
+    if (names->missing_count == 0) {
+        return EXIT_FINE;
+    }
+    text_list_add(&trial->problems, "%s", names->doubt.message);
+    return EXIT_BAD_INPUT;
+}
+
+static ExitStatus add_outcomes(Trial *trial, json_t *result) {
+    const Sweep *sweep = trial->sweep;
+    const World *world = trial->playback.world;
+    watch_refusals_hold(&trial->watch, true, &trial->problems);
+    for (size_t i = 0; i < trial->playback.skipped.count; i++) {
+        text_list_add(&trial->problems, "%s", trial->playback.skipped.items[i]);
+    }
+    ExitStatus status = trial->problems.count > 0 ? EXIT_CHECK_FAILED : EXIT_FINE;
+    json_t *outcomes = json_array(), *measures = json_object();
+    for (size_t i = 0; i < sweep->spec.expectations.count; i++) {
+        const Expectation *expectation = &((const Expectation *)sweep->spec.expectations.items)[i];
+        bool holds = watch_expectation_holds(&trial->watch, i, NULL);
+        json_array_append_new(outcomes,
+                              json_pack("{s:o, s:b, s:o}", "name", json_text(expectation->name), "held",
+                                        holds, "tick", json_tick(trial->watch.outcomes[i].tick)));
+        status = exit_status_worst(status, holds ? EXIT_FINE : EXIT_CHECK_FAILED);
+        status = exit_status_worst(status, check_names(trial, &trial->watch.outcomes[i].names));
+    }
+    for (size_t i = 0; i < sweep->measures.count; i++) {
+        const Measure *measure = &sweep->measures.items[i];
+        json_object_set_new(measures, measure->text,
+                            json_measured(condition_value(measure->condition, world)));
+        status = exit_status_worst(status, check_names(trial, &trial->measured_names[i]));
+    }
+    json_object_set_new(result, "hash", json_string(hash_text(world_hash(world)).text));
+    json_object_set_new(result, "expectations", outcomes);
+    json_object_set_new(result, "measures", measures);
+    if (trial->plain.world) {
+        json_object_set_new(result, "drift",
+                            json_pack("{s:o, s:o, s:o}", "position",
+                                      json_measured((float)trial->drift.position), "rotation",
+                                      json_measured((float)trial->drift.rotation), "passes_1mm",
+                                      json_tick(trial->visible_tick)));
+    }
+    return status;
+}
+
+json_t *sweep_run_variant(const Sweep *sweep, size_t index) {
+    Trial trial = {
+        .sweep = sweep, .measured_names = NEW_ARRAY(NameCheck, sweep->measures.count), .visible_tick = -1};
+    watch_start(&trial.watch, &sweep->spec);
+    for (size_t i = 0; i < sweep->measures.count; i++) {
+        name_check_start(&trial.measured_names[i], sweep->measures.items[i].condition);
+    }
+    json_t *result = json_pack("{s:o}", "values", variant_values(&sweep->variants, index));
+    Error error;
+    ExitStatus status = EXIT_BAD_INPUT;
+    if (start(&trial, index, &error) && simulate(&trial, &error) &&
+        watch_check_patterns(&trial.watch, &error)) {
+        status = add_outcomes(&trial, result);
+    } else {
+        text_list_add_once(&trial.problems, "%s", error.message);
+        status = error.kind == ERROR_CANCELLED ? EXIT_INTERRUPTED : status;
+    }
+    json_object_set_new(result, "status", json_string(status_word(status)));
+    json_object_set_new(result, "problems", json_texts(&trial.problems));
+    for (size_t i = 0; i < sweep->measures.count; i++) {
+        name_check_free(&trial.measured_names[i]);
+    }
+    free(trial.measured_names);
+    text_list_free(&trial.problems);
+    watch_free(&trial.watch);
+    playback_free(&trial.playback);
+    playback_free(&trial.plain);
+    return result;
+}

@@ -1,0 +1,162 @@
+#include "replay/testing/report.h"
+
+#include "base/embedded.h"
+#include "base/path.h"
+#include "http/html.h"
+
+bool report_check_path(const char *option, const char *path, Error *error) {
+    return !path ||
+           !(path_has_extension(path, ".json") || path_has_extension(path, ".jsonc") ||
+             history_is_ours(path)) ||
+           error_set(error, ERROR_INVALID,
+                     "--%s takes the name of the file to write, and %s looks like a test", option, path);
+}
+
+Tally results_tally(const json_t *results) {
+    Tally tally = {0};
+    for (size_t i = 0; i < json_array_size(results); i++) {
+        const json_t *result = json_array_get(results, i);
+        ExitStatus status = result_status(result);
+        tally.passed += status == EXIT_FINE;
+        tally.failed += status == EXIT_CHECK_FAILED;
+        tally.errors += status == EXIT_BAD_INPUT || status == EXIT_INTERRUPTED;
+        tally.unjudged += status == EXIT_CANNOT_JUDGE;
+        tally.seconds += json_number_value(json_object_get(result, "seconds"));
+        tally.status = exit_status_worst(tally.status, status);
+    }
+    return tally;
+}
+
+void tally_describe(const Tally *tally, Buffer *text) {
+    buffer_printf(text, "%zu passed", tally->passed);
+    if (tally->failed > 0) {
+        buffer_printf(text, ", %zu failed", tally->failed);
+    }
+    if (tally->errors > 0) {
+        buffer_printf(text, ", %zu could not run", tally->errors);
+    }
+    if (tally->unjudged > 0) {
+        buffer_printf(text, ", %zu could not be judged", tally->unjudged);
+    }
+}
+
+static const json_t *first_check_with(const json_t *result, ExitStatus status) {
+    const json_t *checks = json_object_get(result, "checks");
+    for (size_t i = 0; i < json_array_size(checks); i++) {
+        if (result_status(json_array_get(checks, i)) == status) {
+            return json_array_get(checks, i);
+        }
+    }
+    return NULL;
+}
+
+static const char *line_of(const json_t *check, size_t index) {
+    const char *text = json_string_value(json_array_get(json_object_get(check, "lines"), index));
+    return text ? text : "";
+}
+
+// A test that cannot be judged is an error, since CI servers count a skipped one as a success.
+static void write_test_case(const json_t *result, Buffer *xml) {
+    ExitStatus status = result_status(result);
+    html(xml, "    <testcase classname=\"orrery\" name=\"%s\" time=\"%.3f\"",
+         json_member_text(result, "name"), json_number_value(json_object_get(result, "seconds")));
+    if (status == EXIT_FINE) {
+        html(xml, "/>\n");
+        return;
+    }
+    const char *element = status == EXIT_CHECK_FAILED ? "failure" : "error";
+    const json_t *check = first_check_with(result, status);
+    html(xml, ">\n      <%s type=\"%s\" message=\"%s: %s\">", element, status_word(status),
+         json_member_text(check, "name"), line_of(check, 0));
+    TextList lines = {0};
+    result_describe(result, &lines);
+    for (size_t i = 0; i < lines.count; i++) {
+        html(xml, "%s\n", lines.items[i]);
+    }
+    text_list_free(&lines);
+    html(xml, "</%s>\n    </testcase>\n", element);
+}
+
+void report_write_junit(const json_t *results, Buffer *xml) {
+    Tally tally = results_tally(results);
+    html(xml, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n");
+    html(xml, "  <testsuite name=\"orrery\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" time=\"%.3f\">\n",
+         json_array_size(results), tally.failed, tally.errors + tally.unjudged, tally.seconds);
+    for (size_t i = 0; i < json_array_size(results); i++) {
+        write_test_case(json_array_get(results, i), xml);
+    }
+    html(xml, "  </testsuite>\n</testsuites>\n");
+}
+
+static void write_badge(const json_t *result, Buffer *page) {
+    ExitStatus status = result_status(result);
+    const char *mood = status == EXIT_FINE ? "good" : status == EXIT_CANNOT_JUDGE ? "unsure" : "bad";
+    html(page, "<span class=\"badge %s\">%s</span>", mood, status_word(status));
+}
+
+static void write_pictures(const json_t *pictures, Buffer *page) {
+    for (size_t i = 0; i < json_array_size(pictures); i++) {
+        const json_t *picture = json_array_get(pictures, i);
+        const char *url = json_member_text(picture, "url"), *caption = json_member_text(picture, "caption");
+        // Merged results come from files, and the page must never fetch anything.
+        if (text_starts_with(url, "data:image/png;base64,")) {
+            html(page, "<figure><img src=\"%s\" alt=\"%s\"><figcaption>%s</figcaption></figure>\n", url,
+                 caption, caption);
+        }
+    }
+}
+
+static void write_check(const json_t *check, Buffer *page) {
+    html(page, "<section><h3>");
+    write_badge(check, page);
+    html(page, " %s</h3>\n", json_member_text(check, "name"));
+    size_t line_count = json_array_size(json_object_get(check, "lines"));
+    if (line_count > 0) {
+        html(page, "<pre>");
+        for (size_t i = 0; i < line_count; i++) {
+            html(page, "%s\n", line_of(check, i));
+        }
+        html(page, "</pre>\n");
+    }
+    html(page, "<div class=\"figures\">");
+    report_write_plot(json_object_get(check, "comparison"), page);
+    write_pictures(json_object_get(check, "pictures"), page);
+    html(page, "</div></section>\n");
+}
+
+static void write_test(const json_t *result, Buffer *page) {
+    html(page, "<details%s><summary>", result_status(result) == EXIT_FINE ? "" : " open");
+    write_badge(result, page);
+    html(page, " <h2>%s</h2> <span class=\"time\">%.2f s</span></summary>\n",
+         json_member_text(result, "name"), json_number_value(json_object_get(result, "seconds")));
+    const json_t *checks = json_object_get(result, "checks");
+    for (size_t i = 0; i < json_array_size(checks); i++) {
+        write_check(json_array_get(checks, i), page);
+    }
+    html(page, "</details>\n");
+}
+
+void report_write_html(const json_t *results, const char *engine, Buffer *page) {
+    Tally tally = results_tally(results);
+    Buffer summary = {0};
+    tally_describe(&tally, &summary);
+    html(page,
+         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+         "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+         "<meta http-equiv=\"Content-Security-Policy\" "
+         "content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">\n"
+         "<title>%s · Orrery tests</title>\n<style>\n",
+         summary.data);
+    buffer_append_text(page, embedded_find("server/web/report.css")->text);
+    html(page, "</style>\n<main>\n<h1>%s</h1>\n<p>Orrery tests, on engine <code>%s</code>, in %.1f s</p>\n",
+         summary.data, engine, tally.seconds);
+    for (int passed = 0; passed < 2; passed++) {
+        for (size_t i = 0; i < json_array_size(results); i++) {
+            if ((result_status(json_array_get(results, i)) == EXIT_FINE) == passed) {
+                write_test(json_array_get(results, i), page);
+            }
+        }
+    }
+    html(page, "</main>\n</html>\n");
+    buffer_free(&summary);
+}

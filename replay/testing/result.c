@@ -1,0 +1,139 @@
+#include "replay/testing/result.h"
+
+#include <math.h>
+
+#include "http/html.h"
+
+static const struct {
+    ExitStatus status;
+    const char *word, *label;
+} statuses[] = {
+    {EXIT_FINE, "passed", "ok  "},
+    {EXIT_CHECK_FAILED, "failed", "FAIL"},
+    {EXIT_CANNOT_JUDGE, "cannot judge", "??  "},
+    {EXIT_INTERRUPTED, "interrupted", "STOP"},
+    {EXIT_BAD_INPUT, "error", "ERR "},
+};
+
+static size_t status_index(ExitStatus status) {
+    size_t index = 0;
+    while (index + 1 < COUNT_OF(statuses) && statuses[index].status != status) {
+        index++;
+    }
+    return index;
+}
+
+const char *status_word(ExitStatus status) {
+    return statuses[status_index(status)].word;
+}
+
+ExitStatus result_status(const json_t *result) {
+    for (size_t i = 0; i < COUNT_OF(statuses); i++) {
+        if (text_equal(json_member_text(result, "status"), statuses[i].word)) {
+            return statuses[i].status;
+        }
+    }
+    return EXIT_BAD_INPUT;
+}
+
+// Frees the text.
+static json_t *parse_written(Buffer *text) {
+    json_t *tree = json_loadb(text->data, text->size, JSON_DECODE_ANY, NULL);
+    buffer_free(text);
+    return tree;
+}
+
+json_t *json_text(const char *text) {
+    Buffer json = {0};
+    jw_string(&(JsonWriter){.out = &json}, NULL, text);
+    return parse_written(&json);
+}
+
+json_t *json_measured(double value) {
+    if (!isfinite(value)) {
+        return json_null();
+    }
+    return (float)value == value ? json_of_float((float)value) : json_real(value);
+}
+
+json_t *json_texts(const TextList *texts) {
+    json_t *array = json_array();
+    for (size_t i = 0; i < texts->count; i++) {
+        json_array_append_new(array, json_text(texts->items[i]));
+    }
+    return array;
+}
+
+json_t *result_create(const char *name) {
+    return json_pack("{s:o, s:s, s:[]}", "name", json_text(name), "status", status_word(EXIT_FINE), "checks");
+}
+
+json_t *result_add_check(json_t *result, const char *name, ExitStatus status, TextList *lines) {
+    json_t *texts = json_texts(lines);
+    text_list_free(lines);
+    json_t *check =
+        json_pack("{s:o, s:s, s:o}", "name", json_text(name), "status", status_word(status), "lines", texts);
+    json_array_append_new(json_object_get(result, "checks"), check);
+    json_object_set_new(result, "status",
+                        json_string(status_word(exit_status_worst(result_status(result), status))));
+    return check;
+}
+
+void result_add_error(json_t *result, const char *name, const Error *error) {
+    TextList lines = {0};
+    text_list_add(&lines, "%s", error->message);
+    result_add_check(result, name, error->kind == ERROR_CANCELLED ? EXIT_INTERRUPTED : EXIT_BAD_INPUT,
+                     &lines);
+}
+
+void check_add_comparison(json_t *check, const Comparison *comparison) {
+    Buffer text = {0};
+    JsonWriter json = {.out = &text};
+    jw_object(&json, NULL);
+    comparison_write(&json, comparison);
+    jw_array(&json, "curve");
+    for (size_t i = 0; i < comparison->curve.count; i++) {
+        const ErrorPoint *point = &comparison->curve.items[i];
+        jw_array(&json, NULL);
+        jw_int(&json, NULL, point->tick);
+        jw_float(&json, NULL, (float)point->position);
+        jw_float(&json, NULL, (float)point->rotation);
+        jw_end(&json);
+    }
+    jw_end(&json);
+    jw_end(&json);
+    json_object_set_new(check, "comparison", parse_written(&text));
+}
+
+void check_add_picture(json_t *check, const char *caption, Picture picture) {
+    Buffer png = {0}, url = {0};
+    encode_png(picture, &png);
+    html_data_url(&url, "image/png", png.data, png.size);
+    if (!json_object_get(check, "pictures")) {
+        json_object_set_new(check, "pictures", json_array());
+    }
+    json_array_append_new(json_object_get(check, "pictures"),
+                          json_pack("{s:o, s:s}", "caption", json_text(caption), "url", url.data));
+    buffer_free(&png);
+    buffer_free(&url);
+}
+
+void result_describe(const json_t *result, TextList *lines) {
+    text_list_add(lines, "%s %s (%.2f s)%s", statuses[status_index(result_status(result))].label,
+                  json_member_text(result, "name"), json_number_value(json_object_get(result, "seconds")),
+                  json_is_true(json_object_get(result, "updated")) ? ": baseline written" : "");
+    const json_t *checks = json_object_get(result, "checks");
+    for (size_t i = 0; i < json_array_size(checks); i++) {
+        const json_t *check = json_array_get(checks, i);
+        if (result_status(check) == EXIT_FINE) {
+            continue;
+        }
+        text_list_add(lines, "     %s: %s", json_member_text(check, "name"),
+                      status_word(result_status(check)));
+        const json_t *details = json_object_get(check, "lines");
+        for (size_t j = 0; j < json_array_size(details); j++) {
+            const char *text = json_string_value(json_array_get(details, j));
+            text_list_add(lines, "       %s", text ? text : "");
+        }
+    }
+}

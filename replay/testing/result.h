@@ -1,0 +1,35 @@
+// The result of one test. It is a JSON tree, so that shards can be saved and merged into one report:
+//
+//     {"name", "status", "seconds", "checks": [{"name", "status", "lines": [],
+//                                               "comparison": {}, "pictures": [{"caption", "url"}]}]}
+//
+// A comparison is what `diff --json` prints, with a "curve" of [tick, metres, radians].
+#pragma once
+
+#include "base/json_tree.h"
+#include "render_offscreen/encode/encode.h"
+#include "replay/diff/comparison.h"
+#include "server/cli/cli.h"
+
+json_t *result_create(const char *name);
+// Adds a check, makes the result's status the worse of the two, and returns the check. Empties `lines`.
+json_t *result_add_check(json_t *result, const char *name, ExitStatus status, TextList *lines);
+// A check that could not be made at all.
+void result_add_error(json_t *result, const char *name, const Error *error);
+
+void check_add_comparison(json_t *check, const Comparison *comparison);
+void check_add_picture(json_t *check, const char *caption, Picture picture);
+
+// Of a result or a check. Whatever is not understood is an error.
+ExitStatus result_status(const json_t *result);
+// "passed", "failed", "error", "cannot judge" or "interrupted".
+const char *status_word(ExitStatus status);
+
+// A JSON string of any bytes, with those that are not UTF-8 replaced.
+json_t *json_text(const char *text);
+json_t *json_texts(const TextList *texts);
+// A float32 keeps its shortest text. NaN and infinity are null.
+json_t *json_measured(double value);
+
+// Adds lines for a person: one for the test, and its checks unless it passed quietly.
+void result_describe(const json_t *result, TextList *lines);

@@ -1,0 +1,284 @@
+#include "replay/testing/runner.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/crash.h"
+#include "base/path.h"
+#include "replay/history_cursor.h"
+#include "replay/testing/discovery.h"
+#include "replay/testing/illustration.h"
+#include "replay/testing/scene_test.h"
+#include "replay/verify.h"
+
+static void keep_image_snapshots(SceneTest *test, const World *world) {
+    const GoldenImage *images = test->spec.images.items;
+    for (size_t i = 0; i < test->spec.images.count; i++) {
+        FrameContent *content = &test->image_contents[i];
+        int stride, samples = frame_parameters_trail_samples(&images[i].parameters, &stride);
+        int64_t ahead = images[i].tick - world_tick(world);
+        if (ahead == 0) {
+            content->snapshot = world_snapshot(world, SNAPSHOT_CONTACTS);
+        } else if (ahead > 0 && ahead % stride == 0 && ahead / stride <= samples) {
+            ARRAY_PUSH(&content->past, world_snapshot(world, 0));
+        }
+    }
+}
+
+// A world that halts fails its test, but what it did until then is still judged.
+static bool simulate(SceneTest *test, Playback *playback, Watch *watch, Error *error) {
+    TextList lines = {0};
+    for (int64_t tick = 0; tick <= test->spec.ticks; tick++) {
+        crash_note_world(test->path, tick);
+        if (!playback_run_to(playback, tick, test->options->cancel, error)) {
+            if (playback->fault != PLAYBACK_HALTED || playback->checks_hashes) {
+                return false;
+            }
+            text_list_add(&lines, "%s", error->message);
+            result_add_check(test->result, "halted", EXIT_CHECK_FAILED, &lines);
+            break;
+        }
+        watch_tick(watch, playback->world);
+        keep_image_snapshots(test, playback->world);
+    }
+    playback_finish(playback);
+    if (playback->skipped.count > 0) {
+        result_add_check(test->result, "replayed commands", EXIT_CHECK_FAILED, &playback->skipped);
+    }
+    return true;
+}
+
+static void judge_refusals(json_t *result, const char *name, const Watch *watch, bool needs_all) {
+    TextList lines = {0};
+    bool holds = watch_refusals_hold(watch, needs_all, &lines);
+    if (!holds || watch->spec->refusals.count > 0) {
+        result_add_check(result, name, holds ? EXIT_FINE : EXIT_CHECK_FAILED, &lines);
+    }
+}
+
+// Says how the things that a condition names stood. Returns the name of the first body among them, or NULL.
+static const char *describe_subjects(const Condition *condition, const Snapshot *snapshot, TextList *lines) {
+    const char *first_body = NULL;
+    for (size_t i = 0; i < condition_name_count(condition); i++) {
+        const char *name = condition_name(condition, i);
+        const BodyState *body = snapshot_find_body(snapshot, name);
+        const JointState *joint = snapshot_find_joint(snapshot, name);
+        const Variable *variable = snapshot_find_variable(snapshot, name);
+        if (variable) {
+            text_list_add_once(lines, "at tick %" PRId64 ", %s is %.9g", snapshot->tick, name,
+                               variable->value);
+        } else if (joint) {
+            text_list_add_once(lines, "at tick %" PRId64 ", \"%s\" has position %g and velocity %g",
+                               snapshot->tick, name, joint->position, joint->velocity);
+        } else if (body && body->body->properties.motion != MOTION_STATIC) {
+            Vec3 place = body->pose.position;
+            text_list_add_once(lines, "at tick %" PRId64 ", \"%s\" is at [%g, %g, %g], at %g m/s",
+                               snapshot->tick, name, place.x, place.y, place.z, vec3_length(body->velocity));
+            first_body = first_body ? first_body : name;
+        }
+    }
+    return first_body;
+}
+
+static void add_failed_expectation(SceneTest *test, const Expectation *expectation, int64_t tick,
+                                   TextList *lines) {
+    Error ignored;
+    const Snapshot *snapshot = history_snapshot(test->actual.history, test->actual.run, tick,
+                                                HISTORY_PREFER_POSES, test->options->cancel, &ignored);
+    const char *body = snapshot ? describe_subjects(expectation->condition, snapshot, lines) : NULL;
+    json_t *check = result_add_check(test->result, expectation->name, EXIT_CHECK_FAILED, lines);
+    check_illustrate(check, test->actual, NULL, tick, body, test->options);
+    snapshot_release(snapshot);
+}
+
+static void judge_expectations(SceneTest *test, const Watch *watch) {
+    const Expectation *expectations = test->spec.expectations.items;
+    for (size_t i = 0; i < test->spec.expectations.count; i++) {
+        const ExpectationOutcome *outcome = &watch->outcomes[i];
+        TextList lines = {0};
+        bool holds = watch_expectation_holds(watch, i, &lines);
+        if (holds || outcome->names.missing_count > 0) {
+            result_add_check(test->result, expectations[i].name, holds ? EXIT_FINE : EXIT_BAD_INPUT, &lines);
+        } else {
+            int64_t tick = outcome->tick >= 0 ? outcome->tick : MIN(expectations[i].to, watch->last_tick);
+            add_failed_expectation(test, &expectations[i], tick, &lines);
+        }
+    }
+}
+
+static bool use_baseline(SceneTest *test, Error *error) {
+    const TestSpec *spec = &test->spec;
+    if (!spec->exact && !spec->has_tolerance && spec->images.count == 0) {
+        return true;
+    }
+    if (!test->options->updates) {
+        baseline_check_run(test);
+        baseline_check_images(test);
+        return true;
+    }
+    // A run that fails is no baseline.
+    return result_status(test->result) != EXIT_FINE ||
+           (baseline_update_images(test, error) && baseline_update_run(test, error));
+}
+
+static void forget_image_contents(SceneTest *test) {
+    for (size_t i = 0; test->image_contents && i < test->spec.images.count; i++) {
+        frame_content_free(&test->image_contents[i]);
+        test->image_contents[i] = (FrameContent){0};
+    }
+}
+
+// Most runs give their baseline's every hash. The baseline is then their recording, and they need no other.
+static bool simulate_as_baseline(SceneTest *test, Watch *watch) {
+    if (test->options->updates || !baseline_open_if_same_work(test)) {
+        return false;
+    }
+    Playback playback = {.world = world_create(test->source.scene, NULL),
+                         .script = test->baseline,
+                         .script_run = 1,
+                         .checks_hashes = true};
+    Error ignored;
+    bool is_same = playback_check(&playback, &ignored) && simulate(test, &playback, watch, &ignored);
+    playback_free(&playback);
+    if (is_same) {
+        test->actual = (RunRef){test->baseline, 1};
+    } else {
+        forget_image_contents(test);
+        watch_free(watch);
+        watch_start(watch, &test->spec);
+    }
+    return is_same;
+}
+
+static bool simulate_and_record(SceneTest *test, Watch *watch, Error *error) {
+    HistoryOptions options = {.library = test->source.library,
+                              .pose_every = test->spec.pose_every ? test->spec.pose_every : HISTORY_NEVER,
+                              .checkpoint_every = HISTORY_NEVER};
+    test->actual.history = history_create(&options, error);
+    if (!test->actual.history) {
+        return false;
+    }
+    Playback playback = source_play(&test->source, test->source.scene, NULL, test->actual.history);
+    test->actual.run = playback.record_run;
+    bool ran = simulate(test, &playback, watch, error);
+    playback_free(&playback);
+    return ran;
+}
+
+static bool run_scene(SceneTest *test, Error *error) {
+    test->image_contents = NEW_ARRAY(FrameContent, test->spec.images.count);
+    Watch watch;
+    watch_start(&watch, &test->spec);
+    bool ran = simulate_as_baseline(test, &watch) || simulate_and_record(test, &watch, error);
+    if (ran) {
+        judge_refusals(test->result, "refused commands", &watch, true);
+        judge_expectations(test, &watch);
+        ran = watch_check_patterns(&watch, error);
+    }
+    watch_free(&watch);
+    return ran && use_baseline(test, error);
+}
+
+static void test_scene(const char *path, const TestOptions *options, json_t *result) {
+    SceneTest test = {.path = path,
+                      .options = options,
+                      .result = result,
+                      .folder = baseline_folder_of(path),
+                      .foreign_from = -1};
+    Error error;
+    if (!test_source_open(&test.source, &test.spec, path, 1, &error) ||
+        !(test.source.scene->test || error_set(&error, ERROR_INVALID, "%s has no \"test\" key", path)) ||
+        !run_scene(&test, &error)) {
+        result_add_error(result, "test", &error);
+    }
+    if (test.source.warnings.count > 0) {
+        cli_progress_end();
+        cli_print_warnings(&test.source.warnings);
+    }
+    crash_note_world(NULL, 0);
+    forget_image_contents(&test);
+    free(test.image_contents);
+    if (test.actual.history != test.baseline) {
+        history_close(test.actual.history, NULL);
+    }
+    history_close(test.baseline, NULL);
+    test_spec_free(&test.spec);
+    source_close(&test.source);
+    free(test.folder);
+}
+
+// The scene's own test says which refusals are expected.
+static bool check_recorded_refusals(RunRef run, const RunInfo *info, json_t *result, Error *error) {
+    const Scene *scene = history_scene(run.history, run.run, error);
+    TestSpec spec = {0};
+    // What a fork shares is told for its parent, unless the budget has dropped that.
+    bool has_parent = info->parent > 0 && history_run(run.history, info->parent, &(RunInfo){0}, NULL);
+    bool sound = scene && test_spec_read(&spec, scene, NULL, error);
+    if (sound) {
+        Watch watch;
+        watch_start(&watch, &spec);
+        int64_t from = info->shares_ticks && has_parent ? info->fork_tick + 1 : 0;
+        sound = from > info->last_tick ||
+                history_events(run.history, run.run, from, info->last_tick, watch_event, &watch, error);
+        char *name = text_format("refused commands of run %d", run.run);
+        judge_refusals(result, name, &watch, false);
+        free(name);
+        watch_free(&watch);
+    }
+    test_spec_free(&spec);
+    scene_release(scene);
+    return sound;
+}
+
+typedef struct RecordingTest {
+    History *history;
+    const TestOptions *options;
+    json_t *result;
+} RecordingTest;
+
+static void note_verdict(const RunInfo *info, const Verdict *verdict, void *context) {
+    const RecordingTest *test = context;
+    char *name = text_format("run %d", info->run);
+    TextList lines = {0};
+    verdict_describe(verdict, info, &lines);
+    json_t *check = result_add_check(test->result, name, verdict->status, &lines);
+    RunRef run = {test->history, info->run};
+    if (verdict->anew) {
+        check_explain(check, (RunRef[]){run, {verdict->anew, 1}}, &verdict->comparison, test->options);
+    }
+    Error error;
+    if (verdict->status == EXIT_FINE && !check_recorded_refusals(run, info, test->result, &error)) {
+        result_add_error(test->result, name, &error);
+    }
+    free(name);
+}
+
+static void test_recording(const char *path, const TestOptions *options, json_t *result) {
+    Source source;
+    Error error;
+    RunList runs = {0};
+    if (source_open_recording(&source, path, 0, &error) && history_check_file(source.history, &error)) {
+        history_runs(source.history, &runs);
+        runs_verify(source.history, &runs, NULL, options->cancel, note_verdict,
+                    &(RecordingTest){source.history, options, result});
+        error_set(&error, ERROR_INVALID, "%s has no runs", path);
+    }
+    if (runs.count == 0) {
+        result_add_error(result, "recording", &error);
+    }
+    ARRAY_FREE(&runs);
+    source_close(&source);
+}
+
+json_t *test_run(const char *path, const TestOptions *options) {
+    double start = clock_seconds();
+    json_t *result = result_create(path);
+    if (history_is_recording(path) || path_has_extension(path, ".orrery")) {
+        test_recording(path, options, result);
+    } else {
+        test_scene(path, options, result);
+    }
+    json_object_set_new(result, "seconds",
+                        json_real((double)(int64_t)((clock_seconds() - start) * 1000) / 1000));
+    return result;
+}

@@ -1,0 +1,15 @@
+// Runs one test: a scene with a `test` key, or a recording. Any number of threads may do so at once.
+#pragma once
+
+#include "replay/testing/result.h"
+#include "server/frames/frame_service.h"
+
+typedef struct TestOptions {
+    bool updates;        // write baselines, instead of comparing with them
+    bool wants_pictures; // of failures, for a report
+    FrameService *frames;
+    const Cancel *cancel;
+} TestOptions;
+
+// The caller releases the result (result.h).
+json_t *test_run(const char *path, const TestOptions *options);

@@ -1,0 +1,34 @@
+// One scene's test in progress: what the runner and the checks against its baseline share.
+#pragma once
+
+#include "replay/source.h"
+#include "replay/testing/runner.h"
+#include "replay/testing/watch.h"
+
+#define BASELINE_RECORDING "run.orrery"
+
+typedef struct SceneTest {
+    const char *path;
+    const TestOptions *options;
+    json_t *result;
+    Source source;
+    TestSpec spec;
+    char *folder;      // of the baseline
+    History *baseline; // once it has been opened
+
+    RunRef actual;                // the new run: in a temporary history, or the baseline if it is alike
+    FrameContent *image_contents; // for each golden image; with no snapshot if the run ended first
+    // If the baseline's engine is another one, the first tick at which the two runs differ; else -1.
+    int64_t foreign_from;
+} SceneTest;
+
+// baseline_run.c: the exact and tolerance checks.
+// Whether the baseline is this engine's whole run of this very scene, with no external commands. It may leave
+// the baseline open either way.
+bool baseline_open_if_same_work(SceneTest *test);
+void baseline_check_run(SceneTest *test);
+bool baseline_update_run(SceneTest *test, Error *error);
+
+// baseline_images.c
+void baseline_check_images(SceneTest *test);
+bool baseline_update_images(SceneTest *test, Error *error);

@@ -1,0 +1,76 @@
+// A scene's `test` key (docs/testing.md).
+#pragma once
+
+#include "replay/diff/comparison.h"
+#include "replay/source.h"
+#include "server/cli/cli.h"
+#include "server/frames/frame_parameters.h"
+#include "sim/rules/condition.h"
+
+typedef enum ExpectationKind {
+    EXPECT_THAT,
+    EXPECT_EVENTUALLY,
+    EXPECT_ALWAYS,
+    EXPECT_NEVER,
+    EXPECTATION_KIND_COUNT,
+} ExpectationKind;
+
+typedef struct Expectation {
+    const char *texts[EXPECTATION_KIND_COUNT]; // as read: all but `kind`'s are NULL
+    ExpectationKind kind;
+    const Condition *condition;
+    int64_t from, to;   // both included
+    bool is_open_ended; // `to` was not given
+    const char *name;
+} Expectation;
+
+typedef struct ExpectedRefusal {
+    const char *op; // a pattern
+    int64_t tick;   // the command's, or -1 for any
+} ExpectedRefusal;
+
+typedef struct GoldenImage {
+    const char *name; // of its file, without ".png"
+    int64_t tick;
+    FrameParameters parameters;
+} GoldenImage;
+
+typedef struct ToleranceSpec {
+    float position, rotation, rotation_deg; // negative: not given
+    List bodies;                            // of const char *
+} ToleranceSpec;
+
+typedef struct TestSpec {
+    int64_t ticks;
+    bool exact;
+    bool has_tolerance;
+    ToleranceSpec tolerance;
+    List expectations; // of Expectation
+    List refusals;     // of ExpectedRefusal
+    List images;       // of GoldenImage
+    int pose_every;
+    const char *replay; // the path of a recording whose commands to apply, or NULL
+    Arena arena;
+} TestSpec;
+
+extern const Schema test_schema;
+
+// Reads `scene->test`; a scene without one gives a spec with no ticks and no checks. If `path` is the scene's
+// own file, errors have their line and column. Free the spec even if this fails.
+bool test_spec_read(TestSpec *spec, const Scene *scene, const char *path, Error *error);
+void test_spec_free(TestSpec *spec);
+
+Tolerance test_spec_tolerance(const TestSpec *spec);
+
+// Opens a scene or a recording and reads its test. If that names a recording to `replay`, the source takes
+// its commands from there. Close and free both even if this fails.
+bool test_source_open(Source *source, TestSpec *spec, const char *path, int run, Error *error);
+
+// clang-format off
+#define TEST_TICKS_CLI_OPTION \
+    {.name = "ticks", .value_name = "N", .help = "How long to run (a recording's length, or a scene's test's)"}
+// clang-format on
+
+// Reads that option. Expectations that ran to the end of the test then run to the new end.
+bool test_ticks_read(const CliArguments *arguments, const Source *source, TestSpec *spec, int64_t *ticks,
+                     Error *error);
