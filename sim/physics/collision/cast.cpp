@@ -18,16 +18,17 @@ Solid moved(Solid solid, const Vector &travel) {
 
 // The fraction of the way at which Bullet finds that they meet.
 std::optional<double> estimate_impact(const Solid &a, const Vector &travel, const Solid &b) {
-    Lens lens(a, b);
-    SolidView view_a(a, lens, a.shape->rounding);
-    SolidView view_b(b, lens, b.shape->rounding);
+    Rescaling rescaling(a, b);
+    SolidView view_a(a, rescaling, a.shape->rounding);
+    SolidView view_b(b, rescaling, b.shape->rounding);
     btVoronoiSimplexSolver simplex;
     btConvexCast::CastResult result;
     result.m_subSimplexCastMaxIterations = 64;
     result.m_subSimplexCastEpsilon = 1e-3F;
     const btTransform &still = btTransform::getIdentity();
     if (!btSubsimplexConvexCast(&view_a, &view_b, &simplex)
-             .calcTimeOfImpact(still, translation(to_bullet(travel * lens.scale)), still, still, result)) {
+             .calcTimeOfImpact(still, translation(to_bullet(travel * rescaling.scale)), still, still,
+                               result)) {
         return std::nullopt;
     }
     return result.m_fraction;

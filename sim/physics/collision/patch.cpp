@@ -1,4 +1,4 @@
-// The contact points of one solid and one piece, all at once: find the normal, then clip the features that
+// The contact points of one solid and one piece, all at once: find the normal, then clip the polygons that
 // face each other.
 #include <BulletCollision/NarrowPhaseCollision/btPolyhedralContactClipping.h>
 
@@ -39,8 +39,9 @@ private:
     }
 };
 
-// Cuts a feature down to what lies over `face`, looking along `direction`, which is out of the face.
-void clip_to_face(Feature &feature, const Feature &face, const Vector &direction, const Vector &origin) {
+// Cuts a polygon down to what lies over `face`, looking along `direction`, which is out of the face.
+void clip_to_face(SupportPolygon &polygon, const SupportPolygon &face, const Vector &direction,
+                  const Vector &origin) {
     // In metres. A point on the edge between two faces must not be lost to both.
     constexpr double ON_EDGE = 4e-6;
     thread_local btVertexArray buffers[2];
@@ -48,8 +49,8 @@ void clip_to_face(Feature &feature, const Feature &face, const Vector &direction
     btVertexArray *output = &buffers[1];
     input->resizeNoInitialize(0);
     // Bullet drops a lone point, so it goes in twice.
-    for (int i = 0; i < std::max(feature.count, 2); i++) {
-        input->push_back(to_bullet(feature.corners[i % feature.count] - origin));
+    for (int i = 0; i < std::max(polygon.count, 2); i++) {
+        input->push_back(to_bullet(polygon.corners[i % polygon.count] - origin));
     }
     for (int i = 0, last = face.count - 1; i < face.count; last = i++) {
         Vector outward = cross(face.corners[i] - face.corners[last], direction);
@@ -59,15 +60,15 @@ void clip_to_face(Feature &feature, const Feature &face, const Vector &direction
                                               float(dot(outward, origin - face.corners[i]) - slack));
         std::swap(input, output);
     }
-    feature.count = std::min(input->size(), int(COUNT_OF(feature.corners)));
-    for (int i = 0; i < feature.count; i++) {
-        feature.corners[i] = widen((*input)[i]) + origin;
+    polygon.count = std::min(input->size(), int(COUNT_OF(polygon.corners)));
+    for (int i = 0; i < polygon.count; i++) {
+        polygon.corners[i] = widen((*input)[i]) + origin;
     }
 }
 
 // Two edges that lie side by side touch at both ends of the stretch that they share.
-void add_parallel_edges(const Feature &a, const Feature &b, double rounding_a, double rounding_b,
-                        Gatherer &gatherer) {
+void add_parallel_edges(const SupportPolygon &a, const SupportPolygon &b, double rounding_a,
+                        double rounding_b, Gatherer &gatherer) {
     Vector along_a = a.corners[1] - a.corners[0];
     Vector along_b = b.corners[1] - b.corners[0];
     if (square(dot(along_a, along_b)) < 0.998 * length_squared(along_a) * length_squared(along_b)) {
@@ -86,12 +87,12 @@ void add_parallel_edges(const Feature &a, const Feature &b, double rounding_a, d
     }
 }
 
-void add_features(const Solid &a, const Solid &b, Gatherer &gatherer) {
+void add_polygons(const Solid &a, const Solid &b, Gatherer &gatherer) {
     const Vector &normal = gatherer.normal;
-    Feature of_a;
-    Feature of_b;
-    a.find_feature(normal, of_a);
-    b.find_feature(-normal, of_b);
+    SupportPolygon of_a;
+    SupportPolygon of_b;
+    a.find_support_polygon(normal, of_a);
+    b.find_support_polygon(-normal, of_b);
     double facing_a = of_a.count > 2 ? dot(of_a.normal, normal) : 0;
     double facing_b = of_b.count > 2 ? -dot(of_b.normal, normal) : 0;
     if (std::max(facing_a, facing_b) < 0.5) {
@@ -101,8 +102,8 @@ void add_features(const Solid &a, const Solid &b, Gatherer &gatherer) {
         return;
     }
     bool face_is_a = facing_a > facing_b + 1e-7;
-    const Feature &face = face_is_a ? of_a : of_b;
-    Feature &other = face_is_a ? of_b : of_a;
+    const SupportPolygon &face = face_is_a ? of_a : of_b;
+    SupportPolygon &other = face_is_a ? of_b : of_a;
     clip_to_face(other, face, face_is_a ? normal : -normal, a.pose.origin);
     double slope = 1 / (face_is_a ? facing_a : facing_b);
     for (int i = 0; i < other.count; i++) {
@@ -114,14 +115,14 @@ void add_features(const Solid &a, const Solid &b, Gatherer &gatherer) {
 
 void clip_along(const Solid &a, const Solid &b, const Vector &normal, double margin, Patch &patch) {
     Gatherer gatherer(normal, margin);
-    add_features(a, b, gatherer);
+    add_polygons(a, b, gatherer);
     gatherer.finish(patch);
 }
 
 void make_patch(const Solid &a, const Solid &b, const Separation &found, double margin, Patch &patch) {
     Gatherer gatherer(found.normal, margin);
     if (!a.shape->is_sphere() && !b.shape->is_sphere()) {
-        add_features(a, b, gatherer);
+        add_polygons(a, b, gatherer);
     }
     if (gatherer.deepest > found.distance + SLOP) {
         gatherer.add(found.point, found.distance);
@@ -197,9 +198,9 @@ void collide_plane(const Solid &solid, const Piece &plane, double margin, Patch 
         Vector point = core + found.normal * solid.shape->rounding;
         gatherer.add(point, dot(plane.solid.pose.origin - point, found.normal));
     };
-    Feature feature;
-    solid.find_feature(found.normal, feature);
-    std::for_each(feature.corners, feature.corners + feature.count, add_core);
+    SupportPolygon polygon;
+    solid.find_support_polygon(found.normal, polygon);
+    std::for_each(polygon.corners, polygon.corners + polygon.count, add_core);
     if (gatherer.deepest > found.distance + SLOP / 4) {
         gatherer.add(found.point, found.distance);
     }

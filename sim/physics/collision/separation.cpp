@@ -18,25 +18,26 @@ double total_rounding(const Solid &a, const Solid &b) {
 // Measures with `b` moved by `shift`, and allows for that. Fails if the cores then overlap.
 std::optional<Separation> measure_apart(const Solid &a, const Solid &b, const Vector &shift,
                                         const Vector &guess) {
-    Lens lens(a, b);
-    SolidView view_a(a, lens, 0);
-    SolidView view_b(b, lens, 0);
+    Rescaling rescaling(a, b);
+    SolidView view_a(a, rescaling, 0);
+    SolidView view_b(b, rescaling, 0);
     btGjkEpaSolver2::sResults result{};
     if (!btGjkEpaSolver2::Distance(&view_a, btTransform::getIdentity(), &view_b,
-                                   translation(to_bullet(shift * lens.scale)), to_bullet(-guess), result)) {
+                                   translation(to_bullet(shift * rescaling.scale)), to_bullet(-guess),
+                                   result)) {
         return std::nullopt;
     }
     Vector normal = normalize(-widen(result.normal));
-    return Separation{normal, result.distance / lens.scale - dot(shift, normal) - total_rounding(a, b),
-                      lens.undo(result.witnesses[0]) + normal * a.shape->rounding};
+    return Separation{normal, result.distance / rescaling.scale - dot(shift, normal) - total_rounding(a, b),
+                      rescaling.undo(result.witnesses[0]) + normal * a.shape->rounding};
 }
 
 Separation measure_overlap(const Solid &a, const Solid &b, const Vector &guess) {
-    Lens lens(a, b);
+    Rescaling rescaling(a, b);
     // Rounding both a little gives a depth to solids that only touch.
     double extra = CLEARANCE * smaller_size(a, b);
-    SolidView view_a(a, lens, a.shape->rounding + extra);
-    SolidView view_b(b, lens, b.shape->rounding);
+    SolidView view_a(a, rescaling, a.shape->rounding + extra);
+    SolidView view_b(b, rescaling, b.shape->rounding);
     btGjkEpaSolver2::sResults result{};
     bool found = btGjkEpaSolver2::Penetration(&view_a, btTransform::getIdentity(), &view_b,
                                               btTransform::getIdentity(), to_bullet(guess), result, false);
@@ -72,18 +73,18 @@ Separation refine(const Solid &a, const Solid &b, Separation best) {
 
 // A face's own normal is exact, where GJK's is only close.
 void prefer_faces(const Solid &a, const Solid &b, Separation &found) {
-    Feature feature;
+    SupportPolygon polygon;
     for (double side : {-1, 1}) {
         const Solid &owner = side < 0 ? b : a;
         if (owner.shape->kind == ConvexKind::CAPSULE) {
             continue;
         }
-        owner.find_feature(found.normal * side, feature);
-        Vector normal = feature.normal * side;
+        owner.find_support_polygon(found.normal * side, polygon);
+        Vector normal = polygon.normal * side;
         if (dot(normal, found.normal) < 0.9) {
             continue;
         }
-        double tolerance = 2e-4 * smaller_size(a, b) + 4e-7 * length(feature.corners[0] - found.point);
+        double tolerance = 2e-4 * smaller_size(a, b) + 4e-7 * length(polygon.corners[0] - found.point);
         double gap = gap_along(a, b, normal);
         if (gap >= found.distance - tolerance) {
             found.normal = normal;
@@ -95,14 +96,14 @@ void prefer_faces(const Solid &a, const Solid &b, Separation &found) {
 
 // On a curved surface, a small error in GJK's point is a lever that sets things rolling.
 void correct_point(const Solid &a, Separation &found) {
-    Feature feature;
-    a.find_feature(found.normal, feature);
-    if (feature.count > 2) {
+    SupportPolygon polygon;
+    a.find_support_polygon(found.normal, polygon);
+    if (polygon.count > 2) {
         return;
     }
-    Vector along = feature.corners[feature.count - 1] - feature.corners[0];
-    double share = is_zero(along) ? 0 : dot(found.point - feature.corners[0], along) / length_squared(along);
-    found.point = feature.corners[0] + along * std::clamp(share, 0.0, 1.0) + found.normal * a.shape->rounding;
+    Vector along = polygon.corners[polygon.count - 1] - polygon.corners[0];
+    double share = is_zero(along) ? 0 : dot(found.point - polygon.corners[0], along) / length_squared(along);
+    found.point = polygon.corners[0] + along * std::clamp(share, 0.0, 1.0) + found.normal * a.shape->rounding;
 }
 
 Vector middle_of(const Solid &solid) {
@@ -178,8 +179,8 @@ std::optional<Separation> rest_on_face(const Solid &a, const Solid &b, const Vec
     if (b.shape->kind == ConvexKind::CAPSULE) {
         return std::nullopt;
     }
-    Feature face;
-    b.find_feature(-direction, face);
+    SupportPolygon face;
+    b.find_support_polygon(-direction, face);
     if (face.count < 3) {
         return std::nullopt;
     }

@@ -12,12 +12,12 @@ inline double smaller_size(const Solid &a, const Solid &b) {
     return std::min(a.shape->inner_radius, b.shape->inner_radius);
 }
 
-struct Lens {
+struct Rescaling {
     Vector origin;
     double scale;
 
     // Never a triangle's origin, which is the world's.
-    Lens(const Solid &a, const Solid &b)
+    Rescaling(const Solid &a, const Solid &b)
         : origin(a.shape->inner_radius <= b.shape->inner_radius ? a.pose.origin : b.pose.origin),
           scale(100 / smaller_size(a, b)) {
     }
@@ -34,15 +34,15 @@ struct Lens {
 class SolidView : public btConvexInternalShape {
 public:
     // With a `rounding` of 0 it shows the core.
-    SolidView(const Solid &shown, const Lens &through, double with_rounding)
-        : solid(shown), lens(through), rounding(with_rounding) {
+    SolidView(const Solid &shown, const Rescaling &through, double with_rounding)
+        : solid(shown), rescaling(through), rounding(with_rounding) {
         m_shapeType = CUSTOM_CONVEX_SHAPE_TYPE;
         m_collisionMargin = 0;
     }
 
     btVector3 localGetSupportingVertexWithoutMargin(const btVector3 &direction) const override {
         Vector unit = normalize(widen(direction));
-        return lens.show(solid.support(unit) + unit * rounding);
+        return rescaling.show(solid.support(unit) + unit * rounding);
     }
 
     void batchedUnitVectorGetSupportingVertexWithoutMargin(const btVector3 *directions, btVector3 *points,
@@ -62,7 +62,7 @@ public:
 
 private:
     const Solid &solid;
-    const Lens &lens;
+    const Rescaling &rescaling;
     double rounding;
 };
 

@@ -89,7 +89,7 @@ Collider *make_primitive(ConvexKind kind, const Vector &half, double rounding, d
     return make_plain(part);
 }
 
-Collider *make_surface(std::unique_ptr<Surface> surface) {
+Collider *make_surface(std::unique_ptr<TriangleSurface> surface) {
     Part part = make_part(PartKind::SURFACE);
     part.surface = std::move(surface);
     return make_collider({part});
@@ -123,7 +123,7 @@ void visit_parts(const Collider &collider, const Transform &pose, const Region &
     search_region(collider.tree, local, [&](const void *part) { visit(*static_cast<const Part *>(part)); });
 }
 
-void visit_triangles(const Surface &surface, const Transform &pose, const Region &region,
+void visit_triangles(const TriangleSurface &surface, const Transform &pose, const Region &region,
                      Callback<const Piece &> visitor) {
     surface.visit(to_local(pose, region), [&](const Triangle &local) {
         Triangle triangle = local;
@@ -223,7 +223,7 @@ Collider *collider_mesh(const Vec3 *vertices, size_t vertex_count, const uint32_
             return nullptr;
         }
     }
-    std::unique_ptr<Surface> mesh = make_mesh(vertices, vertex_count, indices, triangle_count);
+    std::unique_ptr<TriangleSurface> mesh = make_mesh(vertices, vertex_count, indices, triangle_count);
     if (!mesh) {
         error_set(error, ERROR_INVALID, "the mesh has no triangle with an area");
         return nullptr;

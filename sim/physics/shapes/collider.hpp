@@ -20,7 +20,7 @@ struct Part {
     Convex convex;
     std::shared_ptr<const btConvexShape> primitive;
     std::shared_ptr<const Polytope> hull;
-    std::shared_ptr<const Surface> surface;
+    std::shared_ptr<const TriangleSurface> surface;
 };
 
 // A convex part, one triangle of a surface, or a plane, in the world. A plane has only `solid.pose`.

@@ -12,45 +12,45 @@ Vector rim_point(const Vector &direction, double radius, double z) {
     return {direction.x * radius / across, direction.y * radius / across, z};
 }
 
-void find_box_face(const Vector &half, const Vector &direction, Feature &feature) {
+void find_box_face(const Vector &half, const Vector &direction, SupportPolygon &polygon) {
     int axis = largest_axis(direction);
     double side = std::copysign(1.0, direction[axis]);
-    feature.normal = unit_axis(axis) * side;
-    Vector center = multiply(feature.normal, half);
+    polygon.normal = unit_axis(axis) * side;
+    Vector center = multiply(polygon.normal, half);
     Vector across = multiply(unit_axis((axis + 1) % 3), half) * side;
     Vector up = multiply(unit_axis((axis + 2) % 3), half);
-    feature.add(center + across + up);
-    feature.add(center - across + up);
-    feature.add(center - across - up);
-    feature.add(center + across - up);
+    polygon.add(center + across + up);
+    polygon.add(center - across + up);
+    polygon.add(center - across - up);
+    polygon.add(center + across - up);
 }
 
 // A tilted cap has a corner at its lowest point. A level one keeps its corners where they were, so that its
 // contacts last.
-void find_cap(const Vector &half, const Vector &direction, Feature &feature) {
+void find_cap(const Vector &half, const Vector &direction, SupportPolygon &polygon) {
     constexpr double LEVEL = 0.003;
     double side = std::copysign(1.0, direction.z);
     bool level = square(direction.x) + square(direction.y) < square(LEVEL);
     Vector across = level ? Vector{half.x, 0, 0} : rim_point(direction, half.x, 0);
-    feature.normal = {0, 0, side};
-    Vector up = cross(feature.normal, across);
+    polygon.normal = {0, 0, side};
+    Vector up = cross(polygon.normal, across);
     for (int i = 0; i < CIRCLE_POINTS; i++) {
         Vector point = circle_point(i);
-        feature.add(across * point.x + up * point.y + feature.normal * half.z);
+        polygon.add(across * point.x + up * point.y + polygon.normal * half.z);
     }
 }
 
-void find_cone_feature(const Vector &half, const Vector &direction, Feature &feature) {
+void find_cone_polygon(const Vector &half, const Vector &direction, SupportPolygon &polygon) {
     Vector side_normal = normalize(rim_point(direction, 2 * half.z, half.x));
     if (-direction.z > dot(side_normal, direction)) {
-        find_cap(half, direction, feature);
+        find_cap(half, direction, polygon);
     } else {
-        feature.add({0, 0, half.z});
-        feature.add(rim_point(direction, half.x, -half.z));
+        polygon.add({0, 0, half.z});
+        polygon.add(rim_point(direction, half.x, -half.z));
     }
 }
 
-void find_hull_face(const Polytope &hull, const Vector &direction, Feature &feature) {
+void find_hull_face(const Polytope &hull, const Vector &direction, SupportPolygon &polygon) {
     uint32_t best = 0;
     double best_facing = -UNLIMITED;
     for (uint32_t face : hull.vertex_faces[hull.furthest_vertex(direction)]) {
@@ -60,49 +60,49 @@ void find_hull_face(const Polytope &hull, const Vector &direction, Feature &feat
             best_facing = facing;
         }
     }
-    feature.normal = hull.face_normals[best];
+    polygon.normal = hull.face_normals[best];
     for (uint32_t corner : hull.face_corners[best]) {
-        feature.add(hull.vertices[corner]);
+        polygon.add(hull.vertices[corner]);
     }
 }
 
-void find_triangle_face(const Vector *corners, const Vector &direction, Feature &feature) {
+void find_triangle_face(const Vector *corners, const Vector &direction, SupportPolygon &polygon) {
     Vector normal = normalize(cross(corners[1] - corners[0], corners[2] - corners[0]));
     bool front = dot(normal, direction) >= 0;
-    feature.normal = front ? normal : -normal;
-    feature.add(corners[0]);
-    feature.add(corners[front ? 1 : 2]);
-    feature.add(corners[front ? 2 : 1]);
+    polygon.normal = front ? normal : -normal;
+    polygon.add(corners[0]);
+    polygon.add(corners[front ? 1 : 2]);
+    polygon.add(corners[front ? 2 : 1]);
 }
 
-void find_local_feature(const Convex &shape, const Vector &direction, Feature &feature) {
+void find_local_polygon(const Convex &shape, const Vector &direction, SupportPolygon &polygon) {
     const Vector &half = shape.half;
     switch (shape.kind) {
     case ConvexKind::CAPSULE:
-        feature.add({0, 0, half.z});
+        polygon.add({0, 0, half.z});
         if (!shape.is_sphere()) {
-            feature.add({0, 0, -half.z});
+            polygon.add({0, 0, -half.z});
         }
         break;
     case ConvexKind::BOX:
-        find_box_face(half, direction, feature);
+        find_box_face(half, direction, polygon);
         break;
     case ConvexKind::CYLINDER:
         if (std::fabs(direction.z) > M_SQRT1_2) {
-            find_cap(half, direction, feature);
+            find_cap(half, direction, polygon);
         } else {
-            feature.add(rim_point(direction, half.x, half.z));
-            feature.add(rim_point(direction, half.x, -half.z));
+            polygon.add(rim_point(direction, half.x, half.z));
+            polygon.add(rim_point(direction, half.x, -half.z));
         }
         break;
     case ConvexKind::CONE:
-        find_cone_feature(half, direction, feature);
+        find_cone_polygon(half, direction, polygon);
         break;
     case ConvexKind::HULL:
-        find_hull_face(*shape.hull, direction, feature);
+        find_hull_face(*shape.hull, direction, polygon);
         break;
     case ConvexKind::TRIANGLE:
-        find_triangle_face(shape.corners, direction, feature);
+        find_triangle_face(shape.corners, direction, polygon);
         break;
     }
 }
@@ -130,13 +130,13 @@ Vector Convex::support(const Vector &direction) const {
     return *std::max_element(corners, corners + 3, nearer);
 }
 
-void Solid::find_feature(const Vector &direction, Feature &feature) const {
-    feature.count = 0;
-    feature.normal = {};
-    find_local_feature(*shape, transpose_times(pose.basis, direction), feature);
-    feature.normal = pose.basis * feature.normal;
-    for (int i = 0; i < feature.count; i++) {
-        feature.corners[i] = pose * feature.corners[i];
+void Solid::find_support_polygon(const Vector &direction, SupportPolygon &polygon) const {
+    polygon.count = 0;
+    polygon.normal = {};
+    find_local_polygon(*shape, transpose_times(pose.basis, direction), polygon);
+    polygon.normal = pose.basis * polygon.normal;
+    for (int i = 0; i < polygon.count; i++) {
+        polygon.corners[i] = pose * polygon.corners[i];
     }
 }
 

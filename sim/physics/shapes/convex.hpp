@@ -44,7 +44,7 @@ inline Convex make_ball(double radius, double size) {
 }
 
 // A vertex, an edge, or a face whose corners run anticlockwise about `normal`.
-struct Feature {
+struct SupportPolygon {
     // Clipping one face by another can add a corner for each.
     Vector corners[2 * MAX_FACE_CORNERS + 2];
     int count = 0;
@@ -77,7 +77,7 @@ struct Solid {
     }
 
     // The part of the core that it would rest on, if pressed in this unit direction.
-    void find_feature(const Vector &direction, Feature &feature) const;
+    void find_support_polygon(const Vector &direction, SupportPolygon &polygon) const;
     Box bounds() const;
 };
 

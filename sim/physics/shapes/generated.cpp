@@ -3,7 +3,7 @@
 namespace physics {
 namespace {
 
-class Generated : public Surface {
+class Generated : public TriangleSurface {
 public:
     explicit Generated(const GeneratedSurface &description) : generator(description) {
         bounds = {widen(generator.bounds.min), widen(generator.bounds.max)};
@@ -57,7 +57,7 @@ void Generated::visit(const Region &region, Callback<const Triangle &> visitor) 
 
 } // namespace
 
-std::unique_ptr<Surface> make_generated(const GeneratedSurface &description) {
+std::unique_ptr<TriangleSurface> make_generated(const GeneratedSurface &description) {
     return std::make_unique<Generated>(description);
 }
 

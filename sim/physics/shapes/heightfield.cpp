@@ -12,7 +12,7 @@ struct GridPoint {
 };
 
 // Bullet's shape finds the cells. It is centred on the middle of its bounds and counts in cells.
-class Heightfield : public Surface {
+class Heightfield : public TriangleSurface {
 public:
     Heightfield(std::vector<float> values, GridPoint size, const Box &box)
         : heights(std::move(values)), points(size), spacing{(box.high.x - box.low.x) / (size.column - 1),
@@ -103,8 +103,8 @@ void Heightfield::visit(const Region &region, Callback<const Triangle &> visitor
 
 } // namespace
 
-std::unique_ptr<Surface> make_heightfield(const float *heights, size_t rows, size_t columns, double size_x,
-                                          double size_y) {
+std::unique_ptr<TriangleSurface> make_heightfield(const float *heights, size_t rows, size_t columns,
+                                                  double size_x, double size_y) {
     auto [lowest, highest] = std::minmax_element(heights, heights + rows * columns);
     return std::make_unique<Heightfield>(
         std::vector<float>(heights, heights + rows * columns), GridPoint{int(rows), int(columns)},

@@ -14,7 +14,7 @@ constexpr uint32_t NO_WING = UINT32_MAX;
 // Bullet's compact tree numbers 2^21 triangles in each part of a mesh.
 constexpr size_t PART_TRIANGLES = size_t(1) << 20;
 
-class Mesh : public Surface {
+class Mesh : public TriangleSurface {
 public:
     std::vector<Vec3> vertices;
     std::vector<uint32_t> indices, wings;
@@ -138,8 +138,8 @@ std::vector<uint32_t> weld(const Vec3 *vertices, size_t count, std::vector<Vec3>
 
 } // namespace
 
-std::unique_ptr<Surface> make_mesh(const Vec3 *vertices, size_t vertex_count, const uint32_t *indices,
-                                   size_t triangle_count) {
+std::unique_ptr<TriangleSurface> make_mesh(const Vec3 *vertices, size_t vertex_count, const uint32_t *indices,
+                                           size_t triangle_count) {
     auto mesh = std::make_unique<Mesh>();
     std::vector<uint32_t> renamed = weld(vertices, vertex_count, mesh->vertices);
     mesh->indices.reserve(3 * triangle_count);

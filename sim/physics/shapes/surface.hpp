@@ -24,9 +24,9 @@ struct Triangle {
     }
 };
 
-class Surface {
+class TriangleSurface {
 public:
-    virtual ~Surface() = default;
+    virtual ~TriangleSurface() = default;
 
     // Visits, in a fixed order, each triangle whose bounds meet the region; maybe twice, if it travels.
     virtual void visit(const Region &region, Callback<const Triangle &> visitor) const = 0;
@@ -37,10 +37,10 @@ public:
 };
 
 // Null if no triangle has an area.
-std::unique_ptr<Surface> make_mesh(const Vec3 *vertices, size_t vertex_count, const uint32_t *indices,
-                                   size_t triangle_count);
-std::unique_ptr<Surface> make_heightfield(const float *heights, size_t rows, size_t columns, double size_x,
-                                          double size_y);
-std::unique_ptr<Surface> make_generated(const GeneratedSurface &description);
+std::unique_ptr<TriangleSurface> make_mesh(const Vec3 *vertices, size_t vertex_count, const uint32_t *indices,
+                                           size_t triangle_count);
+std::unique_ptr<TriangleSurface> make_heightfield(const float *heights, size_t rows, size_t columns,
+                                                  double size_x, double size_y);
+std::unique_ptr<TriangleSurface> make_generated(const GeneratedSurface &description);
 
 } // namespace physics

@@ -75,7 +75,7 @@ void draw_convex(Pen pen, const Convex &shape) {
     }
 }
 
-void draw_surface(Pen pen, const Surface &surface) {
+void draw_surface(Pen pen, const TriangleSurface &surface) {
     if (surface.is_generated) {
         return;
     }

@@ -163,7 +163,7 @@ void Mechanism::add_joint(Joint &joint, bool closes_loop) {
         Row &row = rows.rows[i];
         if (row.role == RowRole::LOCK) {
             row.softness = closes_loop ? 1e-5 * row.diagonal : 0;
-            row.caution = 1e-11;
+            row.regularization = 1e-11;
         }
     }
 }

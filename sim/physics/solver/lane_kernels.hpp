@@ -107,25 +107,26 @@ inline void scatter(Slot *slots, const uint32_t *indices, int offset, const Wide
     store_quarter(slots, indices + 3, offset, weave_high(high_xz, high_y));
 }
 
-// WIDTH lanes of a batch, with their bodies' slots in registers.
+// WIDTH lanes of a bundle, with their bodies' slots in registers.
 class Lanes {
 public:
-    Lanes(const BatchRun &run, size_t index, int first, const Slot *slots)
-        : batch(run.batches[index]), extras(run.extras[index]), lane(first),
-          linear_a(gather(slots, batch.slot_a + first, 0)), angular_a(gather(slots, batch.slot_a + first, 4)),
-          linear_b(gather(slots, batch.slot_b + first, 0)),
-          angular_b(gather(slots, batch.slot_b + first, 4)) {
+    Lanes(const BundleRun &run, size_t index, int first, const Slot *slots)
+        : bundle(run.bundles[index]), extras(run.extras[index]), lane(first),
+          linear_a(gather(slots, bundle.slot_a + first, 0)),
+          angular_a(gather(slots, bundle.slot_a + first, 4)),
+          linear_b(gather(slots, bundle.slot_b + first, 0)),
+          angular_b(gather(slots, bundle.slot_b + first, 4)) {
     }
 
     void store(Slot *slots) const {
         uint32_t indices[WIDTH];
         for (int i = 0; i < WIDTH; i++) {
-            indices[i] = batch.slot_a[lane + i] > SPARE_SLOT ? batch.slot_a[lane + i] : SPARE_SLOT;
+            indices[i] = bundle.slot_a[lane + i] > SPARE_SLOT ? bundle.slot_a[lane + i] : SPARE_SLOT;
         }
         scatter(slots, indices, 0, linear_a);
         scatter(slots, indices, 4, angular_a);
         for (int i = 0; i < WIDTH; i++) {
-            indices[i] = batch.slot_b[lane + i] > SPARE_SLOT ? batch.slot_b[lane + i] : SPARE_SLOT;
+            indices[i] = bundle.slot_b[lane + i] > SPARE_SLOT ? bundle.slot_b[lane + i] : SPARE_SLOT;
         }
         scatter(slots, indices, 0, linear_b);
         scatter(slots, indices, 4, angular_b);
@@ -134,45 +135,45 @@ public:
     void warm_start() {
         couple_points();
         Wide load{};
-        for (int i = 0; i < batch.point_count; i++) {
-            turn(batch.points[i], at(batch.points[i].impulse));
-            load += at(batch.points[i].impulse);
+        for (int i = 0; i < bundle.point_count; i++) {
+            turn(bundle.points[i], at(bundle.points[i].impulse));
+            load += at(bundle.points[i].impulse);
         }
-        shove(batch.normal, load);
+        shove(bundle.normal, load);
         for (int i = 0; i < 2; i++) {
-            turn(batch.sliding[i], at(batch.sliding[i].impulse));
-            shove(batch.tangents[i], at(batch.sliding[i].impulse));
-            if (batch.rolls) {
+            turn(bundle.sliding[i], at(bundle.sliding[i].impulse));
+            shove(bundle.tangents[i], at(bundle.sliding[i].impulse));
+            if (bundle.rolls) {
                 turn(extras.rolling[i], at(extras.rolling[i].impulse));
             }
         }
-        turn(batch.twisting, at(batch.twisting.impulse));
+        turn(bundle.twisting, at(bundle.twisting.impulse));
     }
 
     void solve() {
         Wide load{};
         Wide leverage{};
         solve_points<false>();
-        for (int i = 0; i < batch.point_count; i++) {
-            load += at(batch.points[i].impulse);
-            leverage += at(batch.points[i].impulse) * at(batch.radius[i]);
+        for (int i = 0; i < bundle.point_count; i++) {
+            load += at(bundle.points[i].impulse);
+            leverage += at(bundle.points[i].impulse) * at(bundle.radius[i]);
         }
-        solve_twisting(leverage * at(batch.friction) + load * at(batch.spinning_friction));
-        if (batch.rolls) {
+        solve_twisting(leverage * at(bundle.friction) + load * at(bundle.spinning_friction));
+        if (bundle.rolls) {
             Wide changes[2] = {};
             solve_disc(extras.rolling, load * at(extras.rolling_friction), changes);
         }
-        Wide changes[2] = {linear_rate(batch.tangents[0]), linear_rate(batch.tangents[1])};
-        solve_disc(batch.sliding, load * at(batch.friction), changes);
-        shove(batch.tangents[0], changes[0]);
-        shove(batch.tangents[1], changes[1]);
+        Wide changes[2] = {linear_rate(bundle.tangents[0]), linear_rate(bundle.tangents[1])};
+        solve_disc(bundle.sliding, load * at(bundle.friction), changes);
+        shove(bundle.tangents[0], changes[0]);
+        shove(bundle.tangents[1], changes[1]);
     }
 
     bool aim_push(const PushSettings &settings) {
-        Wide closing = linear_rate(batch.normal);
+        Wide closing = linear_rate(bundle.normal);
         Wide deepest{};
-        for (int i = 0; i < batch.point_count; i++) {
-            LaneRow &row = batch.points[i];
+        for (int i = 0; i < bundle.point_count; i++) {
+            LaneRow &row = bundle.points[i];
             Wide spare_rate = closing + angular_rate(row) - at(row.target);
             Wide depth = at(extras.overlap[i]) - spare_rate * settings.seconds - settings.slop;
             at(extras.push_target[i]) =
@@ -192,8 +193,8 @@ public:
     }
 
 private:
-    Batch &batch;
-    BatchExtras &extras;
+    ContactBundle &bundle;
+    BundleExtras &extras;
     int lane;
 
     WideVector linear_a, angular_a, linear_b, angular_b;
@@ -207,12 +208,12 @@ private:
     }
 
     Wide inverse_mass() const {
-        return at(batch.scale_a) * at(batch.scale_a) + at(batch.scale_b) * at(batch.scale_b);
+        return at(bundle.scale_a) * at(bundle.scale_a) + at(bundle.scale_b) * at(bundle.scale_b);
     }
 
     Wide linear_rate(Floats (&direction)[3]) const {
-        return at(direction).dot(linear_b) * at(batch.scale_b) -
-               at(direction).dot(linear_a) * at(batch.scale_a);
+        return at(direction).dot(linear_b) * at(bundle.scale_b) -
+               at(direction).dot(linear_a) * at(bundle.scale_a);
     }
 
     Wide angular_rate(LaneRow &row) const {
@@ -220,8 +221,8 @@ private:
     }
 
     void shove(Floats (&direction)[3], Wide impulse) {
-        linear_a.add(at(direction), -impulse * at(batch.scale_a));
-        linear_b.add(at(direction), impulse * at(batch.scale_b));
+        linear_a.add(at(direction), -impulse * at(bundle.scale_a));
+        linear_b.add(at(direction), impulse * at(bundle.scale_b));
     }
 
     void turn(LaneRow &row, Wide impulse) {
@@ -230,14 +231,14 @@ private:
     }
 
     Wide &coupling(int i, int j) const {
-        return at(batch.coupling[i > j ? i * (i - 1) / 2 + j : j * (j - 1) / 2 + i]);
+        return at(bundle.coupling[i > j ? i * (i - 1) / 2 + j : j * (j - 1) / 2 + i]);
     }
 
     void couple_points() {
-        for (int i = 1; i < batch.point_count; i++) {
+        for (int i = 1; i < bundle.point_count; i++) {
             for (int j = 0; j < i; j++) {
-                LaneRow &first = batch.points[i];
-                LaneRow &second = batch.points[j];
+                LaneRow &first = bundle.points[i];
+                LaneRow &second = bundle.points[j];
                 coupling(i, j) =
                     inverse_mass() + at(first.a).dot(at(second.a)) + at(first.b).dot(at(second.b));
             }
@@ -248,16 +249,16 @@ private:
     // which is enough to set a tower rocking.
     template <bool PUSHING, int COUNT> void solve_points() {
         constexpr int SWEEPS = COUNT > 1 ? 3 : 1;
-        Wide closing = linear_rate(batch.normal);
+        Wide closing = linear_rate(bundle.normal);
         Wide wanted[COUNT];
         Wide changes[COUNT] = {};
         auto impulse = [&](int i) -> Wide & {
-            return at(PUSHING ? extras.push_impulse[i] : batch.points[i].impulse);
+            return at(PUSHING ? extras.push_impulse[i] : bundle.points[i].impulse);
         };
 #pragma GCC unroll 4
         for (int i = 0; i < COUNT; i++) {
-            wanted[i] = at(PUSHING ? extras.push_target[i] : batch.points[i].target) - closing -
-                        angular_rate(batch.points[i]);
+            wanted[i] = at(PUSHING ? extras.push_target[i] : bundle.points[i].target) - closing -
+                        angular_rate(bundle.points[i]);
         }
 #pragma GCC unroll 16
         for (int step = 0; step < SWEEPS * COUNT; step++) {
@@ -267,20 +268,20 @@ private:
             for (int earlier = step - COUNT + 1; earlier < step; earlier++) {
                 rest -= earlier < 0 ? Wide{} : coupling(i, earlier % COUNT) * changes[earlier % COUNT];
             }
-            changes[i] = larger(rest * at(batch.points[i].mass), -impulse(i));
+            changes[i] = larger(rest * at(bundle.points[i].mass), -impulse(i));
         }
         Wide total{};
 #pragma GCC unroll 4
         for (int i = 0; i < COUNT; i++) {
             impulse(i) += changes[i];
-            turn(batch.points[i], changes[i]);
+            turn(bundle.points[i], changes[i]);
             total += changes[i];
         }
-        shove(batch.normal, total);
+        shove(bundle.normal, total);
     }
 
     template <bool PUSHING> void solve_points() {
-        switch (batch.point_count) {
+        switch (bundle.point_count) {
         case 1:
             return solve_points<PUSHING, 1>();
         case 2:
@@ -293,7 +294,7 @@ private:
     }
 
     void solve_twisting(Wide limit) {
-        LaneRow &row = batch.twisting;
+        LaneRow &row = bundle.twisting;
         Wide next = at(row.impulse) + (at(row.target) - angular_rate(row)) * at(row.mass);
         next = larger(smaller(next, limit), -limit);
         turn(row, next - at(row.impulse));
@@ -317,9 +318,9 @@ private:
     }
 };
 
-template <void (Lanes::*STAGE)()> __attribute__((flatten)) void run_stage(const BatchRun &run, Slot *slots) {
+template <void (Lanes::*STAGE)()> __attribute__((flatten)) void run_stage(const BundleRun &run, Slot *slots) {
     for (size_t i = 0; i < run.count; i++) {
-        for (int lane = 0; lane < run.batches[i].used; lane += WIDTH) {
+        for (int lane = 0; lane < run.bundles[i].used; lane += WIDTH) {
             Lanes lanes(run, i, lane, slots);
             (lanes.*STAGE)();
             lanes.store(slots);
@@ -327,11 +328,11 @@ template <void (Lanes::*STAGE)()> __attribute__((flatten)) void run_stage(const 
     }
 }
 
-__attribute__((flatten)) inline bool aim_push(const BatchRun &run, const Slot *slots,
+__attribute__((flatten)) inline bool aim_push(const BundleRun &run, const Slot *slots,
                                               const PushSettings &settings) {
     bool overlaps = false;
     for (size_t i = 0; i < run.count; i++) {
-        for (int lane = 0; lane < run.batches[i].used; lane += WIDTH) {
+        for (int lane = 0; lane < run.bundles[i].used; lane += WIDTH) {
             overlaps |= Lanes(run, i, lane, slots).aim_push(settings);
         }
     }

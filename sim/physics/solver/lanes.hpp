@@ -32,7 +32,7 @@ struct LaneRow {
     Floats mass, target, impulse;
 };
 
-struct alignas(32) Batch {
+struct alignas(32) ContactBundle {
     uint32_t slot_a[LANES], slot_b[LANES];
     Floats scale_a, scale_b;
     Floats normal[3], tangents[2][3];
@@ -44,16 +44,16 @@ struct alignas(32) Batch {
     bool rolls;
 };
 
-// The parts of a batch that most passes do not read.
-struct alignas(32) BatchExtras {
+// The parts of a bundle that most passes do not read.
+struct alignas(32) BundleExtras {
     LaneRow rolling[2];
     Floats rolling_friction;
     Floats overlap[LANE_POINTS], push_target[LANE_POINTS], push_impulse[LANE_POINTS];
 };
 
-struct BatchRun {
-    Batch *batches;
-    BatchExtras *extras;
+struct BundleRun {
+    ContactBundle *bundles;
+    BundleExtras *extras;
     size_t count;
 };
 
@@ -62,11 +62,11 @@ struct PushSettings {
 };
 
 struct Kernels {
-    void (*warm_start)(const BatchRun &run, Slot *slots);
-    void (*solve)(const BatchRun &run, Slot *slots);
+    void (*warm_start)(const BundleRun &run, Slot *slots);
+    void (*solve)(const BundleRun &run, Slot *slots);
     // Sets the push targets from the overlap that the solved velocities leave. False if there is none.
-    bool (*aim_push)(const BatchRun &run, const Slot *slots, const PushSettings &settings);
-    void (*push)(const BatchRun &run, Slot *slots);
+    bool (*aim_push)(const BundleRun &run, const Slot *slots, const PushSettings &settings);
+    void (*push)(const BundleRun &run, Slot *slots);
 };
 
 extern const Kernels NARROW_KERNELS;

@@ -47,7 +47,7 @@ void Mechanism::add_contact(const ContactUse &use) {
     auto make_row = [&](const Direction &direction) {
         Row row = rows.between(a, b, direction);
         row.softness = 1e-6 * row.diagonal;
-        row.caution = 1e-4;
+        row.regularization = 1e-4;
         return row;
     };
     for (int i = 0; i < count; i++) {
@@ -60,11 +60,11 @@ void Mechanism::add_contact(const ContactUse &use) {
         row.radius = model.points[i].radius;
         rows.rows.push_back(row);
     }
-    auto add_friction = [&](const Direction &direction, double impulse, const Grip &grip) {
+    auto add_friction = [&](const Direction &direction, double impulse, const FrictionBound &friction_bound) {
         Row row = make_row(direction);
         row.target = -row.rate;
         row.impulse = impulse;
-        row.grip = grip;
+        row.friction_bound = friction_bound;
         rows.rows.push_back(row);
     };
     add_friction(model.sliding[0], model.start.sliding[0], {first_row, count, model.friction, 0, true});
@@ -236,7 +236,7 @@ void Mechanism::begin_push(const Slot *velocities) {
         row.impulse = 0;
         // A taut chain would take an enormous push to shorten, and that would throw it into a zigzag.
         row.softness += is_corrected ? std::fabs(row.target) * row.swing / LONGEST_SWING : 0;
-        row.grip = {};
+        row.friction_bound = {};
     }
 }
 

@@ -1,4 +1,4 @@
-// Turns an island's joints and robots, and the contacts that batches do not suit, into rows.
+// Turns an island's joints and robots, and the contacts that bundles do not suit, into rows.
 #pragma once
 
 #include "sim/physics/solver/contact_model.hpp"

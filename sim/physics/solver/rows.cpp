@@ -150,11 +150,11 @@ void Rows::warm_start(Slot *slots) const {
     }
 }
 
-double Rows::grip_limit(const Grip &grip) const {
+double Rows::friction_limit(const FrictionBound &friction_bound) const {
     double limit = 0;
-    for (int i = 0; i < grip.row_count; i++) {
-        const Row &row = rows[grip.first_row + i];
-        limit += row.impulse * (grip.per_load + grip.per_leverage * row.radius);
+    for (int i = 0; i < friction_bound.row_count; i++) {
+        const Row &row = rows[friction_bound.first_row + i];
+        limit += row.impulse * (friction_bound.per_load + friction_bound.per_leverage * row.radius);
     }
     return limit;
 }
@@ -175,11 +175,11 @@ bool Rows::sweep(uint32_t first, uint32_t end, Slot *slots) {
     free_rows.clear();
     for (uint32_t i = first; i < end; i++) {
         Row &row = rows[i];
-        if (row.grip.row_count > 0) {
-            row.high = grip_limit(row.grip);
+        if (row.friction_bound.row_count > 0) {
+            row.high = friction_limit(row.friction_bound);
             row.low = -row.high;
         }
-        if (row.grip.is_disc) {
+        if (row.friction_bound.is_disc) {
             Row &partner = rows[i + 1];
             partner.low = row.low;
             partner.high = row.high;
@@ -230,7 +230,7 @@ void Rows::factor(Block &block) {
             *entry(i, j) =
                 product(row, rows[free_rows[j]]) - dot_run(entry(i, from), entry(j, from), j - from);
         }
-        double extra = row.diagonal * row.caution;
+        double extra = row.diagonal * row.regularization;
         double pivot = row.diagonal + row.softness + extra;
         for (uint32_t j = first; j < i; j++) {
             double multiplier = *entry(i, j) * *entry(j, j);

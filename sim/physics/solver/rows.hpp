@@ -10,7 +10,7 @@
 namespace physics {
 
 // How friction's bound follows the load on a run of rows.
-struct Grip {
+struct FrictionBound {
     uint32_t first_row;
     int row_count; // 0 for a row whose bounds are fixed
     double per_load, per_leverage;
@@ -39,10 +39,10 @@ struct Row {
     double error = 0;  // how far the position has to move, for a lock or a barrier
     double swing = 0;  // the most that a push of one kilogram metre along it turns what it pulls on
     double radius = 0; // the lever arm that it gives to twisting friction
-    Grip grip{};
+    FrictionBound friction_bound{};
     // Rows may repeat each other. This share of the diagonal shortens a step along such a repeat, and does
     // not move the solution.
-    double caution = 1e-6;
+    double regularization = 1e-6;
 };
 
 class Rows {
@@ -83,7 +83,7 @@ private:
     double residual(const Row &row, const Slot *slots) const;
     void apply(const Row &row, double impulse, Slot *slots) const;
     void set_impulse(Row &row, double impulse, Slot *slots) const;
-    double grip_limit(const Grip &grip) const;
+    double friction_limit(const FrictionBound &friction_bound) const;
     bool sweep(uint32_t first, uint32_t end, Slot *slots);
     void factor(Block &block);
     bool step_together(Block &block, Slot *slots);

@@ -33,7 +33,7 @@ void find_speed_changes(const Robot &robot, const std::vector<Slot> &slots, std:
     for (size_t i = 0; i < changes.size(); i++) {
         changes[i] = slots[robot.leader->slot + i / SLOT_SIZE].values[i % SLOT_SIZE];
     }
-    robot.unscale(changes);
+    robot.multiply_by_factor(changes);
 }
 
 // A light link under great tension would swing faster than substeps can follow. It is given the least
@@ -59,7 +59,7 @@ void steady_against_tension(Body &body, Slot &slot, double seconds) {
 
 } // namespace
 
-size_t Solver::assign_slots(const Group &group) {
+size_t Solver::assign_slots(const IslandGroup &group) {
     size_t count = FIRST_BODY_SLOT;
     robots.clear();
     for (Body *body : group.bodies) {
@@ -76,7 +76,7 @@ size_t Solver::assign_slots(const Group &group) {
     return count;
 }
 
-void Solver::prepare(const Group &group, TaskPool *pool) {
+void Solver::prepare(const IslandGroup &group, TaskPool *pool) {
     size_t slot_count = assign_slots(group);
     moving.assign(slot_count, {});
     for (Robot *robot : robots) {
@@ -96,13 +96,13 @@ void Solver::prepare(const Group &group, TaskPool *pool) {
         bool as_rows = group.is_lopsided || (a.robot && a.pushable) || (b.robot && b.pushable);
         (as_rows ? row_contacts : plain_contacts).push_back(group.contacts[i]);
     }
-    batches.build(all_plain ? group.contacts : plain_contacts, slot_count, seconds, pool);
+    bundles.build(all_plain ? group.contacts : plain_contacts, slot_count, seconds, pool);
     mechanism.build(robots, group.joints, row_contacts, slot_count, seconds);
 }
 
 // Joints have the last word: they are what a user sees come apart.
-void Solver::iterate(int iterations, void (*kernel)(const BatchRun &, Slot *), std::vector<Slot> &slots) {
-    BatchRun run = batches.run();
+void Solver::iterate(int iterations, void (*kernel)(const BundleRun &, Slot *), std::vector<Slot> &slots) {
+    BundleRun run = bundles.run();
     for (int i = 0; i < iterations; i++) {
         kernel(run, slots.data());
         if (!mechanism.rows.solve(slots.data()) && run.count == 0) {
@@ -114,7 +114,7 @@ void Solver::iterate(int iterations, void (*kernel)(const BatchRun &, Slot *), s
 void Solver::push(int iterations) {
     pushed.assign(moving.size(), {});
     PushSettings settings{float(seconds), float(SLOP), float(PUSH_SHARE), float(PUSH_SPEED * seconds)};
-    bool overlaps = kernels->aim_push(batches.run(), moving.data(), settings);
+    bool overlaps = kernels->aim_push(bundles.run(), moving.data(), settings);
     if (overlaps || mechanism.needs_push(moving.data())) {
         mechanism.begin_push(moving.data());
         iterate(iterations, kernels->push, pushed);
@@ -122,10 +122,10 @@ void Solver::push(int iterations) {
     }
 }
 
-void Solver::bounce(const Group &group, int iterations) {
+void Solver::bounce(const IslandGroup &group, int iterations) {
     bouncing_islands.clear();
     relay_blows(group.contacts, moving);
-    batches.aim_bounces(seconds, bouncing_islands);
+    bundles.aim_bounces(seconds, bouncing_islands);
     if (mechanism.aim_bounces()) {
         bouncing_islands.push_back(group.bodies[0]->node);
     }
@@ -133,7 +133,7 @@ void Solver::bounce(const Group &group, int iterations) {
         std::sort(bouncing_islands.begin(), bouncing_islands.end());
         rebounding = moving;
         iterate(iterations, kernels->solve, rebounding);
-        batches.store_bounces(bouncing_islands);
+        bundles.store_bounces(bouncing_islands);
         mechanism.store_bounces();
     }
 }
@@ -177,15 +177,15 @@ void Solver::finish(Robot &robot) {
     robot.add_speeds(speed_changes);
 }
 
-void Solver::solve(const Group &group, const PhysicsSettings &settings, double substep) {
+void Solver::solve(const IslandGroup &group, const PhysicsSettings &settings, double substep) {
     kernels = &choose_kernels(settings.avoid_avx2);
     seconds = substep;
     prepare(group, settings.pool);
 
-    kernels->warm_start(batches.run(), moving.data());
+    kernels->warm_start(bundles.run(), moving.data());
     mechanism.rows.warm_start(moving.data());
     iterate(settings.iterations, kernels->solve, moving);
-    batches.store(settings.pool);
+    bundles.store(settings.pool);
     mechanism.store(1.0 / settings.substeps);
     push((settings.iterations + 2) / 3);
     bounce(group, settings.iterations);

@@ -272,10 +272,10 @@ void physics_apply_impulse(PhysicsWorld *world, uint32_t id, Vec3 impulse, const
     Vector angular = at ? cross(widen(*at) - body.center, widen(impulse)) : Vector{};
     if (body.pushable && body.robot) {
         Robot &robot = *body.robot;
-        robot.find_scale();
+        robot.factor_inverse_mass();
         std::vector<double> scaled(robot.speed_count);
         robot.add_link_row(body.link, widen(impulse), angular, scaled.data());
-        robot.unscale(scaled);
+        robot.multiply_by_factor(scaled);
         robot.add_speeds(scaled);
     } else if (body.pushable) {
         Matrix scale = scale_columns(body.pose.basis * body.inertia_axes, body.principal_turn_scale);

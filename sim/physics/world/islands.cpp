@@ -9,7 +9,7 @@ namespace {
 // Islands of contacts alone share a group until it has this many, to fill the solver's lanes.
 constexpr uint32_t GROUP_CONTACTS = 256;
 
-// See Group::is_lopsided.
+// See IslandGroup::is_lopsided.
 constexpr uint32_t LOPSIDED_CONTACTS = 16;
 constexpr float LOPSIDED_RATIO = 15;
 

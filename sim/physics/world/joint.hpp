@@ -101,9 +101,9 @@ struct Link {
 };
 
 // All that a robot's free motion in a substep, and its mass matrix, follow from.
-struct Situation {
+struct DynamicsInputs {
     double seconds = 0;
-    int rounds = 0;             // none if this is no situation
+    int rounds = 0;             // 0 until it is filled in
     std::vector<float> pose;    // the base's rotation, then the movable joints' positions
     std::vector<Vec3> loads;    // the force and the torque on each link that can move
     std::vector<double> speeds; // the robot's
@@ -122,11 +122,11 @@ struct Robot {
     double total_mass = 0, mass_scale = 1;
     // During a substep: L, by rows, where L L' is the inverse of the mass matrix; and how far each speed's
     // coordinate moves.
-    std::vector<double> scale, travel;
-    // `scale` and this change in the speeds were found for `forecast`, and serve again only if every bit of
-    // that recurs.
+    std::vector<double> inverse_mass_factor, travel;
+    // `inverse_mass_factor` and this change in the speeds were found for `precomputed_for`, and serve again
+    // only if every bit of that recurs.
     std::vector<double> free_change;
-    Situation forecast;
+    DynamicsInputs precomputed_for;
 
     Body &base() const {
         return *links[0].body;
@@ -137,16 +137,16 @@ struct Robot {
     void place_links();
     void derive_link_velocities();
 
-    // Finds the effect of each link's `kick` and torque, and `scale`, and changes no state.
-    void foresee(double seconds);
+    // Finds the effect of each link's `kick` and torque, and `inverse_mass_factor`, and changes no state.
+    void precompute(double seconds);
     // Adds that effect.
     void accelerate(double seconds);
-    void find_scale();
+    void factor_inverse_mass();
     // Adds L' J to `row`, where J turns speeds into the rate of a link along `linear` and about `angular`.
     void add_link_row(int link, const Vector &linear, const Vector &angular, double *row) const;
     void add_speed_row(int speed_index, double weight, double *row) const;
     // Multiplies a solver's scaled change by L.
-    void unscale(std::vector<double> &change) const;
+    void multiply_by_factor(std::vector<double> &change) const;
     void add_speeds(const std::vector<double> &change);
     void get_speeds(std::vector<double> &speeds) const;
 };

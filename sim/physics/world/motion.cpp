@@ -82,13 +82,13 @@ Vector kick_of_gravity(const World &world, const Body &body) {
 
 } // namespace
 
-void World::foresee_robots() {
+void World::precompute_robots() {
     for (const Body *body : awake.items) {
         if (!body->removed && leads_robot(*body)) {
             for (const Link &link : body->robot->links) {
                 link.body->kick = kick_of_gravity(*this, *link.body);
             }
-            body->robot->foresee(substep);
+            body->robot->precompute(substep);
         }
     }
 }

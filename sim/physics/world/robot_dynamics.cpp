@@ -14,7 +14,7 @@ struct Scratch {
     btAlignedObjectArray<btScalar> numbers;
     btAlignedObjectArray<btVector3> vectors;
     btAlignedObjectArray<btMatrix3x3> matrices;
-    Situation situation;
+    DynamicsInputs inputs;
 };
 
 Scratch &scratch() {
@@ -140,18 +140,18 @@ void show_loads(Robot &robot, const std::vector<Vec3> &loads) {
     }
 }
 
-void describe(const Robot &robot, double seconds, Situation &situation) {
+void describe(const Robot &robot, double seconds, DynamicsInputs &inputs) {
     double fastest = 0;
-    situation.link_poses.clear();
+    inputs.link_poses.clear();
     for (const Link &link : robot.links) {
-        situation.link_poses.push_back(link.body->pose);
+        inputs.link_poses.push_back(link.body->pose);
         fastest = std::max(fastest, length(link.body->spin()) * seconds);
     }
-    situation.seconds = seconds;
-    situation.rounds = 1 + int(fastest > 1e-3) + 2 * int(fastest > 0.02);
-    describe_pose(robot, situation.pose);
-    describe_loads(robot, seconds, situation.loads);
-    robot.get_speeds(situation.speeds);
+    inputs.seconds = seconds;
+    inputs.rounds = 1 + int(fastest > 1e-3) + 2 * int(fastest > 0.02);
+    describe_pose(robot, inputs.pose);
+    describe_loads(robot, seconds, inputs.loads);
+    robot.get_speeds(inputs.speeds);
 }
 
 template <typename Item> bool same_bits(const std::vector<Item> &a, const std::vector<Item> &b) {
@@ -159,7 +159,7 @@ template <typename Item> bool same_bits(const std::vector<Item> &a, const std::v
            (a.empty() || std::memcmp(a.data(), b.data(), a.size() * sizeof(Item)) == 0);
 }
 
-bool same_bits(const Situation &a, const Situation &b) {
+bool same_bits(const DynamicsInputs &a, const DynamicsInputs &b) {
     return a.seconds == b.seconds && a.rounds == b.rounds && same_bits(a.pose, b.pose) &&
            same_bits(a.loads, b.loads) && same_bits(a.speeds, b.speeds) &&
            same_bits(a.link_poses, b.link_poses);
@@ -177,18 +177,18 @@ int skipped_speeds(const Robot &robot) {
 
 // Coriolis and gyroscopic forces are taken at the speeds of the middle of the substep. At those of its start
 // they would feed energy to a robot that tumbles.
-void find_free_change(Robot &robot, const Situation &situation) {
-    show_pose(robot, situation.pose);
-    show_loads(robot, situation.loads);
-    std::vector<double> middle = situation.speeds;
+void find_free_change(Robot &robot, const DynamicsInputs &inputs) {
+    show_pose(robot, inputs.pose);
+    show_loads(robot, inputs.loads);
+    std::vector<double> middle = inputs.speeds;
     robot.free_change.resize(robot.speed_count);
-    for (int round = 0; round < situation.rounds; round++) {
+    for (int round = 0; round < inputs.rounds; round++) {
         show_speeds(robot, middle);
-        run_dynamics(robot, situation.seconds);
+        run_dynamics(robot, inputs.seconds);
         const btScalar *ends = robot.dynamics->getVelocityVector() + skipped_speeds(robot);
         for (int i = 0; i < robot.speed_count; i++) {
             double change = robot.free_change[i] = ends[i] - double(float(middle[i]));
-            middle[i] = situation.speeds[i] + std::clamp(change / 2, -JOINT_SPEED_LIMIT, JOINT_SPEED_LIMIT);
+            middle[i] = inputs.speeds[i] + std::clamp(change / 2, -JOINT_SPEED_LIMIT, JOINT_SPEED_LIMIT);
         }
     }
 }
@@ -196,7 +196,7 @@ void find_free_change(Robot &robot, const Situation &situation) {
 } // namespace
 
 void Robot::build_dynamics() {
-    forecast = {};
+    precomputed_for = {};
     total_mass = 0;
     double reach = 0.1;
     for (const Link &link : links) {
@@ -223,18 +223,18 @@ void Robot::build_dynamics() {
     dynamics->setMaxCoordinateVelocity(INFINITY);
 }
 
-void Robot::foresee(double seconds) {
-    Situation &now = scratch().situation;
+void Robot::precompute(double seconds) {
+    DynamicsInputs &now = scratch().inputs;
     describe(*this, seconds, now);
-    if (!same_bits(now, forecast)) {
-        find_scale();
-        std::swap(now, forecast);
-        find_free_change(*this, forecast);
+    if (!same_bits(now, precomputed_for)) {
+        factor_inverse_mass();
+        std::swap(now, precomputed_for);
+        find_free_change(*this, precomputed_for);
     }
 }
 
 void Robot::accelerate(double seconds) {
-    foresee(seconds);
+    precompute(seconds);
     add_speeds(free_change);
     derive_link_velocities();
 }

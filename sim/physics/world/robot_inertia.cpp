@@ -139,17 +139,17 @@ void find_inverse(const std::vector<double> &matrix, size_t count, std::vector<d
 
 } // namespace
 
-void Robot::find_scale() {
+void Robot::factor_inverse_mass() {
     thread_local std::vector<double> matrix;
-    forecast.rounds = 0;
+    precomputed_for.rounds = 0;
     find_mass_matrix(*this, matrix);
     factor(matrix, speed_count);
-    find_inverse(matrix, speed_count, scale);
+    find_inverse(matrix, speed_count, inverse_mass_factor);
 }
 
 void Robot::add_speed_row(int speed_index, double weight, double *row) const {
     for (int i = 0; i <= speed_index; i++) {
-        row[i] += weight * scale[size_t(speed_index) * speed_count + i];
+        row[i] += weight * inverse_mass_factor[size_t(speed_index) * speed_count + i];
     }
 }
 
@@ -173,9 +173,10 @@ void Robot::add_link_row(int link, const Vector &linear, const Vector &angular, 
     }
 }
 
-void Robot::unscale(std::vector<double> &change) const {
+void Robot::multiply_by_factor(std::vector<double> &change) const {
     for (int i = speed_count; i-- > 0;) {
-        change[i] = std::inner_product(&change[0], &change[i] + 1, &scale[size_t(i) * speed_count], 0.0);
+        change[i] = std::inner_product(&change[0], &change[i] + 1,
+                                       &inverse_mass_factor[size_t(i) * speed_count], 0.0);
     }
 }
 

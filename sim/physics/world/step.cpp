@@ -172,7 +172,7 @@ void physics_step(PhysicsWorld *world) {
 
 void physics_prepare_step(PhysicsWorld *world) {
     if (!world->halted_body) {
-        world->foresee_robots();
+        world->precompute_robots();
     }
 }
 

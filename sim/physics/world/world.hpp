@@ -91,7 +91,7 @@ struct World {
 
     Forest island_forest;
     std::vector<Island> islands; // by the node of their root
-    std::vector<Group> groups;
+    std::vector<IslandGroup> groups;
     size_t group_count = 0, solved_points = 0;
     std::vector<Solver> solvers; // one for each worker
 
@@ -143,7 +143,7 @@ struct World {
     void solve_groups();
 
     // motion.cpp
-    void foresee_robots();
+    void precompute_robots();
     void accelerate();
     void move();
     void check_range();

@@ -1,4 +1,4 @@
-#include "sim/physics/solver/batches.hpp"
+#include "sim/physics/solver/bundles.hpp"
 
 #include <utility>
 
@@ -9,10 +9,10 @@ namespace {
 
 static_assert(LANE_POINTS == MAX_POINTS);
 
-// Contacts of one colour share no body. Those that find none free get a batch each.
+// Contacts of one colour share no body. Those that find none free get a bundle each.
 constexpr int COLORS = 64;
 constexpr int BINS = (COLORS + 1) * MAX_POINTS;
-// Two threads' runs meet in a batch of each bin, so they must be far longer than those batches together.
+// Two threads' runs meet in a bundle of each bin, so they must be far longer than those bundles together.
 constexpr size_t CONTACTS_PER_TASK = 768;
 
 void put(Floats (&lanes)[3], int lane, const Vector &v) {
@@ -82,25 +82,25 @@ bool has_rolling_friction(const ContactUse &use) {
     return use.first->definition.rolling_friction > 0 || use.second->definition.rolling_friction > 0;
 }
 
-void fill_lane(Batch &batch, BatchExtras &extras, int lane, const ContactUse &use, double seconds) {
+void fill_lane(ContactBundle &bundle, BundleExtras &extras, int lane, const ContactUse &use, double seconds) {
     ContactModel model(use, seconds);
     Filler filler(use, lane);
-    batch.slot_a[lane] = use.first->slot;
-    batch.slot_b[lane] = use.second->slot;
-    batch.scale_a[lane] = float(use.first->move_scale);
-    batch.scale_b[lane] = float(use.second->move_scale);
-    put(batch.normal, lane, model.normal);
-    put(batch.tangents[0], lane, model.sliding[0].linear);
-    put(batch.tangents[1], lane, model.sliding[1].linear);
+    bundle.slot_a[lane] = use.first->slot;
+    bundle.slot_b[lane] = use.second->slot;
+    bundle.scale_a[lane] = float(use.first->move_scale);
+    bundle.scale_b[lane] = float(use.second->move_scale);
+    put(bundle.normal, lane, model.normal);
+    put(bundle.tangents[0], lane, model.sliding[0].linear);
+    put(bundle.tangents[1], lane, model.sliding[1].linear);
     for (int i = 0; i < use.manifold->count; i++) {
-        filler.fill_point(batch.points[i], model.points[i], model.start.points[i]);
-        batch.radius[i][lane] = float(model.points[i].radius);
+        filler.fill_point(bundle.points[i], model.points[i], model.start.points[i]);
+        bundle.radius[i][lane] = float(model.points[i].radius);
         extras.overlap[i][lane] = float(model.points[i].overlap);
     }
-    filler.fill_disc(batch.sliding, model.sliding, model.start.sliding, true);
-    filler.fill_twisting(batch.twisting, about(model.normal), model.start.twisting);
-    batch.friction[lane] = float(model.friction);
-    batch.spinning_friction[lane] = float(model.spinning_friction);
+    filler.fill_disc(bundle.sliding, model.sliding, model.start.sliding, true);
+    filler.fill_twisting(bundle.twisting, about(model.normal), model.start.twisting);
+    bundle.friction[lane] = float(model.friction);
+    bundle.spinning_friction[lane] = float(model.spinning_friction);
     if (model.rolling_friction > 0) {
         filler.fill_disc(extras.rolling, {about(model.sliding[0].linear), about(model.sliding[1].linear)},
                          model.start.rolling, false);
@@ -118,7 +118,7 @@ void fetch_ahead(const std::vector<ContactUse> &contacts, size_t index) {
 } // namespace
 
 // Within a colour, contacts with as many points sit together.
-void Batches::sort_into_bins(size_t slot_count, size_t *bin_sizes) {
+void ContactBundles::sort_into_bins(size_t slot_count, size_t *bin_sizes) {
     colors_taken.assign(slot_count, 0);
     bins.resize(contacts->size());
     for_contacts(nullptr, [&](const ContactUse &use, size_t i) {
@@ -129,13 +129,13 @@ void Batches::sort_into_bins(size_t slot_count, size_t *bin_sizes) {
         of_a |= free & -free;
         of_b |= free & -free;
         colors_taken[STILL_SLOT] = 0;
-        seats[i] = {0, 0, use.manifold->count, has_rolling_friction(use), false};
+        places[i] = {0, 0, use.manifold->count, has_rolling_friction(use), false};
         bins[i] = uint16_t(color * MAX_POINTS + MAX_POINTS - use.manifold->count);
         bin_sizes[bins[i]] += color < COLORS ? 1 : LANES;
     });
 }
 
-void Batches::seat(size_t slot_count) {
+void ContactBundles::assign_lanes(size_t slot_count) {
     size_t next_place[BINS] = {};
     sort_into_bins(slot_count, next_place);
     size_t total = 0;
@@ -143,40 +143,40 @@ void Batches::seat(size_t slot_count) {
         total += std::exchange(next_place[bin], total);
         total = bin % MAX_POINTS == MAX_POINTS - 1 ? (total + LANES - 1) / LANES * LANES : total;
     }
-    companies.resize(total / LANES);
-    for (size_t i = 0; i < seats.size(); i++) {
-        Seat &seat = seats[i];
+    layouts.resize(total / LANES);
+    for (size_t i = 0; i < places.size(); i++) {
+        LanePlace &lane_place = places[i];
         size_t &place = next_place[bins[i]];
-        seat.batch = uint32_t(place / LANES);
-        seat.lane = uint8_t(place % LANES);
+        lane_place.bundle = uint32_t(place / LANES);
+        lane_place.lane = uint8_t(place % LANES);
         place += bins[i] < COLORS * MAX_POINTS ? 1 : LANES;
 
-        Company &company = companies[seat.batch];
-        company.used++;
-        company.least_points = std::min(company.least_points, seat.point_count);
-        company.most_points = std::max(company.most_points, seat.point_count);
-        company.rolls |= seat.rolls;
+        BundleLayout &layout = layouts[lane_place.bundle];
+        layout.used++;
+        layout.least_points = std::min(layout.least_points, lane_place.point_count);
+        layout.most_points = std::max(layout.most_points, lane_place.point_count);
+        layout.rolls |= lane_place.rolls;
     }
 }
 
 // Clears it if its contacts will leave any lane or point unwritten.
-void Batches::open_batch(size_t index) {
-    const Company &company = companies[index];
-    Batch &batch = batches[index];
-    bool has_gaps = company.used < LANES || company.least_points < company.most_points;
+void ContactBundles::open_bundle(size_t index) {
+    const BundleLayout &layout = layouts[index];
+    ContactBundle &bundle = bundles[index];
+    bool has_gaps = layout.used < LANES || layout.least_points < layout.most_points;
     if (has_gaps) {
-        batch = {};
+        bundle = {};
     }
-    if (has_gaps || company.rolls) {
+    if (has_gaps || layout.rolls) {
         extras[index] = {};
     }
-    batch.used = company.used;
-    batch.point_count = company.most_points;
-    batch.rolls = company.rolls;
+    bundle.used = layout.used;
+    bundle.point_count = layout.most_points;
+    bundle.rolls = layout.rolls;
 }
 
-template <typename Visit> void Batches::for_contacts(TaskPool *pool, const Visit &visit) const {
-    for_runs(pool, seats.size(), CONTACTS_PER_TASK, [&](size_t begin, size_t end) {
+template <typename Visit> void ContactBundles::for_contacts(TaskPool *pool, const Visit &visit) const {
+    for_runs(pool, places.size(), CONTACTS_PER_TASK, [&](size_t begin, size_t end) {
         for (size_t i = begin; i < end; i++) {
             fetch_ahead(*contacts, i);
             visit((*contacts)[i], i);
@@ -184,63 +184,64 @@ template <typename Visit> void Batches::for_contacts(TaskPool *pool, const Visit
     });
 }
 
-void Batches::build(const std::vector<ContactUse> &uses, size_t slot_count, double seconds, TaskPool *pool) {
+void ContactBundles::build(const std::vector<ContactUse> &uses, size_t slot_count, double seconds,
+                           TaskPool *pool) {
     contacts = &uses;
-    seats.resize(uses.size());
-    companies.clear();
+    places.resize(uses.size());
+    layouts.clear();
     if (uses.empty()) {
         return;
     }
-    seat(slot_count);
-    batches.resize(std::max(batches.size(), companies.size()));
-    extras.resize(batches.size());
-    for (size_t i = 0; i < companies.size(); i++) {
-        open_batch(i);
+    assign_lanes(slot_count);
+    bundles.resize(std::max(bundles.size(), layouts.size()));
+    extras.resize(bundles.size());
+    for (size_t i = 0; i < layouts.size(); i++) {
+        open_bundle(i);
     }
     for_contacts(pool, [&](const ContactUse &use, size_t i) {
-        fill_lane(batches[seats[i].batch], extras[seats[i].batch], seats[i].lane, use, seconds);
+        fill_lane(bundles[places[i].bundle], extras[places[i].bundle], places[i].lane, use, seconds);
     });
 }
 
-ContactImpulses Batches::impulses_at(const Seat &seat) const {
-    const Batch &batch = batches[seat.batch];
+ContactImpulses ContactBundles::impulses_at(const LanePlace &lane_place) const {
+    const ContactBundle &bundle = bundles[lane_place.bundle];
     ContactImpulses impulses{};
-    for (int i = 0; i < seat.point_count; i++) {
-        impulses.points[i] = batch.points[i].impulse[seat.lane];
+    for (int i = 0; i < lane_place.point_count; i++) {
+        impulses.points[i] = bundle.points[i].impulse[lane_place.lane];
     }
-    bool rolls = companies[seat.batch].rolls;
+    bool rolls = layouts[lane_place.bundle].rolls;
     for (int i = 0; i < 2; i++) {
-        impulses.sliding[i] = batch.sliding[i].impulse[seat.lane];
-        impulses.rolling[i] = rolls ? extras[seat.batch].rolling[i].impulse[seat.lane] : 0;
+        impulses.sliding[i] = bundle.sliding[i].impulse[lane_place.lane];
+        impulses.rolling[i] = rolls ? extras[lane_place.bundle].rolling[i].impulse[lane_place.lane] : 0;
     }
-    impulses.twisting = batch.twisting.impulse[seat.lane];
+    impulses.twisting = bundle.twisting.impulse[lane_place.lane];
     return impulses;
 }
 
-void Batches::store(TaskPool *pool) const {
-    for_contacts(pool, [&](const ContactUse &use, size_t i) { store_impulses(use, impulses_at(seats[i])); });
+void ContactBundles::store(TaskPool *pool) const {
+    for_contacts(pool, [&](const ContactUse &use, size_t i) { store_impulses(use, impulses_at(places[i])); });
 }
 
-void Batches::aim_bounces(double seconds, std::vector<uint32_t> &islands) {
-    for (size_t i = 0; i < seats.size(); i++) {
+void ContactBundles::aim_bounces(double seconds, std::vector<uint32_t> &islands) {
+    for (size_t i = 0; i < places.size(); i++) {
         const ContactUse &use = (*contacts)[i];
-        Seat &seat = seats[i];
+        LanePlace &lane_place = places[i];
         BounceAim aim = aim_bounce(use, seconds);
-        seat.bounced = aim.bounces;
+        lane_place.bounced = aim.bounces;
         if (aim.bounces) {
             islands.push_back(use.island);
         }
-        for (int point = 0; aim.has_targets && point < seat.point_count; point++) {
-            batches[seat.batch].points[point].target[seat.lane] = float(aim.targets[point]);
+        for (int point = 0; aim.has_targets && point < lane_place.point_count; point++) {
+            bundles[lane_place.bundle].points[point].target[lane_place.lane] = float(aim.targets[point]);
         }
     }
 }
 
-void Batches::store_bounces(const std::vector<uint32_t> &islands) const {
-    for (size_t i = 0; i < seats.size(); i++) {
+void ContactBundles::store_bounces(const std::vector<uint32_t> &islands) const {
+    for (size_t i = 0; i < places.size(); i++) {
         const ContactUse &use = (*contacts)[i];
         if (std::binary_search(islands.begin(), islands.end(), use.island)) {
-            store_bounce(use, impulses_at(seats[i]).points, seats[i].bounced);
+            store_bounce(use, impulses_at(places[i]).points, places[i].bounced);
         }
     }
 }
