@@ -2,7 +2,7 @@
 // the request is gone when it returns. A reply that nobody is waiting for any more is dropped.
 #pragma once
 
-#include "http/bytes.h"
+#include "base/shared_bytes.h"
 #include "http/request.h"
 
 #define HTTP_JSON "application/json"

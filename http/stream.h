@@ -4,7 +4,7 @@
 // Heartbeats keep idle event streams open through proxies.
 #pragma once
 
-#include "http/bytes.h"
+#include "base/shared_bytes.h"
 #include "http/request.h"
 
 typedef struct HttpStream HttpStream;

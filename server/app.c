@@ -4,8 +4,10 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "http/reply.h"
+#include "render_offscreen/frames/frame_service.h"
 #include "server/api/routes.h"
-#include "server/frames/frame_service.h"
+#include "server/frames/frame_routes.h"
+#include "server/frames/video.h"
 #include "server/host/opening.h"
 #include "server/host/reloader.h"
 #include "server/pages/pages.h"
@@ -77,6 +79,7 @@ App *app_create(const AppOptions *options, Error *error) {
     app->options.history.library = app->library;
     app->roots = roots_create();
     app->frames = frame_service_create_in_background(options->gl, error);
+    app->videos = videos_create(app->frames);
     if (!app->frames || !add_roots(app, error) || !open_first_worlds(app, error)) {
         app_destroy(app, NULL);
         return NULL;
@@ -93,11 +96,20 @@ bool app_start(App *app, Error *error) {
     return is_started;
 }
 
+void app_stop_drawing(App *app) {
+    videos_stop(app->videos);
+    if (app->frames) {
+        frame_service_stop(app->frames);
+    }
+}
+
 bool app_destroy(App *app, Error *error) {
     if (app->host) {
         host_stop(app->host);
     }
     reloader_destroy(app->reloader);
+    app_stop_drawing(app);
+    videos_destroy(app->videos);
     frame_service_destroy(app->frames);
     if (app->host) {
         host_destroy(app->host);

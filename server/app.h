@@ -9,6 +9,7 @@
 
 typedef struct FrameService FrameService;
 typedef struct Reloader Reloader;
+typedef struct Videos Videos;
 
 typedef struct AppOptions {
     const char *file;         // the scene, model or recording to open as `main`; NULL for an empty scene
@@ -29,6 +30,7 @@ typedef struct App {
     History *history;
     Host *host;
     FrameService *frames;
+    Videos *videos;
     Reloader *reloader; // with `watch`
     HttpRouter router;
     double started_unix_seconds;
@@ -38,6 +40,8 @@ typedef struct App {
 App *app_create(const AppOptions *options, Error *error);
 // Lets the first world's time run, unless the options say otherwise. Call it once the server listens.
 bool app_start(App *app, Error *error);
+// Fails the frames that wait, and starts no more. Call it before stopping the HTTP server.
+void app_stop_drawing(App *app);
 // Stop the HTTP server first. Returns false if the recording could not be completed.
 bool app_destroy(App *app, Error *error);
 

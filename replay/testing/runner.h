@@ -1,8 +1,8 @@
 // Runs one test: a scene with a `test` key, or a recording. Any number of threads may do so at once.
 #pragma once
 
+#include "render_offscreen/frames/frame_service.h"
 #include "replay/testing/result.h"
-#include "server/frames/frame_service.h"
 
 typedef struct TestOptions {
     bool updates;        // write baselines, instead of comparing with them

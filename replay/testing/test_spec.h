@@ -1,10 +1,10 @@
 // A scene's `test` key (docs/testing.md).
 #pragma once
 
+#include "render_offscreen/frames/frame_parameters.h"
 #include "replay/diff/comparison.h"
 #include "replay/source.h"
 #include "server/cli/cli.h"
-#include "server/frames/frame_parameters.h"
 #include "sim/rules/condition.h"
 
 typedef enum ExpectationKind {

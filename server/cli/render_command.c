@@ -2,12 +2,12 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "base/semaphore.h"
+#include "render_offscreen/frames/frame_service.h"
+#include "replay/frame_source.h"
 #include "replay/source.h"
 #include "server/cli/cli.h"
 #include "server/cli/render_output.h"
-#include "server/frames/frame_service.h"
-#include "server/frames/reel.h"
-#include "server/frames/semaphore.h"
 
 // One frame can be encoding and one drawing while the next is simulated.
 enum {
@@ -26,7 +26,7 @@ typedef struct Render {
     Shard shard;
     RenderOutputFile output;
     FrameService *service;
-    Reel *reel, *ghost;
+    FrameSource *subject, *ghost;
 
     sem_t free_slots;
     int64_t written, total;
@@ -96,7 +96,7 @@ static bool read_options(const CliArguments *arguments, Render *render, Error *e
                      "--shard needs --ticks and numbered files, which can be joined later");
 }
 
-static bool open_reels(Render *render, const Source *source, Error *error) {
+static bool open_frame_sources(Render *render, const Source *source, Error *error) {
     const FrameParameters *parameters = &render->order.parameters;
     cli_print_warnings(&source->warnings);
     source_warn_if_inexact(source);
@@ -104,23 +104,23 @@ static bool open_reels(Render *render, const Source *source, Error *error) {
         if (parameters->ghost || render->ticks.reaches_end) {
             return error_set(error, ERROR_INVALID, "--ghost and --ticks with no end need a recording");
         }
-        render->reel = reel_of_scene(source->scene, parameters);
+        render->subject = frame_source_of_scene(source->scene, parameters);
         return true;
     }
-    render->reel = reel_of_run(source->history, source->run.run, parameters, error);
-    if (!render->reel || !parameters->ghost) {
-        return render->reel;
+    render->subject = frame_source_of_run(source->history, source->run.run, parameters, error);
+    if (!render->subject || !parameters->ghost) {
+        return render->subject;
     }
     FrameParameters plain = frame_parameters_default();
-    render->ghost = reel_of_run(source->history, parameters->ghost, &plain, error);
+    render->ghost = frame_source_of_run(source->history, parameters->ghost, &plain, error);
     return render->ghost;
 }
 
 // Before any frame is written, so that a range past the end leaves nothing half done.
 static bool settle_ticks(Render *render, Error *error) {
     FrameTicks *ticks = &render->ticks;
-    int64_t end =
-        MIN(reel_last_tick(render->reel), render->ghost ? reel_last_tick(render->ghost) : INT64_MAX);
+    int64_t end = MIN(frame_source_last_tick(render->subject),
+                      render->ghost ? frame_source_last_tick(render->ghost) : INT64_MAX);
     ticks->last = ticks->reaches_end ? MAX((double)end, ticks->first) : ticks->last;
     if (ticks->last > (double)end) {
         return error_set(error, ERROR_NOT_FOUND,
@@ -128,7 +128,7 @@ static bool settle_ticks(Render *render, Error *error) {
                          (long long)end);
     }
     // A video plays in real time, unless its frames lie closer than ticks: that is slow motion.
-    double fps = render->fps > 0 ? render->fps : reel_rate(render->reel) / MAX(ticks->step, 1);
+    double fps = render->fps > 0 ? render->fps : frame_source_rate(render->subject) / MAX(ticks->step, 1);
     render->output.video_seconds = fps == floor(fps) ? 1 : 1000;
     render->output.video_frames = (int)MAX(1, round(fps * render->output.video_seconds));
     return true;
@@ -145,7 +145,7 @@ static void note_failure(Render *render, const Error *error) {
     pthread_mutex_unlock(&lock);
 }
 
-static void on_frame(const Frame *frame, const Error *error, void *context) {
+static void on_frame(const EncodedFrame *frame, const Error *error, void *context) {
     Slip *slip = context;
     Render *render = slip->render;
     Error failure;
@@ -162,8 +162,8 @@ static bool order_frame(Render *render, double tick, int64_t number, Error *erro
     const Cancel *cancel = render->order.cancel;
     FrameContent content = {0};
     FrameContent ghost = {0};
-    bool read = reel_read(render->reel, tick, cancel, &content, error) &&
-                (!render->ghost || reel_read(render->ghost, tick, cancel, &ghost, error));
+    bool read = frame_source_read(render->subject, tick, cancel, &content, error) &&
+                (!render->ghost || frame_source_read(render->ghost, tick, cancel, &ghost, error));
     if (read) {
         content.ghost = render->ghost ? snapshot_retain(ghost.snapshot) : NULL;
         semaphore_wait(&render->free_slots);
@@ -205,11 +205,11 @@ static bool render_frames(Render *render, Error *error) {
 static bool render_source(Render *render, const char *path, Error *error) {
     Source source;
     bool rendered = source_open(&source, path, MAX(render->order.parameters.run, 1), error) &&
-                    open_reels(render, &source, error) && settle_ticks(render, error) &&
+                    open_frame_sources(render, &source, error) && settle_ticks(render, error) &&
                     render_frames(render, error);
     frame_service_stop(render->service);
-    reel_destroy(render->reel);
-    reel_destroy(render->ghost);
+    frame_source_destroy(render->subject);
+    frame_source_destroy(render->ghost);
     source_close(&source);
     return rendered;
 }

@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "render_offscreen/encode/encode.h"
-#include "server/frames/drawing.h"
+#include "render_offscreen/frames/drawing.h"
 
 enum {
     USUAL_DIGITS = 6
@@ -153,7 +153,7 @@ static bool put(RenderOutputFile *output, const void *bytes, size_t size, Error 
            error_from_errno(error, "cannot write to %s", stream_name(output));
 }
 
-static bool begin_stream(RenderOutputFile *output, const Frame *frame, Error *error) {
+static bool begin_stream(RenderOutputFile *output, const EncodedFrame *frame, Error *error) {
     if (!output->is_standard_output && !make_folder_for(output->prefix, error)) {
         return false;
     }
@@ -173,7 +173,7 @@ static bool begin_stream(RenderOutputFile *output, const Frame *frame, Error *er
     return written;
 }
 
-static bool write_to_stream(RenderOutputFile *output, const Frame *frame, Error *error) {
+static bool write_to_stream(RenderOutputFile *output, const EncodedFrame *frame, Error *error) {
     if (!output->stream && !begin_stream(output, frame, error)) {
         return false;
     }
@@ -186,7 +186,7 @@ static bool write_to_stream(RenderOutputFile *output, const Frame *frame, Error 
     return put(output, frame->bytes->data, frame->bytes->size, error);
 }
 
-bool render_output_write(RenderOutputFile *output, const Frame *frame, int64_t number, Error *error) {
+bool render_output_write(RenderOutputFile *output, const EncodedFrame *frame, int64_t number, Error *error) {
     if (output->is_standard_output || output->format == FRAME_Y4M) {
         return write_to_stream(output, frame, error);
     }

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "server/frames/frame_order.h"
+#include "render_offscreen/frames/frame_order.h"
 
 typedef struct RenderOutputFile {
     FrameFormat format;
@@ -22,6 +22,6 @@ typedef struct RenderOutputFile {
 bool render_output_plan(RenderOutputFile *output, const char *name, const char *channel, bool is_sequence,
                         Error *error);
 // Makes any missing folders. A file other than a video appears whole or not at all.
-bool render_output_write(RenderOutputFile *output, const Frame *frame, int64_t number, Error *error);
+bool render_output_write(RenderOutputFile *output, const EncodedFrame *frame, int64_t number, Error *error);
 // Frees it in any case.
 bool render_output_close(RenderOutputFile *output, Error *error);

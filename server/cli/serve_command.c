@@ -7,11 +7,11 @@
 #include "base/log.h"
 #include "base/trace.h"
 #include "http/server.h"
+#include "render_offscreen/frames/frame_service.h"
 #include "replay/record_options.h"
 #include "server/app.h"
 #include "server/cli/cli.h"
 #include "server/cli/token_file.h"
-#include "server/frames/frame_service.h"
 #include "server/pages/pages.h"
 
 enum {
@@ -141,7 +141,7 @@ static bool serve_until_stopped(const Service *service, App *app, Error *error) 
     while (is_serving && sem_wait(&stop_requested) != 0) {
         // The signal that asks to stop also cuts the wait short.
     }
-    frame_service_stop(app->frames);
+    app_stop_drawing(app);
     http_server_stop(server);
     if (is_serving && service->ready_file) {
         remove(service->ready_file);

@@ -1,6 +1,6 @@
 #include "server/frames/frame_request.h"
 
-#include "server/frames/drawing.h"
+#include "render_offscreen/frames/drawing.h"
 
 void frame_route_parameters(const HttpParameter *own, HttpParameter parameters[FRAME_ROUTE_MAX_PARAMETERS]) {
     static const HttpParameterType http_types[] = {
@@ -34,7 +34,7 @@ bool frame_request_read(HttpRequest *request, FrameFormat format, FrameOrder *or
     return true;
 }
 
-void frame_request_reply(const Frame *frame, const Error *error, void *context) {
+void frame_request_reply(const EncodedFrame *frame, const Error *error, void *context) {
     HttpRequest *request = context;
     if (!frame) {
         http_reply_error(request, error);

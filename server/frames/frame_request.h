@@ -1,8 +1,8 @@
 // What the routes that draw have in common.
 #pragma once
 
+#include "render_offscreen/frames/frame_service.h"
 #include "server/api/route_support.h"
-#include "server/frames/frame_service.h"
 
 enum {
     FRAME_ROUTE_MAX_PARAMETERS = FRAME_PARAMETER_COUNT + 4

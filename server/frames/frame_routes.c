@@ -1,9 +1,11 @@
 // The routes for a world's frames, and for the display that draws them.
+#include "server/frames/frame_routes.h"
+
 #include <stdio.h>
 
 #include "base/path.h"
+#include "render_offscreen/frames/drawing.h"
 #include "render_offscreen/overlay/overlay.h"
-#include "server/frames/drawing.h"
 #include "server/frames/frame_request.h"
 #include "server/frames/video.h"
 #include "server/frames/world_frame.h"
@@ -69,7 +71,7 @@ static void begin_video(HttpRequest *request, void *context) {
     videos_add_viewer(start->videos, request, start->world, &start->settings);
 }
 
-static void on_trial_frame(const Frame *frame, const Error *error, void *context) {
+static void on_trial_frame(const EncodedFrame *frame, const Error *error, void *context) {
     VideoStart *start = context;
     if (frame) {
         http_continue(start->request, begin_video, start);
@@ -87,8 +89,7 @@ static void get_video(HttpRequest *request, void *context) {
         return;
     }
     VideoStart *start = arena_allocate(http_arena(request), 1, sizeof *start);
-    *start = (VideoStart){request, frame_service_videos(app->frames), world,
-                          .settings = {order.parameters, .fps = 30, .speed = 1}};
+    *start = (VideoStart){request, app->videos, world, .settings = {order.parameters, .fps = 30, .speed = 1}};
     Error error;
     if (!http_query_double(request, "fps", 0.1, 240, &start->settings.fps, &error) ||
         !http_query_double(request, "speed", 0.001, 1000, &start->settings.speed, &error)) {

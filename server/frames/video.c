@@ -7,11 +7,11 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/metrics.h"
+#include "base/semaphore.h"
 #include "base/text.h"
 #include "base/thread.h"
 #include "http/reply.h"
 #include "http/stream.h"
-#include "server/frames/semaphore.h"
 #include "server/frames/world_frame.h"
 
 // How long to wait when every viewer is behind, or the render queue is full.
@@ -52,7 +52,7 @@ typedef struct Channel {
     bool is_past_end; // of a playback, whose next frame is then its run's last tick
     bool is_drawing, has_ended;
     double started, next_frame_time;
-    Frame latest; // for newcomers; it has no bytes at first
+    EncodedFrame latest; // for newcomers; it has no bytes at first
 } Channel;
 
 struct Videos {
@@ -114,7 +114,7 @@ static void read_news(Channel *channel, double now) {
     pthread_mutex_unlock(&channel->inbox_lock);
 }
 
-static void send_frame(Viewer *viewer, const Frame *frame) {
+static void send_frame(Viewer *viewer, const EncodedFrame *frame) {
     char headers[160];
     snprintf(headers, sizeof headers, "Content-Type: image/jpeg\r\nOrrery-Run: %d\r\nOrrery-Tick: %.15g\r\n",
              frame->run, frame->tick);
@@ -145,7 +145,7 @@ static void on_failure(Channel *channel, const Error *error) {
     }
 }
 
-static void on_frame(const Frame *frame, const Error *error, void *context) {
+static void on_frame(const EncodedFrame *frame, const Error *error, void *context) {
     Channel *channel = context;
     Videos *videos = channel->videos;
     pthread_mutex_lock(&videos->lock);

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "http/request.h"
-#include "server/frames/frame_order.h"
+#include "render_offscreen/frames/frame_order.h"
 #include "server/host/hosted_world.h"
 
 typedef struct FrameService FrameService;

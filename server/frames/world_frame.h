@@ -1,7 +1,7 @@
 // Frames of a hosted world: gathers the snapshots that the parameters ask for, then orders the picture.
 #pragma once
 
-#include "server/frames/frame_service.h"
+#include "render_offscreen/frames/frame_service.h"
 #include "server/host/hosted_world.h"
 
 // Never waits, and calls `done` exactly once, as frame_service_order does.

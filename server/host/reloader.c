@@ -7,7 +7,7 @@
 #include "base/metrics.h"
 #include "base/path.h"
 #include "files/disk_source.h"
-#include "server/frames/frame_service.h"
+#include "render_offscreen/frames/frame_service.h"
 #include "server/host/file_watcher.h"
 #include "server/host/opening.h"
 #include "server/host/watched_assets.h"

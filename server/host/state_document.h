@@ -1,7 +1,7 @@
 // A world as JSON: its status, and its state, which is written once for all who read the same moment.
 #pragma once
 
-#include "http/bytes.h"
+#include "base/shared_bytes.h"
 #include "server/host/hosted_world.h"
 
 #include <pthread.h>

@@ -13,6 +13,12 @@ typedef struct Variable {
     double value;
 } Variable;
 
+// The flags of world_snapshot.
+enum {
+    SNAPSHOT_CONTACTS = 1,
+    SNAPSHOT_SCENE_KEYS = 2, // for saving it as a scene
+};
+
 typedef struct Snapshot {
     int64_t tick;
     bool has_hash; // false if external commands have changed the world since its tick

@@ -38,10 +38,6 @@ bool world_is_edited(const World *world);
 // The events that carry the current tick. Valid until the next step.
 const Event *world_events(const World *world, size_t *count);
 
-enum {
-    SNAPSHOT_CONTACTS = 1,
-    SNAPSHOT_SCENE_KEYS = 2, // for saving it as a scene
-};
 const Snapshot *world_snapshot(const World *world, unsigned flags);
 // With the contacts of one body alone, or of all if `body` is 0.
 const Snapshot *world_snapshot_around(const World *world, uint32_t body);

@@ -1,4 +1,4 @@
-#include "http/bytes.h"
+#include "base/shared_bytes.h"
 
 const SharedBytes *shared_bytes_take(Buffer *buffer) {
     SharedBytes *bytes = NEW(SharedBytes);

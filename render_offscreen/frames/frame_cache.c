@@ -1,6 +1,6 @@
-#include "server/frames/frame_cache.h"
+#include "render_offscreen/frames/frame_cache.h"
 
-bool frame_cache_get(const FrameCache *cache, Hash key, Frame *frame) {
+bool frame_cache_get(const FrameCache *cache, Hash key, EncodedFrame *frame) {
     for (size_t slot = 0; slot < FRAME_CACHE_SLOTS; slot++) {
         if (cache->frames[slot].bytes && cache->keys[slot] == key) {
             *frame = cache->frames[slot];
@@ -11,7 +11,7 @@ bool frame_cache_get(const FrameCache *cache, Hash key, Frame *frame) {
     return false;
 }
 
-void frame_cache_put(FrameCache *cache, Hash key, const Frame *frame) {
+void frame_cache_put(FrameCache *cache, Hash key, const EncodedFrame *frame) {
     if (frame->bytes->size > FRAME_CACHE_LARGEST_BYTES) {
         return;
     }

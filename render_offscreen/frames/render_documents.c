@@ -1,4 +1,4 @@
-#include "server/frames/render_documents.h"
+#include "render_offscreen/frames/render_documents.h"
 
 #include "base/limits.h"
 

@@ -2,9 +2,8 @@
 // happens on another, while the next frame draws. Every function is thread-safe.
 #pragma once
 
-#include "server/frames/frame_order.h"
+#include "render_offscreen/frames/frame_order.h"
 
-typedef struct App App;
 typedef struct FrameService FrameService;
 
 // The help for --gl, whose value the next function takes.
@@ -26,8 +25,6 @@ void frame_service_order(FrameService *service, const FrameOrder *order, const F
 
 // The members of /api/display, into an open object. Waits for GL to start.
 void frame_service_write_display(FrameService *service, JsonWriter *writer);
-// The video streams that this service draws for; see video.h.
-struct Videos *frame_service_videos(FrameService *service);
 
 // Compiles the GLSL that a stage brings, and waits for the answer: ERROR_INVALID with the compiler's message
 // if it is wrong. A stage that brings none passes at once, and so does any where there is no GL.
@@ -40,7 +37,3 @@ bool frame_service_render(FrameService *service, const FrameContent *content,
 // Names the renderer, as in "llvmpipe (LLVM 15.0.6, 256 bits), Mesa 22.3.6": equal names give equal pixels.
 // Waits for GL to start. The text lasts as long as the service.
 const char *frame_service_renderer_name(FrameService *service, Error *error);
-
-// Adds the routes for frames, video, previews and the display. It needs the app's router, host, asset
-// library and `frames`. To shut down: frame_service_stop, stop the host and HTTP, frame_service_destroy.
-void frames_add_routes(App *app);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/cancel.h"
-#include "http/bytes.h"
-#include "server/frames/frame_parameters.h"
+#include "base/shared_bytes.h"
+#include "render_offscreen/frames/frame_parameters.h"
 
 typedef enum FrameFormat {
     FRAME_PNG,
@@ -53,14 +53,14 @@ typedef struct FrameOrder {
 } FrameOrder;
 
 // Borrowed: retain the bytes to keep them.
-typedef struct Frame {
+typedef struct EncodedFrame {
     const SharedBytes *bytes;
     FrameFormat format;
     int width, height;
     int run;
     double tick;
     bool is_inexact;
-} Frame;
+} EncodedFrame;
 
 // One of `frame` and `error` is NULL. It must be quick, since other frames wait for it.
-typedef void FrameDone(const Frame *frame, const Error *error, void *context);
+typedef void FrameDone(const EncodedFrame *frame, const Error *error, void *context);

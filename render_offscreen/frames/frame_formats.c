@@ -1,8 +1,8 @@
 // The kinds of file that a frame can be: one entry and one function each.
 #include "render_offscreen/encode/encode.h"
 #include "render_offscreen/encode/false_color.h"
-#include "server/frames/drawing.h"
-#include "server/frames/render_documents.h"
+#include "render_offscreen/frames/drawing.h"
+#include "render_offscreen/frames/render_documents.h"
 
 static size_t pixel_count(const Drawing *drawing) {
     return (size_t)drawing->result.width * (size_t)drawing->result.height;

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/task_pool.h"
+#include "render_offscreen/frames/frame_order.h"
 #include "render_offscreen/overlay/font.h"
 #include "render_offscreen/renderer.h"
-#include "server/frames/frame_order.h"
 
 typedef struct Drawing {
     FrameOrder order;

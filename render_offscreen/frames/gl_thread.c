@@ -1,4 +1,4 @@
-#include "server/frames/gl_thread.h"
+#include "render_offscreen/frames/gl_thread.h"
 
 #include <pthread.h>
 #include <sys/resource.h>
@@ -8,8 +8,8 @@
 #include "base/log.h"
 #include "base/metrics.h"
 #include "base/queue.h"
+#include "base/semaphore.h"
 #include "base/thread.h"
-#include "server/frames/semaphore.h"
 
 // After so long with no work, the renderer lets go of what it cached for worlds that have gone.
 enum {

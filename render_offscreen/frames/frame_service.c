@@ -1,17 +1,16 @@
-#include "server/frames/frame_service.h"
+#include "render_offscreen/frames/frame_service.h"
 
 #include <pthread.h>
 #include <stdio.h>
 
 #include "base/metrics.h"
 #include "base/queue.h"
+#include "base/semaphore.h"
 #include "base/thread.h"
-#include "server/frames/drawing.h"
-#include "server/frames/frame_cache.h"
-#include "server/frames/gl_thread.h"
-#include "server/frames/render_documents.h"
-#include "server/frames/semaphore.h"
-#include "server/frames/video.h"
+#include "render_offscreen/frames/drawing.h"
+#include "render_offscreen/frames/frame_cache.h"
+#include "render_offscreen/frames/gl_thread.h"
+#include "render_offscreen/frames/render_documents.h"
 
 // Drawing waits once this many frames await encoding, which bounds the pixels in memory.
 enum {
@@ -42,7 +41,6 @@ struct FrameService {
     Queue *drawn; // of Job, from the GL thread to the encoder
     pthread_t encoder;
     bool has_encoder; // the GL thread's, until it has ended
-    Videos *videos;
 
     pthread_mutex_t lock; // guards the rest
     Map open_jobs;        // by key: those that another customer can still join
@@ -68,7 +66,6 @@ static FrameService *create_service(const char *backend, bool in_background, Err
     service->gl = gl_thread_create(chosen, in_background);
     service->font = font_create();
     service->drawn = queue_create(ENCODE_QUEUE_CAPACITY);
-    service->videos = videos_create(service);
     pthread_mutex_init(&service->lock, NULL);
     return service;
 }
@@ -82,7 +79,6 @@ FrameService *frame_service_create_in_background(const char *backend, Error *err
 }
 
 void frame_service_stop(FrameService *service) {
-    videos_stop(service->videos);
     gl_thread_stop(service->gl);
     queue_close(service->drawn);
     if (service->has_encoder) {
@@ -96,7 +92,6 @@ void frame_service_destroy(FrameService *service) {
         return;
     }
     frame_service_stop(service);
-    videos_destroy(service->videos);
     gl_thread_destroy(service->gl);
     font_destroy(service->font);
     queue_destroy(service->drawn);
@@ -104,10 +99,6 @@ void frame_service_destroy(FrameService *service) {
     frame_cache_free(&service->cache);
     pthread_mutex_destroy(&service->lock);
     free(service);
-}
-
-Videos *frame_service_videos(FrameService *service) {
-    return service->videos;
 }
 
 // Call with the lock held.
@@ -124,10 +115,10 @@ static void free_job(Job *job) {
     free(job);
 }
 
-static Frame encode_frame(Drawing *drawing) {
+static EncodedFrame encode_frame(Drawing *drawing) {
     Buffer bytes = {0};
     drawing_encode(drawing, &bytes);
-    return (Frame){
+    return (EncodedFrame){
         .bytes = shared_bytes_take(&bytes),
         .format = drawing->order.format,
         .width = drawing->camera.width,
@@ -142,7 +133,7 @@ static Frame encode_frame(Drawing *drawing) {
 static void finish_job(Job *job) {
     FrameService *service = job->service;
     bool succeeded = job->failure.kind == ERROR_NONE;
-    Frame frame = succeeded ? encode_frame(&job->drawing) : (Frame){0};
+    EncodedFrame frame = succeeded ? encode_frame(&job->drawing) : (EncodedFrame){0};
 
     pthread_mutex_lock(&service->lock);
     if (succeeded && job->key && job->drawing.content.identity_lasts) {
@@ -233,7 +224,7 @@ static Hash key_of(const FrameOrder *order, const FrameContent *content) {
 static bool share_render(Job *job) {
     FrameService *service = job->service;
     Customer customer = job->customers.items[0];
-    Frame frame;
+    EncodedFrame frame;
     pthread_mutex_lock(&service->lock);
     bool is_cached = frame_cache_get(&service->cache, job->key, &frame);
     Job *same = is_cached ? NULL : map_get(&service->open_jobs, &job->key, sizeof job->key);
@@ -272,12 +263,12 @@ void frame_service_order(FrameService *service, const FrameOrder *order, const F
 }
 
 typedef struct WaitedFrame {
-    Frame frame; // with no bytes if it failed
+    EncodedFrame frame; // with no bytes if it failed
     Error *error;
     sem_t done;
 } WaitedFrame;
 
-static void keep_frame(const Frame *frame, const Error *error, void *context) {
+static void keep_frame(const EncodedFrame *frame, const Error *error, void *context) {
     WaitedFrame *waited = context;
     if (frame) {
         waited->frame = *frame;

@@ -1,4 +1,4 @@
-#include "server/frames/frame_order.h"
+#include "render_offscreen/frames/frame_order.h"
 
 FrameContent frame_content_copy(const FrameContent *content) {
     FrameContent copy = *content;

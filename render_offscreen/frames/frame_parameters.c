@@ -1,4 +1,4 @@
-#include "server/frames/frame_parameters.h"
+#include "render_offscreen/frames/frame_parameters.h"
 
 #include <string.h>
 
@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "render_offscreen/encode/encode.h"
 #include "render_offscreen/overlay/overlay.h"
-#include "sim/world/world.h"
 
 enum {
     MAX_TRAIL_SAMPLES = 60

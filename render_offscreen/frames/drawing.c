@@ -1,4 +1,4 @@
-#include "server/frames/drawing.h"
+#include "render_offscreen/frames/drawing.h"
 
 #include "base/limits.h"
 #include "base/trace.h"
