@@ -2,7 +2,7 @@
 #pragma once
 
 #include "files/roots.h"
-#include "sim/scene/scene.h"
+#include "sim/formats/scene_json.h"
 
 // All but `library` may be NULL.
 typedef struct SceneLoad {

@@ -4,8 +4,8 @@
 #include "files/scene_file.h"
 #include "sim/assets/image.h"
 #include "sim/assets/import/mesh_import.h"
-#include "sim/assets/placement.h"
-#include "sim/assets/urdf.h"
+#include "sim/assets/model_transform.h"
+#include "sim/formats/urdf/urdf.h"
 
 // The mesh stands on the ground above the origin, at its own size.
 static json_t *describe_mesh(AssetLoader *loader, const Asset *asset, const char *name, const char *pin) {

@@ -7,7 +7,7 @@
 #include "render_offscreen/gl/context.h"
 #include "render_offscreen/overlay/overlay_list.h"
 #include "render_offscreen/render_stats.h"
-#include "sim/looks/stage.h"
+#include "sim/definitions/stage.h"
 #include "sim/world/snapshot.h"
 
 // Raise this with every change that alters a pixel. Baselines of another revision get the allowance for

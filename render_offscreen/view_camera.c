@@ -2,7 +2,7 @@
 
 #include "base/limits.h"
 #include "render_offscreen/extent.h"
-#include "sim/looks/stage.h"
+#include "sim/definitions/stage.h"
 
 // From what is framed toward the eye: in front, to the right and a little above.
 static const Vec3 framing_direction = {0.54f, -0.72f, 0.436f};

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "render_offscreen/camera.h"
-#include "sim/looks/view.h"
+#include "sim/definitions/view.h"
 #include "sim/world/snapshot.h"
 
 // Changes nothing when zeroed. An `eye` or `target` is in the world's frame, and takes the view off its body.

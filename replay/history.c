@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "sim/world/fingerprint.h"
+#include "sim/fingerprint.h"
 
 // Work is counted in steps of one awake body.
 enum {
@@ -247,7 +247,7 @@ int history_fork_run(History *history, const char *world_name, const World *worl
     return number;
 }
 
-void history_add_batch(History *history, int run, const Batch *batch) {
+void history_add_batch(History *history, int run, const CommandBatch *batch) {
     lock_for_job(history);
     Run *live = live_run(history, run);
     Job job = {.kind = JOB_BATCH, .run = live, .tick = live->last_tick, .batch = batch_retain(batch)};

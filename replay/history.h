@@ -5,7 +5,7 @@
 // see all that was handed over before them, and may wait for the disk.
 //
 //     int run = history_begin_run(history, "main", world, 0);
-//     if (world_apply(world, batch, error)) { history_add_batch(history, run, batch); }
+//     if (batch_apply(world, batch, error)) { history_add_batch(history, run, batch); }
 //     if (world_step(world, error)) { history_add_tick(history, run, world); }
 //     history_finish_run(history, run, world_halt_reason(world));
 #pragma once
@@ -62,8 +62,8 @@ int history_begin_run(History *history, const char *world_name, const World *wor
 // Starts a run that shares `parent`'s history through the tick of `world`, which came from seeking there, and
 // none of its commands from that tick on. Returns its number, or 0.
 int history_fork_run(History *history, const char *world_name, const World *world, int parent, Error *error);
-// Call after world_apply succeeds. The batch is stamped with the run's last tick.
-void history_add_batch(History *history, int run, const Batch *batch);
+// Call after batch_apply succeeds. The batch is stamped with the run's last tick.
+void history_add_batch(History *history, int run, const CommandBatch *batch);
 // Call after each world_step that succeeds.
 void history_add_tick(History *history, int run, const World *world);
 // The same, for a caller that may want the tick's snapshot too. It releases that, which is NULL if none was

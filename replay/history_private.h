@@ -57,7 +57,7 @@ typedef struct Job {
     int64_t tick;
     Hash hash;
     const Scene *scene;
-    const Batch *batch;
+    const CommandBatch *batch;
     const Snapshot *pose;
     size_t pose_bytes; // about what the pose does not share with the one before
     Buffer events;     // see event_log_append

@@ -176,8 +176,9 @@ void batch_text_list_free(BatchTextList *texts) {
     ARRAY_FREE(texts);
 }
 
-const Batch *history_read_batch(History *history, const BatchText *text, Error *error) {
-    const Batch *batch = batch_from_source(text->json, strlen(text->json), history_library(history), error);
+const CommandBatch *history_read_batch(History *history, const BatchText *text, Error *error) {
+    const CommandBatch *batch =
+        batch_from_source(text->json, strlen(text->json), history_library(history), error);
     if (!batch) {
         error_prefix(error, "%s: a command stamped %" PRId64, history->name, text->tick);
     }
@@ -188,7 +189,7 @@ bool history_batches(History *history, int run, int64_t from, int64_t to, BatchL
     BatchTextList texts = {0};
     bool sound = history_batch_texts(history, run, from, to, &texts, error);
     for (size_t i = 0; sound && i < texts.count; i++) {
-        const Batch *batch = history_read_batch(history, &texts.items[i], error);
+        const CommandBatch *batch = history_read_batch(history, &texts.items[i], error);
         sound = batch != NULL;
         if (batch) {
             ARRAY_PUSH(batches, (StampedBatch){texts.items[i].tick, batch});

@@ -33,12 +33,12 @@ static bool read_window(Playback *playback, Error *error) {
 }
 
 static bool apply_batch(Playback *playback, const BatchText *text, Error *error) {
-    const Batch *batch = history_read_batch(playback->script, text, error);
+    const CommandBatch *batch = history_read_batch(playback->script, text, error);
     if (!batch) {
         return false;
     }
     Error refusal;
-    bool applied = world_apply(playback->world, batch, &refusal);
+    bool applied = batch_apply(playback->world, batch, &refusal);
     if (applied && playback->record) {
         history_add_batch(playback->record, playback->record_run, batch);
     }

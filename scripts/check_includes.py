@@ -17,6 +17,19 @@ LAYER_MAY_INCLUDE = {
     "server": {"base", "sim", "files", "render_offscreen", "replay", "http", "server"},
 }
 
+# A folder may include only itself and those before it. A file counts as in the deepest of these that holds it.
+FOLDER_ORDER = [
+    "base",
+    "sim/math",
+    "sim/physics",
+    "sim/assets",
+    "sim",
+    "files",
+    "render_offscreen",
+    "http",
+    "server",
+]
+
 # A header that matches may be included only under that folder.
 CONFINED = {
     r"(Bullet\w+|LinearMath)/|bt[A-Z]|sim/physics/.*\.hpp": "sim/physics/",
@@ -33,11 +46,19 @@ BANNED = {
 }
 
 
+def folder_of(path: str) -> str | None:
+    holders = [folder for folder in FOLDER_ORDER if path.startswith(folder + "/")]
+    return max(holders, key=len, default=None)
+
+
 def fault_in(path: str, header: str) -> str | None:
     layer = path.split("/")[0]
     target = header.split("/")[0]
     if target in LAYER_MAY_INCLUDE and target not in LAYER_MAY_INCLUDE[layer]:
         return f"{layer} may not include {target}"
+    own, other = folder_of(path), folder_of(header)
+    if own and other and FOLDER_ORDER.index(other) > FOLDER_ORDER.index(own):
+        return f"{own} comes before {other}, and may not include it"
     for pattern, folder in CONFINED.items():
         if re.match(pattern, header) and not path.startswith(folder):
             return f"only {folder} may include this"

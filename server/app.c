@@ -11,7 +11,7 @@
 #include "server/host/opening.h"
 #include "server/host/reloader.h"
 #include "server/pages/pages.h"
-#include "sim/looks/stage.h"
+#include "sim/definitions/stage.h"
 
 static void get_health(HttpRequest *request, void *context) {
     const App *app = context;
@@ -122,7 +122,7 @@ bool app_destroy(App *app, Error *error) {
     return is_recorded;
 }
 
-bool app_check_shaders(App *app, HostedWorld *world, const Batch *batch, Error *error) {
+bool app_check_shaders(App *app, HostedWorld *world, const CommandBatch *batch, Error *error) {
     const Snapshot *snapshot = hosted_world_latest(world, NULL);
     const Stage *stage = batch_stage_after(batch, snapshot->stage, app->library, error);
     snapshot_release(snapshot);

@@ -46,4 +46,4 @@ void app_stop_drawing(App *app);
 bool app_destroy(App *app, Error *error);
 
 // Compiles whatever GLSL the batch would bring to the world, and fails with the compiler's message. It waits.
-bool app_check_shaders(App *app, HostedWorld *world, const Batch *batch, Error *error);
+bool app_check_shaders(App *app, HostedWorld *world, const CommandBatch *batch, Error *error);

@@ -1,9 +1,9 @@
 // The tables that tie the core together: its commands, its features and their scene keys.
-#include "sim/characters/characters.h"
-#include "sim/characters/keyframes.h"
-#include "sim/looks/stage.h"
+#include "sim/definitions/stage.h"
+#include "sim/features/characters/characters.h"
+#include "sim/features/characters/keyframes.h"
+#include "sim/features/terrain/terrain.h"
 #include "sim/rules/rules.h"
-#include "sim/terrain/terrain.h"
 #include "sim/world/command.h"
 #include "sim/world/feature.h"
 

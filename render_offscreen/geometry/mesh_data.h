@@ -1,7 +1,7 @@
 // Vertices and triangles on their way to the GPU. Each function fills in a zeroed MeshData.
 #pragma once
 
-#include "sim/scene/shape.h"
+#include "sim/definitions/shape.h"
 
 typedef struct MeshData {
     ARRAY(ModelVertex) vertices;

@@ -1,6 +1,6 @@
 #include "render_offscreen/gl/cache.h"
 
-#include "sim/scene/shape.h"
+#include "sim/definitions/shape.h"
 
 enum {
     MAX_IDLE_FRAMES = 1000

@@ -3,7 +3,7 @@
 
 #include "render_offscreen/gl/cache.h"
 #include "render_offscreen/gl/functions.h"
-#include "sim/looks/pass.h"
+#include "sim/definitions/pass.h"
 
 // Each is a macro of the same name, less "FEATURE_", in the GLSL.
 // clang-format off

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "render_offscreen/overlay/sketch.h"
-#include "sim/looks/stage.h"
+#include "sim/definitions/stage.h"
 
 enum {
     USUAL_LINE_HEIGHT = 22,

@@ -3,7 +3,7 @@
 
 #include "render_offscreen/geometry/mesh.h"
 #include "render_offscreen/gl/program.h"
-#include "sim/looks/stage.h"
+#include "sim/definitions/stage.h"
 #include "sim/world/entity.h"
 
 // All that must be equal for two meshes to share a draw. It has no padding and its pointers are the

@@ -2,7 +2,7 @@
 
 #include "base/limits.h"
 #include "sim/assets/hulls.h"
-#include "sim/terrain/terrain_view.h"
+#include "sim/features/terrain/terrain_view.h"
 
 enum {
     MODELS_A_BODY = 20

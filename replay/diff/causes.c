@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "sim/looks/stage.h"
+#include "sim/definitions/stage.h"
 
 enum {
     MOST_CAUSES = 40,

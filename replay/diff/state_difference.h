@@ -1,7 +1,7 @@
 // How two snapshots differ. Things are matched by name, since ids shift when a scene gains a body.
 #pragma once
 
-#include "sim/world/documents.h"
+#include "sim/formats/documents.h"
 
 // Empty when zeroed.
 typedef struct Difference {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "sim/world/scene_export.h"
+#include "sim/formats/scene_export.h"
 
 static const char *const list_keys[PART_KIND_COUNT] = {"bodies", "joints", "robots", "commands"};
 

@@ -46,8 +46,8 @@ bool world_perturb(World *world, int64_t trial, double size, Error *error) {
     jw_array(&json, NULL);
     write_nudges(&json, snapshot, &random, size);
     jw_end(&json);
-    const Batch *batch = batch_from_source(text.data, text.size, snapshot->scene->library, error);
-    bool applied = batch && world_apply(world, batch, error);
+    const CommandBatch *batch = batch_from_source(text.data, text.size, snapshot->scene->library, error);
+    bool applied = batch && batch_apply(world, batch, error);
     batch_release(batch);
     buffer_free(&text);
     snapshot_release(snapshot);

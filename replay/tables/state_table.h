@@ -4,7 +4,7 @@
 #include "replay/diff/causes.h"
 #include "replay/history_cursor.h"
 #include "replay/tables/table_writer.h"
-#include "sim/world/documents.h"
+#include "sim/formats/documents.h"
 
 // Every table starts with these columns. In the third is a name, or a first name.
 enum {

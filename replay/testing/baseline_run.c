@@ -5,7 +5,7 @@
 #include "base/path.h"
 #include "replay/testing/illustration.h"
 #include "replay/testing/scene_test.h"
-#include "sim/world/fingerprint.h"
+#include "sim/fingerprint.h"
 
 static const char *const labels[] = {"the baseline", "this run"};
 

@@ -8,7 +8,7 @@
 #include "base/limits.h"
 #include "base/path.h"
 #include "replay/history.h"
-#include "sim/scene/scene.h"
+#include "sim/formats/scene_json.h"
 
 #define BASELINE_SUFFIX ".baseline"
 

@@ -4,7 +4,7 @@
 #include "base/limits.h"
 #include "base/task_pool.h"
 #include "replay/testing/result.h"
-#include "sim/world/fingerprint.h"
+#include "sim/fingerprint.h"
 
 enum {
     MOST_SHARDS = 1000000,

@@ -2,9 +2,9 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "sim/features/terrain/terrain_solid.h"
+#include "sim/features/terrain/terrain_view.h"
 #include "sim/math/random.h"
-#include "sim/terrain/terrain_solid.h"
-#include "sim/terrain/terrain_view.h"
 
 enum {
     POINTS = 1 << 16,

@@ -1,6 +1,6 @@
 # Compiles style sheets, scripts and shaders into the program. See base/embedded.h.
 
-EMBEDDED_FILES := $(sort $(shell find server/web render_offscreen/shaders -type f)) $(sort $(wildcard sim/world/probe*.json))
+EMBEDDED_FILES := $(sort $(shell find server/web render_offscreen/shaders -type f)) $(sort $(wildcard sim/probes/probe*.json))
 
 $(BUILD)/embedded_files.c: scripts/embed $(EMBEDDED_FILES)
 	@mkdir -p $(@D)

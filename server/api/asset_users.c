@@ -1,6 +1,6 @@
 #include "server/api/asset_users.h"
 
-#include "sim/looks/stage.h"
+#include "sim/definitions/stage.h"
 
 enum {
     USERS_TO_NAME = 12

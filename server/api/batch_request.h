@@ -17,7 +17,7 @@ struct BatchRequest {
     BatchHandler *handler;
     void *context;
 
-    const Batch *batch;
+    const CommandBatch *batch;
     TextList warnings;
 };
 

@@ -3,7 +3,7 @@
 
 #include "server/api/route_support.h"
 #include "server/api/routes.h"
-#include "sim/world/documents.h"
+#include "sim/formats/documents.h"
 
 enum {
     DEFAULT_PAGE = 100,

@@ -5,7 +5,7 @@
 #include "server/api/batch_request.h"
 #include "server/api/routes.h"
 #include "server/host/reloader.h"
-#include "sim/characters/characters.h"
+#include "sim/features/characters/characters.h"
 #include "sim/rules/console.h"
 #include "sim/rules/rules.h"
 
@@ -122,7 +122,7 @@ static bool reset(Exchange *exchange, Error *error) {
     if (!branch) {
         return false;
     }
-    const Batch *reloads = reloader_reloads(exchange->app->reloader, exchange->world);
+    const CommandBatch *reloads = reloader_reloads(exchange->app->reloader, exchange->world);
     give_order(exchange, (Order){ORDER_RESET, reloads, .branch = branch});
     batch_release(reloads);
     return true;

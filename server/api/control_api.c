@@ -1,7 +1,7 @@
 // The routes that drive a world: step, commands, pause, resume and flush.
 #include "server/api/batch_request.h"
 #include "server/api/routes.h"
-#include "sim/world/documents.h"
+#include "sim/formats/documents.h"
 
 enum {
     MOST_OBSERVED_EVENTS = 100000,
@@ -148,7 +148,7 @@ static void prepare_next_step(const void *world) {
     hosted_world_prepare_step((HostedWorld *)world);
 }
 
-static void order_drive(Drive *drive, HostedWorld *world, const Batch *batch) {
+static void order_drive(Drive *drive, HostedWorld *world, const CommandBatch *batch) {
     if (drive->kind == ORDER_STEP) {
         // A request's arena goes once its reply has been sent.
         arena_defer(http_arena(drive->request), prepare_next_step, world);

@@ -2,7 +2,7 @@
 #include "replay/history_cursor.h"
 #include "server/api/route_support.h"
 #include "server/api/routes.h"
-#include "sim/world/documents.h"
+#include "sim/formats/documents.h"
 
 enum {
     // More than these would delay a running world's next tick, so they go to a restored copy of it.

@@ -1,6 +1,6 @@
 #include "server/api/route_support.h"
 
-#include "sim/world/documents.h"
+#include "sim/formats/documents.h"
 
 enum {
     LARGE_BODY_BYTES = 32 * 1024,

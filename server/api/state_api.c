@@ -3,7 +3,7 @@
 
 #include "server/api/route_support.h"
 #include "server/api/routes.h"
-#include "sim/world/documents.h"
+#include "sim/formats/documents.h"
 
 static void read_moment(HttpRequest *request, App *app, SnapshotQuery query, SnapshotHandler *handler) {
     query.on_worker = true;

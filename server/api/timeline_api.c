@@ -3,7 +3,7 @@
 
 #include "server/api/routes.h"
 #include "server/api/tick_range.h"
-#include "sim/world/documents.h"
+#include "sim/formats/documents.h"
 
 enum {
     MOST_HASHES = 1000000,

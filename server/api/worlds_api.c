@@ -174,7 +174,7 @@ static void reset_world(HttpRequest *request, void *context) {
         return;
     }
     bool keeps_saved_files = !reset.point.replays && reset.point.moment.run == 0;
-    const Batch *reloads = keeps_saved_files ? reloader_reloads(app->reloader, world) : NULL;
+    const CommandBatch *reloads = keeps_saved_files ? reloader_reloads(app->reloader, world) : NULL;
     route_order_for_status(request, world, (Order){ORDER_RESET, reloads, .branch = branch});
     batch_release(reloads);
 }

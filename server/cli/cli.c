@@ -7,7 +7,7 @@
 #include "base/version.h"
 #include "server/cli/commands.h"
 #include "server/cli/help.h"
-#include "sim/world/fingerprint.h"
+#include "sim/fingerprint.h"
 
 static bool names_equal(const char *name, const char *given, size_t length) {
     for (size_t i = 0; i < length; i++) {

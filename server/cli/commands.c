@@ -2,7 +2,7 @@
 
 #include "base/limits.h"
 #include "base/log.h"
-#include "sim/world/fingerprint.h"
+#include "sim/fingerprint.h"
 
 extern const CliCommand serve_command;
 extern const CliCommand run_command;

@@ -6,7 +6,7 @@
 #include "replay/testing/illustration.h"
 #include "replay/testing/report.h"
 #include "server/cli/commands.h"
-#include "sim/world/fingerprint.h"
+#include "sim/fingerprint.h"
 
 static const char *const labels[] = {"A", "B"};
 

@@ -5,7 +5,7 @@
 #include "replay/record_options.h"
 #include "replay/source.h"
 #include "server/cli/commands.h"
-#include "sim/world/documents.h"
+#include "sim/formats/documents.h"
 
 typedef struct RunRequest {
     int run;

@@ -2,7 +2,7 @@
 #include "render_offscreen/extent.h"
 #include "render_offscreen/overlay/overlay.h"
 #include "server/frames/frame_request.h"
-#include "sim/looks/stage.h"
+#include "sim/definitions/stage.h"
 
 #define PREVIEW_VIEW "preview"
 

@@ -24,14 +24,14 @@ static void forget_snapshot(LiveRun *live) {
     live->recorded = NULL;
 }
 
-bool live_run_apply(LiveRun *live, const Batch *batch, Error *error) {
+bool live_run_apply(LiveRun *live, const CommandBatch *batch, Error *error) {
     if (!live_run_can_change(live, error)) {
         return false;
     }
     if (batch->commands.count == 0) {
         return true;
     }
-    if (!world_apply(live->world, batch, error)) {
+    if (!batch_apply(live->world, batch, error)) {
         metric_add(&refusals, 1);
         return false;
     }

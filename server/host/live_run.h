@@ -19,7 +19,7 @@ typedef struct LiveRun {
 
 // Fails if the world has halted, or if the recording can take no more.
 bool live_run_can_change(const LiveRun *live, Error *error);
-bool live_run_apply(LiveRun *live, const Batch *batch, Error *error);
+bool live_run_apply(LiveRun *live, const CommandBatch *batch, Error *error);
 // Applies the kept commands that are stamped with the current tick. One that no longer fits is logged and
 // passed over.
 void live_run_replay_due(LiveRun *live);

@@ -28,7 +28,7 @@ typedef void OrderDone(const Outcome *outcome, const Error *error, void *context
 
 typedef struct Order {
     OrderKind kind;
-    const Batch *batch; // retained
+    const CommandBatch *batch; // retained
     int64_t ticks;
     float speed;
     Branch *branch; // taken over

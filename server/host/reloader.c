@@ -96,7 +96,7 @@ static bool reload_scene(Reloader *reloader) {
     return has_begun;
 }
 
-static bool apply_reload(Reloader *reloader, const Batch *reload, Error *error) {
+static bool apply_reload(Reloader *reloader, const CommandBatch *reload, Error *error) {
     return app_check_shaders(reloader->app, reloader->world, reload, error) &&
            hosted_world_order_and_wait(reloader->world, &(Order){ORDER_APPLY, .batch = reload}, error);
 }
@@ -194,7 +194,7 @@ void reloader_destroy(Reloader *reloader) {
     free(reloader);
 }
 
-void reloader_watch_batch(Reloader *reloader, const HostedWorld *world, const Batch *batch) {
+void reloader_watch_batch(Reloader *reloader, const HostedWorld *world, const CommandBatch *batch) {
     if (reloader && world == reloader->world && batch->assets.count > 0) {
         pthread_mutex_lock(&reloader->lock);
         watch_assets(reloader, batch->source, roots_source(reloader->app->roots), clock_unix_seconds());
@@ -202,12 +202,12 @@ void reloader_watch_batch(Reloader *reloader, const HostedWorld *world, const Ba
     }
 }
 
-const Batch *reloader_reloads(Reloader *reloader, const HostedWorld *world) {
+const CommandBatch *reloader_reloads(Reloader *reloader, const HostedWorld *world) {
     if (!reloader || world != reloader->world) {
         return NULL;
     }
     pthread_mutex_lock(&reloader->lock);
-    const Batch *batch = watched_assets_reloads(&reloader->assets);
+    const CommandBatch *batch = watched_assets_reloads(&reloader->assets);
     pthread_mutex_unlock(&reloader->lock);
     return batch;
 }

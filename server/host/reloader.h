@@ -13,6 +13,6 @@ void reloader_destroy(Reloader *reloader);
 // These two may wait for a reload. They do nothing for a NULL reloader, or for a world that is not watched.
 
 // Watches the files that a batch from a request brings.
-void reloader_watch_batch(Reloader *reloader, const HostedWorld *world, const Batch *batch);
+void reloader_watch_batch(Reloader *reloader, const HostedWorld *world, const CommandBatch *batch);
 // The reloads since the scene was read, for a reset to keep, or NULL. The caller releases them.
-const Batch *reloader_reloads(Reloader *reloader, const HostedWorld *world);
+const CommandBatch *reloader_reloads(Reloader *reloader, const HostedWorld *world);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "server/host/world_internal.h"
-#include "sim/world/documents.h"
+#include "sim/formats/documents.h"
 
 enum {
     LARGE_ITEM_COUNT = 200

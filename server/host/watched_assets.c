@@ -110,9 +110,9 @@ static json_t *reload_command(const WatchedAsset *watched) {
     return command;
 }
 
-static const Batch *read_reload(const WatchedAsset *watched, AssetLoader *loader, Error *error) {
+static const CommandBatch *read_reload(const WatchedAsset *watched, AssetLoader *loader, Error *error) {
     json_t *commands = json_pack("[o]", reload_command(watched));
-    const Batch *batch = batch_read(NULL, commands, loader, error);
+    const CommandBatch *batch = batch_read(NULL, commands, loader, error);
     json_decref(commands);
     return batch;
 }
@@ -154,16 +154,17 @@ void asset_change_free(AssetChange *change) {
     *change = (AssetChange){0};
 }
 
-const Batch *watched_assets_reloads(const WatchedAssets *assets) {
+const CommandBatch *watched_assets_reloads(const WatchedAssets *assets) {
     json_t *commands = json_array();
     for (size_t i = 0; i < assets->list.count; i++) {
-        const Batch *reload = assets->list.items[i]->reload;
+        const CommandBatch *reload = assets->list.items[i]->reload;
         if (reload) {
             json_array_append_new(commands, json_deep_copy(json_array_get(reload->source, 0)));
         }
     }
     AssetLoader loader = {.library = assets->library};
-    const Batch *batch = json_array_size(commands) > 0 ? batch_read(NULL, commands, &loader, NULL) : NULL;
+    const CommandBatch *batch =
+        json_array_size(commands) > 0 ? batch_read(NULL, commands, &loader, NULL) : NULL;
     asset_loader_finish(&loader);
     json_decref(commands);
     return batch;

@@ -2,15 +2,15 @@
 // Not thread-safe.
 #pragma once
 
-#include "sim/world/batch.h"
+#include "sim/formats/command_batch.h"
 
 typedef struct WatchedAsset {
     char *name;               // as in its pins
     const FileSource *source; // through which it was named, and so all that it may reach
     const Asset *asset;       // the model, image or text that is in use
     bool is_decomposed, is_rules;
-    TextList paths;      // on disk: its own, and those of the files that it names
-    const Batch *reload; // the latest that was accepted, or NULL
+    TextList paths;             // on disk: its own, and those of the files that it names
+    const CommandBatch *reload; // the latest that was accepted, or NULL
 } WatchedAsset;
 
 // Empty when zeroed but for `library`.
@@ -28,7 +28,7 @@ bool watched_asset_uses(const WatchedAsset *watched, const char *path);
 
 typedef struct AssetChange {
     const Asset *asset;
-    const Batch *reload; // NULL if the content is the same
+    const CommandBatch *reload; // NULL if the content is the same
 } AssetChange;
 
 // Reads the files again. Whether or not that works, `paths` then has all that it tried.
@@ -38,4 +38,4 @@ void watched_asset_accept(WatchedAsset *watched, const AssetChange *change);
 void asset_change_free(AssetChange *change);
 
 // All the accepted reloads as one batch, or NULL if there are none.
-const Batch *watched_assets_reloads(const WatchedAssets *assets);
+const CommandBatch *watched_assets_reloads(const WatchedAssets *assets);

@@ -1,6 +1,6 @@
 // Parses what a rule does into a flat list, in which `if` is a skip forward. Nothing goes back, so nothing
 // loops.
-#include "sim/looks/material.h"
+#include "sim/definitions/material.h"
 #include "sim/rules/program.h"
 #include "sim/world/command.h"
 

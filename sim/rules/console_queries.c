@@ -1,7 +1,7 @@
 // The console's words that only look. Their output is for people; programs have the JSON routes.
+#include "sim/formats/documents.h"
 #include "sim/rules/console_words.h"
 #include "sim/rules/rules.h"
-#include "sim/world/documents.h"
 
 // As briefly as a float32 if it is one, since most come from bodies.
 static void put_number(Buffer *out, double number) {

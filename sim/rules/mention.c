@@ -1,6 +1,6 @@
 #include "sim/rules/mention.h"
 
-#include "sim/characters/characters.h"
+#include "sim/features/characters/characters.h"
 
 static bool try_name(const Mention *mention, const char *name, Suggestion *suggestion) {
     if (name && suggestion) {

@@ -1,7 +1,7 @@
 // Catches misspelt names. Bodies come and go, so a name passes if anything in sight could make it: the world,
 // the scene with its templates and commands, or the rules' own commands. One in quotes always passes.
-#include "sim/generate/templates.h"
-#include "sim/looks/stage.h"
+#include "sim/definitions/stage.h"
+#include "sim/features/generate/templates.h"
 #include "sim/rules/program.h"
 
 // Each maps a name to itself.

@@ -1,6 +1,6 @@
 // What can be said of bodies, joints and players. A NODE_ANY above each has chosen one body for each
 // selector.
-#include "sim/characters/characters.h"
+#include "sim/features/characters/characters.h"
 #include "sim/rules/expression.h"
 
 typedef struct Overlap {

@@ -1,5 +1,5 @@
 // spawn, remove and set.
-#include "sim/looks/look.h"
+#include "sim/definitions/look.h"
 #include "sim/world/command.h"
 
 static bool expect_body_or_robot(JsonReader *reader, json_t *object, void *target) {

@@ -1,6 +1,6 @@
 // The state of a world as bytes. The hash is taken from the same bytes that a checkpoint stores, so neither
 // can forget what the other remembers.
-#include "sim/looks/stage.h"
+#include "sim/definitions/stage.h"
 #include "sim/physics/robot.h"
 #include "sim/world/feature.h"
 #include "sim/world/world_state.h"

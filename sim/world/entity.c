@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "sim/looks/look.h"
+#include "sim/definitions/look.h"
 #include "sim/world/entity_codec.h"
 
 // Of water, for a body that is called dynamic and given no mass.

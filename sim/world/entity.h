@@ -1,9 +1,9 @@
 // The bodies and joints of a world: what stays the same between commands, and what changes each tick.
 #pragma once
 
+#include "sim/definitions/body.h"
+#include "sim/definitions/joint.h"
 #include "sim/physics/query.h"
-#include "sim/scene/body.h"
-#include "sim/scene/joint.h"
 
 // What a robot's base link knows of the whole. The other links have the ids that follow it.
 typedef struct RobotTraits {

@@ -1,6 +1,6 @@
 #include "sim/world/entity_codec.h"
 
-#include "sim/looks/look.h"
+#include "sim/definitions/look.h"
 
 // A shape with longer text than this is stored by its hash, if the scene has it.
 enum {

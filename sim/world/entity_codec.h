@@ -2,7 +2,7 @@
 // stored as their pinned JSON and read again, so they are checked as a scene's are.
 #pragma once
 
-#include "sim/scene/scene.h"
+#include "sim/formats/scene_json.h"
 #include "sim/world/entity.h"
 
 // All of a body that can affect a simulation, but for its shape. Its hash is taken from these bytes.

@@ -1,7 +1,7 @@
 #include "sim/world/plan.h"
 
 #include "base/limits.h"
-#include "sim/looks/stage.h"
+#include "sim/definitions/stage.h"
 #include "sim/physics/robot.h"
 
 // Looking further for a suggestion would slow a tick in which a rule keeps naming a missing body.

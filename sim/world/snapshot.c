@@ -1,6 +1,6 @@
 #include "sim/world/snapshot.h"
 
-#include "sim/looks/stage.h"
+#include "sim/definitions/stage.h"
 #include "sim/world/feature.h"
 #include "sim/world/snapshot_parts.h"
 #include "sim/world/world_state.h"

@@ -4,7 +4,7 @@
 // the bodies that moved.
 #pragma once
 
-#include "sim/scene/scene.h"
+#include "sim/formats/scene_json.h"
 #include "sim/world/body_table.h"
 
 // Set by rules. Hashed, shown in the state document, and drawn by text overlays as "{name}".

@@ -1,6 +1,6 @@
 // A snapshot as bytes: a head, the stage, the variables, the bodies and the joints, each in full or as a
 // difference from the snapshot before.
-#include "sim/looks/stage.h"
+#include "sim/definitions/stage.h"
 #include "sim/world/entity_codec.h"
 #include "sim/world/snapshot_parts.h"
 #include "sim/world/values.h"

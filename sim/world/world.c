@@ -3,11 +3,11 @@
 #include <inttypes.h>
 
 #include "base/trace.h"
-#include "sim/looks/stage.h"
+#include "sim/definitions/stage.h"
+#include "sim/world/assembly.h"
 #include "sim/world/command.h"
 #include "sim/world/feature.h"
-#include "sim/world/group.h"
-#include "sim/world/opening.h"
+#include "sim/world/start_bounds.h"
 
 static TraceStage commands_stage = TRACE_STAGE("commands and rules");
 static TraceStage physics_stage = TRACE_STAGE("physics");
@@ -128,7 +128,7 @@ static bool check_not_halted(const World *world, Error *error) {
     return !world->halt_reason || error_set(error, ERROR_CONFLICT, "%s", world->halt_reason);
 }
 
-bool world_apply(World *world, const Batch *batch, Error *error) {
+bool batch_apply(World *world, const CommandBatch *batch, Error *error) {
     if (!check_not_halted(world, error) ||
         !commands_apply(world, batch->commands.items, batch->commands.count, error)) {
         return false;

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/task_pool.h"
-#include "sim/world/batch.h"
+#include "sim/formats/command_batch.h"
 #include "sim/world/event.h"
 #include "sim/world/snapshot.h"
 
@@ -17,7 +17,7 @@ World *world_create(const Scene *scene, TaskPool *pool);
 void world_destroy(World *world);
 
 // Applies external commands, stamped with the current tick. On failure nothing has changed.
-bool world_apply(World *world, const Batch *batch, Error *error);
+bool batch_apply(World *world, const CommandBatch *batch, Error *error);
 
 // Applies the scene's commands and the rules', and advances one tick. If a body reaches NaN or infinity
 // it fails with ERROR_CONFLICT, naming the tick and the body, and the world is halted: it keeps its last

@@ -4,8 +4,8 @@
 // straight after a step, and must not hold an edit that is half seen.
 #pragma once
 
+#include "sim/definitions/robot.h"
 #include "sim/math/random.h"
-#include "sim/scene/robot.h"
 #include "sim/world/values.h"
 #include "sim/world/world.h"
 

@@ -7,7 +7,7 @@
 #include "base/log.h"
 #include "base/path.h"
 #include "sim/assets/library.h"
-#include "sim/world/documents.h"
+#include "sim/formats/documents.h"
 
 #define FIXTURE_FOLDER "tests/fuzz/fixture"
 

@@ -45,9 +45,9 @@ static void run_urdf(const Buffer *input) {
 
 static void try_batch(World *world, const JsonDocument *document, json_t *commands, AssetLoader *loader) {
     Error error = {0};
-    const Batch *batch = batch_read(document, commands, loader, &error);
+    const CommandBatch *batch = batch_read(document, commands, loader, &error);
     if (expect_verdict(batch, &error)) {
-        bool applied = expect_verdict(world_apply(world, batch, &error), &error);
+        bool applied = expect_verdict(batch_apply(world, batch, &error), &error);
         ASSERT(applied || !world_is_edited(world));
         if (applied) {
             exercise_world(world);
@@ -146,7 +146,7 @@ static void make_console_lines(Seeds *seeds) {
 
 const FuzzTarget scene_targets[] = {
     {"scene", run_scene, INPUT_JSON,
-     "{tests/fuzz/fixture/*.json,tests/scenes/restore/*.json,sim/world/probe.json,examples/rendering/"
+     "{tests/fuzz/fixture/*.json,tests/scenes/restore/*.json,sim/probes/probe.json,examples/rendering/"
      "*.json}"},
     {"commands", run_commands, INPUT_JSON},
     {"lsystem", run_lsystem, INPUT_JSON},

@@ -11,7 +11,7 @@
 #include "sim/assets/image.h"
 #include "sim/assets/library.h"
 #include "sim/assets/loader.h"
-#include "sim/assets/placement.h"
+#include "sim/assets/model_transform.h"
 #include "sim/math/random.h"
 
 typedef struct Fixture {

@@ -13,7 +13,7 @@
 #include "base/file.h"
 #include "files/scene_file.h"
 #include "sim/assets/library.h"
-#include "sim/world/documents.h"
+#include "sim/formats/documents.h"
 #include "sim/world/world.h"
 #include "tests/unit/support/random_scene.h"
 

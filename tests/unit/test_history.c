@@ -35,8 +35,8 @@ static _Thread_local Error error;
 static void step(History *history, int run, World *world, bool with_command) {
     if (with_command) {
         char *text = text_format("[{\"op\": \"gravity\", \"gravity\": [0, %d, -9]}]", run);
-        const Batch *batch = batch_from_source(text, strlen(text), library, &error);
-        REQUIRE(batch && world_apply(world, batch, &error));
+        const CommandBatch *batch = batch_from_source(text, strlen(text), library, &error);
+        REQUIRE(batch && batch_apply(world, batch, &error));
         history_add_batch(history, run, batch);
         batch_release(batch);
         free(text);

@@ -70,9 +70,9 @@ static bool runs_and_restores(const Scene *scene, const char *rules) {
     Error error = {0};
     json_t *commands = json_pack("[{ssss}]", "op", "set_rules", "rules", rules);
     AssetLoader loader = {.library = scene->library};
-    const Batch *batch = batch_read(NULL, commands, &loader, &error);
+    const CommandBatch *batch = batch_read(NULL, commands, &loader, &error);
     World *world = batch ? world_create(scene, NULL) : NULL;
-    bool is_accepted = world && world_apply(world, batch, &error);
+    bool is_accepted = world && batch_apply(world, batch, &error);
     if (!is_accepted) {
         assert_non_null(strstr(error.message, ", column "));
     } else if (world_step(world, &error)) {

@@ -4,9 +4,9 @@
 
 #include <cmocka.h>
 
+#include "sim/features/terrain/terrain_solid.h"
+#include "sim/features/terrain/terrain_view.h"
 #include "sim/math/random.h"
-#include "sim/terrain/terrain_solid.h"
-#include "sim/terrain/terrain_view.h"
 
 static const char cave_planet[] = "{\"type\": \"terrain\", \"radius\": 60, \"detail\": 1, \"caves\": "
                                   "{\"width\": 5, \"wavelength\": 25, \"depth\": 8},"

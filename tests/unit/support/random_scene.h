@@ -1,7 +1,7 @@
 // Seeded scenes that use every shape, joint and command, crowded so that things collide.
 #pragma once
 
-#include "sim/scene/scene.h"
+#include "sim/formats/scene_json.h"
 
 enum {
     RANDOM_SCENE_TICKS = 150

@@ -1,0 +1,67 @@
+// What a surface is made of, and the pictures on it.
+#pragma once
+
+#include "sim/features/generate/procedural_texture.h"
+#include "sim/formats/scene_reader.h"
+
+// At most one member is set.
+typedef struct TextureSource {
+    const Asset *image; // from a file, or procedural
+    const char *name;   // an entry of the stage's `textures`
+    const char *view;   // what that view sees: a monitor
+} TextureSource;
+
+typedef enum Transparency {
+    TRANSPARENCY_AUTO, // blends if the colour has alpha, cuts out if only the texture has
+    TRANSPARENCY_OPAQUE,
+    TRANSPARENCY_CUTOUT,
+    TRANSPARENCY_BLEND,
+} Transparency;
+
+enum {
+    SHADER_PARAMETER_COUNT = 8
+};
+
+typedef struct Material {
+    bool has_color;
+    Color color; // multiplies the texture
+    TextureSource texture;
+    float repeat[2]; // copies of the texture across a face
+    float tile;      // if not 0: metres a copy, projected along the model's axes instead
+    bool pixelated;
+    float specular, shininess, reflection;
+    Color emissive;
+    float emissive_strength;
+    Transparency transparency;
+    float cutoff;
+    bool double_sided, unlit, casts_shadows;
+    const char *shader; // an entry of the stage's `shaders`, or NULL
+    float parameters[SHADER_PARAMETER_COUNT];
+} Material;
+
+extern const Material default_material;
+extern const Schema material_schema;
+
+// A string with a dot, slash, colon or "#" is a file; any other is a name.
+bool texture_reference_is_file(const char *reference);
+
+// Custom fields.
+FieldRead texture_source_read;
+// A float[SHADER_PARAMETER_COUNT], from a list of at most that many numbers.
+FieldRead shader_parameters_read;
+
+#define TEXTURE_FIELD(key, offset, text)                                                                     \
+    {                                                                                                        \
+        key, FIELD_CUSTOM, offset, .help = text, .read = texture_source_read,                                \
+                                   .schema = &procedural_texture_schema,                                     \
+                                   .json_schema = "{\"type\":[\"string\",\"object\"]}"                       \
+    }
+
+#define PARAMETERS_FIELD(offset)                                                                             \
+    {                                                                                                        \
+        "parameters", FIELD_CUSTOM, offset,                                                                  \
+            .help = "Numbers that the shader reads as parameters[0] to [7]", .read = shader_parameters_read, \
+            .json_schema = "{\"type\":\"array\",\"items\":{\"type\":\"number\"},\"maxItems\":8}"             \
+    }
+
+bool texture_source_is_set(TextureSource source);

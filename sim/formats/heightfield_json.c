@@ -1,0 +1,141 @@
+// A heightfield's heights, from rows of numbers, an image or noise.
+#include "base/limits.h"
+#include "sim/assets/image.h"
+#include "sim/definitions/shape_geometry.h"
+#include "sim/features/generate/noise.h"
+
+typedef struct Heights {
+    float *values;
+    size_t rows, columns;
+} Heights;
+
+// Leaves `target` as it is if the key is absent.
+static bool read_optional(JsonReader *reader, Field field, json_t *object, void *target) {
+    return !json_object_get(object, field.key) || json_read_field(reader, &field, object, target);
+}
+
+static bool allocate_heights(JsonReader *reader, json_t *object, size_t rows, size_t columns,
+                             Heights *heights) {
+    if (2 * (int64_t)rows * (int64_t)columns > limits.triangles) {
+        error_set(reader->error, ERROR_LIMIT,
+                  "%zu by %zu heights are past the limit of %lld triangles (--max-triangles)", columns, rows,
+                  (long long)limits.triangles);
+        return json_blame(reader, object, NULL);
+    }
+    *heights = (Heights){arena_allocate(reader->arena, rows * columns, sizeof(float)), rows, columns};
+    return true;
+}
+
+static bool read_listed_heights(JsonReader *reader, json_t *object, const Shape *shape, Heights *heights) {
+    (void)shape;
+    heights->values = shape_read_rows(reader, object, "heights", &heights->rows, &heights->columns);
+    return heights->values != NULL;
+}
+
+static bool read_image_heights(JsonReader *reader, json_t *object, const Shape *shape, Heights *heights) {
+    (void)shape;
+    float range[] = {0, 1};
+    if (!read_optional(reader, (Field){"range", FIELD_FLOATS, .count = 2, .range = SCENE_RANGE}, object,
+                       range)) {
+        return false;
+    }
+    const Asset *asset = scene_read_asset(reader, object, "file", ASSET_IMAGE);
+    if (!asset || !allocate_heights(reader, object, (size_t)asset->image->height, (size_t)asset->image->width,
+                                    heights)) {
+        return false;
+    }
+    float *next = heights->values;
+    for (int row = asset->image->height - 1; row >= 0; row--) {
+        for (int column = 0; column < asset->image->width; column++) {
+            *next++ = range[0] + (range[1] - range[0]) * image_level(asset->image, column, row);
+        }
+    }
+    return true;
+}
+
+static float grid_coordinate(size_t index, size_t count, float size) {
+    return ((float)index / (float)(count - 1) - 0.5F) * size;
+}
+
+static bool read_noise_heights(JsonReader *reader, json_t *object, const Shape *shape, Heights *heights) {
+    const float *size = shape->heightfield.size;
+    if (MAX(size[0], size[1]) > NOISE_MAX_COORDINATE) {
+        return json_fail(reader, object, "size", "noise can cover at most %g m", NOISE_MAX_COORDINATE);
+    }
+    float resolution[] = {129, 129};
+    List layers;
+    if (!read_optional(reader, (Field){"resolution", FIELD_FLOATS, .count = 2, .range = BETWEEN(2, 1e6)},
+                       object, resolution) ||
+        !noise_read_layers(reader, &(Field){"noise"}, object, &layers) ||
+        !allocate_heights(reader, object, (size_t)resolution[1], (size_t)resolution[0], heights)) {
+        return false;
+    }
+    size_t columns = heights->columns;
+    float *coordinates = NEW_ARRAY(float, 3 * columns);
+    NoisePoints points = {coordinates, coordinates + columns, coordinates + 2 * columns, columns};
+    for (size_t row = 0; row < heights->rows; row++) {
+        for (size_t column = 0; column < columns; column++) {
+            coordinates[column] = grid_coordinate(column, columns, size[0]);
+            coordinates[columns + column] = grid_coordinate(row, heights->rows, size[1]);
+        }
+        for (size_t i = 0; i < layers.count; i++) {
+            noise_add((const NoiseLayer *)layers.items + i, points, heights->values + row * columns);
+        }
+    }
+    free(coordinates);
+    return true;
+}
+
+typedef struct HeightSource {
+    const char *key;
+    const char *own_key; // one that goes only with it
+    bool (*read)(JsonReader *reader, json_t *object, const Shape *shape, Heights *heights);
+} HeightSource;
+
+static const HeightSource sources[] = {
+    {"heights", "heights", read_listed_heights},
+    {"file", "range", read_image_heights},
+    {"noise", "resolution", read_noise_heights},
+};
+
+static bool read_heights(JsonReader *reader, json_t *object, const Shape *shape, Heights *heights) {
+    const HeightSource *chosen = NULL;
+    size_t given = 0;
+    for (size_t i = 0; i < COUNT_OF(sources); i++) {
+        if (json_object_get(object, sources[i].key)) {
+            chosen = &sources[i];
+            given++;
+        } else if (json_object_get(object, sources[i].own_key)) {
+            return json_fail(reader, object, sources[i].own_key, "this goes only with \"%s\"",
+                             sources[i].key);
+        }
+    }
+    return given == 1 ? chosen->read(reader, object, shape, heights)
+                      : json_fail(reader, object, NULL, "give one of \"heights\", \"file\" and \"noise\"");
+}
+
+bool shape_finish_heightfield(JsonReader *reader, json_t *object, void *target) {
+    Shape *shape = target;
+    float scale = 1;
+    Heights heights = {0};
+    if (!read_optional(reader, (Field){"scale", FIELD_FLOAT, .range = SCENE_RANGE}, object, &scale) ||
+        !read_heights(reader, object, shape, &heights)) {
+        return false;
+    }
+    if (heights.rows < 2 || heights.columns < 2) {
+        return json_fail(reader, object, NULL, "a heightfield needs at least 2 rows of 2 heights");
+    }
+    size_t count = heights.rows * heights.columns;
+    for (size_t i = 0; i < count; i++) {
+        heights.values[i] *= scale;
+    }
+    Heightfield *field = &shape->heightfield;
+    field->heights = heights.values;
+    field->rows = (int)heights.rows;
+    field->columns = (int)heights.columns;
+    Hash hash = hash_bytes(hash_bytes(heights.columns, field->size, sizeof field->size), heights.values,
+                           count * sizeof(float));
+    const Collider *collider = collider_heightfield(heights.values, heights.rows, heights.columns,
+                                                    field->size[0], field->size[1], reader->error);
+    return shape_adopt_collider(reader, object, shape, collider, hash);
+}

@@ -1,0 +1,223 @@
+#include "sim/formats/scene_export.h"
+
+#include "sim/definitions/stage.h"
+#include "sim/formats/command_batch.h"
+
+static void set_floats(json_t *object, const char *key, const float *values, size_t count) {
+    json_object_set_new(object, key, json_of_floats(values, count));
+}
+
+static json_t *groups_json(uint32_t bits) {
+    json_t *groups = json_array();
+    for (int group = 0; group < 32; group++) {
+        if (bits >> group & 1) {
+            json_array_append_new(groups, json_integer(group));
+        }
+    }
+    return groups;
+}
+
+static json_t *property_json(const Field *field, const void *value) {
+    if (field->type == FIELD_BOOL) {
+        return json_boolean(*(const bool *)value);
+    }
+    if (field->type == FIELD_FLOAT) {
+        return json_of_float(*(const float *)value);
+    }
+    if (field->type == FIELD_FLOATS || field->read == scene_read_rotation) {
+        return json_of_floats(value, body_property_size(field) / sizeof(float));
+    }
+    return groups_json(*(const uint32_t *)value);
+}
+
+static void update_with_copy(json_t *object, const json_t *other) {
+    json_object_update_new(object, json_deep_copy(other));
+}
+
+json_t *export_body_keys(const Body *body, const BodyProperties *properties, bool all) {
+    json_t *keys = json_object();
+    if (body->shape) {
+        json_object_set_new(keys, "shape", json_deep_copy(body->shape->source));
+    }
+    bool has_mass = properties->mass > 0 || properties->density > 0;
+    if (all || (!body->robot && properties->motion != (has_mass ? MOTION_DYNAMIC : MOTION_STATIC))) {
+        json_object_set_new(keys, "motion", json_string(motion_name(properties->motion)));
+    }
+    BodyDefinition definition = {.properties = *properties};
+    for (const Field *field = body_physical_schema.fields; field->key; field++) {
+        size_t size = body_property_size(field);
+        const char *value = (const char *)&definition + field->offset;
+        bool is_set = (text_equal(field->key, "center_of_mass") && properties->has_center_of_mass) ||
+                      (text_equal(field->key, "inertia") && properties->has_inertia) ||
+                      memcmp(value, (const char *)&body_defaults + field->offset, size) != 0;
+        if (size > 0 && (all || is_set)) {
+            json_object_set_new(keys, field->key, property_json(field, value));
+        }
+    }
+    if (all || body->tag_count > 0) {
+        json_t *tags = json_array();
+        for (size_t i = 0; i < body->tag_count; i++) {
+            json_array_append_new(tags, json_string(body->tags[i]));
+        }
+        json_object_set_new(keys, "tags", tags);
+    }
+    update_with_copy(keys, body->look->source);
+    return keys;
+}
+
+static void set_motion(json_t *object, const BodyState *state) {
+    set_floats(object, "position", &state->pose.position.x, 3);
+    if (state->pose.rotation.w != 1 ||
+        !vec3_is_zero(vec3_make(state->pose.rotation.x, state->pose.rotation.y, state->pose.rotation.z))) {
+        set_floats(object, "rotation", &state->pose.rotation.x, 4);
+    }
+    if (!vec3_is_zero(state->velocity)) {
+        set_floats(object, "velocity", &state->velocity.x, 3);
+    }
+    if (!vec3_is_zero(state->angular_velocity)) {
+        set_floats(object, "angular_velocity", &state->angular_velocity.x, 3);
+    }
+}
+
+static json_t *named_body(const Body *body, const char *name) {
+    json_t *object = json_pack("{ss}", "name", name);
+    json_object_update_new(object, export_body_keys(body, &body->given, false));
+    return object;
+}
+
+static json_t *joint_json(const JointState *state) {
+    json_t *joint = json_deep_copy(state->joint->definition.source);
+    const Motor *motor = &state->motor;
+    json_object_del(joint, "motor");
+    if (motor->mode != MOTOR_OFF) {
+        json_t *keys = json_pack("{sososo}", motor_mode_name(motor->mode), json_of_float(motor->target), "kp",
+                                 json_of_float(motor->kp), "kd", json_of_float(motor->kd));
+        if (isfinite(motor->max_force)) {
+            json_object_set_new(keys, "max_force", json_of_float(motor->max_force));
+        }
+        json_object_set_new(joint, "motor", keys);
+    }
+    return joint;
+}
+
+static const char *link_name(const Body *base, const Body *link) {
+    size_t prefix = strlen(base->robot_traits.name) + 1;
+    return link->name + MIN(prefix, strlen(link->name));
+}
+
+// A scene gives a robot's joints no velocities, so commands at its first tick do.
+static json_t *robot_json(const Snapshot *snapshot, const BodyState *base, json_t *commands) {
+    const RobotTraits *traits = &base->body->robot_traits;
+    json_t *robot = json_pack("{sssbsb}", "name", traits->name, "fixed", traits->fixed, "self_collision",
+                              traits->self_collision);
+    set_motion(robot, base);
+    json_t *positions = json_object();
+    json_t *links = json_pack("[o]", named_body(base->body, link_name(base->body, base->body)));
+    for (size_t i = 0; i < snapshot->joint_count; i++) {
+        const JointState *state = &snapshot->joints[i];
+        const Joint *joint = state->joint;
+        if (joint->robot != base->body->id || !joint->a || !joint->b) {
+            continue;
+        }
+        const Body *child = body_table_find(&snapshot->bodies, joint->b)->body;
+        const Body *parent = body_table_find(&snapshot->bodies, joint->a)->body;
+        json_t *link = named_body(child, link_name(base->body, child));
+        json_object_set_new(link, "parent", json_string(link_name(base->body, parent)));
+        json_object_set_new(link, "joint", joint_json(state));
+        json_array_append_new(links, link);
+        if (joint_can_move(joint)) {
+            json_object_set_new(positions, joint->definition.name, json_of_float(state->position));
+        }
+        if (state->velocity != 0) {
+            json_array_append_new(commands,
+                                  json_pack("{sissssso}", "tick", 0, "op", "set_joint", "joint", joint->name,
+                                            "velocity", json_of_float(state->velocity)));
+        }
+    }
+    json_object_set_new(robot, "joints", positions);
+    json_object_set_new(robot, "links", links);
+    return robot;
+}
+
+static void add_commands_to_come(const Snapshot *snapshot, json_t *commands) {
+    const Command *const *scheduled = snapshot->scene->commands.items;
+    for (size_t i = 0; i < snapshot->scene->commands.count; i++) {
+        if (scheduled[i]->tick >= snapshot->tick) {
+            json_t *command = json_deep_copy(scheduled[i]->source);
+            json_object_set_new(command, "tick", json_integer(scheduled[i]->tick - snapshot->tick));
+            json_array_append_new(commands, command);
+        }
+    }
+}
+
+// Takes `value`.
+static void set_unless_empty(json_t *object, const char *key, json_t *value) {
+    if (json_array_size(value) + json_object_size(value) > 0) {
+        json_object_set(object, key, value);
+    }
+    json_decref(value);
+}
+
+// The scene's own keys, less those that the snapshot has newer values for and those that made its bodies.
+static json_t *lasting_keys(const Scene *scene) {
+    static const char *const replaced[] = {"bodies",    "robots", "joints", "commands",
+                                           "variables", "place",  "test",   NULL};
+    json_t *kept = json_pack("{si}", "orrery", SCENE_FORMAT_VERSION);
+    const char *key;
+    json_t *value;
+    json_object_foreach(scene->source, key, value) {
+        if (!schema_find_field(&stage_schema, key) && !text_is_one_of(key, replaced)) {
+            json_object_set_new(kept, key, json_deep_copy(value));
+        }
+    }
+    return kept;
+}
+
+json_t *export_scene(const Snapshot *snapshot) {
+    json_t *bodies = json_array();
+    json_t *robots = json_array();
+    json_t *joints = json_array();
+    json_t *commands = json_array();
+    json_t *variables = json_object();
+    BodyCursor cursor = {0};
+    for (const BodyState *state; (state = body_table_next(&snapshot->bodies, &cursor));) {
+        if (!state->body->robot) {
+            json_t *body = named_body(state->body, state->body->name);
+            set_motion(body, state);
+            json_array_append_new(bodies, body);
+        } else if (state->body->robot_traits.name) {
+            json_array_append_new(robots, robot_json(snapshot, state, commands));
+        }
+    }
+    for (size_t i = 0; i < snapshot->joint_count; i++) {
+        const JointState *state = &snapshot->joints[i];
+        if (!state->joint->robot && !state->broken) {
+            json_t *joint = joint_json(state);
+            json_object_set_new(joint, "name", json_string(state->joint->name));
+            json_array_append_new(joints, joint);
+        }
+    }
+    for (size_t i = 0; i < snapshot->variable_count; i++) {
+        json_object_set_new(variables, snapshot->variables[i].name, json_real(snapshot->variables[i].value));
+    }
+    add_commands_to_come(snapshot, commands);
+
+    json_t *scene = lasting_keys(snapshot->scene);
+    set_floats(scene, "gravity", &snapshot->gravity.x, 3);
+    set_unless_empty(scene, "variables", variables);
+    set_unless_empty(scene, "bodies", bodies);
+    set_unless_empty(scene, "robots", robots);
+    set_unless_empty(scene, "joints", joints);
+    set_unless_empty(scene, "commands", commands);
+    update_with_copy(scene, snapshot->stage->source);
+    const char *key;
+    json_t *value;
+    json_object_foreach(snapshot->scene_keys, key, value) {
+        if (json_is_null(value)) {
+            json_object_del(scene, key);
+        } else {
+            json_object_set_new(scene, key, json_deep_copy(value));
+        }
+    }
+    return scene;
+}

@@ -1,0 +1,11 @@
+// Reads a URDF file into plain scene JSON, so that nothing after loading depends on the XML.
+#pragma once
+
+#include <jansson.h>
+
+#include "sim/assets/loader.h"
+
+// Gives the `links` array of a robot (sim/definitions/robot.h), with its meshes and textures pinned.
+// `packages` is NULL or an object from package name to folder. The caller releases the result; the loader
+// keeps its assets until it is finished.
+json_t *urdf_import(AssetLoader *loader, const char *reference, const json_t *packages, Error *error);

@@ -1,0 +1,59 @@
+#include "sim/world/start_bounds.h"
+
+#include "sim/definitions/look.h"
+#include "sim/world/assembly.h"
+
+static void free_arena(const void *arena) {
+    arena_free((Arena *)arena);
+}
+
+bool opening_plan(JsonReader *reader, Scene *scene) {
+    Plan plan;
+    plan_start(&plan, scene, NULL);
+    const json_t *culprit = NULL;
+    scene->opening =
+        plan_add_group(&plan, (Group){scene->bodies, scene->robots, scene->joints}, &culprit, reader->error);
+
+    // What was planned outlives the plan.
+    Arena *kept = arena_allocate(reader->arena, 1, sizeof *kept);
+    *kept = plan.arena;
+    plan.arena = (Arena){0};
+    arena_defer(reader->arena, free_arena, kept);
+    plan_finish(&plan);
+    return scene->opening || json_blame(reader, culprit, NULL);
+}
+
+static Bounds bounds_of_visuals(List list) {
+    const Visual *visuals = list.items;
+    Bounds bounds = bounds_empty();
+    for (size_t i = 0; i < list.count; i++) {
+        const Visual *visual = &visuals[i];
+        Bounds own = bounds_of_visuals(visual->children);
+        if (visual->shape) {
+            own = bounds_union(own, visual->shape->bounds);
+        }
+        if (!bounds_is_empty(own)) {
+            ModelTransform scaling =
+                model_transform(&(Model){0}, (ModelPlacement){.scale = visual->placement.scale});
+            own = model_transform_bounds(&scaling, own);
+        }
+        if (visual->model) {
+            ModelTransform transform = model_transform(visual->model->model, visual->placement);
+            own = bounds_union(own, model_transform_bounds(&transform, visual->model->model->bounds));
+        }
+        bounds = bounds_union(bounds, bounds_transform(own, visual->pose));
+    }
+    return bounds;
+}
+
+Bounds opening_bounds(const World *world) {
+    Bounds bounds = bounds_empty();
+    BodyCursor cursor = {0};
+    for (const BodyState *state; (state = body_table_next(&world->bodies, &cursor));) {
+        const Body *body = state->body;
+        Bounds own = bounds_union(bounds_of_visuals(body->look->visuals),
+                                  body->shape ? body->shape->bounds : bounds_empty());
+        bounds = bounds_union(bounds, bounds_transform(own, state->pose));
+    }
+    return bounds;
+}
