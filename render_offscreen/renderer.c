@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/limits.h"
 #include "base/metrics.h"
+#include "render_offscreen/passes/monitors.h"
 #include "render_offscreen/passes/picture.h"
 #include "render_offscreen/passes/sensors.h"
 #include "render_offscreen/passes/target_list.h"
@@ -41,7 +42,7 @@ Renderer *renderer_create(GlBackend backend, Error *error) {
 }
 
 static void free_scratch(Renderer *renderer) {
-    scenery_free(&renderer->scenery);
+    render_scene_free(&renderer->scene);
     cell_tree_free(&renderer->cells);
     buffer_free(&renderer->instances);
 }
@@ -111,7 +112,7 @@ static bool check_size(const Renderer *renderer, const RenderRequest *request, E
            error_set(error, ERROR_LIMIT, "this OpenGL draws at most %d pixels a side%s", most, doubled);
 }
 
-static bool start_frame(Frame *frame) {
+static bool start_frame(FrameState *frame) {
     Renderer *renderer = frame->renderer;
     const RenderRequest *request = frame->request;
     sweep_caches(renderer);
@@ -121,18 +122,19 @@ static bool start_frame(Frame *frame) {
     target_pool_start_frame(&renderer->targets);
     shadow_cache_start_frame(&renderer->shadows);
     textures_unbind(&renderer->samplers);
-    if (!scenery_gather(&renderer->scenery, &renderer->meshes, request->snapshot, request->ghost,
-                        request->camera.pose.position, frame->error)) {
+    if (!render_scene_gather(&renderer->scene, &renderer->meshes, request->snapshot, request->ghost,
+                             request->camera.pose.position, frame->error)) {
         return false;
     }
-    cell_tree_build(&renderer->cells, &renderer->scenery);
+    cell_tree_build(&renderer->cells, &renderer->scene);
     return true;
 }
 
-static void draw_color(Frame *frame, RenderResult *result) {
+static void draw_color(FrameState *frame, RenderResult *result) {
     Shot shot;
     shot_start(&shot, frame, &frame->request->camera, samples_a_side(frame->request));
     shot.view = frame->request->view;
+    monitors_draw(&shot);
     const Target *picture = picture_draw(&shot);
     frame_begin_pass(frame);
     if (frame_goes_on(frame)) {
@@ -142,11 +144,11 @@ static void draw_color(Frame *frame, RenderResult *result) {
     shot_finish(&shot);
 }
 
-static void finish_stats(const Frame *frame) {
+static void finish_stats(const FrameState *frame) {
     const Renderer *renderer = frame->renderer;
     RenderStats *stats = frame->stats;
     stats->cells = renderer->cells.cells.count;
-    stats->models = renderer->scenery.items.count;
+    stats->models = renderer->scene.items.count;
     stats->lights = frame->stage->lights.count;
     stats->cached_meshes = renderer->meshes.entries.count;
     stats->cached_textures = renderer->textures.entries.count;
@@ -161,7 +163,7 @@ bool renderer_draw(Renderer *renderer, const RenderRequest *request, RenderResul
     if (!check_size(renderer, request, error)) {
         return false;
     }
-    Frame frame = {
+    FrameState frame = {
         renderer,      request, request->snapshot, request->snapshot->stage, .stats = &result->stats,
         .error = error};
     if (!start_frame(&frame)) {
@@ -187,14 +189,6 @@ bool renderer_draw(Renderer *renderer, const RenderRequest *request, RenderResul
     return true;
 }
 
-void render_result_free(RenderResult *result) {
-    free(result->color);
-    free(result->depth);
-    free(result->ids);
-    free(result->normals);
-    *result = (RenderResult){0};
-}
-
 bool renderer_check_stage(Renderer *renderer, const Stage *stage, Error *error) {
     const NamedShader *shaders = stage->shaders.items;
     // Checks count as frames, so that a stream of edits cannot pile programs up.
@@ -205,7 +199,7 @@ bool renderer_check_stage(Renderer *renderer, const Stage *stage, Error *error) 
         if (shaders[i].shader.type == SHADER_MATERIAL) {
             recipe.vertex = "model.vert";
             recipe.fragment = "color.frag";
-            recipe.features = FEATURE_USER_SURFACE;
+            recipe.variant = VARIANT_USER_SURFACE;
         }
         if (!program_get(&renderer->programs, &recipe, error)) {
             check_gl(renderer, error); // a fault of GL's is not the shader's

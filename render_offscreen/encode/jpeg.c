@@ -38,9 +38,9 @@ typedef struct Compression {
 } Compression;
 
 // Offsets into a strip.
-typedef struct Layout {
+typedef struct StripLayout {
     size_t height, scan_header, scan_data;
-} Layout;
+} StripLayout;
 
 static Strip compress_rows(const Compression *compression, int first_row, int row_count) {
     Picture picture = compression->picture;
@@ -68,8 +68,8 @@ static size_t segment_size(const unsigned char *segment) {
 }
 
 // False unless the strip is one baseline scan without restarts.
-static bool find_layout(const Strip *strip, Layout *layout) {
-    *layout = (Layout){0};
+static bool find_layout(const Strip *strip, StripLayout *layout) {
+    *layout = (StripLayout){0};
     size_t offset = MARKER_SIZE;
     for (; strip->bytes[offset + 1] != MARKER_SCAN; offset += segment_size(strip->bytes + offset)) {
         if (strip->bytes[offset + 1] == MARKER_RESTART_INTERVAL) {
@@ -85,7 +85,7 @@ static bool find_layout(const Strip *strip, Layout *layout) {
 }
 
 // The Huffman tables are among what follows the height.
-static bool strips_share_tables(const Compression *compression, const Layout *layout) {
+static bool strips_share_tables(const Compression *compression, const StripLayout *layout) {
     const Strip *strips = compression->strips;
     size_t start = layout->height + 2;
     for (size_t i = 1; i < compression->strip_count; i++) {
@@ -109,7 +109,7 @@ static void append_between(Buffer *out, const Strip *strip, size_t start, size_t
     buffer_append(out, strip->bytes + start, end - start);
 }
 
-static void join_strips(const Compression *compression, const Layout *layout, Buffer *out) {
+static void join_strips(const Compression *compression, const StripLayout *layout, Buffer *out) {
     const Strip *strips = compression->strips;
     append_between(out, &strips[0], 0, layout->height);
     append_two_bytes(out, compression->picture.height);
@@ -135,7 +135,7 @@ void encode_jpeg(Picture picture, int quality, TaskPool *pool, Buffer *out) {
     compression.strip_count = ((size_t)picture.height + STRIP_ROWS - 1) / STRIP_ROWS;
     compression.strips = NEW_ARRAY(Strip, compression.strip_count);
     task_pool_for(pool, compression.strip_count, compress_strip, &compression);
-    Layout layout;
+    StripLayout layout;
     if (find_layout(&compression.strips[0], &layout) && strips_share_tables(&compression, &layout)) {
         join_strips(&compression, &layout, out);
     } else {

@@ -39,8 +39,8 @@ static bool crop_to_pick(const FrameOrder *order, Camera *camera, Error *error) 
 bool drawing_prepare(Drawing *drawing, const FrameOrder *order, const FrameContent *content, Error *error) {
     const FrameParameters *parameters = &order->parameters;
     *drawing = (Drawing){.order = *order};
-    if (!view_camera_and_aim(content->snapshot, frame_parameters_view(parameters), &parameters->camera,
-                             &drawing->camera, &drawing->aim, error) ||
+    if (!view_camera_and_look_at(content->snapshot, frame_parameters_view(parameters), &parameters->camera,
+                                 &drawing->camera, &drawing->look_at, error) ||
         !check_size(order, &drawing->camera, error) ||
         (order->format == FRAME_PICK_JSON && !crop_to_pick(order, &drawing->camera, error))) {
         return false;
@@ -65,7 +65,7 @@ static void build_overlay(const Drawing *drawing, Font *font, OverlayList *overl
         .past = content->past.items,
         .past_count = content->past.count,
         .camera = &drawing->camera,
-        .view = parameters->hud ? drawing->aim.view->name : NULL,
+        .view = parameters->hud ? drawing->look_at.view->name : NULL,
         .kinds = parameters->overlays,
         .font = font,
     };
@@ -88,7 +88,7 @@ bool drawing_draw(Drawing *drawing, Renderer *renderer, Font *font, Error *error
         .aa = order->parameters.aa,
         .overlay = overlay_list_is_empty(&overlay) ? NULL : &overlay,
         .ghost = drawing->content.ghost,
-        .view = overrides->has_eye || overrides->has_target ? NULL : drawing->aim.view,
+        .view = overrides->has_eye || overrides->has_target ? NULL : drawing->look_at.view,
         .is_abandoned = drawing->is_abandoned,
         .context = drawing->context,
         .time_passes = order->format == FRAME_STATS_JSON,

@@ -10,7 +10,7 @@ typedef struct Drawing {
     FrameOrder order;
     FrameContent content;
     Camera camera;
-    Aim aim;
+    LookAt look_at;
     uint32_t selected_id; // or 0
     RenderResult result;
     TaskPool *helpers; // optional: threads that share the encoding

@@ -68,9 +68,9 @@ static JsonWriter begin_document(const Drawing *drawing, Buffer *out) {
 static void write_camera(Drawing *drawing, Buffer *out) {
     JsonWriter json = begin_document(drawing, out);
     camera_write(&json, &drawing->camera);
-    jw_floats(&json, "eye", &drawing->aim.eye.x, 3);
-    jw_floats(&json, "target", &drawing->aim.target.x, 3);
-    jw_floats(&json, "up", &drawing->aim.up.x, 3);
+    jw_floats(&json, "eye", &drawing->look_at.eye.x, 3);
+    jw_floats(&json, "target", &drawing->look_at.target.x, 3);
+    jw_floats(&json, "up", &drawing->look_at.up.x, 3);
     jw_end(&json);
 }
 

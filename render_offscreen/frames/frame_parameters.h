@@ -2,7 +2,7 @@
 // golden image and the API's description.
 #pragma once
 
-#include "render_offscreen/view_camera.h"
+#include "render_offscreen/camera/view_camera.h"
 
 enum {
     FRAME_NAME_SIZE = 256,

@@ -21,19 +21,19 @@ enum {
     MAX_ENCODING_THREADS = 4
 };
 
-typedef struct Customer {
+typedef struct Waiter {
     FrameDone *done;
     void *context;
     const Cancel *cancel;
-} Customer;
+} Waiter;
 
-typedef struct Job {
+typedef struct FrameJob {
     FrameService *service;
     Hash key; // 0 if it is not shared
     Drawing drawing;
-    Error failure;             // of kind ERROR_NONE until something fails
-    ARRAY(Customer) customers; // guarded by the service's lock while the job is open
-} Job;
+    Error failure;         // of kind ERROR_NONE until something fails
+    ARRAY(Waiter) waiters; // guarded by the service's lock while the job is open
+} FrameJob;
 
 struct FrameService {
     GlThread *gl;
@@ -43,7 +43,7 @@ struct FrameService {
     bool has_encoder; // the GL thread's, until it has ended
 
     pthread_mutex_t lock; // guards the rest
-    Map open_jobs;        // by key: those that another customer can still join
+    Map open_jobs;        // by key: those that another waiter can still join
     FrameCache cache;
     RenderResult last_frame; // its size and statistics alone
     char renderer_name[sizeof(GlFacts)];
@@ -102,16 +102,16 @@ void frame_service_destroy(FrameService *service) {
 }
 
 // Call with the lock held.
-static void close_job(Job *job) {
+static void close_job(FrameJob *job) {
     if (job->key) {
         map_remove(&job->service->open_jobs, &job->key, sizeof job->key);
         job->key = 0;
     }
 }
 
-static void free_job(Job *job) {
+static void free_job(FrameJob *job) {
     drawing_free(&job->drawing);
-    ARRAY_FREE(&job->customers);
+    ARRAY_FREE(&job->waiters);
     free(job);
 }
 
@@ -129,8 +129,8 @@ static EncodedFrame encode_frame(Drawing *drawing) {
     };
 }
 
-// Encodes the frame unless the job has failed, answers every customer and frees the job.
-static void finish_job(Job *job) {
+// Encodes the frame unless the job has failed, answers every waiter and frees the job.
+static void finish_job(FrameJob *job) {
     FrameService *service = job->service;
     bool succeeded = job->failure.kind == ERROR_NONE;
     EncodedFrame frame = succeeded ? encode_frame(&job->drawing) : (EncodedFrame){0};
@@ -142,9 +142,9 @@ static void finish_job(Job *job) {
     close_job(job);
     pthread_mutex_unlock(&service->lock);
 
-    for (size_t i = 0; i < job->customers.count; i++) {
-        const Customer *customer = &job->customers.items[i];
-        customer->done(succeeded ? &frame : NULL, succeeded ? NULL : &job->failure, customer->context);
+    for (size_t i = 0; i < job->waiters.count; i++) {
+        const Waiter *waiter = &job->waiters.items[i];
+        waiter->done(succeeded ? &frame : NULL, succeeded ? NULL : &job->failure, waiter->context);
     }
     shared_bytes_release(frame.bytes);
     free_job(job);
@@ -153,7 +153,7 @@ static void finish_job(Job *job) {
 static void *run_encoder(void *context) {
     FrameService *service = context;
     TaskPool *helpers = task_pool_create(MIN(cpu_count(), MAX_ENCODING_THREADS));
-    for (Job *job; (job = queue_pop(service->drawn));) {
+    for (FrameJob *job; (job = queue_pop(service->drawn));) {
         job->drawing.helpers = helpers;
         finish_job(job);
     }
@@ -161,13 +161,13 @@ static void *run_encoder(void *context) {
     return NULL;
 }
 
-// Closes the job if every customer has gone, so that no new one can join a frame that will not be drawn.
+// Closes the job if every waiter has gone, so that no new one can join a frame that will not be drawn.
 static bool is_abandoned(void *context) {
-    Job *job = context;
+    FrameJob *job = context;
     pthread_mutex_lock(&job->service->lock);
     bool abandoned = true;
-    for (size_t i = 0; abandoned && i < job->customers.count; i++) {
-        abandoned = cancel_requested(job->customers.items[i].cancel);
+    for (size_t i = 0; abandoned && i < job->waiters.count; i++) {
+        abandoned = cancel_requested(job->waiters.items[i].cancel);
     }
     if (abandoned) {
         close_job(job);
@@ -187,7 +187,7 @@ static void note_frame(FrameService *service, const Drawing *drawing) {
 }
 
 static void draw_job(Renderer *renderer, const Error *failure, void *context) {
-    Job *job = context;
+    FrameJob *job = context;
     FrameService *service = job->service;
     Error error;
     job->drawing.is_abandoned = is_abandoned;
@@ -220,23 +220,23 @@ static Hash key_of(const FrameOrder *order, const FrameContent *content) {
     return hash_string(hash_bytes(key, details, sizeof details), order->target);
 }
 
-// Serves the job's one customer from a frame that is made or on its way, or else opens the job to others.
-static bool share_render(Job *job) {
+// Serves the job's one waiter from a frame that is made or on its way, or else opens the job to others.
+static bool share_render(FrameJob *job) {
     FrameService *service = job->service;
-    Customer customer = job->customers.items[0];
+    Waiter waiter = job->waiters.items[0];
     EncodedFrame frame;
     pthread_mutex_lock(&service->lock);
     bool is_cached = frame_cache_get(&service->cache, job->key, &frame);
-    Job *same = is_cached ? NULL : map_get(&service->open_jobs, &job->key, sizeof job->key);
+    FrameJob *same = is_cached ? NULL : map_get(&service->open_jobs, &job->key, sizeof job->key);
     if (same) {
-        ARRAY_PUSH(&same->customers, customer);
+        ARRAY_PUSH(&same->waiters, waiter);
     } else if (!is_cached) {
         map_put(&service->open_jobs, &job->key, sizeof job->key, job);
     }
     pthread_mutex_unlock(&service->lock);
 
     if (is_cached) {
-        customer.done(&frame, NULL, customer.context);
+        waiter.done(&frame, NULL, waiter.context);
         shared_bytes_release(frame.bytes);
     }
     return is_cached || same;
@@ -244,9 +244,9 @@ static bool share_render(Job *job) {
 
 void frame_service_order(FrameService *service, const FrameOrder *order, const FrameContent *content,
                          FrameDone *done, void *context) {
-    Job *job = NEW(Job);
+    FrameJob *job = NEW(FrameJob);
     job->service = service;
-    ARRAY_PUSH(&job->customers, (Customer){done, context, order->cancel});
+    ARRAY_PUSH(&job->waiters, (Waiter){done, context, order->cancel});
     if (!drawing_prepare(&job->drawing, order, content, &job->failure) ||
         !frame_formats[order->format].outputs) {
         finish_job(job);

@@ -28,3 +28,6 @@ typedef struct GlContext GlContext;
 GlContext *gl_context_create(GlBackend backend, Error *error);
 void gl_context_destroy(GlContext *context);
 const GlFacts *gl_context_facts(const GlContext *context);
+
+// The built-in shaders are the embedded files under this folder.
+#define RENDERER_SHADER_FOLDER "render_offscreen/shaders/"

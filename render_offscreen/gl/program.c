@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/embedded.h"
-#include "render_offscreen/renderer.h"
+#include "render_offscreen/gl/context.h"
 
 typedef struct Program {
     CacheEntry entry;
@@ -14,10 +14,10 @@ enum {
     LOG_SIZE = 4096
 };
 
-static const char *const feature_names[] = {
-#define FEATURE_NAME(name) #name,
-    PROGRAM_FEATURES(FEATURE_NAME)
-#undef FEATURE_NAME
+static const char *const variant_flag_names[] = {
+#define VARIANT_NAME(name) #name,
+    VARIANT_FLAGS(VARIANT_NAME)
+#undef VARIANT_NAME
 };
 
 static const char *const sampler_names[UNIT_COUNT] = {"image", "second_image", "third_image", "depth_image",
@@ -66,15 +66,15 @@ static bool fail_with_log(char *log, const char *name, Error *error) {
     return false;
 }
 
-static bool attach(GLuint program, GLenum type, const char *file, unsigned features,
-                   const ProgramRecipe *user, Error *error) {
+static bool attach(GLuint program, GLenum type, const char *file, unsigned variant, const ProgramRecipe *user,
+                   Error *error) {
     Buffer text = {0};
     buffer_append_text(&text, "#version 330 core\n");
     buffer_append_text(&text, type == GL_VERTEX_SHADER ? "#define VERTEX_SHADER\n#define VARYING out\n"
                                                        : "#define VARYING in\n");
-    for (size_t i = 0; i < COUNT_OF(feature_names); i++) {
-        if (features >> i & 1) {
-            buffer_printf(&text, "#define %s\n", feature_names[i]);
+    for (size_t i = 0; i < COUNT_OF(variant_flag_names); i++) {
+        if (variant >> i & 1) {
+            buffer_printf(&text, "#define %s\n", variant_flag_names[i]);
         }
     }
     append_file(&text, file, strlen(file));
@@ -107,8 +107,8 @@ static bool build(GLuint program, const ProgramRecipe *recipe, Error *error) {
             return false;
         }
     }
-    if (!attach(program, GL_VERTEX_SHADER, recipe->vertex, recipe->features, NULL, error) ||
-        !attach(program, GL_FRAGMENT_SHADER, recipe->fragment, recipe->features, NULL, error)) {
+    if (!attach(program, GL_VERTEX_SHADER, recipe->vertex, recipe->variant, NULL, error) ||
+        !attach(program, GL_FRAGMENT_SHADER, recipe->fragment, recipe->variant, NULL, error)) {
         return false;
     }
     gl.LinkProgram(program);
@@ -131,7 +131,7 @@ static void destroy_program(CacheEntry *entry) {
 }
 
 GLuint program_get(Cache *cache, const ProgramRecipe *recipe, Error *error) {
-    CacheKey key = {.variant = hash_string(hash_string(recipe->features, recipe->vertex), recipe->fragment)};
+    CacheKey key = {.variant = hash_string(hash_string(recipe->variant, recipe->vertex), recipe->fragment)};
     if (recipe->user) {
         key.digest = digest_of(recipe->user->text, strlen(recipe->user->text));
     }

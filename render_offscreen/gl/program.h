@@ -1,13 +1,13 @@
-// Shader programs: built from the embedded GLSL and a scene's own, once for each set of features.
+// Shader programs: built from the embedded GLSL and a scene's own, once for each variant.
 #pragma once
 
 #include "render_offscreen/gl/cache.h"
 #include "render_offscreen/gl/functions.h"
 #include "sim/definitions/pass.h"
 
-// Each is a macro of the same name, less "FEATURE_", in the GLSL.
+// A variant is a set of these flags. Each is a macro of the same name, less "VARIANT_", in the GLSL.
 // clang-format off
-#define PROGRAM_FEATURES(X) \
+#define VARIANT_FLAGS(X) \
     X(BOX) X(FACETED) X(SPHERE) X(PLANE) X(ORTHOGRAPHIC) \
     X(TEXTURED) X(TILED) X(VERTEX_COLORS) X(CHECKERED) X(CUTOUT) X(BLENDED) X(DOUBLE_SIDED) X(UNLIT) \
     X(SPECULAR) X(SHININESS_32) X(EMISSIVE) X(REFLECTIVE) X(USER_SURFACE) \
@@ -15,21 +15,21 @@
     X(LINES) X(LINEAR_OUTPUT) X(SRGB_OUTPUT) X(FIRST_STEP) X(LAST_STEP)
 
 enum {
-#define FEATURE_INDEX(name) FEATURE_INDEX_##name,
-    PROGRAM_FEATURES(FEATURE_INDEX)
-#undef FEATURE_INDEX
+#define VARIANT_INDEX(name) VARIANT_INDEX_##name,
+    VARIANT_FLAGS(VARIANT_INDEX)
+#undef VARIANT_INDEX
 };
 
 enum {
-#define FEATURE_BIT(name) FEATURE_##name = 1 << FEATURE_INDEX_##name,
-    PROGRAM_FEATURES(FEATURE_BIT)
-#undef FEATURE_BIT
+#define VARIANT_BIT(name) VARIANT_##name = 1 << VARIANT_INDEX_##name,
+    VARIANT_FLAGS(VARIANT_BIT)
+#undef VARIANT_BIT
 };
 // clang-format on
 
 typedef struct ProgramRecipe {
     const char *vertex, *fragment; // files of the shader folder, which may `#include "another"`
-    unsigned features;
+    unsigned variant;
     const char *user_name; // with `user`: a scene's shader to link in
     const Shader *user;
 } ProgramRecipe;

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "render_offscreen/gl/functions.h"
-#include "render_offscreen/render_stats.h"
+#include "render_offscreen/outputs/render_stats.h"
 
 typedef enum TargetFormat {
     FORMAT_SRGB8,

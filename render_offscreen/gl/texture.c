@@ -1,6 +1,6 @@
 #include "render_offscreen/gl/texture.h"
 
-#include "render_offscreen/srgb.h"
+#include "render_offscreen/encode/srgb.h"
 #include "sim/assets/image.h"
 
 typedef struct Texture {

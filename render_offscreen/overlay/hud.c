@@ -1,7 +1,7 @@
 // The scene's own text and sprites.
 #include <string.h>
 
-#include "render_offscreen/overlay/sketch.h"
+#include "render_offscreen/overlay/debug_draw.h"
 #include "sim/definitions/stage.h"
 
 enum {
@@ -54,13 +54,13 @@ static float align(int side, float room, float size) {
 }
 
 // Gives the item's place as the corners of `box`. False if it is not in the picture.
-static bool place_item(const Sketch *sketch, const HudItem *item, float width, float height,
+static bool place_item(const DebugDraw *draw, const HudItem *item, float width, float height,
                        OverlayQuad *box) {
-    const Camera *camera = sketch->request->camera;
+    const Camera *camera = draw->request->camera;
     float left = align((int)item->anchor % 3, (float)camera->width, width);
     float top = align((int)item->anchor / 3, (float)camera->height, height);
     if (item->body) {
-        const BodyState *state = snapshot_find_body(sketch->request->snapshot, item->body);
+        const BodyState *state = snapshot_find_body(draw->request->snapshot, item->body);
         Vec3 place = state ? camera_project(camera, state->pose.position) : vec3_make(0, 0, 0);
         if (place.z < camera->near) {
             return false;
@@ -76,17 +76,17 @@ static bool place_item(const Sketch *sketch, const HudItem *item, float width, f
            box->top < (float)camera->height;
 }
 
-static void draw_sprite(Sketch *sketch, const HudItem *item) {
-    const Asset *sprite = stage_texture_image(sketch->request->snapshot->stage, item->sprite);
+static void draw_sprite(DebugDraw *draw, const HudItem *item) {
+    const Asset *sprite = stage_texture_image(draw->request->snapshot->stage, item->sprite);
     if (!sprite) {
         return;
     }
     float height = item->size > 0 ? item->size : (float)sprite->image->height;
     float width = height * (float)sprite->image->width / (float)sprite->image->height;
     OverlayQuad quad = {.uv = {0, 0, 1, 1}, .color = rgba_of(item->color), .image = sprite};
-    if (place_item(sketch, item, width, height, &quad)) {
-        asset_set_add(&sketch->list->images, sprite);
-        ARRAY_PUSH(&sketch->list->quads, quad);
+    if (place_item(draw, item, width, height, &quad)) {
+        asset_set_add(&draw->list->images, sprite);
+        ARRAY_PUSH(&draw->list->quads, quad);
     }
 }
 
@@ -112,8 +112,8 @@ static TextLines break_lines(Font *font, const char *text, int line_height, int 
 }
 
 // With no background, a shadow keeps the text legible over anything.
-static void draw_text(Sketch *sketch, const HudItem *item, const char *text) {
-    Font *font = sketch->request->font;
+static void draw_text(DebugDraw *draw, const HudItem *item, const char *text) {
+    Font *font = draw->request->font;
     int line_height =
         item->size > 0 ? (int)CLAMP(item->size, FONT_SMALLEST_LINE, FONT_LARGEST_LINE) : USUAL_LINE_HEIGHT;
     int widest;
@@ -122,9 +122,9 @@ static void draw_text(Sketch *sketch, const HudItem *item, const char *text) {
     int padding = has_background ? line_height / 4 : 0;
     int height = (int)lines.count * line_height + 2 * padding;
     OverlayQuad box = {.color = rgba_of(item->background)};
-    if (widest > 0 && place_item(sketch, item, (float)(widest + 4 * padding), (float)height, &box)) {
+    if (widest > 0 && place_item(draw, item, (float)(widest + 4 * padding), (float)height, &box)) {
         if (has_background) {
-            ARRAY_PUSH(&sketch->list->quads, box);
+            ARRAY_PUSH(&draw->list->quads, box);
         }
         int side = item->body ? 1 : (int)item->anchor % 3;
         int drop = 1 + line_height / 32;
@@ -136,29 +136,29 @@ static void draw_text(Sketch *sketch, const HudItem *item, const char *text) {
             if (!has_background) {
                 Rgba shadow = {0, 0, 0, (uint8_t)(color.a * 2 / 3)};
                 font_draw(font, line->text, line->size, line_height, left + drop, top + drop, shadow,
-                          sketch->list);
+                          draw->list);
             }
-            font_draw(font, line->text, line->size, line_height, left, top, color, sketch->list);
+            font_draw(font, line->text, line->size, line_height, left, top, color, draw->list);
         }
     }
     ARRAY_FREE(&lines);
 }
 
-void sketch_hud(Sketch *sketch) {
-    const Snapshot *snapshot = sketch->request->snapshot;
+void debug_draw_hud(DebugDraw *draw) {
+    const Snapshot *snapshot = draw->request->snapshot;
     const HudItem *items = snapshot->stage->hud.items;
     for (size_t i = 0; i < snapshot->stage->hud.count; i++) {
         const HudItem *item = &items[i];
-        if (item->view && !text_equal(item->view, sketch->request->view)) {
+        if (item->view && !text_equal(item->view, draw->request->view)) {
             continue;
         }
         if (item->text) {
             Buffer text = {0};
             fill_in_variables(snapshot, item->text, &text);
-            draw_text(sketch, item, buffer_text(&text));
+            draw_text(draw, item, buffer_text(&text));
             buffer_free(&text);
         } else {
-            draw_sprite(sketch, item);
+            draw_sprite(draw, item);
         }
     }
 }

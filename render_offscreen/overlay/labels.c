@@ -1,7 +1,7 @@
 // Names beside bodies, and captions.
 #include <string.h>
 
-#include "render_offscreen/overlay/sketch.h"
+#include "render_offscreen/overlay/debug_draw.h"
 
 enum {
     LABEL_LINE_HEIGHT = 15,
@@ -20,14 +20,14 @@ typedef struct Label {
 
 typedef ARRAY(Label) LabelList;
 
-static int line_height(const Sketch *sketch) {
-    return (int)(LABEL_LINE_HEIGHT * sketch->scale);
+static int line_height(const DebugDraw *draw) {
+    return (int)(LABEL_LINE_HEIGHT * draw->scale);
 }
 
 // Has its top left corner at the origin.
-static OverlayQuad strip_for(const Sketch *sketch, const char *text) {
-    int height = line_height(sketch);
-    int width = font_measure(sketch->request->font, text, strlen(text), height);
+static OverlayQuad strip_for(const DebugDraw *draw, const char *text) {
+    int height = line_height(draw);
+    int width = font_measure(draw->request->font, text, strlen(text), height);
     int padded = width > 0 ? width + 2 * (height / 4) : 0;
     return (OverlayQuad){.right = (float)padded, .bottom = (float)(height + 2), .color = strip_color};
 }
@@ -40,10 +40,10 @@ static OverlayQuad moved_to(OverlayQuad strip, float left, float top) {
     return strip;
 }
 
-static void write_on(Sketch *sketch, const OverlayQuad *strip, const char *text) {
-    int height = line_height(sketch);
-    font_draw(sketch->request->font, text, strlen(text), height, (int)strip->left + height / 4,
-              (int)strip->top + 1, text_color, sketch->list);
+static void write_on(DebugDraw *draw, const OverlayQuad *strip, const char *text) {
+    int height = line_height(draw);
+    font_draw(draw->request->font, text, strlen(text), height, (int)strip->left + height / 4,
+              (int)strip->top + 1, text_color, draw->list);
 }
 
 static int nearer_first(const void *a, const void *b) {
@@ -56,11 +56,11 @@ static int nearer_first(const void *a, const void *b) {
 }
 
 // The bodies whose tops are in the picture, nearest first.
-static LabelList find_candidates(const Sketch *sketch) {
-    const Camera *camera = sketch->request->camera;
+static LabelList find_candidates(const DebugDraw *draw) {
+    const Camera *camera = draw->request->camera;
     LabelList labels = {0};
     BodyCursor cursor = {0};
-    for (const BodyState *state; (state = body_table_next(&sketch->request->snapshot->bodies, &cursor));) {
+    for (const BodyState *state; (state = body_table_next(&draw->request->snapshot->bodies, &cursor));) {
         Bounds bounds = body_world_bounds(state);
         if (bounds_is_empty(bounds)) {
             continue;
@@ -91,32 +91,32 @@ static bool covers_any(const OverlayQuad *strip, const Label *labels, size_t cou
 }
 
 // Where labels would overlap, the nearer body's wins.
-void sketch_labels(Sketch *sketch) {
-    float picture_width = (float)sketch->request->camera->width;
-    LabelList labels = find_candidates(sketch);
+void debug_draw_labels(DebugDraw *draw) {
+    float picture_width = (float)draw->request->camera->width;
+    LabelList labels = find_candidates(draw);
     size_t kept = 0;
     for (size_t i = 0; i < MIN(labels.count, MAX_CANDIDATES) && kept < MAX_LABELS; i++) {
         Label label = labels.items[i];
-        OverlayQuad strip = strip_for(sketch, label.body->name);
+        OverlayQuad strip = strip_for(draw, label.body->name);
         float left = MIN(label.place.x - strip.right / 2, picture_width - strip.right);
         label.strip = moved_to(strip, MAX(left, 0), MAX(label.place.y - 1.4f * strip.bottom, 0));
         if (!covers_any(&label.strip, labels.items, kept)) {
             labels.items[kept++] = label;
-            ARRAY_PUSH(&sketch->list->quads, label.strip);
+            ARRAY_PUSH(&draw->list->quads, label.strip);
         }
     }
     for (size_t i = 0; i < kept; i++) {
-        write_on(sketch, &labels.items[i].strip, labels.items[i].body->name);
+        write_on(draw, &labels.items[i].strip, labels.items[i].body->name);
     }
     ARRAY_FREE(&labels);
 }
 
-void sketch_caption(Sketch *sketch, const char *text, bool on_right) {
-    const Camera *camera = sketch->request->camera;
-    float margin = 6 * sketch->scale;
-    OverlayQuad strip = strip_for(sketch, text);
+void debug_draw_caption(DebugDraw *draw, const char *text, bool on_right) {
+    const Camera *camera = draw->request->camera;
+    float margin = 6 * draw->scale;
+    OverlayQuad strip = strip_for(draw, text);
     float left = on_right ? (float)camera->width - margin - strip.right : margin;
     strip = moved_to(strip, left, (float)camera->height - margin - strip.bottom);
-    ARRAY_PUSH(&sketch->list->quads, strip);
-    write_on(sketch, &strip, text);
+    ARRAY_PUSH(&draw->list->quads, strip);
+    write_on(draw, &strip, text);
 }

@@ -2,39 +2,39 @@
 
 #include <stdio.h>
 
-#include "render_offscreen/overlay/sketch.h"
+#include "render_offscreen/overlay/debug_draw.h"
 
 const char *const overlay_names[] = {"colliders", "contacts", "joints", "bounds", "velocities", "sleep",
                                      "trails",    "labels",   "axes",   "tick",   NULL};
 
-static void sketch_tick(Sketch *sketch) {
-    const Snapshot *snapshot = sketch->request->snapshot;
-    double tick = (double)snapshot->tick + sketch->request->tick_fraction;
+static void debug_draw_tick(DebugDraw *draw) {
+    const Snapshot *snapshot = draw->request->snapshot;
+    double tick = (double)snapshot->tick + draw->request->tick_fraction;
     char text[96];
-    snprintf(text, sizeof text, "tick %.*f · %.3f s", sketch->request->tick_fraction > 0 ? 2 : 0, tick,
+    snprintf(text, sizeof text, "tick %.*f · %.3f s", draw->request->tick_fraction > 0 ? 2 : 0, tick,
              tick / snapshot->scene->settings.rate);
-    sketch_caption(sketch, text, false);
+    debug_draw_caption(draw, text, false);
 }
 
 void overlay_build(const OverlayRequest *request, OverlayList *list) {
-    Sketch sketch = {request, list, .scale = CLAMP((float)request->camera->height / 600, 1, 8)};
+    DebugDraw draw = {request, list, .scale = CLAMP((float)request->camera->height / 600, 1, 8)};
     if (request->kinds & OVERLAY_JOINTS) {
-        sketch_joints(&sketch);
+        debug_draw_joints(&draw);
     }
     if (request->kinds & OVERLAY_CONTACTS) {
-        sketch_contacts(&sketch);
+        debug_draw_contacts(&draw);
     }
-    sketch_bodies(&sketch);
+    debug_draw_bodies(&draw);
     if (request->kinds & OVERLAY_LABELS) {
-        sketch_labels(&sketch);
+        debug_draw_labels(&draw);
     }
     if (request->view) {
-        sketch_hud(&sketch);
+        debug_draw_hud(&draw);
     }
     if (request->kinds & OVERLAY_TICK) {
-        sketch_tick(&sketch);
+        debug_draw_tick(&draw);
     }
-    if (sketch.is_cut_short) {
-        sketch_caption(&sketch, "too many lines: some are left out", true);
+    if (draw.is_cut_short) {
+        debug_draw_caption(&draw, "too many lines: some are left out", true);
     }
 }

@@ -1,7 +1,7 @@
 // Builds what is drawn over a frame from snapshots alone: the debugging overlays and the scene's hud.
 #pragma once
 
-#include "render_offscreen/camera.h"
+#include "render_offscreen/camera/camera.h"
 #include "render_offscreen/overlay/font.h"
 #include "sim/world/snapshot.h"
 

@@ -9,13 +9,13 @@ enum {
 };
 
 // One run of a shader over the whole of a target.
-typedef struct Step {
+typedef struct EffectStep {
     const char *file;
-    unsigned features;
+    unsigned variant;
     const Target *inputs[3]; // image, second_image and third_image
     const Target *output;
     bool samples_nearest;
-} Step;
+} EffectStep;
 
 static void set_uniforms(GLuint program, const Pass *pass) {
     uniform_float(program, "exposure", pass->exposure);
@@ -27,12 +27,12 @@ static void set_uniforms(GLuint program, const Pass *pass) {
     uniform_floats(program, "parameters", pass->parameters, SHADER_PARAMETER_COUNT);
 }
 
-static void run_step(Shot *shot, const Pass *pass, Step step) {
-    Frame *frame = shot->frame;
+static void run_step(Shot *shot, const Pass *pass, EffectStep step) {
+    FrameState *frame = shot->frame;
     Renderer *renderer = frame->renderer;
-    ProgramRecipe recipe = {"screen.vert", step.file, step.features, pass->shader,
+    ProgramRecipe recipe = {"screen.vert", step.file, step.variant, pass->shader,
                             pass->shader ? stage_find_shader(frame->stage, pass->shader, NULL) : NULL};
-    GLuint program = frame_use_program(frame, &shot->lens, recipe);
+    GLuint program = frame_use_program(frame, &shot->frustum, recipe);
     if (!program) {
         return;
     }
@@ -67,21 +67,22 @@ static void apply_bloom(Shot *shot, const Pass *pass, const Target *input, const
         levels[count] = scratch(shot, larger->width / 2, larger->height / 2);
         run_step(
             shot, pass,
-            (Step){
-                "bloom_down.frag", count == 0 ? FEATURE_FIRST_STEP : 0, {larger}, .output = levels[count]});
+            (EffectStep){
+                "bloom_down.frag", count == 0 ? VARIANT_FIRST_STEP : 0, {larger}, .output = levels[count]});
         larger = levels[count++];
     } while (count < MAX_BLOOM_LEVELS && larger->height >= 2 * SMALLEST_BLOOM_HEIGHT);
     Target *glow = levels[count - 1];
     for (int i = count - 2; i >= 0; i--) {
         Target *sum = scratch(shot, levels[i]->width, levels[i]->height);
-        run_step(shot, pass, (Step){"bloom_up.frag", 0, {glow, levels[i]}, .output = sum});
+        run_step(shot, pass, (EffectStep){"bloom_up.frag", 0, {glow, levels[i]}, .output = sum});
         target_release(glow);
         target_release(levels[i]);
         glow = sum;
     }
     Pass averaged = *pass;
     averaged.strength /= (float)count;
-    run_step(shot, &averaged, (Step){"bloom_up.frag", FEATURE_LAST_STEP, {glow, input}, .output = output});
+    run_step(shot, &averaged,
+             (EffectStep){"bloom_up.frag", VARIANT_LAST_STEP, {glow, input}, .output = output});
     shot_name_target(shot, glow, "bloom");
 }
 
@@ -89,9 +90,9 @@ static void apply_depth_of_field(Shot *shot, const Pass *pass, const Target *inp
     const char *file = "depth_of_field.frag";
     Target *half = scratch(shot, input->width / 2, input->height / 2);
     Target *blurred = scratch(shot, half->width, half->height);
-    run_step(shot, pass, (Step){file, FEATURE_FIRST_STEP, {input}, .output = half});
-    run_step(shot, pass, (Step){file, 0, {half}, blurred, .samples_nearest = true});
-    run_step(shot, pass, (Step){file, FEATURE_LAST_STEP, {blurred, input}, .output = output});
+    run_step(shot, pass, (EffectStep){file, VARIANT_FIRST_STEP, {input}, .output = half});
+    run_step(shot, pass, (EffectStep){file, 0, {half}, blurred, .samples_nearest = true});
+    run_step(shot, pass, (EffectStep){file, VARIANT_LAST_STEP, {blurred, input}, .output = output});
     target_release(half);
     target_release(blurred);
 }
@@ -104,7 +105,7 @@ static Target *draw_motion(Shot *shot) {
     gl.ClearBufferfv(GL_COLOR, 0, (float[]){0, 0, 0, 0});
     target_clear_depth();
     frame_set_state(DEPTH_TEST_AND_WRITE, false);
-    models_draw(shot, &shot->lens, &shot->drawn, PURPOSE_MOTION);
+    models_draw(shot, &shot->frustum, &shot->drawn, MODEL_PASS_MOTION);
     target_release(depth);
     return motion;
 }
@@ -115,10 +116,10 @@ static void apply_motion_blur(Shot *shot, const Pass *pass, const Target *input,
     int columns = MIN(MOTION_TILE_ROWS * input->width / input->height, input->width);
     Target *tiles = scratch(shot, columns, MOTION_TILE_ROWS);
     Target *nearby = scratch(shot, columns, MOTION_TILE_ROWS);
-    run_step(shot, pass, (Step){spread, FEATURE_FIRST_STEP, {motion}, tiles, .samples_nearest = true});
-    run_step(shot, pass, (Step){spread, 0, {tiles}, nearby, .samples_nearest = true});
+    run_step(shot, pass, (EffectStep){spread, VARIANT_FIRST_STEP, {motion}, tiles, .samples_nearest = true});
+    run_step(shot, pass, (EffectStep){spread, 0, {tiles}, nearby, .samples_nearest = true});
     run_step(shot, pass,
-             (Step){"motion_blur.frag", 0, {input, motion, nearby}, output, .samples_nearest = true});
+             (EffectStep){"motion_blur.frag", 0, {input, motion, nearby}, output, .samples_nearest = true});
     target_release(tiles);
     target_release(nearby);
     target_release(motion);
@@ -137,22 +138,22 @@ void effect_apply(Shot *shot, const Pass *pass, const Target *input, const Targe
         apply_motion_blur(shot, pass, input, output);
         break;
     case EFFECT_TONE_MAP:
-        run_step(shot, pass, (Step){"tone_map.frag", 0, {input}, output, .samples_nearest = true});
+        run_step(shot, pass, (EffectStep){"tone_map.frag", 0, {input}, output, .samples_nearest = true});
         break;
     case EFFECT_VIGNETTE:
-        run_step(shot, pass, (Step){"vignette.frag", 0, {input}, output, .samples_nearest = true});
+        run_step(shot, pass, (EffectStep){"vignette.frag", 0, {input}, output, .samples_nearest = true});
         break;
     case EFFECT_SHADER:
-        run_step(shot, pass, (Step){"post.glsl", 0, {input, second_input}, .output = output});
+        run_step(shot, pass, (EffectStep){"post.glsl", 0, {input, second_input}, .output = output});
         break;
     }
 }
 
 void effect_resolve(Shot *shot, const Target *input, const Target *output) {
     run_step(shot, &(Pass){0},
-             (Step){"resolve.frag",
-                    FEATURE_SRGB_OUTPUT,
-                    {input},
-                    output,
-                    .samples_nearest = input->width == output->width});
+             (EffectStep){"resolve.frag",
+                          VARIANT_SRGB_OUTPUT,
+                          {input},
+                          output,
+                          .samples_nearest = input->width == output->width});
 }

@@ -1,7 +1,7 @@
 // Passes that make one picture from others.
 #pragma once
 
-#include "render_offscreen/passes/frame.h"
+#include "render_offscreen/passes/frame_state.h"
 
 // All three targets have the shot's drawn size, and `output` is neither input.
 void effect_apply(Shot *shot, const Pass *pass, const Target *input, const Target *second_input,

@@ -1,8 +1,8 @@
 #include "render_offscreen/passes/instances.h"
 
 // Turns a box about so that the three faces of its shortcut are those toward the eye.
-static void face_the_eye(Affine *box, const Lens *lens) {
-    Vec3 to_eye = vec3_scale(lens->camera.orthographic ? lens->forward : box->origin, -1);
+static void face_the_eye(Affine *box, const Frustum *frustum) {
+    Vec3 to_eye = vec3_scale(frustum->camera.orthographic ? frustum->forward : box->origin, -1);
     bool mirrors = affine_mirrors(box);
     Affine original = *box;
     bool is_inside_out = false;
@@ -20,46 +20,46 @@ static void face_the_eye(Affine *box, const Lens *lens) {
     }
 }
 
-Instance instance_of_item(const Item *item, const Mesh *mesh, int level, const Lens *lens) {
+Instance instance_of_item(const DrawItem *item, const Mesh *mesh, int level, const Frustum *frustum) {
     Instance instance = {.transform = item->transform, .id = item->state ? item->state->body->id : 0};
     memcpy(instance.color, item->color, sizeof instance.color);
-    instance.transform.origin = vec3_sub(item->transform.origin, lens->eye);
+    instance.transform.origin = vec3_sub(item->transform.origin, frustum->eye);
     if (mesh->type == SHAPE_BOX && level == MESH_SHORTCUT) {
-        face_the_eye(&instance.transform, lens);
+        face_the_eye(&instance.transform, frustum);
     }
     return instance;
 }
 
-void instance_set_window(Instance *instance, Window window) {
-    instance->window[0] = (float)window.columns.first;
-    instance->window[1] = (float)window.rows.first;
-    instance->window[2] = (float)MAX(window.columns.last + 1, window.columns.first);
-    instance->window[3] = (float)MAX(window.rows.last + 1, window.rows.first);
+void instance_set_rect(Instance *instance, PixelRect rect) {
+    instance->rect[0] = (float)rect.columns.first;
+    instance->rect[1] = (float)rect.rows.first;
+    instance->rect[2] = (float)MAX(rect.columns.last + 1, rect.columns.first);
+    instance->rect[3] = (float)MAX(rect.rows.last + 1, rect.rows.first);
 }
 
-static Movement movement_of_body(const BodyState *state) {
+static RigidMotion motion_of_body(const BodyState *state) {
     if (!state) {
-        return (Movement){0};
+        return (RigidMotion){0};
     }
-    return (Movement){pose_apply(state->pose, state->body->properties.center_of_mass), state->velocity,
-                      state->angular_velocity};
+    return (RigidMotion){pose_apply(state->pose, state->body->properties.center_of_mass), state->velocity,
+                         state->angular_velocity};
 }
 
-Movement movement_of_view(const Snapshot *snapshot, const View *view) {
+RigidMotion motion_of_view(const Snapshot *snapshot, const View *view) {
     const char *body = !view ? NULL : view->mount ? view->mount : view->follow;
-    Movement movement = movement_of_body(body ? snapshot_find_body(snapshot, body) : NULL);
+    RigidMotion motion = motion_of_body(body ? snapshot_find_body(snapshot, body) : NULL);
     if (view && view->follow) {
-        movement.spin = vec3_make(0, 0, 0);
+        motion.spin = vec3_make(0, 0, 0);
     }
-    return movement;
+    return motion;
 }
 
-static Vec3 velocity_at(const Movement *movement, Vec3 point) {
-    return vec3_add(movement->velocity, vec3_cross(movement->spin, vec3_sub(point, movement->center)));
+static Vec3 velocity_at(const RigidMotion *motion, Vec3 point) {
+    return vec3_add(motion->velocity, vec3_cross(motion->spin, vec3_sub(point, motion->center)));
 }
 
-void instance_set_motion(Instance *instance, const Item *item, const Movement *camera) {
-    Movement own = movement_of_body(item->state);
+void instance_set_motion(Instance *instance, const DrawItem *item, const RigidMotion *camera) {
+    RigidMotion own = motion_of_body(item->state);
     Vec3 origin = item->transform.origin;
     instance->velocity = vec3_sub(velocity_at(&own, origin), velocity_at(camera, origin));
     instance->spin = vec3_sub(own.spin, camera->spin);
@@ -78,7 +78,7 @@ void instances_bind(size_t first) {
         {3, offsetof(Instance, velocity)},
         {3, offsetof(Instance, spin)},
         {0, offsetof(Instance, id)},
-        {4, offsetof(Instance, window)},
+        {4, offsetof(Instance, rect)},
     };
     for (GLuint i = 0; i < COUNT_OF(attributes); i++) {
         GLuint location = ATTRIBUTE_FIRST_OF_INSTANCE + i;

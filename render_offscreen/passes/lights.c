@@ -1,6 +1,6 @@
 #include "render_offscreen/passes/lights.h"
 
-#include "render_offscreen/srgb.h"
+#include "render_offscreen/encode/srgb.h"
 
 static bool place_light(const Snapshot *snapshot, const Light *light, PlacedLight *placed) {
     const BodyState *carrier = light->mount ? snapshot_find_body(snapshot, light->mount) : NULL;
@@ -32,22 +32,22 @@ static bool beam_touches(const PlacedLight *lamp, Extent extent) {
 }
 
 static void find_reach(Lights *lights, const CellTree *cells) {
-    const Scenery *scenery = cells->scenery;
-    lights->reaching = NEW_ARRAY(LampSet, scenery->items.count);
+    const RenderScene *scene = cells->scene;
+    lights->reaching = NEW_ARRAY(LampSet, scene->items.count);
     ItemList near = {0};
     for (size_t index = 0; index < lights->lamp_count; index++) {
         const PlacedLight *lamp = &lights->lamps[index];
         near.count = 0;
         cell_tree_find_near(cells, lamp->position, lamp->light->range, &near);
         for (size_t i = 0; i < near.count; i++) {
-            bool is_lit = beam_touches(lamp, scenery->items.items[near.items[i]].extent);
+            bool is_lit = beam_touches(lamp, scene->items.items[near.items[i]].extent);
             lights->reaching[near.items[i]] |= (LampSet)is_lit << index;
         }
-        for (size_t i = 0; i < scenery->planes.count; i++) {
-            const Affine *plane = &scenery->items.items[scenery->planes.items[i]].transform;
+        for (size_t i = 0; i < scene->planes.count; i++) {
+            const Affine *plane = &scene->items.items[scene->planes.items[i]].transform;
             float height = vec3_dot(vec3_sub(lamp->position, plane->origin), plane_normal(plane));
-            lights->reaching[scenery->planes.items[i]] |= (LampSet)(height > 0 && height < lamp->light->range)
-                                                          << index;
+            lights->reaching[scene->planes.items[i]] |= (LampSet)(height > 0 && height < lamp->light->range)
+                                                        << index;
         }
     }
     ARRAY_FREE(&near);
@@ -62,10 +62,10 @@ static void add_lamp(Lights *lights, PlacedLight lamp) {
     lights->lamps[place] = lamp;
 }
 
-void lights_gather(Lights *lights, const Snapshot *snapshot, const Lens *lens, const CellTree *cells) {
+void lights_gather(Lights *lights, const Snapshot *snapshot, const Frustum *frustum, const CellTree *cells) {
     List all = snapshot->stage->lights;
     PlacedLight *placed = NEW_ARRAY(PlacedLight, all.count);
-    KeyedList by_distance = {0};
+    SortList by_distance = {0};
     for (uint32_t i = 0; i < all.count; i++) {
         const Light *light = (const Light *)all.items + i;
         if (!place_light(snapshot, light, &placed[i])) {
@@ -74,12 +74,12 @@ void lights_gather(Lights *lights, const Snapshot *snapshot, const Lens *lens, c
         Extent reach = {placed[i].position, {light->range, light->range, light->range}};
         if (light->type == LIGHT_SUN) {
             add_sun(lights, placed[i]);
-        } else if (lens_clip(lens, reach, LENS_ALL_SIDES) != LENS_OUTSIDE) {
-            float distance = vec3_length(vec3_sub(reach.center, lens->eye)) - light->range;
-            ARRAY_PUSH(&by_distance, (Keyed){sort_key_of_float(distance), i});
+        } else if (frustum_clip(frustum, reach, FRUSTUM_ALL_SIDES) != FRUSTUM_OUTSIDE) {
+            float distance = vec3_length(vec3_sub(reach.center, frustum->eye)) - light->range;
+            ARRAY_PUSH(&by_distance, (SortEntry){sort_key_of_float(distance), i});
         }
     }
-    sort_keyed(&by_distance);
+    sort_by_key(&by_distance);
     for (size_t i = 0; i < MIN(by_distance.count, MAX_LAMPS); i++) {
         add_lamp(lights, placed[by_distance.items[i].index]);
     }

@@ -27,7 +27,7 @@ typedef struct Lights {
     LampSet *reaching; // for each item; NULL if there are no lamps
 } Lights;
 
-void lights_gather(Lights *lights, const Snapshot *snapshot, const Lens *lens, const CellTree *cells);
+void lights_gather(Lights *lights, const Snapshot *snapshot, const Frustum *frustum, const CellTree *cells);
 void lights_free(Lights *lights);
 
 static inline LampSet lights_reaching(const Lights *lights, uint32_t item) {

@@ -1,23 +1,14 @@
 #include "render_offscreen/passes/monitors.h"
 
+#include "render_offscreen/camera/view_camera.h"
 #include "render_offscreen/passes/picture.h"
-#include "render_offscreen/view_camera.h"
 
 enum {
     MAX_MONITORS = 16
 };
 
-static Monitor *find_monitor(const Frame *frame, const View *view) {
-    for (size_t i = 0; i < frame->monitors.count; i++) {
-        if (frame->monitors.items[i].view == view) {
-            return &frame->monitors.items[i];
-        }
-    }
-    return NULL;
-}
-
 // The monitors that are still being drawn are the chain that led here.
-static void fail_with_cycle(Frame *frame, const Monitor *start) {
+static void fail_with_cycle(FrameState *frame, const Monitor *start) {
     Buffer chain = {0};
     for (const Monitor *monitor = start; monitor < frame->monitors.items + frame->monitors.count; monitor++) {
         if (!monitor->is_done) {
@@ -30,7 +21,7 @@ static void fail_with_cycle(Frame *frame, const Monitor *start) {
     buffer_free(&chain);
 }
 
-static void draw_monitor(Frame *frame, const View *view) {
+static void draw_monitor(FrameState *frame, const View *view) {
     if (frame->monitors.count == MAX_MONITORS) {
         error_set(frame->error, ERROR_LIMIT, "a frame shows at most %d views on monitors", MAX_MONITORS);
         frame->failed = true;
@@ -45,6 +36,7 @@ static void draw_monitor(Frame *frame, const View *view) {
         shot_start(&shot, frame, &camera, 1);
         shot.view = view;
         shot.is_monitor = true;
+        monitors_draw(&shot);
         Target *picture = picture_draw(&shot);
         shot_finish(&shot);
         if (frame_goes_on(frame)) {
@@ -57,11 +49,11 @@ static void draw_monitor(Frame *frame, const View *view) {
     frame->monitors.items[index].is_done = true;
 }
 
-static void draw_monitors_on(Frame *frame, const ItemList *items) {
-    const Scenery *scenery = &frame->renderer->scenery;
-    for (size_t i = 0; i < items->count && scenery->has_monitors && !frame->failed; i++) {
-        const View *view = scenery_batch(scenery, &scenery->items.items[items->items[i]])->finish.view;
-        const Monitor *monitor = view ? find_monitor(frame, view) : NULL;
+static void draw_monitors_on(FrameState *frame, const ItemList *items) {
+    const RenderScene *scene = &frame->renderer->scene;
+    for (size_t i = 0; i < items->count && scene->has_monitors && !frame->failed; i++) {
+        const View *view = render_scene_batch(scene, &scene->items.items[items->items[i]])->material.view;
+        const Monitor *monitor = view ? frame_find_monitor(frame, view) : NULL;
         if (view && !monitor) {
             draw_monitor(frame, view);
         } else if (monitor && !monitor->is_done) {
@@ -72,10 +64,5 @@ static void draw_monitors_on(Frame *frame, const ItemList *items) {
 
 void monitors_draw(const Shot *shot) {
     draw_monitors_on(shot->frame, &shot->in_view);
-    draw_monitors_on(shot->frame, &shot->frame->renderer->scenery.planes);
-}
-
-GLuint monitor_texture(const Frame *frame, const View *view) {
-    const Monitor *monitor = find_monitor(frame, view);
-    return monitor && monitor->picture ? monitor->picture->texture : 0;
+    draw_monitors_on(shot->frame, &shot->frame->renderer->scene.planes);
 }

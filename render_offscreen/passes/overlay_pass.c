@@ -9,7 +9,7 @@ typedef struct OverlayVertex {
 typedef struct OverlayPainter {
     Shot *shot;
     const Target *target;
-    Lens lens; // of the finished picture
+    Frustum frustum; // of the finished picture
     ARRAY(OverlayVertex) vertices;
 } OverlayPainter;
 
@@ -25,9 +25,9 @@ static void add_quad(OverlayPainter *painter, const OverlayVertex corners[4]) {
 }
 
 // Cuts a line, given from the eye, down to the part in view.
-static bool clip_line(const Lens *lens, Vec3 ends[2]) {
-    for (int i = 0; i < LENS_SIDES; i++) {
-        const HalfSpace *side = &lens->sides[i];
+static bool clip_line(const Frustum *frustum, Vec3 ends[2]) {
+    for (int i = 0; i < FRUSTUM_SIDES; i++) {
+        const HalfSpace *side = &frustum->sides[i];
         float inside[2] = {vec3_dot(side->normal, ends[0]) + side->offset,
                            vec3_dot(side->normal, ends[1]) + side->offset};
         if (inside[0] < 0 && inside[1] < 0) {
@@ -40,26 +40,27 @@ static bool clip_line(const Lens *lens, Vec3 ends[2]) {
     return vec3_is_finite(ends[0]) && vec3_is_finite(ends[1]);
 }
 
-static Vec3 place_end(const Lens *lens, Vec3 end, float width, bool on_top) {
-    const Camera *camera = &lens->camera;
-    Vec3 point = lens_turn(lens, end);
+static Vec3 place_end(const Frustum *frustum, Vec3 end, float width, bool on_top) {
+    const Camera *camera = &frustum->camera;
+    Vec3 point = frustum_turn(frustum, end);
     point.z = MAX(point.z, camera->near);
     float scale = camera->orthographic ? 1 : 1 / point.z;
-    float lifted = MAX(point.z - lens_pixel_size(lens, point.z) * (lift_in_pixels + width), point.z / 2);
-    float depth =
-        lens->depth_base + (camera->orthographic ? lens->depth_scale * lifted : lens->depth_scale / lifted);
+    float lifted =
+        MAX(point.z - frustum_pixel_size(frustum, point.z) * (lift_in_pixels + width), point.z / 2);
+    float depth = frustum->depth_base +
+                  (camera->orthographic ? frustum->depth_scale * lifted : frustum->depth_scale / lifted);
     return vec3_make(camera->fx * point.x * scale + camera->cx + 0.5f,
                      camera->fy * point.y * scale + camera->cy + 0.5f, on_top ? 2 : depth);
 }
 
 static void add_line(OverlayPainter *painter, const OverlayLine *line, bool on_top) {
-    const Lens *lens = &painter->lens;
-    Vec3 ends[2] = {vec3_sub(line->from, lens->eye), vec3_sub(line->to, lens->eye)};
-    if (!clip_line(lens, ends)) {
+    const Frustum *frustum = &painter->frustum;
+    Vec3 ends[2] = {vec3_sub(line->from, frustum->eye), vec3_sub(line->to, frustum->eye)};
+    if (!clip_line(frustum, ends)) {
         return;
     }
-    ends[0] = place_end(lens, ends[0], line->width, on_top);
-    ends[1] = place_end(lens, ends[1], line->width, on_top);
+    ends[0] = place_end(frustum, ends[0], line->width, on_top);
+    ends[1] = place_end(frustum, ends[1], line->width, on_top);
     Vec3 along = vec3_normalize(vec3_make(ends[1].x - ends[0].x, ends[1].y - ends[0].y, 0));
     along = vec3_is_zero(along) ? vec3_make(1, 0, 0) : along;
     float half_width = line->width / 2;
@@ -88,13 +89,13 @@ static void describe_attribute(GLuint location, GLint size, GLenum type, size_t 
     gl.VertexAttribPointer(location, size, type, type != GL_FLOAT, sizeof(OverlayVertex), gl_offset(offset));
 }
 
-static void flush(OverlayPainter *painter, unsigned features) {
-    Frame *frame = painter->shot->frame;
+static void flush(OverlayPainter *painter, unsigned variant) {
+    FrameState *frame = painter->shot->frame;
     size_t count = painter->vertices.count;
     painter->vertices.count = 0;
-    features |= painter->target->format == FORMAT_SRGB8 ? 0 : FEATURE_LINEAR_OUTPUT;
-    ProgramRecipe recipe = {"overlay.vert", "overlay.frag", .features = features};
-    GLuint program = count ? frame_use_program(frame, &painter->lens, recipe) : 0;
+    variant |= painter->target->format == FORMAT_SRGB8 ? 0 : VARIANT_LINEAR_OUTPUT;
+    ProgramRecipe recipe = {"overlay.vert", "overlay.frag", .variant = variant};
+    GLuint program = count ? frame_use_program(frame, &painter->frustum, recipe) : 0;
     if (!program) {
         return;
     }
@@ -124,7 +125,7 @@ static void draw_lines(OverlayPainter *painter, const OverlayList *list) {
     }
     texture_bind(&painter->shot->frame->renderer->samplers, UNIT_DEPTH, painter->shot->depth->texture,
                  SAMPLING_NEAREST);
-    flush(painter, FEATURE_LINES);
+    flush(painter, VARIANT_LINES);
 }
 
 static void draw_sprites(OverlayPainter *painter, const OverlayList *list) {
@@ -139,7 +140,7 @@ static void draw_sprites(OverlayPainter *painter, const OverlayList *list) {
             texture_bind(&renderer->samplers, UNIT_IMAGE, texture_of_image(&renderer->textures, quad->image),
                          SAMPLING_CLAMPED);
         }
-        flush(painter, quad->image ? FEATURE_TEXTURED : 0);
+        flush(painter, quad->image ? VARIANT_TEXTURED : 0);
     }
 }
 
@@ -148,7 +149,7 @@ void overlay_draw(Shot *shot, const Target *target) {
     if (shot->is_monitor || !request->overlay || overlay_list_is_empty(request->overlay)) {
         return;
     }
-    OverlayPainter painter = {.shot = shot, .target = target, .lens = lens_make(&request->camera)};
+    OverlayPainter painter = {.shot = shot, .target = target, .frustum = frustum_make(&request->camera)};
     targets_bind(&shot->frame->renderer->targets, (Attachments){.colors = {target}});
     frame_set_state(DEPTH_IGNORE, true);
     gl.Disable(GL_CULL_FACE);

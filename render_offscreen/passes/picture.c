@@ -2,8 +2,8 @@
 
 #include "render_offscreen/passes/effects.h"
 #include "render_offscreen/passes/models.h"
-#include "render_offscreen/passes/monitors.h"
 #include "render_offscreen/passes/overlay_pass.h"
+#include "render_offscreen/passes/shadow_maps.h"
 #include "render_offscreen/passes/sky.h"
 
 typedef struct NamedTarget {
@@ -32,7 +32,7 @@ static NamedTarget *find_target(Canvas *canvas, const char *name) {
 }
 
 static Target *new_target(const Canvas *canvas, const char *name) {
-    const Camera *camera = &canvas->shot->lens.camera;
+    const Camera *camera = &canvas->shot->frustum.camera;
     Target *target = target_acquire(canvas->pool, canvas->format, camera->width, camera->height);
     shot_name_target(canvas->shot, target, name);
     return target;
@@ -77,7 +77,8 @@ static const Target *run_drawing(Canvas *canvas, const Pass *pass) {
         shot->has_depths = shot->has_depths || is_opaque;
         // Blending must happen in linear light, so there the target does the encoding.
         gl_switch(GL_FRAMEBUFFER_SRGB, !is_opaque);
-        models_draw(shot, &shot->lens, &shot->drawn, is_opaque ? PURPOSE_OPAQUE : PURPOSE_TRANSPARENT);
+        models_draw(shot, &shot->frustum, &shot->drawn,
+                    is_opaque ? MODEL_PASS_OPAQUE : MODEL_PASS_TRANSPARENT);
         gl.Disable(GL_FRAMEBUFFER_SRGB);
     }
     named->has_only_opaque = named->has_only_opaque && pass->type == PASS_OPAQUE;
@@ -95,7 +96,7 @@ static void run_pass(Canvas *canvas, const Pass *pass) {
 }
 
 static void draw_shadows(Shot *shot, const Pass *pass) {
-    Frame *frame = shot->frame;
+    FrameState *frame = shot->frame;
     frame_begin_pass(frame);
     shadows_draw(shot, pass);
     shot_end_pass(shot, pass_type_name(pass->type), shot->shadows.maps);
@@ -124,17 +125,16 @@ static void start_canvas(Canvas *canvas, Shot *shot) {
         canvas->format = ((const Pass *)frame.items)[i].type == PASS_POST ? FORMAT_RGBA16F : canvas->format;
     }
     shot->is_srgb = canvas->format == FORMAT_SRGB8;
-    shot->depth =
-        target_acquire(canvas->pool, FORMAT_DEPTH32F, shot->lens.camera.width, shot->lens.camera.height);
+    shot->depth = target_acquire(canvas->pool, FORMAT_DEPTH32F, shot->frustum.camera.width,
+                                 shot->frustum.camera.height);
     shot_name_target(shot, shot->depth, "depth");
     targets_bind(canvas->pool, (Attachments){.depth = shot->depth});
     target_clear_depth();
 }
 
 Target *picture_draw(Shot *shot) {
-    Frame *frame = shot->frame;
-    monitors_draw(shot);
-    lights_gather(&shot->lights, frame->snapshot, &shot->lens, &frame->renderer->cells);
+    FrameState *frame = shot->frame;
+    lights_gather(&shot->lights, frame->snapshot, &shot->frustum, &frame->renderer->cells);
     frame->stats->lights_in_view = shot->lights.sun_count + shot->lights.lamp_count;
 
     const Pass *pass = frame->stage->frame.items;

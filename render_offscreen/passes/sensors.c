@@ -11,7 +11,7 @@ static Target *add_output(const Shot *shot, unsigned output, TargetFormat format
     return target;
 }
 
-void sensors_draw(Frame *frame, RenderResult *result) {
+void sensors_draw(FrameState *frame, RenderResult *result) {
     TargetPool *pool = &frame->renderer->targets;
     Shot shot;
     shot_start(&shot, frame, &frame->request->camera, 1);
@@ -27,7 +27,7 @@ void sensors_draw(Frame *frame, RenderResult *result) {
     gl.ClearBufferuiv(GL_COLOR, 1, (GLuint[]){0, 0, 0, 0});
     gl.ClearBufferfv(GL_COLOR, 2, (float[]){0, 0, 0, 0});
     frame_set_state(DEPTH_TEST_AND_WRITE, false);
-    models_draw(&shot, &shot.lens, &shot.drawn, PURPOSE_SENSOR);
+    models_draw(&shot, &shot.frustum, &shot.drawn, MODEL_PASS_SENSOR);
     shot_end_pass(&shot, "sensors", depth ? depth : ids ? ids : normals);
     if (frame_goes_on(frame)) {
         result->depth = depth ? target_read(pool, depth, 0, GL_RED, GL_FLOAT, sizeof(float)) : NULL;

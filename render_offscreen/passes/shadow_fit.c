@@ -22,23 +22,24 @@ static float round_up(float value, float steps_an_octave) {
 }
 
 // The least depth that anything in view can have, as a share of its distance.
-static float least_depth_share(const Lens *lens) {
+static float least_depth_share(const Frustum *frustum) {
     float share = 1;
-    for (int i = 0; i < 4 && !lens->camera.orthographic; i++) {
-        share = MIN(share, 1 / vec3_length(vec3_sub(lens_corner(lens, i, 1), lens->eye)));
+    for (int i = 0; i < 4 && !frustum->camera.orthographic; i++) {
+        share = MIN(share, 1 / vec3_length(vec3_sub(frustum_corner(frustum, i, 1), frustum->eye)));
     }
-    return lens->camera.orthographic ? -INFINITY : share;
+    return frustum->camera.orthographic ? -INFINITY : share;
 }
 
-static Interval item_depths(const Lens *lens, const Scenery *scenery, const ItemList *in_view, float share) {
+static Interval item_depths(const Frustum *frustum, const RenderScene *scene, const ItemList *in_view,
+                            float share) {
     Interval depths = nothing;
     for (size_t i = 0; i < in_view->count; i++) {
-        Extent extent = scenery->items.items[in_view->items[i]].extent;
-        float depth = lens_depth(lens, extent.center);
-        float reach = extent_reach(extent, lens->forward);
+        Extent extent = scene->items.items[in_view->items[i]].extent;
+        float depth = frustum_depth(frustum, extent.center);
+        float reach = extent_reach(extent, frustum->forward);
         float low = depth - reach;
         if (low < depths.low && share > 0) {
-            low = MAX(low, extent_distance(extent, lens->eye) * share);
+            low = MAX(low, extent_distance(extent, frustum->eye) * share);
         }
         depths = widen(depths, low, depth + reach);
     }
@@ -46,20 +47,20 @@ static Interval item_depths(const Lens *lens, const Scenery *scenery, const Item
 }
 
 // Of the part of a plane that is both in view and under the shadow of the box round everything.
-static Interval plane_depths(const Lens *lens, const Affine *plane, Extent everything, Vec3 direction) {
+static Interval plane_depths(const Frustum *frustum, const Affine *plane, Extent everything, Vec3 direction) {
     Vec3 normal = plane_normal(plane);
     float descent = -vec3_dot(normal, direction);
     Interval shaded = nothing;
     for (int i = 0; i < 8 && descent > 0; i++) {
         Vec3 corner = extent_corner(everything, i);
         float travel = MAX(vec3_dot(vec3_sub(corner, plane->origin), normal), 0) / MAX(descent, 0.05f);
-        float depth = lens_depth(lens, vec3_add(corner, vec3_scale(direction, travel)));
+        float depth = frustum_depth(frustum, vec3_add(corner, vec3_scale(direction, travel)));
         shaded = widen(shaded, depth, depth);
     }
     Interval seen = nothing;
     for (int i = 0; i < 4; i++) {
-        Vec3 start = lens_corner(lens, i, 0);
-        float approach = -vec3_dot(vec3_sub(lens_corner(lens, i, 1), start), normal);
+        Vec3 start = frustum_corner(frustum, i, 0);
+        float approach = -vec3_dot(vec3_sub(frustum_corner(frustum, i, 1), start), normal);
         float depth = approach > 0 ? vec3_dot(vec3_sub(start, plane->origin), normal) / approach : INFINITY;
         seen = widen(seen, depth, depth);
     }
@@ -67,31 +68,32 @@ static Interval plane_depths(const Lens *lens, const Affine *plane, Extent every
     return both.low <= both.high ? both : nothing;
 }
 
-Cascades cascades_choose(const Pass *pass, const Lens *lens, const CellTree *cells, const ItemList *in_view,
-                         Vec3 sun_direction) {
-    const Scenery *scenery = cells->scenery;
+Cascades cascades_choose(const Pass *pass, const Frustum *frustum, const CellTree *cells,
+                         const ItemList *in_view, Vec3 sun_direction) {
+    const RenderScene *scene = cells->scene;
     if (cells->cells.count == 0) {
         return (Cascades){0};
     }
-    Interval depths = item_depths(lens, scenery, in_view, least_depth_share(lens));
-    for (size_t i = 0; i < scenery->planes.count; i++) {
-        const Affine *plane = &scenery->items.items[scenery->planes.items[i]].transform;
-        Interval on_plane = plane_depths(lens, plane, cells->cells.items[0].extent, sun_direction);
+    Interval depths = item_depths(frustum, scene, in_view, least_depth_share(frustum));
+    for (size_t i = 0; i < scene->planes.count; i++) {
+        const Affine *plane = &scene->items.items[scene->planes.items[i]].transform;
+        Interval on_plane = plane_depths(frustum, plane, cells->cells.items[0].extent, sun_direction);
         depths = widen(depths, on_plane.low, on_plane.high);
     }
-    if (depths.high <= lens->camera.near) {
+    if (depths.high <= frustum->camera.near) {
         return (Cascades){0};
     }
-    float far = MIN(round_up(depths.high * 1.001f, 4), lens->camera.far);
+    float far = MIN(round_up(depths.high * 1.001f, 4), frustum->camera.far);
     far = pass->distance > 0 ? MIN(far, pass->distance) : far;
-    float near = depths.low > lens->camera.near ? 1 / round_up(1 / depths.low, 4) : lens->camera.near;
+    float near = depths.low > frustum->camera.near ? 1 / round_up(1 / depths.low, 4) : frustum->camera.near;
     if (near >= far) {
         return (Cascades){0};
     }
-    float start = near > lens->camera.near ? near : MAX(near, MIN(arms_length, far / 8));
-    far = pass->distance > 0 || lens->camera.orthographic ? far
-                                                          : MIN(far, MAX(start, arms_length) * widest_ratio);
-    int needed = lens->camera.orthographic ? 1 : (int)ceilf(logf(far / start) / logf(cascade_ratio));
+    float start = near > frustum->camera.near ? near : MAX(near, MIN(arms_length, far / 8));
+    far = pass->distance > 0 || frustum->camera.orthographic
+              ? far
+              : MIN(far, MAX(start, arms_length) * widest_ratio);
+    int needed = frustum->camera.orthographic ? 1 : (int)ceilf(logf(far / start) / logf(cascade_ratio));
     Cascades cascades = {pass->cascades ? pass->cascades : CLAMP(needed, 1, SHADOW_MAX_CASCADES), {near}};
     for (int i = 1; i <= cascades.count; i++) {
         cascades.ends[i] =
@@ -101,12 +103,12 @@ Cascades cascades_choose(const Pass *pass, const Lens *lens, const CellTree *cel
 }
 
 static void find_casters(const CellTree *cells, const Camera *camera, ItemList *casters) {
-    Lens lens = lens_make(camera);
-    cell_tree_find_in_view(cells, &lens, casters);
+    Frustum frustum = frustum_make(camera);
+    cell_tree_find_in_view(cells, &frustum, casters);
     size_t kept = 0;
     for (size_t i = 0; i < casters->count; i++) {
-        if (scenery_batch(cells->scenery, &cells->scenery->items.items[casters->items[i]])
-                ->finish.casts_shadows) {
+        if (render_scene_batch(cells->scene, &cells->scene->items.items[casters->items[i]])
+                ->material.casts_shadows) {
             casters->items[kept++] = casters->items[i];
         }
     }
@@ -153,13 +155,13 @@ static void add_extent(Interval box[3], const Affine *frame, Extent extent) {
     }
 }
 
-SunBox sun_box_fit(const Lens *lens, float near, float far, const CellTree *cells, Vec3 direction,
+SunBox sun_box_fit(const Frustum *frustum, float near, float far, const CellTree *cells, Vec3 direction,
                    ItemList *casters) {
     Pose pose = camera_look_at(vec3_make(0, 0, 0), direction, vec3_make(0, 0, 1));
     Affine frame = affine_from_pose(pose);
     Interval seen[3] = {nothing, nothing, nothing};
     for (int i = 0; i < 8; i++) {
-        add_extent(seen, &frame, (Extent){.center = lens_corner(lens, i, i & 4 ? far : near)});
+        add_extent(seen, &frame, (Extent){.center = frustum_corner(frustum, i, i & 4 ? far : near)});
     }
     Interval everything[3] = {nothing, nothing, nothing};
     add_extent(everything, &frame, cells->cells.items[0].extent);
@@ -170,7 +172,7 @@ SunBox sun_box_fit(const Lens *lens, float near, float far, const CellTree *cell
     find_casters(cells, &search, casters);
     Interval filled[3] = {nothing, nothing, nothing};
     for (size_t i = 0; i < casters->count; i++) {
-        add_extent(filled, &frame, cells->scenery->items.items[casters->items[i]].extent);
+        add_extent(filled, &frame, cells->scene->items.items[casters->items[i]].extent);
     }
     SunBox box = {.rotation = pose.rotation};
     for (int axis = 0; axis < 3; axis++) {

@@ -12,8 +12,8 @@ typedef struct Cascades {
     float ends[SHADOW_MAX_CASCADES + 1]; // cascade n covers ends[n] to ends[n + 1]
 } Cascades;
 
-Cascades cascades_choose(const Pass *pass, const Lens *lens, const CellTree *cells, const ItemList *in_view,
-                         Vec3 sun_direction);
+Cascades cascades_choose(const Pass *pass, const Frustum *frustum, const CellTree *cells,
+                         const ItemList *in_view, Vec3 sun_direction);
 
 typedef struct Interval {
     float low, high;
@@ -26,7 +26,7 @@ typedef struct SunBox {
 } SunBox;
 
 // For the view from `near` to `far`. Appends the items that may cast a shadow there.
-SunBox sun_box_fit(const Lens *lens, float near, float far, const CellTree *cells, Vec3 direction,
+SunBox sun_box_fit(const Frustum *frustum, float near, float far, const CellTree *cells, Vec3 direction,
                    ItemList *casters);
 // The metres that its map will span.
 float sun_box_width(const SunBox *box);

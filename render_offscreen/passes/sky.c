@@ -1,6 +1,6 @@
 #include "render_offscreen/passes/sky.h"
 
-#include "render_offscreen/srgb.h"
+#include "render_offscreen/encode/srgb.h"
 #include "sim/physics/physics.h"
 
 void sky_clear(const Shot *shot) {
@@ -21,8 +21,8 @@ static bool is_one_color(const Stage *stage) {
 }
 
 // Whether the plane fills the picture's width at this height, which is counted in rows from the top edge.
-static bool fills_width(const Lens *lens, const Item *plane, int height) {
-    const Camera *camera = &lens->camera;
+static bool fills_width(const Frustum *frustum, const DrawItem *plane, int height) {
+    const Camera *camera = &frustum->camera;
     Vec3 normal = plane_normal(&plane->transform);
     float row = (float)height - 0.5f;
     for (int side = 0; side < 2; side++) {
@@ -39,14 +39,14 @@ static bool fills_width(const Lens *lens, const Item *plane, int height) {
 }
 
 // The plane fills all rows after so many. What it fills is convex, so halving finds them.
-static int rows_above(const Lens *lens, const Item *plane) {
-    int first_filled = lens->camera.height;
-    if (!fills_width(lens, plane, first_filled)) {
+static int rows_above(const Frustum *frustum, const DrawItem *plane) {
+    int first_filled = frustum->camera.height;
+    if (!fills_width(frustum, plane, first_filled)) {
         return first_filled;
     }
     for (int last_open = -1; first_filled - last_open > 1;) {
         int middle = (last_open + first_filled) / 2;
-        if (fills_width(lens, plane, middle)) {
+        if (fills_width(frustum, plane, middle)) {
             first_filled = middle;
         } else {
             last_open = middle;
@@ -57,15 +57,15 @@ static int rows_above(const Lens *lens, const Item *plane) {
 
 // The rows at the top of the picture in which the ground may leave some sky.
 static int open_rows(const Shot *shot) {
-    const Scenery *scenery = &shot->frame->renderer->scenery;
-    int rows = shot->lens.camera.height;
+    const RenderScene *scene = &shot->frame->renderer->scene;
+    int rows = shot->frustum.camera.height;
     if (!shot->has_depths || shot->frame->request->draw_everything) {
         return rows;
     }
-    for (size_t i = 0; i < scenery->planes.count; i++) {
-        const Item *plane = &scenery->items.items[scenery->planes.items[i]];
-        if (features_are_solid(scenery_batch(scenery, plane)->finish.features)) {
-            int above = rows_above(&shot->lens, plane);
+    for (size_t i = 0; i < scene->planes.count; i++) {
+        const DrawItem *plane = &scene->items.items[scene->planes.items[i]];
+        if (variant_is_solid(render_scene_batch(scene, plane)->material.variant)) {
+            int above = rows_above(&shot->frustum, plane);
             rows = MIN(rows, above);
         }
     }
@@ -78,27 +78,27 @@ void sky_draw(Shot *shot, bool target_is_clear) {
     if (rows == 0 || (target_is_clear && is_one_color(stage))) {
         return;
     }
-    ProgramRecipe recipe = {"sky.vert", "sky.frag", .features = sky_features(shot)};
-    recipe.features |= shot->is_srgb ? FEATURE_SRGB_OUTPUT : 0;
-    GLuint program = frame_use_program(shot->frame, &shot->lens, recipe);
+    ProgramRecipe recipe = {"sky.vert", "sky.frag", .variant = sky_variant(shot)};
+    recipe.variant |= shot->is_srgb ? VARIANT_SRGB_OUTPUT : 0;
+    GLuint program = frame_use_program(shot->frame, &shot->frustum, recipe);
     if (!program) {
         return;
     }
     const PlacedLight *sun = &shot->lights.suns[0];
-    bool shows_sun = stage->sky.sun_disc && !shot->lens.camera.orthographic;
+    bool shows_sun = stage->sky.sun_disc && !shot->frustum.camera.orthographic;
     sky_set_uniforms(shot, program);
     uniform_vec3(program, "to_sun", vec3_scale(sun->direction, -1));
     uniform_vec3(program, "sun_glare", shows_sun ? sun->color : vec3_make(0, 0, 0));
     frame_set_state(DEPTH_TEST, false);
     gl.Enable(GL_SCISSOR_TEST);
-    gl.Scissor(0, 0, shot->lens.camera.width, rows);
+    gl.Scissor(0, 0, shot->frustum.camera.width, rows);
     frame_draw_screen(shot->frame);
     gl.Disable(GL_SCISSOR_TEST);
 }
 
-unsigned sky_features(const Shot *shot) {
-    return (shot->frame->stage->fog.distance > 0 ? FEATURE_FOG : 0) |
-           (shot->frame->snapshot->scene->gravity_sources.count > 0 ? FEATURE_ROUND_WORLD : 0);
+unsigned sky_variant(const Shot *shot) {
+    return (shot->frame->stage->fog.distance > 0 ? VARIANT_FOG : 0) |
+           (shot->frame->snapshot->scene->gravity_sources.count > 0 ? VARIANT_ROUND_WORLD : 0);
 }
 
 // With the sine of the angle by which the horizon dips.
@@ -120,7 +120,7 @@ static Vec4 find_up(const Scene *scene, Vec3 eye) {
 
 void sky_set_uniforms(const Shot *shot, GLuint program) {
     const Stage *stage = shot->frame->stage;
-    Vec4 up = find_up(shot->frame->snapshot->scene, shot->lens.eye);
+    Vec4 up = find_up(shot->frame->snapshot->scene, shot->frustum.eye);
     uniform_vec4s(program, "sky_up", &up, 1);
     const Sky *sky = &stage->sky;
     const Fog *fog = &stage->fog;

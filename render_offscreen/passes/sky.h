@@ -2,12 +2,12 @@
 // then it is away from the one whose surface is nearest the camera.
 #pragma once
 
-#include "render_offscreen/passes/frame.h"
+#include "render_offscreen/passes/frame_state.h"
 
 // Fills the bound colour target with the colour of the horizon.
 void sky_clear(const Shot *shot);
 // Wherever nothing opaque is. `target_is_clear` says that those pixels are as sky_clear left them.
 void sky_draw(Shot *shot, bool target_is_clear);
 // For sky.glsl, and the ambient light.
-unsigned sky_features(const Shot *shot);
+unsigned sky_variant(const Shot *shot);
 void sky_set_uniforms(const Shot *shot, GLuint program);

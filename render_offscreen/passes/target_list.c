@@ -3,26 +3,26 @@
 #include <stdio.h>
 
 #include "render_offscreen/encode/false_color.h"
-#include "render_offscreen/srgb.h"
+#include "render_offscreen/encode/srgb.h"
 
 // Each layer of an array is an entry, named "NAME.LAYER".
-typedef struct Entry {
+typedef struct TargetLayer {
     const Target *target;
     int layer;
     TargetStats stats;
-} Entry;
+} TargetLayer;
 
-typedef struct Entries {
-    Entry items[RENDER_MAX_TARGETS];
+typedef struct TargetLayers {
+    TargetLayer items[RENDER_MAX_TARGETS];
     size_t count;
-} Entries;
+} TargetLayers;
 
-static void add_entries(Entries *entries, const Target *target, int layers) {
+static void add_entries(TargetLayers *entries, const Target *target, int layers) {
     for (int layer = 0; target && target->name[0] && layer < layers && entries->count < RENDER_MAX_TARGETS;
          layer++) {
-        Entry *entry = &entries->items[entries->count++];
-        *entry =
-            (Entry){target, layer, {"", target_format_name(target->format), target->width, target->height}};
+        TargetLayer *entry = &entries->items[entries->count++];
+        *entry = (TargetLayer){
+            target, layer, {"", target_format_name(target->format), target->width, target->height}};
         if (target->layers) {
             snprintf(entry->stats.name, sizeof entry->stats.name, "%.60s.%c", target->name, '0' + layer);
         } else {
@@ -31,8 +31,8 @@ static void add_entries(Entries *entries, const Target *target, int layers) {
     }
 }
 
-static Entries list_entries(const Renderer *renderer) {
-    Entries entries = {0};
+static TargetLayers list_entries(const Renderer *renderer) {
+    TargetLayers entries = {0};
     for (size_t i = 0; i < renderer->targets.targets.count; i++) {
         add_entries(&entries, renderer->targets.targets.items[i], 1);
     }
@@ -43,7 +43,7 @@ static Entries list_entries(const Renderer *renderer) {
 }
 
 void target_list_write(const Renderer *renderer, RenderStats *stats) {
-    Entries entries = list_entries(renderer);
+    TargetLayers entries = list_entries(renderer);
     for (; stats->target_count < entries.count; stats->target_count++) {
         stats->targets[stats->target_count] = entries.items[stats->target_count].stats;
     }
@@ -94,8 +94,8 @@ static uint8_t *read_picture(TargetPool *pool, const Target *target, int layer) 
 }
 
 bool target_list_read(Renderer *renderer, const char *name, RenderResult *result, Error *error) {
-    Entries entries = list_entries(renderer);
-    for (const Entry *entry = entries.items; entry < entries.items + entries.count; entry++) {
+    TargetLayers entries = list_entries(renderer);
+    for (const TargetLayer *entry = entries.items; entry < entries.items + entries.count; entry++) {
         if (text_equal(entry->stats.name, name)) {
             *result = (RenderResult){entry->target->width, entry->target->height,
                                      .color = read_picture(&renderer->targets, entry->target, entry->layer)};

@@ -5,8 +5,8 @@ enum {
     GRID_SIDE = 1024
 };
 
-static const Item *item_at(const CellTree *tree, uint32_t position) {
-    return &tree->scenery->items.items[tree->order.items[position].index];
+static const DrawItem *item_at(const CellTree *tree, uint32_t position) {
+    return &tree->scene->items.items[tree->order.items[position].index];
 }
 
 static Bounds grow(Bounds bounds, Vec3 low, Vec3 high) {
@@ -24,13 +24,13 @@ static uint32_t spread_bits(float coordinate) {
 }
 
 static void order_items(CellTree *tree) {
-    const Scenery *scenery = tree->scenery;
+    const RenderScene *scene = tree->scene;
     Bounds centers = bounds_empty();
-    for (uint32_t i = 0; i < scenery->items.count; i++) {
-        const Item *item = &scenery->items.items[i];
-        if (scenery_batch(scenery, item)->mesh->type != SHAPE_PLANE) {
+    for (uint32_t i = 0; i < scene->items.count; i++) {
+        const DrawItem *item = &scene->items.items[i];
+        if (render_scene_batch(scene, item)->mesh->type != SHAPE_PLANE) {
             centers = grow(centers, item->extent.center, item->extent.center);
-            ARRAY_PUSH(&tree->order, (Keyed){0, i});
+            ARRAY_PUSH(&tree->order, (SortEntry){0, i});
         }
     }
     Vec3 size = vec3_sub(centers.max, centers.min);
@@ -40,11 +40,11 @@ static void order_items(CellTree *tree) {
         tree->order.items[i].key =
             spread_bits(place.x) | spread_bits(place.y) << 1 | spread_bits(place.z) << 2;
     }
-    sort_keyed(&tree->order);
+    sort_by_key(&tree->order);
 }
 
 // The number of items before the highest bit of the keys changes, or half of them if none does.
-static uint32_t find_split(const Keyed *run, uint32_t count) {
+static uint32_t find_split(const SortEntry *run, uint32_t count) {
     uint32_t differing = run[0].key ^ run[count - 1].key;
     if (differing == 0) {
         return count / 2;
@@ -79,8 +79,8 @@ static Bounds add_cell(CellTree *tree, uint32_t first, uint32_t count) {
     return bounds;
 }
 
-void cell_tree_build(CellTree *tree, const Scenery *scenery) {
-    tree->scenery = scenery;
+void cell_tree_build(CellTree *tree, const RenderScene *scene) {
+    tree->scene = scene;
     tree->cells.count = tree->order.count = 0;
     order_items(tree);
     if (tree->order.count > 0) {
@@ -93,17 +93,17 @@ void cell_tree_free(CellTree *tree) {
     ARRAY_FREE(&tree->order);
 }
 
-size_t cell_tree_find_in_view(const CellTree *tree, const Lens *lens, ItemList *found) {
+size_t cell_tree_find_in_view(const CellTree *tree, const Frustum *frustum, ItemList *found) {
     size_t visited = 0;
     for (uint32_t index = 0; index < tree->cells.count; visited++) {
         const Cell *cell = &tree->cells.items[index];
-        int sides = lens_clip(lens, cell->extent, LENS_ALL_SIDES);
+        int sides = frustum_clip(frustum, cell->extent, FRUSTUM_ALL_SIDES);
         if (sides > 0 && cell->count > LEAF_ITEMS) {
             index++;
             continue;
         }
-        for (uint32_t i = cell->first; sides != LENS_OUTSIDE && i < cell->first + cell->count; i++) {
-            if (sides == 0 || lens_clip(lens, item_at(tree, i)->extent, sides) != LENS_OUTSIDE) {
+        for (uint32_t i = cell->first; sides != FRUSTUM_OUTSIDE && i < cell->first + cell->count; i++) {
+            if (sides == 0 || frustum_clip(frustum, item_at(tree, i)->extent, sides) != FRUSTUM_OUTSIDE) {
                 ARRAY_PUSH(found, tree->order.items[i].index);
             }
         }

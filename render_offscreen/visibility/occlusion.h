@@ -4,20 +4,21 @@
 // lies wholly in front of the current item covers it. It uses nothing from earlier frames.
 #pragma once
 
-#include "render_offscreen/visibility/outline.h"
+#include "render_offscreen/visibility/silhouette.h"
 
 // By their nearest points. Equal ones keep their order.
-void items_sort_near_first(ItemList *items, const Scenery *scenery, const Lens *lens);
+void items_sort_near_first(ItemList *items, const RenderScene *scene, const Frustum *frustum);
 // By their centres, likewise.
-void items_sort_far_first(ItemList *items, const Scenery *scenery, const Lens *lens);
+void items_sort_far_first(ItemList *items, const RenderScene *scene, const Frustum *frustum);
 
 // What one camera draws. Empty when zeroed.
 typedef struct DrawList {
-    ItemList items;  // near first, without planes
-    Window *windows; // by item; NULL unless hidden ones were dropped
+    ItemList items;   // near first, without planes
+    PixelRect *rects; // by item; NULL unless hidden ones were dropped
 } DrawList;
 
-void draw_list_drop_hidden(DrawList *list, const Scenery *scenery, const Lens *lens);
+void draw_list_drop_hidden(DrawList *list, const RenderScene *scene, const Frustum *frustum);
 // Holds every pixel in which one of its items, a traceable sphere, may show.
-Window draw_list_window(const DrawList *list, uint32_t index, const Scenery *scenery, const Lens *lens);
+PixelRect draw_list_rect(const DrawList *list, uint32_t index, const RenderScene *scene,
+                         const Frustum *frustum);
 void draw_list_free(DrawList *list);

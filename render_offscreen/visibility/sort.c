@@ -1,6 +1,6 @@
 #include "render_offscreen/visibility/sort.h"
 
-void sort_keyed(KeyedList *list) {
+void sort_by_key(SortList *list) {
     uint32_t differing = 0;
     for (size_t i = 1; i < list->count; i++) {
         differing |= list->items[i].key ^ list->items[0].key;
@@ -8,8 +8,8 @@ void sort_keyed(KeyedList *list) {
     if (!differing) {
         return;
     }
-    Keyed *from = list->items;
-    Keyed *to = memory_resize(NULL, list->capacity, sizeof *to);
+    SortEntry *from = list->items;
+    SortEntry *to = memory_resize(NULL, list->capacity, sizeof *to);
     for (int shift = 0; shift < 32; shift += 8) {
         if ((differing >> shift & 255) == 0) {
             continue;
@@ -24,7 +24,7 @@ void sort_keyed(KeyedList *list) {
         for (size_t i = 0; i < list->count; i++) {
             to[starts[from[i].key >> shift & 255]++] = from[i];
         }
-        Keyed *sorted = to;
+        SortEntry *sorted = to;
         to = from;
         from = sorted;
     }

@@ -6,13 +6,13 @@
 
 #include "base/memory.h"
 
-typedef struct Keyed {
+typedef struct SortEntry {
     uint32_t key, index;
-} Keyed;
+} SortEntry;
 
-typedef ARRAY(Keyed) KeyedList;
+typedef ARRAY(SortEntry) SortList;
 
-void sort_keyed(KeyedList *list);
+void sort_by_key(SortList *list);
 
 // Keys that are in the order of the floats.
 static inline uint32_t sort_key_of_float(float value) {

@@ -25,21 +25,22 @@ static void look_closely(const Snapshot *snapshot, const Snapshot *ghost, const 
     }
     Bounds bounds = add_body(add_body(bounds_empty(), snapshot, body), ghost, body);
     Camera camera;
-    Aim aim;
+    LookAt look_at;
     Error ignored;
-    if (bounds_is_empty(bounds) || !view_camera_and_aim(snapshot, NULL, NULL, &camera, &aim, &ignored)) {
+    if (bounds_is_empty(bounds) ||
+        !view_camera_and_look_at(snapshot, NULL, NULL, &camera, &look_at, &ignored)) {
         return;
     }
     float distance = viewing_distance * vec3_length(vec3_sub(bounds.max, bounds.min));
     Vec3 target = vec3_lerp(bounds.min, bounds.max, 0.5F);
-    Vec3 eye = vec3_add(target, vec3_scale(vec3_normalize(vec3_sub(aim.eye, aim.target)), distance));
+    Vec3 eye = vec3_add(target, vec3_scale(vec3_normalize(vec3_sub(look_at.eye, look_at.target)), distance));
     parameters->camera = (CameraOverrides){.width = 640,
                                            .has_eye = true,
                                            .has_target = true,
                                            .has_up = true,
                                            .eye = eye,
                                            .target = target,
-                                           .up = aim.up};
+                                           .up = look_at.up};
 }
 
 void check_illustrate(json_t *check, RunRef run, const RunRef *ghost, int64_t tick, const char *body,

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "render_offscreen/camera/view_camera.h"
 #include "render_offscreen/renderer.h"
-#include "render_offscreen/view_camera.h"
 #include "sim/assets/library.h"
 #include "sim/math/random.h"
 #include "sim/world/world.h"

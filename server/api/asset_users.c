@@ -6,31 +6,31 @@ enum {
     USERS_TO_NAME = 12
 };
 
-typedef struct User {
+typedef struct AssetUser {
     const char *world;
     const char *type; // "body", "material" and so on
     const char *name;
-} User;
+} AssetUser;
 
 typedef struct Uses {
-    User first[USERS_TO_NAME];
-    User latest;
+    AssetUser first[USERS_TO_NAME];
+    AssetUser latest;
     size_t count;
 
 } Uses;
 
 // One user's things are all noted together, so that it counts once for each.
-typedef struct Walk {
+typedef struct UsageWalk {
     Map *by_thing;
     const Stage *stage;
-    User user;
-} Walk;
+    AssetUser user;
+} UsageWalk;
 
 static Uses *uses_of(const Map *by_thing, const void *thing) {
     return map_get(by_thing, &thing, sizeof thing);
 }
 
-static void note(Walk *walk, const void *thing) {
+static void note(UsageWalk *walk, const void *thing) {
     if (!thing) {
         return;
     }
@@ -49,31 +49,31 @@ static void note(Walk *walk, const void *thing) {
     uses->count++;
 }
 
-static void note_asset(Walk *walk, const Asset *asset) {
+static void note_asset(UsageWalk *walk, const Asset *asset) {
     note(walk, asset);
     for (size_t i = 0; asset && i < asset->dependency_count; i++) {
         note_asset(walk, asset->dependencies[i]);
     }
 }
 
-static void note_texture(Walk *walk, TextureSource source) {
+static void note_texture(UsageWalk *walk, TextureSource source) {
     source = stage_resolve_texture(walk->stage, source);
     note(walk, source.image);
     note(walk, source.view ? stage_find_view(walk->stage, source.view, NULL) : NULL);
 }
 
-static void note_shader(Walk *walk, const char *name) {
+static void note_shader(UsageWalk *walk, const char *name) {
     note(walk, name ? stage_find_shader(walk->stage, name, NULL) : NULL);
 }
 
-static void note_material(Walk *walk, const Material *material) {
+static void note_material(UsageWalk *walk, const Material *material) {
     if (material) {
         note_texture(walk, material->texture);
         note_shader(walk, material->shader);
     }
 }
 
-static void note_paint(Walk *walk, const Paint *paint) {
+static void note_paint(UsageWalk *walk, const Paint *paint) {
     const char *name = paint->material_name;
     const Material *material = name ? stage_find_material(walk->stage, name, NULL) : paint->material;
     note(walk, material);
@@ -81,7 +81,7 @@ static void note_paint(Walk *walk, const Paint *paint) {
     note_texture(walk, paint->texture);
 }
 
-static void note_shape(Walk *walk, const Shape *shape) {
+static void note_shape(UsageWalk *walk, const Shape *shape) {
     if (!shape) {
         return;
     }
@@ -92,7 +92,7 @@ static void note_shape(Walk *walk, const Shape *shape) {
     }
 }
 
-static void note_visuals(Walk *walk, List list) {
+static void note_visuals(UsageWalk *walk, List list) {
     const Visual *visuals = list.items;
     for (size_t i = 0; i < list.count; i++) {
         note_shape(walk, visuals[i].shape);
@@ -102,22 +102,22 @@ static void note_visuals(Walk *walk, List list) {
     }
 }
 
-static void note_stage(Walk *walk) {
+static void note_stage(UsageWalk *walk) {
     const Stage *stage = walk->stage;
     const char *world = walk->user.world;
     const NamedMaterial *materials = stage->materials.items;
     for (size_t i = 0; i < stage->materials.count; i++) {
-        walk->user = (User){world, "material", materials[i].name};
+        walk->user = (AssetUser){world, "material", materials[i].name};
         note_material(walk, &materials[i].material);
     }
     const NamedTexture *textures = stage->textures.items;
     for (size_t i = 0; i < stage->textures.count; i++) {
-        walk->user = (User){world, "texture", textures[i].name};
+        walk->user = (AssetUser){world, "texture", textures[i].name};
         note_texture(walk, textures[i].source);
     }
-    walk->user = (User){world, "stage", "scenery"};
+    walk->user = (AssetUser){world, "stage", "scenery"};
     note_visuals(walk, stage->models);
-    walk->user = (User){world, "stage", "frame"};
+    walk->user = (AssetUser){world, "stage", "frame"};
     const Pass *passes = stage->frame.items;
     for (size_t i = 0; i < stage->frame.count; i++) {
         note_shader(walk, passes[i].shader);
@@ -125,7 +125,7 @@ static void note_stage(Walk *walk) {
 }
 
 static void note_world(Map *by_thing, WorldNow world) {
-    Walk walk = {by_thing, world.snapshot->stage, {world.name, "body", NULL}};
+    UsageWalk walk = {by_thing, world.snapshot->stage, {world.name, "body", NULL}};
     BodyCursor cursor = {0};
     for (const BodyState *state; (state = body_table_next(&world.snapshot->bodies, &cursor));) {
         walk.user.name = state->body->name;

@@ -51,25 +51,25 @@ static bool visit_world(HttpRequest *request, HostedWorld *world, Visit visit, E
 }
 
 // Lives in the request's arena.
-typedef struct Exchange {
+typedef struct ConsoleRequest {
     const char *text;
     ConsoleLine line;
     HttpRequest *request;
     App *app;
     HostedWorld *world;
-} Exchange;
+} ConsoleRequest;
 
-static void free_exchange(const void *exchange) {
-    console_line_free(&((Exchange *)exchange)->line);
+static void free_exchange(const void *console) {
+    console_line_free(&((ConsoleRequest *)console)->line);
 }
 
-static void reply_with_output(Exchange *exchange, const WorldStatus *status) {
+static void reply_with_output(ConsoleRequest *console, const WorldStatus *status) {
     JsonReply reply;
     JsonWriter *json = json_reply_begin(&reply);
-    jw_string(json, "output", buffer_text(&exchange->line.output));
+    jw_string(json, "output", buffer_text(&console->line.output));
     jw_int(json, "run", status->run);
     jw_int(json, "tick", status->tick);
-    json_reply_send(&reply, exchange->request, 200);
+    json_reply_send(&reply, console->request, 200);
 }
 
 static void describe_status(const WorldStatus *status, Buffer *out) {
@@ -85,92 +85,92 @@ static void describe_status(const WorldStatus *status, Buffer *out) {
 }
 
 static void reply_to_order(const Outcome *outcome, const Error *error, void *context) {
-    Exchange *exchange = context;
+    ConsoleRequest *console = context;
     if (error) {
-        http_reply_error(exchange->request, error);
+        http_reply_error(console->request, error);
         return;
     }
-    size_t count = json_array_size(exchange->line.commands);
-    if (exchange->line.wish == CONSOLE_APPLY) {
-        buffer_printf(&exchange->line.output, "%zu command%s at tick %" PRId64, count, count == 1 ? "" : "s",
+    size_t count = json_array_size(console->line.commands);
+    if (console->line.wish == CONSOLE_APPLY) {
+        buffer_printf(&console->line.output, "%zu command%s at tick %" PRId64, count, count == 1 ? "" : "s",
                       outcome->status->tick);
     } else {
-        describe_status(outcome->status, &exchange->line.output);
+        describe_status(outcome->status, &console->line.output);
     }
-    reply_with_output(exchange, outcome->status);
+    reply_with_output(console, outcome->status);
 }
 
-static void give_order(Exchange *exchange, Order order) {
-    order.cancel = http_cancel(exchange->request);
+static void give_order(ConsoleRequest *console, Order order) {
+    order.cancel = http_cancel(console->request);
     order.done = reply_to_order;
-    order.context = exchange;
-    hosted_world_order(exchange->world, &order);
+    order.context = console;
+    hosted_world_order(console->world, &order);
 }
 
 static void apply_batch(HttpRequest *request, const BatchRequest *read) {
     (void)request;
-    Exchange *exchange = read->context;
+    ConsoleRequest *console = read->context;
     for (size_t i = 0; i < read->warnings.count; i++) {
-        buffer_printf(&exchange->line.output, "warning: %s\n", read->warnings.items[i]);
+        buffer_printf(&console->line.output, "warning: %s\n", read->warnings.items[i]);
     }
-    give_order(exchange, (Order){ORDER_APPLY, read->batch});
+    give_order(console, (Order){ORDER_APPLY, read->batch});
 }
 
-static bool reset(Exchange *exchange, Error *error) {
-    Branch *branch = branch_from_world(exchange->world, &(BranchPoint){.moment.tick = exchange->line.ticks},
-                                       http_cancel(exchange->request), error);
+static bool reset(ConsoleRequest *console, Error *error) {
+    Branch *branch = branch_from_world(console->world, &(BranchPoint){.moment.tick = console->line.ticks},
+                                       http_cancel(console->request), error);
     if (!branch) {
         return false;
     }
-    const CommandBatch *reloads = reloader_reloads(exchange->app->reloader, exchange->world);
-    give_order(exchange, (Order){ORDER_RESET, reloads, .branch = branch});
+    const CommandBatch *reloads = reloader_reloads(console->app->reloader, console->world);
+    give_order(console, (Order){ORDER_RESET, reloads, .branch = branch});
     batch_release(reloads);
     return true;
 }
 
-static bool fork_world(Exchange *exchange, Error *error) {
-    const ConsoleLine *line = &exchange->line;
-    Host *host = exchange->app->host;
+static bool fork_world(ConsoleRequest *console, Error *error) {
+    const ConsoleLine *line = &console->line;
+    Host *host = console->app->host;
     BranchPoint point = {.moment.tick = line->ticks < 0 ? TICK_NOW : line->ticks};
     HostedWorld *fork =
         host_has_room_for(host, line->name, error)
-            ? host_fork(host, line->name, exchange->world, &point, http_cancel(exchange->request), error)
+            ? host_fork(host, line->name, console->world, &point, http_cancel(console->request), error)
             : NULL;
     if (!fork) {
         return false;
     }
     WorldStatus status = hosted_world_status(fork);
-    buffer_printf(&exchange->line.output, "the world \"%s\": ", line->name);
-    describe_status(&status, &exchange->line.output);
+    buffer_printf(&console->line.output, "the world \"%s\": ", line->name);
+    describe_status(&status, &console->line.output);
     hosted_world_release(fork);
     return true;
 }
 
 // If this fails, the request still needs its reply.
-static bool carry_out(Exchange *exchange, Error *error) {
+static bool carry_out(ConsoleRequest *console, Error *error) {
     static const OrderKind kinds[] = {
         [CONSOLE_STEP] = ORDER_STEP, [CONSOLE_PAUSE] = ORDER_PAUSE, [CONSOLE_RESUME] = ORDER_RESUME};
-    ConsoleLine *line = &exchange->line;
-    WorldStatus status = hosted_world_status(exchange->world);
+    ConsoleLine *line = &console->line;
+    WorldStatus status = hosted_world_status(console->world);
     if (line->wish != CONSOLE_ANSWERED && line->wish != CONSOLE_STATUS &&
-        http_is_read_only(exchange->request)) {
+        http_is_read_only(console->request)) {
         return error_set(error, ERROR_FORBIDDEN,
                          "this server is read-only, so its console only answers queries");
     }
     switch (line->wish) {
     case CONSOLE_APPLY:
-        route_read_batch(exchange->request, (BatchRequest){exchange->app, exchange->world, NULL,
-                                                           line->commands, apply_batch, .context = exchange});
+        route_read_batch(console->request, (BatchRequest){console->app, console->world, NULL, line->commands,
+                                                          apply_batch, .context = console});
         return true;
     case CONSOLE_STEP:
     case CONSOLE_PAUSE:
     case CONSOLE_RESUME:
-        give_order(exchange, (Order){kinds[line->wish], .ticks = line->ticks, .speed = line->speed});
+        give_order(console, (Order){kinds[line->wish], .ticks = line->ticks, .speed = line->speed});
         return true;
     case CONSOLE_RESET:
-        return reset(exchange, error);
+        return reset(console, error);
     case CONSOLE_FORK:
-        if (!fork_world(exchange, error)) {
+        if (!fork_world(console, error)) {
             return false;
         }
         break;
@@ -180,32 +180,33 @@ static bool carry_out(Exchange *exchange, Error *error) {
     case CONSOLE_ANSWERED:
         break;
     }
-    reply_with_output(exchange, &status);
+    reply_with_output(console, &status);
     return true;
 }
 
 static bool read_line(const World *world, void *context, Error *error) {
-    Exchange *exchange = context;
-    return console_read_line(exchange->text, world, &exchange->line, error);
+    ConsoleRequest *console = context;
+    return console_read_line(console->text, world, &console->line, error);
 }
 
 static const Field console_fields[] = {
-    {"line", FIELD_STRING, offsetof(Exchange, text), "A command, a query or \"help\"", .required = true},
+    {"line", FIELD_STRING, offsetof(ConsoleRequest, text), "A command, a query or \"help\"",
+     .required = true},
     {0},
 };
-static const Schema console_schema = {"console_request", console_fields, sizeof(Exchange)};
+static const Schema console_schema = {"console_request", console_fields, sizeof(ConsoleRequest)};
 
 static void answer_line(HttpRequest *request, void *app) {
-    Exchange *exchange = arena_allocate(http_arena(request), 1, sizeof *exchange);
+    ConsoleRequest *console = arena_allocate(http_arena(request), 1, sizeof *console);
     HostedWorld *world = route_world(request, app);
-    if (!world || !route_body(request, &console_schema, exchange)) {
+    if (!world || !route_body(request, &console_schema, console)) {
         return;
     }
-    *exchange = (Exchange){exchange->text, .request = request, .app = app, .world = world};
-    arena_defer(http_arena(request), free_exchange, exchange);
+    *console = (ConsoleRequest){console->text, .request = request, .app = app, .world = world};
+    arena_defer(http_arena(request), free_exchange, console);
     Error error;
-    if (!visit_world(request, world, (Visit){{.tick = TICK_NOW}, read_line, exchange}, &error) ||
-        !carry_out(exchange, &error)) {
+    if (!visit_world(request, world, (Visit){{.tick = TICK_NOW}, read_line, console}, &error) ||
+        !carry_out(console, &error)) {
         http_reply_error(request, &error);
     }
 }

@@ -19,7 +19,7 @@ typedef enum Observation {
 static const char *const observation_names[] = {"bodies", "joints", "contacts", "events", "variables", NULL};
 
 // A step, or commands alone.
-typedef struct Drive {
+typedef struct ControlRequest {
     OrderKind kind;
     int64_t ticks, expect_tick, expect_run;
     json_t *commands;
@@ -31,7 +31,7 @@ typedef struct Drive {
     Buffer events;
     JsonWriter event_writer;
     size_t event_count;
-} Drive;
+} ControlRequest;
 
 static bool read_observations(JsonReader *reader, const Field *field, json_t *object, void *target) {
     bool *observes = target;
@@ -56,143 +56,145 @@ static bool read_observations(JsonReader *reader, const Field *field, json_t *ob
 
 // clang-format off
 #define COMMANDS_FIELD(is_required) \
-    {"commands", FIELD_TREE, offsetof(Drive, commands), "Applied together or not at all", .required = is_required, \
+    {"commands", FIELD_TREE, offsetof(ControlRequest, commands), "Applied together or not at all", .required = is_required, \
      .schema = &command_schema, .json_schema = "{\"type\":\"array\",\"items\":{\"$ref\":\"#/$defs/command\"}}"}
 #define EXPECTATION_FIELDS \
-    {"expect_tick", FIELD_INT64, offsetof(Drive, expect_tick), "A 409 unless the world is at this tick", \
+    {"expect_tick", FIELD_INT64, offsetof(ControlRequest, expect_tick), "A 409 unless the world is at this tick", \
      .range = AT_LEAST(0)}, \
-    {"expect_run", FIELD_INT64, offsetof(Drive, expect_run), "A 409 unless the world is in this run", \
+    {"expect_run", FIELD_INT64, offsetof(ControlRequest, expect_run), "A 409 unless the world is in this run", \
      .range = AT_LEAST(1)}
 // clang-format on
 
 static const Field step_fields[] = {
-    {"ticks", FIELD_INT64, offsetof(Drive, ticks), "How many steps to take", .range = BETWEEN(0, 1e9)},
+    {"ticks", FIELD_INT64, offsetof(ControlRequest, ticks), "How many steps to take",
+     .range = BETWEEN(0, 1e9)},
     EXPECTATION_FIELDS,
     COMMANDS_FIELD(false),
-    {"observe", FIELD_CUSTOM, offsetof(Drive, observes), "What to add to the reply",
+    {"observe", FIELD_CUSTOM, offsetof(ControlRequest, observes), "What to add to the reply",
      .read = read_observations,
      .json_schema = "{\"type\":\"array\",\"items\":{\"enum\":[\"bodies\",\"joints\",\"contacts\",\"events\","
                     "\"variables\"]}}"},
-    {"only", FIELD_STRINGS, offsetof(Drive, only),
+    {"only", FIELD_STRINGS, offsetof(ControlRequest, only),
      .help = "Observe only these names, in which * and ? are wild"},
     {0},
 };
-static const Schema step_schema = {"step_request", step_fields, sizeof(Drive),
-                                   .defaults = &(Drive){ORDER_STEP, .ticks = 1, .expect_tick = -1}};
+static const Schema step_schema = {"step_request", step_fields, sizeof(ControlRequest),
+                                   .defaults = &(ControlRequest){ORDER_STEP, .ticks = 1, .expect_tick = -1}};
 
 static const Field commands_fields[] = {COMMANDS_FIELD(true), EXPECTATION_FIELDS, {0}};
-static const Schema commands_schema = {"commands_request", commands_fields, sizeof(Drive),
-                                       .defaults = &(Drive){ORDER_APPLY, .expect_tick = -1}};
+static const Schema commands_schema = {"commands_request", commands_fields, sizeof(ControlRequest),
+                                       .defaults = &(ControlRequest){ORDER_APPLY, .expect_tick = -1}};
 
-static NameFilter filter_of(const Drive *drive) {
-    return (NameFilter){drive->only.items, drive->only.count};
+static NameFilter filter_of(const ControlRequest *control) {
+    return (NameFilter){control->only.items, control->only.count};
 }
 
 static void collect_events(const World *world, void *context) {
-    Drive *drive = context;
-    NameFilter filter = filter_of(drive);
+    ControlRequest *control = context;
+    NameFilter filter = filter_of(control);
     size_t count;
     const Event *events = world_events(world, &count);
     for (size_t i = 0; i < count; i++) {
         bool is_kept = name_filter_keeps(&filter, events[i].a) || name_filter_keeps(&filter, events[i].b);
-        if (is_kept && drive->event_count++ < MOST_OBSERVED_EVENTS) {
-            event_write(&drive->event_writer, &events[i]);
+        if (is_kept && control->event_count++ < MOST_OBSERVED_EVENTS) {
+            event_write(&control->event_writer, &events[i]);
         }
     }
 }
 
-static void write_observations(JsonWriter *json, Drive *drive, const Outcome *outcome) {
-    NameFilter filter = filter_of(drive);
-    if (drive->observes[OBSERVE_BODIES]) {
+static void write_observations(JsonWriter *json, ControlRequest *control, const Outcome *outcome) {
+    NameFilter filter = filter_of(control);
+    if (control->observes[OBSERVE_BODIES]) {
         document_write_bodies(json, outcome->snapshot, &filter);
     }
-    if (drive->observes[OBSERVE_JOINTS]) {
+    if (control->observes[OBSERVE_JOINTS]) {
         document_write_joints(json, outcome->snapshot, &filter);
     }
-    if (drive->observes[OBSERVE_VARIABLES]) {
+    if (control->observes[OBSERVE_VARIABLES]) {
         document_write_variables(json, outcome->snapshot);
     }
-    if (drive->observes[OBSERVE_CONTACTS]) {
+    if (control->observes[OBSERVE_CONTACTS]) {
         const Snapshot *with_contacts = world_snapshot(outcome->live->world, SNAPSHOT_CONTACTS);
         document_write_contacts(json, with_contacts, &filter);
         snapshot_release(with_contacts);
     }
-    if (drive->observes[OBSERVE_EVENTS]) {
-        jw_end(&drive->event_writer);
-        jw_raw(json, "events", drive->events.data, drive->events.size);
+    if (control->observes[OBSERVE_EVENTS]) {
+        jw_end(&control->event_writer);
+        jw_raw(json, "events", control->events.data, control->events.size);
     }
-    if (drive->event_count > MOST_OBSERVED_EVENTS) {
-        jw_int(json, "events_left_out", (int64_t)drive->event_count - MOST_OBSERVED_EVENTS);
+    if (control->event_count > MOST_OBSERVED_EVENTS) {
+        jw_int(json, "events_left_out", (int64_t)control->event_count - MOST_OBSERVED_EVENTS);
     }
 }
 
-static void reply_to_drive(const Outcome *outcome, const Error *error, void *context) {
-    Drive *drive = context;
+static void reply_with_outcome(const Outcome *outcome, const Error *error, void *context) {
+    ControlRequest *control = context;
     if (error) {
-        buffer_free(&drive->events);
-        http_reply_error(drive->request, error);
+        buffer_free(&control->events);
+        http_reply_error(control->request, error);
         return;
     }
     JsonReply reply;
     SnapshotAnswer answer = {outcome->status->run, .exact = true, .snapshot = outcome->snapshot};
-    JsonWriter *json = json_reply_begin_at(&reply, drive->request, &answer);
-    write_observations(json, drive, outcome);
-    buffer_free(&drive->events);
-    if (drive->warnings) {
-        reply_write_warnings(json, drive->warnings);
+    JsonWriter *json = json_reply_begin_at(&reply, control->request, &answer);
+    write_observations(json, control, outcome);
+    buffer_free(&control->events);
+    if (control->warnings) {
+        reply_write_warnings(json, control->warnings);
     }
-    json_reply_send(&reply, drive->request, 200);
+    json_reply_send(&reply, control->request, 200);
 }
 
 static void prepare_next_step(const void *world) {
     hosted_world_prepare_step((HostedWorld *)world);
 }
 
-static void order_drive(Drive *drive, HostedWorld *world, const CommandBatch *batch) {
-    if (drive->kind == ORDER_STEP) {
+static void order_control(ControlRequest *control, HostedWorld *world, const CommandBatch *batch) {
+    if (control->kind == ORDER_STEP) {
         // A request's arena goes once its reply has been sent.
-        arena_defer(http_arena(drive->request), prepare_next_step, world);
+        arena_defer(http_arena(control->request), prepare_next_step, world);
     }
-    if (drive->observes[OBSERVE_EVENTS]) {
-        drive->event_writer.out = &drive->events;
-        jw_array(&drive->event_writer, NULL);
+    if (control->observes[OBSERVE_EVENTS]) {
+        control->event_writer.out = &control->events;
+        jw_array(&control->event_writer, NULL);
     }
-    hosted_world_order(world, &(Order){.kind = drive->kind,
-                                       .batch = batch,
-                                       .ticks = drive->ticks,
-                                       .expects_tick = drive->expect_tick >= 0,
-                                       .expected_tick = drive->expect_tick,
-                                       .expected_run = drive->expect_run,
-                                       .cancel = http_cancel(drive->request),
-                                       .after_tick = drive->observes[OBSERVE_EVENTS] ? collect_events : NULL,
-                                       .done = reply_to_drive,
-                                       .context = drive});
+    hosted_world_order(world,
+                       &(Order){.kind = control->kind,
+                                .batch = batch,
+                                .ticks = control->ticks,
+                                .expects_tick = control->expect_tick >= 0,
+                                .expected_tick = control->expect_tick,
+                                .expected_run = control->expect_run,
+                                .cancel = http_cancel(control->request),
+                                .after_tick = control->observes[OBSERVE_EVENTS] ? collect_events : NULL,
+                                .done = reply_with_outcome,
+                                .context = control});
 }
 
 static void order_with_batch(HttpRequest *request, const BatchRequest *read) {
     (void)request;
-    Drive *drive = read->context;
-    drive->warnings = &read->warnings;
-    order_drive(drive, read->world, read->batch);
+    ControlRequest *control = read->context;
+    control->warnings = &read->warnings;
+    order_control(control, read->world, read->batch);
 }
 
-static void read_drive(HttpRequest *request, void *app) {
-    Drive *drive = arena_allocate(http_arena(request), 1, sizeof *drive);
+static void read_control(HttpRequest *request, void *app) {
+    ControlRequest *control = arena_allocate(http_arena(request), 1, sizeof *control);
     HostedWorld *world = route_world(request, app);
-    if (!world || !route_body(request, http_route(request)->body, drive)) {
+    if (!world || !route_body(request, http_route(request)->body, control)) {
         return;
     }
-    drive->request = request;
-    if (!drive->commands) {
-        order_drive(drive, world, NULL);
+    control->request = request;
+    if (!control->commands) {
+        order_control(control, world, NULL);
         return;
     }
-    route_read_batch(request, (BatchRequest){app, world, http_body_json(request, NULL), drive->commands,
-                                             order_with_batch, .context = drive});
+    route_read_batch(request, (BatchRequest){app, world, http_body_json(request, NULL), control->commands,
+                                             order_with_batch, .context = control});
 }
 
-static void post_drive(HttpRequest *request, void *app) {
-    route_defer_if_large(request, app, read_drive);
+static void post_control(HttpRequest *request, void *app) {
+    route_defer_if_large(request, app, read_control);
 }
 
 static const Field resume_fields[] = {
@@ -250,10 +252,10 @@ static void post_flush(HttpRequest *request, void *app) {
 }
 
 const HttpRoute control_routes[] = {
-    {HTTP_POST, WORLD_ROUTE("/step"), post_drive,
+    {HTTP_POST, WORLD_ROUTE("/step"), post_control,
      "Apply commands, step a paused world and observe it, all at once", .body = &step_schema,
      .example = "{\"ticks\": 60, \"observe\": [\"bodies\"]}"},
-    {HTTP_POST, WORLD_ROUTE("/commands"), post_drive, "Apply commands at the next tick boundary",
+    {HTTP_POST, WORLD_ROUTE("/commands"), post_control, "Apply commands at the next tick boundary",
      .body = &commands_schema,
      .example = "{\"commands\": [{\"op\": \"gravity\", \"gravity\": [0, 0, -1.62]}]}"},
     {HTTP_POST, WORLD_ROUTE("/pause"), post_pause, "Stop time, and end a long step", .body = &empty_schema,

@@ -84,14 +84,14 @@ void route_defer_if_large(HttpRequest *request, App *app, HttpHandler *handler) 
     }
 }
 
-typedef struct Reading {
+typedef struct SnapshotRead {
     HttpRequest *request;
     SnapshotHandler *handler;
     void *context;
-} Reading;
+} SnapshotRead;
 
 static void hand_over(const SnapshotAnswer *answer, const Error *error, void *context) {
-    const Reading *reading = context;
+    const SnapshotRead *reading = context;
     if (error) {
         http_reply_error(reading->request, error);
     } else {
@@ -101,8 +101,8 @@ static void hand_over(const SnapshotAnswer *answer, const Error *error, void *co
 
 void route_read(HttpRequest *request, HostedWorld *world, SnapshotQuery query, SnapshotHandler *handler,
                 void *context) {
-    Reading *reading = arena_allocate(http_arena(request), 1, sizeof *reading);
-    *reading = (Reading){request, handler, context};
+    SnapshotRead *reading = arena_allocate(http_arena(request), 1, sizeof *reading);
+    *reading = (SnapshotRead){request, handler, context};
     query.cancel = http_cancel(request);
     hosted_world_read(world, &query, hand_over, reading);
 }

@@ -24,15 +24,15 @@ static const char *const variable_fields[] = {"value", NULL};
 
 typedef struct Series Series;
 
-typedef struct Subject {
+typedef struct SeriesSource {
     const char *parameter;
     const char *const *fields;
     // Returns false, having written nothing, if the snapshot has no such thing.
     bool (*write)(JsonWriter *json, const Snapshot *snapshot, Series *series);
-} Subject;
+} SeriesSource;
 
 struct Series {
-    const Subject *subject;
+    const SeriesSource *subject;
     const char *name;
     int field;
     int64_t points;
@@ -90,7 +90,7 @@ static bool write_variable_value(JsonWriter *json, const Snapshot *snapshot, Ser
     return variable != NULL;
 }
 
-static const Subject subjects[] = {
+static const SeriesSource subjects[] = {
     {"body", body_fields, write_body_value},
     {"joint", joint_fields, write_joint_value},
     {"variable", variable_fields, write_variable_value},

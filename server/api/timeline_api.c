@@ -145,39 +145,39 @@ static void reply_with_commands(HttpRequest *request, const TickRange *range) {
     }
 }
 
-typedef struct Mark {
+typedef struct TimelineBucket {
     int64_t first_tick; // with anything in it
     int64_t batches, events[EVENT_TYPE_COUNT];
     bool is_used;
-} Mark;
+} TimelineBucket;
 
-typedef struct Marks {
+typedef struct TimelineBuckets {
     const Cancel *cancel;
     int64_t from, to, width;
-    Mark *items;
-} Marks;
+    TimelineBucket *items;
+} TimelineBuckets;
 
-static Mark *mark_at(Marks *marks, int64_t tick) {
-    Mark *mark = &marks->items[(CLAMP(tick, marks->from, marks->to) - marks->from) / marks->width];
+static TimelineBucket *mark_at(TimelineBuckets *marks, int64_t tick) {
+    TimelineBucket *mark = &marks->items[(CLAMP(tick, marks->from, marks->to) - marks->from) / marks->width];
     mark->first_tick = mark->is_used ? MIN(mark->first_tick, tick) : tick;
     mark->is_used = true;
     return mark;
 }
 
 static bool mark_event(const Event *event, void *context) {
-    Marks *marks = context;
+    TimelineBuckets *marks = context;
     mark_at(marks, event->tick)->events[event->type]++;
     return !cancel_requested(marks->cancel);
 }
 
 static bool mark_batch(int64_t tick, const char *text, void *context) {
     (void)text;
-    Marks *marks = context;
+    TimelineBuckets *marks = context;
     mark_at(marks, tick)->batches++;
     return !cancel_requested(marks->cancel);
 }
 
-static void write_mark(JsonWriter *json, const Mark *mark) {
+static void write_mark(JsonWriter *json, const TimelineBucket *mark) {
     jw_object(json, NULL);
     jw_int(json, "tick", mark->first_tick);
     jw_int(json, "commands", mark->batches);
@@ -198,8 +198,9 @@ static void reply_with_marks(HttpRequest *request, const TickRange *range) {
         http_reply_error(request, &error);
         return;
     }
-    Marks marks = {http_cancel(request), range->from, range->to, MAX(0, range->to - range->from) / count + 1,
-                   arena_allocate(http_arena(request), (size_t)count, sizeof(Mark))};
+    TimelineBuckets marks = {http_cancel(request), range->from, range->to,
+                             MAX(0, range->to - range->from) / count + 1,
+                             arena_allocate(http_arena(request), (size_t)count, sizeof(TimelineBucket))};
     if (!visit_commands(range, mark_batch, &marks, &error) ||
         !visit_events(range, mark_event, &marks, &error)) {
         http_reply_error(request, &error);

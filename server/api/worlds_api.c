@@ -60,34 +60,35 @@ static void reply_with_new_world(HttpRequest *request, HostedWorld *world, const
     json_reply_send(&reply, request, 201);
 }
 
-typedef struct Creation {
+typedef struct CreateRequest {
     const char *name, *file;
     json_t *scene;
     int run;
-} Creation;
+} CreateRequest;
 
 static const Field creation_fields[] = {
-    {"name", FIELD_STRING, offsetof(Creation, name), .help = "Made up if it is left out"},
-    {"scene", FIELD_TREE, offsetof(Creation, scene), "A scene, whose files are named as root:path",
+    {"name", FIELD_STRING, offsetof(CreateRequest, name), .help = "Made up if it is left out"},
+    {"scene", FIELD_TREE, offsetof(CreateRequest, scene), "A scene, whose files are named as root:path",
      .json_schema = "{\"type\":\"object\"}"},
-    {"file", FIELD_STRING, offsetof(Creation, file),
+    {"file", FIELD_STRING, offsetof(CreateRequest, file),
      .help = "A scene, model, robot or recording, as root:path"},
-    {"run", FIELD_INT, offsetof(Creation, run), "Which run of a recording to show (1)", .range = AT_LEAST(1)},
+    {"run", FIELD_INT, offsetof(CreateRequest, run), "Which run of a recording to show (1)",
+     .range = AT_LEAST(1)},
     {0},
 };
 
 static bool check_creation(JsonReader *reader, json_t *object, void *target) {
-    const Creation *creation = target;
+    const CreateRequest *creation = target;
     return !creation->scene != !creation->file ||
            json_fail(reader, object, NULL, "give either `scene` or `file`");
 }
 
-static const Schema creation_schema = {"world_request", creation_fields, sizeof(Creation),
-                                       &(Creation){.run = 1}, .finish = check_creation};
+static const Schema creation_schema = {"world_request", creation_fields, sizeof(CreateRequest),
+                                       &(CreateRequest){.run = 1}, .finish = check_creation};
 
 static void create_world(HttpRequest *request, void *context) {
     App *app = context;
-    Creation creation;
+    CreateRequest creation;
     if (!route_body(request, &creation_schema, &creation)) {
         return;
     }
@@ -108,21 +109,21 @@ static void post_world(HttpRequest *request, void *app) {
     route_defer(request, app, create_world, app);
 }
 
-typedef struct Branching {
+typedef struct BranchRequest {
     const char *name;
     BranchPoint point;
-} Branching;
+} BranchRequest;
 
 // clang-format off
 #define BRANCH_FIELDS(tick_help) \
-    MOMENT_FIELDS(offsetof(Branching, point.moment), tick_help), \
-    {"replay", FIELD_BOOL, offsetof(Branching, point.replays), .help = "Keep the external commands from that tick on"}, \
-    {"seed", FIELD_INT64, offsetof(Branching, point.seed), .help = "Start again from tick 0 with this seed"}
+    MOMENT_FIELDS(offsetof(BranchRequest, point.moment), tick_help), \
+    {"replay", FIELD_BOOL, offsetof(BranchRequest, point.replays), .help = "Keep the external commands from that tick on"}, \
+    {"seed", FIELD_INT64, offsetof(BranchRequest, point.seed), .help = "Start again from tick 0 with this seed"}
 // clang-format on
 
 static bool note_seed(JsonReader *reader, json_t *object, void *target) {
     (void)reader;
-    BranchPoint *point = &((Branching *)target)->point;
+    BranchPoint *point = &((BranchRequest *)target)->point;
     point->has_seed = json_is_number(json_object_get(object, "seed"));
     if (point->has_seed && point->moment.tick == TICK_NOW) {
         point->moment.tick = 0;
@@ -131,19 +132,21 @@ static bool note_seed(JsonReader *reader, json_t *object, void *target) {
 }
 
 static const Field fork_fields[] = {
-    {"name", FIELD_STRING, offsetof(Branching, name), .help = "Of the new world; made up if it is left out"},
+    {"name", FIELD_STRING, offsetof(BranchRequest, name),
+     .help = "Of the new world; made up if it is left out"},
     BRANCH_FIELDS("Where to fork; by default the world now, as commands have left it"),
     {0},
 };
-static const Schema fork_schema = {"fork_request", fork_fields, sizeof(Branching),
-                                   &(Branching){.point.moment.tick = TICK_NOW}, .finish = note_seed};
+static const Schema fork_schema = {"fork_request", fork_fields, sizeof(BranchRequest),
+                                   &(BranchRequest){.point.moment.tick = TICK_NOW}, .finish = note_seed};
 
 static const Field reset_fields[] = {BRANCH_FIELDS("Where to go back to (0)"), {0}};
-static const Schema reset_schema = {"reset_request", reset_fields, sizeof(Branching), .finish = note_seed};
+static const Schema reset_schema = {"reset_request", reset_fields, sizeof(BranchRequest),
+                                    .finish = note_seed};
 
 static void fork_world(HttpRequest *request, void *context) {
     App *app = context;
-    Branching fork;
+    BranchRequest fork;
     HostedWorld *source = route_world(request, app);
     if (!source || !route_body(request, &fork_schema, &fork)) {
         return;
@@ -162,7 +165,7 @@ static void post_fork(HttpRequest *request, void *app) {
 
 static void reset_world(HttpRequest *request, void *context) {
     App *app = context;
-    Branching reset;
+    BranchRequest reset;
     HostedWorld *world = route_world(request, app);
     if (!world || !route_body(request, &reset_schema, &reset)) {
         return;

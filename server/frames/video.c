@@ -34,7 +34,7 @@ typedef struct Viewer {
     double repeat_time; // when to send its last frame again, or infinity
 } Viewer;
 
-typedef struct Channel {
+typedef struct VideoChannel {
     Videos *videos;
     HostedWorld *world;
     VideoSettings settings;
@@ -53,7 +53,7 @@ typedef struct Channel {
     bool is_drawing, has_ended;
     double started, next_frame_time;
     EncodedFrame latest; // for newcomers; it has no bytes at first
-} Channel;
+} VideoChannel;
 
 struct Videos {
     FrameService *service;
@@ -61,7 +61,7 @@ struct Videos {
     pthread_mutex_t lock; // guards the rest, and every channel but for its inbox
     pthread_t thread;
     bool started, stopping;
-    ARRAY(Channel *) channels;
+    ARRAY(VideoChannel *) channels;
 };
 
 static Metric viewer_count = {"orrery_video_viewers", "Open video streams", .kind = METRIC_GAUGE};
@@ -71,14 +71,14 @@ static bool is_playback(const VideoSettings *settings) {
 }
 
 // A world that ticks more slowly than frames come is shown between its last two ticks.
-static bool is_between_ticks(const Channel *channel, double now, double *tick) {
+static bool is_between_ticks(const VideoChannel *channel, double now, double *tick) {
     const WorldNews *news = &channel->news;
     double fraction = (now - news->tick_arrived) * news->ticks_a_second;
     *tick = (double)news->tick - 1 + MIN(round(fraction * 1024) / 1024, 1);
     return news->ticks_a_second > 0 && news->ticks_a_second < channel->settings.fps && news->tick > 0;
 }
 
-static void note_status(Channel *channel, const WorldStatus *status, const Snapshot *snapshot) {
+static void note_status(VideoChannel *channel, const WorldStatus *status, const Snapshot *snapshot) {
     WorldNews *news = &channel->inbox;
     if (status->version < news->version) {
         return;
@@ -99,14 +99,14 @@ static void note_status(Channel *channel, const WorldStatus *status, const Snaps
 }
 
 static void on_world_change(const WorldStatus *status, const Snapshot *snapshot, void *context) {
-    Channel *channel = context;
+    VideoChannel *channel = context;
     pthread_mutex_lock(&channel->inbox_lock);
     note_status(channel, status, snapshot);
     pthread_mutex_unlock(&channel->inbox_lock);
 }
 
 // News stays unread until a frame can start, so that a fast world does not wake this thread at every tick.
-static void read_news(Channel *channel, double now) {
+static void read_news(VideoChannel *channel, double now) {
     pthread_mutex_lock(&channel->inbox_lock);
     channel->news = channel->inbox;
     channel->is_stale |= channel->has_unread_news;
@@ -122,14 +122,14 @@ static void send_frame(Viewer *viewer, const EncodedFrame *frame) {
     viewer->repeat_time = clock_seconds() + repeat_seconds;
 }
 
-static void end_channel(Channel *channel) {
+static void end_channel(VideoChannel *channel) {
     channel->has_ended = true;
     for (size_t i = 0; i < channel->viewers.count; i++) {
         http_stream_end(channel->viewers.items[i].stream);
     }
 }
 
-static void on_failure(Channel *channel, const Error *error) {
+static void on_failure(VideoChannel *channel, const Error *error) {
     if (error->kind == ERROR_BUSY) {
         channel->is_stale = true;
         channel->next_frame_time = clock_seconds() + retry_seconds;
@@ -146,7 +146,7 @@ static void on_failure(Channel *channel, const Error *error) {
 }
 
 static void on_frame(const EncodedFrame *frame, const Error *error, void *context) {
-    Channel *channel = context;
+    VideoChannel *channel = context;
     Videos *videos = channel->videos;
     pthread_mutex_lock(&videos->lock);
     bool is_last = channel->is_past_end;
@@ -168,7 +168,7 @@ static void on_frame(const EncodedFrame *frame, const Error *error, void *contex
     pthread_mutex_unlock(&videos->lock);
 }
 
-static FrameOrder plan_frame(Channel *channel, double now) {
+static FrameOrder plan_frame(VideoChannel *channel, double now) {
     FrameOrder order = {FRAME_JPEG, channel->settings.parameters, .cancel = &channel->cancel,
                         .ghost_is_optional = true};
     FrameParameters *parameters = &order.parameters;
@@ -192,7 +192,7 @@ static FrameOrder plan_frame(Channel *channel, double now) {
 }
 
 // The lock is let go meanwhile, since the answer may come at once.
-static void start_frame(Channel *channel, double now) {
+static void start_frame(VideoChannel *channel, double now) {
     Videos *videos = channel->videos;
     FrameOrder order = plan_frame(channel, now);
     double interval = 1 / channel->settings.fps;
@@ -203,7 +203,7 @@ static void start_frame(Channel *channel, double now) {
     pthread_mutex_lock(&videos->lock);
 }
 
-static void free_channel(Channel *channel) {
+static void free_channel(VideoChannel *channel) {
     hosted_world_unsubscribe(channel->world, channel);
     hosted_world_release(channel->world);
     shared_bytes_release(channel->latest.bytes);
@@ -213,14 +213,14 @@ static void free_channel(Channel *channel) {
 }
 
 static void retire_channel(Videos *videos, size_t index) {
-    Channel *channel = videos->channels.items[index];
+    VideoChannel *channel = videos->channels.items[index];
     videos->channels.items[index] = videos->channels.items[--videos->channels.count];
     pthread_mutex_unlock(&videos->lock);
     free_channel(channel);
     pthread_mutex_lock(&videos->lock);
 }
 
-static bool has_ready_viewer(const Channel *channel) {
+static bool has_ready_viewer(const VideoChannel *channel) {
     for (size_t i = 0; i < channel->viewers.count; i++) {
         if (!http_stream_is_behind(channel->viewers.items[i].stream)) {
             return true;
@@ -230,7 +230,7 @@ static bool has_ready_viewer(const Channel *channel) {
 }
 
 // Returns when the next repeat is due.
-static double repeat_last_frame(Channel *channel, double now) {
+static double repeat_last_frame(VideoChannel *channel, double now) {
     double next_time = INFINITY;
     for (size_t i = 0; i < channel->viewers.count; i++) {
         Viewer *viewer = &channel->viewers.items[i];
@@ -250,7 +250,7 @@ static double tend_channels(Videos *videos) {
     double now = clock_seconds();
     double next_time = INFINITY;
     for (size_t i = 0; i < videos->channels.count; i++) {
-        Channel *channel = videos->channels.items[i];
+        VideoChannel *channel = videos->channels.items[i];
         if (channel->is_drawing) {
             continue;
         }
@@ -329,7 +329,7 @@ void videos_destroy(Videos *videos) {
 }
 
 static void on_viewer_closed(HttpStream *stream, void *context) {
-    Channel *channel = context;
+    VideoChannel *channel = context;
     Videos *videos = channel->videos;
     pthread_mutex_lock(&videos->lock);
     for (size_t i = 0; i < channel->viewers.count; i++) {
@@ -346,11 +346,11 @@ static void on_viewer_closed(HttpStream *stream, void *context) {
 }
 
 // Only the HTTP thread adds and removes viewers, so a channel that has one stays until its handler returns.
-static Channel *find_channel(Videos *videos, const HostedWorld *world, Hash key) {
-    Channel *found = NULL;
+static VideoChannel *find_channel(Videos *videos, const HostedWorld *world, Hash key) {
+    VideoChannel *found = NULL;
     pthread_mutex_lock(&videos->lock);
     for (size_t i = 0; key && i < videos->channels.count; i++) {
-        Channel *channel = videos->channels.items[i];
+        VideoChannel *channel = videos->channels.items[i];
         if (channel->world == world && channel->key == key && channel->viewers.count > 0 &&
             !channel->has_ended) {
             found = channel;
@@ -360,9 +360,10 @@ static Channel *find_channel(Videos *videos, const HostedWorld *world, Hash key)
     return found;
 }
 
-static Channel *create_channel(Videos *videos, HostedWorld *world, const VideoSettings *settings, Hash key) {
-    Channel *channel = NEW(Channel);
-    *channel = (Channel){videos, hosted_world_retain(world), *settings, .key = key};
+static VideoChannel *create_channel(Videos *videos, HostedWorld *world, const VideoSettings *settings,
+                                    Hash key) {
+    VideoChannel *channel = NEW(VideoChannel);
+    *channel = (VideoChannel){videos, hosted_world_retain(world), *settings, .key = key};
     pthread_mutex_init(&channel->inbox_lock, NULL);
     hosted_world_subscribe(world, on_world_change, channel);
     WorldStatus status;
@@ -387,8 +388,8 @@ bool videos_are_showing(Videos *videos, const HostedWorld *world, const VideoSet
 void videos_add_viewer(Videos *videos, HttpRequest *request, HostedWorld *world,
                        const VideoSettings *settings) {
     Hash key = channel_key(settings);
-    Channel *shared = find_channel(videos, world, key);
-    Channel *channel = shared ? shared : create_channel(videos, world, settings, key);
+    VideoChannel *shared = find_channel(videos, world, key);
+    VideoChannel *channel = shared ? shared : create_channel(videos, world, settings, key);
     HttpStream *stream = http_reply_stream(request, HTTP_STREAM_PARTS, on_viewer_closed, channel);
     metric_add(&viewer_count, 1);
 

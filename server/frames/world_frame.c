@@ -1,13 +1,13 @@
 #include "server/frames/world_frame.h"
 
 // The reads of one frame, in order. Those that it does not need are passed over.
-typedef enum Step {
+typedef enum ReadStep {
     READ_TICK,
     READ_NEXT_TICK,
     READ_GHOST,
     READ_NEXT_GHOST,
-    STEP_COUNT,
-} Step;
+    READ_STEP_COUNT,
+} ReadStep;
 
 typedef struct Gathering {
     FrameService *service;
@@ -15,7 +15,7 @@ typedef struct Gathering {
     FrameOrder order;
     FrameDone *done;
     void *context;
-    Step step;
+    ReadStep step;
     FrameContent content;
 } Gathering;
 
@@ -105,7 +105,7 @@ static bool plan_read(const Gathering *gathering, SnapshotQuery *query) {
 }
 
 static void read_or_order(Gathering *gathering) {
-    for (; gathering->step < STEP_COUNT; gathering->step++) {
+    for (; gathering->step < READ_STEP_COUNT; gathering->step++) {
         SnapshotQuery query;
         if (plan_read(gathering, &query)) {
             hosted_world_read(gathering->world, &query, on_read, gathering);

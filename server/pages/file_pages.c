@@ -14,15 +14,15 @@ enum {
 };
 
 // A file or folder. `path` has no slash at either end.
-typedef struct Place {
+typedef struct RootedPath {
     const char *root, *path;
-} Place;
+} RootedPath;
 
-static Place place_child(Page *page, Place folder, const char *name) {
-    return (Place){folder.root, page_text(page, "%s%s%s", folder.path, *folder.path ? "/" : "", name)};
+static RootedPath place_child(Page *page, RootedPath folder, const char *name) {
+    return (RootedPath){folder.root, page_text(page, "%s%s%s", folder.path, *folder.path ? "/" : "", name)};
 }
 
-static const char *place_api_url(Page *page, Place place) {
+static const char *place_api_url(Page *page, RootedPath place) {
     return page_url(page, "api/files/%s/%p", place.root, place.path);
 }
 
@@ -54,12 +54,12 @@ static bool write_roots(Page *page) {
 }
 
 // Leaves the heading open, for actions.
-static void begin_breadcrumbs(Page *page, Place place) {
+static void begin_breadcrumbs(Page *page, RootedPath place) {
     html(page->out,
          "<div class=\"heading\"><h1 class=\"breadcrumbs\"><a href=\"files\">Files</a>"
          "<a href=\"%s\">%s</a>",
          page_url(page, "files/%s", place.root), place.root);
-    Place crumb = {place.root, ""};
+    RootedPath crumb = {place.root, ""};
     char *rest = arena_copy_text(http_arena(page->request), place.path);
     while (rest && *rest) {
         const char *name = strsep(&rest, "/");
@@ -69,10 +69,10 @@ static void begin_breadcrumbs(Page *page, Place place) {
     html(page->out, "</h1><div class=\"row\">");
 }
 
-static void write_entry(Page *page, Place folder, const json_t *entry) {
+static void write_entry(Page *page, RootedPath folder, const json_t *entry) {
     const char *name = text_at(entry, "name");
     char *raw_name = arena_copy_text(http_arena(page->request), text_at(entry, "encoded_name"));
-    Place place = place_child(page, folder, *raw_name && url_decode(raw_name, false) ? raw_name : name);
+    RootedPath place = place_child(page, folder, *raw_name && url_decode(raw_name, false) ? raw_name : name);
     bool is_file = text_equal(text_at(entry, "type"), "file");
     html(page->out, "<tr><td class=\"wrap\"><a class=\"entry\" href=\"%s\">",
          page_url(page, "files/%s/%p", place.root, place.path));
@@ -93,7 +93,7 @@ static void write_entry(Page *page, Place folder, const json_t *entry) {
     html(page->out, "</td></tr>");
 }
 
-static bool write_folder(Page *page, Place folder) {
+static bool write_folder(Page *page, RootedPath folder) {
     Paging paging;
     if (!paging_read(page, ENTRIES_A_PAGE, &paging)) {
         return false;
@@ -155,7 +155,7 @@ static void write_text_preview(Page *page, const FetchedFile *file) {
     buffer_free(&text);
 }
 
-static void write_file(Page *page, Place place, const FetchedFile *file) {
+static void write_file(Page *page, RootedPath place, const FetchedFile *file) {
     const char *url = place_api_url(page, place);
     begin_breadcrumbs(page, place);
     html(page->out, "<span class=\"muted\">%s</span>", format_bytes(page, (int64_t)file->size));
@@ -176,7 +176,7 @@ static bool write_place(Page *page) {
     while (text_ends_with(path, "/")) {
         path[strlen(path) - 1] = '\0';
     }
-    Place place = {http_path_value(page->request, "root"), path};
+    RootedPath place = {http_path_value(page->request, "root"), path};
     page->title = *path ? path_file_name(path) : place.root;
     FetchedFile file;
     const char *target = page_url(page, "/%r?limit=0", place_api_url(page, place));

@@ -5,7 +5,7 @@
 
 #include <cmocka.h>
 
-#include "render_offscreen/camera.h"
+#include "render_offscreen/camera/camera.h"
 #include "sim/math/random.h"
 
 static Vec3 random_point(Random *random) {

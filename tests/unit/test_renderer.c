@@ -1,9 +1,9 @@
 // Culling and caches must never show in a pixel, and caches must let go of what is no longer used.
 #include <string.h>
 
+#include "render_offscreen/camera/view_camera.h"
 #include "render_offscreen/gl/functions.h"
 #include "render_offscreen/renderer.h"
-#include "render_offscreen/view_camera.h"
 #include "sim/assets/library.h"
 #include "sim/math/random.h"
 #include "sim/world/world.h"

@@ -1,7 +1,7 @@
-#include "render_offscreen/view_camera.h"
+#include "render_offscreen/camera/view_camera.h"
 
 #include "base/limits.h"
-#include "render_offscreen/extent.h"
+#include "render_offscreen/camera/bounds.h"
 #include "sim/definitions/stage.h"
 
 // From what is framed toward the eye: in front, to the right and a little above.
@@ -28,10 +28,10 @@ static Bounds scene_bounds(const Snapshot *snapshot) {
 }
 
 // The nearest eye from which the bounds fit the picture, with a margin.
-static Vec3 framing_eye(const Camera *lens, Bounds bounds, Vec3 target, Vec3 up) {
+static Vec3 framing_eye(const Camera *frustum, Bounds bounds, Vec3 target, Vec3 up) {
     const float margin = 1.2f;
-    float across = lens->orthographic ? 1 : margin * 2 * lens->fx / (float)lens->width;
-    float down = lens->orthographic ? 1 : margin * 2 * lens->fy / (float)lens->height;
+    float across = frustum->orthographic ? 1 : margin * 2 * frustum->fx / (float)frustum->width;
+    float down = frustum->orthographic ? 1 : margin * 2 * frustum->fy / (float)frustum->height;
     Pose to_camera = pose_invert(camera_look_at(vec3_make(0, 0, 0), vec3_scale(framing_direction, -1), up));
     float distance = 2 * bounds_radius(bounds);
     for (int i = 0; i < 8; i++) {
@@ -41,22 +41,22 @@ static Vec3 framing_eye(const Camera *lens, Bounds bounds, Vec3 target, Vec3 up)
     return vec3_add(target, vec3_scale(framing_direction, distance));
 }
 
-static Aim aim_fixed(const Snapshot *snapshot, const View *view, const Camera *lens) {
-    Aim aim = {view->eye, view->target, view->up, view};
+static LookAt aim_fixed(const Snapshot *snapshot, const View *view, const Camera *frustum) {
+    LookAt look_at = {view->eye, view->target, view->up, view};
     if (view->has_eye && view->has_target) {
-        return aim;
+        return look_at;
     }
     Bounds bounds = scene_bounds(snapshot);
     if (!view->has_target) {
-        aim.target = bounds_middle(bounds);
+        look_at.target = bounds_middle(bounds);
     }
     if (!view->has_eye) {
-        aim.eye = framing_eye(lens, bounds, aim.target, aim.up);
+        look_at.eye = framing_eye(frustum, bounds, look_at.target, look_at.up);
     }
-    return aim;
+    return look_at;
 }
 
-static Aim aim_following(const BodyState *state, const View *view, const Camera *lens) {
+static LookAt aim_following(const BodyState *state, const View *view, const Camera *frustum) {
     Vec3 target = view->has_target ? view->target : vec3_make(0, 0, 0);
     Vec3 eye = view->eye;
     if (!view->has_eye) {
@@ -64,23 +64,25 @@ static Aim aim_following(const BodyState *state, const View *view, const Camera 
         const Shape *shape = state->body->shape;
         Bounds own = shape && !bounds_is_empty(shape->bounds) ? shape->bounds : unit_bounds;
         float reach = 1.5f * (vec3_length(bounds_middle(own)) + bounds_radius(own));
-        eye = framing_eye(lens, (Bounds){{-reach, -reach, -reach}, {reach, reach, reach}}, target, view->up);
+        eye =
+            framing_eye(frustum, (Bounds){{-reach, -reach, -reach}, {reach, reach, reach}}, target, view->up);
     }
     Vec3 origin = state->pose.position;
-    return (Aim){vec3_add(origin, eye), vec3_add(origin, target), view->up, view};
+    return (LookAt){vec3_add(origin, eye), vec3_add(origin, target), view->up, view};
 }
 
-static Aim aim_mounted(const BodyState *state, const View *view) {
+static LookAt aim_mounted(const BodyState *state, const View *view) {
     Vec3 eye = view->has_eye ? view->eye : vec3_make(0, 0, 0);
     Vec3 target = view->has_target ? view->target : vec3_add(eye, vec3_make(1, 0, 0));
-    return (Aim){pose_apply(state->pose, eye), pose_apply(state->pose, target),
-                 quat_rotate(state->pose.rotation, view->up), view};
+    return (LookAt){pose_apply(state->pose, eye), pose_apply(state->pose, target),
+                    quat_rotate(state->pose.rotation, view->up), view};
 }
 
-static bool aim_view(const Snapshot *snapshot, const View *view, const Camera *lens, Aim *aim, Error *error) {
+static bool aim_view(const Snapshot *snapshot, const View *view, const Camera *frustum, LookAt *look_at,
+                     Error *error) {
     const char *body = view->mount ? view->mount : view->follow;
     if (!body) {
-        *aim = aim_fixed(snapshot, view, lens);
+        *look_at = aim_fixed(snapshot, view, frustum);
         return true;
     }
     const BodyState *state = snapshot_find_body(snapshot, body);
@@ -88,24 +90,24 @@ static bool aim_view(const Snapshot *snapshot, const View *view, const Camera *l
         return error_set(error, ERROR_NOT_FOUND, "view \"%s\" needs the body \"%s\", which tick %lld lacks",
                          view->name, body, (long long)snapshot->tick);
     }
-    *aim = view->mount ? aim_mounted(state, view) : aim_following(state, view, lens);
+    *look_at = view->mount ? aim_mounted(state, view) : aim_following(state, view, frustum);
     return true;
 }
 
 static bool choose_aim(const Snapshot *snapshot, const View *view, const CameraOverrides *overrides,
-                       const Camera *lens, Aim *aim, Error *error) {
+                       const Camera *frustum, LookAt *look_at, Error *error) {
     if (overrides->has_eye && overrides->has_target) {
-        *aim = (Aim){.up = view->mount ? default_view.up : view->up, .view = view};
-    } else if (!aim_view(snapshot, view, lens, aim, error)) {
+        *look_at = (LookAt){.up = view->mount ? default_view.up : view->up, .view = view};
+    } else if (!aim_view(snapshot, view, frustum, look_at, error)) {
         return false;
     }
-    aim->eye = overrides->has_eye ? overrides->eye : aim->eye;
-    aim->target = overrides->has_target ? overrides->target : aim->target;
-    aim->up = overrides->has_up ? overrides->up : aim->up;
-    if (vec3_length(vec3_sub(aim->target, aim->eye)) == 0) {
+    look_at->eye = overrides->has_eye ? overrides->eye : look_at->eye;
+    look_at->target = overrides->has_target ? overrides->target : look_at->target;
+    look_at->up = overrides->has_up ? overrides->up : look_at->up;
+    if (vec3_length(vec3_sub(look_at->target, look_at->eye)) == 0) {
         return error_set(error, ERROR_INVALID, "eye and target are the same point");
     }
-    if (vec3_length(aim->up) == 0) {
+    if (vec3_length(look_at->up) == 0) {
         return error_set(error, ERROR_INVALID, "up must not be zero");
     }
     return true;
@@ -136,7 +138,7 @@ static void use_square_pixels(Camera *camera, float fov_deg, float ortho_height)
     camera->cy = (float)(camera->height - 1) / 2;
 }
 
-static bool choose_lens(const View *view, const CameraOverrides *overrides, Camera *camera, Error *error) {
+static bool choose_frustum(const View *view, const CameraOverrides *overrides, Camera *camera, Error *error) {
     bool has_focal_length = overrides->fx > 0 || overrides->fy > 0;
     if (has_focal_length + (overrides->fov_deg > 0) + (overrides->ortho_height > 0) > 1) {
         return error_set(error, ERROR_INVALID, "give only one of fov_deg, ortho_height, and fx with fy");
@@ -166,12 +168,12 @@ static bool choose_lens(const View *view, const CameraOverrides *overrides, Came
 
 // In perspective the depth buffer is precise over any range. An orthographic one spreads its precision
 // evenly.
-static bool choose_depth_range(const Snapshot *snapshot, const CameraOverrides *overrides, const Aim *aim,
-                               Camera *camera, Error *error) {
-    const View *view = aim->view;
+static bool choose_depth_range(const Snapshot *snapshot, const CameraOverrides *overrides,
+                               const LookAt *look_at, Camera *camera, Error *error) {
+    const View *view = look_at->view;
     Bounds bounds = start_bounds(snapshot);
-    float to_target = vec3_length(vec3_sub(aim->target, aim->eye));
-    float to_far_side = vec3_length(vec3_sub(bounds_middle(bounds), aim->eye)) + bounds_radius(bounds);
+    float to_target = vec3_length(vec3_sub(look_at->target, look_at->eye));
+    float to_far_side = vec3_length(vec3_sub(bounds_middle(bounds), look_at->eye)) + bounds_radius(bounds);
     float near = CLAMP(MIN(to_target, to_far_side) / 100, 1e-6f, 0.01f);
     float far = MAX(camera->orthographic ? 100 : 10000, 4 * MAX(to_far_side, to_target));
 
@@ -186,8 +188,8 @@ static bool choose_depth_range(const Snapshot *snapshot, const CameraOverrides *
     return true;
 }
 
-bool view_camera_and_aim(const Snapshot *snapshot, const char *name, const CameraOverrides *overrides,
-                         Camera *camera, Aim *aim, Error *error) {
+bool view_camera_and_look_at(const Snapshot *snapshot, const char *name, const CameraOverrides *overrides,
+                             Camera *camera, LookAt *look_at, Error *error) {
     static const CameraOverrides no_overrides = {0};
     overrides = overrides ? overrides : &no_overrides;
     const View *view = name ? stage_find_view(snapshot->stage, name, error) : snapshot->stage->views.items;
@@ -197,16 +199,16 @@ bool view_camera_and_aim(const Snapshot *snapshot, const char *name, const Camer
         }
         return false;
     }
-    if (!choose_size(view, overrides, camera, error) || !choose_lens(view, overrides, camera, error) ||
-        !choose_aim(snapshot, view, overrides, camera, aim, error)) {
+    if (!choose_size(view, overrides, camera, error) || !choose_frustum(view, overrides, camera, error) ||
+        !choose_aim(snapshot, view, overrides, camera, look_at, error)) {
         return false;
     }
-    camera->pose = camera_look_at(aim->eye, aim->target, aim->up);
-    return choose_depth_range(snapshot, overrides, aim, camera, error);
+    camera->pose = camera_look_at(look_at->eye, look_at->target, look_at->up);
+    return choose_depth_range(snapshot, overrides, look_at, camera, error);
 }
 
 bool view_camera(const Snapshot *snapshot, const char *name, const CameraOverrides *overrides, Camera *camera,
                  Error *error) {
-    Aim aim;
-    return view_camera_and_aim(snapshot, name, overrides, camera, &aim, error);
+    LookAt look_at;
+    return view_camera_and_look_at(snapshot, name, overrides, camera, &look_at, error);
 }

@@ -7,12 +7,12 @@
 #include "sim/world/entity.h"
 
 // All that must be equal for two meshes to share a draw. It has no padding and its pointers are the
-// stage's own, so equal finishes are equal bytes.
-typedef struct Finish {
+// stage's own, so equal materials are equal bytes.
+typedef struct DrawMaterial {
     const Asset *image;
     const View *view; // shown instead of an image
     const NamedShader *shader;
-    unsigned features; // of program.h
+    unsigned variant; // of program.h
     float uv_scale[2];
     float specular, shininess, reflection, cutoff;
     Vec3 emissive; // linear
@@ -21,26 +21,26 @@ typedef struct Finish {
     bool is_sensed; // shows in depth, ids and normals
     bool mirrored;
     uint32_t unused;
-} Finish;
+} DrawMaterial;
 
 // Whether a surface is the same all over, so that a box or a sphere can be drawn by its shortcut.
-static inline bool features_are_plain(unsigned features) {
-    return !(features & (FEATURE_TEXTURED | FEATURE_USER_SURFACE | FEATURE_DOUBLE_SIDED));
+static inline bool variant_is_plain(unsigned variant) {
+    return !(variant & (VARIANT_TEXTURED | VARIANT_USER_SURFACE | VARIANT_DOUBLE_SIDED));
 }
 
 // Whether a surface is sure to hide what lies behind it.
-static inline bool features_are_solid(unsigned features) {
-    return !(features & (FEATURE_CUTOUT | FEATURE_BLENDED | FEATURE_USER_SURFACE));
+static inline bool variant_is_solid(unsigned variant) {
+    return !(variant & (VARIANT_CUTOUT | VARIANT_BLENDED | VARIANT_USER_SURFACE));
 }
 
 // `body` is NULL for scenery. `color` receives linear light and alpha.
-Finish finish_resolve(const Stage *stage, const Body *body, const Paint *paint, const Mesh *mesh,
-                      float color[4]);
+DrawMaterial draw_material_resolve(const Stage *stage, const Body *body, const Paint *paint, const Mesh *mesh,
+                                   float color[4]);
 // If the paint is at most an opaque colour, on a primitive that is no plane and a body that is no sensor,
-// sets `color` and returns true. The finish then depends on the mesh alone.
-bool finish_is_usual(const Body *body, const Paint *paint, const Mesh *mesh, float color[4]);
+// sets `color` and returns true. The material then depends on the mesh alone.
+bool draw_material_is_usual(const Body *body, const Paint *paint, const Mesh *mesh, float color[4]);
 // For the bodies of another run, drawn over this one.
-Finish finish_ghost(const Mesh *mesh, float color[4]);
+DrawMaterial draw_material_ghost(const Mesh *mesh, float color[4]);
 
 // `child`, with what it leaves out taken from `parent`.
 Paint paint_inherit(const Paint *parent, const Paint *child);

@@ -1,4 +1,4 @@
-#include "render_offscreen/srgb.h"
+#include "render_offscreen/encode/srgb.h"
 
 #include <pthread.h>
 

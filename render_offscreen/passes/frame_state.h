@@ -1,14 +1,16 @@
 // What the passes share: the renderer's lasting state, one request's, and one camera's within it.
 #pragma once
 
+#include "render_offscreen/gl/context.h"
 #include "render_offscreen/gl/target.h"
 #include "render_offscreen/gl/texture.h"
 #include "render_offscreen/passes/lights.h"
-#include "render_offscreen/passes/shadow_maps.h"
-#include "render_offscreen/renderer.h"
+#include "render_offscreen/passes/render_request.h"
+#include "render_offscreen/passes/shadow_cache.h"
+#include "render_offscreen/passes/shadows.h"
 #include "render_offscreen/visibility/occlusion.h"
 
-struct Renderer {
+typedef struct Renderer {
     GlContext *context;
     Cache meshes, textures, programs;
     Samplers samplers;
@@ -18,10 +20,10 @@ struct Renderer {
     GLuint screen_array, overlay_array;
 
     // Filled anew by each frame, and kept only for their memory.
-    Scenery scenery;
+    RenderScene scene;
     CellTree cells;
     Buffer instances;
-};
+} Renderer;
 
 // A view that a material shows.
 typedef struct Monitor {
@@ -30,7 +32,7 @@ typedef struct Monitor {
     bool is_done;
 } Monitor;
 
-typedef struct Frame {
+typedef struct FrameState {
     Renderer *renderer;
     const RenderRequest *request;
     const Snapshot *snapshot;
@@ -42,14 +44,14 @@ typedef struct Frame {
     bool failed;        // drawing goes on, and the frame is thrown away at the end
     bool gl_has_failed; // so what it made may be incomplete
     Error *error;
-} Frame;
+} FrameState;
 
 // One camera's picture: the request's own, or a monitor's.
 typedef struct Shot {
-    Frame *frame;
+    FrameState *frame;
     const View *view; // or NULL
     bool is_monitor;
-    Lens lens; // with the size that is drawn, which anti-aliasing doubles
+    Frustum frustum; // with the size that is drawn, which anti-aliasing doubles
     int width, height;
     ItemList in_view; // near first, without planes
     DrawList drawn;   // the same, less what is hidden
@@ -62,19 +64,24 @@ typedef struct Shot {
 } Shot;
 
 // Finds what the camera sees.
-void shot_start(Shot *shot, Frame *frame, const Camera *camera, int samples_a_side);
+void shot_start(Shot *shot, FrameState *frame, const Camera *camera, int samples_a_side);
 // Fills in `drawn`.
 void shot_choose_drawn(Shot *shot);
 void shot_finish(Shot *shot);
 
+// NULL if the frame has not begun to draw this view, which may be NULL.
+Monitor *frame_find_monitor(const FrameState *frame, const View *view);
+// 0, which reads as black, for a view that was not drawn and for NULL.
+GLuint frame_monitor_texture(const FrameState *frame, const View *view);
+
 // Fails the frame if a GL call has failed. The first failure is the one that is reported.
-void frame_check_gl(Frame *frame);
+void frame_check_gl(FrameState *frame);
 // Whether the frame is still wanted, and has not failed. Ask before each draw and each read.
-bool frame_goes_on(Frame *frame);
-// Makes the program current, with the lens's uniforms and the time. 0 if the frame has failed.
-GLuint frame_use_program(Frame *frame, const Lens *lens, ProgramRecipe recipe);
+bool frame_goes_on(FrameState *frame);
+// Makes the program current, with the frustum's uniforms and the time. 0 if the frame has failed.
+GLuint frame_use_program(FrameState *frame, const Frustum *frustum, ProgramRecipe recipe);
 // With screen.vert or sky.vert.
-void frame_draw_screen(Frame *frame);
+void frame_draw_screen(FrameState *frame);
 
 typedef enum DepthUse {
     DEPTH_IGNORE,
@@ -85,7 +92,7 @@ typedef enum DepthUse {
 // Blending takes colours that are multiplied by their alpha already.
 void frame_set_state(DepthUse depth, bool blends);
 
-void frame_begin_pass(Frame *frame);
+void frame_begin_pass(FrameState *frame);
 void shot_end_pass(const Shot *shot, const char *name, const Target *target);
 // Shows it in the statistics, and lets renderer_read_target find it.
 void shot_name_target(const Shot *shot, Target *target, const char *name);

@@ -1,36 +1,36 @@
-#include "render_offscreen/passes/frame.h"
+#include "render_offscreen/passes/frame_state.h"
 
 #include <stdio.h>
 
 #include "base/clock.h"
 
-void shot_start(Shot *shot, Frame *frame, const Camera *camera, int samples_a_side) {
+void shot_start(Shot *shot, FrameState *frame, const Camera *camera, int samples_a_side) {
     Camera sampled = camera_resized(camera, camera->width * samples_a_side, camera->height * samples_a_side);
     *shot = (Shot){.frame = frame,
-                   .lens = lens_make(samples_a_side > 1 ? &sampled : camera),
+                   .frustum = frustum_make(samples_a_side > 1 ? &sampled : camera),
                    .width = camera->width,
                    .height = camera->height};
-    shot->cells_visited = cell_tree_find_in_view(&frame->renderer->cells, &shot->lens, &shot->in_view);
-    items_sort_near_first(&shot->in_view, &frame->renderer->scenery, &shot->lens);
+    shot->cells_visited = cell_tree_find_in_view(&frame->renderer->cells, &shot->frustum, &shot->in_view);
+    items_sort_near_first(&shot->in_view, &frame->renderer->scene, &shot->frustum);
 }
 
 void shot_choose_drawn(Shot *shot) {
     const Renderer *renderer = shot->frame->renderer;
-    const Scenery *scenery = &renderer->scenery;
+    const RenderScene *scene = &renderer->scene;
     if (shot->frame->request->draw_everything) {
         cell_tree_list_all(&renderer->cells, &shot->drawn.items);
-        items_sort_near_first(&shot->drawn.items, scenery, &shot->lens);
+        items_sort_near_first(&shot->drawn.items, scene, &shot->frustum);
     } else {
         for (size_t i = 0; i < shot->in_view.count; i++) {
             ARRAY_PUSH(&shot->drawn.items, shot->in_view.items[i]);
         }
-        draw_list_drop_hidden(&shot->drawn, scenery, &shot->lens);
+        draw_list_drop_hidden(&shot->drawn, scene, &shot->frustum);
     }
 }
 
 void shot_finish(Shot *shot) {
     RenderStats *stats = shot->frame->stats;
-    size_t planes = shot->frame->renderer->scenery.planes.count;
+    size_t planes = shot->frame->renderer->scene.planes.count;
     if (!shot->is_monitor) {
         stats->cells_visited = shot->cells_visited;
         stats->models_in_view = shot->in_view.count + planes;
@@ -42,31 +42,45 @@ void shot_finish(Shot *shot) {
     lights_free(&shot->lights);
 }
 
-static void set_lens_uniforms(GLuint program, const Lens *lens) {
-    const Camera *camera = &lens->camera;
-    Vec3 across = vec3_scale(lens->right, 1 / camera->fx);
-    Vec3 down = vec3_scale(lens->down, 1 / camera->fy);
+static void set_frustum_uniforms(GLuint program, const Frustum *frustum) {
+    const Camera *camera = &frustum->camera;
+    Vec3 across = vec3_scale(frustum->right, 1 / camera->fx);
+    Vec3 down = vec3_scale(frustum->down, 1 / camera->fy);
     Vec3 corner = vec3_add(vec3_scale(across, -0.5f - camera->cx), vec3_scale(down, -0.5f - camera->cy));
-    uniform_matrices(program, "to_clip", lens->to_clip, 1);
-    uniform_vec3(program, "eye", lens->eye);
-    uniform_vec3(program, "lens_right", lens->right);
-    uniform_vec3(program, "lens_down", lens->down);
-    uniform_vec3(program, "lens_forward", lens->forward);
-    uniform_vec3(program, "ray_corner", camera->orthographic ? corner : vec3_add(corner, lens->forward));
+    uniform_matrices(program, "to_clip", frustum->to_clip, 1);
+    uniform_vec3(program, "eye", frustum->eye);
+    uniform_vec3(program, "lens_right", frustum->right);
+    uniform_vec3(program, "lens_down", frustum->down);
+    uniform_vec3(program, "lens_forward", frustum->forward);
+    uniform_vec3(program, "ray_corner", camera->orthographic ? corner : vec3_add(corner, frustum->forward));
     uniform_vec3(program, "ray_across", across);
     uniform_vec3(program, "ray_down", down);
     uniform_vec2(program, "target_size", (float)camera->width, (float)camera->height);
-    uniform_vec2(program, "depth_terms", lens->depth_base, lens->depth_scale);
+    uniform_vec2(program, "depth_terms", frustum->depth_base, frustum->depth_scale);
 }
 
-void frame_check_gl(Frame *frame) {
+Monitor *frame_find_monitor(const FrameState *frame, const View *view) {
+    for (size_t i = 0; i < frame->monitors.count; i++) {
+        if (frame->monitors.items[i].view == view) {
+            return &frame->monitors.items[i];
+        }
+    }
+    return NULL;
+}
+
+GLuint frame_monitor_texture(const FrameState *frame, const View *view) {
+    const Monitor *monitor = frame_find_monitor(frame, view);
+    return monitor && monitor->picture ? monitor->picture->texture : 0;
+}
+
+void frame_check_gl(FrameState *frame) {
     if (!gl_check(frame->failed ? NULL : frame->error)) {
         frame->failed = true;
         frame->gl_has_failed = true;
     }
 }
 
-bool frame_goes_on(Frame *frame) {
+bool frame_goes_on(FrameState *frame) {
     const RenderRequest *request = frame->request;
     frame_check_gl(frame);
     if (!frame->failed && request->is_abandoned && request->is_abandoned(request->context)) {
@@ -76,8 +90,8 @@ bool frame_goes_on(Frame *frame) {
     return !frame->failed;
 }
 
-GLuint frame_use_program(Frame *frame, const Lens *lens, ProgramRecipe recipe) {
-    recipe.features |= lens->camera.orthographic ? FEATURE_ORTHOGRAPHIC : 0;
+GLuint frame_use_program(FrameState *frame, const Frustum *frustum, ProgramRecipe recipe) {
+    recipe.variant |= frustum->camera.orthographic ? VARIANT_ORTHOGRAPHIC : 0;
     GLuint program =
         frame_goes_on(frame) ? program_get(&frame->renderer->programs, &recipe, frame->error) : 0;
     if (!program) {
@@ -85,12 +99,12 @@ GLuint frame_use_program(Frame *frame, const Lens *lens, ProgramRecipe recipe) {
         return 0;
     }
     gl.UseProgram(program);
-    set_lens_uniforms(program, lens);
+    set_frustum_uniforms(program, frustum);
     uniform_float(program, "time", (float)snapshot_time(frame->snapshot));
     return program;
 }
 
-void frame_draw_screen(Frame *frame) {
+void frame_draw_screen(FrameState *frame) {
     if (!frame_goes_on(frame)) {
         return;
     }
@@ -109,14 +123,14 @@ void frame_set_state(DepthUse depth, bool blends) {
     gl_switch(GL_BLEND, blends);
 }
 
-void frame_begin_pass(Frame *frame) {
+void frame_begin_pass(FrameState *frame) {
     frame->pass_start = clock_nanoseconds();
     frame->draws_before_pass = frame->stats->draws;
     frame->triangles_before_pass = frame->stats->triangles;
 }
 
 void shot_end_pass(const Shot *shot, const char *name, const Target *target) {
-    const Frame *frame = shot->frame;
+    const FrameState *frame = shot->frame;
     RenderStats *stats = frame->stats;
     if (frame->request->time_passes) {
         gl.Finish();

@@ -1,4 +1,4 @@
-#include "render_offscreen/scenery/scenery.h"
+#include "render_offscreen/scene/render_scene.h"
 
 #include "base/limits.h"
 #include "sim/assets/hulls.h"
@@ -14,7 +14,7 @@ typedef struct UsualBatch {
 } UsualBatch;
 
 typedef struct Gatherer {
-    Scenery *scenery;
+    RenderScene *scene;
     Cache *meshes;
     const Stage *stage;
     Map batch_numbers; // from a Batch to its index plus one
@@ -29,40 +29,41 @@ typedef struct Gatherer {
     Vec3 shape_scale;
 } Gatherer;
 
-static bool is_full(const Scenery *scenery) {
-    return (int64_t)scenery->items.count > limits.bodies * MODELS_A_BODY;
+static bool is_full(const RenderScene *scene) {
+    return (int64_t)scene->items.count > limits.bodies * MODELS_A_BODY;
 }
 
-static uint32_t find_batch(Gatherer *gatherer, const Batch *batch) {
-    Scenery *scenery = gatherer->scenery;
+static uint32_t find_batch(Gatherer *gatherer, const DrawBatch *batch) {
+    RenderScene *scene = gatherer->scene;
     uintptr_t number = (uintptr_t)map_get(&gatherer->batch_numbers, batch, sizeof *batch);
     if (number == 0) {
-        ARRAY_PUSH(&scenery->batches, *batch);
-        number = scenery->batches.count;
+        ARRAY_PUSH(&scene->batches, *batch);
+        number = scene->batches.count;
         // NOLINTNEXTLINE(performance-no-int-to-ptr)
         map_put(&gatherer->batch_numbers, batch, sizeof *batch, (const void *)number);
     }
     return (uint32_t)number - 1;
 }
 
-static void paint_item(Gatherer *gatherer, Item *item, Mesh *mesh, const Paint *paint) {
+static void paint_item(Gatherer *gatherer, DrawItem *item, Mesh *mesh, const Paint *paint) {
     const Body *body = item->state ? item->state->body : NULL;
     bool mirrored = affine_mirrors(&item->transform);
-    bool is_usual = !gatherer->is_ghost && !mirrored && finish_is_usual(body, paint, mesh, item->color);
+    bool is_usual =
+        !gatherer->is_ghost && !mirrored && draw_material_is_usual(body, paint, mesh, item->color);
     if (is_usual && gatherer->usual[mesh->type].mesh == mesh) {
         item->batch = gatherer->usual[mesh->type].batch;
         return;
     }
-    Batch batch = {mesh, gatherer->is_ghost
-                             ? finish_ghost(mesh, item->color)
-                             : finish_resolve(gatherer->stage, body, paint, mesh, item->color)};
-    batch.finish.mirrored = mirrored;
+    DrawBatch batch = {mesh, gatherer->is_ghost
+                                 ? draw_material_ghost(mesh, item->color)
+                                 : draw_material_resolve(gatherer->stage, body, paint, mesh, item->color)};
+    batch.material.mirrored = mirrored;
     if (gatherer->is_terrain) {
         // Each chunk is open, but together they are closed.
-        batch.finish.features &= ~(unsigned)FEATURE_DOUBLE_SIDED;
+        batch.material.variant &= ~(unsigned)VARIANT_DOUBLE_SIDED;
     }
     item->batch = find_batch(gatherer, &batch);
-    gatherer->scenery->has_monitors = gatherer->scenery->has_monitors || batch.finish.view;
+    gatherer->scene->has_monitors = gatherer->scene->has_monitors || batch.material.view;
     if (is_usual) {
         gatherer->usual[mesh->type] = (UsualBatch){mesh, item->batch};
     }
@@ -70,9 +71,9 @@ static void paint_item(Gatherer *gatherer, Item *item, Mesh *mesh, const Paint *
 
 static void add_geometry(Gatherer *gatherer, Geometry *geometry, const Affine *transform,
                          const Paint *paint) {
-    Scenery *scenery = gatherer->scenery;
+    RenderScene *scene = gatherer->scene;
     const Body *body = gatherer->state ? gatherer->state->body : NULL;
-    Item item = {.transform = *transform, .state = gatherer->state};
+    DrawItem item = {.transform = *transform, .state = gatherer->state};
     item.is_static = !body || body->properties.motion == MOTION_STATIC;
     item.is_still = item.is_static || gatherer->state->sleeping;
     for (Mesh *mesh = geometry->meshes; mesh < geometry->meshes + geometry->mesh_count; mesh++) {
@@ -82,9 +83,9 @@ static void add_geometry(Gatherer *gatherer, Geometry *geometry, const Affine *t
         }
         paint_item(gatherer, &item, mesh, paint);
         if (mesh->type == SHAPE_PLANE) {
-            ARRAY_PUSH(&scenery->planes, (uint32_t)scenery->items.count);
+            ARRAY_PUSH(&scene->planes, (uint32_t)scene->items.count);
         }
-        ARRAY_PUSH(&scenery->items, item);
+        ARRAY_PUSH(&scene->items, item);
     }
 }
 
@@ -144,7 +145,7 @@ static void add_shape(Gatherer *gatherer, const Shape *shape, const Affine *pare
 }
 
 static void add_visuals(Gatherer *gatherer, List visuals, const Affine *parent, const Paint *parent_paint) {
-    for (size_t i = 0; i < visuals.count && !is_full(gatherer->scenery); i++) {
+    for (size_t i = 0; i < visuals.count && !is_full(gatherer->scene); i++) {
         const Visual *visual = (const Visual *)visuals.items + i;
         Paint paint = paint_inherit(parent_paint, &visual->paint);
         Affine moved = affine_move(parent, visual->pose);
@@ -175,19 +176,18 @@ static bool same_pose(Pose a, Pose b) {
 }
 
 static void add_ghost(const BodyState *real, const BodyState *ghost, void *gatherer) {
-    if (ghost && !is_full(((Gatherer *)gatherer)->scenery) && !(real && same_pose(real->pose, ghost->pose))) {
+    if (ghost && !is_full(((Gatherer *)gatherer)->scene) && !(real && same_pose(real->pose, ghost->pose))) {
         add_body(gatherer, ghost);
     }
 }
 
-bool scenery_gather(Scenery *scenery, Cache *meshes, const Snapshot *snapshot, const Snapshot *ghost,
-                    Vec3 eye, Error *error) {
-    scenery->batches.count = scenery->items.count = scenery->planes.count = 0;
-    scenery->has_monitors = false;
-    Gatherer gatherer = {.scenery = scenery, .meshes = meshes, .stage = snapshot->stage, .eye = eye};
+bool render_scene_gather(RenderScene *scene, Cache *meshes, const Snapshot *snapshot, const Snapshot *ghost,
+                         Vec3 eye, Error *error) {
+    scene->batches.count = scene->items.count = scene->planes.count = 0;
+    scene->has_monitors = false;
+    Gatherer gatherer = {.scene = scene, .meshes = meshes, .stage = snapshot->stage, .eye = eye};
     BodyCursor cursor = {0};
-    for (const BodyState *state;
-         !is_full(scenery) && (state = body_table_next(&snapshot->bodies, &cursor));) {
+    for (const BodyState *state; !is_full(scene) && (state = body_table_next(&snapshot->bodies, &cursor));) {
         add_body(&gatherer, state);
     }
     gatherer.state = NULL;
@@ -198,14 +198,14 @@ bool scenery_gather(Scenery *scenery, Cache *meshes, const Snapshot *snapshot, c
         body_table_compare(&snapshot->bodies, &ghost->bodies, add_ghost, &gatherer);
     }
     map_free(&gatherer.batch_numbers);
-    return !is_full(scenery) ||
+    return !is_full(scene) ||
            error_set(error, ERROR_LIMIT,
                      "a frame has at most %lld models, %d for each body allowed (--max-bodies)",
                      (long long)limits.bodies * MODELS_A_BODY, MODELS_A_BODY);
 }
 
-void scenery_free(Scenery *scenery) {
-    ARRAY_FREE(&scenery->batches);
-    ARRAY_FREE(&scenery->items);
-    ARRAY_FREE(&scenery->planes);
+void render_scene_free(RenderScene *scene) {
+    ARRAY_FREE(&scene->batches);
+    ARRAY_FREE(&scene->items);
+    ARRAY_FREE(&scene->planes);
 }

@@ -1,4 +1,4 @@
-#include "render_offscreen/camera.h"
+#include "render_offscreen/camera/camera.h"
 
 #include <string.h>
 

@@ -1,9 +1,10 @@
-#include "render_offscreen/scenery/finish.h"
+#include "render_offscreen/scene/draw_material.h"
 
-#include "render_offscreen/srgb.h"
+#include "render_offscreen/encode/srgb.h"
 #include "sim/assets/image.h"
 
-_Static_assert(sizeof(Finish) == offsetof(Finish, unused) + sizeof(uint32_t), "a Finish has no padding");
+_Static_assert(sizeof(DrawMaterial) == offsetof(DrawMaterial, unused) + sizeof(uint32_t),
+               "a DrawMaterial has no padding");
 
 static const Color body_colors[] = {
     {0.91f, 0.36f, 0.30f, 1}, {0.25f, 0.55f, 0.87f, 1}, {0.96f, 0.73f, 0.24f, 1}, {0.30f, 0.72f, 0.48f, 1},
@@ -94,43 +95,44 @@ static Material choose_material(const Stage *stage, const Paint *paint, const Me
     return material;
 }
 
-static unsigned alpha_features(const Material *material, const Asset *image) {
+static unsigned alpha_variant(const Material *material, const Asset *image) {
     if (material->transparency != TRANSPARENCY_AUTO) {
-        return material->transparency == TRANSPARENCY_BLEND    ? FEATURE_BLENDED
-               : material->transparency == TRANSPARENCY_CUTOUT ? FEATURE_CUTOUT
+        return material->transparency == TRANSPARENCY_BLEND    ? VARIANT_BLENDED
+               : material->transparency == TRANSPARENCY_CUTOUT ? VARIANT_CUTOUT
                                                                : 0;
     }
     if (material->color.a < 1) {
-        return FEATURE_BLENDED;
+        return VARIANT_BLENDED;
     }
-    return image && image->image->has_alpha ? FEATURE_CUTOUT : 0;
+    return image && image->image->has_alpha ? VARIANT_CUTOUT : 0;
 }
 
-static unsigned surface_features(const Finish *finish, const Material *material, const Mesh *mesh) {
-    unsigned features = alpha_features(material, finish->image);
-    bool is_textured = finish->image || finish->view;
+static unsigned surface_variant(const DrawMaterial *resolved, const Material *material, const Mesh *mesh) {
+    unsigned variant = alpha_variant(material, resolved->image);
+    bool is_textured = resolved->image || resolved->view;
     bool is_open = mesh->model && !mesh->model->is_closed;
-    features |= is_textured ? FEATURE_TEXTURED : 0;
-    features |= material->tile > 0 && mesh->type != SHAPE_PLANE && mesh->type != SHAPE_HEIGHTFIELD
-                    ? FEATURE_TILED
-                    : 0;
-    features |= mesh->model && mesh->model->has_vertex_colors ? FEATURE_VERTEX_COLORS : 0;
-    features |= material->double_sided || is_open ? FEATURE_DOUBLE_SIDED : 0;
-    features |= material->unlit || mesh_is_lines(mesh) ? FEATURE_UNLIT : 0;
-    features |= finish->specular > 0 ? FEATURE_SPECULAR : 0;
+    variant |= is_textured ? VARIANT_TEXTURED : 0;
+    variant |= material->tile > 0 && mesh->type != SHAPE_PLANE && mesh->type != SHAPE_HEIGHTFIELD
+                   ? VARIANT_TILED
+                   : 0;
+    variant |= mesh->model && mesh->model->has_vertex_colors ? VARIANT_VERTEX_COLORS : 0;
+    variant |= material->double_sided || is_open ? VARIANT_DOUBLE_SIDED : 0;
+    variant |= material->unlit || mesh_is_lines(mesh) ? VARIANT_UNLIT : 0;
+    variant |= resolved->specular > 0 ? VARIANT_SPECULAR : 0;
     // The default, for which squaring is much quicker than a power. A shader may change the shininess.
-    features |= finish->specular > 0 && finish->shininess == 32 && !finish->shader ? FEATURE_SHININESS_32 : 0;
-    features |= vec3_is_zero(finish->emissive) ? 0 : FEATURE_EMISSIVE;
-    features |= finish->reflection > 0 ? FEATURE_REFLECTIVE : 0;
-    features |= finish->shader ? FEATURE_USER_SURFACE | FEATURE_SPECULAR | FEATURE_EMISSIVE : 0;
-    return features;
+    variant |=
+        resolved->specular > 0 && resolved->shininess == 32 && !resolved->shader ? VARIANT_SHININESS_32 : 0;
+    variant |= vec3_is_zero(resolved->emissive) ? 0 : VARIANT_EMISSIVE;
+    variant |= resolved->reflection > 0 ? VARIANT_REFLECTIVE : 0;
+    variant |= resolved->shader ? VARIANT_USER_SURFACE | VARIANT_SPECULAR | VARIANT_EMISSIVE : 0;
+    return variant;
 }
 
-static void set_uv_scale(Finish *finish, const Material *material, const Mesh *mesh) {
+static void set_uv_scale(DrawMaterial *resolved, const Material *material, const Mesh *mesh) {
     for (int axis = 0; axis < 2; axis++) {
         float metres =
             mesh->type == SHAPE_HEIGHTFIELD ? mesh->geometry->entry.shape->heightfield.size[axis] : 1;
-        finish->uv_scale[axis] = material->tile > 0 ? metres / material->tile : material->repeat[axis];
+        resolved->uv_scale[axis] = material->tile > 0 ? metres / material->tile : material->repeat[axis];
     }
 }
 
@@ -147,8 +149,8 @@ static const NamedShader *find_shader(const Stage *stage, const char *name) {
     return shader ? (const NamedShader *)((const char *)shader - offsetof(NamedShader, shader)) : NULL;
 }
 
-Finish finish_resolve(const Stage *stage, const Body *body, const Paint *paint, const Mesh *mesh,
-                      float color[4]) {
+DrawMaterial draw_material_resolve(const Stage *stage, const Body *body, const Paint *paint, const Mesh *mesh,
+                                   float color[4]) {
     Material material = choose_material(stage, paint, mesh);
     TextureSource texture = stage_resolve_texture(stage, material.texture);
     bool is_painted = texture.image || texture.view || (mesh->model && mesh->model->has_vertex_colors);
@@ -156,7 +158,7 @@ Finish finish_resolve(const Stage *stage, const Body *body, const Paint *paint, 
         material.color = is_painted ? white : default_color(body, mesh);
     }
     store_color(material.color, color);
-    Finish finish = {
+    DrawMaterial resolved = {
         .image = texture.image,
         .view = texture.view ? stage_find_view(stage, texture.view, NULL) : NULL,
         .shader = find_shader(stage, material.shader),
@@ -168,20 +170,20 @@ Finish finish_resolve(const Stage *stage, const Body *body, const Paint *paint, 
         .pixelated = material.pixelated,
     };
     for (int i = 0; i < SHADER_PARAMETER_COUNT; i++) {
-        finish.parameters[i] = material.parameters[i];
+        resolved.parameters[i] = material.parameters[i];
     }
-    set_uv_scale(&finish, &material, mesh);
-    finish.features = surface_features(&finish, &material, mesh);
-    if (mesh->type == SHAPE_PLANE && !material.has_color && !is_painted && !finish.shader) {
-        finish.features |= FEATURE_CHECKERED;
+    set_uv_scale(&resolved, &material, mesh);
+    resolved.variant = surface_variant(&resolved, &material, mesh);
+    if (mesh->type == SHAPE_PLANE && !material.has_color && !is_painted && !resolved.shader) {
+        resolved.variant |= VARIANT_CHECKERED;
     }
-    bool is_blended = finish.features & FEATURE_BLENDED;
-    finish.casts_shadows = material.casts_shadows && !is_blended && mesh->type != SHAPE_PLANE;
-    finish.is_sensed = !(is_blended && body && body->properties.sensor);
-    return finish;
+    bool is_blended = resolved.variant & VARIANT_BLENDED;
+    resolved.casts_shadows = material.casts_shadows && !is_blended && mesh->type != SHAPE_PLANE;
+    resolved.is_sensed = !(is_blended && body && body->properties.sensor);
+    return resolved;
 }
 
-bool finish_is_usual(const Body *body, const Paint *paint, const Mesh *mesh, float color[4]) {
+bool draw_material_is_usual(const Body *body, const Paint *paint, const Mesh *mesh, float color[4]) {
     if (paint->material || paint->material_name || texture_source_is_set(paint->texture) || mesh->part ||
         mesh->type == SHAPE_PLANE || (paint->has_color && paint->color.a < 1) ||
         (body && body->properties.sensor)) {
@@ -191,7 +193,8 @@ bool finish_is_usual(const Body *body, const Paint *paint, const Mesh *mesh, flo
     return true;
 }
 
-Finish finish_ghost(const Mesh *mesh, float color[4]) {
+DrawMaterial draw_material_ghost(const Mesh *mesh, float color[4]) {
     store_color(ghost_color, color);
-    return (Finish){.features = FEATURE_BLENDED | (mesh_is_lines(mesh) ? FEATURE_UNLIT : 0), .shininess = 1};
+    return (DrawMaterial){.variant = VARIANT_BLENDED | (mesh_is_lines(mesh) ? VARIANT_UNLIT : 0),
+                          .shininess = 1};
 }
