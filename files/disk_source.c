@@ -47,7 +47,7 @@ static bool disk_scan(const FileSource *source, const char *name, PieceVisitor *
     char *path = disk_locate(source, name);
     int descriptor = open_at_once(path, NULL);
     free(path);
-    return descriptor >= 0 && regular_file_scan(descriptor, visit, context);
+    return descriptor >= 0 && regular_file_scan(descriptor, source->most_file_bytes, visit, context);
 }
 
 static bool disk_read(const FileSource *source, const char *name, Buffer *contents, Error *error) {
@@ -57,7 +57,8 @@ static bool disk_read(const FileSource *source, const char *name, Buffer *conten
     }
     char *path = disk_locate(source, name);
     int descriptor = open_at_once(path, error);
-    bool ok = descriptor >= 0 && regular_file_consume(descriptor, path, contents, error);
+    bool ok =
+        descriptor >= 0 && regular_file_consume(descriptor, source->most_file_bytes, path, contents, error);
     free(path);
     return ok;
 }
@@ -83,10 +84,10 @@ static bool disk_list(const FileSource *source, const char *folder, TextList *en
     return count >= 0;
 }
 
-FileSource *disk_source_create(const char *folder, const Roots *roots) {
+FileSource *disk_source_create(const char *folder, const Roots *roots, const Limits *limits) {
     DiskSource *source = NEW(DiskSource);
-    source->calls =
-        (FileSource){disk_read, disk_list, disk_locate, disk_scan, cache_get, cache_put, import_process_run};
+    source->calls = (FileSource){disk_read, disk_list, disk_locate,        disk_scan,
+                                 cache_get, cache_put, import_process_run, limits->file_bytes};
     source->folder = text_copy(folder);
     source->roots = roots;
     return &source->calls;

@@ -5,5 +5,5 @@
 #include "sim/assets/file_source.h"
 
 // Relative names start at `folder`. "root:path" works too if `roots`, which must outlive it, is not NULL.
-FileSource *disk_source_create(const char *folder, const Roots *roots);
+FileSource *disk_source_create(const char *folder, const Roots *roots, const Limits *limits);
 void disk_source_destroy(FileSource *source);

@@ -10,7 +10,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/limits.h"
 #include "base/text.h"
 
 #define CHILD_ARGUMENT "--internal-import-mesh"
@@ -35,7 +34,7 @@ enum {
 };
 
 typedef enum MessageType {
-    MESSAGE_JOB,     // to the child, with the format as `detail`; its bytes are the Limits
+    MESSAGE_JOB,     // to the child, with the format as `detail`; its bytes are the WorldLimits
     MESSAGE_FILE,    // to the child; `detail` says whether it was found
     MESSAGE_REQUEST, // the reference of a file
     MESSAGE_RESULT,
@@ -106,6 +105,7 @@ static bool run_as_child(void) {
     set_cap(RLIMIT_CORE, 0);
     signal(SIGSEGV, SIG_DFL);
     MessageHeader job;
+    WorldLimits limits;
     Buffer contents = {0};
     if (!receive_message(STDIN_FILENO, &job, &contents) || contents.size != sizeof limits) {
         return false;
@@ -114,7 +114,7 @@ static bool run_as_child(void) {
     size_t bytes_given = 0;
     receive_file(&bytes_given, &contents);
 
-    MeshImport import = {job.detail, &contents, ask_parent, &bytes_given};
+    MeshImport import = {job.detail, &contents, ask_parent, &bytes_given, limits};
     Buffer result = {0};
     Error error;
     if (!mesh_import(&import, &result, &error)) {
@@ -158,7 +158,7 @@ static int spawn_child(int socket, pid_t *child) {
 
 // Returns false if the child went away before its last message.
 static bool converse(int socket, const MeshImport *import, MessageHeader *header, Buffer *message) {
-    bool ok = send_message(socket, MESSAGE_JOB, import->format, &limits, sizeof limits) &&
+    bool ok = send_message(socket, MESSAGE_JOB, import->format, &import->limits, sizeof import->limits) &&
               send_message(socket, MESSAGE_FILE, true, import->contents->data, import->contents->size);
     while (ok && receive_message(socket, header, message)) {
         if (header->type != MESSAGE_REQUEST) {

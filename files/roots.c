@@ -267,12 +267,13 @@ void folder_listing_free(FolderListing *listing) {
 
 static bool source_read(const FileSource *source, const char *name, Buffer *contents, Error *error) {
     int descriptor = open_named((const Roots *)source, name, error);
-    return descriptor >= 0 && regular_file_consume(descriptor, name, contents, error);
+    return descriptor >= 0 &&
+           regular_file_consume(descriptor, source->most_file_bytes, name, contents, error);
 }
 
 static bool source_scan(const FileSource *source, const char *name, PieceVisitor *visit, void *context) {
     int descriptor = open_named((const Roots *)source, name, NULL);
-    return descriptor >= 0 && regular_file_scan(descriptor, visit, context);
+    return descriptor >= 0 && regular_file_scan(descriptor, source->most_file_bytes, visit, context);
 }
 
 static bool source_list(const FileSource *source, const char *folder, TextList *entries) {
@@ -295,10 +296,10 @@ const FileSource *roots_source(const Roots *roots) {
     return &roots->source;
 }
 
-Roots *roots_create(void) {
+Roots *roots_create(const Limits *limits) {
     Roots *roots = NEW(Roots);
-    roots->source = (FileSource){source_read, source_list, source_locate,     source_scan,
-                                 cache_get,   cache_put,   import_process_run};
+    roots->source = (FileSource){source_read, source_list, source_locate,      source_scan,
+                                 cache_get,   cache_put,   import_process_run, limits->file_bytes};
     return roots;
 }
 

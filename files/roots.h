@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "base/memory.h"
 #include "sim/assets/file_source.h"
 
@@ -20,7 +21,7 @@ typedef struct Root {
     const char *folder; // absolute
 } Root;
 
-Roots *roots_create(void);
+Roots *roots_create(const Limits *limits);
 void roots_destroy(Roots *roots);
 
 // A name has letters, digits, `_` and `-`, at least two of them so that it is no drive letter.

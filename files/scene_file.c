@@ -1,7 +1,6 @@
 #include "files/scene_file.h"
 
 #include "base/file.h"
-#include "base/limits.h"
 #include "base/path.h"
 #include "files/disk_source.h"
 #include "files/viewer_scene.h"
@@ -54,14 +53,15 @@ static const Scene *read_text(AssetLoader *loader, const char *shown_name, const
 
 const Scene *scene_load_file(const SceneLoad *load, const char *path, Error *error) {
     char *folder = path_folder(path);
-    FileSource *files = disk_source_create(folder, load->roots);
+    const Limits *limits = asset_library_limits(load->library);
+    FileSource *files = disk_source_create(folder, load->roots, limits);
     AssetLoader loader = loader_for(load, files);
     const Scene *scene = NULL;
     Buffer text = {0};
     text_list_add_once(load->files_read, "%s", path);
     if (file_kind_of(path) != FILE_SCENE) {
         scene = viewer_scene_create(&loader, path_file_name(path), error);
-    } else if (file_read(path, (size_t)limits.file_bytes, &text, error)) {
+    } else if (file_read(path, (size_t)limits->file_bytes, &text, error)) {
         // It is not read through the source, so that it may be a pipe.
         scene = read_text(&loader, path, &text, error);
     }

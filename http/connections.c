@@ -8,7 +8,6 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/limits.h"
 #include "base/log.h"
 #include "base/metrics.h"
 #include "base/text.h"
@@ -78,7 +77,7 @@ static void on_connection(void *context, struct MHD_Connection *handle, void **s
             .handle = handle,
             .socket = MHD_get_connection_info(handle, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
             .index = all->open.count,
-            .is_over_limit = (int64_t)all->open.count >= limits.connections,
+            .is_over_limit = (int64_t)all->open.count >= all->site.options.most_connections,
         };
         expect_request(connection);
         ARRAY_PUSH(&all->open, connection);
@@ -174,7 +173,7 @@ static void refuse_large_body(HttpRequest *request, void *context) {
     (void)context;
     http_reply_problem(request, MHD_HTTP_CONTENT_TOO_LARGE,
                        "the request body is over the limit of %" PRId64 " bytes (--max-request-bytes)",
-                       limits.request_bytes);
+                       request->site.options.most_request_bytes);
 }
 
 static void refuse_for_memory(HttpRequest *request, void *context) {
@@ -187,7 +186,7 @@ static void check_head(HttpRequest *request, void *context) {
     if (!guard_admit(request)) {
         return;
     }
-    if (declared_body_size(request) > limits.request_bytes) {
+    if (declared_body_size(request) > request->site.options.most_request_bytes) {
         refuse_large_body(request, context);
         return;
     }
@@ -202,15 +201,16 @@ static enum MHD_Result receive_head(Connection *connection, const char *method) 
         char detail[128];
         snprintf(detail, sizeof detail,
                  "the server is at its limit of %" PRId64 " connections (--max-connections)",
-                 limits.connections);
+                 request->site.options.most_connections);
         return response_queue_refusal(connection->handle, MHD_HTTP_SERVICE_UNAVAILABLE, detail);
     }
     expect_request(connection);
     request_run_here(request_retain(request), check_head, NULL);
 
     // A reply at this point closes the connection, so it is only for a body that should not be sent at all.
-    if (request->is_answered && (http_header(request, "Expect") ||
-                                 declared_body_size(request) / BODIES_TO_DISCARD > limits.request_bytes)) {
+    if (request->is_answered &&
+        (http_header(request, "Expect") ||
+         declared_body_size(request) / BODIES_TO_DISCARD > request->site.options.most_request_bytes)) {
         return send_reply(connection);
     }
     return MHD_YES;
@@ -220,7 +220,7 @@ static enum MHD_Result receive_head(Connection *connection, const char *method) 
 static enum MHD_Result receive_body(Connection *connection, const char *bytes, size_t size) {
     HttpRequest *request = connection->request;
     Connections *all = connection->all;
-    size_t limit = (size_t)limits.request_bytes;
+    size_t limit = (size_t)request->site.options.most_request_bytes;
     connection->received += size;
     // A quick start earns no more than the idle time, or a trickle could then hold its memory for an hour.
     double earned = connection->deadline + (double)size / SLOWEST_UPLOAD_BYTES_A_SECOND;
@@ -303,7 +303,7 @@ struct MHD_Daemon *connections_start_daemon(Connections *connections, int listen
         on_access, connections,
         MHD_OPTION_EXTERNAL_LOGGER, on_library_message, connections,
         MHD_OPTION_LISTEN_SOCKET, listener,
-        MHD_OPTION_CONNECTION_LIMIT, (unsigned)(limits.connections + SPARE_CONNECTIONS),
+        MHD_OPTION_CONNECTION_LIMIT, (unsigned)(connections->site.options.most_connections + SPARE_CONNECTIONS),
         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)connections->site.options.idle_seconds,
         MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1, // or it would not use sendfile
         MHD_OPTION_NOTIFY_CONNECTION, on_connection, connections,

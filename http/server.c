@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 
 #include "base/clock.h"
+#include "base/limits.h"
 #include "base/thread.h"
 #include "http/connections.h"
 #include "http/listener.h"
@@ -172,8 +173,15 @@ HttpServer *http_server_start(const HttpOptions *options, const HttpRouter *rout
     if (site.options.idle_seconds == 0) {
         site.options.idle_seconds = DEFAULT_IDLE_SECONDS;
     }
+    if (site.options.most_request_bytes == 0) {
+        site.options.most_request_bytes = default_limits.request_bytes;
+    }
+    if (site.options.most_connections == 0) {
+        site.options.most_connections = default_limits.connections;
+    }
     HttpServer *server = NEW(HttpServer);
-    server->connections = (Connections){.site = site, .workers = workers_start()};
+    server->connections =
+        (Connections){.site = site, .workers = workers_start((int)site.options.most_connections)};
     if (!begin_serving(server, options, error)) {
         server_free(server);
         return NULL;

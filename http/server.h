@@ -1,5 +1,5 @@
 // The HTTP server: one thread that never waits for anything but sockets, and workers for blocking routes.
-// Every request passes the guard (guard.h) first. Body size and connections are bounded by base/limits.h.
+// Every request passes the guard (guard.h) first.
 //
 // Links and redirects are relative, so the server works behind a proxy under any path prefix.
 #pragma once
@@ -19,6 +19,7 @@ typedef struct HttpOptions {
     const char *const *allowed_hosts; // names accepted as Host, besides localhost and IP addresses
     size_t allowed_host_count;
     bool read_only;
+    int64_t most_request_bytes, most_connections; // 0 is the default of base/limits.h
     int idle_seconds; // a silent or stalled client is dropped after this long; 0 is 60
     // Optional: writes the HTML of an error on a page. Called from any thread.
     void (*write_error_page)(HttpRequest *request, int status, const char *detail, Buffer *page);

@@ -1,6 +1,5 @@
 #include "http/workers.h"
 
-#include "base/limits.h"
 #include "http/exchange.h"
 #include "http/reply.h"
 
@@ -12,10 +11,10 @@ enum {
 static Metric queue_depth = {
     .name = "orrery_http_queue_depth", .help = "Requests waiting for a worker thread", .kind = METRIC_GAUGE};
 
-WorkPool *workers_start(void) {
+WorkPool *workers_start(int most_connections) {
     return work_pool_create((WorkPoolOptions){.thread_name = "http-worker",
                                               .most_threads = MOST_WORKERS,
-                                              .most_jobs = (int)limits.connections + MOST_WORKERS,
+                                              .most_jobs = most_connections + MOST_WORKERS,
                                               .most_long_jobs = MOST_WORKERS / 2,
                                               .waiting = &queue_depth});
 }

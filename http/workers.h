@@ -4,6 +4,6 @@
 #include "base/work_pool.h"
 #include "http/router.h"
 
-WorkPool *workers_start(void);
+WorkPool *workers_start(int most_connections);
 // An HttpHandler, whose context is the pool.
 void workers_dispatch(HttpRequest *request, void *context);

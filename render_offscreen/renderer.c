@@ -1,7 +1,6 @@
 #include "render_offscreen/renderer.h"
 
 #include "base/clock.h"
-#include "base/limits.h"
 #include "base/metrics.h"
 #include "render_offscreen/passes/monitors.h"
 #include "render_offscreen/passes/picture.h"
@@ -103,9 +102,10 @@ static bool check_size(const Renderer *renderer, const RenderRequest *request, E
     ASSERT(camera->width > 0 && camera->height > 0);
     int64_t side = (int64_t)MAX(camera->width, camera->height) * samples_a_side(request);
     const char *doubled = samples_a_side(request) > 1 ? ", and aa=2 draws twice the size" : "";
-    if (side > limits.frame_side) {
+    int64_t most_side = request->snapshot->scene->limits->frame_side;
+    if (side > most_side) {
         return error_set(error, ERROR_LIMIT, "a frame has at most %lld pixels a side (--max-frame-side)%s",
-                         (long long)limits.frame_side, doubled);
+                         (long long)most_side, doubled);
     }
     int most = renderer_facts(renderer)->max_texture_size;
     return side <= most ||

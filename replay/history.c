@@ -17,6 +17,13 @@ AssetLibrary *history_library(const History *history) {
     return history->options.library;
 }
 
+AssetLibrary *history_run_library(History *history, int run) {
+    pthread_mutex_lock(&history->lock);
+    WorldLimits limits = history->runs.items[run - 1]->limits;
+    pthread_mutex_unlock(&history->lock);
+    return asset_library_with_limits(history->options.library, &limits);
+}
+
 const char *history_path(const History *history) {
     return history->path;
 }
@@ -67,6 +74,7 @@ static RunInfo describe_run(const Run *run, const char *engine) {
         .fork_tick = run->fork_tick,
         .last_tick = run->last_tick,
         .rate = run->rate,
+        .limits = run->limits,
         .finished = run->finished,
         .exact = text_equal(run->engine, engine),
     };
@@ -167,6 +175,7 @@ static Run *add_run(History *history, const char *world_name, const World *world
         .fork_tick = world_tick(world),
         .last_tick = world_tick(world),
         .rate = world_scene(world)->settings.rate,
+        .limits = world_scene(world)->limits->world,
         .world = text_copy(world_name),
         .engine = text_copy(engine_fingerprint()),
         .scene = scene_retain(world_scene(world)),

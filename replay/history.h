@@ -47,6 +47,9 @@ History *history_create(const HistoryOptions *options, Error *error);
 History *history_open(const char *path, const HistoryOptions *options, Error *error);
 // Opens `path` to write on in place; see history_resume_run. `options->path` is not used.
 History *history_continue(const char *path, const HistoryOptions *options, Error *error);
+// Changes `limits` to those of a recording's run, for a scene that will be compared with it. Leaves them if
+// the file or the run cannot be read, which opening it will report.
+void history_adopt_limits(const char *path, int run, Limits *limits);
 // Fails if recording to `options->path` would replace `source`, the scene or recording that is being read.
 bool history_check_destination(const char *source, const HistoryOptions *options, Error *error);
 // Commits everything and leaves one file. Returns false if anything was lost. Accepts NULL.
@@ -85,16 +88,17 @@ bool history_is_sound(History *history, Error *error);
 
 typedef struct RunInfo {
     int run;
-    int parent;        // or 0
-    bool shares_ticks; // with its parent, through `fork_tick`
-    int64_t fork_tick; // where it left its parent
-    int64_t last_tick; // every tick from 0 to this one can be read
-    int rate;          // ticks a second
-    bool finished;     // false for a live run, and for one whose program was killed
-    bool exact;        // this engine reproduces it, so it can be sought and forked
-    char world[256];   // its world's name
-    char engine[64];   // the fingerprint of the engine that made it
-    char halt[512];    // why its world halted, or ""
+    int parent;         // or 0
+    bool shares_ticks;  // with its parent, through `fork_tick`
+    int64_t fork_tick;  // where it left its parent
+    int64_t last_tick;  // every tick from 0 to this one can be read
+    int rate;           // ticks a second
+    bool finished;      // false for a live run, and for one whose program was killed
+    bool exact;         // this engine reproduces it, so it can be sought and forked
+    WorldLimits limits; // that it was made under, and is always simulated under
+    char world[256];    // its world's name
+    char engine[64];    // the fingerprint of the engine that made it
+    char halt[512];     // why its world halted, or ""
 } RunInfo;
 
 typedef ARRAY(RunInfo) RunList;

@@ -9,6 +9,7 @@
 #include "replay/history_private.h"
 #include "replay/history_read.h"
 #include "replay/recording_file.h"
+#include "replay/stored_limits.h"
 
 static bool run_is_consistent(const History *history, const Run *run) {
     if (run->parent < 0 || run->parent >= run->number || run->base < 0 || run->base >= run->number ||
@@ -44,6 +45,18 @@ static bool read_run(History *history, sqlite3_stmt *row) {
         return false;
     }
     run->origin = run->base ? history->runs.items[run->base - 1]->origin : run->number;
+    return true;
+}
+
+static bool read_limits(History *history, Error *error) {
+    for (size_t i = 0; i < history->runs.count; i++) {
+        Run *run = history->runs.items[i];
+        Limits limits = *asset_library_limits(history->options.library);
+        if (!stored_limits_read(history->database, run->origin, &limits, error)) {
+            return false;
+        }
+        run->limits = limits.world;
+    }
     return true;
 }
 
@@ -121,7 +134,7 @@ static History *start_history(const char *path, Access access, const HistoryOpti
     history->database = access == ACCESS_READ    ? recording_file_read(path, error)
                         : access == ACCESS_WRITE ? recording_file_write(path, &history->claim, error)
                                                  : recording_file_create_temporary(error);
-    if (!history->database || !read_runs(history, error)) {
+    if (!history->database || !read_runs(history, error) || !read_limits(history, error)) {
         free_history(history);
         return NULL;
     }
@@ -162,6 +175,20 @@ History *history_open(const char *path, const HistoryOptions *options, Error *er
 
 History *history_continue(const char *path, const HistoryOptions *options, Error *error) {
     return start_history(path, ACCESS_WRITE, options, error);
+}
+
+void history_adopt_limits(const char *path, int run, Limits *limits) {
+    Database *database = recording_file_read(path, NULL);
+    if (database) {
+        // A fork has no limits of its own, and each base has a lower number than its fork.
+        int64_t origin = run;
+        for (int64_t base = run; base > 0;) {
+            origin = base;
+            base = QUERY_INT(database, 0, "SELECT base FROM run WHERE id = ? AND base < id", sql_int(origin));
+        }
+        stored_limits_read(database, (int)origin, limits, NULL);
+    }
+    database_close(database);
 }
 
 bool history_check_destination(const char *source, const HistoryOptions *options, Error *error) {

@@ -34,6 +34,7 @@ typedef struct Run {
     int origin; // the end of the chain of bases: runs with one origin have one scene
     int64_t fork_tick, last_tick;
     int rate;
+    WorldLimits limits; // constant, and its origin's
     char *world, *engine, *halt;
     bool finished, dropped;
     const Scene *scene;  // while it is live
@@ -106,6 +107,9 @@ struct History {
 Run *history_find_run(History *history, int run, Error *error);
 // Retains the scene, and returns one that no longer fits for the caller to release, or NULL.
 const Scene *history_cache_scene(History *history, int origin, const Scene *scene);
+
+// The history's library, under the limits of a run that exists.
+AssetLibrary *history_run_library(History *history, int run);
 
 // Fails unless the run has reached the tick. `info` may be NULL.
 bool history_check_tick(History *history, int run, int64_t tick, RunInfo *info, Error *error);

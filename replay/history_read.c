@@ -176,9 +176,9 @@ void batch_text_list_free(BatchTextList *texts) {
     ARRAY_FREE(texts);
 }
 
-const CommandBatch *history_read_batch(History *history, const BatchText *text, Error *error) {
+const CommandBatch *history_read_batch(History *history, int run, const BatchText *text, Error *error) {
     const CommandBatch *batch =
-        batch_from_source(text->json, strlen(text->json), history_library(history), error);
+        batch_from_source(text->json, strlen(text->json), history_run_library(history, run), error);
     if (!batch) {
         error_prefix(error, "%s: a command stamped %" PRId64, history->name, text->tick);
     }
@@ -189,7 +189,7 @@ bool history_batches(History *history, int run, int64_t from, int64_t to, BatchL
     BatchTextList texts = {0};
     bool sound = history_batch_texts(history, run, from, to, &texts, error);
     for (size_t i = 0; sound && i < texts.count; i++) {
-        const CommandBatch *batch = history_read_batch(history, &texts.items[i], error);
+        const CommandBatch *batch = history_read_batch(history, run, &texts.items[i], error);
         sound = batch != NULL;
         if (batch) {
             ARRAY_PUSH(batches, (StampedBatch){texts.items[i].tick, batch});
@@ -217,7 +217,7 @@ static const Scene *load_scene(History *history, int run, Error *error) {
     const Scene *scene = NULL;
     if (history_leave(history, error) &&
         (json.size > 0 || history_damaged(history, error, "run %d has no scene", run))) {
-        scene = scene_from_source(json.data, json.size, history_library(history), error);
+        scene = scene_from_source(json.data, json.size, history_run_library(history, run), error);
         if (!scene) {
             error_prefix(error, "%s: the scene of run %d", history->name, run);
         }

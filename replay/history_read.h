@@ -38,7 +38,7 @@ bool history_batch_texts(History *history, int run, int64_t from, int64_t to, Ba
                          Error *error);
 void batch_text_list_free(BatchTextList *texts);
 // The caller releases it.
-const CommandBatch *history_read_batch(History *history, const BatchText *text, Error *error);
+const CommandBatch *history_read_batch(History *history, int run, const BatchText *text, Error *error);
 
 typedef struct StampedBatch {
     int64_t tick;

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "replay/history_private.h"
+#include "replay/stored_limits.h"
 
 static void put_optional_string(Buffer *log, const char *text) {
     buffer_put_u8(log, text != NULL);
@@ -55,6 +56,7 @@ static void store_scene(History *history, const Job *job) {
     EXECUTE(history->database, "UPDATE run SET scene = ? WHERE id = ?", sql_text(id.text),
             sql_int(job->run->number));
     store_assets(history, &job->scene->assets);
+    stored_limits_write(history->database, job->run->number, job->scene->limits);
     free(json);
 }
 

@@ -33,7 +33,7 @@ static bool read_window(Playback *playback, Error *error) {
 }
 
 static bool apply_batch(Playback *playback, const BatchText *text, Error *error) {
-    const CommandBatch *batch = history_read_batch(playback->script, text, error);
+    const CommandBatch *batch = history_read_batch(playback->script, playback->script_run, text, error);
     if (!batch) {
         return false;
     }

@@ -6,8 +6,8 @@
 #include "files/scene_file.h"
 #include "sim/assets/library.h"
 
-bool source_open_recording(Source *source, const char *path, int run, Error *error) {
-    *source = (Source){.library = asset_library_create()};
+bool source_open_recording(Source *source, const char *path, int run, const Limits *limits, Error *error) {
+    *source = (Source){.library = asset_library_create(limits)};
     source->history = history_open(path, &(HistoryOptions){.library = source->library}, error);
     if (!source->history || run == 0) {
         return source->history != NULL;
@@ -18,11 +18,11 @@ bool source_open_recording(Source *source, const char *path, int run, Error *err
     return source->scene != NULL;
 }
 
-bool source_open(Source *source, const char *path, int run, Error *error) {
+bool source_open(Source *source, const char *path, int run, const Limits *limits, Error *error) {
     if (history_is_recording(path)) {
-        return source_open_recording(source, path, run, error);
+        return source_open_recording(source, path, run, limits, error);
     }
-    *source = (Source){.library = asset_library_create()};
+    *source = (Source){.library = asset_library_create(limits)};
     if (run != 1) {
         return error_set(error, ERROR_INVALID, "%s is a scene, so it has no run %d", path, run);
     }

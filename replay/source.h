@@ -11,10 +11,11 @@ typedef struct Source {
     TextList warnings;
 } Source;
 
+// A recording's runs keep the world limits that it stores.
 // `run` is for a recording; a scene file has only run 1. Close it even if this fails.
-bool source_open(Source *source, const char *path, int run, Error *error);
+bool source_open(Source *source, const char *path, int run, const Limits *limits, Error *error);
 // The same, but a scene is refused. With `run` 0 it picks no run, and so has no scene.
-bool source_open_recording(Source *source, const char *path, int run, Error *error);
+bool source_open_recording(Source *source, const char *path, int run, const Limits *limits, Error *error);
 void source_close(Source *source);
 // For commands that read states, which another engine's recording has only where it has poses.
 void source_warn_if_inexact(const Source *source);

@@ -75,9 +75,9 @@ App *app_create(const AppOptions *options, Error *error) {
     App *app = NEW(App);
     app->options = *options;
     app->started_unix_seconds = clock_unix_seconds();
-    app->library = asset_library_create();
+    app->library = asset_library_create(&options->limits);
     app->options.history.library = app->library;
-    app->roots = roots_create();
+    app->roots = roots_create(&options->limits);
     app->frames = frame_service_create_in_background(options->gl, error);
     app->videos = videos_create(app->frames);
     if (!app->frames || !add_roots(app, error) || !open_first_worlds(app, error)) {
@@ -124,7 +124,7 @@ bool app_destroy(App *app, Error *error) {
 
 bool app_check_shaders(App *app, HostedWorld *world, const CommandBatch *batch, Error *error) {
     const Snapshot *snapshot = hosted_world_latest(world, NULL);
-    const Stage *stage = batch_stage_after(batch, snapshot->stage, app->library, error);
+    const Stage *stage = batch_stage_after(batch, snapshot->stage, snapshot->scene->library, error);
     snapshot_release(snapshot);
     if (!stage) {
         return false;

@@ -18,6 +18,7 @@ typedef struct AppOptions {
     const char *gl;           // the text of --gl; NULL picks what is present
     const char *const *roots; // each "NAME=DIR"
     size_t root_count;
+    Limits limits;
     int64_t upload_bytes; // the quota of the uploads root
     int threads;          // for one world's step; 0 is one for each CPU
     bool paused, read_only, resumes_recording, watch;

@@ -20,7 +20,7 @@ enum {
 static char fingerprint[48];
 
 static Hash run_probe(const EmbeddedFile *file, Hash hash) {
-    AssetLibrary *library = asset_library_create();
+    AssetLibrary *library = asset_library_create(&default_limits);
     Error error = {0};
     const Scene *scene = scene_from_source(file->text, file->size, library, &error);
     if (!scene) {

@@ -1,6 +1,5 @@
 #include "render_offscreen/camera/view_camera.h"
 
-#include "base/limits.h"
 #include "render_offscreen/camera/bounds.h"
 #include "sim/definitions/stage.h"
 
@@ -113,16 +112,17 @@ static bool choose_aim(const Snapshot *snapshot, const View *view, const CameraO
     return true;
 }
 
-static bool choose_size(const View *view, const CameraOverrides *overrides, Camera *camera, Error *error) {
+static bool choose_size(const View *view, const CameraOverrides *overrides, int64_t most_side, Camera *camera,
+                        Error *error) {
     double shape = (double)view->width / view->height;
     double width = overrides->width    ? overrides->width
                    : overrides->height ? MAX(1, round(overrides->height * shape))
                                        : view->width;
     double height = overrides->height ? overrides->height : MAX(1, round(width / shape));
-    if (MAX(width, height) > (double)limits.frame_side) {
-        return error_set(
-            error, ERROR_INVALID, "%s is %.0f, past the limit of %lld pixels a side (--max-frame-side)",
-            width >= height ? "width" : "height", MAX(width, height), (long long)limits.frame_side);
+    if (MAX(width, height) > (double)most_side) {
+        return error_set(error, ERROR_INVALID,
+                         "%s is %.0f, past the limit of %lld pixels a side (--max-frame-side)",
+                         width >= height ? "width" : "height", MAX(width, height), (long long)most_side);
     }
     camera->width = (int)width;
     camera->height = (int)height;
@@ -199,7 +199,8 @@ bool view_camera_and_look_at(const Snapshot *snapshot, const char *name, const C
         }
         return false;
     }
-    if (!choose_size(view, overrides, camera, error) || !choose_frustum(view, overrides, camera, error) ||
+    if (!choose_size(view, overrides, snapshot->scene->limits->frame_side, camera, error) ||
+        !choose_frustum(view, overrides, camera, error) ||
         !choose_aim(snapshot, view, overrides, camera, look_at, error)) {
         return false;
     }

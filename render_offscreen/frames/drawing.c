@@ -1,6 +1,5 @@
 #include "render_offscreen/frames/drawing.h"
 
-#include "base/limits.h"
 #include "base/trace.h"
 #include "render_offscreen/encode/encode.h"
 #include "render_offscreen/overlay/highlight.h"
@@ -10,16 +9,17 @@ static bool wants_color(const FrameOrder *order) {
     return frame_formats[order->format].outputs & RENDER_COLOR;
 }
 
-static bool check_size(const FrameOrder *order, const Camera *camera, Error *error) {
+static bool check_size(const FrameOrder *order, const Camera *camera, const Limits *limits, Error *error) {
     if (order->format == FRAME_JPEG && MAX(camera->width, camera->height) > JPEG_MAX_SIDE) {
         return error_set(error, ERROR_INVALID, "a JPEG's width and height are at most %d", JPEG_MAX_SIDE);
     }
     int64_t samples = (int64_t)MAX(camera->width, camera->height) * order->parameters.aa;
-    if (wants_color(order) && samples > limits.frame_side) {
+    int64_t most_side = limits->frame_side;
+    if (wants_color(order) && samples > most_side) {
         return error_set(
             error, ERROR_INVALID,
             "aa=%d makes this frame %lld samples a side, past the limit of %lld (--max-frame-side)",
-            order->parameters.aa, (long long)samples, (long long)limits.frame_side);
+            order->parameters.aa, (long long)samples, (long long)most_side);
     }
     return true;
 }
@@ -41,7 +41,7 @@ bool drawing_prepare(Drawing *drawing, const FrameOrder *order, const FrameConte
     *drawing = (Drawing){.order = *order};
     if (!view_camera_and_look_at(content->snapshot, frame_parameters_view(parameters), &parameters->camera,
                                  &drawing->camera, &drawing->look_at, error) ||
-        !check_size(order, &drawing->camera, error) ||
+        !check_size(order, &drawing->camera, content->snapshot->scene->limits, error) ||
         (order->format == FRAME_PICK_JSON && !crop_to_pick(order, &drawing->camera, error))) {
         return false;
     }

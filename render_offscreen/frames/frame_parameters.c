@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/limits.h"
 #include "base/text.h"
 #include "render_offscreen/encode/encode.h"
 #include "render_offscreen/overlay/overlay.h"
@@ -59,9 +58,13 @@ const FrameParameter frame_parameter_table[FRAME_PARAMETER_COUNT + 1] = {
 };
 // clang-format on
 
-FrameParameters frame_parameters_default(void) {
-    return (FrameParameters){
-        .shadows = true, .aa = 1, .hud = true, .trail_ticks = 120, .quality = JPEG_DEFAULT_QUALITY};
+FrameParameters frame_parameters_default(const Limits *limits) {
+    return (FrameParameters){.shadows = true,
+                             .aa = 1,
+                             .hud = true,
+                             .trail_ticks = 120,
+                             .quality = JPEG_DEFAULT_QUALITY,
+                             .most_side = limits->frame_side};
 }
 
 // The items of a list with commas, without the spaces round them.
@@ -122,17 +125,18 @@ static bool parse_overlays(const char *text, unsigned *kinds, Error *error) {
     return parsed;
 }
 
-static bool refuse_number(const FrameParameter *parameter, const char *wanted, const char *text,
-                          Error *error) {
+static bool refuse_number(const FrameParameter *parameter, int64_t most_side, const char *wanted,
+                          const char *text, Error *error) {
     if (parameter->offset == AT(camera.width) || parameter->offset == AT(camera.height)) {
         return error_set(error, ERROR_INVALID, "%s must be %s from 1 to %lld (--max-frame-side), not \"%s\"",
-                         parameter->name, wanted, (long long)limits.frame_side, text);
+                         parameter->name, wanted, (long long)most_side, text);
     }
     return error_set(error, ERROR_INVALID, "%s must be %s from %g to %g, not \"%s\"", parameter->name, wanted,
                      parameter->range.low, parameter->range.high, text);
 }
 
-static bool parse_value(const FrameParameter *parameter, const char *text, void *target, Error *error) {
+static bool parse_value(const FrameParameter *parameter, int64_t most_side, const char *text, void *target,
+                        Error *error) {
     double number;
     switch (parameter->type) {
     case FRAME_PARAMETER_TEXT:
@@ -143,25 +147,26 @@ static bool parse_value(const FrameParameter *parameter, const char *text, void 
         return true;
     case FRAME_PARAMETER_INTEGER:
         if (!parse_number(parameter, text, &number) || number != floor(number)) {
-            return refuse_number(parameter, "a whole number", text, error);
+            return refuse_number(parameter, most_side, "a whole number", text, error);
         }
         *(int *)target = (int)number;
         return true;
     case FRAME_PARAMETER_NUMBER:
         if (!parse_number(parameter, text, &number)) {
-            return refuse_number(parameter, "a number", text, error);
+            return refuse_number(parameter, most_side, "a number", text, error);
         }
         *(float *)target = (float)number;
         return true;
     case FRAME_PARAMETER_TICK:
-        return parse_number(parameter, text, target) || refuse_number(parameter, "a number", text, error);
+        return parse_number(parameter, text, target) ||
+               refuse_number(parameter, most_side, "a number", text, error);
     case FRAME_PARAMETER_SWITCH:
         *(bool *)target = text_equal(text, "1") || text_equal(text, "true");
         return *(bool *)target || text_equal(text, "0") || text_equal(text, "false") ||
                error_set(error, ERROR_INVALID, "%s must be 0 or 1, not \"%s\"", parameter->name, text);
     case FRAME_PARAMETER_VECTOR:
         return parse_vector(parameter, text, target) ||
-               refuse_number(parameter, "three numbers x,y,z", text, error);
+               refuse_number(parameter, most_side, "three numbers x,y,z", text, error);
     case FRAME_PARAMETER_OVERLAYS:
         return parse_overlays(text, target, error);
     }
@@ -171,7 +176,8 @@ static bool parse_value(const FrameParameter *parameter, const char *text, void 
 bool frame_parameters_set(FrameParameters *parameters, const char *name, const char *text, Error *error) {
     const FrameParameter *parameter = frame_parameter_find(name, error);
     FrameParameters changed = *parameters;
-    if (!parameter || !parse_value(parameter, text, (char *)&changed + parameter->offset, error)) {
+    if (!parameter ||
+        !parse_value(parameter, parameters->most_side, text, (char *)&changed + parameter->offset, error)) {
         return false;
     }
     if (parameter->given_offset) {

@@ -2,6 +2,7 @@
 // golden image and the API's description.
 #pragma once
 
+#include "base/limits.h"
 #include "render_offscreen/camera/view_camera.h"
 
 enum {
@@ -23,9 +24,10 @@ typedef struct FrameParameters {
 
     // These choose the snapshots.
     bool has_tick;
-    double tick; // a fraction lies between two ticks
-    int run;     // 0 for the current one
-    int ghost;   // a run to draw faintly over this one, or 0
+    double tick;       // a fraction lies between two ticks
+    int run;           // 0 for the current one
+    int ghost;         // a run to draw faintly over this one, or 0
+    int64_t most_side; // the limit that an error about a width or height states
 } FrameParameters;
 
 typedef enum FrameParameterType {
@@ -53,7 +55,7 @@ extern const FrameParameter frame_parameter_table[FRAME_PARAMETER_COUNT + 1];
 // NULL if there is none.
 const FrameParameter *frame_parameter_find(const char *name, Error *error);
 
-FrameParameters frame_parameters_default(void);
+FrameParameters frame_parameters_default(const Limits *limits);
 // Sets one from its text, such as "eye" from "1,2,3". Errors name the parameter.
 bool frame_parameters_set(FrameParameters *parameters, const char *name, const char *text, Error *error);
 // The same from a JSON value: a string, a number, a boolean, or an array of numbers or of strings.

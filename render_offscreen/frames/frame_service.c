@@ -323,13 +323,13 @@ const char *frame_service_renderer_name(FrameService *service, Error *error) {
     return service->renderer_name;
 }
 
-void frame_service_write_display(FrameService *service, JsonWriter *writer) {
+void frame_service_write_display(FrameService *service, const Limits *limits, JsonWriter *writer) {
     Error problem;
     const GlFacts *facts = gl_thread_facts(service->gl, &problem);
     jw_bool(writer, "available", facts);
     jw_string(writer, "problem", facts ? NULL : problem.message);
     if (facts) {
-        gl_facts_write(writer, facts);
+        gl_facts_write(writer, facts, limits);
     }
     jw_object(writer, "queue");
     jw_int(writer, "waiting", (int64_t)gl_thread_waiting(service->gl));

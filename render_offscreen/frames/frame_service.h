@@ -24,7 +24,7 @@ void frame_service_order(FrameService *service, const FrameOrder *order, const F
                          FrameDone *done, void *context);
 
 // The members of /api/display, into an open object. Waits for GL to start.
-void frame_service_write_display(FrameService *service, JsonWriter *writer);
+void frame_service_write_display(FrameService *service, const Limits *limits, JsonWriter *writer);
 
 // Compiles the GLSL that a stage brings, and waits for the answer: ERROR_INVALID with the compiler's message
 // if it is wrong. A stage that brings none passes at once, and so does any where there is no GL.

@@ -1,7 +1,5 @@
 #include "render_offscreen/frames/render_documents.h"
 
-#include "base/limits.h"
-
 // clang-format off
 #define COUNT(name) {#name, offsetof(RenderStats, name)}
 // clang-format on
@@ -71,7 +69,7 @@ void render_stats_write(JsonWriter *writer, const RenderStats *stats, int width,
     jw_end(writer);
 }
 
-void gl_facts_write(JsonWriter *writer, const GlFacts *facts) {
+void gl_facts_write(JsonWriter *writer, const GlFacts *facts, const Limits *limits) {
     jw_string(writer, "backend", gl_backend_names[facts->backend]);
     jw_string(writer, "vendor", facts->vendor);
     jw_string(writer, "renderer", facts->renderer);
@@ -79,7 +77,7 @@ void gl_facts_write(JsonWriter *writer, const GlFacts *facts) {
     jw_string(writer, "glsl_version", facts->glsl_version);
     jw_int(writer, "extensions", facts->extension_count);
     jw_object(writer, "limits");
-    jw_int(writer, "frame_side", limits.frame_side);
+    jw_int(writer, "frame_side", limits->frame_side);
     jw_int(writer, "texture_size", facts->max_texture_size);
     jw_int(writer, "renderbuffer_size", facts->max_renderbuffer_size);
     jw_int(writer, "draw_buffers", facts->max_draw_buffers);

@@ -1,6 +1,5 @@
 #include "render_offscreen/scene/render_scene.h"
 
-#include "base/limits.h"
 #include "sim/assets/hulls.h"
 #include "sim/features/terrain/terrain_view.h"
 
@@ -30,7 +29,7 @@ typedef struct Gatherer {
 } Gatherer;
 
 static bool is_full(const RenderScene *scene) {
-    return (int64_t)scene->items.count > limits.bodies * MODELS_A_BODY;
+    return scene->items.count > scene->most_items;
 }
 
 static uint32_t find_batch(Gatherer *gatherer, const DrawBatch *batch) {
@@ -185,6 +184,7 @@ bool render_scene_gather(RenderScene *scene, Cache *meshes, const Snapshot *snap
                          Vec3 eye, Error *error) {
     scene->batches.count = scene->items.count = scene->planes.count = 0;
     scene->has_monitors = false;
+    scene->most_items = (size_t)snapshot->scene->limits->world.bodies * MODELS_A_BODY;
     Gatherer gatherer = {.scene = scene, .meshes = meshes, .stage = snapshot->stage, .eye = eye};
     BodyCursor cursor = {0};
     for (const BodyState *state; !is_full(scene) && (state = body_table_next(&snapshot->bodies, &cursor));) {
@@ -201,7 +201,7 @@ bool render_scene_gather(RenderScene *scene, Cache *meshes, const Snapshot *snap
     return !is_full(scene) ||
            error_set(error, ERROR_LIMIT,
                      "a frame has at most %lld models, %d for each body allowed (--max-bodies)",
-                     (long long)limits.bodies * MODELS_A_BODY, MODELS_A_BODY);
+                     (long long)scene->most_items, MODELS_A_BODY);
 }
 
 void render_scene_free(RenderScene *scene) {

@@ -30,6 +30,7 @@ typedef struct RenderScene {
     ARRAY(DrawItem) items;
     ItemList planes;
     bool has_monitors;
+    size_t most_items;
 } RenderScene;
 
 // Replaces what it holds, which is then valid until the snapshots are released or the cache is swept.

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "base/limits.h"
 #include "base/path.h"
 #include "render_offscreen/renderer.h"
 #include "replay/testing/golden_image.h"
@@ -40,12 +39,15 @@ static char *read_renderer_name(const SceneTest *test) {
     return buffer_take(&text);
 }
 
-static const Asset *read_png(const char *path, Error *error) {
+static const Asset *read_png(const SceneTest *test, const char *path, Error *error) {
+    const Limits *limits = test->options->limits;
+    AssetLibrary *library = asset_library_create(limits);
     Buffer bytes = {0};
-    const Asset *asset = file_read(path, (size_t)limits.file_bytes, &bytes, error)
-                             ? image_asset_decode(NULL, path, bytes.data, bytes.size, error)
+    const Asset *asset = file_read(path, (size_t)limits->file_bytes, &bytes, error)
+                             ? image_asset_decode(library, path, bytes.data, bytes.size, error)
                              : NULL;
     buffer_free(&bytes);
+    asset_library_destroy(library);
     return asset;
 }
 
@@ -127,7 +129,7 @@ static void check_image(SceneTest *test, size_t index) {
     } else if (!file_exists(path)) {
         text_list_add(&lines, "%s is missing: make it with `orrery test --update %s`", path, test->path);
         result_add_check(test->result, name, EXIT_CHECK_FAILED, &lines);
-    } else if ((golden = read_png(path, &error)) && draw(test, index, &actual, &pixels, &error)) {
+    } else if ((golden = read_png(test, path, &error)) && draw(test, index, &actual, &pixels, &error)) {
         judge(test, image, name, golden->image, actual);
     } else if (error.kind == ERROR_UNAVAILABLE) {
         text_list_add(&lines, "%s", error.message);

@@ -1,5 +1,6 @@
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "base/file.h"
 #include "base/path.h"
@@ -99,6 +100,16 @@ static bool is_of_this_scene_and_engine(const SceneTest *test, History *history,
            history_run_is_of(history, 1, test->source.scene);
 }
 
+Limits baseline_limits(const SceneTest *test) {
+    Limits limits = *test->options->limits;
+    if (!test->options->updates) {
+        char *path = path_join(test->folder, BASELINE_RECORDING);
+        history_adopt_limits(path, 1, &limits);
+        free(path);
+    }
+    return limits;
+}
+
 bool baseline_open_if_same_work(SceneTest *test) {
     if (test->source.history) {
         return false;
@@ -140,6 +151,7 @@ static bool is_up_to_date(SceneTest *test, const char *path) {
     RunInfo info;
     Comparison comparison = {0};
     bool is_same = history && is_of_this_scene_and_engine(test, history, &info) &&
+                   memcmp(&info.limits, &test->source.scene->limits->world, sizeof info.limits) == 0 &&
                    history_check_file(history, NULL) &&
                    runs_compare((RunRef[]){{history, 1}, test->actual}, NULL, test->options->cancel,
                                 &comparison, &ignored) &&

@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
-#include "base/limits.h"
 #include "base/path.h"
 #include "replay/history.h"
 #include "sim/formats/scene_json.h"
@@ -13,6 +12,7 @@
 #define BASELINE_SUFFIX ".baseline"
 
 typedef struct Discovery {
+    const Limits *limits;
     TextList *tests;
     Map seen; // by device and inode
     Error *error;
@@ -49,10 +49,10 @@ static bool is_meant_as_test(json_t *root) {
     return json_object_get(root, "test") || (is_scene && has_stray_test);
 }
 
-static bool has_test_key(const char *path) {
+static bool has_test_key(const char *path, const Limits *limits) {
     Buffer bytes = {0}, text = {0};
     JsonDocument document = {0};
-    bool is_test = !file_read(path, (size_t)limits.file_bytes, &bytes, NULL);
+    bool is_test = !file_read(path, (size_t)limits->file_bytes, &bytes, NULL);
     text_decode_file(buffer_text(&bytes), bytes.size, &text);
     if (json_document_parse(&document, path, buffer_text(&text), text.size, NULL)) {
         is_test = is_meant_as_test(document.root);
@@ -65,9 +65,9 @@ static bool has_test_key(const char *path) {
     return is_test;
 }
 
-static bool is_test_file(const char *path) {
+static bool is_test_file(const char *path, const Limits *limits) {
     if (path_has_extension(path, ".json") || path_has_extension(path, ".jsonc")) {
-        return has_baseline(path) || has_test_key(path);
+        return has_baseline(path) || has_test_key(path, limits);
     }
     return path_has_extension(path, ".orrery") || history_is_ours(path);
 }
@@ -102,7 +102,7 @@ static bool visit(Discovery *discovery, const char *path, bool is_named) {
         return !is_named || error_from_errno(discovery->error, "cannot open %s", path);
     }
     bool is_folder = S_ISDIR(facts.st_mode);
-    if (!is_folder && !is_named && !(S_ISREG(facts.st_mode) && is_test_file(path))) {
+    if (!is_folder && !is_named && !(S_ISREG(facts.st_mode) && is_test_file(path, discovery->limits))) {
         return true;
     }
     uint64_t identity[] = {facts.st_dev, facts.st_ino};
@@ -116,8 +116,9 @@ static bool visit(Discovery *discovery, const char *path, bool is_named) {
     return true;
 }
 
-bool tests_discover(const char *const *paths, size_t count, TextList *tests, Error *error) {
-    Discovery discovery = {.tests = tests, .error = error};
+bool tests_discover(const char *const *paths, size_t count, const Limits *limits, TextList *tests,
+                    Error *error) {
+    Discovery discovery = {.limits = limits, .tests = tests, .error = error};
     bool sound = true;
     for (size_t i = 0; sound && i < count; i++) {
         sound = visit(&discovery, paths[i], true);

@@ -1,12 +1,14 @@
 // Finds the tests under some paths.
 #pragma once
 
+#include "base/limits.h"
 #include "base/text.h"
 
 // Adds, in order and once each, every scene with a `test` key and every recording outside a baseline folder.
 // A file that is named outright is always added, and so is one that looks like a broken test or has a
 // baseline.
-bool tests_discover(const char *const *paths, size_t count, TextList *tests, Error *error);
+bool tests_discover(const char *const *paths, size_t count, const Limits *limits, TextList *tests,
+                    Error *error);
 
 // "a/x.baseline" for "a/x.json". The caller frees it.
 char *baseline_folder_of(const char *scene_path);

@@ -55,7 +55,7 @@ void check_illustrate(json_t *check, RunRef run, const RunRef *ghost, int64_t ti
               : NULL;
     const Snapshot *snapshot = history_snapshot(run.history, run.run, faint ? faint->tick : tick,
                                                 HISTORY_PREFER_POSES, cancel, &ignored);
-    FrameParameters parameters = frame_parameters_default();
+    FrameParameters parameters = frame_parameters_default(options->limits);
     if (body && snapshot) {
         look_closely(snapshot, faint, body, &parameters);
     }

@@ -186,7 +186,8 @@ static void test_scene(const char *path, const TestOptions *options, json_t *res
                       .folder = baseline_folder_of(path),
                       .foreign_from = -1};
     Error error;
-    if (!test_source_open(&test.source, &test.spec, path, 1, &error) ||
+    Limits limits = baseline_limits(&test);
+    if (!test_source_open(&test.source, &test.spec, path, 1, &limits, &error) ||
         !(test.source.scene->test || error_set(&error, ERROR_INVALID, "%s has no \"test\" key", path)) ||
         !run_scene(&test, &error)) {
         result_add_error(result, "test", &error);
@@ -257,7 +258,8 @@ static void test_recording(const char *path, const TestOptions *options, json_t 
     Source source;
     Error error;
     RunList runs = {0};
-    if (source_open_recording(&source, path, 0, &error) && history_check_file(source.history, &error)) {
+    if (source_open_recording(&source, path, 0, options->limits, &error) &&
+        history_check_file(source.history, &error)) {
         history_runs(source.history, &runs);
         runs_verify(source.history, &runs, NULL, options->cancel, note_verdict,
                     &(RecordingTest){source.history, options, result});

@@ -5,8 +5,9 @@
 #include "replay/testing/result.h"
 
 typedef struct TestOptions {
-    bool updates;        // write baselines, instead of comparing with them
-    bool wants_pictures; // of failures, for a report
+    bool updates;         // write baselines, instead of comparing with them
+    bool wants_pictures;  // of failures, for a report
+    const Limits *limits; // but a scene runs under its baseline's world limits, unless it is updated
     FrameService *frames;
     const Cancel *cancel;
 } TestOptions;

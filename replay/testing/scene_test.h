@@ -23,6 +23,8 @@ typedef struct SceneTest {
 } SceneTest;
 
 // baseline_run.c: the exact and tolerance checks.
+// The limits to run the scene under.
+Limits baseline_limits(const SceneTest *test);
 // Whether the baseline is this engine's whole run of this very scene, with no external commands. It may leave
 // the baseline open either way.
 bool baseline_open_if_same_work(SceneTest *test);

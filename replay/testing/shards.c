@@ -1,7 +1,6 @@
 #include "replay/testing/shards.h"
 
 #include "base/file.h"
-#include "base/limits.h"
 #include "base/task_pool.h"
 #include "replay/testing/result.h"
 #include "sim/fingerprint.h"
@@ -78,11 +77,12 @@ static json_int_t member_integer(const json_t *object, const char *key) {
 }
 
 // Gives NULL, with no error, for a file that is absent or empty.
-static bool read_shard(const char *path, const char *command, json_t **shard, Error *error) {
+static bool read_shard(const char *path, const char *command, const Limits *limits, json_t **shard,
+                       Error *error) {
     Buffer text = {0};
     JsonDocument document = {0};
     *shard = NULL;
-    bool is_read = !file_exists(path) || file_read(path, (size_t)limits.file_bytes, &text, error);
+    bool is_read = !file_exists(path) || file_read(path, (size_t)limits->file_bytes, &text, error);
     if (is_read && text.size > 0 &&
         (is_read = json_document_parse(&document, path, text.data, text.size, error))) {
         const json_t *root = document.root;
@@ -162,7 +162,8 @@ json_t *shards_merge(const CliArguments *arguments, const char *command, TextLis
     for (size_t i = 0; sound && i < arguments->operands.count; i++) {
         const char *path = arguments->operands.items[i];
         json_t *shard = NULL;
-        sound = read_shard(path, command, &shard, error) && (!shard || add_shard(&merge, shard, path, error));
+        sound = read_shard(path, command, &arguments->limits, &shard, error) &&
+                (!shard || add_shard(&merge, shard, path, error));
         if (sound && !shard) {
             text_list_add(gaps, "%s is absent or empty", path);
         }

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "base/limits.h"
 #include "base/path.h"
 
 #define TICK_RANGE BETWEEN(0, 1e15)
@@ -110,7 +109,7 @@ static bool read_image(JsonReader *reader, json_t *object, GoldenImage *image) {
     }
     static const Field name_field = {"name", FIELD_STRING, .help = "Of the file"};
     static const Field tick_field = {"tick", FIELD_INT64, .range = TICK_RANGE, .help = "Which to draw"};
-    *image = (GoldenImage){.tick = -1, .parameters = frame_parameters_default()};
+    *image = (GoldenImage){.tick = -1, .parameters = frame_parameters_default(reader->context)};
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach(object, key, value) {
@@ -248,9 +247,10 @@ static const Field test_fields[] = {
 const Schema test_schema = {"test", test_fields, sizeof(TestSpec),
                             .defaults = &(TestSpec){.ticks = 600, .pose_every = 10}, .finish = finish_test};
 
-static bool read_object(TestSpec *spec, const JsonDocument *document, json_t *object, Error *error) {
+static bool read_object(TestSpec *spec, const Limits *limits, const JsonDocument *document, json_t *object,
+                        Error *error) {
     Arena arena = {0};
-    JsonReader reader = {.arena = &arena, .error = error};
+    JsonReader reader = {.arena = &arena, .error = error, .context = (void *)limits};
     if (document) {
         ARRAY_PUSH(&reader.documents, document);
     }
@@ -261,15 +261,15 @@ static bool read_object(TestSpec *spec, const JsonDocument *document, json_t *ob
 }
 
 // A scene keeps its JSON but not its text, so the place of a fault takes another look at the file.
-static void locate_fault(const char *path, Error *error) {
+static void locate_fault(const char *path, const Limits *limits, Error *error) {
     Buffer text = {0};
     JsonDocument document = {0};
     TestSpec again = {0};
     Error located = {0};
-    if (path && file_read(path, (size_t)limits.file_bytes, &text, NULL) &&
+    if (path && file_read(path, (size_t)limits->file_bytes, &text, NULL) &&
         json_document_parse(&document, path, text.data, text.size, NULL)) {
         json_t *test = json_object_get(document.root, "test");
-        if (test && !read_object(&again, &document, test, &located)) {
+        if (test && !read_object(&again, limits, &document, test, &located)) {
             *error = located;
         }
         json_document_free(&document);
@@ -283,10 +283,10 @@ static void locate_fault(const char *path, Error *error) {
 
 bool test_spec_read(TestSpec *spec, const Scene *scene, const char *path, Error *error) {
     *spec = (TestSpec){0};
-    if (!scene->test || read_object(spec, NULL, scene->test, error)) {
+    if (!scene->test || read_object(spec, scene->limits, NULL, scene->test, error)) {
         return true;
     }
-    locate_fault(path, error);
+    locate_fault(path, scene->limits, error);
     return false;
 }
 
@@ -306,9 +306,10 @@ Tolerance test_spec_tolerance(const TestSpec *spec) {
     };
 }
 
-bool test_source_open(Source *source, TestSpec *spec, const char *path, int run, Error *error) {
+bool test_source_open(Source *source, TestSpec *spec, const char *path, int run, const Limits *limits,
+                      Error *error) {
     *spec = (TestSpec){0};
-    if (!source_open(source, path, run, error) ||
+    if (!source_open(source, path, run, limits, error) ||
         !test_spec_read(spec, source->scene, source->history ? NULL : path, error)) {
         return false;
     }

@@ -64,7 +64,8 @@ Tolerance test_spec_tolerance(const TestSpec *spec);
 
 // Opens a scene or a recording and reads its test. If that names a recording to `replay`, the source takes
 // its commands from there. Close and free both even if this fails.
-bool test_source_open(Source *source, TestSpec *spec, const char *path, int run, Error *error);
+bool test_source_open(Source *source, TestSpec *spec, const char *path, int run, const Limits *limits,
+                      Error *error);
 
 // clang-format off
 #define TEST_TICKS_CLI_OPTION \

@@ -112,7 +112,7 @@ int main(int count, char **arguments) {
     Error error;
     Renderer *renderer = renderer_create(GL_BACKEND_AUTO, &error);
     require(renderer, &error);
-    AssetLibrary *library = asset_library_create();
+    AssetLibrary *library = asset_library_create(&default_limits);
     const char *quick = getenv("ORRERY_BENCH_QUICK");
     bool is_quick = quick && *quick;
     printf("%-32s %8s %10s %7s %7s %8s\n", "640x480, median CPU ms a frame", "usual", "everything", "gain",

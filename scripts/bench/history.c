@@ -184,7 +184,7 @@ int main(void) {
     char folder[] = "/tmp/orrery-bench-XXXXXX";
     require(mkdtemp(folder) || error_from_errno(&error, "cannot make a temporary folder"));
     char *path = text_format("%s/bench.orrery", folder);
-    library = asset_library_create();
+    library = asset_library_create(&default_limits);
     measure_overhead("1,000 piled", 1000, 0, path);
     measure_overhead("100 awake", 100, 0, path);
     measure_overhead("100 awake, 9,900 asleep", 100, 9900, path);

@@ -20,8 +20,9 @@ static void check_stage(HttpRequest *request, void *context) {
 
 static void read_batch(HttpRequest *request, void *context) {
     BatchRequest *read = context;
-    AssetLoader loader = {
-        .library = read->app->library, .files = roots_source(read->app->roots), .warnings = &read->warnings};
+    AssetLoader loader = {.library = hosted_world_library(read->world),
+                          .files = roots_source(read->app->roots),
+                          .warnings = &read->warnings};
     Error error;
     read->batch = batch_read(read->document, read->commands, &loader, &error);
     asset_loader_finish(&loader);

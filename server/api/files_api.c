@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/limits.h"
 #include "base/text.h"
 #include "http/reply.h"
 #include "http/url.h"
@@ -112,21 +111,25 @@ static void reply_listing(HttpRequest *request, const App *app, const char *root
     json_reply_send(&reply, request, 200);
 }
 
-static bool make_thumbnail(int descriptor, const char *path, int side, Buffer *png, Error *error) {
+static bool make_thumbnail(const Limits *limits, int descriptor, const char *path, int side, Buffer *png,
+                           Error *error) {
     Buffer bytes = {0};
+    AssetLibrary *library = asset_library_create(limits);
     const Asset *image = NULL;
-    if (file_read_descriptor(descriptor, path, (size_t)limits.file_bytes, &bytes, error)) {
-        image = image_asset_decode(NULL, path, bytes.data, bytes.size, error);
+    if (file_read_descriptor(descriptor, path, (size_t)limits->file_bytes, &bytes, error)) {
+        image = image_asset_decode(library, path, bytes.data, bytes.size, error);
     }
     buffer_free(&bytes);
     if (image) {
         thumbnail_write_png(image->image, side, 0, png);
         asset_release(image);
     }
+    asset_library_destroy(library);
     return image != NULL;
 }
 
-static void reply_thumbnail(HttpRequest *request, int descriptor, const FileFacts *facts, int side) {
+static void reply_thumbnail(HttpRequest *request, const Limits *limits, int descriptor,
+                            const FileFacts *facts, int side) {
     // One at a time: a listing asks for many at once, and a decoded image can take a gigabyte.
     static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
     char version[64];
@@ -137,7 +140,7 @@ static void reply_thumbnail(HttpRequest *request, int descriptor, const FileFact
     Error error;
     Buffer png = {0};
     pthread_mutex_lock(&turn);
-    bool ok = make_thumbnail(descriptor, http_path_value(request, "path"), side, &png, &error);
+    bool ok = make_thumbnail(limits, descriptor, http_path_value(request, "path"), side, &png, &error);
     pthread_mutex_unlock(&turn);
     if (ok) {
         http_reply(request, 200, "image/png", &png);
@@ -171,7 +174,7 @@ static void get_file(HttpRequest *request, void *context) {
         close(descriptor);
         reply_listing(request, app, root, path);
     } else if (side > 0) {
-        reply_thumbnail(request, descriptor, &facts, (int)side);
+        reply_thumbnail(request, &app->options.limits, descriptor, &facts, (int)side);
         close(descriptor);
     } else {
         http_reply_file(request, descriptor, path);

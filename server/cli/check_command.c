@@ -76,7 +76,7 @@ static void describe_image(const Image *image, Findings *findings) {
 
 static bool check_asset(const SceneLoad *load, const char *path, AssetKind kind, Findings *findings,
                         Error *error) {
-    FileSource *files = disk_source_create(".", NULL);
+    FileSource *files = disk_source_create(".", NULL, asset_library_limits(load->library));
     AssetLoader loader = {.library = load->library, .files = files, .warnings = load->warnings};
     const Asset *asset = asset_load(&loader, kind, path, error);
     bool ok = asset != NULL;
@@ -208,8 +208,8 @@ static ExitStatus run_check(const CliArguments *arguments) {
     if (cli_has(arguments, "schema")) {
         return print_schema();
     }
-    Roots *roots = roots_create();
-    SceneLoad load = {.library = asset_library_create(), .roots = roots};
+    Roots *roots = roots_create(&arguments->limits);
+    SceneLoad load = {.library = asset_library_create(&arguments->limits), .roots = roots};
     bool has_roots = add_roots(arguments, roots, &error);
     ExitStatus status = has_roots ? EXIT_FINE : cli_fail(&error);
     for (size_t i = 0; i < arguments->operands.count && has_roots; i++) {

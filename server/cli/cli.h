@@ -10,6 +10,7 @@
 
 #include "base/cancel.h"
 #include "base/error.h"
+#include "base/limits.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -38,6 +39,7 @@ typedef struct CliArguments {
     const struct CliCommand *command;
     ARRAY(const char *) operands;
     ARRAY(CliValue) values;
+    Limits limits; // from the --max-* flags
 } CliArguments;
 
 typedef struct CliCommand {

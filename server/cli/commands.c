@@ -1,6 +1,5 @@
 #include "server/cli/commands.h"
 
-#include "base/limits.h"
 #include "base/log.h"
 #include "sim/fingerprint.h"
 
@@ -41,25 +40,19 @@ const CliOption cli_common_options[] = {
     {0},
 };
 
-bool cli_apply_common_options(const CliArguments *arguments, Error *error) {
+bool cli_apply_common_options(CliArguments *arguments, Error *error) {
     if (cli_has(arguments, "quiet")) {
         log_set_level(LOG_LEVEL_ERROR);
     } else if (cli_has(arguments, "verbose")) {
         log_set_level(LOG_LEVEL_DEBUG);
     }
-    // The engine's probe scenes must run before a lowered limit can refuse them.
-    if (cli_has(arguments, "max-bodies") || cli_has(arguments, "max-triangles") ||
-        cli_has(arguments, "max-symbols")) {
-        engine_fingerprint();
+    arguments->limits = default_limits;
+    for (const LimitKind *kind = limit_kinds; kind->flag; kind++) {
+        int64_t value = limit_get(&default_limits, kind);
+        if (!cli_int(arguments, kind->flag, 1, kind->most, &value, error)) {
+            return false;
+        }
+        limit_set(&arguments->limits, kind, value);
     }
-    return cli_int(arguments, "max-request-bytes", 1, INT32_MAX, &limits.request_bytes, error) &&
-           cli_int(arguments, "max-bodies", 1, 100000000, &limits.bodies, error) &&
-           cli_int(arguments, "max-worlds", 1, 65536, &limits.worlds, error) &&
-           cli_int(arguments, "max-connections", 1, 1000000, &limits.connections, error) &&
-           cli_int(arguments, "max-long-seeks", 1, 1024, &limits.long_seeks, error) &&
-           cli_int(arguments, "max-frame-side", 1, 16384, &limits.frame_side, error) &&
-           cli_int(arguments, "max-image-side", 1, 32768, &limits.image_side, error) &&
-           cli_int(arguments, "max-triangles", 1, 500000000, &limits.triangles, error) &&
-           cli_int(arguments, "max-symbols", 1, 1000000000, &limits.lsystem_symbols, error) &&
-           cli_int(arguments, "max-file-bytes", 1, INT64_C(1) << 40, &limits.file_bytes, error);
+    return true;
 }

@@ -9,5 +9,5 @@ extern const CliCommand *const cli_commands[];
 // The options that every command takes.
 extern const CliOption cli_common_options[];
 
-// Applies them: the log level and the limits.
-bool cli_apply_common_options(const CliArguments *arguments, Error *error);
+// Sets the log level, and fills in the arguments' limits.
+bool cli_apply_common_options(CliArguments *arguments, Error *error);

@@ -30,19 +30,30 @@ static bool simulate(Operand *operand, int64_t ticks, const Cancel *cancel, Erro
     return ran;
 }
 
+static bool read_run(const CliArguments *arguments, const char *own_option, int *run, Error *error) {
+    return run_option_read(arguments, cli_has(arguments, own_option) ? own_option : "run", run, error);
+}
+
+// A scene runs under the limits of the recording that it is compared with.
 static bool open_operands(const CliArguments *arguments, Operand operands[2], const Cancel *cancel,
                           Error *error) {
     int64_t ticks = -1;
+    int runs[2];
+    if (!read_run(arguments, "run-a", &runs[0], error) || !read_run(arguments, "run-b", &runs[1], error)) {
+        return false;
+    }
     for (int side = 0; side < 2; side++) {
-        const char *own_option = side ? "run-b" : "run-a";
+        const char *path = arguments->operands.items[side];
         Source *source = &operands[side].source;
-        int run = 1;
-        if (!run_option_read(arguments, cli_has(arguments, own_option) ? own_option : "run", &run, error) ||
-            !source_open(source, arguments->operands.items[side], run, error)) {
+        Limits limits = arguments->limits;
+        if (!history_is_recording(path)) {
+            history_adopt_limits(arguments->operands.items[1 - side], runs[1 - side], &limits);
+        }
+        if (!source_open(source, path, runs[side], &limits, error)) {
             return false;
         }
         cli_print_warnings(&source->warnings);
-        operands[side].run = (RunRef){source->history, run};
+        operands[side].run = (RunRef){source->history, runs[side]};
         ticks = source->history ? source->run.last_tick : ticks;
     }
     if (!cli_int(arguments, "ticks", 0, INT32_MAX, &ticks, error)) {
@@ -91,6 +102,7 @@ static json_t *explain(const CliArguments *arguments, const RunRef runs[2], cons
 static bool write_report(const CliArguments *arguments, const RunRef runs[2], const Comparison *comparison,
                          double start, Error *error) {
     TestOptions options = {.wants_pictures = true,
+                           .limits = &arguments->limits,
                            .frames = frame_service_create(cli_text(arguments, "gl"), error),
                            .cancel = cli_cancel_on_signal()};
     if (!options.frames) {

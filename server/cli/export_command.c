@@ -148,9 +148,10 @@ static ExitStatus run(const CliArguments *arguments) {
     Source source = {0};
     Export job = {0};
     int number = 1;
-    bool written = run_option_read(arguments, "run", &number, &error) &&
-                   source_open_recording(&source, arguments->operands.items[0], number, &error) &&
-                   read_export(arguments, &source, &job, &error);
+    bool written =
+        run_option_read(arguments, "run", &number, &error) &&
+        source_open_recording(&source, arguments->operands.items[0], number, &arguments->limits, &error) &&
+        read_export(arguments, &source, &job, &error);
     if (written) {
         source_warn_if_inexact(&source);
         written = job.path ? write_file(&job, &source, &error) : write_table(&job, &source, stdout, &error);

@@ -98,7 +98,7 @@ static void point_at_files(json_t *scene, const char *input, const char *output)
 static void warn_unless_it_fails(const char *path, const Minimizer *minimizer) {
     Source source = {0};
     Error error;
-    if (source_open(&source, path, 1, &error)) {
+    if (source_open(&source, path, 1, asset_library_limits(minimizer->library), &error)) {
         Playback playback = source_play(&source, source.scene, NULL, NULL);
         if (playback_run_to(&playback, minimizer->tick, minimizer->cancel, &error) &&
             !condition_holds(minimizer->condition, playback.world)) {
@@ -197,14 +197,15 @@ static ExitStatus run(const CliArguments *arguments) {
     Minimizer minimizer = {.keeps_scenery = !cli_has(arguments, "drop-scenery"),
                            .cancel = cli_cancel_on_signal()};
     int number = 1;
-    bool is_open = check_output(arguments, &error) && run_option_read(arguments, "run", &number, &error) &&
-                   test_source_open(&source, &spec, arguments->operands.items[0], number, &error) &&
-                   test_ticks_read(arguments, &source, &spec, &minimizer.most_ticks, &error);
+    bool is_open =
+        check_output(arguments, &error) && run_option_read(arguments, "run", &number, &error) &&
+        test_source_open(&source, &spec, arguments->operands.items[0], number, &arguments->limits, &error) &&
+        test_ticks_read(arguments, &source, &spec, &minimizer.most_ticks, &error);
     char *text = is_open ? choose_condition(arguments, &spec, &error) : NULL;
     Condition *condition = text ? parse_breach(text, &error) : NULL;
     bool is_done = condition && parts_read(&minimizer.parts, &source, minimizer.most_ticks, &error);
     cli_print_warnings(&source.warnings);
-    minimizer.library = source.library;
+    minimizer.library = source.scene ? source.scene->library : NULL;
     minimizer.condition = condition;
     minimizer.counts_halts = cli_has(arguments, "halts");
     is_done = is_done && shrink(arguments, &minimizer, text, &error);

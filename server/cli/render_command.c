@@ -60,7 +60,7 @@ static bool parse_ticks(const char *text, FrameTicks *range, Error *error) {
 }
 
 static bool read_frame_parameters(const CliArguments *arguments, FrameParameters *parameters, Error *error) {
-    *parameters = frame_parameters_default();
+    *parameters = frame_parameters_default(&arguments->limits);
     for (const FrameParameter *parameter = frame_parameter_table; parameter->name; parameter++) {
         const char *text = cli_text(arguments, parameter->name);
         if (text && !frame_parameters_set(parameters, parameter->name, text, error)) {
@@ -111,7 +111,7 @@ static bool open_frame_sources(Render *render, const Source *source, Error *erro
     if (!render->subject || !parameters->ghost) {
         return render->subject;
     }
-    FrameParameters plain = frame_parameters_default();
+    FrameParameters plain = frame_parameters_default(source->scene->limits);
     render->ghost = frame_source_of_run(source->history, parameters->ghost, &plain, error);
     return render->ghost;
 }
@@ -202,9 +202,9 @@ static bool render_frames(Render *render, Error *error) {
     return !cancel_requested(&render->failed);
 }
 
-static bool render_source(Render *render, const char *path, Error *error) {
+static bool render_source(Render *render, const char *path, const Limits *limits, Error *error) {
     Source source;
-    bool rendered = source_open(&source, path, MAX(render->order.parameters.run, 1), error) &&
+    bool rendered = source_open(&source, path, MAX(render->order.parameters.run, 1), limits, error) &&
                     open_frame_sources(render, &source, error) && settle_ticks(render, error) &&
                     render_frames(render, error);
     frame_service_stop(render->service);
@@ -219,7 +219,7 @@ static ExitStatus run_render(const CliArguments *arguments) {
     Error error;
     render.service = frame_service_create(cli_text(arguments, "gl"), &error);
     bool rendered = render.service && read_options(arguments, &render, &error) &&
-                    render_source(&render, arguments->operands.items[0], &error);
+                    render_source(&render, arguments->operands.items[0], &arguments->limits, &error);
     frame_service_destroy(render.service);
     rendered = render_output_close(&render.output, rendered ? &error : NULL) && rendered;
     return rendered ? EXIT_FINE : cli_fail(&error);

@@ -113,7 +113,7 @@ static ExitStatus run(const CliArguments *arguments) {
     Source source = {0};
     const Scene *scene = NULL;
     if (read_request(arguments, &request, &error) &&
-        source_open(&source, arguments->operands.items[0], request.run, &error) &&
+        source_open(&source, arguments->operands.items[0], request.run, &arguments->limits, &error) &&
         choose_ticks(&source, &request.ticks, &error)) {
         scene = cli_has(arguments, "seed") ? scene_with_seed(source.scene, request.seed, &error)
                                            : scene_retain(source.scene);

@@ -56,6 +56,8 @@ static bool read_http_options(const CliArguments *arguments, Service *service, E
     }
     *http = (HttpOptions){.bind = cli_text(arguments, "bind"),
                           .port = (int)port,
+                          .most_request_bytes = arguments->limits.request_bytes,
+                          .most_connections = arguments->limits.connections,
                           .read_only = cli_has(arguments, "read-only"),
                           .idle_seconds = (int)idle_seconds,
                           .write_error_page = pages_write_error};
@@ -75,6 +77,7 @@ static bool read_http_options(const CliArguments *arguments, Service *service, E
 static bool read_app_options(const CliArguments *arguments, Service *service, Error *error) {
     AppOptions *app = &service->app;
     *app = (AppOptions){.file = arguments->operands.count > 0 ? arguments->operands.items[0] : NULL,
+                        .limits = arguments->limits,
                         .gl = cli_text(arguments, "gl"),
                         .upload_bytes = DEFAULT_UPLOAD_BYTES,
                         .paused = cli_has(arguments, "paused"),

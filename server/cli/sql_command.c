@@ -12,7 +12,7 @@ static ExitStatus run(const CliArguments *arguments) {
     Source source = {0};
     int number = 1;
     bool ran = run_option_read(arguments, "run", &number, &error) &&
-               source_open_recording(&source, path, number, &error);
+               source_open_recording(&source, path, number, &arguments->limits, &error);
     if (ran) {
         source_warn_if_inexact(&source);
         ran = sql_query_run(path, (RunRef){source.history, number}, arguments->operands.items[1], format,

@@ -22,7 +22,8 @@ static bool read_sweep(const CliArguments *arguments, Sweep *sweep, Error *error
         return error_set(error, ERROR_INVALID, "a sweep takes one scene or recording");
     }
     return run_option_read(arguments, "run", &number, error) &&
-           test_source_open(&sweep->source, &sweep->spec, arguments->operands.items[0], number, error) &&
+           test_source_open(&sweep->source, &sweep->spec, arguments->operands.items[0], number,
+                            &arguments->limits, error) &&
            test_ticks_read(arguments, &sweep->source, &sweep->spec, &sweep->ticks, error) &&
            variants_read(&sweep->variants, arguments, sweep->source.scene, error) &&
            read_measures(arguments, sweep, error);

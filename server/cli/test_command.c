@@ -36,6 +36,7 @@ static json_t *run_suite(const CliArguments *arguments, TextList *gaps, Error *e
     bool as_json = cli_has(arguments, "json");
     Suite suite = {.options = {.updates = cli_has(arguments, "update"),
                                .wants_pictures = as_json || cli_has(arguments, "report"),
+                               .limits = &arguments->limits,
                                .frames = frame_service_create(cli_text(arguments, "gl"), error),
                                .cancel = cli_cancel_on_signal()},
                    .prints_results = !as_json};
@@ -46,7 +47,8 @@ static json_t *run_suite(const CliArguments *arguments, TextList *gaps, Error *e
                       .context = &suite};
     json_t *document = NULL;
     if (suite.options.frames && shard_plan_read(arguments, &plan, error) &&
-        tests_discover(arguments->operands.items, arguments->operands.count, &suite.paths, error)) {
+        tests_discover(arguments->operands.items, arguments->operands.count, &arguments->limits, &suite.paths,
+                       error)) {
         document = shard_run(&plan);
     }
     if (suite.paths.count == 0) {

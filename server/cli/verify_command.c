@@ -77,7 +77,7 @@ static ExitStatus run(const CliArguments *arguments) {
     ExitStatus status = EXIT_FINE;
     if (cli_int(arguments, "run", 1, INT32_MAX, &only, &error) &&
         cli_int(arguments, "threads", 1, 1024, &threads, &error) &&
-        source_open_recording(&source, arguments->operands.items[0], 0, &error) &&
+        source_open_recording(&source, arguments->operands.items[0], 0, &arguments->limits, &error) &&
         history_check_file(source.history, &error) && choose_runs(source.history, only, &runs, &error)) {
         if (runs.count == 0) {
             log_warning("the recording has no runs: its program was killed as it started");

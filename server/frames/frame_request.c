@@ -20,8 +20,9 @@ void frame_route_parameters(const HttpParameter *own, HttpParameter parameters[F
     parameters[count] = (HttpParameter){0};
 }
 
-bool frame_request_read(HttpRequest *request, FrameFormat format, FrameOrder *order) {
-    *order = (FrameOrder){format, frame_parameters_default(), .cancel = http_cancel(request)};
+bool frame_request_read(HttpRequest *request, const App *app, FrameFormat format, FrameOrder *order) {
+    *order =
+        (FrameOrder){format, frame_parameters_default(&app->options.limits), .cancel = http_cancel(request)};
     for (const FrameParameter *parameter = frame_parameter_table; parameter->name; parameter++) {
         const char *text = http_query(request, parameter->name);
         Error error;

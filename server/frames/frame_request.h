@@ -12,7 +12,7 @@ enum {
 void frame_route_parameters(const HttpParameter *own, HttpParameter parameters[FRAME_ROUTE_MAX_PARAMETERS]);
 
 // Reads the frame parameters from the query. On failure it has replied.
-bool frame_request_read(HttpRequest *request, FrameFormat format, FrameOrder *order);
+bool frame_request_read(HttpRequest *request, const App *app, FrameFormat format, FrameOrder *order);
 // Replies with the frame or the error. Its context is the request.
 FrameDone frame_request_reply;
 

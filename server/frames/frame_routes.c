@@ -19,7 +19,7 @@ static void order_for_world(HttpRequest *request, App *app, const FrameOrder *or
 
 static void get_frame(HttpRequest *request, void *app) {
     FrameOrder order;
-    if (frame_request_read(request, frame_format_named(path_file_name(http_route(request)->pattern)),
+    if (frame_request_read(request, app, frame_format_named(path_file_name(http_route(request)->pattern)),
                            &order)) {
         order_for_world(request, app, &order);
     }
@@ -27,7 +27,7 @@ static void get_frame(HttpRequest *request, void *app) {
 
 static void get_target(HttpRequest *request, void *app) {
     FrameOrder order;
-    if (frame_request_read(request, FRAME_TARGET_PNG, &order)) {
+    if (frame_request_read(request, app, FRAME_TARGET_PNG, &order)) {
         snprintf(order.target, sizeof order.target, "%s", http_path_value(request, "name"));
         order_for_world(request, app, &order);
     }
@@ -48,7 +48,7 @@ static bool read_pixel_index(HttpRequest *request, const char *name, int *index,
 static void get_pick(HttpRequest *request, void *app) {
     FrameOrder order;
     Error error;
-    if (!frame_request_read(request, FRAME_PICK_JSON, &order)) {
+    if (!frame_request_read(request, app, FRAME_PICK_JSON, &order)) {
         return;
     }
     if (read_pixel_index(request, "x", &order.column, &error) &&
@@ -85,7 +85,7 @@ static void get_video(HttpRequest *request, void *context) {
     App *app = context;
     FrameOrder order;
     HostedWorld *world = route_world(request, app);
-    if (!world || !frame_request_read(request, FRAME_JPEG, &order)) {
+    if (!world || !frame_request_read(request, app, FRAME_JPEG, &order)) {
         return;
     }
     VideoStart *start = arena_allocate(http_arena(request), 1, sizeof *start);
@@ -149,7 +149,7 @@ static void get_display(HttpRequest *request, void *context) {
     Buffer body = {0};
     JsonWriter json = {.out = &body};
     jw_object(&json, NULL);
-    frame_service_write_display(app->frames, &json);
+    frame_service_write_display(app->frames, &app->options.limits, &json);
     jw_end(&json);
     http_reply_json(request, &body);
 }

@@ -17,9 +17,9 @@ typedef struct Preview {
 } Preview;
 
 // On failure it has replied.
-static bool read_preview(HttpRequest *request, Preview *preview) {
+static bool read_preview(HttpRequest *request, const App *app, Preview *preview) {
     *preview = (Preview){.yaw_deg = 35, .pitch_deg = 20, .up_axis = -1};
-    if (!frame_request_read(request, FRAME_PNG, &preview->order)) {
+    if (!frame_request_read(request, app, FRAME_PNG, &preview->order)) {
         return false;
     }
     FrameParameters *parameters = &preview->order.parameters;
@@ -147,7 +147,7 @@ static json_t *mesh_scene(const Preview *preview, Host *host, const Asset *asset
 static void get_mesh_preview(HttpRequest *request, void *context) {
     App *app = context;
     Preview preview;
-    if (!read_preview(request, &preview)) {
+    if (!read_preview(request, app, &preview)) {
         return;
     }
     Digest id;
@@ -191,7 +191,7 @@ static json_t *material_scene(const Preview *preview, const Stage *stage, const 
 static void get_material_preview(HttpRequest *request, void *app) {
     Preview preview;
     HostedWorld *world = route_world(request, app);
-    if (!world || !read_preview(request, &preview)) {
+    if (!world || !read_preview(request, app, &preview)) {
         return;
     }
     const Snapshot *snapshot = hosted_world_latest(world, NULL);

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/limits.h"
 #include "base/metrics.h"
 #include "replay/history_cursor.h"
 #include "server/host/world_internal.h"
@@ -17,6 +16,7 @@ enum {
 struct Host {
     WorldServices services;
     SharedHistory *history;
+    int64_t most_worlds;
 
     // Held while a world is added, so that its name stays free and readers still need not wait.
     pthread_mutex_t adding;
@@ -34,8 +34,8 @@ static Metric jobs_waiting = {.name = "orrery_queue_depth",
                               .kind = METRIC_GAUGE,
                               .labels = "queue=\"workers\""};
 
-static WorkPool *create_workers(void) {
-    int long_seeks = (int)limits.long_seeks;
+static WorkPool *create_workers(const Limits *limits) {
+    int long_seeks = (int)limits->long_seeks;
     return work_pool_create((WorkPoolOptions){.thread_name = "worker",
                                               .most_threads = long_seeks + WORKERS_FOR_SHORT_JOBS,
                                               .most_jobs = MOST_JOBS,
@@ -54,10 +54,11 @@ static void note_thread_ended(void *context) {
     count_threads(context, -1);
 }
 
-Host *host_create(History *history, int threads) {
+Host *host_create(History *history, int threads, const Limits *limits) {
     Host *host = NEW(Host);
-    host->services = (WorldServices){create_workers(), create_workers(), task_pool_create(threads),
-                                     note_thread_ended, host};
+    host->services = (WorldServices){create_workers(limits), create_workers(limits),
+                                     task_pool_create(threads), note_thread_ended, host};
+    host->most_worlds = limits->worlds;
     host->history = shared_history_create(history, false);
     pthread_mutex_init(&host->adding, NULL);
     pthread_mutex_init(&host->lock, NULL);
@@ -180,14 +181,14 @@ bool host_has_room_for(Host *host, const char *name, Error *error) {
     }
     pthread_mutex_lock(&host->lock);
     bool is_taken = name && find_slot(host, name, NULL);
-    bool is_full = (int64_t)host->worlds.count >= limits.worlds;
+    bool is_full = (int64_t)host->worlds.count >= host->most_worlds;
     pthread_mutex_unlock(&host->lock);
     if (is_taken) {
         return error_set(error, ERROR_CONFLICT, "there is a world named \"%s\" already", name);
     }
     return !is_full ||
            error_set(error, ERROR_LIMIT, "the limit is %" PRId64 " worlds (--max-worlds): delete one first",
-                     limits.worlds);
+                     host->most_worlds);
 }
 
 static char *make_up_name(Host *host, const char *stem) {

@@ -10,7 +10,7 @@
 typedef struct Host Host;
 
 // `history` must outlive the host. `threads` is as for task_pool_create.
-Host *host_create(History *history, int threads);
+Host *host_create(History *history, int threads, const Limits *limits);
 // Closes every world and finishes its run, and returns once all threads have ended.
 void host_stop(Host *host);
 // Stops it if need be. Release every world first.

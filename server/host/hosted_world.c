@@ -64,6 +64,13 @@ History *hosted_world_history(const HostedWorld *world) {
     return world->history->history;
 }
 
+AssetLibrary *hosted_world_library(HostedWorld *world) {
+    pthread_mutex_lock(&world->lock);
+    AssetLibrary *library = world->latest->scene->library;
+    pthread_mutex_unlock(&world->lock);
+    return library;
+}
+
 void world_status_set_problem(WorldStatus *status, const char *problem) {
     snprintf(status->problem, sizeof status->problem, "%.*s", (int)sizeof status->problem - 1, problem);
 }

@@ -20,6 +20,9 @@ uint64_t hosted_world_serial(const HostedWorld *world);
 // recording that was opened later. Valid as long as the reference.
 History *hosted_world_history(const HostedWorld *world);
 
+// The library under the limits of its run. Commands for it are read with this, as a replay will read them.
+AssetLibrary *hosted_world_library(HostedWorld *world);
+
 typedef struct WorldStatus {
     int64_t run, tick;
     uint64_t version; // grows with every tick, command, reset and change of pace

@@ -54,6 +54,36 @@ bool check_not_being_recorded(const App *app, const char *file, Error *error) {
                      file);
 }
 
+static bool check_run_limits(const RunInfo *run, const Limits *own, Error *error) {
+    const Limits stored = {.world = run->limits};
+    for (const LimitKind *kind = limit_kinds; kind->flag; kind++) {
+        int64_t allowed = MAX(limit_get(own, kind), limit_get(&default_limits, kind));
+        if (limit_get(&stored, kind) > allowed) {
+            return error_set(error, ERROR_LIMIT,
+                             "run %d was made with --%s %lld, and this server allows up to %lld", run->run,
+                             kind->flag, (long long)limit_get(&stored, kind), (long long)allowed);
+        }
+    }
+    return true;
+}
+
+// Runs are simulated under their stored limits, so a file that a client names must not be free to state any.
+static History *open_requested_recording(App *app, const char *path, Error *error) {
+    History *history = history_open(path, &(HistoryOptions){.library = app->library}, error);
+    RunList runs = {0};
+    if (history) {
+        history_runs(history, &runs);
+    }
+    for (size_t i = 0; history && i < runs.count; i++) {
+        if (!check_run_limits(&runs.items[i], &app->options.limits, error)) {
+            history_close(history, NULL);
+            history = NULL;
+        }
+    }
+    ARRAY_FREE(&runs);
+    return history;
+}
+
 HostedWorld *open_world_from_root(App *app, const char *name, const char *file, int run, TextList *warnings,
                                   Error *error) {
     if (!check_not_being_recorded(app, file, error)) {
@@ -62,7 +92,7 @@ HostedWorld *open_world_from_root(App *app, const char *name, const char *file, 
     char *path = roots_real_path(app->roots, file, NULL);
     HostedWorld *world = NULL;
     if (path && history_is_recording(path)) {
-        History *history = history_open(path, &(HistoryOptions){.library = app->library}, error);
+        History *history = open_requested_recording(app, path, error);
         world = history ? host_show_run(app->host, name, history, run, file, error) : NULL;
     } else {
         SceneLoad load = {app->library, app->roots, .warnings = warnings};
@@ -75,7 +105,7 @@ HostedWorld *open_world_from_root(App *app, const char *name, const char *file, 
 // Takes over the history. A NULL one has failed to open.
 static bool start_host(App *app, History *history) {
     app->history = history;
-    app->host = history ? host_create(history, app->options.threads) : NULL;
+    app->host = history ? host_create(history, app->options.threads, &app->options.limits) : NULL;
     return history != NULL;
 }
 

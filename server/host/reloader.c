@@ -169,7 +169,7 @@ Reloader *reloader_create(App *app, const Scene *scene, const TextList *files_re
     char *folder = path_folder(app->options.file);
     reloader->app = app;
     reloader->world = host_find_world(app->host, MAIN_WORLD, NULL);
-    reloader->disk = disk_source_create(folder, app->roots);
+    reloader->disk = disk_source_create(folder, app->roots, &app->options.limits);
     reloader->assets.library = app->library;
     free(folder);
 

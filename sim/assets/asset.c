@@ -3,16 +3,19 @@
 #include <string.h>
 
 #include "base/metrics.h"
+#include "sim/assets/geometry.h"
+#include "sim/assets/image_formats.h"
 #include "sim/assets/library.h"
 #include "sim/assets/record.h"
 
 typedef struct KindTraits {
     const char *name;
-    bool (*decode)(AssetRecord *record, Cursor *cursor, Error *error);
+    bool (*decode)(AssetRecord *record, Cursor *cursor, const WorldLimits *limits, Error *error);
     AssetKind dependency_kind; // 0 if it has none
 } KindTraits;
 
-static bool text_decode(AssetRecord *record, Cursor *cursor, Error *error) {
+static bool text_decode(AssetRecord *record, Cursor *cursor, const WorldLimits *limits, Error *error) {
+    (void)limits;
     record->asset.text = cursor_bytes(cursor, cursor->size);
     if (memchr(record->asset.text, 0, cursor->size)) {
         return error_set(error, ERROR_INVALID, "not a text file: it holds a NUL byte");
@@ -142,6 +145,27 @@ static bool take_dependencies(AssetRecord *record, Cursor *cursor, AssetLibrary 
     return true;
 }
 
+static bool check_limits(const Asset *asset, const WorldLimits *limits, Error *error) {
+    for (size_t i = 0; i < asset->dependency_count; i++) {
+        if (!check_limits(asset->dependencies[i], limits, error)) {
+            return false;
+        }
+    }
+    const Image *image = asset->image;
+    if (image && !image->is_placeholder) {
+        return image_check_size(image->width, image->height, limits, error);
+    }
+    return !asset->model || model_check_size(asset->model, limits, error);
+}
+
+const Asset *asset_if_within_limits(const Asset *asset, const AssetLibrary *library, Error *error) {
+    if (!check_limits(asset, &asset_library_limits(library)->world, error)) {
+        asset_release(asset);
+        return NULL;
+    }
+    return asset;
+}
+
 const Asset *asset_build(AssetLibrary *library, AssetKind kind, const char *name, Buffer *bytes,
                          const AssetSet *at_hand, Error *error) {
     if (!kind_is_known(kind)) {
@@ -153,7 +177,7 @@ const Asset *asset_build(AssetLibrary *library, AssetKind kind, const char *name
     const Asset *known = library ? asset_library_find(library, id) : NULL;
     if (known) {
         buffer_free(bytes);
-        return known;
+        return asset_if_within_limits(known, library, error);
     }
 
     AssetRecord *record = NEW(AssetRecord);
@@ -165,7 +189,7 @@ const Asset *asset_build(AssetLibrary *library, AssetKind kind, const char *name
 
     Cursor cursor = {.data = asset->bytes, .size = asset->size};
     if (!take_dependencies(record, &cursor, library, at_hand, error) ||
-        !kinds[kind].decode(record, &cursor, error)) {
+        !kinds[kind].decode(record, &cursor, &asset_library_limits(library)->world, error)) {
         record_free(record);
         return NULL;
     }

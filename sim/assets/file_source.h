@@ -32,6 +32,8 @@ struct FileSource {
     void (*cache_put)(const FileSource *source, Digest key, const void *bytes, size_t size);
     // Does what mesh_import does (import/mesh_import.h), somewhere that a crash does no harm.
     bool (*import_mesh)(const struct MeshImport *import, Buffer *result, Error *error);
+
+    int64_t most_file_bytes; // for a source that reads the disk
 };
 
 // The name of what `reference` means in the file `naming_file`, which may be NULL. The caller frees it.

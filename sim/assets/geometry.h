@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/limits.h"
 #include "sim/assets/model.h"
 
 typedef ARRAY(ModelVertex) VertexList;
@@ -15,4 +16,5 @@ bool geometry_is_closed(const Model *model);
 // Appends a model's stored bytes after geometry_weld, all but the dependencies. `texture_numbers` has one
 // entry a part: the texture's place among the dependencies counting from 1, or 0 for none.
 void model_encode_welded(const Model *model, const uint32_t *texture_numbers, Buffer *bytes);
-bool model_check_triangle_count(uint64_t count, Error *error);
+bool model_check_triangle_count(uint64_t count, const WorldLimits *limits, Error *error);
+bool model_check_size(const Model *model, const WorldLimits *limits, Error *error);

@@ -27,7 +27,8 @@ static bool decode_hull(Cursor *cursor, Hull *hull) {
     return ok;
 }
 
-bool hulls_decode(AssetRecord *record, Cursor *cursor, Error *error) {
+bool hulls_decode(AssetRecord *record, Cursor *cursor, const WorldLimits *limits, Error *error) {
+    (void)limits; // its model has been checked
     Asset *asset = &record->asset;
     Hulls *hulls = arena_allocate(&record->arena, 1, sizeof *hulls);
     bool ok = cursor_u32(cursor) == HULLS_VERSION && asset->dependency_count == 1;

@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/limits.h"
 #include "sim/assets/image_formats.h"
+#include "sim/assets/library.h"
 #include "sim/assets/record.h"
 
 #define GENERATED_TAG "ORPX"   // then u32 width, u32 height and the pixels
@@ -18,15 +18,15 @@ enum {
     PLACEHOLDER_SQUARE = 8
 };
 
-bool image_check_size(int64_t width, int64_t height, Error *error) {
+bool image_check_size(int64_t width, int64_t height, const WorldLimits *limits, Error *error) {
     if (width <= 0 || height <= 0) {
         return error_set(error, ERROR_INVALID, "the image has no pixels");
     }
-    if (width > limits.image_side || height > limits.image_side) {
+    if (width > limits->image_side || height > limits->image_side) {
         return error_set(error, ERROR_LIMIT,
                          "the image is %" PRId64 " x %" PRId64 " pixels, past the limit of %" PRId64
                          " a side (--max-image-side)",
-                         width, height, limits.image_side);
+                         width, height, limits->image_side);
     }
     return true;
 }
@@ -55,11 +55,11 @@ static void draw_placeholder(Image *image) {
     image->is_placeholder = true;
 }
 
-static bool view_generated(Cursor *cursor, Image *image, Error *error) {
+static bool view_generated(Cursor *cursor, const WorldLimits *limits, Image *image, Error *error) {
     cursor_bytes(cursor, strlen(GENERATED_TAG));
     uint32_t width = cursor_u32(cursor);
     uint32_t height = cursor_u32(cursor);
-    if (!image_check_size(width, height, error)) {
+    if (!image_check_size(width, height, limits, error)) {
         return false;
     }
     image->width = (int)width;
@@ -69,14 +69,15 @@ static bool view_generated(Cursor *cursor, Image *image, Error *error) {
     return !cursor->failed || asset_damaged(error);
 }
 
-static bool decode_pixels(AssetRecord *record, const Cursor *cursor, Image *image, Error *error) {
+static bool decode_pixels(AssetRecord *record, const Cursor *cursor, const WorldLimits *limits, Image *image,
+                          Error *error) {
     if (has_tag(cursor->data, cursor->size, PLACEHOLDER_TAG)) {
         draw_placeholder(image);
     } else if (has_tag(cursor->data, cursor->size, PNG_TAG)) {
-        if (!image_decode_png(cursor->data, cursor->size, image, error)) {
+        if (!image_decode_png(cursor->data, cursor->size, limits, image, error)) {
             return false;
         }
-    } else if (!image_decode_jpeg(cursor->data, cursor->size, image, error)) {
+    } else if (!image_decode_jpeg(cursor->data, cursor->size, limits, image, error)) {
         return false;
     }
     asset_record_own(record, image->pixels);
@@ -85,12 +86,12 @@ static bool decode_pixels(AssetRecord *record, const Cursor *cursor, Image *imag
     return true;
 }
 
-bool image_decode(AssetRecord *record, Cursor *cursor, Error *error) {
+bool image_decode(AssetRecord *record, Cursor *cursor, const WorldLimits *limits, Error *error) {
     Image *image = arena_allocate(&record->arena, 1, sizeof *image);
     *image = (Image){.bit_depth = 8, .channels = 4};
     bool is_generated = has_tag(cursor->data, cursor->size, GENERATED_TAG);
-    if (!(is_generated ? view_generated(cursor, image, error)
-                       : decode_pixels(record, cursor, image, error))) {
+    if (!(is_generated ? view_generated(cursor, limits, image, error)
+                       : decode_pixels(record, cursor, limits, image, error))) {
         return false;
     }
     size_t count = (size_t)image->width * (size_t)image->height;
@@ -124,7 +125,7 @@ const Asset *image_asset_decode(AssetLibrary *library, const char *name, const v
 
 const Asset *image_asset_create(AssetLibrary *library, const char *name, int width, int height,
                                 const uint8_t *pixels, Error *error) {
-    if (!image_check_size(width, height, error)) {
+    if (!image_check_size(width, height, &asset_library_limits(library)->world, error)) {
         return NULL;
     }
     Buffer stored = {0};

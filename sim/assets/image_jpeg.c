@@ -23,7 +23,8 @@ static void convert_inks(uint8_t *pixels, size_t count) {
     }
 }
 
-static bool decode(tjhandle decoder, const unsigned char *bytes, size_t size, Image *image, Error *error) {
+static bool decode(tjhandle decoder, const unsigned char *bytes, size_t size, const WorldLimits *limits,
+                   Image *image, Error *error) {
     int width = 0;
     int height = 0;
     int subsampling = 0;
@@ -33,7 +34,7 @@ static bool decode(tjhandle decoder, const unsigned char *bytes, size_t size, Im
     if (width <= 0 || height <= 0) {
         return jpeg_failed(decoder, error);
     }
-    if (!image_check_size(width, height, error)) {
+    if (!image_check_size(width, height, limits, error)) {
         return false;
     }
     bool has_inks = colorspace == TJCS_CMYK || colorspace == TJCS_YCCK;
@@ -54,10 +55,11 @@ static bool decode(tjhandle decoder, const unsigned char *bytes, size_t size, Im
     return true;
 }
 
-bool image_decode_jpeg(const void *bytes, size_t size, Image *image, Error *error) {
+bool image_decode_jpeg(const void *bytes, size_t size, const WorldLimits *limits, Image *image,
+                       Error *error) {
     tjhandle decoder = tjInitDecompress();
     ASSERT(decoder);
-    bool ok = decode(decoder, bytes, size, image, error);
+    bool ok = decode(decoder, bytes, size, limits, image, error);
     tjDestroy(decoder);
     return ok;
 }

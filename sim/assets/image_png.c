@@ -26,13 +26,13 @@ static void narrow_pixels(const uint16_t *wide, size_t count, Image *image) {
     image->samples = samples;
 }
 
-static bool decode(spng_ctx *decoder, Image *image, Error *error) {
+static bool decode(spng_ctx *decoder, const WorldLimits *limits, Image *image, Error *error) {
     struct spng_ihdr header;
     int code = spng_get_ihdr(decoder, &header);
     if (code) {
         return png_failed(code, error);
     }
-    if (!image_check_size(header.width, header.height, error)) {
+    if (!image_check_size(header.width, header.height, limits, error)) {
         return false;
     }
     bool is_wide = header.bit_depth == 16;
@@ -58,14 +58,14 @@ static bool decode(spng_ctx *decoder, Image *image, Error *error) {
     return true;
 }
 
-bool image_decode_png(const void *bytes, size_t size, Image *image, Error *error) {
+bool image_decode_png(const void *bytes, size_t size, const WorldLimits *limits, Image *image, Error *error) {
     // Text and colour profiles are compressed too, and can unpack to any size.
     const size_t most_chunk_bytes = 64 << 20;
     spng_ctx *decoder = spng_ctx_new(0);
     ASSERT(decoder);
     spng_set_chunk_limits(decoder, most_chunk_bytes, most_chunk_bytes);
     spng_set_png_buffer(decoder, bytes, size);
-    bool ok = decode(decoder, image, error);
+    bool ok = decode(decoder, limits, image, error);
     spng_ctx_free(decoder);
     return ok;
 }

@@ -10,48 +10,88 @@ typedef struct Store {
     void *context;
 } Store;
 
-struct AssetLibrary {
+// What a library shares with those that asset_library_with_limits makes from it.
+typedef struct Catalog {
     RefCount owners; // its creator, and each asset that it lists
     pthread_mutex_t lock;
-    Map records; // by id
+    Map records;   // by id
+    Map libraries; // by their WorldLimits
     pthread_rwlock_t stores_lock;
     ARRAY(Store) stores;
+} Catalog;
+
+struct AssetLibrary {
+    Catalog *catalog;
+    Limits limits;
 };
 
-AssetLibrary *asset_library_create(void) {
-    AssetLibrary *library = NEW(AssetLibrary);
-    pthread_mutex_init(&library->lock, NULL);
-    pthread_rwlock_init(&library->stores_lock, NULL);
+static AssetLibrary *catalog_library(Catalog *catalog, const Limits *limits) {
+    pthread_mutex_lock(&catalog->lock);
+    AssetLibrary *library = map_get(&catalog->libraries, &limits->world, sizeof limits->world);
+    if (!library) {
+        library = NEW(AssetLibrary);
+        *library = (AssetLibrary){catalog, *limits};
+        map_put(&catalog->libraries, &library->limits.world, sizeof limits->world, library);
+    }
+    pthread_mutex_unlock(&catalog->lock);
     return library;
 }
 
-void asset_library_destroy(AssetLibrary *library) {
-    if (!library || !refcount_release(&library->owners)) {
+static void catalog_release(Catalog *catalog) {
+    if (!refcount_release(&catalog->owners)) {
         return;
     }
-    pthread_mutex_destroy(&library->lock);
-    pthread_rwlock_destroy(&library->stores_lock);
-    map_free(&library->records);
-    ARRAY_FREE(&library->stores);
-    free(library);
+    size_t position = 0;
+    for (AssetLibrary *library; (library = map_next(&catalog->libraries, &position));) {
+        free(library);
+    }
+    pthread_mutex_destroy(&catalog->lock);
+    pthread_rwlock_destroy(&catalog->stores_lock);
+    map_free(&catalog->records);
+    map_free(&catalog->libraries);
+    ARRAY_FREE(&catalog->stores);
+    free(catalog);
+}
+
+AssetLibrary *asset_library_create(const Limits *limits) {
+    Catalog *catalog = NEW(Catalog);
+    pthread_mutex_init(&catalog->lock, NULL);
+    pthread_rwlock_init(&catalog->stores_lock, NULL);
+    return catalog_library(catalog, limits);
+}
+
+void asset_library_destroy(AssetLibrary *library) {
+    if (library) {
+        catalog_release(library->catalog);
+    }
+}
+
+const Limits *asset_library_limits(const AssetLibrary *library) {
+    return library ? &library->limits : &default_limits;
+}
+
+AssetLibrary *asset_library_with_limits(AssetLibrary *library, const WorldLimits *limits) {
+    Limits changed = library->limits;
+    changed.world = *limits;
+    return catalog_library(library->catalog, &changed);
 }
 
 void asset_library_add_store(AssetLibrary *library, AssetFetch *fetch, void *context) {
-    pthread_rwlock_wrlock(&library->stores_lock);
-    ARRAY_PUSH(&library->stores, (Store){fetch, context});
-    pthread_rwlock_unlock(&library->stores_lock);
+    pthread_rwlock_wrlock(&library->catalog->stores_lock);
+    ARRAY_PUSH(&library->catalog->stores, (Store){fetch, context});
+    pthread_rwlock_unlock(&library->catalog->stores_lock);
 }
 
 void asset_library_remove_store(AssetLibrary *library, void *context) {
-    pthread_rwlock_wrlock(&library->stores_lock);
+    pthread_rwlock_wrlock(&library->catalog->stores_lock);
     size_t kept = 0;
-    for (size_t i = 0; i < library->stores.count; i++) {
-        if (library->stores.items[i].context != context) {
-            library->stores.items[kept++] = library->stores.items[i];
+    for (size_t i = 0; i < library->catalog->stores.count; i++) {
+        if (library->catalog->stores.items[i].context != context) {
+            library->catalog->stores.items[kept++] = library->catalog->stores.items[i];
         }
     }
-    library->stores.count = kept;
-    pthread_rwlock_unlock(&library->stores_lock);
+    library->catalog->stores.count = kept;
+    pthread_rwlock_unlock(&library->catalog->stores_lock);
 }
 
 // A record whose last owner has left stays listed until that thread gets the lock, and must not be revived.
@@ -70,22 +110,22 @@ static const Asset *retain_if_alive(AssetRecord *record) {
 }
 
 const Asset *asset_library_find(AssetLibrary *library, Digest id) {
-    pthread_mutex_lock(&library->lock);
-    const Asset *asset = retain_if_alive(map_get(&library->records, &id, sizeof id));
-    pthread_mutex_unlock(&library->lock);
+    pthread_mutex_lock(&library->catalog->lock);
+    const Asset *asset = retain_if_alive(map_get(&library->catalog->records, &id, sizeof id));
+    pthread_mutex_unlock(&library->catalog->lock);
     return asset;
 }
 
 const Asset *asset_library_adopt(AssetLibrary *library, AssetRecord *record) {
     const Digest *id = &record->asset.id;
-    pthread_mutex_lock(&library->lock);
-    const Asset *rival = retain_if_alive(map_get(&library->records, id, sizeof *id));
+    pthread_mutex_lock(&library->catalog->lock);
+    const Asset *rival = retain_if_alive(map_get(&library->catalog->records, id, sizeof *id));
     if (!rival) {
         record->library = library;
-        refcount_retain(&library->owners);
-        map_put(&library->records, id, sizeof *id, record);
+        refcount_retain(&library->catalog->owners);
+        map_put(&library->catalog->records, id, sizeof *id, record);
     }
-    pthread_mutex_unlock(&library->lock);
+    pthread_mutex_unlock(&library->catalog->lock);
     if (rival) {
         asset_release(&record->asset);
         return rival;
@@ -96,12 +136,12 @@ const Asset *asset_library_adopt(AssetLibrary *library, AssetRecord *record) {
 void asset_library_forget(AssetRecord *record) {
     AssetLibrary *library = record->library;
     const Digest *id = &record->asset.id;
-    pthread_mutex_lock(&library->lock);
-    if (map_get(&library->records, id, sizeof *id) == record) {
-        map_remove(&library->records, id, sizeof *id);
+    pthread_mutex_lock(&library->catalog->lock);
+    if (map_get(&library->catalog->records, id, sizeof *id) == record) {
+        map_remove(&library->catalog->records, id, sizeof *id);
     }
-    pthread_mutex_unlock(&library->lock);
-    asset_library_destroy(library);
+    pthread_mutex_unlock(&library->catalog->lock);
+    catalog_release(library->catalog);
 }
 
 static void stored_asset_free(StoredAsset *stored) {
@@ -125,10 +165,10 @@ static bool fetch_from_store(Store store, Digest id, StoredAsset *stored, Error 
 // it.
 static bool fetch(AssetLibrary *library, Digest id, StoredAsset *stored, Error *error) {
     bool found = false;
-    pthread_rwlock_rdlock(&library->stores_lock);
-    for (size_t i = 0; i < library->stores.count && !found; i++) {
+    pthread_rwlock_rdlock(&library->catalog->stores_lock);
+    for (size_t i = 0; i < library->catalog->stores.count && !found; i++) {
         Error failure = {.kind = ERROR_NOT_FOUND};
-        found = fetch_from_store(library->stores.items[i], id, stored, &failure);
+        found = fetch_from_store(library->catalog->stores.items[i], id, stored, &failure);
         if (!found) {
             stored_asset_free(stored);
         }
@@ -136,7 +176,7 @@ static bool fetch(AssetLibrary *library, Digest id, StoredAsset *stored, Error *
             *error = failure;
         }
     }
-    pthread_rwlock_unlock(&library->stores_lock);
+    pthread_rwlock_unlock(&library->catalog->stores_lock);
     return found;
 }
 
@@ -164,7 +204,9 @@ const Asset *asset_library_get_kind(AssetLibrary *library, Digest id, AssetKind 
         error_set(error, ERROR_INVALID, "the asset %s is no %s", digest_text(id).text, asset_kind_name(kind));
         asset_release(asset);
         asset = NULL;
-    } else if (!asset) {
+    } else if (asset) {
+        asset = asset_if_within_limits(asset, library, error);
+    } else {
         asset = build_stored(library, stored.kind, buffer_text(&stored.name), &stored.bytes, error);
     }
     stored_asset_free(&stored);
@@ -190,15 +232,15 @@ static int compare_names(const void *left, const void *right) {
 }
 
 void asset_library_list(AssetLibrary *library, AssetSet *set) {
-    pthread_mutex_lock(&library->lock);
-    const Asset **assets = NEW_ARRAY(const Asset *, library->records.count + 1);
+    pthread_mutex_lock(&library->catalog->lock);
+    const Asset **assets = NEW_ARRAY(const Asset *, library->catalog->records.count + 1);
     size_t count = 0;
     size_t position = 0;
-    for (AssetRecord *record; (record = map_next(&library->records, &position));) {
+    for (AssetRecord *record; (record = map_next(&library->catalog->records, &position));) {
         assets[count] = retain_if_alive(record);
         count += assets[count] != NULL;
     }
-    pthread_mutex_unlock(&library->lock);
+    pthread_mutex_unlock(&library->catalog->lock);
 
     qsort(assets, count, sizeof(const Asset *), compare_names);
     for (size_t i = 0; i < count; i++) {

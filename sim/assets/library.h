@@ -1,14 +1,25 @@
 // The assets that are in use, by id, so that equal content is held once. Thread-safe. It keeps nothing alive:
 // an asset leaves when its last owner releases it, and may outlive the library.
+//
+// It also carries the limits of all that is loaded through it, and so of the scenes and worlds made from
+// that.
 #pragma once
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/limits.h"
 #include "sim/assets/asset.h"
 
-AssetLibrary *asset_library_create(void);
+// Copies the limits.
+AssetLibrary *asset_library_create(const Limits *limits);
 // Accepts NULL.
 void asset_library_destroy(AssetLibrary *library);
+
+// The defaults if `library` is NULL.
+const Limits *asset_library_limits(const AssetLibrary *library);
+// The same assets and stores under other world limits, such as a recorded run's. Equal limits give the same
+// pointer. It lasts as long as the library that was created, and is not destroyed by itself.
+AssetLibrary *asset_library_with_limits(AssetLibrary *library, const WorldLimits *limits);
 
 // What a store keeps of an asset, under its id.
 typedef struct StoredAsset {

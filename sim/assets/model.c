@@ -5,8 +5,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/limits.h"
 #include "sim/assets/geometry.h"
+#include "sim/assets/library.h"
 #include "sim/assets/record.h"
 
 enum {
@@ -24,13 +24,21 @@ const ModelMaterial model_default_material = {.name = "",
                                               .alpha_cutoff = 0.5f,
                                               .is_default = true};
 
-bool model_check_triangle_count(uint64_t count, Error *error) {
-    if (count > (uint64_t)limits.triangles || count > UINT32_MAX / 3) {
+bool model_check_triangle_count(uint64_t count, const WorldLimits *limits, Error *error) {
+    if (count > (uint64_t)limits->triangles || count > UINT32_MAX / 3) {
         return error_set(error, ERROR_LIMIT,
                          "the mesh has more triangles than the limit of %" PRId64 " (--max-triangles)",
-                         limits.triangles);
+                         limits->triangles);
     }
     return true;
+}
+
+static uint32_t corners_of(const Model *model) {
+    return model->primitive == MODEL_LINES ? 2 : 3;
+}
+
+bool model_check_size(const Model *model, const WorldLimits *limits, Error *error) {
+    return model_check_triangle_count(model->index_count / corners_of(model), limits, error);
 }
 
 static Hash hash_shape(const Model *model) {
@@ -113,8 +121,8 @@ static bool decode_part(const Asset *asset, Cursor *cursor, ModelPart *part) {
     return material->alpha_mode <= ALPHA_BLEND;
 }
 
-static bool check_geometry(const Model *model, Error *error) {
-    uint32_t corners = model->primitive == MODEL_LINES ? 2 : 3;
+static bool check_geometry(const Model *model, const WorldLimits *limits, Error *error) {
+    uint32_t corners = corners_of(model);
     if (model->index_count == 0 || model->index_count % corners != 0) {
         return error_set(error, ERROR_INVALID, "the mesh has no faces, or part of one");
     }
@@ -134,7 +142,7 @@ static bool check_geometry(const Model *model, Error *error) {
     if (!is_whole || covered != model->index_count) {
         return error_set(error, ERROR_INVALID, "the mesh's parts do not cover its faces");
     }
-    return model_check_triangle_count(model->index_count / corners, error);
+    return model_check_size(model, limits, error);
 }
 
 static bool survey_vertices(Model *model, Error *error) {
@@ -156,7 +164,7 @@ static bool survey_vertices(Model *model, Error *error) {
     return true;
 }
 
-bool model_decode(AssetRecord *record, Cursor *cursor, Error *error) {
+bool model_decode(AssetRecord *record, Cursor *cursor, const WorldLimits *limits, Error *error) {
     Model *model = arena_allocate(&record->arena, 1, sizeof *model);
     bool ok = cursor_u32(cursor) == MODEL_VERSION;
     model->primitive = cursor_u32(cursor);
@@ -179,7 +187,7 @@ bool model_decode(AssetRecord *record, Cursor *cursor, Error *error) {
     }
     model->parts = parts;
     record->asset.model = model;
-    return check_geometry(model, error) && survey_vertices(model, error);
+    return check_geometry(model, limits, error) && survey_vertices(model, error);
 }
 
 static bool lacks_normals(const Model *model) {
@@ -221,5 +229,7 @@ const Asset *model_asset_create(AssetLibrary *library, const char *name, const M
         whole.parts = &only_part;
         whole.part_count = 1;
     }
-    return check_geometry(&whole, error) ? store(library, name, &whole, error) : NULL;
+    return check_geometry(&whole, &asset_library_limits(library)->world, error)
+               ? store(library, name, &whole, error)
+               : NULL;
 }

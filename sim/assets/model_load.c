@@ -10,6 +10,7 @@
 #include "sim/assets/file_search.h"
 #include "sim/assets/image.h"
 #include "sim/assets/import/mesh_import.h"
+#include "sim/assets/library.h"
 #include "sim/assets/record.h"
 
 typedef struct MeshLoad {
@@ -83,7 +84,8 @@ static bool get_cached(MeshLoad *load, Buffer *result) {
 
 static bool import_and_cache(MeshLoad *load, const Buffer *contents, Buffer *result, Error *error) {
     const FileSource *files = load->loader->files;
-    MeshImport import = {mesh_format_of(load->name), contents, read_other, load};
+    MeshImport import = {mesh_format_of(load->name), contents, read_other, load,
+                         asset_library_limits(load->loader->library)->world};
     restart_inputs(load);
     if (!(files->import_mesh ? files->import_mesh(&import, result, error)
                              : mesh_import(&import, result, error))) {

@@ -5,6 +5,7 @@
 
 #include "base/arena.h"
 #include "base/buffer.h"
+#include "base/limits.h"
 #include "sim/assets/asset.h"
 
 // Arrays of floats and indices are used where they lie in the stored bytes.
@@ -28,10 +29,14 @@ void asset_record_own(AssetRecord *record, const void *memory);
 // Returns false, with an error that says so.
 bool asset_damaged(Error *error);
 
+// Gives back an asset that was found in memory, or releases it if the library could not have built it. What
+// others have loaded under higher limits then changes no result.
+const Asset *asset_if_within_limits(const Asset *asset, const AssetLibrary *library, Error *error);
+
 // Each reads the bytes before the dependencies, which are in the record already.
-bool model_decode(AssetRecord *record, Cursor *cursor, Error *error);
-bool image_decode(AssetRecord *record, Cursor *cursor, Error *error);
-bool hulls_decode(AssetRecord *record, Cursor *cursor, Error *error);
+bool model_decode(AssetRecord *record, Cursor *cursor, const WorldLimits *limits, Error *error);
+bool image_decode(AssetRecord *record, Cursor *cursor, const WorldLimits *limits, Error *error);
+bool hulls_decode(AssetRecord *record, Cursor *cursor, const WorldLimits *limits, Error *error);
 
 // Lists a new record and returns it, or releases it and returns its equal that another thread listed first.
 const Asset *asset_library_adopt(AssetLibrary *library, AssetRecord *record);

@@ -2,12 +2,12 @@
 // any memory. What is oddly written is left uncounted, for the importer's own check to find.
 #include <string.h>
 
-#include "base/limits.h"
 #include "base/text.h"
 #include "sim/assets/derive.h"
 #include "sim/assets/geometry.h"
 #include "sim/assets/import/gltf_survey.h"
 #include "sim/assets/import/mesh_import.h"
+#include "sim/assets/library.h"
 
 enum {
     // Its tree is built in this process, which has no cap on memory.
@@ -23,7 +23,7 @@ typedef enum LinePart {
 } LinePart;
 
 typedef struct LineTally {
-    uint64_t triangles;
+    uint64_t triangles, most;
     LinePart part;
     uint64_t corners; // of the present face
 } LineTally;
@@ -58,11 +58,11 @@ static bool tally_obj(void *context, const char *bytes, size_t size) {
         tally.part = next_part(&tally, *at);
     }
     *(LineTally *)context = tally;
-    return tally.triangles <= (uint64_t)limits.triangles;
+    return tally.triangles <= tally.most;
 }
 
-static uint64_t count_obj(const FileSource *files, const char *name) {
-    LineTally tally = {0};
+static uint64_t count_obj(const FileSource *files, const char *name, uint64_t most) {
+    LineTally tally = {.most = most};
     files->scan(files, name, tally_obj, &tally);
     return tally.triangles;
 }
@@ -75,7 +75,7 @@ static uint64_t count_gltf(const FileSource *files, const char *name, bool is_gl
 
 // An XML parser's memory would grow with the file, so this only looks at the start of each tag.
 typedef struct TagTally {
-    uint64_t triangles;
+    uint64_t triangles, most;
     bool is_in_tag;
     char tag[256];
     size_t length, dashes; // the second counts those just seen
@@ -115,25 +115,25 @@ static bool tally_collada(void *context, const char *bytes, size_t size) {
         }
         take_in_tag(tally, *at);
     }
-    return tally->triangles <= (uint64_t)limits.triangles;
+    return tally->triangles <= tally->most;
 }
 
-static uint64_t count_collada(const FileSource *files, const char *name) {
-    TagTally tally = {0};
+static uint64_t count_collada(const FileSource *files, const char *name, uint64_t most) {
+    TagTally tally = {.most = most};
     files->scan(files, name, tally_collada, &tally);
     return tally.triangles;
 }
 
-static uint64_t count_triangles(const FileSource *files, const char *name) {
+static uint64_t count_triangles(const FileSource *files, const char *name, uint64_t most) {
     MeshFormat format = mesh_format_of(name);
     switch (format) {
     case MESH_OBJ:
-        return count_obj(files, name);
+        return count_obj(files, name, most);
     case MESH_GLTF:
     case MESH_GLB:
         return count_gltf(files, name, format == MESH_GLB);
     case MESH_COLLADA:
-        return count_collada(files, name);
+        return count_collada(files, name, most);
     default:
         return 0;
     }
@@ -141,5 +141,8 @@ static uint64_t count_triangles(const FileSource *files, const char *name) {
 
 bool model_check_file_size(const AssetLoader *loader, const char *name, Error *error) {
     const FileSource *files = loader->files;
-    return !files || !files->scan || model_check_triangle_count(count_triangles(files, name), error);
+    const WorldLimits *limits = &asset_library_limits(loader->library)->world;
+    return !files || !files->scan ||
+           model_check_triangle_count(count_triangles(files, name, (uint64_t)limits->triangles), limits,
+                                      error);
 }

@@ -1,5 +1,4 @@
 // A heightfield's heights, from rows of numbers, an image or noise.
-#include "base/limits.h"
 #include "sim/assets/image.h"
 #include "sim/definitions/shape_geometry.h"
 #include "sim/features/generate/noise.h"
@@ -16,10 +15,11 @@ static bool read_optional(JsonReader *reader, Field field, json_t *object, void 
 
 static bool allocate_heights(JsonReader *reader, json_t *object, size_t rows, size_t columns,
                              Heights *heights) {
-    if (2 * (int64_t)rows * (int64_t)columns > limits.triangles) {
+    int64_t most = scene_reader_limits(reader)->triangles;
+    if (2 * (int64_t)rows * (int64_t)columns > most) {
         error_set(reader->error, ERROR_LIMIT,
                   "%zu by %zu heights are past the limit of %lld triangles (--max-triangles)", columns, rows,
-                  (long long)limits.triangles);
+                  (long long)most);
         return json_blame(reader, object, NULL);
     }
     *heights = (Heights){arena_allocate(reader->arena, rows * columns, sizeof(float)), rows, columns};

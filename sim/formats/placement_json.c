@@ -1,6 +1,5 @@
 #include "sim/formats/placement_json.h"
 
-#include "base/limits.h"
 #include "sim/features/generate/patterns.h"
 #include "sim/features/generate/templates.h"
 
@@ -158,12 +157,13 @@ static bool check_count(const Expansion *expansion) {
     size_t parts = MAX(MAX(template->bodies.count + template->robots.count, template->joints.count), 1);
     size_t so_far =
         MAX(expansion->copies.bodies.count + expansion->copies.robots.count, expansion->copies.joints.count);
-    if (MAX(copies, 1) * (double)parts + (double)so_far <= (double)limits.bodies) {
+    int64_t most = scene_reader_limits(expansion->reader)->bodies;
+    if (MAX(copies, 1) * (double)parts + (double)so_far <= (double)most) {
         return true;
     }
     error_set(expansion->reader->error, ERROR_LIMIT,
               "%.0f copies are past the limit of %lld bodies in a world (--max-bodies)", copies,
-              (long long)limits.bodies);
+              (long long)most);
     return json_blame(expansion->reader, expansion->object, NULL);
 }
 

@@ -156,6 +156,7 @@ static bool read_scene(JsonReader *reader, json_t *object, Scene *scene) {
     }
     scene->source = json_keep(reader->arena, object);
     scene->library = scene_reader_of(reader)->assets->library;
+    scene->limits = asset_library_limits(scene->library);
     return opening_plan(reader, scene) && features_read(reader, object, scene);
 }
 

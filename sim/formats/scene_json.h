@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json_document.h"
+#include "base/limits.h"
 #include "sim/definitions/body.h"
 
 enum {
@@ -35,6 +36,7 @@ typedef struct Scene {
     json_t *source;
     AssetSet assets; // all that `source` names
     AssetLibrary *library;
+    const Limits *limits; // the library's
 
     const struct PlannedGroup *opening; // its bodies, robots and joints, which all of its worlds share
     const void **feature_definitions;   // by index in the table of features

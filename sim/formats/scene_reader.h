@@ -7,6 +7,7 @@
 #include "base/json_reader.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "sim/assets/library.h"
 #include "sim/assets/loader.h"
 #include "sim/math/vector.h"
 
@@ -33,6 +34,10 @@ void pinned_reader_finish(PinnedReader *reader);
 
 static inline SceneReader *scene_reader_of(JsonReader *reader) {
     return reader->context;
+}
+
+static inline const WorldLimits *scene_reader_limits(JsonReader *reader) {
+    return &asset_library_limits(scene_reader_of(reader)->assets->library)->world;
 }
 
 // The loader, set to find paths from the file that the string `object[key]` was written in.

@@ -1,7 +1,5 @@
 #include "sim/definitions/view.h"
 
-#include "base/limits.h"
-
 const View default_view = {.name = "main", .up = {0, 0, 1}, .width = 640, .height = 480, .fov_deg = 45};
 
 static bool finish_intrinsics(JsonReader *reader, json_t *object, View *view) {
@@ -37,9 +35,10 @@ static bool finish_view(JsonReader *reader, json_t *object, void *target) {
     if (view->far > 0 && view->far <= view->near) {
         return json_fail(reader, object, "far", "it must be beyond \"near\"");
     }
-    if (MAX(view->width, view->height) > limits.frame_side) {
+    int64_t most = scene_reader_limits(reader)->view_side;
+    if (MAX(view->width, view->height) > most) {
         error_set(reader->error, ERROR_LIMIT, "a frame has at most %lld pixels a side (--max-frame-side)",
-                  (long long)limits.frame_side);
+                  (long long)most);
         return json_blame(reader, object, view->width > view->height ? "width" : "height");
     }
     return finish_intrinsics(reader, object, view);

@@ -1,6 +1,5 @@
 #include "sim/world/plan.h"
 
-#include "base/limits.h"
 #include "sim/definitions/stage.h"
 #include "sim/physics/robot.h"
 
@@ -184,9 +183,9 @@ static const Body *add_draft(Plan *plan, Body draft, const BodyDefinition *defin
         error_set(error, ERROR_INVALID, "there is a body named \"%s\" already", draft.name);
         return NULL;
     }
-    if ((int64_t)plan->body_count >= limits.bodies || plan->next_body_id == UINT32_MAX) {
+    if ((int64_t)plan->body_count >= plan->scene->limits->world.bodies || plan->next_body_id == UINT32_MAX) {
         error_set(error, ERROR_LIMIT, "past the limit of %lld bodies in a world (--max-bodies)",
-                  (long long)limits.bodies);
+                  (long long)plan->scene->limits->world.bodies);
         return NULL;
     }
     draft.id = plan->next_body_id;

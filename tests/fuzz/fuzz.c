@@ -32,12 +32,13 @@ const FuzzTarget *fuzz_target_at(size_t index) {
 }
 
 void fuzz_set_up(void) {
-    limits.bodies = 100;
-    limits.image_side = 128;
-    limits.triangles = 5000;
-    limits.lsystem_symbols = 5000;
+    Limits limits = default_limits;
+    limits.world.bodies = 100;
+    limits.world.image_side = 128;
+    limits.world.triangles = 5000;
+    limits.world.lsystem_symbols = 5000;
     log_set_level(LOG_LEVEL_ERROR);
-    library = asset_library_create();
+    library = asset_library_create(&limits);
 }
 
 void fuzz_run(const FuzzTarget *target, const void *bytes, size_t size) {

@@ -46,7 +46,7 @@ static bool list_nothing(const FileSource *source, const char *folder, TextList 
 static int set_up(void **state) {
     Fixture *fixture = *state = NEW(Fixture);
     fixture->files = (FileSource){.read = read_fixture, .list = list_nothing};
-    fixture->loader = (AssetLoader){.library = asset_library_create(),
+    fixture->loader = (AssetLoader){.library = asset_library_create(&default_limits),
                                     .files = &fixture->files,
                                     .warnings = &fixture->warnings,
                                     .used = &fixture->used};
@@ -210,7 +210,7 @@ static void test_a_store_supplies_assets_and_their_dependencies(void **state) {
     Fixture *fixture = *state;
     load_obj(fixture, TETRAHEDRON, MATERIALS);
     const Asset *original = load(fixture, ASSET_HULL, "a.obj");
-    AssetLibrary *other = asset_library_create();
+    AssetLibrary *other = asset_library_create(&default_limits);
     Store store = {&fixture->used, .corrupts = true};
     asset_library_add_store(other, fetch_from_set, &store);
     assert_null(asset_library_get(other, original->id, &fixture->error));
@@ -280,6 +280,25 @@ static void test_placement_turns_y_up_and_then_scales(void **state) {
     assert_false(model_transform(&(Model){.up = UP_Y}, (ModelPlacement){.up = UP_Z}).y_up);
 }
 
+static void test_libraries_share_assets_but_not_limits(void **state) {
+    Fixture *fixture = *state;
+    AssetLibrary *library = fixture->loader.library;
+    load_obj(fixture, TETRAHEDRON, MATERIALS);
+    const Asset *mesh = load(fixture, ASSET_MODEL, "a.obj");
+
+    WorldLimits limits = default_limits.world;
+    assert_ptr_equal(asset_library_with_limits(library, &limits), library);
+    limits.triangles = 4;
+    const Asset *shared = asset_library_get(asset_library_with_limits(library, &limits), mesh->id, NULL);
+    assert_ptr_equal(shared, mesh);
+    asset_release(shared);
+
+    limits.triangles = 3;
+    assert_null(asset_library_get(asset_library_with_limits(library, &limits), mesh->id, &fixture->error));
+    assert_int_equal(fixture->error.kind, ERROR_LIMIT);
+    assert_int_equal(asset_library_limits(library)->world.triangles, default_limits.world.triangles);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void) {
@@ -293,6 +312,7 @@ int main(void) {
         TEST(test_a_store_supplies_assets_and_their_dependencies),
         TEST(test_damaged_bytes_are_refused_or_safe),
         TEST(test_threads_share_one_copy),
+        TEST(test_libraries_share_assets_but_not_limits),
         TEST(test_placement_turns_y_up_and_then_scales),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -243,7 +243,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(damaged_checkpoints_are_refused_or_harmless),
         cmocka_unit_test(the_pose_track_gives_back_every_snapshot),
     };
-    library = asset_library_create();
+    library = asset_library_create(&default_limits);
     int status = argc > 1 ? run_as_new_process(argv[1]) : cmocka_run_group_tests(tests, NULL, NULL);
     asset_library_destroy(library);
     return status;

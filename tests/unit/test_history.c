@@ -286,7 +286,7 @@ int main(void) {
         cmocka_unit_test(threads_write_read_copy_and_thin_at_once),
         cmocka_unit_test(a_copy_ends_though_every_pause_commits),
     };
-    library = asset_library_create();
+    library = asset_library_create(&default_limits);
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     char *path = copy_path();
     unlink(path);

@@ -9,7 +9,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/limits.h"
 #include "base/queue.h"
 #include "base/text.h"
 #include "http/fetch.h"
@@ -25,7 +24,6 @@ typedef struct Fixture {
     int port;
     Queue *held;   // requests and streams that handlers pass to the test
     Queue *closed; // streams
-    Limits usual_limits;
 } Fixture;
 
 static void echo(HttpRequest *request, void *context) {
@@ -75,11 +73,11 @@ static const HttpRoute routes[] = {
 
 static int start_with(void **state, int request_bytes, int connections, int idle_seconds) {
     Fixture *fixture = *state = NEW(Fixture);
-    *fixture = (Fixture){.held = queue_create(8), .closed = queue_create(8), .usual_limits = limits};
-    limits.request_bytes = request_bytes;
-    limits.connections = connections;
+    *fixture = (Fixture){.held = queue_create(8), .closed = queue_create(8)};
+    HttpOptions options = {
+        .idle_seconds = idle_seconds, .most_request_bytes = request_bytes, .most_connections = connections};
     http_router_add(&fixture->router, "Test", routes, fixture);
-    fixture->server = http_server_start(&(HttpOptions){.idle_seconds = idle_seconds}, &fixture->router, NULL);
+    fixture->server = http_server_start(&options, &fixture->router, NULL);
     assert_non_null(fixture->server);
     fixture->port = (int)strtol(strrchr(http_server_url(fixture->server), ':') + 1, NULL, 10);
     return 0;
@@ -102,7 +100,6 @@ static int stop(void **state) {
     if (fixture->server) {
         http_server_stop(fixture->server);
     }
-    limits = fixture->usual_limits;
     http_router_free(&fixture->router);
     queue_destroy(fixture->held);
     queue_destroy(fixture->closed);

@@ -134,7 +134,7 @@ int main(void) {
         cmocka_unit_test(natural_patterns_tile_and_follow_their_seed),
         cmocka_unit_test(a_bad_recipe_is_named),
     };
-    library = asset_library_create();
+    library = asset_library_create(&default_limits);
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     asset_library_destroy(library);
     return failures;

@@ -321,7 +321,7 @@ int main(void) {
         print_error("%s\n", error.message);
         return 1;
     }
-    library = asset_library_create();
+    library = asset_library_create(&default_limits);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_culling_changes_no_pixel),
         cmocka_unit_test(test_cached_shadows_change_no_pixel),

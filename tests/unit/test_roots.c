@@ -19,7 +19,7 @@ typedef struct Fixture {
 
 static int set_up(void **state) {
     Fixture *fixture = *state = NEW(Fixture);
-    fixture->outer = roots_create();
+    fixture->outer = roots_create(&default_limits);
     assert_true(roots_enable_uploads(fixture->outer, 1 << 20, NULL));
     const char *files[] = {"secret", "site-private/secret", "site/a.txt", "site/sub/b.txt"};
     for (size_t i = 0; i < COUNT_OF(files); i++) {
@@ -32,7 +32,7 @@ static int set_up(void **state) {
                          symlink(".env", "site/env") | symlink("../created", "site/dangling") |
                          mkfifo("site/pipe", 0600),
                      0);
-    fixture->roots = roots_create();
+    fixture->roots = roots_create(&default_limits);
     assert_true(roots_add_flag(fixture->roots, "scene=site", NULL));
     return 0;
 }

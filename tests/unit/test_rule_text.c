@@ -110,7 +110,7 @@ static void try_as_line_and_condition(const World *world, const char *text) {
 static void damaged_rules_are_refused_or_sound(void **state) {
     (void)state;
     Error error;
-    AssetLibrary *library = asset_library_create();
+    AssetLibrary *library = asset_library_create(&default_limits);
     const Scene *scene = scene_from_source(scene_text, strlen(scene_text), library, &error);
     assert_non_null(scene);
     World *world = world_create(scene, NULL);

@@ -74,7 +74,8 @@ static bool gather_instances(Flattener *flattener, const struct aiNode *node, co
             flattener->triangle_count += MAX(mesh->mFaces[face].mNumIndices, 2) - 2;
         }
     }
-    bool ok = model_check_triangle_count(flattener->triangle_count, error);
+    bool ok =
+        model_check_triangle_count(flattener->triangle_count, &flattener->importer->import->limits, error);
     for (unsigned i = 0; i < node->mNumChildren && ok; i++) {
         ok = gather_instances(flattener, node->mChildren[i], &frame, error);
     }

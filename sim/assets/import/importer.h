@@ -37,8 +37,8 @@ bool obj_tidy(Importer *importer, Buffer *tidy, Error *error);
 void mtl_read_all(Importer *importer, const TextList *libraries);
 
 // Before assimp sees a file, these mend what it would misread, and refuse what would take too much memory.
-bool stl_check(Buffer *contents, Error *error);
-bool ply_check(Buffer *contents, Error *error);
+bool stl_check(Buffer *contents, const WorldLimits *limits, Error *error);
+bool ply_check(Buffer *contents, const WorldLimits *limits, Error *error);
 bool gltf_check(Importer *importer, const Buffer *contents, Error *error);
 void collada_tidy(Buffer *contents);
 

@@ -122,10 +122,10 @@ static bool prepare(Importer *importer, Buffer *mesh, Error *error) {
     if (format == MESH_STL) {
         // It has one normal a face at best, which shows every facet of a curved part.
         importer->ignores_normals = true;
-        return stl_check(mesh, error);
+        return stl_check(mesh, &importer->import->limits, error);
     }
     if (format == MESH_PLY) {
-        return ply_check(mesh, error);
+        return ply_check(mesh, &importer->import->limits, error);
     }
     if (format == MESH_COLLADA) {
         collada_tidy(mesh);

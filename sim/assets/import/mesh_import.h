@@ -6,6 +6,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/limits.h"
 
 typedef enum MeshFormat {
     MESH_UNKNOWN,
@@ -27,6 +28,7 @@ typedef struct MeshImport {
     // Fills an empty buffer with a file that the mesh names, such as its materials, but never a texture.
     bool (*read_other)(void *context, const char *reference, Buffer *contents);
     void *context;
+    WorldLimits limits;
 } MeshImport;
 
 // Fills an empty buffer with: a model's stored bytes up to its dependencies; a u32 count of warnings, each a

@@ -150,7 +150,8 @@ static bool tidy_face(Tidier *tidier) {
         return true;
     }
     tidier->triangle_count += count - 2;
-    return model_check_triangle_count(tidier->triangle_count, tidier->error);
+    return model_check_triangle_count(tidier->triangle_count, &tidier->importer->import->limits,
+                                      tidier->error);
 }
 
 static void use_material(Tidier *tidier, const char *name) {

@@ -34,7 +34,7 @@ static void clear_broken_normals(char *text) {
     }
 }
 
-static bool check_text_stl(Buffer *contents, Error *error) {
+static bool check_text_stl(Buffer *contents, const WorldLimits *limits, Error *error) {
     char *text = contents->data;
     size_t blanks = strspn(text, " \t\r\n");
     memmove(text, text + blanks, contents->size - blanks);
@@ -48,13 +48,13 @@ static bool check_text_stl(Buffer *contents, Error *error) {
     if (started > count_word(text, "endloop")) {
         return error_set(error, ERROR_INVALID, "the STL file is cut short");
     }
-    return model_check_triangle_count(started, error);
+    return model_check_triangle_count(started, limits, error);
 }
 
-bool stl_check(Buffer *contents, Error *error) {
+bool stl_check(Buffer *contents, const WorldLimits *limits, Error *error) {
     // A binary file's title may start with "solid" too, but its count holds a zero byte, or its numbers do.
     if (strlen(contents->data) == contents->size) {
-        return check_text_stl(contents, error);
+        return check_text_stl(contents, limits, error);
     }
     Cursor cursor = {.data = contents->data, .size = contents->size};
     cursor_bytes(&cursor, STL_TITLE_BYTES);
@@ -68,7 +68,7 @@ bool stl_check(Buffer *contents, Error *error) {
     }
     // assimp knows a binary file by its exact size, and some exporters pad the end.
     buffer_truncate(contents, size);
-    return model_check_triangle_count(count, error);
+    return model_check_triangle_count(count, limits, error);
 }
 
 static size_t ply_type_size(const char *type) {
@@ -127,7 +127,7 @@ static void end_header_with_crlf(Buffer *contents, size_t line_end) {
     }
 }
 
-bool ply_check(Buffer *contents, Error *error) {
+bool ply_check(Buffer *contents, const WorldLimits *limits, Error *error) {
     const char *end = strstr(contents->data, "end_header");
     if (strncasecmp(contents->data, "ply", 3) != 0 || !end) {
         return error_set(error, ERROR_INVALID,
@@ -152,7 +152,7 @@ bool ply_check(Buffer *contents, Error *error) {
     if (!header.is_text) {
         end_header_with_crlf(contents, contents->size - body_size);
     }
-    return model_check_triangle_count(header.faces, error) &&
+    return model_check_triangle_count(header.faces, limits, error) &&
            (is_whole || error_set(error, ERROR_INVALID,
                                   "the PLY file is cut short: it has less than its header promises"));
 }
@@ -181,7 +181,7 @@ bool gltf_check(Importer *importer, const Buffer *contents, Error *error) {
             &importer->warnings,
             "a node's transform holds something other than a number, so its shape may be wrong");
     }
-    return model_check_triangle_count(facts.triangles, error);
+    return model_check_triangle_count(facts.triangles, &importer->import->limits, error);
 }
 
 // assimp cannot read a colour that starts with white space. Moving that inside the tag keeps the size.

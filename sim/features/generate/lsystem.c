@@ -1,6 +1,5 @@
 #include "sim/features/generate/lsystem.h"
 
-#include "base/limits.h"
 #include "sim/features/generate/turtle.h"
 #include "sim/math/random.h"
 
@@ -37,14 +36,15 @@ static const char *choose_production(List rule, Random *random) {
 }
 
 // Replaces what `word` holds. Fails past the limit on symbols.
-static bool grammar_rewrite(const Grammar *grammar, Random *random, Buffer *word, Error *error) {
+static bool grammar_rewrite(const Grammar *grammar, int64_t most_symbols, Random *random, Buffer *word,
+                            Error *error) {
     Buffer next = {0};
     buffer_truncate(word, 0);
     buffer_append_text(word, grammar->axiom);
     int iteration = 0;
-    for (; iteration < grammar->iterations && (int64_t)word->size <= limits.lsystem_symbols; iteration++) {
+    for (; iteration < grammar->iterations && (int64_t)word->size <= most_symbols; iteration++) {
         buffer_truncate(&next, 0);
-        for (size_t i = 0; i < word->size && (int64_t)next.size <= limits.lsystem_symbols; i++) {
+        for (size_t i = 0; i < word->size && (int64_t)next.size <= most_symbols; i++) {
             unsigned char symbol = (unsigned char)word->data[i];
             if (symbol < LSYSTEM_ALPHABET && grammar->rules[symbol].count > 0) {
                 buffer_append_text(&next, choose_production(grammar->rules[symbol], random));
@@ -57,10 +57,10 @@ static bool grammar_rewrite(const Grammar *grammar, Random *random, Buffer *word
         next = spent;
     }
     buffer_free(&next);
-    return (int64_t)word->size <= limits.lsystem_symbols ||
+    return (int64_t)word->size <= most_symbols ||
            error_set(error, ERROR_LIMIT,
                      "iteration %d is past the limit of %lld symbols in an L-system (--max-symbols)",
-                     iteration, (long long)limits.lsystem_symbols);
+                     iteration, (long long)most_symbols);
 }
 
 typedef struct LSystem {
@@ -204,8 +204,9 @@ static bool grow(JsonReader *reader, const LSystem *lsystem, Shape *shape) {
     float solid_radius = lsystem->solid_radius < 0 ? lsystem->style.radius / 3 : lsystem->solid_radius;
     Buffer word = {0};
     Plant plant = {0};
-    if (grammar_rewrite(&lsystem->grammar, &choices, &word, reader->error) &&
-        turtle_draw(buffer_text(&word), &lsystem->style, &jitter, &plant, reader->error) &&
+    const WorldLimits *limits = scene_reader_limits(reader);
+    if (grammar_rewrite(&lsystem->grammar, limits->lsystem_symbols, &choices, &word, reader->error) &&
+        turtle_draw(buffer_text(&word), &lsystem->style, limits->triangles, &jitter, &plant, reader->error) &&
         add_collider(shape, &plant, solid_radius, reader->error)) {
         shape->file =
             plant_model(&plant, &lsystem->style, scene_reader_of(reader)->assets->library, reader->error);

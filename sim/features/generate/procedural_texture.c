@@ -236,7 +236,8 @@ static const Asset *find_or_paint(const Recipe *recipe, AssetLibrary *library, E
     bool is_known = digest_equal(painted.slots[slot].recipe, key);
     Digest id = painted.slots[slot].image;
     pthread_mutex_unlock(&painted.lock);
-    const Asset *image = is_known && library ? asset_library_find(library, id) : NULL;
+    bool is_allowed = recipe->size <= asset_library_limits(library)->world.image_side;
+    const Asset *image = is_known && is_allowed && library ? asset_library_find(library, id) : NULL;
     if (image) {
         return image;
     }

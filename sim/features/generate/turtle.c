@@ -1,7 +1,5 @@
 #include "sim/features/generate/turtle.h"
 
-#include "base/limits.h"
-
 typedef struct Turtle {
     Pose pose;
     float step, radius;
@@ -49,7 +47,7 @@ static void obey(Turtle *turtle, char symbol, const TurtleStyle *style, Random *
     }
 }
 
-static bool check_word(const char *word, const TurtleStyle *style, Error *error) {
+static bool check_word(const char *word, const TurtleStyle *style, int64_t most_triangles, Error *error) {
     int64_t triangles = 0;
     int64_t depth = 0;
     for (; *word && depth >= 0; word++) {
@@ -65,14 +63,15 @@ static bool check_word(const char *word, const TurtleStyle *style, Error *error)
     if (triangles == 0) {
         return error_set(error, ERROR_INVALID, "it draws nothing: the last word has no F, G or L");
     }
-    return triangles <= limits.triangles ||
+    return triangles <= most_triangles ||
            error_set(error, ERROR_LIMIT,
                      "%lld triangles are past the limit of %lld in a mesh (--max-triangles)",
-                     (long long)triangles, (long long)limits.triangles);
+                     (long long)triangles, (long long)most_triangles);
 }
 
-bool turtle_draw(const char *word, const TurtleStyle *style, Random *random, Plant *plant, Error *error) {
-    if (!check_word(word, style, error)) {
+bool turtle_draw(const char *word, const TurtleStyle *style, int64_t most_triangles, Random *random,
+                 Plant *plant, Error *error) {
+    if (!check_word(word, style, most_triangles, error)) {
         return false;
     }
     ARRAY(Turtle) stack = {0};

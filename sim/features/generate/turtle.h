@@ -37,7 +37,8 @@ typedef struct Plant {
 } Plant;
 
 // Fails if the brackets do not match, or past the limit on triangles.
-bool turtle_draw(const char *word, const TurtleStyle *style, Random *random, Plant *plant, Error *error);
+bool turtle_draw(const char *word, const TurtleStyle *style, int64_t most_triangles, Random *random,
+                 Plant *plant, Error *error);
 // The caller releases it.
 const Asset *plant_model(const Plant *plant, const TurtleStyle *style, AssetLibrary *library, Error *error);
 void plant_free(Plant *plant);
