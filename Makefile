@@ -21,7 +21,7 @@ CXX_FLAGS := -std=c++17 $(COMMON_FLAGS)
 
 SOURCES := $(sort $(shell find base sim files render_offscreen replay http server -name '*.c' -o -name '*.cpp'))
 OBJECTS := $(SOURCES:%=$(BUILD)/objects/%.o)
-MAIN_OBJECT := $(BUILD)/objects/server/main.c.o
+MAIN_OBJECT := $(BUILD)/objects/server/cli/main.c.o
 ARCHIVE := $(BUILD)/liborrery.a
 
 UNIT_SOURCES := $(sort $(wildcard tests/unit/test_*.c))

@@ -1,5 +1,5 @@
-// Files compiled into the program: everything under server/web and render_offscreen/shaders, and the
-// others that scripts/make/embedded.mk lists.
+// Files compiled into the program: everything under server/web and render_offscreen/shaders, the test
+// report's style sheet, and the others that scripts/make/embedded.mk lists.
 #pragma once
 
 #include <stddef.h>

@@ -3,7 +3,7 @@
 // any number of processes may share the folder.
 #pragma once
 
-#include "sim/assets/file_source.h"
+#include "sim/assets/loading/file_source.h"
 
 // The callbacks of a FileSource.
 bool cache_get(const FileSource *source, Digest key, Buffer *contents);

@@ -1,4 +1,4 @@
-// Private to this folder: keeps paths inside a root.
+// Keeps paths inside a root.
 #pragma once
 
 #include "files/roots.h"

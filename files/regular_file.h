@@ -1,7 +1,7 @@
 // Private to this folder.
 #pragma once
 
-#include "sim/assets/file_source.h"
+#include "sim/assets/loading/file_source.h"
 
 // Appends the contents of an open file, within the limit on a file's size, and closes it. It refuses devices
 // and pipes, which a mesh could name to stall its reader.

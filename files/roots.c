@@ -14,12 +14,10 @@
 #include "files/import_process.h"
 #include "files/regular_file.h"
 #include "files/sqlite_index.h"
-#include "files/uploads.h"
 
 struct Roots {
     FileSource source; // first, so that its callbacks find the rest
     ARRAY(Root) list;
-    Uploads *uploads;
     Arena arena;
 };
 
@@ -107,30 +105,6 @@ bool roots_add_flag(Roots *roots, const char *flag, Error *error) {
     bool ok = roots_add(roots, name, equals + 1, error);
     free(name);
     return ok;
-}
-
-bool roots_enable_uploads(Roots *roots, int64_t quota_bytes, Error *error) {
-    ASSERT(!roots->uploads);
-    bool is_temporary = !roots_find(roots, UPLOADS_ROOT);
-    if (is_temporary) {
-        char *folder = file_make_temporary_folder("orrery-uploads", error);
-        bool added = folder && roots_add(roots, UPLOADS_ROOT, folder, error);
-        free(folder);
-        if (!added) {
-            return false;
-        }
-    }
-    roots->uploads = uploads_create(roots_find(roots, UPLOADS_ROOT), quota_bytes, is_temporary);
-    return true;
-}
-
-bool roots_store_upload(Roots *roots, const char *path, const void *bytes, size_t size, bool *replaced,
-                        Error *error) {
-    bool ignored;
-    if (!roots->uploads) {
-        return error_set(error, ERROR_FORBIDDEN, "this server takes no uploads");
-    }
-    return uploads_store(roots->uploads, path, bytes, size, replaced ? replaced : &ignored, error);
 }
 
 // False for what is neither a regular file nor a folder.
@@ -305,7 +279,6 @@ Roots *roots_create(const Limits *limits) {
 
 void roots_destroy(Roots *roots) {
     if (roots) {
-        uploads_destroy(roots->uploads);
         ARRAY_FREE(&roots->list);
         arena_free(&roots->arena);
         free(roots);

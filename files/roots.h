@@ -9,10 +9,9 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/memory.h"
-#include "sim/assets/file_source.h"
+#include "sim/assets/loading/file_source.h"
 
 #define SCENE_ROOT "scene"
-#define UPLOADS_ROOT "uploads"
 
 typedef struct Roots Roots;
 
@@ -28,9 +27,6 @@ void roots_destroy(Roots *roots);
 bool roots_add(Roots *roots, const char *name, const char *folder, Error *error);
 // From the "NAME=DIR" of a flag.
 bool roots_add_flag(Roots *roots, const char *flag, Error *error);
-// Allows uploads, up to `quota_bytes` in all. Unless UPLOADS_ROOT was added already, it is a temporary folder
-// that roots_destroy removes.
-bool roots_enable_uploads(Roots *roots, int64_t quota_bytes, Error *error);
 
 size_t roots_count(const Roots *roots);
 const Root *roots_at(const Roots *roots, size_t index);
@@ -66,7 +62,3 @@ typedef ARRAY(FolderEntry) FolderListing;
 // Only what roots_open would open, in byte order of name.
 bool roots_list(const Roots *roots, const char *root, const char *path, FolderListing *listing, Error *error);
 void folder_listing_free(FolderListing *listing);
-
-// Stores a file in UPLOADS_ROOT, whole or not at all, and makes its folders. `replaced` may be NULL.
-bool roots_store_upload(Roots *roots, const char *path, const void *bytes, size_t size, bool *replaced,
-                        Error *error);

@@ -53,7 +53,7 @@ bool history_damaged(History *history, Error *error, const char *format, ...) {
     return false;
 }
 
-Run *history_find_run(History *history, int run, Error *error) {
+HistoryRun *history_find_run(History *history, int run, Error *error) {
     if (run < 1 || (size_t)run > history->runs.count) {
         error_set(error, ERROR_NOT_FOUND, "there is no run %d: %s has %zu", run, history->name,
                   history->runs.count);
@@ -66,7 +66,7 @@ Run *history_find_run(History *history, int run, Error *error) {
     return history->runs.items[run - 1];
 }
 
-static RunInfo describe_run(const Run *run, const char *engine) {
+static RunInfo describe_run(const HistoryRun *run, const char *engine) {
     RunInfo info = {
         .run = run->number,
         .parent = run->parent,
@@ -87,7 +87,7 @@ static RunInfo describe_run(const Run *run, const char *engine) {
 bool history_run(History *history, int run, RunInfo *info, Error *error) {
     const char *engine = engine_fingerprint();
     pthread_mutex_lock(&history->lock);
-    const Run *found = history_find_run(history, run, error);
+    const HistoryRun *found = history_find_run(history, run, error);
     if (found) {
         *info = describe_run(found, engine);
     }
@@ -158,16 +158,17 @@ static void lock_for_job(History *history) {
     history_wait_for_room(history);
 }
 
-static Run *live_run(History *history, int run) {
-    Run *found = history_find_run(history, run, NULL);
+static HistoryRun *live_run(History *history, int run) {
+    HistoryRun *found = history_find_run(history, run, NULL);
     ASSERT(found && found->scene);
     return found;
 }
 
-static Run *add_run(History *history, const char *world_name, const World *world, int parent, int base) {
-    Run *run = NEW(Run);
+static HistoryRun *add_run(History *history, const char *world_name, const World *world, int parent,
+                           int base) {
+    HistoryRun *run = NEW(HistoryRun);
     int number = (int)history->runs.count + 1;
-    *run = (Run){
+    *run = (HistoryRun){
         .number = number,
         .parent = parent,
         .base = base,
@@ -192,7 +193,7 @@ static bool is_due(int every, int64_t tick) {
 
 // Saving costs as much for a sleeper as for any body, so a world that is mostly asleep is saved less often.
 // The cost of checkpoints then follows the awake bodies, and the steps between two stay cheap.
-static bool checkpoint_is_due(const History *history, Run *run, const World *world) {
+static bool checkpoint_is_due(const History *history, HistoryRun *run, const World *world) {
     if (history->options.checkpoint_every) {
         return is_due(history->options.checkpoint_every, world_tick(world));
     }
@@ -206,8 +207,8 @@ static bool checkpoint_is_due(const History *history, Run *run, const World *wor
     return true;
 }
 
-static Job tick_job(const History *history, const World *world) {
-    Job job = {.kind = JOB_TICK, .tick = world_tick(world), .hash = world_hash(world)};
+static WriteJob tick_job(const History *history, const World *world) {
+    WriteJob job = {.kind = JOB_TICK, .tick = world_tick(world), .hash = world_hash(world)};
     size_t event_count = 0;
     const Event *events = world_events(world, &event_count);
     for (size_t i = 0; i < event_count; i++) {
@@ -224,7 +225,7 @@ static Job tick_job(const History *history, const World *world) {
 int history_begin_run(History *history, const char *world_name, const World *world, int parent) {
     ASSERT(world_tick(world) == 0 && !world_is_edited(world));
     engine_fingerprint(); // its first call is too slow to make under the lock
-    Job job = tick_job(history, world);
+    WriteJob job = tick_job(history, world);
     job.kind = JOB_BEGIN;
     job.scene = scene_retain(world_scene(world));
     lock_for_job(history);
@@ -242,14 +243,14 @@ int history_fork_run(History *history, const char *world_name, const World *worl
         return 0;
     }
     lock_for_job(history);
-    const Run *base = history_find_run(history, parent, error);
+    const HistoryRun *base = history_find_run(history, parent, error);
     int number = 0;
     if (base) {
         while (base->base && tick <= base->fork_tick) {
             base = history->runs.items[base->base - 1];
         }
-        Run *run = add_run(history, world_name, world, parent, base->number);
-        history_push_job(history, &(Job){.kind = JOB_BEGIN, .run = run, .tick = tick});
+        HistoryRun *run = add_run(history, world_name, world, parent, base->number);
+        history_push_job(history, &(WriteJob){.kind = JOB_BEGIN, .run = run, .tick = tick});
         number = run->number;
     }
     pthread_mutex_unlock(&history->lock);
@@ -258,14 +259,14 @@ int history_fork_run(History *history, const char *world_name, const World *worl
 
 void history_add_batch(History *history, int run, const CommandBatch *batch) {
     lock_for_job(history);
-    Run *live = live_run(history, run);
-    Job job = {.kind = JOB_BATCH, .run = live, .tick = live->last_tick, .batch = batch_retain(batch)};
+    HistoryRun *live = live_run(history, run);
+    WriteJob job = {.kind = JOB_BATCH, .run = live, .tick = live->last_tick, .batch = batch_retain(batch)};
     history_push_job(history, &job);
     pthread_mutex_unlock(&history->lock);
 }
 
 const Snapshot *history_add_tick_and_share(History *history, int run, const World *world) {
-    Job job = tick_job(history, world);
+    WriteJob job = tick_job(history, world);
     snapshot_retain(job.pose);
     pthread_mutex_lock(&history->lock);
     job.run = live_run(history, run);
@@ -290,7 +291,7 @@ void history_add_pose(History *history, int run, const World *world) {
     if (every == HISTORY_NEVER || is_due(every, world_tick(world)) || world_is_edited(world)) {
         return;
     }
-    Job job = {.kind = JOB_POSE, .tick = world_tick(world), .pose = world_snapshot(world, 0)};
+    WriteJob job = {.kind = JOB_POSE, .tick = world_tick(world), .pose = world_snapshot(world, 0)};
     lock_for_job(history);
     job.run = live_run(history, run);
     history_push_job(history, &job);
@@ -299,13 +300,13 @@ void history_add_pose(History *history, int run, const World *world) {
 
 void history_finish_run(History *history, int run, const char *halt_reason) {
     lock_for_job(history);
-    Run *live = live_run(history, run);
+    HistoryRun *live = live_run(history, run);
     const Scene *scene = live->scene;
     const Scene *evicted = history_cache_scene(history, live->origin, scene);
     live->scene = NULL;
     live->finished = true;
     live->halt = halt_reason ? text_copy(halt_reason) : NULL;
-    Job job = {.kind = JOB_FINISH, .run = live, .halt = halt_reason ? text_copy(halt_reason) : NULL};
+    WriteJob job = {.kind = JOB_FINISH, .run = live, .halt = halt_reason ? text_copy(halt_reason) : NULL};
     history_push_job(history, &job);
     pthread_mutex_unlock(&history->lock);
     scene_release(scene);
@@ -314,12 +315,12 @@ void history_finish_run(History *history, int run, const char *halt_reason) {
 
 void history_revive_run(History *history, int run, const Scene *scene) {
     lock_for_job(history);
-    Run *found = history_find_run(history, run, NULL);
+    HistoryRun *found = history_find_run(history, run, NULL);
     ASSERT(found && !found->scene);
     found->scene = scene_retain(scene);
     found->finished = false;
     free(found->halt);
     found->halt = NULL;
-    history_push_job(history, &(Job){.kind = JOB_RESUME, .run = found});
+    history_push_job(history, &(WriteJob){.kind = JOB_RESUME, .run = found});
     pthread_mutex_unlock(&history->lock);
 }

@@ -21,7 +21,7 @@ static bool needs_room(History *history) {
     return history_used_bytes(history) > history->options.budget_bytes / 8 * 7;
 }
 
-static bool can_drop(const History *history, const Run *run) {
+static bool can_drop(const History *history, const HistoryRun *run) {
     return run->number > history->given_runs && run->finished && run->stored.is_finished && !run->dropped &&
            (size_t)run->number < history->runs.count;
 }
@@ -43,7 +43,7 @@ static bool mark_oldest_runs(History *history) {
 }
 
 typedef struct Trim {
-    Run *run;
+    HistoryRun *run;
     int64_t shared_tick; // the last tick that another run reads from it, or -1
 } Trim;
 
@@ -53,7 +53,7 @@ static void plan_trims(const History *history, TrimList *trims) {
     size_t count = history->runs.count;
     int64_t *shared_count = NEW_ARRAY(int64_t, count);
     for (size_t i = count; i-- > 0;) {
-        Run *run = history->runs.items[i];
+        HistoryRun *run = history->runs.items[i];
         if (run->base && (!run->dropped || shared_count[i] > 0)) {
             shared_count[run->base - 1] = MAX(shared_count[run->base - 1], run->fork_tick + 1);
         }

@@ -11,7 +11,7 @@
 #include "replay/recording_file.h"
 #include "replay/stored_limits.h"
 
-static bool run_is_consistent(const History *history, const Run *run) {
+static bool run_is_consistent(const History *history, const HistoryRun *run) {
     if (run->parent < 0 || run->parent >= run->number || run->base < 0 || run->base >= run->number ||
         run->rate < 1 || run->fork_tick < 0 || run->fork_tick > run->last_tick ||
         run->last_tick > MOST_TICKS) {
@@ -20,13 +20,13 @@ static bool run_is_consistent(const History *history, const Run *run) {
     if (!run->base) {
         return run->fork_tick == 0;
     }
-    const Run *base = history->runs.items[run->base - 1];
+    const HistoryRun *base = history->runs.items[run->base - 1];
     return run->fork_tick <= base->last_tick && (!base->base || run->fork_tick > base->fork_tick);
 }
 
 static bool read_run(History *history, sqlite3_stmt *row) {
-    Run *run = NEW(Run);
-    *run = (Run){
+    HistoryRun *run = NEW(HistoryRun);
+    *run = (HistoryRun){
         .number = (int)history->runs.count + 1,
         .world = text_copy(column_text(row, 1)),
         .parent = sqlite3_column_int(row, 2),
@@ -50,7 +50,7 @@ static bool read_run(History *history, sqlite3_stmt *row) {
 
 static bool read_limits(History *history, Error *error) {
     for (size_t i = 0; i < history->runs.count; i++) {
-        Run *run = history->runs.items[i];
+        HistoryRun *run = history->runs.items[i];
         Limits limits = *asset_library_limits(history->options.library);
         if (!stored_limits_read(history->database, run->origin, &limits, error)) {
             return false;
@@ -74,7 +74,7 @@ static bool read_runs(History *history, Error *error) {
     return database_check(history->database, error);
 }
 
-static void free_run(Run *run) {
+static void free_run(HistoryRun *run) {
     pose_writer_free(&run->stored.poses);
     scene_release(run->scene);
     free(run->world);

@@ -28,7 +28,7 @@ typedef struct StoredRun {
 
 // A run's own rows are its ticks after `fork_tick` and its commands from `fork_tick` on. Earlier ones are its
 // base's; with no base, it has them all. Guarded by `lock`, and never freed before its history.
-typedef struct Run {
+typedef struct HistoryRun {
     int number, parent;
     int base;   // the ancestor whose own rows hold `fork_tick`, or 0
     int origin; // the end of the chain of bases: runs with one origin have one scene
@@ -40,21 +40,21 @@ typedef struct Run {
     const Scene *scene;  // while it is live
     size_t unsaved_work; // since the last checkpoint; belongs to whichever thread has its world
     StoredRun stored;
-} Run;
+} HistoryRun;
 
-typedef enum JobKind {
+typedef enum WriteJobKind {
     JOB_BEGIN,
     JOB_BATCH,
     JOB_TICK,
     JOB_POSE,
     JOB_FINISH,
     JOB_RESUME,
-} JobKind;
+} WriteJobKind;
 
 // Work for the writer. It owns what it points to, but for the run.
-typedef struct Job {
-    JobKind kind;
-    Run *run;
+typedef struct WriteJob {
+    WriteJobKind kind;
+    HistoryRun *run;
     int64_t tick;
     Hash hash;
     const Scene *scene;
@@ -64,9 +64,9 @@ typedef struct Job {
     Buffer events;     // see event_log_append
     Buffer checkpoint;
     char *halt;
-} Job;
+} WriteJob;
 
-typedef ARRAY(Job) JobList;
+typedef ARRAY(WriteJob) WriteJobList;
 
 typedef struct CachedScene {
     int origin;
@@ -80,10 +80,10 @@ struct History {
     int given_runs; // this many came from a file that was opened to read; the budget leaves them alone
 
     pthread_mutex_t lock;
-    ARRAY(Run *) runs;
+    ARRAY(HistoryRun *) runs;
     CachedScene scenes[CACHED_SCENES]; // most recently used first
     ARRAY(HistoryCursor *) idle_cursors;
-    JobList jobs;
+    WriteJobList jobs;
     size_t job_bytes;
     int64_t commit_deadline; // on the monotonic clock; 0 if nothing waits for a commit
     pthread_cond_t has_work, has_room;
@@ -96,7 +96,7 @@ struct History {
     Database *database;
     int claim; // see recording_file_write; -1 unless a named file is being written
     bool is_read_only, in_transaction;
-    ARRAY(Run *) changed_runs;
+    ARRAY(HistoryRun *) changed_runs;
     Compressor compressor;
     int64_t size_to_thin_at;
 };
@@ -104,7 +104,7 @@ struct History {
 // history.c
 
 // These need `lock`. The first gives NULL, with an error, if there is no such run or it was dropped.
-Run *history_find_run(History *history, int run, Error *error);
+HistoryRun *history_find_run(History *history, int run, Error *error);
 // Retains the scene, and returns one that no longer fits for the caller to release, or NULL.
 const Scene *history_cache_scene(History *history, int origin, const Scene *scene);
 
@@ -150,7 +150,7 @@ void history_stop_writer(History *history);
 // Needs `lock`, which it gives up while it waits for room.
 void history_wait_for_room(History *history);
 // Needs `lock`. Takes over what the job owns.
-void history_push_job(History *history, const Job *job);
+void history_push_job(History *history, const WriteJob *job);
 
 // Takes the database, with every job so far stored in it.
 Database *history_enter(History *history);
@@ -161,7 +161,7 @@ void history_commit(History *history);
 
 // history_rows.c: these need the database.
 
-void history_store_job(History *history, const Job *job);
+void history_store_job(History *history, const WriteJob *job);
 // Stores the poses that are waiting for their segments to fill, and the runs' last ticks.
 void history_store_changed_runs(History *history);
 void event_log_append(Buffer *log, const Event *event);

@@ -24,7 +24,7 @@ bool history_spans(History *history, int run, int64_t from, int64_t to, SpanKind
         return false;
     }
     pthread_mutex_lock(&history->lock);
-    const Run *owner = history->runs.items[run - 1];
+    const HistoryRun *owner = history->runs.items[run - 1];
     to = MIN(to, owner->last_tick);
     while (from <= to) {
         int64_t first_own = owner->base ? owner->fork_tick + (kind == SPAN_TICKS) : 0;
@@ -238,7 +238,7 @@ bool history_run_is_of(History *history, int run, const Scene *scene) {
 
 const Scene *history_scene(History *history, int run, Error *error) {
     pthread_mutex_lock(&history->lock);
-    const Run *found = history_find_run(history, run, error);
+    const HistoryRun *found = history_find_run(history, run, error);
     const Scene *scene = found ? found->scene : NULL;
     for (size_t i = 0; found && !scene && i < CACHED_SCENES; i++) {
         scene = history->scenes[i].origin == found->origin ? history->scenes[i].scene : NULL;

@@ -22,7 +22,7 @@ void event_log_append(Buffer *log, const Event *event) {
     put_optional_string(log, event->detail);
 }
 
-static void store_events(Database *database, const Job *job) {
+static void store_events(Database *database, const WriteJob *job) {
     Cursor log = {.data = job->events.data, .size = job->events.size};
     for (int64_t sequence = 0; log.offset < log.size; sequence++) {
         const char *type = event_type_name((EventType)cursor_u8(&log));
@@ -48,7 +48,7 @@ static void store_assets(History *history, const AssetSet *assets) {
     }
 }
 
-static void store_scene(History *history, const Job *job) {
+static void store_scene(History *history, const WriteJob *job) {
     char *json = json_tree_text(job->scene->source);
     DigestText id = digest_text(digest_of(json, strlen(json)));
     EXECUTE(history->database, "INSERT OR IGNORE INTO scene VALUES (?, ?)", sql_text(id.text),
@@ -60,20 +60,20 @@ static void store_scene(History *history, const Job *job) {
     free(json);
 }
 
-static void mark_changed(History *history, Run *run) {
+static void mark_changed(History *history, HistoryRun *run) {
     if (!run->stored.is_changed) {
         run->stored.is_changed = true;
         ARRAY_PUSH(&history->changed_runs, run);
     }
 }
 
-static void store_pose(History *history, const Job *job) {
+static void store_pose(History *history, const WriteJob *job) {
     mark_changed(history, job->run);
     pose_writer_add(&job->run->stored.poses, history->database, &history->compressor, job->run->number,
                     job->pose);
 }
 
-static void store_tick(History *history, const Job *job) {
+static void store_tick(History *history, const WriteJob *job) {
     Database *database = history->database;
     SqlValue run = sql_int(job->run->number), tick = sql_int(job->tick);
     HashText hash = hash_text(job->hash);
@@ -92,8 +92,8 @@ static void store_tick(History *history, const Job *job) {
     mark_changed(history, job->run);
 }
 
-static void store_run(History *history, const Job *job) {
-    Run *run = job->run;
+static void store_run(History *history, const WriteJob *job) {
+    HistoryRun *run = job->run;
     EXECUTE(history->database,
             "INSERT INTO run VALUES (?1, ?2, ?3, ?4, ?5, ?5, ?6, (SELECT scene FROM run WHERE id = ?4), ?7, "
             "0, NULL, 0)",
@@ -106,7 +106,7 @@ static void store_run(History *history, const Job *job) {
     }
 }
 
-static void store_batch(History *history, const Job *job) {
+static void store_batch(History *history, const WriteJob *job) {
     char *json = json_tree_text(job->batch->source);
     EXECUTE(history->database,
             "INSERT INTO command VALUES (?1, ?2, "
@@ -116,8 +116,8 @@ static void store_batch(History *history, const Job *job) {
     free(json);
 }
 
-static void store_ending(History *history, const Job *job) {
-    Run *run = job->run;
+static void store_ending(History *history, const WriteJob *job) {
+    HistoryRun *run = job->run;
     run->stored.is_finished = job->kind == JOB_FINISH;
     pose_writer_flush(&run->stored.poses, history->database, &history->compressor, run->number);
     pose_writer_free(&run->stored.poses);
@@ -125,7 +125,7 @@ static void store_ending(History *history, const Job *job) {
             sql_int(run->stored.is_finished), sql_text(job->halt), sql_int(run->number));
 }
 
-void history_store_job(History *history, const Job *job) {
+void history_store_job(History *history, const WriteJob *job) {
     switch (job->kind) {
     case JOB_BEGIN:
         store_run(history, job);
@@ -148,7 +148,7 @@ void history_store_job(History *history, const Job *job) {
 
 void history_store_changed_runs(History *history) {
     for (size_t i = 0; i < history->changed_runs.count; i++) {
-        Run *run = history->changed_runs.items[i];
+        HistoryRun *run = history->changed_runs.items[i];
         pose_writer_flush(&run->stored.poses, history->database, &history->compressor, run->number);
         EXECUTE(history->database, "UPDATE run SET last_tick = ? WHERE id = ?",
                 sql_int(run->stored.last_tick), sql_int(run->number));

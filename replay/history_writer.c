@@ -47,7 +47,7 @@ bool history_has_room(History *history) {
     return has_room;
 }
 
-void history_push_job(History *history, const Job *job) {
+void history_push_job(History *history, const WriteJob *job) {
     ARRAY_PUSH(&history->jobs, *job);
     history->job_bytes += job->events.size + job->checkpoint.size + job->pose_bytes;
     bool is_first = history->commit_deadline == 0;
@@ -60,7 +60,7 @@ void history_push_job(History *history, const Job *job) {
     }
 }
 
-static void free_job(Job *job) {
+static void free_job(WriteJob *job) {
     scene_release(job->scene);
     batch_release(job->batch);
     snapshot_release(job->pose);
@@ -103,7 +103,7 @@ static void move_to_temporary_file(History *history) {
     history->is_read_only = false;
 }
 
-static void store_job(History *history, const Job *job) {
+static void store_job(History *history, const WriteJob *job) {
     if (history->is_read_only && history_is_sound(history, NULL)) {
         move_to_temporary_file(history);
     }
@@ -120,8 +120,8 @@ static void store_job(History *history, const Job *job) {
 
 static void store_waiting_jobs(History *history) {
     pthread_mutex_lock(&history->lock);
-    JobList jobs = history->jobs;
-    history->jobs = (JobList){0};
+    WriteJobList jobs = history->jobs;
+    history->jobs = (WriteJobList){0};
     history->job_bytes = 0;
     pthread_cond_broadcast(&history->has_room);
     pthread_mutex_unlock(&history->lock);

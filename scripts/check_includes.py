@@ -13,7 +13,7 @@ LAYER_MAY_INCLUDE = {
     "render_offscreen": {"base", "sim", "render_offscreen"},
     "http": {"base", "http"},
     "files": {"base", "sim", "files"},
-    "replay": {"base", "sim", "files", "render_offscreen", "replay", "http", "server"},
+    "replay": {"base", "sim", "files", "render_offscreen", "replay"},
     "server": {"base", "sim", "files", "render_offscreen", "replay", "http", "server"},
 }
 
@@ -23,6 +23,8 @@ FOLDER_ORDER = [
     "sim/math",
     "sim/physics",
     "sim/assets",
+    "sim/assets/import",
+    "sim/assets/loading",
     "sim",
     "files",
     "render_offscreen/encode",
@@ -36,8 +38,21 @@ FOLDER_ORDER = [
     "render_offscreen/passes",
     "render_offscreen",
     "render_offscreen/frames",
+    "replay",
+    "replay/diff",
+    "replay/verify",
+    "replay/tables",
+    "replay/testing",
+    "replay/minimize",
+    "replay/sweep",
     "http",
+    "server/host",
+    "server/app",
+    "server/api",
+    "server/frames",
+    "server/pages",
     "server",
+    "server/cli",
 ]
 
 # A header that matches may be included only under that folder.

@@ -26,7 +26,7 @@ typedef struct TreeDiff {
     Buffer path;
 } TreeDiff;
 
-static void cause_free(Cause *cause) {
+static void cause_free(DivergenceCause *cause) {
     free(cause->path);
     free(cause->values[0]);
     free(cause->values[1]);
@@ -46,7 +46,7 @@ static void add_cause(TreeDiff *diff, const char *kind, const json_t *a, const j
         causes->left_out++;
         return;
     }
-    Cause cause = {
+    DivergenceCause cause = {
         .kind = diff->is_in_looks ? "looks" : kind,
         .tick = diff->tick,
         .path = text_copy(buffer_text(&diff->path)),
@@ -351,7 +351,7 @@ static void describe_value(const char *json, const char *label, Buffer *text) {
 
 void causes_describe(const Causes *causes, const char *const labels[2], TextList *lines) {
     for (size_t i = 0; i < causes->list.count; i++) {
-        const Cause *cause = &causes->list.items[i];
+        const DivergenceCause *cause = &causes->list.items[i];
         Buffer text = {0};
         buffer_printf(&text, "cause (%s", cause->kind);
         if (cause->tick >= 0) {
@@ -371,7 +371,7 @@ void causes_describe(const Causes *causes, const char *const labels[2], TextList
 void causes_write(JsonWriter *writer, const Causes *causes) {
     jw_array(writer, "causes");
     for (size_t i = 0; i < causes->list.count; i++) {
-        const Cause *cause = &causes->list.items[i];
+        const DivergenceCause *cause = &causes->list.items[i];
         jw_object(writer, NULL);
         jw_string(writer, "kind", cause->kind);
         if (cause->tick >= 0) {

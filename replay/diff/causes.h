@@ -8,15 +8,15 @@ typedef struct RunRef {
     int run;
 } RunRef;
 
-typedef struct Cause {
+typedef struct DivergenceCause {
     const char *kind; // "scene", "asset", "command", "engine" or "looks"
     int64_t tick;     // a command's; -1 for the others
     char *path;       // such as `bodies["crate"].friction`
     char *values[2];  // JSON; NULL on the side that lacks it
-} Cause;
+} DivergenceCause;
 
 typedef struct Causes {
-    ARRAY(Cause) list;
+    ARRAY(DivergenceCause) list;
     size_t left_out; // the list is bounded
 } Causes;
 

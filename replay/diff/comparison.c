@@ -5,19 +5,18 @@
 
 #include "replay/history_cursor.h"
 #include "replay/pose_track.h"
-#include "server/cli/cli.h"
 
 enum {
     HASHES_A_READ = 1 << 16,
     MOST_CURVE_POINTS = 400,
 };
 
-typedef struct Side {
+typedef struct ComparedRun {
     RunRef run;
     HistoryCursor *cursor;
     bool is_simulable;
     PoseReader poses;
-} Side;
+} ComparedRun;
 
 static bool find_first_tick(const RunRef runs[2], Comparison *comparison, Error *error) {
     int64_t common = MIN(comparison->last_ticks[0], comparison->last_ticks[1]);
@@ -38,15 +37,15 @@ static bool find_first_tick(const RunRef runs[2], Comparison *comparison, Error 
     ARRAY_FREE(&hashes[1]);
     comparison->first_tick = tick;
     if (tick <= common) {
-        comparison->parting = PARTING_NOT_STORED;
+        comparison->divergence = DIVERGENCE_NOT_STORED;
     } else if (comparison->last_ticks[0] != comparison->last_ticks[1]) {
-        comparison->parting = PARTING_IN_LENGTH;
+        comparison->divergence = DIVERGENCE_IN_LENGTH;
     }
     return sound;
 }
 
 // Gives NULL if the side cannot be simulated: another engine made it, or its commands were altered.
-static bool simulate(Side *side, int64_t tick, unsigned flags, const Cancel *cancel,
+static bool simulate(ComparedRun *side, int64_t tick, unsigned flags, const Cancel *cancel,
                      const Snapshot **snapshot, Error *error) {
     *snapshot = NULL;
     if (!side->is_simulable) {
@@ -58,7 +57,7 @@ static bool simulate(Side *side, int64_t tick, unsigned flags, const Cancel *can
 }
 
 // Gives NULL if the tick is neither stored nor can be simulated.
-static bool read_tick(Side *side, int64_t tick, const Cancel *cancel, const Snapshot **snapshot,
+static bool read_tick(ComparedRun *side, int64_t tick, const Cancel *cancel, const Snapshot **snapshot,
                       Error *error) {
     const Snapshot *pose = NULL;
     if (!pose_reader_seek(&side->poses, side->run.run, tick, &pose, error)) {
@@ -106,7 +105,7 @@ static void compare_tick(Comparison *comparison, const Tolerance *tolerance, con
         comparison->difference_tick = tick;
     }
     if (tick == comparison->first_tick) {
-        comparison->parting = comparison->difference.kind ? PARTING_IN_STATE : PARTING_HIDDEN;
+        comparison->divergence = comparison->difference.kind ? DIVERGENCE_IN_STATE : DIVERGENCE_HIDDEN;
     }
     PoseError error = snapshots_pose_error(a, b, tolerance ? &tolerance->bodies : NULL);
     if (comparison->visible.tick < 0 && error.position > VISIBLE_ERROR_METRES) {
@@ -121,15 +120,15 @@ static void compare_tick(Comparison *comparison, const Tolerance *tolerance, con
     comparison->ticks_compared++;
 }
 
-static bool follow_error(Side sides[2], const Tolerance *tolerance, const Cancel *cancel,
-                         Comparison *comparison, Error *error) {
+static bool follow_error(ComparedRun sides[2], const Tolerance *tolerance, const Cancel *cancel,
+                         const Progress *progress, Comparison *comparison, Error *error) {
     int64_t common = MIN(comparison->last_ticks[0], comparison->last_ticks[1]);
     bool sound = true;
     for (int64_t tick = comparison->first_tick; sound && tick <= common; tick++) {
         if (cancel_requested(cancel)) {
             return error_set(error, ERROR_CANCELLED, "stopped at tick %" PRId64, tick);
         }
-        cli_progress("comparing ticks", tick, common);
+        progress_report(progress, "comparing ticks", tick, common);
         const Snapshot *a = NULL, *b = NULL;
         sound = read_tick(&sides[0], tick, cancel, &a, error) &&
                 (!a || read_tick(&sides[1], tick, cancel, &b, error));
@@ -157,7 +156,7 @@ static void collect_contacts(const Snapshot *snapshot, const char *name, Contact
     }
 }
 
-static bool find_contacts(Side sides[2], const Cancel *cancel, Comparison *comparison, Error *error) {
+static bool find_contacts(ComparedRun sides[2], const Cancel *cancel, Comparison *comparison, Error *error) {
     if (!comparison->difference.kind || !text_equal(comparison->difference.kind, "body")) {
         return true;
     }
@@ -176,15 +175,15 @@ static bool find_contacts(Side sides[2], const Cancel *cancel, Comparison *compa
 }
 
 static bool explain(const RunRef runs[2], const RunInfo infos[2], const Tolerance *tolerance,
-                    const Cancel *cancel, Comparison *comparison, Error *error) {
-    Side sides[2];
+                    const Cancel *cancel, const Progress *progress, Comparison *comparison, Error *error) {
+    ComparedRun sides[2];
     for (int i = 0; i < 2; i++) {
-        sides[i] = (Side){.run = runs[i],
-                          .cursor = history_cursor_create(runs[i].history, NULL),
-                          .is_simulable = infos[i].exact,
-                          .poses = {.history = runs[i].history}};
+        sides[i] = (ComparedRun){.run = runs[i],
+                                 .cursor = history_cursor_create(runs[i].history, NULL),
+                                 .is_simulable = infos[i].exact,
+                                 .poses = {.history = runs[i].history}};
     }
-    bool sound = follow_error(sides, tolerance, cancel, comparison, error) &&
+    bool sound = follow_error(sides, tolerance, cancel, progress, comparison, error) &&
                  find_contacts(sides, cancel, comparison, error);
     for (int i = 0; i < 2; i++) {
         history_cursor_destroy(sides[i].cursor);
@@ -200,7 +199,7 @@ static bool explain(const RunRef runs[2], const RunInfo infos[2], const Toleranc
 }
 
 bool runs_compare(const RunRef runs[2], const Tolerance *tolerance, const Cancel *cancel,
-                  Comparison *comparison, Error *error) {
+                  const Progress *progress, Comparison *comparison, Error *error) {
     *comparison = (Comparison){.visible.tick = -1, .beyond_tolerance.tick = -1, .worst.tick = -1};
     RunInfo infos[2];
     for (int i = 0; i < 2; i++) {
@@ -210,8 +209,8 @@ bool runs_compare(const RunRef runs[2], const Tolerance *tolerance, const Cancel
         comparison->last_ticks[i] = infos[i].last_tick;
     }
     return find_first_tick(runs, comparison, error) &&
-           (comparison->parting != PARTING_NOT_STORED ||
-            explain(runs, infos, tolerance, cancel, comparison, error));
+           (comparison->divergence != DIVERGENCE_NOT_STORED ||
+            explain(runs, infos, tolerance, cancel, progress, comparison, error));
 }
 
 void comparison_free(Comparison *comparison) {

@@ -1,6 +1,7 @@
 // Compares two runs: where they part, why, and how far they drift.
 #pragma once
 
+#include "base/progress.h"
 #include "replay/diff/causes.h"
 #include "replay/diff/state_difference.h"
 
@@ -13,13 +14,13 @@ typedef struct Tolerance {
     NameFilter bodies;
 } Tolerance;
 
-typedef enum Parting {
-    PARTING_NONE,
-    PARTING_IN_STATE,   // `difference` tells what
-    PARTING_HIDDEN,     // in state that snapshots do not show, such as a held force or a contact cache
-    PARTING_NOT_STORED, // a side has no pose for that tick, and cannot be simulated
-    PARTING_IN_LENGTH,  // they agree until one ends
-} Parting;
+typedef enum Divergence {
+    DIVERGENCE_NONE,
+    DIVERGENCE_IN_STATE,   // `difference` tells what
+    DIVERGENCE_HIDDEN,     // in state that snapshots do not show, such as a held force or a contact cache
+    DIVERGENCE_NOT_STORED, // a side has no pose for that tick, and cannot be simulated
+    DIVERGENCE_IN_LENGTH,  // they agree until one ends
+} Divergence;
 
 // A moment in the growth of the error.
 typedef struct Milestone {
@@ -43,7 +44,7 @@ typedef ARRAY(NamedContact) ContactList;
 
 typedef struct Comparison {
     int64_t last_ticks[2];
-    Parting parting;
+    Divergence divergence;
     int64_t first_tick; // whose hashes differ
 
     // The first difference that shows, which is later than `first_tick` if that one is hidden or not stored.
@@ -59,9 +60,9 @@ typedef struct Comparison {
     double worst_rotation;
 } Comparison;
 
-// `tolerance` and `cancel` may be NULL. Free the comparison even if this fails.
+// `tolerance`, `cancel` and `progress` may be NULL. Free the comparison even if this fails.
 bool runs_compare(const RunRef runs[2], const Tolerance *tolerance, const Cancel *cancel,
-                  Comparison *comparison, Error *error);
+                  const Progress *progress, Comparison *comparison, Error *error);
 void comparison_free(Comparison *comparison);
 
 // Adds lines for a person. `labels` name the two runs.

@@ -7,19 +7,19 @@
 
 static void describe_parting(const Comparison *comparison, const char *const labels[2], TextList *lines) {
     int64_t tick = comparison->first_tick;
-    if (comparison->parting == PARTING_HIDDEN) {
+    if (comparison->divergence == DIVERGENCE_HIDDEN) {
         text_list_add(lines,
                       "first difference at tick %" PRId64
                       ", outside the bodies: in a setting, a held force or "
                       "input, a timer, the random state or a contact cache",
                       tick);
-    } else if (comparison->parting == PARTING_NOT_STORED) {
+    } else if (comparison->divergence == DIVERGENCE_NOT_STORED) {
         text_list_add(lines, "first difference at tick %" PRId64 ", whose poses were not stored", tick);
     }
     const Difference *difference = &comparison->difference;
     if (difference->kind) {
         text_list_add(lines, "%s at tick %" PRId64 ": %s \"%s\", %s",
-                      comparison->parting == PARTING_IN_STATE ? "first difference" : "it first shows",
+                      comparison->divergence == DIVERGENCE_IN_STATE ? "first difference" : "it first shows",
                       comparison->difference_tick, difference->kind, difference->name, difference->field);
         int width = (int)MAX(strlen(labels[0]), strlen(labels[1]));
         for (int side = 0; side < 2; side++) {
@@ -72,11 +72,11 @@ static void describe_drift(const Comparison *comparison, TextList *lines) {
 
 void comparison_describe(const Comparison *comparison, const char *const labels[2], TextList *lines) {
     const int64_t *ticks = comparison->last_ticks;
-    if (comparison->parting == PARTING_NONE) {
+    if (comparison->divergence == DIVERGENCE_NONE) {
         text_list_add(lines, "equal through tick %" PRId64, ticks[0]);
         return;
     }
-    if (comparison->parting == PARTING_IN_LENGTH) {
+    if (comparison->divergence == DIVERGENCE_IN_LENGTH) {
         text_list_add(lines, "equal through tick %" PRId64, comparison->first_tick - 1);
     } else {
         describe_parting(comparison, labels, lines);
@@ -136,12 +136,12 @@ static void write_difference(JsonWriter *writer, const char *key, const Comparis
 }
 
 static void write_unseen_parting(JsonWriter *writer, const Comparison *comparison) {
-    static const char *const places[] = {[PARTING_HIDDEN] = "outside the bodies",
-                                         [PARTING_NOT_STORED] = "not stored",
-                                         [PARTING_IN_LENGTH] = "length"};
+    static const char *const places[] = {[DIVERGENCE_HIDDEN] = "outside the bodies",
+                                         [DIVERGENCE_NOT_STORED] = "not stored",
+                                         [DIVERGENCE_IN_LENGTH] = "length"};
     jw_object(writer, "first");
     jw_int(writer, "tick", comparison->first_tick);
-    jw_string(writer, "where", places[comparison->parting]);
+    jw_string(writer, "where", places[comparison->divergence]);
     jw_null(writer, "body");
     jw_null(writer, "field");
     jw_null(writer, "a");
@@ -165,10 +165,10 @@ static void write_milestone(JsonWriter *writer, const char *key, const Milestone
 }
 
 void comparison_write(JsonWriter *writer, const Comparison *comparison) {
-    jw_bool(writer, "equal", comparison->parting == PARTING_NONE);
-    if (comparison->parting == PARTING_NONE) {
+    jw_bool(writer, "equal", comparison->divergence == DIVERGENCE_NONE);
+    if (comparison->divergence == DIVERGENCE_NONE) {
         jw_null(writer, "first");
-    } else if (comparison->parting == PARTING_IN_STATE) {
+    } else if (comparison->divergence == DIVERGENCE_IN_STATE) {
         write_difference(writer, "first", comparison);
     } else {
         write_unseen_parting(writer, comparison);

@@ -3,8 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "replay/testing/watch.h"
-#include "server/cli/cli.h"
+#include "replay/testing/expectation_tracker.h"
 
 enum {
     // A smaller case may take a little longer to go wrong.
@@ -140,7 +139,7 @@ static bool still_happens(Minimizer *minimizer) {
     Error ignored;
     int64_t most_ticks = MIN(minimizer->most_ticks, minimizer->tick + minimizer->tick / 4 + SPARE_TICKS);
     int64_t tick = try_parts(minimizer, most_ticks, NULL, &ignored);
-    cli_progress("minimizing, trials", (int64_t)minimizer->trials, 0);
+    progress_report(minimizer->progress, "minimizing, trials", (int64_t)minimizer->trials, 0);
     // A condition that is true from the start no longer happens.
     if (tick < 0 || (tick == 0 && minimizer->tick > 0)) {
         return false;

@@ -1,6 +1,7 @@
 // Drops bodies, joints, robots, commands and ticks from a run while a condition still comes true.
 #pragma once
 
+#include "base/progress.h"
 #include "replay/minimize/parts.h"
 #include "sim/rules/condition.h"
 
@@ -14,6 +15,7 @@ typedef struct Minimizer {
     // "falls through the floor".
     bool keeps_scenery;
     const Cancel *cancel;
+    const Progress *progress;
 
     int64_t original_tick, tick; // when it first comes true, before and now
     size_t trials;

@@ -4,7 +4,7 @@
 
 #include "base/json_tree.h"
 #include "base/log.h"
-#include "sim/assets/loader.h"
+#include "sim/assets/loading/loader.h"
 
 static bool stays_in_folder(json_t *string, void *unused) {
     (void)unused;

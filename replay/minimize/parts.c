@@ -66,7 +66,7 @@ static size_t add_scene_commands(Parts *parts, const Scene *scene, size_t next, 
     return next;
 }
 
-static bool add_commands(Parts *parts, const Source *source, int64_t ticks, Error *error) {
+static bool add_commands(Parts *parts, const RunSource *source, int64_t ticks, Error *error) {
     BatchList batches = {0};
     bool is_read =
         !source->history || history_batches(source->history, source->run.run, 0, ticks - 1, &batches, error);
@@ -83,7 +83,7 @@ static bool add_commands(Parts *parts, const Source *source, int64_t ticks, Erro
     return is_read;
 }
 
-bool parts_read(Parts *parts, const Source *source, int64_t ticks, Error *error) {
+bool parts_read(Parts *parts, const RunSource *source, int64_t ticks, Error *error) {
     *parts = (Parts){.rest = flatten(source->scene)};
     add_things(parts, PART_BODY);
     add_things(parts, PART_ROBOT);

@@ -1,7 +1,7 @@
 // A run taken apart into what can be left out, and put together again as a scene.
 #pragma once
 
-#include "replay/source.h"
+#include "replay/run_source.h"
 
 typedef enum PartKind {
     PART_BODY,
@@ -27,7 +27,7 @@ typedef struct Parts {
 } Parts;
 
 // A recording's commands become the scene's own. Those from `ticks` on are left out.
-bool parts_read(Parts *parts, const Source *source, int64_t ticks, Error *error);
+bool parts_read(Parts *parts, const RunSource *source, int64_t ticks, Error *error);
 void parts_free(Parts *parts);
 
 // Also drops the joints and commands that name something that is dropped.

@@ -16,7 +16,7 @@ typedef struct Measure {
 } Measure;
 
 typedef struct Sweep {
-    Source source;
+    RunSource source;
     TestSpec spec;
     Variants variants;
     int64_t ticks;

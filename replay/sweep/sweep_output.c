@@ -42,7 +42,7 @@ static json_t *flatten(const json_t *result) {
     return row;
 }
 
-static Cell cell_of(const json_t *value) {
+static TableCell cell_of(const json_t *value) {
     if (json_is_integer(value)) {
         return cell_integer(json_integer_value(value));
     }
@@ -59,7 +59,7 @@ bool sweep_write_table(const json_t *results, TableFormat format, FILE *out, Err
     for (void *name = json_object_iter(names); name; name = json_object_iter_next(names, name)) {
         ARRAY_PUSH(&columns, (Column){.name = json_object_iter_key(name)});
     }
-    Cell *cells = NEW_ARRAY(Cell, columns.count);
+    TableCell *cells = NEW_ARRAY(TableCell, columns.count);
     TableWriter writer = {
         .format = format, .file = out, .columns = columns.items, .column_count = columns.count};
     table_writer_start(&writer);

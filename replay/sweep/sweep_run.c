@@ -2,14 +2,14 @@
 
 #include "replay/sweep/perturbation.h"
 #include "replay/sweep/sweep.h"
+#include "replay/testing/expectation_tracker.h"
 #include "replay/testing/result.h"
-#include "replay/testing/watch.h"
 
 typedef struct Trial {
     const Sweep *sweep;
     Playback playback;
     Playback plain; // beside a perturbed run; otherwise it has no world
-    Watch watch;
+    ExpectationTracker tracker;
     NameCheck *measured_names;
     PoseError drift;
     int64_t visible_tick;
@@ -30,7 +30,7 @@ static void measure_drift(Trial *trial) {
 }
 
 static void observe(Trial *trial) {
-    watch_tick(&trial->watch, trial->playback.world);
+    tracker_tick(&trial->tracker, trial->playback.world);
     for (size_t i = 0; i < trial->sweep->measures.count; i++) {
         name_check_look(&trial->measured_names[i], trial->playback.world);
     }
@@ -43,9 +43,9 @@ static bool start(Trial *trial, size_t index, Error *error) {
         return false;
     }
     int64_t number = variant_trial(&sweep->variants, index);
-    trial->playback = source_play(&sweep->source, scene, NULL, NULL);
+    trial->playback = run_source_play(&sweep->source, scene, NULL, NULL);
     if (number > 0) {
-        trial->plain = source_play(&sweep->source, scene, NULL, NULL);
+        trial->plain = run_source_play(&sweep->source, scene, NULL, NULL);
     }
     scene_release(scene);
     return number == 0 || world_perturb(trial->playback.world, number, sweep->variants.perturbation, error);
@@ -70,37 +70,37 @@ static json_t *json_tick(int64_t tick) {
     return tick >= 0 ? json_integer(tick) : json_null();
 }
 
-static ExitStatus check_names(Trial *trial, const NameCheck *names) {
+static CheckStatus check_names(Trial *trial, const NameCheck *names) {
     if (names->missing_count == 0) {
-        return EXIT_FINE;
+        return CHECK_PASSED;
     }
     text_list_add(&trial->problems, "%s", names->doubt.message);
-    return EXIT_BAD_INPUT;
+    return CHECK_ERROR;
 }
 
-static ExitStatus add_outcomes(Trial *trial, json_t *result) {
+static CheckStatus add_outcomes(Trial *trial, json_t *result) {
     const Sweep *sweep = trial->sweep;
     const World *world = trial->playback.world;
-    watch_refusals_hold(&trial->watch, true, &trial->problems);
+    tracker_refusals_hold(&trial->tracker, true, &trial->problems);
     for (size_t i = 0; i < trial->playback.skipped.count; i++) {
         text_list_add(&trial->problems, "%s", trial->playback.skipped.items[i]);
     }
-    ExitStatus status = trial->problems.count > 0 ? EXIT_CHECK_FAILED : EXIT_FINE;
+    CheckStatus status = trial->problems.count > 0 ? CHECK_FAILED : CHECK_PASSED;
     json_t *outcomes = json_array(), *measures = json_object();
     for (size_t i = 0; i < sweep->spec.expectations.count; i++) {
         const Expectation *expectation = &((const Expectation *)sweep->spec.expectations.items)[i];
-        bool holds = watch_expectation_holds(&trial->watch, i, NULL);
+        bool holds = tracker_expectation_holds(&trial->tracker, i, NULL);
         json_array_append_new(outcomes,
                               json_pack("{s:o, s:b, s:o}", "name", json_text(expectation->name), "held",
-                                        holds, "tick", json_tick(trial->watch.outcomes[i].tick)));
-        status = exit_status_worst(status, holds ? EXIT_FINE : EXIT_CHECK_FAILED);
-        status = exit_status_worst(status, check_names(trial, &trial->watch.outcomes[i].names));
+                                        holds, "tick", json_tick(trial->tracker.outcomes[i].tick)));
+        status = check_status_worst(status, holds ? CHECK_PASSED : CHECK_FAILED);
+        status = check_status_worst(status, check_names(trial, &trial->tracker.outcomes[i].names));
     }
     for (size_t i = 0; i < sweep->measures.count; i++) {
         const Measure *measure = &sweep->measures.items[i];
         json_object_set_new(measures, measure->text,
                             json_measured(condition_value(measure->condition, world)));
-        status = exit_status_worst(status, check_names(trial, &trial->measured_names[i]));
+        status = check_status_worst(status, check_names(trial, &trial->measured_names[i]));
     }
     json_object_set_new(result, "hash", json_string(hash_text(world_hash(world)).text));
     json_object_set_new(result, "expectations", outcomes);
@@ -118,19 +118,19 @@ static ExitStatus add_outcomes(Trial *trial, json_t *result) {
 json_t *sweep_run_variant(const Sweep *sweep, size_t index) {
     Trial trial = {
         .sweep = sweep, .measured_names = NEW_ARRAY(NameCheck, sweep->measures.count), .visible_tick = -1};
-    watch_start(&trial.watch, &sweep->spec);
+    tracker_start(&trial.tracker, &sweep->spec);
     for (size_t i = 0; i < sweep->measures.count; i++) {
         name_check_start(&trial.measured_names[i], sweep->measures.items[i].condition);
     }
     json_t *result = json_pack("{s:o}", "values", variant_values(&sweep->variants, index));
     Error error;
-    ExitStatus status = EXIT_BAD_INPUT;
+    CheckStatus status = CHECK_ERROR;
     if (start(&trial, index, &error) && simulate(&trial, &error) &&
-        watch_check_patterns(&trial.watch, &error)) {
+        tracker_check_patterns(&trial.tracker, &error)) {
         status = add_outcomes(&trial, result);
     } else {
         text_list_add_once(&trial.problems, "%s", error.message);
-        status = error.kind == ERROR_CANCELLED ? EXIT_INTERRUPTED : status;
+        status = error.kind == ERROR_CANCELLED ? CHECK_INTERRUPTED : status;
     }
     json_object_set_new(result, "status", json_string(status_word(status)));
     json_object_set_new(result, "problems", json_texts(&trial.problems));
@@ -139,7 +139,7 @@ json_t *sweep_run_variant(const Sweep *sweep, size_t index) {
     }
     free(trial.measured_names);
     text_list_free(&trial.problems);
-    watch_free(&trial.watch);
+    tracker_free(&trial.tracker);
     playback_free(&trial.playback);
     playback_free(&trial.plain);
     return result;

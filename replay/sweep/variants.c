@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "replay/record_options.h"
-
 enum {
     DEFAULT_TRIALS = 16
 };
@@ -79,8 +77,8 @@ static json_t *read_values(const char *text) {
 
 static bool add_axis(Variants *variants, const char *setting, Error *error) {
     const char *equals = strchr(setting, '=');
-    Axis axis = {text_format("%.*s", equals ? (int)(equals - setting) : 0, setting),
-                 equals ? read_values(equals + 1) : NULL};
+    SweepAxis axis = {text_format("%.*s", equals ? (int)(equals - setting) : 0, setting),
+                      equals ? read_values(equals + 1) : NULL};
     ARRAY_PUSH(&variants->axes, axis);
     return json_array_size(axis.values) > 0 ||
            error_set(
@@ -89,20 +87,11 @@ static bool add_axis(Variants *variants, const char *setting, Error *error) {
                setting);
 }
 
-static bool add_seeds(Variants *variants, const CliArguments *arguments, Error *error) {
-    const char *text = cli_text(arguments, "seeds");
-    int64_t from = 1, to = 0;
-    if (!text) {
-        return true;
-    }
-    if (strchr(text, ':') ? !range_option_read(arguments, "seeds", &from, &to, error)
-                          : !cli_int(arguments, "seeds", 1, MOST_VARIANTS, &to, error)) {
-        return false;
-    }
+static bool add_seeds(Variants *variants, int64_t from, int64_t to, Error *error) {
     if ((uint64_t)to - (uint64_t)from >= MOST_VARIANTS) {
         return error_set(error, ERROR_LIMIT, "a sweep may have at most %d runs", MOST_VARIANTS);
     }
-    Axis axis = {text_copy("seed"), json_array()};
+    SweepAxis axis = {text_copy("seed"), json_array()};
     for (int64_t i = 0; i <= to - from; i++) {
         json_array_append_new(axis.values, json_integer(from + i));
     }
@@ -110,20 +99,24 @@ static bool add_seeds(Variants *variants, const CliArguments *arguments, Error *
     return true;
 }
 
-bool variants_read(Variants *variants, const CliArguments *arguments, const Scene *scene, Error *error) {
-    *variants = (Variants){.perturbation = default_perturbation};
-    const char *setting = NULL;
-    for (size_t i = 0; (setting = cli_text_at(arguments, "set", i)); i++) {
-        if (!add_axis(variants, setting, error)) {
+static int64_t choose_trials(const VariantOptions *options) {
+    if (options->trials > 0) {
+        return options->trials;
+    }
+    bool varies_nothing_else = options->settings.count == 0 && !options->has_seeds;
+    return varies_nothing_else || options->perturbation > 0 ? DEFAULT_TRIALS : 0;
+}
+
+bool variants_create(Variants *variants, const VariantOptions *options, const Scene *scene, Error *error) {
+    *variants =
+        (Variants){.trials = choose_trials(options),
+                   .perturbation = options->perturbation > 0 ? options->perturbation : default_perturbation};
+    for (size_t i = 0; i < options->settings.count; i++) {
+        if (!add_axis(variants, options->settings.items[i], error)) {
             return false;
         }
     }
-    if (!add_seeds(variants, arguments, error)) {
-        return false;
-    }
-    variants->trials = variants->axes.count == 0 || cli_has(arguments, "perturb") ? DEFAULT_TRIALS : 0;
-    if (!cli_int(arguments, "trials", 1, MOST_VARIANTS, &variants->trials, error) ||
-        !cli_double(arguments, "perturb", 1e-12, 1e3, &variants->perturbation, error)) {
+    if (options->has_seeds && !add_seeds(variants, options->first_seed, options->last_seed, error)) {
         return false;
     }
     variants->count = (size_t)variants->trials + 1;

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "replay/recording_file.h"
-#include "server/cli/cli.h"
 
 enum {
     MOST_CONSTRAINTS = 8,
@@ -18,6 +17,7 @@ typedef struct VirtualTable {
     RunRef run;
     RunInfo info;
     const Cancel *cancel;
+    const Progress *progress;
     Error *failure;
 } VirtualTable;
 
@@ -127,8 +127,9 @@ static int next_row(sqlite3_vtab_cursor *base) {
     cursor->first_cell += cursor->reader.table->column_count;
     while (is_at_end(base) && cursor->tick < cursor->last_tick) {
         cursor->first_cell = 0;
-        cli_progress("reading ticks", cursor->tick, cursor->last_tick);
-        if (!state_reader_read(&cursor->reader, ++cursor->tick, ((VirtualTable *)base->pVtab)->failure)) {
+        const VirtualTable *table = (VirtualTable *)base->pVtab;
+        progress_report(table->progress, "reading ticks", cursor->tick, cursor->last_tick);
+        if (!state_reader_read(&cursor->reader, ++cursor->tick, table->failure)) {
             return SQLITE_ERROR;
         }
     }
@@ -162,7 +163,7 @@ static int start_scan(sqlite3_vtab_cursor *base, int number, const char *uses, i
 
 static int read_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int column) {
     const VirtualCursor *cursor = (VirtualCursor *)base;
-    Cell cell = cursor->reader.cells.items[cursor->first_cell + column];
+    TableCell cell = cursor->reader.cells.items[cursor->first_cell + column];
     if (cell.type == CELL_INTEGER) {
         sqlite3_result_int64(result, cell.integer);
     } else if (cell.type == CELL_FLOAT) {
@@ -181,7 +182,7 @@ static int read_row_id(sqlite3_vtab_cursor *base, sqlite3_int64 *id) {
     const VirtualCursor *cursor = (VirtualCursor *)base;
     Hash hash = 0;
     for (size_t i = 0; i < cursor->reader.table->column_count; i++) {
-        Cell cell = cursor->reader.cells.items[cursor->first_cell + i];
+        TableCell cell = cursor->reader.cells.items[cursor->first_cell + i];
         hash = cell.type == CELL_TEXT ? hash_string(hash, cell.text) : hash_u64(hash, (uint64_t)cell.integer);
     }
     *id = (sqlite3_int64)hash;
@@ -205,7 +206,7 @@ static int is_cancelled(void *cancel) {
     return cancel_requested(cancel);
 }
 
-static Cell read_cell(sqlite3_stmt *row, int column) {
+static TableCell read_cell(sqlite3_stmt *row, int column) {
     switch (sqlite3_column_type(row, column)) {
     case SQLITE_INTEGER:
         return cell_integer(sqlite3_column_int64(row, column));
@@ -227,26 +228,27 @@ static bool query_failed(sqlite3 *connection, Error *error) {
     return false;
 }
 
-static bool write_rows(sqlite3_stmt *statement, TableFormat format, FILE *out, Error *error) {
+static bool write_rows(sqlite3_stmt *statement, const SqlQuery *query, Error *error) {
     int result = sqlite3_step(statement);
     if (result != SQLITE_ROW && result != SQLITE_DONE) {
         return query_failed(sqlite3_db_handle(statement), error);
     }
     int count = sqlite3_column_count(statement);
     Column *columns = NEW_ARRAY(Column, count);
-    Cell *row = NEW_ARRAY(Cell, count);
+    TableCell *row = NEW_ARRAY(TableCell, count);
     for (int i = 0; i < count; i++) {
         columns[i].name = sqlite3_column_name(statement, i);
     }
-    TableWriter writer = {.format = format, .file = out, .columns = columns, .column_count = (size_t)count};
+    TableWriter writer = {
+        .format = query->format, .file = query->out, .columns = columns, .column_count = (size_t)count};
     table_writer_start(&writer);
-    for (; result == SQLITE_ROW && !ferror(out); result = sqlite3_step(statement)) {
+    for (; result == SQLITE_ROW && !ferror(query->out); result = sqlite3_step(statement)) {
         for (int i = 0; i < count; i++) {
             row[i] = read_cell(statement, i);
         }
         table_writer_add(&writer, row);
     }
-    cli_progress_end();
+    progress_end(query->progress);
     bool written = table_writer_finish(&writer, error) && (result == SQLITE_DONE || result == SQLITE_ROW ||
                                                            query_failed(sqlite3_db_handle(statement), error));
     free(columns);
@@ -254,11 +256,11 @@ static bool write_rows(sqlite3_stmt *statement, TableFormat format, FILE *out, E
     return written;
 }
 
-static bool run_statement(sqlite3 *connection, const char *sql, TableFormat format, FILE *out, Error *error) {
+static bool run_statement(sqlite3 *connection, const SqlQuery *query, Error *error) {
     sqlite3_stmt *statement = NULL, *second = NULL;
     const char *rest = NULL;
     bool ran = false;
-    if (sqlite3_prepare_v2(connection, sql, -1, &statement, &rest) != SQLITE_OK ||
+    if (sqlite3_prepare_v2(connection, query->sql, -1, &statement, &rest) != SQLITE_OK ||
         sqlite3_prepare_v2(connection, rest, -1, &second, NULL) != SQLITE_OK) {
         query_failed(connection, error);
     } else if (!statement || second) {
@@ -266,30 +268,35 @@ static bool run_statement(sqlite3 *connection, const char *sql, TableFormat form
     } else if (!sqlite3_stmt_readonly(statement) || sqlite3_column_count(statement) == 0) {
         error_set(error, ERROR_INVALID, "only a query that reads is allowed: a recording never changes");
     } else {
-        ran = write_rows(statement, format, out, error);
+        ran = write_rows(statement, query, error);
     }
     sqlite3_finalize(statement);
     sqlite3_finalize(second);
     return ran;
 }
 
-bool sql_query_run(const char *path, RunRef run, const char *sql, TableFormat format, FILE *out,
-                   const Cancel *cancel, Error *error) {
+bool sql_query_run(const SqlQuery *query, Error *error) {
+    RunRef run = query->run;
     RunInfo info;
     Database *database =
-        history_run(run.history, run.run, &info, error) ? recording_file_read(path, error) : NULL;
+        history_run(run.history, run.run, &info, error) ? recording_file_read(query->path, error) : NULL;
     if (!database) {
         return false;
     }
     error->kind = ERROR_NONE;
     for (const StateTable *table = state_tables; table->name; table++) {
         VirtualTable *exposed = NEW(VirtualTable);
-        *exposed =
-            (VirtualTable){.table = table, .run = run, .info = info, .cancel = cancel, .failure = error};
+        *exposed = (VirtualTable){.table = table,
+                                  .run = run,
+                                  .info = info,
+                                  .cancel = query->cancel,
+                                  .progress = query->progress,
+                                  .failure = error};
         sqlite3_create_module_v2(database->connection, table->name, &state_module, exposed, free);
     }
-    sqlite3_progress_handler(database->connection, INSTRUCTIONS_BETWEEN_CHECKS, is_cancelled, (void *)cancel);
-    bool ran = run_statement(database->connection, sql, format, out, error);
+    sqlite3_progress_handler(database->connection, INSTRUCTIONS_BETWEEN_CHECKS, is_cancelled,
+                             (void *)query->cancel);
+    bool ran = run_statement(database->connection, query, error);
     database_close(database);
     return ran;
 }

@@ -1,8 +1,17 @@
 // Runs a user's SQL over a recording, with the tables of state_table.h beside the file's own.
 #pragma once
 
+#include "base/progress.h"
 #include "replay/tables/state_table.h"
 
-// `sql` is one statement that only reads. `path` is the file that `run` is in.
-bool sql_query_run(const char *path, RunRef run, const char *sql, TableFormat format, FILE *out,
-                   const Cancel *cancel, Error *error);
+typedef struct SqlQuery {
+    const char *path; // of the recording that `run` is in
+    RunRef run;
+    const char *sql; // one statement that only reads
+    TableFormat format;
+    FILE *out;
+    const Cancel *cancel;
+    const Progress *progress;
+} SqlQuery;
+
+bool sql_query_run(const SqlQuery *query, Error *error);

@@ -22,19 +22,19 @@ static const Column event_columns[] = {
 };
 // clang-format on
 
-static void start_row(CellList *cells, int64_t tick, double time, const char *name) {
+static void start_row(TableCellList *cells, int64_t tick, double time, const char *name) {
     ARRAY_PUSH(cells, cell_integer(tick));
     ARRAY_PUSH(cells, cell_double(time));
     ARRAY_PUSH(cells, cell_text(name));
 }
 
-static void add_vector(CellList *cells, Vec3 vector) {
+static void add_vector(TableCellList *cells, Vec3 vector) {
     ARRAY_PUSH(cells, cell_float(vector.x));
     ARRAY_PUSH(cells, cell_float(vector.y));
     ARRAY_PUSH(cells, cell_float(vector.z));
 }
 
-static void add_body_rows(const Snapshot *snapshot, const NameFilter *filter, CellList *cells) {
+static void add_body_rows(const Snapshot *snapshot, const NameFilter *filter, TableCellList *cells) {
     BodyCursor cursor = {0};
     for (const BodyState *state; (state = body_table_next(&snapshot->bodies, &cursor));) {
         if (!name_filter_keeps(filter, state->body->name)) {
@@ -53,7 +53,7 @@ static void add_body_rows(const Snapshot *snapshot, const NameFilter *filter, Ce
     }
 }
 
-static void add_joint_rows(const Snapshot *snapshot, const NameFilter *filter, CellList *cells) {
+static void add_joint_rows(const Snapshot *snapshot, const NameFilter *filter, TableCellList *cells) {
     for (size_t i = 0; i < snapshot->joint_count; i++) {
         const JointState *state = &snapshot->joints[i];
         if (name_filter_keeps(filter, state->joint->name)) {
@@ -63,7 +63,7 @@ static void add_joint_rows(const Snapshot *snapshot, const NameFilter *filter, C
     }
 }
 
-static void add_variable_rows(const Snapshot *snapshot, const NameFilter *filter, CellList *cells) {
+static void add_variable_rows(const Snapshot *snapshot, const NameFilter *filter, TableCellList *cells) {
     for (size_t i = 0; i < snapshot->variable_count; i++) {
         const Variable *variable = &snapshot->variables[i];
         if (name_filter_keeps(filter, variable->name)) {
@@ -73,7 +73,7 @@ static void add_variable_rows(const Snapshot *snapshot, const NameFilter *filter
     }
 }
 
-static void add_contact_rows(const Snapshot *snapshot, const NameFilter *filter, CellList *cells) {
+static void add_contact_rows(const Snapshot *snapshot, const NameFilter *filter, TableCellList *cells) {
     for (size_t i = 0; i < snapshot->contact_count; i++) {
         const Contact *contact = &snapshot->contacts[i];
         const char *a = body_table_name(&snapshot->bodies, contact->a);

@@ -20,7 +20,7 @@ typedef struct StateTable {
     size_t column_count;
     unsigned snapshot_flags;
     // Appends the rows of a snapshot, whose texts last as long as it does. NULL for the table of events.
-    void (*add_rows)(const Snapshot *snapshot, const NameFilter *filter, CellList *cells);
+    void (*add_rows)(const Snapshot *snapshot, const NameFilter *filter, TableCellList *cells);
 } StateTable;
 
 // Ends with a zeroed entry. The first is of bodies.
@@ -34,7 +34,7 @@ typedef struct StateReader {
     NameFilter filter;
     const Cancel *cancel;
 
-    CellList cells; // the rows of the tick that was read last, one after another
+    TableCellList cells; // the rows of the tick that was read last, one after another
     HistoryCursor *cursor;
     const Snapshot *snapshot;
     Arena texts;

@@ -35,7 +35,7 @@ static void widen(TableWriter *writer, size_t column, const char *text) {
     writer->widths[column] = MAX(writer->widths[column], width);
 }
 
-static void append_plain(Buffer *out, Cell cell) {
+static void append_plain(Buffer *out, TableCell cell) {
     if (cell.type == CELL_INTEGER) {
         buffer_printf(out, "%" PRId64, cell.integer);
     } else if (cell.type == CELL_FLOAT) {
@@ -55,7 +55,7 @@ static bool needs_apostrophe(const char *text) {
            strcasecmp(start, "false") == 0;
 }
 
-static void append_csv(Buffer *out, Cell cell) {
+static void append_csv(Buffer *out, TableCell cell) {
     if (cell.type != CELL_TEXT) {
         append_plain(out, cell);
         return;
@@ -72,7 +72,7 @@ static void append_csv(Buffer *out, Cell cell) {
     buffer_append_text(out, is_quoted ? "\"" : "");
 }
 
-static void append_json_row(TableWriter *writer, const Cell *row) {
+static void append_json_row(TableWriter *writer, const TableCell *row) {
     JsonWriter json = {.out = &writer->line};
     jw_object(&json, NULL);
     for (size_t i = 0; i < writer->column_count; i++) {
@@ -119,7 +119,7 @@ static void append_npy_header(TableWriter *writer) {
     buffer_free(&header);
 }
 
-static void append_npy_row(TableWriter *writer, const Cell *row) {
+static void append_npy_row(TableWriter *writer, const TableCell *row) {
     for (size_t i = 0; i < writer->column_count; i++) {
         CellType type = writer->columns[i].type;
         if (type == CELL_INTEGER) {
@@ -137,7 +137,7 @@ static void append_npy_row(TableWriter *writer, const Cell *row) {
     }
 }
 
-static void hold_row(TableWriter *writer, const Cell *row) {
+static void hold_row(TableWriter *writer, const TableCell *row) {
     for (size_t i = 0; i < writer->column_count; i++) {
         Buffer text = {0};
         append_plain(&text, row[i]);
@@ -167,7 +167,7 @@ static void write_held_rows(TableWriter *writer) {
     }
 }
 
-void table_writer_measure(TableWriter *writer, const Cell *row) {
+void table_writer_measure(TableWriter *writer, const TableCell *row) {
     for (size_t i = 0; i < writer->column_count; i++) {
         widen(writer, i, row[i].type == CELL_TEXT ? row[i].text : "");
     }
@@ -180,7 +180,7 @@ void table_writer_start(TableWriter *writer) {
     } else if (writer->format == TABLE_JSON) {
         buffer_append_char(&writer->line, '[');
     } else if (writer->format != TABLE_JSON_LINES) {
-        Cell *names = NEW_ARRAY(Cell, writer->column_count);
+        TableCell *names = NEW_ARRAY(TableCell, writer->column_count);
         for (size_t i = 0; i < writer->column_count; i++) {
             names[i] = cell_text(writer->columns[i].name);
         }
@@ -190,7 +190,7 @@ void table_writer_start(TableWriter *writer) {
     write_line(writer);
 }
 
-void table_writer_add(TableWriter *writer, const Cell *row) {
+void table_writer_add(TableWriter *writer, const TableCell *row) {
     switch (writer->format) {
     case TABLE_ALIGNED:
         hold_row(writer, row);

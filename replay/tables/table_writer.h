@@ -13,31 +13,31 @@ typedef enum CellType {
     CELL_TEXT,
 } CellType;
 
-typedef struct Cell {
+typedef struct TableCell {
     CellType type;
     union {
         int64_t integer;
         double number;
         const char *text;
     };
-} Cell;
+} TableCell;
 
-typedef ARRAY(Cell) CellList;
+typedef ARRAY(TableCell) TableCellList;
 
-static inline Cell cell_integer(int64_t value) {
-    return (Cell){.type = CELL_INTEGER, .integer = value};
+static inline TableCell cell_integer(int64_t value) {
+    return (TableCell){.type = CELL_INTEGER, .integer = value};
 }
 
-static inline Cell cell_float(float value) {
-    return (Cell){.type = CELL_FLOAT, .number = value};
+static inline TableCell cell_float(float value) {
+    return (TableCell){.type = CELL_FLOAT, .number = value};
 }
 
-static inline Cell cell_double(double value) {
-    return (Cell){.type = CELL_DOUBLE, .number = value};
+static inline TableCell cell_double(double value) {
+    return (TableCell){.type = CELL_DOUBLE, .number = value};
 }
 
-static inline Cell cell_text(const char *text) {
-    return (Cell){.type = text ? CELL_TEXT : CELL_NULL, .text = text};
+static inline TableCell cell_text(const char *text) {
+    return (TableCell){.type = text ? CELL_TEXT : CELL_NULL, .text = text};
 }
 
 typedef struct Column {
@@ -67,8 +67,8 @@ typedef struct TableWriter {
 } TableWriter;
 
 // For npy, whose header needs the number of rows and the longest texts: give it each row before it starts.
-void table_writer_measure(TableWriter *writer, const Cell *row);
+void table_writer_measure(TableWriter *writer, const TableCell *row);
 void table_writer_start(TableWriter *writer);
-void table_writer_add(TableWriter *writer, const Cell *row);
+void table_writer_add(TableWriter *writer, const TableCell *row);
 // Frees it too. Fails if anything could not be written.
 bool table_writer_finish(TableWriter *writer, Error *error);

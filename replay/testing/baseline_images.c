@@ -92,18 +92,18 @@ static void judge(SceneTest *test, const GoldenImage *image, const char *name, c
     Picture expected = {golden->width, golden->height, golden->pixels};
     PictureDifference difference = {0};
     TextList lines = {0};
-    ExitStatus status =
-        pictures_agree(test, expected, actual, &difference, &lines) ? EXIT_FINE : EXIT_CHECK_FAILED;
-    if (status != EXIT_FINE) {
+    CheckStatus status =
+        pictures_agree(test, expected, actual, &difference, &lines) ? CHECK_PASSED : CHECK_FAILED;
+    if (status != CHECK_PASSED) {
         describe_causes(test, image->tick, &lines);
     }
-    if (status != EXIT_FINE && test->foreign_from >= 0 && test->foreign_from <= image->tick) {
-        status = EXIT_CANNOT_JUDGE;
+    if (status != CHECK_PASSED && test->foreign_from >= 0 && test->foreign_from <= image->tick) {
+        status = CHECK_CANNOT_JUDGE;
         text_list_add(&lines,
                       "another engine made the baseline, and this tick is not the same in the two runs");
     }
     json_t *check = result_add_check(test->result, name, status, &lines);
-    if (status != EXIT_FINE && test->options->wants_pictures) {
+    if (status != CHECK_PASSED && test->options->wants_pictures) {
         check_add_picture(check, "Expected", expected);
         check_add_picture(check, "Actual", actual);
         if (difference.pixels.size > 0) {
@@ -125,15 +125,15 @@ static void check_image(SceneTest *test, size_t index) {
     const Asset *golden = NULL;
     if (!test->image_contents[index].snapshot) {
         text_list_add(&lines, "the run ended before tick %" PRId64, image->tick);
-        result_add_check(test->result, name, EXIT_CHECK_FAILED, &lines);
+        result_add_check(test->result, name, CHECK_FAILED, &lines);
     } else if (!file_exists(path)) {
         text_list_add(&lines, "%s is missing: make it with `orrery test --update %s`", path, test->path);
-        result_add_check(test->result, name, EXIT_CHECK_FAILED, &lines);
+        result_add_check(test->result, name, CHECK_FAILED, &lines);
     } else if ((golden = read_png(test, path, &error)) && draw(test, index, &actual, &pixels, &error)) {
         judge(test, image, name, golden->image, actual);
     } else if (error.kind == ERROR_UNAVAILABLE) {
         text_list_add(&lines, "%s", error.message);
-        result_add_check(test->result, name, EXIT_CANNOT_JUDGE, &lines);
+        result_add_check(test->result, name, CHECK_CANNOT_JUDGE, &lines);
     } else {
         result_add_error(test->result, name, &error);
     }

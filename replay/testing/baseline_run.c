@@ -14,9 +14,9 @@ static const char *const labels[] = {"the baseline", "this run"};
 static bool check_exact(SceneTest *test, const RunRef runs[2], const RunInfo *baseline,
                         const Comparison *comparison) {
     TextList lines = {0};
-    ExitStatus status = comparison->parting == PARTING_NONE ? EXIT_FINE : EXIT_CHECK_FAILED;
+    CheckStatus status = comparison->divergence == DIVERGENCE_NONE ? CHECK_PASSED : CHECK_FAILED;
     if (!baseline->exact) {
-        status = EXIT_CANNOT_JUDGE;
+        status = CHECK_CANNOT_JUDGE;
         text_list_add(&lines, "the baseline is from engine %s and this is %s, so their hashes prove nothing",
                       baseline->engine, engine_fingerprint());
         text_list_add(&lines,
@@ -25,13 +25,13 @@ static bool check_exact(SceneTest *test, const RunRef runs[2], const RunInfo *ba
     }
     comparison_describe(comparison, labels, &lines);
     json_t *check = result_add_check(test->result, "exact", status, &lines);
-    if (comparison->parting != PARTING_NONE) {
+    if (comparison->divergence != DIVERGENCE_NONE) {
         check_explain(check, runs, comparison, test->options);
     }
-    return comparison->parting != PARTING_NONE;
+    return comparison->divergence != DIVERGENCE_NONE;
 }
 
-static ExitStatus judge_tolerance(const Comparison *comparison, Tolerance tolerance, TextList *lines) {
+static CheckStatus judge_tolerance(const Comparison *comparison, Tolerance tolerance, TextList *lines) {
     const Milestone *beyond = &comparison->beyond_tolerance;
     if (beyond->tick >= 0 && isinf(beyond->position)) {
         text_list_add(lines, "at tick %" PRId64 " only one run has \"%s\"", beyond->tick, beyond->body);
@@ -42,23 +42,23 @@ static ExitStatus judge_tolerance(const Comparison *comparison, Tolerance tolera
                       is_position ? "m" : "rad", is_position ? tolerance.position : tolerance.rotation);
     } else if (comparison->last_ticks[0] != comparison->last_ticks[1]) {
         text_list_add(lines, "the baseline has another length");
-    } else if (comparison->parting != PARTING_NONE && comparison->ticks_compared == 0) {
+    } else if (comparison->divergence != DIVERGENCE_NONE && comparison->ticks_compared == 0) {
         text_list_add(lines, "the baseline is from another engine and has no poses to compare with: "
                              "give the test \"poses\", and run --update");
-        return EXIT_CANNOT_JUDGE;
+        return CHECK_CANNOT_JUDGE;
     } else {
         text_list_add(lines, "at most %.3g m and %.3g rad from the baseline", comparison->worst.position,
                       comparison->worst_rotation);
-        return EXIT_FINE;
+        return CHECK_PASSED;
     }
-    return EXIT_CHECK_FAILED;
+    return CHECK_FAILED;
 }
 
 static void check_tolerance(SceneTest *test, const RunRef runs[2], const Comparison *comparison,
                             bool is_explained) {
     TextList lines = {0};
-    ExitStatus status = judge_tolerance(comparison, test_spec_tolerance(&test->spec), &lines);
-    bool explains = status != EXIT_FINE && !is_explained;
+    CheckStatus status = judge_tolerance(comparison, test_spec_tolerance(&test->spec), &lines);
+    bool explains = status != CHECK_PASSED && !is_explained;
     if (explains) {
         comparison_describe(comparison, labels, &lines);
     }
@@ -73,14 +73,15 @@ static bool compare_with(SceneTest *test, History *history, Error *error) {
     Tolerance tolerance = test_spec_tolerance(&test->spec);
     RunInfo baseline;
     Comparison comparison = {0};
-    bool compared = history_run(history, 1, &baseline, error) &&
-                    runs_compare(runs, &tolerance, test->options->cancel, &comparison, error);
+    bool compared =
+        history_run(history, 1, &baseline, error) &&
+        runs_compare(runs, &tolerance, test->options->cancel, test->options->progress, &comparison, error);
     if (compared) {
         bool is_explained = test->spec.exact && check_exact(test, runs, &baseline, &comparison);
         if (test->spec.has_tolerance) {
             check_tolerance(test, runs, &comparison, is_explained);
         }
-        if (!baseline.exact && comparison.parting != PARTING_NONE) {
+        if (!baseline.exact && comparison.divergence != DIVERGENCE_NONE) {
             test->foreign_from = comparison.first_tick;
         }
     }
@@ -139,7 +140,7 @@ void baseline_check_run(SceneTest *test) {
     } else {
         TextList lines = {0};
         text_list_add(&lines, "%s is missing: make it with `orrery test --update %s`", path, test->path);
-        result_add_check(test->result, "baseline", EXIT_CHECK_FAILED, &lines);
+        result_add_check(test->result, "baseline", CHECK_FAILED, &lines);
     }
     free(path);
 }
@@ -154,8 +155,8 @@ static bool is_up_to_date(SceneTest *test, const char *path) {
                    memcmp(&info.limits, &test->source.scene->limits->world, sizeof info.limits) == 0 &&
                    history_check_file(history, NULL) &&
                    runs_compare((RunRef[]){{history, 1}, test->actual}, NULL, test->options->cancel,
-                                &comparison, &ignored) &&
-                   comparison.parting == PARTING_NONE;
+                                test->options->progress, &comparison, &ignored) &&
+                   comparison.divergence == DIVERGENCE_NONE;
     comparison_free(&comparison);
     history_close(history, NULL);
     return is_same;

@@ -1,28 +1,19 @@
 #include "replay/testing/report.h"
 
 #include "base/embedded.h"
-#include "base/path.h"
-#include "http/html.h"
-
-bool report_check_path(const char *option, const char *path, Error *error) {
-    return !path ||
-           !(path_has_extension(path, ".json") || path_has_extension(path, ".jsonc") ||
-             history_is_ours(path)) ||
-           error_set(error, ERROR_INVALID,
-                     "--%s takes the name of the file to write, and %s looks like a test", option, path);
-}
+#include "base/html.h"
 
 Tally results_tally(const json_t *results) {
     Tally tally = {0};
     for (size_t i = 0; i < json_array_size(results); i++) {
         const json_t *result = json_array_get(results, i);
-        ExitStatus status = result_status(result);
-        tally.passed += status == EXIT_FINE;
-        tally.failed += status == EXIT_CHECK_FAILED;
-        tally.errors += status == EXIT_BAD_INPUT || status == EXIT_INTERRUPTED;
-        tally.unjudged += status == EXIT_CANNOT_JUDGE;
+        CheckStatus status = result_status(result);
+        tally.passed += status == CHECK_PASSED;
+        tally.failed += status == CHECK_FAILED;
+        tally.errors += status == CHECK_ERROR || status == CHECK_INTERRUPTED;
+        tally.unjudged += status == CHECK_CANNOT_JUDGE;
         tally.seconds += json_number_value(json_object_get(result, "seconds"));
-        tally.status = exit_status_worst(tally.status, status);
+        tally.status = check_status_worst(tally.status, status);
     }
     return tally;
 }
@@ -40,7 +31,7 @@ void tally_describe(const Tally *tally, Buffer *text) {
     }
 }
 
-static const json_t *first_check_with(const json_t *result, ExitStatus status) {
+static const json_t *first_check_with(const json_t *result, CheckStatus status) {
     const json_t *checks = json_object_get(result, "checks");
     for (size_t i = 0; i < json_array_size(checks); i++) {
         if (result_status(json_array_get(checks, i)) == status) {
@@ -57,14 +48,14 @@ static const char *line_of(const json_t *check, size_t index) {
 
 // A test that cannot be judged is an error, since CI servers count a skipped one as a success.
 static void write_test_case(const json_t *result, Buffer *xml) {
-    ExitStatus status = result_status(result);
+    CheckStatus status = result_status(result);
     html(xml, "    <testcase classname=\"orrery\" name=\"%s\" time=\"%.3f\"",
          json_member_text(result, "name"), json_number_value(json_object_get(result, "seconds")));
-    if (status == EXIT_FINE) {
+    if (status == CHECK_PASSED) {
         html(xml, "/>\n");
         return;
     }
-    const char *element = status == EXIT_CHECK_FAILED ? "failure" : "error";
+    const char *element = status == CHECK_FAILED ? "failure" : "error";
     const json_t *check = first_check_with(result, status);
     html(xml, ">\n      <%s type=\"%s\" message=\"%s: %s\">", element, status_word(status),
          json_member_text(check, "name"), line_of(check, 0));
@@ -89,8 +80,8 @@ void report_write_junit(const json_t *results, Buffer *xml) {
 }
 
 static void write_badge(const json_t *result, Buffer *page) {
-    ExitStatus status = result_status(result);
-    const char *mood = status == EXIT_FINE ? "good" : status == EXIT_CANNOT_JUDGE ? "unsure" : "bad";
+    CheckStatus status = result_status(result);
+    const char *mood = status == CHECK_PASSED ? "good" : status == CHECK_CANNOT_JUDGE ? "unsure" : "bad";
     html(page, "<span class=\"badge %s\">%s</span>", mood, status_word(status));
 }
 
@@ -125,7 +116,7 @@ static void write_check(const json_t *check, Buffer *page) {
 }
 
 static void write_test(const json_t *result, Buffer *page) {
-    html(page, "<details%s><summary>", result_status(result) == EXIT_FINE ? "" : " open");
+    html(page, "<details%s><summary>", result_status(result) == CHECK_PASSED ? "" : " open");
     write_badge(result, page);
     html(page, " <h2>%s</h2> <span class=\"time\">%.2f s</span></summary>\n",
          json_member_text(result, "name"), json_number_value(json_object_get(result, "seconds")));
@@ -147,12 +138,12 @@ void report_write_html(const json_t *results, const char *engine, Buffer *page) 
          "content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">\n"
          "<title>%s · Orrery tests</title>\n<style>\n",
          summary.data);
-    buffer_append_text(page, embedded_find("server/web/report.css")->text);
+    buffer_append_text(page, embedded_find("replay/testing/report.css")->text);
     html(page, "</style>\n<main>\n<h1>%s</h1>\n<p>Orrery tests, on engine <code>%s</code>, in %.1f s</p>\n",
          summary.data, engine, tally.seconds);
     for (int passed = 0; passed < 2; passed++) {
         for (size_t i = 0; i < json_array_size(results); i++) {
-            if ((result_status(json_array_get(results, i)) == EXIT_FINE) == passed) {
+            if ((result_status(json_array_get(results, i)) == CHECK_PASSED) == passed) {
                 write_test(json_array_get(results, i), page);
             }
         }

@@ -6,7 +6,7 @@
 typedef struct Tally {
     size_t passed, failed, errors, unjudged;
     double seconds;
-    ExitStatus status;
+    CheckStatus status;
 } Tally;
 
 Tally results_tally(const json_t *results);
@@ -15,9 +15,6 @@ void tally_describe(const Tally *tally, Buffer *text);
 
 void report_write_junit(const json_t *results, Buffer *xml);
 void report_write_html(const json_t *results, const char *engine, Buffer *page);
-// Fails if `path`, which may be NULL, is a scene's or a recording. In `--junit scenes/*.json`, the first
-// scene would be taken for the report's name.
-bool report_check_path(const char *option, const char *path, Error *error);
 // The error over time, from a check's "comparison", as inline SVG.
 void report_write_plot(const json_t *comparison, Buffer *page);
 

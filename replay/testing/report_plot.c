@@ -1,7 +1,7 @@
 // The error over time. It spans many powers of ten, so the scale is logarithmic.
 #include <math.h>
 
-#include "http/html.h"
+#include "base/html.h"
 #include "replay/testing/report.h"
 
 enum {

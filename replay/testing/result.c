@@ -2,20 +2,20 @@
 
 #include <math.h>
 
-#include "http/html.h"
+#include "base/html.h"
 
 static const struct {
-    ExitStatus status;
+    CheckStatus status;
     const char *word, *label;
 } statuses[] = {
-    {EXIT_FINE, "passed", "ok  "},
-    {EXIT_CHECK_FAILED, "failed", "FAIL"},
-    {EXIT_CANNOT_JUDGE, "cannot judge", "??  "},
-    {EXIT_INTERRUPTED, "interrupted", "STOP"},
-    {EXIT_BAD_INPUT, "error", "ERR "},
+    {CHECK_PASSED, "passed", "ok  "},
+    {CHECK_FAILED, "failed", "FAIL"},
+    {CHECK_CANNOT_JUDGE, "cannot judge", "??  "},
+    {CHECK_INTERRUPTED, "interrupted", "STOP"},
+    {CHECK_ERROR, "error", "ERR "},
 };
 
-static size_t status_index(ExitStatus status) {
+static size_t status_index(CheckStatus status) {
     size_t index = 0;
     while (index + 1 < COUNT_OF(statuses) && statuses[index].status != status) {
         index++;
@@ -23,17 +23,17 @@ static size_t status_index(ExitStatus status) {
     return index;
 }
 
-const char *status_word(ExitStatus status) {
+const char *status_word(CheckStatus status) {
     return statuses[status_index(status)].word;
 }
 
-ExitStatus result_status(const json_t *result) {
+CheckStatus result_status(const json_t *result) {
     for (size_t i = 0; i < COUNT_OF(statuses); i++) {
         if (text_equal(json_member_text(result, "status"), statuses[i].word)) {
             return statuses[i].status;
         }
     }
-    return EXIT_BAD_INPUT;
+    return CHECK_ERROR;
 }
 
 // Frees the text.
@@ -65,25 +65,25 @@ json_t *json_texts(const TextList *texts) {
 }
 
 json_t *result_create(const char *name) {
-    return json_pack("{s:o, s:s, s:[]}", "name", json_text(name), "status", status_word(EXIT_FINE), "checks");
+    return json_pack("{s:o, s:s, s:[]}", "name", json_text(name), "status", status_word(CHECK_PASSED),
+                     "checks");
 }
 
-json_t *result_add_check(json_t *result, const char *name, ExitStatus status, TextList *lines) {
+json_t *result_add_check(json_t *result, const char *name, CheckStatus status, TextList *lines) {
     json_t *texts = json_texts(lines);
     text_list_free(lines);
     json_t *check =
         json_pack("{s:o, s:s, s:o}", "name", json_text(name), "status", status_word(status), "lines", texts);
     json_array_append_new(json_object_get(result, "checks"), check);
     json_object_set_new(result, "status",
-                        json_string(status_word(exit_status_worst(result_status(result), status))));
+                        json_string(status_word(check_status_worst(result_status(result), status))));
     return check;
 }
 
 void result_add_error(json_t *result, const char *name, const Error *error) {
     TextList lines = {0};
     text_list_add(&lines, "%s", error->message);
-    result_add_check(result, name, error->kind == ERROR_CANCELLED ? EXIT_INTERRUPTED : EXIT_BAD_INPUT,
-                     &lines);
+    result_add_check(result, name, error->kind == ERROR_CANCELLED ? CHECK_INTERRUPTED : CHECK_ERROR, &lines);
 }
 
 void check_add_comparison(json_t *check, const Comparison *comparison) {
@@ -125,7 +125,7 @@ void result_describe(const json_t *result, TextList *lines) {
     const json_t *checks = json_object_get(result, "checks");
     for (size_t i = 0; i < json_array_size(checks); i++) {
         const json_t *check = json_array_get(checks, i);
-        if (result_status(check) == EXIT_FINE) {
+        if (result_status(check) == CHECK_PASSED) {
             continue;
         }
         text_list_add(lines, "     %s: %s", json_member_text(check, "name"),

@@ -8,12 +8,12 @@
 
 #include "base/json_tree.h"
 #include "render_offscreen/encode/encode.h"
+#include "replay/check_status.h"
 #include "replay/diff/comparison.h"
-#include "server/cli/cli.h"
 
 json_t *result_create(const char *name);
 // Adds a check, makes the result's status the worse of the two, and returns the check. Empties `lines`.
-json_t *result_add_check(json_t *result, const char *name, ExitStatus status, TextList *lines);
+json_t *result_add_check(json_t *result, const char *name, CheckStatus status, TextList *lines);
 // A check that could not be made at all.
 void result_add_error(json_t *result, const char *name, const Error *error);
 
@@ -21,9 +21,9 @@ void check_add_comparison(json_t *check, const Comparison *comparison);
 void check_add_picture(json_t *check, const char *caption, Picture picture);
 
 // Of a result or a check. Whatever is not understood is an error.
-ExitStatus result_status(const json_t *result);
+CheckStatus result_status(const json_t *result);
 // "passed", "failed", "error", "cannot judge" or "interrupted".
-const char *status_word(ExitStatus status);
+const char *status_word(CheckStatus status);
 
 // A JSON string of any bytes, with those that are not UTF-8 replaced.
 json_t *json_text(const char *text);

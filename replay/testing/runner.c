@@ -9,7 +9,7 @@
 #include "replay/testing/discovery.h"
 #include "replay/testing/illustration.h"
 #include "replay/testing/scene_test.h"
-#include "replay/verify.h"
+#include "replay/verify/verify.h"
 
 static void keep_image_snapshots(SceneTest *test, const World *world) {
     const GoldenImage *images = test->spec.images.items;
@@ -26,7 +26,7 @@ static void keep_image_snapshots(SceneTest *test, const World *world) {
 }
 
 // A world that halts fails its test, but what it did until then is still judged.
-static bool simulate(SceneTest *test, Playback *playback, Watch *watch, Error *error) {
+static bool simulate(SceneTest *test, Playback *playback, ExpectationTracker *tracker, Error *error) {
     TextList lines = {0};
     for (int64_t tick = 0; tick <= test->spec.ticks; tick++) {
         crash_note_world(test->path, tick);
@@ -35,24 +35,25 @@ static bool simulate(SceneTest *test, Playback *playback, Watch *watch, Error *e
                 return false;
             }
             text_list_add(&lines, "%s", error->message);
-            result_add_check(test->result, "halted", EXIT_CHECK_FAILED, &lines);
+            result_add_check(test->result, "halted", CHECK_FAILED, &lines);
             break;
         }
-        watch_tick(watch, playback->world);
+        tracker_tick(tracker, playback->world);
         keep_image_snapshots(test, playback->world);
     }
     playback_finish(playback);
     if (playback->skipped.count > 0) {
-        result_add_check(test->result, "replayed commands", EXIT_CHECK_FAILED, &playback->skipped);
+        result_add_check(test->result, "replayed commands", CHECK_FAILED, &playback->skipped);
     }
     return true;
 }
 
-static void judge_refusals(json_t *result, const char *name, const Watch *watch, bool needs_all) {
+static void judge_refusals(json_t *result, const char *name, const ExpectationTracker *tracker,
+                           bool needs_all) {
     TextList lines = {0};
-    bool holds = watch_refusals_hold(watch, needs_all, &lines);
-    if (!holds || watch->spec->refusals.count > 0) {
-        result_add_check(result, name, holds ? EXIT_FINE : EXIT_CHECK_FAILED, &lines);
+    bool holds = tracker_refusals_hold(tracker, needs_all, &lines);
+    if (!holds || tracker->spec->refusals.count > 0) {
+        result_add_check(result, name, holds ? CHECK_PASSED : CHECK_FAILED, &lines);
     }
 }
 
@@ -86,21 +87,21 @@ static void add_failed_expectation(SceneTest *test, const Expectation *expectati
     const Snapshot *snapshot = history_snapshot(test->actual.history, test->actual.run, tick,
                                                 HISTORY_PREFER_POSES, test->options->cancel, &ignored);
     const char *body = snapshot ? describe_subjects(expectation->condition, snapshot, lines) : NULL;
-    json_t *check = result_add_check(test->result, expectation->name, EXIT_CHECK_FAILED, lines);
+    json_t *check = result_add_check(test->result, expectation->name, CHECK_FAILED, lines);
     check_illustrate(check, test->actual, NULL, tick, body, test->options);
     snapshot_release(snapshot);
 }
 
-static void judge_expectations(SceneTest *test, const Watch *watch) {
+static void judge_expectations(SceneTest *test, const ExpectationTracker *tracker) {
     const Expectation *expectations = test->spec.expectations.items;
     for (size_t i = 0; i < test->spec.expectations.count; i++) {
-        const ExpectationOutcome *outcome = &watch->outcomes[i];
+        const ExpectationOutcome *outcome = &tracker->outcomes[i];
         TextList lines = {0};
-        bool holds = watch_expectation_holds(watch, i, &lines);
+        bool holds = tracker_expectation_holds(tracker, i, &lines);
         if (holds || outcome->names.missing_count > 0) {
-            result_add_check(test->result, expectations[i].name, holds ? EXIT_FINE : EXIT_BAD_INPUT, &lines);
+            result_add_check(test->result, expectations[i].name, holds ? CHECK_PASSED : CHECK_ERROR, &lines);
         } else {
-            int64_t tick = outcome->tick >= 0 ? outcome->tick : MIN(expectations[i].to, watch->last_tick);
+            int64_t tick = outcome->tick >= 0 ? outcome->tick : MIN(expectations[i].to, tracker->last_tick);
             add_failed_expectation(test, &expectations[i], tick, &lines);
         }
     }
@@ -117,7 +118,7 @@ static bool use_baseline(SceneTest *test, Error *error) {
         return true;
     }
     // A run that fails is no baseline.
-    return result_status(test->result) != EXIT_FINE ||
+    return result_status(test->result) != CHECK_PASSED ||
            (baseline_update_images(test, error) && baseline_update_run(test, error));
 }
 
@@ -129,7 +130,7 @@ static void forget_image_contents(SceneTest *test) {
 }
 
 // Most runs give their baseline's every hash. The baseline is then their recording, and they need no other.
-static bool simulate_as_baseline(SceneTest *test, Watch *watch) {
+static bool simulate_as_baseline(SceneTest *test, ExpectationTracker *tracker) {
     if (test->options->updates || !baseline_open_if_same_work(test)) {
         return false;
     }
@@ -138,19 +139,19 @@ static bool simulate_as_baseline(SceneTest *test, Watch *watch) {
                          .script_run = 1,
                          .checks_hashes = true};
     Error ignored;
-    bool is_same = playback_check(&playback, &ignored) && simulate(test, &playback, watch, &ignored);
+    bool is_same = playback_check(&playback, &ignored) && simulate(test, &playback, tracker, &ignored);
     playback_free(&playback);
     if (is_same) {
         test->actual = (RunRef){test->baseline, 1};
     } else {
         forget_image_contents(test);
-        watch_free(watch);
-        watch_start(watch, &test->spec);
+        tracker_free(tracker);
+        tracker_start(tracker, &test->spec);
     }
     return is_same;
 }
 
-static bool simulate_and_record(SceneTest *test, Watch *watch, Error *error) {
+static bool simulate_and_record(SceneTest *test, ExpectationTracker *tracker, Error *error) {
     HistoryOptions options = {.library = test->source.library,
                               .pose_every = test->spec.pose_every ? test->spec.pose_every : HISTORY_NEVER,
                               .checkpoint_every = HISTORY_NEVER};
@@ -158,28 +159,28 @@ static bool simulate_and_record(SceneTest *test, Watch *watch, Error *error) {
     if (!test->actual.history) {
         return false;
     }
-    Playback playback = source_play(&test->source, test->source.scene, NULL, test->actual.history);
+    Playback playback = run_source_play(&test->source, test->source.scene, NULL, test->actual.history);
     test->actual.run = playback.record_run;
-    bool ran = simulate(test, &playback, watch, error);
+    bool ran = simulate(test, &playback, tracker, error);
     playback_free(&playback);
     return ran;
 }
 
 static bool run_scene(SceneTest *test, Error *error) {
     test->image_contents = NEW_ARRAY(FrameContent, test->spec.images.count);
-    Watch watch;
-    watch_start(&watch, &test->spec);
-    bool ran = simulate_as_baseline(test, &watch) || simulate_and_record(test, &watch, error);
+    ExpectationTracker tracker;
+    tracker_start(&tracker, &test->spec);
+    bool ran = simulate_as_baseline(test, &tracker) || simulate_and_record(test, &tracker, error);
     if (ran) {
-        judge_refusals(test->result, "refused commands", &watch, true);
-        judge_expectations(test, &watch);
-        ran = watch_check_patterns(&watch, error);
+        judge_refusals(test->result, "refused commands", &tracker, true);
+        judge_expectations(test, &tracker);
+        ran = tracker_check_patterns(&tracker, error);
     }
-    watch_free(&watch);
+    tracker_free(&tracker);
     return ran && use_baseline(test, error);
 }
 
-static void test_scene(const char *path, const TestOptions *options, json_t *result) {
+static void test_scene(const char *path, const TestOptions *options, json_t *result, TextList *warnings) {
     SceneTest test = {.path = path,
                       .options = options,
                       .result = result,
@@ -192,9 +193,8 @@ static void test_scene(const char *path, const TestOptions *options, json_t *res
         !run_scene(&test, &error)) {
         result_add_error(result, "test", &error);
     }
-    if (test.source.warnings.count > 0) {
-        cli_progress_end();
-        cli_print_warnings(&test.source.warnings);
+    for (size_t i = 0; i < test.source.warnings.count; i++) {
+        text_list_add_once(warnings, "%s", test.source.warnings.items[i]);
     }
     crash_note_world(NULL, 0);
     forget_image_contents(&test);
@@ -204,7 +204,7 @@ static void test_scene(const char *path, const TestOptions *options, json_t *res
     }
     history_close(test.baseline, NULL);
     test_spec_free(&test.spec);
-    source_close(&test.source);
+    run_source_close(&test.source);
     free(test.folder);
 }
 
@@ -216,15 +216,15 @@ static bool check_recorded_refusals(RunRef run, const RunInfo *info, json_t *res
     bool has_parent = info->parent > 0 && history_run(run.history, info->parent, &(RunInfo){0}, NULL);
     bool sound = scene && test_spec_read(&spec, scene, NULL, error);
     if (sound) {
-        Watch watch;
-        watch_start(&watch, &spec);
+        ExpectationTracker tracker;
+        tracker_start(&tracker, &spec);
         int64_t from = info->shares_ticks && has_parent ? info->fork_tick + 1 : 0;
         sound = from > info->last_tick ||
-                history_events(run.history, run.run, from, info->last_tick, watch_event, &watch, error);
+                history_events(run.history, run.run, from, info->last_tick, tracker_event, &tracker, error);
         char *name = text_format("refused commands of run %d", run.run);
-        judge_refusals(result, name, &watch, false);
+        judge_refusals(result, name, &tracker, false);
         free(name);
-        watch_free(&watch);
+        tracker_free(&tracker);
     }
     test_spec_free(&spec);
     scene_release(scene);
@@ -248,20 +248,21 @@ static void note_verdict(const RunInfo *info, const Verdict *verdict, void *cont
         check_explain(check, (RunRef[]){run, {verdict->anew, 1}}, &verdict->comparison, test->options);
     }
     Error error;
-    if (verdict->status == EXIT_FINE && !check_recorded_refusals(run, info, test->result, &error)) {
+    if (verdict->status == CHECK_PASSED && !check_recorded_refusals(run, info, test->result, &error)) {
         result_add_error(test->result, name, &error);
     }
     free(name);
 }
 
 static void test_recording(const char *path, const TestOptions *options, json_t *result) {
-    Source source;
+    RunSource source;
     Error error;
     RunList runs = {0};
-    if (source_open_recording(&source, path, 0, options->limits, &error) &&
+    if (run_source_open_recording(&source, path, 0, options->limits, &error) &&
         history_check_file(source.history, &error)) {
         history_runs(source.history, &runs);
-        runs_verify(source.history, &runs, NULL, options->cancel, note_verdict,
+        VerifyOptions verifying = {.cancel = options->cancel, .progress = options->progress};
+        runs_verify(source.history, &runs, &verifying, note_verdict,
                     &(RecordingTest){source.history, options, result});
         error_set(&error, ERROR_INVALID, "%s has no runs", path);
     }
@@ -269,16 +270,16 @@ static void test_recording(const char *path, const TestOptions *options, json_t 
         result_add_error(result, "recording", &error);
     }
     ARRAY_FREE(&runs);
-    source_close(&source);
+    run_source_close(&source);
 }
 
-json_t *test_run(const char *path, const TestOptions *options) {
+json_t *test_run(const char *path, const TestOptions *options, TextList *warnings) {
     double start = clock_seconds();
     json_t *result = result_create(path);
     if (history_is_recording(path) || path_has_extension(path, ".orrery")) {
         test_recording(path, options, result);
     } else {
-        test_scene(path, options, result);
+        test_scene(path, options, result, warnings);
     }
     json_object_set_new(result, "seconds",
                         json_real((double)(int64_t)((clock_seconds() - start) * 1000) / 1000));

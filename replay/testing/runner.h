@@ -10,7 +10,8 @@ typedef struct TestOptions {
     const Limits *limits; // but a scene runs under its baseline's world limits, unless it is updated
     FrameService *frames;
     const Cancel *cancel;
+    const Progress *progress;
 } TestOptions;
 
-// The caller releases the result (result.h).
-json_t *test_run(const char *path, const TestOptions *options);
+// The caller releases the result (result.h). `warnings` receives those of loading the scene, and may be NULL.
+json_t *test_run(const char *path, const TestOptions *options, TextList *warnings);

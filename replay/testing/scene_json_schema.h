@@ -1,4 +1,4 @@
-// The JSON Schema of scene files, for editors. Only the server knows what the `test` key holds.
+// The JSON Schema of scene files, for editors. Only this folder knows what the `test` key holds.
 #pragma once
 
 #include "base/buffer.h"

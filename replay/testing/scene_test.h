@@ -1,9 +1,9 @@
 // One scene's test in progress: what the runner and the checks against its baseline share.
 #pragma once
 
-#include "replay/source.h"
+#include "replay/run_source.h"
+#include "replay/testing/expectation_tracker.h"
 #include "replay/testing/runner.h"
-#include "replay/testing/watch.h"
 
 #define BASELINE_RECORDING "run.orrery"
 
@@ -11,7 +11,7 @@ typedef struct SceneTest {
     const char *path;
     const TestOptions *options;
     json_t *result;
-    Source source;
+    RunSource source;
     TestSpec spec;
     char *folder;      // of the baseline
     History *baseline; // once it has been opened

@@ -10,14 +10,6 @@ enum {
     MOST_GAPS = 20,
 };
 
-bool shard_plan_read(const CliArguments *arguments, ShardPlan *plan, Error *error) {
-    int64_t threads = 0;
-    bool is_valid =
-        cli_shard(arguments, &plan->shard, error) && cli_int(arguments, "jobs", 1, 1024, &threads, error);
-    plan->threads = (int)threads;
-    return is_valid;
-}
-
 typedef struct ShardRun {
     const ShardPlan *plan;
     ARRAY(size_t) indices;
@@ -39,7 +31,7 @@ static void work_through(void *context, size_t task, int worker) {
         json_object_set_new(result, "index", json_integer((json_int_t)run->indices.items[place]));
         run->results[place] = result;
         size_t done = __atomic_add_fetch(&run->done, 1, __ATOMIC_RELAXED);
-        cli_progress(plan->command, (int64_t)done, (int64_t)run->indices.count);
+        progress_report(plan->progress, plan->command, (int64_t)done, (int64_t)run->indices.count);
     }
 }
 
@@ -55,7 +47,7 @@ json_t *shard_run(const ShardPlan *plan) {
     TaskPool *pool = task_pool_create(plan->threads);
     task_pool_for(pool, (size_t)task_pool_threads(pool), work_through, &run);
     task_pool_destroy(pool);
-    cli_progress_end();
+    progress_end(plan->progress);
     json_t *results = json_array();
     for (size_t i = 0; i < run.indices.count && run.results[i]; i++) {
         json_array_append_new(results, run.results[i]);
@@ -97,13 +89,13 @@ static bool read_shard(const char *path, const char *command, const Limits *limi
     return is_read;
 }
 
-typedef struct Merge {
+typedef struct ShardMerge {
     json_t *first; // its members stand for the whole
     bool *has_shard;
     ARRAY(json_t *) results;
-} Merge;
+} ShardMerge;
 
-static bool add_shard(Merge *merge, json_t *shard, const char *path, Error *error) {
+static bool add_shard(ShardMerge *merge, json_t *shard, const char *path, Error *error) {
     if (!merge->first) {
         merge->first = json_incref(shard);
         merge->has_shard = NEW_ARRAY(bool, shard_number(shard, 1));
@@ -132,7 +124,7 @@ static int compare_indices(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-static json_t *finish_merge(Merge *merge, TextList *gaps) {
+static json_t *finish_merge(ShardMerge *merge, TextList *gaps) {
     json_int_t count = merge->first ? shard_number(merge->first, 1) : 0;
     for (json_int_t i = 0; i < count && gaps->count < MOST_GAPS; i++) {
         if (!merge->has_shard[i]) {
@@ -156,13 +148,14 @@ static json_t *finish_merge(Merge *merge, TextList *gaps) {
     return document;
 }
 
-json_t *shards_merge(const CliArguments *arguments, const char *command, TextList *gaps, Error *error) {
-    Merge merge = {0};
+json_t *shards_merge(const char *const *paths, size_t count, const char *command, const Limits *limits,
+                     TextList *gaps, Error *error) {
+    ShardMerge merge = {0};
     bool sound = true;
-    for (size_t i = 0; sound && i < arguments->operands.count; i++) {
-        const char *path = arguments->operands.items[i];
+    for (size_t i = 0; sound && i < count; i++) {
+        const char *path = paths[i];
         json_t *shard = NULL;
-        sound = read_shard(path, command, &arguments->limits, &shard, error) &&
+        sound = read_shard(path, command, limits, &shard, error) &&
                 (!shard || add_shard(&merge, shard, path, error));
         if (sound && !shard) {
             text_list_add(gaps, "%s is absent or empty", path);
@@ -177,11 +170,4 @@ json_t *shards_merge(const CliArguments *arguments, const char *command, TextLis
     json_decref(merge.first);
     free(merge.has_shard);
     return document;
-}
-
-void shard_document_print(const json_t *document) {
-    Buffer text = {0};
-    jw_tree(&(JsonWriter){.out = &text, .indented_levels = 2}, NULL, document);
-    cli_print(&text);
-    buffer_free(&text);
 }

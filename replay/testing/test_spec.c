@@ -306,10 +306,10 @@ Tolerance test_spec_tolerance(const TestSpec *spec) {
     };
 }
 
-bool test_source_open(Source *source, TestSpec *spec, const char *path, int run, const Limits *limits,
+bool test_source_open(RunSource *source, TestSpec *spec, const char *path, int run, const Limits *limits,
                       Error *error) {
     *spec = (TestSpec){0};
-    if (!source_open(source, path, run, limits, error) ||
+    if (!run_source_open(source, path, run, limits, error) ||
         !test_spec_read(spec, source->scene, source->history ? NULL : path, error)) {
         return false;
     }
@@ -323,22 +323,12 @@ bool test_source_open(Source *source, TestSpec *spec, const char *path, int run,
     return source->history && history_run(source->history, 1, &source->run, error);
 }
 
-bool test_ticks_read(const CliArguments *arguments, const Source *source, TestSpec *spec, int64_t *ticks,
-                     Error *error) {
-    // A run that halted did so in the step after its last tick.
-    bool is_recording = history_is_recording(arguments->operands.items[0]);
-    *ticks = is_recording          ? source->run.last_tick + (source->run.halt[0] != 0)
-             : source->scene->test ? spec->ticks
-                                   : -1;
-    if (!cli_int(arguments, "ticks", 0, (int64_t)1 << 53, ticks, error)) {
-        return false;
-    }
+void test_spec_move_end(TestSpec *spec, int64_t ticks) {
     Expectation *expectations = spec->expectations.items;
     for (size_t i = 0; i < spec->expectations.count; i++) {
         if (expectations[i].is_open_ended) {
-            expectations[i].to = *ticks;
-            expectations[i].from = expectations[i].kind == EXPECT_THAT ? *ticks : expectations[i].from;
+            expectations[i].to = ticks;
+            expectations[i].from = expectations[i].kind == EXPECT_THAT ? ticks : expectations[i].from;
         }
     }
-    return *ticks >= 0 || error_set(error, ERROR_INVALID, "say how long to run, with --ticks N");
 }

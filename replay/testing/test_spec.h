@@ -3,8 +3,7 @@
 
 #include "render_offscreen/frames/frame_parameters.h"
 #include "replay/diff/comparison.h"
-#include "replay/source.h"
-#include "server/cli/cli.h"
+#include "replay/run_source.h"
 #include "sim/rules/condition.h"
 
 typedef enum ExpectationKind {
@@ -64,14 +63,8 @@ Tolerance test_spec_tolerance(const TestSpec *spec);
 
 // Opens a scene or a recording and reads its test. If that names a recording to `replay`, the source takes
 // its commands from there. Close and free both even if this fails.
-bool test_source_open(Source *source, TestSpec *spec, const char *path, int run, const Limits *limits,
+bool test_source_open(RunSource *source, TestSpec *spec, const char *path, int run, const Limits *limits,
                       Error *error);
 
-// clang-format off
-#define TEST_TICKS_CLI_OPTION \
-    {.name = "ticks", .value_name = "N", .help = "How long to run (a recording's length, or a scene's test's)"}
-// clang-format on
-
-// Reads that option. Expectations that ran to the end of the test then run to the new end.
-bool test_ticks_read(const CliArguments *arguments, const Source *source, TestSpec *spec, int64_t *ticks,
-                     Error *error);
+// Makes the expectations that ran to the end of the test run to `ticks` instead.
+void test_spec_move_end(TestSpec *spec, int64_t ticks);

@@ -1,13 +1,13 @@
 // The routes that list textures, meshes, materials and shaders, and who uses each.
 #include "base/embedded.h"
 #include "base/text.h"
-#include "files/asset_facts.h"
 #include "http/reply.h"
 #include "render_offscreen/renderer.h"
+#include "server/api/asset_facts.h"
 #include "server/api/asset_users.h"
 #include "server/api/routes.h"
 #include "server/api/thumbnail.h"
-#include "server/app.h"
+#include "server/app/app.h"
 #include "sim/assets/hulls.h"
 
 // What the lists are written from.

@@ -1,6 +1,6 @@
 #include "server/api/batch_request.h"
 
-#include "server/host/reloader.h"
+#include "server/app/reloader.h"
 
 static void free_what_was_read(const void *thing) {
     BatchRequest *read = (BatchRequest *)thing;

@@ -4,7 +4,7 @@
 #include "replay/history_cursor.h"
 #include "server/api/batch_request.h"
 #include "server/api/routes.h"
-#include "server/host/reloader.h"
+#include "server/app/reloader.h"
 #include "sim/features/characters/characters.h"
 #include "sim/rules/console.h"
 #include "sim/rules/rules.h"

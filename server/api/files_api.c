@@ -12,7 +12,7 @@
 #include "server/api/route_support.h"
 #include "server/api/routes.h"
 #include "server/api/thumbnail.h"
-#include "server/host/opening.h"
+#include "server/app/world_loading.h"
 
 typedef enum SortKey {
     SORT_BY_NAME,
@@ -188,7 +188,7 @@ static void put_file(HttpRequest *request, void *context) {
     Error error;
     bool replaced = false;
     if (!check_file(app, UPLOADS_ROOT, path, &error) ||
-        !roots_store_upload(app->roots, path, buffer_text(bytes), bytes->size, &replaced, &error)) {
+        !uploads_store(app->uploads, path, buffer_text(bytes), bytes->size, &replaced, &error)) {
         http_reply_error(request, &error);
         return;
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "http/reply.h"
-#include "server/app.h"
+#include "server/app/app.h"
 #include "server/host/state_document.h"
 
 #define WORLD_ROUTE(rest) "/api/worlds/{world}" rest

@@ -1,8 +1,8 @@
 // The routes by which worlds and runs begin and end: list, create, delete, fork and reset.
 #include "server/api/route_support.h"
 #include "server/api/routes.h"
-#include "server/host/opening.h"
-#include "server/host/reloader.h"
+#include "server/app/reloader.h"
+#include "server/app/world_loading.h"
 
 static void write_status(JsonWriter *json, HostedWorld *world) {
     WorldStatus status;

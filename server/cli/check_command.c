@@ -1,11 +1,11 @@
 // `orrery check`: loads files as a run would, and says what they hold and what looks wrong.
 #include <stdio.h>
 
-#include "files/asset_facts.h"
 #include "files/disk_source.h"
 #include "files/scene_file.h"
 #include "replay/testing/scene_json_schema.h"
 #include "replay/testing/test_spec.h"
+#include "server/api/asset_facts.h"
 #include "server/cli/check_advice.h"
 #include "server/cli/cli.h"
 #include "sim/assets/image.h"

@@ -219,27 +219,3 @@ bool cli_double(const CliArguments *arguments, const char *name, double low, dou
     *value = parsed;
     return true;
 }
-
-bool cli_shard(const CliArguments *arguments, Shard *shard, Error *error) {
-    const char *text = cli_has(arguments, "shard") ? cli_text(arguments, "shard") : "1/1";
-    char *index_text = text_copy(text);
-    char *slash = strchr(index_text, '/');
-    int64_t index = 0;
-    int64_t count = 0;
-    if (slash) {
-        *slash = '\0';
-    }
-    bool valid = slash && text_to_int(index_text, &index) && text_to_int(slash + 1, &count) && index >= 1 &&
-                 index <= count && count <= INT32_MAX;
-    free(index_text);
-    if (!valid) {
-        return error_set(error, ERROR_INVALID,
-                         "--shard takes I/N with I from 1 to N, such as 2/4, not \"%s\"", text);
-    }
-    *shard = (Shard){(int)index, (int)count};
-    return true;
-}
-
-bool shard_has(Shard shard, size_t position) {
-    return position % (size_t)shard.count == (size_t)shard.index - 1;
-}

@@ -4,6 +4,7 @@
 // errors go to standard error.
 #pragma once
 
+#include <jansson.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -12,7 +13,9 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/memory.h"
+#include "base/progress.h"
 #include "base/text.h"
+#include "replay/check_status.h"
 
 typedef enum ExitStatus {
     EXIT_FINE = 0,
@@ -66,22 +69,16 @@ bool cli_int(const CliArguments *arguments, const char *name, int64_t low, int64
 bool cli_double(const CliArguments *arguments, const char *name, double low, double high, double *value,
                 Error *error);
 
-// One of N equal parts of some work, from `--shard I/N`; 1/1 if it was not given.
-typedef struct Shard {
-    int index, count;
-} Shard;
-
-bool cli_shard(const CliArguments *arguments, Shard *shard, Error *error);
-// Whether the piece of work at `position`, counted from 0, is this shard's.
-bool shard_has(Shard shard, size_t position);
-
 // Prints the error, and returns EXIT_INTERRUPTED if it is ERROR_CANCELLED and EXIT_BAD_INPUT otherwise.
 ExitStatus cli_fail(const Error *error);
 void cli_print_warnings(const TextList *warnings);
 // Writes the text and a newline to standard output.
 void cli_print(const Buffer *text);
+// Indents its first two levels.
+void cli_print_tree(const json_t *tree);
 // For results that hold users' text: writes each line after `indent`, with control characters escaped.
 void cli_print_lines(const TextList *lines, const char *indent);
+ExitStatus exit_status_of(CheckStatus status);
 // With mixed results 2 wins, then 1, then 3.
 ExitStatus exit_status_worst(ExitStatus a, ExitStatus b);
 
@@ -91,3 +88,5 @@ const Cancel *cli_cancel_on_signal(void);
 // Redraws one line of progress, a few times a second, if standard error is a terminal. Thread-safe.
 void cli_progress(const char *label, int64_t done, int64_t total);
 void cli_progress_end(void);
+// The same two, for work outside this folder.
+extern const Progress cli_terminal_progress;

@@ -1,18 +1,18 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "replay/diff/comparison.h"
-#include "replay/record_options.h"
-#include "replay/source.h"
+#include "replay/run_source.h"
 #include "replay/testing/illustration.h"
 #include "replay/testing/report.h"
 #include "server/cli/commands.h"
+#include "server/cli/replay_options.h"
 #include "sim/fingerprint.h"
 
 static const char *const labels[] = {"A", "B"};
 
 // One operand: a recorded run, or a scene that is simulated into a temporary history.
 typedef struct Operand {
-    Source source;
+    RunSource source;
     History *simulated;
     RunRef run;
 } Operand;
@@ -23,7 +23,7 @@ static bool simulate(Operand *operand, int64_t ticks, const Cancel *cancel, Erro
     if (!operand->simulated) {
         return false;
     }
-    Playback playback = source_play(&operand->source, operand->source.scene, NULL, operand->simulated);
+    Playback playback = run_source_play(&operand->source, operand->source.scene, NULL, operand->simulated);
     bool ran = playback_run_to(&playback, ticks, cancel, error) || playback.fault == PLAYBACK_HALTED;
     operand->run = (RunRef){operand->simulated, playback.record_run};
     playback_free(&playback);
@@ -44,12 +44,12 @@ static bool open_operands(const CliArguments *arguments, Operand operands[2], co
     }
     for (int side = 0; side < 2; side++) {
         const char *path = arguments->operands.items[side];
-        Source *source = &operands[side].source;
+        RunSource *source = &operands[side].source;
         Limits limits = arguments->limits;
         if (!history_is_recording(path)) {
             history_adopt_limits(arguments->operands.items[1 - side], runs[1 - side], &limits);
         }
-        if (!source_open(source, path, runs[side], &limits, error)) {
+        if (!run_source_open(source, path, runs[side], &limits, error)) {
             return false;
         }
         cli_print_warnings(&source->warnings);
@@ -91,8 +91,8 @@ static json_t *explain(const CliArguments *arguments, const RunRef runs[2], cons
     free(name);
     TextList lines = {0};
     comparison_describe(comparison, labels, &lines);
-    bool is_equal = comparison->parting == PARTING_NONE;
-    json_t *check = result_add_check(result, "exact", is_equal ? EXIT_FINE : EXIT_CHECK_FAILED, &lines);
+    bool is_equal = comparison->divergence == DIVERGENCE_NONE;
+    json_t *check = result_add_check(result, "exact", is_equal ? CHECK_PASSED : CHECK_FAILED, &lines);
     if (!is_equal) {
         check_explain(check, runs, comparison, options);
     }
@@ -128,20 +128,20 @@ static ExitStatus run(const CliArguments *arguments) {
     ExitStatus status = EXIT_FINE;
     double start = clock_seconds();
     const char *report_path = cli_text(arguments, "report");
-    bool is_open = report_check_path("report", report_path, &error) &&
+    bool is_open = report_option_check(arguments, "report", &error) &&
                    open_operands(arguments, operands, cancel, &error);
     RunRef runs[2] = {operands[0].run, operands[1].run};
-    if (is_open && runs_compare(runs, NULL, cancel, &comparison, &error) &&
+    if (is_open && runs_compare(runs, NULL, cancel, &cli_terminal_progress, &comparison, &error) &&
         (!report_path || write_report(arguments, runs, &comparison, start, &error))) {
         print_comparison(&comparison, cli_has(arguments, "json"));
-        status = comparison.parting == PARTING_NONE ? EXIT_FINE : EXIT_CHECK_FAILED;
+        status = comparison.divergence == DIVERGENCE_NONE ? EXIT_FINE : EXIT_CHECK_FAILED;
     } else {
         status = cli_fail(&error);
     }
     comparison_free(&comparison);
     for (int side = 0; side < 2; side++) {
         history_close(operands[side].simulated, NULL);
-        source_close(&operands[side].source);
+        run_source_close(&operands[side].source);
     }
     return status;
 }

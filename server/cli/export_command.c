@@ -5,10 +5,10 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "replay/record_options.h"
-#include "replay/source.h"
+#include "replay/run_source.h"
 #include "replay/tables/state_table.h"
 #include "server/cli/commands.h"
+#include "server/cli/replay_options.h"
 
 typedef struct Export {
     const char *path; // NULL for standard output
@@ -61,7 +61,7 @@ static bool looks_like_scene(const char *path) {
     return first != EOF && first != '[';
 }
 
-static bool read_export(const CliArguments *arguments, const Source *source, Export *job, Error *error) {
+static bool read_export(const CliArguments *arguments, const RunSource *source, Export *job, Error *error) {
     const char *path = cli_text(arguments, "output");
     job->path = path && !text_equal(path, "-") ? path : NULL;
     job->to = source->run.last_tick;
@@ -85,7 +85,7 @@ static bool read_export(const CliArguments *arguments, const Source *source, Exp
                       source->run.last_tick));
 }
 
-typedef void RowUse(TableWriter *writer, const Cell *row);
+typedef void RowUse(TableWriter *writer, const TableCell *row);
 
 static bool visit_rows(const Export *job, StateReader *reader, TableWriter *writer, RowUse *use,
                        Error *error) {
@@ -103,7 +103,7 @@ static bool visit_rows(const Export *job, StateReader *reader, TableWriter *writ
     return true;
 }
 
-static bool write_table(const Export *job, const Source *source, FILE *file, Error *error) {
+static bool write_table(const Export *job, const RunSource *source, FILE *file, Error *error) {
     StateReader reader = {.table = job->table,
                           .run = {source->history, source->run.run},
                           .rate = source->run.rate,
@@ -125,7 +125,7 @@ static bool write_table(const Export *job, const Source *source, FILE *file, Err
 }
 
 // A plain file is written beside its place and renamed, so that a failure leaves what was there.
-static bool write_file(const Export *job, const Source *source, Error *error) {
+static bool write_file(const Export *job, const RunSource *source, Error *error) {
     struct stat facts;
     bool is_special = lstat(job->path, &facts) == 0 && !S_ISREG(facts.st_mode);
     char *draft = is_special ? text_copy(job->path) : text_format("%s.%d.part", job->path, (int)getpid());
@@ -145,19 +145,19 @@ static bool write_file(const Export *job, const Source *source, Error *error) {
 
 static ExitStatus run(const CliArguments *arguments) {
     Error error;
-    Source source = {0};
+    RunSource source = {0};
     Export job = {0};
     int number = 1;
-    bool written =
-        run_option_read(arguments, "run", &number, &error) &&
-        source_open_recording(&source, arguments->operands.items[0], number, &arguments->limits, &error) &&
-        read_export(arguments, &source, &job, &error);
+    bool written = run_option_read(arguments, "run", &number, &error) &&
+                   run_source_open_recording(&source, arguments->operands.items[0], number,
+                                             &arguments->limits, &error) &&
+                   read_export(arguments, &source, &job, &error);
     if (written) {
-        source_warn_if_inexact(&source);
+        run_source_warn_if_inexact(&source);
         written = job.path ? write_file(&job, &source, &error) : write_table(&job, &source, stdout, &error);
     }
     ARRAY_FREE(&job.patterns);
-    source_close(&source);
+    run_source_close(&source);
     return written ? EXIT_FINE : cli_fail(&error);
 }
 

@@ -7,9 +7,9 @@
 #include "files/roots.h"
 #include "replay/minimize/minimize.h"
 #include "replay/minimize/named_files.h"
-#include "replay/record_options.h"
 #include "replay/testing/test_spec.h"
 #include "server/cli/commands.h"
+#include "server/cli/replay_options.h"
 
 static void write_breach(const Expectation *expectation, Buffer *text) {
     buffer_printf(text, "%s(%s)", expectation->kind == EXPECT_NEVER ? "" : "not ",
@@ -96,10 +96,10 @@ static void point_at_files(json_t *scene, const char *input, const char *output)
 
 // A recording keeps its own copies of its assets, and the files may have changed since.
 static void warn_unless_it_fails(const char *path, const Minimizer *minimizer) {
-    Source source = {0};
+    RunSource source = {0};
     Error error;
-    if (source_open(&source, path, 1, asset_library_limits(minimizer->library), &error)) {
-        Playback playback = source_play(&source, source.scene, NULL, NULL);
+    if (run_source_open(&source, path, 1, asset_library_limits(minimizer->library), &error)) {
+        Playback playback = run_source_play(&source, source.scene, NULL, NULL);
         if (playback_run_to(&playback, minimizer->tick, minimizer->cancel, &error) &&
             !condition_holds(minimizer->condition, playback.world)) {
             log_warning("%s does not go wrong as the recording does: its files have changed since", path);
@@ -108,7 +108,7 @@ static void warn_unless_it_fails(const char *path, const Minimizer *minimizer) {
     } else {
         log_warning("the small scene does not load: %s", error.message);
     }
-    source_close(&source);
+    run_source_close(&source);
 }
 
 static bool write_scene(const CliArguments *arguments, const Minimizer *minimizer, const char *condition,
@@ -192,10 +192,11 @@ static bool check_output(const CliArguments *arguments, Error *error) {
 
 static ExitStatus run(const CliArguments *arguments) {
     Error error;
-    Source source = {0};
+    RunSource source = {0};
     TestSpec spec = {0};
     Minimizer minimizer = {.keeps_scenery = !cli_has(arguments, "drop-scenery"),
-                           .cancel = cli_cancel_on_signal()};
+                           .cancel = cli_cancel_on_signal(),
+                           .progress = &cli_terminal_progress};
     int number = 1;
     bool is_open =
         check_output(arguments, &error) && run_option_read(arguments, "run", &number, &error) &&
@@ -214,7 +215,7 @@ static ExitStatus run(const CliArguments *arguments) {
     condition_free(condition);
     free(text);
     test_spec_free(&spec);
-    source_close(&source);
+    run_source_close(&source);
     return !is_done && error.kind == ERROR_CONFLICT ? EXIT_CHECK_FAILED : status;
 }
 

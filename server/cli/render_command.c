@@ -5,9 +5,10 @@
 #include "base/semaphore.h"
 #include "render_offscreen/frames/frame_service.h"
 #include "replay/frame_source.h"
-#include "replay/source.h"
+#include "replay/run_source.h"
 #include "server/cli/cli.h"
 #include "server/cli/render_output.h"
+#include "server/cli/replay_options.h"
 
 // One frame can be encoding and one drawing while the next is simulated.
 enum {
@@ -78,7 +79,7 @@ static bool read_options(const CliArguments *arguments, Render *render, Error *e
         return error_set(error, ERROR_INVALID, "say where to write with -o FILE");
     }
     if (!read_frame_parameters(arguments, parameters, error) ||
-        !cli_shard(arguments, &render->shard, error) ||
+        !shard_option_read(arguments, &render->shard, error) ||
         !cli_double(arguments, "fps", 0.001, 10000, &render->fps, error)) {
         return false;
     }
@@ -96,10 +97,10 @@ static bool read_options(const CliArguments *arguments, Render *render, Error *e
                      "--shard needs --ticks and numbered files, which can be joined later");
 }
 
-static bool open_frame_sources(Render *render, const Source *source, Error *error) {
+static bool open_frame_sources(Render *render, const RunSource *source, Error *error) {
     const FrameParameters *parameters = &render->order.parameters;
     cli_print_warnings(&source->warnings);
-    source_warn_if_inexact(source);
+    run_source_warn_if_inexact(source);
     if (!source->history) {
         if (parameters->ghost || render->ticks.reaches_end) {
             return error_set(error, ERROR_INVALID, "--ghost and --ticks with no end need a recording");
@@ -203,14 +204,14 @@ static bool render_frames(Render *render, Error *error) {
 }
 
 static bool render_source(Render *render, const char *path, const Limits *limits, Error *error) {
-    Source source;
-    bool rendered = source_open(&source, path, MAX(render->order.parameters.run, 1), limits, error) &&
+    RunSource source;
+    bool rendered = run_source_open(&source, path, MAX(render->order.parameters.run, 1), limits, error) &&
                     open_frame_sources(render, &source, error) && settle_ticks(render, error) &&
                     render_frames(render, error);
     frame_service_stop(render->service);
     frame_source_destroy(render->subject);
     frame_source_destroy(render->ghost);
-    source_close(&source);
+    run_source_close(&source);
     return rendered;
 }
 

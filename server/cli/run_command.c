@@ -2,9 +2,9 @@
 
 #include "base/crash.h"
 #include "base/log.h"
-#include "replay/record_options.h"
-#include "replay/source.h"
+#include "replay/run_source.h"
 #include "server/cli/commands.h"
+#include "server/cli/replay_options.h"
 #include "sim/formats/documents.h"
 
 typedef struct RunRequest {
@@ -25,7 +25,7 @@ static bool read_request(const CliArguments *arguments, RunRequest *request, Err
            history_check_destination(arguments->operands.items[0], &request->record, error);
 }
 
-static bool choose_ticks(const Source *source, int64_t *ticks, Error *error) {
+static bool choose_ticks(const RunSource *source, int64_t *ticks, Error *error) {
     const json_t *test_ticks = json_object_get(source->scene->test, "ticks");
     if (*ticks < 0 && source->history) {
         *ticks = source->run.last_tick;
@@ -81,7 +81,7 @@ static void print_result(const World *world, bool as_json) {
     buffer_free(&text);
 }
 
-static ExitStatus run_scene(const CliArguments *arguments, const RunRequest *request, const Source *source,
+static ExitStatus run_scene(const CliArguments *arguments, const RunRequest *request, const RunSource *source,
                             const Scene *scene) {
     Error error;
     History *record = request->record.path ? history_create(&request->record, &error) : NULL;
@@ -89,7 +89,7 @@ static ExitStatus run_scene(const CliArguments *arguments, const RunRequest *req
         return cli_fail(&error);
     }
     TaskPool *pool = task_pool_create((int)request->threads);
-    Playback playback = source_play(source, scene, pool, record);
+    Playback playback = run_source_play(source, scene, pool, record);
     bool ran = simulate(&playback, request->ticks, &error);
     playback_finish(&playback);
     ExitStatus status = EXIT_FINE;
@@ -110,10 +110,10 @@ static ExitStatus run_scene(const CliArguments *arguments, const RunRequest *req
 static ExitStatus run(const CliArguments *arguments) {
     Error error;
     RunRequest request;
-    Source source = {0};
+    RunSource source = {0};
     const Scene *scene = NULL;
     if (read_request(arguments, &request, &error) &&
-        source_open(&source, arguments->operands.items[0], request.run, &arguments->limits, &error) &&
+        run_source_open(&source, arguments->operands.items[0], request.run, &arguments->limits, &error) &&
         choose_ticks(&source, &request.ticks, &error)) {
         scene = cli_has(arguments, "seed") ? scene_with_seed(source.scene, request.seed, &error)
                                            : scene_retain(source.scene);
@@ -122,7 +122,7 @@ static ExitStatus run(const CliArguments *arguments) {
     request.record.library = source.library;
     ExitStatus status = scene ? run_scene(arguments, &request, &source, scene) : cli_fail(&error);
     scene_release(scene);
-    source_close(&source);
+    run_source_close(&source);
     return status;
 }
 

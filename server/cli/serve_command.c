@@ -8,10 +8,10 @@
 #include "base/trace.h"
 #include "http/server.h"
 #include "render_offscreen/frames/frame_service.h"
-#include "replay/record_options.h"
-#include "server/app.h"
 #include "server/cli/cli.h"
+#include "server/cli/replay_options.h"
 #include "server/cli/token_file.h"
+#include "server/lifecycle.h"
 #include "server/pages/pages.h"
 
 enum {

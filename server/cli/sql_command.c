@@ -1,7 +1,7 @@
-#include "replay/record_options.h"
-#include "replay/source.h"
+#include "replay/run_source.h"
 #include "replay/tables/sql_query.h"
 #include "server/cli/commands.h"
+#include "server/cli/replay_options.h"
 
 static ExitStatus run(const CliArguments *arguments) {
     const char *path = arguments->operands.items[0];
@@ -9,16 +9,22 @@ static ExitStatus run(const CliArguments *arguments) {
                          : cli_has(arguments, "csv") ? TABLE_CSV
                                                      : TABLE_ALIGNED;
     Error error;
-    Source source = {0};
+    RunSource source = {0};
     int number = 1;
     bool ran = run_option_read(arguments, "run", &number, &error) &&
-               source_open_recording(&source, path, number, &arguments->limits, &error);
+               run_source_open_recording(&source, path, number, &arguments->limits, &error);
     if (ran) {
-        source_warn_if_inexact(&source);
-        ran = sql_query_run(path, (RunRef){source.history, number}, arguments->operands.items[1], format,
-                            stdout, cli_cancel_on_signal(), &error);
+        run_source_warn_if_inexact(&source);
+        SqlQuery query = {.path = path,
+                          .run = {source.history, number},
+                          .sql = arguments->operands.items[1],
+                          .format = format,
+                          .out = stdout,
+                          .cancel = cli_cancel_on_signal(),
+                          .progress = &cli_terminal_progress};
+        ran = sql_query_run(&query, &error);
     }
-    source_close(&source);
+    run_source_close(&source);
     return ran ? EXIT_FINE : cli_fail(&error);
 }
 

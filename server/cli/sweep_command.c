@@ -1,9 +1,11 @@
+#include <string.h>
+
 #include "base/log.h"
-#include "replay/record_options.h"
 #include "replay/sweep/sweep.h"
 #include "replay/testing/report.h"
 #include "replay/testing/shards.h"
 #include "server/cli/commands.h"
+#include "server/cli/replay_options.h"
 
 static bool read_measures(const CliArguments *arguments, Sweep *sweep, Error *error) {
     for (const char *text; (text = cli_text_at(arguments, "measure", sweep->measures.count));) {
@@ -16,6 +18,29 @@ static bool read_measures(const CliArguments *arguments, Sweep *sweep, Error *er
     return true;
 }
 
+static bool read_seeds(const CliArguments *arguments, VariantOptions *options, Error *error) {
+    const char *text = cli_text(arguments, "seeds");
+    options->has_seeds = text != NULL;
+    options->first_seed = 1;
+    if (text && strchr(text, ':')) {
+        return range_option_read(arguments, "seeds", &options->first_seed, &options->last_seed, error);
+    }
+    return cli_int(arguments, "seeds", 1, MOST_VARIANTS, &options->last_seed, error);
+}
+
+static bool read_variants(const CliArguments *arguments, Sweep *sweep, Error *error) {
+    VariantOptions options = {0};
+    for (const char *text; (text = cli_text_at(arguments, "set", options.settings.count));) {
+        text_list_add(&options.settings, "%s", text);
+    }
+    bool is_read = read_seeds(arguments, &options, error) &&
+                   cli_int(arguments, "trials", 1, MOST_VARIANTS, &options.trials, error) &&
+                   cli_double(arguments, "perturb", 1e-12, 1e3, &options.perturbation, error) &&
+                   variants_create(&sweep->variants, &options, sweep->source.scene, error);
+    text_list_free(&options.settings);
+    return is_read;
+}
+
 static bool read_sweep(const CliArguments *arguments, Sweep *sweep, Error *error) {
     int number = 1;
     if (arguments->operands.count > 1) {
@@ -25,8 +50,7 @@ static bool read_sweep(const CliArguments *arguments, Sweep *sweep, Error *error
            test_source_open(&sweep->source, &sweep->spec, arguments->operands.items[0], number,
                             &arguments->limits, error) &&
            test_ticks_read(arguments, &sweep->source, &sweep->spec, &sweep->ticks, error) &&
-           variants_read(&sweep->variants, arguments, sweep->source.scene, error) &&
-           read_measures(arguments, sweep, error);
+           read_variants(arguments, sweep, error) && read_measures(arguments, sweep, error);
 }
 
 // Shards of one sweep agree on all of this.
@@ -54,8 +78,12 @@ static json_t *run_one(size_t index, void *sweep) {
 static json_t *run_sweep(const CliArguments *arguments, Error *error) {
     Sweep sweep = {.cancel = cli_cancel_on_signal()};
     TextList names = {0};
-    ShardPlan plan = {
-        .command = "sweep", .names = &names, .cancel = sweep.cancel, .work = run_one, .context = &sweep};
+    ShardPlan plan = {.command = "sweep",
+                      .names = &names,
+                      .cancel = sweep.cancel,
+                      .progress = &cli_terminal_progress,
+                      .work = run_one,
+                      .context = &sweep};
     json_t *document = NULL;
     if (shard_plan_read(arguments, &plan, error) && read_sweep(arguments, &sweep, error)) {
         cli_print_warnings(&sweep.source.warnings);
@@ -69,7 +97,7 @@ static json_t *run_sweep(const CliArguments *arguments, Error *error) {
     text_list_free(&names);
     variants_free(&sweep.variants);
     test_spec_free(&sweep.spec);
-    source_close(&sweep.source);
+    run_source_close(&sweep.source);
     return document;
 }
 
@@ -78,7 +106,7 @@ static bool print_results(const CliArguments *arguments, json_t *document, Error
     json_t *summary = sweep_summarize(results);
     json_object_set_new(document, "summary", summary);
     if (cli_has(arguments, "json")) {
-        shard_document_print(document);
+        cli_print_tree(document);
         return true;
     }
     if (cli_has(arguments, "csv")) {
@@ -98,9 +126,11 @@ static bool print_results(const CliArguments *arguments, json_t *document, Error
 static ExitStatus run(const CliArguments *arguments) {
     Error error;
     TextList gaps = {0};
-    json_t *document = cli_has(arguments, "merge") ? shards_merge(arguments, "sweep", &gaps, &error)
-                                                   : run_sweep(arguments, &error);
-    ExitStatus status = results_tally(json_object_get(document, "results")).status;
+    json_t *document = cli_has(arguments, "merge")
+                           ? shards_merge(arguments->operands.items, arguments->operands.count, "sweep",
+                                          &arguments->limits, &gaps, &error)
+                           : run_sweep(arguments, &error);
+    ExitStatus status = exit_status_of(results_tally(json_object_get(document, "results")).status);
     if (!document || !print_results(arguments, document, &error)) {
         status = cli_fail(&error);
     }

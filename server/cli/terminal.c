@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/json_writer.h"
 #include "base/log.h"
 
 static const double progress_interval_seconds = 0.2;
@@ -37,6 +38,13 @@ void cli_print(const Buffer *text) {
     putchar('\n');
 }
 
+void cli_print_tree(const json_t *tree) {
+    Buffer text = {0};
+    jw_tree(&(JsonWriter){.out = &text, .indented_levels = 2}, NULL, tree);
+    cli_print(&text);
+    buffer_free(&text);
+}
+
 void cli_print_lines(const TextList *lines, const char *indent) {
     cli_progress_end();
     for (size_t i = 0; i < lines->count; i++) {
@@ -45,6 +53,17 @@ void cli_print_lines(const TextList *lines, const char *indent) {
         free(printable);
     }
     fflush(stdout);
+}
+
+ExitStatus exit_status_of(CheckStatus status) {
+    static const ExitStatus statuses[] = {
+        [CHECK_PASSED] = EXIT_FINE,
+        [CHECK_CANNOT_JUDGE] = EXIT_CANNOT_JUDGE,
+        [CHECK_FAILED] = EXIT_CHECK_FAILED,
+        [CHECK_ERROR] = EXIT_BAD_INPUT,
+        [CHECK_INTERRUPTED] = EXIT_INTERRUPTED,
+    };
+    return statuses[status];
 }
 
 ExitStatus exit_status_worst(ExitStatus a, ExitStatus b) {
@@ -99,3 +118,15 @@ void cli_progress_end(void) {
     }
     pthread_mutex_unlock(&progress_lock);
 }
+
+static void report_progress(void *context, const char *label, int64_t done, int64_t total) {
+    (void)context;
+    cli_progress(label, done, total);
+}
+
+static void end_progress(void *context) {
+    (void)context;
+    cli_progress_end();
+}
+
+const Progress cli_terminal_progress = {.report = report_progress, .end = end_progress};

@@ -6,6 +6,7 @@
 #include "replay/testing/runner.h"
 #include "replay/testing/shards.h"
 #include "server/cli/commands.h"
+#include "server/cli/replay_options.h"
 
 typedef struct Suite {
     TextList paths;
@@ -25,7 +26,13 @@ static void print_result(const json_t *result) {
 
 static json_t *run_one(size_t index, void *context) {
     const Suite *suite = context;
-    json_t *result = test_run(suite->paths.items[index], &suite->options);
+    TextList warnings = {0};
+    json_t *result = test_run(suite->paths.items[index], &suite->options, &warnings);
+    if (warnings.count > 0) {
+        cli_progress_end();
+        cli_print_warnings(&warnings);
+    }
+    text_list_free(&warnings);
     if (suite->prints_results) {
         print_result(result);
     }
@@ -38,11 +45,13 @@ static json_t *run_suite(const CliArguments *arguments, TextList *gaps, Error *e
                                .wants_pictures = as_json || cli_has(arguments, "report"),
                                .limits = &arguments->limits,
                                .frames = frame_service_create(cli_text(arguments, "gl"), error),
-                               .cancel = cli_cancel_on_signal()},
+                               .cancel = cli_cancel_on_signal(),
+                               .progress = &cli_terminal_progress},
                    .prints_results = !as_json};
     ShardPlan plan = {.command = "test",
                       .names = &suite.paths,
                       .cancel = suite.options.cancel,
+                      .progress = &cli_terminal_progress,
                       .work = run_one,
                       .context = &suite};
     json_t *document = NULL;
@@ -66,7 +75,8 @@ static json_t *merge_suite(const CliArguments *arguments, TextList *gaps, Error 
         error_set(error, ERROR_INVALID, "--merge runs nothing, so it takes neither --update nor --shard");
         return NULL;
     }
-    json_t *document = shards_merge(arguments, "test", gaps, error);
+    json_t *document = shards_merge(arguments->operands.items, arguments->operands.count, "test",
+                                    &arguments->limits, gaps, error);
     const json_t *results = json_object_get(document, "results");
     for (size_t i = 0; !cli_has(arguments, "json") && i < json_array_size(results); i++) {
         print_result(json_array_get(results, i));
@@ -77,7 +87,7 @@ static json_t *merge_suite(const CliArguments *arguments, TextList *gaps, Error 
 // What is missing fails like a test, so that every report shows it.
 static void add_gaps(json_t *results, TextList *gaps, bool prints) {
     json_t *result = result_create("the suite");
-    result_add_check(result, "complete", EXIT_CHECK_FAILED, gaps);
+    result_add_check(result, "complete", CHECK_FAILED, gaps);
     if (prints) {
         print_result(result);
     }
@@ -109,8 +119,8 @@ static ExitStatus conclude(const CliArguments *arguments, json_t *document, Text
     }
     Tally tally = results_tally(results);
     if (as_json) {
-        json_object_set_new(document, "ok", json_boolean(tally.status == EXIT_FINE));
-        shard_document_print(document);
+        json_object_set_new(document, "ok", json_boolean(tally.status == CHECK_PASSED));
+        cli_print_tree(document);
     } else {
         Buffer summary = {0};
         tally_describe(&tally, &summary);
@@ -118,14 +128,15 @@ static ExitStatus conclude(const CliArguments *arguments, json_t *document, Text
         buffer_free(&summary);
     }
     Error error;
-    ExitStatus status = write_reports(arguments, document, &error) ? tally.status : cli_fail(&error);
+    ExitStatus status =
+        write_reports(arguments, document, &error) ? exit_status_of(tally.status) : cli_fail(&error);
     return cancel_requested(cli_cancel_on_signal()) ? EXIT_INTERRUPTED : status;
 }
 
 static ExitStatus run(const CliArguments *arguments) {
     Error error;
-    if (!report_check_path("junit", cli_text(arguments, "junit"), &error) ||
-        !report_check_path("report", cli_text(arguments, "report"), &error)) {
+    if (!report_option_check(arguments, "junit", &error) ||
+        !report_option_check(arguments, "report", &error)) {
         return cli_fail(&error);
     }
     TextList gaps = {0};

@@ -1,10 +1,10 @@
 #include "base/log.h"
-#include "replay/source.h"
-#include "replay/verify.h"
+#include "replay/run_source.h"
+#include "replay/verify/verify.h"
 #include "server/cli/commands.h"
 
 static bool is_error(const Verdict *verdict) {
-    return verdict->status == EXIT_BAD_INPUT || verdict->status == EXIT_INTERRUPTED;
+    return verdict->status == CHECK_ERROR || verdict->status == CHECK_INTERRUPTED;
 }
 
 static void print_verdict(const RunInfo *info, const Verdict *verdict, void *context) {
@@ -15,9 +15,9 @@ static void print_verdict(const RunInfo *info, const Verdict *verdict, void *con
     }
     TextList heading = {0}, details = {0};
     text_list_add(&heading, "run %d: %s", info->run,
-                  verdict->status == EXIT_FINE           ? "ok"
-                  : verdict->status == EXIT_CANNOT_JUDGE ? "cannot judge"
-                                                         : "FAILED");
+                  verdict->status == CHECK_PASSED         ? "ok"
+                  : verdict->status == CHECK_CANNOT_JUDGE ? "cannot judge"
+                                                          : "FAILED");
     verdict_describe(verdict, info, &details);
     cli_print_lines(&heading, "");
     cli_print_lines(&details, "  ");
@@ -32,9 +32,9 @@ static void write_verdict(const RunInfo *info, const Verdict *verdict, void *jso
     jw_object(json, NULL);
     jw_int(json, "run", info->run);
     jw_int(json, "ticks", info->last_tick);
-    jw_bool(json, "ok", verdict->status == EXIT_FINE);
+    jw_bool(json, "ok", verdict->status == CHECK_PASSED);
     jw_bool(json, "exact", info->exact);
-    if (verdict->status != EXIT_FINE) {
+    if (verdict->status != CHECK_PASSED) {
         jw_string(json, "error", verdict->reason.message);
     }
     if (verdict->bad_tick >= 0) {
@@ -46,14 +46,14 @@ static void write_verdict(const RunInfo *info, const Verdict *verdict, void *jso
     jw_end(json);
 }
 
-static ExitStatus verify_as_json(History *history, const RunList *runs, TaskPool *pool) {
+static CheckStatus verify_as_json(History *history, const RunList *runs, const VerifyOptions *options) {
     Buffer text = {0};
     JsonWriter json = {.out = &text};
     jw_object(&json, NULL);
     jw_array(&json, "runs");
-    ExitStatus status = runs_verify(history, runs, pool, cli_cancel_on_signal(), write_verdict, &json);
+    CheckStatus status = runs_verify(history, runs, options, write_verdict, &json);
     jw_end(&json);
-    jw_bool(&json, "ok", status == EXIT_FINE);
+    jw_bool(&json, "ok", status == CHECK_PASSED);
     jw_end(&json);
     cli_print(&text);
     buffer_free(&text);
@@ -71,27 +71,28 @@ static bool choose_runs(History *history, int64_t only, RunList *runs, Error *er
 
 static ExitStatus run(const CliArguments *arguments) {
     Error error;
-    Source source = {0};
+    RunSource source = {0};
     RunList runs = {0};
     int64_t only = 0, threads = 0;
     ExitStatus status = EXIT_FINE;
     if (cli_int(arguments, "run", 1, INT32_MAX, &only, &error) &&
         cli_int(arguments, "threads", 1, 1024, &threads, &error) &&
-        source_open_recording(&source, arguments->operands.items[0], 0, &arguments->limits, &error) &&
+        run_source_open_recording(&source, arguments->operands.items[0], 0, &arguments->limits, &error) &&
         history_check_file(source.history, &error) && choose_runs(source.history, only, &runs, &error)) {
         if (runs.count == 0) {
             log_warning("the recording has no runs: its program was killed as it started");
         }
         TaskPool *pool = task_pool_create((int)threads);
-        status = cli_has(arguments, "json")
-                     ? verify_as_json(source.history, &runs, pool)
-                     : runs_verify(source.history, &runs, pool, cli_cancel_on_signal(), print_verdict, NULL);
+        VerifyOptions options = {pool, cli_cancel_on_signal(), &cli_terminal_progress};
+        status = exit_status_of(cli_has(arguments, "json")
+                                    ? verify_as_json(source.history, &runs, &options)
+                                    : runs_verify(source.history, &runs, &options, print_verdict, NULL));
         task_pool_destroy(pool);
     } else {
         status = cli_fail(&error);
     }
     ARRAY_FREE(&runs);
-    source_close(&source);
+    run_source_close(&source);
     return status;
 }
 

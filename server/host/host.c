@@ -203,15 +203,15 @@ static char *make_up_name(Host *host, const char *stem) {
 }
 
 // How a world comes to be. `begin` gives it its run and publishes it.
-typedef struct Origin {
+typedef struct WorldOrigin {
     const char *name, *name_stem, *file;
     SharedHistory *history;
-    bool (*begin)(HostedWorld *world, const struct Origin *origin, Error *error);
+    bool (*begin)(HostedWorld *world, const struct WorldOrigin *origin, Error *error);
     Branch *branch;
     int run;
-} Origin;
+} WorldOrigin;
 
-static HostedWorld *start_world(Host *host, const Origin *origin, Error *error) {
+static HostedWorld *start_world(Host *host, const WorldOrigin *origin, Error *error) {
     char *name = origin->name ? text_copy(origin->name) : make_up_name(host, origin->name_stem);
     HostedWorld *world = hosted_world_create(&host->services, origin->history, name, origin->file);
     free(name);
@@ -228,7 +228,7 @@ static HostedWorld *start_world(Host *host, const Origin *origin, Error *error) 
     return world;
 }
 
-static HostedWorld *add_world(Host *host, const Origin *origin, Error *error) {
+static HostedWorld *add_world(Host *host, const WorldOrigin *origin, Error *error) {
     HostedWorld *world = NULL;
     pthread_mutex_lock(&host->adding);
     if (host->is_stopping) {
@@ -241,7 +241,7 @@ static HostedWorld *add_world(Host *host, const Origin *origin, Error *error) {
     return world;
 }
 
-static bool begin_branch(HostedWorld *world, const Origin *origin, Error *error) {
+static bool begin_branch(HostedWorld *world, const WorldOrigin *origin, Error *error) {
     if (!branch_start(origin->branch, hosted_world_history(world), world->name, &world->live, error)) {
         return false;
     }
@@ -252,18 +252,18 @@ static bool begin_branch(HostedWorld *world, const Origin *origin, Error *error)
 HostedWorld *host_open_scene(Host *host, const char *name, const Scene *scene, const char *file,
                              Error *error) {
     Branch *branch = branch_from_scene(scene, 0, host->services.pool);
-    Origin origin = {name, "world", file, host->history, begin_branch, .branch = branch};
+    WorldOrigin origin = {name, "world", file, host->history, begin_branch, .branch = branch};
     return add_world(host, &origin, error);
 }
 
 HostedWorld *host_fork(Host *host, const char *name, HostedWorld *source, const BranchPoint *point,
                        const Cancel *cancel, Error *error) {
     Branch *branch = branch_from_world(source, point, cancel, error);
-    Origin origin = {name, "fork", source->file, source->history, begin_branch, .branch = branch};
+    WorldOrigin origin = {name, "fork", source->file, source->history, begin_branch, .branch = branch};
     return branch ? add_world(host, &origin, error) : NULL;
 }
 
-static bool begin_showing(HostedWorld *world, const Origin *origin, Error *error) {
+static bool begin_showing(HostedWorld *world, const WorldOrigin *origin, Error *error) {
     History *history = hosted_world_history(world);
     RunInfo info;
     if (!history_run(history, origin->run, &info, error)) {
@@ -288,12 +288,12 @@ HostedWorld *host_show_run(Host *host, const char *name, History *opened, int ru
     SharedHistory *history =
         opened ? shared_history_create(opened, true) : shared_history_retain(host->history);
     HostedWorld *world =
-        add_world(host, &(Origin){name, "recording", file, history, begin_showing, .run = run}, error);
+        add_world(host, &(WorldOrigin){name, "recording", file, history, begin_showing, .run = run}, error);
     shared_history_release(history);
     return world;
 }
 
-static bool begin_resuming(HostedWorld *world, const Origin *origin, Error *error) {
+static bool begin_resuming(HostedWorld *world, const WorldOrigin *origin, Error *error) {
     History *history = hosted_world_history(world);
     World *resumed = history_resume_run(history, origin->run, world->services->pool, NULL, error);
     if (!resumed) {
@@ -308,5 +308,6 @@ static bool begin_resuming(HostedWorld *world, const Origin *origin, Error *erro
 }
 
 HostedWorld *host_resume_run(Host *host, const char *name, int run, const char *file, Error *error) {
-    return add_world(host, &(Origin){name, "world", file, host->history, begin_resuming, .run = run}, error);
+    return add_world(host, &(WorldOrigin){name, "world", file, host->history, begin_resuming, .run = run},
+                     error);
 }

@@ -7,7 +7,7 @@
 #include "base/log.h"
 #include "base/metrics.h"
 #include "base/thread.h"
-#include "server/host/punctuality.h"
+#include "server/host/wake_latency.h"
 #include "server/host/world_internal.h"
 
 #define MILLISECONDS(count) ((int64_t)(count)*1000 * 1000)
@@ -300,15 +300,15 @@ void hosted_world_prepare_step(HostedWorld *world) {
     }
 }
 
-typedef struct Waiter {
+typedef struct OrderWaiter {
     const Order *order;
     sem_t finished;
     bool succeeded;
     Error *error;
-} Waiter;
+} OrderWaiter;
 
 static void wake_waiter(const Outcome *outcome, const Error *error, void *context) {
-    Waiter *waiter = context;
+    OrderWaiter *waiter = context;
     if (waiter->order->done) {
         waiter->order->done(outcome, error, waiter->order->context);
     }
@@ -318,7 +318,7 @@ static void wake_waiter(const Outcome *outcome, const Error *error, void *contex
 
 bool hosted_world_order_and_wait(HostedWorld *world, const Order *order, Error *error) {
     ASSERT(!order->after_tick);
-    Waiter waiter = {.order = order, .error = error};
+    OrderWaiter waiter = {.order = order, .error = error};
     sem_init(&waiter.finished, 0, 0);
     Order relayed = *order;
     relayed.done = wake_waiter;

@@ -7,7 +7,7 @@
 
 #include <jansson.h>
 
-#include "http/html.h"
+#include "base/html.h"
 #include "http/reply.h"
 
 typedef struct Page {

@@ -4,7 +4,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "server/app.h"
+#include "server/app/app.h"
 #include "server/pages/definitions.h"
 
 // In the order of the navigation.

@@ -1,4 +1,4 @@
-// Private to this folder: work on the vertices and indices of a model before it is stored.
+// Private to sim/assets: work on the vertices and indices of a model before it is stored.
 #pragma once
 
 #include "base/buffer.h"

@@ -2,7 +2,6 @@
 #include "sim/assets/hulls.h"
 
 #include "sim/assets/decompose.h"
-#include "sim/assets/derive.h"
 #include "sim/assets/model.h"
 #include "sim/assets/record.h"
 
@@ -71,7 +70,7 @@ static ConvexHull hull_of_model(const Model *model) {
     return hull;
 }
 
-static void compute_hulls(AssetKind kind, const Model *model, Buffer *bytes) {
+void hulls_compute(AssetKind kind, const Model *model, Buffer *bytes) {
     ConvexHullList hulls = {0};
     if (kind == ASSET_DECOMPOSITION) {
         decompose(model, &hulls);
@@ -84,27 +83,4 @@ static void compute_hulls(AssetKind kind, const Model *model, Buffer *bytes) {
         convex_hull_free(&hulls.items[i]);
     }
     ARRAY_FREE(&hulls);
-}
-
-const Asset *hulls_derive(AssetLoader *loader, AssetKind kind, const Asset *model, Error *error) {
-    // Differences and areas of larger numbers overflow.
-    const float furthest = 1e15f;
-    Bounds bounds = model->model->bounds;
-    if (MAX(vec3_length(bounds.min), vec3_length(bounds.max)) > furthest) {
-        error_set(error, ERROR_INVALID, "%s has a vertex more than %g m from its origin", model->name,
-                  furthest);
-        return NULL;
-    }
-    Digest key = derived_key(asset_kind_name(kind), model->id);
-    Buffer bytes = {0};
-    if (!derived_cache_get(loader, key, &bytes)) {
-        compute_hulls(kind, model->model, &bytes);
-        derived_cache_put(loader, key, &bytes);
-    }
-    asset_put_dependencies(&bytes, &model, 1);
-    AssetSet at_hand = {0};
-    asset_set_add(&at_hand, model);
-    const Asset *hulls = asset_build(loader->library, kind, model->name, &bytes, &at_hand, error);
-    asset_set_free(&at_hand);
-    return hulls;
 }

@@ -1,4 +1,4 @@
-// Private to this folder: what lies behind an Asset, and how each kind is rebuilt from its stored bytes.
+// Private to sim/assets: what lies behind an Asset, and how each kind is rebuilt from its stored bytes.
 //
 // The bytes of a model or of hulls end with the ids of their dependencies and a u32 count of those.
 #pragma once
@@ -37,6 +37,9 @@ const Asset *asset_if_within_limits(const Asset *asset, const AssetLibrary *libr
 bool model_decode(AssetRecord *record, Cursor *cursor, const WorldLimits *limits, Error *error);
 bool image_decode(AssetRecord *record, Cursor *cursor, const WorldLimits *limits, Error *error);
 bool hulls_decode(AssetRecord *record, Cursor *cursor, const WorldLimits *limits, Error *error);
+
+// Appends the stored bytes of a model's ASSET_HULL or ASSET_DECOMPOSITION, all but the dependency.
+void hulls_compute(AssetKind kind, const struct Model *model, Buffer *bytes);
 
 // Lists a new record and returns it, or releases it and returns its equal that another thread listed first.
 const Asset *asset_library_adopt(AssetLibrary *library, AssetRecord *record);

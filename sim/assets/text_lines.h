@@ -1,4 +1,4 @@
-// Private to this folder: text files as any system saves them.
+// Private to sim/assets: text files as any system saves them.
 #pragma once
 
 #include "base/buffer.h"

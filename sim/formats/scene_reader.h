@@ -8,7 +8,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "sim/assets/library.h"
-#include "sim/assets/loader.h"
+#include "sim/assets/loading/loader.h"
 #include "sim/math/vector.h"
 
 typedef struct SceneReader {

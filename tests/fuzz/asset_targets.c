@@ -1,8 +1,8 @@
 // Meshes and images: as files, as the cache keeps them, and as a recording stores them.
-#include "sim/assets/derive.h"
 #include "sim/assets/import/gltf_survey.h"
 #include "sim/assets/import/importer.h"
 #include "sim/assets/library.h"
+#include "sim/assets/loading/derive.h"
 #include "tests/fuzz/fuzz.h"
 
 static void try_shape_file(const char *type, const char *reference, AssetLoader *loader) {

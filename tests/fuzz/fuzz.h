@@ -7,7 +7,7 @@
 
 #include <jansson.h>
 
-#include "sim/assets/loader.h"
+#include "sim/assets/loading/loader.h"
 #include "sim/world/world.h"
 
 typedef ARRAY(Buffer) Seeds;

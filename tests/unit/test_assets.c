@@ -10,7 +10,7 @@
 #include "sim/assets/hulls.h"
 #include "sim/assets/image.h"
 #include "sim/assets/library.h"
-#include "sim/assets/loader.h"
+#include "sim/assets/loading/loader.h"
 #include "sim/assets/model_transform.h"
 #include "sim/math/random.h"
 

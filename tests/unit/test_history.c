@@ -12,7 +12,7 @@
 
 #include "replay/history_cursor.h"
 #include "replay/recording_file.h"
-#include "replay/verify.h"
+#include "replay/verify/verify.h"
 #include "sim/assets/library.h"
 #include "sim/math/random.h"
 #include "tests/unit/support/random_scene.h"
@@ -143,14 +143,14 @@ static void check_run(History *history, int run, const ModelRun *model, Random *
 
 static void count_verdict(const RunInfo *run, const Verdict *verdict, void *count) {
     (void)run;
-    *(size_t *)count += verdict->status == EXIT_FINE;
+    *(size_t *)count += verdict->status == CHECK_PASSED;
 }
 
 static void check_verifies(History *history) {
     RunList runs = {0};
     size_t passed = 0;
     history_runs(history, &runs);
-    runs_verify(history, &runs, NULL, NULL, count_verdict, &passed);
+    runs_verify(history, &runs, &(VerifyOptions){0}, count_verdict, &passed);
     REQUIRE(passed == runs.count && passed > 0);
     ARRAY_FREE(&runs);
 }

@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "http/html.h"
+#include "base/html.h"
 #include "http/url.h"
 
 static void expect_and_free(Buffer *text, const char *expected) {

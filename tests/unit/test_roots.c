@@ -10,20 +10,23 @@
 
 #include "base/file.h"
 #include "files/roots.h"
+#include "server/app/uploads.h"
 
 // The working folder is a temporary one, whose "site" is the root "scene".
 typedef struct Fixture {
     Roots *outer, *roots;
+    Uploads *outer_uploads, *uploads;
     Error error;
 } Fixture;
 
 static int set_up(void **state) {
     Fixture *fixture = *state = NEW(Fixture);
     fixture->outer = roots_create(&default_limits);
-    assert_true(roots_enable_uploads(fixture->outer, 1 << 20, NULL));
+    fixture->outer_uploads = uploads_create(fixture->outer, 1 << 20, NULL);
+    assert_true(fixture->outer_uploads);
     const char *files[] = {"secret", "site-private/secret", "site/a.txt", "site/sub/b.txt"};
     for (size_t i = 0; i < COUNT_OF(files); i++) {
-        assert_true(roots_store_upload(fixture->outer, files[i], files[i], strlen(files[i]), NULL, NULL));
+        assert_true(uploads_store(fixture->outer_uploads, files[i], files[i], strlen(files[i]), NULL, NULL));
     }
     assert_int_equal(chdir(roots_at(fixture->outer, 0)->folder), 0);
     assert_true(file_write_atomic("site/.env", "x", 1, NULL));
@@ -40,6 +43,8 @@ static int set_up(void **state) {
 static int tear_down(void **state) {
     Fixture *fixture = *state;
     char *folder = text_copy(roots_at(fixture->outer, 0)->folder);
+    uploads_destroy(fixture->uploads);
+    uploads_destroy(fixture->outer_uploads);
     roots_destroy(fixture->roots);
     roots_destroy(fixture->outer);
     bool is_left = file_exists(folder);
@@ -99,15 +104,16 @@ static void test_a_listing_has_only_what_can_be_opened(void **state) {
 static void test_uploads_stay_inside_their_root(void **state) {
     Fixture *fixture = *state;
     assert_true(roots_add(fixture->roots, UPLOADS_ROOT, "site", NULL));
-    assert_true(roots_enable_uploads(fixture->roots, 1 << 20, NULL));
+    fixture->uploads = uploads_create(fixture->roots, 1 << 20, NULL);
+    assert_true(fixture->uploads);
     const char *refused[] = {"../created", "up/created", "outer", "/created", ".hidden", "new/../../created",
                              "",           "new/",       "sub",   "a.txt/b",  "a\nb",    "dangling/x"};
     for (size_t i = 0; i < COUNT_OF(refused); i++) {
-        if (roots_store_upload(fixture->roots, refused[i], "x", 1, NULL, &fixture->error)) {
+        if (uploads_store(fixture->uploads, refused[i], "x", 1, NULL, &fixture->error)) {
             fail_msg("stored %s", refused[i]);
         }
     }
-    assert_true(roots_store_upload(fixture->roots, "dangling", "x", 1, NULL, NULL));
+    assert_true(uploads_store(fixture->uploads, "dangling", "x", 1, NULL, NULL));
     assert_false(file_exists("created"));
 }
 
@@ -115,15 +121,16 @@ static void test_uploads_stop_at_the_quota(void **state) {
     Fixture *fixture = *state;
     static const char bytes[10000];
     bool replaced;
-    assert_true(roots_enable_uploads(fixture->roots, 2 * sizeof bytes, NULL));
-    assert_true(roots_store_upload(fixture->roots, "one", bytes, sizeof bytes, &replaced, NULL));
+    fixture->uploads = uploads_create(fixture->roots, 2 * sizeof bytes, NULL);
+    assert_true(fixture->uploads);
+    assert_true(uploads_store(fixture->uploads, "one", bytes, sizeof bytes, &replaced, NULL));
     assert_false(replaced);
-    assert_true(roots_store_upload(fixture->roots, "two", bytes, sizeof bytes, NULL, NULL));
-    assert_false(roots_store_upload(fixture->roots, "three", bytes, 0, NULL, &fixture->error));
+    assert_true(uploads_store(fixture->uploads, "two", bytes, sizeof bytes, NULL, NULL));
+    assert_false(uploads_store(fixture->uploads, "three", bytes, 0, NULL, &fixture->error));
     assert_int_equal(fixture->error.kind, ERROR_LIMIT);
-    assert_true(roots_store_upload(fixture->roots, "one", bytes, 1, &replaced, NULL));
+    assert_true(uploads_store(fixture->uploads, "one", bytes, 1, &replaced, NULL));
     assert_true(replaced);
-    assert_true(roots_store_upload(fixture->roots, "three", bytes, 0, NULL, NULL));
+    assert_true(uploads_store(fixture->uploads, "three", bytes, 0, NULL, NULL));
 }
 
 int main(void) {

@@ -14,15 +14,15 @@ typedef struct Frame {
     Vec3 x, y, z, origin;
 } Frame;
 
-typedef struct Instance {
+typedef struct NodeMesh {
     const struct aiMesh *mesh;
     Frame frame;
     size_t sequence;
-} Instance;
+} NodeMesh;
 
 typedef struct Flattener {
     Importer *importer;
-    ARRAY(Instance) instances;
+    ARRAY(NodeMesh) instances;
     uint64_t triangle_count;
     ImportedMaterial **materials; // by assimp's index; NULL until a face uses it
     VertexList vertices;
@@ -68,7 +68,7 @@ static bool gather_instances(Flattener *flattener, const struct aiNode *node, co
     Frame frame = frame_of_child(parent, &node->mTransformation);
     for (unsigned i = 0; i < node->mNumMeshes; i++) {
         const struct aiMesh *mesh = flattener->importer->scene->mMeshes[node->mMeshes[i]];
-        Instance instance = {mesh, frame, flattener->instances.count};
+        NodeMesh instance = {mesh, frame, flattener->instances.count};
         ARRAY_PUSH(&flattener->instances, instance);
         for (unsigned face = 0; face < mesh->mNumFaces; face++) {
             flattener->triangle_count += MAX(mesh->mFaces[face].mNumIndices, 2) - 2;
@@ -83,8 +83,8 @@ static bool gather_instances(Flattener *flattener, const struct aiNode *node, co
 }
 
 static int compare_instances(const void *left, const void *right) {
-    const Instance *a = left;
-    const Instance *b = right;
+    const NodeMesh *a = left;
+    const NodeMesh *b = right;
     if (a->mesh->mMaterialIndex != b->mesh->mMaterialIndex) {
         return a->mesh->mMaterialIndex < b->mesh->mMaterialIndex ? -1 : 1;
     }
@@ -150,7 +150,7 @@ static const struct aiVector3D *choose_uvs(Importer *importer, const struct aiMe
     return uvs;
 }
 
-static void add_vertices(Flattener *flattener, const Instance *instance, const ImportedMaterial *material) {
+static void add_vertices(Flattener *flattener, const NodeMesh *instance, const ImportedMaterial *material) {
     const struct aiMesh *mesh = instance->mesh;
     const struct aiVector3D *uvs = choose_uvs(flattener->importer, mesh, material);
     bool has_normals = mesh->mNormals && !flattener->importer->ignores_normals;
@@ -243,7 +243,7 @@ static bool add_face(Flattener *flattener, const struct aiMesh *mesh, const stru
     return true;
 }
 
-static bool add_instance(Flattener *flattener, const Instance *instance, Error *error) {
+static bool add_instance(Flattener *flattener, const NodeMesh *instance, Error *error) {
     const struct aiMesh *mesh = instance->mesh;
     uint32_t first_index = (uint32_t)flattener->indices.count;
     bool mirrors = frame_mirrors(&instance->frame);
@@ -293,7 +293,7 @@ bool scene_flatten(Importer *importer, Buffer *result, Error *error) {
     Frame identity = {.x = {1, 0, 0}, .y = {0, 1, 0}, .z = {0, 0, 1}};
     bool ok = !scene->mRootNode || gather_instances(&flattener, scene->mRootNode, &identity, error);
     if (flattener.instances.count > 0) {
-        qsort(flattener.instances.items, flattener.instances.count, sizeof(Instance), compare_instances);
+        qsort(flattener.instances.items, flattener.instances.count, sizeof(NodeMesh), compare_instances);
     }
     for (size_t i = 0; i < flattener.instances.count && ok; i++) {
         ok = add_instance(&flattener, &flattener.instances.items[i], error);

@@ -1,8 +1,8 @@
 // A link's <collision> and <visual> elements.
 #include <string.h>
 
-#include "sim/assets/derive.h"
 #include "sim/assets/import/mesh_import.h"
+#include "sim/assets/loading/derive.h"
 #include "sim/assets/model.h"
 #include "sim/formats/urdf/reader.h"
 

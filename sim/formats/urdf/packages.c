@@ -1,7 +1,7 @@
 // Finds the files that a robot names, with no ROS installation to ask.
 #include <string.h>
 
-#include "sim/assets/file_search.h"
+#include "sim/assets/loading/file_search.h"
 #include "sim/formats/urdf/reader.h"
 
 enum {

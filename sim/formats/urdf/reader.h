@@ -1,7 +1,7 @@
 // Private to this folder: what the parts of the URDF importer share.
 #pragma once
 
-#include "sim/assets/loader.h"
+#include "sim/assets/loading/loader.h"
 #include "sim/formats/urdf/xml_tree.h"
 #include "sim/math/vector.h"
 

@@ -1,7 +1,7 @@
 // The tree of links: names, parents and order.
 #include "sim/formats/urdf/urdf.h"
 
-#include "sim/assets/derive.h"
+#include "sim/assets/loading/derive.h"
 #include "sim/formats/urdf/reader.h"
 
 typedef struct LinkNode {

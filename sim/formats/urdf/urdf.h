@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "sim/assets/loader.h"
+#include "sim/assets/loading/loader.h"
 
 // Gives the `links` array of a robot (sim/definitions/robot.h), with its meshes and textures pinned.
 // `packages` is NULL or an object from package name to folder. The caller releases the result; the loader

@@ -1,0 +1,46 @@
+// Follows a run tick by tick, and judges a test's expectations and refusals.
+#pragma once
+
+#include "replay/testing/test_spec.h"
+
+// Notes which of a condition's names a run ever has. One that it never has is most likely misspelt, and would
+// make "never" pass for nothing.
+typedef struct NameCheck {
+    const Condition *condition;
+    bool *is_found;
+    size_t missing_count;
+    Error doubt; // about the first that was missing when it was last looked for
+} NameCheck;
+
+void name_check_start(NameCheck *check, const Condition *condition);
+void name_check_look(NameCheck *check, const World *world);
+void name_check_free(NameCheck *check);
+
+typedef struct ExpectationOutcome {
+    int64_t tick; // the first that decided it, or -1
+    NameCheck names;
+} ExpectationOutcome;
+
+typedef struct ExpectationTracker {
+    const TestSpec *spec;
+    int64_t last_tick;
+    ExpectationOutcome *outcomes; // one for each expectation
+    bool *refusal_was_seen;       // one for each expected refusal
+    TextList surprises;           // the first few refusals that were not expected
+    size_t surprise_count;
+    bool *pattern_was_matched; // one for each of the tolerance's `bodies`
+} ExpectationTracker;
+
+void tracker_start(ExpectationTracker *tracker, const TestSpec *spec);
+// Call at each tick, from 0.
+void tracker_tick(ExpectationTracker *tracker, const World *world);
+// For a run that is read instead of simulated. It suits history_events.
+EventVisit tracker_event;
+void tracker_free(ExpectationTracker *tracker);
+
+// Whether the expectation at `index` was met. Adds what happened to `lines`, unless that is NULL.
+bool tracker_expectation_holds(const ExpectationTracker *tracker, size_t index, TextList *lines);
+// Fails if one of the tolerance's `bodies` never matched a body, and so would let anything pass.
+bool tracker_check_patterns(const ExpectationTracker *tracker, Error *error);
+// Whether just the expected refusals came. `needs_all` is false to forgive ones that did not.
+bool tracker_refusals_hold(const ExpectationTracker *tracker, bool needs_all, TextList *lines);

@@ -1,0 +1,43 @@
+// Everything that a running server holds. It is the context of every route, and is constant once the
+// server listens; what it points to is thread-safe.
+#pragma once
+
+#include "files/roots.h"
+#include "http/router.h"
+#include "server/app/uploads.h"
+#include "server/host/host.h"
+#include "sim/assets/library.h"
+
+typedef struct FrameService FrameService;
+typedef struct Reloader Reloader;
+typedef struct Videos Videos;
+
+typedef struct AppOptions {
+    const char *file;         // the scene, model or recording to open as `main`; NULL for an empty scene
+    int run;                  // of a recording; 0 for the default
+    HistoryOptions history;   // but for its library
+    const char *gl;           // the text of --gl; NULL picks what is present
+    const char *const *roots; // each "NAME=DIR"
+    size_t root_count;
+    Limits limits;
+    int64_t upload_bytes; // the quota of the uploads root
+    int threads;          // for one world's step; 0 is one for each CPU
+    bool paused, read_only, resumes_recording, watch;
+} AppOptions;
+
+typedef struct App {
+    AppOptions options;
+    AssetLibrary *library;
+    Roots *roots;
+    Uploads *uploads; // NULL if the server is read-only
+    History *history;
+    Host *host;
+    FrameService *frames;
+    Videos *videos;
+    Reloader *reloader; // with `watch`
+    HttpRouter router;
+    double started_unix_seconds;
+} App;
+
+// Compiles whatever GLSL the batch would bring to the world, and fails with the compiler's message. It waits.
+bool app_check_shaders(App *app, HostedWorld *world, const CommandBatch *batch, Error *error);

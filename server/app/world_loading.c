@@ -1,0 +1,118 @@
+#include "server/app/world_loading.h"
+
+#include <sys/stat.h>
+
+#include "base/log.h"
+#include "files/scene_file.h"
+
+// Takes over the scene. A NULL one has failed to load.
+static HostedWorld *open_scene(App *app, const char *name, const Scene *scene, const char *file,
+                               Error *error) {
+    if (!scene) {
+        return NULL;
+    }
+    HostedWorld *world = host_open_scene(app->host, name, scene, file, error);
+    scene_release(scene);
+    return world;
+}
+
+HostedWorld *open_world_from_json(App *app, const char *name, const JsonDocument *document, json_t *scene,
+                                  TextList *warnings, Error *error) {
+    AssetLoader loader = {.library = app->library, .files = roots_source(app->roots), .warnings = warnings};
+    const Scene *read = scene_read(document, scene, &loader, error);
+    asset_loader_finish(&loader);
+    return open_scene(app, name, read, NULL, error);
+}
+
+static bool is_part_of_database(const char *path, const char *database) {
+    static const char *const suffixes[] = {"", "-wal", "-shm"};
+    struct stat asked;
+    bool is_part = false;
+    for (size_t i = 0; i < COUNT_OF(suffixes) && !is_part && stat(path, &asked) == 0; i++) {
+        char *part_path = text_format("%s%s", database, suffixes[i]);
+        struct stat part;
+        is_part = stat(part_path, &part) == 0 && part.st_dev == asked.st_dev && part.st_ino == asked.st_ino;
+        free(part_path);
+    }
+    return is_part;
+}
+
+bool check_not_being_recorded(const App *app, const char *file, Error *error) {
+    const AppOptions *options = &app->options;
+    const char *recording = options->resumes_recording ? options->file : options->history.path;
+    const FileSource *roots = roots_source(app->roots);
+    char *path = recording ? roots->locate(roots, file) : NULL;
+    bool is_recorded_to = path && is_part_of_database(path, recording);
+    free(path);
+    return !is_recorded_to ||
+           error_set(error, ERROR_CONFLICT,
+                     "this server is still writing %s. Its runs are on the Recordings page, and "
+                     "/api/worlds/{world}/recording gives a whole copy",
+                     file);
+}
+
+static bool check_run_limits(const RunInfo *run, const Limits *own, Error *error) {
+    const Limits stored = {.world = run->limits};
+    for (const LimitKind *kind = limit_kinds; kind->flag; kind++) {
+        int64_t allowed = MAX(limit_get(own, kind), limit_get(&default_limits, kind));
+        if (limit_get(&stored, kind) > allowed) {
+            return error_set(error, ERROR_LIMIT,
+                             "run %d was made with --%s %lld, and this server allows up to %lld", run->run,
+                             kind->flag, (long long)limit_get(&stored, kind), (long long)allowed);
+        }
+    }
+    return true;
+}
+
+// Runs are simulated under their stored limits, so a file that a client names must not be free to state any.
+static History *open_requested_recording(App *app, const char *path, Error *error) {
+    History *history = history_open(path, &(HistoryOptions){.library = app->library}, error);
+    RunList runs = {0};
+    if (history) {
+        history_runs(history, &runs);
+    }
+    for (size_t i = 0; history && i < runs.count; i++) {
+        if (!check_run_limits(&runs.items[i], &app->options.limits, error)) {
+            history_close(history, NULL);
+            history = NULL;
+        }
+    }
+    ARRAY_FREE(&runs);
+    return history;
+}
+
+HostedWorld *open_world_from_root(App *app, const char *name, const char *file, int run, TextList *warnings,
+                                  Error *error) {
+    if (!check_not_being_recorded(app, file, error)) {
+        return NULL;
+    }
+    char *path = roots_real_path(app->roots, file, NULL);
+    HostedWorld *world = NULL;
+    if (path && history_is_recording(path)) {
+        History *history = open_requested_recording(app, path, error);
+        world = history ? host_show_run(app->host, name, history, run, file, error) : NULL;
+    } else {
+        SceneLoad load = {app->library, app->roots, .warnings = warnings};
+        world = open_scene(app, name, scene_load_rooted(&load, file, error), file, error);
+    }
+    free(path);
+    return world;
+}
+
+void log_and_free_warnings(TextList *warnings) {
+    for (size_t i = 0; i < warnings->count; i++) {
+        log_warning("%s", warnings->items[i]);
+    }
+    text_list_free(warnings);
+}
+
+const Scene *load_served_scene(App *app, TextList *files_read, Error *error) {
+    if (!app->options.file) {
+        return scene_from_source("{}", 2, app->library, error);
+    }
+    TextList warnings = {0};
+    const Scene *scene = scene_load_file(&(SceneLoad){app->library, app->roots, &warnings, files_read},
+                                         app->options.file, error);
+    log_and_free_warnings(&warnings);
+    return scene;
+}
