@@ -10,7 +10,7 @@ LIBRARIES := bullet libmicrohttpd sqlite3 jansson libxxhash libzstd cglm spng li
              expat freetype2
 # assimp, OSMesa and EGL are not linked: they are loaded when first needed.
 LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) assimp 2>/dev/null))
-LIBRARY_LINK := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lmeshoptimizer -lm -ldl -pthread
+LIBRARY_LINK := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lmeshoptimizer -lunistring -lm -ldl -pthread
 
 # Contraction to fused multiply-add would make results depend on the compiler and the CPU.
 COMMON_FLAGS := -I. -D_GNU_SOURCE -pthread -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow \

@@ -26,10 +26,10 @@ static const char *after_string(const char *at) {
 
 // Keeps line breaks, and one space for each character, so that every line and column stays what it was.
 static char *blank_out(char *out, const char *start, const char *end) {
-    for (const char *at = start; at < end; at++) {
-        if ((*at & 0xC0) != 0x80) {
-            *out++ = (char)(*at == '\n' || *at == '\r' ? *at : ' ');
-        }
+    for (const char *at = start; at < end;) {
+        char first = *at;
+        at += text_character_size(at);
+        *out++ = (char)(first == '\n' || first == '\r' ? first : ' ');
     }
     return out;
 }

@@ -42,11 +42,6 @@ bool text_ends_with(const char *text, const char *suffix) {
     return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
 }
 
-static const char *after_character(const char *text) {
-    size_t length = text_decode_utf8(text, strnlen(text, 4), NULL);
-    return text + MAX(length, 1);
-}
-
 bool text_matches(const char *text, const char *pattern) {
     // Only the latest star is ever retried, which keeps the cost to the product of the two lengths.
     const char *after_star = NULL;
@@ -57,13 +52,13 @@ bool text_matches(const char *text, const char *pattern) {
             retry_from = text;
         } else if (*pattern == '?') {
             pattern++;
-            text = after_character(text);
+            text += text_character_size(text);
         } else if (*pattern == *text) {
             pattern++;
             text++;
         } else if (after_star) {
             pattern = after_star;
-            retry_from = after_character(retry_from);
+            retry_from += text_character_size(retry_from);
             text = retry_from;
         } else {
             return false;
@@ -75,11 +70,11 @@ bool text_matches(const char *text, const char *pattern) {
 void text_append_position(Buffer *out, const char *file, const char *text, size_t offset) {
     int line = 1;
     int column = 1;
-    for (size_t i = 0; i < offset && text[i]; i++) {
+    for (size_t i = 0; i < offset && text[i]; i += text_character_size(text + i)) {
         if (text[i] == '\n' || (text[i] == '\r' && text[i + 1] != '\n')) {
             line++;
             column = 1;
-        } else if ((text[i] & 0xC0) != 0x80) {
+        } else {
             column++;
         }
     }

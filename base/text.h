@@ -36,6 +36,10 @@ NumberText text_from_double(double value);
 
 // The length in bytes of the valid UTF-8 character at `text`, or 0. `code_point` may be NULL.
 size_t text_decode_utf8(const char *text, size_t size, uint32_t *code_point);
+// The bytes in the first character of a string. A byte that is not UTF-8 counts as a character.
+size_t text_character_size(const char *text);
+// How many of the first `size` bytes are whole characters of UTF-8.
+size_t text_valid_size(const char *text, size_t size);
 bool text_is_utf8(const char *text, size_t size);
 // Appends a text file's contents as UTF-8: drops a byte order mark, and converts UTF-16 that has one.
 void text_decode_file(const void *bytes, size_t size, Buffer *utf8);

@@ -150,10 +150,6 @@ void shot_name_target(const Shot *shot, Target *target, const char *name) {
     const char *view = shot->is_monitor ? shot->view->name : "";
     size_t size = (size_t)snprintf(target->name, sizeof target->name, "%s%s%s", view, *view ? "." : "", name);
     if (size >= sizeof target->name) {
-        // Never leave half a character.
-        size_t end = sizeof target->name - 1;
-        while (end > 0 && (target->name[end - 1] & 0x80)) {
-            target->name[--end] = '\0';
-        }
+        target->name[text_valid_size(target->name, sizeof target->name - 1)] = '\0';
     }
 }

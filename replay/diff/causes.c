@@ -341,9 +341,9 @@ void causes_free(Causes *causes) {
 
 static void describe_value(const char *json, const char *label, Buffer *text) {
     size_t size = json ? strlen(json) : 0;
-    size_t shown = MIN(size, LONGEST_VALUE_SHOWN);
-    while (shown < size && (json[shown] & 0xc0) == 0x80) {
-        shown++;
+    size_t shown = 0;
+    while (shown < MIN(size, LONGEST_VALUE_SHOWN)) {
+        shown += text_character_size(json + shown);
     }
     buffer_append(text, json ? json : "", shown);
     buffer_printf(text, "%s in %s", !json ? "absent" : shown < size ? "..." : "", label);
