@@ -42,6 +42,17 @@ bool text_ends_with(const char *text, const char *suffix) {
     return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
 }
 
+void text_append_list(Buffer *out, const char *const *words, size_t count, const char *conjunction) {
+    for (size_t i = 0; i < count; i++) {
+        if (i > 0 && i + 1 == count) {
+            buffer_printf(out, " %s ", conjunction);
+        } else if (i > 0) {
+            buffer_append_text(out, ", ");
+        }
+        buffer_append_text(out, words[i]);
+    }
+}
+
 bool text_matches(const char *text, const char *pattern) {
     // Only the latest star is ever retried, which keeps the cost to the product of the two lengths.
     const char *after_star = NULL;

@@ -18,6 +18,8 @@ bool text_equal(const char *a, const char *b);
 bool text_is_one_of(const char *text, const char *const *words);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
+// Appends "a, b and c", where `conjunction` is "and".
+void text_append_list(Buffer *out, const char *const *words, size_t count, const char *conjunction);
 // `*` matches any run of characters, and `?` one.
 bool text_matches(const char *text, const char *pattern);
 

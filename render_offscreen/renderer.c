@@ -169,7 +169,7 @@ bool renderer_draw(Renderer *renderer, const RenderRequest *request, RenderResul
     if (!start_frame(&frame)) {
         return false;
     }
-    if (request->outputs & (RENDER_DEPTH | RENDER_IDS | RENDER_NORMALS)) {
+    if (request->outputs & ~(unsigned)RENDER_COLOR) {
         sensors_draw(&frame, result);
     }
     if (request->outputs & RENDER_COLOR) {

@@ -6,7 +6,7 @@
 #include "render_offscreen/overlay/overlay.h"
 
 static bool wants_color(const FrameOrder *order) {
-    return frame_formats[order->format].outputs & RENDER_COLOR;
+    return frame_order_outputs(order) & RENDER_COLOR;
 }
 
 static bool check_size(const FrameOrder *order, const Camera *camera, const Limits *limits, Error *error) {
@@ -83,7 +83,7 @@ bool drawing_draw(Drawing *drawing, Renderer *renderer, Font *font, Error *error
     RenderRequest request = {
         .snapshot = drawing->content.snapshot,
         .camera = drawing->camera,
-        .outputs = frame_formats[order->format].outputs | (drawing->selected_id ? RENDER_IDS : 0),
+        .outputs = frame_order_outputs(order) | (drawing->selected_id ? RENDER_IDS : 0),
         .shadows = order->parameters.shadows,
         .aa = order->parameters.aa,
         .overlay = overlay_list_is_empty(&overlay) ? NULL : &overlay,

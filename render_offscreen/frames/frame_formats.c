@@ -1,7 +1,6 @@
-// The kinds of file that a frame can be: one entry and one function each.
+#include "render_offscreen/frames/frame_formats.h"
+
 #include "render_offscreen/encode/encode.h"
-#include "render_offscreen/encode/false_color.h"
-#include "render_offscreen/frames/drawing.h"
 #include "render_offscreen/frames/render_documents.h"
 
 static size_t pixel_count(const Drawing *drawing) {
@@ -13,13 +12,8 @@ static Picture picture_of(Drawing *drawing) {
     RenderResult *result = &drawing->result;
     if (!result->color) {
         result->color = NEW_ARRAY(uint8_t, 4 * pixel_count(drawing));
-        if (result->depth) {
-            false_color_depth(result->depth, pixel_count(drawing), result->color);
-        } else if (result->ids) {
-            false_color_ids(result->ids, pixel_count(drawing), result->color);
-        } else {
-            false_color_normals(result->normals, pixel_count(drawing), result->color);
-        }
+        Output output = drawing->order.output;
+        output_types[output].false_color(result->images[output], pixel_count(drawing), result->color);
     }
     return (Picture){result->width, result->height, result->color};
 }
@@ -48,10 +42,10 @@ static void write_npy(Drawing *drawing, Buffer *out) {
     _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                    "the elements are written as they lie in memory");
     const RenderResult *result = &drawing->result;
-    size_t shape[3] = {(size_t)result->height, (size_t)result->width, result->normals ? 3 : 1};
-    const void *floats = result->normals ? result->normals : result->depth;
-    encode_npy_header(floats ? "<f4" : "<u4", shape, result->normals ? 3 : 2, out);
-    buffer_append(out, floats ? floats : result->ids, 4 * shape[2] * pixel_count(drawing));
+    const OutputType *type = &output_types[drawing->order.output];
+    size_t shape[3] = {(size_t)result->height, (size_t)result->width, (size_t)type->components};
+    encode_npy_header(type->is_integer ? "<u4" : "<f4", shape, type->components > 1 ? 3 : 2, out);
+    buffer_append(out, result->images[drawing->order.output], output_pixel_size(type) * pixel_count(drawing));
 }
 
 static JsonWriter begin_document(const Drawing *drawing, Buffer *out) {
@@ -112,32 +106,19 @@ static void write_pick(Drawing *drawing, Buffer *out) {
 #define JSON_TYPE "application/json"
 #define BINARY_TYPE "application/octet-stream"
 
-const FormatFacts frame_formats[FRAME_FORMAT_COUNT] = {
-    [FRAME_PNG] = {PNG_TYPE, RENDER_COLOR, write_png, "frame.png", "A picture, without loss"},
-    [FRAME_JPEG] = {"image/jpeg", RENDER_COLOR, write_jpeg, "frame.jpg", "A picture, small and quick"},
-    [FRAME_DEPTH_NPY] = {BINARY_TYPE, RENDER_DEPTH, write_npy, "depth.npy",
-                         "Metres along the optical axis as float32, infinity where nothing is"},
-    [FRAME_IDS_NPY] = {BINARY_TYPE, RENDER_IDS, write_npy, "ids.npy",
-                       "Body ids as uint32, 0 where nothing is"},
-    [FRAME_NORMALS_NPY] = {BINARY_TYPE, RENDER_NORMALS, write_npy, "normals.npy",
-                           "Normals in the camera's frame as three float32, zero where nothing is"},
-    [FRAME_DEPTH_PNG] = {PNG_TYPE, RENDER_DEPTH, write_png, "depth.png", "Depth to look at: near is yellow"},
-    [FRAME_IDS_PNG] = {PNG_TYPE, RENDER_IDS, write_png, "ids.png", "A colour for each body"},
-    [FRAME_NORMALS_PNG] = {PNG_TYPE, RENDER_NORMALS, write_png, "normals.png", "Normals as colours"},
-    [FRAME_CAMERA_JSON] = {JSON_TYPE, 0, write_camera, "camera.json", "The camera's intrinsics and pose"},
-    [FRAME_STATS_JSON] = {JSON_TYPE, RENDER_COLOR, write_stats, "stats.json",
-                          "Draws the frame, and tells what was visible and how long each pass took"},
-    [FRAME_PICK_JSON] = {JSON_TYPE, RENDER_DEPTH | RENDER_IDS | RENDER_NORMALS, .encode = write_pick},
-    [FRAME_TARGET_PNG] = {PNG_TYPE, RENDER_COLOR, .encode = write_png},
-    [FRAME_RGBA] = {BINARY_TYPE, RENDER_COLOR, .encode = write_rgba},
-    [FRAME_Y4M] = {BINARY_TYPE, RENDER_COLOR, .encode = write_y4m},
+const FormatType frame_formats[FRAME_FORMAT_COUNT] = {
+    [FRAME_PNG] = {PNG_TYPE, write_png, .shows_any_output = true},
+    [FRAME_JPEG] = {"image/jpeg", write_jpeg, RENDER_COLOR},
+    [FRAME_NPY] = {BINARY_TYPE, write_npy, .shows_any_output = true},
+    [FRAME_CAMERA_JSON] = {JSON_TYPE, write_camera, 0},
+    [FRAME_STATS_JSON] = {JSON_TYPE, write_stats, RENDER_COLOR},
+    [FRAME_PICK_JSON] = {JSON_TYPE, write_pick, RENDER_DEPTH | RENDER_IDS | RENDER_NORMALS},
+    [FRAME_TARGET_PNG] = {PNG_TYPE, write_png, RENDER_COLOR},
+    [FRAME_RGBA] = {BINARY_TYPE, write_rgba, RENDER_COLOR},
+    [FRAME_Y4M] = {BINARY_TYPE, write_y4m, RENDER_COLOR},
 };
 
-FrameFormat frame_format_named(const char *file_name) {
-    FrameFormat format = 0;
-    while (format < FRAME_FORMAT_COUNT &&
-           !(frame_formats[format].file_name && text_equal(frame_formats[format].file_name, file_name))) {
-        format++;
-    }
-    return format;
+unsigned frame_order_outputs(const FrameOrder *order) {
+    const FormatType *format = &frame_formats[order->format];
+    return format->outputs | (format->shows_any_output ? 1U << order->output : 0);
 }

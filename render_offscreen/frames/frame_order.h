@@ -4,16 +4,12 @@
 #include "base/cancel.h"
 #include "base/shared_bytes.h"
 #include "render_offscreen/frames/frame_parameters.h"
+#include "render_offscreen/outputs/outputs.h"
 
 typedef enum FrameFormat {
     FRAME_PNG,
     FRAME_JPEG,
-    FRAME_DEPTH_NPY,
-    FRAME_IDS_NPY,
-    FRAME_NORMALS_NPY,
-    FRAME_DEPTH_PNG,
-    FRAME_IDS_PNG,
-    FRAME_NORMALS_PNG,
+    FRAME_NPY,
     FRAME_CAMERA_JSON,
     FRAME_STATS_JSON,
     FRAME_PICK_JSON,  // what lies at one pixel
@@ -45,6 +41,7 @@ void snapshot_advance_toward(const Snapshot **snapshot, const Snapshot *next, fl
 typedef struct FrameOrder {
     FrameFormat format;
     FrameParameters parameters;
+    Output output;                // for FRAME_PNG, and for FRAME_NPY, which takes a sensor's
     int column, row;              // for FRAME_PICK_JSON
     char target[FRAME_NAME_SIZE]; // for FRAME_TARGET_PNG
     const Cancel *cancel;         // optional; must last until the answer

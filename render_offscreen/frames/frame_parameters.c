@@ -11,6 +11,7 @@ enum {
 };
 
 #define AT(member) offsetof(FrameParameters, member)
+#define LISTED_OVERLAY(constant, name) " " #name ","
 #define CAMERA_RANGE BETWEEN(1e-6, 1e9)
 
 // clang-format off
@@ -46,7 +47,7 @@ const FrameParameter frame_parameter_table[FRAME_PARAMETER_COUNT + 1] = {
     {"shadows", FRAME_PARAMETER_SWITCH, AT(shadows), "0|1", .help = "Whether to draw shadows (1)"},
     {"aa", FRAME_PARAMETER_INTEGER, AT(aa), "1|2", "2 draws two by two samples a pixel (1)", .range = BETWEEN(1, 2)},
     {"overlay", FRAME_PARAMETER_OVERLAYS, AT(overlays), "LIST",
-     .help = "Any of colliders, contacts, joints, bounds, velocities, sleep, trails, labels, axes and tick"},
+     .help = "Any of" OVERLAYS(LISTED_OVERLAY) " with commas between"},
     {"trail_ticks", FRAME_PARAMETER_INTEGER, AT(trail_ticks), "N", "How far back trails reach (120)",
      .range = BETWEEN(1, 3600)},
     {"hud", FRAME_PARAMETER_SWITCH, AT(hud), "0|1", .help = "Whether to draw the scene's own text and sprites (1)"},

@@ -216,7 +216,7 @@ static Hash key_of(const FrameOrder *order, const FrameContent *content) {
         return 0;
     }
     Hash key = hash_u64(content->identity, frame_parameters_hash(&order->parameters));
-    int details[3] = {(int)order->format, order->column, order->row};
+    int details[] = {(int)order->format, (int)order->output, order->column, order->row};
     return hash_string(hash_bytes(key, details, sizeof details), order->target);
 }
 
@@ -247,8 +247,7 @@ void frame_service_order(FrameService *service, const FrameOrder *order, const F
     FrameJob *job = NEW(FrameJob);
     job->service = service;
     ARRAY_PUSH(&job->waiters, (Waiter){done, context, order->cancel});
-    if (!drawing_prepare(&job->drawing, order, content, &job->failure) ||
-        !frame_formats[order->format].outputs) {
+    if (!drawing_prepare(&job->drawing, order, content, &job->failure) || !frame_order_outputs(order)) {
         finish_job(job);
         return;
     }

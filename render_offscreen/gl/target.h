@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "render_offscreen/gl/functions.h"
-#include "render_offscreen/outputs/render_stats.h"
+#include "render_offscreen/outputs/outputs.h"
 
 typedef enum TargetFormat {
     FORMAT_SRGB8,
@@ -46,7 +46,7 @@ size_t target_pool_bytes(const TargetPool *pool);
 void target_pool_free(TargetPool *pool);
 
 enum {
-    MAX_COLOR_TARGETS = 3
+    MAX_COLOR_TARGETS = OUTPUT_COUNT - OUTPUT_FIRST_SENSOR // the sensor pass fills them all at once
 };
 
 // Any member may be NULL, but not all.

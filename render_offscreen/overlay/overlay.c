@@ -4,8 +4,9 @@
 
 #include "render_offscreen/overlay/debug_draw.h"
 
-const char *const overlay_names[] = {"colliders", "contacts", "joints", "bounds", "velocities", "sleep",
-                                     "trails",    "labels",   "axes",   "tick",   NULL};
+#define OVERLAY_NAME(constant, name) #name,
+
+const char *const overlay_names[] = {OVERLAYS(OVERLAY_NAME) NULL};
 
 static void debug_draw_tick(DebugDraw *draw) {
     const Snapshot *snapshot = draw->request->snapshot;

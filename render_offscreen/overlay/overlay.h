@@ -5,18 +5,23 @@
 #include "render_offscreen/overlay/font.h"
 #include "sim/world/snapshot.h"
 
+// X(CONSTANT, name). Contacts need a snapshot that has them.
+// clang-format off
+#define OVERLAYS(X) \
+    X(COLLIDERS, colliders) X(CONTACTS, contacts) X(JOINTS, joints) X(BOUNDS, bounds) \
+    X(VELOCITIES, velocities) X(SLEEP, sleep) X(TRAILS, trails) X(LABELS, labels) X(AXES, axes) X(TICK, tick)
+// clang-format on
+
+#define OVERLAY_INDEX(constant, name) OVERLAY_INDEX_##constant,
+#define OVERLAY_BIT(constant, name) OVERLAY_##constant = 1 << OVERLAY_INDEX_##constant,
+
+enum {
+    OVERLAYS(OVERLAY_INDEX)
+};
+
 // Bit n is overlay_names[n].
 typedef enum OverlayKind {
-    OVERLAY_COLLIDERS = 1 << 0,
-    OVERLAY_CONTACTS = 1 << 1, // needs a snapshot with contacts
-    OVERLAY_JOINTS = 1 << 2,
-    OVERLAY_BOUNDS = 1 << 3,
-    OVERLAY_VELOCITIES = 1 << 4,
-    OVERLAY_SLEEP = 1 << 5,
-    OVERLAY_TRAILS = 1 << 6,
-    OVERLAY_LABELS = 1 << 7,
-    OVERLAY_AXES = 1 << 8,
-    OVERLAY_TICK = 1 << 9,
+    OVERLAYS(OVERLAY_BIT)
 } OverlayKind;
 
 enum {

@@ -10,7 +10,7 @@
 typedef struct RenderRequest {
     const Snapshot *snapshot;
     Camera camera;
-    unsigned outputs; // of RenderOutput
+    unsigned outputs; // of RENDER_COLOR and the like
 
     // These affect the colour alone.
     bool shadows;

@@ -2,8 +2,8 @@
 
 #include <stdio.h>
 
-#include "render_offscreen/encode/false_color.h"
 #include "render_offscreen/encode/srgb.h"
+#include "render_offscreen/passes/sensors.h"
 
 // Each layer of an array is an entry, named "NAME.LAYER".
 typedef struct TargetLayer {
@@ -75,19 +75,17 @@ static uint8_t *read_picture(TargetPool *pool, const Target *target, int layer) 
     }
     size_t count = (size_t)target->width * (size_t)target->height;
     uint8_t *pixels = memset(memory_resize(NULL, count, 4), 255, count * 4);
+    const OutputType *sensor = sensor_output_in(target);
     void *values = NULL;
     if (target->format == FORMAT_DEPTH32F) {
         values = target_read(pool, target, layer, GL_DEPTH_COMPONENT, GL_FLOAT, sizeof(float));
         shade_depths(values, count, pixels);
-    } else if (target->format == FORMAT_R32F) {
-        values = target_read(pool, target, 0, GL_RED, GL_FLOAT, sizeof(float));
-        false_color_depth(values, count, pixels);
-    } else if (target->format == FORMAT_R32UI) {
-        values = target_read(pool, target, 0, GL_RED_INTEGER, GL_UNSIGNED_INT, sizeof(uint32_t));
-        false_color_ids(values, count, pixels);
+    } else if (sensor) {
+        values = sensor_read(pool, target, sensor);
+        sensor->false_color(values, count, pixels);
     } else {
         values = target_read(pool, target, 0, GL_RGB, GL_FLOAT, 3 * sizeof(float));
-        (target->format == FORMAT_RGBA32F ? false_color_normals : encode_light)(values, count, pixels);
+        encode_light(values, count, pixels);
     }
     free(values);
     return pixels;

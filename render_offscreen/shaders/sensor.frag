@@ -1,4 +1,4 @@
-// What a depth or segmentation camera reads.
+// What a depth or segmentation camera reads, in the order of SENSOR_OUTPUTS.
 #include "surface.glsl"
 
 layout(location = 0) out float depth;

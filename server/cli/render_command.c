@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/semaphore.h"
+#include "render_offscreen/frames/frame_files.h"
 #include "render_offscreen/frames/frame_service.h"
 #include "replay/frame_source.h"
 #include "replay/run_source.h"
@@ -92,6 +93,7 @@ static bool read_options(const CliArguments *arguments, Render *render, Error *e
         return false;
     }
     render->order.format = render->output.format;
+    render->order.output = render->output.shown;
     return render->shard.count == 1 || render->output.is_numbered ||
            error_set(error, ERROR_INVALID,
                      "--shard needs --ticks and numbered files, which can be joined later");
@@ -230,8 +232,7 @@ static const CliOption own_options[] = {
     {"output", 'o', "FILE",
      .help = "A .png, .jpg, .npy, .json or .y4m file, a folder, or - for standard output"},
     {"ticks", 0, "A:B[:STEP]", .help = "Numbered files or a video, from tick A to B (or a recording's end)"},
-    {"channel", 0, "NAME",
-     .help = "color, depth, ids, normals, camera or stats (by default, from the file's name)"},
+    {"channel", 0, "NAME", .help = FRAME_CHANNELS " (by default, from the file's name)"},
     {"fps", 0, "N", .help = "The rate at which a video plays (real time, or slow motion for a step below 1)"},
     {"shard", 0, "I/N", .help = "Draw only every Nth frame, from the Ith"},
     {"gl", 0, "NAME", .help = FRAME_BACKEND_HELP},

@@ -7,18 +7,17 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "render_offscreen/encode/encode.h"
-#include "render_offscreen/frames/drawing.h"
+#include "render_offscreen/frames/frame_files.h"
 
 enum {
     USUAL_DIGITS = 6
 };
 
-// The extension as the table of formats spells it, or NULL.
+// The extension as the table of files spells it, or NULL.
 static const char *known_extension(const char *name) {
-    static const char *const extensions[] = {".png", ".jpg", ".npy", ".json", ".y4m"};
-    for (size_t i = 0; i < COUNT_OF(extensions); i++) {
-        if (path_has_extension(name, extensions[i])) {
-            return extensions[i];
+    for (const FrameFile *file = frame_files; file->channel; file++) {
+        if (path_has_extension(name, file->extension)) {
+            return file->extension;
         }
     }
     return path_has_extension(name, ".jpeg") ? ".jpg" : NULL;
@@ -37,30 +36,29 @@ static const char *find_word(const char *text, const char *word) {
 // A picture is in colour unless it has just the name that HTTP gives another, such as depth.png. Data has no
 // such default, so a word in its name is enough.
 static const char *guess_channel(const char *file_name, const char *extension) {
-    static const char *const channels[] = {"depth", "ids", "normals", "stats"};
     bool is_data = text_equal(extension, ".npy") || text_equal(extension, ".json");
-    for (size_t i = 0; i < COUNT_OF(channels); i++) {
-        const char *found = find_word(file_name, channels[i]);
-        if (found && (is_data || (found == file_name && text_equal(found + strlen(channels[i]), ".png")))) {
-            return channels[i];
+    for (const FrameFile *file = frame_files; file->channel; file++) {
+        bool is_default = text_equal(file->channel, "color") || text_equal(file->channel, "camera");
+        const char *found = is_default ? NULL : find_word(file_name, file->channel);
+        if (found && (is_data || (found == file_name && text_equal(found + strlen(file->channel), ".png")))) {
+            return file->channel;
         }
     }
     return !is_data ? "color" : text_equal(extension, ".npy") ? "depth" : "camera";
 }
 
-static bool choose_format(const char *name, const char *extension, const char *channel, FrameFormat *format,
-                          Error *error) {
+static bool choose_format(const char *name, const char *extension, const char *channel,
+                          RenderOutputFile *output, Error *error) {
     channel = channel ? channel : guess_channel(path_file_name(name), extension);
-    bool is_color = text_equal(channel, "color");
-    char *file_name = text_format("%s%s", is_color ? "frame" : channel, extension);
-    *format = is_color && text_equal(extension, ".y4m") ? FRAME_Y4M : frame_format_named(file_name);
-    free(file_name);
-    return *format != FRAME_FORMAT_COUNT ||
-           error_set(
-               error, ERROR_INVALID,
-               "--channel %s cannot be written as %s: color is .png, .jpg or .y4m; depth, ids and normals "
-               "are .npy or .png; camera and stats are .json",
-               channel, extension);
+    // "frame" is the colour's name over HTTP.
+    const FrameFile *file =
+        frame_file_find(text_equal(channel, "frame") ? "color" : channel, extension, error);
+    if (!file) {
+        return error_prefix(error, "--channel");
+    }
+    output->format = file->format;
+    output->shown = file->output;
+    return true;
 }
 
 // Finds a "%d" or "%04d". Any other percent sign is part of the name.
@@ -95,13 +93,9 @@ static bool plan_standard_output(RenderOutputFile *output, const char *channel, 
     if (isatty(STDOUT_FILENO)) {
         return error_set(error, ERROR_INVALID, "-o - writes binary data: pipe it to a program or a file");
     }
-    bool is_json = channel && (text_equal(channel, "camera") || text_equal(channel, "stats"));
+    bool is_json = channel && frame_file_find(channel, ".json", NULL);
     output->is_standard_output = true;
-    return choose_format("",
-                         is_sequence ? ".y4m"
-                         : is_json   ? ".json"
-                                     : ".png",
-                         channel, &output->format, error);
+    return choose_format("", is_sequence ? ".y4m" : is_json ? ".json" : ".png", channel, output, error);
 }
 
 static bool plan_file(RenderOutputFile *output, const char *name, const char *channel, bool is_sequence,
@@ -112,7 +106,7 @@ static bool plan_file(RenderOutputFile *output, const char *name, const char *ch
                          "cannot tell what to write from \"%s\": end it in .png, .jpg, .npy, .json or .y4m",
                          name);
     }
-    if (!choose_format(name, extension, channel, &output->format, error)) {
+    if (!choose_format(name, extension, channel, output, error)) {
         return false;
     }
     if (is_sequence && output->format != FRAME_Y4M) {

@@ -7,6 +7,7 @@
 
 typedef struct RenderOutputFile {
     FrameFormat format;
+    Output shown;
     // A single file is `prefix` alone. Numbered files have their number between the two.
     char *prefix, *suffix;
     int digits;

@@ -1,6 +1,6 @@
 #include "server/frames/frame_request.h"
 
-#include "render_offscreen/frames/drawing.h"
+#include "render_offscreen/frames/frame_formats.h"
 
 void frame_route_parameters(const HttpParameter *own, HttpParameter parameters[FRAME_ROUTE_MAX_PARAMETERS]) {
     static const HttpParameterType http_types[] = {

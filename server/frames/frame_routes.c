@@ -1,10 +1,11 @@
 // The routes for a world's frames, and for the display that draws them.
 #include "server/frames/frame_routes.h"
 
+#include <pthread.h>
 #include <stdio.h>
 
-#include "base/path.h"
-#include "render_offscreen/frames/drawing.h"
+#include "render_offscreen/frames/frame_files.h"
+#include "render_offscreen/frames/frame_formats.h"
 #include "render_offscreen/overlay/overlay.h"
 #include "server/frames/frame_request.h"
 #include "server/frames/video.h"
@@ -17,10 +18,18 @@ static void order_for_world(HttpRequest *request, App *app, const FrameOrder *or
     }
 }
 
+// The route of one of frame_files.
+typedef struct FileRoute {
+    HttpRoute route; // first, so that the handler finds the rest
+    const FrameFile *file;
+    char pattern[64];
+} FileRoute;
+
 static void get_frame(HttpRequest *request, void *app) {
+    const FrameFile *file = ((const FileRoute *)http_route(request))->file;
     FrameOrder order;
-    if (frame_request_read(request, app, frame_format_named(path_file_name(http_route(request)->pattern)),
-                           &order)) {
+    if (frame_request_read(request, file->format, &order)) {
+        order.output = file->output;
         order_for_world(request, app, &order);
     }
 }
@@ -184,28 +193,32 @@ static const HttpRoute other_routes[] = {
     {0},
 };
 
-// One for each format that has a file name.
-static const HttpRoute *make_file_routes(void) {
-    static char patterns[FRAME_FORMAT_COUNT][64];
-    static HttpRoute routes[FRAME_FORMAT_COUNT + 1];
-    size_t count = 0;
-    for (const FormatFacts *format = frame_formats; format < frame_formats + FRAME_FORMAT_COUNT; format++) {
-        if (format->file_name) {
-            snprintf(patterns[count], sizeof patterns[count], WORLD_ROUTE("/%s"), format->file_name);
-            routes[count] =
-                (HttpRoute){HTTP_GET,        patterns[count],  get_frame,
-                            format->summary, frame_parameters, .content_type = format->content_type};
-            count++;
-        }
-    }
-    return routes;
-}
+static FileRoute file_routes[FRAME_FILE_COUNT];
+static size_t file_route_count;
 
-void frames_add_routes(App *app) {
+static void derive_routes(void) {
     frame_route_parameters(&(HttpParameter){0}, frame_parameters);
     frame_route_parameters(own_pick_parameters, pick_parameters);
     frame_route_parameters(own_video_parameters, video_parameters);
-    http_router_add(&app->router, "Frames", make_file_routes(), app);
+    for (const FrameFile *file = frame_files; file->channel; file++) {
+        if (file->name) {
+            FileRoute *made = &file_routes[file_route_count++];
+            snprintf(made->pattern, sizeof made->pattern, WORLD_ROUTE("/%s"), file->name);
+            made->file = file;
+            made->route =
+                (HttpRoute){HTTP_GET,         made->pattern,
+                            get_frame,        frame_file_summary(file),
+                            frame_parameters, .content_type = frame_formats[file->format].content_type};
+        }
+    }
+}
+
+void frames_add_routes(App *app) {
+    static pthread_once_t derived = PTHREAD_ONCE_INIT;
+    pthread_once(&derived, derive_routes);
+    for (size_t i = 0; i < file_route_count; i++) {
+        http_router_add_one(&app->router, "Frames", &file_routes[i].route, app);
+    }
     http_router_add(&app->router, "Frames", other_routes, app);
     previews_add_routes(app);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "render_offscreen/outputs/outputs.h"
 #include "server/pages/definitions.h"
 #include "server/pages/widgets.h"
 #include "server/pages/world_panels.h"
@@ -55,8 +56,6 @@ static bool overlay_is_on(const Page *page, const char *overlay) {
 }
 
 static void write_picture_controls(Page *page, const json_t *views) {
-    static const Option outputs[] = {
-        {"", "Colour"}, {"depth", "Depth"}, {"ids", "Ids"}, {"normals", "Normals"}};
     const char *chosen = begin_parameter_menu(page, "view", "View");
     FOR_EACH_AT(view, views, "views") {
         const char *name = text_at(view, "name");
@@ -64,8 +63,9 @@ static void write_picture_controls(Page *page, const json_t *views) {
     }
     html(page->out, "</select>");
     chosen = begin_parameter_menu(page, "show", "What to show");
-    for (size_t i = 0; i < COUNT_OF(outputs); i++) {
-        write_option(page, outputs[i], chosen);
+    for (Output output = 0; output < OUTPUT_COUNT; output++) {
+        const OutputType *type = &output_types[output];
+        write_option(page, (Option){output == OUTPUT_COLOR ? "" : type->name, type->label}, chosen);
     }
     html(page->out, "</select><details class=\"menu\"><summary class=\"button\"><i class=\"icon layers\"></i>"
                     "Overlays</summary><div>");

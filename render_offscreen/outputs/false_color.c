@@ -1,4 +1,4 @@
-#include "render_offscreen/encode/false_color.h"
+#include "render_offscreen/outputs/false_color.h"
 
 #include <math.h>
 #include <string.h>
@@ -29,7 +29,8 @@ static bool is_seen(float depth) {
     return depth > 0 && isfinite(depth);
 }
 
-void false_color_depth(const float *depth, size_t count, uint8_t *pixels) {
+void false_color_depth(const void *image, size_t count, uint8_t *pixels) {
+    const float *depth = image;
     float nearest = INFINITY;
     float farthest = 0;
     for (size_t i = 0; i < count; i++) {
@@ -62,7 +63,8 @@ static void paint_id(uint32_t id, uint8_t *pixel) {
     pixel[3] = 255;
 }
 
-void false_color_ids(const uint32_t *ids, size_t count, uint8_t *pixels) {
+void false_color_ids(const void *image, size_t count, uint8_t *pixels) {
+    const uint32_t *ids = image;
     for (size_t i = 0; i < count; i++) {
         uint8_t *pixel = pixels + 4 * i;
         if (ids[i] == 0) {
@@ -75,7 +77,8 @@ void false_color_ids(const uint32_t *ids, size_t count, uint8_t *pixels) {
     }
 }
 
-void false_color_normals(const float *normals, size_t count, uint8_t *pixels) {
+void false_color_normals(const void *image, size_t count, uint8_t *pixels) {
+    const float *normals = image;
     for (size_t i = 0; i < count; i++) {
         const float *normal = normals + 3 * i;
         uint8_t *pixel = pixels + 4 * i;
