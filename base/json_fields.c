@@ -118,6 +118,18 @@ static bool read_color(JsonReader *reader, const Field *field, json_t *object, f
                      "expected a colour: [r, g, b] or [r, g, b, a] in 0..1, or \"#rrggbb\"");
 }
 
+static bool fail_unknown_item(JsonReader *reader, const Field *field, json_t *object, const char *item) {
+    size_t count = 0;
+    while (field->choices[count]) {
+        count++;
+    }
+    Buffer known = {0};
+    text_append_list(&known, field->choices, count, "and");
+    json_fail(reader, object, field->key, "\"%s\" is not one of %s", item, buffer_text(&known));
+    buffer_free(&known);
+    return false;
+}
+
 static bool read_strings(JsonReader *reader, const Field *field, json_t *object, List *target) {
     const json_t *list = json_object_get(object, field->key);
     if (!json_is_array(list)) {
@@ -129,6 +141,9 @@ static bool read_strings(JsonReader *reader, const Field *field, json_t *object,
         if (!json_is_string(item)) {
             return json_fail(reader, object, field->key, "expected only strings, but item %zu is %s", i,
                              json_type_name(item));
+        }
+        if (field->choices && !text_is_one_of(json_string_value(item), field->choices)) {
+            return fail_unknown_item(reader, field, object, json_string_value(item));
         }
         strings[i] = arena_copy_text(reader->arena, json_string_value(item));
     }

@@ -37,7 +37,7 @@ typedef enum FieldType {
     FIELD_FLOATS,   // float[count]
     FIELD_COLOR,    // float[4], sRGB and alpha, from [r, g, b], [r, g, b, a], "#rrggbb" or "#rrggbbaa"
     FIELD_STRING,   // const char *
-    FIELD_STRINGS,  // List of const char *
+    FIELD_STRINGS,  // List of const char *, each one of `choices` if there are any
     FIELD_ENUM,     // int or enum: the index in `choices`
     FIELD_OBJECT,   // the struct of `schema`, in place
     FIELD_LIST,     // List of the structs of `schema`

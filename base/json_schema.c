@@ -61,12 +61,22 @@ static void write_given(SchemaWriter *writer, const char *text, bool is_patched)
     buffer_free(&moved);
 }
 
+static void write_choices(JsonWriter *json, const Field *field) {
+    jw_array(json, "enum");
+    for (const char *const *choice = field->choices; *choice; choice++) {
+        jw_string(json, NULL, *choice);
+    }
+    jw_end(json);
+}
+
 static void write_array(SchemaWriter *writer, const Field *field) {
     JsonWriter *json = writer->json;
     jw_string(json, "type", "array");
     jw_object(json, "items");
     if (field->type == FIELD_FLOATS) {
         write_number(json, "number", field->range);
+    } else if (field->type == FIELD_STRINGS && field->choices) {
+        write_choices(json, field);
     } else if (field->type == FIELD_STRINGS) {
         jw_string(json, "type", "string");
     } else {
@@ -102,11 +112,7 @@ static void write_type(SchemaWriter *writer, const Field *field) {
         jw_string(json, "type", "string");
         break;
     case FIELD_ENUM:
-        jw_array(json, "enum");
-        for (const char *const *choice = field->choices; *choice; choice++) {
-            jw_string(json, NULL, *choice);
-        }
-        jw_end(json);
+        write_choices(json, field);
         break;
     case FIELD_FLOATS:
     case FIELD_STRINGS:

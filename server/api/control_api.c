@@ -1,58 +1,18 @@
 // The routes that drive a world: step, commands, pause, resume and flush.
 #include "server/api/batch_request.h"
+#include "server/api/observations.h"
 #include "server/api/routes.h"
-#include "sim/formats/documents.h"
-
-enum {
-    MOST_OBSERVED_EVENTS = 100000,
-};
-
-typedef enum Observation {
-    OBSERVE_BODIES,
-    OBSERVE_JOINTS,
-    OBSERVE_CONTACTS,
-    OBSERVE_EVENTS,
-    OBSERVE_VARIABLES,
-    OBSERVATION_COUNT
-} Observation;
-
-static const char *const observation_names[] = {"bodies", "joints", "contacts", "events", "variables", NULL};
 
 // A step, or commands alone.
 typedef struct ControlRequest {
     OrderKind kind;
     int64_t ticks, expect_tick, expect_run;
     json_t *commands;
-    bool observes[OBSERVATION_COUNT];
-    List only;
+    Observer observer;
 
     HttpRequest *request;
     const TextList *warnings;
-    Buffer events;
-    JsonWriter event_writer;
-    size_t event_count;
 } ControlRequest;
-
-static bool read_observations(JsonReader *reader, const Field *field, json_t *object, void *target) {
-    bool *observes = target;
-    List names;
-    if (!json_read_field(reader, &(Field){field->key, .type = FIELD_STRINGS}, object, &names)) {
-        return false;
-    }
-    for (size_t i = 0; i < names.count; i++) {
-        const char *name = ((const char **)names.items)[i];
-        size_t index = 0;
-        while (observation_names[index] && !text_equal(observation_names[index], name)) {
-            index++;
-        }
-        if (!observation_names[index]) {
-            return json_fail(reader, object, field->key,
-                             "\"%s\" is not one of bodies, joints, contacts, events and variables", name);
-        }
-        observes[index] = true;
-    }
-    return true;
-}
 
 // clang-format off
 #define COMMANDS_FIELD(is_required) \
@@ -70,11 +30,9 @@ static const Field step_fields[] = {
      .range = BETWEEN(0, 1e9)},
     EXPECTATION_FIELDS,
     COMMANDS_FIELD(false),
-    {"observe", FIELD_CUSTOM, offsetof(ControlRequest, observes), "What to add to the reply",
-     .read = read_observations,
-     .json_schema = "{\"type\":\"array\",\"items\":{\"enum\":[\"bodies\",\"joints\",\"contacts\",\"events\","
-                    "\"variables\"]}}"},
-    {"only", FIELD_STRINGS, offsetof(ControlRequest, only),
+    {"observe", FIELD_STRINGS, offsetof(ControlRequest, observer.names), "What to add to the reply",
+     .choices = observation_names},
+    {"only", FIELD_STRINGS, offsetof(ControlRequest, observer.only),
      .help = "Observe only these names, in which * and ? are wild"},
     {0},
 };
@@ -85,60 +43,22 @@ static const Field commands_fields[] = {COMMANDS_FIELD(true), EXPECTATION_FIELDS
 static const Schema commands_schema = {"commands_request", commands_fields, sizeof(ControlRequest),
                                        .defaults = &(ControlRequest){ORDER_APPLY, .expect_tick = -1}};
 
-static NameFilter filter_of(const ControlRequest *control) {
-    return (NameFilter){control->only.items, control->only.count};
-}
-
-static void collect_events(const World *world, void *context) {
-    ControlRequest *control = context;
-    NameFilter filter = filter_of(control);
-    size_t count;
-    const Event *events = world_events(world, &count);
-    for (size_t i = 0; i < count; i++) {
-        bool is_kept = name_filter_keeps(&filter, events[i].a) || name_filter_keeps(&filter, events[i].b);
-        if (is_kept && control->event_count++ < MOST_OBSERVED_EVENTS) {
-            event_write(&control->event_writer, &events[i]);
-        }
-    }
-}
-
-static void write_observations(JsonWriter *json, ControlRequest *control, const Outcome *outcome) {
-    NameFilter filter = filter_of(control);
-    if (control->observes[OBSERVE_BODIES]) {
-        document_write_bodies(json, outcome->snapshot, &filter);
-    }
-    if (control->observes[OBSERVE_JOINTS]) {
-        document_write_joints(json, outcome->snapshot, &filter);
-    }
-    if (control->observes[OBSERVE_VARIABLES]) {
-        document_write_variables(json, outcome->snapshot);
-    }
-    if (control->observes[OBSERVE_CONTACTS]) {
-        const Snapshot *with_contacts = world_snapshot(outcome->live->world, SNAPSHOT_CONTACTS);
-        document_write_contacts(json, with_contacts, &filter);
-        snapshot_release(with_contacts);
-    }
-    if (control->observes[OBSERVE_EVENTS]) {
-        jw_end(&control->event_writer);
-        jw_raw(json, "events", control->events.data, control->events.size);
-    }
-    if (control->event_count > MOST_OBSERVED_EVENTS) {
-        jw_int(json, "events_left_out", (int64_t)control->event_count - MOST_OBSERVED_EVENTS);
-    }
+static void note_tick(const World *world, void *context) {
+    observer_note_tick(&((ControlRequest *)context)->observer, world);
 }
 
 static void reply_with_outcome(const Outcome *outcome, const Error *error, void *context) {
     ControlRequest *control = context;
     if (error) {
-        buffer_free(&control->events);
+        observer_free(&control->observer);
         http_reply_error(control->request, error);
         return;
     }
     JsonReply reply;
     SnapshotAnswer answer = {outcome->status->run, .exact = true, .snapshot = outcome->snapshot};
     JsonWriter *json = json_reply_begin_at(&reply, control->request, &answer);
-    write_observations(json, control, outcome);
-    buffer_free(&control->events);
+    observer_write(&control->observer, json, outcome);
+    observer_free(&control->observer);
     if (control->warnings) {
         reply_write_warnings(json, control->warnings);
     }
@@ -154,21 +74,17 @@ static void order_control(ControlRequest *control, HostedWorld *world, const Com
         // A request's arena goes once its reply has been sent.
         arena_defer(http_arena(control->request), prepare_next_step, world);
     }
-    if (control->observes[OBSERVE_EVENTS]) {
-        control->event_writer.out = &control->events;
-        jw_array(&control->event_writer, NULL);
-    }
-    hosted_world_order(world,
-                       &(Order){.kind = control->kind,
-                                .batch = batch,
-                                .ticks = control->ticks,
-                                .expects_tick = control->expect_tick >= 0,
-                                .expected_tick = control->expect_tick,
-                                .expected_run = control->expect_run,
-                                .cancel = http_cancel(control->request),
-                                .after_tick = control->observes[OBSERVE_EVENTS] ? collect_events : NULL,
-                                .done = reply_with_outcome,
-                                .context = control});
+    bool notes_ticks = observer_start(&control->observer);
+    hosted_world_order(world, &(Order){.kind = control->kind,
+                                       .batch = batch,
+                                       .ticks = control->ticks,
+                                       .expects_tick = control->expect_tick >= 0,
+                                       .expected_tick = control->expect_tick,
+                                       .expected_run = control->expect_run,
+                                       .cancel = http_cancel(control->request),
+                                       .after_tick = notes_ticks ? note_tick : NULL,
+                                       .done = reply_with_outcome,
+                                       .context = control});
 }
 
 static void order_with_batch(HttpRequest *request, const BatchRequest *read) {
