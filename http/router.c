@@ -1,5 +1,6 @@
 #include "http/router.h"
 
+#include <pthread.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -27,13 +28,26 @@ void http_router_add(HttpRouter *router, const char *group, const HttpRoute *rou
     }
 }
 
-void http_router_add_one(HttpRouter *router, const char *group, const HttpRoute *route, void *context) {
+// Routes are added seldom, so one lock serves every router.
+static pthread_mutex_t adding_lock = PTHREAD_MUTEX_INITIALIZER;
+
+// Call with the lock held.
+static void publish(HttpRouter *router, const char *group, const HttpRoute *route, void *context) {
+    ASSERT(router->count < HTTP_MAX_ROUTES);
     char last = route->pattern[strlen(route->pattern) - 1];
-    ARRAY_PUSH(router, (HttpRouterEntry){route, group, context, last == '}' ? '\0' : last});
+    router->items[router->count] = (HttpRouterEntry){route, group, context, last == '}' ? '\0' : last};
+    atomic_fetch_add(&router->count, 1);
+}
+
+void http_router_add_one(HttpRouter *router, const char *group, const HttpRoute *route, void *context) {
+    pthread_mutex_lock(&adding_lock);
+    publish(router, group, route, context);
+    pthread_mutex_unlock(&adding_lock);
 }
 
 void http_router_free(HttpRouter *router) {
-    ARRAY_FREE(router);
+    router->count = 0;
+    arena_free(&router->copies);
 }
 
 const char *http_method_name(HttpMethod method) {
@@ -72,6 +86,40 @@ static bool pattern_matches(const char *pattern, const char *path, Captures *cap
         path += capture->value_size;
     }
     return *path == '\0';
+}
+
+static bool check_room_for(const HttpRouter *router, const HttpRoute *route, Error *error) {
+    for (size_t i = 0; i < router->count; i++) {
+        const HttpRoute *earlier = router->items[i].route;
+        if (earlier->method == route->method &&
+            pattern_matches(earlier->pattern, route->pattern, &(Captures){0})) {
+            return error_set(error, ERROR_CONFLICT, "the path \"%s\" is taken by the route %s",
+                             route->pattern, earlier->pattern);
+        }
+    }
+    return router->count < HTTP_MAX_ROUTES ||
+           error_set(error, ERROR_LIMIT, "a server has at most %d routes and pages", HTTP_MAX_ROUTES);
+}
+
+static const HttpRoute *copy_route(Arena *arena, const HttpRoute *route) {
+    HttpRoute *copy = arena_allocate(arena, 1, sizeof *copy);
+    *copy = *route;
+    copy->pattern = arena_copy_text(arena, route->pattern);
+    copy->summary = route->summary ? arena_copy_text(arena, route->summary) : NULL;
+    copy->page_title = route->page_title ? arena_copy_text(arena, route->page_title) : NULL;
+    return copy;
+}
+
+bool http_router_add_copy(HttpRouter *router, const char *group, const HttpRoute *route, const void *context,
+                          size_t context_size, Error *error) {
+    pthread_mutex_lock(&adding_lock);
+    bool has_room = check_room_for(router, route, error);
+    if (has_room) {
+        void *own_context = memcpy(arena_allocate(&router->copies, 1, context_size), context, context_size);
+        publish(router, group, copy_route(&router->copies, route), own_context);
+    }
+    pthread_mutex_unlock(&adding_lock);
+    return has_room;
 }
 
 static char *copy_part(Arena *arena, const char *text, size_t size) {

@@ -9,6 +9,7 @@
 //     http_router_add(router, "Lamps", lamp_routes, lamps);
 #pragma once
 
+#include <stdatomic.h>
 #include <stdbool.h>
 
 #include "base/json_reader.h"
@@ -65,12 +66,27 @@ typedef struct HttpRouterEntry {
     char last_character; // of every path that matches; 0 if that varies
 } HttpRouterEntry;
 
-// Empty when zeroed. Fill it before the server starts; it is constant after.
-typedef ARRAY(HttpRouterEntry) HttpRouter;
+enum {
+    HTTP_MAX_ROUTES = 512
+};
+
+// Empty when zeroed. Any thread may add routes while the server runs, and readers take no lock: an entry is
+// complete before `count` includes it, and never moves or changes.
+typedef struct HttpRouter {
+    HttpRouterEntry items[HTTP_MAX_ROUTES];
+    atomic_size_t count;
+    Arena copies;
+} HttpRouter;
 
 // `routes` ends with a zeroed entry and outlives the router. `group` is a heading in the documentation.
 void http_router_add(HttpRouter *router, const char *group, const HttpRoute *routes, void *context);
 void http_router_add_one(HttpRouter *router, const char *group, const HttpRoute *route, void *context);
+// For a route that is made at run time, whose pattern is a plain path. The router keeps copies of the route,
+// its pattern, summary and title, and of `context_size` bytes of context. It fails if an earlier route would
+// take the path's requests, or if the router is full.
+bool http_router_add_copy(HttpRouter *router, const char *group, const HttpRoute *route, const void *context,
+                          size_t context_size, Error *error);
+// Stop the server first.
 void http_router_free(HttpRouter *router);
 
 const char *http_method_name(HttpMethod method);

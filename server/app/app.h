@@ -1,5 +1,5 @@
 // Everything that a running server holds. It is the context of every route, and is constant once the
-// server listens; what it points to is thread-safe.
+// server listens, but for routes that are added; the router and what it points to are thread-safe.
 #pragma once
 
 #include "files/roots.h"

@@ -1,4 +1,5 @@
-// Every page. To add one, declare it here and list it in pages.c: the navigation and the home page follow.
+// The built-in pages. To add one, declare it here and list it in pages.c: the navigation and the home page
+// follow. A program adds its own with custom_page.h.
 #pragma once
 
 #include "server/pages/page.h"

@@ -6,7 +6,6 @@
 #include "base/version.h"
 #include "http/fetch.h"
 #include "http/url.h"
-#include "server/pages/pages.h"
 
 bool page_is_listed(const HttpRoute *route) {
     return route->page_title && !strchr(route->pattern, '{') && !text_equal(route->pattern, "/");
@@ -36,7 +35,7 @@ static void write_navigation(const HttpRequest *request, Buffer *out) {
     html(out, "<span class=\"version\">%s</span></header>", ORRERY_VERSION);
 }
 
-static void write_layout(const Page *page, const char *script, Buffer *out) {
+void page_write_layout(const Page *page, const char *script, Buffer *out) {
     html(out,
          "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">"
          "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">"
@@ -59,55 +58,35 @@ static void write_layout(const Page *page, const char *script, Buffer *out) {
     html(out, "</main>\n<div id=\"toasts\" role=\"status\"></div></body></html>\n");
 }
 
+Page page_begin(HttpRequest *request, Buffer *content) {
+    return (Page){.request = request,
+                  .out = content,
+                  .title = http_route(request)->page_title,
+                  .is_fragment = http_query(request, "fragment") != NULL,
+                  .error = {ERROR_SYSTEM, "the page failed, and gave no reason"}};
+}
+
+void page_reply(Page *page, bool is_written, const char *script) {
+    if (!is_written) {
+        http_reply_error(page->request, &page->error);
+    } else if (page->redirect) {
+        http_reply_redirect(page->request, page->redirect);
+    } else if (page->is_fragment) {
+        http_reply(page->request, 200, HTTP_HTML, page->out);
+    } else {
+        Buffer whole = {0};
+        page_write_layout(page, script, &whole);
+        http_reply(page->request, 200, HTTP_HTML, &whole);
+    }
+    buffer_free(page->out);
+}
+
 void page_handle(HttpRequest *request, void *context) {
     (void)context;
     const PageDefinition *definition = (const PageDefinition *)http_route(request);
     Buffer content = {0};
-    Page page = {.request = request,
-                 .out = &content,
-                 .title = definition->route.page_title,
-                 .is_fragment = http_query(request, "fragment") != NULL};
-    if (!definition->write(&page)) {
-        http_reply_error(request, &page.error);
-    } else if (page.redirect) {
-        http_reply_redirect(request, page.redirect);
-    } else if (page.is_fragment) {
-        http_reply(request, 200, HTTP_HTML, &content);
-    } else {
-        Buffer whole = {0};
-        write_layout(&page, definition->script, &whole);
-        http_reply(request, 200, HTTP_HTML, &whole);
-    }
-    buffer_free(&content);
-}
-
-// Logging in leads back to the page that was asked for, also after a wrong token.
-static void write_login_form(Page *page) {
-    bool is_retry = text_equal(http_path(page->request), "/login");
-    const char *next =
-        is_retry ? page_query(page, "next", "") : page_url_with(page, "token", NULL) + strlen("./");
-    html(page->out,
-         "<form class=\"row\" action=\"login\"><input type=\"password\" name=\"token\" "
-         "aria-label=\"Token\" placeholder=\"Token\" autocomplete=\"off\" required autofocus>"
-         "<input type=\"hidden\" name=\"next\" value=\"%s\"><button class=\"primary\">Log in</button></form>",
-         next);
-}
-
-void pages_write_error(HttpRequest *request, int status, const char *detail, Buffer *page) {
-    const char *title = status == 401 ? "Log in" : status == 404 ? "Not found" : "That did not work";
-    Buffer content = {0};
-    Page shown = {.request = request, .out = &content, .title = title};
-    html(&content,
-         "<div class=\"empty\"><span class=\"badge\">%d</span><h1>%s</h1><p class=\"detail\">%s</p>", status,
-         title, detail);
-    if (status == 401) {
-        write_login_form(&shown);
-    } else {
-        html(&content, "<a class=\"button\" href=\"./\">Go to the home page</a>");
-    }
-    html(&content, "</div>");
-    write_layout(&shown, NULL, page);
-    buffer_free(&content);
+    Page page = page_begin(request, &content);
+    page_reply(&page, definition->write(&page), definition->script);
 }
 
 static const char *keep(Page *page, Buffer *text) {

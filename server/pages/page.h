@@ -30,6 +30,11 @@ typedef struct PageDefinition {
     { HTTP_GET, pattern, page_handle, summary, .page_title = (title), .blocking = true }
 
 HttpHandler page_handle;
+// The two halves of a page's handler, with its writing between them. `script` may be NULL.
+Page page_begin(HttpRequest *request, Buffer *content);
+void page_reply(Page *page, bool is_written, const char *script);
+// Appends the whole document, round the page's content.
+void page_write_layout(const Page *page, const char *script, Buffer *out);
 // Whether the navigation and the home page list this route.
 bool page_is_listed(const HttpRoute *route);
 

@@ -1,5 +1,7 @@
 #include "server/pages/pages.h"
 
+#include <string.h>
+
 #include "base/embedded.h"
 #include "base/hash.h"
 #include "base/path.h"
@@ -13,6 +15,35 @@ static const PageDefinition *const pages[] = {
     &textures_page, &texture_page,     &meshes_page, &mesh_page,       &materials_page, &shaders_page,
     &display_page,  &stats_page,       &log_page,    &recordings_page, &api_page,
 };
+
+// Logging in leads back to the page that was asked for, also after a wrong token.
+static void write_login_form(Page *page) {
+    bool is_retry = text_equal(http_path(page->request), "/login");
+    const char *next =
+        is_retry ? page_query(page, "next", "") : page_url_with(page, "token", NULL) + strlen("./");
+    html(page->out,
+         "<form class=\"row\" action=\"login\"><input type=\"password\" name=\"token\" "
+         "aria-label=\"Token\" placeholder=\"Token\" autocomplete=\"off\" required autofocus>"
+         "<input type=\"hidden\" name=\"next\" value=\"%s\"><button class=\"primary\">Log in</button></form>",
+         next);
+}
+
+void pages_write_error(HttpRequest *request, int status, const char *detail, Buffer *page) {
+    const char *title = status == 401 ? "Log in" : status == 404 ? "Not found" : "That did not work";
+    Buffer content = {0};
+    Page shown = {.request = request, .out = &content, .title = title};
+    html(&content,
+         "<div class=\"empty\"><span class=\"badge\">%d</span><h1>%s</h1><p class=\"detail\">%s</p>", status,
+         title, detail);
+    if (status == 401) {
+        write_login_form(&shown);
+    } else {
+        html(&content, "<a class=\"button\" href=\"./\">Go to the home page</a>");
+    }
+    html(&content, "</div>");
+    page_write_layout(&shown, NULL, page);
+    buffer_free(&content);
+}
 
 static const char *static_file_type(const char *path) {
     if (path_has_extension(path, ".js")) {
