@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Checks that includes run one way, and that each library is seen only by the layer that wraps it."""
 
+import graphlib
 import re
 import sys
 from pathlib import Path
@@ -55,6 +56,19 @@ FOLDER_ORDER = [
     "server/cli",
 ]
 
+# In these folders and those under them, no module includes itself by way of others. A module is a source file
+# with the header of the same name.
+FREE_OF_CYCLES = [
+    "sim/math",
+    "render_offscreen",
+    "replay/diff",
+    "replay/sweep",
+    "replay/tables",
+    "server/api",
+    "server/frames",
+    "server/pages",
+]
+
 # A header that matches may be included only under that folder.
 CONFINED = {
     r"(Bullet\w+|LinearMath)/|bt[A-Z]|sim/physics/.*\.hpp": "sim/physics/",
@@ -93,6 +107,25 @@ def fault_in(path: str, header: str) -> str | None:
     return None
 
 
+def includes_of(file: Path) -> list[str]:
+    return re.findall(r'^\s*#\s*include\s*["<]([^">]+)', file.read_text(), re.MULTILINE)
+
+
+def cycles_in(folder: str, sources: list[Path]) -> list[str]:
+    includers: dict[str, set[str]] = {}
+    for file in sources:
+        module = file.relative_to(PROJECT).with_suffix("").as_posix()
+        for header in includes_of(file) if module.startswith(folder + "/") else []:
+            included = Path(header).with_suffix("").as_posix()
+            if included != module:
+                includers.setdefault(included, set()).add(module)
+    try:
+        graphlib.TopologicalSorter(includers).prepare()
+    except graphlib.CycleError as error:
+        return ["modules include each other: " + " -> ".join(error.args[1])]
+    return []
+
+
 def faults_in_file(file: Path) -> list[str]:
     path = file.relative_to(PROJECT).as_posix()
     faults = []
@@ -100,7 +133,7 @@ def faults_in_file(file: Path) -> list[str]:
         faults.append(f"{path}: C++ belongs in sim/physics")
     if "pthread_create(" in file.read_text() and path != "base/thread.c":
         faults.append(f"{path}: start threads through base/thread.h")
-    for header in re.findall(r'^\s*#\s*include\s*["<]([^">]+)', file.read_text(), re.MULTILINE):
+    for header in includes_of(file):
         if fault := fault_in(path, header):
             faults.append(f"{path}: {header}: {fault}")
     return faults
@@ -110,6 +143,7 @@ def main() -> int:
     files = [file for layer in LAYER_MAY_INCLUDE for file in sorted((PROJECT / layer).rglob("*"))]
     sources = [file for file in files if file.suffix in (".c", ".h", ".cpp", ".hpp")]
     faults = [fault for file in sources for fault in faults_in_file(file)]
+    faults += [fault for folder in FREE_OF_CYCLES for fault in cycles_in(folder, sources)]
     for fault in faults:
         print(fault, file=sys.stderr)
     return 1 if faults else 0

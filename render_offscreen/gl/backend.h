@@ -1,8 +1,11 @@
 // What context.c needs from each way of getting a context.
 #pragma once
 
-#include "render_offscreen/gl/context.h"
+#include "base/error.h"
+#include "render_offscreen/gl/facts.h"
 #include "render_offscreen/gl/functions.h"
+
+typedef struct GlContext GlContext;
 
 struct GlContext {
     GlFacts facts;

@@ -1,4 +1,5 @@
-#include <dlfcn.h>
+#include "render_offscreen/gl/context.h"
+
 #include <stdio.h>
 
 #include "base/text.h"
@@ -15,14 +16,6 @@ bool gl_backend_parse(const char *name, GlBackend *backend, Error *error) {
     }
     return error_set(error, ERROR_INVALID, "\"%s\" is not a GL back end: use auto, osmesa, egl or egl-gpu",
                      name);
-}
-
-void *gl_open_library(const char *file, const char *packages, Error *error) {
-    void *library = dlopen(file, RTLD_LAZY | RTLD_LOCAL);
-    if (!library) {
-        error_set(error, ERROR_UNAVAILABLE, "cannot render: install %s (%s)", packages, dlerror());
-    }
-    return library;
 }
 
 static void read_facts(GlFacts *facts) {

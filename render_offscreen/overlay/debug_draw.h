@@ -2,7 +2,7 @@
 #pragma once
 
 #include "render_offscreen/camera/bounds.h"
-#include "render_offscreen/overlay/overlay.h"
+#include "render_offscreen/overlay/overlay_request.h"
 
 typedef struct DebugDraw {
     const OverlayRequest *request;

@@ -2,7 +2,7 @@
 // functions: the request's check, its error and OpenAPI follow.
 #pragma once
 
-#include "server/host/hosted_world.h"
+#include "server/host/order.h"
 
 // Ends with NULL.
 extern const char *const observation_names[];

@@ -10,6 +10,7 @@
 #include "server/frames/frame_request.h"
 #include "server/frames/video.h"
 #include "server/frames/world_frame.h"
+#include "sim/definitions/stage.h"
 
 static void order_for_world(HttpRequest *request, App *app, const FrameOrder *order) {
     HostedWorld *world = route_world(request, app);
@@ -28,7 +29,7 @@ typedef struct FileRoute {
 static void get_frame(HttpRequest *request, void *app) {
     const FrameFile *file = ((const FileRoute *)http_route(request))->file;
     FrameOrder order;
-    if (frame_request_read(request, file->format, &order)) {
+    if (frame_request_read(request, app, file->format, &order)) {
         order.output = file->output;
         order_for_world(request, app, &order);
     }

@@ -111,6 +111,14 @@ static void utf16_becomes_utf8(void **state) {
     buffer_free(&utf8);
 }
 
+static void half_a_surrogate_pair_is_replaced_and_the_rest_kept(void **state) {
+    (void)state;
+    Buffer utf8 = {0};
+    text_decode_file("\xFF\xFE\x3D\xD8\x41\x00\x00\xDE\x42\x00\x3D\xD8\x43", 13, &utf8);
+    assert_string_equal(utf8.data, "\uFFFDA\uFFFDB\uFFFD");
+    buffer_free(&utf8);
+}
+
 // XXH3 of no bytes.
 static void hashes_are_xxh3(void **state) {
     (void)state;
@@ -147,6 +155,7 @@ int main(void) {
         cmocka_unit_test(a_map_agrees_with_an_array),
         cmocka_unit_test(patterns_match_as_in_a_shell),
         cmocka_unit_test(utf16_becomes_utf8),
+        cmocka_unit_test(half_a_surrogate_pair_is_replaced_and_the_rest_kept),
         cmocka_unit_test(hashes_are_xxh3),
         cmocka_unit_test(a_pool_visits_each_index_once),
     };

@@ -14,7 +14,7 @@
 #include "base/text.h"
 #include "base/thread.h"
 #include "http/server.h"
-#include "server/app.h"
+#include "server/lifecycle.h"
 #include "server/pages/custom_page.h"
 #include "server/pages/pages.h"
 
@@ -33,7 +33,7 @@ typedef struct Fixture {
 static int start(void **state) {
     Fixture *fixture = *state = NEW(Fixture);
     fixture->app =
-        app_create(&(AppOptions){.limits = DEFAULT_LIMITS, .paused = true, .read_only = true}, NULL);
+        app_create(&(AppOptions){.limits = default_limits, .paused = true, .read_only = true}, NULL);
     assert_non_null(fixture->app);
     fixture->server =
         http_server_start(&(HttpOptions){.write_error_page = pages_write_error}, &fixture->app->router, NULL);
