@@ -67,12 +67,12 @@ static void count_triangles_early(const Buffer *input) {
 
 // The rest of these formats is assimp's to read, which the program has it do in a process of its own.
 static void run_mesh_header(const Buffer *input) {
-    bool (*const checks[])(Buffer *, Error *) = {stl_check, ply_check};
+    bool (*const checks[])(Buffer *, const WorldLimits *, Error *) = {stl_check, ply_check};
     for (size_t i = 0; i < COUNT_OF(checks); i++) {
         Buffer copy = {0};
         Error error = {0};
         buffer_append(&copy, input->data, input->size);
-        expect_verdict(checks[i](&copy, &error), &error);
+        expect_verdict(checks[i](&copy, &fixture_scene()->limits->world, &error), &error);
         buffer_free(&copy);
     }
     GltfSurvey survey = {.is_glb = text_starts_with(buffer_text(input), "glTF"), .most_bytes = SIZE_MAX};
