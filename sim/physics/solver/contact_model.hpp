@@ -2,7 +2,7 @@
 // the middle of the load, against sliding, twisting and rolling.
 #pragma once
 
-#include "sim/physics/world/joint.hpp"
+#include "sim/physics/dynamics/joint.hpp"
 
 namespace physics {
 

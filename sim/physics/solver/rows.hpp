@@ -4,8 +4,8 @@
 // together, exactly. So a chain holds a load far heavier than its links, and a robot's motors do not fight.
 #pragma once
 
+#include "sim/physics/dynamics/joint.hpp"
 #include "sim/physics/solver/lanes.hpp"
-#include "sim/physics/world/joint.hpp"
 
 namespace physics {
 

@@ -2,7 +2,7 @@
 // trees, so that it needs attention only when it leaves them.
 #pragma once
 
-#include "sim/physics/world/body.hpp"
+#include "sim/physics/dynamics/body.hpp"
 
 namespace physics {
 

@@ -1,6 +1,6 @@
 // Saving, loading and hashing a whole world.
+#include "sim/physics/dynamics/archive.hpp"
 #include "sim/physics/revision.h"
-#include "sim/physics/world/archive.hpp"
 #include "sim/physics/world/world.hpp"
 
 using namespace physics;

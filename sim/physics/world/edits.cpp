@@ -1,5 +1,5 @@
 // Making a world, and adding, changing and removing its bodies.
-#include "sim/physics/world/archive.hpp"
+#include "sim/physics/dynamics/archive.hpp"
 #include "sim/physics/world/world.hpp"
 
 namespace physics {

@@ -1,5 +1,5 @@
 // Adding, driving and removing joints.
-#include "sim/physics/world/archive.hpp"
+#include "sim/physics/dynamics/archive.hpp"
 #include "sim/physics/world/world.hpp"
 
 namespace physics {

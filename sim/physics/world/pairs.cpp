@@ -2,7 +2,7 @@
 #include <mutex>
 #include <utility>
 
-#include "sim/physics/world/archive.hpp"
+#include "sim/physics/dynamics/archive.hpp"
 #include "sim/physics/world/world.hpp"
 
 namespace physics {

@@ -1,5 +1,5 @@
 // Adding, placing and removing robots.
-#include "sim/physics/world/archive.hpp"
+#include "sim/physics/dynamics/archive.hpp"
 #include "sim/physics/world/world.hpp"
 
 namespace physics {

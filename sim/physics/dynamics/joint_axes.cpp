@@ -1,5 +1,5 @@
 // Each kind of joint as a few coordinates, some of them locked or limited.
-#include "sim/physics/world/joint.hpp"
+#include "sim/physics/dynamics/joint.hpp"
 
 namespace physics {
 namespace {

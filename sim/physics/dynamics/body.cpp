@@ -1,6 +1,6 @@
-#include "sim/physics/world/body.hpp"
+#include "sim/physics/dynamics/body.hpp"
 
-#include "sim/physics/world/archive.hpp"
+#include "sim/physics/dynamics/archive.hpp"
 
 namespace physics {
 namespace {

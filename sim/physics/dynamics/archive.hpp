@@ -4,7 +4,7 @@
 #include <cstring>
 #include <type_traits>
 
-#include "sim/physics/world/body.hpp"
+#include "sim/physics/dynamics/body.hpp"
 
 namespace physics {
 

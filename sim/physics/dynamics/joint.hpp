@@ -4,7 +4,7 @@
 #include <BulletDynamics/Featherstone/btMultiBody.h>
 #include <memory>
 
-#include "sim/physics/world/body.hpp"
+#include "sim/physics/dynamics/body.hpp"
 
 namespace physics {
 

@@ -2,7 +2,7 @@
 // its principal axes.
 #include <cstring>
 
-#include "sim/physics/world/joint.hpp"
+#include "sim/physics/dynamics/joint.hpp"
 
 namespace physics {
 namespace {

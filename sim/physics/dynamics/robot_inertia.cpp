@@ -2,7 +2,7 @@
 // rows that follow from it. All is in the world's axes, about the base's centre of mass.
 #include <numeric>
 
-#include "sim/physics/world/joint.hpp"
+#include "sim/physics/dynamics/joint.hpp"
 
 namespace physics {
 namespace {
