@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from harness import MAIN, write_scene
+from harness import MAIN, orrery, write_scene
 from pictures import BACKENDS, centroid, changed, fetch
 
 # Seen from the front at 20 pixels a metre, with the origin in the middle of the picture.
@@ -157,3 +157,11 @@ def test_the_hud_fills_in_variables(server):
     filled = picture("filled", "{score} Ωé {speed}\n{none} {")
     assert (filled == picture("written", "7 Ωé 1.26\n{none} {")).all()
     assert (filled != picture("unlike", "7 Ωe 1.26\n{none} {")).any()
+
+
+def test_a_shape_that_is_only_drawn_has_no_collider_to_show(tmp_path):
+    plant = {"type": "lsystem", "axiom": "FF", "iterations": 1, "rules": {"F": "F[&F]"}, "solid_radius": 1}
+    scene = write_scene(tmp_path, {"bodies": [{"shape": plant}], "views": [{"name": "main", **FRONT}]})
+    orrery("render", scene, "-o", tmp_path / "plain.png")
+    orrery("render", scene, "--overlay", "colliders", "-o", tmp_path / "marked.png")
+    assert (tmp_path / "marked.png").read_bytes() == (tmp_path / "plain.png").read_bytes()

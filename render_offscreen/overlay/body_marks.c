@@ -31,7 +31,7 @@ static void mark_collider(DebugDraw *draw, const BodyState *state) {
     if (state->sleeping && (draw->request->kinds & OVERLAY_SLEEP)) {
         color = asleep_color;
     }
-    if (state->body->shape && !draw->is_cut_short) {
+    if (state->body->shape && state->body->shape->collider && !draw->is_cut_short) {
         color.a = state->body->shape->type == SHAPE_PLANE ? 80 : color.a; // its grid would swamp the rest
         Wireframe wireframe = {draw, {color, .width = 1.25f}, state->pose};
         collider_wireframe(state->body->shape->collider, add_edge, &wireframe);
