@@ -36,7 +36,7 @@ static void publish(HttpRouter *router, const char *group, const HttpRoute *rout
     ASSERT(router->count < HTTP_MAX_ROUTES);
     char last = route->pattern[strlen(route->pattern) - 1];
     router->items[router->count] = (HttpRouterEntry){route, group, context, last == '}' ? '\0' : last};
-    atomic_fetch_add(&router->count, 1);
+    router->count++;
 }
 
 void http_router_add_one(HttpRouter *router, const char *group, const HttpRoute *route, void *context) {

@@ -9,7 +9,6 @@
 //     http_router_add(router, "Lamps", lamp_routes, lamps);
 #pragma once
 
-#include <stdatomic.h>
 #include <stdbool.h>
 
 #include "base/json_reader.h"
@@ -74,7 +73,7 @@ enum {
 // complete before `count` includes it, and never moves or changes.
 typedef struct HttpRouter {
     HttpRouterEntry items[HTTP_MAX_ROUTES];
-    atomic_size_t count;
+    _Atomic size_t count;
     Arena copies;
 } HttpRouter;
 

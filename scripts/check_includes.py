@@ -18,7 +18,7 @@ LAYER_MAY_INCLUDE = {
     "server": {"base", "sim", "files", "render_offscreen", "replay", "http", "server"},
 }
 
-# A folder may include only itself and those before it. A file counts as in the deepest of these that holds it.
+# A folder may include only itself and those before it. A file belongs to the deepest that holds it.
 FOLDER_ORDER = [
     "base",
     "sim/math",
@@ -92,7 +92,7 @@ BANNED = {
 
 def folder_of(path: str) -> str | None:
     holders = [folder for folder in FOLDER_ORDER if path.startswith(folder + "/")]
-    return max(holders, key=len, default=None)
+    return max(holders, key=len) if holders else None
 
 
 def fault_in(path: str, header: str) -> str | None:

@@ -27,7 +27,7 @@ typedef struct Fixture {
     App *app;
     HttpServer *server;
     Buffer reply;
-    atomic_int pages_added, threads_done;
+    _Atomic int pages_added, threads_done;
 } Fixture;
 
 static int start(void **state) {
