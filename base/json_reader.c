@@ -224,7 +224,9 @@ static bool read_object(JsonReader *reader, const Schema *schema, json_t *object
         return false;
     }
     if (variant) {
-        memcpy((char *)target + schema->tag_offset, &variant_index, sizeof variant_index);
+        if (schema->tag_offset != NO_TAG_OFFSET) {
+            memcpy((char *)target + schema->tag_offset, &variant_index, sizeof variant_index);
+        }
         if (!read_fields(reader, variant, object, target, true) ||
             (variant->finish && !variant->finish(reader, object, target))) {
             return false;

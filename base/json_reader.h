@@ -20,6 +20,7 @@
 #include "base/json_document.h"
 #include "base/json_tree.h"
 #include "base/json_writer.h"
+#include "base/list.h"
 #include "base/memory.h"
 
 typedef struct JsonReader {
@@ -45,11 +46,6 @@ typedef enum FieldType {
     FIELD_LATER,    // nothing: the table's `finish` reads it, together with the keys that it depends on
     FIELD_CUSTOM,   // whatever `read` stores
 } FieldType;
-
-typedef struct List {
-    void *items;
-    size_t count;
-} List;
 
 // Applies to each number of a field. Zeroed, it allows any.
 typedef struct Range {
@@ -86,6 +82,8 @@ struct Field {
     const char *json_schema;
 };
 
+#define NO_TAG_OFFSET SIZE_MAX
+
 struct Schema {
     const char *name;    // such as "body"; unique in the program
     const Field *fields; // ends with a zeroed entry
@@ -99,7 +97,7 @@ struct Schema {
     // `tag`. The chosen variant's fields and `finish` then apply to the same struct. Ends with NULL.
     const Schema *const *variants;
     const char *tag_key;
-    size_t tag_offset; // of an int or enum that receives the variant's index
+    size_t tag_offset; // of an int or enum that receives the variant's index, or NO_TAG_OFFSET
     const char *tag;
     const char *help;
     // Optional, for the JSON Schema: a table of `also` whose values this object patches. Each of its keys may

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "sim/fingerprint.h"
+#include "sim/formats/checkpoint.h"
 
 // Work is counted in steps of one awake body.
 enum {

@@ -11,6 +11,7 @@
 #pragma once
 
 #include "base/cancel.h"
+#include "sim/formats/command_batch.h"
 #include "sim/world/world.h"
 
 typedef struct History History;

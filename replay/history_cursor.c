@@ -6,6 +6,7 @@
 #include "base/trace.h"
 #include "replay/history_private.h"
 #include "replay/playback.h"
+#include "sim/formats/checkpoint.h"
 
 enum {
     // A restore costs about this many steps, so a checkpoint less far ahead is not worth it.

@@ -227,7 +227,7 @@ static const Scene *load_scene(History *history, int run, Error *error) {
 }
 
 bool history_run_is_of(History *history, int run, const Scene *scene) {
-    char *json = json_tree_text(scene->source);
+    char *json = json_tree_text(source_json(scene->source));
     Database *database = history_enter(history);
     bool is_same =
         QUERY_INT(database, 0, "SELECT json = ? FROM scene WHERE id = (SELECT scene FROM run WHERE id = ?)",

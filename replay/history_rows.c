@@ -49,7 +49,7 @@ static void store_assets(History *history, const AssetSet *assets) {
 }
 
 static void store_scene(History *history, const WriteJob *job) {
-    char *json = json_tree_text(job->scene->source);
+    char *json = json_tree_text(source_json(job->scene->source));
     DigestText id = digest_text(digest_of(json, strlen(json)));
     EXECUTE(history->database, "INSERT OR IGNORE INTO scene VALUES (?, ?)", sql_text(id.text),
             sql_text(json));

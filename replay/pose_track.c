@@ -4,6 +4,7 @@
 
 #include "replay/history_private.h"
 #include "replay/history_read.h"
+#include "sim/formats/snapshot_codec.h"
 
 enum {
     SEGMENT_BYTES = 256 << 10,

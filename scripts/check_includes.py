@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Checks that includes run one way, and that each library is seen only by the layer that wraps it."""
 
+import functools
 import graphlib
 import re
 import sys
@@ -31,6 +32,14 @@ FOLDER_ORDER = [
     "sim/assets",
     "sim/assets/import",
     "sim/assets/loading",
+    "sim/definitions",
+    "sim/world",
+    "sim/formats/urdf",
+    "sim/formats",
+    "sim/features/generate",
+    "sim/features/terrain",
+    "sim/features/characters",
+    "sim/features/rules",
     "sim",
     "files",
     "render_offscreen/encode",
@@ -65,6 +74,7 @@ FOLDER_ORDER = [
 # with the header of the same name.
 FREE_OF_CYCLES = [
     "sim/math",
+    "sim/definitions",
     "render_offscreen",
     "replay/diff",
     "replay/sweep",
@@ -80,7 +90,7 @@ CONFINED = {
     r"sqlite3\.h": "replay/",
     r"microhttpd\.h": "http/",
     r"(GL|EGL)/": "render_offscreen/",
-    r"sim/world/(world_state|plan|command)\.h": "sim/",
+    r"sim/world/(world_state|plan|command_type)\.h": "sim/",
 }
 
 # And these never under that one: the core has no clock, socket or file, and the renderer no live world.
@@ -88,6 +98,11 @@ BANNED = {
     "sim/": r"base/(clock|file)\.h|(time|unistd|fcntl|dirent)\.h|sys/(socket|stat|time)\.h",
     "render_offscreen/": r"sim/world/world\.h",
 }
+
+
+# These hold typed data only: they name nothing of JSON, and reach no header of it even by way of others.
+FREE_OF_JSON = ("sim/definitions/", "sim/world/")
+JSON_HEADER = r"jansson\.h|base/json_"
 
 
 def folder_of(path: str) -> str | None:
@@ -116,6 +131,23 @@ def includes_of(file: Path) -> list[str]:
     return re.findall(r'^\s*#\s*include\s*["<]([^">]+)', file.read_text(), re.MULTILINE)
 
 
+@functools.cache
+def way_to_json(header: str) -> tuple[str, ...]:
+    """The includes that lead from a header to one of JSON's, or none."""
+    if re.match(JSON_HEADER, header):
+        return (header,)
+    file = PROJECT / header
+    ways = map(way_to_json, includes_of(file) if file.is_file() else [])
+    return next(((header, *way) for way in ways if way), ())
+
+
+def json_faults(path: str) -> list[str]:
+    if way := way_to_json(path):
+        return [" -> ".join(way) + ": JSON belongs in sim/formats"]
+    named = re.search(r"\b(json_\w+|Json[A-Z]\w*)", (PROJECT / path).read_text())
+    return [f"{path}: {named[0]}: JSON belongs in sim/formats"] if named else []
+
+
 def cycles_in(folder: str, sources: list[Path]) -> list[str]:
     includers: dict[str, set[str]] = {}
     for file in sources:
@@ -138,6 +170,8 @@ def faults_in_file(file: Path) -> list[str]:
         faults.append(f"{path}: C++ belongs in sim/physics")
     if "pthread_create(" in file.read_text() and path != "base/thread.c":
         faults.append(f"{path}: start threads through base/thread.h")
+    if path.startswith(FREE_OF_JSON):
+        faults += json_faults(path)
     for header in includes_of(file):
         if fault := fault_in(path, header):
             faults.append(f"{path}: {header}: {fault}")

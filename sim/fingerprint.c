@@ -5,6 +5,7 @@
 
 #include "base/embedded.h"
 #include "sim/assets/library.h"
+#include "sim/formats/scene_json.h"
 #include "sim/physics/revision.h"
 #include "sim/world/world.h"
 

@@ -1,41 +1,40 @@
-// The tables that tie the core together: its commands, its features and their scene keys.
-#include "sim/definitions/stage.h"
+// The commands, features and scene keys that are built in. See formats/registry.h.
 #include "sim/features/characters/characters.h"
 #include "sim/features/characters/keyframes.h"
+#include "sim/features/rules/rules.h"
 #include "sim/features/terrain/terrain.h"
-#include "sim/rules/rules.h"
-#include "sim/world/command.h"
-#include "sim/world/feature.h"
+#include "sim/formats/stage_json.h"
 
-const Schema *const command_table[] = {
-    &spawn_type.schema,
-    &remove_type.schema,
-    &set_type.schema,
-    &impulse_type.schema,
-    &force_type.schema,
-    &add_joint_type.schema,
-    &remove_joint_type.schema,
-    &set_joint_type.schema,
-    &motor_type.schema,
-    &gravity_type.schema,
-    &input_type.schema,
-    &set_variable_type.schema,
-    &set_stage_type.schema,
-    &reload_type.schema,
-    &place_type.schema,
-    &move_type.schema,
-    &animate_type.schema,
-    &stop_type.schema,
-    &character_type.schema,
-    &signal_type.schema,
-    &timer_type.schema,
-    &set_rules_type.schema,
+const Schema *command_table[REGISTRY_CAPACITY] = {
+    &spawn_format.schema,
+    &remove_format.schema,
+    &set_format.schema,
+    &impulse_format.schema,
+    &force_format.schema,
+    &add_joint_format.schema,
+    &remove_joint_format.schema,
+    &set_joint_format.schema,
+    &motor_format.schema,
+    &gravity_format.schema,
+    &input_format.schema,
+    &set_variable_format.schema,
+    &set_stage_format.schema,
+    &reload_format.schema,
+    &place_format.schema,
+    &move_format.schema,
+    &animate_format.schema,
+    &stop_format.schema,
+    &character_format.schema,
+    &signal_format.schema,
+    &timer_format.schema,
+    &set_rules_format.schema,
     NULL,
 };
 
 // Each acts in this order before a step, so a character sees how its platform is about to move.
-const Feature *const feature_table[] = {&rules_feature, &keyframes_feature, &characters_feature,
-                                        &terrain_feature, NULL};
+const FeatureFormat *feature_table[REGISTRY_CAPACITY] = {&rules_feature_format, &keyframes_feature_format,
+                                                         &characters_feature_format,
+                                                         &(const FeatureFormat){&terrain_feature}, NULL};
 
-const Schema *const scene_key_tables[] = {&stage_schema, &rules_scene_schema, &keyframes_scene_schema,
-                                          &characters_scene_schema, NULL};
+const Schema *scene_key_tables[REGISTRY_CAPACITY] = {&stage_schema, &rules_scene_schema,
+                                                     &keyframes_scene_schema, &characters_scene_schema, NULL};

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "render_offscreen/encode/encode.h"
 #include "render_offscreen/overlay/overlay.h"
+#include "sim/formats/scene_reader.h"
 
 enum {
     MAX_TRAIL_SAMPLES = 60

@@ -2,6 +2,7 @@
 // golden image and the API's description.
 #pragma once
 
+#include "base/json_reader.h"
 #include "base/limits.h"
 #include "render_offscreen/camera/view_camera.h"
 

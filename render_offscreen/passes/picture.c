@@ -5,6 +5,7 @@
 #include "render_offscreen/passes/overlay_pass.h"
 #include "render_offscreen/passes/shadow_maps.h"
 #include "render_offscreen/passes/sky.h"
+#include "sim/formats/stage_json.h"
 
 typedef struct NamedTarget {
     const char *name;

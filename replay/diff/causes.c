@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "sim/definitions/stage.h"
+#include "sim/formats/stage_json.h"
 
 enum {
     MOST_CAUSES = 40,
@@ -277,7 +278,7 @@ static json_t *take_commands(CommandStream *stream, int64_t tick) {
         json_decref(batch);
     }
     for (const Command *command; (command = next_scene_command(stream)) && command->tick == tick;) {
-        json_t *copy = json_deep_copy(command->source);
+        json_t *copy = json_deep_copy(source_json(command->source));
         json_object_del(copy, "tick");
         json_array_append_new(commands, copy);
         stream->next_of_scene++;
@@ -320,7 +321,7 @@ bool causes_find(const RunRef runs[2], CauseSearch search, Causes *causes, Error
         TreeDiff diff = {.search = search, .causes = causes, .tick = -1};
         compare_engines(&diff, infos);
         diff.kind = "scene";
-        compare(&diff, streams[0].scene->source, streams[1].scene->source);
+        compare(&diff, source_json(streams[0].scene->source), source_json(streams[1].scene->source));
         compare_commands(&diff, streams);
         buffer_free(&diff.path);
     }

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "sim/formats/stored_text.h"
+
 typedef enum ValueType {
     VALUE_FLOATS,
     VALUE_BOOL,
@@ -126,8 +128,8 @@ static bool definitions_differ(const BodyState *state_a, const BodyState *state_
         return false;
     }
     if ((a->shape ? a->shape->hash : 0) != (b->shape ? b->shape->hash : 0)) {
-        return note(difference, "shape", json_tree_text(a->shape ? a->shape->source : NULL),
-                    json_tree_text(b->shape ? b->shape->source : NULL));
+        return note(difference, "shape", text_copy(a->shape ? shape_stored_text(a->shape) : "null"),
+                    text_copy(b->shape ? shape_stored_text(b->shape) : "null"));
     }
     if (!tags_are_equal(a, b)) {
         return note(difference, "tags", tags_json(a), tags_json(b));

@@ -3,7 +3,7 @@
 
 #include "base/progress.h"
 #include "replay/minimize/parts.h"
-#include "sim/rules/condition.h"
+#include "sim/features/rules/condition.h"
 
 typedef struct Minimizer {
     Parts parts;

@@ -33,7 +33,7 @@ static void add_things(Parts *parts, PartKind kind) {
 // What has no name is called after its id, which would change when others go. A scene's bodies come before
 // its robots' links, and its joints after its robots'.
 static json_t *copy_with_names(const Snapshot *snapshot) {
-    json_t *tree = json_deep_copy(snapshot->scene->source);
+    json_t *tree = json_deep_copy(source_json(snapshot->scene->source));
     const json_t *bodies = json_object_get(tree, "bodies"), *joints = json_object_get(tree, "joints");
     for (size_t i = 0; i < json_array_size(bodies); i++) {
         const BodyState *state = body_table_find(&snapshot->bodies, (uint32_t)i + 1);
@@ -51,8 +51,8 @@ static json_t *copy_with_names(const Snapshot *snapshot) {
 static json_t *flatten(const Scene *scene) {
     World *world = world_create(scene, NULL);
     const Snapshot *snapshot = world_snapshot(world, SNAPSHOT_SCENE_KEYS);
-    json_t *tree =
-        json_object_get(scene->source, "place") ? export_scene(snapshot) : copy_with_names(snapshot);
+    json_t *tree = json_object_get(source_json(scene->source), "place") ? export_scene(snapshot)
+                                                                        : copy_with_names(snapshot);
     snapshot_release(snapshot);
     world_destroy(world);
     return tree;
@@ -61,7 +61,7 @@ static json_t *flatten(const Scene *scene) {
 static size_t add_scene_commands(Parts *parts, const Scene *scene, size_t next, int64_t before_tick) {
     const Command *const *commands = scene->commands.items;
     for (; next < scene->commands.count && commands[next]->tick < before_tick; next++) {
-        add_part(parts, PART_COMMAND, commands[next]->source, commands[next]->tick);
+        add_part(parts, PART_COMMAND, source_json(commands[next]->source), commands[next]->tick);
     }
     return next;
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "sim/formats/command_batch.h"
 #include "sim/math/random.h"
 
 // Far from the origin a tiny step would be rounded away, so it is at least one bit.

@@ -169,7 +169,7 @@ const Scene *variant_scene(const Variants *variants, size_t index, const Scene *
     if (variants->axes.count == 0) {
         return scene_retain(scene);
     }
-    json_t *tree = json_deep_copy(scene->source);
+    json_t *tree = json_deep_copy(source_json(scene->source));
     bool is_set = true;
     for (size_t i = 0; is_set && i < variants->axes.count; i++) {
         json_t *value = axis_value(variants, i, index);

@@ -189,7 +189,8 @@ static void test_scene(const char *path, const TestOptions *options, json_t *res
     Error error;
     Limits limits = baseline_limits(&test);
     if (!test_source_open(&test.source, &test.spec, path, 1, &limits, &error) ||
-        !(test.source.scene->test || error_set(&error, ERROR_INVALID, "%s has no \"test\" key", path)) ||
+        !(scene_test_json(test.source.scene) ||
+          error_set(&error, ERROR_INVALID, "%s has no \"test\" key", path)) ||
         !run_scene(&test, &error)) {
         result_add_error(result, "test", &error);
     }

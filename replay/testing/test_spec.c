@@ -283,7 +283,7 @@ static void locate_fault(const char *path, const Limits *limits, Error *error) {
 
 bool test_spec_read(TestSpec *spec, const Scene *scene, const char *path, Error *error) {
     *spec = (TestSpec){0};
-    if (!scene->test || read_object(spec, scene->limits, NULL, scene->test, error)) {
+    if (!scene_test_json(scene) || read_object(spec, scene->limits, NULL, scene_test_json(scene), error)) {
         return true;
     }
     locate_fault(path, scene->limits, error);

@@ -4,7 +4,7 @@
 #include "render_offscreen/frames/frame_parameters.h"
 #include "replay/diff/comparison.h"
 #include "replay/run_source.h"
-#include "sim/rules/condition.h"
+#include "sim/features/rules/condition.h"
 
 typedef enum ExpectationKind {
     EXPECT_THAT,
@@ -54,8 +54,8 @@ typedef struct TestSpec {
 
 extern const Schema test_schema;
 
-// Reads `scene->test`; a scene without one gives a spec with no ticks and no checks. If `path` is the scene's
-// own file, errors have their line and column. Free the spec even if this fails.
+// Reads `scene_test_json(scene)`; a scene without one gives a spec with no ticks and no checks. If `path` is
+// the scene's own file, errors have their line and column. Free the spec even if this fails.
 bool test_spec_read(TestSpec *spec, const Scene *scene, const char *path, Error *error);
 void test_spec_free(TestSpec *spec);
 

@@ -6,6 +6,7 @@
 #include "render_offscreen/camera/view_camera.h"
 #include "render_offscreen/renderer.h"
 #include "sim/assets/library.h"
+#include "sim/formats/scene_json.h"
 #include "sim/math/random.h"
 #include "sim/world/world.h"
 

@@ -7,6 +7,7 @@
 #include "replay/history_cursor.h"
 #include "replay/history_read.h"
 #include "sim/assets/library.h"
+#include "sim/formats/checkpoint.h"
 #include "sim/math/random.h"
 
 enum {

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "sim/features/terrain/terrain_solid.h"
 #include "sim/features/terrain/terrain_view.h"
+#include "sim/formats/shape_json.h"
 #include "sim/math/random.h"
 
 enum {

@@ -6,8 +6,8 @@
 #include "server/api/routes.h"
 #include "server/app/reloader.h"
 #include "sim/features/characters/characters.h"
-#include "sim/rules/console.h"
-#include "sim/rules/rules.h"
+#include "sim/features/rules/console.h"
+#include "sim/features/rules/rules.h"
 
 typedef bool WorldVisit(const World *world, void *context, Error *error);
 

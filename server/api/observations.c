@@ -1,6 +1,7 @@
 #include "server/api/observations.h"
 
 #include "sim/formats/documents.h"
+#include "sim/formats/event_json.h"
 
 enum {
     MOST_OBSERVED_EVENTS = 100000,

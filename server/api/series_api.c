@@ -8,16 +8,16 @@ enum {
     MOST_POINTS = 100000
 };
 
-typedef enum BodyField {
-    BODY_POSITION,
-    BODY_ROTATION,
-    BODY_VELOCITY,
-    BODY_ANGULAR_VELOCITY,
-    BODY_SPEED,
-    BODY_SLEEPING
-} BodyField;
+typedef enum BodySeries {
+    SERIES_POSITION,
+    SERIES_ROTATION,
+    SERIES_VELOCITY,
+    SERIES_ANGULAR_VELOCITY,
+    SERIES_SPEED,
+    SERIES_SLEEPING
+} BodySeries;
 
-static const char *const body_fields[] = {"position", "rotation", "velocity", "angular_velocity",
+static const char *const body_series[] = {"position", "rotation", "velocity", "angular_velocity",
                                           "speed",    "sleeping", NULL};
 static const char *const joint_fields[] = {"position", "velocity", "effort", NULL};
 static const char *const variable_fields[] = {"value", NULL};
@@ -51,23 +51,23 @@ static bool write_body_value(JsonWriter *json, const Snapshot *snapshot, Series 
     if (!state) {
         return false;
     }
-    switch ((BodyField)series->field) {
-    case BODY_POSITION:
+    switch ((BodySeries)series->field) {
+    case SERIES_POSITION:
         jw_floats(json, NULL, &state->pose.position.x, 3);
         break;
-    case BODY_ROTATION:
+    case SERIES_ROTATION:
         jw_floats(json, NULL, &state->pose.rotation.x, 4);
         break;
-    case BODY_VELOCITY:
+    case SERIES_VELOCITY:
         jw_floats(json, NULL, &state->velocity.x, 3);
         break;
-    case BODY_ANGULAR_VELOCITY:
+    case SERIES_ANGULAR_VELOCITY:
         jw_floats(json, NULL, &state->angular_velocity.x, 3);
         break;
-    case BODY_SPEED:
+    case SERIES_SPEED:
         jw_float(json, NULL, vec3_length(state->velocity));
         break;
-    case BODY_SLEEPING:
+    case SERIES_SLEEPING:
         jw_bool(json, NULL, state->sleeping);
         break;
     }
@@ -91,7 +91,7 @@ static bool write_variable_value(JsonWriter *json, const Snapshot *snapshot, Ser
 }
 
 static const SeriesSource subjects[] = {
-    {"body", body_fields, write_body_value},
+    {"body", body_series, write_body_value},
     {"joint", joint_fields, write_joint_value},
     {"variable", variable_fields, write_variable_value},
 };

@@ -4,6 +4,7 @@
 #include "server/api/routes.h"
 #include "server/api/tick_range.h"
 #include "sim/formats/documents.h"
+#include "sim/formats/event_json.h"
 
 enum {
     MOST_HASHES = 1000000,

@@ -28,7 +28,7 @@ static Metric reloads = {.name = "orrery_reloads_total", .help = "Saved files th
 static Metric refusals = {.name = "orrery_refused_reloads_total", .help = "Saved files that were broken"};
 
 static json_t *outline_of(const Scene *scene) {
-    json_t *outline = json_deep_copy(scene->source);
+    json_t *outline = json_deep_copy(source_json(scene->source));
     asset_strip_pins(outline);
     return outline;
 }
@@ -44,7 +44,7 @@ static void adopt_scene(Reloader *reloader, const Scene *scene, double read_at) 
     json_decref(reloader->outline);
     reloader->outline = outline_of(scene);
     watched_assets_clear(&reloader->assets);
-    watch_assets(reloader, scene->source, reloader->disk, read_at);
+    watch_assets(reloader, source_json(scene->source), reloader->disk, read_at);
 }
 
 static void report(const char *name, const Error *failure) {

@@ -92,7 +92,8 @@ static bool check_asset(const SceneLoad *load, const char *path, AssetKind kind,
 }
 
 static void describe_robot(const Scene *scene, Findings *findings) {
-    json_t *links = json_object_get(json_array_get(json_object_get(scene->source, "robots"), 0), "links");
+    json_t *links =
+        json_object_get(json_array_get(json_object_get(source_json(scene->source), "robots"), 0), "links");
     size_t moving_count = 0;
     double mass = 0;
     for (size_t i = 0; i < json_array_size(links); i++) {

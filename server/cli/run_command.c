@@ -26,7 +26,7 @@ static bool read_request(const CliArguments *arguments, RunRequest *request, Err
 }
 
 static bool choose_ticks(const RunSource *source, int64_t *ticks, Error *error) {
-    const json_t *test_ticks = json_object_get(source->scene->test, "ticks");
+    const json_t *test_ticks = json_object_get(scene_test_json(source->scene), "ticks");
     if (*ticks < 0 && source->history) {
         *ticks = source->run.last_tick;
     } else if (*ticks < 0 && json_is_number(test_ticks)) {

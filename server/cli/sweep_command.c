@@ -55,7 +55,7 @@ static bool read_sweep(const CliArguments *arguments, Sweep *sweep, Error *error
 
 // Shards of one sweep agree on all of this.
 static void name_variants(const Sweep *sweep, TextList *names) {
-    char *scene = json_tree_text(sweep->source.scene->source);
+    char *scene = json_tree_text(source_json(sweep->source.scene->source));
     Hash setting = hash_u64(hash_string(0, scene), (uint64_t)sweep->ticks);
     setting = hash_bytes(setting, &sweep->variants.perturbation, sizeof(double));
     for (size_t i = 0; i < sweep->measures.count; i++) {

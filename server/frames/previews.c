@@ -3,6 +3,7 @@
 #include "render_offscreen/overlay/overlay.h"
 #include "server/frames/frame_request.h"
 #include "sim/definitions/stage.h"
+#include "sim/formats/shape_json.h"
 
 #define PREVIEW_VIEW "preview"
 
@@ -133,7 +134,7 @@ static json_t *mesh_scene(const Preview *preview, Host *host, const Asset *asset
     json_t *scene = make_studio(preview, bounds_middle(bounds), MAX(bounds_radius(bounds), 1e-6f));
 
     json_t *mesh =
-        use ? json_deep_copy(use->source) : json_pack("{ss+}", "file", "mesh#", digest_text(asset->id).text);
+        use ? shape_to_json(use) : json_pack("{ss+}", "file", "mesh#", digest_text(asset->id).text);
     json_object_set_new(mesh, "up", json_string(transform.y_up ? "y" : "z"));
     json_t *body = json_pack("{so}", use ? "shape" : "visual", mesh);
     shape_release(use);
@@ -177,7 +178,7 @@ static json_t *material_scene(const Preview *preview, const Stage *stage, const 
     static const char *const shared_keys[] = {"materials", "textures", "shaders"};
     json_t *scene = make_studio(preview, vec3_make(0, 0, 0), 0.56f);
     for (size_t i = 0; i < COUNT_OF(shared_keys); i++) {
-        const json_t *value = json_object_get(stage->source, shared_keys[i]);
+        const json_t *value = json_object_get(source_json(stage->source), shared_keys[i]);
         if (value) {
             json_object_set_new(scene, shared_keys[i], json_deep_copy(value));
         }

@@ -20,10 +20,10 @@ typedef struct Triangle {
     float weight; // how many of its like it stands for in a sample
 } Triangle;
 
-typedef ARRAY(Triangle) Surface;
+typedef ARRAY(Triangle) TriangleSoup;
 
 typedef struct Piece {
-    Surface surface;
+    TriangleSoup surface;
     Bounds cell;
     double misfit;
 } Piece;
@@ -55,7 +55,7 @@ static Vec3 trusted_normal(const Vec3 corners[3]) {
 }
 
 // Adds the part of the triangle on one side of the cut: below it if `sign` is -1, above if 1.
-static void clip_triangle(const Triangle *triangle, Cut cut, float sign, Surface *surface) {
+static void clip_triangle(const Triangle *triangle, Cut cut, float sign, TriangleSoup *surface) {
     Vec3 kept[4];
     int count = 0;
     bool reaches_side = false;
@@ -83,8 +83,8 @@ static void clip_triangle(const Triangle *triangle, Cut cut, float sign, Surface
     }
 }
 
-static Surface surface_clip(const Surface *surface, Cut cut, float sign) {
-    Surface part = {0};
+static TriangleSoup surface_clip(const TriangleSoup *surface, Cut cut, float sign) {
+    TriangleSoup part = {0};
     for (size_t i = 0; i < surface->count; i++) {
         clip_triangle(&surface->items[i], cut, sign, &part);
     }
@@ -92,12 +92,12 @@ static Surface surface_clip(const Surface *surface, Cut cut, float sign) {
 }
 
 // About TRIAL_TRIANGLES of them, spread evenly by area.
-static Surface surface_sample(const Surface *surface) {
+static TriangleSoup surface_sample(const TriangleSoup *surface) {
     double total = 0;
     for (size_t i = 0; i < surface->count && surface->count > TRIAL_TRIANGLES; i++) {
         total += vec3_length(triangle_cross(surface->items[i].corners));
     }
-    Surface sample = {0};
+    TriangleSoup sample = {0};
     double share = total / TRIAL_TRIANGLES;
     double owed = 0;
     for (size_t i = 0; i < surface->count; i++) {
@@ -113,7 +113,7 @@ static Surface surface_sample(const Surface *surface) {
     return sample;
 }
 
-static ConvexHull surface_hull(const Surface *surface, const Vec3 *more, size_t more_count,
+static ConvexHull surface_hull(const TriangleSoup *surface, const Vec3 *more, size_t more_count,
                                size_t most_points) {
     size_t count = 3 * surface->count;
     Vec3 *points = NEW_ARRAY(Vec3, count + more_count);
@@ -126,7 +126,7 @@ static ConvexHull surface_hull(const Surface *surface, const Vec3 *more, size_t 
 }
 
 // `worst` may be NULL, and receives the triangle that adds most.
-static double surface_misfit(const Surface *surface, const Triangle **worst) {
+static double surface_misfit(const TriangleSoup *surface, const Triangle **worst) {
     ConvexHull hull = surface_hull(surface, NULL, 0, TRIAL_POINTS);
     size_t face_count = hull.indices.count / 3;
     Vec3 normals[2 * TRIAL_POINTS];
@@ -163,9 +163,9 @@ static double surface_misfit(const Surface *surface, const Triangle **worst) {
 }
 
 // Infinite if the cut leaves one side empty.
-static double misfit_after(const Surface *surface, Cut cut) {
-    Surface below = surface_clip(surface, cut, -1);
-    Surface above = surface_clip(surface, cut, 1);
+static double misfit_after(const TriangleSoup *surface, Cut cut) {
+    TriangleSoup below = surface_clip(surface, cut, -1);
+    TriangleSoup above = surface_clip(surface, cut, 1);
     double misfit =
         below.count && above.count ? surface_misfit(&below, NULL) + surface_misfit(&above, NULL) : INFINITY;
     ARRAY_FREE(&below);
@@ -173,7 +173,7 @@ static double misfit_after(const Surface *surface, Cut cut) {
     return misfit;
 }
 
-static Bounds surface_bounds(const Surface *surface) {
+static Bounds surface_bounds(const TriangleSoup *surface) {
     Bounds bounds = bounds_empty();
     for (size_t i = 0; i < 3 * surface->count; i++) {
         bounds = bounds_add_point(bounds, surface->items[i / 3].corners[i % 3]);
@@ -182,7 +182,7 @@ static Bounds surface_bounds(const Surface *surface) {
 }
 
 // Tries even steps, and the corners of the worst face, which find the inner edges of machined parts exactly.
-static bool choose_cut(const Surface *sample, Cut *best) {
+static bool choose_cut(const TriangleSoup *sample, Cut *best) {
     const Triangle *worst = sample->items;
     surface_misfit(sample, &worst);
     Bounds bounds = surface_bounds(sample);
@@ -203,10 +203,10 @@ static bool choose_cut(const Surface *sample, Cut *best) {
     return isfinite(least);
 }
 
-static Piece piece_create(const Surface *surface, Bounds cell, Cut cut, float sign) {
+static Piece piece_create(const TriangleSoup *surface, Bounds cell, Cut cut, float sign) {
     Piece piece = {.surface = surface_clip(surface, cut, sign), .cell = cell};
     *along(sign < 0 ? &piece.cell.max : &piece.cell.min, cut.axis) = cut.at;
-    Surface sample = surface_sample(&piece.surface);
+    TriangleSoup sample = surface_sample(&piece.surface);
     piece.misfit = surface_misfit(&sample, NULL);
     ARRAY_FREE(&sample);
     return piece;
@@ -214,7 +214,7 @@ static Piece piece_create(const Surface *surface, Bounds cell, Cut cut, float si
 
 // Leaves one half in `piece` and the other in `rest`.
 static bool piece_split(Piece *piece, Piece *rest) {
-    Surface sample = surface_sample(&piece->surface);
+    TriangleSoup sample = surface_sample(&piece->surface);
     Cut cut = {0};
     bool found = choose_cut(&sample, &cut);
     ARRAY_FREE(&sample);
@@ -230,7 +230,7 @@ static bool piece_split(Piece *piece, Piece *rest) {
 }
 
 // Counts the faces that a ray along the axis leaves through, less those that it enters by.
-static int winding_along(const Surface *surface, Vec3 point, int axis) {
+static int winding_along(const TriangleSoup *surface, Vec3 point, int axis) {
     int winding = 0;
     for (const Triangle *triangle = surface->items; triangle < surface->items + surface->count; triangle++) {
         Vec3 offsets[3];
@@ -250,7 +250,7 @@ static int winding_along(const Surface *surface, Vec3 point, int axis) {
 }
 
 // A flat piece of an open surface could neither collide nor weigh anything, so it is given a back.
-static ConvexHull thicken(ConvexHull flat, const Surface *surface, float thickness) {
+static ConvexHull thicken(ConvexHull flat, const TriangleSoup *surface, float thickness) {
     Vec3 largest = {0};
     for (size_t i = 0; i < surface->count; i++) {
         Vec3 cross = triangle_cross(surface->items[i].corners);
@@ -265,7 +265,7 @@ static ConvexHull thicken(ConvexHull flat, const Surface *surface, float thickne
 }
 
 // Where three cuts meet inside the solid, no face marks the corner of a piece.
-static ConvexHull piece_hull(const Piece *piece, const Surface *whole, float sheet_thickness) {
+static ConvexHull piece_hull(const Piece *piece, const TriangleSoup *whole, float sheet_thickness) {
     const Vec3 nudge = {0.00113f, 0.00071f, 0.00157f}; // inwards, and off any edge that the ray might graze
     Vec3 corners[8];
     size_t count = 0;
@@ -288,8 +288,8 @@ static ConvexHull piece_hull(const Piece *piece, const Surface *whole, float she
 }
 
 // With its faces turned outwards, if it was inside out.
-static Surface surface_of_model(const Model *model) {
-    Surface surface = {0};
+static TriangleSoup surface_of_model(const Model *model) {
+    TriangleSoup surface = {0};
     Vec3 middle = vec3_lerp(model->bounds.min, model->bounds.max, 0.5f);
     double volume = 0;
     for (const uint32_t *face = model->indices; face < model->indices + model->index_count; face += 3) {
@@ -310,7 +310,7 @@ void decompose(const Model *model, ConvexHullList *hulls) {
     if (model->primitive != MODEL_TRIANGLES) {
         return;
     }
-    Surface whole = surface_of_model(model);
+    TriangleSoup whole = surface_of_model(model);
     ConvexHull outline = surface_hull(&whole, NULL, 0, MOST_POINTS);
     double tolerance = TOLERATED_MISFIT * convex_hull_volume(&outline);
     Piece pieces[MOST_PIECES] = {piece_create(&whole, model->bounds, (Cut){0, -INFINITY}, 1)};

@@ -7,6 +7,7 @@
 #include "base/buffer.h"
 #include "base/limits.h"
 #include "sim/assets/asset.h"
+#include "sim/assets/model.h"
 
 // Arrays of floats and indices are used where they lie in the stored bytes.
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "stored assets are little-endian");

@@ -29,5 +29,3 @@ typedef struct HudItem {
     Color background; // behind text; clear by default
     const char *view; // the only view that shows it, or NULL
 } HudItem;
-
-extern const Schema hud_item_schema;

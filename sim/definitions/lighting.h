@@ -1,7 +1,7 @@
 // Lights, sky and fog.
 #pragma once
 
-#include "sim/formats/scene_reader.h"
+#include "sim/definitions/common.h"
 
 typedef enum LightType {
     LIGHT_SUN,
@@ -39,7 +39,3 @@ typedef struct Fog {
 
 extern const Light default_sun;
 extern const Sky default_sky;
-extern const Schema light_schema, sky_schema, fog_schema;
-
-// A custom field that stores a Sky, from its object or from one colour.
-FieldRead sky_read_field;

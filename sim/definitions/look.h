@@ -26,19 +26,35 @@ typedef struct Visual {
     List children; // of Visual
 } Visual;
 
+// The parts of a look that can be changed apart. A set of them has bit `1 << part` for each.
+typedef enum LookPart {
+    LOOK_COLOR,
+    LOOK_TEXTURE,
+    LOOK_MATERIAL,
+    LOOK_VISUAL,
+    LOOK_PART_COUNT
+} LookPart;
+
 typedef struct Look {
     Paint paint;
     bool has_visuals; // they replace the body's shape; with none, the body is hidden
     List visuals;     // of Visual
-    json_t *source;   // pinned
+    unsigned parts;   // those that it gives
+
+    const Source *source;
+    const struct Look *lenders[LOOK_PART_COUNT]; // in a merged look: the unmerged one that each part is from
+    char *stored_text;                           // see formats/stored_text.h
     RefCount references;
     Arena arena;
 } Look;
 
-extern const Schema look_schema, visual_schema;
-
-// `object` holds only keys of look_schema, or none, and becomes `source`. The caller releases the result.
-const Look *look_read(JsonReader *reader, json_t *object);
+// Gives no part, and need not be released.
+const Look *look_plain(void);
+// The caller releases these. Channels are from 0 to 1. Textures, materials and visuals are read from
+// documents.
+const Look *look_of_color(Color color);
+// `look` with the parts that `change` gives in place of its own, and without the set of parts `cleared`.
+const Look *look_merge(const Look *look, const Look *change, unsigned cleared);
 
 // Both accept NULL.
 const Look *look_retain(const Look *look);

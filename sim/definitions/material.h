@@ -1,8 +1,8 @@
 // What a surface is made of, and the pictures on it.
 #pragma once
 
-#include "sim/features/generate/procedural_texture.h"
-#include "sim/formats/scene_reader.h"
+#include "sim/assets/asset.h"
+#include "sim/definitions/common.h"
 
 // At most one member is set.
 typedef struct TextureSource {
@@ -40,28 +40,8 @@ typedef struct Material {
 } Material;
 
 extern const Material default_material;
-extern const Schema material_schema;
 
 // A string with a dot, slash, colon or "#" is a file; any other is a name.
 bool texture_reference_is_file(const char *reference);
-
-// Custom fields.
-FieldRead texture_source_read;
-// A float[SHADER_PARAMETER_COUNT], from a list of at most that many numbers.
-FieldRead shader_parameters_read;
-
-#define TEXTURE_FIELD(key, offset, text)                                                                     \
-    {                                                                                                        \
-        key, FIELD_CUSTOM, offset, .help = text, .read = texture_source_read,                                \
-                                   .schema = &procedural_texture_schema,                                     \
-                                   .json_schema = "{\"type\":[\"string\",\"object\"]}"                       \
-    }
-
-#define PARAMETERS_FIELD(offset)                                                                             \
-    {                                                                                                        \
-        "parameters", FIELD_CUSTOM, offset,                                                                  \
-            .help = "Numbers that the shader reads as parameters[0] to [7]", .read = shader_parameters_read, \
-            .json_schema = "{\"type\":\"array\",\"items\":{\"type\":\"number\"},\"maxItems\":8}"             \
-    }
 
 bool texture_source_is_set(TextureSource source);

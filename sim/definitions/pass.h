@@ -54,12 +54,7 @@ typedef struct Shader {
     const Asset *file; // where the text came from, or NULL if it is the key `source`
 } Shader;
 
-extern const Schema pass_schema, shader_schema;
+// The target that passes draw into until one names another.
+extern const char frame_first_target[];
 // Of Pass.
 extern const List default_frame;
-
-// A custom field that stores a List of Pass.
-FieldRead frame_read_field;
-
-const char *pass_type_name(PassType type);
-const char *effect_name(Effect effect);

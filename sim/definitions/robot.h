@@ -1,23 +1,7 @@
 // A robot as a scene or a command describes it: a tree of links.
 //
-//     {"name": "arm", "file": "arm.urdf", "packages": {"arm_description": "../arm"},
-//      "fixed": true, "self_collision": false, "position": [0, 0, 0], "joints": {"elbow": 0.5}}
-//
-// Reading a `file` adds its `links` to the JSON, so a replay never needs the importer. Scenes may also
-// write them out. Parents come before their children, and the first link is the base:
-//
-//     "links": [
-//       {"name": "base", "mass": 1, "shape": {...}, "visual": [...]},
-//       {"name": "forearm", "parent": "base", "mass": 2, "center_of_mass": [0, 0, 0.1],
-//        "inertia": [0.1, 0.1, 0.01], "inertia_rotation": [0, 0, 0, 1],
-//        "joint": {"name": "elbow", "type": "revolute", "position": [0, 0, 0.3], "rotation": [0, 0, 0, 1],
-//                  "axis": [0, 1, 0], "limits": [-2, 2], "damping": 0, "friction": 0,
-//                  "max_effort": 300, "max_velocity": 10,
-//                  "mimic": {"joint": "shoulder", "multiplier": 1, "offset": 0}}}]
-//
-// A link takes the keys of a body, but for its pose, velocities and motion. Without `shape` it collides
-// with nothing, and without `mass` it has none. Joint types are fixed, revolute, continuous and
-// prismatic. A joint's pose is the link's frame in its parent's, and `axis` is in the link's frame.
+// Parents come before their children, and the first link is the base. A link has no pose, velocity or motion
+// of its own. Without a shape it collides with nothing, and without a mass it has none.
 #pragma once
 
 #include "sim/definitions/body.h"
@@ -25,9 +9,9 @@
 
 typedef struct LinkDefinition {
     BodyDefinition body;
-    const char *parent_name; // NULL for the base
+    const char *parent_name; // only while it is being read
     int parent;              // the index of an earlier link
-    JointDefinition joint;
+    JointDefinition joint;   // from link_joint_defaults; the base has none
     float start_position;
 } LinkDefinition;
 
@@ -38,7 +22,10 @@ typedef struct RobotDefinition {
     Vec3 velocity, angular_velocity; // of a floating base
     List tags;                       // of const char *: given to every link
     List links;                      // of LinkDefinition
-    json_t *source;
+    const Source *source;
 } RobotDefinition;
 
-extern const Schema robot_schema;
+extern const RobotDefinition robot_defaults;
+
+// Whether every value is usable, and the links make a tree.
+bool robot_definition_check(const RobotDefinition *robot, Error *error);

@@ -1,11 +1,17 @@
-#include "sim/definitions/shape_geometry.h"
-
+// Gives each type of shape its collider, bounds, mass and hash.
 #include "sim/assets/hulls.h"
+#include "sim/definitions/shape.h"
 
-bool shape_adopt_collider(JsonReader *reader, json_t *object, Shape *shape, const Collider *collider,
-                          Hash geometry) {
+typedef struct ShapeBuild {
+    Shape *shape;
+    Arena *arena;
+    Error *error;
+} ShapeBuild;
+
+// `geometry` is the hash of what the type's own fields say. A NULL collider has set the error.
+static bool adopt_collider(Shape *shape, const Collider *collider, Hash geometry) {
     if (!collider) {
-        return json_blame(reader, object, NULL);
+        return false;
     }
     shape->collider = collider;
     shape->unit_mass = collider_mass(collider);
@@ -14,103 +20,63 @@ bool shape_adopt_collider(JsonReader *reader, json_t *object, Shape *shape, cons
     return true;
 }
 
-static const Collider *primitive_collider(const Shape *shape) {
-    switch (shape->type) {
-    case SHAPE_BOX:
-        return collider_box(shape->size);
-    case SHAPE_SPHERE:
-        return collider_sphere(shape->radius);
-    case SHAPE_CAPSULE:
-        return collider_capsule(shape->radius, shape->height);
-    case SHAPE_CYLINDER:
-        return collider_cylinder(shape->radius, shape->height);
-    case SHAPE_CONE:
-        return collider_cone(shape->radius, shape->height);
-    default:
-        return collider_plane();
-    }
+static bool check_lengths(ShapeBuild build, const char *what, const float *lengths, size_t count) {
+    return require_numbers(what, lengths, count, SHAPE_MIN_LENGTH, SCENE_MAX_MAGNITUDE, build.error);
 }
 
-bool shape_finish_primitive(JsonReader *reader, json_t *object, void *target) {
-    Shape *shape = target;
-    float lengths[] = {shape->size.x, shape->size.y, shape->size.z, shape->radius, shape->height};
-    return shape_adopt_collider(reader, object, shape, primitive_collider(shape),
-                                hash_bytes(0, lengths, sizeof lengths));
+static Hash hash_lengths(Vec3 size, float radius, float height) {
+    float lengths[] = {size.x, size.y, size.z, radius, height};
+    return hash_bytes(0, lengths, sizeof lengths);
 }
 
-float *shape_read_rows(JsonReader *reader, json_t *object, const char *key, size_t *rows, size_t *columns) {
-    const json_t *list = json_object_get(object, key);
-    if (!json_is_array(json_array_get(list, 0))) {
-        json_fail(reader, object, key, "expected a list of lists of numbers");
-        return NULL;
-    }
-    *rows = json_array_size(list);
-    *columns = *columns ? *columns : json_array_size(json_array_get(list, 0));
-    for (size_t row = 0; row < *rows; row++) {
-        size_t length = json_array_size(json_array_get(list, row));
-        if (length != *columns) {
-            json_fail(reader, object, key, "expected %zu numbers in each item, but item %zu has %zu",
-                      *columns, row, length);
-            return NULL;
-        }
-    }
-    float *numbers = arena_allocate(reader->arena, *rows * *columns, sizeof *numbers);
-    for (size_t i = 0; i < *rows * *columns; i++) {
-        const json_t *row = json_array_get(list, i / *columns);
-        const json_t *number = json_array_get(row, i % *columns);
-        if (!json_is_number(number) || fabs(json_number_value(number)) > SCENE_MAX_MAGNITUDE) {
-            json_fail(reader, row, NULL, "item %zu must be a number of at most %g in size", i % *columns,
-                      SCENE_MAX_MAGNITUDE);
-            return NULL;
-        }
-        numbers[i] = (float)json_number_value(number);
-    }
-    return numbers;
+static bool build_plane(ShapeBuild build) {
+    return adopt_collider(build.shape, collider_plane(), hash_lengths((Vec3){0}, 0, 0));
 }
 
-static bool check_placed_size(JsonReader *reader, json_t *object, const Model *model,
-                              const ModelTransform *transform) {
+static bool build_box(ShapeBuild build) {
+    Vec3 size = build.shape->size;
+    return check_lengths(build, "size", &size.x, 3) &&
+           adopt_collider(build.shape, collider_box(size), hash_lengths(size, 0, 0));
+}
+
+static bool build_sphere(ShapeBuild build) {
+    float radius = build.shape->radius;
+    return check_lengths(build, "radius", &radius, 1) &&
+           adopt_collider(build.shape, collider_sphere(radius), hash_lengths((Vec3){0}, radius, 0));
+}
+
+static bool build_round(ShapeBuild build, double least_height,
+                        Collider *(*make)(float radius, float height)) {
+    Shape *shape = build.shape;
+    return check_lengths(build, "radius", &shape->radius, 1) &&
+           require_numbers("height", &shape->height, 1, least_height, SCENE_MAX_MAGNITUDE, build.error) &&
+           adopt_collider(shape, make(shape->radius, shape->height),
+                          hash_lengths((Vec3){0}, shape->radius, shape->height));
+}
+
+static bool build_capsule(ShapeBuild build) {
+    return build_round(build, 0, collider_capsule);
+}
+
+static bool build_cylinder(ShapeBuild build) {
+    return build_round(build, SHAPE_MIN_LENGTH, collider_cylinder);
+}
+
+static bool build_cone(ShapeBuild build) {
+    return build_round(build, SHAPE_MIN_LENGTH, collider_cone);
+}
+
+static bool check_placed_size(const Model *model, const ModelTransform *transform, Error *error) {
     Bounds bounds = model_transform_bounds(transform, model->bounds);
     float reach = MAX(vec3_length(bounds.min), vec3_length(bounds.max));
     return reach <= SCENE_MAX_MAGNITUDE ||
-           json_fail(reader, object, NULL, "at this scale it is larger than %g m", SCENE_MAX_MAGNITUDE);
+           error_set(error, ERROR_INVALID, "at this scale it is larger than %g m", SCENE_MAX_MAGNITUDE);
 }
 
 static void place_points(const ModelTransform *transform, const Vec3 *points, size_t count, Vec3 *placed) {
     for (size_t i = 0; i < count; i++) {
         placed[i] = model_transform_point(transform, points[i]);
     }
-}
-
-bool shape_finish_hull(JsonReader *reader, json_t *object, void *target) {
-    Shape *shape = target;
-    if (!json_object_get(object, "points") == !json_object_get(object, "file")) {
-        return json_fail(reader, object, NULL, "give either \"points\" or \"file\"");
-    }
-    const Vec3 *points;
-    size_t count = 0;
-    const Model *model = &(Model){0};
-    if (json_object_get(object, "points")) {
-        points = (const Vec3 *)shape_read_rows(reader, object, "points", &count, &(size_t){3});
-    } else {
-        const Asset *hull = scene_read_asset(reader, object, "file", ASSET_HULL);
-        if (!hull) {
-            return false;
-        }
-        shape->file = hull->hulls->model;
-        model = shape->file->model;
-        points = hull->hulls->items[0].points;
-        count = hull->hulls->items[0].point_count;
-    }
-    ModelTransform transform = model_transform(model, shape->placement);
-    if (!points || !check_placed_size(reader, object, model, &transform)) {
-        return false;
-    }
-    Vec3 *placed = arena_allocate(reader->arena, count, sizeof *placed);
-    place_points(&transform, points, count, placed);
-    shape->points = (List){placed, count};
-    return shape_adopt_collider(reader, object, shape, collider_hull(placed, count, reader->error),
-                                hash_bytes(0, placed, count * sizeof *placed));
 }
 
 static const Collider *triangles_collider(const Model *model, const ModelTransform *transform, Error *error) {
@@ -163,52 +129,107 @@ static void take_mass_from_mesh(Shape *shape, const ModelTransform *transform) {
     collider_release(mesh);
 }
 
-bool shape_finish_mesh(JsonReader *reader, json_t *object, void *target) {
-    Shape *shape = target;
-    if (!json_object_get(object, "file")) {
-        return json_fail(reader, object, NULL, "\"file\" is missing; a mesh needs it");
+static bool build_hull(ShapeBuild build) {
+    Shape *shape = build.shape;
+    const Vec3 *points = shape->points.items;
+    size_t count = shape->points.count;
+    const Model *model = &(Model){0};
+    if (shape->asset) {
+        if (shape->asset->kind != ASSET_HULL) {
+            return error_set(build.error, ERROR_INVALID, "a hull's asset must be a hull");
+        }
+        shape->file = shape->asset->hulls->model;
+        model = shape->file->model;
+        points = shape->asset->hulls->items[0].points;
+        count = shape->asset->hulls->items[0].point_count;
     }
-    const Asset *asset =
-        scene_read_asset(reader, object, "file", shape->decompose ? ASSET_DECOMPOSITION : ASSET_MODEL);
-    if (!asset) {
+    ModelTransform transform = model_transform(model, shape->placement);
+    if (!check_placed_size(model, &transform, build.error)) {
         return false;
     }
+    Vec3 *placed = arena_allocate(build.arena, count, sizeof *placed);
+    place_points(&transform, points, count, placed);
+    shape->points = (List){placed, count};
+    return adopt_collider(shape, collider_hull(placed, count, build.error),
+                          hash_bytes(0, placed, count * sizeof *placed));
+}
+
+static bool build_mesh(ShapeBuild build) {
+    Shape *shape = build.shape;
+    const Asset *asset = shape->asset;
+    if (!asset || (asset->kind != ASSET_MODEL && asset->kind != ASSET_DECOMPOSITION)) {
+        return error_set(build.error, ERROR_INVALID, "a mesh needs a model or a decomposition as its asset");
+    }
+    shape->decompose = asset->kind == ASSET_DECOMPOSITION;
     shape->file = shape->decompose ? asset->hulls->model : asset;
     const Model *model = shape->file->model;
     ModelTransform transform = model_transform(model, shape->placement);
-    if (!check_placed_size(reader, object, model, &transform)) {
+    if (!check_placed_size(model, &transform, build.error)) {
         return false;
     }
     Hash hash =
         hash_bytes(hash_u64(model->shape_hash, transform.y_up), &transform.scale, sizeof transform.scale);
     if (!shape->decompose) {
-        return shape_adopt_collider(reader, object, shape,
-                                    triangles_collider(model, &transform, reader->error), hash);
+        return adopt_collider(shape, triangles_collider(model, &transform, build.error), hash);
     }
-    const Collider *pieces = pieces_collider(asset->hulls, &transform, reader->error);
-    if (!shape_adopt_collider(reader, object, shape, pieces, hash_u64(hash, asset->hulls->shape_hash))) {
+    const Collider *pieces = pieces_collider(asset->hulls, &transform, build.error);
+    if (!adopt_collider(shape, pieces, hash_u64(hash, asset->hulls->shape_hash))) {
         return false;
     }
     take_mass_from_mesh(shape, &transform);
     return true;
 }
 
-bool shape_finish_compound(JsonReader *reader, json_t *object, void *target) {
-    Shape *shape = target;
-    const ShapeChild *children = shape->children.items;
-    for (size_t i = 0; i < shape->children.count; i++) {
+static bool build_heightfield(ShapeBuild build) {
+    const Heightfield *field = &build.shape->heightfield;
+    if (field->rows < 2 || field->columns < 2) {
+        return error_set(build.error, ERROR_INVALID, "a heightfield needs at least 2 rows of 2 heights");
+    }
+    if (!check_lengths(build, "size", field->size, 2)) {
+        return false;
+    }
+    size_t rows = (size_t)field->rows;
+    size_t columns = (size_t)field->columns;
+    Hash hash = hash_bytes(hash_bytes(columns, field->size, sizeof field->size), field->heights,
+                           rows * columns * sizeof(float));
+    const Collider *collider =
+        collider_heightfield(field->heights, rows, columns, field->size[0], field->size[1], build.error);
+    return adopt_collider(build.shape, collider, hash);
+}
+
+static bool build_compound(ShapeBuild build) {
+    const ShapeChild *children = build.shape->children.items;
+    size_t count = build.shape->children.count;
+    for (size_t i = 0; i < count; i++) {
         if (!children[i].shape->collider) {
-            return json_fail(reader, object, "children",
+            return error_set(build.error, ERROR_INVALID,
                              "child %zu has nothing that collides; make it a \"visual\"", i);
         }
     }
-    ColliderChild *parts = NEW_ARRAY(ColliderChild, shape->children.count);
+    ColliderChild *parts = NEW_ARRAY(ColliderChild, count);
     Hash hash = 0;
-    for (size_t i = 0; i < shape->children.count; i++) {
+    for (size_t i = 0; i < count; i++) {
         parts[i] = (ColliderChild){children[i].shape->collider, children[i].pose};
         hash = hash_bytes(hash_u64(hash, children[i].shape->hash), &children[i].pose, sizeof(Pose));
     }
-    const Collider *collider = collider_compound(parts, shape->children.count, reader->error);
+    const Collider *collider = collider_compound(parts, count, build.error);
     free(parts);
-    return shape_adopt_collider(reader, object, shape, collider, hash);
+    return adopt_collider(build.shape, collider, hash);
+}
+
+#define SHAPE_ENTRY(type, name, build) [type] = {#name, build},
+static const struct {
+    const char *name;
+    bool (*build)(ShapeBuild build);
+} shape_types[] = {SHAPE_TYPES(SHAPE_ENTRY)};
+
+bool shape_build(Shape *shape, Arena *arena, Error *error) {
+    if ((size_t)shape->type >= COUNT_OF(shape_types) || !shape_types[shape->type].build) {
+        return error_set(error, ERROR_INVALID, "a shape of this type can only be read from a document");
+    }
+    return shape_types[shape->type].build((ShapeBuild){shape, arena, error});
+}
+
+const char *shape_type_name(ShapeType type) {
+    return shape_types[type].name;
 }

@@ -2,6 +2,9 @@
 #include "sim/physics/query.h"
 
 bool shape_top_along(const Shape *shape, Vec3 through, Vec3 up, Vec3 *top) {
+    if (!shape->collider) {
+        return false;
+    }
     Bounds around = bounds_add_point(bounds_add_point(shape->bounds, through), vec3_make(0, 0, 0));
     Vec3 reach = vec3_scale(up, vec3_length(vec3_sub(around.max, around.min)) + 1);
 

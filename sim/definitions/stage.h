@@ -39,15 +39,10 @@ typedef struct Stage {
     Sky sky;
     Fog fog;
 
-    json_t *source; // pinned
+    const Source *source;
     RefCount references;
     Arena arena;
 } Stage;
-
-extern const Schema stage_schema;
-
-// `object` holds only keys of stage_schema, or none, and becomes `source`. The caller releases the result.
-const Stage *stage_read(JsonReader *reader, json_t *object);
 
 // Both accept NULL.
 const Stage *stage_retain(const Stage *stage);
@@ -56,6 +51,11 @@ void stage_release_any(const void *stage); // for arena_defer
 
 // Fails if the look names a material, texture, shader or view that the stage lacks.
 bool stage_check_look(const Stage *stage, const Look *look, Error *error);
+// Likewise for its parts. A shader's `name` may be NULL.
+bool stage_check_texture(const Stage *stage, TextureSource source, Error *error);
+bool stage_check_shader(const Stage *stage, const char *name, ShaderType type, Error *error);
+bool stage_check_material(const Stage *stage, const Material *material, Error *error);
+bool stage_check_visuals(const Stage *stage, List visuals, Error *error);
 
 // These give NULL if there is none, and then an error that names the nearest. `error` may be NULL.
 const View *stage_find_view(const Stage *stage, const char *name, Error *error);

@@ -1,7 +1,7 @@
 // A named camera, as a scene describes it.
 #pragma once
 
-#include "sim/formats/scene_reader.h"
+#include "sim/definitions/common.h"
 
 typedef struct View {
     const char *name;
@@ -22,4 +22,3 @@ typedef struct View {
 
 // Called "main", and frames the scene.
 extern const View default_view;
-extern const Schema view_schema;

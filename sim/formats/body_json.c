@@ -1,8 +1,11 @@
-#include "sim/definitions/body.h"
+#include "sim/formats/body_json.h"
 
 #include <string.h>
 
 #include "sim/definitions/look.h"
+#include "sim/formats/json_fields.h"
+#include "sim/formats/look_json.h"
+#include "sim/formats/shape_json.h"
 
 #define PROPERTY(member) offsetof(BodyDefinition, properties.member)
 #define UP_TO(high) BETWEEN(0, high)
@@ -20,22 +23,6 @@
     {"spinning_friction", FIELD_FLOAT, (at) + offsetof(Surface, spinning_friction), .range = UP_TO(1e3), \
      .help = "Likewise, against spinning about the contact's normal (0)"}
 // clang-format on
-
-static const char *const motion_names[] = {"static", "dynamic", "kinematic", NULL};
-
-const char *motion_name(Motion motion) {
-    return motion_names[motion];
-}
-
-const BodyDefinition body_defaults = {
-    .properties = {.inertia_rotation.w = 1,
-                   .surface.friction = 0.5F,
-                   .gravity_scale = 1,
-                   .groups = 1,
-                   .collides_with = UINT32_MAX,
-                   .can_sleep = true},
-    .pose.rotation.w = 1,
-};
 
 static const Field surface_fields[] = {SURFACE_FIELDS(0), {0}};
 
@@ -116,12 +103,12 @@ const Look *body_read_look(JsonReader *reader, json_t *object) {
     json_t *picked = schema_pick(&look_schema, object);
     Hash key = scene_reader_key(reader, picked);
     const Look *look = look_retain(map_get(looks, &key, sizeof key));
-    bool needs_pins = !look || scene_reader_key(reader, look->source) != key;
+    bool needs_pins = !look || scene_reader_key(reader, source_json(look->source)) != key;
     if (!look) {
         look = look_read(reader, picked);
         if (look) {
             remember_look(looks, key, look);
-            remember_look(looks, scene_reader_key(reader, look->source), look);
+            remember_look(looks, scene_reader_key(reader, source_json(look->source)), look);
         }
     }
     json_decref(picked);
@@ -129,7 +116,7 @@ const Look *body_read_look(JsonReader *reader, json_t *object) {
         arena_defer(reader->arena, look_release_any, look);
     }
     if (look && needs_pins) {
-        json_object_update(object, look->source);
+        json_object_update(object, source_json(look->source));
     }
     return look;
 }
@@ -186,7 +173,11 @@ bool body_read_parts(JsonReader *reader, json_t *object, bool moves, BodyDefinit
         return json_fail(reader, object, "density", "give \"mass\" or \"density\", not both");
     }
     body->look = body_read_look(reader, object);
-    body->source = json_keep(reader->arena, object);
+    body->given = json_has(object, "euler_deg") ? BODY_ROTATION : 0;
+    for (const BodyField *field = body_fields; field->key; field++) {
+        body->given |= json_has(object, field->name) ? field->key : 0;
+    }
+    body->source = source_keep(reader->arena, object);
     return body->look != NULL;
 }
 
@@ -208,57 +199,62 @@ static bool finish_body(JsonReader *reader, json_t *object, void *target) {
     return true;
 }
 
-static const Field body_fields[] = {
+static const Field name_fields[] = {
     NAME_FIELD("name", offsetof(BodyDefinition, name), false, "Unique in its world; by default body_ID"),
     {0},
 };
 
 const Schema body_schema = {
     "body",
-    body_fields,
+    name_fields,
     sizeof(BodyDefinition),
     .defaults = &body_defaults,
     .finish = finish_body,
     .also = (const Schema *const[]){&body_physical_schema, &body_motion_schema, &look_schema, NULL},
 };
 
-size_t body_property_size(const Field *field) {
-    size_t start = offsetof(BodyDefinition, properties);
-    if (field->offset < start || field->offset >= start + sizeof(BodyProperties)) {
-        return 0;
+static json_t *groups_json(uint32_t bits) {
+    json_t *groups = json_array();
+    for (int group = 0; group < 32; group++) {
+        if (bits >> group & 1) {
+            json_array_append_new(groups, json_integer(group));
+        }
     }
-    if (field->type == FIELD_BOOL) {
-        return sizeof(bool);
-    }
-    if (field->read == scene_read_rotation) {
-        return sizeof(Quat);
-    }
-    return sizeof(float) * (size_t)MAX(field->count, 1);
+    return groups;
 }
 
-void body_properties_update(BodyProperties *properties, const BodyDefinition *change, const Surface *named) {
-    if (named) {
-        properties->surface = *named;
+json_t *body_field_to_json(const BodyDefinition *body, const BodyField *field) {
+    const void *value = (const char *)body + field->offset;
+    switch (field->key) {
+    case BODY_SHAPE:
+        return body->shape ? shape_to_json(body->shape) : NULL;
+    case BODY_TAGS:
+        return json_of_strings(body->tags);
+    case BODY_SURFACE:
+        return json_string(body->surface_name);
+    case BODY_MOTION:
+        return json_string(motion_name(body->properties.motion));
+    case BODY_GROUPS:
+    case BODY_COLLIDES_WITH:
+        return groups_json(*(const uint32_t *)value);
+    default:
+        break;
     }
-    size_t start = offsetof(BodyDefinition, properties);
-    for (const Field *field = physical_fields; field->key; field++) {
-        if (body_property_size(field) > 0 && json_has(change->source, field->key)) {
-            memcpy((char *)properties + field->offset - start, (const char *)change + field->offset,
-                   body_property_size(field));
-        }
+    if (field->size == sizeof(bool)) {
+        return json_boolean(*(const bool *)value);
     }
-    properties->has_center_of_mass |= json_has(change->source, "center_of_mass");
-    properties->has_inertia |= json_has(change->source, "inertia");
+    return field->size == sizeof(float) ? json_of_float(*(const float *)value)
+                                        : json_of_floats(value, field->size / sizeof(float));
+}
 
-    if (json_has(change->source, "mass") || json_has(change->source, "density")) {
-        properties->mass = change->properties.mass;
-        properties->density = change->properties.density;
-        if (properties->motion != MOTION_KINEMATIC) {
-            properties->motion =
-                properties->mass > 0 || properties->density > 0 ? MOTION_DYNAMIC : MOTION_STATIC;
+json_t *body_to_json(const BodyDefinition *body) {
+    json_t *object = json_pack("{ss*}", "name", body->name);
+    uint32_t keys = body_given_keys(body);
+    for (const BodyField *field = body_fields; field->key; field++) {
+        if (keys & field->key) {
+            json_object_set_new(object, field->name, body_field_to_json(body, field));
         }
     }
-    if (json_has(change->source, "motion")) {
-        properties->motion = change->properties.motion;
-    }
+    json_object_update_new(object, look_to_json(body->look ? body->look : look_plain()));
+    return object;
 }

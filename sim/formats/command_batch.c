@@ -1,7 +1,8 @@
 #include "sim/formats/command_batch.h"
 
 #include "sim/definitions/stage.h"
-#include "sim/world/command.h"
+#include "sim/formats/command_json.h"
+#include "sim/world/command_type.h"
 
 const CommandBatch *batch_read(const JsonDocument *document, json_t *array, AssetLoader *assets,
                                Error *error) {
@@ -34,6 +35,20 @@ const CommandBatch *batch_from_source(const char *text, size_t size, AssetLibrar
     return batch;
 }
 
+const CommandBatch *batch_of_commands(const World *world, const Command *const *commands, size_t count,
+                                      Error *error) {
+    json_t *array = commands_to_json(world, commands, count, error);
+    AssetLoader loader = {.library = world->scene->library};
+    const CommandBatch *batch = array ? batch_read(NULL, array, &loader, error) : NULL;
+    asset_loader_finish(&loader);
+    json_decref(array);
+    return batch;
+}
+
+bool batch_apply(World *world, const CommandBatch *batch, Error *error) {
+    return world_apply(world, batch->commands.items, batch->commands.count, error);
+}
+
 const CommandBatch *batch_retain(const CommandBatch *batch) {
     if (batch) {
         refcount_retain(&batch->references);
@@ -51,11 +66,11 @@ void batch_release(const CommandBatch *batch) {
 }
 
 static bool is_light(const json_t *command) {
-    const CommandType *type = command_named(json_member_text(command, "op"));
-    if (!type || !type->is_light) {
+    const CommandFormat *format = command_named(json_member_text(command, "op"));
+    if (!format || !format->is_light) {
         return false;
     }
-    for (const char *const *key = type->heavy_keys; key && *key; key++) {
+    for (const char *const *key = format->heavy_keys; key && *key; key++) {
         if (json_has(command, *key)) {
             return false;
         }
@@ -77,7 +92,7 @@ bool batch_source_is_heavy(const json_t *array) {
 bool batch_changes_stage(const CommandBatch *batch) {
     const Command *const *commands = batch->commands.items;
     for (size_t i = 0; i < batch->commands.count; i++) {
-        if (command_type(commands[i])->restage) {
+        if (commands[i]->type->restage) {
             return true;
         }
     }
@@ -89,7 +104,7 @@ const Stage *batch_stage_after(const CommandBatch *batch, const Stage *stage, As
     const Command *const *commands = batch->commands.items;
     stage_retain(stage);
     for (size_t i = 0; stage && i < batch->commands.count; i++) {
-        const CommandType *type = command_type(commands[i]);
+        const CommandType *type = commands[i]->type;
         if (type->restage) {
             const Stage *before = stage;
             stage = type->restage(commands[i], before, library, error);

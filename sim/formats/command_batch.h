@@ -3,13 +3,7 @@
 #pragma once
 
 #include "sim/formats/scene_json.h"
-
-// The start of every command's own struct.
-typedef struct Command {
-    int type;       // index in the table of commands
-    int64_t tick;   // in a scene's `commands`; 0 elsewhere
-    json_t *source; // pinned
-} Command;
+#include "sim/world/world.h"
 
 typedef struct CommandBatch {
     List commands;  // of const Command *
@@ -26,6 +20,14 @@ extern const Schema command_schema;
 const CommandBatch *batch_read(const JsonDocument *document, json_t *array, AssetLoader *assets,
                                Error *error);
 const CommandBatch *batch_from_source(const char *text, size_t size, AssetLibrary *library, Error *error);
+
+// A batch to record for commands that were built in code. Make it before they apply: `world` gives the names
+// of their ids. NULL if they cannot apply.
+const CommandBatch *batch_of_commands(const World *world, const Command *const *commands, size_t count,
+                                      Error *error);
+
+// As world_apply.
+bool batch_apply(World *world, const CommandBatch *batch, Error *error);
 
 // Both accept NULL.
 const CommandBatch *batch_retain(const CommandBatch *batch);

@@ -1,5 +1,6 @@
 #include "sim/formats/documents.h"
 
+#include "sim/assets/loading/loader.h"
 #include "sim/definitions/look.h"
 #include "sim/formats/scene_export.h"
 

@@ -1,4 +1,4 @@
-#include "sim/definitions/hud.h"
+#include "sim/formats/stage_json.h"
 
 static const char *const anchor_names[] = {"top_left", "top",         "top_right", "left",         "center",
                                            "right",    "bottom_left", "bottom",    "bottom_right", NULL};

@@ -1,4 +1,4 @@
-#include "sim/definitions/joint.h"
+#include "sim/formats/joint_json.h"
 
 #define PHYSICS(member) offsetof(JointDefinition, physics.member)
 #define STRENGTH_RANGE BETWEEN(0, 1e15)
@@ -15,13 +15,6 @@
     {"friction", FIELD_FLOAT, PHYSICS(friction), .range = STRENGTH_RANGE, .help = "The effort that it resists moving with"}
 #define MOTOR_FIELD \
     {"motor", FIELD_OBJECT, offsetof(JointDefinition, motor), .schema = &motor_schema, .help = "Its motor at the start"}
-#define MOVING_FIELDS \
-    LIMITS_FIELD("The least and the most position"), \
-    {"stiffness", FIELD_FLOAT, PHYSICS(stiffness), .range = STRENGTH_RANGE, .help = "A spring toward position 0, in N/m or N m/rad"}, \
-    DAMPING_FIELD, MOTOR_FIELD
-#define SPAN_FIELDS \
-    VEC3_FIELD("anchor_b", offsetof(JointDefinition, anchor_b), false, "The end on b, in the world; by default b's position"), \
-    {"length", FIELD_FLOAT, PHYSICS(length), .range = BETWEEN(0, SCENE_MAX_MAGNITUDE), .help = "At rest; by default as it is at creation"}
 // clang-format on
 
 static bool read_limit_pair(JsonReader *reader, json_t *object, const char *key, const json_t *pair,
@@ -71,10 +64,10 @@ static const Schema frame_schema = {"joint_frame", frame_fields, sizeof(Pose),
 
 static const Field joint_fields[] = {
     NAME_FIELD("name", offsetof(JointDefinition, name), false, "Unique among joints; by default joint_ID"),
-    {"a", FIELD_CUSTOM, offsetof(JointDefinition, a), .read = read_body_name, .json_schema = BODY_NAME_SCHEMA,
-     .help = "A body, or null for the world"},
-    {"b", FIELD_CUSTOM, offsetof(JointDefinition, b), .read = read_body_name, .json_schema = BODY_NAME_SCHEMA,
-     .help = "The other; the joint's position is b's relative to a"},
+    {"a", FIELD_CUSTOM, offsetof(JointDefinition, a.name), .read = read_body_name,
+     .json_schema = BODY_NAME_SCHEMA, .help = "A body, or null for the world"},
+    {"b", FIELD_CUSTOM, offsetof(JointDefinition, b.name), .read = read_body_name,
+     .json_schema = BODY_NAME_SCHEMA, .help = "The other; the joint's position is b's relative to a"},
     VEC3_FIELD("anchor", offsetof(JointDefinition, anchor), false,
                "In the world at creation; by default b's position, or a's for a spring or a distance joint"),
     DIRECTION_FIELD("axis", offsetof(JointDefinition, axis),
@@ -91,69 +84,88 @@ static const Field joint_fields[] = {
     {0},
 };
 
-static const Field ball_fields[] = {LIMITS_FIELD("[0, half angle] of the cone that b's axis stays in"), {0}};
-static const Field axis_fields[] = {MOVING_FIELDS, FRICTION_FIELD, {0}};
-static const Field spring_fields[] = {MOVING_FIELDS, SPAN_FIELDS, {0}};
+typedef struct OptionalField {
+    JointOption option;
+    Field field;
+} OptionalField;
 
-static const Field distance_fields[] = {
-    MOVING_FIELDS,
-    SPAN_FIELDS,
-    {"rope", FIELD_BOOL, offsetof(JointDefinition, rope), .help = "It may go slack"},
-    {0},
+static const OptionalField optional_fields[] = {
+    {JOINT_TAKES_CONE, LIMITS_FIELD("[0, half angle] of the cone that b's axis stays in")},
+    {JOINT_TAKES_TRAVEL, LIMITS_FIELD("The least and the most position")},
+    {JOINT_TAKES_TRAVEL,
+     {"stiffness", FIELD_FLOAT, PHYSICS(stiffness), .range = STRENGTH_RANGE,
+      .help = "A spring toward position 0, in N/m or N m/rad"}},
+    {JOINT_TAKES_TRAVEL, DAMPING_FIELD},
+    {JOINT_TAKES_SIX_AXES,
+     {"limits", FIELD_CUSTOM, PHYSICS(axis_limits[0]), .read = read_limits,
+      .json_schema = JSON_SCHEMA_NUMBERS(2), .help = "In place of linear_limits: along `axis` alone"}},
+    {JOINT_TAKES_SIX_AXES,
+     {"linear_limits", FIELD_CUSTOM, PHYSICS(axis_limits[0]), .read = read_axes_limits,
+      .json_schema = AXES_LIMITS_SCHEMA,
+      .help = "Along the joint's X, Y and Z: each [low, high], or null for free (locked)"}},
+    {JOINT_TAKES_SIX_AXES,
+     {"angular_limits", FIELD_CUSTOM, PHYSICS(axis_limits[3]), .read = read_axes_limits,
+      .json_schema = AXES_LIMITS_SCHEMA, .help = "Likewise, about them"}},
+    {JOINT_TAKES_SIX_AXES,
+     {"linear_stiffness", FIELD_FLOATS, PHYSICS(axis_stiffness[0]), .count = 3, .range = STRENGTH_RANGE,
+      .help = "N/m"}},
+    {JOINT_TAKES_SIX_AXES,
+     {"angular_stiffness", FIELD_FLOATS, PHYSICS(axis_stiffness[3]), .count = 3, .range = STRENGTH_RANGE,
+      .help = "N m/rad"}},
+    {JOINT_TAKES_SIX_AXES,
+     {"linear_damping", FIELD_FLOATS, PHYSICS(axis_damping[0]), .count = 3, .range = STRENGTH_RANGE,
+      .help = "N s/m"}},
+    {JOINT_TAKES_SIX_AXES,
+     {"angular_damping", FIELD_FLOATS, PHYSICS(axis_damping[3]), .count = 3, .range = STRENGTH_RANGE,
+      .help = "N m s/rad"}},
+    {JOINT_TAKES_MOTOR, MOTOR_FIELD},
+    {JOINT_TAKES_FRICTION, FRICTION_FIELD},
+    {JOINT_TAKES_SPAN, VEC3_FIELD("anchor_b", offsetof(JointDefinition, anchor_b), false,
+                                  "The end on b, in the world; by default b's position")},
+    {JOINT_TAKES_SPAN,
+     {"length", FIELD_FLOAT, PHYSICS(length), .range = BETWEEN(0, SCENE_MAX_MAGNITUDE),
+      .help = "At rest; by default as it is at creation"}},
+    {JOINT_TAKES_ROPE, {"rope", FIELD_BOOL, offsetof(JointDefinition, rope), .help = "It may go slack"}},
 };
 
-static const Field six_axis_fields[] = {
-    {"limits", FIELD_CUSTOM, PHYSICS(axis_limits[0]), .read = read_limits,
-     .json_schema = JSON_SCHEMA_NUMBERS(2), .help = "In place of linear_limits: along `axis` alone"},
-    {"linear_limits", FIELD_CUSTOM, PHYSICS(axis_limits[0]), .read = read_axes_limits,
-     .json_schema = AXES_LIMITS_SCHEMA,
-     .help = "Along the joint's X, Y and Z: each [low, high], or null for free (locked)"},
-    {"angular_limits", FIELD_CUSTOM, PHYSICS(axis_limits[3]), .read = read_axes_limits,
-     .json_schema = AXES_LIMITS_SCHEMA, .help = "Likewise, about them"},
-    {"linear_stiffness", FIELD_FLOATS, PHYSICS(axis_stiffness[0]), .count = 3, .range = STRENGTH_RANGE,
-     .help = "N/m"},
-    {"angular_stiffness", FIELD_FLOATS, PHYSICS(axis_stiffness[3]), .count = 3, .range = STRENGTH_RANGE,
-     .help = "N m/rad"},
-    {"linear_damping", FIELD_FLOATS, PHYSICS(axis_damping[0]), .count = 3, .range = STRENGTH_RANGE,
-     .help = "N s/m"},
-    {"angular_damping", FIELD_FLOATS, PHYSICS(axis_damping[3]), .count = 3, .range = STRENGTH_RANGE,
-     .help = "N m s/rad"},
-    MOTOR_FIELD,
-    {0},
-};
+static const Schema *joint_variants[JOINT_TYPE_COUNT + 1];
+static JointDefinition link_defaults;
 
-static const Schema *const joint_variants[] = {
-    [JOINT_FIXED] = &(Schema){.tag = "fixed"},
-    [JOINT_BALL] = &(Schema){.tag = "ball", .fields = ball_fields},
-    [JOINT_HINGE] = &(Schema){.tag = "hinge", .fields = axis_fields},
-    [JOINT_SLIDER] = &(Schema){.tag = "slider", .fields = axis_fields},
-    [JOINT_SPRING] = &(Schema){.tag = "spring",
-                               .fields = spring_fields,
-                               .help = "Between two points, or along `axis` if that is given"},
-    [JOINT_DISTANCE] = &(Schema){.tag = "distance", .fields = distance_fields, .help = "A rod or a rope"},
-    [JOINT_6DOF] = &(Schema){.tag = "6dof", .fields = six_axis_fields},
-    NULL,
-};
-
-static bool is_span(JointType type) {
-    return type == JOINT_SPRING || type == JOINT_DISTANCE;
+// Each type's keys and defaults follow from its entry in the table of joints.
+__attribute__((constructor)) static void derive_variants(void) {
+    static Schema variants[JOINT_TYPE_COUNT];
+    static Field fields[JOINT_TYPE_COUNT][COUNT_OF(optional_fields) + 1];
+    static JointDefinition defaults[JOINT_TYPE_COUNT];
+    for (int type = 0; type < JOINT_TYPE_COUNT; type++) {
+        const JointKind *kind = &joint_kinds[type];
+        size_t count = 0;
+        for (size_t i = 0; i < COUNT_OF(optional_fields); i++) {
+            if (kind->options & optional_fields[i].option) {
+                fields[type][count++] = optional_fields[i].field;
+            }
+        }
+        defaults[type] = joint_defaults((JointType)type);
+        variants[type] = (Schema){
+            .tag = kind->name, .fields = fields[type], .defaults = &defaults[type], .help = kind->help};
+        joint_variants[type] = &variants[type];
+    }
+    link_defaults = link_joint_defaults(URDF_FIXED);
 }
 
 static bool check_joint_keys(JsonReader *reader, json_t *object, const JointDefinition *joint) {
-    if (text_equal(joint->a, joint->b)) {
+    if (text_equal(joint->a.name, joint->b.name)) {
         return json_fail(reader, object, NULL,
                          "\"a\" and \"b\" must be two different bodies, or a body and null");
     }
-    bool has_frame = json_has(object, "frame_a") || json_has(object, "frame_b");
-    if (has_frame &&
+    if (joint->has_frames &&
         (json_has(object, "anchor") || json_has(object, "anchor_b") || json_has(object, "axis"))) {
         return json_fail(reader, object, NULL,
                          "give \"anchor\" and \"axis\", or \"frame_a\" and \"frame_b\", not both");
     }
-    if (joint->kind == JOINT_SPRING && !json_has(object, "stiffness")) {
+    if (joint->physics.type == JOINT_SPRING && !json_has(object, "stiffness")) {
         return json_fail(reader, object, NULL, "\"stiffness\" is missing; a spring needs it, in N/m");
     }
-    if (joint->kind == JOINT_SPRING && json_has(object, "axis") &&
+    if (joint->physics.type == JOINT_SPRING && json_has(object, "axis") &&
         (json_has(object, "length") || json_has(object, "anchor_b"))) {
         return json_fail(
             reader, object, "axis",
@@ -163,7 +175,8 @@ static bool check_joint_keys(JsonReader *reader, json_t *object, const JointDefi
         return json_fail(reader, object, "limits", "give \"limits\" or \"linear_limits\", not both");
     }
     JointLimits range = joint->physics.limits;
-    if (joint->kind == JOINT_BALL && json_has(object, "limits") && (range.low > 0 || range.high < 0)) {
+    if (joint->physics.type == JOINT_BALL && json_has(object, "limits") &&
+        (range.low > 0 || range.high < 0)) {
         return json_fail(reader, object, "limits", "a ball's limits are a cone, [0, half angle]");
     }
     return !(joint->rope && json_has(object, "limits")) ||
@@ -172,95 +185,24 @@ static bool check_joint_keys(JsonReader *reader, json_t *object, const JointDefi
 
 static bool finish_joint(JsonReader *reader, json_t *object, void *target) {
     JointDefinition *joint = target;
-    PhysicsJoint *physics = &joint->physics;
-    physics->type = (JointType)joint->kind;
-    joint->type_name = joint_variants[joint->kind]->tag;
-    joint->source = json_keep(reader->arena, object);
-    if (!json_has(object, "collide")) {
-        physics->collide_connected = is_span(physics->type);
-    }
-    if (!json_has(object, "axis") && physics->type == JOINT_6DOF) {
-        joint->axis = vec3_make(1, 0, 0);
-    }
-    if (!json_has(object, "limits") && physics->type == JOINT_DISTANCE) {
-        physics->limits = (JointLimits){joint->rope ? -physics->length : 0, 0};
-    }
+    joint->source = source_keep(reader->arena, object);
+    joint->has_frames = json_has(object, "frame_a") || json_has(object, "frame_b");
+    joint->has_anchor = json_has(object, "anchor");
+    joint->has_anchor_b = json_has(object, "anchor_b");
+    joint->has_length = json_has(object, "length");
+    joint->along_axis = joint->physics.type == JOINT_SPRING && json_has(object, "axis");
     return check_joint_keys(reader, object, joint);
 }
-
-static const JointDefinition joint_defaults = {
-    .physics = {.frame_a.rotation.w = 1,
-                .frame_b.rotation.w = 1,
-                .limits = {1, -1},
-                .break_force = INFINITY,
-                .break_torque = INFINITY},
-    .motor.max_force = INFINITY,
-    .axis.z = 1,
-    .origin.rotation.w = 1,
-};
 
 const Schema joint_schema = {
     "joint",
     joint_fields,
     sizeof(JointDefinition),
-    .defaults = &joint_defaults,
     .finish = finish_joint,
     .variants = joint_variants,
     .tag_key = "type",
-    .tag_offset = offsetof(JointDefinition, kind),
+    .tag_offset = PHYSICS(type),
 };
-
-// Two points that are in range can be further apart than a joint can say, and its source must read back.
-static float within_range(float length) {
-    return (float)CLAMP(length, -SCENE_MAX_MAGNITUDE, SCENE_MAX_MAGNITUDE);
-}
-
-static json_t *frame_json(Pose frame) {
-    Vec3 at = frame.position;
-    frame.position = vec3_make(within_range(at.x), within_range(at.y), within_range(at.z));
-    return json_pack("{soso}", "position", json_of_floats(&frame.position.x, 3), "rotation",
-                     json_of_floats(&frame.rotation.x, 4));
-}
-
-json_t *joint_source_with_frames(const JointDefinition *joint, Pose a, Pose b) {
-    json_t *source = json_copy(joint->source);
-    bool spans = is_span(joint->physics.type);
-    if (joint->physics.type == JOINT_SPRING && json_has(source, "axis")) {
-        json_object_set_new(source, "type", json_string("slider"));
-        json_object_set_new(source, "collide", json_boolean(joint->physics.collide_connected));
-        spans = false;
-    }
-    Pose frame_a = joint->physics.frame_a;
-    Pose frame_b = joint->physics.frame_b;
-    if (!json_has(source, "frame_a") && !json_has(source, "frame_b")) {
-        Vec3 usual_anchor = spans || !joint->b ? a.position : b.position;
-        Pose on_a = {json_has(source, "anchor") ? joint->anchor : usual_anchor,
-                     quat_between(vec3_make(1, 0, 0), joint->axis)};
-        Pose on_b = on_a;
-        if (spans && json_has(source, "anchor_b")) {
-            on_b.position = joint->anchor_b;
-        } else if (spans && joint->b) {
-            on_b.position = b.position;
-        } else if (spans) {
-            // With the world as b, the anchor is the world's end.
-            on_b.position = json_has(source, "anchor") ? joint->anchor : b.position;
-            on_a.position = a.position;
-        }
-        frame_a = pose_compose(pose_invert(a), on_a);
-        frame_b = pose_compose(pose_invert(b), on_b);
-    }
-    if (spans && !json_has(source, "length")) {
-        float length =
-            vec3_length(vec3_sub(pose_apply(a, frame_a.position), pose_apply(b, frame_b.position)));
-        json_object_set_new(source, "length", json_of_float(within_range(length)));
-    }
-    json_object_del(source, "anchor");
-    json_object_del(source, "anchor_b");
-    json_object_del(source, "axis");
-    json_object_set_new(source, "frame_a", frame_json(frame_a));
-    json_object_set_new(source, "frame_b", frame_json(frame_b));
-    return source;
-}
 
 static const Field mimic_fields[] = {
     NAME_FIELD("joint", offsetof(Mimic, joint), true, "The joint of the same robot that it follows"),
@@ -273,15 +215,19 @@ static const Field mimic_fields[] = {
 static const Schema mimic_schema = {"mimic", mimic_fields, sizeof(Mimic),
                                     .defaults = &(Mimic){.multiplier = 1}};
 
-static const char *const link_joint_names[] = {"fixed", "revolute", "continuous", "prismatic", NULL};
-static const JointType link_joint_types[] = {JOINT_FIXED, JOINT_HINGE, JOINT_HINGE, JOINT_SLIDER};
+// It is kept as it was written, since normalising it a second time, after a restore, could change its bits.
+static bool read_link_axis(JsonReader *reader, const Field *field, json_t *object, void *target) {
+    return scene_read_direction(reader, field, object, target) &&
+           json_read_field(reader, &(Field){field->key, FIELD_FLOATS, .count = 3}, object, target);
+}
 
 static const Field link_joint_fields[] = {
     NAME_FIELD("name", offsetof(JointDefinition, name), true, "Unique in its robot"),
-    {"type", FIELD_ENUM, offsetof(JointDefinition, kind), .required = true, .choices = link_joint_names,
+    {"type", FIELD_ENUM, offsetof(JointDefinition, link_type), .required = true, .choices = link_joint_names,
      .help = "As in URDF"},
     POSE_FIELDS(offsetof(JointDefinition, origin)),
-    DIRECTION_FIELD("axis", offsetof(JointDefinition, axis), "In the link's frame; by default X"),
+    {"axis", FIELD_CUSTOM, offsetof(JointDefinition, axis), .read = read_link_axis,
+     .json_schema = JSON_SCHEMA_NUMBERS(3), .help = "In the link's frame; by default X"},
     LIMITS_FIELD("The least and the most position"),
     DAMPING_FIELD,
     FRICTION_FIELD,
@@ -297,19 +243,10 @@ static const Field link_joint_fields[] = {
 
 static bool finish_link_joint(JsonReader *reader, json_t *object, void *target) {
     JointDefinition *joint = target;
-    joint->physics.type = link_joint_types[joint->kind];
-    joint->type_name = link_joint_names[joint->kind];
-    joint->source = json_keep(reader->arena, object);
-    if (!json_has(object, "axis")) {
-        joint->axis = vec3_make(1, 0, 0);
-    }
-    if (text_equal(joint->type_name, "continuous")) {
-        joint->physics.limits = no_limits;
-    }
-    joint->physics.frame_b = (Pose){.rotation = quat_between(vec3_make(1, 0, 0), joint->axis)};
-    joint->physics.frame_a = pose_compose(joint->origin, joint->physics.frame_b);
+    joint->physics = joint_physics(joint, true);
+    joint->source = source_keep(reader->arena, object);
     return true;
 }
 
 const Schema link_joint_schema = {"link_joint", link_joint_fields, sizeof(JointDefinition),
-                                  .defaults = &joint_defaults, .finish = finish_link_joint};
+                                  .defaults = &link_defaults, .finish = finish_link_joint};

@@ -1,6 +1,9 @@
-#include "sim/definitions/look.h"
+#include "sim/formats/look_json.h"
 
 #include "sim/definitions/shape.h"
+#include "sim/formats/json_fields.h"
+#include "sim/formats/model_placement_json.h"
+#include "sim/formats/shape_json.h"
 
 static bool read_material(JsonReader *reader, const Field *field, json_t *object, void *target) {
     Paint *paint = target;
@@ -86,6 +89,7 @@ static bool read_visuals(JsonReader *reader, const Field *field, json_t *object,
     return json_read_field(reader, &list, object, &look->visuals);
 }
 
+// In the order of LookPart.
 static const Field look_fields[] = {
     PAINT_FIELDS(offsetof(Look, paint)),
     {"visual", FIELD_CUSTOM, 0, .help = "What is drawn instead of its shape; false hides the body",
@@ -104,27 +108,24 @@ const Look *look_read(JsonReader *reader, json_t *object) {
         return NULL;
     }
     look->paint.has_color = json_has(object, "color");
-    look->source = json_incref(object);
+    for (LookPart part = 0; part < LOOK_PART_COUNT; part++) {
+        look->parts |= (unsigned)json_has(object, look_fields[part].key) << part;
+    }
+    look->source = source_keep(&look->arena, object);
     return look;
 }
 
-const Look *look_retain(const Look *look) {
-    if (look) {
-        refcount_retain(&look->references);
+json_t *look_to_json(const Look *look) {
+    json_t *object = json_object();
+    for (LookPart part = 0; part < LOOK_PART_COUNT; part++) {
+        const char *key = look_fields[part].key;
+        const Look *lender = look->lenders[part] ? look->lenders[part] : look;
+        if (lender->source) {
+            json_object_set_new(object, key,
+                                json_deep_copy(json_object_get(source_json(lender->source), key)));
+        } else if (part == LOOK_COLOR && lender->paint.has_color) {
+            json_set_floats(object, key, &lender->paint.color.r, 4);
+        }
     }
-    return look;
-}
-
-void look_release(const Look *look) {
-    if (!look || !refcount_release(&look->references)) {
-        return;
-    }
-    Look *owned = (Look *)look;
-    json_decref(owned->source);
-    arena_free(&owned->arena);
-    free(owned);
-}
-
-void look_release_any(const void *look) {
-    look_release(look);
+    return object;
 }

@@ -1,17 +1,6 @@
-#include "sim/definitions/material.h"
+#include "sim/formats/look_json.h"
 
 #include <string.h>
-
-const Material default_material = {
-    .color = {1, 1, 1, 1},
-    .repeat = {1, 1},
-    .specular = 0.25f,
-    .shininess = 32,
-    .emissive = {0, 0, 0, 1},
-    .emissive_strength = 1,
-    .cutoff = 0.5f,
-    .casts_shadows = true,
-};
 
 static const Field view_texture_fields[] = {
     NAME_FIELD("view", offsetof(TextureSource, view), true, "The view whose picture this is"),
@@ -20,14 +9,6 @@ static const Field view_texture_fields[] = {
 
 static const Schema view_texture_schema = {"view_texture", view_texture_fields, sizeof(TextureSource),
                                            .help = "A monitor: a texture that shows what a view sees"};
-
-bool texture_source_is_set(TextureSource source) {
-    return source.image || source.name || source.view;
-}
-
-bool texture_reference_is_file(const char *reference) {
-    return strpbrk(reference, "./\\:#") != NULL;
-}
 
 bool texture_source_read(JsonReader *reader, const Field *field, json_t *object, void *target) {
     TextureSource *source = target;

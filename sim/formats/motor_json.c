@@ -1,10 +1,4 @@
-#include "sim/definitions/joint.h"
-
-static const char *const mode_names[] = {"off", "position", "velocity", "effort"};
-
-const char *motor_mode_name(MotorMode mode) {
-    return mode_names[mode];
-}
+#include "sim/formats/joint_json.h"
 
 static bool read_off(JsonReader *reader, const Field *field, json_t *object, void *target) {
     (void)target;
@@ -15,9 +9,9 @@ static bool read_off(JsonReader *reader, const Field *field, json_t *object, voi
 static bool finish_motor(JsonReader *reader, json_t *object, void *target) {
     Motor *motor = target;
     int modes_given = 0;
-    for (size_t mode = 0; mode < COUNT_OF(mode_names); mode++) {
-        if (json_object_get(object, mode_names[mode])) {
-            motor->mode = (MotorMode)mode;
+    for (MotorMode mode = MOTOR_OFF; mode <= MOTOR_EFFORT; mode++) {
+        if (json_object_get(object, motor_mode_name(mode))) {
+            motor->mode = mode;
             modes_given++;
         }
     }
@@ -43,3 +37,13 @@ static const Field motor_fields[] = {
 
 const Schema motor_schema = {"motor", motor_fields, sizeof(Motor),
                              .defaults = &(Motor){.max_force = INFINITY}, .finish = finish_motor};
+
+json_t *motor_to_json(Motor motor) {
+    json_t *target = motor.mode == MOTOR_OFF ? json_true() : json_of_float(motor.target);
+    json_t *object = json_pack("{sososo}", motor_mode_name(motor.mode), target, "kp", json_of_float(motor.kp),
+                               "kd", json_of_float(motor.kd));
+    if (isfinite(motor.max_force)) {
+        json_object_set_new(object, "max_force", json_of_float(motor.max_force));
+    }
+    return object;
+}

@@ -1,16 +1,4 @@
-#include "sim/definitions/pass.h"
-
-static const char first_target[] = "color";
-
-static Pass default_passes[] = {
-    {.type = PASS_SHADOW},
-    {.type = PASS_OPAQUE, .target = first_target},
-    {.type = PASS_SKY, .target = first_target},
-    {.type = PASS_TRANSPARENT, .target = first_target},
-    {.type = PASS_OVERLAY, .target = first_target},
-};
-
-const List default_frame = {default_passes, COUNT_OF(default_passes)};
+#include "sim/formats/stage_json.h"
 
 static const char *const effect_names[] = {"tone_map", "bloom", "depth_of_field", "motion_blur", "vignette",
                                            "shader",   NULL};
@@ -172,7 +160,7 @@ bool frame_read_field(JsonReader *reader, const Field *field, json_t *object, vo
     if (frame->count > FRAME_MAX_PASSES) {
         return json_fail(reader, object, field->key, "a frame has at most %d passes", FRAME_MAX_PASSES);
     }
-    FrameProgress progress = {.last_target = first_target};
+    FrameProgress progress = {.last_target = frame_first_target};
     Pass *passes = frame->items;
     for (size_t i = 0; i < frame->count; i++) {
         if (!link_pass(reader, json_array_get(json_object_get(object, field->key), i), &passes[i],

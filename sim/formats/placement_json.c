@@ -1,7 +1,8 @@
 #include "sim/formats/placement_json.h"
 
-#include "sim/features/generate/patterns.h"
-#include "sim/features/generate/templates.h"
+#include "sim/definitions/template.h"
+#include "sim/formats/patterns.h"
+#include "sim/formats/template_json.h"
 
 // One entry of `at`.
 typedef struct Spot {
@@ -211,6 +212,10 @@ static bool find_ground(Expansion *expansion) {
 
 static bool stand_on_ground(const Expansion *expansion, const char *name, Pose *pose) {
     const BodyDefinition *ground = &expansion->ground;
+    if (!ground->shape->collider) {
+        return json_fail(expansion->reader, expansion->object, "on",
+                         "\"%s\" is only drawn, so nothing can stand on it", ground->name);
+    }
     Pose local = pose_compose(pose_invert(ground->pose), *pose);
     Vec3 up = quat_rotate(local.rotation, vec3_make(0, 0, 1));
     Vec3 point;

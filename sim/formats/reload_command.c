@@ -1,7 +1,11 @@
 // reload: gives every use of a file its new content.
 #include "sim/assets/library.h"
 #include "sim/definitions/stage.h"
+#include "sim/formats/body_json.h"
+#include "sim/formats/command_json.h"
+#include "sim/formats/look_json.h"
 #include "sim/formats/restage.h"
+#include "sim/formats/shape_json.h"
 
 typedef struct Reload {
     Command command;
@@ -67,9 +71,8 @@ static bool repin_string(json_t *string, void *context) {
     return !repinning->failed;
 }
 
-// A copy of `source` that names the new content, or NULL if it does not name the file or this failed.
-static json_t *repinned_copy(Repinning *repinning, const json_t *source) {
-    json_t *copy = json_deep_copy(source);
+// Takes `copy`, and has it name the new content. NULL if it does not name the file or this failed.
+static json_t *repinned(Repinning *repinning, json_t *copy) {
     repinning->changed = false;
     json_each_string(copy, repin_string, repinning);
     if (!repinning->changed || repinning->failed) {
@@ -82,7 +85,7 @@ static json_t *repinned_copy(Repinning *repinning, const json_t *source) {
 static const Stage *restage_by_reload(const Command *command, const Stage *stage, AssetLibrary *library,
                                       Error *error) {
     Repinning repinning = {(const Reload *)command, library, error};
-    json_t *source = repinned_copy(&repinning, stage->source);
+    json_t *source = repinned(&repinning, json_deep_copy(source_json(stage->source)));
     if (repinning.failed) {
         return NULL;
     }
@@ -97,13 +100,12 @@ typedef struct Reloading {
     ARRAY(const Body *) bodies;
 } Reloading;
 
-static const void *reloaded_part(Reloading *reloading, const void *part, const json_t *source,
-                                 bool is_shape) {
+static const void *reloaded_part(Reloading *reloading, const void *part, bool is_shape) {
     const void *replacement = map_get(&reloading->replacements, (const void *)&part, sizeof part);
     if (replacement) {
         return replacement;
     }
-    json_t *copy = repinned_copy(&reloading->repinning, source);
+    json_t *copy = repinned(&reloading->repinning, is_shape ? shape_to_json(part) : look_to_json(part));
     replacement = reloading->repinning.failed ? NULL : part;
     if (copy) {
         replacement = is_shape ? (const void *)shape_read(reloading->reader, copy)
@@ -119,9 +121,8 @@ static const void *reloaded_part(Reloading *reloading, const void *part, const j
 static bool reload_body(const Body *body, void *context) {
     Reloading *reloading = context;
     Body draft = body_draft(body);
-    draft.look = reloaded_part(reloading, body->look, body->look->source, false);
-    draft.shape =
-        body->shape && draft.look ? reloaded_part(reloading, body->shape, body->shape->source, true) : NULL;
+    draft.look = reloaded_part(reloading, body->look, false);
+    draft.shape = body->shape && draft.look ? reloaded_part(reloading, body->shape, true) : NULL;
     if (!draft.look || (body->shape && !draft.shape)) {
         return false;
     }
@@ -181,13 +182,13 @@ static const Field reload_fields[] = {
     {0},
 };
 
-const CommandType reload_type = {
+static const CommandType reload_type = {"reload", check_reload, apply_reload, restage_by_reload};
+
+const CommandFormat reload_format = {
     {.tag = "reload",
      .fields = reload_fields,
      .size = sizeof(Reload),
      .finish = finish_reload,
      .help = "Read a file again, for every body and all of the stage that use it"},
-    check_reload,
-    apply_reload,
-    restage_by_reload,
+    &reload_type,
 };

@@ -1,6 +1,7 @@
 #include "sim/formats/restage.h"
 
 #include "sim/definitions/stage.h"
+#include "sim/formats/stage_json.h"
 
 const Stage *stage_from_source(json_t *source, AssetLibrary *library, Error *error) {
     Arena arena = {0};
@@ -13,7 +14,7 @@ const Stage *stage_from_source(json_t *source, AssetLibrary *library, Error *err
 }
 
 bool plan_restage(Plan *plan, const Command *command, Error *error) {
-    const Stage *stage = command_type(command)->restage(command, plan->stage, plan->scene->library, error);
+    const Stage *stage = command->type->restage(command, plan->stage, plan->scene->library, error);
     if (stage) {
         arena_defer(&plan->arena, stage_release_any, stage);
         plan->stage = stage;

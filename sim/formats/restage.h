@@ -1,7 +1,8 @@
 // What the commands that change the stage share.
 #pragma once
 
-#include "sim/world/command.h"
+#include "base/json_tree.h"
+#include "sim/world/command_type.h"
 
 // Takes `source`, which must be a copy that nothing else holds. The caller releases the result.
 const Stage *stage_from_source(json_t *source, AssetLibrary *library, Error *error);

@@ -1,6 +1,10 @@
-#include "sim/definitions/robot.h"
+#include "sim/formats/robot_json.h"
 
 #include "sim/definitions/look.h"
+#include "sim/formats/body_json.h"
+#include "sim/formats/joint_json.h"
+#include "sim/formats/json_fields.h"
+#include "sim/formats/look_json.h"
 #include "sim/formats/urdf/urdf.h"
 #include "sim/physics/robot.h"
 
@@ -69,7 +73,7 @@ static bool connect_links(JsonReader *reader, RobotDefinition *robot) {
         bool is_base = i == 0;
         if (is_base == (link->parent_name != NULL) || is_base == (link->joint.name != NULL)) {
             return json_fail(
-                reader, link->body.source, NULL,
+                reader, source_json(link->body.source), NULL,
                 "every link but the first needs a \"parent\" and a \"joint\", and the first takes neither");
         }
         link->parent = (int)i - 1;
@@ -77,17 +81,18 @@ static bool connect_links(JsonReader *reader, RobotDefinition *robot) {
             link->parent--;
         }
         if (!is_base && link->parent < 0) {
-            return json_fail(reader, link->body.source, "parent", "no earlier link is named \"%s\"",
-                             link->parent_name);
+            return json_fail(reader, source_json(link->body.source), "parent",
+                             "no earlier link is named \"%s\"", link->parent_name);
         }
     }
     for (size_t i = 1; i < robot->links.count; i++) {
         const char *followed = links[i].joint.mimic.joint;
         if (followed && !find_joint(robot, followed, reader->error)) {
-            return json_blame(reader, links[i].joint.source, "mimic");
+            return json_blame(reader, source_json(links[i].joint.source), "mimic");
         }
         if (text_equal(followed, links[i].joint.name)) {
-            return json_fail(reader, links[i].joint.source, "mimic", "a joint cannot mimic itself");
+            return json_fail(reader, source_json(links[i].joint.source), "mimic",
+                             "a joint cannot mimic itself");
         }
     }
     return true;
@@ -152,7 +157,7 @@ static bool looks_fixed(const RobotDefinition *robot) {
 
 static bool finish_robot(JsonReader *reader, json_t *object, void *target) {
     RobotDefinition *robot = target;
-    robot->source = json_keep(reader->arena, object);
+    robot->source = source_keep(reader->arena, object);
     if (!json_object_get(object, "links") && !import_links(reader, object)) {
         return false;
     }
@@ -199,5 +204,27 @@ static const Field robot_fields[] = {
     {0},
 };
 
-const Schema robot_schema = {"robot", robot_fields, sizeof(RobotDefinition),
-                             .defaults = &(RobotDefinition){.pose.rotation.w = 1}, .finish = finish_robot};
+const Schema robot_schema = {"robot", robot_fields, sizeof(RobotDefinition), .defaults = &robot_defaults,
+                             .finish = finish_robot};
+
+json_t *robot_to_json(const RobotDefinition *robot) {
+    const LinkDefinition *links = robot->links.items;
+    json_t *array = json_array();
+    json_t *positions = json_object();
+    for (size_t i = 0; i < robot->links.count; i++) {
+        json_t *link = body_to_json(&links[i].body);
+        if (i > 0) {
+            json_object_set_new(link, "parent", json_string(links[links[i].parent].body.name));
+            json_object_set_new(link, "joint", joint_to_json(&links[i].joint, true));
+        }
+        if (i > 0 && links[i].joint.link_type != URDF_FIXED) {
+            json_object_set_new(positions, links[i].joint.name, json_of_float(links[i].start_position));
+        }
+        json_array_append_new(array, link);
+    }
+    json_t *object = json_pack("{sssososo}", "name", robot->name, "tags", json_of_strings(robot->tags),
+                               "joints", positions, "links", array);
+    json_set_plain_fields(object, robot_fields, robot, NULL);
+    json_set_pose(object, robot->pose);
+    return object;
+}

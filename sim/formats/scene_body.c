@@ -1,14 +1,17 @@
 #include "sim/formats/scene_body.h"
 
-static bool check_on_body(const Scene *scene, const CommandType *type, const Command *command, Error *error) {
-    Suggestion suggestion = {.word = json_string_value(json_object_get(command->source, "body"))};
+#include "sim/formats/scene_keys.h"
+
+static bool check_on_body(const Scene *scene, const Command *command, Error *error) {
+    Suggestion suggestion = {.word =
+                                 json_string_value(json_object_get(source_json(command->source), "body"))};
     const BodyDefinition *bodies = scene->bodies.items;
     for (size_t i = 0; i < scene->bodies.count; i++) {
         if (text_equal(bodies[i].name, suggestion.word)) {
             Plan plan;
             plan_start(&plan, scene, NULL);
-            bool is_valid =
-                plan_add_body(&plan, &bodies[i], error) && type->check(&plan, command, &(Prepared){0}, error);
+            bool is_valid = plan_add_body(&plan, &bodies[i], error) &&
+                            command->type->check(&plan, command, &(Prepared){0}, error);
             plan_finish(&plan);
             return is_valid;
         }
@@ -22,24 +25,26 @@ static bool check_on_body(const Scene *scene, const CommandType *type, const Com
 }
 
 const List *scene_body_commands_read(JsonReader *reader, json_t *object, const char *key, const Scene *scene,
-                                     const CommandType *type) {
+                                     const CommandFormat *format) {
     List *list = arena_allocate(reader->arena, 1, sizeof *list);
     json_t *given = json_object_get(object, key);
-    if (given && !json_read_field(reader, &(Field){key, FIELD_LIST, .schema = &type->schema}, object, list)) {
+    if (given &&
+        !json_read_field(reader, &(Field){key, FIELD_LIST, .schema = &format->schema}, object, list)) {
         return NULL;
     }
     for (size_t i = 0; i < list->count; i++) {
-        Command *command = (Command *)((char *)list->items + i * type->schema.size);
-        command->source = json_array_get(given, i);
-        if (!check_on_body(scene, type, command, reader->error)) {
-            json_blame(reader, command->source, "body");
+        Command *command = (Command *)((char *)list->items + i * format->schema.size);
+        command->type = format->type;
+        command->source = source_of_json(json_array_get(given, i));
+        if (!check_on_body(scene, command, reader->error)) {
+            json_blame(reader, json_array_get(given, i), "body");
             return NULL;
         }
     }
     return list;
 }
 
-void scene_body_commands_export(json_t *keys, const char *key, json_t *list) {
-    json_object_set(keys, key, json_array_size(list) > 0 ? list : json_null());
+void scene_body_commands_export(Snapshot *snapshot, const char *key, json_t *list) {
+    scene_keys_publish(snapshot, key, json_array_size(list) > 0 ? json_incref(list) : json_null());
     json_decref(list);
 }

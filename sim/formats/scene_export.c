@@ -1,34 +1,14 @@
 #include "sim/formats/scene_export.h"
 
 #include "sim/definitions/stage.h"
-#include "sim/formats/command_batch.h"
-
-static void set_floats(json_t *object, const char *key, const float *values, size_t count) {
-    json_object_set_new(object, key, json_of_floats(values, count));
-}
-
-static json_t *groups_json(uint32_t bits) {
-    json_t *groups = json_array();
-    for (int group = 0; group < 32; group++) {
-        if (bits >> group & 1) {
-            json_array_append_new(groups, json_integer(group));
-        }
-    }
-    return groups;
-}
-
-static json_t *property_json(const Field *field, const void *value) {
-    if (field->type == FIELD_BOOL) {
-        return json_boolean(*(const bool *)value);
-    }
-    if (field->type == FIELD_FLOAT) {
-        return json_of_float(*(const float *)value);
-    }
-    if (field->type == FIELD_FLOATS || field->read == scene_read_rotation) {
-        return json_of_floats(value, body_property_size(field) / sizeof(float));
-    }
-    return groups_json(*(const uint32_t *)value);
-}
+#include "sim/formats/body_json.h"
+#include "sim/formats/joint_json.h"
+#include "sim/formats/json_fields.h"
+#include "sim/formats/scene_json.h"
+#include "sim/formats/scene_keys.h"
+#include "sim/formats/shape_json.h"
+#include "sim/formats/stage_json.h"
+#include "sim/world/command.h"
 
 static void update_with_copy(json_t *object, const json_t *other) {
     json_object_update_new(object, json_deep_copy(other));
@@ -37,45 +17,39 @@ static void update_with_copy(json_t *object, const json_t *other) {
 json_t *export_body_keys(const Body *body, const BodyProperties *properties, bool all) {
     json_t *keys = json_object();
     if (body->shape) {
-        json_object_set_new(keys, "shape", json_deep_copy(body->shape->source));
+        json_object_set_new(keys, "shape", shape_to_json(body->shape));
     }
     bool has_mass = properties->mass > 0 || properties->density > 0;
     if (all || (!body->robot && properties->motion != (has_mass ? MOTION_DYNAMIC : MOTION_STATIC))) {
         json_object_set_new(keys, "motion", json_string(motion_name(properties->motion)));
     }
     BodyDefinition definition = {.properties = *properties};
-    for (const Field *field = body_physical_schema.fields; field->key; field++) {
-        size_t size = body_property_size(field);
-        const char *value = (const char *)&definition + field->offset;
-        bool is_set = (text_equal(field->key, "center_of_mass") && properties->has_center_of_mass) ||
-                      (text_equal(field->key, "inertia") && properties->has_inertia) ||
-                      memcmp(value, (const char *)&body_defaults + field->offset, size) != 0;
-        if (size > 0 && (all || is_set)) {
-            json_object_set_new(keys, field->key, property_json(field, value));
+    uint32_t given = body_given_keys(&definition);
+    for (const BodyField *field = body_fields; field->key; field++) {
+        bool is_property =
+            field->key >= BODY_MASS && field->key <= BODY_FIXED_ROTATION && field->key != BODY_SURFACE;
+        if (is_property && (all || (given & field->key))) {
+            json_object_set_new(keys, field->name, body_field_to_json(&definition, field));
         }
     }
     if (all || body->tag_count > 0) {
-        json_t *tags = json_array();
-        for (size_t i = 0; i < body->tag_count; i++) {
-            json_array_append_new(tags, json_string(body->tags[i]));
-        }
-        json_object_set_new(keys, "tags", tags);
+        json_object_set_new(keys, "tags", json_of_strings((List){(void *)body->tags, body->tag_count}));
     }
-    update_with_copy(keys, body->look->source);
+    json_object_update_new(keys, look_to_json(body->look));
     return keys;
 }
 
 static void set_motion(json_t *object, const BodyState *state) {
-    set_floats(object, "position", &state->pose.position.x, 3);
+    json_set_floats(object, "position", &state->pose.position.x, 3);
     if (state->pose.rotation.w != 1 ||
         !vec3_is_zero(vec3_make(state->pose.rotation.x, state->pose.rotation.y, state->pose.rotation.z))) {
-        set_floats(object, "rotation", &state->pose.rotation.x, 4);
+        json_set_floats(object, "rotation", &state->pose.rotation.x, 4);
     }
     if (!vec3_is_zero(state->velocity)) {
-        set_floats(object, "velocity", &state->velocity.x, 3);
+        json_set_floats(object, "velocity", &state->velocity.x, 3);
     }
     if (!vec3_is_zero(state->angular_velocity)) {
-        set_floats(object, "angular_velocity", &state->angular_velocity.x, 3);
+        json_set_floats(object, "angular_velocity", &state->angular_velocity.x, 3);
     }
 }
 
@@ -86,18 +60,9 @@ static json_t *named_body(const Body *body, const char *name) {
 }
 
 static json_t *joint_json(const JointState *state) {
-    json_t *joint = json_deep_copy(state->joint->definition.source);
-    const Motor *motor = &state->motor;
-    json_object_del(joint, "motor");
-    if (motor->mode != MOTOR_OFF) {
-        json_t *keys = json_pack("{sososo}", motor_mode_name(motor->mode), json_of_float(motor->target), "kp",
-                                 json_of_float(motor->kp), "kd", json_of_float(motor->kd));
-        if (isfinite(motor->max_force)) {
-            json_object_set_new(keys, "max_force", json_of_float(motor->max_force));
-        }
-        json_object_set_new(joint, "motor", keys);
-    }
-    return joint;
+    JointDefinition now = state->joint->definition;
+    now.motor = state->motor;
+    return joint_to_json(&now, state->joint->robot != 0);
 }
 
 static const char *link_name(const Body *base, const Body *link) {
@@ -143,7 +108,7 @@ static void add_commands_to_come(const Snapshot *snapshot, json_t *commands) {
     const Command *const *scheduled = snapshot->scene->commands.items;
     for (size_t i = 0; i < snapshot->scene->commands.count; i++) {
         if (scheduled[i]->tick >= snapshot->tick) {
-            json_t *command = json_deep_copy(scheduled[i]->source);
+            json_t *command = json_deep_copy(source_json(scheduled[i]->source));
             json_object_set_new(command, "tick", json_integer(scheduled[i]->tick - snapshot->tick));
             json_array_append_new(commands, command);
         }
@@ -165,7 +130,7 @@ static json_t *lasting_keys(const Scene *scene) {
     json_t *kept = json_pack("{si}", "orrery", SCENE_FORMAT_VERSION);
     const char *key;
     json_t *value;
-    json_object_foreach(scene->source, key, value) {
+    json_object_foreach(source_json(scene->source), key, value) {
         if (!schema_find_field(&stage_schema, key) && !text_is_one_of(key, replaced)) {
             json_object_set_new(kept, key, json_deep_copy(value));
         }
@@ -192,8 +157,8 @@ json_t *export_scene(const Snapshot *snapshot) {
     for (size_t i = 0; i < snapshot->joint_count; i++) {
         const JointState *state = &snapshot->joints[i];
         if (!state->joint->robot && !state->broken) {
-            json_t *joint = joint_json(state);
-            json_object_set_new(joint, "name", json_string(state->joint->name));
+            json_t *joint = json_pack("{ss}", "name", state->joint->name);
+            json_object_update_new(joint, joint_json(state));
             json_array_append_new(joints, joint);
         }
     }
@@ -203,21 +168,13 @@ json_t *export_scene(const Snapshot *snapshot) {
     add_commands_to_come(snapshot, commands);
 
     json_t *scene = lasting_keys(snapshot->scene);
-    set_floats(scene, "gravity", &snapshot->gravity.x, 3);
+    json_set_floats(scene, "gravity", &snapshot->gravity.x, 3);
     set_unless_empty(scene, "variables", variables);
     set_unless_empty(scene, "bodies", bodies);
     set_unless_empty(scene, "robots", robots);
     set_unless_empty(scene, "joints", joints);
     set_unless_empty(scene, "commands", commands);
-    update_with_copy(scene, snapshot->stage->source);
-    const char *key;
-    json_t *value;
-    json_object_foreach(snapshot->scene_keys, key, value) {
-        if (json_is_null(value)) {
-            json_object_del(scene, key);
-        } else {
-            json_object_set_new(scene, key, json_deep_copy(value));
-        }
-    }
+    update_with_copy(scene, source_json(snapshot->stage->source));
+    scene_keys_apply(snapshot, scene);
     return scene;
 }

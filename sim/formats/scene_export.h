@@ -1,6 +1,7 @@
 // A snapshot as scene JSON. The caller releases these trees, which share nothing and are pinned.
 #pragma once
 
+#include "base/json_tree.h"
 #include "sim/world/snapshot.h"
 
 // A scene that starts where the snapshot is. It continues as the world would, but not bit for bit: a scene

@@ -4,12 +4,18 @@
 
 #include "sim/definitions/robot.h"
 #include "sim/definitions/stage.h"
-#include "sim/features/generate/templates.h"
+#include "sim/definitions/template.h"
+#include "sim/formats/body_json.h"
+#include "sim/formats/command_batch.h"
 #include "sim/formats/include.h"
+#include "sim/formats/joint_json.h"
 #include "sim/formats/placement_json.h"
-#include "sim/world/command.h"
-#include "sim/world/feature.h"
-#include "sim/world/start_bounds.h"
+#include "sim/formats/registry.h"
+#include "sim/formats/robot_json.h"
+#include "sim/formats/stage_json.h"
+#include "sim/formats/template_json.h"
+#include "sim/world/assembly.h"
+#include "sim/world/command_type.h"
 
 #define SETTING(member) offsetof(Scene, settings.member)
 
@@ -50,6 +56,8 @@ static bool read_variables(JsonReader *reader, const Field *field, json_t *objec
         return false;
     }
     json_t *variables = json_object_get(object, field->key);
+    Variable *next = arena_allocate(reader->arena, json_object_size(variables), sizeof *next);
+    *(List *)target = (List){next, json_object_size(variables)};
     const char *name;
     json_t *value;
     json_object_foreach(variables, name, value) {
@@ -57,8 +65,9 @@ static bool read_variables(JsonReader *reader, const Field *field, json_t *objec
             return json_fail(reader, variables, name, "expected a number, true or false, not %s",
                              json_type_name(value));
         }
+        *next++ = (Variable){arena_copy_text(reader->arena, name),
+                             json_is_true(value) ? 1 : json_number_value(value)};
     }
-    *(json_t **)target = variables;
     return true;
 }
 
@@ -116,7 +125,7 @@ static const Field scene_fields[] = {
      .schema = &command_schema,
      .json_schema = "{\"type\":\"array\",\"items\":{\"$ref\":\"#/$defs/command\"}}",
      .help = "Each applies at its `tick`"},
-    {"test", FIELD_TREE, offsetof(Scene, test), .json_schema = "{\"type\":\"object\"}",
+    {"test", FIELD_LATER, .json_schema = "{\"type\":\"object\"}",
      .help = "Makes the scene a test for `orrery test`"},
     {0},
 };
@@ -137,7 +146,7 @@ static bool read_stage(JsonReader *reader, json_t *object, Scene *scene) {
         return false;
     }
     arena_defer(reader->arena, stage_release_any, scene->stage);
-    json_object_update(object, scene->stage->source);
+    json_object_update(object, source_json(scene->stage->source));
     return true;
 }
 
@@ -154,10 +163,13 @@ static bool read_scene(JsonReader *reader, json_t *object, Scene *scene) {
     if (scene->gravity_sources.count > 0 && !json_object_get(object, "gravity")) {
         scene->settings.gravity = vec3_make(0, 0, 0);
     }
-    scene->source = json_keep(reader->arena, object);
+    scene->source = source_keep(reader->arena, object);
     scene->library = scene_reader_of(reader)->assets->library;
     scene->limits = asset_library_limits(scene->library);
-    return opening_plan(reader, scene) && features_read(reader, object, scene);
+    const Source *culprit = NULL;
+    return (scene_plan(scene, reader->arena, &culprit, reader->error) ||
+            json_blame(reader, source_json(culprit), NULL)) &&
+           features_read(reader, object, scene);
 }
 
 const Scene *scene_read(const JsonDocument *document, json_t *object, AssetLoader *assets, Error *error) {
@@ -206,27 +218,13 @@ const Scene *scene_from_tree(const json_t *tree, AssetLibrary *library, Error *e
 }
 
 const Scene *scene_with_seed(const Scene *scene, int64_t seed, Error *error) {
-    json_t *source = json_copy(scene->source);
+    json_t *source = json_copy(source_json(scene->source));
     json_object_set_new(source, "seed", json_integer(seed));
     const Scene *seeded = scene_from_tree(source, scene->library, error);
     json_decref(source);
     return seeded;
 }
 
-const Scene *scene_retain(const Scene *scene) {
-    if (scene) {
-        refcount_retain(&scene->references);
-    }
-    return scene;
-}
-
-void scene_release(const Scene *scene) {
-    if (scene && refcount_release(&scene->references)) {
-        Scene *owned = (Scene *)scene;
-        map_free(&owned->shapes);
-        map_free(&owned->looks);
-        arena_free(&owned->arena);
-        asset_set_free(&owned->assets);
-        free(owned);
-    }
+json_t *scene_test_json(const Scene *scene) {
+    return json_object_get(source_json(scene->source), "test");
 }

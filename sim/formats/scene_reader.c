@@ -4,7 +4,6 @@
 #include "sim/definitions/look.h"
 
 enum {
-    LONGEST_NAME_BYTES = 255,
     MOST_WARNINGS = 100
 };
 
@@ -129,14 +128,6 @@ bool scene_read_euler_deg(JsonReader *reader, const Field *field, json_t *object
     *(Quat *)target = quat_from_euler(degrees[0] * RADIANS_PER_DEGREE, degrees[1] * RADIANS_PER_DEGREE,
                                       degrees[2] * RADIANS_PER_DEGREE);
     return true;
-}
-
-bool scene_name_is_valid(const char *name) {
-    size_t length = 0;
-    while ((unsigned char)name[length] >= ' ' && name[length] != '\x7F') {
-        length++;
-    }
-    return name[length] == '\0' && length > 0 && length <= LONGEST_NAME_BYTES;
 }
 
 bool scene_read_name(JsonReader *reader, const Field *field, json_t *object, void *target) {

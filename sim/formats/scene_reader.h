@@ -9,7 +9,21 @@
 #include "base/text.h"
 #include "sim/assets/library.h"
 #include "sim/assets/loading/loader.h"
-#include "sim/math/vector.h"
+#include "sim/definitions/common.h"
+
+// The Source of what was read from JSON is its pinned tree. Both accept NULL.
+static inline const Source *source_of_json(const json_t *tree) {
+    return (const Source *)tree;
+}
+
+static inline json_t *source_json(const Source *source) {
+    return (json_t *)source;
+}
+
+// The same, kept alive as long as the arena.
+static inline const Source *source_keep(Arena *arena, json_t *tree) {
+    return source_of_json(json_keep(arena, tree));
+}
 
 typedef struct SceneReader {
     JsonReader json; // its context is this SceneReader
@@ -60,7 +74,6 @@ FieldRead scene_read_rotation;
 FieldRead scene_read_euler_deg;
 // A const char *: not empty, at most 255 bytes, no control characters.
 FieldRead scene_read_name;
-bool scene_name_is_valid(const char *name);
 // A unit Vec3, from any vector that is not zero.
 FieldRead scene_read_direction;
 
@@ -70,8 +83,6 @@ bool scene_expect_named(JsonReader *reader, json_t *object, const char *key);
 #define JSON_SCHEMA_NUMBERS(count)                                                                           \
     "{\"type\":\"array\",\"items\":{\"type\":\"number\"},\"minItems\":" #count ",\"maxItems\":" #count "}"
 
-// No coordinate, size or speed may be larger: float32 has no useful precision left by then.
-#define SCENE_MAX_MAGNITUDE 1e9
 #define SCENE_RANGE BETWEEN(-SCENE_MAX_MAGNITUDE, SCENE_MAX_MAGNITUDE)
 
 // clang-format off

@@ -1,20 +1,12 @@
-#include "sim/definitions/shape.h"
+#include "sim/formats/shape_json.h"
 
-#include "sim/definitions/shape_geometry.h"
-#include "sim/features/generate/lsystem.h"
-#include "sim/features/terrain/terrain.h"
+#include "sim/formats/model_placement_json.h"
 
-// Smaller than this, a shape is lost in float32 rounding a few metres from the origin.
-#define LENGTH_RANGE BETWEEN(1e-6, SCENE_MAX_MAGNITUDE)
 #define RADIUS_FIELD                                                                                         \
     {                                                                                                        \
         "radius", FIELD_FLOAT, offsetof(Shape, radius), .required = true, .range = LENGTH_RANGE,             \
                                                         .help = "Metres"                                     \
     }
-#define FILE_FIELD(text)                                                                                     \
-    { "file", FIELD_LATER, .json_schema = "{\"type\":\"string\"}", .help = text }
-#define NUMBER_ROWS "{\"type\":\"array\",\"items\":{\"type\":\"array\",\"items\":{\"type\":\"number\"}}}"
-
 static const Field box_fields[] = {
     {"size", FIELD_FLOATS, offsetof(Shape, size), .required = true, .count = 3, .range = LENGTH_RANGE,
      .help = "Full extents"},
@@ -52,22 +44,6 @@ static const Field mesh_fields[] = {
     {0},
 };
 
-static const Field heightfield_fields[] = {
-    {"heights", FIELD_LATER, .json_schema = NUMBER_ROWS,
-     .help = "Rows of metres; row 0 is at -Y, and column 0 at -X"},
-    FILE_FIELD("A grey image, seen from above with +Y at its top"),
-    {"size", FIELD_FLOATS, offsetof(Shape, heightfield.size), .required = true, .count = 2,
-     .range = LENGTH_RANGE, .help = "Extents in X and Y"},
-    {"noise", FIELD_LATER, .schema = &noise_layer_schema, .json_schema = NOISE_LAYERS_SCHEMA,
-     .help = "Layers that add up to its heights"},
-    {"resolution", FIELD_LATER, .json_schema = JSON_SCHEMA_NUMBERS(2),
-     .help = "With noise: the columns and rows (129, 129)"},
-    {"range", FIELD_LATER, .json_schema = JSON_SCHEMA_NUMBERS(2),
-     .help = "The heights of an image's black and white (0 and 1)"},
-    {"scale", FIELD_LATER, .json_schema = "{\"type\":\"number\"}", .help = "Multiplies the heights"},
-    {0},
-};
-
 static const Field child_fields[] = {
     {"shape", FIELD_CUSTOM, offsetof(ShapeChild, shape), .required = true, .read = shape_read_field,
      .schema = &shape_schema, .help = "Its geometry"},
@@ -84,40 +60,95 @@ static const Field compound_fields[] = {
     {0},
 };
 
-static const Schema *const variants[] = {
-    [SHAPE_PLANE] =
-        &(Schema){.tag = "plane", .finish = shape_finish_primitive, .help = "The body's z = 0, solid below"},
-    [SHAPE_BOX] = &(Schema){.tag = "box", .fields = box_fields, .finish = shape_finish_primitive},
-    [SHAPE_SPHERE] = &(Schema){.tag = "sphere", .fields = sphere_fields, .finish = shape_finish_primitive},
-    [SHAPE_CAPSULE] = &(Schema){.tag = "capsule", .fields = capsule_fields, .finish = shape_finish_primitive},
-    [SHAPE_CYLINDER] =
-        &(Schema){.tag = "cylinder", .fields = cylinder_fields, .finish = shape_finish_primitive},
-    [SHAPE_CONE] = &(Schema){.tag = "cone", .fields = cylinder_fields, .finish = shape_finish_primitive},
-    [SHAPE_HULL] = &(Schema){.tag = "hull", .fields = hull_fields, .finish = shape_finish_hull},
-    [SHAPE_MESH] = &(Schema){.tag = "mesh", .fields = mesh_fields, .finish = shape_finish_mesh},
-    [SHAPE_HEIGHTFIELD] =
-        &(Schema){.tag = "heightfield", .fields = heightfield_fields, .finish = shape_finish_heightfield},
-    [SHAPE_COMPOUND] =
-        &(Schema){.tag = "compound", .fields = compound_fields, .finish = shape_finish_compound},
-    [SHAPE_TERRAIN] = &terrain_shape_schema,
-    // These turn into one of the types above.
-    &lsystem_shape_schema,
-    NULL,
-};
+float *shape_read_rows(JsonReader *reader, json_t *object, const char *key, size_t *rows, size_t *columns) {
+    const json_t *list = json_object_get(object, key);
+    if (!json_is_array(json_array_get(list, 0))) {
+        json_fail(reader, object, key, "expected a list of lists of numbers");
+        return NULL;
+    }
+    *rows = json_array_size(list);
+    *columns = *columns ? *columns : json_array_size(json_array_get(list, 0));
+    for (size_t row = 0; row < *rows; row++) {
+        size_t length = json_array_size(json_array_get(list, row));
+        if (length != *columns) {
+            json_fail(reader, object, key, "expected %zu numbers in each item, but item %zu has %zu",
+                      *columns, row, length);
+            return NULL;
+        }
+    }
+    float *numbers = arena_allocate(reader->arena, *rows * *columns, sizeof *numbers);
+    for (size_t i = 0; i < *rows * *columns; i++) {
+        const json_t *row = json_array_get(list, i / *columns);
+        const json_t *number = json_array_get(row, i % *columns);
+        if (!json_is_number(number) || fabs(json_number_value(number)) > SCENE_MAX_MAGNITUDE) {
+            json_fail(reader, row, NULL, "item %zu must be a number of at most %g in size", i % *columns,
+                      SCENE_MAX_MAGNITUDE);
+            return NULL;
+        }
+        numbers[i] = (float)json_number_value(number);
+    }
+    return numbers;
+}
+
+bool shape_finish(JsonReader *reader, json_t *object, void *target) {
+    return shape_build(target, reader->arena, reader->error) || json_blame(reader, object, NULL);
+}
+
+static bool finish_hull(JsonReader *reader, json_t *object, void *target) {
+    Shape *shape = target;
+    if (json_has(object, "points") == json_has(object, "file")) {
+        return json_fail(reader, object, NULL, "give either \"points\" or \"file\"");
+    }
+    if (json_has(object, "points")) {
+        shape->points.items = shape_read_rows(reader, object, "points", &shape->points.count, &(size_t){3});
+    } else {
+        shape->asset = scene_read_asset(reader, object, "file", ASSET_HULL);
+    }
+    return (shape->points.items || shape->asset) && shape_finish(reader, object, shape);
+}
+
+static bool finish_mesh(JsonReader *reader, json_t *object, void *target) {
+    Shape *shape = target;
+    if (!json_has(object, "file")) {
+        return json_fail(reader, object, NULL, "\"file\" is missing; a mesh needs it");
+    }
+    shape->asset =
+        scene_read_asset(reader, object, "file", shape->decompose ? ASSET_DECOMPOSITION : ASSET_MODEL);
+    return shape->asset && shape_finish(reader, object, shape);
+}
+
+static bool finish_compound(JsonReader *reader, json_t *object, void *target) {
+    return shape_build(target, reader->arena, reader->error) || json_blame(reader, object, "children");
+}
+
+const Schema plane_shape_schema = {
+    .tag = "plane", .finish = shape_finish, .help = "The body's z = 0, solid below"};
+const Schema box_shape_schema = {.tag = "box", .fields = box_fields, .finish = shape_finish};
+const Schema sphere_shape_schema = {.tag = "sphere", .fields = sphere_fields, .finish = shape_finish};
+const Schema capsule_shape_schema = {.tag = "capsule", .fields = capsule_fields, .finish = shape_finish};
+const Schema cylinder_shape_schema = {.tag = "cylinder", .fields = cylinder_fields, .finish = shape_finish};
+const Schema cone_shape_schema = {.tag = "cone", .fields = cylinder_fields, .finish = shape_finish};
+const Schema hull_shape_schema = {.tag = "hull", .fields = hull_fields, .finish = finish_hull};
+const Schema mesh_shape_schema = {.tag = "mesh", .fields = mesh_fields, .finish = finish_mesh};
+const Schema compound_shape_schema = {
+    .tag = "compound", .fields = compound_fields, .finish = finish_compound};
+
+#define SHAPE_VARIANT(type, name, build) [type] = &name##_shape_schema,
+static const Schema *const variants[] = {SHAPE_TYPES(SHAPE_VARIANT) NULL};
 
 const Schema shape_schema = {"shape",           NULL,
                              sizeof(Shape),     .variants = variants,
                              .tag_key = "type", .tag_offset = offsetof(Shape, type)};
 
-static const Shape *shape_build(JsonReader *reader, json_t *object) {
+static const Shape *read_new_shape(JsonReader *reader, json_t *object) {
     Shape *shape = NEW(Shape);
     if (!json_read_owned(reader, &shape_schema, object, shape, &shape->arena)) {
         shape_release(shape);
         return NULL;
     }
-    shape->source = json_keep(&shape->arena, object);
-    shape->text = json_tree_text(object);
-    shape->text_hash = hash_string(0, shape->text);
+    shape->source = source_keep(&shape->arena, object);
+    shape->stored_text = json_tree_text(object);
+    shape->text_hash = hash_string(0, shape->stored_text);
     return shape;
 }
 
@@ -130,15 +161,15 @@ const Shape *shape_read(JsonReader *reader, json_t *object) {
     Hash key = scene_reader_key(reader, object);
     const Shape *shape = shape_retain(map_get(shapes, &key, sizeof key));
     if (!shape) {
-        shape = shape_build(reader, object);
+        shape = read_new_shape(reader, object);
         if (!shape) {
             return NULL;
         }
         remember(shapes, key, shape);
         remember(shapes, shape->text_hash, shape);
-    } else if (key != shape->text_hash && object != shape->source) {
+    } else if (key != shape->text_hash && object != source_json(shape->source)) {
         // This copy still has paths where the shared one has pins.
-        json_object_update(object, shape->source);
+        json_object_update(object, source_json(shape->source));
     }
     arena_defer(reader->arena, shape_release_any, shape);
     return shape;
@@ -154,29 +185,4 @@ bool shape_read_field(JsonReader *reader, const Field *field, json_t *object, vo
     const Shape *shape = shape_read(reader, value);
     *(const Shape **)target = shape;
     return shape != NULL;
-}
-
-const Shape *shape_retain(const Shape *shape) {
-    if (shape) {
-        refcount_retain(&shape->references);
-    }
-    return shape;
-}
-
-void shape_release(const Shape *shape) {
-    if (shape && refcount_release(&shape->references)) {
-        Shape *owned = (Shape *)shape;
-        collider_release(owned->collider);
-        arena_free(&owned->arena);
-        free((char *)owned->text);
-        free(owned);
-    }
-}
-
-void shape_release_any(const void *shape) {
-    shape_release(shape);
-}
-
-const char *shape_type_name(ShapeType type) {
-    return variants[type]->tag;
 }

@@ -1,7 +1,9 @@
 // set_stage: changes what is seen while a world runs.
 #include "base/path.h"
 #include "sim/definitions/stage.h"
+#include "sim/formats/command_json.h"
 #include "sim/formats/restage.h"
+#include "sim/formats/stage_json.h"
 
 // Keys that hold an object of named things take the names that are given, and keep the others.
 static bool holds_named_things(const char *key) {
@@ -75,7 +77,7 @@ static bool finish_set_stage(JsonReader *reader, json_t *object, void *target) {
 
 static const Stage *restage_by_patch(const Command *command, const Stage *stage, AssetLibrary *library,
                                      Error *error) {
-    json_t *source = json_deep_copy(stage->source);
+    json_t *source = json_deep_copy(source_json(stage->source));
     patch_members(source, ((const SetStage *)command)->patch, true);
     return stage_from_source(source, library, error);
 }
@@ -104,7 +106,9 @@ static void apply_set_stage(World *world, const Command *command, const Prepared
     world_replace_stage(world, prepared->other);
 }
 
-const CommandType set_stage_type = {
+static const CommandType set_stage_type = {"set_stage", check_set_stage, apply_set_stage, restage_by_patch};
+
+const CommandFormat set_stage_format = {
     {.tag = "set_stage",
      .size = sizeof(SetStage),
      .finish = finish_set_stage,
@@ -112,7 +116,5 @@ const CommandType set_stage_type = {
      .patches = &stage_schema,
      .help = "Replace views, lights or other keys of the stage; materials, textures and shaders go by name, "
              "and null removes"},
-    check_set_stage,
-    apply_set_stage,
-    restage_by_patch,
+    &set_stage_type,
 };

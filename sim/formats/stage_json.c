@@ -1,82 +1,17 @@
-#include "sim/definitions/stage.h"
-
-// Every kind of entry that has a name starts with it.
-typedef struct NamedKind {
-    const char *noun;
-    size_t size;
-} NamedKind;
-
-static const NamedKind view_kind = {"view", sizeof(View)};
-static const NamedKind material_kind = {"material", sizeof(NamedMaterial)};
-static const NamedKind texture_kind = {"texture", sizeof(NamedTexture)};
-static const NamedKind shader_kind = {"shader", sizeof(NamedShader)};
-
-static const char **entry_at(const NamedKind *kind, List list, size_t index) {
-    return (const char **)((char *)list.items + index * kind->size);
-}
-
-static const void *find_entry(const NamedKind *kind, List list, const char *name, Error *error) {
-    for (size_t i = 0; i < list.count; i++) {
-        if (text_equal(*entry_at(kind, list, i), name)) {
-            return entry_at(kind, list, i);
-        }
-    }
-    Suggestion suggestion = {.word = name};
-    for (size_t i = 0; i < list.count; i++) {
-        suggestion_offer(&suggestion, *entry_at(kind, list, i));
-    }
-    if (suggestion.best) {
-        error_set(error, ERROR_INVALID, "there is no %s \"%s\"; the nearest is \"%s\"", kind->noun, name,
-                  suggestion.best);
-    } else {
-        error_set(error, ERROR_INVALID, "there is no %s \"%s\": the scene has no \"%ss\"", kind->noun, name,
-                  kind->noun);
-    }
-    return NULL;
-}
-
-const View *stage_find_view(const Stage *stage, const char *name, Error *error) {
-    return find_entry(&view_kind, stage->views, name, error);
-}
-
-const Material *stage_find_material(const Stage *stage, const char *name, Error *error) {
-    const NamedMaterial *entry = find_entry(&material_kind, stage->materials, name, error);
-    return entry ? &entry->material : NULL;
-}
-
-static const TextureSource *stage_find_texture(const Stage *stage, const char *name, Error *error) {
-    const NamedTexture *entry = find_entry(&texture_kind, stage->textures, name, error);
-    return entry ? &entry->source : NULL;
-}
-
-const Shader *stage_find_shader(const Stage *stage, const char *name, Error *error) {
-    const NamedShader *entry = find_entry(&shader_kind, stage->shaders, name, error);
-    return entry ? &entry->shader : NULL;
-}
-
-TextureSource stage_resolve_texture(const Stage *stage, TextureSource source) {
-    if (!source.name) {
-        return source;
-    }
-    const TextureSource *named = stage_find_texture(stage, source.name, NULL);
-    return named ? *named : (TextureSource){0};
-}
-
-const Asset *stage_texture_image(const Stage *stage, TextureSource source) {
-    return stage_resolve_texture(stage, source).image;
-}
+#include "sim/formats/stage_json.h"
 
 // Reads an object whose members are entries, each through `value`, whose offset is within the entry.
-static bool read_entries(JsonReader *reader, json_t *object, const char *key, const NamedKind *kind,
+// An entry starts with its name.
+static bool read_entries(JsonReader *reader, json_t *object, const char *key, const char *noun, size_t size,
                          Field value, List *list) {
     json_t *members = json_object_get(object, key);
     if (!json_is_object(members)) {
-        return json_fail(reader, object, key, "expected an object of %ss by name, not %s", kind->noun,
+        return json_fail(reader, object, key, "expected an object of %ss by name, not %s", noun,
                          json_type_name(members));
     }
-    *list = (List){arena_allocate(reader->arena, json_object_size(members), kind->size), 0};
+    *list = (List){arena_allocate(reader->arena, json_object_size(members), size), 0};
     for (void *member = json_object_iter(members); member; member = json_object_iter_next(members, member)) {
-        const char **entry = entry_at(kind, *list, list->count++);
+        const char **entry = (const char **)((char *)list->items + size * list->count++);
         value.key = *entry = arena_copy_text(reader->arena, json_object_iter_key(member));
         if (!json_read_field(reader, &value, members, (char *)entry + value.offset)) {
             return false;
@@ -88,12 +23,12 @@ static bool read_entries(JsonReader *reader, json_t *object, const char *key, co
 static bool read_materials(JsonReader *reader, const Field *field, json_t *object, void *target) {
     Field value = {
         .type = FIELD_OBJECT, .offset = offsetof(NamedMaterial, material), .schema = field->schema};
-    return read_entries(reader, object, field->key, &material_kind, value, target);
+    return read_entries(reader, object, field->key, "material", sizeof(NamedMaterial), value, target);
 }
 
 static bool read_shaders(JsonReader *reader, const Field *field, json_t *object, void *target) {
     Field value = {.type = FIELD_OBJECT, .offset = offsetof(NamedShader, shader), .schema = field->schema};
-    return read_entries(reader, object, field->key, &shader_kind, value, target);
+    return read_entries(reader, object, field->key, "shader", sizeof(NamedShader), value, target);
 }
 
 static bool read_named_texture(JsonReader *reader, const Field *field, json_t *object, void *target) {
@@ -110,50 +45,7 @@ static bool read_named_texture(JsonReader *reader, const Field *field, json_t *o
 static bool read_textures(JsonReader *reader, const Field *field, json_t *object, void *target) {
     Field value = {
         .type = FIELD_CUSTOM, .offset = offsetof(NamedTexture, source), .read = read_named_texture};
-    return read_entries(reader, object, field->key, &texture_kind, value, target);
-}
-
-static bool check_texture(const Stage *stage, TextureSource source, Error *error) {
-    return (!source.name || stage_find_texture(stage, source.name, error)) &&
-           (!source.view || stage_find_view(stage, source.view, error));
-}
-
-static bool check_shader(const Stage *stage, const char *name, ShaderType type, Error *error) {
-    if (!name) {
-        return true;
-    }
-    const Shader *shader = stage_find_shader(stage, name, error);
-    if (shader && shader->type != type) {
-        return error_set(error, ERROR_INVALID, "the shader \"%s\" needs \"type\": \"%s\" to be used here",
-                         name, type == SHADER_EFFECT ? "effect" : "material");
-    }
-    return shader != NULL;
-}
-
-static bool check_material(const Stage *stage, const void *item, Error *error) {
-    const Material *material = item;
-    return check_texture(stage, material->texture, error) &&
-           check_shader(stage, material->shader, SHADER_MATERIAL, error);
-}
-
-static bool check_paint(const Stage *stage, const Paint *paint, Error *error) {
-    return check_texture(stage, paint->texture, error) &&
-           (!paint->material_name || stage_find_material(stage, paint->material_name, error)) &&
-           (!paint->material || check_material(stage, paint->material, error));
-}
-
-static bool check_visuals(const Stage *stage, List visuals, Error *error) {
-    for (size_t i = 0; i < visuals.count; i++) {
-        const Visual *visual = (const Visual *)visuals.items + i;
-        if (!check_paint(stage, &visual->paint, error) || !check_visuals(stage, visual->children, error)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-bool stage_check_look(const Stage *stage, const Look *look, Error *error) {
-    return check_paint(stage, &look->paint, error) && check_visuals(stage, look->visuals, error);
+    return read_entries(reader, object, field->key, "texture", sizeof(NamedTexture), value, target);
 }
 
 static bool check_view(const Stage *stage, const void *item, Error *error) {
@@ -163,16 +55,16 @@ static bool check_view(const Stage *stage, const void *item, Error *error) {
 }
 
 static bool check_model(const Stage *stage, const void *item, Error *error) {
-    return check_visuals(stage, (List){(void *)item, 1}, error);
+    return stage_check_visuals(stage, (List){(void *)item, 1}, error);
 }
 
 static bool check_pass(const Stage *stage, const void *item, Error *error) {
-    return check_shader(stage, ((const Pass *)item)->shader, SHADER_EFFECT, error);
+    return stage_check_shader(stage, ((const Pass *)item)->shader, SHADER_EFFECT, error);
 }
 
 static bool check_hud_item(const Stage *stage, const void *item, Error *error) {
     const HudItem *hud_item = item;
-    if (!check_texture(stage, hud_item->sprite, error) ||
+    if (!stage_check_texture(stage, hud_item->sprite, error) ||
         (hud_item->view && !stage_find_view(stage, hud_item->view, error))) {
         return false;
     }
@@ -208,13 +100,13 @@ static bool check_list(JsonReader *reader, const Stage *stage, const json_t *arr
 static bool check_entries(JsonReader *reader, json_t *object, const Stage *stage) {
     const NamedTexture *textures = stage->textures.items;
     for (size_t i = 0; i < stage->textures.count; i++) {
-        if (!check_texture(stage, textures[i].source, reader->error)) {
+        if (!stage_check_texture(stage, textures[i].source, reader->error)) {
             return json_blame(reader, json_object_get(object, "textures"), textures[i].name);
         }
     }
     const NamedMaterial *materials = stage->materials.items;
     for (size_t i = 0; i < stage->materials.count; i++) {
-        if (!check_material(stage, &materials[i].material, reader->error)) {
+        if (!stage_check_material(stage, &materials[i].material, reader->error)) {
             return json_blame(reader, json_object_get(object, "materials"), materials[i].name);
         }
     }
@@ -291,27 +183,6 @@ const Stage *stage_read(JsonReader *reader, json_t *object) {
         stage_release(stage);
         return NULL;
     }
-    stage->source = json_incref(object);
+    stage->source = source_keep(&stage->arena, object);
     return stage;
-}
-
-const Stage *stage_retain(const Stage *stage) {
-    if (stage) {
-        refcount_retain(&stage->references);
-    }
-    return stage;
-}
-
-void stage_release(const Stage *stage) {
-    if (!stage || !refcount_release(&stage->references)) {
-        return;
-    }
-    Stage *owned = (Stage *)stage;
-    json_decref(owned->source);
-    arena_free(&owned->arena);
-    free(owned);
-}
-
-void stage_release_any(const void *stage) {
-    stage_release(stage);
 }

@@ -1,6 +1,4 @@
-#include "sim/definitions/view.h"
-
-const View default_view = {.name = "main", .up = {0, 0, 1}, .width = 640, .height = 480, .fov_deg = 45};
+#include "sim/formats/stage_json.h"
 
 static bool finish_intrinsics(JsonReader *reader, json_t *object, View *view) {
     bool has_focal_length = json_has(object, "fx") || json_has(object, "fy");

@@ -1,17 +1,22 @@
-// Bodies, robots and joints that enter a world together: a scene's opening, or a copy of a template.
+// Bodies, robots and joints that enter a world together: those that a scene starts with, or a copy of a
+// template.
 #pragma once
 
 #include "sim/world/plan.h"
 
-typedef struct Group {
+typedef struct Assembly {
     List bodies; // of BodyDefinition
     List robots; // of RobotDefinition
     List joints; // of JointDefinition
-} Group;
+} Assembly;
 
 // Immutable. It lives in the plan's arena, and needs the group's definitions for as long.
-typedef struct PlannedGroup PlannedGroup;
+typedef struct PlannedAssembly PlannedAssembly;
 
 // On failure, `culprit` receives the source of the definition at fault.
-const PlannedGroup *plan_add_group(Plan *plan, Group group, const json_t **culprit, Error *error);
-void world_add_group(World *world, const PlannedGroup *planned);
+const PlannedAssembly *plan_add_assembly(Plan *plan, Assembly group, const Source **culprit, Error *error);
+void world_add_assembly(World *world, const PlannedAssembly *planned);
+
+// Checks that a scene's bodies, robots and joints make a world, and sets its `planned`, which lives in
+// `arena`.
+bool scene_plan(Scene *scene, Arena *arena, const Source **culprit, Error *error);

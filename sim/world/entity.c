@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "sim/definitions/look.h"
-#include "sim/world/entity_codec.h"
+#include "sim/world/body_facts.h"
 
 // Of water, for a body that is called dynamic and given no mass.
 static const float default_density = 1000;
@@ -170,36 +170,49 @@ bool body_has_tag(const Body *body, const char *tag) {
     return false;
 }
 
-const Joint *joint_create(uint32_t id, const char *name, uint32_t a, uint32_t b, uint32_t robot,
-                          json_t *source, Error *error) {
+static const char *copy_optional(Arena *arena, const char *text) {
+    return text ? arena_copy_text(arena, text) : NULL;
+}
+
+const Joint *joint_create(const Joint *draft) {
     Joint *joint = NEW(Joint);
-    *joint = (Joint){.id = id, .a = a, .b = b, .robot = robot};
-    JsonReader reader = {.arena = &joint->arena, .error = error};
-    if (!json_read(&reader, robot ? &link_joint_schema : &joint_schema, source, &joint->definition)) {
-        joint_release(joint);
-        return NULL;
-    }
-    PhysicsJoint *physics = &joint->definition.physics;
-    physics->a = a;
-    physics->b = b;
-    joint->name = arena_copy_text(&joint->arena, name);
-    char *text = json_tree_text(joint->definition.source);
-    joint->source_text = arena_copy_text(&joint->arena, text);
-    free(text);
-    joint->type = physics->type;
-    joint->type_name = joint->definition.type_name;
-    joint->frame_a = physics->frame_a;
-    joint->frame_b = physics->frame_b;
-    joint->has_limits = physics->limits.low <= physics->limits.high;
-    joint->limits[0] = physics->limits.low;
-    joint->limits[1] = physics->limits.high;
+    *joint = (Joint){.id = draft->id,
+                     .a = draft->a,
+                     .b = draft->b,
+                     .robot = draft->robot,
+                     .definition = draft->definition};
+    Arena *arena = &joint->arena;
+    JointDefinition *definition = &joint->definition;
+    joint->name = arena_copy_text(arena, draft->name);
+    definition->name = joint->robot ? copy_optional(arena, definition->name) : NULL;
+    definition->a = (Reference){copy_optional(arena, definition->a.name)};
+    definition->b = (Reference){copy_optional(arena, definition->b.name)};
+    definition->mimic.joint = copy_optional(arena, definition->mimic.joint);
+    definition->source = NULL;
+
+    PhysicsJoint physics = joint_as_physics(joint);
+    joint->type = physics.type;
+    joint->type_name =
+        joint->robot ? link_joint_names[definition->link_type] : joint_kinds[physics.type].name;
+    joint->frame_a = physics.frame_a;
+    joint->frame_b = physics.frame_b;
+    joint->has_limits = physics.limits.low <= physics.limits.high;
+    joint->limits[0] = physics.limits.low;
+    joint->limits[1] = physics.limits.high;
     // The physics hashes the rest.
-    joint->hash = hash_string(id, name);
+    joint->hash = hash_string(joint->id, joint->name);
     return joint;
 }
 
+PhysicsJoint joint_as_physics(const Joint *joint) {
+    PhysicsJoint physics = joint_physics(&joint->definition, joint->robot != 0);
+    physics.a = joint->a;
+    physics.b = joint->b;
+    return physics;
+}
+
 bool joint_can_move(const Joint *joint) {
-    return joint->type != JOINT_FIXED && joint->type != JOINT_BALL;
+    return joint_kinds[joint->type].options & JOINT_TAKES_MOTOR;
 }
 
 const Joint *joint_retain(const Joint *joint) {
@@ -211,6 +224,7 @@ const Joint *joint_retain(const Joint *joint) {
 
 void joint_release(const Joint *joint) {
     if (joint && refcount_release(&joint->references)) {
+        free(joint->stored_text);
         arena_free(&((Joint *)joint)->arena);
         free((Joint *)joint);
     }

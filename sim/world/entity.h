@@ -3,6 +3,7 @@
 
 #include "sim/definitions/body.h"
 #include "sim/definitions/joint.h"
+#include "sim/definitions/look.h"
 #include "sim/physics/query.h"
 
 // What a robot's base link knows of the whole. The other links have the ids that follow it.
@@ -44,9 +45,10 @@ typedef struct Joint {
     Pose frame_a, frame_b; // the joint's frame in each body's own; X is its axis
     bool has_limits;
     float limits[2];
-    uint32_t robot;             // the id of its robot's base link, or 0
-    JointDefinition definition; // its source gives the frames, not an anchor
-    const char *source_text;    // as every checkpoint stores it
+    uint32_t robot; // the id of its robot's base link, or 0
+    JointDefinition
+        definition;    // placed by its frames, and with its bodies by name; only a link's has a `name`
+    char *stored_text; // see formats/stored_text.h
     Hash hash;
     RefCount references;
     Arena arena;
@@ -70,9 +72,9 @@ void body_release(const Body *body);
 void body_release_any(const void *body); // for arena_defer
 bool body_has_tag(const Body *body, const char *tag);
 
-// `source` is a joint with a name and both frames, or a link's joint if `robot` is not 0.
-const Joint *joint_create(uint32_t id, const char *name, uint32_t a, uint32_t b, uint32_t robot,
-                          json_t *source, Error *error);
+// Copies `draft`, of which it reads `id`, `name`, `a`, `b`, `robot` and `definition`.
+const Joint *joint_create(const Joint *draft);
+PhysicsJoint joint_as_physics(const Joint *joint);
 // Whether it has a position that a motor can drive.
 bool joint_can_move(const Joint *joint);
 const Joint *joint_retain(const Joint *joint);

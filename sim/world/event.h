@@ -4,8 +4,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/json_writer.h"
-
 typedef enum EventType {
     EVENT_TOUCH,
     EVENT_PART,
@@ -28,5 +26,3 @@ typedef struct Event {
 
 const char *event_type_name(EventType type);
 bool event_type_parse(const char *name, EventType *type);
-// {"tick", "type", "a", "b"}, and "detail" if it has one.
-void event_write(JsonWriter *writer, const Event *event);

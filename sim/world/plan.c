@@ -26,6 +26,8 @@ void plan_finish(Plan *plan) {
     map_free(&plan->bodies);
     map_free(&plan->robots);
     map_free(&plan->joints);
+    map_free(&plan->added_bodies);
+    map_free(&plan->added_joints);
     map_free(&plan->removed_ids);
     arena_free(&plan->arena);
 }
@@ -157,7 +159,7 @@ bool plan_update_draft(const Plan *plan, Body *draft, const BodyDefinition *chan
     if (change->shape) {
         draft->shape = change->shape;
     }
-    if (json_object_get(change->source, "tags")) {
+    if (change->tags.count > 0 || (change->given & BODY_TAGS)) {
         draft->tags = change->tags.items;
         draft->tag_count = change->tags.count;
     }
@@ -189,10 +191,14 @@ static const Body *add_draft(Plan *plan, Body draft, const BodyDefinition *defin
         return NULL;
     }
     draft.id = plan->next_body_id;
-    draft.look = definition->look;
+    draft.look = definition->look ? definition->look : look_plain();
     draft.given = body_defaults.properties;
     const Body *body =
         plan_update_draft(plan, &draft, definition, error) ? plan_replace_body(plan, &draft, error) : NULL;
+    // A scene refers to its bodies by name alone.
+    if (body && plan->world) {
+        map_put(&plan->added_bodies, &body->id, sizeof body->id, body);
+    }
     plan->next_body_id++;
     plan->body_count++;
     return body;
@@ -209,7 +215,16 @@ static char *plan_numbered_name(const Plan *plan, const char *stem, uint32_t id,
     }
 }
 
+static bool check_new_body(const BodyDefinition *body, Error *error) {
+    return body_definition_check(body, error) &&
+           (body->shape || (body->look && body->look->has_visuals) ||
+            error_set(error, ERROR_INVALID, "a body needs a shape, unless it is only a visual"));
+}
+
 const Body *plan_add_body(Plan *plan, const BodyDefinition *definition, Error *error) {
+    if (!definition->source && !check_new_body(definition, error)) {
+        return NULL;
+    }
     char *numbered = definition->name ? NULL : plan_numbered_name(plan, "body", plan->next_body_id, false);
     const Body *body =
         add_draft(plan, (Body){.name = numbered ? numbered : definition->name}, definition, error);
@@ -221,33 +236,50 @@ void world_add_body(World *world, const Body *body, const BodyDefinition *defini
     world_insert_body(world, body, definition->pose, definition->velocity, definition->angular_velocity);
 }
 
-static const Joint *add_named_joint(Plan *plan, const char *name, uint32_t a, uint32_t b, uint32_t robot,
-                                    json_t *source, Error *error) {
-    if (plan_find_joint(plan, name, NULL)) {
-        error_set(error, ERROR_INVALID, "there is a joint named \"%s\" already", name);
+// `draft` has all but its id.
+static const Joint *add_joint_draft(Plan *plan, Joint draft, Error *error) {
+    if (plan_find_joint(plan, draft.name, NULL)) {
+        error_set(error, ERROR_INVALID, "there is a joint named \"%s\" already", draft.name);
         return NULL;
     }
-    const Joint *joint = joint_create(plan->next_joint_id++, name, a, b, robot, source, error);
-    if (joint) {
-        arena_defer(&plan->arena, joint_release_any, joint);
-        map_put_text(&plan->joints, name, joint);
-    }
+    draft.id = plan->next_joint_id++;
+    const Joint *joint = joint_create(&draft);
+    arena_defer(&plan->arena, joint_release_any, joint);
+    map_put_text(&plan->joints, joint->name, joint);
+    map_put(&plan->added_joints, &joint->id, sizeof joint->id, joint);
     return joint;
 }
 
+// Gives one end of a joint both its body's name and its id.
+static bool resolve_end(const Plan *plan, Reference *end, Error *error) {
+    if (!reference_is_set(*end)) {
+        return true;
+    }
+    const Body *body = plan_body(plan, *end, error);
+    if (!body) {
+        return false;
+    }
+    *end = (Reference){body->name, body->id};
+    // A checkpoint names it, and the name of a copy's part can be longer than a document may hold.
+    return scene_name_is_valid(body->name) || require_name("a joint's body", body->name, error);
+}
+
 const Joint *plan_add_joint(Plan *plan, const JointDefinition *definition, Error *error) {
-    const char *names[] = {definition->a, definition->b};
-    uint32_t ids[] = {0, 0};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const Body *body = names[i] ? plan_find_body(plan, names[i], error) : NULL;
-        if (names[i] && !body) {
-            return NULL;
-        }
-        ids[i] = body ? body->id : 0;
+    Joint draft = {.definition = *definition};
+    if ((!definition->source && !joint_definition_check(definition, error)) ||
+        !resolve_end(plan, &draft.definition.a, error) || !resolve_end(plan, &draft.definition.b, error)) {
+        return NULL;
+    }
+    draft.a = draft.definition.a.id;
+    draft.b = draft.definition.b.id;
+    if (draft.a == draft.b) {
+        error_set(error, ERROR_INVALID, "a joint needs two different bodies, or a body and the world");
+        return NULL;
     }
     char *name = definition->name ? text_copy(definition->name)
                                   : plan_numbered_name(plan, "joint", plan->next_joint_id, true);
-    const Joint *joint = add_named_joint(plan, name, ids[0], ids[1], 0, definition->source, error);
+    draft.name = name;
+    const Joint *joint = add_joint_draft(plan, draft, error);
     free(name);
     return joint;
 }
@@ -257,13 +289,13 @@ static Pose pose_of(const World *world, uint32_t id) {
 }
 
 void world_add_joint(World *world, const Joint *planned, const JointDefinition *definition) {
-    json_t *source =
-        joint_source_with_frames(definition, pose_of(world, planned->a), pose_of(world, planned->b));
-    const Joint *joint = joint_create(planned->id, planned->name, planned->a, planned->b, 0, source, NULL);
-    ASSERT(joint);
+    Joint draft = {.id = planned->id, .name = planned->name, .a = planned->a, .b = planned->b};
+    draft.definition = joint_with_frames(definition, pose_of(world, planned->a), pose_of(world, planned->b));
+    draft.definition.a = planned->definition.a;
+    draft.definition.b = planned->definition.b;
+    const Joint *joint = joint_create(&draft);
     world_insert_joint(world, joint);
     joint_release(joint);
-    json_decref(source);
 }
 
 static bool add_link(Plan *plan, const RobotDefinition *definition, size_t index, PlannedRobot *robot,
@@ -282,13 +314,20 @@ static bool add_link(Plan *plan, const RobotDefinition *definition, size_t index
         return robot->links[index] != NULL;
     }
     name = text_format("%s/%s", definition->name, link->joint.name);
-    robot->joints[index - 1] = add_named_joint(plan, name, base_id + (uint32_t)link->parent,
-                                               base_id + (uint32_t)index, base_id, link->joint.source, error);
+    Joint joint = {.name = name,
+                   .a = base_id + (uint32_t)link->parent,
+                   .b = base_id + (uint32_t)index,
+                   .robot = base_id,
+                   .definition = link->joint};
+    robot->joints[index - 1] = add_joint_draft(plan, joint, error);
     free(name);
     return robot->joints[index - 1] != NULL;
 }
 
 const PlannedRobot *plan_add_robot(Plan *plan, const RobotDefinition *definition, Error *error) {
+    if (!definition->source && !robot_definition_check(definition, error)) {
+        return NULL;
+    }
     if (plan_find_robot(plan, definition->name, NULL)) {
         error_set(error, ERROR_INVALID, "there is a robot named \"%s\" already", definition->name);
         return NULL;

@@ -8,8 +8,9 @@ typedef struct Plan {
     const Scene *scene;
     const World *world; // NULL while a scene is being checked
     const Stage *stage;
-    Arena arena;                // keeps what is planned alive
-    Map bodies, robots, joints; // by name, where they differ from the world's
+    Arena arena;                    // keeps what is planned alive
+    Map bodies, robots, joints;     // by name, where they differ from the world's
+    Map added_bodies, added_joints; // by id, as they were added
     Map removed_ids;
     size_t body_count;
     uint32_t next_body_id, next_joint_id;
@@ -23,6 +24,11 @@ const Body *plan_find_body(const Plan *plan, const char *name, Error *error);
 // Gives the base link.
 const Body *plan_find_robot(const Plan *plan, const char *name, Error *error);
 const Joint *plan_find_joint(const Plan *plan, const char *name, Error *error);
+
+// Likewise, by name or by id.
+const Body *plan_body(const Plan *plan, Reference body, Error *error);
+const Body *plan_robot(const Plan *plan, Reference base, Error *error);
+const Joint *plan_joint(const Plan *plan, Reference joint, Error *error);
 
 // Visits every body that the plan leaves, in order of id. Stops if `visit` fails.
 bool plan_each_body(const Plan *plan, bool (*visit)(const Body *body, void *context), void *context);

@@ -30,13 +30,34 @@ void snapshot_copy_variables(Snapshot *snapshot, const Variable *variables, size
     }
 }
 
+void snapshot_publish(Snapshot *snapshot, const FeatureDataType *type, const void *items, size_t count) {
+    if (count == 0) {
+        return;
+    }
+    FeatureData data = {*type, {arena_allocate(&snapshot->arena, count, type->item_size), count}};
+    data.type.name = arena_copy_text(&snapshot->arena, type->name);
+    memcpy(data.items.items, items, count * type->item_size);
+    ARRAY_PUSH(&snapshot->published, data);
+}
+
+List snapshot_find_data(const Snapshot *snapshot, const FeatureDataType *type) {
+    for (size_t i = 0; i < snapshot->published.count; i++) {
+        const FeatureData *data = &snapshot->published.items[i];
+        if (text_equal(data->type.name, type->name) && data->type.version == type->version &&
+            data->type.item_size == type->item_size) {
+            return data->items;
+        }
+    }
+    return (List){0};
+}
+
 typedef ARRAY(Contact) ContactList;
 
 static void gather_contact(void *context, const Contact *contact) {
     ARRAY_PUSH((ContactList *)context, *contact);
 }
 
-static Snapshot *take_snapshot(const World *world) {
+static Snapshot *take_snapshot(const World *world, unsigned flags) {
     Snapshot *snapshot = snapshot_start(world->scene, world->stage);
     snapshot->tick = world->tick;
     snapshot->has_hash = !world->is_edited;
@@ -46,11 +67,11 @@ static Snapshot *take_snapshot(const World *world) {
     snapshot->bodies = body_table_copy(&world->bodies);
     snapshot_copy_joints(snapshot, world->joints.items, world->joints.count);
     snapshot_copy_variables(snapshot, world->variables.items, world->variables.count);
+    features_publish(world, flags, snapshot);
     return snapshot;
 }
 
-const Snapshot *world_snapshot_around(const World *world, uint32_t body) {
-    Snapshot *snapshot = take_snapshot(world);
+static Snapshot *add_contacts(Snapshot *snapshot, const World *world, uint32_t body) {
     ContactList contacts = {0};
     physics_contacts(world->physics, body, gather_contact, &contacts);
     snapshot->has_contacts = true;
@@ -59,11 +80,13 @@ const Snapshot *world_snapshot_around(const World *world, uint32_t body) {
     return snapshot;
 }
 
+const Snapshot *world_snapshot_around(const World *world, uint32_t body) {
+    return add_contacts(take_snapshot(world, SNAPSHOT_CONTACTS), world, body);
+}
+
 const Snapshot *world_snapshot(const World *world, unsigned flags) {
-    Snapshot *snapshot =
-        flags & SNAPSHOT_CONTACTS ? (Snapshot *)world_snapshot_around(world, 0) : take_snapshot(world);
-    snapshot->scene_keys = flags & SNAPSHOT_SCENE_KEYS ? features_export_keys(world) : NULL;
-    return snapshot;
+    Snapshot *snapshot = take_snapshot(world, flags);
+    return flags & SNAPSHOT_CONTACTS ? add_contacts(snapshot, world, 0) : snapshot;
 }
 
 const Snapshot *snapshot_retain(const Snapshot *snapshot) {
@@ -83,7 +106,7 @@ void snapshot_release(const Snapshot *snapshot) {
     }
     body_table_free(&owned->bodies);
     free(owned->contacts);
-    json_decref(owned->scene_keys);
+    ARRAY_FREE(&owned->published);
     arena_free(&owned->arena);
     stage_release(owned->stage);
     scene_release(owned->scene);
@@ -142,6 +165,10 @@ const Snapshot *snapshot_interpolate(const Snapshot *from, const Snapshot *to, f
     body_table_compare(&from->bodies, &to->bodies, blend_body, &(Blend){&snapshot->bodies, fraction});
     snapshot_copy_joints(snapshot, from->joints, from->joint_count);
     snapshot_copy_variables(snapshot, from->variables, from->variable_count);
+    for (size_t i = 0; i < from->published.count; i++) {
+        const FeatureData *data = &from->published.items[i];
+        snapshot_publish(snapshot, &data->type, data->items.items, data->items.count);
+    }
     snapshot->has_contacts = from->has_contacts;
     snapshot->contacts = memory_copy(from->contacts, from->contact_count * sizeof(Contact));
     snapshot->contact_count = from->contact_count;

@@ -4,14 +4,22 @@
 // the bodies that moved.
 #pragma once
 
-#include "sim/formats/scene_json.h"
+#include "sim/definitions/scene.h"
+#include "sim/definitions/stage.h"
 #include "sim/world/body_table.h"
 
-// Set by rules. Hashed, shown in the state document, and drawn by text overlays as "{name}".
-typedef struct Variable {
+// Names the layout of what a feature publishes: an array of plain structs with no pointers and no padding,
+// since the pose track stores its bytes. Raise `version` when the layout changes.
+typedef struct FeatureDataType {
     const char *name;
-    double value;
-} Variable;
+    uint32_t version;
+    size_t item_size;
+} FeatureDataType;
+
+typedef struct FeatureData {
+    FeatureDataType type;
+    List items;
+} FeatureData;
 
 // The flags of world_snapshot.
 enum {
@@ -36,7 +44,7 @@ typedef struct Snapshot {
     bool has_contacts; // only if it was taken with SNAPSHOT_CONTACTS
     Contact *contacts;
     size_t contact_count;
-    json_t *scene_keys; // what features would change in its scene; only with SNAPSHOT_SCENE_KEYS
+    ARRAY(FeatureData) published; // in the order of the features
 
     RefCount references;
     Arena arena;
@@ -53,10 +61,8 @@ const BodyState *snapshot_find_body(const Snapshot *snapshot, const char *name);
 const JointState *snapshot_find_joint(const Snapshot *snapshot, const char *name);
 const Variable *snapshot_find_variable(const Snapshot *snapshot, const char *name);
 
+// Empty if the snapshot has nothing of that name, version and item size.
+List snapshot_find_data(const Snapshot *snapshot, const FeatureDataType *type);
+
 // `from`, with each body that is also in `to` moved that fraction of the way. It has no hash.
 const Snapshot *snapshot_interpolate(const Snapshot *from, const Snapshot *to, float fraction);
-
-// A portable, versioned encoding that needs no physics engine to read: the pose track. With `previous`,
-// only what differs from it is written, and decoding needs the same `previous`. Contacts are left out.
-void snapshot_encode(const Snapshot *snapshot, const Snapshot *previous, Buffer *out);
-const Snapshot *snapshot_decode(Cursor *cursor, const Scene *scene, const Snapshot *previous, Error *error);

@@ -6,3 +6,6 @@
 // Has nothing in it yet.
 Snapshot *snapshot_start(const Scene *scene, const Stage *stage);
 void snapshot_copy_variables(Snapshot *snapshot, const Variable *variables, size_t count);
+
+// Copies the items.
+void snapshot_publish(Snapshot *snapshot, const FeatureDataType *type, const void *items, size_t count);

@@ -1,27 +1,6 @@
 #include "sim/world/start_bounds.h"
 
 #include "sim/definitions/look.h"
-#include "sim/world/assembly.h"
-
-static void free_arena(const void *arena) {
-    arena_free((Arena *)arena);
-}
-
-bool opening_plan(JsonReader *reader, Scene *scene) {
-    Plan plan;
-    plan_start(&plan, scene, NULL);
-    const json_t *culprit = NULL;
-    scene->opening =
-        plan_add_group(&plan, (Group){scene->bodies, scene->robots, scene->joints}, &culprit, reader->error);
-
-    // What was planned outlives the plan.
-    Arena *kept = arena_allocate(reader->arena, 1, sizeof *kept);
-    *kept = plan.arena;
-    plan.arena = (Arena){0};
-    arena_defer(reader->arena, free_arena, kept);
-    plan_finish(&plan);
-    return scene->opening || json_blame(reader, culprit, NULL);
-}
 
 static Bounds bounds_of_visuals(List list) {
     const Visual *visuals = list.items;
@@ -46,7 +25,7 @@ static Bounds bounds_of_visuals(List list) {
     return bounds;
 }
 
-Bounds opening_bounds(const World *world) {
+Bounds start_bounds_measure(const World *world) {
     Bounds bounds = bounds_empty();
     BodyCursor cursor = {0};
     for (const BodyState *state; (state = body_table_next(&world->bodies, &cursor));) {

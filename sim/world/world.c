@@ -5,7 +5,7 @@
 #include "base/trace.h"
 #include "sim/definitions/stage.h"
 #include "sim/world/assembly.h"
-#include "sim/world/command.h"
+#include "sim/world/command_type.h"
 #include "sim/world/feature.h"
 #include "sim/world/start_bounds.h"
 
@@ -36,16 +36,15 @@ World *world_create_empty(const Scene *scene, TaskPool *pool) {
 
 World *world_create(const Scene *scene, TaskPool *pool) {
     World *world = world_create_empty(scene, pool);
-    world_add_group(world, scene->opening);
-    const char *name;
-    json_t *value;
-    json_object_foreach(scene->variables, name, value) {
-        values_set(&world->variables, name, json_is_true(value) ? 1 : json_number_value(value));
+    world_add_assembly(world, scene->planned);
+    const Variable *variables = scene->variables.items;
+    for (size_t i = 0; i < scene->variables.count; i++) {
+        values_set(&world->variables, variables[i].name, variables[i].value);
     }
     world_sync(world);
     features_create(world, false);
     world_sync(world);
-    world->start_bounds = opening_bounds(world);
+    world->start_bounds = start_bounds_measure(world);
     world->hash = world_compute_hash(world);
     return world;
 }
@@ -128,9 +127,16 @@ static bool check_not_halted(const World *world, Error *error) {
     return !world->halt_reason || error_set(error, ERROR_CONFLICT, "%s", world->halt_reason);
 }
 
-bool batch_apply(World *world, const CommandBatch *batch, Error *error) {
-    if (!check_not_halted(world, error) ||
-        !commands_apply(world, batch->commands.items, batch->commands.count, error)) {
+bool world_check(const World *world, const Command *const *commands, size_t count, Error *error) {
+    Plan plan;
+    plan_start(&plan, world->scene, world);
+    bool is_valid = check_not_halted(world, error) && commands_check(&plan, commands, count, error);
+    plan_finish(&plan);
+    return is_valid;
+}
+
+bool world_apply(World *world, const Command *const *commands, size_t count, Error *error) {
+    if (!check_not_halted(world, error) || !commands_apply(world, commands, count, error)) {
         return false;
     }
     world_sync(world);
@@ -141,7 +147,7 @@ bool batch_apply(World *world, const CommandBatch *batch, Error *error) {
 static void apply_scene_command(World *world, const Command *command) {
     Error error;
     if (!commands_apply(world, &command, 1, &error)) {
-        world_emit(world, EVENT_REFUSED, command_type(command)->schema.tag, NULL, error.message);
+        world_emit(world, EVENT_REFUSED, command->type->op, NULL, error.message);
     }
 }
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/task_pool.h"
-#include "sim/formats/command_batch.h"
+#include "sim/world/command.h"
 #include "sim/world/event.h"
 #include "sim/world/snapshot.h"
 
@@ -16,8 +16,11 @@ World *world_create(const Scene *scene, TaskPool *pool);
 // Accepts NULL.
 void world_destroy(World *world);
 
-// Applies external commands, stamped with the current tick. On failure nothing has changed.
-bool batch_apply(World *world, const CommandBatch *batch, Error *error);
+// Applies external commands (commands.h) in order, stamped with the current tick. On failure nothing has
+// changed.
+bool world_apply(World *world, const Command *const *commands, size_t count, Error *error);
+// Whether world_apply would succeed. It changes nothing.
+bool world_check(const World *world, const Command *const *commands, size_t count, Error *error);
 
 // Applies the scene's commands and the rules', and advances one tick. If a body reaches NaN or infinity
 // it fails with ERROR_CONFLICT, naming the tick and the body, and the world is halted: it keeps its last
@@ -59,8 +62,6 @@ typedef struct RayHit {
 // The nearest body between two points. Sensors are passed over.
 bool world_raycast(const World *world, Vec3 from, Vec3 to, RayHit *hit);
 
-// Appends a checkpoint of the current tick. The world must be neither edited nor halted.
-void world_save(const World *world, Buffer *checkpoint);
-// A world that continues bit for bit like the one that was saved. `scene` is the one it was created from.
-// Refuses damaged bytes, and checks the restored state against the checkpoint's hash.
-World *world_restore(const Scene *scene, const void *checkpoint, size_t size, TaskPool *pool, Error *error);
+// NULL if there is none. Valid until the world changes.
+const JointState *world_joint(const World *world, uint32_t id);
+const JointState *world_find_joint(const World *world, const char *name);

@@ -117,7 +117,8 @@ void world_remove_body(World *world, uint32_t id) {
 }
 
 void world_insert_joint(World *world, const Joint *joint) {
-    physics_add_joint(world->physics, joint->id, &joint->definition.physics);
+    PhysicsJoint physics = joint_as_physics(joint);
+    physics_add_joint(world->physics, joint->id, &physics);
     list_joint(world, joint);
 }
 
@@ -146,8 +147,8 @@ static void describe_link_joint(const Joint *joint, PhysicsLink *link) {
         link->type = joint->type == JOINT_HINGE ? LINK_REVOLUTE : LINK_PRISMATIC;
     }
     link->origin = definition->origin;
-    link->axis = definition->axis;
-    link->limits = definition->physics.limits;
+    link->axis = vec3_normalize(definition->axis);
+    link->limits = (JointLimits){joint->limits[0], joint->limits[1]};
     link->damping = definition->physics.damping;
     link->friction = definition->physics.friction;
     link->effort_limit = definition->max_effort;

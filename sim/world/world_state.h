@@ -51,6 +51,10 @@ struct World {
 // A world with settings and nothing in it.
 World *world_create_empty(const Scene *scene, TaskPool *pool);
 Hash world_compute_hash(const World *world);
+// What a checkpoint holds beside a snapshot. Loading fills an empty world, and checks it against its hash.
+void world_save_state(const World *world, Buffer *out);
+bool world_load_state(World *world, const Snapshot *snapshot, Cursor *cursor, Error *error);
+bool checkpoint_fail_damaged(Error *error);
 // Brings the body table and the joints up to date with the physics.
 void world_sync(World *world);
 
@@ -58,10 +62,6 @@ void world_sync(World *world);
 void world_emit(World *world, EventType type, const char *a, const char *b, const char *detail);
 // Makes the events emitted so far those of the current tick.
 void world_publish_events(World *world);
-
-// NULL if there is none.
-const JointState *world_joint(const World *world, uint32_t id);
-const JointState *world_find_joint(const World *world, const char *name);
 
 // What the last `input` command left: 0 or false for anything that it did not name.
 float world_input_axis(const World *world, const char *player, const char *axis);

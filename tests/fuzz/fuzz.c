@@ -7,7 +7,9 @@
 #include "base/log.h"
 #include "base/path.h"
 #include "sim/assets/library.h"
+#include "sim/formats/checkpoint.h"
 #include "sim/formats/documents.h"
+#include "sim/formats/scene_json.h"
 
 #define FIXTURE_FOLDER "tests/fuzz/fixture"
 
@@ -202,7 +204,7 @@ void exercise_world(World *world) {
 static Hash first_hash_when_read_back(const Scene *scene) {
     Error error;
     Buffer text = {0};
-    jw_tree(&(JsonWriter){.out = &text}, NULL, scene->source);
+    jw_tree(&(JsonWriter){.out = &text}, NULL, source_json(scene->source));
     const Scene *again = scene_from_source(text.data, text.size, library, &error);
     World *world = again ? world_create(again, NULL) : NULL;
     require(world, &error);

@@ -1,6 +1,7 @@
 // What people write: scenes, commands, L-systems, robots, rules, conditions and console lines.
-#include "sim/rules/condition.h"
-#include "sim/rules/console.h"
+#include "sim/features/rules/condition.h"
+#include "sim/features/rules/console.h"
+#include "sim/formats/command_batch.h"
 #include "tests/fuzz/fuzz.h"
 
 typedef void JsonRunner(JsonDocument *document);

@@ -1,4 +1,6 @@
 // What a recording holds, and so what a stranger's recording may hold anything in place of.
+#include "sim/formats/checkpoint.h"
+#include "sim/formats/snapshot_codec.h"
 #include "tests/fuzz/fuzz.h"
 
 enum {

@@ -13,7 +13,9 @@
 #include "base/file.h"
 #include "files/scene_file.h"
 #include "sim/assets/library.h"
+#include "sim/formats/checkpoint.h"
 #include "sim/formats/documents.h"
+#include "sim/formats/snapshot_codec.h"
 #include "sim/world/world.h"
 #include "tests/unit/support/random_scene.h"
 

@@ -2,6 +2,7 @@
 // other threads or other vector units, must show the same bits.
 #include <string.h>
 
+#include "sim/definitions/joint.h"
 #include "sim/math/random.h"
 #include "tests/unit/support/rig.h"
 

@@ -10,7 +10,7 @@
 #include "render_offscreen/encode/encode.h"
 #include "sim/assets/image.h"
 #include "sim/assets/library.h"
-#include "sim/features/generate/procedural_texture.h"
+#include "sim/assets/procedural_texture.h"
 #include "sim/math/random.h"
 
 static void check_png(Picture picture, bool with_alpha) {

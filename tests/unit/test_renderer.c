@@ -5,6 +5,7 @@
 #include "render_offscreen/gl/functions.h"
 #include "render_offscreen/renderer.h"
 #include "sim/assets/library.h"
+#include "sim/formats/scene_json.h"
 #include "sim/math/random.h"
 #include "sim/world/world.h"
 #include "tests/unit/support/rig.h"

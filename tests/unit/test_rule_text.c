@@ -7,8 +7,10 @@
 #include <cmocka.h>
 
 #include "sim/assets/library.h"
-#include "sim/rules/condition.h"
-#include "sim/rules/console.h"
+#include "sim/features/rules/condition.h"
+#include "sim/features/rules/console.h"
+#include "sim/formats/checkpoint.h"
+#include "sim/formats/command_batch.h"
 #include "sim/world/world_state.h"
 
 enum {

@@ -6,6 +6,7 @@
 
 #include "sim/features/terrain/terrain_solid.h"
 #include "sim/features/terrain/terrain_view.h"
+#include "sim/formats/shape_json.h"
 #include "sim/math/random.h"
 
 static const char cave_planet[] = "{\"type\": \"terrain\", \"radius\": 60, \"detail\": 1, \"caves\": "

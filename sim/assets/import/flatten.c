@@ -10,13 +10,13 @@ enum {
 };
 
 // The columns of an affine transform.
-typedef struct Frame {
+typedef struct Affine {
     Vec3 x, y, z, origin;
-} Frame;
+} Affine;
 
 typedef struct NodeMesh {
     const struct aiMesh *mesh;
-    Frame frame;
+    Affine transform;
     size_t sequence;
 } NodeMesh;
 
@@ -34,41 +34,41 @@ typedef struct Flattener {
     ARRAY(Vec3) polygon;
 } Flattener;
 
-static Vec3 frame_turn(const Frame *frame, Vec3 v) {
-    return vec3_add(vec3_add(vec3_scale(frame->x, v.x), vec3_scale(frame->y, v.y)),
-                    vec3_scale(frame->z, v.z));
+static Vec3 affine_turn(const Affine *transform, Vec3 v) {
+    return vec3_add(vec3_add(vec3_scale(transform->x, v.x), vec3_scale(transform->y, v.y)),
+                    vec3_scale(transform->z, v.z));
 }
 
-static Vec3 frame_apply(const Frame *frame, Vec3 point) {
-    return vec3_add(frame_turn(frame, point), frame->origin);
+static Vec3 affine_apply(const Affine *transform, Vec3 point) {
+    return vec3_add(affine_turn(transform, point), transform->origin);
 }
 
-static Frame frame_of_child(const Frame *parent, const struct aiMatrix4x4 *m) {
-    return (Frame){frame_turn(parent, vec3_make(m->a1, m->b1, m->c1)),
-                   frame_turn(parent, vec3_make(m->a2, m->b2, m->c2)),
-                   frame_turn(parent, vec3_make(m->a3, m->b3, m->c3)),
-                   frame_apply(parent, vec3_make(m->a4, m->b4, m->c4))};
+static Affine affine_of_child(const Affine *parent, const struct aiMatrix4x4 *m) {
+    return (Affine){affine_turn(parent, vec3_make(m->a1, m->b1, m->c1)),
+                    affine_turn(parent, vec3_make(m->a2, m->b2, m->c2)),
+                    affine_turn(parent, vec3_make(m->a3, m->b3, m->c3)),
+                    affine_apply(parent, vec3_make(m->a4, m->b4, m->c4))};
 }
 
-static bool frame_mirrors(const Frame *frame) {
-    return vec3_dot(frame->x, vec3_cross(frame->y, frame->z)) < 0;
+static bool affine_mirrors(const Affine *transform) {
+    return vec3_dot(transform->x, vec3_cross(transform->y, transform->z)) < 0;
 }
 
 // The inverse transpose, up to a positive factor.
-static Frame frame_for_normals(const Frame *frame) {
-    float size = MAX(vec3_length(frame->x), MAX(vec3_length(frame->y), vec3_length(frame->z)));
-    float factor = (frame_mirrors(frame) ? -1.0f : 1.0f) / (size * size);
-    return (Frame){.x = vec3_scale(vec3_cross(frame->y, frame->z), factor),
-                   .y = vec3_scale(vec3_cross(frame->z, frame->x), factor),
-                   .z = vec3_scale(vec3_cross(frame->x, frame->y), factor)};
+static Affine affine_for_normals(const Affine *transform) {
+    float size = MAX(vec3_length(transform->x), MAX(vec3_length(transform->y), vec3_length(transform->z)));
+    float factor = (affine_mirrors(transform) ? -1.0f : 1.0f) / (size * size);
+    return (Affine){.x = vec3_scale(vec3_cross(transform->y, transform->z), factor),
+                    .y = vec3_scale(vec3_cross(transform->z, transform->x), factor),
+                    .z = vec3_scale(vec3_cross(transform->x, transform->y), factor)};
 }
 
-static bool gather_instances(Flattener *flattener, const struct aiNode *node, const Frame *parent,
+static bool gather_instances(Flattener *flattener, const struct aiNode *node, const Affine *parent,
                              Error *error) {
-    Frame frame = frame_of_child(parent, &node->mTransformation);
+    Affine transform = affine_of_child(parent, &node->mTransformation);
     for (unsigned i = 0; i < node->mNumMeshes; i++) {
         const struct aiMesh *mesh = flattener->importer->scene->mMeshes[node->mMeshes[i]];
-        NodeMesh instance = {mesh, frame, flattener->instances.count};
+        NodeMesh instance = {mesh, transform, flattener->instances.count};
         ARRAY_PUSH(&flattener->instances, instance);
         for (unsigned face = 0; face < mesh->mNumFaces; face++) {
             flattener->triangle_count += MAX(mesh->mFaces[face].mNumIndices, 2) - 2;
@@ -77,7 +77,7 @@ static bool gather_instances(Flattener *flattener, const struct aiNode *node, co
     bool ok =
         model_check_triangle_count(flattener->triangle_count, &flattener->importer->import->limits, error);
     for (unsigned i = 0; i < node->mNumChildren && ok; i++) {
-        ok = gather_instances(flattener, node->mChildren[i], &frame, error);
+        ok = gather_instances(flattener, node->mChildren[i], &transform, error);
     }
     return ok;
 }
@@ -154,16 +154,16 @@ static void add_vertices(Flattener *flattener, const NodeMesh *instance, const I
     const struct aiMesh *mesh = instance->mesh;
     const struct aiVector3D *uvs = choose_uvs(flattener->importer, mesh, material);
     bool has_normals = mesh->mNormals && !flattener->importer->ignores_normals;
-    Frame normal_frame = frame_for_normals(&instance->frame);
+    Affine for_normals = affine_for_normals(&instance->transform);
     float range = color_range(mesh);
     bool is_opaque = !has_alpha(mesh);
     for (unsigned i = 0; i < mesh->mNumVertices; i++) {
         ModelVertex vertex = {.color = {255, 255, 255, 255}};
         // Adding zero turns -0 into 0, so that equal positions have equal bytes.
         vertex.position =
-            vec3_add(frame_apply(&instance->frame, vec3_of(mesh->mVertices[i])), vec3_make(0, 0, 0));
+            vec3_add(affine_apply(&instance->transform, vec3_of(mesh->mVertices[i])), vec3_make(0, 0, 0));
         if (has_normals) {
-            Vec3 normal = vec3_normalize(frame_turn(&normal_frame, vec3_of(mesh->mNormals[i])));
+            Vec3 normal = vec3_normalize(affine_turn(&for_normals, vec3_of(mesh->mNormals[i])));
             vertex.normal = vec3_is_finite(normal) ? normal : vertex.normal;
         }
         if (uvs && vec3_is_finite(vec3_of(uvs[i]))) {
@@ -246,7 +246,7 @@ static bool add_face(Flattener *flattener, const struct aiMesh *mesh, const stru
 static bool add_instance(Flattener *flattener, const NodeMesh *instance, Error *error) {
     const struct aiMesh *mesh = instance->mesh;
     uint32_t first_index = (uint32_t)flattener->indices.count;
-    bool mirrors = frame_mirrors(&instance->frame);
+    bool mirrors = affine_mirrors(&instance->transform);
     for (unsigned i = 0; i < mesh->mNumFaces; i++) {
         if (!add_face(flattener, mesh, &mesh->mFaces[i], mirrors, error)) {
             return false;
@@ -290,7 +290,7 @@ bool scene_flatten(Importer *importer, Buffer *result, Error *error) {
     const struct aiScene *scene = importer->scene;
     Flattener flattener = {.importer = importer};
     flattener.materials = arena_allocate(&importer->arena, scene->mNumMaterials, sizeof(ImportedMaterial *));
-    Frame identity = {.x = {1, 0, 0}, .y = {0, 1, 0}, .z = {0, 0, 1}};
+    Affine identity = {.x = {1, 0, 0}, .y = {0, 1, 0}, .z = {0, 0, 1}};
     bool ok = !scene->mRootNode || gather_instances(&flattener, scene->mRootNode, &identity, error);
     if (flattener.instances.count > 0) {
         qsort(flattener.instances.items, flattener.instances.count, sizeof(NodeMesh), compare_instances);

@@ -28,7 +28,7 @@ typedef struct Character {
     bool is_grounded;
     uint32_t grace_ticks;        // for which it may still jump, after it has walked off an edge
     bool jump_spent, grab_spent; // the button must be let go before it works again
-    uint32_t grip, grip_joint;   // the body that it holds, and the joint that it hangs by; or 0
+    uint32_t held, rope_joint;   // the body that it holds, and the joint that it hangs by; or 0
 } Character;
 
 // A character in its world, as a tick starts.
@@ -57,6 +57,7 @@ static inline Vec3 vec3_limit(Vec3 v, float most) {
     return length > most ? vec3_scale(v, most / length) : v;
 }
 
+// A capsule always has a collider, which the queries of footing and grabbing rely on.
 // One that a command has changed so that it does not is left alone until it does again.
 static inline bool body_suits_character(const Body *body) {
     return !body->robot && body->properties.motion == MOTION_DYNAMIC && body->shape &&

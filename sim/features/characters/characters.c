@@ -15,6 +15,7 @@ typedef struct CharacterCommand {
     Abilities abilities;
     Facing faces;
     Vec3 heading;
+    bool has_ability[ABILITY_COUNT], has_faces, has_heading;
 } CharacterCommand;
 
 static const char *const facing_names[] = {"movement", "heading", NULL};
@@ -85,9 +86,9 @@ bool character_is_grounded(const World *world, uint32_t body) {
     return character && character->is_grounded;
 }
 
-uint32_t character_grip(const World *world, uint32_t body) {
+uint32_t character_held_body(const World *world, uint32_t body) {
     const Character *character = find(feature_state(world, &characters_feature), body);
-    return character ? character->grip : 0;
+    return character ? character->held : 0;
 }
 
 void characters_list_players(const World *world, TextList *players) {
@@ -117,14 +118,13 @@ static void take_control(World *world, Characters *characters, const Body *body,
                                            .heading = given->heading});
     }
     Character *character = find(characters, body->id);
-    const json_t *source = given->command.source;
     for (const Field *field = character_fields; field->key; field++) {
-        if (field->type == FIELD_FLOAT && json_object_get(source, field->key)) {
+        if (field->type == FIELD_FLOAT && given->has_ability[index_of(field)]) {
             (&character->abilities.speed)[index_of(field)] = ability_of(&given->abilities, field);
         }
     }
-    character->faces = json_object_get(source, "faces") ? given->faces : character->faces;
-    character->heading = json_object_get(source, "heading") ? given->heading : character->heading;
+    character->faces = given->has_faces ? given->faces : character->faces;
+    character->heading = given->has_heading ? given->heading : character->heading;
     if (given->player) {
         free(character->player);
         character->player = text_copy(given->player);
@@ -152,16 +152,30 @@ static void apply_character(World *world, const Command *command, const Prepared
                  (const CharacterCommand *)command);
 }
 
-const CommandType character_type = {
+static bool finish_character(JsonReader *reader, json_t *object, void *target) {
+    (void)reader;
+    CharacterCommand *given = target;
+    for (const Field *field = character_fields; field->key; field++) {
+        if (field->type == FIELD_FLOAT) {
+            given->has_ability[index_of(field)] = json_has(object, field->key);
+        }
+    }
+    given->has_faces = json_has(object, "faces");
+    given->has_heading = json_has(object, "heading");
+    return true;
+}
+
+static const CommandType character_type = {"character", check_character, apply_character};
+
+const CommandFormat character_format = {
     {"character", character_fields, sizeof(CharacterCommand), &character_defaults, .tag = "character",
-     .help = "Make a capsule a character that input drives, or change one"},
-    check_character,
-    apply_character,
+     .finish = finish_character, .help = "Make a capsule a character that input drives, or change one"},
+    &character_type,
     .is_light = true,
 };
 
 static const Field scene_fields[] = {
-    {"characters", FIELD_LATER, .schema = &character_type.schema,
+    {"characters", FIELD_LATER, .schema = &character_format.schema,
      .json_schema = "{\"type\":\"array\",\"items\":{\"$ref\":\"#/$defs/character\"}}",
      .help = "Capsules that players' input drives"},
     {0},
@@ -170,7 +184,7 @@ static const Field scene_fields[] = {
 const Schema characters_scene_schema = {"scene_characters", scene_fields};
 
 static bool read_characters(JsonReader *reader, json_t *object, const Scene *scene, const void **definition) {
-    *definition = scene_body_commands_read(reader, object, "characters", scene, &character_type);
+    *definition = scene_body_commands_read(reader, object, "characters", scene, &character_format);
     return *definition != NULL;
 }
 
@@ -212,8 +226,8 @@ static void forget_body(World *world, void *state, uint32_t id) {
         if (character->body == id) {
             free(character->player);
             ARRAY_REMOVE(characters, i);
-        } else if (character->grip == id) {
-            character->grip = character->grip_joint = 0;
+        } else if (character->held == id) {
+            character->held = character->rope_joint = 0;
         }
     }
 }
@@ -234,8 +248,8 @@ static void save_characters(const void *state, Buffer *out) {
         buffer_put_u32(out, character->grace_ticks);
         buffer_put_u8(out, character->jump_spent);
         buffer_put_u8(out, character->grab_spent);
-        buffer_put_u32(out, character->grip);
-        buffer_put_u32(out, character->grip_joint);
+        buffer_put_u32(out, character->held);
+        buffer_put_u32(out, character->rope_joint);
     }
 }
 
@@ -247,9 +261,9 @@ static bool is_sound(const World *world, const Character *character) {
             is_in_range &= value >= 0 && value <= field->range.high;
         }
     }
-    const JointState *joint = world_joint(world, character->grip_joint);
+    const JointState *joint = world_joint(world, character->rope_joint);
     return is_in_range && world_body(world, character->body) &&
-           (!character->grip || world_body(world, character->grip)) && !(joint && joint->joint->robot) &&
+           (!character->held || world_body(world, character->held)) && !(joint && joint->joint->robot) &&
            vec3_length(character->up) < 2 && vec3_length(character->heading) < 2 &&
            vec3_is_finite(character->ground_velocity);
 }
@@ -269,8 +283,8 @@ static void load_characters(World *world, void *state, Cursor *cursor) {
         character.grace_ticks = cursor_u32(cursor);
         character.jump_spent = cursor_u8(cursor);
         character.grab_spent = cursor_u8(cursor);
-        character.grip = cursor_u32(cursor);
-        character.grip_joint = cursor_u32(cursor);
+        character.held = cursor_u32(cursor);
+        character.rope_joint = cursor_u32(cursor);
         cursor->failed |= !is_sound(world, &character);
         ARRAY_PUSH(characters, character);
     }
@@ -289,7 +303,10 @@ static json_t *character_json(const Character *character, const Body *body) {
     return object;
 }
 
-static void export_characters(const World *world, const void *state, json_t *keys) {
+static void export_characters(const World *world, const void *state, unsigned flags, Snapshot *snapshot) {
+    if (!(flags & SNAPSHOT_SCENE_KEYS)) {
+        return;
+    }
     const Characters *characters = state;
     json_t *list = json_array();
     for (size_t i = 0; i < characters->count; i++) {
@@ -298,17 +315,19 @@ static void export_characters(const World *world, const void *state, json_t *key
             json_array_append_new(list, character_json(&characters->items[i], body));
         }
     }
-    scene_body_commands_export(keys, "characters", list);
+    scene_body_commands_export(snapshot, "characters", list);
 }
 
 const Feature characters_feature = {
     .name = "characters",
-    .read = read_characters,
     .create = create_characters,
     .destroy = destroy_characters,
     .before_step = walk_characters,
     .body_removed = forget_body,
     .save = save_characters,
     .load = load_characters,
-    .export_keys = export_characters,
+    .publish = export_characters,
 };
+
+const FeatureFormat characters_feature_format = {&characters_feature, &characters_scene_schema,
+                                                 read_characters};

@@ -6,7 +6,7 @@
 #define ALLOWANCE 0.005F
 
 static bool is_not_held(void *context, uint32_t body) {
-    return body != ((const Character *)context)->grip;
+    return body != ((const Character *)context)->held;
 }
 
 static QueryFilter filter_of(const Walker *walker) {

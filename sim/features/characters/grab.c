@@ -1,7 +1,7 @@
 // While "grab" is down, a character hangs from the nearest body tagged "rope", or carries the nearest loose
 // one.
 #include "sim/features/characters/character.h"
-#include "sim/world/command.h"
+#include "sim/world/command_type.h"
 
 #define CARRY_SECONDS 0.08F // the time constant with which a carried body closes on its place
 
@@ -32,16 +32,15 @@ static void consider(void *context, const Contact *contact) {
 // Returns whether it now hangs.
 static bool tie_on(const Walker *walker, const Body *rope, Vec3 point) {
     World *world = walker->world;
-    json_t *object =
-        json_pack("{sss{sssssssosbsb}}", "op", "add_joint", "joint", "type", "distance", "a", rope->name, "b",
-                  walker->body->name, "anchor", json_of_floats(&point.x, 3), "rope", true, "collide", false);
-    Arena arena = {0};
-    Error error;
-    const Command *command = command_read_pinned(object, world->scene->library, &arena, &error);
-    bool is_tied = command && commands_apply(world, &command, 1, &error);
-    arena_free(&arena);
-    json_decref(object);
-    walker->character->grip_joint = is_tied ? world->next_joint_id - 1 : 0;
+    AddJointCommand tie = {{&add_joint_type}, joint_defaults(JOINT_DISTANCE)};
+    tie.joint.a.id = rope->id;
+    tie.joint.b.id = walker->body->id;
+    tie.joint.anchor = point;
+    tie.joint.has_anchor = true;
+    tie.joint.rope = true;
+    tie.joint.physics.collide_connected = false;
+    bool is_tied = commands_apply(world, (const Command *[]){&tie.command}, 1, NULL);
+    walker->character->rope_joint = is_tied ? world->next_joint_id - 1 : 0;
     return is_tied;
 }
 
@@ -53,7 +52,7 @@ static void take_hold(const Walker *walker) {
                     character->abilities.reach, &filter, consider, &search);
     const BodyState *found = search.nearest.b ? world_body(walker->world, search.nearest.b) : NULL;
     if (found && (!is_rope(found->body) || tie_on(walker, found->body, search.nearest.point))) {
-        character->grip = found->body->id;
+        character->held = found->body->id;
         character->grab_spent = true;
     }
 }
@@ -62,7 +61,7 @@ static void take_hold(const Walker *walker) {
 // body has been left behind.
 static bool carry(const Walker *walker) {
     const Character *character = walker->character;
-    const Body *load = world_body(walker->world, character->grip)->body;
+    const Body *load = world_body(walker->world, character->held)->body;
     if (load->properties.motion != MOTION_DYNAMIC || !load->shape) {
         return false;
     }
@@ -88,15 +87,15 @@ static bool carry(const Walker *walker) {
 
 // Returns false if the rope's joint or the load is lost.
 static bool keep_hold(const Walker *walker) {
-    uint32_t joint = walker->character->grip_joint;
+    uint32_t joint = walker->character->rope_joint;
     return joint ? world_joint(walker->world, joint) != NULL : carry(walker);
 }
 
 void character_let_go(World *world, Character *character) {
-    if (character->grip_joint && world_joint(world, character->grip_joint)) {
-        world_remove_joint(world, character->grip_joint);
+    if (character->rope_joint && world_joint(world, character->rope_joint)) {
+        world_remove_joint(world, character->rope_joint);
     }
-    character->grip = character->grip_joint = 0;
+    character->held = character->rope_joint = 0;
 }
 
 void character_grab(Walker *walker) {
@@ -106,7 +105,7 @@ void character_grab(Walker *walker) {
     if (is_down && !character->grab_spent) {
         take_hold(walker);
     }
-    if (character->grip && !(is_down && keep_hold(walker))) {
+    if (character->held && !(is_down && keep_hold(walker))) {
         character_let_go(walker->world, character);
     }
 }

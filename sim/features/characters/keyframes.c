@@ -27,6 +27,7 @@ typedef struct Animate {
 
     // Only for `move`.
     GivenKey goal;
+    bool has_by;
     Vec3 by;
 } Animate;
 
@@ -97,7 +98,7 @@ static void apply_animate(World *world, const Command *command, const Prepared *
 static void apply_move(World *world, const Command *command, const Prepared *prepared) {
     const Animate *move = (const Animate *)command;
     GivenKey goal = move->goal;
-    if (json_object_get(command->source, "by")) {
+    if (move->has_by) {
         goal.key.pose.position =
             vec3_add(physics_body_state(world->physics, prepared->body->id).pose.position, move->by);
     }
@@ -141,6 +142,7 @@ static bool finish_animate(JsonReader *reader, json_t *object, void *target) {
 static bool finish_move(JsonReader *reader, json_t *object, void *target) {
     GivenKey *goal = &((Animate *)target)->goal;
     finish_key(reader, object, goal);
+    ((Animate *)target)->has_by = json_has(object, "by");
     if (json_object_get(object, "to") && json_object_get(object, "by")) {
         return json_fail(reader, object, "by", "give \"to\" or \"by\", not both");
     }
@@ -177,11 +179,12 @@ static const Field animate_fields[] = {
     {0},
 };
 
-const CommandType animate_type = {
+static const CommandType animate_type = {"animate", check_animate, apply_animate};
+
+const CommandFormat animate_format = {
     {"keyframes", animate_fields, sizeof(Animate), .tag = "animate", .finish = finish_animate,
      .help = "Make a static or kinematic body follow keyframes"},
-    check_animate,
-    apply_animate,
+    &animate_type,
 };
 
 static const Field move_fields[] = {
@@ -198,31 +201,33 @@ static const Field move_fields[] = {
     {0},
 };
 
-const CommandType move_type = {
+static const CommandType move_type = {"move", check_animate, apply_move};
+
+const CommandFormat move_format = {
     {.tag = "move",
      .fields = move_fields,
      .size = sizeof(Animate),
      .finish = finish_move,
      .help = "Glide a static or kinematic body to another pose, carrying what rides on it"},
-    check_animate,
-    apply_move,
+    &move_type,
     .is_light = true,
 };
 
 static const Field stop_fields[] = {BODY_FIELD, {0}};
 
-const CommandType stop_type = {
+static const CommandType stop_type = {"stop", check_stop, apply_stop};
+
+const CommandFormat stop_format = {
     {.tag = "stop",
      .fields = stop_fields,
      .size = sizeof(Animate),
      .help = "End a body's move or keyframes where it is"},
-    check_stop,
-    apply_stop,
+    &stop_type,
     .is_light = true,
 };
 
 static const Field scene_fields[] = {
-    {"keyframes", FIELD_LATER, .schema = &animate_type.schema,
+    {"keyframes", FIELD_LATER, .schema = &animate_format.schema,
      .json_schema = "{\"type\":\"array\",\"items\":{\"$ref\":\"#/$defs/keyframes\"}}",
      .help = "Paths for static or kinematic bodies"},
     {0},
@@ -231,7 +236,7 @@ static const Field scene_fields[] = {
 const Schema keyframes_scene_schema = {"scene_keyframes", scene_fields};
 
 static bool read_keyframes(JsonReader *reader, json_t *object, const Scene *scene, const void **definition) {
-    *definition = scene_body_commands_read(reader, object, "keyframes", scene, &animate_type);
+    *definition = scene_body_commands_read(reader, object, "keyframes", scene, &animate_format);
     return *definition != NULL;
 }
 
@@ -315,7 +320,10 @@ static json_t *track_json(const World *world, const Track *track) {
                      keys);
 }
 
-static void export_tracks(const World *world, const void *state, json_t *keys) {
+static void export_tracks(const World *world, const void *state, unsigned flags, Snapshot *snapshot) {
+    if (!(flags & SNAPSHOT_SCENE_KEYS)) {
+        return;
+    }
     const Tracks *tracks = state;
     json_t *list = json_array();
     for (size_t i = 0; i < tracks->count; i++) {
@@ -323,17 +331,18 @@ static void export_tracks(const World *world, const void *state, json_t *keys) {
             json_array_append_new(list, track_json(world, &tracks->items[i]));
         }
     }
-    scene_body_commands_export(keys, "keyframes", list);
+    scene_body_commands_export(snapshot, "keyframes", list);
 }
 
 const Feature keyframes_feature = {
     .name = "keyframes",
-    .read = read_keyframes,
     .create = create_tracks,
     .destroy = destroy_tracks,
     .before_step = play_tracks,
     .body_removed = stop_track,
     .save = save_tracks,
     .load = load_tracks,
-    .export_keys = export_tracks,
+    .publish = export_tracks,
 };
+
+const FeatureFormat keyframes_feature_format = {&keyframes_feature, &keyframes_scene_schema, read_keyframes};

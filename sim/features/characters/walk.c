@@ -196,7 +196,7 @@ static void stride(Walker *walker, const Footing *footing, Vec3 wish) {
 static void fly(Walker *walker, const Footing *footing, Vec3 wish) {
     const Character *character = walker->character;
     float change = character->abilities.air_acceleration * walker->seconds;
-    if (character->grip_joint) {
+    if (character->rope_joint) {
         // Pumping a swing: weak enough against gravity that it hangs at 15 degrees, not out sideways.
         float pumping = MIN(change, 0.27F * walker->gravity * walker->seconds);
         walker->velocity = vec3_along(walker->velocity, vec3_normalize(wish), pumping);
@@ -212,7 +212,7 @@ static void jump(Walker *walker) {
     Character *character = walker->character;
     bool is_down = world_input_button(walker->world, character->player, "jump");
     character->jump_spent &= is_down;
-    bool hangs = character->grip_joint != 0;
+    bool hangs = character->rope_joint != 0;
     if (!is_down || character->jump_spent || !(character->grace_ticks > 0 || hangs) ||
         character->abilities.jump_height == 0) {
         return;

@@ -1,6 +1,13 @@
-#include "sim/features/generate/lsystem.h"
-
+// L-systems: every symbol of a word is rewritten at once, some number of times, and a turtle draws the
+// result. As a shape:
+//
+//     {"type": "lsystem", "axiom": "F", "rules": {"F": "F+F--F+F"}, "iterations": 4, "angle_deg": 60}
+//
+// A rule may be a list, of which each rewriting takes one at random: ["F[+F]", {"to": "F[-F]", "weight": 2}].
+// What it reads is a SHAPE_MESH whose `file` is generated.
+#include "sim/definitions/shape.h"
 #include "sim/features/generate/turtle.h"
+#include "sim/formats/scene_reader.h"
 #include "sim/math/random.h"
 
 typedef struct Production {

@@ -10,6 +10,7 @@
 #include "sim/definitions/shape.h"
 #include "sim/features/terrain/chunk_cache.h"
 #include "sim/features/terrain/field.h"
+#include "sim/world/feature.h"
 
 typedef struct ColorBand {
     float height;
@@ -26,7 +27,5 @@ struct Terrain {
     Arena arena;
 };
 
-// The variant of shape_schema.
-extern const Schema terrain_shape_schema;
 // Has chunks built ahead of the bodies that will need them.
 extern const struct Feature terrain_feature;

@@ -1,0 +1,125 @@
+// Checks joints and motors that were built in code.
+#include <float.h>
+
+#include "sim/definitions/joint.h"
+
+bool motor_check(Motor motor, Error *error) {
+    if ((unsigned)motor.mode > MOTOR_EFFORT) {
+        return error_set(error, ERROR_INVALID, "a motor's mode is off, position, velocity or effort");
+    }
+    double most = motor.mode == MOTOR_EFFORT ? FLT_MAX : SCENE_MAX_MAGNITUDE;
+    most = motor.mode == MOTOR_OFF ? 0 : most;
+    return require_numbers(motor_mode_name(motor.mode), &motor.target, 1, -most, most, error) &&
+           require_numbers("max_force", &motor.max_force, 1, 0, INFINITY, error) &&
+           require_numbers("kp", &motor.kp, 1, 0, 1e12, error) &&
+           require_numbers("kd", &motor.kd, 1, 0, 1e12, error);
+}
+
+static bool is_limited(JointLimits limits) {
+    return limits.low != 1 || limits.high != -1;
+}
+
+static bool check_limits(JointLimits limits, Error *error) {
+    return !is_limited(limits) ||
+           (require_coordinates("limits", &limits.low, 2, error) &&
+            (limits.low <= limits.high ||
+             error_set(error, ERROR_INVALID, "the low limit is above the high one; {1, -1} is none")));
+}
+
+static bool check_strengths(const char *what, const float *values, size_t count, Error *error) {
+    return require_numbers(what, values, count, 0, 1e15, error);
+}
+
+static bool check_values(const JointDefinition *joint, Error *error) {
+    const PhysicsJoint *physics = &joint->physics;
+    for (size_t axis = 0; axis < COUNT_OF(physics->axis_limits); axis++) {
+        if (!check_limits(physics->axis_limits[axis], error)) {
+            return false;
+        }
+    }
+    return check_limits(physics->limits, error) && motor_check(joint->motor, error) &&
+           check_strengths("stiffness", &physics->stiffness, 1, error) &&
+           check_strengths("damping", &physics->damping, 1, error) &&
+           check_strengths("friction", &physics->friction, 1, error) &&
+           check_strengths("axis_stiffness", physics->axis_stiffness, 6, error) &&
+           check_strengths("axis_damping", physics->axis_damping, 6, error) &&
+           require_numbers("length", &physics->length, 1, 0, SCENE_MAX_MAGNITUDE, error) &&
+           require_numbers("break_force", &physics->break_force, 1, FLT_MIN, INFINITY, error) &&
+           require_numbers("break_torque", &physics->break_torque, 1, FLT_MIN, INFINITY, error) &&
+           require_pose("frame_a", physics->frame_a, error) &&
+           require_pose("frame_b", physics->frame_b, error) &&
+           require_coordinates("anchor", &joint->anchor.x, 3, error) &&
+           require_coordinates("anchor_b", &joint->anchor_b.x, 3, error) &&
+           require_coordinates("axis", &joint->axis.x, 3, error) &&
+           (!vec3_is_zero(joint->axis) ||
+            error_set(error, ERROR_INVALID, "axis: a direction cannot be zero"));
+}
+
+// The JointOption of each group of fields that is not at its defaults.
+static unsigned options_used(const JointDefinition *joint, unsigned limits_option) {
+    const PhysicsJoint *physics = &joint->physics;
+    unsigned used = is_limited(physics->limits) ? limits_option : 0;
+    used |= physics->stiffness != 0 || physics->damping != 0 ? JOINT_TAKES_TRAVEL : 0;
+    used |= joint->motor.mode != MOTOR_OFF ? JOINT_TAKES_MOTOR : 0;
+    used |= physics->friction != 0 ? JOINT_TAKES_FRICTION : 0;
+    used |= joint->has_anchor_b || joint->has_length || physics->length != 0 ? JOINT_TAKES_SPAN : 0;
+    used |= joint->rope ? JOINT_TAKES_ROPE : 0;
+    for (size_t axis = 0; axis < COUNT_OF(physics->axis_limits); axis++) {
+        JointLimits limits = physics->axis_limits[axis];
+        if (limits.low != 0 || limits.high != 0 || physics->axis_stiffness[axis] != 0 ||
+            physics->axis_damping[axis] != 0) {
+            used |= JOINT_TAKES_SIX_AXES;
+        }
+    }
+    return used;
+}
+
+// NULL if there is none.
+static const char *contradiction_in(const JointDefinition *joint) {
+    const PhysicsJoint *physics = &joint->physics;
+    unsigned options = joint_kinds[physics->type].options;
+    unsigned used = options_used(joint, options & JOINT_TAKES_CONE ? JOINT_TAKES_CONE : JOINT_TAKES_TRAVEL);
+    if (used & ~options) {
+        return "it has a field set that its type does not take";
+    }
+    if (joint->has_frames && (joint->has_anchor || joint->has_anchor_b || joint->along_axis)) {
+        return "give an anchor and an axis, or frames, not both";
+    }
+    if (joint->along_axis && (physics->type != JOINT_SPRING || (used & JOINT_TAKES_SPAN))) {
+        return "only a spring goes along its axis, and then takes no length or anchor_b";
+    }
+    bool has_axis = !vec3_is_zero(vec3_sub(joint->axis, joint_kinds[physics->type].usual_axis));
+    if (physics->type == JOINT_SPRING && has_axis && !joint->along_axis && !joint->has_frames) {
+        return "an axis needs along_axis";
+    }
+    if (physics->length != 0 && !joint->has_length) {
+        return "a length needs has_length";
+    }
+    if ((used & JOINT_TAKES_CONE) && (physics->limits.low > 0 || physics->limits.high < 0)) {
+        return "its limits are a cone, [0, half angle]";
+    }
+    return joint->rope && is_limited(physics->limits) ? "give rope or limits, not both" : NULL;
+}
+
+bool joint_definition_check(const JointDefinition *joint, Error *error) {
+    if ((unsigned)joint->physics.type >= JOINT_TYPE_COUNT) {
+        return error_set(error, ERROR_INVALID, "there is no such type of joint");
+    }
+    const char *contradiction = contradiction_in(joint);
+    if (contradiction) {
+        return error_set(error, ERROR_INVALID, "a %s joint: %s", joint_kinds[joint->physics.type].name,
+                         contradiction);
+    }
+    return (!joint->name || require_name("name", joint->name, error)) && check_values(joint, error);
+}
+
+bool link_joint_check(const JointDefinition *joint, Error *error) {
+    if ((unsigned)joint->link_type > URDF_PRISMATIC) {
+        return error_set(error, ERROR_INVALID, "a link's joint is fixed, revolute, continuous or prismatic");
+    }
+    return require_name("joint", joint->name, error) && check_values(joint, error) &&
+           require_pose("origin", joint->origin, error) &&
+           require_numbers("max_effort", &joint->max_effort, 1, 0, FLT_MAX, error) &&
+           require_numbers("max_velocity", &joint->max_velocity, 1, 0, FLT_MAX, error) &&
+           require_coordinates("mimic", &joint->mimic.multiplier, 2, error);
+}

@@ -1,0 +1,76 @@
+#include "sim/definitions/look.h"
+
+const Look *look_plain(void) {
+    static Look plain; // its first owner never lets go
+    return &plain;
+}
+
+static float clamp_channel(float value) {
+    return value > 0 ? MIN(value, 1) : 0;
+}
+
+const Look *look_of_color(Color color) {
+    Look *look = NEW(Look);
+    look->paint.has_color = true;
+    look->paint.color = (Color){clamp_channel(color.r), clamp_channel(color.g), clamp_channel(color.b),
+                                clamp_channel(color.a)};
+    look->parts = 1U << LOOK_COLOR;
+    return look;
+}
+
+// It borrows from the look that first had the part, so that a body that keeps changing builds no chain.
+static void borrow_part(Look *look, const Look *from, LookPart part) {
+    const Look *lender = from->lenders[part] ? from->lenders[part] : from;
+    look->lenders[part] = look_retain(lender);
+    look->parts |= 1U << part;
+    if (part == LOOK_COLOR) {
+        look->paint.has_color = true;
+        look->paint.color = lender->paint.color;
+    } else if (part == LOOK_TEXTURE) {
+        look->paint.texture = lender->paint.texture;
+    } else if (part == LOOK_MATERIAL) {
+        look->paint.material_name = lender->paint.material_name;
+        look->paint.material = lender->paint.material;
+    } else {
+        look->has_visuals = lender->has_visuals;
+        look->visuals = lender->visuals;
+    }
+}
+
+const Look *look_merge(const Look *look, const Look *change, unsigned cleared) {
+    if (!change->parts && !cleared) {
+        return look_retain(look);
+    }
+    Look *merged = NEW(Look);
+    for (LookPart part = 0; part < LOOK_PART_COUNT; part++) {
+        const Look *from = change->parts >> part & 1 ? change : look;
+        if ((from->parts & ~cleared) >> part & 1) {
+            borrow_part(merged, from, part);
+        }
+    }
+    return merged;
+}
+
+const Look *look_retain(const Look *look) {
+    if (look) {
+        refcount_retain(&look->references);
+    }
+    return look;
+}
+
+void look_release(const Look *look) {
+    if (!look || !refcount_release(&look->references)) {
+        return;
+    }
+    Look *owned = (Look *)look;
+    for (LookPart part = 0; part < LOOK_PART_COUNT; part++) {
+        look_release(owned->lenders[part]);
+    }
+    free(owned->stored_text);
+    arena_free(&owned->arena);
+    free(owned);
+}
+
+void look_release_any(const void *look) {
+    look_release(look);
+}

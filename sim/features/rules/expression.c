@@ -1,0 +1,180 @@
+#include "sim/features/rules/expression.h"
+
+static const Value nothing = {NAN};
+
+static Value variable_value(const Node *node, const Scope *scope) {
+    const Variable *variable = values_find(&scope->world->variables, node->text);
+    return variable ? value_of_number(variable->value) : nothing;
+}
+
+static Value property_value(const Node *node, Scope *scope) {
+    const Property *property = node->property;
+    const char *name = selector_name(node->subject, scope);
+    const BodyState *body = property->of_body ? selector_body(node->subject, scope) : NULL;
+    if (body) {
+        return property->of_body(body);
+    }
+    const JointState *joint = name && property->of_joint ? world_find_joint(scope->world, name) : NULL;
+    return joint ? value_of_number(property->of_joint(joint)) : nothing;
+}
+
+static Value least_distance(const Node *node, Scope *scope) {
+    BodyList from = selector_bodies(node->subject, scope);
+    BodyList to = selector_bodies(node->object, scope);
+    double least = NAN;
+    for (size_t i = 0; i < from.count && !scope_is_exhausted(scope); i++) {
+        for (size_t j = 0; j < to.count; j++, scope->work++) {
+            if (from.items[i] != to.items[j]) {
+                least = fmin(least,
+                             vec3_length(vec3_sub(from.items[i]->pose.position, to.items[j]->pose.position)));
+            }
+        }
+    }
+    ARRAY_FREE(&from);
+    ARRAY_FREE(&to);
+    return value_of_number(least);
+}
+
+static Value call_value(const Node *node, Scope *scope) {
+    const Function *function = node->function;
+    Value arguments[MOST_OPERANDS] = {0};
+    bool is_vector = false;
+    for (int i = 0; i < function->arity; i++) {
+        arguments[i] = expression_value(node->operands[i], scope);
+        is_vector |= arguments[i].is_vector;
+    }
+    if (function->of_whole) {
+        return function->of_whole(arguments, scope);
+    }
+    Value result = {function->of_each(arguments[0].x, arguments[1].x, arguments[2].x),
+                    .is_vector = is_vector};
+    if (is_vector) {
+        for (int i = 0; i < function->arity; i++) {
+            if (!arguments[i].is_vector) {
+                arguments[i].y = arguments[i].z = arguments[i].x;
+            }
+        }
+        result.y = function->of_each(arguments[0].y, arguments[1].y, arguments[2].y);
+        result.z = function->of_each(arguments[0].z, arguments[1].z, arguments[2].z);
+    }
+    return result;
+}
+
+bool relation_matches_event(const Node *node, const Scope *scope, const Event *event, const char *names[2]) {
+    if (!(node->relation->events >> event->type & 1)) {
+        return false;
+    }
+    if (node->relation->form == OF_SIGNAL) {
+        return text_equal(node->text, event->a);
+    }
+    if (!node->object) {
+        names[0] = event->a;
+        return selector_matches(node->subject, scope, event->a);
+    }
+    // Only a body enters a sensor, which is `a`; the other relations hold either way round.
+    bool is_directed = node->relation->events == 1U << EVENT_ENTER;
+    for (int swapped = is_directed; event->b && swapped < 2; swapped++) {
+        names[0] = swapped ? event->b : event->a;
+        names[1] = swapped ? event->a : event->b;
+        if (selector_matches(node->subject, scope, names[0]) &&
+            selector_matches(node->object, scope, names[1])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool relation_holds(const Node *node, Scope *scope) {
+    const World *world = scope->world;
+    for (size_t i = 0; node->relation->events && i < world->events.count; i++, scope->work++) {
+        const char *names[2];
+        if (relation_matches_event(node, scope, &world->events.items[i], names)) {
+            return true;
+        }
+    }
+    return node->relation->holds && node->relation->holds(node, scope);
+}
+
+// For how many bodies of the range `depth` the operand holds, with any bodies of the later ranges.
+static size_t count_holding(const Node *node, const BodyList *lists, int depth, size_t enough, Scope *scope) {
+    if (depth == MOST_RANGES || !node->ranges[depth]) {
+        return !node->operands[0] || expression_holds(node->operands[0], scope);
+    }
+    Choice choice = {node->ranges[depth], .outer = scope->choices};
+    scope->choices = &choice;
+    size_t count = 0;
+    for (size_t i = 0; i < lists[depth].count && count < enough && !scope_is_exhausted(scope); i++) {
+        choice.body = lists[depth].items[i];
+        count += count_holding(node, lists, depth + 1, 1, scope);
+    }
+    scope->choices = choice.outer;
+    return count;
+}
+
+static double quantify(const Node *node, Scope *scope) {
+    BodyList lists[MOST_RANGES] = {0};
+    for (int i = 0; i < MOST_RANGES && node->ranges[i]; i++) {
+        lists[i] = selector_bodies(node->ranges[i], scope);
+    }
+    size_t count = count_holding(node, lists, 0, node->kind == NODE_ANY ? 1 : SIZE_MAX, scope);
+    if (node->kind == NODE_ALL) {
+        count = count > 0 && count == lists[0].count;
+    }
+    for (int i = 0; i < MOST_RANGES; i++) {
+        ARRAY_FREE(&lists[i]);
+    }
+    return (double)count;
+}
+
+Value expression_value(const Node *node, Scope *scope) {
+    enum {
+        NODE_WORK = 4
+    };
+    const Node *const *operands = node->operands;
+    scope->work += NODE_WORK;
+    switch (node->kind) {
+    case NODE_NUMBER:
+        return value_of_number(node->number);
+    case NODE_VARIABLE:
+        return variable_value(node, scope);
+    case NODE_PROPERTY:
+        return property_value(node, scope);
+    case NODE_DISTANCE:
+        return least_distance(node, scope);
+    case NODE_AXIS:
+        return value_of_number(world_input_axis(scope->world, node->subject->text, node->text));
+    case NODE_CALL:
+        return call_value(node, scope);
+    case NODE_RELATION:
+        return value_of_number(relation_holds(node, scope));
+    case NODE_AND:
+        return value_of_number(expression_holds(operands[0], scope) && expression_holds(operands[1], scope));
+    case NODE_OR:
+        return value_of_number(expression_holds(operands[0], scope) || expression_holds(operands[1], scope));
+    case NODE_NOT:
+        return value_of_number(!expression_holds(operands[0], scope));
+    default:
+        return value_of_number(quantify(node, scope));
+    }
+}
+
+double expression_number(const Node *node, Scope *scope) {
+    Value value = expression_value(node, scope);
+    return value.is_vector ? NAN : value.x;
+}
+
+bool expression_holds(const Node *node, Scope *scope) {
+    double number = expression_number(node, scope);
+    return number != 0 && !isnan(number);
+}
+
+bool expression_is_constant(const Node *node) {
+    if (node->kind != NODE_CALL) {
+        return node->kind == NODE_NUMBER;
+    }
+    bool is_constant = node->function->of_each || text_equal(node->function->name, "[]");
+    for (int i = 0; i < node->function->arity; i++) {
+        is_constant = is_constant && expression_is_constant(node->operands[i]);
+    }
+    return is_constant;
+}

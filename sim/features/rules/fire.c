@@ -1,0 +1,178 @@
+// Decides which rules fire. It changes nothing that a rule can read, so the order of the rules cannot matter
+// here.
+#include "sim/features/rules/rule_state.h"
+
+int64_t ticks_of_seconds(const World *world, double seconds) {
+    double ticks = round(seconds * world->scene->settings.rate);
+    return ticks >= 1 ? (int64_t)MIN(ticks, 1e15) : 1;
+}
+
+static int64_t divisor_of(const World *world, const Rule *rule) {
+    return rule->rate ? MAX(world->scene->settings.rate / rule->rate, 1) : 1;
+}
+
+int64_t rule_turn(const World *world, const Rule *rule, int64_t tick) {
+    int64_t divisor = divisor_of(world, rule);
+    return (tick + divisor - 1) / divisor * divisor;
+}
+
+void run_add_task(Run *run, Task task) {
+    if (run->state->tasks.count < MOST_TASKS) {
+        ARRAY_PUSH(&run->state->tasks, task);
+    } else {
+        task_free(&task);
+        run->is_crowded = true;
+    }
+}
+
+static const Rule *rule_at(const Run *run, uint32_t index) {
+    return &run->state->program->rules.items[index];
+}
+
+static void fire(Run *run, uint32_t index) {
+    Task task = {index, .due = rule_turn(run->world, rule_at(run, index), run->world->tick)};
+    for (int i = 0; i < BINDING_COUNT; i++) {
+        task.bound[i] = run->scope.bound[i] ? text_copy(run->scope.bound[i]) : NULL;
+    }
+    run_add_task(run, task);
+}
+
+static void unbind(Run *run) {
+    memset((void *)run->scope.bound, 0, sizeof run->scope.bound);
+}
+
+static bool fire_if_guarded(Run *run, uint32_t index, const Cause *cause) {
+    bool holds = !cause->guard || expression_holds(cause->guard, &run->scope);
+    if (holds) {
+        fire(run, index);
+    }
+    unbind(run);
+    return holds;
+}
+
+// Notes what is so now, and returns what was so before.
+static bool remember(Run *run, Truth truth, bool holds) {
+    const Truths *before = &run->state->truths;
+    if (holds) {
+        ARRAY_PUSH(&run->truths, truth);
+    }
+    return before->count > 0 && bsearch(&truth, before->items, before->count, sizeof truth, truth_compare);
+}
+
+// An event fires a rule once, however many of its causes it fits.
+static void fire_on_event(Run *run, uint32_t index, const Event *event) {
+    const Rule *rule = rule_at(run, index);
+    for (size_t i = 0; i < rule->cause_count; i++, run->scope.work++) {
+        const Node *moment = rule->causes[i].moment;
+        const char *names[2] = {0};
+        if (!relation_matches_event(moment, &run->scope, event, names)) {
+            continue;
+        }
+        const Selector *sides[] = {moment->subject, moment->object};
+        for (size_t side = 0; side < COUNT_OF(sides); side++) {
+            if (sides[side] && sides[side]->binding != NO_BINDING) {
+                run->scope.bound[sides[side]->binding] = names[side];
+            }
+        }
+        if (fire_if_guarded(run, index, &rule->causes[i])) {
+            return;
+        }
+    }
+}
+
+// These are looked for every tick, whatever the rule's rate, so that it misses none.
+static void fire_on_moments(Run *run, uint32_t index) {
+    const Rule *rule = rule_at(run, index);
+    for (uint32_t i = 0; i < rule->cause_count; i++) {
+        const Node *moment = rule->causes[i].moment;
+        if (moment->relation->button_edge) {
+            bool is_down = world_input_button(run->world, moment->subject->text, moment->text);
+            if (is_down - remember(run, (Truth){index, i}, is_down) == moment->relation->button_edge) {
+                fire_if_guarded(run, index, &rule->causes[i]);
+            }
+        }
+    }
+    for (size_t i = 0; i < run->world->events.count && !scope_is_exhausted(&run->scope); i++) {
+        // Signals were heard in the tick that raised them.
+        if (run->world->events.items[i].type != EVENT_SIGNAL) {
+            fire_on_event(run, index, &run->world->events.items[i]);
+        }
+    }
+}
+
+static void fire_on_instance(Run *run, uint32_t index, const Body *body) {
+    const Rule *rule = rule_at(run, index);
+    run->scope.bound[0] = body ? body->name : NULL;
+    if (expression_holds(rule->condition, &run->scope) &&
+        (rule->trigger == TRIGGER_WHILE || !remember(run, (Truth){index, body ? body->id : 0}, true))) {
+        fire(run, index);
+    }
+    unbind(run);
+}
+
+static void fire_on_state(Run *run, uint32_t index) {
+    const Rule *rule = rule_at(run, index);
+    if (!rule->each) {
+        fire_on_instance(run, index, NULL);
+        return;
+    }
+    BodyList bodies = selector_bodies(rule->each, &run->scope);
+    for (size_t i = 0; i < bodies.count && !scope_is_exhausted(&run->scope); i++) {
+        Choice choice = {rule->each, bodies.items[i]};
+        run->scope.choices = &choice;
+        fire_on_instance(run, index, choice.body->body);
+        run->scope.choices = NULL;
+    }
+    ARRAY_FREE(&bodies);
+}
+
+// Whether the time came since the rule's last turn.
+static bool is_time(Run *run, const Rule *rule) {
+    double seconds = expression_number(rule->condition, &run->scope);
+    int64_t tick = run->world->tick;
+    int64_t divisor = divisor_of(run->world, rule);
+    int64_t ticks = seconds > 0 ? ticks_of_seconds(run->world, seconds) : 0;
+    if (isnan(seconds)) {
+        return false;
+    }
+    if (rule->trigger == TRIGGER_AFTER) {
+        return ticks <= tick && ticks > tick - divisor;
+    }
+    return ticks == 0 || (tick > 0 && tick / ticks > (tick - divisor) / ticks);
+}
+
+void run_fire_on_tick(Run *run) {
+    const Truths *before = &run->state->truths;
+    size_t next_truth = 0;
+    for (uint32_t index = 0; index < run->state->program->rules.count; index++) {
+        const Rule *rule = rule_at(run, index);
+        bool has_turn = rule->trigger == TRIGGER_MOMENT ||
+                        rule_turn(run->world, rule, run->world->tick) == run->world->tick;
+        for (; next_truth < before->count && before->items[next_truth].rule <= index; next_truth++) {
+            if (!has_turn) {
+                ARRAY_PUSH(&run->truths, before->items[next_truth]);
+            }
+        }
+        if (rule->trigger == TRIGGER_MOMENT) {
+            fire_on_moments(run, index);
+        } else if (has_turn && (rule->trigger == TRIGGER_EDGE || rule->trigger == TRIGGER_WHILE)) {
+            fire_on_state(run, index);
+        } else if (has_turn && is_time(run, rule)) {
+            fire(run, index);
+        }
+    }
+    ARRAY_FREE(&run->state->truths);
+    run->state->truths = run->truths;
+}
+
+void run_fire_on_signals(Run *run) {
+    TextList *signals = &run->state->signals;
+    for (uint32_t index = 0; index < run->state->program->rules.count; index++) {
+        for (size_t i = 0;
+             rule_at(run, index)->cause_count > 0 && i < signals->count && !scope_is_exhausted(&run->scope);
+             i++) {
+            fire_on_event(run, index, &(Event){.type = EVENT_SIGNAL, .a = signals->items[i]});
+        }
+    }
+    text_list_free(signals);
+}

@@ -1,0 +1,15 @@
+// Rules as a part of the core: the scene's `rules`, and the commands set_rules, signal and timer.
+// docs/rules.md teaches the language.
+#pragma once
+
+#include "sim/formats/registry.h"
+
+extern const Feature rules_feature;
+extern const FeatureFormat rules_feature_format;
+extern const Schema rules_scene_schema;
+extern const CommandFormat set_rules_format, signal_format, timer_format;
+
+// The rules that are in force, or "". Valid until the world changes.
+const char *rules_text(const World *world);
+// Adds the name of each player whose input they read.
+void rules_list_players(const World *world, TextList *players);

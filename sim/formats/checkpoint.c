@@ -1,0 +1,51 @@
+#include "sim/formats/checkpoint.h"
+
+#include "sim/formats/snapshot_codec.h"
+#include "sim/world/world_state.h"
+
+enum {
+    CHECKPOINT_MAGIC = 0x4B43524F,
+    CHECKPOINT_VERSION = 1
+};
+
+void world_save(const World *world, Buffer *checkpoint) {
+    ASSERT(!world->is_edited && !world->halt_reason);
+    size_t start = checkpoint->size;
+    buffer_put_u32(checkpoint, CHECKPOINT_MAGIC);
+    buffer_put_u32(checkpoint, CHECKPOINT_VERSION);
+    const Snapshot *snapshot = world_snapshot(world, 0);
+    snapshot_encode(snapshot, NULL, checkpoint);
+    snapshot_release(snapshot);
+    world_save_state(world, checkpoint);
+    buffer_put_u64(checkpoint, hash_bytes(0, checkpoint->data + start, checkpoint->size - start));
+}
+
+static bool open_checkpoint(Cursor *cursor, Error *error) {
+    if (cursor_u32(cursor) != CHECKPOINT_MAGIC || cursor->size < 2 * sizeof(uint32_t) + sizeof(Hash)) {
+        return error_set(error, ERROR_INVALID, "this is not a checkpoint");
+    }
+    uint32_t version = cursor_u32(cursor);
+    if (version != CHECKPOINT_VERSION) {
+        return error_set(error, ERROR_INVALID, "the checkpoint is of format %u, and this Orrery reads %d",
+                         version, CHECKPOINT_VERSION);
+    }
+    cursor->size -= sizeof(Hash);
+    Hash checksum = cursor_u64(&(Cursor){cursor->data + cursor->size, sizeof(Hash)});
+    return checksum == hash_bytes(0, cursor->data, cursor->size) || checkpoint_fail_damaged(error);
+}
+
+World *world_restore(const Scene *scene, const void *checkpoint, size_t size, TaskPool *pool, Error *error) {
+    Cursor cursor = {checkpoint, size};
+    const Snapshot *snapshot =
+        open_checkpoint(&cursor, error) ? snapshot_decode(&cursor, scene, NULL, error) : NULL;
+    if (!snapshot) {
+        return NULL;
+    }
+    World *world = world_create_empty(scene, pool);
+    if (!world_load_state(world, snapshot, &cursor, error)) {
+        world_destroy(world);
+        world = NULL;
+    }
+    snapshot_release(snapshot);
+    return world;
+}

@@ -1,0 +1,106 @@
+// add_joint, remove_joint, set_joint and motor in JSON.
+#include "sim/formats/command_json.h"
+#include "sim/formats/joint_json.h"
+
+static const Field add_joint_fields[] = {
+    {"joint", FIELD_OBJECT, offsetof(AddJointCommand, joint), .required = true, .schema = &joint_schema,
+     .help = "A joint, as in a scene"},
+    {0},
+};
+
+static void write_add_joint(const Command *command, const Prepared *prepared, json_t *object) {
+    JointDefinition joint = ((const AddJointCommand *)command)->joint;
+    joint.a = prepared->joint->definition.a;
+    joint.b = prepared->joint->definition.b;
+    json_object_set_new(object, "joint", joint_to_json(&joint, false));
+}
+
+const CommandFormat add_joint_format = {
+    {.tag = "add_joint",
+     .fields = add_joint_fields,
+     .size = sizeof(AddJointCommand),
+     .help = "Join two bodies where they are now"},
+    &add_joint_type,
+    write_add_joint,
+    .is_light = true,
+};
+
+#define JOINT_NAME_FIELD(Type) NAME_FIELD("joint", offsetof(Type, joint.name), true, "A joint's name")
+
+static const Field remove_joint_fields[] = {JOINT_NAME_FIELD(RemoveJointCommand), {0}};
+static const Field motor_fields[] = {JOINT_NAME_FIELD(MotorCommand), {0}};
+
+static void write_remove_joint(const Command *command, const Prepared *prepared, json_t *object) {
+    (void)command;
+    json_object_set_new(object, "joint", json_string(prepared->joint->name));
+}
+
+const CommandFormat remove_joint_format = {
+    {.tag = "remove_joint",
+     .fields = remove_joint_fields,
+     .size = sizeof(RemoveJointCommand),
+     .help = "Remove a joint"},
+    &remove_joint_type,
+    write_remove_joint,
+    .is_light = true,
+};
+
+static bool finish_motor(JsonReader *reader, json_t *object, void *target) {
+    return json_read_part(reader, &motor_schema, object, &((MotorCommand *)target)->motor);
+}
+
+static void write_motor(const Command *command, const Prepared *prepared, json_t *object) {
+    json_object_set_new(object, "joint", json_string(prepared->joint->name));
+    json_object_update_new(object, motor_to_json(((const MotorCommand *)command)->motor));
+}
+
+const CommandFormat motor_format = {
+    {.tag = "motor",
+     .fields = motor_fields,
+     .size = sizeof(MotorCommand),
+     .finish = finish_motor,
+     .also = (const Schema *const[]){&motor_schema, NULL},
+     .help = "Drive a joint, until the next such command"},
+    &motor_type,
+    write_motor,
+    .is_light = true,
+};
+
+static bool finish_set_joint(JsonReader *reader, json_t *object, void *target) {
+    SetJointCommand *set = target;
+    set->has_position = json_has(object, "position");
+    set->has_velocity = json_has(object, "velocity");
+    return set->has_position || set->has_velocity ||
+           json_fail(reader, object, NULL, "give \"position\", \"velocity\" or both");
+}
+
+static const Field set_joint_fields[] = {
+    JOINT_NAME_FIELD(SetJointCommand),
+    {"position", FIELD_FLOAT, offsetof(SetJointCommand, position), .range = SCENE_RANGE,
+     .help = "Radians or metres"},
+    {"velocity", FIELD_FLOAT, offsetof(SetJointCommand, velocity), .range = SCENE_RANGE,
+     .help = "Likewise, a second"},
+    {0},
+};
+
+static void write_set_joint(const Command *command, const Prepared *prepared, json_t *object) {
+    const SetJointCommand *set = (const SetJointCommand *)command;
+    json_object_set_new(object, "joint", json_string(prepared->joint->name));
+    if (set->has_position) {
+        json_object_set_new(object, "position", json_of_float(set->position));
+    }
+    if (set->has_velocity) {
+        json_object_set_new(object, "velocity", json_of_float(set->velocity));
+    }
+}
+
+const CommandFormat set_joint_format = {
+    {.tag = "set_joint",
+     .fields = set_joint_fields,
+     .size = sizeof(SetJointCommand),
+     .finish = finish_set_joint,
+     .help = "Put a robot's joint somewhere at once"},
+    &set_joint_type,
+    write_set_joint,
+    .is_light = true,
+};

@@ -1,0 +1,81 @@
+#include "sim/formats/joint_json.h"
+#include "sim/formats/json_fields.h"
+
+static json_t *limits_to_json(JointLimits limits) {
+    return limits.low <= limits.high ? json_of_floats(&limits.low, 2) : json_null();
+}
+
+static json_t *axes_to_json(const JointLimits *axes) {
+    return json_pack("[ooo]", limits_to_json(axes[0]), limits_to_json(axes[1]), limits_to_json(axes[2]));
+}
+
+static json_t *frame_to_json(Pose frame) {
+    json_t *object = json_object();
+    json_set_pose(object, frame);
+    return object;
+}
+
+// Takes `value`.
+static void set_or_omit(json_t *object, const char *key, bool is_set, json_t *value) {
+    if (is_set) {
+        json_object_set(object, key, value);
+    } else {
+        json_object_del(object, key);
+    }
+    json_decref(value);
+}
+
+static void set_placing(json_t *object, const JointDefinition *joint) {
+    const PhysicsJoint *physics = &joint->physics;
+    bool has_axis = !joint->has_frames && (physics->type != JOINT_SPRING || joint->along_axis);
+    set_or_omit(object, "anchor", joint->has_anchor, json_of_floats(&joint->anchor.x, 3));
+    set_or_omit(object, "anchor_b", joint->has_anchor_b, json_of_floats(&joint->anchor_b.x, 3));
+    set_or_omit(object, "axis", has_axis, json_of_floats(&joint->axis.x, 3));
+    set_or_omit(object, "length", joint->has_length, json_of_float(physics->length));
+    set_or_omit(object, "frame_a", joint->has_frames, frame_to_json(physics->frame_a));
+    set_or_omit(object, "frame_b", joint->has_frames, frame_to_json(physics->frame_b));
+}
+
+static void set_plain_joint(json_t *object, const JointDefinition *joint) {
+    const PhysicsJoint *physics = &joint->physics;
+    const Schema *variant = joint_schema.variants[physics->type];
+    json_object_update_new(
+        object, json_pack("{ssss?ss?}", "type", variant->tag, "a", joint->a.name, "b", joint->b.name));
+    json_set_plain_fields(object, joint_schema.fields, joint, variant->defaults);
+    json_set_plain_fields(object, variant->fields, joint, variant->defaults);
+    if (physics->type == JOINT_SPRING) {
+        json_object_set_new(object, "stiffness", json_of_float(physics->stiffness));
+    }
+    if (joint_kinds[physics->type].options & JOINT_TAKES_SIX_AXES) {
+        json_object_set_new(object, "linear_limits", axes_to_json(&physics->axis_limits[0]));
+        json_object_set_new(object, "angular_limits", axes_to_json(&physics->axis_limits[3]));
+    }
+    set_placing(object, joint);
+}
+
+static void set_link_joint(json_t *object, const JointDefinition *joint) {
+    json_object_set_new(object, "type", json_string(link_joint_names[joint->link_type]));
+    json_set_pose(object, joint->origin);
+    json_set_floats(object, "axis", &joint->axis.x, 3);
+    json_set_plain_fields(object, link_joint_schema.fields, joint, link_joint_schema.defaults);
+    const Mimic *mimic = &joint->mimic;
+    if (mimic->joint) {
+        json_object_set_new(object, "mimic",
+                            json_pack("{sssoso}", "joint", mimic->joint, "multiplier",
+                                      json_of_float(mimic->multiplier), "offset",
+                                      json_of_float(mimic->offset)));
+    }
+}
+
+json_t *joint_to_json(const JointDefinition *joint, bool is_link) {
+    json_t *object = json_pack("{ss*}", "name", joint->name);
+    (is_link ? set_link_joint : set_plain_joint)(object, joint);
+    JointLimits limits = joint->physics.limits;
+    if (limits.low <= limits.high) {
+        json_object_set_new(object, "limits", limits_to_json(limits));
+    }
+    if (joint->motor.mode != MOTOR_OFF) {
+        json_object_set_new(object, "motor", motor_to_json(joint->motor));
+    }
+    return object;
+}

@@ -1,0 +1,28 @@
+// What a type of command is made of. Its keys in a document are a CommandFormat (formats/command_json.h).
+#pragma once
+
+#include "sim/world/commands.h"
+#include "sim/world/plan.h"
+
+// What a command's check has worked out for its apply. It lives as long as the plan.
+typedef struct Prepared {
+    const Body *body;
+    const Joint *joint;
+    const void *other;
+} Prepared;
+
+struct CommandType {
+    const char *op;
+    // Fails if a value is unusable, or the command cannot apply to the world as planned; else notes its
+    // effect on names in the plan. It must not change the world. Optional.
+    bool (*check)(Plan *plan, const Command *command, Prepared *prepared, Error *error);
+    // Cannot fail.
+    void (*apply)(World *world, const Command *command, const Prepared *prepared);
+    // The stage as this command would leave it, for one that changes it. The caller releases it.
+    const Stage *(*restage)(const Command *command, const Stage *stage, AssetLibrary *library, Error *error);
+};
+
+// Checks each command in turn. Gives what each has prepared, or NULL.
+const Prepared *commands_check(Plan *plan, const Command *const *commands, size_t count, Error *error);
+// Checks all of the commands, then applies all of them. For use within a step; see world_apply.
+bool commands_apply(World *world, const Command *const *commands, size_t count, Error *error);
