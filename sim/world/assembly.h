@@ -10,11 +10,11 @@ typedef struct Assembly {
     List joints; // of JointDefinition
 } Assembly;
 
-// Immutable. It lives in the plan's arena, and needs the group's definitions for as long.
+// Immutable. It lives in the plan's arena, and needs the assembly's definitions for as long.
 typedef struct PlannedAssembly PlannedAssembly;
 
 // On failure, `culprit` receives the source of the definition at fault.
-const PlannedAssembly *plan_add_assembly(Plan *plan, Assembly group, const Source **culprit, Error *error);
+const PlannedAssembly *plan_add_assembly(Plan *plan, Assembly assembly, const Source **culprit, Error *error);
 void world_add_assembly(World *world, const PlannedAssembly *planned);
 
 // Checks that a scene's bodies, robots and joints make a world, and sets its `planned`, which lives in
