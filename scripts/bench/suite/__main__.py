@@ -9,7 +9,8 @@ import tempfile
 import traceback
 from pathlib import Path
 
-from suite import frame_rows, physics_rows, server_rows  # noqa: F401 (importing them lists their rows)
+# Importing these lists their rows.
+from suite import everyday_rows, frame_rows, physics_rows, server_rows  # noqa: F401
 from suite.measure import BUILD, PROJECT, QUICK
 from suite.report import Row, rows, verdicts
 

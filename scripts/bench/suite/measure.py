@@ -29,7 +29,7 @@ def full_or_quick(full: Value, quick: Value) -> Value:
     return quick if QUICK else full
 
 
-ROUNDS = full_or_quick(5, 1)
+ROUNDS = int(os.environ.get("ORRERY_BENCH_ROUNDS") or full_or_quick(5, 1))
 
 
 @dataclass

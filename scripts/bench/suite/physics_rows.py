@@ -1,36 +1,15 @@
-"""Stepping, against stock Bullet. Orrery hashes and records every tick, and the others do neither."""
+"""Stepping at one substep, against stock Bullet. Only Orrery hashes and records every tick."""
 
 import json
 from functools import partial
 from pathlib import Path
 
-from suite import scenes
-from suite.measure import (
-    BUILD,
-    MAIN,
-    ORRERY,
-    Client,
-    Cost,
-    full_or_quick,
-    race,
-    run,
-    run_self_timed,
-    serve,
-)
+from suite import scenes, stock_bullet
+from suite.measure import MAIN, ORRERY, Client, Cost, full_or_quick, race, run, serve
 from suite.report import compare_sizes, judge, judge_speed_up, peer, print_costs, row
 
 # By then the field's resting boxes are asleep in both engines.
 SETTLING_TICKS = 180
-
-
-def stock_bullet(scene: scenes.Scene, untimed: int, ticks: int) -> Cost:
-    cost = run_self_timed(
-        BUILD / "bench" / "peers" / "stock_bullet",
-        untimed,
-        ticks,
-        input_text=scenes.as_stock_bullet_input(scene),
-    )
-    return cost.per(ticks)
 
 
 def whole_run(path: Path, ticks: int, *options: object) -> Cost:
@@ -53,24 +32,24 @@ def settled_run(path: Path, ticks: int) -> Cost:
         return server.cost_of(partial(step_and_flush, server, ticks)).per(ticks)
 
 
-@row("pile")
+@row("pile-one-substep")
 def pile(folder: Path) -> None:
-    """1,000 boxes fall into a heap."""
+    """1,000 boxes fall into a heap, at one substep a tick as in stock Bullet."""
     scene, ticks = scenes.pile(1000), full_or_quick(600, 100)
     path = scenes.write(folder, "pile", scene)
     costs = race(
         {
             "Orrery": partial(whole_run, path, ticks),
             "Orrery, one thread": partial(whole_run, path, ticks, "--threads", 1),
-            "stock Bullet": partial(stock_bullet, scene, 0, ticks),
+            "stock Bullet": partial(stock_bullet.tick_cost, scene, 0, ticks),
             **peer("PyBullet", "with_pybullet.py", "step", path, ticks),
         }
     )
     print_costs(costs, "a tick")
-    judge_speed_up("pile", costs, "stock Bullet", must=1, aim=1.6)
-    judge_speed_up("pile", costs, "PyBullet")
+    judge_speed_up("pile at one substep", costs, "stock Bullet", must=1, aim=1.6)
+    judge_speed_up("pile at one substep", costs, "PyBullet")
     judge(
-        "pile, memory with no renderer", costs["Orrery"].peak_megabytes, " MB", must=60, less_is_better=True
+        "pile at one substep, memory", costs["Orrery"].peak_megabytes, " MB", must=60, less_is_better=True
     )
 
 
@@ -85,7 +64,7 @@ def field(folder: Path) -> None:
             "Orrery, the 100 alone": partial(
                 settled_run, scenes.write(folder, "awake", scenes.field(100)), ticks
             ),
-            "stock Bullet": partial(stock_bullet, scene, SETTLING_TICKS, ticks),
+            "stock Bullet": partial(stock_bullet.tick_cost, scene, SETTLING_TICKS, ticks),
         }
     )
     print_costs(costs, "a tick")
@@ -114,8 +93,8 @@ def large_pile(folder: Path) -> None:
         {
             "Orrery, a tenth": partial(whole_run, paths[0], ticks),
             "Orrery": partial(whole_run, paths[1], ticks),
-            "stock Bullet, a tenth": partial(stock_bullet, scenes.pile(count), 0, ticks),
-            "stock Bullet": partial(stock_bullet, large, 0, ticks),
+            "stock Bullet, a tenth": partial(stock_bullet.tick_cost, scenes.pile(count), 0, ticks),
+            "stock Bullet": partial(stock_bullet.tick_cost, large, 0, ticks),
         },
         rounds=1,
     )

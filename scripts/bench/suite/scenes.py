@@ -33,8 +33,8 @@ def lattice(count: int, layers: int, spacing: float, lowest: float) -> Iterator[
         yield [(x - (side - 1) / 2) * spacing, (y - (side - 1) / 2) * spacing, lowest + z * spacing]
 
 
-def random_rotation(chance: random.Random) -> list[float]:
-    parts = [chance.gauss(0, 1) for _ in range(4)]
+def random_unit_vector(chance: random.Random, dimensions: int) -> list[float]:
+    parts = [chance.gauss(0, 1) for _ in range(dimensions)]
     return [part / math.hypot(*parts) for part in parts]
 
 
@@ -42,7 +42,8 @@ def pile(count: int) -> Scene:
     """Boxes that fall from ten layers into a heap, and never sleep."""
     chance = random.Random(1)
     boxes = [
-        {**BOX, "position": at, "rotation": random_rotation(chance)} for at in lattice(count, 10, 1.75, 1.75)
+        {**BOX, "position": at, "rotation": random_unit_vector(chance, 4)}
+        for at in lattice(count, 10, 1.75, 1.75)
     ]
     return {**SETTINGS, "sleep": False, "bodies": [GROUND, *boxes]}
 
@@ -80,11 +81,3 @@ def grid(count: int, kind: str) -> Scene:
         "height": 480,
     }
     return {**SETTINGS, "bodies": [{**GROUND, "color": [0.6] * 3}, *bodies], "views": [view], "lights": [sun]}
-
-
-def as_stock_bullet_input(scene: Scene) -> str:
-    lines = (
-        [*body["position"], *body.get("rotation", [0, 0, 0, 1]), int(scene["sleep"] and body["can_sleep"])]
-        for body in scene["bodies"][1:]
-    )
-    return "".join(" ".join(map(str, line)) + "\n" for line in lines)

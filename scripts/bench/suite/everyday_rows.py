@@ -1,0 +1,72 @@
+"""Stepping at default settings, against release 0.2.0 and stock Bullet."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from suite import everyday_scenes, quality, scenes, stock_bullet
+from suite.measure import BUILD, ORRERY, Cost, full_or_quick, race, run
+from suite.report import judge, print_costs, rows
+
+RELEASE = Path(os.environ.get("ORRERY_RELEASE", BUILD / "release" / "build" / "orrery"))
+# GNU time counts in hundredths of a second, which a quick run may not reach.
+CLOCK_STEP = 0.01
+
+
+def stepping_cost(program: Path, scene_path: Path, ticks: int, threads: int) -> Cost:
+    """A run that hashes and does not record, less the time that loading takes."""
+    loading, whole = (
+        run(program, "run", scene_path, "--ticks", count, "--threads", threads) for count in (0, ticks)
+    )
+    seconds = max(whole.seconds - loading.seconds, CLOCK_STEP)
+    cpu_seconds = max(whole.cpu_seconds - loading.cpu_seconds, CLOCK_STEP)
+    return Cost(seconds, cpu_seconds, whole.peak_megabytes).per(ticks)
+
+
+def builds() -> dict[str, Path]:
+    if RELEASE.exists():
+        return {"Orrery": ORRERY, "0.2.0": RELEASE}
+    print(f"  0.2.0 is left out, since there is no {RELEASE}")
+    return {"Orrery": ORRERY}
+
+
+def judge_costs(name: str, costs: dict[str, Cost], must: float, aim: float) -> None:
+    one, two = costs["Orrery"], costs["Orrery, two threads"]
+    if "0.2.0" in costs:
+        judge(f"{name}, CPU time against 0.2.0", costs["0.2.0"].cpu_seconds / one.cpu_seconds, "x", must, aim)
+    judge(f"{name}, CPU time against stock Bullet", costs["stock Bullet"].cpu_seconds / one.cpu_seconds, "x")
+    judge(f"{name}, two threads against one", one.seconds / two.seconds, "x", must=1.6)
+    judge(f"{name}, memory", max(one.peak_megabytes, two.peak_megabytes), " MB", must=60, less_is_better=True)
+
+
+def add_row(make_scene: Callable[[Path], scenes.Scene], full_ticks: int, must: float, aim: float) -> None:
+    name, ticks = make_scene.__name__, full_or_quick(full_ticks, full_ticks // 5)
+
+    def measure(folder: Path) -> None:
+        scene, programs = make_scene(folder), builds()
+        path = scenes.write(folder, name, scene)
+        entrants: dict[str, Callable[[], Cost]] = {}
+        for build, program in programs.items():
+            entrants[build] = partial(stepping_cost, program, path, ticks, 1)
+            entrants[f"{build}, two threads"] = partial(stepping_cost, program, path, ticks, 2)
+        costs = race({**entrants, "stock Bullet": partial(stock_bullet.tick_cost, scene, 0, ticks)})
+        print_costs(costs, "a tick")
+
+        tracks = {build: quality.orrery_poses(program, path, ticks) for build, program in programs.items()}
+        tracks["stock Bullet"] = quality.stock_bullet_poses(scene, ticks, folder)
+        for engine, poses in tracks.items():
+            print(f"  {engine:<24} {quality.describe(scene, poses)}")
+        judge_costs(name, costs, must, aim)
+
+    measure.__doc__ = make_scene.__doc__
+    rows[name] = measure
+
+
+# The speed-ups over 0.2.0 that equal the slower of Box3D and Jolt, and that pass both.
+add_row(everyday_scenes.pile, 600, must=1.6, aim=3.3)
+add_row(everyday_scenes.pyramid, 200, must=1.4, aim=2.8)
+add_row(everyday_scenes.hulls, 300, must=3.2, aim=6)
+add_row(everyday_scenes.terrain, 300, must=5.9, aim=8.5)
+add_row(everyday_scenes.ragdolls, 300, must=6.7, aim=9)
+add_row(everyday_scenes.net, 100, must=30, aim=55)
