@@ -152,7 +152,7 @@ void visit_near_pieces(const Collider &a, const Transform &pose_a, const Collide
 }
 
 void find_patches(const Collider &a, const Transform &pose_a, const Collider &b, const Transform &pose_b,
-                  const Encounter &encounter, std::vector<Patch> &patches) {
+                  const Encounter &encounter, CollisionCache &, std::vector<Patch> &patches) {
     patches.clear();
     visit_near_pieces(a, pose_a, b, pose_b, encounter.margin, [&](const Solid &solid, const Piece &piece) {
         Patch patch;

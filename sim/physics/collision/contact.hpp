@@ -1,6 +1,7 @@
 // Where two colliders touch, or are about to.
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "sim/physics/collision/separation.hpp"
@@ -30,13 +31,30 @@ struct Encounter {
     Vector hint;     // the normal that they last had, or zero
     bool is_pressed; // along the hint
     bool is_scenery; // the second cannot be pushed, and may be one tile of a floor
+    // The part of the margin that holds in every direction: the resting gap, and how far spin takes the
+    // surfaces. A point beyond this plus the travel along its normal cannot be reached, and may be left out.
+    double leeway = UNLIMITED;
+};
+
+// The triangles of one surface that lie in a box, in the order in which the surface visits them.
+struct NearTriangles {
+    std::shared_ptr<const TriangleSurface> surface;
+    Box box;
+    std::vector<Triangle> triangles;
+};
+
+// What a pair remembers to save time. It changes no result, so it is neither saved nor hashed, and it stays
+// valid whatever becomes of the pair's colliders.
+struct CollisionCache {
+    float axis[3] = {}; // along which they last were too far apart, in the second's frame; or zero
+    std::unique_ptr<NearTriangles> near;
 };
 
 // Leaves `patch.count` at 0 if they are too far apart.
 void find_patch(const Solid &solid, const Piece &piece, const Encounter &encounter, Patch &patch);
 // Replaces `patches` with at most MAX_PATCHES. Only the convex parts of `a` take part.
 void find_patches(const Collider &a, const Transform &pose_a, const Collider &b, const Transform &pose_b,
-                  const Encounter &encounter, std::vector<Patch> &patches);
+                  const Encounter &encounter, CollisionCache &cache, std::vector<Patch> &patches);
 // Keeps the deepest point and those that give the widest support.
 void choose_points(const PatchPoint *points, size_t count, Patch &patch);
 

@@ -177,6 +177,7 @@ struct Pair {
     uint64_t tick = 0;                              // the last that it took part in
     uint32_t places[2] = {};                        // in the bodies' lists
     Hash hash = 0;
+    CollisionCache cache;
 
     Body &other(const Body &body) const {
         return first == &body ? *second : *first;

@@ -102,7 +102,7 @@ void find_manifolds(Pair &pair, const Encounter &encounter) {
     thread_local std::vector<Manifold> found;
     const Collider &first = *pair.first->definition.collider;
     find_patches(first, pair.first->pose, *pair.second->definition.collider, pair.second->pose, encounter,
-                 patches);
+                 pair.cache, patches);
     if (patches.empty()) {
         retire_manifolds(pair);
         return;
@@ -129,6 +129,7 @@ void update_contact(Pair &pair, double substep) {
         return;
     }
     Encounter encounter{CONTACT_MARGIN + reach, travel, {}, false, !second.pushable};
+    encounter.leeway = CONTACT_MARGIN + first.spin_reach + second.spin_reach;
     if (!pair.state.manifolds.empty()) {
         const Manifold &last = pair.state.manifolds[0];
         encounter.hint = normalize(pair.normal(last));
