@@ -198,6 +198,16 @@ inline Rotation inverse(const Rotation &q) {
     return {-q.v, q.w};
 }
 
+// How far it moves the end of a vector.
+inline Vector sweep(const Rotation &q, const Vector &v) {
+    Vector twice = cross(q.v, v) * 2;
+    return twice * q.w + cross(q.v, twice);
+}
+
+inline Vector rotate(const Rotation &q, const Vector &v) {
+    return v + sweep(q, v);
+}
+
 inline Rotation normalize(const Rotation &q) {
     double size = std::sqrt(dot(q.v, q.v) + q.w * q.w);
     return size > 0 ? Rotation{q.v / size, q.w / size} : Rotation{};

@@ -72,6 +72,7 @@ typedef struct PhysicsJointState {
     float effort;             // the motor's mean over the last tick
     Motor motor;
     bool broken; // it stays in the world, holding nothing, until it is removed
+    Vec3 force, torque; // that `a` applies to `b`: means over the last tick, in the world, about b's anchor
 } PhysicsJointState;
 
 // Changes only when physics_take_changed_joints lists it.

@@ -107,8 +107,13 @@ void physics_step(PhysicsWorld *world);
 // Does now the work of the next step that motors cannot affect, which is most of a robot's. It changes no
 // result: the step does again whatever an edit has made stale.
 void physics_prepare_step(PhysicsWorld *world);
-// The body that halted the world by leaving PHYSICS_RANGE or reaching NaN, or 0. Its state stays finite.
+// The body that halted the world, or 0. It left PHYSICS_RANGE or reached NaN, though its state stays finite;
+// or, if the world is overcrowded, it is one of those that overlap.
 uint32_t physics_halted_body(const PhysicsWorld *world);
+// Whether it halted because more pairs of bodies were close than physics_pair_limit allows.
+bool physics_is_overcrowded(const PhysicsWorld *world);
+// For a world of that many bodies. Two bodies are close if their bounds overlap and they may meet.
+size_t physics_pair_limit(size_t body_count);
 
 typedef struct IdList {
     const uint32_t *ids;
@@ -161,5 +166,5 @@ typedef struct PhysicsCounts {
     size_t bodies, awake_bodies, joints, pairs, contacts;
 } PhysicsCounts;
 
-// For statistics. `contacts` counts the points that the last substep solved.
+// For statistics. `contacts` counts the points that the last tick ended with.
 PhysicsCounts physics_counts(const PhysicsWorld *world);

@@ -145,22 +145,24 @@ template <typename Archive, typename State> void transfer_body(Archive &archive,
     }
 }
 
+template <typename Archive, typename State> void transfer_manifold(Archive &archive, State &manifold) {
+    archive(manifold.normal, manifold.drift, manifold.count);
+    archive.require(manifold.count >= 1 && manifold.count <= MANIFOLD_POINTS);
+    for (int i = 0; i < std::min(manifold.count, MANIFOLD_POINTS); i++) {
+        auto &point = manifold.points[i];
+        archive(point.arm, point.distance, manifold.impulses[i], manifold.tick_impulses[i]);
+    }
+    archive(manifold.friction, manifold.turning, manifold.tick_friction, manifold.creep, manifold.twist_creep);
+}
+
 template <typename Archive, typename State> void transfer_pair(Archive &archive, State &state) {
     archive(state.touching, state.past_impulse);
     if (state.past_impulse != 0) {
-        archive(state.past_point, state.past_normal);
+        archive(state.past_point, state.past_normal, state.past_friction);
     }
     archive.count(state.manifolds, MAX_PATCHES);
-    if (!state.manifolds.empty()) {
-        archive(state.found_offset, state.found_rotation);
-    }
     for (auto &manifold : state.manifolds) {
-        archive(manifold.normal, manifold.friction, manifold.turning, manifold.count);
-        archive.require(manifold.count >= 1 && manifold.count <= MAX_POINTS);
-        for (int i = 0; i < std::min<int>(manifold.count, MAX_POINTS); i++) {
-            auto &point = manifold.points[i];
-            archive(point.anchor, point.level, point.impulse, point.tick_impulse);
-        }
+        transfer_manifold(archive, manifold);
     }
 }
 
@@ -168,7 +170,8 @@ template <typename Archive, typename State> void transfer_joint(Archive &archive
     archive.choice(state.motor.mode, MOTOR_EFFORT);
     archive(state.motor.target, state.motor.max_force, state.motor.kp, state.motor.kd);
     archive.require(state.motor.max_force >= 0 && state.motor.kp >= 0 && state.motor.kd >= 0);
-    archive(state.coordinates, state.speed, state.impulses, state.load, state.effort, state.broken);
+    archive(state.coordinates, state.speed, state.impulses, state.pull, state.effort, state.broken);
+    archive(state.force, state.torque);
 }
 
 } // namespace physics

@@ -34,6 +34,7 @@ void Body::define(const PhysicsBody &body, double substep) {
     }
     if (!pushable) {
         definition.mass = {0, {}, {}, quat_identity()};
+        slot = 0;
     }
     const MassProperties &mass = definition.mass;
     local_center = widen(mass.center);
@@ -49,24 +50,31 @@ void Body::define(const PhysicsBody &body, double substep) {
     definition_hash = hash_definition(definition);
 }
 
+// Adding zero turns -0 into 0: the sign of a zero from the lanes depends on what else was in its bundle.
+void Body::plan_motion(const Vector &planned_travel, const Vector &planned_turn) {
+    is_runaway = !is_in_range(planned_travel) || !is_in_range(planned_turn);
+    travel = is_runaway ? Vector{} : planned_travel + Vector{};
+    turn = is_runaway ? Rotation{} : rotation_by(planned_turn + Vector{});
+}
+
 void Body::derive_pose() {
     rotation = widen(state.rotation);
     pose = {to_matrix(rotation), state.position};
     center = pose * local_center;
 }
 
-void Body::derive_bounds(double substep) {
+void Body::derive_bounds(const Span &span) {
     const Collider *collider = definition.collider;
     if (!collider) {
         return;
     }
     double radius = collider->is_ball ? length(collider->parts[0].pose.origin - local_center)
                                       : collider->radius + length(local_center);
-    spin_reach = radius * std::min(1.0, length(spin()) * substep);
-    Vector ahead = velocity() * substep;
-    double distance = length(ahead);
-    if (!definition.ccd && distance > longest_reach(*collider)) {
-        ahead = ahead * (longest_reach(*collider) / distance);
+    spin_reach = radius * std::min(1.0, length(spin()) * span.seconds());
+    Vector ahead = velocity() * span.seconds();
+    double longest = longest_reach(*collider) * span.substeps;
+    if (!definition.ccd && length_squared(ahead) > square(longest)) {
+        ahead = normalize(ahead) * longest;
     }
     bounds = expand(stretch(collider->bounds_at(pose), ahead), CONTACT_MARGIN / 2 + spin_reach);
     // Keeps the trees' single-precision arithmetic finite.

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sim/physics/collision/contact.hpp"
+#include "sim/physics/dynamics/manifold.hpp"
 
 namespace physics {
 
@@ -24,11 +25,33 @@ template <typename Object> void prefetch(const Object *object, size_t size = siz
     asm volatile("");
 }
 
+inline bool is_in_range(const Vector &v) {
+    return std::fabs(v.x) <= PHYSICS_RANGE && std::fabs(v.y) <= PHYSICS_RANGE &&
+           std::fabs(v.z) <= PHYSICS_RANGE;
+}
+
 // Where a kinematic body is with a target.
 enum class Drive : uint8_t {
     NONE,
     UNDER_WAY,
     ARRIVED,
+};
+
+// Substeps that share one look for contacts.
+struct Span {
+    double substep; // in seconds
+    int substeps;
+
+    double seconds() const {
+        return substep * substeps;
+    }
+};
+
+// How a pushable body goes through a span. See world/step.cpp.
+enum class Pace : uint8_t {
+    FINE,   // its contacts are found again in each substep
+    COARSE, // those of the start serve throughout
+    LATE,   // it was coarse, and is catching up with a fine body that has reached it
 };
 
 struct BodyState {
@@ -50,17 +73,23 @@ struct Body {
     Transform pose = identity_transform();
     Rotation rotation;
     Vector center{};  // of mass, in the world
-    Box bounds;       // with the room that it may need in the next substep
+    Box bounds;       // with the room that it may need in the next span
     Box loose_bounds; // the broad phase's
     bool has_plane = false;
     double spin_reach = 0; // how far turning may take its surface in that time
 
-    // During a substep.
-    Vector kick{};             // the velocity that gravity and forces added
-    Vector travel{}, turn{};   // of the centre, and about it
+    // While it is advanced. The solver says how it is to travel and turn, and moving says how it did.
+    Vector travel{}; // of the centre
+    Rotation turn;   // about it
+    Matrix turn_matrix{};
+    Vector start_center{};
+    Rotation start_rotation;
+    Vector kick{};             // the velocity that gravity and forces add in a substep
     Matrix turn_scale{};       // S, where S S' is the inverse inertia in the world
     Vector relayed_velocity{}; // see solver/relay.hpp
-    bool is_relaying = false;
+    double rebound_share = 0;  // see solver/rebound.hpp
+    bool is_relaying = false, is_runaway = false;
+    Pace pace = Pace::FINE;
     uint32_t node = 0; // in the forest of islands
     uint32_t slot = 0; // in its solver; 0 if it cannot be pushed
 
@@ -85,7 +114,7 @@ struct Body {
     btDbvtNode *leaf = nullptr;
     btDbvt *tree = nullptr;
 
-    bool unplaced = false, unpaired = false;
+    bool unplaced = false, outgrown = false, unpaired = false;
 
     Vector velocity() const {
         return widen(state.velocity);
@@ -103,43 +132,23 @@ struct Body {
         return pushable && !state.awake;
     }
 
-    // Both bring what follows from them up to date.
+    bool is_moving_support() const {
+        return !pushable && is_moving();
+    }
+
+    // Sets `travel` and `turn`. Motion that is out of range is left out, and `is_runaway` says so.
+    void plan_motion(const Vector &planned_travel, const Vector &planned_turn);
+
+    // These bring what follows from them up to date.
     void define(const PhysicsBody &body, double substep);
     void derive_pose();
-    void derive_bounds(double substep);
+    void derive_bounds(const Span &span);
 };
 
-// For a walk over bodies, which lie too far apart for the CPU to foresee it.
-inline void fetch_body_ahead(const std::vector<Body *> &bodies, size_t index) {
-    constexpr size_t AHEAD = 4;
-    if (index + AHEAD < bodies.size()) {
-        prefetch(bodies[index + AHEAD]);
-    }
-}
+static_assert(MANIFOLD_POINTS == MAX_POINTS);
 
-struct ContactPoint {
-    Vec3 anchor;  // in the first body's frame
-    double level; // of the second body's surface along the normal, from that body's origin
-    float impulse, tick_impulse;
-};
-
-struct Manifold {
-    Vec3 normal; // in the second body's frame, toward it
-    uint8_t count;
-    ContactPoint points[MAX_POINTS];
-    Vec3 friction, turning; // the last substep's impulses on the second body, in the world
-
-    bool is_loaded() const {
-        return std::any_of(points, points + count,
-                           [](const ContactPoint &point) { return point.impulse > 0; });
-    }
-};
-
-// Where a point is now. `normal` is its manifold's, in the world.
-inline PatchPoint locate(const Body &first, const Body &second, const ContactPoint &point,
-                         const Vector &normal) {
-    Vector position = first.pose * widen(point.anchor);
-    return {position, point.level - dot(position - second.pose.origin, normal)};
+inline bool is_loaded(const Manifold &manifold) {
+    return load_of(manifold.impulses) > 0;
 }
 
 enum class Relation : uint8_t {
@@ -151,13 +160,10 @@ enum class Relation : uint8_t {
 
 struct PairState {
     std::vector<Manifold> manifolds;
-    // The first body's pose in the second's frame, when the manifolds were found.
-    Vector found_offset{};
-    Quat found_rotation{};
     bool touching = false;
     // A contact that came and went within the last tick, kept to be reported.
     float past_impulse = 0;
-    Vec3 past_point{}, past_normal{};
+    Vec3 past_point{}, past_normal{}, past_friction{};
 
     bool is_empty() const {
         return manifolds.empty() && !touching && past_impulse == 0;
@@ -182,16 +188,12 @@ struct Pair {
     Body &other(const Body &body) const {
         return first == &body ? *second : *first;
     }
-
-    Vector normal(const Manifold &manifold) const {
-        return second->pose.basis * widen(manifold.normal);
-    }
 };
 
 // Bodies that have touched part when they are this far apart.
 constexpr double PARTING_GAP = 1e-3;
 
-// How far ahead contacts look for a collider. Motion beyond it in one substep is left to CCD.
+// How far ahead contacts look for a collider, for each substep. Motion beyond that is left to CCD.
 inline double longest_reach(const Collider &collider) {
     return std::max(0.1, collider.radius);
 }

@@ -25,8 +25,10 @@ struct JointState {
     double coordinates[3] = {};
     float speed = 0; // of a robot's joint
     float impulses[IMPULSE_PLACES] = {};
-    float load = 0; // the size of the last substep's linear impulse
+    Vec3 pull{}; // the last substep's linear impulse on `b`, in the world
+    // Means over the tick: the motor's, and all that acts on `b`, in the world and about its anchor.
     float effort = 0;
+    Vec3 force{}, torque{};
     bool broken = false;
 };
 
@@ -62,6 +64,13 @@ struct Axes {
     int driven = -1; // the one that the motor moves and the state shows
 };
 
+// When a joint is solved in the lanes, and not exactly. See world/joint_sets.cpp.
+enum class LaneUse : uint8_t {
+    NEVER,
+    IN_A_CROWD,
+    ALWAYS,
+};
+
 struct Joint {
     JointState state;
     uint32_t id = 0;
@@ -71,6 +80,7 @@ struct Joint {
     float effort_limit = 0, velocity_limit = 0;
     uint64_t tick = 0; // the last that it took part in
     bool breaking = false, changed = false;
+    LaneUse lane_use = LaneUse::NEVER;
     Hash definition_hash = 0, hash = 0;
 
     Body &other(const Body &body) const {
@@ -79,6 +89,8 @@ struct Joint {
 
     // Not for a robot's own.
     Axes measure() const;
+    // Leaves the offsets that are locked blank, which saves most of the work.
+    Axes measure_freedoms() const;
     // Keeps the angles unwrapped, after the bodies have moved for `seconds` or been placed.
     void follow_angles(double seconds);
     void derive_definition_hash();

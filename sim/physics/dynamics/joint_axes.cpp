@@ -21,12 +21,16 @@ class Measurer {
 public:
     Axes axes;
 
-    explicit Measurer(const Joint &measured)
-        : joint(measured), definition(joint.definition), a(*joint.a), b(*joint.b),
+    Measurer(const Joint &measured, bool with_locks)
+        : joint(measured), measures_locks(with_locks), definition(joint.definition), a(*joint.a), b(*joint.b),
           frame_a(a.pose * widen(definition.frame_a)), frame_b(b.pose * widen(definition.frame_b)) {
     }
 
     void add_offset(int index, const JointLimits &limits) {
+        if (!measures_locks && limits.low == limits.high) {
+            add({}, limits.low, limits);
+            return;
+        }
         const Vector &unit = frame_a.basis.axis[index];
         Vector arm_a = frame_b.origin - a.center;
         Vector arm_b = frame_b.origin - b.center;
@@ -136,6 +140,7 @@ public:
 
 private:
     const Joint &joint;
+    bool measures_locks;
     const PhysicsJoint &definition;
     const Body &a, &b;
     Transform frame_a, frame_b;
@@ -155,10 +160,9 @@ private:
     }
 };
 
-} // namespace
-
-Axes Joint::measure() const {
-    Measurer measurer(*this);
+Axes measure_axes(const Joint &joint, bool with_locks) {
+    const PhysicsJoint &definition = joint.definition;
+    Measurer measurer(joint, with_locks);
     switch (definition.type) {
     case JOINT_FIXED:
         measurer.lock_turning();
@@ -189,11 +193,21 @@ Axes Joint::measure() const {
     return measurer.axes;
 }
 
+} // namespace
+
+Axes Joint::measure() const {
+    return measure_axes(*this, true);
+}
+
+Axes Joint::measure_freedoms() const {
+    return measure_axes(*this, false);
+}
+
 void Joint::follow_angles(double seconds) {
     if (definition.type != JOINT_HINGE && definition.type != JOINT_6DOF) {
         return;
     }
-    Axes axes = measure();
+    Axes axes = measure_freedoms();
     int count = definition.type == JOINT_HINGE ? 1 : 3;
     for (int i = 0; i < count; i++) {
         const Axis &axis = axes.items[axes.count - count + i];

@@ -1,52 +1,59 @@
-// Deals contacts between plain rigid bodies into bundles, and reads the results back.
+// Deals the contacts and joints of plain rigid bodies into bundles, runs the kernels over them a colour at a time,
+// and reads the results back.
 #pragma once
 
-#include "sim/physics/solver/contact_model.hpp"
-#include "sim/physics/solver/lanes.hpp"
+#include "sim/physics/solver/coloring.hpp"
+#include "sim/physics/solver/slots.hpp"
+#include "sim/physics/team.hpp"
 
 namespace physics {
 
-class ContactBundles {
+class Bundles {
 public:
-    // `uses` must last as long as the bundles are used.
-    void build(const std::vector<ContactUse> &uses, size_t slot_count, double seconds, TaskPool *pool);
-    void store(TaskPool *pool) const;
+    // Both lists must last as long as the bundles are used.
+    void plan(const std::vector<ContactUse> &lane_contacts, const std::vector<Joint *> &lane_joints, BodySlots &slots);
+    // Fills the bundles, and runs the kernel that starts them.
+    void start(Team &team, Kernel *kernel, const Slots &slots, const LaneSettings &settings);
+    void run(Team &team, Kernel *kernel, const Slots &slots, const LaneSettings &settings);
+    // Hands the impulses to the manifolds, through `kernel`, and to the joints.
+    void store(Team &team, Kernel *kernel, const LaneSettings &settings, double tick_seconds);
+
     // Gives the contacts that bounce new targets, and adds their islands to the list.
-    void aim_bounces(double seconds, std::vector<uint32_t> &islands);
+    void aim_bounces(const Span &span, std::vector<uint32_t> &islands);
     // `islands` is sorted.
     void store_bounces(const std::vector<uint32_t> &islands) const;
 
-    BundleRun run() {
-        return {bundles.data(), extras.data(), layouts.size()};
+    bool is_empty() const {
+        return coloring.count() == 0;
     }
 
 private:
-    struct LanePlace {
-        uint32_t bundle;
-        uint8_t lane, point_count;
-        bool rolls, bounced;
+    struct Ends {
+        uint32_t a, b;
     };
 
-    // What a bundle's contacts have in common.
-    struct BundleLayout {
-        uint8_t used = 0, least_points = MAX_POINTS, most_points = 0;
-        bool rolls = false;
+    // Some bundles of each sort.
+    struct Stretch {
+        size_t first_contact, end_contact, first_joint, end_joint;
     };
 
-    // They are always walked in their own order, which follows the bodies through memory.
     const std::vector<ContactUse> *contacts = nullptr;
-    std::vector<LanePlace> places; // one for each contact
-    std::vector<BundleLayout> layouts;
-    std::vector<ContactBundle> bundles;
-    std::vector<BundleExtras> extras;
-    std::vector<uint64_t> colors_taken;
-    std::vector<uint16_t> bins;
+    const std::vector<Joint *> *joints = nullptr;
+    std::vector<Ends> contact_ends, joint_ends;
+    Coloring coloring;
+    Dealer contact_dealer, joint_dealer;
+    std::vector<ContactBundle> contact_bundles;
+    std::vector<ContactExtras> contact_extras;
+    std::vector<JointBundle> joint_bundles;
+    std::vector<JointExtras> joint_extras;
+    std::vector<bool> bounced; // for each contact
 
-    void sort_into_bins(size_t slot_count, size_t *bin_sizes);
-    void assign_lanes(size_t slot_count);
-    void open_bundle(size_t index);
-    template <typename Visit> void for_contacts(TaskPool *pool, const Visit &visit) const;
-    ContactImpulses impulses_at(const LanePlace &lane_place) const;
+    BundleRun run_of(const Stretch &stretch);
+    template <typename Work> void share(Team &team, uint32_t first_color, uint32_t end_color, const Work &work);
+    template <typename Work> void share_each_color(Team &team, const Work &work);
+    template <typename Visit> void visit_contact_lanes(const Visit &visit) const;
+    void fill_contacts(size_t index);
+    void fill_joints(size_t index);
 };
 
 } // namespace physics

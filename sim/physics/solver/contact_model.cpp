@@ -3,86 +3,91 @@
 namespace physics {
 namespace {
 
-// Halfway across an overlap, but on the first body while there is a gap.
-Vector acting_point(const PatchPoint &point, const Vector &normal) {
-    return point.position + normal * (std::min(point.distance, 0.0) / 2);
-}
-
 // A point that bears a load has a gap only through the solver's own error. Letting it fall through that gap
 // would feed the error back as speed, and set a tall stack rocking.
-double usable_gap(double distance, const ContactPoint &point) {
-    return std::max(distance - (point.impulse > 0 ? SLOP : 0), 0.0);
+double usable_gap(const Manifold &manifold, int point) {
+    return std::max(manifold.points[point].distance - (manifold.impulses[point] > 0 ? SLOP : 0), 0.0);
+}
+
+Vector along_tangents(const Vector &normal, const float (&amounts)[2]) {
+    Vector tangent = any_perpendicular(normal);
+    return tangent * amounts[0] + cross(normal, tangent) * amounts[1];
+}
+
+float holds(double impulse, double limit) {
+    return impulse < 0.999 * limit ? 1 : 0;
 }
 
 } // namespace
 
-ContactModel::ContactModel(const ContactUse &use, double seconds) {
-    const Manifold &manifold = *use.manifold;
-    const Body &a = *use.first;
-    const Body &b = *use.second;
-    normal = use.normal();
-    friction = std::sqrt(double(a.definition.friction) * b.definition.friction);
-    spinning_friction = std::max(a.definition.spinning_friction, b.definition.spinning_friction);
-    rolling_friction = std::max(a.definition.rolling_friction, b.definition.rolling_friction);
+double ContactUse::closing_speed(int point) const {
+    return -direction_at(acting_arm(*manifold, point), normal()).rate(*first, *second);
+}
 
-    Vector places[MAX_POINTS];
+Vector friction_arm(const Manifold &manifold) {
     Vector middle{};
     double total_weight = 0;
     for (int i = 0; i < manifold.count; i++) {
-        PatchPoint point = locate(a, b, manifold.points[i], normal);
-        places[i] = acting_point(point, normal);
-        Direction direction = along(normal, places[i] - a.center, places[i] - b.center);
-        double opening = direction.rate(a, b);
-        points[i] = {direction, -usable_gap(point.distance, manifold.points[i]) / seconds - opening,
-                     std::max(-point.distance, 0.0), 0};
-        start.points[i] = manifold.points[i].impulse;
         // Until there is a load, it is expected on the points that are nearest.
-        double weight = start.points[i] + 1e-12 / square(std::max(point.distance, 0.0) + SLOP);
-        middle += places[i] * weight;
+        double weight = manifold.impulses[i] + 1e-12 / square(std::max(manifold.points[i].distance, 0.0F) + SLOP);
+        middle += acting_arm(manifold, i) * weight;
         total_weight += weight;
     }
-    middle = middle / total_weight;
+    return middle / total_weight;
+}
+
+ContactModel::ContactModel(const ContactUse &use, double seconds)
+    : normal(use.normal()), friction(use.friction()), spinning_friction(use.spinning_friction()),
+      rolling_friction(use.rolling_friction()) {
+    const Manifold &manifold = *use.manifold;
+    Vector middle = friction_arm(manifold);
     for (int i = 0; i < manifold.count; i++) {
-        points[i].radius = length(places[i] - middle);
+        Vector arm = acting_arm(manifold, i);
+        Direction direction = use.direction_at(arm, normal);
+        double opening = direction.rate(*use.first, *use.second);
+        points[i] = {direction, -usable_gap(manifold, i) / seconds - opening,
+                     std::max(-manifold.points[i].distance, 0.0F), length(arm - middle)};
+        start.points[i] = manifold.impulses[i];
     }
     Vector tangent = any_perpendicular(normal);
     for (int i = 0; i < 2; i++) {
-        sliding[i] = along(tangent, middle - a.center, middle - b.center);
+        sliding[i] = use.direction_at(middle, tangent);
         start.sliding[i] = float(dot(widen(manifold.friction), tangent));
         start.rolling[i] = rolling_friction > 0 ? float(dot(widen(manifold.turning), tangent)) : 0;
         tangent = cross(normal, tangent);
     }
     start.twisting = float(dot(widen(manifold.turning), normal));
+    mending_velocity = widen(manifold.creep) * (-CREEP_SHARE / seconds);
+    mending_spin = normal * (manifold.twist_creep * (-CREEP_SHARE / seconds));
 }
 
-BounceAim aim_bounce(const ContactUse &use, double seconds) {
+BounceAim aim_bounce(const ContactUse &use, const Span &span, bool is_struck) {
     const Manifold &manifold = *use.manifold;
     const Body &a = *use.first;
     const Body &b = *use.second;
-    double restitution = std::max(a.definition.restitution, b.definition.restitution);
+    double restitution = use.restitution();
     BounceAim aim{restitution > 0, false, {}};
     double *targets = aim.targets;
-    if (restitution <= 0 || !manifold.is_loaded()) {
-        // What a rebound heads for is left to the next substep, where it can bounce in its turn.
+    if (restitution <= 0 || !is_struck) {
+        // What a rebound heads for is left to the next span, where it can bounce in its turn.
         std::fill_n(targets, MAX_POINTS, -PHYSICS_RANGE);
         return aim;
     }
     Vector normal = use.normal();
-    double kick = dot(a.kick - b.kick, normal);
+    double kick = dot((a.pushable ? a.kick : Vector{}) - (b.pushable ? b.kick : Vector{}), normal);
 
     for (int i = 0; i < manifold.count; i++) {
-        PatchPoint point = locate(a, b, manifold.points[i], normal);
-        Vector place = acting_point(point, normal);
-        double closing = -along(normal, place - a.center, place - b.center).rate(a, b);
-        targets[i] = closing - usable_gap(point.distance, manifold.points[i]) / seconds;
+        double closing = use.closing_speed(i);
+        targets[i] = closing - usable_gap(manifold, i) / span.seconds();
+        bool arrives = targets[i] + kick * (span.substeps - 1) / 2 > 0;
         if (a.is_relaying && b.is_relaying) {
             targets[i] = closing + std::max(dot(b.relayed_velocity - a.relayed_velocity, normal), 0.0);
             aim.bounces = true;
-        } else if (targets[i] > 0 && closing > LEAST_BOUNCE_SPEED + 2 * std::fabs(kick)) {
+        } else if (arrives && closing > LEAST_BOUNCE_SPEED + 2 * std::fabs(kick)) {
             // Velocities are those of the middle of a substep. The speed at the moment of impact is what
-            // rebounds, whenever in the substep that falls.
-            double impact =
-                std::sqrt(std::max(square(closing - kick / 2) + 2 * kick / seconds * point.distance, 0.0));
+            // rebounds, whenever in the span that falls.
+            double gained = 2 * kick / span.substep * manifold.points[i].distance;
+            double impact = std::sqrt(std::max(square(closing - kick / 2) + gained, 0.0));
             targets[i] = closing + std::max(restitution * impact + kick / 2, 0.0);
             aim.bounces = true;
         }
@@ -93,30 +98,38 @@ BounceAim aim_bounce(const ContactUse &use, double seconds) {
 void store_impulses(const ContactUse &use, const ContactImpulses &impulses) {
     Manifold &manifold = *use.manifold;
     Vector normal = use.normal();
-    Vector tangent = any_perpendicular(normal);
-    Vector bitangent = cross(normal, tangent);
-    manifold.friction = saturate(tangent * impulses.sliding[0] + bitangent * impulses.sliding[1]);
-    manifold.turning = saturate(normal * impulses.twisting + tangent * impulses.rolling[0] +
-                                bitangent * impulses.rolling[1]);
+    Vector middle = friction_arm(manifold);
+    double leverage = 0;
     for (int i = 0; i < manifold.count; i++) {
-        ContactPoint &point = manifold.points[i];
-        point.impulse = saturate(impulses.points[i]);
-        point.tick_impulse = saturate(double(point.tick_impulse) + point.impulse);
+        manifold.impulses[i] = saturate(impulses.points[i]);
+        manifold.tick_impulses[i] = saturate(double(manifold.tick_impulses[i]) + manifold.impulses[i]);
+        leverage += manifold.impulses[i] * length(acting_arm(manifold, i) - middle);
     }
+    Vector friction = along_tangents(normal, impulses.sliding);
+    manifold.friction = saturate(friction);
+    manifold.tick_friction = saturate(widen(manifold.tick_friction) + friction);
+    manifold.turning = saturate(normal * impulses.twisting + along_tangents(normal, impulses.rolling));
+
+    double load = load_of(manifold.impulses);
+    manifold.holds_place = holds(length(friction), load * use.friction());
+    manifold.holds_angle =
+        holds(std::fabs(impulses.twisting), leverage * use.friction() + load * use.spinning_friction());
 }
 
-void store_bounce(const ContactUse &use, const float (&impulses)[MAX_POINTS], bool bounced) {
+void store_bounce(const ContactUse &use, const ContactImpulses &impulses, bool bounced) {
     Manifold &manifold = *use.manifold;
+    double share = (use.first->pushable ? use.first : use.second)->rebound_share;
     for (int i = 0; i < manifold.count; i++) {
-        ContactPoint &point = manifold.points[i];
-        point.tick_impulse =
-            saturate(std::max(double(point.tick_impulse) - point.impulse + impulses[i], 0.0));
-
-        // An impact is no guide to the next substep.
-        point.impulse = bounced ? 0 : point.impulse;
+        double extra = (double(impulses.points[i]) - manifold.impulses[i]) * share;
+        manifold.tick_impulses[i] = saturate(std::max(manifold.tick_impulses[i] + extra, 0.0));
     }
+    Vector extra_friction = (along_tangents(use.normal(), impulses.sliding) - widen(manifold.friction)) * share;
+    manifold.tick_friction = saturate(widen(manifold.tick_friction) + extra_friction);
+    // An impact is no guide to the next substep.
     if (bounced) {
+        std::fill_n(manifold.impulses, MANIFOLD_POINTS, 0.0F);
         manifold.friction = manifold.turning = {};
+        manifold.holds_place = manifold.holds_angle = 0;
     }
 }
 

@@ -1,5 +1,12 @@
-// What a manifold asks of the solver: each point must not close further than its gap, and friction acts at
-// the middle of the load, against sliding, twisting and rolling.
+// What a manifold asks of the solver. contact_kernel.hpp does the same in lanes.
+//
+// A point is a speculative contact: it may close no further than its gap, so with λ its impulse and v the rate at
+// which it opens,
+//
+//     λ >= 0,    v >= -gap / h,    and one of the two is an equality.
+//
+// Coulomb friction acts once for the manifold, at the middle of the load, against sliding, twisting and rolling.
+// While it holds, it aims not at rest but at undoing the creep that world/contact_drift.cpp has measured.
 #pragma once
 
 #include "sim/physics/dynamics/joint.hpp"
@@ -8,14 +15,45 @@ namespace physics {
 
 struct ContactUse {
     Body *first, *second;
-
     Manifold *manifold;
     uint32_t island;
 
     Vector normal() const {
-        return second->pose.basis * widen(manifold->normal);
+        return widen(manifold->normal);
     }
+
+    float friction() const {
+        return std::sqrt(first->definition.friction * second->definition.friction);
+    }
+
+    float spinning_friction() const {
+        return std::max(first->definition.spinning_friction, second->definition.spinning_friction);
+    }
+
+    float rolling_friction() const {
+        return std::max(first->definition.rolling_friction, second->definition.rolling_friction);
+    }
+
+    double restitution() const {
+        return std::max(first->definition.restitution, second->definition.restitution);
+    }
+
+    // How the bodies part along `unit`, at the end of an arm from the first one's centre.
+    Direction direction_at(const Vector &arm, const Vector &unit) const {
+        return along(unit, arm, arm + (first->center - second->center));
+    }
+
+    double closing_speed(int point) const;
 };
+
+// From the first body's centre to where a point acts: halfway across an overlap, or on that body if there is a gap.
+inline Vector acting_arm(const Manifold &manifold, int point) {
+    return widen(manifold.points[point].arm) +
+           widen(manifold.normal) * (std::min(manifold.points[point].distance, 0.0F) / 2);
+}
+
+// Likewise to where friction acts.
+Vector friction_arm(const Manifold &manifold);
 
 struct ContactImpulses {
     float points[MAX_POINTS], sliding[2], twisting, rolling[2];
@@ -33,9 +71,16 @@ struct ContactModel {
     Direction sliding[2];
     Vector normal;
     double friction, spinning_friction, rolling_friction;
-    ContactImpulses start; // the last substep's
+    Vector mending_velocity, mending_spin; // those that undo the creep
+    ContactImpulses start;                 // the last substep's
 
     ContactModel(const ContactUse &use, double seconds);
+
+    // The rate that friction aims at, along or about a direction.
+    double mending_rate(const Direction &direction) const {
+        return is_zero(direction.linear) ? dot(direction.angular_b, mending_spin)
+                                         : dot(direction.linear, mending_velocity);
+    }
 };
 
 // Slower impacts, in m/s, do not bounce.
@@ -46,15 +91,18 @@ struct BounceAim {
     double targets[MAX_POINTS]; // like a point's `target`
 };
 
-BounceAim aim_bounce(const ContactUse &use, double seconds);
+// `is_struck` says whether it took an impulse in the span.
+BounceAim aim_bounce(const ContactUse &use, const Span &span, bool is_struck);
 // Keeps the solved impulses for the next substep, and counts them toward the tick.
 void store_impulses(const ContactUse &use, const ContactImpulses &impulses);
-// Counts the impulses of a bounce in place of those that were stored.
-void store_bounce(const ContactUse &use, const float (&impulses)[MAX_POINTS], bool bounced);
+// Counts the impulses of a bounce in place of those that were stored, as far as its island rebounds.
+void store_bounce(const ContactUse &use, const ContactImpulses &impulses, bool bounced);
 
-// Overlap and joint error are removed by moving the bodies, which gives them no speed: this share in each
-// substep, and no faster than this in m/s.
+// Overlap and joint error are removed by split impulses, which move the bodies and give them no speed: this share
+// in each pass, and no faster than this in m/s.
 constexpr double PUSH_SHARE = 0.5;
 constexpr double PUSH_SPEED = 3;
+// The share of creep that friction undoes in each span.
+constexpr double CREEP_SHARE = 0.1;
 
 } // namespace physics

@@ -1,3 +1,3 @@
-#include "sim/physics/solver/lane_kernels.hpp"
+#include "sim/physics/solver/kernels.hpp"
 
 const physics::Kernels physics::NARROW_KERNELS = KERNELS;

@@ -1,4 +1,4 @@
 // scripts/make/physics.mk compiles this file for AVX2.
-#include "sim/physics/solver/lane_kernels.hpp"
+#include "sim/physics/solver/kernels.hpp"
 
 const physics::Kernels physics::WIDE_KERNELS = KERNELS;

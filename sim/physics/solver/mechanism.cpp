@@ -62,7 +62,7 @@ void Mechanism::add_contact(const ContactUse &use) {
     }
     auto add_friction = [&](const Direction &direction, double impulse, const FrictionBound &friction_bound) {
         Row row = make_row(direction);
-        row.target = -row.rate;
+        row.target = model.mending_rate(direction) - row.rate;
         row.impulse = impulse;
         row.friction_bound = friction_bound;
         rows.rows.push_back(row);
@@ -203,7 +203,9 @@ void Mechanism::store(double weight) const {
             linear += direction.linear * impulse;
             angular += is_zero(direction.linear) ? direction.angular_b * impulse : Vector{};
         }
-        state.load = saturate(length(linear));
+        state.pull = saturate(linear);
+        state.force = saturate(widen(state.force) + linear * (weight / seconds));
+        state.torque = saturate(widen(state.torque) + angular * (weight / seconds));
         state.effort = saturate(state.effort + state.impulses[MOTOR_PLACE] / seconds * weight);
         joint.breaking = length(linear) > joint.definition.break_force * seconds ||
                          length(angular) > joint.definition.break_torque * seconds;
@@ -248,7 +250,7 @@ void Mechanism::end_push() {
 bool Mechanism::aim_bounces() {
     bool any = false;
     for (ContactRows &contact : contact_rows) {
-        BounceAim aim = aim_bounce(*contact.use, seconds);
+        BounceAim aim = aim_bounce(*contact.use, {seconds, 1}, is_loaded(*contact.use->manifold));
         contact.bounced = aim.bounces;
         for (int i = 0; aim.has_targets && i < contact.use->manifold->count; i++) {
             rows.rows[contact.first_row + i].target = aim.targets[i];
@@ -260,7 +262,7 @@ bool Mechanism::aim_bounces() {
 
 void Mechanism::store_bounces() const {
     for (const ContactRows &contact : contact_rows) {
-        store_bounce(*contact.use, impulses_of(contact).points, contact.bounced);
+        store_bounce(*contact.use, impulses_of(contact), contact.bounced);
     }
 }
 

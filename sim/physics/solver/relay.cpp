@@ -10,10 +10,6 @@ struct Ball {
     Vector outside_impulse{}; // from all but its neighbours
 };
 
-double restitution_of(const ContactUse &use) {
-    return std::max(use.first->definition.restitution, use.second->definition.restitution);
-}
-
 bool is_free_ball(const Body &body) {
     return body.pushable && !body.robot && body.definition.collider->is_ball;
 }
@@ -21,7 +17,7 @@ bool is_free_ball(const Body &body) {
 std::vector<Ball> weigh_balls(const std::vector<const ContactUse *> &links, const std::vector<Slot> &solved) {
     std::vector<Ball> balls(solved.size());
     for (const ContactUse *use : links) {
-        Vector impulse = use->normal() * use->manifold->points[0].impulse + widen(use->manifold->friction);
+        Vector impulse = use->normal() * use->manifold->impulses[0] + widen(use->manifold->friction);
         for (Body *body : {use->first, use->second}) {
             Ball &ball = balls[body->slot];
             if (ball.neighbours++ == 0) {
@@ -44,7 +40,7 @@ bool strike(const ContactUse &use) {
     if (!(closing > LEAST_BOUNCE_SPEED)) {
         return false;
     }
-    double impulse = (1 + restitution_of(use)) * closing / (square(a.move_scale) + square(b.move_scale));
+    double impulse = (1 + use.restitution()) * closing / (square(a.move_scale) + square(b.move_scale));
     a.relayed_velocity -= normal * (impulse * square(a.move_scale));
     b.relayed_velocity += normal * (impulse * square(b.move_scale));
     a.is_relaying = b.is_relaying = true;
@@ -56,8 +52,8 @@ bool strike(const ContactUse &use) {
 void relay_blows(const std::vector<ContactUse> &contacts, const std::vector<Slot> &solved) {
     std::vector<const ContactUse *> links;
     for (const ContactUse &use : contacts) {
-        if (restitution_of(use) > 0 && is_free_ball(*use.first) && is_free_ball(*use.second) &&
-            use.manifold->is_loaded()) {
+        if (use.restitution() > 0 && is_free_ball(*use.first) && is_free_ball(*use.second) &&
+            is_loaded(*use.manifold)) {
             links.push_back(&use);
         }
     }
@@ -71,7 +67,7 @@ void relay_blows(const std::vector<ContactUse> &contacts, const std::vector<Slot
         for (const Body *body : {use->first, use->second}) {
             double backing = std::fabs(dot(balls[body->slot].outside_impulse, use->normal()));
             if (backing >
-                0.1 * use->manifold->points[0].impulse + 2 * length(body->kick) / square(body->move_scale)) {
+                0.1 * use->manifold->impulses[0] + 2 * length(body->kick) / square(body->move_scale)) {
                 backed_islands.push_back(use->island);
             }
         }

@@ -1,15 +1,18 @@
 #include "sim/physics/solver/solver.hpp"
 
+#include "sim/physics/solver/rebound.hpp"
 #include "sim/physics/solver/relay.hpp"
 
 namespace physics {
 namespace {
 
-constexpr size_t SLOT_SIZE = COUNT_OF(Slot{}.values);
-// The most that a push may turn a body or move a robot's joint, in radians or metres.
+// The most that a substep's push may turn a body or move a robot's joint, in radians or metres.
 constexpr double LONGEST_PUSH_TURN = 0.2;
 // Being pushed faster than this, in m/s, is not resting.
 constexpr double RESTLESS_PUSH_SPEED = 0.01;
+// As PUSH_SHARE and PUSH_SPEED, for joints in the lanes.
+constexpr double JOINT_PUSH_SHARE = 0.8, JOINT_PUSH_SPEED = 12;
+constexpr size_t BODIES_PER_RUN = 64, SLOTS_PER_RUN = 128;
 
 const Kernels &choose_kernels([[maybe_unused]] bool avoid_avx2) {
 #ifdef __x86_64__
@@ -20,14 +23,6 @@ const Kernels &choose_kernels([[maybe_unused]] bool avoid_avx2) {
     return NARROW_KERNELS;
 }
 
-Vector linear_change(const Body &body, const Slot &slot) {
-    return Vector{slot.values[0], slot.values[1], slot.values[2]} * body.move_scale;
-}
-
-Vector angular_change(const Body &body, const Slot &slot) {
-    return body.turn_scale * Vector{slot.values[4], slot.values[5], slot.values[6]};
-}
-
 void find_speed_changes(const Robot &robot, const std::vector<Slot> &slots, std::vector<double> &changes) {
     changes.resize(robot.speed_count);
     for (size_t i = 0; i < changes.size(); i++) {
@@ -36,56 +31,41 @@ void find_speed_changes(const Robot &robot, const std::vector<Slot> &slots, std:
     robot.multiply_by_factor(changes);
 }
 
-// A light link under great tension would swing faster than substeps can follow. It is given the least
-// inertia that keeps it stable, and keeps its angular momentum.
-void steady_against_tension(Body &body, Slot &slot, double seconds) {
-    double least_inertia = 0;
-    for (const Joint *joint : body.joints) {
-        const Pose &frame = joint->a == &body ? joint->definition.frame_a : joint->definition.frame_b;
-        if (!joint->state.broken) {
-            least_inertia += seconds * joint->state.load * length(widen(frame.position) - body.local_center);
-        }
-    }
-    for (int axis = 0; axis < 3; axis++) {
-        double excess = least_inertia * square(body.principal_turn_scale[axis]);
-        if (excess > 1) {
-            Vector &scale = body.turn_scale.axis[axis];
-            scale = scale / std::sqrt(excess);
-            slot.values[4 + axis] =
-                float(-dot(body.spin(), scale) / length_squared(scale) * (1 - 1 / excess));
-        }
-    }
-}
-
 } // namespace
 
-size_t Solver::assign_slots(const IslandGroup &group) {
-    size_t count = FIRST_BODY_SLOT;
-    robots.clear();
-    for (Body *body : group.bodies) {
-        if (!body->robot) {
-            body->slot = count++;
-        } else if (body == body->robot->leader) {
-            body->slot = count;
-            count += (body->robot->speed_count + SLOT_SIZE - 1) / SLOT_SIZE;
-            robots.push_back(body->robot);
-        } else {
-            body->slot = body->robot->leader->slot;
+template <typename Visit> void Solver::for_plain_bodies(const IslandGroup &group, const Visit &visit) {
+    team->share(group.bodies.size(), BODIES_PER_RUN, [&](size_t begin, size_t end, size_t) {
+        for (size_t i = begin; i < end; i++) {
+            if (!group.bodies[i]->robot) {
+                visit(*group.bodies[i]);
+            }
         }
-    }
-    return count;
+    });
 }
 
-void Solver::prepare(const IslandGroup &group, TaskPool *pool) {
-    size_t slot_count = assign_slots(group);
-    moving.assign(slot_count, {});
+// `iterations` are spread over the span.
+void Solver::configure(const PhysicsSettings &settings, const Span &given) {
+    kernels = &choose_kernels(settings.avoid_avx2);
+    span = given;
+    seconds = span.substep;
+    passes = std::max((settings.iterations + span.substeps - 1) / span.substeps, std::min(settings.iterations, 2));
+    push_passes = (passes + 2) / 3;
+    lane_settings = {};
+    lane_settings.seconds = float(seconds);
+    lane_settings.creep_rate = float(CREEP_SHARE / span.seconds());
+    lane_settings.slop = float(SLOP);
+    lane_settings.push_share = float(PUSH_SHARE);
+    lane_settings.longest_push = float(PUSH_SPEED * seconds / push_passes);
+    lane_settings.joint_push_share = float(JOINT_PUSH_SHARE);
+    lane_settings.longest_joint_push = float(JOINT_PUSH_SPEED * seconds);
+}
+
+void Solver::prepare(const IslandGroup &group) {
+    has_rows = group.needs_rows;
+    ASSERT(!has_rows || span.substeps == 1);
+    slots.assign(group, robots);
     for (Robot *robot : robots) {
         robot->accelerate(seconds);
-    }
-    for (size_t i = 0; i < group.bodies.size() && !group.joints.empty(); i++) {
-        if (!group.bodies[i]->robot && group.bodies[i]->joints.size() > 1) {
-            steady_against_tension(*group.bodies[i], moving[group.bodies[i]->slot], seconds);
-        }
     }
     plain_contacts.clear();
     row_contacts.clear();
@@ -96,71 +76,138 @@ void Solver::prepare(const IslandGroup &group, TaskPool *pool) {
         bool as_rows = group.is_lopsided || (a.robot && a.pushable) || (b.robot && b.pushable);
         (as_rows ? row_contacts : plain_contacts).push_back(group.contacts[i]);
     }
-    bundles.build(all_plain ? group.contacts : plain_contacts, slot_count, seconds, pool);
-    mechanism.build(robots, group.joints, row_contacts, slot_count, seconds);
+    bundles.plan(all_plain ? group.contacts : plain_contacts, group.lane_joints, slots);
+    slots.allocate(!group.lane_joints.empty());
+    for_plain_bodies(group, [&](Body &body) { slots.load(body, span); });
+    bundles.start(*team, kernels->start, slots.view(), lane_settings);
+    if (has_rows) {
+        mechanism.build(robots, group.exact_joints, row_contacts, slots.count(), seconds);
+        mechanism.rows.warm_start(slots.velocities.data());
+    }
 }
 
-// Joints have the last word: they are what a user sees come apart.
-void Solver::iterate(int iterations, void (*kernel)(const BundleRun &, Slot *), std::vector<Slot> &slots) {
-    BundleRun run = bundles.run();
-    for (int i = 0; i < iterations; i++) {
-        kernel(run, slots.data());
-        if (!mechanism.rows.solve(slots.data()) && run.count == 0) {
+// Exact joints have the last word: they are what a user sees come apart.
+void Solver::iterate(int count, std::vector<Slot> &velocities) {
+    Slots view = slots.view();
+    view.velocities = velocities.data();
+    for (int i = 0; i < count; i++) {
+        bundles.run(*team, kernels->solve, view, lane_settings);
+        if (has_rows && !mechanism.rows.solve(velocities.data()) && bundles.is_empty()) {
             break;
         }
     }
 }
 
-void Solver::push(int iterations) {
-    pushed.assign(moving.size(), {});
-    PushSettings settings{float(seconds), float(SLOP), float(PUSH_SHARE), float(PUSH_SPEED * seconds)};
-    bool overlaps = kernels->aim_push(bundles.run(), moving.data(), settings);
-    if (overlaps || mechanism.needs_push(moving.data())) {
-        mechanism.begin_push(moving.data());
-        iterate(iterations, kernels->push, pushed);
-        mechanism.end_push();
+void Solver::push_lanes(int pass) {
+    lane_settings.is_first_push = pass == 0;
+    bundles.run(*team, kernels->push, slots.view(), lane_settings);
+}
+
+// Returns whether there are any.
+bool Solver::read_pushes() {
+    bool any = false;
+    pushed.resize(slots.count());
+    for (size_t slot = 0; slot < pushed.size(); slot++) {
+        pushed[slot] = slots.push_of(slot);
+        any = any || !is_zero(linear_part(pushed[slot])) || !is_zero(angular_part(pushed[slot]));
+    }
+    return any;
+}
+
+// The lanes act on whole displacements, and the rows on the pushes alone.
+void Solver::push_with_rows() {
+    push_lanes(0);
+    if (!read_pushes() && !mechanism.needs_push(slots.velocities.data())) {
+        return;
+    }
+    mechanism.begin_push(slots.velocities.data());
+    for (int pass = 0; pass < push_passes; pass++) {
+        if (pass > 0 && !bundles.is_empty()) {
+            push_lanes(pass);
+            read_pushes();
+        }
+        bool changed = mechanism.rows.solve(pushed.data());
+        for (size_t slot = 0; slot < pushed.size(); slot++) {
+            slots.set_push(slot, pushed[slot]);
+        }
+        if (!changed && bundles.is_empty()) {
+            break;
+        }
+    }
+    mechanism.end_push();
+}
+
+void Solver::run_substep(int substep, const PhysicsSettings &settings) {
+    iterate(passes, slots.velocities);
+    team->share(slots.count(), SLOTS_PER_RUN,
+                [&](size_t begin, size_t end, size_t) { slots.advance(begin, end, span, substep); });
+    lane_settings.elapsed = float(seconds) * float(substep);
+    lane_settings.is_last_substep = substep == span.substeps;
+    if (has_rows) {
+        mechanism.store(1.0 / settings.substeps);
+        push_with_rows();
+        return;
+    }
+    for (int pass = 0; pass < push_passes; pass++) {
+        push_lanes(pass);
     }
 }
 
 void Solver::bounce(const IslandGroup &group, int iterations) {
     bouncing_islands.clear();
-    relay_blows(group.contacts, moving);
-    bundles.aim_bounces(seconds, bouncing_islands);
-    if (mechanism.aim_bounces()) {
+    if (!group.is_elastic) {
+        return;
+    }
+    if (span.substeps == 1) {
+        relay_blows(group.contacts, slots.velocities);
+    }
+    bundles.aim_bounces(span, bouncing_islands);
+    if (has_rows && mechanism.aim_bounces()) {
         bouncing_islands.push_back(group.bodies[0]->node);
     }
-    if (!bouncing_islands.empty()) {
-        std::sort(bouncing_islands.begin(), bouncing_islands.end());
-        rebounding = moving;
-        iterate(iterations, kernels->solve, rebounding);
-        bundles.store_bounces(bouncing_islands);
+    if (bouncing_islands.empty()) {
+        return;
+    }
+    std::sort(bouncing_islands.begin(), bouncing_islands.end());
+    bouncing_islands.erase(std::unique(bouncing_islands.begin(), bouncing_islands.end()), bouncing_islands.end());
+    rebounding = slots.velocities;
+    iterate(iterations, rebounding);
+    share_rebounds(group, bouncing_islands, slots.velocities, rebounding, seconds);
+    bundles.store_bounces(bouncing_islands);
+    if (has_rows) {
         mechanism.store_bounces();
     }
 }
 
-const std::vector<Slot> &Solver::final_slots(const Body &body) const {
-    return std::binary_search(bouncing_islands.begin(), bouncing_islands.end(), body.node) ? rebounding
-                                                                                           : moving;
+void Solver::find_motion(Body &body) const {
+    const Slot &displacement = slots.displacements[body.slot];
+    Slot push = slots.push_of(body.slot);
+    if (length_squared(linear_part(push) * body.move_scale) > square(RESTLESS_PUSH_SPEED * span.seconds())) {
+        body.state.rest_seconds = 0;
+    }
+    Vector turn = body.spin() * span.seconds() + body.turn_scale * angular_part(displacement);
+    Vector pushed_turn = body.turn_scale * angular_part(push);
+    double longest = LONGEST_PUSH_TURN * span.substeps;
+    if (length_squared(pushed_turn) > square(longest)) {
+        turn += normalize(pushed_turn) * longest - pushed_turn;
+    }
+    body.plan_motion(body.velocity() * span.seconds() + linear_part(displacement) * body.move_scale, turn);
 }
 
 void Solver::finish(Body &body) const {
-    Vector shift = linear_change(body, pushed[body.slot]);
-    Vector twist = angular_change(body, pushed[body.slot]);
-    if (length_squared(twist) > square(LONGEST_PUSH_TURN)) {
-        twist = normalize(twist) * LONGEST_PUSH_TURN;
+    Vector linear = linear_part(slots.velocities[body.slot]);
+    Vector angular = angular_part(slots.velocities[body.slot]);
+    if (body.rebound_share > 0) {
+        linear += (linear_part(rebounding[body.slot]) - linear) * body.rebound_share;
+        angular += (angular_part(rebounding[body.slot]) - angular) * body.rebound_share;
     }
-    if (length_squared(shift) > square(RESTLESS_PUSH_SPEED * seconds)) {
-        body.state.rest_seconds = 0;
-    }
-    body.travel += linear_change(body, moving[body.slot]) * seconds + shift;
-    body.turn += angular_change(body, moving[body.slot]) * seconds + twist;
-    const Slot &last = final_slots(body)[body.slot];
-    body.state.velocity = saturate(body.velocity() + linear_change(body, last));
-    body.state.spin = saturate(body.spin() + angular_change(body, last));
+    body.state.velocity = saturate(body.velocity() + linear * body.move_scale);
+    // The spin was solved for the inertia at the start, so it goes round with the body, which keeps its energy.
+    body.state.spin = saturate(rotate(body.turn, body.spin() + body.turn_scale * angular));
 }
 
 void Solver::finish(Robot &robot) {
-    find_speed_changes(robot, moving, speed_changes);
+    find_speed_changes(robot, slots.velocities, speed_changes);
     find_speed_changes(robot, pushed, joint_shifts);
     double longest = LONGEST_PUSH_TURN;
     for (double shift : joint_shifts) {
@@ -177,25 +224,17 @@ void Solver::finish(Robot &robot) {
     robot.add_speeds(speed_changes);
 }
 
-void Solver::solve(const IslandGroup &group, const PhysicsSettings &settings, double substep) {
-    kernels = &choose_kernels(settings.avoid_avx2);
-    seconds = substep;
-    prepare(group, settings.pool);
-
-    kernels->warm_start(bundles.run(), moving.data());
-    mechanism.rows.warm_start(moving.data());
-    iterate(settings.iterations, kernels->solve, moving);
-    bundles.store(settings.pool);
-    mechanism.store(1.0 / settings.substeps);
-    push((settings.iterations + 2) / 3);
-    bounce(group, settings.iterations);
-
-    for (size_t i = 0; i < group.bodies.size(); i++) {
-        fetch_body_ahead(group.bodies, i);
-        if (!group.bodies[i]->robot) {
-            finish(*group.bodies[i]);
-        }
+void Solver::solve(const IslandGroup &group, const PhysicsSettings &settings, const Span &given, Team &helpers) {
+    team = &helpers;
+    configure(settings, given);
+    prepare(group);
+    for (int substep = 1; substep <= span.substeps; substep++) {
+        run_substep(substep, settings);
     }
+    bundles.store(*team, kernels->remember, lane_settings, settings.tick_seconds);
+    for_plain_bodies(group, [&](Body &body) { find_motion(body); });
+    bounce(group, settings.iterations);
+    for_plain_bodies(group, [&](Body &body) { finish(body); });
     for (Robot *robot : robots) {
         finish(*robot);
     }

@@ -1,6 +1,7 @@
-// Solves one group of islands for a substep, in up to three passes: the velocities that the bodies move
-// with; a push that removes overlap and joint error without giving speed; and, after an impact, the
-// velocities that they rebound with.
+// Takes one group of islands through a span. Each substep solves for the velocities that the bodies move with, moves
+// them, and then removes overlap and joint error by split impulses, which give no speed. After an impact, a last solve
+// finds the velocities that they rebound with. Short substeps with few passes each converge far better than one long
+// step with many (Macklin and others, "Small Steps in Physics Simulation", 2019).
 #pragma once
 
 #include "sim/physics/solver/bundles.hpp"
@@ -8,46 +9,40 @@
 
 namespace physics {
 
-// One island that needs rows, or any number that do not. All in id order.
-struct IslandGroup {
-    std::vector<Body *> bodies;
-    std::vector<ContactUse> contacts;
-    std::vector<Joint *> joints;
-    // Small, and with a body that touches a far lighter one: iterating would converge too slowly, so its
-    // contacts are solved in a block.
-    bool is_lopsided = false;
-
-    void clear() {
-        bodies.clear();
-        contacts.clear();
-        joints.clear();
-        is_lopsided = false;
-    }
-};
-
 // Holds only scratch space.
 class Solver {
 public:
-    // Sets the bodies' velocities, and how far they travel and turn.
-    void solve(const IslandGroup &group, const PhysicsSettings &settings, double substep);
+    // Sets the bodies' velocities, and how far they travel and turn. A group that needs rows takes one substep.
+    void solve(const IslandGroup &group, const PhysicsSettings &settings, const Span &span, Team &team);
 
 private:
     const Kernels *kernels = nullptr;
-    double seconds = 0;
+    Team *team = nullptr;
+    Span span{};
+    double seconds = 0; // of a substep
+    int passes = 0, push_passes = 0;
+    bool has_rows = false;
+    LaneSettings lane_settings{};
+
     std::vector<Robot *> robots;
     std::vector<ContactUse> plain_contacts, row_contacts;
-    ContactBundles bundles;
+    BodySlots slots;
+    Bundles bundles;
     Mechanism mechanism;
-    std::vector<Slot> moving, pushed, rebounding;
+    std::vector<Slot> pushed, rebounding;
     std::vector<uint32_t> bouncing_islands;
     std::vector<double> speed_changes, joint_shifts; // of one robot
 
-    size_t assign_slots(const IslandGroup &group);
-    void prepare(const IslandGroup &group, TaskPool *pool);
-    void iterate(int iterations, void (*kernel)(const BundleRun &, Slot *), std::vector<Slot> &slots);
-    void push(int iterations);
+    template <typename Visit> void for_plain_bodies(const IslandGroup &group, const Visit &visit);
+    void configure(const PhysicsSettings &settings, const Span &given);
+    void prepare(const IslandGroup &group);
+    void iterate(int count, std::vector<Slot> &velocities);
+    void push_lanes(int pass);
+    bool read_pushes();
+    void push_with_rows();
+    void run_substep(int substep, const PhysicsSettings &settings);
     void bounce(const IslandGroup &group, int iterations);
-    const std::vector<Slot> &final_slots(const Body &body) const;
+    void find_motion(Body &body) const;
     void finish(Body &body) const;
     void finish(Robot &robot);
 };

@@ -1,9 +1,14 @@
 #include "sim/physics/world/broad_phase.hpp"
 
+#include <utility>
+
 namespace physics {
 namespace {
 
-constexpr double SUBSTEPS_AHEAD = 4;
+// Loose bounds reach as far ahead as this many of the body's last moves.
+constexpr double MOVES_AHEAD = 2;
+// Bodies are paired so many at a time, which bounds the memory when they all overlap.
+constexpr size_t BODIES_PER_TAKE = 512, BODIES_PER_RUN = 16;
 
 bool contains(const Box &outer, const Box &inner) {
     return overlap(outer, {inner.low, inner.low}) && overlap(outer, {inner.high, inner.high});
@@ -14,7 +19,7 @@ Box loosen(const Body &body) {
         return body.bounds;
     }
     double size = std::min(body.definition.collider->radius, 2.0);
-    Vector ahead = body.travel * SUBSTEPS_AHEAD;
+    Vector ahead = body.travel * MOVES_AHEAD;
     return expand(stretch(body.bounds, length(ahead) < 4 * size ? ahead : Vector{}), 0.1 * size);
 }
 
@@ -69,9 +74,8 @@ void BroadPhase::update(Body &body) {
         return;
     }
     body.loose_bounds = loosen(body);
-    if (body.leaf) {
-        btDbvtVolume volume = to_volume(body.loose_bounds);
-        body.tree->update(body.leaf, volume);
+    if (!std::exchange(body.outgrown, true)) {
+        outgrown.push_back(&body);
     }
     mark_unpaired(body);
 }
@@ -101,7 +105,7 @@ void BroadPhase::remove(Body &body) {
 }
 
 void BroadPhase::forget_removed() {
-    for (std::vector<Body *> *list : {&unplaced, &unpaired}) {
+    for (std::vector<Body *> *list : {&unplaced, &outgrown, &unpaired}) {
         list->erase(
             std::remove_if(list->begin(), list->end(), [](const Body *body) { return body->removed; }),
             list->end());
@@ -109,12 +113,13 @@ void BroadPhase::forget_removed() {
 }
 
 void BroadPhase::rebuild() {
-    for (btDbvt *tree : {&still, &moving}) {
+    for (Tree *tree : {&still, &moving}) {
         search_tree(
-            tree->m_root, [](const btDbvtVolume &) { return true; },
+            tree->leaves.m_root, [](const btDbvtVolume &) { return true; },
             [&](void *body) { unplaced.push_back(static_cast<Body *>(body)); });
-        tree->clear();
-        tree->m_leaves = 0;
+        tree->leaves.clear();
+        tree->leaves.m_leaves = 0;
+        tree->groups = 0;
     }
     inserted = 0;
 }
@@ -125,7 +130,7 @@ void BroadPhase::place_all() {
     }
     // Bodies that arrive a few at a time unbalance the trees.
     inserted += int(unplaced.size());
-    if (inserted > 64 + (still.m_leaves + moving.m_leaves) / 4) {
+    if (inserted > 64 + (still.leaves.m_leaves + moving.leaves.m_leaves) / 4) {
         rebuild();
     }
     std::sort(unplaced.begin(), unplaced.end(),
@@ -133,46 +138,81 @@ void BroadPhase::place_all() {
     for (Body *body : unplaced) {
         body->unplaced = false;
         if (!body->removed && body->definition.collider && !body->has_plane) {
-            body->tree = body->definition.motion == MOTION_STATIC ? &still : &moving;
-            body->leaf = body->tree->insert(to_volume(body->loose_bounds), body);
+            Tree &tree = body->definition.motion == MOTION_STATIC ? still : moving;
+            tree.groups |= body->definition.group;
+            body->tree = &tree.leaves;
+            body->leaf = tree.leaves.insert(to_volume(body->loose_bounds), body);
         }
     }
     unplaced.clear();
 }
 
-void BroadPhase::visit_new_neighbours(Callback<Body &, Body &> visitor) {
-    place_all();
-    for (Body *body : unpaired) {
-        body->unpaired = false;
-        if (body->removed || !body->definition.collider) {
-            continue;
+// A tree is brought up to date only when it is searched, which bodies that meet nothing never cause.
+void BroadPhase::refit() {
+    for (Body *body : outgrown) {
+        body->outgrown = false;
+        if (body->leaf) {
+            btDbvtVolume volume = to_volume(body->loose_bounds);
+            body->tree->update(body->leaf, volume);
         }
-        // A neighbour that is still waiting its turn will find this one.
-        auto visit = [&](void *data) {
-            Body &other = *static_cast<Body *>(data);
-            if (&other != body && !other.unpaired && are_neighbours(*body, other)) {
-                visitor(*body, other);
-            }
-        };
-        btDbvtVolume volume = to_volume(body->loose_bounds);
-        bool everywhere = body->has_plane;
-        auto accepts = [&](const btDbvtVolume &node) {
-            return everywhere || overlap(node, volume);
-        };
-        search_tree(still.m_root, accepts, visit);
-        search_tree(moving.m_root, accepts, visit);
-        std::for_each(planes.begin(), planes.end(), visit);
     }
-    unpaired.clear();
+    outgrown.clear();
+}
+
+// Of two that are both unpaired, the one with the lower id finds the other.
+void BroadPhase::find_neighbours(Body &body, const Wanted &is_wanted, Neighbours &neighbours) const {
+    auto visit = [&](void *data) {
+        Body &other = *static_cast<Body *>(data);
+        if ((!other.unpaired || other.id > body.id) && are_neighbours(body, other) && is_wanted(body, other)) {
+            neighbours.emplace_back(&body, &other);
+        }
+    };
+    btDbvtVolume volume = to_volume(body.loose_bounds);
+    bool everywhere = body.has_plane;
+    for (const Tree *tree : {&still, &moving}) {
+        if (tree->groups & body.definition.mask) {
+            search_tree(
+                tree->leaves.m_root, [&](const btDbvtVolume &node) { return everywhere || overlap(node, volume); },
+                visit);
+        }
+    }
+    std::for_each(planes.begin(), planes.end(), visit);
+}
+
+// A body that has been taken is found again by those that still wait, which `is_wanted` has to refuse.
+const BroadPhase::Neighbours &BroadPhase::take_new_neighbours(Team &team, const Wanted &is_wanted) {
+    place_all();
+    size_t first = unpaired.size() - std::min(unpaired.size(), BODIES_PER_TAKE);
+    auto taken = unpaired.begin() + ptrdiff_t(first);
+    uint32_t groups = still.groups | moving.groups;
+    if (std::any_of(taken, unpaired.end(), [&](const Body *body) { return body->definition.mask & groups; })) {
+        refit();
+    }
+    found.resize(team.size());
+    std::for_each(found.begin(), found.end(), std::mem_fn(&Neighbours::clear));
+    team.share(unpaired.size() - first, BODIES_PER_RUN, [&](size_t begin, size_t end, size_t member) {
+        for (size_t i = first + begin; i < first + end; i++) {
+            if (!unpaired[i]->removed && unpaired[i]->definition.collider) {
+                find_neighbours(*unpaired[i], is_wanted, found[member]);
+            }
+        }
+    });
+    std::for_each(taken, unpaired.end(), [](Body *body) { body->unpaired = false; });
+    unpaired.resize(first);
+    for (size_t member = 1; member < found.size(); member++) {
+        found[0].insert(found[0].end(), found[member].begin(), found[member].end());
+    }
+    return found[0];
 }
 
 void BroadPhase::search(const Region &region, Callback<Body &> visitor) {
     place_all();
+    refit();
     auto visit = [&](void *body) {
         visitor(*static_cast<Body *>(body));
     };
-    search_region(still, region, visit);
-    search_region(moving, region, visit);
+    search_region(still.leaves, region, visit);
+    search_region(moving.leaves, region, visit);
     std::for_each(planes.begin(), planes.end(), visit);
 }
 

@@ -2,7 +2,10 @@
 // trees, so that it needs attention only when it leaves them.
 #pragma once
 
+#include <functional>
+
 #include "sim/physics/dynamics/body.hpp"
+#include "sim/physics/team.hpp"
 
 namespace physics {
 
@@ -16,8 +19,16 @@ public:
     // Drops what it knows of removed bodies, so that they may be freed.
     void forget_removed();
 
-    // Visits, in no fixed order, pairs whose loose bounds may have begun to overlap, and some others.
-    void visit_new_neighbours(Callback<Body &, Body &> visitor);
+    using Neighbours = std::vector<std::pair<Body *, Body *>>;
+    using Wanted = std::function<bool(const Body &, const Body &)>;
+
+    bool has_unpaired() const {
+        return !unpaired.empty();
+    }
+
+    // Takes some of the unpaired bodies, and gives, once each and in no fixed order, those of their neighbours by
+    // loose bounds that are wanted. `is_wanted` is called on the whole team. Valid until the next call.
+    const Neighbours &take_new_neighbours(Team &team, const Wanted &is_wanted);
     // In no fixed order, and maybe more than are in the region.
     void search(const Region &region, Callback<Body &> visitor);
 
@@ -27,13 +38,22 @@ public:
     static bool are_neighbours(const Body &a, const Body &b);
 
 private:
-    btDbvt still, moving;
-    std::vector<Body *> planes; // their bounds would spoil a tree
-    std::vector<Body *> unplaced, unpaired;
-    int inserted = 0; // since the trees were last built
+    // With the union of its bodies' groups, as far as it has known them.
+    struct Tree {
+        btDbvt leaves;
+        uint32_t groups = 0;
+    };
 
+    Tree still, moving;
+    std::vector<Body *> planes; // their bounds would spoil a tree
+    std::vector<Body *> unplaced, outgrown, unpaired;
+    int inserted = 0; // since the trees were last built
+    std::vector<Neighbours> found; // by each member of the team
+
+    void find_neighbours(Body &body, const Wanted &is_wanted, Neighbours &neighbours) const;
     void mark_unpaired(Body &body);
     void place_all();
+    void refit();
     void rebuild();
 };
 

@@ -13,16 +13,18 @@ struct Globals {
     std::vector<GravitySource> gravity_sources;
     std::vector<PhysicsEvent> pending_events;
     uint32_t halted_body;
+    bool is_overcrowded;
 };
 
 Globals globals_of(const World &world) {
-    Globals globals{world.settings.gravity, world.gravity_sources, world.pending_events, world.halted_body};
+    Globals globals{world.settings.gravity, world.gravity_sources, world.pending_events, world.halted_body,
+                    world.is_overcrowded};
     std::sort(globals.pending_events.begin(), globals.pending_events.end(), comes_before);
     return globals;
 }
 
 template <typename Archive> void transfer_globals(Archive &archive, Globals &globals) {
-    archive(globals.gravity, globals.halted_body);
+    archive(globals.gravity, globals.halted_body, globals.is_overcrowded);
     archive.count(globals.gravity_sources, UINT32_MAX);
     for (GravitySource &source : globals.gravity_sources) {
         archive(source.center, source.radius, source.surface_acceleration);
@@ -158,6 +160,7 @@ bool physics_load(PhysicsWorld *world, Cursor *cursor, Error *error) {
     world->gravity_sources = globals.gravity_sources;
     world->pending_events = globals.pending_events;
     world->halted_body = globals.halted_body;
+    world->is_overcrowded = globals.is_overcrowded;
 
     world->free_removed_bodies();
     load_bodies(*world, reader);

@@ -5,9 +5,21 @@
 namespace physics {
 namespace {
 
-void replace_hash(Hash &sum, Hash &part, Hash value) {
-    sum += value - part;
-    part = value;
+// These two return how much it adds to the world's sum.
+Hash rehash(Body &body) {
+    Hasher hasher;
+    hasher(body.id, body.definition_hash);
+    transfer_body(hasher, body.state);
+    Hash before = std::exchange(body.hash, hasher.finish());
+    return body.hash - before;
+}
+
+Hash rehash(Joint &joint) {
+    Hasher hasher;
+    hasher(joint.id, joint.definition_hash);
+    transfer_joint(hasher, joint.state);
+    Hash before = std::exchange(joint.hash, hasher.finish());
+    return joint.hash - before;
 }
 
 // Its robot follows.
@@ -88,15 +100,11 @@ void World::free_removed_bodies() {
 
 void World::place(Body &body) {
     body.derive_pose();
-    body.derive_bounds(substep);
+    body.derive_bounds(span);
     broad_phase.update(body);
 }
 
-void World::note(Body &body) {
-    Hasher hasher;
-    hasher(body.id, body.definition_hash);
-    transfer_body(hasher, body.state);
-    replace_hash(parts_hash, body.hash, hasher.finish());
+void World::list_changed(Body &body) {
     if (!body.changed) {
         body.changed = true;
         changed.push_back(body.id);
@@ -110,13 +118,33 @@ void World::list_changed(Joint &joint) {
     }
 }
 
-void World::note(Joint &joint) {
-    list_changed(joint);
-    Hasher hasher;
-    hasher(joint.id, joint.definition_hash);
-    transfer_joint(hasher, joint.state);
-    replace_hash(parts_hash, joint.hash, hasher.finish());
+void World::note(Body &body) {
+    parts_hash += rehash(body);
+    list_changed(body);
 }
+
+void World::note(Joint &joint) {
+    parts_hash += rehash(joint);
+    list_changed(joint);
+}
+
+template <typename Part> void World::note_all(const std::vector<Part *> &parts) {
+    constexpr size_t PARTS_PER_RUN = 128;
+    team->share(parts.size(), PARTS_PER_RUN, [&](size_t begin, size_t end, size_t) {
+        Hash change = 0;
+        for (size_t i = begin; i < end; i++) {
+            change += rehash(*parts[i]);
+        }
+        std::lock_guard<std::mutex> guard(results_lock);
+        parts_hash += change;
+    });
+    for (Part *part : parts) {
+        list_changed(*part);
+    }
+}
+
+template void World::note_all(const std::vector<Body *> &);
+template void World::note_all(const std::vector<Joint *> &);
 
 Vector World::gravity_at(const Vector &point) const {
     Vector gravity = widen(settings.gravity);
@@ -139,6 +167,7 @@ PhysicsWorld *physics_create(const PhysicsSettings *settings) {
     auto *world = new PhysicsWorld();
     world->settings = *settings;
     world->substep = double(settings->tick_seconds) / settings->substeps;
+    world->span = longest_span(*settings);
     return world;
 }
 
@@ -240,6 +269,7 @@ void physics_set_pose(PhysicsWorld *world, uint32_t id, Pose pose) {
     if (body.link == 0) {
         body.state.position = widen(pose.position);
         body.state.rotation = pose.rotation;
+        world->outdate_contacts(body);
     }
     finish_edit(*world, body);
 }

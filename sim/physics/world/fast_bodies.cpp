@@ -28,6 +28,14 @@ double safe_share(const Solid &solid, const Vector &travel, const Piece &piece) 
     return impact ? impact->fraction : 1;
 }
 
+// In this substep. A coarse body waits until the fine ones are done.
+Vector travel_of(const Body &other, double substep) {
+    if (!other.pushable) {
+        return other.velocity() * substep;
+    }
+    return other.state.awake && other.pace == Pace::FINE ? other.travel : Vector{};
+}
+
 // Visits each part of the body with each piece in its way, of sensors or else of what it collides with.
 void visit_path(const World &world, const Body &body, bool sensors,
                 Callback<Body &, const Solid &, const Vector &, const Piece &> visitor) {
@@ -38,7 +46,7 @@ void visit_path(const World &world, const Body &body, bool sensors,
         if (&other == &body || !path.meets(other.bounds) || relation_of(body, other) != wanted) {
             return;
         }
-        Vector travel = other.state.awake ? body.travel - other.travel : body.travel;
+        Vector travel = body.travel - travel_of(other, world.substep);
         collider.visit_solids(body.pose, {path.start}, [&](const Solid &solid) {
             other.definition.collider->visit_pieces(
                 other.pose, {solid.bounds(), travel},
@@ -58,7 +66,7 @@ bool is_fast(const Body &body) {
 void World::stop_at_impacts() {
     // All are judged by where the others would go unchecked, so the order does not matter.
     std::vector<std::pair<Body *, double>> stops;
-    for (Body *body : awake.items) {
+    for (Body *body : cohort.bodies) {
         if (is_fast(*body)) {
             double share = 1;
             visit_path(*this, *body, false,

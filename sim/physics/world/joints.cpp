@@ -37,6 +37,7 @@ void Joint::derive_definition_hash() {
 
 // Its bodies may have been kept from colliding.
 void World::release_joint(Joint &joint) {
+    joint_sets_are_known = false;
     if (joint.a != &anchor && joint.b != &anchor) {
         broad_phase.reset(joint.b->pushable ? *joint.b : *joint.a);
     }
@@ -70,11 +71,17 @@ void World::list_active_joints() {
         }
         std::sort(active_joints.begin(), active_joints.end(),
                   [](const Joint *a, const Joint *b) { return a->id < b->id; });
+        joint_sets_are_known = false;
+    }
+    if (!joint_sets_are_known) {
+        joint_sets_are_known = true;
+        choose_lane_joints(awake.items);
     }
     for (Joint *joint : active_joints) {
         if (joint->tick != tick) {
             joint->tick = tick;
             joint->state.effort = 0;
+            joint->state.force = joint->state.torque = {};
         }
     }
 }
@@ -128,6 +135,7 @@ void physics_set_motor(PhysicsWorld *world, uint32_t joint, Motor motor) {
     motor.max_force = std::min(motor.max_force, std::numeric_limits<float>::max());
     if (std::tie(motor.mode, motor.target, motor.max_force, motor.kp, motor.kd) !=
         std::tie(held.mode, held.target, held.max_force, held.kp, held.kd)) {
+        world->joint_sets_are_known &= (held.mode == MOTOR_OFF) == (motor.mode == MOTOR_OFF);
         held = motor;
         wake_ends(*world, driven);
         world->note(driven);
@@ -138,12 +146,12 @@ PhysicsJointState physics_joint_state(const PhysicsWorld *world, uint32_t id) {
     const Joint &joint = joint_of(const_cast<PhysicsWorld &>(*world), id);
     const JointState &state = joint.state;
     PhysicsJointState shown{float(state.coordinates[0]), state.speed, state.effort, state.motor,
-                            state.broken};
+                            state.broken, state.force, state.torque};
     if (shown.motor.max_force == std::numeric_limits<float>::max()) {
         shown.motor.max_force = INFINITY;
     }
     if (!joint.robot) {
-        Axes axes = joint.measure();
+        Axes axes = joint.measure_freedoms();
         shown.position = axes.driven < 0 ? 0 : saturate(axes.items[axes.driven].position);
         shown.velocity =
             axes.driven < 0 ? 0 : saturate(axes.items[axes.driven].direction.rate(*joint.a, *joint.b));

@@ -1,56 +1,55 @@
-// Keeps a pair's contact points up to date, and carries their impulses over as they change.
-#include <functional>
-
+// Finds a pair's contact points, and carries their impulses over as they change.
 #include "sim/physics/world/world.hpp"
 
 namespace physics {
 namespace {
 
-// Contacts are kept, not found again, until the bodies have moved this far against each other.
-constexpr double KEPT_TRAVEL = CONTACT_MARGIN;
+// Contacts are kept, not found again, until the bodies have turned this far against each other, or drifted.
 constexpr double KEPT_ANGLE = 4e-3;
 
-Vector relative_offset(const Pair &pair) {
-    return to_local(pair.second->pose, pair.first->pose.origin);
-}
-
-Rotation relative_rotation(const Pair &pair) {
-    return inverse(pair.second->rotation) * pair.first->rotation;
+double kept_drift(const Collider &collider) {
+    return std::min(CONTACT_MARGIN, 0.02 * collider.inner_radius);
 }
 
 bool may_keep(const Pair &pair, double reach) {
     const Collider &first = *pair.first->definition.collider;
     const Collider &second = *pair.second->definition.collider;
-    if (pair.state.manifolds.empty() || reach > KEPT_TRAVEL) {
+    if (pair.state.manifolds.empty() || reach > CONTACT_MARGIN) {
         return false;
     }
-    const Quat &found = pair.state.found_rotation;
-    double angle =
-        2 * length((inverse(Rotation{{found.x, found.y, found.z}, found.w}) * relative_rotation(pair)).v);
-    double moved = length(relative_offset(pair) - pair.state.found_offset) + angle * first.radius;
+    double drift = pair.state.manifolds[0].drift;
     // On a round surface the point of contact moves with the least motion.
     if (first.has_round_part || second.has_round_part) {
-        return moved < 1e-5 * first.inner_radius;
+        return drift < 1e-5 * first.inner_radius;
     }
-    return angle < KEPT_ANGLE && moved < std::min(KEPT_TRAVEL - reach, 0.02 * first.inner_radius);
+    return drift < std::min(CONTACT_MARGIN - reach, kept_drift(first));
 }
 
-Manifold to_manifold(const Pair &pair, const Patch &patch) {
-    Manifold manifold{};
-    manifold.normal = narrow(transpose_times(pair.second->pose.basis, patch.normal));
-    manifold.count = uint8_t(patch.count);
-    Vector normal = pair.normal(manifold);
+void fill_manifold(Manifold &manifold, const Patch &patch, const Vector &center) {
+    manifold.normal = narrow(patch.normal);
+    manifold.count = patch.count;
     for (int i = 0; i < patch.count; i++) {
-        ContactPoint &point = manifold.points[i];
-        point.anchor = narrow(to_local(pair.first->pose, patch.points[i].position));
-        point.level =
-            patch.points[i].distance + dot(patch.points[i].position - pair.second->pose.origin, normal);
+        manifold.points[i] = {narrow(patch.points[i].position - center), float(patch.points[i].distance)};
     }
-    return manifold;
+}
+
+int nearest_point(const Manifold &manifold, const Vec3 &arm, float &least_squared) {
+    int nearest = 0;
+    least_squared = INFINITY;
+    for (int i = 0; i < manifold.count; i++) {
+        Vec3 apart = vec3_sub(manifold.points[i].arm, arm);
+        float squared = vec3_dot(apart, apart);
+        nearest = squared < least_squared ? i : nearest;
+        least_squared = std::min(least_squared, squared);
+    }
+    return nearest;
 }
 
 // Each old point hands its impulses to the nearest new one.
 void inherit(const Manifold &old, std::vector<Manifold> &manifolds, double radius) {
+    if (!is_loaded(old) && load_of(old.tick_impulses) == 0) {
+        return;
+    }
     auto likeness = [&](const Manifold &manifold) {
         return vec3_dot(manifold.normal, old.normal);
     };
@@ -58,23 +57,22 @@ void inherit(const Manifold &old, std::vector<Manifold> &manifolds, double radiu
         *std::max_element(manifolds.begin(), manifolds.end(),
                           [&](const Manifold &a, const Manifold &b) { return likeness(a) < likeness(b); });
     bool alike = likeness(heir) > 0.95F;
+    heir.tick_friction = vec3_add(heir.tick_friction, old.tick_friction);
     if (alike) {
         heir.friction = vec3_add(heir.friction, old.friction);
         heir.turning = vec3_add(heir.turning, old.turning);
+        heir.creep = old.creep;
+        heir.twist_creep = old.twist_creep;
     }
-    for (const ContactPoint *point = old.points; point < old.points + old.count; point++) {
-        if (point->impulse == 0 && point->tick_impulse == 0) {
+    for (int i = 0; i < old.count; i++) {
+        if (old.impulses[i] == 0 && old.tick_impulses[i] == 0) {
             continue;
         }
-        auto apart = [&](const ContactPoint &other) {
-            return length_squared(widen(other.anchor) - widen(point->anchor));
-        };
-        ContactPoint &nearest = *std::min_element(
-            heir.points, heir.points + heir.count,
-            [&](const ContactPoint &a, const ContactPoint &b) { return apart(a) < apart(b); });
-        nearest.tick_impulse += point->tick_impulse;
-        if (alike && apart(nearest) < square(radius / 2)) {
-            nearest.impulse += point->impulse;
+        float apart_squared = 0;
+        int nearest = nearest_point(heir, old.points[i].arm, apart_squared);
+        heir.tick_impulses[nearest] += old.tick_impulses[i];
+        if (alike && apart_squared < square(radius / 2)) {
+            heir.impulses[nearest] += old.impulses[i];
         }
     }
 }
@@ -83,23 +81,28 @@ void retire_manifolds(Pair &pair) {
     PairState &state = pair.state;
     float strongest = 0;
     for (const Manifold &manifold : state.manifolds) {
-        Vector normal = pair.normal(manifold);
-        for (const ContactPoint *point = manifold.points; point < manifold.points + manifold.count; point++) {
-            state.past_impulse += point->tick_impulse;
-            if (point->tick_impulse > strongest) {
-                strongest = point->tick_impulse;
-                PatchPoint now = locate(*pair.first, *pair.second, *point, normal);
-                state.past_point = narrow(now.position + normal * now.distance);
-                state.past_normal = narrow(normal);
+        for (int i = 0; i < manifold.count; i++) {
+            state.past_impulse += manifold.tick_impulses[i];
+            if (manifold.tick_impulses[i] > strongest) {
+                strongest = manifold.tick_impulses[i];
+                const ContactPoint &point = manifold.points[i];
+                state.past_point =
+                    narrow(pair.first->center + widen(point.arm) + widen(manifold.normal) * point.distance);
+                state.past_normal = manifold.normal;
             }
         }
+        state.past_friction = vec3_add(state.past_friction, manifold.tick_friction);
     }
     state.manifolds.clear();
 }
 
 void find_manifolds(Pair &pair, const Encounter &encounter) {
-    thread_local std::vector<Patch> patches;
-    thread_local std::vector<Manifold> found;
+    struct Scratch {
+        std::vector<Patch> patches;
+        std::vector<Manifold> found;
+    };
+    thread_local Scratch scratch;
+    auto &[patches, found] = scratch;
     const Collider &first = *pair.first->definition.collider;
     find_patches(first, pair.first->pose, *pair.second->definition.collider, pair.second->pose, encounter,
                  pair.cache, patches);
@@ -107,42 +110,41 @@ void find_manifolds(Pair &pair, const Encounter &encounter) {
         retire_manifolds(pair);
         return;
     }
-    found.clear();
-    for (const Patch &patch : patches) {
-        found.push_back(to_manifold(pair, patch));
+    found.assign(patches.size(), {});
+    for (size_t i = 0; i < patches.size(); i++) {
+        fill_manifold(found[i], patches[i], pair.first->center);
     }
     for (const Manifold &old : pair.state.manifolds) {
         inherit(old, found, first.radius);
     }
     pair.state.manifolds = found;
-    pair.state.found_offset = relative_offset(pair);
-    pair.state.found_rotation = narrow(relative_rotation(pair));
 }
 
-void update_contact(Pair &pair, double substep) {
+// `share` is how much of the longest span it has to look ahead.
+void update_contact(Pair &pair, const Span &ahead, double share) {
     const Body &first = *pair.first;
     const Body &second = *pair.second;
-    Vector travel = (first.velocity() - second.velocity()) * substep;
-    double reach = std::min(length(travel) + first.spin_reach + second.spin_reach,
-                            longest_reach(*first.definition.collider));
+    Vector travel = (first.velocity() - second.velocity()) * ahead.seconds();
+    double spin_reach = (first.spin_reach + second.spin_reach) * share;
+    double reach = std::min(length(travel) + spin_reach, longest_reach(*first.definition.collider) * ahead.substeps);
     if (may_keep(pair, reach)) {
         return;
     }
     Encounter encounter{CONTACT_MARGIN + reach, travel, {}, false, !second.pushable};
-    encounter.leeway = CONTACT_MARGIN + first.spin_reach + second.spin_reach;
+    encounter.leeway = CONTACT_MARGIN + spin_reach;
     if (!pair.state.manifolds.empty()) {
         const Manifold &last = pair.state.manifolds[0];
-        encounter.hint = normalize(pair.normal(last));
-        encounter.is_pressed = last.is_loaded();
+        encounter.hint = normalize(widen(last.normal));
+        encounter.is_pressed = is_loaded(last);
     }
     find_manifolds(pair, encounter);
 }
 
 // A body that is inside has to be clear by a little before it is out, so that resting on the edge is quiet.
-bool senses(const Pair &pair) {
+bool senses(const Pair &pair, const Transform &first_pose) {
     double limit = pair.state.touching ? PARTING_GAP : -2 * SLOP;
     bool inside = false;
-    visit_near_pieces(*pair.first->definition.collider, pair.first->pose, *pair.second->definition.collider,
+    visit_near_pieces(*pair.first->definition.collider, first_pose, *pair.second->definition.collider,
                       pair.second->pose, PARTING_GAP, [&](const Solid &solid, const Piece &piece) {
                           inside = inside || find_separation(solid, piece).distance < limit;
                       });
@@ -151,36 +153,51 @@ bool senses(const Pair &pair) {
 
 } // namespace
 
+double drift_lever(const Collider &collider) {
+    return std::max(collider.radius, kept_drift(collider) / KEPT_ANGLE);
+}
+
 void update_touching(Pair &pair) {
     PairState &state = pair.state;
-    if (std::any_of(state.manifolds.begin(), state.manifolds.end(), std::mem_fn(&Manifold::is_loaded))) {
+    if (std::any_of(state.manifolds.begin(), state.manifolds.end(), is_loaded)) {
         state.touching = true;
         return;
     }
-    double nearest = UNLIMITED;
+    float nearest = INFINITY;
     pair.has_touched = state.past_impulse > 0;
     for (const Manifold &manifold : state.manifolds) {
-        Vector normal = pair.normal(manifold);
-        for (const ContactPoint *point = manifold.points; point < manifold.points + manifold.count; point++) {
-            nearest = std::min(nearest, locate(*pair.first, *pair.second, *point, normal).distance);
-            pair.has_touched |= point->tick_impulse > 0;
+        for (int i = 0; i < manifold.count; i++) {
+            nearest = std::min(nearest, manifold.points[i].distance);
         }
+        pair.has_touched |= load_of(manifold.tick_impulses) > 0;
     }
     state.touching = nearest < (pair.was_touching || pair.has_touched ? PARTING_GAP : SLOP / 10);
 }
 
-bool update_pair(Pair &pair, double substep) {
+bool update_pair(Pair &pair, const Span &span, int substeps) {
     bool close = BroadPhase::are_close(*pair.first, *pair.second);
     if (!close) {
         retire_manifolds(pair);
         pair.state.touching = false;
     } else if (pair.relation == Relation::CONTACT) {
-        update_contact(pair, substep);
+        update_contact(pair, {span.substep, substeps}, double(substeps) / span.substeps);
     } else {
-        pair.state.touching = senses(pair);
+        pair.state.touching = senses(pair, pair.first->pose);
         pair.has_touched |= pair.state.touching;
     }
     return close;
+}
+
+void sense_along_path(Pair &pair, int substeps) {
+    auto travel_of = [](const Body &body) {
+        return body.state.awake && (body.pushable || body.is_moving()) ? body.travel : Vector{};
+    };
+    Vector travel = travel_of(*pair.first) - travel_of(*pair.second);
+    Transform pose = pair.first->pose;
+    for (int i = 1; i < substeps && !pair.has_touched && length(travel) > PARTING_GAP; i++) {
+        pose.origin -= travel / substeps;
+        pair.has_touched = senses(pair, pose);
+    }
 }
 
 } // namespace physics

@@ -1,52 +1,90 @@
 // Integration, by the semi-implicit Euler method.
+#include "sim/physics/dynamics/tumble.hpp"
 #include "sim/physics/world/world.hpp"
 
 namespace physics {
 namespace {
 
-constexpr size_t BODIES_PER_TASK = 1024;
+constexpr size_t BODIES_PER_RUN = 64;
 
-// Euler's equations for a free body, in its principal axes. The angular momentum is turned by the spin at
-// the middle of the substep, and the energy is never let grow.
-Vector tumble(const Vector &spin, const Vector &inertia, double seconds) {
-    Vector inverse_inertia{1 / inertia.x, 1 / inertia.y, 1 / inertia.z};
-    Vector momentum = multiply(spin, inertia);
-    Vector next = spin;
-    for (int round = 0; round < 3; round++) {
-        next = multiply(to_matrix(rotation_by((spin + next) * (-seconds / 2))) * momentum, inverse_inertia);
-    }
-    double before = dot(spin, momentum);
-    double after = dot(next, multiply(next, inertia));
-    return after > before ? next * std::sqrt(before / after) : next;
+bool tumbles(const Body &body) {
+    const Vec3 &inertia = body.definition.mass.inertia;
+    return (inertia.x != inertia.y || inertia.y != inertia.z) && !body.definition.lock_rotation &&
+           std::min({inertia.x, inertia.y, inertia.z}) > 0;
 }
 
-void accelerate_rigid(Body &body, double seconds) {
-    const PhysicsBody &definition = body.definition;
+Vector kick_of(const World &world, const Body &body, const Vector &center) {
+    Vector kick = world.gravity_at(center) * (body.definition.gravity_scale * world.substep);
+    return body.robot ? kick : kick + widen(body.state.force) * (world.substep / body.definition.mass.mass);
+}
+
+// Gives it the velocities of the span's first substep, before constraints act. Its spin tumbles and decays for all of
+// the span at once, since the solver holds its inertia still.
+void accelerate_rigid(Body &body, const Span &span) {
     Matrix axes = body.pose.basis * body.inertia_axes;
     body.turn_scale = scale_columns(axes, body.principal_turn_scale);
-    body.kick += widen(body.state.force) * (seconds / definition.mass.mass);
-
     Vector spin = body.spin();
-    Vector inertia = widen(definition.mass.inertia);
-    bool lopsided = inertia.x != inertia.y || inertia.y != inertia.z;
-    if (lopsided && !definition.lock_rotation && !is_zero(spin) &&
-        std::min({inertia.x, inertia.y, inertia.z}) > 0) {
-        spin = axes * tumble(transpose_times(axes, spin), inertia, seconds);
+    if (tumbles(body) && !is_zero(spin)) {
+        spin = axes * tumble(transpose_times(axes, spin), widen(body.definition.mass.inertia), span.seconds()).spin;
     }
-    spin += body.turn_scale * transpose_times(body.turn_scale, widen(body.state.torque) * seconds);
+    spin += body.turn_scale * transpose_times(body.turn_scale, widen(body.state.torque) * span.substep);
+    for (int i = 0; i < span.substeps; i++) {
+        spin = spin * body.angular_decay;
+    }
     body.state.velocity = saturate((body.velocity() + body.kick) * body.linear_decay);
-    body.state.spin = saturate(spin * body.angular_decay);
+    body.state.spin = saturate(spin);
+}
+
+// Turns a body that touches nothing, in its principal axes. With no torque or damping, one step serves for all.
+void spin_freely(Body &body, const Span &span) {
+    bool is_steady = vec3_is_zero(body.state.torque) && body.angular_decay == 1;
+    Span steps = is_steady ? Span{span.seconds(), 1} : span;
+    Rotation axes = body.rotation * widen(body.definition.mass.inertia_rotation);
+    Vector inverse_inertia = multiply(body.principal_turn_scale, body.principal_turn_scale);
+    Vector spin = rotate(inverse(axes), body.spin());
+    Rotation turned = axes;
+    for (int i = 0; i < steps.substeps; i++) {
+        spin += multiply(rotate(inverse(turned), widen(body.state.torque)), inverse_inertia) * steps.substep;
+        spin = spin * body.angular_decay;
+        if (!is_in_range(spin)) {
+            break;
+        }
+        Tumble step = tumbles(body) ? tumble(spin, widen(body.definition.mass.inertia), steps.substep)
+                                    : Tumble{spin, rotation_by(spin * steps.substep)};
+        spin = step.spin;
+        turned = turned * step.turn;
+    }
+    body.turn = turned * inverse(axes);
+    if (tumbles(body) || !is_steady) {
+        body.state.spin = saturate(rotate(turned, spin));
+    }
+}
+
+// Plans the whole span of a body that touches nothing.
+void fly(const World &world, Body &body, const Span &span) {
+    Vector velocity = body.velocity();
+    Vector travel{};
+    for (int i = 0; i < span.substeps; i++) {
+        Vector kick = i == 0 || world.gravity_sources.empty() ? body.kick : kick_of(world, body, body.center + travel);
+        velocity = (velocity + kick) * body.linear_decay;
+        travel += velocity * span.substep;
+    }
+    body.state.velocity = saturate(velocity);
+    body.plan_motion(travel, {});
+    if (!vec3_is_zero(body.state.spin) || !vec3_is_zero(body.state.torque)) {
+        spin_freely(body, span);
+    }
 }
 
 // Leaves a body that would go out of range where it is, moving fast enough to halt the world.
 void advance(Body &body) {
     BodyState &state = body.state;
-    if (!is_in_range(body.travel) || !is_in_range(body.turn)) {
+    if (body.is_runaway) {
         state.velocity = saturate(is_in_range(body.velocity()) ? uniform(UNLIMITED) : body.velocity());
         return;
     }
-    if (!is_zero(body.turn)) {
-        state.rotation = narrow(normalize(rotation_by(body.turn) * body.rotation));
+    if (!is_zero(body.turn.v)) {
+        state.rotation = narrow(normalize(body.turn * body.rotation));
         if (!is_zero(body.local_center)) {
             state.position +=
                 body.pose.basis * body.local_center - to_matrix(widen(state.rotation)) * body.local_center;
@@ -59,8 +97,7 @@ void advance(Robot &robot) {
     Body &base = robot.base();
     const std::vector<double> &travel = robot.travel;
     if (!robot.fixed_base) {
-        base.turn = {travel[0], travel[1], travel[2]};
-        base.travel = {travel[3], travel[4], travel[5]};
+        base.plan_motion({travel[3], travel[4], travel[5]}, {travel[0], travel[1], travel[2]});
         advance(base);
     }
     for (const Link &link : robot.links) {
@@ -75,9 +112,16 @@ bool leads_robot(const Body &body) {
     return body.robot && body.robot->leader == &body;
 }
 
-Vector kick_of_gravity(const World &world, const Body &body) {
-    return body.pushable ? world.gravity_at(body.center) * (body.definition.gravity_scale * world.substep)
-                         : Vector{};
+void begin_motion(Body &body) {
+    body.start_center = body.center;
+    body.start_rotation = body.rotation;
+}
+
+// As it really went, rounding and all.
+void measure_motion(Body &body) {
+    body.travel = body.center - body.start_center;
+    body.turn = body.rotation * inverse(body.start_rotation);
+    body.turn_matrix = to_matrix(body.turn);
 }
 
 } // namespace
@@ -86,61 +130,93 @@ void World::precompute_robots() {
     for (const Body *body : awake.items) {
         if (!body->removed && leads_robot(*body)) {
             for (const Link &link : body->robot->links) {
-                link.body->kick = kick_of_gravity(*this, *link.body);
+                link.body->kick = link.body->pushable ? kick_of(*this, *link.body, link.body->center) : Vector{};
             }
             body->robot->precompute(substep);
         }
     }
 }
 
-void World::accelerate() {
-    const std::vector<Body *> &list = awake.items;
-    for_runs(settings.pool, list.size(), BODIES_PER_TASK, [&](size_t begin, size_t end) {
+void World::accelerate(const Span &stride) {
+    const std::vector<Body *> &list = cohort.bodies;
+    team->share(list.size(), BODIES_PER_RUN, [&](size_t begin, size_t end, size_t) {
         for (size_t i = begin; i < end; i++) {
-            fetch_body_ahead(list, i);
             Body &body = *list[i];
-            body.kick = kick_of_gravity(*this, body);
-            if (body.pushable && !body.robot) {
-                accelerate_rigid(body, substep);
-            }
-            body.slot = 0;
+            begin_motion(body);
+            body.kick = kick_of(*this, body, body.center);
             body.is_relaying = false;
-            body.travel = body.velocity() * substep;
-            body.turn = body.spin() * substep;
+            body.rebound_share = 0;
+            if (body.robot) {
+                body.travel = body.velocity() * stride.seconds();
+            } else if (cohort.islands[body.node].is_lone()) {
+                fly(*this, body, stride);
+            } else {
+                accelerate_rigid(body, stride);
+            }
+            note_range(body);
         }
     });
 }
 
 void World::move() {
-    const std::vector<Body *> &list = awake.items;
+    const std::vector<Body *> &list = cohort.bodies;
     for (Body *body : list) {
         if (leads_robot(*body)) {
             advance(*body->robot);
         }
     }
-    for_runs(settings.pool, list.size(), BODIES_PER_TASK, [&](size_t begin, size_t end) {
+    team->share(list.size(), BODIES_PER_RUN, [&](size_t begin, size_t end, size_t) {
         for (size_t i = begin; i < end; i++) {
-            fetch_body_ahead(list, i);
-            if (!list[i]->robot) {
-                advance(*list[i]);
-                list[i]->derive_pose();
+            Body &body = *list[i];
+            if (!body.robot) {
+                advance(body);
+                body.derive_pose();
             }
-            list[i]->derive_bounds(substep);
+            measure_motion(body);
+            body.derive_bounds(span);
+            note_range(body);
         }
     });
     for (Body *body : list) {
-        if (body->definition.motion != MOTION_STATIC) {
-            broad_phase.update(*body);
+        broad_phase.update(*body);
+    }
+}
+
+void World::list_kinematic_paths() {
+    kinematic_paths.clear();
+    kinematic_substep = 0;
+    for (Body *body : awake.items) {
+        if (body->is_moving_support()) {
+            kinematic_paths.push_back({body, body->state.position, body->state.rotation});
         }
     }
 }
 
-void World::check_range() {
-    for (const Body *body : awake.items) {
-        if (!is_in_range(body->state.position) || !is_in_range(body->velocity()) ||
-            !is_in_range(body->spin())) {
-            halted_body = halted_body ? std::min(halted_body, body->id) : body->id;
+void World::pose_kinematic_bodies(int substeps) {
+    if (std::exchange(kinematic_substep, substeps) == substeps) {
+        return;
+    }
+    for (const KinematicPath &path : kinematic_paths) {
+        Body &body = *path.body;
+        begin_motion(body);
+        body.state.position = path.position;
+        body.state.rotation = path.rotation;
+        if (substeps > 0) {
+            body.rotation = widen(path.rotation);
+            body.plan_motion(body.velocity() * (substep * substeps), body.spin() * (substep * substeps));
+            advance(body);
         }
+        place(body);
+        measure_motion(body);
+        note_range(body);
+    }
+}
+
+// The lowest id wins, whichever thread comes first.
+void World::note_range(const Body &body) {
+    if (!is_in_range(body.state.position) || !is_in_range(body.velocity()) || !is_in_range(body.spin())) {
+        std::lock_guard<std::mutex> guard(results_lock);
+        halted_body = halted_body ? std::min(halted_body, body.id) : body.id;
     }
 }
 

@@ -1,14 +1,12 @@
 // The life of pairs: which bodies make one, when it is looked at, and the events that it gives.
-#include <mutex>
-#include <utility>
-
 #include "sim/physics/dynamics/archive.hpp"
+#include "sim/physics/stage.hpp"
 #include "sim/physics/world/world.hpp"
 
 namespace physics {
 namespace {
 
-constexpr size_t PAIRS_PER_TASK = 256;
+constexpr size_t PAIRS_PER_RUN = 64;
 
 bool are_kept_apart(const Body &a, const Body &b) {
     if (a.robot && a.robot == b.robot) {
@@ -73,23 +71,17 @@ Hash rehash(Pair &pair) {
     return pair.hash - before;
 }
 
-// The entries from `end` on are another thread's. Those marked `passed_over` will not be needed.
-void fetch_ahead(const std::vector<ActivePair> &entries, size_t index, size_t end,
-                 bool ActivePair::*passed_over) {
+// The entries from `end` on are another thread's.
+void fetch_ahead(const std::vector<ActivePair> &entries, size_t index, size_t end) {
     constexpr size_t AHEAD = 4;
-    if (index + 2 * AHEAD >= end) {
-        return;
-    }
-    if (!(entries[index + 2 * AHEAD].*passed_over)) {
-        prefetch(entries[index + 2 * AHEAD].pair);
-    }
-    if (entries[index + AHEAD].has_manifolds) {
-        prefetch(entries[index + AHEAD].pair->state.manifolds.data());
+    if (index + AHEAD < end && !entries[index + AHEAD].is_idle) {
+        prefetch(entries[index + AHEAD].pair);
+        prefetch(entries[index + AHEAD].manifolds);
     }
 }
 
-void wake_sleepers(World &world, const Pair &pair) {
-    for (Body *body : {pair.first, pair.second}) {
+void wake_sleepers(World &world, const ActivePair &entry) {
+    for (Body *body : entry.ends) {
         if (body->is_sleeping()) {
             world.wake(*body);
         }
@@ -101,37 +93,61 @@ void begin_tick(Pair &pair, uint64_t tick) {
     pair.was_touching = pair.state.touching;
     pair.has_touched = false;
     pair.state.past_impulse = 0;
+    pair.state.past_friction = {};
     for (Manifold &manifold : pair.state.manifolds) {
-        for (ContactPoint &point : manifold.points) {
-            point.tick_impulse = 0;
-        }
+        std::fill_n(manifold.tick_impulses, MANIFOLD_POINTS, 0.0F);
+        manifold.tick_friction = {};
     }
 }
 
-void look_at(ActivePair &entry, uint64_t tick, double substep) {
-    entry.is_clear = entry.is_idle && !BroadPhase::are_close(*entry.ends[0], *entry.ends[1]);
-    if (entry.is_clear) {
+bool has_pace(const ActivePair &entry, Pace pace) {
+    return std::any_of(entry.ends, entry.ends + 2,
+                       [&](const Body *body) { return body->pushable && body->state.awake && body->pace == pace; });
+}
+
+// A pair is looked at again after one substep if all in it that can be pushed is known to be fine.
+int substeps_ahead(const Pair &pair, Look look, const Span &span) {
+    auto is_fine = [&](const Body &body) {
+        return !body.pushable ||
+               (body.state.awake && (body.robot || (look == Look::FINE_PAIRS && body.pace == Pace::FINE)));
+    };
+    return is_fine(*pair.first) && is_fine(*pair.second) ? 1 : span.substeps;
+}
+
+void look_at(const World &world, ActivePair &entry, Look look) {
+    if (look == Look::ALL_PAIRS) {
+        entry.is_sensing = false;
+    } else if (!has_pace(entry, Pace::FINE) ||
+               (has_pace(entry, Pace::COARSE) && entry.pair->relation != Relation::CONTACT)) {
+        return;
+    }
+    if (entry.is_idle && !BroadPhase::are_close(*entry.ends[0], *entry.ends[1])) {
         entry.is_far = !BroadPhase::are_neighbours(*entry.ends[0], *entry.ends[1]);
         return;
     }
     Pair &pair = *entry.pair;
-    if (pair.tick != tick) {
-        begin_tick(pair, tick);
+    if (pair.tick != world.tick) {
+        begin_tick(pair, world.tick);
     }
-    entry.is_far = !update_pair(pair, substep) && !BroadPhase::are_neighbours(*pair.first, *pair.second);
-    entry.has_manifolds = !pair.state.manifolds.empty();
+    bool is_close = update_pair(pair, world.span, substeps_ahead(pair, look, world.span));
+    entry.ends[0] = pair.first;
+    entry.ends[1] = pair.second;
+    entry.manifolds = pair.state.manifolds.data();
+    entry.manifold_count = uint8_t(pair.state.manifolds.size());
+    entry.is_sensing = is_close && pair.relation != Relation::CONTACT;
+    entry.is_far = !is_close && !BroadPhase::are_neighbours(*pair.first, *pair.second);
     entry.is_idle = pair.relation == Relation::CONTACT && pair.hash == 0 && pair.state.is_empty();
 }
 
 // Adds its events, and returns how much it adds to the world's hash.
-Hash finish_tick(Pair &pair, uint64_t tick, double substep, std::vector<PhysicsEvent> &events) {
+Hash finish_tick(Pair &pair, uint64_t tick, const Span &span, std::vector<PhysicsEvent> &events) {
     if (pair.tick != tick) {
         begin_tick(pair, tick);
     }
     if (pair.relation == Relation::CONTACT) {
         update_touching(pair);
     } else {
-        update_pair(pair, substep);
+        update_pair(pair, span, 1);
     }
     bool touching = pair.state.touching;
     if (!pair.was_touching && (touching || pair.has_touched)) {
@@ -262,14 +278,6 @@ void World::note_passage(Body &body, Body &sensor) {
     pair->has_touched = true;
 }
 
-void World::find_new_pairs() {
-    broad_phase.visit_new_neighbours([&](Body &a, Body &b) {
-        if (!find_pair(a, b)) {
-            make_pair(a, b);
-        }
-    });
-}
-
 void World::prune_pairs() {
     bool check_all = some_pairs_left;
     active.filter([&](const ActivePair &entry) {
@@ -291,44 +299,51 @@ void World::prune_pairs() {
     some_pairs_left = false;
 }
 
-void World::collide() {
+void World::collide(Look look) {
+    static TraceStage colliding = TRACE_STAGE("collide");
+    Stage stage(colliding);
     find_new_pairs();
+    if (halted_body) {
+        return;
+    }
     // A sleeper that is reached wakes its island, whose pairs then need their turn.
     std::vector<ActivePair> &entries = active.items;
     for (size_t begin = 0, end = entries.size(); begin < end; begin = end, end = entries.size()) {
-        for_runs(settings.pool, end - begin, PAIRS_PER_TASK, [&](size_t from, size_t to) {
+        team->share(end - begin, PAIRS_PER_RUN, [&](size_t from, size_t to, size_t) {
             for (size_t i = begin + from; i < begin + to; i++) {
-                fetch_ahead(entries, i, begin + to, &ActivePair::is_clear);
-                look_at(entries[i], tick, substep);
+                if (look == Look::ALL_PAIRS) {
+                    fetch_ahead(entries, i, begin + to);
+                }
+                look_at(*this, entries[i], look);
             }
         });
         for (size_t i = begin; i < end && settings.sleep; i++) {
-            if (entries[i].has_manifolds) {
-                wake_sleepers(*this, *entries[i].pair);
+            if (entries[i].manifold_count > 0) {
+                wake_sleepers(*this, ActivePair(entries[i]));
             }
         }
     }
     active.order([](const ActivePair &a, const ActivePair &b) { return a.key < b.key; });
-    contacts.clear();
-    for (const ActivePair &entry : entries) {
-        for (size_t i = 0; entry.has_manifolds && i < entry.pair->state.manifolds.size(); i++) {
-            contacts.push_back({entry.pair->first, entry.pair->second, &entry.pair->state.manifolds[i], 0});
+}
+
+void World::sense_coarse_paths(int substeps) {
+    for (const ActivePair &entry : active.items) {
+        if (entry.is_sensing && !has_pace(entry, Pace::FINE)) {
+            sense_along_path(*entry.pair, substeps);
         }
     }
 }
 
 void World::finish_pairs() {
-    find_new_pairs();
     const std::vector<ActivePair> &entries = active.items;
-    std::mutex lock;
-    for_runs(settings.pool, entries.size(), 4 * PAIRS_PER_TASK, [&](size_t begin, size_t end) {
+    team->share(entries.size(), 4 * PAIRS_PER_RUN, [&](size_t begin, size_t end, size_t) {
         std::vector<PhysicsEvent> found;
         Hash change = 0;
         for (size_t i = begin; i < end; i++) {
-            fetch_ahead(entries, i, end, &ActivePair::is_idle);
-            change += entries[i].is_idle ? 0 : finish_tick(*entries[i].pair, tick, substep, found);
+            fetch_ahead(entries, i, end);
+            change += entries[i].is_idle ? 0 : finish_tick(*entries[i].pair, tick, span, found);
         }
-        std::lock_guard<std::mutex> guard(lock);
+        std::lock_guard<std::mutex> guard(results_lock);
         events.insert(events.end(), found.begin(), found.end());
         parts_hash += change;
     });

@@ -5,33 +5,43 @@ using namespace physics;
 
 namespace {
 
+struct Impulse {
+    float normal = 0;
+    Vector friction{}; // on the second body
+};
+
 // Reports a contact of `first` and `second` with the lower id as `a`.
 void report(const Body &first, const Body &second, const Vector &normal, const PatchPoint &point,
-            float impulse, ContactVisitor *visit, void *context) {
+            const Impulse &impulse, ContactVisitor *visit, void *context) {
     bool in_order = first.id < second.id;
     Contact contact{std::min(first.id, second.id),
                     std::max(first.id, second.id),
                     narrow(point.position + normal * point.distance),
                     saturate(in_order ? normal : -normal),
                     float(point.distance),
-                    impulse};
+                    impulse.normal,
+                    saturate(in_order ? impulse.friction : -impulse.friction)};
     visit(context, &contact);
 }
 
 void report_pair(const Pair &pair, ContactVisitor *visit, void *context) {
     const PairState &state = pair.state;
     for (const Manifold &manifold : state.manifolds) {
-        Vector normal = pair.normal(manifold);
-        for (const ContactPoint *point = manifold.points; point < manifold.points + manifold.count; point++) {
-            PatchPoint now = locate(*pair.first, *pair.second, *point, normal);
-            if (point->tick_impulse > 0 || (state.touching && now.distance < PARTING_GAP)) {
-                report(*pair.first, *pair.second, normal, now, point->tick_impulse, visit, context);
+        float load = load_of(manifold.tick_impulses);
+        for (int i = 0; i < manifold.count; i++) {
+            const ContactPoint &point = manifold.points[i];
+            float impulse = manifold.tick_impulses[i];
+            if (impulse > 0 || (state.touching && point.distance < PARTING_GAP)) {
+                Vector friction = widen(manifold.tick_friction) * (impulse > 0 ? impulse / load : 0);
+                report(*pair.first, *pair.second, widen(manifold.normal),
+                       {pair.first->center + widen(point.arm), point.distance}, {impulse, friction}, visit,
+                       context);
             }
         }
     }
     if (state.past_impulse > 0) {
         report(*pair.first, *pair.second, widen(state.past_normal), {widen(state.past_point), 0},
-               state.past_impulse, visit, context);
+               {state.past_impulse, widen(state.past_friction)}, visit, context);
     }
 }
 
@@ -109,7 +119,7 @@ void report_penetration(const Body &first, const Body &second, double depth, Con
         }
     });
     if (!is_zero(normal)) {
-        report(first, second, normal, deepest, 0, visit, context);
+        report(first, second, normal, deepest, {}, visit, context);
     }
 }
 
@@ -183,7 +193,7 @@ void physics_overlap(const PhysicsWorld *world, const Collider *collider, Pose p
     for (const Body *body :
          bodies_in(*world, {expand(collider->bounds_at(placed), std::max(margin, 0.0F))}, filter)) {
         visit_patches(*collider, placed, *body, margin, [&](const Patch &patch) {
-            report(nobody, *body, patch.normal, patch.deepest(), 0, visit, context);
+            report(nobody, *body, patch.normal, patch.deepest(), {}, visit, context);
         });
     }
 }

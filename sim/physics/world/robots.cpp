@@ -127,6 +127,7 @@ void World::place(Robot &robot) {
     robot.place_links();
     for (const Link &link : robot.links) {
         place(*link.body);
+        outdate_contacts(*link.body);
         wake(*link.body);
         if (link.joint) {
             note(*link.joint);

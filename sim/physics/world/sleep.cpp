@@ -8,26 +8,6 @@ constexpr float SECONDS_TO_SLEEP = 0.5F;
 constexpr double RESTING_SPEED = 0.01;
 constexpr double RESTING_SPIN = 0.04;
 
-template <typename Visit> void visit_attached(const Body &body, const Visit &visit) {
-    for (const Pair *pair : body.pairs) {
-        if (!pair->state.manifolds.empty()) {
-            visit(pair->other(body));
-        }
-    }
-    for (const Joint *joint : body.joints) {
-        if (!joint->state.broken) {
-            visit(joint->other(body));
-        }
-    }
-    if (body.robot && body.pushable && &body != body.robot->leader) {
-        visit(*body.robot->leader);
-    } else if (body.robot && body.pushable) {
-        for (const Link &link : body.robot->links) {
-            visit(*link.body);
-        }
-    }
-}
-
 // Nothing but friction brings things to rest, so what has no contact has to be much stiller.
 bool is_resting(const Body &body, const Island &island) {
     double tolerance = 1e-4;
@@ -94,7 +74,7 @@ void World::update_sleep() {
     for (Body *listed : awake.items) {
         Body &body = *listed;
         if (body.pushable && settings.sleep) {
-            Island &island = islands[body.node];
+            Island &island = cohort.islands[body.node];
             float &rest = body.state.rest_seconds;
             rest = is_resting(body, island) ? std::min(rest + settings.tick_seconds, enough) : 0;
             island.restless |= rest < enough;
@@ -104,8 +84,9 @@ void World::update_sleep() {
         Body &body = *listed;
         if (!body.pushable) {
             body.state.awake = body.is_moving();
-        } else if (settings.sleep && !islands[body.node].restless) {
+        } else if (settings.sleep && !cohort.islands[body.node].restless) {
             body.state.awake = false;
+            body.pace = Pace::FINE;
             body.state.velocity = body.state.spin = {};
             place(body);
             if (body.link > 0) {

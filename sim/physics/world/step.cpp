@@ -1,30 +1,14 @@
 // One tick, as a list of stages.
 #include <tuple>
 
+#include "sim/physics/stage.hpp"
 #include "sim/physics/world/world.hpp"
 
 namespace physics {
 namespace {
 
-class Stage {
-public:
-    explicit Stage(TraceStage &stage) : span(trace_begin(&stage)) {
-    }
-
-    Stage(const Stage &) = delete;
-    Stage &operator=(const Stage &) = delete;
-
-    ~Stage() {
-        trace_end(span);
-    }
-
-private:
-    TraceSpan span;
-};
-
-void order_awake(World &world) {
-    world.awake.order([](const Body *a, const Body *b) { return a->id < b->id; });
-}
+// Other threads are called in for a step with at least this many bodies and pairs.
+constexpr size_t LEAST_SHARED_WORK = 256;
 
 void begin_tick(World &world) {
     world.tick++;
@@ -36,60 +20,9 @@ void begin_tick(World &world) {
             body->state.velocity = body->state.spin = {};
             world.place(*body);
         }
+        world.note_range(*body);
     }
     world.prune_pairs();
-    world.check_range();
-}
-
-void find_contacts(World &world) {
-    static TraceStage colliding = TRACE_STAGE("collide");
-    Stage stage(colliding);
-    world.collide();
-    order_awake(world);
-    world.list_active_joints();
-}
-
-void solve(World &world) {
-    static TraceStage solving = TRACE_STAGE("solve");
-    Stage stage(solving);
-    world.build_islands();
-    world.solve_groups();
-}
-
-void move(World &world) {
-    static TraceStage moving = TRACE_STAGE("move");
-    Stage stage(moving);
-    world.stop_at_impacts();
-    world.move();
-    for (Joint *joint : world.active_joints) {
-        if (!joint->robot) {
-            joint->follow_angles(world.substep);
-        }
-    }
-}
-
-void break_joints(World &world) {
-    for (Joint *joint : world.active_joints) {
-        if (joint->breaking) {
-            joint->breaking = false;
-            joint->state.broken = true;
-            world.events.push_back({PHYSICS_BREAK, joint->id, 0});
-            world.release_joint(*joint);
-        }
-    }
-}
-
-void run_substep(World &world) {
-    find_contacts(world);
-    world.accelerate();
-    world.check_range();
-    if (world.halted_body) {
-        return;
-    }
-    solve(world);
-    move(world);
-    break_joints(world);
-    world.check_range();
 }
 
 void reach_targets(World &world) {
@@ -105,17 +38,17 @@ void reach_targets(World &world) {
 }
 
 void finish_bodies(World &world) {
+    for (Body *body : world.awake.items) {
+        BodyState &state = body->state;
+        state.force = state.torque = {};
+        if (std::exchange(state.reported_sleeping, body->is_sleeping()) != body->is_sleeping() && body->pushable) {
+            world.events.push_back({body->is_sleeping() ? PHYSICS_SLEEP : PHYSICS_WAKE, body->id, 0});
+        }
+    }
+    world.note_all(world.awake.items);
     world.awake.filter([&](Body *listed) {
         Body &body = *listed;
-        BodyState &state = body.state;
-        state.force = state.torque = {};
-        if (state.reported_sleeping != body.is_sleeping()) {
-            state.reported_sleeping = body.is_sleeping();
-            if (body.pushable) {
-                world.events.push_back({body.is_sleeping() ? PHYSICS_SLEEP : PHYSICS_WAKE, body.id, 0});
-            }
-        }
-        world.note(body);
+        const BodyState &state = body.state;
         body.listed = state.awake;
         world.joints_are_listed &= state.awake;
         world.some_pairs_left |= !state.awake;
@@ -128,6 +61,9 @@ void end_tick(World &world) {
     Stage stage(finishing);
     if (!world.halted_body) {
         reach_targets(world);
+        world.find_new_pairs();
+    }
+    if (!world.halted_body) {
         world.finish_pairs();
         world.update_sleep();
     } else {
@@ -136,9 +72,7 @@ void end_tick(World &world) {
         }
     }
     if (world.joints_are_listed) {
-        for (Joint *joint : world.active_joints) {
-            world.note(*joint);
-        }
+        world.note_all(world.active_joints);
     }
     finish_bodies(world);
 
@@ -164,10 +98,15 @@ void physics_step(PhysicsWorld *world) {
         return;
     }
     begin_tick(*world);
-    for (int i = 0; i < world->settings.substeps && !world->halted_body; i++) {
-        run_substep(*world);
-    }
-    end_tick(*world);
+    bool is_shared = world->awake.items.size() + world->active.items.size() >= LEAST_SHARED_WORK;
+    Team::lead(is_shared ? world->settings.pool : nullptr, [&](Team &team) {
+        world->team = &team;
+        for (int left = world->settings.substeps; left > 0 && !world->halted_body; left -= world->span.substeps) {
+            world->run_span(std::min(left, world->span.substeps));
+        }
+        end_tick(*world);
+        world->team = nullptr;
+    });
 }
 
 void physics_prepare_step(PhysicsWorld *world) {
@@ -188,5 +127,11 @@ PhysicsCounts physics_counts(const PhysicsWorld *world) {
     const std::vector<Body *> &listed = world->awake.items;
     size_t awake = std::count_if(listed.begin(), listed.end(),
                                  [](const Body *body) { return body->pushable && !body->removed; });
-    return {world->bodies.size(), awake, world->joints.size(), world->pair_count, world->solved_points};
+    size_t points = 0;
+    for (const ActivePair &entry : world->active.items) {
+        for (const Manifold &manifold : entry.pair->state.manifolds) {
+            points += manifold.count;
+        }
+    }
+    return {world->bodies.size(), awake, world->joints.size(), world->pair_count, points};
 }

@@ -5,12 +5,12 @@
 #pragma once
 
 #include <map>
+#include <mutex>
 #include <unordered_map>
+#include <utility>
 
-#include "sim/physics/forest.hpp"
-#include "sim/physics/parallel.hpp"
-#include "sim/physics/solver/solver.hpp"
 #include "sim/physics/world/broad_phase.hpp"
+#include "sim/physics/world/cohort.hpp"
 
 namespace physics {
 
@@ -44,30 +44,37 @@ template <typename Item> struct OrderedList {
 struct ActivePair {
     uint64_t key;
     Pair *pair;
-    const Body *ends[2];
+    Body *ends[2];
     // As it was when it was last looked at.
-    bool has_manifolds = false;
-    bool is_idle = false;  // it is apart, and has nothing to hash or report
-    bool is_clear = false; // it is idle, and its bodies are not even close
-    bool is_far = false;   // so it may be due to go
+    Manifold *manifolds = nullptr;
+    uint8_t manifold_count = 0;
+    bool is_sensing = false; // one is a sensor, and they were close as the span began
+    bool is_idle = false;    // it is apart, and has nothing to hash or report
+    bool is_far = false;     // its bodies are not even neighbours, so it may be due to go
 };
 
-// Bodies that touch or are joined. They sleep together, and are solved apart from all others.
-struct Island {
-    uint32_t contacts = 0;
-    bool has_joints = false, has_unequal_masses = false;
-    bool restless = false;
-    int group = -1; // none for a lone body in flight
+// A moving kinematic body, and its pose as the span began.
+struct KinematicPath {
+    Body *body;
+    Vector position;
+    Quat rotation;
+};
+
+enum class Look {
+    ALL_PAIRS,  // as a span begins
+    FINE_PAIRS, // before each of its other substeps
 };
 
 struct World {
     PhysicsSettings settings;
     double substep;
+    Span span; // the longest
 
     // State, with that of the bodies, pairs and joints.
     std::vector<GravitySource> gravity_sources;
     std::vector<PhysicsEvent> pending_events;
     uint32_t halted_body = 0;
+    bool is_overcrowded = false;
 
     std::unordered_map<uint32_t, std::unique_ptr<Body>> bodies;
     std::map<uint32_t, Joint> joints;
@@ -80,20 +87,20 @@ struct World {
     OrderedList<Body *> awake;
     OrderedList<ActivePair> active; // those with a body that is awake
     std::vector<Joint *> active_joints;
-    bool joints_are_listed = false;
-    bool some_pairs_left = false;     // fell asleep or were destroyed, since the pairs were pruned
-    std::vector<ContactUse> contacts; // of this substep, in the order of their pairs
+    bool joints_are_listed = false, joint_sets_are_known = false;
+    bool some_pairs_left = false; // fell asleep or were destroyed, since the pairs were pruned
 
     uint64_t tick = 0;   // counts this object's steps, and so is not state
     Hash parts_hash = 0; // the sum of the bodies', pairs' and joints'
     std::vector<uint32_t> changed, changed_joints, taken;
     std::vector<PhysicsEvent> events;
 
-    Forest island_forest;
-    std::vector<Island> islands; // by the node of their root
-    std::vector<IslandGroup> groups;
-    size_t group_count = 0, solved_points = 0;
-    std::vector<Solver> solvers; // one for each worker
+    // During a step.
+    Team *team = nullptr;
+    std::mutex results_lock; // for what the team's members add to the world
+    Cohort cohort;
+    std::vector<KinematicPath> kinematic_paths;
+    int kinematic_substep = 0; // the one that they are posed for
 
     // edits.cpp
     Body &body(uint32_t id) const;
@@ -106,6 +113,9 @@ struct World {
     // After any change to its state: updates the hash and lists it as changed.
     void note(Body &body);
     void note(Joint &joint);
+    // The same during a step, on the whole team.
+    template <typename Part> void note_all(const std::vector<Part *> &parts);
+    void list_changed(Body &body);
     void list_changed(Joint &joint);
     Vector gravity_at(const Vector &point) const;
 
@@ -133,38 +143,83 @@ struct World {
     void list_active(Pair &pair);
     // Notes that a fast body went through a sensor in this substep.
     void note_passage(Body &body, Body &sensor);
-    void find_new_pairs();
     void prune_pairs();
-    void collide();
+    void collide(Look look);
+    // After the coarse bodies have moved.
+    void sense_coarse_paths(int substeps);
     void finish_pairs();
 
-    // islands.cpp
-    void build_islands();
-    void solve_groups();
+    // crowding.cpp
+    void find_new_pairs();
+
+    // contact_drift.cpp
+    // After it was put somewhere else.
+    void outdate_contacts(Body &body);
+
+    // span.cpp
+    // Leaves all that is awake in the cohort, if bodies may sleep.
+    void run_span(int substeps);
 
     // motion.cpp
     void precompute_robots();
-    void accelerate();
+    // These two act on the cohort.
+    void accelerate(const Span &stride);
     void move();
-    void check_range();
+    void list_kinematic_paths();
+    void pose_kinematic_bodies(int substeps);
+    // Halts the world if it is out of range.
+    void note_range(const Body &body);
 
     // fast_bodies.cpp
     void stop_at_impacts();
 };
 
-inline bool is_in_range(const Vector &v) {
-    return std::fabs(v.x) <= PHYSICS_RANGE && std::fabs(v.y) <= PHYSICS_RANGE &&
-           std::fabs(v.z) <= PHYSICS_RANGE;
+// Those that it touches, is joined to, or shares a robot with, directly or through the robot's leader.
+template <typename Visit> void visit_attached(const Body &body, const Visit &visit) {
+    for (const Pair *pair : body.pairs) {
+        if (!pair->state.manifolds.empty()) {
+            visit(pair->other(body));
+        }
+    }
+    for (const Joint *joint : body.joints) {
+        if (!joint->state.broken) {
+            visit(joint->other(body));
+        }
+    }
+    if (body.robot && body.pushable && &body != body.robot->leader) {
+        visit(*body.robot->leader);
+    } else if (body.robot && body.pushable) {
+        for (const Link &link : body.robot->links) {
+            visit(*link.body);
+        }
+    }
 }
 
+// pace.cpp
+Span longest_span(const PhysicsSettings &settings);
+// Sets the pace of the cohort's bodies, and returns how many are fine.
+size_t choose_paces(Cohort &cohort, const Span &span);
+
+// contact_drift.cpp. After its bodies have moved.
+void follow_contact(const ContactUse &use);
+
+// pairs.cpp
 Relation relation_of(const Body &first, const Body &second);
 // Whether it goes first in a pair of the two.
 bool goes_first(const Body &body, const Body &other);
-// Brings the manifolds, or what a sensor senses, up to date. Reads the bodies and writes only the pair.
-// Returns whether the bodies are close.
-bool update_pair(Pair &pair, double substep);
+
+// manifolds.cpp
+// Brings the manifolds, or what a sensor senses, up to date for some substeps of the longest span. Reads the bodies
+// and writes only the pair. Returns whether the bodies are close.
+bool update_pair(Pair &pair, const Span &span, int substeps);
+// Notes if a sensor was entered at any of the substeps that its bodies have just moved through.
+void sense_along_path(Pair &pair, int substeps);
+// What turns an angle into drift, for a pair's first collider.
+double drift_lever(const Collider &collider);
 // For a contact, as a tick ends.
 void update_touching(Pair &pair);
+
+// step.cpp
 bool comes_before(const PhysicsEvent &a, const PhysicsEvent &b);
 
 } // namespace physics

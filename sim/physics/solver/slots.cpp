@@ -1,0 +1,158 @@
+// Between substeps, each body is warm-started with the whole reaction that it last felt: its solved velocity less
+// its unconstrained one. While the rows stay as they are, that equals applying every impulse again, and costs a pass
+// over the bodies in place of one over the constraints.
+#include "sim/physics/solver/slots.hpp"
+
+namespace physics {
+namespace {
+
+Slot to_slot(const Vector &linear, const Vector &angular) {
+    return {{float(linear.x), float(linear.y), float(linear.z), 0, float(angular.x), float(angular.y),
+             float(angular.z), 0}};
+}
+
+// A light link under great tension would swing faster than substeps can follow. It is given the least inertia that
+// keeps it stable (Andrews, Teichmann and Kry, "Geometric Stiffness for Real-time Constrained Multibody Dynamics",
+// 2017). Returns the change in its scaled spin that keeps its angular momentum.
+Vector steady_against_tension(Body &body, double seconds) {
+    double least_inertia = 0;
+    for (const Joint *joint : body.joints) {
+        const Pose &frame = joint->a == &body ? joint->definition.frame_a : joint->definition.frame_b;
+        if (!joint->state.broken) {
+            double arm_squared = length_squared(widen(frame.position) - body.local_center);
+            least_inertia += seconds * std::sqrt(length_squared(widen(joint->state.pull)) * arm_squared);
+        }
+    }
+    Vector change{};
+    for (int axis = 0; axis < 3; axis++) {
+        double excess = least_inertia * square(body.principal_turn_scale[axis]);
+        if (excess > 1) {
+            Vector &scale = body.turn_scale.axis[axis];
+            scale = scale / std::sqrt(excess);
+            change[axis] = -dot(body.spin(), scale) / length_squared(scale) * (1 - 1 / excess);
+        }
+    }
+    return change;
+}
+
+} // namespace
+
+Vector scaled_spin(const Body &body) {
+    Vector scaled{};
+    for (int axis = 0; axis < 3; axis++) {
+        const Vector &scale = body.turn_scale.axis[axis];
+        scaled[axis] = is_zero(scale) ? 0 : dot(body.spin(), scale) / length_squared(scale);
+    }
+    return scaled;
+}
+
+void BodySlots::assign(const IslandGroup &group, std::vector<Robot *> &robots) {
+    slot_count = STILL_SLOT + 1;
+    supports.clear();
+    robots.clear();
+    for (Body *body : group.bodies) {
+        if (!body->robot) {
+            body->slot = slot_count++;
+        } else if (body == body->robot->leader) {
+            body->slot = slot_count;
+            slot_count += (body->robot->speed_count + SLOT_SIZE - 1) / SLOT_SIZE;
+            robots.push_back(body->robot);
+        } else {
+            body->slot = body->robot->leader->slot;
+        }
+    }
+}
+
+uint32_t BodySlots::add_support(const Body &body) {
+    supports.push_back(&body);
+    return slot_count++;
+}
+
+void BodySlots::allocate(bool with_poses) {
+    velocities.assign(slot_count, {});
+    displacements.assign(slot_count, {});
+    bodies.assign(slot_count, {});
+    courses.assign(slot_count, {});
+    poses.assign(with_poses ? slot_count : 0, {{}, {}, quat_identity()});
+    size_t slot = slot_count - supports.size();
+    for (const Body *support : supports) {
+        bodies[slot].velocity.vector = support->state.velocity;
+        bodies[slot++].spin.vector = support->state.spin;
+    }
+}
+
+void BodySlots::load(Body &body, const Span &span) {
+    Course &course = courses[body.slot];
+    if (body.joints.size() > 1) {
+        course.unconstrained = velocities[body.slot] = to_slot({}, steady_against_tension(body, span.substep));
+    }
+    const Vector *scales = body.turn_scale.axis;
+    bodies[body.slot] = {{{narrow(scales[0]), float(body.move_scale)}, {narrow(scales[1]), 0}, {narrow(scales[2]), 0}},
+                         {body.state.velocity, 0},
+                         {body.state.spin, 0}};
+    if (span.substeps > 1) {
+        Vector gain = (body.velocity() + body.kick) * body.linear_decay - body.velocity();
+        course.gain = to_slot(gain / body.move_scale,
+                              transpose_times(body.turn_scale, widen(body.state.torque) * span.substep));
+        course.decay = to_slot(uniform(body.linear_decay), uniform(1));
+    }
+}
+
+// The turn is the series of tan(θ/2), normalised.
+void BodySlots::find_pose(size_t slot, float elapsed) {
+    const SlotBody &body = bodies[slot];
+    const float *moved = displacements[slot].values;
+    Vec3 shift = vec3_scale({moved[0], moved[1], moved[2]}, body.turn_scale[0].extra);
+    Vec3 turn = vec3_scale(body.spin.vector, elapsed);
+    for (int axis = 0; axis < 3; axis++) {
+        turn = vec3_add(turn, vec3_scale(body.turn_scale[axis].vector, moved[4 + axis]));
+    }
+    float squared = vec3_dot(turn, turn);
+    float factor = 0.5F + squared * (1.0F / 24 + squared * (1.0F / 240));
+    float cosine = 1 / std::sqrt(1 + squared * factor * factor);
+    Vec3 sine = vec3_scale(turn, factor * cosine);
+    poses[slot] = {displacements[slot],
+                   {vec3_add(shift, vec3_scale(body.velocity.vector, elapsed)), 0},
+                   {sine.x, sine.y, sine.z, cosine}};
+}
+
+void BodySlots::advance(size_t begin, size_t end, const Span &span, int substep) {
+    auto seconds = float(span.substep);
+    for (size_t slot = begin; slot < end; slot++) {
+        Course course = courses[slot];
+        Slot velocity = velocities[slot];
+        Slot displacement = displacements[slot];
+        Slot next;
+        for (size_t i = 0; i < SLOT_SIZE; i++) {
+            course.carried.values[i] += velocity.values[i] * seconds;
+            displacement.values[i] += velocity.values[i] * seconds;
+            float reaction = velocity.values[i] - course.unconstrained.values[i];
+            course.unconstrained.values[i] = velocity.values[i] * course.decay.values[i] + course.gain.values[i];
+            next.values[i] = course.unconstrained.values[i] + reaction;
+        }
+        courses[slot] = course;
+        displacements[slot] = displacement;
+        if (substep < span.substeps) {
+            velocities[slot] = next;
+        }
+    }
+    for (size_t slot = begin; slot < std::min(end, poses.size()); slot++) {
+        find_pose(slot, seconds * float(substep));
+    }
+}
+
+Slot BodySlots::push_of(size_t slot) const {
+    Slot push;
+    for (size_t i = 0; i < SLOT_SIZE; i++) {
+        push.values[i] = displacements[slot].values[i] - courses[slot].carried.values[i];
+    }
+    return push;
+}
+
+void BodySlots::set_push(size_t slot, const Slot &push) {
+    for (size_t i = 0; i < SLOT_SIZE; i++) {
+        displacements[slot].values[i] = courses[slot].carried.values[i] + push.values[i];
+    }
+}
+
+} // namespace physics

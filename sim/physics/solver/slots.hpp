@@ -1,0 +1,70 @@
+// The bodies of a group as the solver holds them through a span. lanes.hpp says what a slot is.
+#pragma once
+
+#include "sim/physics/solver/island_group.hpp"
+#include "sim/physics/solver/lanes.hpp"
+
+namespace physics {
+
+constexpr size_t SLOT_SIZE = COUNT_OF(Slot{}.values);
+
+inline Vector linear_part(const Slot &slot) {
+    return {slot.values[0], slot.values[1], slot.values[2]};
+}
+
+inline Vector angular_part(const Slot &slot) {
+    return {slot.values[4], slot.values[5], slot.values[6]};
+}
+
+// S⁻¹ ω: half its square is the energy of the body's spin.
+Vector scaled_spin(const Body &body);
+
+class BodySlots {
+public:
+    std::vector<Slot> velocities, displacements;
+
+    // Numbers the bodies' slots. A robot has a run of them, for its speeds.
+    void assign(const IslandGroup &group, std::vector<Robot *> &robots);
+    // The slot for one end of a constraint in the lanes. A moving support gets a new one each time, which no
+    // impulse changes, so that its constraints need not wait for each other.
+    uint32_t slot_for(const Body &body) {
+        return body.pushable ? body.slot : body.is_moving() ? add_support(body) : STILL_SLOT;
+    }
+
+    // Once all are numbered.
+    void allocate(bool with_poses);
+    // For each plain body.
+    void load(Body &body, const Span &span);
+    // Moves a run of slots through a substep, counted from 1, and readies their velocities for the next.
+    void advance(size_t begin, size_t end, const Span &span, int substep);
+    // The part of its displacement that split impulses gave.
+    Slot push_of(size_t slot) const;
+    void set_push(size_t slot, const Slot &push);
+
+    size_t count() const {
+        return slot_count;
+    }
+
+    Slots view() {
+        return {bodies.data(), poses.data(), velocities.data(), displacements.data()};
+    }
+
+private:
+    // In each substep, velocity becomes velocity * decay + gain, before constraints act.
+    struct Course {
+        Slot gain, decay;
+        Slot unconstrained; // what that gave in this substep
+        Slot carried;       // the displacement that the velocities have made
+    };
+
+    size_t slot_count = 0;
+    std::vector<const Body *> supports; // the last slots
+    std::vector<SlotBody> bodies;
+    std::vector<Course> courses;
+    std::vector<SlotPose> poses; // empty if no joint is in the lanes
+
+    uint32_t add_support(const Body &body);
+    void find_pose(size_t slot, float elapsed);
+};
+
+} // namespace physics

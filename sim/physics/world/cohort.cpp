@@ -1,0 +1,147 @@
+#include "sim/physics/world/cohort.hpp"
+
+namespace physics {
+namespace {
+
+// Islands share a group until it has this many constraints, to fill the solver's lanes.
+constexpr uint32_t GROUP_WORK = 256;
+// A group with this many is solved by the whole team, a colour at a time. Smaller ones go to one member each.
+constexpr size_t TEAM_WORK = 3 * size_t(GROUP_WORK);
+constexpr uint32_t LOPSIDED_CONTACTS = 16;
+constexpr float LOPSIDED_RATIO = 15;
+// See LaneUse::IN_A_CROWD.
+constexpr uint32_t CROWD_CONTACTS = 32;
+
+bool has_unequal_masses(const ContactUse &use) {
+    auto [light, heavy] = std::minmax(use.first->definition.mass.mass, use.second->definition.mass.mass);
+    return light > 0 && heavy > LOPSIDED_RATIO * light;
+}
+
+} // namespace
+
+bool Island::is_lopsided() const {
+    return has_unequal_masses && contacts <= LOPSIDED_CONTACTS;
+}
+
+bool Island::takes_into_lanes(LaneUse use) const {
+    return (use == LaneUse::ALWAYS && !is_lopsided()) || (use == LaneUse::IN_A_CROWD && contacts > CROWD_CONTACTS);
+}
+
+bool Island::needs_rows() const {
+    return has_robot || is_lopsided() || !takes_into_lanes(least_lane_use);
+}
+
+void Cohort::unite(Body &a, Body &b) {
+    if (a.pushable && b.pushable) {
+        forest.unite(a.node, b.node);
+    } else if ((a.pushable ? b : a).is_moving()) {
+        (a.pushable ? a : b).state.rest_seconds = 0;
+    }
+}
+
+void Cohort::find_islands() {
+    forest.reset(bodies.size());
+    for (uint32_t i = 0; i < bodies.size(); i++) {
+        bodies[i]->node = i;
+        if (bodies[i]->robot) {
+            forest.unite(i, bodies[i]->robot->leader->node);
+        }
+    }
+    for (const ContactUse &use : contacts) {
+        unite(*use.first, *use.second);
+    }
+    for (const Joint *joint : joints) {
+        unite(*joint->a, *joint->b);
+    }
+    islands.assign(bodies.size(), {});
+    for (Body *body : bodies) {
+        body->node = forest.root_of(body->node);
+        if (body->robot) {
+            islands[body->node].has_robot = islands[body->node].has_joints = true;
+        }
+    }
+    for (ContactUse &use : contacts) {
+        use.island = (use.first->pushable ? use.first : use.second)->node;
+        Island &island = islands[use.island];
+        if (++island.contacts <= LOPSIDED_CONTACTS) {
+            island.has_unequal_masses |= has_unequal_masses(use);
+        }
+        island.is_elastic |= use.restitution() > 0;
+    }
+    for (const Joint *joint : joints) {
+        Island &island = island_of(*joint->a, *joint->b);
+        island.joints++;
+        island.has_joints = true;
+        island.least_lane_use = std::min(island.least_lane_use, joint->lane_use);
+    }
+}
+
+int Cohort::add_group() {
+    if (groups.size() == group_count) {
+        groups.emplace_back();
+    }
+    groups[group_count].clear();
+    return int(group_count++);
+}
+
+void Cohort::assign_groups() {
+    group_count = 0;
+    int shared = -1;
+    uint32_t shared_work = GROUP_WORK;
+    for (Island &island : islands) {
+        if (island.is_lone()) {
+            continue;
+        }
+        if (island.needs_rows()) {
+            island.group = add_group();
+            groups[island.group].needs_rows = true;
+            groups[island.group].is_lopsided = island.is_lopsided();
+        } else {
+            if (shared_work >= GROUP_WORK) {
+                shared = add_group();
+                shared_work = 0;
+            }
+            island.group = shared;
+            shared_work += island.contacts + island.joints;
+        }
+        groups[island.group].is_elastic |= island.is_elastic;
+    }
+}
+
+void Cohort::fill_groups() {
+    for (Body *body : bodies) {
+        if (islands[body->node].group >= 0) {
+            groups[islands[body->node].group].bodies.push_back(body);
+        }
+    }
+    for (const ContactUse &use : contacts) {
+        groups[islands[use.island].group].contacts.push_back(use);
+    }
+    for (Joint *joint : joints) {
+        const Island &island = island_of(*joint->a, *joint->b);
+        IslandGroup &group = groups[island.group];
+        (island.takes_into_lanes(joint->lane_use) ? group.lane_joints : group.exact_joints).push_back(joint);
+    }
+}
+
+void Cohort::solve(const PhysicsSettings &settings, const Span &span, Team &team) {
+    assign_groups();
+    fill_groups();
+    solvers.resize(std::max(solvers.size(), team.size()));
+    small_groups.clear();
+    for (size_t i = 0; i < group_count; i++) {
+        if (groups[i].lane_work() >= TEAM_WORK || group_count == 1) {
+            solvers[0].solve(groups[i], settings, span, team);
+        } else {
+            small_groups.push_back(&groups[i]);
+        }
+    }
+    team.share(small_groups.size(), 1, [&](size_t begin, size_t end, size_t member) {
+        Team alone;
+        for (size_t i = begin; i < end; i++) {
+            solvers[member].solve(*small_groups[i], settings, span, alone);
+        }
+    });
+}
+
+} // namespace physics
