@@ -109,7 +109,7 @@ bool has_pace(const ActivePair &entry, Pace pace) {
 int substeps_ahead(const Pair &pair, Look look, const Span &span) {
     auto is_fine = [&](const Body &body) {
         return !body.pushable ||
-               (body.state.awake && (body.robot || (look == Look::FINE_PAIRS && body.pace == Pace::FINE)));
+               (body.state.awake && (body.robot || (look != Look::ALL_PAIRS && body.pace != Pace::COARSE)));
     };
     return is_fine(*pair.first) && is_fine(*pair.second) ? 1 : span.substeps;
 }
@@ -117,7 +117,7 @@ int substeps_ahead(const Pair &pair, Look look, const Span &span) {
 void look_at(const World &world, ActivePair &entry, Look look) {
     if (look == Look::ALL_PAIRS) {
         entry.is_sensing = false;
-    } else if (!has_pace(entry, Pace::FINE) ||
+    } else if (!has_pace(entry, look == Look::LATE_PAIRS ? Pace::LATE : Pace::FINE) ||
                (has_pace(entry, Pace::COARSE) && entry.pair->relation != Relation::CONTACT)) {
         return;
     }
@@ -322,6 +322,7 @@ void World::collide(Look look) {
                 wake_sleepers(*this, ActivePair(entries[i]));
             }
         }
+        look = look == Look::LATE_PAIRS ? Look::FINE_PAIRS : look;
     }
     active.order([](const ActivePair &a, const ActivePair &b) { return a.key < b.key; });
 }

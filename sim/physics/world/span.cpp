@@ -129,11 +129,11 @@ void find_fine_contacts(World &world, int substep) {
     while (!world.halted_body && find_late_islands(world)) {
         gather_pace(world, Pace::LATE);
         advance(world, Pace::LATE, 0, substep);
+        if (!world.halted_body) {
+            world.collide(Look::LATE_PAIRS);
+        }
         for (Body *body : world.cohort.bodies) {
             body->pace = Pace::FINE;
-        }
-        if (!world.halted_body) {
-            world.collide(Look::FINE_PAIRS);
         }
     }
 }

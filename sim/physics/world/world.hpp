@@ -63,6 +63,7 @@ struct KinematicPath {
 enum class Look {
     ALL_PAIRS,  // as a span begins
     FINE_PAIRS, // before each of its other substeps
+    LATE_PAIRS, // of bodies that have just caught up
 };
 
 struct World {
