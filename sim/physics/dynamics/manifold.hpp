@@ -28,7 +28,7 @@ struct alignas(16) Manifold {
     float impulses[MANIFOLD_POINTS], tick_impulses[MANIFOLD_POINTS]; // of the last substep; summed
 
     // The last substep's impulses on the second body. Each is followed by 1 if friction held and 0 if it gave
-    // way, which lasts only from the solve to the move, and is not state.
+    // way, which lasts only from the solve to the move, and is not state. The lanes keep no angle.
     Vec3 friction;
     float holds_place;
     Vec3 turning;

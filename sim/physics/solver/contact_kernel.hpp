@@ -102,15 +102,14 @@ public:
                                  at(bundle.tangents[1]) * at(extras.total_sliding[1]));
         write(&Manifold::tick_friction, summed);
 
-        FrictionLimits limits = friction_limits();
         WideVector friction = along_tangents(bundle.sliding);
         Wide twisting = at(bundle.twisting.impulse);
         WideVector turning = at(bundle.normal) * twisting;
         if (bundle.rolls) {
             turning = turning + along_tangents(extras.rolling);
         }
-        write(&Manifold::friction, {storable(friction), holds(root(dot(friction, friction)), limits.sliding)});
-        write(&Manifold::turning, {storable(turning), holds(larger(twisting, -twisting), limits.twisting)});
+        write(&Manifold::friction, {storable(friction), holds(root(dot(friction, friction)), friction_limits().sliding)});
+        write(&Manifold::turning, {storable(turning), Wide{}});
     }
 
 private:
@@ -255,7 +254,7 @@ private:
         Wide is_loaded = friction_limits().load > 0 ? all_of(1) : Wide{};
         WideVector friction = read(&Manifold::friction).vector * is_loaded;
         WideVector turning = read(&Manifold::turning).vector * is_loaded;
-        auto [creep, twist_creep] = read(&Manifold::creep);
+        WideVector creep = read(&Manifold::creep).vector;
         for (int i = 0; i < 2; i++) {
             put(bundle.tangents[i], tangents[i]);
             LaneRow &row = bundle.sliding[i];
@@ -267,7 +266,7 @@ private:
         weigh_disc(bundle.sliding, inverse_mass());
 
         LaneRow &twisting = bundle.twisting;
-        at(twisting.target) = -start_about(twisting, a, b, normal, normal) - twist_creep * settings.creep_rate;
+        at(twisting.target) = -start_about(twisting, a, b, normal, normal);
         at(twisting.mass) = inverse_or_zero(product(twisting, twisting));
         at(twisting.impulse) = dot(turning, normal);
         for (int i = 0; i < 2 && bundle.rolls; i++) {

@@ -17,6 +17,7 @@ struct ContactUse {
     Body *first, *second;
     Manifold *manifold;
     uint32_t island;
+    bool is_exact; // solved as rows, and not in the lanes
 
     Vector normal() const {
         return widen(manifold->normal);
@@ -103,6 +104,6 @@ void store_bounce(const ContactUse &use, const ContactImpulses &impulses, bool b
 constexpr double PUSH_SHARE = 0.5;
 constexpr double PUSH_SPEED = 3;
 // The share of creep that friction undoes in each span.
-constexpr double CREEP_SHARE = 0.1;
+constexpr double CREEP_SHARE = 0.5;
 
 } // namespace physics

@@ -69,14 +69,10 @@ void Solver::prepare(const IslandGroup &group) {
     }
     plain_contacts.clear();
     row_contacts.clear();
-    bool all_plain = robots.empty() && !group.is_lopsided;
-    for (size_t i = 0; i < group.contacts.size() && !all_plain; i++) {
-        const Body &a = *group.contacts[i].first;
-        const Body &b = *group.contacts[i].second;
-        bool as_rows = group.is_lopsided || (a.robot && a.pushable) || (b.robot && b.pushable);
-        (as_rows ? row_contacts : plain_contacts).push_back(group.contacts[i]);
+    for (size_t i = 0; i < group.contacts.size() && has_rows; i++) {
+        (group.contacts[i].is_exact ? row_contacts : plain_contacts).push_back(group.contacts[i]);
     }
-    bundles.plan(all_plain ? group.contacts : plain_contacts, group.lane_joints, slots);
+    bundles.plan(has_rows ? plain_contacts : group.contacts, group.lane_joints, slots);
     slots.allocate(!group.lane_joints.empty());
     for_plain_bodies(group, [&](Body &body) { slots.load(body, span); });
     bundles.start(*team, kernels->start, slots.view(), lane_settings);

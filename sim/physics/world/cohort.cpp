@@ -17,6 +17,10 @@ bool has_unequal_masses(const ContactUse &use) {
     return light > 0 && heavy > LOPSIDED_RATIO * light;
 }
 
+bool is_moving_link(const Body &body) {
+    return body.robot && body.pushable;
+}
+
 } // namespace
 
 bool Island::is_lopsided() const {
@@ -114,8 +118,10 @@ void Cohort::fill_groups() {
             groups[islands[body->node].group].bodies.push_back(body);
         }
     }
-    for (const ContactUse &use : contacts) {
-        groups[islands[use.island].group].contacts.push_back(use);
+    for (ContactUse &use : contacts) {
+        IslandGroup &group = groups[islands[use.island].group];
+        use.is_exact = group.needs_rows && (group.is_lopsided || is_moving_link(*use.first) || is_moving_link(*use.second));
+        group.contacts.push_back(use);
     }
     for (Joint *joint : joints) {
         const Island &island = island_of(*joint->a, *joint->b);

@@ -4,10 +4,12 @@
 // The points go with the first body and the normal n with the second. If δ is how far a point has moved as the second
 // body sees it,
 //
-//     distance' = distance - n · δ,    creep' = creep - (δ - n (n · δ)) at the middle of the load.
+//     distance' = distance - n · δ
 //
-// The solver moves bodies along tangents, so on a support that turns, friction which holds a velocity exactly still
-// lets its place creep. Measuring that from the true motion lets the solver undo it.
+// The solver reckons with straight paths, so on a support that turns, friction which holds a velocity exactly still
+// lets its place creep. Creep sums the part of δ across the normal, at the middle of the load, for friction to undo.
+// For a contact in the lanes it sums only what the curved paths added to δ. The rest is the error of iterating, and
+// feeding that back would set a tower rocking.
 #include "sim/physics/world/world.hpp"
 
 namespace physics {
@@ -32,31 +34,67 @@ Motion motion_of(const Body &body) {
                                              : Motion{NOWHERE, NO_TURN, IDENTITY};
 }
 
-// The points stay where they were on the first body's side, and part as the solver reckoned. `offset` is of the first
-// centre from the second, before they moved.
-void follow_rolling(Manifold &manifold, const Motion &a, const Motion &b, const Vector &offset) {
-    Vector normal = widen(manifold.normal);
-    Vector closing = a.travel - b.travel - cross(b.turn.v * 2, offset);
-    Vector turn = (a.turn.v - b.turn.v) * 2;
+// The axis times the angle, for a turn of up to a radian or so.
+Vector turn_vector(const Rotation &turn) {
+    double sine_squared = length_squared(turn.v);
+    return turn.v * std::copysign(2 + sine_squared * (1.0 / 3 + 0.15 * sine_squared), turn.w);
+}
+
+// How the first body has moved as the second sees it, in the axes that they began with.
+class RelativeMotion {
+public:
+    Motion a, b;
+    Rotation turn;
+    Vector shift; // of the first one's centre
+
+    explicit RelativeMotion(const ContactUse &use)
+        : a(motion_of(*use.first)), b(motion_of(*use.second)), turn(inverse(b.turn) * a.turn) {
+        Vector offset = use.first->center - use.second->center;
+        start_offset = offset - (a.travel - b.travel);
+        shift = transpose_times(b.turn_matrix, offset) - start_offset;
+    }
+
+    Vector at(const Vector &arm) const {
+        return shift + sweep(turn, arm);
+    }
+
+    // As the solver reckoned.
+    Vector straight_at(const Vector &arm) const {
+        return a.travel - b.travel + cross(turn_vector(a.turn), arm) - cross(turn_vector(b.turn), arm + start_offset);
+    }
+
+private:
+    Vector start_offset;
+};
+
+// The points stay where they were on the first body's side.
+void follow_rolling(Manifold &manifold, const RelativeMotion &motion) {
     for (int i = 0; i < manifold.count; i++) {
         ContactPoint &point = manifold.points[i];
-        point.distance = saturate(point.distance - dot(normal, closing + cross(turn, widen(point.arm))));
+        point.distance = saturate(point.distance - dot(widen(manifold.normal), motion.straight_at(widen(point.arm))));
     }
     manifold.creep = {};
     manifold.twist_creep = 0;
     manifold.drift = STALE_DRIFT;
 }
 
-// `shift` and `turn` are the first body's, as the second sees them.
-void follow_creep(Manifold &manifold, const Vector &shift, const Rotation &turn, const Matrix &support_turn) {
+void follow_creep(const ContactUse &use, const RelativeMotion &motion) {
+    Manifold &manifold = *use.manifold;
     Vector normal = widen(manifold.normal);
     Vector creep{};
     if (manifold.holds_place > 0) {
-        creep = reject(widen(manifold.creep) - shift - sweep(turn, friction_arm(manifold)), normal);
+        Vector arm = friction_arm(manifold);
+        Vector before = widen(manifold.creep);
+        Vector reckoned = use.is_exact ? Vector{} : motion.straight_at(arm) - before * CREEP_SHARE;
+        creep = reject(before - motion.at(arm) + reckoned, normal);
         creep = length_squared(creep) > square(MOST_CREEP) ? normalize(creep) * MOST_CREEP : creep;
     }
-    manifold.creep = saturate(support_turn * creep);
-    double twist = manifold.holds_angle > 0 ? manifold.twist_creep - 2 * turn.w * dot(turn.v, normal) : 0;
+    manifold.creep = saturate(motion.b.turn_matrix * creep);
+
+    double twist = 0;
+    if (manifold.holds_angle > 0) {
+        twist = manifold.twist_creep - dot(turn_vector(motion.turn), normal);
+    }
     manifold.twist_creep = saturate(std::clamp(twist, -MOST_TWIST_CREEP, MOST_TWIST_CREEP));
 }
 
@@ -64,30 +102,26 @@ void follow_creep(Manifold &manifold, const Vector &shift, const Rotation &turn,
 
 void follow_contact(const ContactUse &use) {
     Manifold &manifold = *use.manifold;
-    Motion a = motion_of(*use.first);
-    Motion b = motion_of(*use.second);
-    Vector offset = use.first->center - use.second->center;
-    Vector start_offset = offset - (a.travel - b.travel);
-    Rotation turn = inverse(b.turn) * a.turn;
-    double angle = 2 * length(turn.v);
+    RelativeMotion motion(use);
+    double angle = 2 * length(motion.turn.v);
     if (angle > ROLLING_ANGLE) {
-        follow_rolling(manifold, a, b, start_offset);
+        follow_rolling(manifold, motion);
         return;
     }
-    Vector shift = transpose_times(b.turn_matrix, offset) - start_offset;
-    follow_creep(manifold, shift, turn, b.turn_matrix);
+    follow_creep(use, motion);
 
     Vector normal = widen(manifold.normal);
-    double closing = dot(normal, shift);
-    Vector tilt = sweep(inverse(turn), normal);
+    double closing = dot(normal, motion.shift);
+    Vector tilt = sweep(inverse(motion.turn), normal);
     for (int i = 0; i < manifold.count; i++) {
         ContactPoint &point = manifold.points[i];
         Vector arm = widen(point.arm);
         point.distance = saturate(point.distance - closing - dot(tilt, arm));
-        point.arm = narrow(a.turn_matrix * arm + Vector{});
+        point.arm = narrow(motion.a.turn_matrix * arm + Vector{});
     }
-    manifold.normal = narrow(b.turn_matrix * normal + Vector{});
-    manifold.drift = saturate(manifold.drift + length(shift) + angle * drift_lever(*use.first->definition.collider));
+    manifold.normal = narrow(motion.b.turn_matrix * normal + Vector{});
+    double lever = drift_lever(*use.first->definition.collider);
+    manifold.drift = saturate(manifold.drift + length(motion.shift) + angle * lever);
 }
 
 void World::outdate_contacts(Body &body) {
