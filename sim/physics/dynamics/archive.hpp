@@ -146,9 +146,9 @@ template <typename Archive, typename State> void transfer_body(Archive &archive,
 }
 
 template <typename Archive, typename State> void transfer_manifold(Archive &archive, State &manifold) {
-    archive(manifold.normal, manifold.drift, manifold.count);
+    archive(manifold.normal, manifold.drift, manifold.trusted_load, manifold.count);
     archive.require(manifold.count >= 1 && manifold.count <= MANIFOLD_POINTS);
-    for (int i = 0; i < std::min(manifold.count, MANIFOLD_POINTS); i++) {
+    for (int i = 0; i < std::min<int>(manifold.count, MANIFOLD_POINTS); i++) {
         auto &point = manifold.points[i];
         archive(point.arm, point.distance, manifold.impulses[i], manifold.tick_impulses[i]);
     }

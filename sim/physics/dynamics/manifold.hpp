@@ -27,18 +27,18 @@ struct alignas(16) Manifold {
     ContactPoint points[MANIFOLD_POINTS];
     float impulses[MANIFOLD_POINTS], tick_impulses[MANIFOLD_POINTS]; // of the last substep; summed
 
-    // The last substep's impulses on the second body. Each is followed by 1 if friction held and 0 if it gave
-    // way, which lasts only from the solve to the move, and is not state. The lanes keep no angle.
+    // The last substep's impulses on the second body.
     Vec3 friction;
-    float holds_place;
+    float holds_place; // 1 if friction held, and 0 if it gave way. It lasts from the solve to the move
     Vec3 turning;
-    float holds_angle;
+    float trusted_load; // the load that the last substep was warm-started with
 
     // How far the second body has crept along the first, and about the normal, while friction held.
     Vec3 creep;
     float twist_creep;
     Vec3 tick_friction; // summed, like `tick_impulses`
-    int32_t count;
+    int16_t count;
+    bool holds_angle; // like `holds_place`, but only for a contact that is solved exactly
 };
 
 // A drift that no pair keeps its points through.

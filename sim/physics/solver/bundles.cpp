@@ -121,7 +121,7 @@ void Bundles::fill_contacts(size_t index) {
         extras.offset[0][lane] = float(offset.x);
         extras.offset[1][lane] = float(offset.y);
         extras.offset[2][lane] = float(offset.z);
-        bundle.point_count = std::max(bundle.point_count, extras.manifolds[lane]->count);
+        bundle.point_count = std::max<int>(bundle.point_count, extras.manifolds[lane]->count);
         bundle.rolls |= extras.rolling_friction[lane] > 0;
     }
 }

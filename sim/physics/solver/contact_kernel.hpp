@@ -8,6 +8,9 @@
 // The rows stay as they are through all the substeps of a step, and a point's distance follows from the bodies'
 // displacements x: distance(t) = distance(0) + opening * t + J x. This is linear on purpose. An anchor that
 // turned with its body would climb the side of whatever rolls.
+//
+// An impact is no guide to the next substep, and a few passes may not take all of it back, which would add energy.
+// So a warm start's load may at most double from one substep to the next, beyond what stops a slow approach.
 #pragma once
 
 #include "sim/physics/solver/wide_bodies.hpp"
@@ -30,7 +33,9 @@ public:
         put(bundle.normal, normal);
         WideVector middle = start_points(a, b, normal);
         start_friction(a, b, normal, middle);
-        warm_start(slots);
+        at(extras.trusted_load) = read(&Manifold::turning).extra;
+        scale_impulses(trusted_share());
+        apply_impulses(slots, all_of(1));
     }
 
     void solve(const Slots &slots) {
@@ -79,6 +84,9 @@ public:
         for (int i = 0; i < 2 && settings.is_first_push; i++) {
             at(extras.total_sliding[i]) += at(bundle.sliding[i].impulse);
         }
+        if (settings.is_first_push && !settings.is_last_substep) {
+            forget_impacts(slots);
+        }
         if (any(overlaps)) {
             Wide impulses[COUNT] = {};
             settle_points(ends, wanted, impulses);
@@ -109,7 +117,7 @@ public:
             turning = turning + along_tangents(extras.rolling);
         }
         write(&Manifold::friction, {storable(friction), holds(root(dot(friction, friction)), friction_limits().sliding)});
-        write(&Manifold::turning, {storable(turning), Wide{}});
+        write(&Manifold::turning, {storable(turning), storable(at(extras.trusted_load))});
     }
 
 private:
@@ -279,18 +287,50 @@ private:
         }
     }
 
-    void warm_start(const Slots &slots) {
-        WideEnds ends(bundle.ends, first, slots.velocities);
-        for_points([&](int i) { ends.turn(bundle.points[i].row, at(bundle.points[i].row.impulse)); });
-        ends.shove(at(bundle.normal) * friction_limits().load + along_tangents(bundle.sliding));
-        ends.turn(bundle.twisting, at(bundle.twisting.impulse));
+    // Of the impulses, for the next warm start.
+    Wide trusted_share() {
+        constexpr float SLOW_APPROACH = 1; // m/s
+        Wide load = friction_limits().load;
+        Wide ceiling = at(extras.trusted_load) * 2 + inverse_or_zero(inverse_mass()) * SLOW_APPROACH;
+        at(extras.trusted_load) = smaller(load, ceiling);
+        return load > ceiling ? ceiling / load : all_of(1);
+    }
+
+    void scale_impulses(Wide factor) {
+        for_points([&](int i) { at(bundle.points[i].row.impulse) *= factor; });
+        at(bundle.twisting.impulse) *= factor;
         for (int i = 0; i < 2; i++) {
-            ends.turn(bundle.sliding[i], at(bundle.sliding[i].impulse));
+            at(bundle.sliding[i].impulse) *= factor;
             if (bundle.rolls) {
-                ends.turn(extras.rolling[i], at(extras.rolling[i].impulse));
+                at(extras.rolling[i].impulse) *= factor;
+            }
+        }
+    }
+
+    void apply_impulses(const Slots &slots, Wide factor) {
+        WideEnds ends(bundle.ends, first, slots.velocities);
+        auto turn = [&](LaneRow &row) {
+            ends.turn(row, at(row.impulse) * factor);
+        };
+        for_points([&](int i) { turn(bundle.points[i].row); });
+        ends.shove((at(bundle.normal) * friction_limits().load + along_tangents(bundle.sliding)) * factor);
+        turn(bundle.twisting);
+        for (int i = 0; i < 2; i++) {
+            turn(bundle.sliding[i]);
+            if (bundle.rolls) {
+                turn(extras.rolling[i]);
             }
         }
         ends.store();
+    }
+
+    // The bodies already have the whole of the next warm start.
+    void forget_impacts(const Slots &slots) {
+        Wide share = trusted_share();
+        if (any(share < 1)) {
+            apply_impulses(slots, share - 1);
+            scale_impulses(share);
+        }
     }
 
     // The points of a contact are settled among themselves first, by sweeps over their own small matrix. One

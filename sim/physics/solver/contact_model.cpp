@@ -14,8 +14,8 @@ Vector along_tangents(const Vector &normal, const float (&amounts)[2]) {
     return tangent * amounts[0] + cross(normal, tangent) * amounts[1];
 }
 
-float holds(double impulse, double limit) {
-    return impulse < 0.999 * limit ? 1 : 0;
+bool holds(double impulse, double limit) {
+    return impulse < 0.999 * limit;
 }
 
 } // namespace
@@ -111,7 +111,8 @@ void store_impulses(const ContactUse &use, const ContactImpulses &impulses) {
     manifold.turning = saturate(normal * impulses.twisting + along_tangents(normal, impulses.rolling));
 
     double load = load_of(manifold.impulses);
-    manifold.holds_place = holds(length(friction), load * use.friction());
+    manifold.trusted_load = saturate(load);
+    manifold.holds_place = holds(length(friction), load * use.friction()) ? 1 : 0;
     manifold.holds_angle =
         holds(std::fabs(impulses.twisting), leverage * use.friction() + load * use.spinning_friction());
 }
@@ -129,7 +130,8 @@ void store_bounce(const ContactUse &use, const ContactImpulses &impulses, bool b
     if (bounced) {
         std::fill_n(manifold.impulses, MANIFOLD_POINTS, 0.0F);
         manifold.friction = manifold.turning = {};
-        manifold.holds_place = manifold.holds_angle = 0;
+        manifold.holds_place = manifold.trusted_load = 0;
+        manifold.holds_angle = false;
     }
 }
 

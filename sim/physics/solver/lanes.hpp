@@ -81,7 +81,7 @@ struct alignas(32) ContactExtras {
     Manifold *manifolds[LANES];
     Floats offset[3]; // of the first body's centre from the second's
     Floats rolling_friction;
-    Floats total_sliding[2];
+    Floats trusted_load, total_sliding[2];
     struct Point {
         Floats distance, opening; // as the step began
         Floats total_impulse;

@@ -92,7 +92,7 @@ void follow_creep(const ContactUse &use, const RelativeMotion &motion) {
     manifold.creep = saturate(motion.b.turn_matrix * creep);
 
     double twist = 0;
-    if (manifold.holds_angle > 0) {
+    if (use.is_exact && manifold.holds_angle) {
         twist = manifold.twist_creep - dot(turn_vector(motion.turn), normal);
     }
     manifold.twist_creep = saturate(std::clamp(twist, -MOST_TWIST_CREEP, MOST_TWIST_CREEP));

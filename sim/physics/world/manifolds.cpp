@@ -27,7 +27,7 @@ bool may_keep(const Pair &pair, double reach) {
 
 void fill_manifold(Manifold &manifold, const Patch &patch, const Vector &center) {
     manifold.normal = narrow(patch.normal);
-    manifold.count = patch.count;
+    manifold.count = int16_t(patch.count);
     for (int i = 0; i < patch.count; i++) {
         manifold.points[i] = {narrow(patch.points[i].position - center), float(patch.points[i].distance)};
     }
@@ -61,6 +61,7 @@ void inherit(const Manifold &old, std::vector<Manifold> &manifolds, double radiu
     if (alike) {
         heir.friction = vec3_add(heir.friction, old.friction);
         heir.turning = vec3_add(heir.turning, old.turning);
+        heir.trusted_load += old.trusted_load;
         heir.creep = old.creep;
         heir.twist_creep = old.twist_creep;
     }
