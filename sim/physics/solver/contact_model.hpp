@@ -18,6 +18,7 @@ struct ContactUse {
     Manifold *manifold;
     uint32_t island;
     bool is_exact; // solved as rows, and not in the lanes
+    bool guards_warm_start; // see warm_start.hpp; alike in all of an island
 
     Vector normal() const {
         return widen(manifold->normal);

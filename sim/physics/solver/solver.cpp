@@ -67,6 +67,7 @@ void Solver::prepare(const IslandGroup &group) {
     for (Robot *robot : robots) {
         robot->accelerate(seconds);
     }
+    warm_start_guard.apply(group, slots.count());
     plain_contacts.clear();
     row_contacts.clear();
     for (size_t i = 0; i < group.contacts.size() && has_rows; i++) {

@@ -6,6 +6,7 @@
 
 #include "sim/physics/solver/bundles.hpp"
 #include "sim/physics/solver/mechanism.hpp"
+#include "sim/physics/solver/warm_start.hpp"
 
 namespace physics {
 
@@ -27,6 +28,7 @@ private:
     std::vector<Robot *> robots;
     std::vector<ContactUse> plain_contacts, row_contacts;
     BodySlots slots;
+    WarmStartGuard warm_start_guard;
     Bundles bundles;
     Mechanism mechanism;
     std::vector<Slot> pushed, rebounding;

@@ -35,6 +35,11 @@ bool Island::needs_rows() const {
     return has_robot || is_lopsided() || !takes_into_lanes(least_lane_use);
 }
 
+// Joints and moving supports do work of their own. In a large island, one blow would weaken every contact's start.
+bool Island::guards_warm_start() const {
+    return !has_joints && !has_moving_support && contacts > 1 && contacts <= SMALL_ISLAND;
+}
+
 void Cohort::unite(Body &a, Body &b) {
     if (a.pushable && b.pushable) {
         forest.unite(a.node, b.node);
@@ -70,6 +75,7 @@ void Cohort::find_islands() {
         if (++island.contacts <= LOPSIDED_CONTACTS) {
             island.has_unequal_masses |= has_unequal_masses(use);
         }
+        island.has_moving_support |= use.first->is_moving_support() || use.second->is_moving_support();
         island.is_elastic |= use.restitution() > 0;
     }
     for (const Joint *joint : joints) {
@@ -121,6 +127,7 @@ void Cohort::fill_groups() {
     for (ContactUse &use : contacts) {
         IslandGroup &group = groups[islands[use.island].group];
         use.is_exact = group.needs_rows && (group.is_lopsided || is_moving_link(*use.first) || is_moving_link(*use.second));
+        use.guards_warm_start = islands[use.island].guards_warm_start();
         group.contacts.push_back(use);
     }
     for (Joint *joint : joints) {

@@ -7,11 +7,14 @@
 
 namespace physics {
 
+// An island with no more constraints is cheap enough to follow closely.
+constexpr uint32_t SMALL_ISLAND = 64;
+
 // Bodies that touch or are joined. They sleep together, and are solved apart from all others.
 struct Island {
     uint32_t contacts = 0, joints = 0;
     bool has_joints = false; // a robot counts
-    bool has_robot = false, has_unequal_masses = false, is_elastic = false;
+    bool has_robot = false, has_unequal_masses = false, has_moving_support = false, is_elastic = false;
     LaneUse least_lane_use = LaneUse::ALWAYS; // of its joints
     bool is_fine = false, restless = false;
     int group = -1; // none for a lone body in flight
@@ -24,6 +27,7 @@ struct Island {
     bool is_lopsided() const;
     bool takes_into_lanes(LaneUse use) const;
     bool needs_rows() const;
+    bool guards_warm_start() const;
 };
 
 class Cohort {

@@ -7,8 +7,6 @@ namespace {
 // Contacts are found at least this often, in seconds, unless a substep is longer. A fall from rest then stays
 // within CONTACT_MARGIN.
 constexpr double LONGEST_SPAN = 0.021;
-// An island with no more contacts is cheap enough to follow closely whenever it is lively.
-constexpr uint32_t SMALL_ISLAND = 64;
 // Corners leave the straight paths that a span assumes for them, when they turn by more radians than this.
 constexpr double LIVELY_TURN = 0.25;
 
@@ -22,9 +20,6 @@ bool is_lively(const Body &body, const Span &span) {
 }
 
 bool is_lively(const ContactUse &use) {
-    if (use.first->is_moving_support() || use.second->is_moving_support()) {
-        return true;
-    }
     for (int i = 0; i < use.manifold->count && use.restitution() > 0; i++) {
         if (use.closing_speed(i) > LEAST_BOUNCE_SPEED) {
             return true;
@@ -64,6 +59,7 @@ Span longest_span(const PhysicsSettings &settings) {
 size_t choose_paces(Cohort &cohort, const Span &span) {
     for (Island &island : cohort.islands) {
         island.is_fine = span.substeps == 1 || island.needs_rows();
+        island.is_fine |= is_small_and_coarse(island) && island.has_moving_support;
     }
     for (const Body *body : cohort.bodies) {
         Island &island = cohort.islands[body->node];

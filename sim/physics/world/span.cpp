@@ -30,7 +30,7 @@ template <typename Belongs> void gather(World &world, const Belongs &belongs) {
     for (const ActivePair &entry : world.active.items) {
         if (entry.manifold_count > 0 && takes(*entry.ends[0], *entry.ends[1])) {
             for (size_t i = 0; i < entry.manifold_count; i++) {
-                cohort.contacts.push_back({entry.ends[0], entry.ends[1], entry.manifolds + i, 0, false});
+                cohort.contacts.push_back({entry.ends[0], entry.ends[1], entry.manifolds + i, 0, false, false});
             }
         }
     }

@@ -1,0 +1,262 @@
+// Large islands: joints in the lanes, contacts kept through a tick, many threads, and the limit on pairs.
+#include "sim/math/random.h"
+#include "tests/unit/support/rig.h"
+
+enum {
+    NET_SIDE = 12,
+    FIGURE_LIMBS = 8,
+    MOST_JOINTS = 1024,
+};
+
+typedef struct Crowd {
+    Rig rig;
+    PhysicsJoint joints[MOST_JOINTS];
+} Crowd;
+
+static Crowd *crowd_create(PhysicsSettings settings) {
+    Crowd *crowd = NEW(Crowd);
+    settings.sleep = false;
+    crowd->rig = rig_create(settings);
+    return crowd;
+}
+
+static void crowd_destroy(Crowd *crowd) {
+    physics_destroy(crowd->rig.world);
+    free(crowd);
+}
+
+static void join(Crowd *crowd, PhysicsJoint joint) {
+    crowd->joints[rig_join(&crowd->rig, joint)] = joint;
+}
+
+static void join_halfway(Crowd *crowd, uint32_t a, uint32_t b) {
+    Vec3 middle = vec3_lerp(rig_position(&crowd->rig, a), rig_position(&crowd->rig, b), 0.5F);
+    join(crowd, rig_joint(&crowd->rig, JOINT_BALL, a, b, (Pose){middle, quat_identity()}));
+}
+
+static double worst_gap(const Crowd *crowd) {
+    double worst = 0;
+    for (uint32_t id = 1; id <= crowd->rig.last_joint; id++) {
+        const PhysicsJoint *joint = &crowd->joints[id];
+        Vec3 on_a = pose_apply(rig_state(&crowd->rig, joint->a).pose, joint->frame_a.position);
+        Vec3 on_b = pose_apply(rig_state(&crowd->rig, joint->b).pose, joint->frame_b.position);
+        worst = fmax(worst, vec3_length(vec3_sub(on_a, on_b)));
+    }
+    return worst;
+}
+
+// Knots of 1 kg, a metre apart along X and along `down`. The first row is fixed.
+static void add_net(Crowd *crowd, Vec3 down, float damping) {
+    for (int row = 0; row < NET_SIDE; row++) {
+        for (int column = 0; column < NET_SIDE; column++) {
+            PhysicsBody knot = rig_body(collider_sphere(0.4F), row > 0 ? 1 : 0);
+            knot.mask = 0;
+            knot.linear_damping = damping;
+            Vec3 place = vec3_add(vec3_make((float)column, 0, 50), vec3_scale(down, (float)row));
+            uint32_t id = rig_add(&crowd->rig, knot, (Pose){place, quat_identity()});
+            if (row > 0) {
+                join_halfway(crowd, id - NET_SIDE, id);
+            }
+            if (row > 0 && column > 0) {
+                join_halfway(crowd, id - 1, id);
+            }
+        }
+    }
+}
+
+// A ball with limbs round it, on hinges, cones, six-axis joints and free balls in turn.
+static void add_figure(Crowd *crowd, Vec3 place) {
+    static const JointType TYPES[] = {JOINT_HINGE, JOINT_BALL, JOINT_6DOF, JOINT_BALL};
+    Rig *rig = &crowd->rig;
+    uint32_t trunk = rig_add_ball(rig, 0.25F, 8, (Pose){place, quat_identity()});
+    for (int i = 0; i < FIGURE_LIMBS; i++) {
+        Quat heading = quat_from_euler(0, 0, 2 * PI * i / FIGURE_LIMBS);
+        Pose shoulder = {vec3_add(place, quat_rotate(heading, vec3_make(0, 0.28F, 0))), heading};
+        Pose middle = {vec3_add(place, quat_rotate(heading, vec3_make(0, 0.45F, 0))), heading};
+        uint32_t limb = rig_add_box(rig, vec3_make(0.08F, 0.3F, 0.08F), 1, middle);
+        PhysicsJoint joint = rig_joint(rig, TYPES[i % 4], trunk, limb, shoulder);
+        joint.limits = i % 4 < 2 ? (JointLimits){-0.5F, 0.5F} : joint.limits;
+        joint.axis_limits[3] = (JointLimits){-0.5F, 0.5F};
+        join(crowd, joint);
+    }
+}
+
+static void add_heap_of_figures(Crowd *crowd, int count) {
+    Random random = random_stream(1, "figures");
+    rig_add(&crowd->rig, rig_body(collider_plane(), 0), pose_identity());
+    for (int i = 0; i < count; i++) {
+        add_figure(crowd, vec3_make(random_between(&random, -1, 1), random_between(&random, -1, 1),
+                                    0.3F + 0.55F * (float)i));
+    }
+}
+
+static void a_hanging_net_reports_its_weight(void **state) {
+    (void)state;
+    Crowd *crowd = crowd_create(rig_settings());
+    add_net(crowd, vec3_make(0, 0, -1), 2);
+    rig_run(&crowd->rig, 240);
+    double lift = 0;
+    for (uint32_t id = 1; id <= crowd->rig.last_joint; id++) {
+        lift += crowd->joints[id].a <= NET_SIDE ? physics_joint_state(crowd->rig.world, id).force.z : 0;
+    }
+    expect_near(lift / (GRAVITY * NET_SIDE * (NET_SIDE - 1)), 1, 1e-3);
+    expect_near(worst_gap(crowd), 0, 1e-4);
+    crowd_destroy(crowd);
+}
+
+static double worst_gap_of_a_swing(PhysicsSettings settings) {
+    Crowd *crowd = crowd_create(settings);
+    add_net(crowd, vec3_make(0, 1, 0), 0);
+    double worst = 0;
+    for (int tick = 0; tick < 150; tick++) {
+        rig_run(&crowd->rig, 1);
+        worst = fmax(worst, worst_gap(crowd));
+    }
+    crowd_destroy(crowd);
+    return worst;
+}
+
+static void substeps_and_iterations_close_a_swinging_net(void **state) {
+    (void)state;
+    PhysicsSettings more_substeps = rig_settings();
+    PhysicsSettings more_iterations = rig_settings();
+    more_substeps.substeps *= 4;
+    more_iterations.iterations *= 4;
+    double usual = worst_gap_of_a_swing(rig_settings());
+    expect_near(usual, 0, 0.02);
+    assert_true(worst_gap_of_a_swing(more_substeps) < usual / 2);
+    assert_true(worst_gap_of_a_swing(more_iterations) < usual / 2);
+}
+
+static void a_heap_of_figures_keeps_its_joints_and_limits(void **state) {
+    (void)state;
+    Crowd *crowd = crowd_create(rig_settings());
+    add_heap_of_figures(crowd, 12);
+    rig_run(&crowd->rig, 300);
+    expect_near(worst_gap(crowd), 0, 1e-3);
+    double widest = 0;
+    for (uint32_t id = 1; id <= crowd->rig.last_joint; id++) {
+        double angle = fabsf(physics_joint_state(crowd->rig.world, id).position);
+        widest = (id - 1) % 4 < 3 ? fmax(widest, angle) : widest;
+    }
+    expect_near(widest, 0.5, 0.01);
+    crowd_destroy(crowd);
+}
+
+static void a_flailing_figure_keeps_its_momentum(void **state) {
+    (void)state;
+    PhysicsSettings settings = rig_settings();
+    settings.gravity = vec3_make(0, 0, 0);
+    Crowd *crowd = crowd_create(settings);
+    add_figure(crowd, vec3_make(0, 0, 0));
+    physics_apply_impulse(crowd->rig.world, 3, vec3_make(1, 2, 3), NULL);
+    rig_run(&crowd->rig, 300);
+    Vec3 momentum = {0, 0, 0};
+    for (uint32_t id = 1; id <= crowd->rig.last_body; id++) {
+        momentum = vec3_add(momentum, vec3_scale(rig_state(&crowd->rig, id).velocity, id == 1 ? 8 : 1));
+    }
+    expect_near(vec3_length(vec3_sub(momentum, vec3_make(1, 2, 3))), 0, 1e-3);
+    crowd_destroy(crowd);
+}
+
+static Crowd *make_large_crowd(PhysicsSettings settings) {
+    Crowd *crowd = crowd_create(settings);
+    add_heap_of_figures(crowd, 50);
+    add_net(crowd, vec3_make(0, 1, 0), 0);
+    // One island, large enough for the whole team, with a ball on its way to it.
+    for (int i = 0; i < 400; i++) {
+        rig_add_box(&crowd->rig, vec3_make(1, 1, 1), 1, pose_at(10 + (float)(i % 20), (float)(i / 20), 0.5F));
+    }
+    PhysicsBody bullet = rig_body(collider_sphere(0.1F), 1);
+    bullet.ccd = true;
+    bullet.restitution = 0.9F;
+    rig_set_velocity(&crowd->rig, rig_add(&crowd->rig, bullet, pose_at(4, 5, 6)), 100, 0, -100);
+    return crowd;
+}
+
+static void threads_widths_and_restores_change_no_bit_of_a_crowd(void **state) {
+    (void)state;
+    PhysicsSettings settings = rig_settings();
+    Crowd *plain = make_large_crowd(settings);
+    rig_run(&plain->rig, 2);
+    Buffer saved = {0};
+    physics_save(plain->rig.world, &saved);
+
+    settings.pool = task_pool_create(5);
+    settings.avoid_avx2 = true;
+    Crowd *other = make_large_crowd(settings);
+    Cursor cursor = {.data = saved.data, .size = saved.size};
+    assert_true(physics_load(other->rig.world, &cursor, NULL));
+    for (int tick = 0; tick < 40; tick++) {
+        rig_run(&plain->rig, 1);
+        rig_run(&other->rig, 1);
+        assert_int_equal(physics_hash(other->rig.world), physics_hash(plain->rig.world));
+    }
+    buffer_free(&saved);
+    crowd_destroy(plain);
+    crowd_destroy(other);
+    task_pool_destroy(settings.pool);
+}
+
+// A ball rebounds from a wall into a resting crate, which was too far to be in its island as the tick began.
+static void a_rebound_within_a_tick_moves_what_it_reaches(void **state) {
+    (void)state;
+    Rig rig = rig_without_gravity();
+    rig_add_box(&rig, vec3_make(1, 10, 10), 0, pose_at(0.61F, 0, 0));
+    PhysicsBody elastic = rig_body(collider_sphere(0.1F), 1);
+    elastic.restitution = 1;
+    uint32_t ball = rig_add(&rig, elastic, pose_identity());
+    uint32_t other = rig_add_ball(&rig, 0.1F, 1, pose_at(-0.3F, 0, 0));
+    rig_set_velocity(&rig, ball, 20, 0, 0);
+    rig_set_velocity(&rig, other, -0.01F, 0, 0);
+    rig_run(&rig, 1);
+    expect_near(rig_state(&rig, other).velocity.x, -20, 0.01);
+    expect_near(rig_state(&rig, ball).velocity.x, -0.01, 0.01);
+    physics_destroy(rig.world);
+}
+
+static Rig rig_with_coincident_boxes(int count, uint32_t mask) {
+    Rig rig = rig_without_gravity();
+    Collider *cube = collider_box(vec3_make(1, 1, 1));
+    for (int i = 0; i < count; i++) {
+        PhysicsBody body = rig_body(collider_retain(cube), 1);
+        body.mask = mask;
+        rig_add(&rig, body, pose_identity());
+    }
+    collider_release(cube);
+    return rig;
+}
+
+static void too_many_pairs_halt_a_world(void **state) {
+    (void)state;
+    enum {
+        BOXES = 1000
+    };
+    Rig rig = rig_with_coincident_boxes(BOXES, UINT32_MAX);
+    physics_step(rig.world);
+    assert_true(physics_is_overcrowded(rig.world));
+    // The first n boxes make n (n - 1) / 2 pairs.
+    size_t culprit = physics_halted_body(rig.world);
+    assert_true(culprit * (culprit - 1) / 2 > physics_pair_limit(BOXES));
+    assert_true((culprit - 1) * (culprit - 2) / 2 <= physics_pair_limit(BOXES));
+    assert_true(physics_counts(rig.world).pairs <= physics_pair_limit(BOXES) + 1);
+    physics_destroy(rig.world);
+
+    rig = rig_with_coincident_boxes(BOXES, 0);
+    rig_run(&rig, 1);
+    assert_false(physics_is_overcrowded(rig.world));
+    physics_destroy(rig.world);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_hanging_net_reports_its_weight),
+        cmocka_unit_test(substeps_and_iterations_close_a_swinging_net),
+        cmocka_unit_test(a_heap_of_figures_keeps_its_joints_and_limits),
+        cmocka_unit_test(a_flailing_figure_keeps_its_momentum),
+        cmocka_unit_test(threads_widths_and_restores_change_no_bit_of_a_crowd),
+        cmocka_unit_test(a_rebound_within_a_tick_moves_what_it_reaches),
+        cmocka_unit_test(too_many_pairs_halt_a_world),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
