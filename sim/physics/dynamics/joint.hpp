@@ -64,6 +64,10 @@ struct Axes {
     int driven = -1; // the one that the motor moves and the state shows
 };
 
+struct Coordinate {
+    double position, velocity;
+};
+
 // When a joint is solved in the lanes, and not exactly. See world/joint_sets.cpp.
 enum class LaneUse : uint8_t {
     NEVER,
@@ -74,14 +78,15 @@ enum class LaneUse : uint8_t {
 struct Joint {
     JointState state;
     uint32_t id = 0;
-    PhysicsJoint definition{};
     Body *a = nullptr, *b = nullptr;
     Robot *robot = nullptr; // if it is one of a robot's own, whose link is `b`
-    float effort_limit = 0, velocity_limit = 0;
-    uint64_t tick = 0; // the last that it took part in
+    uint64_t tick = 0;      // the last that it took part in
     bool breaking = false, changed = false;
     LaneUse lane_use = LaneUse::NEVER;
     Hash definition_hash = 0, hash = 0;
+    float effort_limit = 0, velocity_limit = 0;
+    PhysicsJoint definition{};
+    Transform frame_a{}, frame_b{}; // the definition's; not for a robot's own
 
     Body &other(const Body &body) const {
         return a == &body ? *b : *a;
@@ -91,8 +96,11 @@ struct Joint {
     Axes measure() const;
     // Leaves the offsets that are locked blank, which saves most of the work.
     Axes measure_freedoms() const;
+    // The axis that the state shows; zero if there is none.
+    Coordinate measure_driven() const;
     // Keeps the angles unwrapped, after the bodies have moved for `seconds` or been placed.
     void follow_angles(double seconds);
+    void derive_frames();
     void derive_definition_hash();
 };
 

@@ -23,7 +23,7 @@ public:
 
     Measurer(const Joint &measured, bool with_locks)
         : joint(measured), measures_locks(with_locks), definition(joint.definition), a(*joint.a), b(*joint.b),
-          frame_a(a.pose * widen(definition.frame_a)), frame_b(b.pose * widen(definition.frame_b)) {
+          frame_a(a.pose * joint.frame_a), frame_b(b.pose * joint.frame_b) {
     }
 
     void add_offset(int index, const JointLimits &limits) {
@@ -201,6 +201,26 @@ Axes Joint::measure() const {
 
 Axes Joint::measure_freedoms() const {
     return measure_axes(*this, false);
+}
+
+// Ball joints come by the thousand, and are all shown after every tick.
+Coordinate Joint::measure_driven() const {
+    if (definition.type == JOINT_BALL) {
+        Vector of_a = a->pose.basis * frame_a.basis.axis[0];
+        Vector of_b = b->pose.basis * frame_b.basis.axis[0];
+        Vector axis = cross(of_a, of_b);
+        return {exact_atan2(length(axis), dot(of_a, of_b)), dot(normalize(axis), b->spin() - a->spin())};
+    }
+    Axes axes = measure_freedoms();
+    if (axes.driven < 0) {
+        return {};
+    }
+    return {axes.items[axes.driven].position, axes.items[axes.driven].direction.rate(*a, *b)};
+}
+
+void Joint::derive_frames() {
+    frame_a = widen(definition.frame_a);
+    frame_b = widen(definition.frame_b);
 }
 
 void Joint::follow_angles(double seconds) {

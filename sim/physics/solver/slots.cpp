@@ -91,7 +91,7 @@ void BodySlots::load(Body &body, const Span &span) {
                          {body.state.velocity, 0},
                          {body.state.spin, 0}};
     if (span.substeps > 1) {
-        Vector gain = (body.velocity() + body.kick) * body.linear_decay - body.velocity();
+        Vector gain = body.velocity() * (body.linear_decay - 1) + body.kick;
         course.gain = to_slot(gain / body.move_scale,
                               transpose_times(body.turn_scale, widen(body.state.torque) * span.substep));
         course.decay = to_slot(uniform(body.linear_decay), uniform(1));

@@ -74,8 +74,9 @@ bool may_be_attached(const Body &a, const Body &b) {
 
 void load_joints(World &world, Reader &reader) {
     expect(reader, world.joints.size());
-    for (auto &[id, joint] : world.joints) {
-        expect(reader, id);
+    for (const auto &entry : world.joints) {
+        Joint &joint = *world.joints.find(entry.first);
+        expect(reader, joint.id);
         transfer_joint(reader, joint.state);
         reader.require(joint.state.broken ? !joint.robot : may_be_attached(*joint.a, *joint.b));
         world.note(joint);

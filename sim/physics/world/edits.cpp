@@ -364,9 +364,9 @@ IdList physics_take_changed(PhysicsWorld *world) {
 IdList physics_take_changed_joints(PhysicsWorld *world) {
     world->taken.clear();
     for (uint32_t id : world->changed_joints) {
-        auto found = world->joints.find(id);
-        if (found != world->joints.end() && found->second.changed) {
-            found->second.changed = false;
+        Joint *found = world->joints.find(id);
+        if (found && found->changed) {
+            found->changed = false;
             world->taken.push_back(id);
         }
     }

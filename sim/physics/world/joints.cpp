@@ -14,9 +14,9 @@ void wake_ends(World &world, const Joint &joint) {
 }
 
 Joint &joint_of(World &world, uint32_t id) {
-    auto found = world.joints.find(id);
-    ASSERT(found != world.joints.end());
-    return found->second;
+    Joint *found = world.joints.find(id);
+    ASSERT(found);
+    return *found;
 }
 
 } // namespace
@@ -100,13 +100,13 @@ PhysicsJoint physics_joint_defaults(JointType type) {
 }
 
 void physics_add_joint(PhysicsWorld *world, uint32_t id, const PhysicsJoint *joint) {
-    auto [entry, is_new] = world->joints.try_emplace(id);
-    ASSERT(id != 0 && is_new && joint->a != joint->b);
-    Joint &added = entry->second;
+    ASSERT(joint->a != joint->b);
+    Joint &added = world->joints.add(id);
     added.id = id;
     added.definition = *joint;
     added.a = joint->a ? &world->body(joint->a) : &world->anchor;
     added.b = joint->b ? &world->body(joint->b) : &world->anchor;
+    added.derive_frames();
     added.derive_definition_hash();
     added.follow_angles(0);
     wake_ends(*world, added);
@@ -151,10 +151,9 @@ PhysicsJointState physics_joint_state(const PhysicsWorld *world, uint32_t id) {
         shown.motor.max_force = INFINITY;
     }
     if (!joint.robot) {
-        Axes axes = joint.measure_freedoms();
-        shown.position = axes.driven < 0 ? 0 : saturate(axes.items[axes.driven].position);
-        shown.velocity =
-            axes.driven < 0 ? 0 : saturate(axes.items[axes.driven].direction.rate(*joint.a, *joint.b));
+        Coordinate driven = joint.measure_driven();
+        shown.position = saturate(driven.position);
+        shown.velocity = saturate(driven.velocity);
     }
     return shown;
 }

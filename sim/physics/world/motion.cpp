@@ -31,7 +31,7 @@ void accelerate_rigid(Body &body, const Span &span) {
     for (int i = 0; i < span.substeps; i++) {
         spin = spin * body.angular_decay;
     }
-    body.state.velocity = saturate((body.velocity() + body.kick) * body.linear_decay);
+    body.state.velocity = saturate(body.velocity() * body.linear_decay + body.kick);
     body.state.spin = saturate(spin);
 }
 
@@ -66,7 +66,7 @@ void fly(const World &world, Body &body, const Span &span) {
     Vector travel{};
     for (int i = 0; i < span.substeps; i++) {
         Vector kick = i == 0 || world.gravity_sources.empty() ? body.kick : kick_of(world, body, body.center + travel);
-        velocity = (velocity + kick) * body.linear_decay;
+        velocity = velocity * body.linear_decay + kick;
         travel += velocity * span.substep;
     }
     body.state.velocity = saturate(velocity);

@@ -14,9 +14,8 @@ Hash hash_link(const Robot &robot, const PhysicsLink &link) {
 
 Joint &add_link_joint(World &world, Robot &robot, const PhysicsLink &link, Body &body) {
     static constexpr JointType TYPES[] = {JOINT_FIXED, JOINT_HINGE, JOINT_SLIDER};
-    auto [entry, is_new] = world.joints.try_emplace(link.joint_id);
-    ASSERT(link.joint_id != 0 && is_new && link.parent >= 0 && size_t(link.parent) < robot.links.size());
-    Joint &joint = entry->second;
+    ASSERT(link.parent >= 0 && size_t(link.parent) < robot.links.size());
+    Joint &joint = world.joints.add(link.joint_id);
     joint.id = link.joint_id;
     joint.robot = &robot;
     joint.a = robot.links[link.parent].body;
@@ -201,9 +200,9 @@ void physics_remove_robot(PhysicsWorld *world, uint32_t base_id) {
 }
 
 void physics_set_joint(PhysicsWorld *world, uint32_t joint, float position, float velocity) {
-    auto found = world->joints.find(joint);
-    ASSERT(found != world->joints.end() && found->second.robot);
-    Joint &placed = found->second;
+    Joint *found = world->joints.find(joint);
+    ASSERT(found && found->robot);
+    Joint &placed = *found;
     if (placed.definition.type != JOINT_FIXED) {
         placed.state.coordinates[0] = position;
         placed.state.speed = saturate(velocity);

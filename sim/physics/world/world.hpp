@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "sim/physics/id_map.hpp"
 #include "sim/physics/world/broad_phase.hpp"
 #include "sim/physics/world/cohort.hpp"
 
@@ -78,7 +79,7 @@ struct World {
     bool is_overcrowded = false;
 
     std::unordered_map<uint32_t, std::unique_ptr<Body>> bodies;
-    std::map<uint32_t, Joint> joints;
+    IdMap<Joint> joints;
     std::map<uint32_t, Robot> robots; // by the id of the base
     Body anchor;                      // the world's end of a joint
     std::vector<std::unique_ptr<Body>> removed_bodies;
