@@ -2,7 +2,7 @@
 
 #include <meshoptimizer.h>
 
-#include "sim/assets/convex_hull.h"
+#include "sim/math/convex_hull.h"
 
 void mesh_data_add_vertex(MeshData *data, Vec3 position, Vec3 normal, float u, float v) {
     ARRAY_PUSH(&data->vertices, (ModelVertex){position, normal, {u, v}, {255, 255, 255, 255}});

@@ -1,5 +1,5 @@
 # Cached meshes and hulls are keyed by the code that made them, so the cache cannot give what a fresh import would not.
-IMPORTER_SOURCES := $(sort $(wildcard sim/assets/*.[ch] sim/assets/import/* sim/assets/loading/* sim/math/vector.*))
+IMPORTER_SOURCES := $(sort $(wildcard sim/assets/*.[ch] sim/assets/import/* sim/assets/loading/* sim/math/vector.* sim/math/convex_hull.*))
 IMPORTER_STAMP = $(firstword $(shell cat $(IMPORTER_SOURCES) | cksum))-$(shell pkg-config --modversion assimp)
 
 $(BUILD)/objects/sim/assets/loading/derive.c.o: $(IMPORTER_SOURCES)

@@ -1,8 +1,8 @@
 // Approaches a concave model by convex hulls that do not overlap.
 #pragma once
 
-#include "sim/assets/convex_hull.h"
 #include "sim/assets/model.h"
+#include "sim/math/convex_hull.h"
 
 typedef ARRAY(ConvexHull) ConvexHullList;
 

@@ -1,3 +1,6 @@
+// Casts. Bullet estimates the time of impact, and Newton's method settles it: the distance d between convex
+// solids is convex in the share t of the travel, so t += d / (normal . travel) never steps past the impact
+// (conservative advancement; Mirtich, "Impulse-based Dynamic Simulation of Rigid Body Systems", 1996).
 #include <BulletCollision/NarrowPhaseCollision/btRaycastCallback.h>
 #include <BulletCollision/NarrowPhaseCollision/btSubSimplexConvexCast.h>
 #include <BulletCollision/NarrowPhaseCollision/btVoronoiSimplexSolver.h>
@@ -113,10 +116,18 @@ std::optional<Impact> cast_ray_at_triangle(const Vector &from, const Vector &tra
     return Impact{fraction, point, rate < 0 ? normal : -normal};
 }
 
+double skimming_depth(const Solid &solid) {
+    return std::min(GRAZE, solid.shape->inner_radius / 10);
+}
+
 } // namespace
 
 std::optional<Impact> cast_solid(const Solid &solid, const Vector &travel, const Piece &piece) {
-    return cast(solid, travel, piece, std::min(GRAZE, solid.shape->inner_radius / 10));
+    return cast(solid, travel, piece, skimming_depth(solid));
+}
+
+bool will_strike(const Solid &solid, const Vector &travel, const Piece &piece) {
+    return settle_impact(solid, travel, piece, 0, skimming_depth(solid)).has_value();
 }
 
 std::optional<Impact> cast_ray(const Vector &from, const Vector &travel, const Piece &piece) {

@@ -1,6 +1,10 @@
 // From the patches of many parts and triangles to a few for the whole pair.
 #include "sim/physics/collision/contact.hpp"
 
+#include <cassert>
+
+#include "sim/physics/collision/triangle.hpp"
+
 namespace physics {
 namespace {
 
@@ -43,26 +47,42 @@ const PatchPoint *choose_first(const PatchPoint *points, size_t count, const Vec
 
 void merge_patches(std::vector<Patch> &patches) {
     thread_local std::vector<PatchPoint> points;
-    std::stable_sort(patches.begin(), patches.end(), [](const Patch &a, const Patch &b) {
-        return a.deepest().distance < b.deepest().distance;
-    });
-    size_t kept = 0;
-    for (size_t first = 0; first < patches.size() && kept < MAX_PATCHES; first++) {
-        if (patches[first].count == 0) {
+    thread_local std::vector<std::pair<double, size_t>> order;
+    thread_local std::vector<Patch> unmerged;
+    unmerged.assign(patches.begin(), patches.end());
+    patches.clear();
+    order.clear();
+    for (const Patch &patch : unmerged) {
+        order.emplace_back(patch.deepest().distance, order.size());
+    }
+    std::sort(order.begin(), order.end());
+    for (size_t first = 0; first < order.size() && patches.size() < MAX_PATCHES; first++) {
+        if (unmerged[order[first].second].count == 0) {
             continue;
         }
-        Vector normal = patches[first].normal;
+        Patch &merged = patches.emplace_back(unmerged[order[first].second]);
         points.clear();
-        for (size_t i = first; i < patches.size(); i++) {
-            if (dot(patches[i].normal, normal) > SAME_NORMAL) {
-                points.insert(points.end(), patches[i].points, patches[i].points + patches[i].count);
-                patches[i].count = 0;
+        for (size_t i = first; i < order.size(); i++) {
+            Patch &other = unmerged[order[i].second];
+            if (dot(other.normal, merged.normal) > SAME_NORMAL) {
+                points.insert(points.end(), other.points, other.points + other.count);
+                other.count = 0;
             }
         }
-        patches[kept].normal = normal;
-        choose_points(points.data(), points.size(), patches[kept++]);
+        if (points.size() > size_t(merged.count)) {
+            choose_points(points.data(), points.size(), merged);
+        }
     }
-    patches.resize(kept);
+}
+
+// A collider of one convex part, or a plane, is met without a search.
+bool is_simple(const Collider &collider) {
+    return collider.parts.size() == 1 && !collider.parts[0].surface;
+}
+
+Solid only_solid(const Collider &collider, const Transform &pose) {
+    const Part &part = collider.parts[0];
+    return {&part.convex, collider.is_plain ? pose : pose * part.pose};
 }
 
 } // namespace
@@ -138,28 +158,54 @@ void choose_points(const PatchPoint *points, size_t count, Patch &patch) {
 
 void visit_near_pieces(const Collider &a, const Transform &pose_a, const Collider &b, const Transform &pose_b,
                        double margin, Callback<const Solid &, const Piece &> visitor) {
-    if (a.is_plain && b.is_plain) {
-        visitor({&a.parts[0].convex, pose_a}, {b.parts[0].kind, {&b.parts[0].convex, pose_b}, nullptr});
+    if (a.is_solid && is_simple(a) && is_simple(b)) {
+        visitor(only_solid(a, pose_a), {b.parts[0].kind, only_solid(b, pose_b), nullptr});
         return;
     }
-    // A collider of one convex part, or a plane, ignores the region.
-    bool search_b = b.parts.size() > 1 || b.parts[0].surface;
     Region near_b{a.parts.size() > 1 ? expand(b.bounds_at(pose_b), margin) : Box{}};
     a.visit_solids(pose_a, near_b, [&](const Solid &solid) {
-        Region near_solid{search_b ? expand(solid.bounds(), margin) : Box{}};
+        Region near_solid{is_simple(b) ? Box{} : expand(solid.bounds(), margin)};
         b.visit_pieces(pose_b, near_solid, [&](const Piece &piece) { visitor(solid, piece); });
     });
 }
 
+void visit_patches(const Collider &a, const Transform &pose_a, const Collider &b, const Transform &pose_b,
+                   const Encounter &encounter, CollisionCache &cache, Callback<const Patch &> visitor) {
+    // The cache has room for the surroundings of one solid on one surface.
+    CollisionCache *usable = a.parts.size() == 1 && b.parts.size() == 1 ? &cache : nullptr;
+    Region near_b{a.parts.size() > 1 ? expand(b.bounds_at(pose_b), encounter.margin) : Box{}};
+    a.visit_solids(pose_a, near_b, [&](const Solid &solid) {
+        Region near_solid{b.parts.size() > 1 ? expand(solid.bounds(), encounter.margin) : Box{}};
+        b.visit_parts(pose_b, near_solid, [&](const Part &part) {
+            Transform pose = pose_b * part.pose;
+            if (part.surface) {
+                collide_surface(solid, part.surface, pose, encounter, usable, visitor);
+                return;
+            }
+            Patch patch;
+            find_patch(solid, {part.kind, {&part.convex, pose}, nullptr}, encounter, patch);
+            if (patch.count > 0) {
+                visitor(patch);
+            }
+        });
+    });
+}
+
 void find_patches(const Collider &a, const Transform &pose_a, const Collider &b, const Transform &pose_b,
-                  const Encounter &encounter, CollisionCache &, std::vector<Patch> &patches) {
+                  const Encounter &encounter, CollisionCache &cache, std::vector<Patch> &patches) {
     patches.clear();
-    visit_near_pieces(a, pose_a, b, pose_b, encounter.margin, [&](const Solid &solid, const Piece &piece) {
+    if (a.is_solid && is_simple(a) && is_simple(b)) {
         Patch patch;
-        find_patch(solid, piece, encounter, patch);
+        find_patch(only_solid(a, pose_a), {b.parts[0].kind, only_solid(b, pose_b), nullptr}, encounter,
+                   patch);
         if (patch.count > 0) {
             patches.push_back(patch);
         }
+        return;
+    }
+    visit_patches(a, pose_a, b, pose_b, encounter, cache, [&](const Patch &patch) {
+        assert(patch.count > 0 && patch.count <= MAX_POINTS);
+        patches.push_back(patch);
     });
     if (patches.size() > 1) {
         merge_patches(patches);

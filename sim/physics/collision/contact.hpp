@@ -34,9 +34,13 @@ struct Encounter {
     // The part of the margin that holds in every direction: the resting gap, and how far spin takes the
     // surfaces. A point beyond this plus the travel along its normal cannot be reached, and may be left out.
     double leeway = UNLIMITED;
+
+    Reach reach() const {
+        return {margin, leeway, travel};
+    }
 };
 
-// The triangles of one surface that lie in a box, in the order in which the surface visits them.
+// The triangles of one surface whose bounds meet a box.
 struct NearTriangles {
     std::shared_ptr<const TriangleSurface> surface;
     Box box;
@@ -46,15 +50,18 @@ struct NearTriangles {
 // What a pair remembers to save time. It changes no result, so it is neither saved nor hashed, and it stays
 // valid whatever becomes of the pair's colliders.
 struct CollisionCache {
-    float axis[3] = {}; // along which they last were too far apart, in the second's frame; or zero
     std::unique_ptr<NearTriangles> near;
 };
 
-// Leaves `patch.count` at 0 if they are too far apart.
+// Leaves `patch.count` at 0 if they are too far apart. A triangle is judged alone, so it may give a patch
+// that others of its surface would hide.
 void find_patch(const Solid &solid, const Piece &piece, const Encounter &encounter, Patch &patch);
 // Replaces `patches` with at most MAX_PATCHES. Only the convex parts of `a` take part.
 void find_patches(const Collider &a, const Transform &pose_a, const Collider &b, const Transform &pose_b,
                   const Encounter &encounter, CollisionCache &cache, std::vector<Patch> &patches);
+// Visits the patch of each convex part of `a` with each piece of `b`, which find_patches would merge.
+void visit_patches(const Collider &a, const Transform &pose_a, const Collider &b, const Transform &pose_b,
+                   const Encounter &encounter, CollisionCache &cache, Callback<const Patch &> visitor);
 // Keeps the deepest point and those that give the widest support.
 void choose_points(const PatchPoint *points, size_t count, Patch &patch);
 

@@ -1,219 +1,167 @@
-#include "sim/physics/collision/separation.hpp"
-
-#include <BulletCollision/CollisionShapes/btBoxShape.h>
-#include <BulletCollision/NarrowPhaseCollision/btGjkEpa2.h>
-
-#include "sim/physics/collision/view.hpp"
+// Chooses the routine for each pair of kinds. Spheres and capsules are points and segments with a radius, and
+// their nearest points have closed forms (Ericson, "Real-Time Collision Detection", 2005, section 5.1).
+//
+// For the segments p + s u and q + t v, with unit u and v, r = q - p and c = u . v, the lines are nearest at
+//
+//     s = (r . u - c r . v) / (1 - c^2),    t = c s - r . v,    and then    s = c t + r . u,
+//
+// where each is clamped to its segment before the next is found.
+#include "sim/physics/collision/search.hpp"
 
 namespace physics {
 namespace {
 
-// GJK gives a good normal only to cores that are this far apart, as a share of the smaller's size.
-constexpr double CLEARANCE = 0.02;
-
-double total_rounding(const Solid &a, const Solid &b) {
-    return a.shape->rounding + b.shape->rounding;
-}
-
-// Measures with `b` moved by `shift`, and allows for that. Fails if the cores then overlap.
-std::optional<Separation> measure_apart(const Solid &a, const Solid &b, const Vector &shift,
-                                        const Vector &guess) {
-    Rescaling rescaling(a, b);
-    SolidView view_a(a, rescaling, 0);
-    SolidView view_b(b, rescaling, 0);
-    btGjkEpaSolver2::sResults result{};
-    if (!btGjkEpaSolver2::Distance(&view_a, btTransform::getIdentity(), &view_b,
-                                   translation(to_bullet(shift * rescaling.scale)), to_bullet(-guess),
-                                   result)) {
+// From the nearest points of the cores, unless they are too close to give a direction.
+std::optional<Separation> between_points(const Solid &a, const Solid &b, const Vector &on_a,
+                                         const Vector &apart) {
+    double distance = length(apart);
+    if (!(distance > 1e-6 * smaller_size(a, b))) {
         return std::nullopt;
     }
-    Vector normal = normalize(-widen(result.normal));
-    return Separation{normal, result.distance / rescaling.scale - dot(shift, normal) - total_rounding(a, b),
-                      rescaling.undo(result.witnesses[0]) + normal * a.shape->rounding};
+    Vector normal = apart / distance;
+    return Separation{normal, distance - total_rounding(a, b), on_a + normal * a.shape->rounding};
 }
 
-Separation measure_overlap(const Solid &a, const Solid &b, const Vector &guess) {
-    Rescaling rescaling(a, b);
-    // Rounding both a little gives a depth to solids that only touch.
-    double extra = CLEARANCE * smaller_size(a, b);
-    SolidView view_a(a, rescaling, a.shape->rounding + extra);
-    SolidView view_b(b, rescaling, b.shape->rounding);
-    btGjkEpaSolver2::sResults result{};
-    bool found = btGjkEpaSolver2::Penetration(&view_a, btTransform::getIdentity(), &view_b,
-                                              btTransform::getIdentity(), to_bullet(guess), result, false);
-    Vector normal = found ? normalize(-widen(result.normal)) : guess;
-    double gap = gap_along(a, b, normal);
-    // EPA is rough on round solids and can fail on faces that meet exactly, where their own axes do better.
-    for (int i = 0; i < 12; i++) {
-        Vector axis = (i < 6 ? a : b).pose.basis.axis[i % 3] * (i % 2 ? 1 : -1);
-        double other = gap_along(a, b, axis);
-        normal = other > gap ? axis : normal;
-        gap = std::max(gap, other);
+double clamp_within(double value, double limit) {
+    return std::min(std::max(value, -limit), limit);
+}
+
+Separation separate_capsules(const Solid &a, const Solid &b) {
+    const Vector &u = a.pose.basis.axis[2];
+    const Vector &v = b.pose.basis.axis[2];
+    Vector offset = b.pose.origin - a.pose.origin;
+    double cosine = dot(u, v);
+    double along_u = dot(offset, u);
+    double along_v = dot(offset, v);
+    double s = (along_u - cosine * along_v) / std::max(1 - square(cosine), 1e-12);
+    double t = clamp_within(cosine * clamp_within(s, a.shape->half.z) - along_v, b.shape->half.z);
+    s = clamp_within(cosine * t + along_u, a.shape->half.z);
+    Vector on_a = a.pose.origin + u * s;
+    if (std::optional<Separation> found = between_points(a, b, on_a, offset + v * t - u * s)) {
+        return *found;
     }
-    return {normal, gap, a.support(normal) + normal * a.shape->rounding};
+    Vector normal = 1 - square(cosine) > 1e-12 ? normalize(cross(u, v)) : any_perpendicular(u);
+    normal = a.shape->is_sphere() && b.shape->is_sphere() ? Vector{0, 0, 1} : normal;
+    return {normal, -total_rounding(a, b), on_a + normal * a.shape->rounding};
 }
 
-// Pulls them apart along the normal and measures again, which can only find a better one.
-Separation refine(const Solid &a, const Solid &b, Separation best) {
-    constexpr int MAX_ROUNDS = 3;
-    for (int round = 0; round < MAX_ROUNDS; round++) {
-        double push = std::max(0.0, CLEARANCE * smaller_size(a, b) - best.distance - total_rounding(a, b));
-        std::optional<Separation> next = measure_apart(a, b, best.normal * push, best.normal);
-        if (!next) {
-            break;
-        }
-        bool settled = push == 0 || dot(next->normal, best.normal) > 0.9999;
-        best = *next;
-        if (settled) {
-            break;
-        }
-    }
-    return best;
-}
-
-// A face's own normal is exact, where GJK's is only close.
-void prefer_faces(const Solid &a, const Solid &b, Separation &found) {
-    SupportPolygon polygon;
-    for (double side : {-1, 1}) {
-        const Solid &owner = side < 0 ? b : a;
-        if (owner.shape->kind == ConvexKind::CAPSULE) {
-            continue;
-        }
-        owner.find_support_polygon(found.normal * side, polygon);
-        Vector normal = polygon.normal * side;
-        if (dot(normal, found.normal) < 0.9) {
-            continue;
-        }
-        double tolerance = 2e-4 * smaller_size(a, b) + 4e-7 * length(polygon.corners[0] - found.point);
-        double gap = gap_along(a, b, normal);
-        if (gap >= found.distance - tolerance) {
-            found.normal = normal;
-            found.distance = gap;
-            return;
+Vector nearest_on_triangle(const Vector *corners, const Vector &point) {
+    Vector normal = cross(corners[1] - corners[0], corners[2] - corners[0]);
+    Vector nearest{};
+    double least = UNLIMITED;
+    for (int i = 0, last = 2; i < 3; last = i++) {
+        Vector edge = corners[i] - corners[last];
+        Vector offset = point - corners[last];
+        if (dot(cross(edge, offset), normal) < 0) {
+            Vector on_edge =
+                corners[last] + edge * std::clamp(dot(offset, edge) / length_squared(edge), 0.0, 1.0);
+            nearest = length_squared(on_edge - point) < least ? on_edge : nearest;
+            least = std::min(least, length_squared(on_edge - point));
         }
     }
+    return least < UNLIMITED ? nearest
+                             : point - normal * (dot(point - corners[0], normal) / length_squared(normal));
 }
 
-// On a curved surface, a small error in GJK's point is a lever that sets things rolling.
-void correct_point(const Solid &a, Separation &found) {
-    SupportPolygon polygon;
-    a.find_support_polygon(found.normal, polygon);
-    if (polygon.count > 2) {
-        return;
-    }
-    Vector along = polygon.corners[polygon.count - 1] - polygon.corners[0];
-    double share = is_zero(along) ? 0 : dot(found.point - polygon.corners[0], along) / length_squared(along);
-    found.point = polygon.corners[0] + along * std::clamp(share, 0.0, 1.0) + found.normal * a.shape->rounding;
-}
-
-Vector middle_of(const Solid &solid) {
-    const Vector *corners = solid.shape->corners;
-    return solid.pose.origin + (corners ? (corners[0] + corners[1] + corners[2]) / 3 : Vector{});
-}
-
-Separation search(const Solid &a, const Solid &b, const Vector &hint) {
-    double size = smaller_size(a, b);
-    if (!is_zero(hint)) {
-        double gap = gap_along(a, b, hint);
-        if (gap + total_rounding(a, b) > -4 * CLEARANCE * size) {
-            return refine(a, b, {hint, gap, a.support(hint) + hint * a.shape->rounding});
-        }
-    }
-    Vector guess = normalize(middle_of(b) - middle_of(a));
-    std::optional<Separation> apart = measure_apart(a, b, {}, guess);
-    if (apart && apart->distance + total_rounding(a, b) > CLEARANCE / 4 * size) {
-        return *apart;
-    }
-    return refine(a, b, measure_overlap(a, b, guess));
-}
-
-// Toward the face of a box or a hull that the point is furthest above; zero for other solids.
-Vector toward_nearest_face(const Solid &solid, const Vector &point) {
-    constexpr size_t FEW_FACES = 64;
+// From a point to the nearest point of a box or a triangle.
+Vector way_to(const Solid &solid, const Vector &point) {
+    const Convex &shape = *solid.shape;
     Vector local = to_local(solid.pose, point);
-    Vector normal{};
-    double highest = -UNLIMITED;
-    auto offer = [&](const Vector &face_normal, double height) {
-        normal = height > highest ? face_normal : normal;
-        highest = std::max(highest, height);
-    };
-    for (int axis = 0; axis < 3 && solid.shape->kind == ConvexKind::BOX; axis++) {
-        offer(unit_axis(axis) * std::copysign(1.0, local[axis]),
-              std::fabs(local[axis]) - solid.shape->half[axis]);
-    }
-    const Polytope *hull = solid.shape->hull;
-    for (size_t i = 0; hull && hull->face_normals.size() <= FEW_FACES && i < hull->face_normals.size(); i++) {
-        offer(hull->face_normals[i],
-              dot(local - hull->vertices[*hull->face_corners[i].begin()], hull->face_normals[i]));
-    }
-    return -(solid.pose.basis * normal);
+    Vector nearest = shape.kind == ConvexKind::BOX ? minimum(maximum(local, -shape.half), shape.half)
+                                                   : nearest_on_triangle(shape.corners, local);
+    return solid.pose.basis * (nearest - local);
 }
 
-// Single precision cannot place a coin against a box the size of a field, so only the nearby part is
-// searched.
-Separation search_nearby(const Solid &a, const Solid &b, const Vector &hint) {
-    const Vector &half = b.shape->half;
-    if (b.shape->kind != ConvexKind::BOX || length(half) < 50 * smaller_size(a, b)) {
-        return search(a, b, hint);
+// The usual way to rest on a box: the point of `a` that is nearest to a face lies over that face.
+std::optional<Separation> rest_on_box(const Solid &a, const Solid &box) {
+    const Vector &half = box.shape->half;
+    Vector center = to_local(box.pose, a.pose.origin);
+    Vector beyond = absolute(center) - half;
+    int axis = beyond.x > beyond.y && beyond.x > beyond.z ? 0 : beyond.y > beyond.z ? 1 : 2;
+    Vector normal = box.pose.basis.axis[axis] * -std::copysign(1.0, center[axis]);
+    Vector core = a.support(normal);
+    Vector local = to_local(box.pose, core);
+    double distance = local[axis] * std::copysign(1.0, center[axis]) - half[axis];
+    // A deep point has to be further from the rim than it is deep.
+    Vector room = half - absolute(local);
+    if (std::min(room[(axis + 1) % 3], room[(axis + 2) % 3]) < std::max(0.0, -distance) ||
+        distance < -smaller_size(a, box) / 4) {
+        return std::nullopt;
     }
-    Box near = Solid{a.shape, {transpose_times(b.pose.basis, a.pose.basis), to_local(b.pose, a.pose.origin)}}
-                   .bounds();
-    double room = 2 * length(near.half()) + a.shape->inner_radius;
-    near = expand({minimum(near.low, half), maximum(near.high, -half)}, room);
-    near = {maximum(near.low, -half), minimum(near.high, half)};
-    btBoxShape core(to_bullet(near.half()));
-    core.setImplicitShapeDimensions(to_bullet(near.half()));
-    Convex part = *b.shape;
-    part.half = near.half();
-    part.primitive = &core;
-    return search(a, {&part, {b.pose.basis, b.pose * near.center()}}, hint);
+    return Separation{normal, distance - a.shape->rounding, core + normal * a.shape->rounding};
+}
+
+// How deep a point is in a box or a hull.
+double depth_in(const Solid &solid, const Vector &point) {
+    Vector local = to_local(solid.pose, point);
+    const Polytope *hull = solid.shape->hull;
+    if (!hull) {
+        Vector room = solid.shape->half - absolute(local);
+        return std::min({room.x, room.y, room.z});
+    }
+    double depth = UNLIMITED;
+    for (size_t i = 0; i < hull->face_normals.size(); i++) {
+        depth = std::min(depth, hull->face_heights[i] - dot(local, hull->face_normals[i]));
+    }
+    return depth;
+}
+
+// A point that is x deep in one core and y deep in the other shows that no normal has a depth under x + y.
+// A local minimum is trusted if it is a mere graze, or within twice that bound.
+bool is_least_overlap(const Solid &a, const Solid &b, const Separation &found) {
+    double depth = -found.distance - total_rounding(a, b);
+    if (depth <= GRAZE) {
+        return true;
+    }
+    auto has_volume = [](const Solid &solid) {
+        return solid.shape->kind == ConvexKind::BOX || solid.shape->kind == ConvexKind::HULL;
+    };
+    double toward_b = !has_volume(a) ? 0 : has_volume(b) ? 0.5 : 1;
+    Vector point = found.point - found.normal * (a.shape->rounding + toward_b * depth);
+    double in_a = has_volume(a) ? depth_in(a, point) : 0;
+    double in_b = has_volume(b) ? depth_in(b, point) : 0;
+    return std::min(in_a, in_b) >= 0 && in_a + in_b >= depth / 2;
+}
+
+Separation separate_polytopes(const Solid &a, const Solid &b, const Vector &hint, const Reach &reach) {
+    Vector start = hint;
+    if (is_zero(start)) {
+        bool is_flat = b.shape->kind == ConvexKind::BOX || b.shape->kind == ConvexKind::TRIANGLE;
+        start = normalize(is_flat ? way_to(b, a.pose.origin) : b.pose.origin - a.pose.origin);
+    }
+    Descent local = descend(a, b, start, reach);
+    if (local.settled && is_least_overlap(a, b, local.separation)) {
+        return local.separation;
+    }
+    Separation global = descend(a, b, find_least_overlap(a, b), reach).separation;
+    return global.distance > local.separation.distance ? global : local.separation;
+}
+
+std::optional<Separation> try_closed_form(const Solid &a, const Solid &b) {
+    ConvexKind kind = b.shape->kind;
+    if (a.shape->is_sphere() && (kind == ConvexKind::BOX || kind == ConvexKind::TRIANGLE)) {
+        return between_points(a, b, a.pose.origin, way_to(b, a.pose.origin));
+    }
+    if (b.shape->is_sphere() && a.shape->kind == ConvexKind::BOX) {
+        Vector way = way_to(a, b.pose.origin);
+        return between_points(a, b, b.pose.origin + way, -way);
+    }
+    return kind == ConvexKind::BOX ? rest_on_box(a, b) : std::nullopt;
 }
 
 } // namespace
 
-double gap_along(const Solid &a, const Solid &b, const Vector &normal) {
-    return dot(b.support(-normal) - a.support(normal), normal) - total_rounding(a, b);
-}
-
-std::optional<Separation> rest_on_face(const Solid &a, const Solid &b, const Vector &direction) {
-    if (b.shape->kind == ConvexKind::CAPSULE) {
-        return std::nullopt;
+Separation find_separation(const Solid &a, const Solid &b, const Vector &hint, const Reach &reach) {
+    if (a.shape->kind == ConvexKind::CAPSULE && b.shape->kind == ConvexKind::CAPSULE) {
+        return separate_capsules(a, b);
     }
-    SupportPolygon face;
-    b.find_support_polygon(-direction, face);
-    if (face.count < 3) {
-        return std::nullopt;
+    if (a.shape->is_curved() || b.shape->is_curved()) {
+        Vector normal = normalize(b.pose.origin - a.pose.origin);
+        double gap = gap_along(a, b, normal);
+        return gap > reach.along(normal) ? Separation{normal, gap, {}} : separate_curved(a, b, hint);
     }
-    Vector point = a.support(-face.normal) - face.normal * a.shape->rounding;
-    double height = dot(point - (b.shape->hull ? b.support(face.normal) : face.corners[0]), face.normal);
-    if (height < -smaller_size(a, b) / 2 || !face.lies_under(point)) {
-        return std::nullopt;
-    }
-    return Separation{-face.normal, height, point};
-}
-
-Separation find_separation(const Solid &a, const Solid &b, const Vector &hint) {
-    if (a.shape->is_sphere() && b.shape->is_sphere()) {
-        Vector offset = b.pose.origin - a.pose.origin;
-        Vector normal = normalize(offset);
-        return {normal, length(offset) - total_rounding(a, b), a.pose.origin + normal * a.shape->rounding};
-    }
-    Vector likely = toward_nearest_face(b, a.pose.origin);
-    likely = is_zero(likely) ? hint : likely;
-    std::optional<Separation> resting = is_zero(likely) ? std::nullopt : rest_on_face(a, b, likely);
-    if (resting) {
-        return *resting;
-    }
-    Separation found = search_nearby(a, b, hint);
-    resting = rest_on_face(a, b, found.normal);
-    if (resting && resting->distance > std::min(0.0, found.distance - CLEARANCE * smaller_size(a, b))) {
-        return *resting;
-    }
-    prefer_faces(a, b, found);
-    if (a.shape->is_round()) {
-        correct_point(a, found);
-    }
-    return found;
+    std::optional<Separation> found = try_closed_form(a, b);
+    return found ? *found : separate_polytopes(a, b, hint, reach);
 }
 
 Separation find_separation(const Solid &a, const Piece &b) {

@@ -1,4 +1,4 @@
-// Distances and casts between convex solids, by Bullet's algorithms.
+// Distances and casts between convex solids.
 #pragma once
 
 #include <optional>
@@ -19,16 +19,34 @@ struct Separation {
     Vector point;    // on the first
 };
 
+// The widest gap that may close in a step, for each normal.
+struct Reach {
+    double margin = UNLIMITED; // the most, in any direction
+    double leeway = UNLIMITED; // the part that does not depend on the direction
+    Vector travel{};
+
+    double along(const Vector &normal) const {
+        return std::min(margin, leeway + std::max(0.0, dot(travel, normal)));
+    }
+};
+
 // How far apart they are along one unit axis.
-double gap_along(const Solid &a, const Solid &b, const Vector &normal);
-// If the point of `a` that is nearest to a face of `b` lies over that face, there is nothing to search for.
-// This is the usual way to rest, and it stays exact however large the face is.
-std::optional<Separation> rest_on_face(const Solid &a, const Solid &b, const Vector &direction);
-// `hint` is a normal that they had lately, or zero.
-Separation find_separation(const Solid &a, const Solid &b, const Vector &hint);
+inline double gap_along(const Solid &a, const Solid &b, const Vector &normal) {
+    return -b.extent(-normal) - a.extent(normal);
+}
+
+// `hint` is a normal that they had lately, or zero. Solids that are out of reach may get any normal that
+// shows it, with the gap along that.
+Separation find_separation(const Solid &a, const Solid &b, const Vector &hint, const Reach &reach = {});
 Separation find_separation(const Solid &a, const Piece &b);
-// The contact normal of two boxes, unless they are further apart than `margin`.
-std::optional<Vector> find_box_axis(const Solid &a, const Solid &b, double margin);
+
+struct SeparatingAxis {
+    Vector normal; // from the first solid to the second
+    double gap;
+};
+
+// The contact normal of two boxes, or else any axis along which they are out of reach.
+SeparatingAxis find_box_axis(const Solid &a, const Solid &b, const Reach &reach);
 
 struct Impact {
     double fraction;
@@ -37,6 +55,8 @@ struct Impact {
 
 // What the solid touches at the start stops it only if it moves further in. Skimming is not an impact.
 std::optional<Impact> cast_solid(const Solid &solid, const Vector &travel, const Piece &piece);
+// Whether cast_solid would find an impact. It is quicker for a solid that is already near.
+bool will_strike(const Solid &solid, const Vector &travel, const Piece &piece);
 std::optional<Impact> cast_ray(const Vector &from, const Vector &travel, const Piece &piece);
 
 } // namespace physics

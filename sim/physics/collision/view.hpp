@@ -8,10 +8,6 @@
 
 namespace physics {
 
-inline double smaller_size(const Solid &a, const Solid &b) {
-    return std::min(a.shape->inner_radius, b.shape->inner_radius);
-}
-
 struct Rescaling {
     Vector origin;
     double scale;

@@ -1,6 +1,5 @@
 #include "sim/physics/shapes/collider.hpp"
 
-#include <BulletCollision/CollisionShapes/btBoxShape.h>
 #include <BulletCollision/CollisionShapes/btConeShape.h>
 #include <BulletCollision/CollisionShapes/btCylinderShape.h>
 #include <numeric>
@@ -22,6 +21,18 @@ Box bounds_of(const Part &part, const Transform &pose) {
     }
 }
 
+// About the collider's origin. It is the least for a hull, and that of the bounds for the rest.
+double radius_of(const Part &part) {
+    if (!part.hull) {
+        return length(maximum(absolute(part.bounds.low), absolute(part.bounds.high)));
+    }
+    double radius = 0;
+    for (const Vector &vertex : part.hull->vertices) {
+        radius = std::max(radius, length(part.pose * vertex));
+    }
+    return radius;
+}
+
 void build_tree(Collider &collider) {
     std::vector<uint32_t> order(collider.parts.size());
     std::iota(order.begin(), order.end(), 0);
@@ -38,6 +49,7 @@ Collider *make_collider(std::vector<Part> parts) {
     for (Part &part : collider->parts) {
         part.bounds = bounds_of(part, part.pose);
         collider->bounds = merge(collider->bounds, part.bounds);
+        collider->radius = std::max(collider->radius, radius_of(part));
         bool convex = part.kind == PartKind::CONVEX;
         collider->is_solid &= convex;
         collider->has_solid |= convex;
@@ -47,7 +59,6 @@ Collider *make_collider(std::vector<Part> parts) {
         collider->inner_radius =
             std::min(collider->inner_radius, convex ? part.convex.inner_radius : UNLIMITED);
     }
-    collider->radius = length(maximum(absolute(collider->bounds.low), absolute(collider->bounds.high)));
     collider->is_ball =
         collider->parts.size() == 1 && collider->is_solid && collider->parts[0].convex.is_sphere();
     if (collider->parts.size() > FEW_PARTS) {
@@ -66,8 +77,7 @@ Collider *make_plain(const Part &part) {
     return collider;
 }
 
-// Bullet's margins show as gaps and rounded corners, so our shapes have none. A capsule's core is a box
-// with no width.
+// Bullet's margins show as gaps and rounded corners, so our shapes have none.
 std::shared_ptr<const btConvexShape> make_core(ConvexKind kind, const btVector3 &half) {
     std::shared_ptr<btConvexInternalShape> core;
     if (kind == ConvexKind::CONE) {
@@ -75,7 +85,7 @@ std::shared_ptr<const btConvexShape> make_core(ConvexKind kind, const btVector3 
     } else if (kind == ConvexKind::CYLINDER) {
         core = std::make_shared<btCylinderShapeZ>(half);
     } else {
-        core = std::make_shared<btBoxShape>(half);
+        return nullptr;
     }
     core->setMargin(0);
     core->setImplicitShapeDimensions(half);
@@ -105,24 +115,6 @@ bool check_range(const float *values, size_t count, const char *what, Error *err
     return true;
 }
 
-template <typename Visit>
-void visit_parts(const Collider &collider, const Transform &pose, const Region &region, const Visit &visit) {
-    if (collider.parts.size() == 1) {
-        visit(collider.parts[0]);
-        return;
-    }
-    Region local = to_local(pose, region);
-    if (collider.parts.size() <= FEW_PARTS) {
-        for (const Part &part : collider.parts) {
-            if (local.meets(part.bounds)) {
-                visit(part);
-            }
-        }
-        return;
-    }
-    search_region(collider.tree, local, [&](const void *part) { visit(*static_cast<const Part *>(part)); });
-}
-
 void visit_triangles(const TriangleSurface &surface, const Transform &pose, const Region &region,
                      Callback<const Piece &> visitor) {
     surface.visit(to_local(pose, region), [&](const Triangle &local) {
@@ -131,16 +123,34 @@ void visit_triangles(const TriangleSurface &surface, const Transform &pose, cons
             triangle.corners[i] = pose * local.corners[i];
             triangle.wings[i] = pose * local.wings[i];
         }
-        Convex shape{ConvexKind::TRIANGLE, {}, 0, UNLIMITED, nullptr, nullptr, triangle.corners};
+        Convex shape = make_triangle(triangle.corners);
         visitor({PartKind::SURFACE, {&shape, identity_transform()}, &triangle});
     });
 }
 
 } // namespace
 
+void Collider::visit_parts(const Transform &pose, const Region &region,
+                           Callback<const Part &> visitor) const {
+    if (parts.size() == 1) {
+        visitor(parts[0]);
+        return;
+    }
+    Region local = to_local(pose, region);
+    if (parts.size() <= FEW_PARTS) {
+        for (const Part &part : parts) {
+            if (local.meets(part.bounds)) {
+                visitor(part);
+            }
+        }
+        return;
+    }
+    search_region(tree, local, [&](const void *part) { visitor(*static_cast<const Part *>(part)); });
+}
+
 void Collider::visit_solids(const Transform &pose, const Region &region,
                             Callback<const Solid &> visitor) const {
-    visit_parts(*this, pose, region, [&](const Part &part) {
+    visit_parts(pose, region, [&](const Part &part) {
         if (part.kind == PartKind::CONVEX) {
             visitor({&part.convex, pose * part.pose});
         }
@@ -149,7 +159,7 @@ void Collider::visit_solids(const Transform &pose, const Region &region,
 
 void Collider::visit_pieces(const Transform &pose, const Region &region,
                             Callback<const Piece &> visitor) const {
-    visit_parts(*this, pose, region, [&](const Part &part) {
+    visit_parts(pose, region, [&](const Part &part) {
         if (part.kind == PartKind::SURFACE) {
             visit_triangles(*part.surface, pose * part.pose, region, visitor);
         } else {
@@ -162,7 +172,7 @@ Box Collider::bounds_at(const Transform &pose) const {
     if (is_plain) {
         return bounds_of(parts[0], pose);
     }
-    if (parts.size() == 1 && !parts[0].hull) {
+    if (parts.size() == 1) {
         return bounds_of(parts[0], pose * parts[0].pose);
     }
     return pose * bounds;

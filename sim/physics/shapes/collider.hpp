@@ -43,7 +43,9 @@ struct Collider {
     bool is_plain = false; // one convex part or plane, in the collider's own frame
     bool is_solid = true, has_solid = false, has_plane = false, has_round_part = false, is_generated = false;
 
-    // Both visit what is near the region, which is in the world, in a fixed order.
+    // These visit what is near the region, which is in the world, in a fixed order.
+    void visit_parts(const physics::Transform &pose, const physics::Region &region,
+                     physics::Callback<const physics::Part &> visitor) const;
     void visit_solids(const physics::Transform &pose, const physics::Region &region,
                       physics::Callback<const physics::Solid &> visitor) const;
     void visit_pieces(const physics::Transform &pose, const physics::Region &region,

@@ -12,13 +12,16 @@ Vector rim_point(const Vector &direction, double radius, double z) {
     return {direction.x * radius / across, direction.y * radius / across, z};
 }
 
-void find_box_face(const Vector &half, const Vector &direction, SupportPolygon &polygon) {
-    int axis = largest_axis(direction);
-    double side = std::copysign(1.0, direction[axis]);
-    polygon.normal = unit_axis(axis) * side;
-    Vector center = multiply(polygon.normal, half);
-    Vector across = multiply(unit_axis((axis + 1) % 3), half) * side;
-    Vector up = multiply(unit_axis((axis + 2) % 3), half);
+void find_box_face(const Solid &box, const Vector &direction, SupportPolygon &polygon) {
+    const Vector *axes = box.pose.basis.axis;
+    const Vector &half = box.shape->half;
+    Vector local = transpose_times(box.pose.basis, direction);
+    int axis = largest_axis(local);
+    double side = std::copysign(1.0, local[axis]);
+    polygon.normal = axes[axis] * side;
+    Vector center = box.pose.origin + polygon.normal * half[axis];
+    Vector across = axes[(axis + 1) % 3] * (half[(axis + 1) % 3] * side);
+    Vector up = axes[(axis + 2) % 3] * half[(axis + 2) % 3];
     polygon.add(center + across + up);
     polygon.add(center - across + up);
     polygon.add(center - across - up);
@@ -84,8 +87,7 @@ void find_local_polygon(const Convex &shape, const Vector &direction, SupportPol
             polygon.add({0, 0, -half.z});
         }
         break;
-    case ConvexKind::BOX:
-        find_box_face(half, direction, polygon);
+    case ConvexKind::BOX: // is found in the world's frame
         break;
     case ConvexKind::CYLINDER:
         if (std::fabs(direction.z) > M_SQRT1_2) {
@@ -117,22 +119,13 @@ Vector circle_point(int index) {
     return {COSINES[index % CIRCLE_POINTS], COSINES[(index + CIRCLE_POINTS * 3 / 4) % CIRCLE_POINTS], 0};
 }
 
-Vector Convex::support(const Vector &direction) const {
-    if (primitive) {
-        return widen(primitive->localGetSupportVertexWithoutMarginNonVirtual(to_bullet(direction)));
-    }
-    if (hull) {
-        return hull->vertices[hull->furthest_vertex(direction)];
-    }
-    auto nearer = [&](const Vector &a, const Vector &b) {
-        return dot(a, direction) < dot(b, direction);
-    };
-    return *std::max_element(corners, corners + 3, nearer);
-}
-
 void Solid::find_support_polygon(const Vector &direction, SupportPolygon &polygon) const {
     polygon.count = 0;
     polygon.normal = {};
+    if (shape->kind == ConvexKind::BOX) {
+        find_box_face(*this, direction, polygon);
+        return;
+    }
     find_local_polygon(*shape, transpose_times(pose.basis, direction), polygon);
     polygon.normal = pose.basis * polygon.normal;
     for (int i = 0; i < polygon.count; i++) {
@@ -146,8 +139,8 @@ Box Solid::bounds() const {
     }
     Box box;
     for (int axis = 0; axis < 3; axis++) {
-        box.low[axis] = support(-unit_axis(axis))[axis];
-        box.high[axis] = support(unit_axis(axis))[axis];
+        box.low[axis] = -extent(-unit_axis(axis));
+        box.high[axis] = extent(unit_axis(axis));
     }
     return box;
 }

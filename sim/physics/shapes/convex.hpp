@@ -22,7 +22,7 @@ struct Convex {
     Vector half; // of the core's bounds, for all but a hull and a triangle
     double rounding;
     double inner_radius;
-    const btConvexShape *primitive; // the core, with no margin, for all but a hull and a triangle
+    const btConvexShape *primitive; // a cylinder's or a cone's, with no margin
     const Polytope *hull;
     const Vector *corners; // a triangle's
 
@@ -34,13 +34,35 @@ struct Convex {
         return kind == ConvexKind::CAPSULE || kind == ConvexKind::CYLINDER || kind == ConvexKind::CONE;
     }
 
-    Vector support(const Vector &direction) const;
+    bool is_curved() const {
+        return kind == ConvexKind::CYLINDER || kind == ConvexKind::CONE;
+    }
+
+    Vector support(const Vector &direction) const {
+        if (kind == ConvexKind::BOX || kind == ConvexKind::CAPSULE) {
+            return {std::copysign(half.x, direction.x), std::copysign(half.y, direction.y),
+                    std::copysign(half.z, direction.z)};
+        }
+        if (kind == ConvexKind::HULL) {
+            return hull->vertices[hull->furthest_vertex(direction)];
+        }
+        if (kind == ConvexKind::TRIANGLE) {
+            double reach[3] = {dot(corners[0], direction), dot(corners[1], direction),
+                               dot(corners[2], direction)};
+            int best = int(reach[1] > reach[0]);
+            return corners[best + (2 - best) * int(reach[2] > reach[best])];
+        }
+        return widen(primitive->localGetSupportVertexWithoutMarginNonVirtual(to_bullet(direction)));
+    }
 };
 
 // With a radius of 0 it is a point; `size` then sets the scale of the tolerances.
 inline Convex make_ball(double radius, double size) {
-    static constexpr Vector ORIGIN[3] = {};
-    return {ConvexKind::CAPSULE, {}, radius, size, nullptr, nullptr, ORIGIN};
+    return {ConvexKind::CAPSULE, {}, radius, size, nullptr, nullptr, nullptr};
+}
+
+inline Convex make_triangle(const Vector *corners) {
+    return {ConvexKind::TRIANGLE, {}, 0, UNLIMITED, nullptr, nullptr, corners};
 }
 
 // A vertex, an edge, or a face whose corners run anticlockwise about `normal`.
@@ -76,10 +98,20 @@ struct Solid {
         return pose * shape->support(transpose_times(pose.basis, direction));
     }
 
+    // How far its surface reaches from the world's origin along a unit direction.
+    double extent(const Vector &direction) const {
+        Vector local = transpose_times(pose.basis, direction);
+        return dot(shape->support(local), local) + dot(pose.origin, direction) + shape->rounding;
+    }
+
     // The part of the core that it would rest on, if pressed in this unit direction.
     void find_support_polygon(const Vector &direction, SupportPolygon &polygon) const;
     Box bounds() const;
 };
+
+inline double smaller_size(const Solid &a, const Solid &b) {
+    return std::min(a.shape->inner_radius, b.shape->inner_radius);
+}
 
 // Points on a circle, for rims and wireframes.
 constexpr int CIRCLE_POINTS = 16;

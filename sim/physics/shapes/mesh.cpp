@@ -4,6 +4,7 @@
 #include <tuple>
 #include <vector>
 
+#include "sim/physics/forest.hpp"
 #include "sim/physics/shapes/surface.hpp"
 #include "sim/physics/tree.hpp"
 
@@ -14,12 +15,16 @@ constexpr uint32_t NO_WING = UINT32_MAX;
 // Bullet's compact tree numbers 2^21 triangles in each part of a mesh.
 constexpr size_t PART_TRIANGLES = size_t(1) << 20;
 
+// Each side of each triangle: its two vertices as one number, and the corner that it starts at. Sorted.
+using Edges = std::vector<std::pair<uint64_t, uint32_t>>;
+
 class Mesh : public TriangleSurface {
 public:
     std::vector<Vec3> vertices;
     std::vector<uint32_t> indices, wings;
+    std::vector<bool> enclosing; // for each triangle
 
-    void find_wings();
+    void find_neighbours();
     void build_tree();
     void visit(const Region &region, Callback<const Triangle &> visitor) const override;
 
@@ -31,17 +36,24 @@ private:
         return indices[corner - corner % 3 + (corner + steps) % 3];
     }
 
+    void find_wings(const Edges &edges);
+    void find_closed_shells(const Edges &edges);
     void visit_triangle(size_t index, const Region &region, Callback<const Triangle &> visitor) const;
 };
 
-void Mesh::find_wings() {
-    std::vector<std::pair<uint64_t, uint32_t>> edges(indices.size());
+void Mesh::find_neighbours() {
+    Edges edges(indices.size());
     for (uint32_t corner = 0; corner < indices.size(); corner++) {
         uint32_t from = indices[corner];
         uint32_t to = after(corner, 1);
         edges[corner] = {uint64_t(std::min(from, to)) << 32 | std::max(from, to), corner};
     }
     std::sort(edges.begin(), edges.end());
+    find_wings(edges);
+    find_closed_shells(edges);
+}
+
+void Mesh::find_wings(const Edges &edges) {
     wings.assign(indices.size(), NO_WING);
     // A triangle that is stored once for each side is no wing to itself.
     for (size_t i = 0; i < edges.size(); i++) {
@@ -52,6 +64,42 @@ void Mesh::find_wings() {
                 wings[corner] = wing;
             }
         }
+    }
+}
+
+// A shell is a set of triangles joined by edges. It encloses a solid if each edge is run as often one way as
+// the other, and its signed volume is positive.
+void Mesh::find_closed_shells(const Edges &edges) {
+    uint32_t count = indices.size() / 3;
+    Forest shells(count);
+    for (size_t i = 1; i < edges.size(); i++) {
+        if (edges[i].first == edges[i - 1].first) {
+            shells.unite(edges[i].second / 3, edges[i - 1].second / 3);
+        }
+    }
+    std::vector<bool> is_open(count);
+    int balance = 0;
+    for (size_t i = 0; i < edges.size(); i++) {
+        uint32_t corner = edges[i].second;
+        balance += indices[corner] < after(corner, 1) ? 1 : -1;
+        if (balance != 0 && (i + 1 == edges.size() || edges[i + 1].first != edges[i].first)) {
+            is_open[shells.root_of(corner / 3)] = true;
+            balance = 0;
+        }
+    }
+    std::vector<double> volumes(count);
+    for (uint32_t triangle = 0; triangle < count; triangle++) {
+        uint32_t shell = shells.root_of(triangle);
+        auto corner = [&](size_t i) {
+            return widen(vertices[indices[3 * triangle + i]]) - widen(vertices[indices[3 * shell]]);
+        };
+        volumes[shell] += dot(corner(0), cross(corner(1), corner(2))) / 6;
+    }
+    // A sheet that is stored once for each side is closed, with a volume of rounding errors.
+    double least_volume = 1e-12 * length(bounds.half()) * length_squared(bounds.half());
+    for (uint32_t triangle = 0; triangle < count; triangle++) {
+        uint32_t shell = shells.root_of(triangle);
+        enclosing.push_back(!is_open[shell] && volumes[shell] > least_volume);
     }
 }
 
@@ -85,6 +133,7 @@ void Mesh::visit_triangle(size_t index, const Region &region, Callback<const Tri
         triangle.wings[i] = wing != NO_WING ? widen(vertices[wing]) : Vector{};
     }
     triangle.one_sided = false;
+    triangle.encloses = enclosing[index];
     visitor(triangle);
 }
 
@@ -157,7 +206,7 @@ std::unique_ptr<TriangleSurface> make_mesh(const Vec3 *vertices, size_t vertex_c
         return nullptr;
     }
     mesh->encloses_volume = true;
-    mesh->find_wings();
+    mesh->find_neighbours();
     mesh->build_tree();
     return mesh;
 }

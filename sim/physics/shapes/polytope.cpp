@@ -1,36 +1,40 @@
 #include "sim/physics/shapes/polytope.hpp"
 
-#include <LinearMath/btConvexHullComputer.h>
+#include <map>
 #include <numeric>
+
+extern "C" {
+#include "sim/math/convex_hull.h"
+}
 
 namespace physics {
 namespace {
 
-// The cosine of half a degree. Bullet rounds points to a grid, which splits flat faces that are tilted.
+// The cosine of half a degree. Rounding the points to single precision bends flat faces that are tilted.
 constexpr double SAME_FACE = 0.99996;
 // Up to this many vertices, looking at all is quicker than climbing.
-constexpr size_t FEW_VERTICES = 32;
+constexpr size_t FEW_VERTICES = 64;
 
 using Indices = std::vector<uint32_t>;
 
+// One of the hull's triangles.
 struct Facet {
     Indices corners;
-    Vector area; // twice the area, along the outward normal
-    bool merged;
+    Vector area;   // twice the area, along the outward normal
+    uint32_t face; // that it is merged into
 };
 
-std::vector<Facet> read_facets(const btConvexHullComputer &computer, const std::vector<Vector> &vertices) {
-    std::vector<Facet> facets(computer.faces.size());
-    for (int i = 0; i < computer.faces.size(); i++) {
-        const btConvexHullComputer::Edge *first = &computer.edges[computer.faces[i]];
-        const Vector &pivot = vertices[first->getSourceVertex()];
-        const btConvexHullComputer::Edge *edge = first;
-        do {
-            facets[i].corners.push_back(edge->getSourceVertex());
-            facets[i].area +=
-                cross(vertices[edge->getSourceVertex()] - pivot, vertices[edge->getTargetVertex()] - pivot);
-            edge = edge->getNextEdgeOfFace();
-        } while (edge != first);
+constexpr uint32_t NO_FACE = UINT32_MAX;
+
+// The largest come first, since their normals are the surest.
+std::vector<Facet> list_facets(const Polytope &hull) {
+    std::vector<Facet> facets;
+    for (size_t i = 0; i < hull.triangles.size(); i += 3) {
+        const uint32_t *corners = &hull.triangles[i];
+        const Vector &pivot = hull.vertices[corners[0]];
+        facets.push_back({{corners, corners + 3},
+                          cross(hull.vertices[corners[1]] - pivot, hull.vertices[corners[2]] - pivot),
+                          NO_FACE});
     }
     std::stable_sort(facets.begin(), facets.end(), [](const Facet &a, const Facet &b) {
         return length_squared(a.area) > length_squared(b.area);
@@ -38,22 +42,18 @@ std::vector<Facet> read_facets(const btConvexHullComputer &computer, const std::
     return facets;
 }
 
-// Fills in the triangles and moves the centre of mass to the origin. Returns the volume.
-double triangulate(Polytope &hull, const std::vector<Facet> &facets) {
+// Moves the centre of mass to the origin. Returns the volume.
+double center_on_mass(Polytope &hull) {
     const Vector apex = hull.vertices[0];
     double volume = 0;
     Vector moment{};
-    for (const Facet &facet : facets) {
-        for (size_t i = 2; i < facet.corners.size(); i++) {
-            hull.triangles.insert(hull.triangles.end(),
-                                  {facet.corners[0], facet.corners[i - 1], facet.corners[i]});
-            Vector a = hull.vertices[facet.corners[0]] - apex;
-            Vector b = hull.vertices[facet.corners[i - 1]] - apex;
-            Vector c = hull.vertices[facet.corners[i]] - apex;
-            double share = dot(a, cross(b, c)) / 6;
-            volume += share;
-            moment += (a + b + c) * (share / 4);
-        }
+    for (size_t i = 0; i < hull.triangles.size(); i += 3) {
+        Vector a = hull.vertices[hull.triangles[i]] - apex;
+        Vector b = hull.vertices[hull.triangles[i + 1]] - apex;
+        Vector c = hull.vertices[hull.triangles[i + 2]] - apex;
+        double share = dot(a, cross(b, c)) / 6;
+        volume += share;
+        moment += (a + b + c) * (share / 4);
     }
     hull.center = apex + moment / volume;
     for (Vector &vertex : hull.vertices) {
@@ -108,15 +108,17 @@ void thin_outline(const std::vector<Vector> &vertices, Indices &loop) {
 }
 
 // Returns the corners of all the facets that it reaches from `seed` without tilting.
-Indices merge_facets(std::vector<Facet> &facets, const std::vector<Indices> &vertex_facets, uint32_t seed) {
+Indices merge_facets(std::vector<Facet> &facets, const std::vector<Indices> &vertex_facets, uint32_t seed,
+                     uint32_t face) {
     Vector normal = normalize(facets[seed].area);
     Indices corners = facets[seed].corners;
-    facets[seed].merged = true;
+    facets[seed].face = face;
     for (size_t i = 0; i < corners.size(); i++) {
         for (uint32_t index : vertex_facets[corners[i]]) {
             Facet &facet = facets[index];
-            if (!facet.merged && dot(normalize(facet.area), normal) > SAME_FACE) {
-                facet.merged = true;
+            if (facet.face == NO_FACE &&
+                (is_zero(facet.area) || dot(normalize(facet.area), normal) > SAME_FACE)) {
+                facet.face = face;
                 corners.insert(corners.end(), facet.corners.begin(), facet.corners.end());
             }
         }
@@ -139,11 +141,11 @@ void build_faces(Polytope &hull, std::vector<Facet> &facets) {
         }
     }
     for (uint32_t seed = 0; seed < facets.size(); seed++) {
-        if (facets[seed].merged || is_zero(facets[seed].area)) {
+        if (facets[seed].face != NO_FACE || is_zero(facets[seed].area)) {
             continue;
         }
         Vector normal = normalize(facets[seed].area);
-        Indices corners = merge_facets(facets, vertex_facets, seed);
+        Indices corners = merge_facets(facets, vertex_facets, seed, hull.face_normals.size());
         for (uint32_t corner : corners) {
             vertex_faces[corner].push_back(hull.face_normals.size());
         }
@@ -155,6 +157,51 @@ void build_faces(Polytope &hull, std::vector<Facet> &facets) {
     for (size_t i = 0; i < count; i++) {
         hull.neighbours.add(neighbours[i]);
         hull.vertex_faces.add(vertex_faces[i]);
+    }
+}
+
+void find_edges(Polytope &hull, const std::vector<Facet> &facets) {
+    std::map<std::pair<uint32_t, uint32_t>, uint32_t> faces;
+    for (const Facet &facet : facets) {
+        for (size_t i = 0; i < 3; i++) {
+            uint32_t from = facet.corners[i];
+            uint32_t to = facet.corners[(i + 1) % 3];
+            auto [other, is_first] = faces.emplace(std::minmax(from, to), facet.face);
+            if (!is_first && other->second != facet.face) {
+                hull.edges.push_back({{from, to}, {facet.face, other->second}});
+            }
+        }
+    }
+}
+
+uint32_t furthest_of_packed(const std::vector<Polytope::FourVertices> &packed, const Vector &direction) {
+    Vec3 along = narrow(direction);
+    auto larger = [](Quad a, Quad b) {
+        return a > b ? a : b;
+    };
+    auto largest = [&](Quad values) {
+        values = larger(values, __builtin_shufflevector(values, values, 2, 3, 0, 1));
+        return larger(values, __builtin_shufflevector(values, values, 1, 0, 3, 2));
+    };
+    Quad indices{0, 1, 2, 3};
+    Quad best{};
+    Quad best_reach = Quad{} - std::numeric_limits<float>::infinity();
+    for (const Polytope::FourVertices &four : packed) {
+        Quad reach = four.x * along.x + four.y * along.y + four.z * along.z;
+        best = larger(best, reach > best_reach ? indices : Quad{});
+        best_reach = larger(reach, best_reach);
+        indices += 4;
+    }
+    return uint32_t(largest(best_reach == largest(best_reach) ? best : Quad{})[0]);
+}
+
+// The spare places hold the centre, which is never the furthest.
+void pack_vertices(Polytope &hull) {
+    hull.packed.resize((hull.vertices.size() + 3) / 4);
+    for (size_t i = 0; i < hull.vertices.size(); i++) {
+        hull.packed[i / 4].x[i % 4] = float(hull.vertices[i].x);
+        hull.packed[i / 4].y[i % 4] = float(hull.vertices[i].y);
+        hull.packed[i / 4].z[i % 4] = float(hull.vertices[i].z);
     }
 }
 
@@ -174,10 +221,6 @@ uint32_t furthest_of(const std::vector<Vector> &vertices, Lists::Span choices, u
 void choose_landmarks(Polytope &hull) {
     Indices all(hull.vertices.size());
     std::iota(all.begin(), all.end(), 0);
-    if (all.size() <= FEW_VERTICES) {
-        hull.landmarks = all;
-        return;
-    }
     for (double x : {-1, 0, 1}) {
         for (double y : {-1, 0, 1}) {
             for (double z : {-1, 0, 1}) {
@@ -191,31 +234,31 @@ void choose_landmarks(Polytope &hull) {
 } // namespace
 
 std::unique_ptr<Polytope> Polytope::around(const Vec3 *points, size_t count) {
-    btConvexHullComputer computer;
-    if (count >= 4) {
-        computer.compute(&points->x, sizeof *points, int(count), 0, 0);
-    }
-    if (computer.faces.size() < 4) {
-        return nullptr;
-    }
     auto hull = std::make_unique<Polytope>();
+    ConvexHull found = convex_hull_create(points, count, count);
     Box bounds;
-    for (int i = 0; i < computer.vertices.size(); i++) {
-        hull->vertices.push_back(widen(points[computer.original_vertex_index[i]]));
+    for (size_t i = 0; i < found.points.count; i++) {
+        hull->vertices.push_back(widen(found.points.items[i]));
         bounds = merge(bounds, hull->vertices.back());
     }
-    std::vector<Facet> facets = read_facets(computer, hull->vertices);
+    hull->triangles.assign(found.indices.items, found.indices.items + found.indices.count);
+    convex_hull_free(&found);
     double size = length(bounds.half());
-    if (!(triangulate(*hull, facets) > 1e-9 * size * size * size)) {
+    if (hull->triangles.empty() || !(center_on_mass(*hull) > 1e-9 * size * size * size)) {
         return nullptr;
     }
+    std::vector<Facet> facets = list_facets(*hull);
     build_faces(*hull, facets);
-    choose_landmarks(*hull);
-    hull->inner_radius = UNLIMITED;
-    for (const Vector &normal : hull->face_normals) {
-        hull->inner_radius =
-            std::min(hull->inner_radius, dot(hull->vertices[hull->furthest_vertex(normal)], normal));
+    find_edges(*hull, facets);
+    if (hull->vertices.size() <= FEW_VERTICES) {
+        pack_vertices(*hull);
+    } else {
+        choose_landmarks(*hull);
     }
+    for (const Vector &normal : hull->face_normals) {
+        hull->face_heights.push_back(dot(hull->vertices[hull->furthest_vertex(normal)], normal));
+    }
+    hull->inner_radius = *std::min_element(hull->face_heights.begin(), hull->face_heights.end());
     if (!(hull->inner_radius > 1e-6 * size)) {
         return nullptr;
     }
@@ -223,16 +266,18 @@ std::unique_ptr<Polytope> Polytope::around(const Vec3 *points, size_t count) {
 }
 
 uint32_t Polytope::furthest_vertex(const Vector &direction) const {
+    if (!packed.empty()) {
+        return std::min<uint32_t>(furthest_of_packed(packed, direction), vertices.size() - 1);
+    }
     uint32_t best =
         furthest_of(vertices, {landmarks.data(), landmarks.data() + landmarks.size()}, 0, direction);
-    while (vertices.size() > FEW_VERTICES) {
+    for (;;) {
         uint32_t next = furthest_of(vertices, neighbours[best], best, direction);
         if (next == best) {
-            break;
+            return best;
         }
         best = next;
     }
-    return best;
 }
 
 } // namespace physics

@@ -13,7 +13,8 @@ struct Triangle {
     // The far corner of the triangle across the edge from corner i to the next, where there is one.
     Vector wings[3];
     bool has_wing[3];
-    bool one_sided; // it pushes only toward the side that sees its corners anticlockwise
+    bool one_sided;        // it pushes only toward the side that sees its corners anticlockwise
+    bool encloses = false; // it is part of a closed surface, whose outside is that side
 
     Vector normal() const {
         return normalize(cross(corners[1] - corners[0], corners[2] - corners[0]));

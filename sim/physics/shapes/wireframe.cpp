@@ -50,12 +50,8 @@ void draw_box(Pen pen, const Vector &half) {
 }
 
 void draw_hull(Pen pen, const Polytope &hull) {
-    for (uint32_t from = 0; from < hull.vertices.size(); from++) {
-        for (uint32_t to : hull.neighbours[from]) {
-            if (from < to) {
-                pen(hull.vertices[from], hull.vertices[to]);
-            }
-        }
+    for (const Polytope::Edge &edge : hull.edges) {
+        pen(hull.vertices[edge.ends[0]], hull.vertices[edge.ends[1]]);
     }
 }
 

@@ -1,4 +1,4 @@
-#include "sim/assets/convex_hull.h"
+#include "sim/math/convex_hull.h"
 
 // Triple products of differences stay within 64 bits.
 #define GRID_STEPS 1048575.0
