@@ -71,7 +71,7 @@ typedef struct PhysicsJointState {
     float position, velocity; // unwrapped. A ball's is the angle between the X axes; a fixed joint's is 0
     float effort;             // the motor's mean over the last tick
     Motor motor;
-    bool broken; // it stays in the world, holding nothing, until it is removed
+    bool broken;        // it stays in the world, holding nothing, until it is removed
     Vec3 force, torque; // that `a` applies to `b`: means over the last tick, in the world, about b's anchor
 } PhysicsJointState;
 

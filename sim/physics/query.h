@@ -6,9 +6,9 @@
 
 typedef struct Contact {
     uint32_t a, b;
-    Vec3 point, normal; // the normal points from a to b
-    float distance;     // negative when they overlap
-    float impulse;      // along the normal, summed over the substeps of the last tick that it was awake
+    Vec3 point, normal;    // the normal points from a to b
+    float distance;        // negative when they overlap
+    float impulse;         // along the normal, summed over the substeps of the last tick that it was awake
     Vec3 friction_impulse; // on b, summed likewise: the share of its manifold's that goes with its load
 } Contact;
 

@@ -72,7 +72,8 @@ size_t Team::drain(Range &range, size_t member) const {
     while (has_runs(runs)) {
         if (range.runs.compare_exchange_weak(runs, runs + 1, std::memory_order_acquire)) {
             size_t index = uint32_t(runs++);
-            (*loop.work)(loop.count * index / loop.run_count, loop.count * (index + 1) / loop.run_count, member);
+            (*loop.work)(loop.count * index / loop.run_count, loop.count * (index + 1) / loop.run_count,
+                         member);
             done++;
         }
     }
@@ -89,7 +90,8 @@ void Team::take_part(size_t member) {
 
 void Team::stand_by(size_t member) {
     while (!is_dismissed) {
-        wait_until([&] { return has_runs(ranges[member].runs.load(std::memory_order_relaxed)) || is_dismissed; });
+        wait_until(
+            [&] { return has_runs(ranges[member].runs.load(std::memory_order_relaxed)) || is_dismissed; });
         take_part(member);
     }
 }

@@ -2,8 +2,8 @@
 // thread for, so the pool's threads stand by for all of it.
 //
 // Each member has a range of each loop, the same from one loop to the next so that its cache stays warm, and
-// steals from the others when it is done. The leader waits only for work that has been taken, so a member that
-// never arrives holds nothing up. This is the scheme of Box2D's solver stages.
+// steals from the others when it is done. The leader waits only for work that has been taken, so a member
+// that never arrives holds nothing up. This is the scheme of Box2D's solver stages.
 #pragma once
 
 #include <atomic>

@@ -234,11 +234,12 @@ bool world_step(World *world, Error *error) {
     trace_end(span);
     uint32_t culprit = physics_halted_body(world->physics);
     if (culprit && physics_is_overcrowded(world->physics)) {
-        world->halt_reason = text_format(
-            "the world halted in the step from tick %" PRId64 " to %" PRId64 ": the body \"%s\" and others overlap in"
-            " more than %zu pairs, which is the limit on pairs for a world of this many bodies",
-            world->tick, world->tick + 1, body_name(world, culprit),
-            physics_pair_limit(physics_counts(world->physics).bodies));
+        world->halt_reason =
+            text_format("the world halted in the step from tick %" PRId64 " to %" PRId64
+                        ": the body \"%s\" and others overlap in"
+                        " more than %zu pairs, which is the limit on pairs for a world of this many bodies",
+                        world->tick, world->tick + 1, body_name(world, culprit),
+                        physics_pair_limit(physics_counts(world->physics).bodies));
         return check_not_halted(world, error);
     }
     if (culprit) {

@@ -92,7 +92,8 @@ static void no_bounce_gains_energy(void **state) {
     }
 }
 
-// Returns how far the first of `count` crates, which touch in a row, has moved on its turning support in 30 s.
+// Returns how far the first of `count` crates, which touch in a row, has moved on its turning support in 30
+// s.
 static double creep_on_support(Vec3 spin, int count) {
     Rig rig = rig_create(rig_settings());
     PhysicsBody table = rig_body(collider_box(vec3_make(4, 4, 0.02F)), 0);

@@ -152,7 +152,8 @@ template <typename Archive, typename State> void transfer_manifold(Archive &arch
         auto &point = manifold.points[i];
         archive(point.arm, point.distance, manifold.impulses[i], manifold.tick_impulses[i]);
     }
-    archive(manifold.friction, manifold.turning, manifold.tick_friction, manifold.creep, manifold.twist_creep);
+    archive(manifold.friction, manifold.turning, manifold.tick_friction, manifold.creep,
+            manifold.twist_creep);
 }
 
 template <typename Archive, typename State> void transfer_pair(Archive &archive, State &state) {

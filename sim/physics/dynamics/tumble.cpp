@@ -3,9 +3,10 @@
 //
 //     I (ω' - ω) = h (I ω̄) × ω̄,    ω̄ = (ω + ω') / 2,    R' = R cay(h ω̄)
 //
-// The rule keeps every quadratic invariant, so the energy and the size of the momentum I ω stay as they are. It
-// turns I ω by the Cayley rotation cay(-h ω̄), so the momentum in the world, R I ω, stays too. A Cayley rotation
-// falls short of its angle θ, so h is stretched by tan(θ/2) / (θ/2), which makes a steady spin exact.
+// The rule keeps every quadratic invariant, so the energy and the size of the momentum I ω stay as they are.
+// It turns I ω by the Cayley rotation cay(-h ω̄), so the momentum in the world, R I ω, stays too. A Cayley
+// rotation falls short of its angle θ, so h is stretched by tan(θ/2) / (θ/2), which makes a steady spin
+// exact.
 #include "sim/physics/dynamics/tumble.hpp"
 
 namespace physics {
@@ -27,7 +28,8 @@ Tumble midpoint_step(const Vector &spin, const Vector &coupling, double seconds)
     Vector weights = coupling * half_step;
     Vector middle = spin;
     for (int round = 0; round < MAX_ROUNDS; round++) {
-        Vector next = spin + multiply(weights, {middle.y * middle.z, middle.z * middle.x, middle.x * middle.y});
+        Vector next =
+            spin + multiply(weights, {middle.y * middle.z, middle.z * middle.x, middle.x * middle.y});
         double change = length_squared(next - middle);
         middle = next;
         if (change <= 1e-18 * speed_squared) {

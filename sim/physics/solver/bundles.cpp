@@ -70,16 +70,14 @@ void Bundles::plan(const std::vector<ContactUse> &lane_contacts, const std::vect
 }
 
 BundleRun Bundles::run_of(const Stretch &stretch) {
-    return {contact_bundles.data() + stretch.first_contact,
-            contact_extras.data() + stretch.first_contact,
-            stretch.end_contact - stretch.first_contact,
-            joint_bundles.data() + stretch.first_joint,
-            joint_extras.data() + stretch.first_joint,
-            stretch.end_joint - stretch.first_joint};
+    return {contact_bundles.data() + stretch.first_contact, contact_extras.data() + stretch.first_contact,
+            stretch.end_contact - stretch.first_contact,    joint_bundles.data() + stretch.first_joint,
+            joint_extras.data() + stretch.first_joint,      stretch.end_joint - stretch.first_joint};
 }
 
 // Each run takes its share of both sorts, so that runs cost alike.
-template <typename Work> void Bundles::share(Team &team, uint32_t first_color, uint32_t end_color, const Work &work) {
+template <typename Work>
+void Bundles::share(Team &team, uint32_t first_color, uint32_t end_color, const Work &work) {
     size_t first_contact = contact_dealer.first_bundle(first_color);
     size_t contact_count = contact_dealer.first_bundle(end_color) - first_contact;
     size_t first_joint = joint_dealer.first_bundle(first_color);
@@ -89,8 +87,9 @@ template <typename Work> void Bundles::share(Team &team, uint32_t first_color, u
         return;
     }
     team.share(total, BUNDLES_PER_RUN, [&](size_t begin, size_t end, size_t) {
-        work(Stretch{first_contact + contact_count * begin / total, first_contact + contact_count * end / total,
-                     first_joint + joint_count * begin / total, first_joint + joint_count * end / total});
+        work(Stretch{first_contact + contact_count * begin / total,
+                     first_contact + contact_count * end / total, first_joint + joint_count * begin / total,
+                     first_joint + joint_count * end / total});
     });
 }
 

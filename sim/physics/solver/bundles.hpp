@@ -1,5 +1,5 @@
-// Deals the contacts and joints of plain rigid bodies into bundles, runs the kernels over them a colour at a time,
-// and reads the results back.
+// Deals the contacts and joints of plain rigid bodies into bundles, runs the kernels over them a colour at a
+// time, and reads the results back.
 #pragma once
 
 #include "sim/physics/solver/coloring.hpp"
@@ -11,7 +11,8 @@ namespace physics {
 class Bundles {
 public:
     // Both lists must last as long as the bundles are used.
-    void plan(const std::vector<ContactUse> &lane_contacts, const std::vector<Joint *> &lane_joints, BodySlots &slots);
+    void plan(const std::vector<ContactUse> &lane_contacts, const std::vector<Joint *> &lane_joints,
+              BodySlots &slots);
     // Fills the bundles, and runs the kernel that starts them.
     void start(Team &team, Kernel *kernel, const Slots &slots, const LaneSettings &settings);
     void run(Team &team, Kernel *kernel, const Slots &slots, const LaneSettings &settings);
@@ -49,7 +50,8 @@ private:
     std::vector<bool> bounced; // for each contact
 
     BundleRun run_of(const Stretch &stretch);
-    template <typename Work> void share(Team &team, uint32_t first_color, uint32_t end_color, const Work &work);
+    template <typename Work>
+    void share(Team &team, uint32_t first_color, uint32_t end_color, const Work &work);
     template <typename Work> void share_each_color(Team &team, const Work &work);
     template <typename Visit> void visit_contact_lanes(const Visit &visit) const;
     void fill_contacts(size_t index);

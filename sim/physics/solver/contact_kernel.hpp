@@ -5,12 +5,13 @@
 //
 // onto λ >= 0 for a point, and onto a disc or an interval in proportion to the load for friction.
 //
-// The rows stay as they are through all the substeps of a step, and a point's distance follows from the bodies'
-// displacements x: distance(t) = distance(0) + opening * t + J x. This is linear on purpose. An anchor that
-// turned with its body would climb the side of whatever rolls.
+// The rows stay as they are through all the substeps of a step, and a point's distance follows from the
+// bodies' displacements x: distance(t) = distance(0) + opening * t + J x. This is linear on purpose. An
+// anchor that turned with its body would climb the side of whatever rolls.
 //
-// An impact is no guide to the next substep, and a few passes may not take all of it back, which would add energy.
-// So a warm start's load may at most double from one substep to the next, beyond what stops a slow approach.
+// An impact is no guide to the next substep, and a few passes may not take all of it back, which would add
+// energy. So a warm start's load may at most double from one substep to the next, beyond what stops a slow
+// approach.
 #pragma once
 
 #include "sim/physics/solver/wide_bodies.hpp"
@@ -116,7 +117,8 @@ public:
         if (bundle.rolls) {
             turning = turning + along_tangents(extras.rolling);
         }
-        write(&Manifold::friction, {storable(friction), holds(root(dot(friction, friction)), friction_limits().sliding)});
+        write(&Manifold::friction,
+              {storable(friction), holds(root(dot(friction, friction)), friction_limits().sliding)});
         write(&Manifold::turning, {storable(turning), storable(at(extras.trusted_load))});
     }
 
@@ -144,7 +146,8 @@ private:
     template <typename Member> void write(Member Manifold::*member, const WideRow &row) const {
         Four nowhere;
         auto address = [&](int i) -> void * {
-            return first + i < bundle.used ? static_cast<void *>(&(extras.manifolds[first + i]->*member)) : &nowhere;
+            return first + i < bundle.used ? static_cast<void *>(&(extras.manifolds[first + i]->*member))
+                                           : &nowhere;
         };
         scatter(address, row);
     }
@@ -170,7 +173,8 @@ private:
     }
 
     Wide inverse_mass() const {
-        return at(bundle.ends.scale_a) * at(bundle.ends.scale_a) + at(bundle.ends.scale_b) * at(bundle.ends.scale_b);
+        return at(bundle.ends.scale_a) * at(bundle.ends.scale_a) +
+               at(bundle.ends.scale_b) * at(bundle.ends.scale_b);
     }
 
     Wide product(LaneRow &one, LaneRow &other) const {
@@ -222,7 +226,8 @@ private:
             at(extras.points[i].opening) = start_along(point.row, a, b, normal, arms[i]);
             at(extras.points[i].distance) = exists ? distance : all_of(1e18F);
             at(extras.points[i].total_impulse) = Wide{};
-            at(point.row.mass) = exists ? inverse_or_zero(inverse_mass() + product(point.row, point.row)) : Wide{};
+            at(point.row.mass) =
+                exists ? inverse_or_zero(inverse_mass() + product(point.row, point.row)) : Wide{};
             at(point.row.impulse) = impulses[i];
             aim_point(i, at(extras.points[i].distance));
             for (int earlier = 0; earlier < i; earlier++) {
@@ -241,8 +246,8 @@ private:
         return middle;
     }
 
-    // Both rows take the mass of the direction that gives way most, from the larger eigenvalue of their block.
-    // With one mass, the impulse of a slipping contact settles exactly against the slip.
+    // Both rows take the mass of the direction that gives way most, from the larger eigenvalue of their
+    // block. With one mass, the impulse of a slipping contact settles exactly against the slip.
     void weigh_disc(LaneRow (&rows)[2], Wide linear) {
         Wide first_square = product(rows[0], rows[0]);
         Wide mean = (first_square + product(rows[1], rows[1])) * 0.5F;
@@ -346,7 +351,8 @@ private:
             for (int earlier = step - COUNT + 1; earlier < step; earlier++) {
                 if (earlier >= 0) {
                     int j = earlier % COUNT;
-                    rest -= at(i > j ? bundle.points[i].coupling[j] : bundle.points[j].coupling[i]) * changes[j];
+                    rest -=
+                        at(i > j ? bundle.points[i].coupling[j] : bundle.points[j].coupling[i]) * changes[j];
                 }
             }
             changes[i] = larger(rest * at(bundle.points[i].row.mass), -impulses[i]);
@@ -374,7 +380,8 @@ private:
     void solve_friction(WideEnds &ends) {
         FrictionLimits limits = friction_limits();
         LaneRow &row = bundle.twisting;
-        Wide next = within(at(row.impulse) + (at(row.target) - ends.angular_rate(row)) * at(row.mass), limits.twisting);
+        Wide next = within(at(row.impulse) + (at(row.target) - ends.angular_rate(row)) * at(row.mass),
+                           limits.twisting);
         ends.turn(row, next - at(row.impulse));
         at(row.impulse) = next;
         if (bundle.rolls) {

@@ -29,7 +29,8 @@ Vector friction_arm(const Manifold &manifold) {
     double total_weight = 0;
     for (int i = 0; i < manifold.count; i++) {
         // Until there is a load, it is expected on the points that are nearest.
-        double weight = manifold.impulses[i] + 1e-12 / square(std::max(manifold.points[i].distance, 0.0F) + SLOP);
+        double weight =
+            manifold.impulses[i] + 1e-12 / square(std::max(manifold.points[i].distance, 0.0F) + SLOP);
         middle += acting_arm(manifold, i) * weight;
         total_weight += weight;
     }
@@ -124,7 +125,8 @@ void store_bounce(const ContactUse &use, const ContactImpulses &impulses, bool b
         double extra = (double(impulses.points[i]) - manifold.impulses[i]) * share;
         manifold.tick_impulses[i] = saturate(std::max(manifold.tick_impulses[i] + extra, 0.0));
     }
-    Vector extra_friction = (along_tangents(use.normal(), impulses.sliding) - widen(manifold.friction)) * share;
+    Vector extra_friction =
+        (along_tangents(use.normal(), impulses.sliding) - widen(manifold.friction)) * share;
     manifold.tick_friction = saturate(widen(manifold.tick_friction) + extra_friction);
     // An impact is no guide to the next substep.
     if (bounced) {

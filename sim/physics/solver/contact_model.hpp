@@ -1,12 +1,13 @@
 // What a manifold asks of the solver. contact_kernel.hpp does the same in lanes.
 //
-// A point is a speculative contact: it may close no further than its gap, so with λ its impulse and v the rate at
-// which it opens,
+// A point is a speculative contact: it may close no further than its gap, so with λ its impulse and v the
+// rate at which it opens,
 //
 //     λ >= 0,    v >= -gap / h,    and one of the two is an equality.
 //
-// Coulomb friction acts once for the manifold, at the middle of the load, against sliding, twisting and rolling.
-// While it holds, it aims not at rest but at undoing the creep that world/contact_drift.cpp has measured.
+// Coulomb friction acts once for the manifold, at the middle of the load, against sliding, twisting and
+// rolling. While it holds, it aims not at rest but at undoing the creep that world/contact_drift.cpp has
+// measured.
 #pragma once
 
 #include "sim/physics/dynamics/joint.hpp"
@@ -17,7 +18,7 @@ struct ContactUse {
     Body *first, *second;
     Manifold *manifold;
     uint32_t island;
-    bool is_exact; // solved as rows, and not in the lanes
+    bool is_exact;          // solved as rows, and not in the lanes
     bool guards_warm_start; // see warm_start.hpp; alike in all of an island
 
     Vector normal() const {
@@ -48,7 +49,8 @@ struct ContactUse {
     double closing_speed(int point) const;
 };
 
-// From the first body's centre to where a point acts: halfway across an overlap, or on that body if there is a gap.
+// From the first body's centre to where a point acts: halfway across an overlap, or on that body if there is
+// a gap.
 inline Vector acting_arm(const Manifold &manifold, int point) {
     return widen(manifold.points[point].arm) +
            widen(manifold.normal) * (std::min(manifold.points[point].distance, 0.0F) / 2);
@@ -100,8 +102,8 @@ void store_impulses(const ContactUse &use, const ContactImpulses &impulses);
 // Counts the impulses of a bounce in place of those that were stored, as far as its island rebounds.
 void store_bounce(const ContactUse &use, const ContactImpulses &impulses, bool bounced);
 
-// Overlap and joint error are removed by split impulses, which move the bodies and give them no speed: this share
-// in each pass, and no faster than this in m/s.
+// Overlap and joint error are removed by split impulses, which move the bodies and give them no speed: this
+// share in each pass, and no faster than this in m/s.
 constexpr double PUSH_SHARE = 0.5;
 constexpr double PUSH_SPEED = 3;
 // The share of creep that friction undoes in each span.

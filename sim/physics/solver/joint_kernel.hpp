@@ -10,8 +10,8 @@
 //     λ' = max(λ + m (low - J u), 0) + min(λ + m (high - J u), 0)
 //
 // and an implicit spring, as joint_rows.cpp has. The rows are built again from the bodies' poses in each
-// substep, since a joint's arms turn too far in a tick to be held still. The axes of turning go round with the
-// first body, and their positions follow from the displacements along them.
+// substep, since a joint's arms turn too far in a tick to be held still. The axes of turning go round with
+// the first body, and their positions follow from the displacements along them.
 #pragma once
 
 #include "sim/physics/solver/wide_bodies.hpp"
@@ -156,8 +156,8 @@ private:
             add(bundle.a[i], cross(arm_a, a.turn_scale[i]));
             add(bundle.b[i], cross(b.turn_scale[i], arm_b));
         }
-        // By cofactors, at a trace of 1 so that the determinant fits a float, and with a trace of give so that
-        // rounding cannot turn its sign.
+        // By cofactors, at a trace of 1 so that the determinant fits a float, and with a trace of give so
+        // that rounding cannot turn its sign.
         Wide scale = inverse_or_zero(diagonal.x + diagonal.y + diagonal.z);
         auto [xx, yy, zz] = diagonal * scale + WideVector{all_of(1e-5F), all_of(1e-5F), all_of(1e-5F)};
         auto [yz, zx, xy] = beside * scale;
@@ -205,7 +205,8 @@ private:
     }
 
     WideVector point_rate(const WideEnds &ends) const {
-        return ends.linear_rate() + times_columns(bundle.a, ends.a.angular) + times_columns(bundle.b, ends.b.angular);
+        return ends.linear_rate() + times_columns(bundle.a, ends.a.angular) +
+               times_columns(bundle.b, ends.b.angular);
     }
 
     void pull_point(WideEnds &ends, const WideVector &impulse) const {
@@ -259,7 +260,8 @@ private:
             total += change;
         };
         if (bundle.has_springs) {
-            Wide lacking = at(axis.spring_target) - at(axis.spring_resistance) * rate - at(axis.spring_impulse);
+            Wide lacking =
+                at(axis.spring_target) - at(axis.spring_resistance) * rate - at(axis.spring_impulse);
             update(axis.spring_impulse, at(axis.spring_impulse) + lacking * at(axis.spring_mass));
         }
         if (bundle.has_friction) {
@@ -284,7 +286,8 @@ private:
         }
         for (int i = 0; i < bundle.turning_count; i++) {
             LaneAxis &axis = extras.turning[i];
-            moved.turn(axis, axis_push(axis, at(axis.position) + (moved.angular_rate(axis) - at(axis.displacement))));
+            moved.turn(axis, axis_push(axis, at(axis.position) +
+                                                 (moved.angular_rate(axis) - at(axis.displacement))));
         }
     }
 };

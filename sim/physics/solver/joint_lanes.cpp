@@ -1,4 +1,5 @@
-// A joint keeps its impulses in the same places as when it is solved exactly, so it may change between the two.
+// A joint keeps its impulses in the same places as when it is solved exactly, so it may change between the
+// two.
 #include "sim/physics/solver/joint_lanes.hpp"
 
 namespace physics {
@@ -17,7 +18,8 @@ bool is_line(const Joint &joint) {
 int turning_count(const Joint &joint) {
     const PhysicsJoint &definition = joint.definition;
     if (definition.type == JOINT_BALL) {
-        return definition.limits.low <= definition.limits.high || definition.stiffness > 0 || definition.damping > 0;
+        return definition.limits.low <= definition.limits.high || definition.stiffness > 0 ||
+               definition.damping > 0;
     }
     return is_line(joint) ? 0 : 3;
 }
@@ -32,7 +34,8 @@ Vector get(const Floats (&lanes)[3], int lane) {
     return {lanes[0][lane], lanes[1][lane], lanes[2][lane]};
 }
 
-void fill_axis(JointBundle &bundle, LaneAxis &lanes, int lane, const Joint &joint, const Axes &axes, int index) {
+void fill_axis(JointBundle &bundle, LaneAxis &lanes, int lane, const Joint &joint, const Axes &axes,
+               int index) {
     const Axis &axis = axes.items[index];
     const float *impulses = joint.state.impulses + index * PLACES_PER_AXIS;
     bool is_free = axis.limits.low > axis.limits.high;
@@ -100,9 +103,10 @@ bool fits_lanes(const Joint &joint) {
     auto is_at_zero = [](const JointLimits &limits) {
         return limits.low == 0 && limits.high == 0;
     };
-    bool is_point = (definition.type == JOINT_BALL && definition.friction == 0) || definition.type == JOINT_HINGE ||
-                    (definition.type == JOINT_6DOF &&
-                     std::all_of(definition.axis_limits, definition.axis_limits + FIRST_TURNING_AXIS, is_at_zero));
+    bool is_point =
+        (definition.type == JOINT_BALL && definition.friction == 0) || definition.type == JOINT_HINGE ||
+        (definition.type == JOINT_6DOF &&
+         std::all_of(definition.axis_limits, definition.axis_limits + FIRST_TURNING_AXIS, is_at_zero));
     return is_passive && (is_point || is_line(joint)) && !joint.a->robot && !joint.b->robot;
 }
 
@@ -127,7 +131,8 @@ void fill_joint_bundle(JointBundle &bundle, JointExtras &extras, Joint *const *j
     }
 }
 
-void store_joint_lane(const JointBundle &bundle, const JointExtras &extras, int lane, Joint &joint, double per_second) {
+void store_joint_lane(const JointBundle &bundle, const JointExtras &extras, int lane, Joint &joint,
+                      double per_second) {
     JointState &state = joint.state;
     std::fill(std::begin(state.impulses), std::end(state.impulses), 0.0F);
     Vector pull = get(bundle.impulse, lane);

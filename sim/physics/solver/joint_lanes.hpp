@@ -14,6 +14,7 @@ uint32_t lane_kind(const Joint &joint);
 // All but the slots, for the first `count` lanes.
 void fill_joint_bundle(JointBundle &bundle, JointExtras &extras, Joint *const *joints, int count);
 // `per_second` turns the impulses of a tick into its mean force.
-void store_joint_lane(const JointBundle &bundle, const JointExtras &extras, int lane, Joint &joint, double per_second);
+void store_joint_lane(const JointBundle &bundle, const JointExtras &extras, int lane, Joint &joint,
+                      double per_second);
 
 } // namespace physics

@@ -8,8 +8,8 @@ namespace physics {
 namespace {
 
 template <typename Lanes, typename Bundle, typename Extras, typename Stage>
-__attribute__((flatten, noinline)) void run_bundle(Bundle &bundle, Extras &extras, const LaneSettings &settings,
-                                                   const Stage &stage) {
+__attribute__((flatten, noinline)) void run_bundle(Bundle &bundle, Extras &extras,
+                                                   const LaneSettings &settings, const Stage &stage) {
     for (int first = 0; first < (WIDTH < LANES ? bundle.used : 1); first += WIDTH) {
         stage(Lanes(bundle, extras, first, settings));
     }
@@ -35,7 +35,8 @@ void run_contacts(const BundleRun &run, const LaneSettings &settings, const Stag
     }
 }
 
-template <typename Stage> void run_all(const BundleRun &run, const LaneSettings &settings, const Stage &stage) {
+template <typename Stage>
+void run_all(const BundleRun &run, const LaneSettings &settings, const Stage &stage) {
     run_contacts(run, settings, stage);
     for (size_t i = 0; i < run.joint_count; i++) {
         run_bundle<JointKernel>(run.joints[i], run.joint_extras[i], settings, stage);

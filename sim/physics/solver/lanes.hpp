@@ -1,6 +1,6 @@
 // Contacts and joints between plain rigid bodies, eight to a bundle and one to a SIMD lane. The lanes of a
-// bundle share no body and never mix, and use only exactly rounded operations, so the bits are the same at any
-// vector width, and whatever else is in the bundle.
+// bundle share no body and never mix, and use only exactly rounded operations, so the bits are the same at
+// any vector width, and whatever else is in the bundle.
 //
 // The solver works in scaled velocities u = S⁻¹ v, where S S' is a body's inverse mass matrix. A constraint's
 // row is then J S: it gives the rate as (J S) u, and an impulse λ changes u by (J S)' λ, so one row does for

@@ -2,8 +2,8 @@
 //
 //     E = ½ m |v + k/2|² - m (k/h) · x + ½ ω' I ω
 //
-// where k is a substep's kick of gravity. With a share α of the rebound, its change over the span is a quadratic
-// ΔE(α) = a α² + b α + c. The island takes the largest α in [0, 1] with ΔE(α) <= max(c, 0).
+// where k is a substep's kick of gravity. With a share α of the rebound, its change over the span is a
+// quadratic ΔE(α) = a α² + b α + c. The island takes the largest α in [0, 1] with ΔE(α) <= max(c, 0).
 #include "sim/physics/solver/rebound.hpp"
 
 namespace physics {
@@ -29,7 +29,8 @@ struct EnergyChange {
     }
 };
 
-void add_body(EnergyChange &change, const Body &body, const Slot &solved, const Slot &rebounding, double substep) {
+void add_body(EnergyChange &change, const Body &body, const Slot &solved, const Slot &rebounding,
+              double substep) {
     Vector velocity = body.velocity() / body.move_scale;
     Vector half_kick = body.kick / (2 * body.move_scale);
     change.add(velocity - half_kick, velocity + linear_part(solved) + half_kick,
@@ -41,16 +42,18 @@ void add_body(EnergyChange &change, const Body &body, const Slot &solved, const 
 
 } // namespace
 
-void share_rebounds(const IslandGroup &group, const std::vector<uint32_t> &islands, const std::vector<Slot> &solved,
-                    const std::vector<Slot> &rebounding, double substep) {
+void share_rebounds(const IslandGroup &group, const std::vector<uint32_t> &islands,
+                    const std::vector<Slot> &solved, const std::vector<Slot> &rebounding, double substep) {
     // The last is for all the islands that do not bounce.
     std::vector<EnergyChange> changes(islands.size() + 1);
     auto change_of = [&](const Body &body) -> EnergyChange & {
         auto found = std::lower_bound(islands.begin(), islands.end(), body.node);
-        return found != islands.end() && *found == body.node ? changes[found - islands.begin()] : changes.back();
+        return found != islands.end() && *found == body.node ? changes[found - islands.begin()]
+                                                             : changes.back();
     };
     auto note_drive = [&](const Body &a, const Body &b, bool has_motor) {
-        change_of(a.pushable ? a : b).is_driven |= has_motor || a.is_moving_support() || b.is_moving_support();
+        change_of(a.pushable ? a : b).is_driven |=
+            has_motor || a.is_moving_support() || b.is_moving_support();
     };
     for (const ContactUse &use : group.contacts) {
         note_drive(*use.first, *use.second, false);

@@ -1,6 +1,6 @@
-// Between substeps, each body is warm-started with the whole reaction that it last felt: its solved velocity less
-// its unconstrained one. While the rows stay as they are, that equals applying every impulse again, and costs a pass
-// over the bodies in place of one over the constraints.
+// Between substeps, each body is warm-started with the whole reaction that it last felt: its solved velocity
+// less its unconstrained one. While the rows stay as they are, that equals applying every impulse again, and
+// costs a pass over the bodies in place of one over the constraints.
 #include "sim/physics/solver/slots.hpp"
 
 namespace physics {
@@ -11,9 +11,9 @@ Slot to_slot(const Vector &linear, const Vector &angular) {
              float(angular.z), 0}};
 }
 
-// A light link under great tension would swing faster than substeps can follow. It is given the least inertia that
-// keeps it stable (Andrews, Teichmann and Kry, "Geometric Stiffness for Real-time Constrained Multibody Dynamics",
-// 2017). Returns the change in its scaled spin that keeps its angular momentum.
+// A light link under great tension would swing faster than substeps can follow. It is given the least inertia
+// that keeps it stable (Andrews, Teichmann and Kry, "Geometric Stiffness for Real-time Constrained Multibody
+// Dynamics", 2017). Returns the change in its scaled spin that keeps its angular momentum.
 Vector steady_against_tension(Body &body, double seconds) {
     double least_inertia = 0;
     for (const Joint *joint : body.joints) {
@@ -84,12 +84,14 @@ void BodySlots::allocate(bool with_poses) {
 void BodySlots::load(Body &body, const Span &span) {
     Course &course = courses[body.slot];
     if (body.joints.size() > 1) {
-        course.unconstrained = velocities[body.slot] = to_slot({}, steady_against_tension(body, span.substep));
+        course.unconstrained = velocities[body.slot] =
+            to_slot({}, steady_against_tension(body, span.substep));
     }
     const Vector *scales = body.turn_scale.axis;
-    bodies[body.slot] = {{{narrow(scales[0]), float(body.move_scale)}, {narrow(scales[1]), 0}, {narrow(scales[2]), 0}},
-                         {body.state.velocity, 0},
-                         {body.state.spin, 0}};
+    bodies[body.slot] = {
+        {{narrow(scales[0]), float(body.move_scale)}, {narrow(scales[1]), 0}, {narrow(scales[2]), 0}},
+        {body.state.velocity, 0},
+        {body.state.spin, 0}};
     if (span.substeps > 1) {
         Vector gain = body.velocity() * (body.linear_decay - 1) + body.kick;
         course.gain = to_slot(gain / body.move_scale,
@@ -127,7 +129,8 @@ void BodySlots::advance(size_t begin, size_t end, const Span &span, int substep)
             course.carried.values[i] += velocity.values[i] * seconds;
             displacement.values[i] += velocity.values[i] * seconds;
             float reaction = velocity.values[i] - course.unconstrained.values[i];
-            course.unconstrained.values[i] = velocity.values[i] * course.decay.values[i] + course.gain.values[i];
+            course.unconstrained.values[i] =
+                velocity.values[i] * course.decay.values[i] + course.gain.values[i];
             next.values[i] = course.unconstrained.values[i] + reaction;
         }
         courses[slot] = course;

@@ -48,7 +48,8 @@ void Solver::configure(const PhysicsSettings &settings, const Span &given) {
     kernels = &choose_kernels(settings.avoid_avx2);
     span = given;
     seconds = span.substep;
-    passes = std::max((settings.iterations + span.substeps - 1) / span.substeps, std::min(settings.iterations, 2));
+    passes =
+        std::max((settings.iterations + span.substeps - 1) / span.substeps, std::min(settings.iterations, 2));
     push_passes = (passes + 2) / 3;
     lane_settings = {};
     lane_settings.seconds = float(seconds);
@@ -166,7 +167,8 @@ void Solver::bounce(const IslandGroup &group, int iterations) {
         return;
     }
     std::sort(bouncing_islands.begin(), bouncing_islands.end());
-    bouncing_islands.erase(std::unique(bouncing_islands.begin(), bouncing_islands.end()), bouncing_islands.end());
+    bouncing_islands.erase(std::unique(bouncing_islands.begin(), bouncing_islands.end()),
+                           bouncing_islands.end());
     rebounding = slots.velocities;
     iterate(iterations, rebounding);
     share_rebounds(group, bouncing_islands, slots.velocities, rebounding, seconds);
@@ -199,7 +201,8 @@ void Solver::finish(Body &body) const {
         angular += (angular_part(rebounding[body.slot]) - angular) * body.rebound_share;
     }
     body.state.velocity = saturate(body.velocity() + linear * body.move_scale);
-    // The spin was solved for the inertia at the start, so it goes round with the body, which keeps its energy.
+    // The spin was solved for the inertia at the start, so it goes round with the body, which keeps its
+    // energy.
     body.state.spin = saturate(rotate(body.turn, body.spin() + body.turn_scale * angular));
 }
 
@@ -221,7 +224,8 @@ void Solver::finish(Robot &robot) {
     robot.add_speeds(speed_changes);
 }
 
-void Solver::solve(const IslandGroup &group, const PhysicsSettings &settings, const Span &given, Team &helpers) {
+void Solver::solve(const IslandGroup &group, const PhysicsSettings &settings, const Span &given,
+                   Team &helpers) {
     team = &helpers;
     configure(settings, given);
     prepare(group);

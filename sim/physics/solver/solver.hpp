@@ -1,7 +1,8 @@
-// Takes one group of islands through a span. Each substep solves for the velocities that the bodies move with, moves
-// them, and then removes overlap and joint error by split impulses, which give no speed. After an impact, a last solve
-// finds the velocities that they rebound with. Short substeps with few passes each converge far better than one long
-// step with many (Macklin and others, "Small Steps in Physics Simulation", 2019).
+// Takes one group of islands through a span. Each substep solves for the velocities that the bodies move
+// with, moves them, and then removes overlap and joint error by split impulses, which give no speed. After an
+// impact, a last solve finds the velocities that they rebound with. Short substeps with few passes each
+// converge far better than one long step with many (Macklin and others, "Small Steps in Physics Simulation",
+// 2019).
 #pragma once
 
 #include "sim/physics/solver/bundles.hpp"
@@ -13,7 +14,8 @@ namespace physics {
 // Holds only scratch space.
 class Solver {
 public:
-    // Sets the bodies' velocities, and how far they travel and turn. A group that needs rows takes one substep.
+    // Sets the bodies' velocities, and how far they travel and turn. A group that needs rows takes one
+    // substep.
     void solve(const IslandGroup &group, const PhysicsSettings &settings, const Span &span, Team &team);
 
 private:

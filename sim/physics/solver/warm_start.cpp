@@ -1,6 +1,7 @@
-// Gauss-Seidel descends on the kinetic energy, so it adds none if it starts no higher than the bodies would be with
-// no impulse at all. After a heavy impact the last substep's impulses can start far higher, and where masses are
-// unequal the passes do not take all of that back. Those impulses are then scaled by the γ in [0, 1] that minimises
+// Gauss-Seidel descends on the kinetic energy, so it adds none if it starts no higher than the bodies would
+// be with no impulse at all. After a heavy impact the last substep's impulses can start far higher, and where
+// masses are unequal the passes do not take all of that back. Those impulses are then scaled by the γ in [0,
+// 1] that minimises
 //
 //     E(γ) = ½ |u + γ w|²,    γ = -(u · w) / (w · w).
 #include "sim/physics/solver/warm_start.hpp"
@@ -58,8 +59,8 @@ void WarmStartGuard::apply(const IslandGroup &group, size_t slot_count) {
         const auto &[linear, angular] = impulses[body->slot];
         products[body->node].mass += body->definition.mass.mass;
         products[body->node].u_w += dot(body->velocity(), linear) + dot(body->spin(), angular);
-        products[body->node].w_w +=
-            length_squared(linear * body->move_scale) + length_squared(transpose_times(body->turn_scale, angular));
+        products[body->node].w_w += length_squared(linear * body->move_scale) +
+                                    length_squared(transpose_times(body->turn_scale, angular));
     }
     for (const ContactUse &use : group.contacts) {
         auto [u_w, w_w, mass] = products[use.island];

@@ -8,8 +8,8 @@ namespace physics {
 // Holds only scratch space.
 class WarmStartGuard {
 public:
-    // Scales down the remembered impulses of the contacts that ask for it, an island at a time. The group's slots
-    // are numbered, and its bodies have their velocities before constraints act.
+    // Scales down the remembered impulses of the contacts that ask for it, an island at a time. The group's
+    // slots are numbered, and its bodies have their velocities before constraints act.
     void apply(const IslandGroup &group, size_t slot_count);
 
 private:

@@ -28,11 +28,13 @@ inline bool any(Mask mask) {
 
 // Lane i's row, and beside it that of lane i + 4.
 template <typename Address> Wide load_rows(const Address &address, int i) {
-    return _mm256_loadu2_m128(reinterpret_cast<const float *>(address(i + 4)), reinterpret_cast<const float *>(address(i)));
+    return _mm256_loadu2_m128(reinterpret_cast<const float *>(address(i + 4)),
+                              reinterpret_cast<const float *>(address(i)));
 }
 
 template <typename Address> void store_rows(const Address &address, int i, Wide rows) {
-    _mm256_storeu2_m128(reinterpret_cast<float *>(address(i + 4)), reinterpret_cast<float *>(address(i)), rows);
+    _mm256_storeu2_m128(reinterpret_cast<float *>(address(i + 4)), reinterpret_cast<float *>(address(i)),
+                        rows);
 }
 
 inline Wide weave_low(Wide a, Wide b) {
@@ -143,7 +145,8 @@ inline WideRow transposed(Wide a, Wide b, Wide c, Wide d) {
 
 // `address(i)` is where lane i's four floats lie.
 template <typename Address> WideRow gather(const Address &address) {
-    return transposed(load_rows(address, 0), load_rows(address, 1), load_rows(address, 2), load_rows(address, 3));
+    return transposed(load_rows(address, 0), load_rows(address, 1), load_rows(address, 2),
+                      load_rows(address, 3));
 }
 
 template <typename Address> void scatter(const Address &address, const WideRow &row) {

@@ -163,7 +163,8 @@ void BroadPhase::refit() {
 void BroadPhase::find_neighbours(Body &body, const Wanted &is_wanted, Neighbours &neighbours) const {
     auto visit = [&](void *data) {
         Body &other = *static_cast<Body *>(data);
-        if ((!other.unpaired || other.id > body.id) && are_neighbours(body, other) && is_wanted(body, other)) {
+        if ((!other.unpaired || other.id > body.id) && are_neighbours(body, other) &&
+            is_wanted(body, other)) {
             neighbours.emplace_back(&body, &other);
         }
     };
@@ -172,8 +173,8 @@ void BroadPhase::find_neighbours(Body &body, const Wanted &is_wanted, Neighbours
     for (const Tree *tree : {&still, &moving}) {
         if (tree->groups & body.definition.mask) {
             search_tree(
-                tree->leaves.m_root, [&](const btDbvtVolume &node) { return everywhere || overlap(node, volume); },
-                visit);
+                tree->leaves.m_root,
+                [&](const btDbvtVolume &node) { return everywhere || overlap(node, volume); }, visit);
         }
     }
     std::for_each(planes.begin(), planes.end(), visit);
@@ -185,7 +186,8 @@ const BroadPhase::Neighbours &BroadPhase::take_new_neighbours(Team &team, const 
     size_t first = unpaired.size() - std::min(unpaired.size(), BODIES_PER_TAKE);
     auto taken = unpaired.begin() + ptrdiff_t(first);
     uint32_t groups = still.groups | moving.groups;
-    if (std::any_of(taken, unpaired.end(), [&](const Body *body) { return body->definition.mask & groups; })) {
+    if (std::any_of(taken, unpaired.end(),
+                    [&](const Body *body) { return body->definition.mask & groups; })) {
         refit();
     }
     found.resize(team.size());

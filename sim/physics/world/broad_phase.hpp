@@ -26,8 +26,9 @@ public:
         return !unpaired.empty();
     }
 
-    // Takes some of the unpaired bodies, and gives, once each and in no fixed order, those of their neighbours by
-    // loose bounds that are wanted. `is_wanted` is called on the whole team. Valid until the next call.
+    // Takes some of the unpaired bodies, and gives, once each and in no fixed order, those of their
+    // neighbours by loose bounds that are wanted. `is_wanted` is called on the whole team. Valid until the
+    // next call.
     const Neighbours &take_new_neighbours(Team &team, const Wanted &is_wanted);
     // In no fixed order, and maybe more than are in the region.
     void search(const Region &region, Callback<Body &> visitor);
@@ -47,7 +48,7 @@ private:
     Tree still, moving;
     std::vector<Body *> planes; // their bounds would spoil a tree
     std::vector<Body *> unplaced, outgrown, unpaired;
-    int inserted = 0; // since the trees were last built
+    int inserted = 0;              // since the trees were last built
     std::vector<Neighbours> found; // by each member of the team
 
     void find_neighbours(Body &body, const Wanted &is_wanted, Neighbours &neighbours) const;

@@ -28,14 +28,16 @@ bool Island::is_lopsided() const {
 }
 
 bool Island::takes_into_lanes(LaneUse use) const {
-    return (use == LaneUse::ALWAYS && !is_lopsided()) || (use == LaneUse::IN_A_CROWD && contacts > CROWD_CONTACTS);
+    return (use == LaneUse::ALWAYS && !is_lopsided()) ||
+           (use == LaneUse::IN_A_CROWD && contacts > CROWD_CONTACTS);
 }
 
 bool Island::needs_rows() const {
     return has_robot || is_lopsided() || !takes_into_lanes(least_lane_use);
 }
 
-// Joints and moving supports do work of their own. In a large island, one blow would weaken every contact's start.
+// Joints and moving supports do work of their own. In a large island, one blow would weaken every contact's
+// start.
 bool Island::guards_warm_start() const {
     return !has_joints && !has_moving_support && contacts > 1 && contacts <= SMALL_ISLAND;
 }
@@ -126,7 +128,8 @@ void Cohort::fill_groups() {
     }
     for (ContactUse &use : contacts) {
         IslandGroup &group = groups[islands[use.island].group];
-        use.is_exact = group.needs_rows && (group.is_lopsided || is_moving_link(*use.first) || is_moving_link(*use.second));
+        use.is_exact = group.needs_rows &&
+                       (group.is_lopsided || is_moving_link(*use.first) || is_moving_link(*use.second));
         use.guards_warm_start = islands[use.island].guards_warm_start();
         group.contacts.push_back(use);
     }

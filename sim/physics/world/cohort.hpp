@@ -1,5 +1,5 @@
-// The bodies that are advanced together, split into islands, and those into groups for the solver. An island's result
-// does not depend on its group, so neither threads nor distant bodies change its bits.
+// The bodies that are advanced together, split into islands, and those into groups for the solver. An
+// island's result does not depend on its group, so neither threads nor distant bodies change its bits.
 #pragma once
 
 #include "sim/physics/forest.hpp"

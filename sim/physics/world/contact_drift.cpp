@@ -1,21 +1,22 @@
-// Carries a manifold along as its bodies move, so that a pair which has hardly moved keeps its points. The idea is
-// Box3D's contact recycling (Erin Catto, 2026).
+// Carries a manifold along as its bodies move, so that a pair which has hardly moved keeps its points. The
+// idea is Box3D's contact recycling (Erin Catto, 2026).
 //
-// The points go with the first body and the normal n with the second. If δ is how far a point has moved as the second
-// body sees it,
+// The points go with the first body and the normal n with the second. If δ is how far a point has moved as
+// the second body sees it,
 //
 //     distance' = distance - n · δ
 //
-// The solver reckons with straight paths, so on a support that turns, friction which holds a velocity exactly still
-// lets its place creep. Creep sums the part of δ across the normal, at the middle of the load, for friction to undo.
-// For a contact in the lanes it sums only what the curved paths added to δ. The rest is the error of iterating, and
-// feeding that back would set a tower rocking.
+// The solver reckons with straight paths, so on a support that turns, friction which holds a velocity exactly
+// still lets its place creep. Creep sums the part of δ across the normal, at the middle of the load, for
+// friction to undo. For a contact in the lanes it sums only what the curved paths added to δ. The rest is the
+// error of iterating, and feeding that back would set a tower rocking.
 #include "sim/physics/world/world.hpp"
 
 namespace physics {
 namespace {
 
-// Past this many radians between the bodies they are rolling, and a point that went with one would climb its side.
+// Past this many radians between the bodies they are rolling, and a point that went with one would climb its
+// side.
 constexpr double ROLLING_ANGLE = 0.01;
 // The most creep that is remembered, in metres and in radians.
 constexpr double MOST_CREEP = 5 * SLOP, MOST_TWIST_CREEP = 0.01;
@@ -60,7 +61,8 @@ public:
 
     // As the solver reckoned.
     Vector straight_at(const Vector &arm) const {
-        return a.travel - b.travel + cross(turn_vector(a.turn), arm) - cross(turn_vector(b.turn), arm + start_offset);
+        return a.travel - b.travel + cross(turn_vector(a.turn), arm) -
+               cross(turn_vector(b.turn), arm + start_offset);
     }
 
 private:
@@ -71,7 +73,8 @@ private:
 void follow_rolling(Manifold &manifold, const RelativeMotion &motion) {
     for (int i = 0; i < manifold.count; i++) {
         ContactPoint &point = manifold.points[i];
-        point.distance = saturate(point.distance - dot(widen(manifold.normal), motion.straight_at(widen(point.arm))));
+        point.distance =
+            saturate(point.distance - dot(widen(manifold.normal), motion.straight_at(widen(point.arm))));
     }
     manifold.creep = {};
     manifold.twist_creep = 0;

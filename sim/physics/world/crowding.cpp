@@ -1,8 +1,8 @@
-// Makes pairs of new neighbours, up to the limit. Bodies that all overlap have pairs by the square of their number,
-// so a world halts rather than exhaust the memory.
+// Makes pairs of new neighbours, up to the limit. Bodies that all overlap have pairs by the square of their
+// number, so a world halts rather than exhaust the memory.
 //
-// Which pairs exist depends on history, so the limit is on those that are close, which follows from the state. Every
-// close pair exists, so they need counting only when there are more pairs than the limit.
+// Which pairs exist depends on history, so the limit is on those that are close, which follows from the
+// state. Every close pair exists, so they need counting only when there are more pairs than the limit.
 #include "sim/physics/world/world.hpp"
 
 namespace physics {
@@ -14,7 +14,8 @@ bool may_meet(const Body &a, const Body &b) {
     return (goes_first(a, b) ? relation_of(a, b) : relation_of(b, a)) != Relation::NONE;
 }
 
-// The body, in id order, whose close pairs take their count past the limit; or 0. A plane is counted by the others.
+// The body, in id order, whose close pairs take their count past the limit; or 0. A plane is counted by the
+// others.
 uint32_t find_crowded_body(World &world, size_t limit) {
     size_t count = 0;
     for (const Body *body : world.bodies_in_order()) {

@@ -1,8 +1,8 @@
 // Chooses between the two solvers for each set of bodies that joints connect, by the state alone.
 //
-// Iterating in the lanes is some thirty times cheaper than solving exactly, but an error takes a pass to cross each
-// joint, and more where a light body holds a heavy one. So the lanes take what is short or has many paths for a load,
-// and chains, bridges and machines stay exact.
+// Iterating in the lanes is some thirty times cheaper than solving exactly, but an error takes a pass to
+// cross each joint, and more where a light body holds a heavy one. So the lanes take what is short or has
+// many paths for a load, and chains, bridges and machines stay exact.
 #include "sim/physics/solver/joint_lanes.hpp"
 #include "sim/physics/world/cohort.hpp"
 
@@ -13,8 +13,8 @@ constexpr float MOST_MASS_RATIO = 30;
 // A net has at least this many bodies, and this many loops for each.
 constexpr size_t NET_BODIES = 64;
 constexpr double NET_LOOPS = 0.6;
-// A figure, such as a ragdoll, hangs from nothing, and has at least so many joints, none further than this from its
-// first body.
+// A figure, such as a ragdoll, hangs from nothing, and has at least so many joints, none further than this
+// from its first body.
 constexpr size_t FIGURE_JOINTS = 6;
 constexpr uint32_t FIGURE_DEPTH = 8;
 // A fitting, such as a door, has at most so many.
@@ -73,15 +73,16 @@ private:
     }
 
     bool has_like_masses() const {
-        auto [light, heavy] = std::minmax_element(bodies.begin(), bodies.end(), [](const Body *a, const Body *b) {
-            return a->definition.mass.mass < b->definition.mass.mass;
-        });
+        auto [light, heavy] =
+            std::minmax_element(bodies.begin(), bodies.end(), [](const Body *a, const Body *b) {
+                return a->definition.mass.mass < b->definition.mass.mass;
+            });
         return (*heavy)->definition.mass.mass <= MOST_MASS_RATIO * (*light)->definition.mass.mass;
     }
 
     LaneUse choose() const {
-        if (!has_like_masses() ||
-            !std::all_of(joints.begin(), joints.end(), [](const Joint *joint) { return fits_lanes(*joint); })) {
+        if (!has_like_masses() || !std::all_of(joints.begin(), joints.end(),
+                                               [](const Joint *joint) { return fits_lanes(*joint); })) {
             return LaneUse::NEVER;
         }
         size_t loops = links + 1 - bodies.size();

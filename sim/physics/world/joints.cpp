@@ -145,8 +145,13 @@ void physics_set_motor(PhysicsWorld *world, uint32_t joint, Motor motor) {
 PhysicsJointState physics_joint_state(const PhysicsWorld *world, uint32_t id) {
     const Joint &joint = joint_of(const_cast<PhysicsWorld &>(*world), id);
     const JointState &state = joint.state;
-    PhysicsJointState shown{float(state.coordinates[0]), state.speed, state.effort, state.motor,
-                            state.broken, state.force, state.torque};
+    PhysicsJointState shown{float(state.coordinates[0]),
+                            state.speed,
+                            state.effort,
+                            state.motor,
+                            state.broken,
+                            state.force,
+                            state.torque};
     if (shown.motor.max_force == std::numeric_limits<float>::max()) {
         shown.motor.max_force = INFINITY;
     }

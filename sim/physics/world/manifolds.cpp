@@ -127,7 +127,8 @@ void update_contact(Pair &pair, const Span &ahead, double share) {
     const Body &second = *pair.second;
     Vector travel = (first.velocity() - second.velocity()) * ahead.seconds();
     double spin_reach = (first.spin_reach + second.spin_reach) * share;
-    double reach = std::min(length(travel) + spin_reach, longest_reach(*first.definition.collider) * ahead.substeps);
+    double reach =
+        std::min(length(travel) + spin_reach, longest_reach(*first.definition.collider) * ahead.substeps);
     if (may_keep(pair, reach)) {
         return;
     }

@@ -18,14 +18,15 @@ Vector kick_of(const World &world, const Body &body, const Vector &center) {
     return body.robot ? kick : kick + widen(body.state.force) * (world.substep / body.definition.mass.mass);
 }
 
-// Gives it the velocities of the span's first substep, before constraints act. Its spin tumbles and decays for all of
-// the span at once, since the solver holds its inertia still.
+// Gives it the velocities of the span's first substep, before constraints act. Its spin tumbles and decays
+// for all of the span at once, since the solver holds its inertia still.
 void accelerate_rigid(Body &body, const Span &span) {
     Matrix axes = body.pose.basis * body.inertia_axes;
     body.turn_scale = scale_columns(axes, body.principal_turn_scale);
     Vector spin = body.spin();
     if (tumbles(body) && !is_zero(spin)) {
-        spin = axes * tumble(transpose_times(axes, spin), widen(body.definition.mass.inertia), span.seconds()).spin;
+        spin = axes *
+               tumble(transpose_times(axes, spin), widen(body.definition.mass.inertia), span.seconds()).spin;
     }
     spin += body.turn_scale * transpose_times(body.turn_scale, widen(body.state.torque) * span.substep);
     for (int i = 0; i < span.substeps; i++) {
@@ -35,7 +36,8 @@ void accelerate_rigid(Body &body, const Span &span) {
     body.state.spin = saturate(spin);
 }
 
-// Turns a body that touches nothing, in its principal axes. With no torque or damping, one step serves for all.
+// Turns a body that touches nothing, in its principal axes. With no torque or damping, one step serves for
+// all.
 void spin_freely(Body &body, const Span &span) {
     bool is_steady = vec3_is_zero(body.state.torque) && body.angular_decay == 1;
     Span steps = is_steady ? Span{span.seconds(), 1} : span;
@@ -65,7 +67,8 @@ void fly(const World &world, Body &body, const Span &span) {
     Vector velocity = body.velocity();
     Vector travel{};
     for (int i = 0; i < span.substeps; i++) {
-        Vector kick = i == 0 || world.gravity_sources.empty() ? body.kick : kick_of(world, body, body.center + travel);
+        Vector kick =
+            i == 0 || world.gravity_sources.empty() ? body.kick : kick_of(world, body, body.center + travel);
         velocity = velocity * body.linear_decay + kick;
         travel += velocity * span.substep;
     }
@@ -130,7 +133,8 @@ void World::precompute_robots() {
     for (const Body *body : awake.items) {
         if (!body->removed && leads_robot(*body)) {
             for (const Link &link : body->robot->links) {
-                link.body->kick = link.body->pushable ? kick_of(*this, *link.body, link.body->center) : Vector{};
+                link.body->kick =
+                    link.body->pushable ? kick_of(*this, *link.body, link.body->center) : Vector{};
             }
             body->robot->precompute(substep);
         }

@@ -101,8 +101,9 @@ void begin_tick(Pair &pair, uint64_t tick) {
 }
 
 bool has_pace(const ActivePair &entry, Pace pace) {
-    return std::any_of(entry.ends, entry.ends + 2,
-                       [&](const Body *body) { return body->pushable && body->state.awake && body->pace == pace; });
+    return std::any_of(entry.ends, entry.ends + 2, [&](const Body *body) {
+        return body->pushable && body->state.awake && body->pace == pace;
+    });
 }
 
 // A pair is looked at again after one substep if all in it that can be pushed is known to be fine.

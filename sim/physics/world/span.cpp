@@ -1,9 +1,9 @@
 // One span: the substeps that share a look for contacts, which at the default settings are a whole tick.
 //
-// Most islands are coarse: the solver takes them through all of the span on the contacts found at its start. Those
-// that pace.cpp finds fine go first, a substep at a time, and have their contacts found again before each. A coarse
-// island that one of them reaches catches up, and is fine from then on. A kinematic body's pose is a function of the
-// substep, so it can be put wherever the bodies being advanced need it.
+// Most islands are coarse: the solver takes them through all of the span on the contacts found at its start.
+// Those that pace.cpp finds fine go first, a substep at a time, and have their contacts found again before
+// each. A coarse island that one of them reaches catches up, and is fine from then on. A kinematic body's
+// pose is a function of the substep, so it can be put wherever the bodies being advanced need it.
 #include "sim/physics/stage.hpp"
 #include "sim/physics/world/world.hpp"
 
@@ -30,7 +30,8 @@ template <typename Belongs> void gather(World &world, const Belongs &belongs) {
     for (const ActivePair &entry : world.active.items) {
         if (entry.manifold_count > 0 && takes(*entry.ends[0], *entry.ends[1])) {
             for (size_t i = 0; i < entry.manifold_count; i++) {
-                cohort.contacts.push_back({entry.ends[0], entry.ends[1], entry.manifolds + i, 0, false, false});
+                cohort.contacts.push_back(
+                    {entry.ends[0], entry.ends[1], entry.manifolds + i, 0, false, false});
             }
         }
     }
@@ -98,8 +99,8 @@ void advance(World &world, Pace pace, int first, int substeps) {
     }
 }
 
-// Marks the coarse islands that fine bodies have reached as late, and drops the contacts that showed it: they were
-// found with the two bodies at different times. Returns whether there are any.
+// Marks the coarse islands that fine bodies have reached as late, and drops the contacts that showed it: they
+// were found with the two bodies at different times. Returns whether there are any.
 bool find_late_islands(World &world) {
     std::vector<Body *> reached;
     auto mark = [&](Body &body) {
@@ -111,7 +112,8 @@ bool find_late_islands(World &world) {
     for (ActivePair &entry : world.active.items) {
         Body &a = *entry.ends[0];
         Body &b = *entry.ends[1];
-        if (entry.manifold_count > 0 && a.pushable && b.pushable && (a.pace == Pace::FINE) != (b.pace == Pace::FINE)) {
+        if (entry.manifold_count > 0 && a.pushable && b.pushable &&
+            (a.pace == Pace::FINE) != (b.pace == Pace::FINE)) {
             entry.pair->state.manifolds.clear();
             entry.manifold_count = 0;
             mark(a);

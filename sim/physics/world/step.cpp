@@ -41,7 +41,8 @@ void finish_bodies(World &world) {
     for (Body *body : world.awake.items) {
         BodyState &state = body->state;
         state.force = state.torque = {};
-        if (std::exchange(state.reported_sleeping, body->is_sleeping()) != body->is_sleeping() && body->pushable) {
+        if (std::exchange(state.reported_sleeping, body->is_sleeping()) != body->is_sleeping() &&
+            body->pushable) {
             world.events.push_back({body->is_sleeping() ? PHYSICS_SLEEP : PHYSICS_WAKE, body->id, 0});
         }
     }
@@ -101,7 +102,8 @@ void physics_step(PhysicsWorld *world) {
     bool is_shared = world->awake.items.size() + world->active.items.size() >= LEAST_SHARED_WORK;
     Team::lead(is_shared ? world->settings.pool : nullptr, [&](Team &team) {
         world->team = &team;
-        for (int left = world->settings.substeps; left > 0 && !world->halted_body; left -= world->span.substeps) {
+        for (int left = world->settings.substeps; left > 0 && !world->halted_body;
+             left -= world->span.substeps) {
             world->run_span(std::min(left, world->span.substeps));
         }
         end_tick(*world);

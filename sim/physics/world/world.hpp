@@ -211,8 +211,8 @@ Relation relation_of(const Body &first, const Body &second);
 bool goes_first(const Body &body, const Body &other);
 
 // manifolds.cpp
-// Brings the manifolds, or what a sensor senses, up to date for some substeps of the longest span. Reads the bodies
-// and writes only the pair. Returns whether the bodies are close.
+// Brings the manifolds, or what a sensor senses, up to date for some substeps of the longest span. Reads the
+// bodies and writes only the pair. Returns whether the bodies are close.
 bool update_pair(Pair &pair, const Span &span, int substeps);
 // Notes if a sensor was entered at any of the substeps that its bodies have just moved through.
 void sense_along_path(Pair &pair, int substeps);
