@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/base64.h"
 #include "base/text.h"
 
 #define REPLACEMENT_CHARACTER "\xEF\xBF\xBD"
@@ -85,16 +86,6 @@ void html_format(Buffer *out, const char *format, ...) {
 }
 
 void html_data_url(Buffer *out, const char *content_type, const void *bytes, size_t size) {
-    static const char base64[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     html(out, "data:%s;base64,", content_type);
-    for (size_t at = 0; at < size; at += 3) {
-        uint8_t group[3] = {0};
-        size_t count = MIN(size - at, sizeof group);
-        memcpy(group, (const uint8_t *)bytes + at, count);
-        uint32_t bits = (uint32_t)group[0] << 16 | (uint32_t)group[1] << 8 | group[2];
-        char *digits = buffer_extend(out, 4);
-        for (size_t i = 0; i < 4; i++) {
-            digits[i] = (char)(i <= count ? base64[bits >> (18 - 6 * i) & 63] : '=');
-        }
-    }
+    base64_encode(bytes, size, out);
 }

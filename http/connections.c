@@ -28,6 +28,8 @@ enum {
     // A refused body of up to this many times the limit is read and dropped, since most clients look at the
     // reply only when they have sent everything.
     BODIES_TO_DISCARD = 8,
+    // A route's receiver gets about this much at a time.
+    PIECE_BYTES = 256 * 1024,
     // What the kernel may hold of a stream. More would make a slow client see the past.
     STREAM_UNSENT_BYTES = 64 * 1024,
 };
@@ -41,6 +43,7 @@ struct Connection {
     double deadline; // for the request to have arrived; 0 once it has
     double suspended_at, completed_at;
     bool is_in_lock_step;
+    bool is_lent; // a worker has its request, to take a piece of the body
 
     HttpRequest *request;  // NULL between requests
     size_t received, kept; // bytes of its body
@@ -163,17 +166,25 @@ static enum MHD_Result keep_header(void *context, enum MHD_ValueKind kind, const
     return MHD_YES;
 }
 
-static int64_t declared_body_size(const HttpRequest *request) {
-    const char *length = http_header(request, "Content-Length");
-    int64_t size = 0;
-    return length && !text_to_int(length, &size) ? INT64_MAX : size;
+static bool comes_in_pieces(const HttpRequest *request) {
+    return request->entry && request->entry->route->receiver;
+}
+
+static int64_t most_body_bytes(const HttpRequest *request) {
+    const HttpOptions *options = &request->site.options;
+    return comes_in_pieces(request) ? options->most_upload_bytes : options->most_request_bytes;
+}
+
+static bool is_too_long_to_discard(const HttpRequest *request, int64_t size) {
+    return size / BODIES_TO_DISCARD > request->site.options.most_request_bytes &&
+           size > most_body_bytes(request);
 }
 
 static void refuse_large_body(HttpRequest *request, void *context) {
     (void)context;
-    http_reply_problem(request, MHD_HTTP_CONTENT_TOO_LARGE,
-                       "the request body is over the limit of %" PRId64 " bytes (--max-request-bytes)",
-                       request->site.options.most_request_bytes);
+    http_reply_problem(
+        request, MHD_HTTP_CONTENT_TOO_LARGE, "the request body is over the limit of %" PRId64 " bytes (%s)",
+        most_body_bytes(request), comes_in_pieces(request) ? "--max-upload-bytes" : "--max-request-bytes");
 }
 
 static void refuse_for_memory(HttpRequest *request, void *context) {
@@ -186,7 +197,7 @@ static void check_head(HttpRequest *request, void *context) {
     if (!guard_admit(request)) {
         return;
     }
-    if (declared_body_size(request) > request->site.options.most_request_bytes) {
+    if (http_declared_body_size(request) > most_body_bytes(request)) {
         refuse_large_body(request, context);
         return;
     }
@@ -208,9 +219,8 @@ static enum MHD_Result receive_head(Connection *connection, const char *method) 
     request_run_here(request_retain(request), check_head, NULL);
 
     // A reply at this point closes the connection, so it is only for a body that should not be sent at all.
-    if (request->is_answered &&
-        (http_header(request, "Expect") ||
-         declared_body_size(request) / BODIES_TO_DISCARD > request->site.options.most_request_bytes)) {
+    if (request->is_answered && (http_header(request, "Expect") ||
+                                 is_too_long_to_discard(request, http_declared_body_size(request)))) {
         return send_reply(connection);
     }
     return MHD_YES;
@@ -220,17 +230,19 @@ static enum MHD_Result receive_head(Connection *connection, const char *method) 
 static enum MHD_Result receive_body(Connection *connection, const char *bytes, size_t size) {
     HttpRequest *request = connection->request;
     Connections *all = connection->all;
-    size_t limit = (size_t)request->site.options.most_request_bytes;
+    size_t limit = (size_t)most_body_bytes(request);
     connection->received += size;
     // A quick start earns no more than the idle time, or a trickle could then hold its memory for an hour.
     double earned = connection->deadline + (double)size / SLOWEST_UPLOAD_BYTES_A_SECOND;
     expect_request(connection);
     connection->deadline = MIN(connection->deadline, earned);
     if (request->is_answered) {
-        return connection->received / BODIES_TO_DISCARD > limit ? MHD_NO : MHD_YES;
+        return is_too_long_to_discard(request, (int64_t)connection->received) ? MHD_NO : MHD_YES;
     }
     if (connection->received > limit) {
         request_run_here(request_retain(request), refuse_large_body, NULL);
+    } else if (comes_in_pieces(request)) {
+        buffer_append(&request->body, bytes, size);
     } else if (all->body_bytes / BODIES_IN_MEMORY > limit) {
         request_run_here(request_retain(request), refuse_for_memory, NULL);
     } else {
@@ -239,6 +251,19 @@ static enum MHD_Result receive_body(Connection *connection, const char *bytes, s
         all->body_bytes += size;
     }
     return MHD_YES;
+}
+
+// The client waits meanwhile, so a slow disk slows it down and fills no memory.
+static void lend_if_piece_is_full(Connection *connection) {
+    HttpRequest *request = connection->request;
+    if (request->is_answered || !comes_in_pieces(request) || request->body.size < PIECE_BYTES) {
+        return;
+    }
+    request_run_here(request_retain(request), workers_dispatch_piece, connection->all->workers);
+    if (!request->is_answered) {
+        connection->is_lent = true;
+        suspend(connection);
+    }
 }
 
 // Runs when the whole request has come, and again after each resume.
@@ -272,8 +297,15 @@ static enum MHD_Result on_access(void *context, struct MHD_Connection *handle, c
     if (!connection->request->method) {
         return receive_head(connection, method);
     }
+    if (connection->is_lent) {
+        return connection->is_suspended ? MHD_YES : MHD_NO; // the client has gone, or the server is stopping
+    }
     if (*size == 0) {
         return answer(connection);
+    }
+    lend_if_piece_is_full(connection);
+    if (connection->is_lent) {
+        return MHD_YES; // these bytes are offered again
     }
     size_t count = *size;
     *size = 0;
@@ -314,8 +346,10 @@ struct MHD_Daemon *connections_start_daemon(Connections *connections, int listen
 }
 
 void connections_wake(HttpRequest *request) {
-    request->is_answered = true;
+    request->is_answered = !request->wants_next_piece;
+    request->wants_next_piece = false;
     if (request->connection) {
+        request->connection->is_lent = false;
         resume(request->connection);
     }
 }

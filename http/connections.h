@@ -26,7 +26,8 @@ typedef struct Connections {
 // Takes over the listening socket.
 struct MHD_Daemon *connections_start_daemon(Connections *connections, int listener);
 
-// Carries on with a request whose reply is ready, or whose stream has more to send.
+// Carries on with a request whose reply is ready, whose stream has more to send, or whose receiver wants
+// more.
 void connections_wake(HttpRequest *request);
 // Finds clients that have gone or that send too slowly, and sends heartbeats. libmicrohttpd does not watch a
 // suspended connection, and its time-out counts only silence.

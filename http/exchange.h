@@ -3,6 +3,7 @@
 
 #include <semaphore.h>
 
+#include "base/text.h"
 #include "http/mailbox.h"
 #include "http/server.h"
 #include "http/stream.h"
@@ -31,6 +32,7 @@ typedef struct Site {
     HttpOptions options;
     const HttpRouter *router;
     Mailbox *mailbox;
+    NumberText id;
 } Site;
 
 struct HttpRequest {
@@ -45,6 +47,8 @@ struct HttpRequest {
     Buffer body;
     JsonDocument document;
     const HttpRouterEntry *entry; // NULL until a route matches
+    void *receiver_state;
+    bool wants_next_piece; // it is in the mailbox for that, and not with a reply
 
     Reply reply;
     HttpHandler *continuation; // set while it is in the mailbox for http_continue

@@ -18,6 +18,14 @@ static void write_constant(JsonWriter *json, const char *key, const char *text) 
     jw_raw(json, key, text, strlen(text));
 }
 
+static void write_example(JsonWriter *json, const HttpParameter *parameter) {
+    if (parameter->type == HTTP_STRING) {
+        jw_string(json, "example", parameter->example);
+    } else {
+        write_constant(json, "example", parameter->example);
+    }
+}
+
 static void write_parameter(JsonWriter *json, const HttpParameter *parameter, bool is_in_path) {
     static const char *const types[] = {[HTTP_STRING] = "string",
                                         [HTTP_INTEGER] = "integer",
@@ -29,6 +37,9 @@ static void write_parameter(JsonWriter *json, const HttpParameter *parameter, bo
     jw_bool(json, "required", is_in_path);
     if (parameter->help) {
         jw_string(json, "description", parameter->help);
+    }
+    if (parameter->example) {
+        write_example(json, parameter);
     }
     jw_object(json, "schema");
     jw_string(json, "type", types[parameter->type]);

@@ -4,6 +4,7 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "http/exchange.h"
 #include "http/reply.h"
 #include "http/stream_reader.h"
@@ -154,6 +155,16 @@ const Buffer *http_body(const HttpRequest *request) {
     return &request->body;
 }
 
+int64_t http_declared_body_size(const HttpRequest *request) {
+    const char *length = http_header(request, "Content-Length");
+    int64_t size = 0;
+    return length && !text_to_int(length, &size) ? INT64_MAX : size;
+}
+
+void **http_receiver_state(HttpRequest *request) {
+    return &request->receiver_state;
+}
+
 const Cancel *http_cancel(const HttpRequest *request) {
     return &request->cancel;
 }
@@ -168,6 +179,10 @@ bool http_is_read_only(const HttpRequest *request) {
 
 bool http_needs_token(const HttpRequest *request) {
     return request->site.options.token != NULL;
+}
+
+const char *http_server_id(const HttpRequest *request) {
+    return request->site.id.text;
 }
 
 const JsonDocument *http_body_json(HttpRequest *request, Error *error) {

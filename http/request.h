@@ -23,6 +23,10 @@ const char *http_path(const HttpRequest *request);
 const char *http_path_to_top(HttpRequest *request);
 // Never NULL; may be empty.
 const Buffer *http_body(const HttpRequest *request);
+// What Content-Length says, or 0 without it.
+int64_t http_declared_body_size(const HttpRequest *request);
+// Where a route's receiver keeps what it needs from one piece to the next. It starts as NULL.
+void **http_receiver_state(HttpRequest *request);
 // Set once the client has gone or the server is stopping. The request still needs its reply.
 const Cancel *http_cancel(const HttpRequest *request);
 // Memory that is freed with the request: a good home for the state of a deferred reply.
@@ -31,6 +35,9 @@ Arena *http_arena(HttpRequest *request);
 bool http_is_read_only(const HttpRequest *request);
 // Whether the server has a token. The guard has checked it already.
 bool http_needs_token(const HttpRequest *request);
+
+// Differs each time that a server starts, so that a page can tell a restart from a pause.
+const char *http_server_id(const HttpRequest *request);
 
 // Takes a deferred request back to the HTTP thread, where `handler` replies at once, as with a stream. If the
 // client has gone or the server is stopping, it replies by itself instead.

@@ -34,11 +34,16 @@ typedef struct HttpParameter {
     const char *name;
     HttpParameterType type;
     const char *help;
+    const char *example; // for one that a request is no use without
 } HttpParameter;
 
 // Runs on the one HTTP thread and must never wait, unless its route is `blocking`. It sees to it that the
 // request gets exactly one reply (reply.h), now or later from any thread. Returning first defers it.
 typedef void HttpHandler(HttpRequest *request, void *context);
+
+// Takes a long body piece by piece, on a worker and in order: http_body is the piece. It is called at least
+// once, and the route's handler follows the last call. To refuse the rest, it replies and returns false.
+typedef bool HttpReceiver(HttpRequest *request, void *context);
 
 typedef struct HttpRoute {
     HttpMethod method;
@@ -56,6 +61,7 @@ typedef struct HttpRoute {
     bool changes_nothing;     // a POST that a read-only server allows
     bool blocking;            // the handler runs on a worker thread, where it may read the disk or compute
     bool needs_no_token;
+    HttpReceiver *receiver; // for a `blocking` route whose body is never in memory as a whole
 } HttpRoute;
 
 typedef struct HttpRouterEntry {

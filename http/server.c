@@ -170,6 +170,7 @@ HttpServer *http_server_start(const HttpOptions *options, const HttpRouter *rout
     if (!site.mailbox) {
         return NULL;
     }
+    site.id = text_from_double(clock_unix_seconds());
     if (site.options.idle_seconds == 0) {
         site.options.idle_seconds = DEFAULT_IDLE_SECONDS;
     }

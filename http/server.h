@@ -20,6 +20,7 @@ typedef struct HttpOptions {
     size_t allowed_host_count;
     bool read_only;
     int64_t most_request_bytes, most_connections; // 0 is the default of base/limits.h
+    int64_t most_upload_bytes;                    // of a body that goes to a route's receiver
     int idle_seconds; // a silent or stalled client is dropped after this long; 0 is 60
     // Optional: writes the HTML of an error on a page. Called from any thread.
     void (*write_error_page)(HttpRequest *request, int status, const char *detail, Buffer *page);

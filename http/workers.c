@@ -19,12 +19,36 @@ WorkPool *workers_start(int most_connections) {
                                               .waiting = &queue_depth});
 }
 
-static void handle_on_worker(void *context) {
-    HttpRequest *request = context;
+// Whether the request still needs its reply.
+static bool hand_over_body(HttpRequest *request) {
     if (cancel_requested(&request->cancel)) {
         http_reply_problem(request, http_status_of(ERROR_CANCELLED), "the request was cancelled");
-    } else {
+        return false;
+    }
+    HttpReceiver *receiver = request->entry->route->receiver;
+    return !receiver || receiver(request, request->entry->context);
+}
+
+static void handle_on_worker(void *context) {
+    HttpRequest *request = context;
+    if (hand_over_body(request)) {
         request->entry->route->handler(request, request->entry->context);
+    }
+}
+
+static void take_piece_on_worker(void *context) {
+    HttpRequest *request = context;
+    if (hand_over_body(request)) {
+        request->body.size = 0;
+        request->wants_next_piece = true;
+        request_finish(request);
+    }
+}
+
+void workers_dispatch_piece(HttpRequest *request, void *context) {
+    Error error;
+    if (!work_pool_add(context, take_piece_on_worker, request, &error)) {
+        http_reply_error(request, &error);
     }
 }
 

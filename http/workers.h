@@ -7,3 +7,5 @@
 WorkPool *workers_start(int most_connections);
 // An HttpHandler, whose context is the pool.
 void workers_dispatch(HttpRequest *request, void *context);
+// The same, to give the body so far to the route's receiver. The request comes back through the mailbox.
+void workers_dispatch_piece(HttpRequest *request, void *context);
