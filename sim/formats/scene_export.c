@@ -71,7 +71,7 @@ static const char *link_name(const Body *base, const Body *link) {
 }
 
 // A scene gives a robot's joints no velocities, so commands at its first tick do.
-static json_t *robot_json(const Snapshot *snapshot, const BodyState *base, json_t *commands) {
+json_t *export_robot(const Snapshot *snapshot, const BodyState *base, json_t *commands) {
     const RobotTraits *traits = &base->body->robot_traits;
     json_t *robot = json_pack("{sssbsb}", "name", traits->name, "fixed", traits->fixed, "self_collision",
                               traits->self_collision);
@@ -138,43 +138,64 @@ static json_t *lasting_keys(const Scene *scene) {
     return kept;
 }
 
-json_t *export_scene(const Snapshot *snapshot) {
+json_t *export_body(const BodyState *state) {
+    json_t *body = named_body(state->body, state->body->name);
+    set_motion(body, state);
+    return body;
+}
+
+json_t *export_joint(const JointState *state) {
+    json_t *joint = json_pack("{ss}", "name", state->joint->name);
+    json_object_update_new(joint, joint_json(state));
+    return joint;
+}
+
+static void add_bodies_and_joints(json_t *scene, const Snapshot *snapshot) {
     json_t *bodies = json_array();
     json_t *robots = json_array();
     json_t *joints = json_array();
     json_t *commands = json_array();
-    json_t *variables = json_object();
     BodyCursor cursor = {0};
     for (const BodyState *state; (state = body_table_next(&snapshot->bodies, &cursor));) {
         if (!state->body->robot) {
-            json_t *body = named_body(state->body, state->body->name);
-            set_motion(body, state);
-            json_array_append_new(bodies, body);
+            json_array_append_new(bodies, export_body(state));
         } else if (state->body->robot_traits.name) {
-            json_array_append_new(robots, robot_json(snapshot, state, commands));
+            json_array_append_new(robots, export_robot(snapshot, state, commands));
         }
     }
     for (size_t i = 0; i < snapshot->joint_count; i++) {
         const JointState *state = &snapshot->joints[i];
         if (!state->joint->robot && !state->broken) {
-            json_t *joint = json_pack("{ss}", "name", state->joint->name);
-            json_object_update_new(joint, joint_json(state));
-            json_array_append_new(joints, joint);
+            json_array_append_new(joints, export_joint(state));
         }
     }
-    for (size_t i = 0; i < snapshot->variable_count; i++) {
-        json_object_set_new(variables, snapshot->variables[i].name, json_real(snapshot->variables[i].value));
-    }
     add_commands_to_come(snapshot, commands);
-
-    json_t *scene = lasting_keys(snapshot->scene);
-    json_set_floats(scene, "gravity", &snapshot->gravity.x, 3);
-    set_unless_empty(scene, "variables", variables);
     set_unless_empty(scene, "bodies", bodies);
     set_unless_empty(scene, "robots", robots);
     set_unless_empty(scene, "joints", joints);
     set_unless_empty(scene, "commands", commands);
+}
+
+static json_t *scene_json(const Snapshot *snapshot, bool has_bodies) {
+    json_t *variables = json_object();
+    for (size_t i = 0; i < snapshot->variable_count; i++) {
+        json_object_set_new(variables, snapshot->variables[i].name, json_real(snapshot->variables[i].value));
+    }
+    json_t *scene = lasting_keys(snapshot->scene);
+    json_set_floats(scene, "gravity", &snapshot->gravity.x, 3);
+    set_unless_empty(scene, "variables", variables);
+    if (has_bodies) {
+        add_bodies_and_joints(scene, snapshot);
+    }
     update_with_copy(scene, source_json(snapshot->stage->source));
     scene_keys_apply(snapshot, scene);
     return scene;
+}
+
+json_t *export_scene(const Snapshot *snapshot) {
+    return scene_json(snapshot, true);
+}
+
+json_t *export_surroundings(const Snapshot *snapshot) {
+    return scene_json(snapshot, false);
 }

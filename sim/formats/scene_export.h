@@ -8,5 +8,13 @@
 // holds no contact caches, sleep timers or held forces. A fork does.
 json_t *export_scene(const Snapshot *snapshot);
 
+// The same without bodies, robots, joints and commands, so it costs little however large the world.
+json_t *export_surroundings(const Snapshot *snapshot);
+
+// Entries of that scene. A robot is named by its base, and may append to `commands`, for the first tick.
+json_t *export_body(const BodyState *state);
+json_t *export_joint(const JointState *state);
+json_t *export_robot(const Snapshot *snapshot, const BodyState *base, json_t *commands);
+
 // A body's shape, look, tags and these properties. Unless `all`, those at their defaults are left out.
 json_t *export_body_keys(const Body *body, const BodyProperties *properties, bool all);

@@ -7,6 +7,7 @@
 #include "sim/definitions/template.h"
 #include "sim/formats/body_json.h"
 #include "sim/formats/command_batch.h"
+#include "sim/formats/embedded_assets.h"
 #include "sim/formats/include.h"
 #include "sim/formats/joint_json.h"
 #include "sim/formats/placement_json.h"
@@ -107,6 +108,8 @@ static const Field scene_fields[] = {
      .help = "Named numbers, for rules and on-screen text"},
     {"bodies", FIELD_LIST, offsetof(Scene, bodies), .schema = &body_schema,
      .help = "They take ids from 1, in order"},
+    {EMBEDDED_ASSETS_KEY, FIELD_LATER, .json_schema = "{\"type\":\"array\"}",
+     .help = "The content of the files that it names, as Orrery saved it"},
     {"include", FIELD_LATER, .json_schema = "{\"type\":[\"string\",\"array\"]}",
      .help = "Scene files to merge into this one"},
     {"templates", FIELD_CUSTOM, offsetof(Scene, templates), .read = templates_read,
@@ -156,7 +159,8 @@ static bool read_scene(JsonReader *reader, json_t *object, Scene *scene) {
         return false;
     }
     object = scene_merge_includes(reader, object);
-    if (!object || !json_read(reader, &scene_schema, object, scene) || !read_stage(reader, object, scene) ||
+    if (!object || !embedded_assets_read(reader, object, scene_reader_of(reader)->assets->library) ||
+        !json_read(reader, &scene_schema, object, scene) || !read_stage(reader, object, scene) ||
         !placements_expand(reader, object, scene)) {
         return false;
     }
