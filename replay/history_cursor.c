@@ -18,6 +18,8 @@ struct HistoryCursor {
     TaskPool *pool;
     Playback playback; // zeroed while it has no world
     PoseReader poses;
+    bool is_past_last_tick; // its world has taken the commands stamped there
+    bool is_at_final_end;   // and its run can get no more
 };
 
 static TraceStage seeking = TRACE_STAGE("seek");
@@ -39,13 +41,18 @@ void history_cursor_destroy(HistoryCursor *cursor) {
 // The cursor's tick if it can step from there to `tick`, or -1.
 static int64_t usable_tick(const HistoryCursor *cursor, int run, int64_t tick) {
     const Playback *playback = &cursor->playback;
-    bool usable = playback->world && playback->script_run == run && world_tick(playback->world) <= tick;
+    if (!playback->world || playback->script_run != run) {
+        return -1;
+    }
+    bool usable = tick == HISTORY_END ? !cursor->is_past_last_tick || cursor->is_at_final_end
+                                      : !cursor->is_past_last_tick && world_tick(playback->world) <= tick;
     return usable ? world_tick(playback->world) : -1;
 }
 
 // With no checkpoint, it starts from the scene.
 static bool restart(HistoryCursor *cursor, int run, int64_t tick, const Buffer *checkpoint, Error *error) {
     playback_free(&cursor->playback);
+    cursor->is_past_last_tick = cursor->is_at_final_end = false;
     const Scene *scene = history_scene(cursor->history, run, error);
     if (!scene) {
         return false;
@@ -83,14 +90,51 @@ static bool approach(HistoryCursor *cursor, int run, int64_t tick, Error *error)
     return sound;
 }
 
+static bool note_batch(int64_t tick, const char *json, void *found) {
+    (void)tick, (void)json;
+    *(bool *)found = true;
+    return false;
+}
+
+// Checks the tick. HISTORY_END stays as it is only where there are commands to apply.
+static bool locate(History *history, int run, int64_t *tick, RunInfo *info, Error *error) {
+    if (*tick != HISTORY_END) {
+        return history_check_tick(history, run, *tick, info, error);
+    }
+    bool is_edited = false;
+    if (!history_run(history, run, info, error) ||
+        !history_commands(history, run, info->last_tick, info->last_tick, note_batch, &is_edited, error)) {
+        return false;
+    }
+    *tick = is_edited && info->exact ? HISTORY_END : info->last_tick;
+    return true;
+}
+
+static bool go_to_tick(HistoryCursor *cursor, int run, int64_t tick, const Cancel *cancel, Error *error) {
+    return approach(cursor, run, tick, error) && playback_run_to(&cursor->playback, tick, cancel, error);
+}
+
+static bool go_to_end(HistoryCursor *cursor, const RunInfo *info, const Cancel *cancel, Error *error) {
+    if (cursor->is_at_final_end && usable_tick(cursor, info->run, HISTORY_END) == info->last_tick) {
+        return true;
+    }
+    if (!go_to_tick(cursor, info->run, info->last_tick, cancel, error)) {
+        return false;
+    }
+    cursor->is_past_last_tick = true;
+    cursor->is_at_final_end = info->finished || info->run <= cursor->history->given_runs;
+    return playback_apply(&cursor->playback, error);
+}
+
 const World *history_cursor_world(HistoryCursor *cursor, int run, int64_t tick, const Cancel *cancel,
                                   Error *error) {
     RunInfo info;
-    if (!history_check_tick(cursor->history, run, tick, &info, error) || !run_check_exact(&info, error)) {
+    if (!locate(cursor->history, run, &tick, &info, error) || !run_check_exact(&info, error)) {
         return NULL;
     }
     TraceSpan span = trace_begin(&seeking);
-    if (!approach(cursor, run, tick, error) || !playback_run_to(&cursor->playback, tick, cancel, error)) {
+    if (!(tick == HISTORY_END ? go_to_end(cursor, &info, cancel, error)
+                              : go_to_tick(cursor, run, tick, cancel, error))) {
         playback_free(&cursor->playback);
     }
     trace_end(span);
@@ -100,10 +144,11 @@ const World *history_cursor_world(HistoryCursor *cursor, int run, int64_t tick, 
 const Snapshot *history_cursor_snapshot(HistoryCursor *cursor, int run, int64_t tick, unsigned flags,
                                         const Cancel *cancel, Error *error) {
     RunInfo info;
-    if (!history_check_tick(cursor->history, run, tick, &info, error)) {
+    if (!locate(cursor->history, run, &tick, &info, error)) {
         return NULL;
     }
-    if (!info.exact || (flags & (HISTORY_PREFER_POSES | SNAPSHOT_CONTACTS)) == HISTORY_PREFER_POSES) {
+    bool prefers_poses = (flags & (HISTORY_PREFER_POSES | SNAPSHOT_CONTACTS)) == HISTORY_PREFER_POSES;
+    if (!info.exact || (prefers_poses && tick != HISTORY_END)) {
         const Snapshot *pose = NULL;
         if (!pose_reader_seek(&cursor->poses, run, tick, &pose, error)) {
             return NULL;
@@ -175,19 +220,9 @@ World *history_seek(History *history, int run, int64_t tick, TaskPool *pool, con
 }
 
 World *history_resume_run(History *history, int run, TaskPool *pool, const Cancel *cancel, Error *error) {
-    RunInfo info;
-    if (!history_run(history, run, &info, error)) {
-        return NULL;
-    }
-    Playback playback = {.world = history_seek(history, run, info.last_tick, pool, cancel, error),
-                         .script = history,
-                         .script_run = run};
-    World *world = NULL;
-    if (playback.world && playback_apply(&playback, error)) {
-        world = playback.world;
-        playback.world = NULL;
+    World *world = history_seek(history, run, HISTORY_END, pool, cancel, error);
+    if (world) {
         history_revive_run(history, run, world_scene(world));
     }
-    playback_free(&playback);
     return world;
 }

@@ -13,6 +13,10 @@ enum {
     HISTORY_PREFER_POSES = 1 << 8,
 };
 
+// In place of a tick, for cursors: the run's last, with the commands stamped there applied. That is how its
+// world was left. Another engine's run has no more than its last pose.
+#define HISTORY_END ((int64_t)-1)
+
 // A place in a history, for one thread at a time. Going on to a later tick costs only the ticks between.
 typedef struct HistoryCursor HistoryCursor;
 

@@ -227,7 +227,7 @@ static void let_others_in(void *context) {
     history_commit(history);
 }
 
-static bool fill_from_history(Database *to, void *context, Error *error) {
+bool history_fill_copy(Database *to, void *context, Error *error) {
     History *history = context;
     Database *database = history_enter(history);
     history_commit(history);
@@ -239,30 +239,7 @@ static bool fill_from_history(Database *to, void *context, Error *error) {
 }
 
 bool history_copy(History *history, const char *path, Error *error) {
-    return recording_file_save(path, true, fill_from_history, history, error);
-}
-
-int history_copy_unnamed(History *history, int64_t *size, Error *error) {
-    char *folder = file_make_temporary_folder("orrery", error);
-    if (!folder) {
-        return -1;
-    }
-    char *path = text_format("%s/copy.orrery", folder);
-    int descriptor = -1;
-    if (history_copy(history, path, error)) {
-        descriptor = open(path, O_RDONLY | O_CLOEXEC);
-        if (descriptor < 0) {
-            error_from_errno(error, "cannot open %s", path);
-        } else {
-            *size = lseek(descriptor, 0, SEEK_END);
-            lseek(descriptor, 0, SEEK_SET);
-        }
-    }
-    unlink(path);
-    rmdir(folder);
-    free(path);
-    free(folder);
-    return descriptor;
+    return recording_file_save(path, true, history_fill_copy, history, error);
 }
 
 int64_t history_size(History *history) {

@@ -120,6 +120,11 @@ bool run_check_exact(const RunInfo *info, Error *error);
 // Makes a finished or killed run live again.
 void history_revive_run(History *history, int run, const Scene *scene);
 
+// history_open.c
+
+// A RecordingFill, whose context is the history.
+bool history_fill_copy(Database *to, void *context, Error *error);
+
 // history_read.c
 
 // Ticks whose rows one run holds.

@@ -54,8 +54,6 @@ void batch_list_free(BatchList *batches);
 // Flushes, and writes a consistent, closed recording over `path`. Runs go on meanwhile, though in a
 // temporary history only until its queue is full.
 bool history_copy(History *history, const char *path, Error *error);
-// The same as a file with no name. Gives a descriptor that the caller closes, or -1.
-int history_copy_unnamed(History *history, int64_t *size, Error *error);
 
 // Reads the whole file, and fails if SQLite finds it damaged.
 bool history_check_file(History *history, Error *error);

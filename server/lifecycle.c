@@ -18,6 +18,7 @@ static void get_health(HttpRequest *request, void *context) {
     Buffer text = {0};
     buffer_printf(&text, "{\"ok\":true,\"recording\":%s}",
                   history_is_sound(app->history, NULL) ? "true" : "false");
+    http_add_header_text(request, "Orrery-Server", http_server_id(request));
     http_reply_json(request, &text);
 }
 
@@ -32,16 +33,19 @@ static void add_routes(App *app) {
     http_router_add(router, "Worlds", world_routes, app);
     http_router_add(router, "Control", control_routes, app);
     http_router_add(router, "Control", console_routes, app);
+    http_router_add(router, "Control", completion_routes, app);
     http_router_add(router, "State", state_routes, app);
     http_router_add(router, "State", body_list_routes, app);
     http_router_add(router, "State", raycast_routes, app);
     http_router_add(router, "State", stream_routes, app);
     http_router_add(router, "History", timeline_routes, app);
+    http_router_add(router, "History", log_routes, app);
     http_router_add(router, "History", series_routes, app);
     http_router_add(router, "History", run_routes, app);
     frames_add_routes(app);
     http_router_add(router, "Server", health_routes, app);
     http_router_add(router, "Files", file_routes, app);
+    http_router_add(router, "Files", upload_routes, app);
     http_router_add(router, "Assets", asset_routes, app);
     http_router_add(router, "Server", monitor_routes, app);
     pages_add_routes(app);

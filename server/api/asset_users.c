@@ -1,6 +1,9 @@
 #include "server/api/asset_users.h"
 
+#include "sim/assets/library.h"
+#include "sim/assets/loading/loader.h"
 #include "sim/definitions/stage.h"
+#include "sim/formats/scene_reader.h"
 
 enum {
     USERS_TO_NAME = 12
@@ -16,7 +19,6 @@ typedef struct Uses {
     AssetUser first[USERS_TO_NAME];
     AssetUser latest;
     size_t count;
-
 } Uses;
 
 // One user's things are all noted together, so that it counts once for each.
@@ -24,6 +26,7 @@ typedef struct UsageWalk {
     Map *by_thing;
     const Stage *stage;
     AssetUser user;
+    AssetLibrary *library;
 } UsageWalk;
 
 static Uses *uses_of(const Map *by_thing, const void *thing) {
@@ -81,11 +84,31 @@ static void note_paint(UsageWalk *walk, const Paint *paint) {
     note_texture(walk, paint->texture);
 }
 
+// The shape keeps the heights alone, so its picture is found by the name that it was read from.
+static void note_heightmap(UsageWalk *walk, const Shape *shape) {
+    Digest id;
+    if (asset_pin_parse(json_member_text(source_json(shape->source), "file"), &id, NULL)) {
+        const Asset *picture = asset_library_find(walk->library, id);
+        note(walk, picture);
+        asset_release(picture);
+    }
+}
+
+// A model stands for the collider that its own triangles make.
+static void note_triangle_collider(UsageWalk *walk, const Shape *shape) {
+    if (shape && shape->type == SHAPE_MESH && shape->file && !shape->decompose) {
+        note(walk, shape->file->model);
+    }
+}
+
 static void note_shape(UsageWalk *walk, const Shape *shape) {
     if (!shape) {
         return;
     }
     note_asset(walk, shape->file);
+    if (shape->type == SHAPE_HEIGHTFIELD) {
+        note_heightmap(walk, shape);
+    }
     const ShapeChild *children = shape->children.items;
     for (size_t i = 0; i < shape->children.count; i++) {
         note_shape(walk, children[i].shape);
@@ -125,11 +148,13 @@ static void note_stage(UsageWalk *walk) {
 }
 
 static void note_world(Map *by_thing, WorldNow world) {
-    UsageWalk walk = {by_thing, world.snapshot->stage, {world.name, "body", NULL}};
+    UsageWalk walk = {
+        by_thing, world.snapshot->stage, {world.name, "body", NULL}, world.snapshot->scene->library};
     BodyCursor cursor = {0};
     for (const BodyState *state; (state = body_table_next(&world.snapshot->bodies, &cursor));) {
         walk.user.name = state->body->name;
         note_shape(&walk, state->body->shape);
+        note_triangle_collider(&walk, state->body->shape);
         note_paint(&walk, &state->body->look->paint);
         note_visuals(&walk, state->body->look->visuals);
     }

@@ -108,6 +108,7 @@ static void write_colliders(Inventory *inventory, const Asset *model) {
         }
         jw_object(json, NULL);
         jw_string(json, "id", digest_text(asset->id).text);
+        jw_string(json, "type", asset->kind == ASSET_HULL ? "hull" : "pieces");
         jw_int(json, "hulls", asset->hulls->count);
         jw_int(json, "points", points);
         jw_end(json);
@@ -143,6 +144,7 @@ static void write_meshes(Inventory *inventory) {
         jw_int(json, "lines", is_lines ? model->index_count / 2 : 0);
         write_parts(json, model);
         write_colliders(inventory, asset);
+        jw_bool(json, "collides_as_triangles", asset_users_exist(&inventory->users, model));
         jw_end(json);
     }
     jw_end(json);

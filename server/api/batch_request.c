@@ -1,6 +1,7 @@
 #include "server/api/batch_request.h"
 
 #include "server/app/reloader.h"
+#include "server/app/world_loading.h"
 
 static void free_what_was_read(const void *thing) {
     BatchRequest *read = (BatchRequest *)thing;
@@ -30,6 +31,7 @@ static void read_batch(HttpRequest *request, void *context) {
         http_reply_error(request, &error);
         return;
     }
+    log_world_warnings(read->world, &read->warnings);
     reloader_watch_batch(read->app->reloader, read->world, read->batch);
     if (batch_changes_stage(read->batch)) {
         route_defer(request, read->app, check_stage, read);

@@ -40,7 +40,8 @@ static bool visit_world(HttpRequest *request, HostedWorld *world, Visit visit, E
         return visit.succeeded;
     }
     RunInfo run;
-    if (!hosted_world_locate(world, &visit.moment, &run, error)) {
+    Moment located = visit.moment;
+    if (!hosted_world_locate(world, &located, &run, error)) {
         return false;
     }
     HistoryCursor *cursor = history_borrow_cursor(hosted_world_history(world), run.run, visit.moment.tick);
@@ -53,6 +54,9 @@ static bool visit_world(HttpRequest *request, HostedWorld *world, Visit visit, E
 // Lives in the request's arena.
 typedef struct ConsoleRequest {
     const char *text;
+    Moment moment;
+    bool undoable;
+    int64_t tick_read; // of the world that the line was read in
     ConsoleLine line;
     HttpRequest *request;
     App *app;
@@ -63,12 +67,16 @@ static void free_exchange(const void *console) {
     console_line_free(&((ConsoleRequest *)console)->line);
 }
 
-static void reply_with_output(ConsoleRequest *console, const WorldStatus *status) {
+// `undo` may be NULL.
+static void reply_with_output(ConsoleRequest *console, const WorldStatus *status, json_t *undo) {
     JsonReply reply;
     JsonWriter *json = json_reply_begin(&reply);
     jw_string(json, "output", buffer_text(&console->line.output));
     jw_int(json, "run", status->run);
     jw_int(json, "tick", status->tick);
+    if (undo) {
+        jw_tree(json, "undo", undo);
+    }
     json_reply_send(&reply, console->request, 200);
 }
 
@@ -97,11 +105,12 @@ static void reply_to_order(const Outcome *outcome, const Error *error, void *con
     } else {
         describe_status(outcome->status, &console->line.output);
     }
-    reply_with_output(console, outcome->status);
+    reply_with_output(console, outcome->status, outcome->undo);
 }
 
 static void give_order(ConsoleRequest *console, Order order) {
     order.cancel = http_cancel(console->request);
+    order.expected_run = console->moment.run;
     order.done = reply_to_order;
     order.context = console;
     hosted_world_order(console->world, &order);
@@ -113,7 +122,7 @@ static void apply_batch(HttpRequest *request, const BatchRequest *read) {
     for (size_t i = 0; i < read->warnings.count; i++) {
         buffer_printf(&console->line.output, "warning: %s\n", read->warnings.items[i]);
     }
-    give_order(console, (Order){ORDER_APPLY, read->batch});
+    give_order(console, (Order){ORDER_APPLY, read->batch, .undoable = console->undoable});
 }
 
 static bool reset(ConsoleRequest *console, Error *error) {
@@ -131,7 +140,8 @@ static bool reset(ConsoleRequest *console, Error *error) {
 static bool fork_world(ConsoleRequest *console, Error *error) {
     const ConsoleLine *line = &console->line;
     Host *host = console->app->host;
-    BranchPoint point = {.moment.tick = line->ticks < 0 ? TICK_NOW : line->ticks};
+    BranchPoint point = {
+        .moment = {console->moment.run, line->ticks < 0 ? console->moment.tick : line->ticks}};
     HostedWorld *fork =
         host_has_room_for(host, line->name, error)
             ? host_fork(host, line->name, console->world, &point, http_cancel(console->request), error)
@@ -146,16 +156,39 @@ static bool fork_world(ConsoleRequest *console, Error *error) {
     return true;
 }
 
+static bool is_of_past(const ConsoleRequest *console, const WorldStatus *status) {
+    return console->moment.tick != TICK_NOW || (console->moment.run && console->moment.run != status->run);
+}
+
+static bool check_allowed(const ConsoleRequest *console, const WorldStatus *status, Error *error) {
+    ConsoleWish wish = console->line.wish;
+    if (wish == CONSOLE_ANSWERED || wish == CONSOLE_STATUS) {
+        return true;
+    }
+    if (http_is_read_only(console->request)) {
+        return error_set(error, ERROR_FORBIDDEN,
+                         "this server is read-only, so its console only answers queries");
+    }
+    if (wish == CONSOLE_FORK || !(status->recorded || is_of_past(console, status))) {
+        return true;
+    }
+    return error_set(error, ERROR_CONFLICT,
+                     "%s cannot be changed: \"fork NAME\" makes a world that goes on from here",
+                     status->recorded ? "a recording" : "the past");
+}
+
 // If this fails, the request still needs its reply.
 static bool carry_out(ConsoleRequest *console, Error *error) {
     static const OrderKind kinds[] = {
         [CONSOLE_STEP] = ORDER_STEP, [CONSOLE_PAUSE] = ORDER_PAUSE, [CONSOLE_RESUME] = ORDER_RESUME};
     ConsoleLine *line = &console->line;
     WorldStatus status = hosted_world_status(console->world);
-    if (line->wish != CONSOLE_ANSWERED && line->wish != CONSOLE_STATUS &&
-        http_is_read_only(console->request)) {
-        return error_set(error, ERROR_FORBIDDEN,
-                         "this server is read-only, so its console only answers queries");
+    if (!check_allowed(console, &status, error)) {
+        return false;
+    }
+    if (is_of_past(console, &status)) {
+        status = (WorldStatus){console->moment.run ? console->moment.run : status.run, console->tick_read,
+                               .recorded = true};
     }
     switch (line->wish) {
     case CONSOLE_APPLY:
@@ -180,21 +213,26 @@ static bool carry_out(ConsoleRequest *console, Error *error) {
     case CONSOLE_ANSWERED:
         break;
     }
-    reply_with_output(console, &status);
+    reply_with_output(console, &status, NULL);
     return true;
 }
 
 static bool read_line(const World *world, void *context, Error *error) {
     ConsoleRequest *console = context;
+    console->tick_read = world_tick(world);
     return console_read_line(console->text, world, &console->line, error);
 }
 
 static const Field console_fields[] = {
     {"line", FIELD_STRING, offsetof(ConsoleRequest, text), "A command, a query or \"help\"",
      .required = true},
+    UNDOABLE_FIELD(offsetof(ConsoleRequest, undoable)),
+    MOMENT_FIELDS(offsetof(ConsoleRequest, moment),
+                  "The tick to answer for; with one, nothing can be changed"),
     {0},
 };
-static const Schema console_schema = {"console_request", console_fields, sizeof(ConsoleRequest)};
+static const Schema console_schema = {"console_request", console_fields, sizeof(ConsoleRequest),
+                                      &(ConsoleRequest){.moment.tick = TICK_NOW}};
 
 static void answer_line(HttpRequest *request, void *app) {
     ConsoleRequest *console = arena_allocate(http_arena(request), 1, sizeof *console);
@@ -202,10 +240,11 @@ static void answer_line(HttpRequest *request, void *app) {
     if (!world || !route_body(request, &console_schema, console)) {
         return;
     }
-    *console = (ConsoleRequest){console->text, .request = request, .app = app, .world = world};
+    *console = (ConsoleRequest){console->text,      console->moment, console->undoable,
+                                .request = request, .app = app,      .world = world};
     arena_defer(http_arena(request), free_exchange, console);
     Error error;
-    if (!visit_world(request, world, (Visit){{.tick = TICK_NOW}, read_line, console}, &error) ||
+    if (!visit_world(request, world, (Visit){console->moment, read_line, console}, &error) ||
         !carry_out(console, &error)) {
         http_reply_error(request, &error);
     }

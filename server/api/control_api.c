@@ -8,6 +8,7 @@ typedef struct ControlRequest {
     OrderKind kind;
     int64_t ticks, expect_tick, expect_run;
     json_t *commands;
+    bool undoable;
     Observer observer;
 
     HttpRequest *request;
@@ -39,7 +40,8 @@ static const Field step_fields[] = {
 static const Schema step_schema = {"step_request", step_fields, sizeof(ControlRequest),
                                    .defaults = &(ControlRequest){ORDER_STEP, .ticks = 1, .expect_tick = -1}};
 
-static const Field commands_fields[] = {COMMANDS_FIELD(true), EXPECTATION_FIELDS, {0}};
+static const Field commands_fields[] = {
+    COMMANDS_FIELD(true), EXPECTATION_FIELDS, UNDOABLE_FIELD(offsetof(ControlRequest, undoable)), {0}};
 static const Schema commands_schema = {"commands_request", commands_fields, sizeof(ControlRequest),
                                        .defaults = &(ControlRequest){ORDER_APPLY, .expect_tick = -1}};
 
@@ -59,6 +61,9 @@ static void reply_with_outcome(const Outcome *outcome, const Error *error, void 
     JsonWriter *json = json_reply_begin_at(&reply, control->request, &answer);
     observer_write(&control->observer, json, outcome);
     observer_free(&control->observer);
+    if (outcome->undo) {
+        jw_tree(json, "undo", outcome->undo);
+    }
     if (control->warnings) {
         reply_write_warnings(json, control->warnings);
     }
@@ -77,6 +82,7 @@ static void order_control(ControlRequest *control, HostedWorld *world, const Com
     bool notes_ticks = observer_start(&control->observer);
     hosted_world_order(world, &(Order){.kind = control->kind,
                                        .batch = batch,
+                                       .undoable = control->undoable,
                                        .ticks = control->ticks,
                                        .expects_tick = control->expect_tick >= 0,
                                        .expected_tick = control->expect_tick,

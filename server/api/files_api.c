@@ -1,4 +1,4 @@
-// The routes under /api/files: named roots, their folders and files, and uploads.
+// The routes that read /api/files: named roots, and their folders and files.
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -149,13 +149,6 @@ static void reply_thumbnail(HttpRequest *request, const Limits *limits, int desc
     }
 }
 
-static bool check_file(const App *app, const char *root, const char *path, Error *error) {
-    char *name = text_format("%s:%s", root, path);
-    bool is_free = check_not_being_recorded(app, name, error);
-    free(name);
-    return is_free;
-}
-
 static void get_file(HttpRequest *request, void *context) {
     const App *app = context;
     const char *root = http_path_value(request, "root");
@@ -164,10 +157,12 @@ static void get_file(HttpRequest *request, void *context) {
     FileFacts facts;
     int64_t side = 0;
     int descriptor = -1;
+    char *name = text_format("%s:%s", root, path);
     if (http_query_int(request, "thumbnail", 1, THUMBNAIL_MAX_SIDE, &side, &error) &&
-        check_file(app, root, path, &error)) {
+        check_not_being_recorded(app, name, &error)) {
         descriptor = roots_open(app->roots, root, path, &facts, &error);
     }
+    free(name);
     if (descriptor < 0) {
         http_reply_error(request, &error);
     } else if (facts.is_folder) {
@@ -179,26 +174,6 @@ static void get_file(HttpRequest *request, void *context) {
     } else {
         http_reply_file(request, descriptor, path);
     }
-}
-
-static void put_file(HttpRequest *request, void *context) {
-    App *app = context;
-    const char *path = http_path_value(request, "path");
-    const Buffer *bytes = http_body(request);
-    Error error;
-    bool replaced = false;
-    if (!check_file(app, UPLOADS_ROOT, path, &error) ||
-        !uploads_store(app->uploads, path, buffer_text(bytes), bytes->size, &replaced, &error)) {
-        http_reply_error(request, &error);
-        return;
-    }
-    char *name = text_format(UPLOADS_ROOT ":%s", path);
-    JsonReply reply;
-    JsonWriter *json = json_reply_begin(&reply);
-    jw_string(json, "file", name);
-    jw_int(json, "size", (int64_t)bytes->size);
-    free(name);
-    json_reply_send(&reply, request, replaced ? 200 : 201);
 }
 
 static const HttpParameter file_parameters[] = {
@@ -214,7 +189,5 @@ const HttpRoute file_routes[] = {
     {HTTP_GET, "/api/files", list_roots, .summary = "The named roots and where they lead"},
     {HTTP_GET, "/api/files/{root}/{path...}", get_file, "A folder's entries, or a file's bytes",
      .parameters = file_parameters, .blocking = true},
-    {HTTP_PUT, "/api/files/" UPLOADS_ROOT "/{path...}", put_file, "Store the request's bytes as a file",
-     .blocking = true},
     {0},
 };

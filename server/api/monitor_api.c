@@ -11,50 +11,12 @@
 #include "server/api/process_facts.h"
 #include "server/api/route_support.h"
 #include "server/api/routes.h"
-
-// Escapes as the Prometheus text format asks.
-static void append_label_value(Buffer *out, const char *text) {
-    for (; *text; text++) {
-        if (*text == '\n') {
-            buffer_append_text(out, "\\n");
-            continue;
-        }
-        if (*text == '\\' || *text == '"') {
-            buffer_append_char(out, '\\');
-        }
-        buffer_append_char(out, *text);
-    }
-}
-
-static void visit_variables(HostedWorld *world, void (*visit)(const Metric *, void *), void *context) {
-    const Snapshot *snapshot = hosted_world_latest(world, NULL);
-    for (size_t i = 0; i < snapshot->variable_count; i++) {
-        Buffer labels = {0};
-        buffer_append_text(&labels, "world=\"");
-        append_label_value(&labels, hosted_world_name(world));
-        buffer_append_text(&labels, "\",name=\"");
-        append_label_value(&labels, snapshot->variables[i].name);
-        buffer_append_char(&labels, '"');
-        Metric variable = {.name = "orrery_variable",
-                           .help = "The variables of each world's rules",
-                           .kind = METRIC_GAUGE,
-                           .labels = labels.data,
-                           .value = snapshot->variables[i].value};
-        visit(&variable, context);
-        buffer_free(&labels);
-    }
-    snapshot_release(snapshot);
-}
+#include "server/api/world_metrics.h"
 
 static void visit_all_metrics(const App *app, void (*visit)(const Metric *, void *), void *context) {
     process_measure(app->started_unix_seconds);
-
     metrics_visit(visit, context);
-    WorldList worlds = host_list_worlds(app->host);
-    for (size_t i = 0; i < worlds.count; i++) {
-        visit_variables(worlds.items[i], visit, context);
-    }
-    world_list_free(&worlds);
+    world_metrics_visit(app->host, visit, context);
 }
 
 static const char *kind_name(const Metric *metric) {

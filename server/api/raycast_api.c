@@ -69,7 +69,8 @@ static void cast_into_past(HttpRequest *request, void *context) {
     Raycast *cast = context;
     RunInfo run;
     Error error;
-    if (!hosted_world_locate(cast->world, &cast->moment, &run, &error)) {
+    Moment located = cast->moment;
+    if (!hosted_world_locate(cast->world, &located, &run, &error)) {
         http_reply_error(request, &error);
         return;
     }

@@ -15,6 +15,8 @@
     {"tick", FIELD_INT64, (offset) + offsetof(Moment, tick), tick_help, .range = AT_LEAST(0)}, \
     {"run", FIELD_INT64, (offset) + offsetof(Moment, run), "Which run; the world's current one by default", \
      .range = BETWEEN(1, INT32_MAX)}
+#define UNDOABLE_FIELD(offset) \
+    {"undoable", FIELD_BOOL, offset, .help = "Answer with `undo` too: the commands that would take these back"}
 // clang-format on
 
 // The world that the path names, or NULL. The request holds the reference.

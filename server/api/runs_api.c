@@ -32,32 +32,62 @@ static void get_world_runs(HttpRequest *request, void *app) {
     }
 }
 
-static void reply_with_recording(HttpRequest *request, void *world) {
-    int64_t size;
+static void reply_with_copy(HttpRequest *request, History *history, Bookmark bookmark, const char *stem) {
     Error error;
-    int descriptor = history_copy_unnamed(hosted_world_history(world), &size, &error);
+    int descriptor = history_copy_unnamed(history, bookmark, &error);
     if (descriptor < 0) {
         http_reply_error(request, &error);
         return;
     }
-    char *name = text_format("%s.orrery", hosted_world_name(world));
+    char *name = text_format("%s.orrery", stem);
     http_add_download_name(request, name);
     http_reply_file(request, descriptor, name);
     free(name);
 }
 
-static void get_recording(HttpRequest *request, void *app) {
+static void copy_for_world(HttpRequest *request, void *app) {
+    Moment moment;
     HostedWorld *world = route_world(request, app);
-    if (world) {
-        route_defer(request, app, reply_with_recording, world);
+    if (!world || !route_moment(request, &moment)) {
+        return;
+    }
+    int64_t tick = moment.tick;
+    RunInfo run;
+    Error error;
+    if (hosted_world_locate(world, &moment, &run, &error) || route_fail(request, &error)) {
+        reply_with_copy(request, hosted_world_history(world), (Bookmark){run.run, tick},
+                        hosted_world_name(world));
     }
 }
+
+static void get_world_recording(HttpRequest *request, void *app) {
+    route_defer(request, app, copy_for_world, app);
+}
+
+static void copy_for_server(HttpRequest *request, void *context) {
+    const App *app = context;
+    reply_with_copy(request, app->history, (Bookmark){0}, "server");
+}
+
+static void get_recording(HttpRequest *request, void *app) {
+    route_defer(request, app, copy_for_server, app);
+}
+
+static const HttpParameter bookmark_parameters[] = {
+    {"run", HTTP_INTEGER,
+     "The run at which the inspector opens the copy; the world's current one by default"},
+    {"tick", HTTP_INTEGER, "And the tick; the run's end by default"},
+    {0},
+};
 
 const HttpRoute run_routes[] = {
     {HTTP_GET, "/api/runs", get_runs, "The server's runs and their parents", .blocking = true},
     {HTTP_GET, WORLD_ROUTE("/runs"), get_world_runs, "The runs that `run` can name in this world",
      .blocking = true},
-    {HTTP_GET, WORLD_ROUTE("/recording"), get_recording,
-     "A consistent copy of the recording, with all its runs", .content_type = "application/octet-stream"},
+    {HTTP_GET, "/api/recording", get_recording, "A consistent copy of the server's own recording",
+     .content_type = "application/octet-stream"},
+    {HTTP_GET, WORLD_ROUTE("/recording"), get_world_recording,
+     "A consistent copy of the recording, with all its runs", bookmark_parameters,
+     .content_type = "application/octet-stream"},
     {0},
 };

@@ -4,6 +4,8 @@
 #include "server/api/route_support.h"
 #include "server/api/routes.h"
 #include "sim/formats/documents.h"
+#include "sim/formats/embedded_assets.h"
+#include "sim/formats/scene_export.h"
 
 static void read_moment(HttpRequest *request, App *app, SnapshotQuery query, SnapshotHandler *handler) {
     query.on_worker = true;
@@ -159,12 +161,21 @@ static void get_contacts(HttpRequest *request, void *app) {
 }
 
 static void reply_with_scene(HttpRequest *request, const SnapshotAnswer *answer, void *world) {
-    bool is_pinned = false, is_download = false;
+    bool is_pinned = false, is_embedded = false, is_download = false;
     Error error;
     if (!http_query_bool(request, "pinned", &is_pinned, &error) ||
+        !http_query_bool(request, "embed", &is_embedded, &error) ||
         !http_query_bool(request, "download", &is_download, &error)) {
         http_reply_error(request, &error);
         return;
+    }
+    json_t *scene = json_adopt(http_arena(request), export_scene(answer->snapshot));
+    if (is_embedded && !embedded_assets_add(scene, answer->snapshot->scene->library, &error)) {
+        http_reply_error(request, &error);
+        return;
+    }
+    if (!is_pinned && !is_embedded) {
+        asset_strip_pins(scene);
     }
     if (is_download) {
         char *name = text_format("%s-%" PRId64 ".json", hosted_world_name(world), answer->snapshot->tick);
@@ -174,9 +185,7 @@ static void reply_with_scene(HttpRequest *request, const SnapshotAnswer *answer,
     route_add_moment_headers(request, answer->run, answer->snapshot->tick);
     Buffer text = {0};
     JsonWriter json = {.out = &text, .indented_levels = 2};
-    jw_object(&json, NULL);
-    document_write_scene(&json, answer->snapshot, is_pinned);
-    jw_end(&json);
+    jw_tree(&json, NULL, scene);
     buffer_append_char(&text, '\n');
     http_reply_json(request, &text);
 }
@@ -197,6 +206,7 @@ static const HttpParameter scene_parameters[] = {
     TICK_PARAMETER,
     RUN_PARAMETER,
     {"pinned", HTTP_BOOLEAN, "Name assets by their content, for this server alone, and not by their paths"},
+    {"embed", HTTP_BOOLEAN, "Put the assets in it, so that it opens anywhere with no other file"},
     {"download", HTTP_BOOLEAN, "Have a browser save it as a file"},
     {0},
 };

@@ -48,3 +48,13 @@ JsonWriter *json_reply_begin_range(JsonReply *reply, const TickRange *range) {
     jw_int(json, "to", range->to);
     return json;
 }
+
+bool range_visit_events(const TickRange *range, EventVisit *visit, void *context, Error *error) {
+    return range->from > range->to ||
+           history_events(range->history, range->run.run, range->from, range->to, visit, context, error);
+}
+
+bool range_visit_commands(const TickRange *range, CommandsVisit *visit, void *context, Error *error) {
+    return range->from > range->to ||
+           history_commands(range->history, range->run.run, range->from, range->to, visit, context, error);
+}

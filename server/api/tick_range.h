@@ -23,3 +23,7 @@ typedef void RangeHandler(HttpRequest *request, const TickRange *range);
 void route_range(HttpRequest *request, App *app, RangeHandler *handler);
 // Begins a reply with "run", "from" and "to".
 JsonWriter *json_reply_begin_range(JsonReply *reply, const TickRange *range);
+
+// These accept a range that is empty.
+bool range_visit_events(const TickRange *range, EventVisit *visit, void *context, Error *error);
+bool range_visit_commands(const TickRange *range, CommandsVisit *visit, void *context, Error *error);

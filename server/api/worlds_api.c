@@ -72,19 +72,35 @@ static const Field creation_fields[] = {
      .json_schema = "{\"type\":\"object\"}"},
     {"file", FIELD_STRING, offsetof(CreateRequest, file),
      .help = "A scene, model, robot or recording, as root:path"},
-    {"run", FIELD_INT, offsetof(CreateRequest, run), "Which run of a recording to show (1)",
-     .range = AT_LEAST(1)},
+    {"run", FIELD_INT, offsetof(CreateRequest, run),
+     "Which run of a recording to show (1); alone, one of the server's own runs", .range = AT_LEAST(1)},
     {0},
 };
 
 static bool check_creation(JsonReader *reader, json_t *object, void *target) {
     const CreateRequest *creation = target;
-    return !creation->scene != !creation->file ||
+    bool is_of_own_run = creation->run && !creation->scene && !creation->file;
+    return is_of_own_run || !creation->scene != !creation->file ||
            json_fail(reader, object, NULL, "give either `scene` or `file`");
 }
 
 static const Schema creation_schema = {"world_request", creation_fields, sizeof(CreateRequest),
-                                       &(CreateRequest){.run = 1}, .finish = check_creation};
+                                       .finish = check_creation};
+
+static HostedWorld *open_world(HttpRequest *request, App *app, const CreateRequest *creation,
+                               TextList *warnings, Error *error) {
+    if (!host_has_room_for(app->host, creation->name, error)) {
+        return NULL;
+    }
+    if (creation->file) {
+        return open_world_from_root(app, creation->name, creation->file, creation->run, warnings, error);
+    }
+    if (creation->scene) {
+        return open_world_from_json(app, creation->name, http_body_json(request, NULL), creation->scene,
+                                    warnings, error);
+    }
+    return host_show_run(app->host, creation->name, NULL, creation->run, NULL, error);
+}
 
 static void create_world(HttpRequest *request, void *context) {
     App *app = context;
@@ -94,12 +110,9 @@ static void create_world(HttpRequest *request, void *context) {
     }
     Error error;
     TextList warnings = {0};
-    HostedWorld *world = NULL;
-    if (host_has_room_for(app->host, creation.name, &error)) {
-        world = creation.file
-                    ? open_world_from_root(app, creation.name, creation.file, creation.run, &warnings, &error)
-                    : open_world_from_json(app, creation.name, http_body_json(request, NULL), creation.scene,
-                                           &warnings, &error);
+    HostedWorld *world = open_world(request, app, &creation, &warnings, &error);
+    if (world) {
+        log_world_warnings(world, &warnings);
     }
     reply_with_new_world(request, world, &warnings, &error);
     text_list_free(&warnings);

@@ -104,7 +104,7 @@ static bool open_first_recording(App *app, const char *file, Error *error) {
         return continue_recording(app, file, error);
     }
     return start_host(app, history_open(options->file, &options->history, error)) &&
-           let_go(host_show_run(app->host, MAIN_WORLD, NULL, MAX(options->run, 1), file, error));
+           let_go(host_show_run(app->host, MAIN_WORLD, NULL, options->run, file, error));
 }
 
 bool open_first_worlds(App *app, Error *error) {

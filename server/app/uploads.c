@@ -12,6 +12,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "files/confine.h"
 
 enum {
@@ -26,7 +27,19 @@ struct Uploads {
     int64_t quota_bytes;
     pthread_mutex_t lock;
     int64_t used_bytes;
+    _Atomic int64_t arriving_bytes; // of unfinished uploads, which may end on a thread that must not wait
 };
+
+struct Upload {
+    Uploads *uploads;
+    char *resolved;
+    char *partial; // the hidden file that takes its bytes
+    int descriptor;
+    int64_t size, replaced_size; // the second is -1 if its name is free
+    bool is_stored;
+};
+
+#define PARTIAL_PREFIX ".upload-"
 
 // Gives what the contents of a folder count for, and removes them and it if told to.
 static int64_t walk(const char *folder, bool removes) {
@@ -37,7 +50,7 @@ static int64_t walk(const char *folder, bool removes) {
         if (entry->fts_info == FTS_D) {
             continue;
         }
-        if (entry->fts_level > 0) {
+        if (entry->fts_level > 0 && !text_starts_with(entry->fts_name, PARTIAL_PREFIX)) {
             total += MAX(entry->fts_info == FTS_F ? entry->fts_statp->st_size : 0, LEAST_CHARGE);
         }
         if (removes) {
@@ -95,54 +108,69 @@ static bool check_name(const char *path, Error *error) {
     return true;
 }
 
-// The bytes that storing would add. Sets `replaced`.
-static int64_t measure_growth(const Uploads *uploads, const char *resolved, size_t size, bool *replaced) {
+// The caller frees it.
+static char *resolve_new_name(const Uploads *uploads, const char *path, Error *error) {
+    if (!uploads) {
+        error_set(error, ERROR_FORBIDDEN, "this server takes no uploads");
+        return NULL;
+    }
+    char *resolved = confine_resolve(&uploads->root, path, error);
+    if (!resolved && error && error->kind == ERROR_NOT_FOUND) {
+        error_set(error, ERROR_INVALID, "no part of an upload's name can start with a dot");
+    }
+    if (resolved && !(check_name(path, error) && check_name(resolved, error))) {
+        free(resolved);
+        return NULL;
+    }
+    return resolved;
+}
+
+// What the entry of that name counts for now, or -1 if there is none.
+static int64_t measure_entry(const Uploads *uploads, const char *resolved) {
     char *path = path_join(uploads->root.folder, resolved);
     struct stat status;
-    int64_t growth = MAX((int64_t)size, LEAST_CHARGE);
-    *replaced = lstat(path, &status) == 0;
-    if (*replaced) {
-        growth -= MAX(status.st_size, LEAST_CHARGE);
-    }
-    for (char *slash; (slash = strrchr(path, '/')) && slash > path;) {
-        *slash = 0;
-        if (lstat(path, &status) == 0) {
-            break;
-        }
-        growth += LEAST_CHARGE;
-    }
+    int64_t charge = lstat(path, &status) == 0 ? MAX(status.st_size, LEAST_CHARGE) : -1;
     free(path);
+    return charge;
+}
+
+// What an entry of `size` bytes would add, with the folders that it needs.
+static int64_t measure_growth(const Uploads *uploads, const char *resolved, int64_t size) {
+    int64_t growth = MAX(size, LEAST_CHARGE) - MAX(measure_entry(uploads, resolved), 0);
+    char *folder = text_copy(resolved);
+    for (char *slash; (slash = strrchr(folder, '/'));) {
+        *slash = 0;
+        growth += measure_entry(uploads, folder) < 0 ? LEAST_CHARGE : 0;
+    }
+    free(folder);
     return growth;
 }
 
-// Sets errno on failure.
-static bool write_in(int folder, const char *name, const void *bytes, size_t size) {
-    char *partial = text_format(".upload-%d", (int)getpid());
-    unlinkat(folder, partial, 0);
-    int descriptor = openat(folder, partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    bool ok = file_write_and_close(descriptor, bytes, size) && renameat(folder, partial, folder, name) == 0;
-    int failure = errno;
-    unlinkat(folder, partial, 0);
-    free(partial);
-    errno = failure;
-    return ok;
-}
-
-static bool store_resolved(Uploads *uploads, const char *resolved, const void *bytes, size_t size,
-                           bool *replaced, Error *error) {
-    int64_t growth = measure_growth(uploads, resolved, size, replaced);
-    if (uploads->used_bytes + growth > uploads->quota_bytes) {
+// With the lock held.
+static bool check_room(Uploads *uploads, int64_t growth, Error *error) {
+    if (growth > uploads->quota_bytes - uploads->used_bytes) {
         // Someone may have cleared the folder meanwhile.
         uploads->used_bytes = walk(uploads->root.folder, false);
     }
-    if (growth > 0 && uploads->used_bytes + growth > uploads->quota_bytes) {
-        return error_set(error, ERROR_LIMIT,
-                         "%zu bytes do not fit the quota for uploads: %" PRId64 " of %" PRId64 " are used",
-                         size, uploads->used_bytes, uploads->quota_bytes);
+    return growth <= MAX(uploads->quota_bytes - uploads->used_bytes, 0) ||
+           error_set(error, ERROR_LIMIT,
+                     "it does not fit the quota for uploads: %" PRId64 " of %" PRId64
+                     " bytes are used (--max-upload-bytes)",
+                     uploads->used_bytes, uploads->quota_bytes);
+}
+
+// With the lock held. Moves the file at `partial` to its name, or with none makes a folder there.
+static bool add_entry(Uploads *uploads, const char *resolved, const char *partial, int64_t size,
+                      Error *error) {
+    int64_t growth = measure_growth(uploads, resolved, size);
+    if (!check_room(uploads, growth, error)) {
+        return false;
     }
+    const char *name = path_file_name(resolved);
     int folder = confine_open_parent(&uploads->root, resolved, true);
-    bool ok = folder >= 0 && write_in(folder, path_file_name(resolved), bytes, size);
-    if (!ok && (errno == EISDIR || errno == ENOTDIR)) {
+    bool ok = folder >= 0 &&
+              (partial ? renameat(AT_FDCWD, partial, folder, name) : mkdirat(folder, name, 0777)) == 0;
+    if (!ok && (errno == EISDIR || errno == ENOTDIR || errno == EEXIST)) {
         error_set(error, ERROR_CONFLICT, "cannot store %s: a file and a folder would share a name", resolved);
     } else if (!ok) {
         error_from_errno(error, "cannot store %s", resolved);
@@ -155,23 +183,136 @@ static bool store_resolved(Uploads *uploads, const char *resolved, const void *b
     return ok;
 }
 
-bool uploads_store(Uploads *uploads, const char *path, const void *bytes, size_t size, bool *replaced,
-                   Error *error) {
-    if (!uploads) {
-        return error_set(error, ERROR_FORBIDDEN, "this server takes no uploads");
+bool uploads_make_folder(Uploads *uploads, const char *path, bool *was_there, Error *error) {
+    char *resolved = resolve_new_name(uploads, path, error);
+    if (!resolved) {
+        return false;
     }
-    bool unwanted;
-    replaced = replaced ? replaced : &unwanted;
-    char *resolved = confine_resolve(&uploads->root, path, error);
-    if (!resolved && error && error->kind == ERROR_NOT_FOUND) {
-        return error_set(error, ERROR_INVALID, "no part of an upload's name can start with a dot");
-    }
-    bool ok = resolved && check_name(path, error) && check_name(resolved, error);
-    if (ok) {
-        pthread_mutex_lock(&uploads->lock);
-        ok = store_resolved(uploads, resolved, bytes, size, replaced, error);
-        pthread_mutex_unlock(&uploads->lock);
-    }
+    char *whole = path_join(uploads->root.folder, resolved);
+    pthread_mutex_lock(&uploads->lock);
+    *was_there = file_is_folder(whole);
+    bool ok = *was_there || add_entry(uploads, resolved, NULL, 0, error);
+    pthread_mutex_unlock(&uploads->lock);
+    free(whole);
     free(resolved);
     return ok;
+}
+
+// With the lock held.
+static bool remove_entry(Uploads *uploads, const char *whole, const char *path, Error *error) {
+    struct stat status;
+    if (lstat(whole, &status) != 0) {
+        return error_set(error, ERROR_NOT_FOUND, UPLOADS_ROOT ":%s is not there", path);
+    }
+    walk(whole, true);
+    uploads->used_bytes = walk(uploads->root.folder, false);
+    return remove(whole) == 0 || errno == ENOENT || error_from_errno(error, "cannot remove %s", path);
+}
+
+bool uploads_remove(Uploads *uploads, const char *path, Error *error) {
+    char *target = resolve_new_name(uploads, path, error);
+    // The last step is not followed, since it may be a link.
+    char *folder = text_format("%.*s", (int)(path_file_name(path) - path), path);
+    char *resolved = target ? confine_resolve(&uploads->root, folder, error) : NULL;
+    bool ok = resolved != NULL;
+    if (ok && path_file_name(path)[0] == '.') {
+        ok = error_set(error, ERROR_INVALID, "name what to remove, without \".\" or \"..\" at the end");
+    } else if (ok) {
+        char *whole = text_format("%s/%s/%s", uploads->root.folder, resolved, path_file_name(path));
+        pthread_mutex_lock(&uploads->lock);
+        ok = remove_entry(uploads, whole, path, error);
+        pthread_mutex_unlock(&uploads->lock);
+        free(whole);
+    }
+    free(resolved);
+    free(folder);
+    free(target);
+    return ok;
+}
+
+// Takes room in the quota for `size` more bytes of it, or with `is_trial` only sees that there is.
+static bool reserve(Upload *upload, int64_t size, bool is_trial, Error *error) {
+    Uploads *uploads = upload->uploads;
+    pthread_mutex_lock(&uploads->lock);
+    bool fits = check_room(uploads, uploads->arriving_bytes + size - MAX(upload->replaced_size, 0), error);
+    if (fits && !is_trial) {
+        uploads->arriving_bytes += size;
+        upload->size += size;
+    }
+    pthread_mutex_unlock(&uploads->lock);
+    return fits;
+}
+
+static bool create_partial(Upload *upload, Error *error) {
+    static unsigned last_number;
+    upload->partial = text_format("%s/" PARTIAL_PREFIX "%d-%u", upload->uploads->root.folder, (int)getpid(),
+                                  __atomic_add_fetch(&last_number, 1, __ATOMIC_RELAXED));
+    unlink(upload->partial);
+    upload->descriptor = open(upload->partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    return upload->descriptor >= 0 || error_from_errno(error, "cannot store %s", upload->resolved);
+}
+
+Upload *upload_begin(Uploads *uploads, const char *path, int64_t expected_size, Error *error) {
+    char *resolved = resolve_new_name(uploads, path, error);
+    if (!resolved) {
+        return NULL;
+    }
+    Upload *upload = NEW(Upload);
+    *upload =
+        (Upload){uploads, resolved, .descriptor = -1, .replaced_size = measure_entry(uploads, resolved)};
+    if (!reserve(upload, expected_size, true, error) || !create_partial(upload, error)) {
+        upload_destroy(upload);
+        return NULL;
+    }
+    return upload;
+}
+
+bool upload_would_replace(const Upload *upload) {
+    return upload->replaced_size >= 0;
+}
+
+bool upload_append(Upload *upload, const void *bytes, size_t size, Error *error) {
+    return reserve(upload, (int64_t)size, false, error) &&
+           (file_write_descriptor(upload->descriptor, bytes, size) ||
+            error_from_errno(error, "cannot store %s", upload->resolved));
+}
+
+bool upload_finish(Upload *upload, bool *replaced, Error *error) {
+    Uploads *uploads = upload->uploads;
+    int descriptor = upload->descriptor;
+    upload->descriptor = -1;
+    if (close(descriptor) != 0) {
+        return error_from_errno(error, "cannot store %s", upload->resolved);
+    }
+    pthread_mutex_lock(&uploads->lock);
+    bool is_taken = measure_entry(uploads, upload->resolved) >= 0;
+    upload->is_stored = is_taken && !replaced
+                            ? error_set(error, ERROR_CONFLICT, "%s is there already", upload->resolved)
+                            : add_entry(uploads, upload->resolved, upload->partial, upload->size, error);
+    uploads->arriving_bytes -= upload->is_stored ? upload->size : 0;
+    pthread_mutex_unlock(&uploads->lock);
+    if (replaced) {
+        *replaced = is_taken;
+    }
+    return upload->is_stored;
+}
+
+int64_t upload_size(const Upload *upload) {
+    return upload->size;
+}
+
+void upload_destroy(Upload *upload) {
+    if (!upload) {
+        return;
+    }
+    if (upload->descriptor >= 0) {
+        close(upload->descriptor);
+    }
+    if (upload->partial && !upload->is_stored) {
+        unlink(upload->partial);
+        upload->uploads->arriving_bytes -= upload->size;
+    }
+    free(upload->partial);
+    free(upload->resolved);
+    free(upload);
 }

@@ -12,7 +12,23 @@ typedef struct Uploads Uploads;
 Uploads *uploads_create(Roots *roots, int64_t quota_bytes, Error *error);
 // Accepts NULL.
 void uploads_destroy(Uploads *uploads);
-// Stores a file, whole or not at all, and makes its folders. NULL `uploads` refuse it. `replaced` may be
-// NULL.
-bool uploads_store(Uploads *uploads, const char *path, const void *bytes, size_t size, bool *replaced,
-                   Error *error);
+
+// Paths are relative to the root. With NULL `uploads`, all of these refuse.
+
+bool uploads_make_folder(Uploads *uploads, const char *path, bool *was_there, Error *error);
+// Removes a file, or a folder with all in it. Of a link, only the link goes.
+bool uploads_remove(Uploads *uploads, const char *path, Error *error);
+
+// A file on its way in, for one thread at a time. It is stored whole or not at all.
+typedef struct Upload Upload;
+
+// Fails at once if `expected_size` would not fit the quota.
+Upload *upload_begin(Uploads *uploads, const char *path, int64_t expected_size, Error *error);
+// Whether there was a file of its name when it began.
+bool upload_would_replace(const Upload *upload);
+bool upload_append(Upload *upload, const void *bytes, size_t size, Error *error);
+// Gives it its name, and makes its folders. With no `replaced`, a file of that name is ERROR_CONFLICT.
+bool upload_finish(Upload *upload, bool *replaced, Error *error);
+int64_t upload_size(const Upload *upload);
+// Accepts NULL.
+void upload_destroy(Upload *upload);

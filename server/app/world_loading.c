@@ -37,9 +37,13 @@ static bool is_part_of_database(const char *path, const char *database) {
     return is_part;
 }
 
+// NULL if the server records to no named file.
+static const char *live_recording(const App *app) {
+    return app->options.resumes_recording ? app->options.file : app->options.history.path;
+}
+
 bool check_not_being_recorded(const App *app, const char *file, Error *error) {
-    const AppOptions *options = &app->options;
-    const char *recording = options->resumes_recording ? options->file : options->history.path;
+    const char *recording = live_recording(app);
     const FileSource *roots = roots_source(app->roots);
     char *path = recording ? roots->locate(roots, file) : NULL;
     bool is_recorded_to = path && is_part_of_database(path, recording);
@@ -49,6 +53,18 @@ bool check_not_being_recorded(const App *app, const char *file, Error *error) {
                      "this server is still writing %s. Its runs are on the Recordings page, and "
                      "/api/worlds/{world}/recording gives a whole copy",
                      file);
+}
+
+bool check_holds_no_live_recording(const App *app, const char *file, Error *error) {
+    const FileSource *roots = roots_source(app->roots);
+    char *folder = live_recording(app) ? roots->locate(roots, file) : NULL;
+    char *recording = folder ? realpath(live_recording(app), NULL) : NULL;
+    bool holds_it = recording && text_starts_with(recording, folder) && recording[strlen(folder)] == '/';
+    free(recording);
+    free(folder);
+    return holds_it
+               ? error_set(error, ERROR_CONFLICT, "%s holds the recording that this server is writing", file)
+               : check_not_being_recorded(app, file, error);
 }
 
 static bool check_run_limits(const RunInfo *run, const Limits *own, Error *error) {
@@ -104,6 +120,12 @@ void log_and_free_warnings(TextList *warnings) {
         log_warning("%s", warnings->items[i]);
     }
     text_list_free(warnings);
+}
+
+void log_world_warnings(const HostedWorld *world, const TextList *warnings) {
+    for (size_t i = 0; i < warnings->count; i++) {
+        log_warning("world \"%s\": %s", hosted_world_name(world), warnings->items[i]);
+    }
 }
 
 const Scene *load_served_scene(App *app, TextList *files_read, Error *error) {

@@ -92,6 +92,7 @@ static bool read_app_options(const CliArguments *arguments, Service *service, Er
                    record_options_read(arguments, &app->history, error);
     app->threads = (int)threads;
     app->run = (int)run;
+    service->http.most_upload_bytes = app->upload_bytes;
     return is_read;
 }
 

@@ -32,7 +32,9 @@ bool frame_request_read(HttpRequest *request, const App *app, FrameFormat format
         }
     }
     order->ghost_is_optional = !order->parameters.has_tick;
-    return true;
+    Error error;
+    return http_query_bool(request, "ghost_stays", &order->ghost_is_optional, &error) ||
+           route_fail(request, &error);
 }
 
 void frame_request_reply(const EncodedFrame *frame, const Error *error, void *context) {

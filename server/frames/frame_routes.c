@@ -136,6 +136,7 @@ static void reply_views(HttpRequest *request, const SnapshotAnswer *answer, void
         write_view(&json, (const View *)views->items + i);
     }
     jw_end(&json);
+    jw_bool(&json, "hud", answer->snapshot->stage->hud.count > 0);
     jw_array(&json, "overlays");
     for (const char *const *name = overlay_names; *name; name++) {
         jw_string(&json, NULL, *name);
@@ -168,9 +169,14 @@ static HttpParameter frame_parameters[FRAME_ROUTE_MAX_PARAMETERS];
 static HttpParameter pick_parameters[FRAME_ROUTE_MAX_PARAMETERS];
 static HttpParameter video_parameters[FRAME_ROUTE_MAX_PARAMETERS];
 
+static const HttpParameter own_frame_parameters[] = {
+    {"ghost_stays", HTTP_BOOLEAN,
+     "Past its run's end, draw the ghost at its last tick (1 without `tick`, else 0)"},
+    {0},
+};
 static const HttpParameter own_pick_parameters[] = {
-    {"x", HTTP_NUMBER, "The pixel's column, from 0 at the left"},
-    {"y", HTTP_NUMBER, "The pixel's row, from 0 at the top"},
+    {"x", HTTP_NUMBER, "The pixel's column, from 0 at the left", .example = "10"},
+    {"y", HTTP_NUMBER, "The pixel's row, from 0 at the top", .example = "10"},
     {0},
 };
 static const HttpParameter own_video_parameters[] = {
@@ -198,7 +204,7 @@ static FileRoute file_routes[FRAME_FILE_COUNT];
 static size_t file_route_count;
 
 static void derive_routes(void) {
-    frame_route_parameters(&(HttpParameter){0}, frame_parameters);
+    frame_route_parameters(own_frame_parameters, frame_parameters);
     frame_route_parameters(own_pick_parameters, pick_parameters);
     frame_route_parameters(own_video_parameters, video_parameters);
     for (const FrameFile *file = frame_files; file->channel; file++) {

@@ -2,6 +2,7 @@
 #include "render_offscreen/camera/bounds.h"
 #include "render_offscreen/overlay/overlay.h"
 #include "server/frames/frame_request.h"
+#include "sim/assets/hulls.h"
 #include "sim/definitions/stage.h"
 #include "sim/formats/shape_json.h"
 
@@ -120,23 +121,41 @@ static const Shape *find_use(Host *host, const Asset *model) {
     return found;
 }
 
-// A mesh is shown as a world uses it: the same way up, and with the same collider. One that is only drawn has
-// no collider.
-static json_t *mesh_scene(const Preview *preview, Host *host, const Asset *asset) {
+// The shape that collides by these hulls of the model, or by its triangles if `collider` is the model itself.
+static json_t *shape_with_collider(const Asset *collider) {
+    json_t *shape = json_pack("{ss ss+}", "type", collider->kind == ASSET_HULL ? "hull" : "mesh", "file",
+                              "mesh#", digest_text(collider->id).text);
+    if (collider->kind == ASSET_DECOMPOSITION) {
+        json_object_set_new(shape, "decompose", json_true());
+    }
+    return shape;
+}
+
+// Unless `collider` is given, a mesh is shown as a world uses it: the same way up, and with the same
+// collider. One that is only drawn has none. One that is grown has no file to turn, and only the collider
+// that grew with it.
+static json_t *mesh_scene(const Preview *preview, Host *host, const Asset *asset, const Asset *collider) {
     const Model *model = asset->model;
     const Shape *use = find_use(host, asset);
+    bool is_grown = use && !use->asset;
     ModelPlacement placement = use ? use->placement : (ModelPlacement){0};
-    if (preview->up_axis >= 0) {
+    if (collider && !is_grown) {
+        placement = (ModelPlacement){.up = placement.up};
+    }
+    if (preview->up_axis >= 0 && !is_grown) {
         placement.up = preview->up_axis == 0 ? UP_Y : UP_Z;
     }
     ModelTransform transform = model_transform(model, placement);
     Bounds bounds = model_transform_bounds(&transform, model->bounds);
     json_t *scene = make_studio(preview, bounds_middle(bounds), MAX(bounds_radius(bounds), 1e-6f));
 
-    json_t *mesh =
-        use ? shape_to_json(use) : json_pack("{ss+}", "file", "mesh#", digest_text(asset->id).text);
-    json_object_set_new(mesh, "up", json_string(transform.y_up ? "y" : "z"));
-    json_t *body = json_pack("{so}", use ? "shape" : "visual", mesh);
+    json_t *mesh = collider && !is_grown ? shape_with_collider(collider)
+                   : use                 ? shape_to_json(use)
+                                         : json_pack("{ss+}", "file", "mesh#", digest_text(asset->id).text);
+    if (!is_grown) {
+        json_object_set_new(mesh, "up", json_string(transform.y_up ? "y" : "z"));
+    }
+    json_t *body = json_pack("{so}", use || collider ? "shape" : "visual", mesh);
     shape_release(use);
     if (model->parts[0].material.is_default && !model->has_vertex_colors) {
         json_object_set_new(body, "color", json_string("#d8d4cc"));
@@ -145,20 +164,29 @@ static json_t *mesh_scene(const Preview *preview, Host *host, const Asset *asset
     return scene;
 }
 
+// The caller releases it. NULL if there is none, or no `id`.
+static const Asset *find_asset(const App *app, const char *id) {
+    Digest digest;
+    return id && digest_parse(id, &digest) ? asset_library_find(app->library, digest) : NULL;
+}
+
 static void get_mesh_preview(HttpRequest *request, void *context) {
     App *app = context;
     Preview preview;
     if (!read_preview(request, app, &preview)) {
         return;
     }
-    Digest id;
-    const char *id_text = http_path_value(request, "id");
-    const Asset *asset = digest_parse(id_text, &id) ? asset_library_find(app->library, id) : NULL;
-    if (asset && asset->model) {
-        order_preview(request, app, &preview, mesh_scene(&preview, app->host, asset));
+    const char *id = http_path_value(request, "id"), *collider_id = http_query(request, "collider_id");
+    const Asset *asset = find_asset(app, id), *collider = find_asset(app, collider_id);
+    if (!asset || !asset->model) {
+        http_reply_problem(request, 404, "there is no mesh with the id \"%s\"", id);
+    } else if (collider_id && collider != asset &&
+               !(collider && collider->hulls && collider->hulls->model == asset)) {
+        http_reply_problem(request, 404, "this mesh has no collider with the id \"%s\"", collider_id);
     } else {
-        http_reply_problem(request, 404, "there is no mesh with the id \"%s\"", id_text);
+        order_preview(request, app, &preview, mesh_scene(&preview, app->host, asset, collider));
     }
+    asset_release(collider);
     asset_release(asset);
 }
 
@@ -208,6 +236,8 @@ static void get_material_preview(HttpRequest *request, void *app) {
 
 static const HttpParameter preview_parameters[] = {
     {"collider", HTTP_BOOLEAN, "Whether to draw the collider's wireframe (0)"},
+    {"collider_id", HTTP_STRING,
+     "Which of a mesh's colliders; its own id for its triangles (as a world first uses it)"},
     {"up_axis", HTTP_STRING, "The axis that points up in a mesh's file, y or z (as a world uses it)"},
     {"yaw_deg", HTTP_NUMBER, "How far the camera has gone round, anticlockwise from the front (35)"},
     {"pitch_deg", HTTP_NUMBER, "How far it looks down (20)"},

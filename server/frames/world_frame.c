@@ -57,6 +57,7 @@ static void take_answer(Gathering *gathering, const SnapshotAnswer *answer) {
     } else if (gathering->step == READ_GHOST) {
         content->ghost = snapshot_retain(answer->snapshot);
         content->identity = hash_u64(content->identity, (uint64_t)answer->run);
+        content->identity = hash_u64(content->identity, (uint64_t)answer->snapshot->tick);
     } else {
         const Snapshot **snapshot = gathering->step == READ_NEXT_TICK ? &content->snapshot : &content->ghost;
         snapshot_advance_toward(snapshot, answer->snapshot, (float)content->tick_fraction);
@@ -81,6 +82,16 @@ static void on_read(const SnapshotAnswer *answer, const Error *error, void *cont
     read_or_order(gathering);
 }
 
+// Past its run's end an optional ghost stays at the last tick, since none at all would read as no difference.
+static Moment ghost_moment(const Gathering *gathering, int64_t tick) {
+    int run = (int)gathering->order.parameters.ghost;
+    RunInfo info;
+    bool has_ended = run && gathering->order.ghost_is_optional &&
+                     history_run(hosted_world_history(gathering->world), run, &info, NULL) &&
+                     tick > info.last_tick;
+    return (Moment){run, has_ended ? info.last_tick : tick};
+}
+
 static bool plan_read(const Gathering *gathering, SnapshotQuery *query) {
     const FrameParameters *parameters = &gathering->order.parameters;
     const FrameContent *content = &gathering->content;
@@ -96,10 +107,10 @@ static bool plan_read(const Gathering *gathering, SnapshotQuery *query) {
         query->moment = (Moment){content->run, content->snapshot->tick + 1};
         return content->tick_fraction > 0;
     case READ_GHOST:
-        query->moment = (Moment){parameters->ghost, content->snapshot->tick};
+        query->moment = ghost_moment(gathering, content->snapshot->tick);
         return parameters->ghost != 0;
     default:
-        query->moment = (Moment){parameters->ghost, content->snapshot->tick + 1};
+        query->moment = ghost_moment(gathering, content->snapshot->tick + 1);
         return content->ghost && content->tick_fraction > 0;
     }
 }

@@ -266,15 +266,16 @@ HostedWorld *host_fork(Host *host, const char *name, HostedWorld *source, const 
 static bool begin_showing(HostedWorld *world, const WorldOrigin *origin, Error *error) {
     History *history = hosted_world_history(world);
     RunInfo info;
-    if (!history_run(history, origin->run, &info, error)) {
+    if (!history_run(history, MAX(origin->run, 1), &info, error)) {
         return false;
     }
     const Snapshot *last =
-        history_snapshot(history, info.run, info.last_tick, HISTORY_PREFER_POSES, NULL, error);
+        history_snapshot(history, info.run, HISTORY_END, HISTORY_PREFER_POSES, NULL, error);
     if (!last) {
         return false;
     }
     world->draft.run = info.run;
+    world->draft.bookmark = origin->run ? (Bookmark){0} : history_bookmark(history);
     world->draft.recorded = true;
     world->draft.exact = info.exact;
     world->draft.halted = info.halt[0] != '\0';

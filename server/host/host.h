@@ -45,7 +45,8 @@ HostedWorld *host_open_scene(Host *host, const char *name, const Scene *scene, c
                              Error *error);
 HostedWorld *host_fork(Host *host, const char *name, HostedWorld *source, const BranchPoint *point,
                        const Cancel *cancel, Error *error);
-// Shows a run to read and fork from. `opened` is a history to take over, or NULL for the host's own.
+// Shows a run to read and fork from; 0 is the first, with the bookmark. `opened` is a history to take over,
+// or NULL for the host's own.
 HostedWorld *host_show_run(Host *host, const char *name, History *opened, int run, const char *file,
                            Error *error);
 // Goes on with a run of the host's history, which came from history_continue.

@@ -64,6 +64,10 @@ History *hosted_world_history(const HostedWorld *world) {
     return world->history->history;
 }
 
+int64_t hosted_world_history_number(const HostedWorld *world) {
+    return world->history->number;
+}
+
 AssetLibrary *hosted_world_library(HostedWorld *world) {
     pthread_mutex_lock(&world->lock);
     AssetLibrary *library = world->latest->scene->library;

@@ -5,7 +5,8 @@
 #pragma once
 
 #include "base/cancel.h"
-#include "replay/history.h"
+#include "replay/bookmark.h"
+#include "replay/history_cursor.h"
 
 typedef struct HostedWorld HostedWorld;
 
@@ -20,6 +21,9 @@ uint64_t hosted_world_serial(const HostedWorld *world);
 // recording that was opened later. Valid as long as the reference.
 History *hosted_world_history(const HostedWorld *world);
 
+// 0 for the server's own history. Worlds share their runs if they have the same number.
+int64_t hosted_world_history_number(const HostedWorld *world);
+
 // The library under the limits of its run. Commands for it are read with this, as a replay will read them.
 AssetLibrary *hosted_world_library(HostedWorld *world);
 
@@ -27,11 +31,14 @@ typedef struct WorldStatus {
     int64_t run, tick;
     uint64_t version; // grows with every tick, command, reset and change of pace
     bool running;
-    float speed;               // simulated seconds a second; 0 is as fast as it can
-    int64_t overruns;          // times that it fell further behind than it may catch up
-    int64_t lost_ticks;        // the time that those gave up, in ticks
-    int64_t batches_to_replay; // that a fork kept, and whose ticks are still to come
-    bool halted;               // a body reached NaN or infinity
+    bool stepping;                         // a step is taking long enough for someone to want to end it
+    float speed;                           // simulated seconds a second; 0 is as fast as it can
+    int64_t overruns;                      // times that it fell further behind than it may catch up
+    int64_t lost_ticks;                    // the time that those gave up, in ticks
+    int64_t batches_to_replay;             // that a fork kept, and whose ticks are still to come
+    int64_t ticks_taken, tick_nanoseconds; // in all its runs, and the time that they took
+    Bookmark bookmark;                     // where a recording was saved, unless it was opened at a run
+    bool halted;                           // a body reached NaN or infinity
     bool recorded;     // it shows a finished run of a recording: it can be read and forked, not changed
     bool exact;        // false if this engine does not reproduce that recording
     bool closed;       // it was deleted, or the server is stopping
@@ -42,14 +49,12 @@ WorldStatus hosted_world_status(HostedWorld *world);
 // The world now, with no contacts, and optionally the status that goes with it. The caller releases it.
 const Snapshot *hosted_world_latest(HostedWorld *world, WorldStatus *status);
 
-enum {
-    TICK_NOW = -1
-};
+#define TICK_NOW HISTORY_END
 
 // A place in a world's history.
 typedef struct Moment {
     int64_t run;  // 0 is the current one
-    int64_t tick; // or TICK_NOW: the world as commands have left it, or the end of a finished run
+    int64_t tick; // or TICK_NOW: the end of the run, as commands have left it
 } Moment;
 
 // ERROR_NOT_FOUND if `tick` is past `last_tick`.

@@ -9,9 +9,12 @@
 #include "base/trace.h"
 #include "server/host/branch.h"
 #include "server/host/world_internal.h"
+#include "sim/features/rules/rules.h"
+#include "sim/formats/undo_commands.h"
 
 enum {
-    ATTEND_NANOSECONDS = 5 * 1000 * 1000
+    ATTEND_NANOSECONDS = 5 * 1000 * 1000,
+    LONG_STEP_NANOSECONDS = 200 * 1000 * 1000,
 };
 
 static TraceStage ticking = TRACE_STAGE("tick");
@@ -19,7 +22,10 @@ static TraceStage ticking = TRACE_STAGE("tick");
 bool hosted_world_tick(HostedWorld *world, Error *error) {
     TraceSpan span = trace_begin(&ticking);
     crash_note_world(world->name, world_tick(world->live.world));
+    int64_t started = clock_nanoseconds();
     bool stepped = live_run_step(&world->live, error);
+    world->draft.tick_nanoseconds += clock_nanoseconds() - started;
+    world->draft.ticks_taken += stepped;
     crash_note_world(NULL, 0);
     trace_end(span);
     if (stepped) {
@@ -74,6 +80,7 @@ static bool take_ticks(HostedWorld *world, const Order *order, Error *error) {
             if (cancel_requested(order->cancel)) {
                 return error_set(error, ERROR_CANCELLED, "the step was cancelled");
             }
+            world->draft.stepping = now - started > LONG_STEP_NANOSECONDS;
             hosted_world_publish_live(world);
             if (!hosted_world_attend(world, started, now, error)) {
                 return false;
@@ -102,7 +109,10 @@ static bool step(HostedWorld *world, const Order *order, Error *error) {
         return false;
     }
     bool finished = take_ticks(world, order, error);
-    if (world->has_unpublished_ticks || (order->ticks == 0 && world_is_edited(world->live.world))) {
+    bool was_long = world->draft.stepping;
+    world->draft.stepping = false;
+    if (was_long || world->has_unpublished_ticks ||
+        (order->ticks == 0 && world_is_edited(world->live.world))) {
         hosted_world_publish_live(world);
     }
     return finished;
@@ -184,6 +194,17 @@ void order_refuse(Order *order, const Error *error) {
     conclude(order, NULL, error);
 }
 
+static UndoPoint take_undo_point(const World *world) {
+    return undo_point_take(world, rules_text(world));
+}
+
+static json_t *commands_back_to(const UndoPoint *before, const World *world) {
+    UndoPoint after = take_undo_point(world);
+    json_t *commands = undo_commands(before, &after);
+    undo_point_free(&after);
+    return commands;
+}
+
 void order_carry_out(HostedWorld *world, Order *order) {
     if (world->has_unpublished_ticks) {
         hosted_world_publish_live(world);
@@ -191,9 +212,13 @@ void order_carry_out(HostedWorld *world, Order *order) {
     // An order that has been taken in is carried out even if its client has gone: only long work is cut
     // short.
     Error error;
+    UndoPoint before = order->undoable ? take_undo_point(world->live.world) : (UndoPoint){0};
     if (check_expectations(world, order, &error) && dispatch(world, order, &error)) {
-        conclude(order, &(Outcome){&world->live, &world->draft, world->latest}, NULL);
+        json_t *undo = order->undoable ? commands_back_to(&before, world->live.world) : NULL;
+        conclude(order, &(Outcome){&world->live, &world->draft, world->latest, undo}, NULL);
+        json_decref(undo);
     } else {
         order_refuse(order, &error);
     }
+    undo_point_free(&before);
 }

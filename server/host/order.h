@@ -21,6 +21,7 @@ typedef struct Outcome {
     const LiveRun *live;
     const WorldStatus *status;
     const Snapshot *snapshot; // the world now, without contacts
+    json_t *undo;             // for an order that is `undoable`: the commands that would take its batch back
 } Outcome;
 
 // One of `outcome` and `error` is NULL. The world waits meanwhile.
@@ -33,6 +34,7 @@ typedef struct Order {
     float speed;
     Branch *branch; // taken over
     bool keeps_pace;
+    bool undoable; // for ORDER_APPLY
 
     // ERROR_CONFLICT unless the world is there. An `expected_run` of 0 is any.
     bool expects_tick;

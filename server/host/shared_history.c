@@ -6,6 +6,8 @@ SharedHistory *shared_history_create(History *history, bool closes_with_last_use
     SharedHistory *shared = NEW(SharedHistory);
     shared->history = history;
     shared->closes_with_last_user = closes_with_last_user;
+    static int64_t last_number;
+    shared->number = closes_with_last_user ? __atomic_add_fetch(&last_number, 1, __ATOMIC_RELAXED) : 0;
     return shared;
 }
 

@@ -6,6 +6,7 @@
 
 typedef struct SharedHistory {
     History *history;
+    int64_t number; // 0 for the server's own
     bool closes_with_last_user;
     RefCount references;
 } SharedHistory;

@@ -16,12 +16,25 @@ void document_write_run(JsonWriter *writer, int64_t run, bool exact) {
     }
 }
 
+static void write_bookmark(JsonWriter *writer, Bookmark bookmark) {
+    if (bookmark.run == 0) {
+        return;
+    }
+    jw_object(writer, "bookmark");
+    jw_int(writer, "run", bookmark.run);
+    if (bookmark.tick >= 0) {
+        jw_int(writer, "tick", bookmark.tick);
+    }
+    jw_end(writer);
+}
+
 void status_document_write(JsonWriter *writer, const HostedWorld *world, const WorldStatus *status,
                            const Snapshot *snapshot) {
     jw_string(writer, "name", world->name);
     jw_int(writer, "run", status->run);
     document_write_head(writer, snapshot);
     jw_bool(writer, "paused", !status->running);
+    jw_bool(writer, "stepping", status->stepping);
     jw_float(writer, "speed", status->speed);
     jw_int(writer, "rate", snapshot->scene->settings.rate);
     jw_int(writer, "seed", snapshot->scene->settings.seed);
@@ -36,6 +49,8 @@ void status_document_write(JsonWriter *writer, const HostedWorld *world, const W
     jw_int(writer, "joint_count", (int64_t)snapshot->joint_count);
     jw_string(writer, "title", snapshot->scene->title);
     jw_string(writer, "file", world->file);
+    jw_int(writer, "history", hosted_world_history_number(world));
+    write_bookmark(writer, status->bookmark);
     jw_int(writer, "version", (int64_t)status->version);
     document_write_variables(writer, snapshot);
 }

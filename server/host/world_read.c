@@ -12,6 +12,7 @@ typedef struct Read {
     void *context;
     int run;
     bool exact;
+    bool is_of_end; // no tick was named
     const Snapshot *snapshot;
     ARRAY(const Snapshot *) earlier; // NULL where it is not yet found
 } Read;
@@ -86,8 +87,8 @@ static bool seek_missing(Read *read, HistoryCursor *cursor, Error *error) {
     }
     if (!read->snapshot) {
         unsigned flags = query->flags ? query->flags : HISTORY_PREFER_POSES;
-        read->snapshot =
-            history_cursor_snapshot(cursor, read->run, query->moment.tick, flags, query->cancel, error);
+        int64_t tick = read->is_of_end ? HISTORY_END : query->moment.tick;
+        read->snapshot = history_cursor_snapshot(cursor, read->run, tick, flags, query->cancel, error);
     }
     return read->snapshot != NULL;
 }
@@ -95,8 +96,8 @@ static bool seek_missing(Read *read, HistoryCursor *cursor, Error *error) {
 static void finish_from_history(void *context) {
     Read *read = context;
     Error error;
-    HistoryCursor *cursor =
-        history_borrow_cursor(hosted_world_history(read->world), read->run, earlier_tick(read, 0));
+    int64_t first_tick = read->is_of_end && read->earlier.count == 0 ? HISTORY_END : earlier_tick(read, 0);
+    HistoryCursor *cursor = history_borrow_cursor(hosted_world_history(read->world), read->run, first_tick);
     bool found = seek_missing(read, cursor, &error);
     history_return_cursor(cursor);
     finish(read, found ? NULL : &error);
@@ -163,6 +164,7 @@ static void take_live(const Outcome *outcome, const Error *error, void *context)
 void hosted_world_read(HostedWorld *world, const SnapshotQuery *query, SnapshotDone *done, void *context) {
     Read *read = NEW(Read);
     *read = (Read){.world = hosted_world_retain(world), .query = *query, .done = done, .context = context};
+    read->is_of_end = query->moment.tick == TICK_NOW;
     read->query.stride = MAX(query->stride, 1);
 
     WorldStatus status;

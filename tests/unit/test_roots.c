@@ -19,6 +19,16 @@ typedef struct Fixture {
     Error error;
 } Fixture;
 
+static bool store(Uploads *uploads, const char *path, const void *bytes, size_t size, bool *replaced,
+                  Error *error) {
+    bool unwanted;
+    Upload *upload = upload_begin(uploads, path, 0, error);
+    bool is_stored = upload && upload_append(upload, bytes, size, error) &&
+                     upload_finish(upload, replaced ? replaced : &unwanted, error);
+    upload_destroy(upload);
+    return is_stored;
+}
+
 static int set_up(void **state) {
     Fixture *fixture = *state = NEW(Fixture);
     fixture->outer = roots_create(&default_limits);
@@ -26,7 +36,7 @@ static int set_up(void **state) {
     assert_true(fixture->outer_uploads);
     const char *files[] = {"secret", "site-private/secret", "site/a.txt", "site/sub/b.txt"};
     for (size_t i = 0; i < COUNT_OF(files); i++) {
-        assert_true(uploads_store(fixture->outer_uploads, files[i], files[i], strlen(files[i]), NULL, NULL));
+        assert_true(store(fixture->outer_uploads, files[i], files[i], strlen(files[i]), NULL, NULL));
     }
     assert_int_equal(chdir(roots_at(fixture->outer, 0)->folder), 0);
     assert_true(file_write_atomic("site/.env", "x", 1, NULL));
@@ -109,11 +119,11 @@ static void test_uploads_stay_inside_their_root(void **state) {
     const char *refused[] = {"../created", "up/created", "outer", "/created", ".hidden", "new/../../created",
                              "",           "new/",       "sub",   "a.txt/b",  "a\nb",    "dangling/x"};
     for (size_t i = 0; i < COUNT_OF(refused); i++) {
-        if (uploads_store(fixture->uploads, refused[i], "x", 1, NULL, &fixture->error)) {
+        if (store(fixture->uploads, refused[i], "x", 1, NULL, &fixture->error)) {
             fail_msg("stored %s", refused[i]);
         }
     }
-    assert_true(uploads_store(fixture->uploads, "dangling", "x", 1, NULL, NULL));
+    assert_true(store(fixture->uploads, "dangling", "x", 1, NULL, NULL));
     assert_false(file_exists("created"));
 }
 
@@ -123,14 +133,14 @@ static void test_uploads_stop_at_the_quota(void **state) {
     bool replaced;
     fixture->uploads = uploads_create(fixture->roots, 2 * sizeof bytes, NULL);
     assert_true(fixture->uploads);
-    assert_true(uploads_store(fixture->uploads, "one", bytes, sizeof bytes, &replaced, NULL));
+    assert_true(store(fixture->uploads, "one", bytes, sizeof bytes, &replaced, NULL));
     assert_false(replaced);
-    assert_true(uploads_store(fixture->uploads, "two", bytes, sizeof bytes, NULL, NULL));
-    assert_false(uploads_store(fixture->uploads, "three", bytes, 0, NULL, &fixture->error));
+    assert_true(store(fixture->uploads, "two", bytes, sizeof bytes, NULL, NULL));
+    assert_false(store(fixture->uploads, "three", bytes, 0, NULL, &fixture->error));
     assert_int_equal(fixture->error.kind, ERROR_LIMIT);
-    assert_true(uploads_store(fixture->uploads, "one", bytes, 1, &replaced, NULL));
+    assert_true(store(fixture->uploads, "one", bytes, 1, &replaced, NULL));
     assert_true(replaced);
-    assert_true(uploads_store(fixture->uploads, "three", bytes, 0, NULL, NULL));
+    assert_true(store(fixture->uploads, "three", bytes, 0, NULL, NULL));
 }
 
 int main(void) {
