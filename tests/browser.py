@@ -1,8 +1,10 @@
-"""Drives headless Chromium for the inspector's tests."""
+"""Drives headless Chromium and Firefox for the inspector's tests."""
 
 import contextlib
 import os
 import shutil
+import tempfile
+from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 from selenium import webdriver
@@ -10,6 +12,8 @@ from selenium.common.exceptions import NoSuchElementException, StaleElementRefer
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import Select, WebDriverWait
+
+from firefox import start_firefox
 
 # These start processes that no test needs, and draw parts of the browser's own window.
 COSTLY_FEATURES = [
@@ -45,13 +49,15 @@ PATIENCE_SECONDS = 60
 
 def program(*names):
     path = next(filter(None, map(shutil.which, names)), None)
-    assert path, f"{names[0]} is not on PATH; `scripts/setup test` installs it"
+    assert path, f"{names[0]} is not on PATH; `scripts/setup long` installs it"
     return path
 
 
 class Browser:
-    def __init__(self, driver):
+    def __init__(self, driver, downloads, read_errors):
         self.driver = driver
+        self.downloads = downloads
+        self.read_errors = read_errors
         self.errors = []
 
     def visit(self, url):
@@ -82,7 +88,40 @@ class Browser:
         self.wait_for(lambda: self.driver.find_element(By.PARTIAL_LINK_TEXT, link_text).click() or True)
 
     def choose(self, selector, value):
-        Select(self.find(selector)).select_by_value(value)
+        self.wait_for(lambda: Select(self.find(selector)).select_by_value(value) or True)
+
+    def chosen(self, selector):
+        return self.driver.execute_script("return arguments[0].selectedOptions[0].text", self.find(selector))
+
+    def value(self, selector):
+        return self.wait_for(lambda: [self.find(selector).get_property("value")])[0]
+
+    def has_focus(self, selector):
+        return self.driver.execute_script("return document.activeElement.matches(arguments[0])", selector)
+
+    def requests(self):
+        """The URLs that the page has fetched."""
+        return self.driver.execute_script(
+            "return performance.getEntriesByType('resource').map(one => one.name)"
+        )
+
+    def answer(self, label):
+        """Presses a button of a question or an offer."""
+        path = f"//*[self::dialog or @id='toasts']//button[.='{label}']"
+        self.wait_for(lambda: self.driver.find_element(By.XPATH, path).click() or True)
+
+    def download(self, selector):
+        """Clicks a link, and gives the file once it is whole."""
+        for earlier in self.downloads.iterdir():
+            earlier.unlink()
+        self.click(selector)
+
+        def whole_file():
+            files = list(self.downloads.iterdir())
+            is_whole = len(files) == 1 and files[0].suffix in (".png", ".json", ".orrery")
+            return is_whole and files[0].stat().st_size > 0 and files[0]
+
+        return self.wait_for(whole_file)
 
     def press(self, keys):
         webdriver.ActionChains(self.driver).send_keys(keys).perform()
@@ -96,8 +135,7 @@ class Browser:
         self.find(f"#picture[data-tick='{tick}'][aria-busy=false]")
 
     def console_errors(self):
-        entries = self.driver.get_log("browser")
-        self.errors += [entry["message"] for entry in entries if entry["level"] == "SEVERE"]
+        self.errors += self.read_errors()
         return self.errors
 
     def forgive(self, *expected):
@@ -106,15 +144,37 @@ class Browser:
 
 
 @contextlib.contextmanager
-def open_browser(accept_any_certificate=False):
+def open_chromium(accept_any_certificate=False):
     options = webdriver.ChromeOptions()
     options.binary_location = program("chromium", "chromium-browser", "google-chrome")
     for flag in [*FLAGS, "--window-size=1100,760", *(["--no-sandbox"] if os.geteuid() == 0 else [])]:
         options.add_argument(flag)
     options.accept_insecure_certs = accept_any_certificate
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    driver = webdriver.Chrome(service=Service(program("chromedriver")), options=options)
-    try:
-        yield Browser(driver)
-    finally:
-        driver.quit()
+    service = Service(program("chromedriver"))
+    with tempfile.TemporaryDirectory() as downloads, webdriver.Chrome(
+        service=service, options=options
+    ) as driver:
+
+        def read_errors():
+            return [entry["message"] for entry in driver.get_log("browser") if entry["level"] == "SEVERE"]
+
+        driver.execute_cdp_cmd(
+            "Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": downloads}
+        )
+        yield Browser(driver, Path(downloads), read_errors)
+
+
+@contextlib.contextmanager
+def open_firefox():
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
+        profile, downloads, log = (Path(name) / part for part in ["profile", "downloads", "log"])
+        downloads.mkdir()
+        with log.open("wb") as written, log.open(errors="replace") as read:
+
+            def read_errors():
+                return [line for line in read.readlines() if line.startswith("JavaScript error: http")]
+
+            with start_firefox(program("firefox-esr", "firefox"), profile, downloads, written) as driver:
+                driver.set_window_size(1100, 760)
+                yield Browser(driver, downloads, read_errors)

@@ -3,6 +3,7 @@ import os
 import pytest
 
 pytest.register_assert_rewrite("harness")
+pytest_plugins = ["inspector_fixtures"]
 
 from harness import Server  # noqa: E402
 
@@ -36,4 +37,9 @@ def serve():
 
 @pytest.fixture(scope="module")
 def serve_for_module():
+    yield from servers()
+
+
+@pytest.fixture(scope="session")
+def serve_for_session():
     yield from servers()

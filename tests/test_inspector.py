@@ -1,4 +1,4 @@
-"""The inspector in headless Chromium. What a gesture did is checked through the API."""
+"""The inspector in a browser: its everyday jobs. What a gesture did is checked through the API."""
 
 import io
 import math
@@ -10,17 +10,9 @@ import pytest
 from PIL import Image
 from selenium.webdriver import ActionChains, Keys
 
-from browser import open_browser
 from harness import EXAMPLES, MAIN, ORRERY, by_name, orrery, orrery_json, read_scene, wait_until
 from inspector_scene import ODD_BODY, ODD_FILES, SHADER, write_inspector_scene
-
-RULES = "var landed = 0\nwhen ball touches ground: landed = 1"
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    with open_browser() as browser:
-        yield browser
+from inspector_support import RULES, drag, fits_the_window, retype, save
 
 
 @pytest.fixture
@@ -31,16 +23,6 @@ def scene(tmp_path):
 @pytest.fixture
 def server(serve, scene):
     return serve(scene, "--paused")
-
-
-@pytest.fixture
-def browser(chromium, server):
-    """Fails the test if the console has an error."""
-    chromium.forgive("")
-    yield chromium
-    errors = list(chromium.console_errors())
-    chromium.visit("about:blank")
-    assert errors == []
 
 
 def open_world(browser, server, query="", tick=0):
@@ -56,26 +38,9 @@ def body_names(server):
     return set(by_name(server.get(f"{MAIN}/state")["bodies"]))
 
 
-def retype(field, text):
-    field.send_keys(Keys.CONTROL, "a")
-    field.send_keys(text)
-
-
-def drag(browser, selector, start, by):
-    """`start` is from the element's middle."""
-    actions = ActionChains(browser.driver, duration=20)
-    actions.move_to_element_with_offset(browser.find(selector), *start)
-    actions.click_and_hold().move_by_offset(*by).release().perform()
-
-
 def middle_pixel(png):
     image = Image.open(io.BytesIO(png)).convert("RGB")
     return image.getpixel((image.width // 2, image.height // 2))
-
-
-def fits_the_window(browser):
-    page = browser.find("html")
-    return page.get_property("scrollWidth") <= page.get_property("clientWidth")
 
 
 def vector(text):
@@ -164,6 +129,7 @@ def test_drag_a_body_to_push_it(browser, server):
     assert len(commands()) == 2
 
 
+@pytest.mark.chromium_only
 def test_a_click_picks_what_the_picture_shows(browser, server):
     open_world(browser, server)
     # From here on no picture arrives, as if the server were slow to draw.
@@ -246,27 +212,19 @@ def test_scrub_fork_and_compare(browser, server):
     browser.find("#scrubber[max='100']")
 
 
-def test_save_what_is_shown(browser, server, tmp_path):
-    def save(link, name):
-        browser.click(".menu:has(#save-snapshot) summary")
-        browser.follow(link)
-        return wait_until(lambda: next(downloads.glob(name), None))
-
-    downloads = tmp_path / "downloads"
-    behaviour = {"behavior": "allow", "downloadPath": str(downloads)}
-    browser.driver.execute_cdp_cmd("Browser.setDownloadBehavior", behaviour)
+def test_save_what_is_shown(browser, server):
     server.post(f"{MAIN}/step", {"ticks": 30})
     open_world(browser, server, tick=30)
     browser.press("<")
     browser.choose("[name=show]", "ids")
     browser.wait_for_tick(20)
 
-    snapshot = Image.open(save("Snapshot", "main.png"))
+    snapshot = Image.open(save(browser, "snapshot"))
     wanted = server.request("GET", f"{MAIN}/ids.png?tick=20&width={snapshot.width}&height={snapshot.height}")
     assert snapshot.tobytes() == Image.open(io.BytesIO(wanted.body)).tobytes()
-    saved = by_name(read_scene(save("as a scene", "main.json"))["bodies"])
+    saved = by_name(read_scene(save(browser, "scene"))["bodies"])
     assert saved["ball"]["position"] == server.get(f"{MAIN}/bodies/ball?tick=20")["position"]
-    assert orrery_json("verify", save("The recording", "*.orrery"))["runs"][0]["ticks"] == 30
+    assert orrery_json("verify", save(browser, "recording"))["runs"][0]["ticks"] == 30
 
 
 def test_search_odd_names_and_motors(browser, server):
@@ -345,6 +303,7 @@ def test_play_the_platformer_and_replay_it(browser, serve, tmp_path):
     orrery("verify", tmp_path / "game.orrery")
 
 
+@pytest.mark.chromium_only
 def test_mouse_and_gamepad_become_input(browser, server):
     def is_held(buttons, **axes):
         sent = [batch["commands"][0] for batch in server.get(f"{MAIN}/commands")["batches"]]
@@ -367,6 +326,7 @@ def test_mouse_and_gamepad_become_input(browser, server):
     wait_until(lambda: is_held([], x=0, y=0))
 
 
+@pytest.mark.chromium_only
 def test_pinch_zooms(browser, server):
     open_world(browser, server)
     for kind, spread in [("touchStart", 40), ("touchMove", 80), ("touchEnd", None)]:
@@ -437,6 +397,7 @@ def test_browse_files_and_galleries(browser, server, scene):
     browser.wait_for_tick(0)
 
 
+@pytest.mark.chromium_only
 def test_every_page_fits_a_phone(browser, server):
     browser.visit(server.url)
     links = [link.get_attribute("href") for link in browser.find_all(".top nav a")]
@@ -470,6 +431,7 @@ def metric(server, name):
     return sum(entry["value"] for entry in server.get("/api/stats")["metrics"] if entry["name"] == name)
 
 
+@pytest.mark.chromium_only
 def test_a_hidden_tab_asks_for_nothing(browser, server):
     open_world(browser, server)
     assert metric(server, "orrery_http_streams") == 1
@@ -486,6 +448,7 @@ def test_a_hidden_tab_asks_for_nothing(browser, server):
     browser.wait_for_tick(server.get(MAIN)["tick"])
 
 
+@pytest.mark.chromium_only
 def test_five_tabs_change_no_hash(browser, server, scene):
     first = browser.driver.current_window_handle
     queries = ["", "?overlay=contacts,trails", "?show=depth", "?panel=body&select=ball", "?panel=events"]

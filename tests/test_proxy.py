@@ -11,7 +11,7 @@ import subprocess
 import pytest
 from selenium.webdriver.common.by import By
 
-from browser import open_browser
+from browser import open_chromium
 from harness import PROJECT, free_port, wait_until, write_scene
 
 NGINX = shutil.which("nginx", path=os.environ["PATH"] + ":/usr/sbin")
@@ -63,7 +63,7 @@ def test_api_through_the_proxy(proxy_port):
 
 def test_inspector_through_the_proxy(proxy_port):
     site = f"https://127.0.0.1:{proxy_port}/orrery"
-    with open_browser(accept_any_certificate=True) as browser:
+    with open_chromium(accept_any_certificate=True) as browser:
         browser.visit(f"{site}/textures")
         browser.find("[name=token]").send_keys(TOKEN + "\n")
         browser.wait_for(lambda: browser.driver.current_url == f"{site}/textures")

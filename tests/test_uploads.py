@@ -92,7 +92,15 @@ def test_folders_are_made_and_removed(start, folder, tmp_path):
     (tmp_path / "outside").write_text("stays")
     (folder / "a" / "out").symlink_to(tmp_path)
     (folder / "link").symlink_to("a")
-    refused = {"": 400, "a/..": 400, "a/b/..": 400, "../outside": 403, "a/out/outside": 403, "absent": 404, "live": 409}
+    refused = {
+        "": 400,
+        "a/..": 400,
+        "a/b/..": 400,
+        "../outside": 403,
+        "a/out/outside": 403,
+        "absent": 404,
+        "live": 409,
+    }
     for path, status in refused.items():
         server.request("DELETE", f"{UPLOADS}/{path}", status=status)
     server.request("DELETE", f"{UPLOADS}/link", status=204)

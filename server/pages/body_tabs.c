@@ -259,7 +259,8 @@ bool write_body_tab(Page *page, const WorldView *world) {
     json_object_set_new(body, "euler_deg", euler_degrees(json_object_get(body, "rotation")));
     json_object_set_new(body, "color", hex_color(page, json_object_get(body, "color")));
     write_body_heading(page, world, body);
-    html(page->out, "<div class=\"scroller\" data-body=\"%s\">", name);
+    html(page->out, "<div id=\"body-%" PRId64 "\" class=\"scroller\" data-body=\"%s\">", int_at(body, "id"),
+         name);
     write_properties(page, world, body, motion, "");
     write_history(page, name);
     write_properties(page, world, body, substance, "paired");

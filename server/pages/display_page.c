@@ -35,13 +35,15 @@ static const char *describe_view(Page *page, const json_t *view) {
     return number_at(view, "ortho_height") > 0 ? "orthographic" : "fixed";
 }
 
-static void write_views(Page *page, const char *world, const json_t *views) {
+static void write_views(Page *page, const json_t *status, const json_t *views) {
+    const char *world = text_at(status, "name");
     html(page->out, "<h2>Views</h2><div class=\"gallery\">");
     FOR_EACH_AT(view, views, "views") {
         const char *name = text_at(view, "name");
         Tile tile = {page_url_with(page, "view", name),
                      page_url(page, "api/worlds/%s/frame.jpg?view=%s", world, name), name,
-                     page_text(page, "%s · %s", format_pixel_size(page, view), describe_view(page, view))};
+                     page_text(page, "%s · %s", format_pixel_size(page, view), describe_view(page, view)),
+                     status};
         write_tile(page, tile, NULL);
     }
     html(page->out, "</div>");
@@ -67,16 +69,17 @@ static void write_passes(Page *page, const json_t *frame) {
     html(page->out, "</tbody></table></div>");
 }
 
-static void write_frame(Page *page, const char *world, const char *view_query, json_t *frame) {
+static void write_frame(Page *page, const json_t *status, const char *view_query, json_t *frame) {
     html(page->out, "<div class=\"split\">");
     write_passes(page, frame);
     html(page->out, "<h2>Targets</h2><div class=\"gallery\">");
     FOR_EACH_AT(target, frame, "targets") {
         const char *name = text_at(target, "name");
-        const char *picture = page_url(page, "api/worlds/%s/targets/%s.png%r", world, name, view_query);
+        const char *picture =
+            page_url(page, "api/worlds/%s/targets/%s.png%r", text_at(status, "name"), name, view_query);
         const char *facts =
             page_text(page, "%s · %s", format_pixel_size(page, target), text_at(target, "format"));
-        write_tile(page, (Tile){picture, picture, name, facts}, NULL);
+        write_tile(page, (Tile){picture, picture, name, facts, status}, NULL);
     }
     html(page->out, "</div></section>");
     write_fact_card(page, "Visibility", json_object_get(frame, "counts"));
@@ -86,15 +89,20 @@ static void write_frame(Page *page, const char *world, const char *view_query, j
 static bool write_world_display(Page *page, const char *world) {
     const char *view = page_query(page, "view", NULL);
     const char *view_query = view ? page_url(page, "?view=%s", view) : "";
-    const json_t *views = page_fetch(page, "api/worlds/%s/views", world);
-    const char *stats = page_url(page, "api/worlds/%s/stats.json%r", world, view_query);
-    // The first frame may compile shaders, and its times would be mostly that.
-    json_t *frame = views && page_fetch(page, "%r", stats) ? page_fetch(page, "%r", stats) : NULL;
-    if (!frame) {
+    const json_t *status = page_fetch(page, "api/worlds/%s", world);
+    const json_t *views = status ? page_fetch(page, "api/worlds/%s/views", world) : NULL;
+    if (!views) {
         return false;
     }
-    write_views(page, world, views);
-    write_frame(page, world, view_query, frame);
+    write_views(page, status, views);
+    const char *stats = page_url(page, "api/worlds/%s/stats.json%r", world, view_query);
+    // The first frame may compile shaders, and its times would be mostly that.
+    json_t *frame = page->is_fragment || page_fetch(page, "%r", stats) ? page_fetch(page, "%r", stats) : NULL;
+    if (frame) {
+        write_frame(page, status, view_query, frame);
+    } else {
+        write_empty_state(page, "This view cannot be drawn", page->error.message, NULL);
+    }
     return true;
 }
 
@@ -118,4 +126,4 @@ static bool write_display(Page *page) {
 
 const PageDefinition display_page = {
     PAGE_ROUTE("/display", "Display", "The GL back end, the views, and what goes into a frame"),
-    .write = write_display};
+    write_display, "listing.js"};

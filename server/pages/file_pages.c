@@ -69,6 +69,30 @@ static void begin_breadcrumbs(Page *page, RootedPath place) {
     html(page->out, "</h1><div class=\"row\">");
 }
 
+static bool takes_uploads(RootedPath place) {
+    return text_equal(place.root, "uploads");
+}
+
+static void write_upload_buttons(Page *page, RootedPath folder) {
+    const char *url = page_url(page, "api/files/uploads/%p%r", folder.path, *folder.path ? "/" : "");
+    html(page->out,
+         "<button class=\"changes\" data-new-folder=\"%s\"><i class=\"icon plus\"></i>New folder</button>"
+         "<label class=\"button changes\"><i class=\"icon folder\"></i>Upload a folder"
+         "<input class=\"unseen\" type=\"file\" webkitdirectory data-upload-folder=\"%s\" data-keep></label>"
+         "<label class=\"button primary changes\"><i class=\"icon upload\"></i>Upload"
+         "<input class=\"unseen\" type=\"file\" multiple data-upload=\"%s\" data-keep></label>",
+         url, url, url);
+}
+
+static void write_delete_button(Page *page, RootedPath place, const char *name, bool is_file) {
+    const char *what = page_text(page, is_file ? "%s" : "the folder %s and all in it", name);
+    html(page->out,
+         " <button class=\"square danger changes\" data-delete=\"%s\" title=\"Delete %s\" "
+         "aria-label=\"Delete %s\">"
+         "<i class=\"icon trash\"></i></button>",
+         place_api_url(page, place), what, what);
+}
+
 static void write_entry(Page *page, RootedPath folder, const json_t *entry) {
     const char *name = text_at(entry, "name");
     char *raw_name = arena_copy_text(http_arena(page->request), text_at(entry, "encoded_name"));
@@ -90,6 +114,9 @@ static void write_entry(Page *page, RootedPath folder, const json_t *entry) {
     if (is_file) {
         write_open_button(page, place.root, place.path);
     }
+    if (takes_uploads(place)) {
+        write_delete_button(page, place, name, is_file);
+    }
     html(page->out, "</td></tr>");
 }
 
@@ -106,19 +133,18 @@ static bool write_folder(Page *page, RootedPath folder) {
     if (!listing) {
         return false;
     }
-    bool takes_uploads = text_equal(folder.root, "uploads");
     begin_breadcrumbs(page, folder);
-    if (takes_uploads) {
-        html(page->out,
-             "<label class=\"button primary changes\"><i class=\"icon upload\"></i>Upload"
-             "<input class=\"unseen\" type=\"file\" multiple data-upload=\"%s\"></label>",
-             page_url(page, "api/files/uploads/%p%r", folder.path, *folder.path ? "/" : ""));
+    if (takes_uploads(folder)) {
+        write_upload_buttons(page, folder);
     }
     heading_end(page);
+    html(page->out,
+         "<ul id=\"uploads\" class=\"card padded report\" aria-live=\"polite\" data-keep hidden></ul>");
     if (int_at(listing, "total") == 0) {
         write_empty_state(page, "This folder is empty",
-                          takes_uploads ? "Upload scenes, meshes and textures, then open them as worlds."
-                                        : "Files that you put here show up on reload. Dot files stay hidden.",
+                          takes_uploads(folder)
+                              ? "Upload scenes, meshes and textures, then open them as worlds."
+                              : "Files that you put in it show up here. Dot files stay hidden.",
                           NULL);
         return true;
     }

@@ -1,5 +1,6 @@
 // The galleries of textures, meshes and materials.
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/path.h"
 #include "base/text.h"
@@ -16,15 +17,31 @@ typedef struct Gallery {
     const char *empty_title, *advice, *example;
 } Gallery;
 
+// A link may pick out one thing that a world names. If it does, this drops the others.
+static bool pick_named(Page *page, json_t *document, const char *key) {
+    const char *name = page_query(page, "name", NULL);
+    FOR_EACH_AT(item, document, key) {
+        if (text_equal(text_at(item, "name"), name) &&
+            text_equal(text_at(item, "world"), page_query(page, "world", ""))) {
+            json_object_set_new(document, key, json_pack("[O]", item));
+            return true;
+        }
+    }
+    return false;
+}
+
 // Gives the API's document, or NULL.
 static const json_t *write_gallery(Page *page, const Gallery *gallery) {
     Paging paging;
-    const json_t *document =
+    json_t *document =
         paging_read(page, TILES_A_PAGE, &paging) ? page_fetch(page, "api/%s", gallery->key) : NULL;
     if (!document) {
         return NULL;
     }
     heading_begin(page);
+    if (pick_named(page, document, gallery->key)) {
+        html(page->out, "<a class=\"button\" href=\"%s\">Show all</a>", gallery->key);
+    }
     heading_end(page);
     if (count_at(document, gallery->key) == 0) {
         write_empty_state(page, gallery->empty_title, gallery->advice, gallery->example);
@@ -207,6 +224,25 @@ static void write_mesh_materials(Page *page, const json_t *mesh) {
     html(page->out, "</div>");
 }
 
+static void write_collider_choices(Page *page, const json_t *mesh) {
+    FOR_EACH_AT(collider, mesh, "colliders") {
+        write_choice(page, "collider", text_at(collider, "id"),
+                     text_equal(text_at(collider, "type"), "hull") ? "With its hull"
+                                                                   : "With its convex pieces");
+    }
+    if (flag_at(mesh, "collides_as_triangles") || count_at(mesh, "colliders") == 0) {
+        write_choice(page, "collider", count_at(mesh, "colliders") > 0 ? text_at(mesh, "id") : "1",
+                     count_at(mesh, "colliders") > 0 ? "With its triangles" : "With collider");
+    }
+}
+
+// The page's `collider` is an id, or 1 for whichever a world uses first.
+static const char *collider_query(Page *page) {
+    const char *collider = page_query(page, "collider", "0");
+    return strlen(collider) > 1 ? page_url(page, "&collider=1&collider_id=%s", collider)
+                                : page_url(page, "&collider=%s", collider);
+}
+
 static bool write_mesh(Page *page) {
     const json_t *mesh = find_asset(page, "meshes");
     if (!mesh) {
@@ -214,7 +250,7 @@ static bool write_mesh(Page *page) {
     }
     begin_asset_heading(page, "meshes", "Meshes");
     write_choice(page, "collider", NULL, "Mesh");
-    write_choice(page, "collider", "1", "With collider");
+    write_collider_choices(page, mesh);
     heading_end(page);
     html(
         page->out,
@@ -222,8 +258,8 @@ static bool write_mesh(Page *page) {
         "tabindex=\"0\" draggable=\"false\" width=\"880\" height=\"600\"></div>"
         "<p class=\"note\">Drag it, or use the arrow keys, to turn it.</p></div><aside class=\"card "
         "padded\"><dl>",
-        page_url(page, "api/meshes/%s/preview.png?width=880&height=600&yaw_deg=35&pitch_deg=20&collider=%s",
-                 text_at(mesh, "id"), page_query(page, "collider", "0")),
+        page_url(page, "api/meshes/%s/preview.png?width=880&height=600&yaw_deg=35&pitch_deg=20%r",
+                 text_at(mesh, "id"), collider_query(page)),
         page->title);
     write_fact(page, "Geometry", primitive_count(page, mesh));
     write_fact(page, "Vertices", format_count(page, int_at(mesh, "vertices")));
@@ -234,8 +270,8 @@ static bool write_mesh(Page *page) {
                    page_text(page, "%s, %s", format_counted(page, int_at(collider, "hulls"), "hull"),
                              format_counted(page, int_at(collider, "points"), "point")));
     }
-    if (count_at(mesh, "colliders") == 0) {
-        write_fact(page, "Collider", "its own triangles, if any");
+    if (flag_at(mesh, "collides_as_triangles")) {
+        write_fact(page, "Collider", "its own shape");
     }
     end_asset_facts(page, mesh);
     write_mesh_materials(page, mesh);
@@ -268,12 +304,12 @@ static bool write_materials(Page *page) {
 
 const PageDefinition textures_page = {
     PAGE_ROUTE("/textures", "Textures", "Every picture in memory, loaded or procedural, and who uses it"),
-    .write = write_textures};
+    write_textures, "listing.js"};
 const PageDefinition texture_page = {
     PAGE_ROUTE("/textures/{id}", "Texture", "One texture, channel by channel"), .write = write_texture};
 const PageDefinition meshes_page = {
-    PAGE_ROUTE("/meshes", "Meshes", "Every model in memory, with its collider"), .write = write_meshes};
+    PAGE_ROUTE("/meshes", "Meshes", "Every model in memory, with its collider"), write_meshes, "listing.js"};
 const PageDefinition mesh_page = {PAGE_ROUTE("/meshes/{id}", "Mesh", "One mesh, to turn"), write_mesh,
                                   "turntable.js"};
 const PageDefinition materials_page = {
-    PAGE_ROUTE("/materials", "Materials", "The materials that scenes name"), .write = write_materials};
+    PAGE_ROUTE("/materials", "Materials", "The materials that scenes name"), write_materials, "listing.js"};

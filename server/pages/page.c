@@ -49,7 +49,8 @@ void page_write_layout(const Page *page, const char *script, Buffer *out) {
     if (script) {
         html(out, "<script type=\"module\" src=\"static/%s\"></script>", script);
     }
-    html(out, "</head>\n<body class=\"%s\">", http_is_read_only(page->request) ? "read-only" : "");
+    html(out, "</head>\n<body class=\"%s\" data-server=\"%s\">",
+         http_is_read_only(page->request) ? "read-only" : "", http_server_id(page->request));
     write_navigation(page->request, out);
     html(out,
          "<div id=\"offline\" role=\"alert\" hidden>The server is not answering. Trying to reconnect…</div>");

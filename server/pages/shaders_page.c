@@ -1,4 +1,6 @@
 // The shaders of every world, to edit, and the built-in ones, to read.
+#include <inttypes.h>
+
 #include "base/text.h"
 #include "server/pages/definitions.h"
 #include "server/pages/widgets.h"
@@ -33,29 +35,32 @@ static void write_index(Page *page, const json_t *document, const char *key, con
     }
 }
 
-static void write_source(Page *page, const json_t *shader) {
-    const char *world = text_at(shader, "world");
+// `status` is of its world, and NULL for a built-in one.
+static void write_source(Page *page, const json_t *shader, const json_t *status) {
     const char *name = text_at(shader, "name");
+    bool is_editable = status && world_takes_edits(page, status);
     html(page->out,
-         "<div id=\"shader\" class=\"card source\" data-world=\"%s\" data-name=\"%s\" data-type=\"%s\">"
-         "<div class=\"bar\"><b>%s</b><span class=\"badge\">%s</span><span class=\"grow\"></span>",
-         world, name, text_at(shader, "type"), name, *world ? text_at(shader, "type") : "read-only");
-    if (*world) {
-        html(page->out, "<small id=\"verdict\" role=\"status\"></small>"
-                        "<button id=\"apply\" class=\"primary changes\" title=\"Ctrl+Enter\">Apply</button>");
+         "<div id=\"shader\" class=\"card source\" data-world=\"%s\" data-run=\"%" PRId64
+         "\" data-name=\"%s\" data-type=\"%s\">"
+         "<div class=\"bar\"><b>%s</b><span class=\"badge\">%s</span>",
+         text_at(shader, "world"), int_at(status, "run"), name, text_at(shader, "type"), name,
+         is_editable ? text_at(shader, "type") : "read-only");
+    if (is_editable) {
+        write_editor_buttons(page, status, page_text(page, "shader %s", name));
     }
     html(page->out, "</div>");
-    write_editor(page, "GLSL source", text_at(shader, "source"), *world != '\0');
+    write_editor(page, "GLSL source", text_at(shader, "source"), is_editable);
     html(page->out, "</div>");
 }
 
-static void write_preview(Page *page, const json_t *shader) {
+static void write_preview(Page *page, const json_t *shader, const json_t *status) {
     const char *world = text_at(shader, "world");
     html(page->out,
-         "<aside><a href=\"%s\"><img id=\"preview\" class=\"card\" src=\"%s\" width=\"640\" height=\"480\" "
-         "alt=\"The world, drawn with this shader\"></a><h2>Used by</h2>",
-         page_url(page, "worlds/%s", world),
-         page_url(page, "api/worlds/%s/frame.png?width=640&height=480", world));
+         "<aside><a id=\"preview\" class=\"card\" href=\"%s\" aria-label=\"The world, drawn with this "
+         "shader\">",
+         page_url(page, "worlds/%s", world));
+    write_picture(page, page_url(page, "api/worlds/%s/frame.png?width=640&height=480", world), status);
+    html(page->out, "</a><h2>Used by</h2>");
     write_users(page, shader);
     html(page->out, "<p class=\"note\">Applying is a recorded command, so earlier ticks keep their look. "
                     "If the new source does not compile, the old one stays.</p></aside>");
@@ -77,9 +82,11 @@ static bool write_shaders(Page *page) {
     write_index(page, document, "shaders", shader);
     write_index(page, document, "built_in", shader);
     html(page->out, "</nav>");
-    write_source(page, shader);
-    if (*text_at(shader, "world")) {
-        write_preview(page, shader);
+    const char *world = text_at(shader, "world");
+    const json_t *status = *world ? page_fetch(page, "api/worlds/%s", world) : NULL;
+    write_source(page, shader, status);
+    if (status) {
+        write_preview(page, shader, status);
     }
     html(page->out, "</div>");
     return true;

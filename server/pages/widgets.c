@@ -61,17 +61,31 @@ static void write_page_link(Page *page, const char *label, int64_t offset, bool 
     }
 }
 
-void write_pager(Page *page, Paging paging, int64_t total) {
-    if (paging.offset == 0 && total <= paging.limit) {
+// `total` is text to follow the range.
+static void write_page_links(Page *page, Paging paging, int64_t end, bool has_more, const char *total) {
+    if (paging.offset == 0 && !has_more) {
         return;
     }
-    int64_t end = MIN(total, paging.offset + paging.limit);
-    html(page->out, "<nav class=\"pager\" aria-label=\"Pages of the list\"><span>%s–%s of %s</span>",
-         format_count(page, MIN(paging.offset + 1, total)), format_count(page, end),
-         format_count(page, total));
-    write_page_link(page, "Previous", MAX(0, MIN(paging.offset, total) - paging.limit), paging.offset > 0);
-    write_page_link(page, "Next", end, end < total);
+    html(page->out, "<nav class=\"pager\" aria-label=\"Pages of the list\"><span>%s–%s%s</span>",
+         format_count(page, MIN(paging.offset + 1, end)), format_count(page, end), total);
+    write_page_link(page, "Previous", MAX(0, MIN(paging.offset, end) - paging.limit), paging.offset > 0);
+    write_page_link(page, "Next", end, has_more);
     html(page->out, "</nav>");
+}
+
+void write_pager(Page *page, Paging paging, int64_t total) {
+    int64_t end = MIN(total, paging.offset + paging.limit);
+    write_page_links(page, paging, end, end < total, page_text(page, " of %s", format_count(page, total)));
+}
+
+void write_open_pager(Page *page, Paging paging, int64_t count_from_offset) {
+    write_page_links(page, paging, paging.offset + MIN(count_from_offset, paging.limit),
+                     count_from_offset > paging.limit, "");
+}
+
+void write_option(Page *page, Option option, const char *chosen) {
+    html(page->out, "<option value=\"%s\" %s>%s</option>", option.value,
+         text_equal(option.value, chosen) ? "selected" : "", option.label);
 }
 
 void write_sort_header(Page *page, const char *label, const char *key, const char *sort,
@@ -86,30 +100,47 @@ void write_sort_header(Page *page, const char *label, const char *key, const cha
 void write_editor(Page *page, const char *label, const char *text, bool is_editable) {
     // HTML drops a newline that comes straight after the tag, so this one protects the text's own.
     html(page->out,
-         "<div class=\"editor\"><div class=\"gutter\" aria-hidden=\"true\"></div>"
-         "<textarea aria-label=\"%s\" spellcheck=\"false\" wrap=\"off\" autocapitalize=\"off\" %s>\n%s"
-         "</textarea></div><ul class=\"problems\" aria-live=\"polite\"></ul>",
-         label, is_editable && !http_is_read_only(page->request) ? "" : "readonly", text);
+         "<div class=\"editor\"><div class=\"gutter\" aria-hidden=\"true\" data-keep></div>"
+         "<textarea aria-label=\"%s\" spellcheck=\"false\" wrap=\"off\" autocapitalize=\"off\" "
+         "autocomplete=\"off\" %s>\n%s"
+         "</textarea></div><ul class=\"problems\" aria-live=\"polite\" data-keep></ul>",
+         label, is_editable ? "" : "readonly", text);
+}
+
+void write_editor_buttons(Page *page, const json_t *status, const char *subject) {
+    html(page->out,
+         "<small id=\"verdict\" class=\"grow\" role=\"status\" data-keep></small>"
+         "<button id=\"discard\" title=\"Go back to the text in force\" data-keep hidden>Discard</button>"
+         "<button id=\"apply\" class=\"primary changes\" title=\"Ctrl+Enter\" "
+         "data-draft=\"%s\">Apply</button>",
+         page_url(page, "%s/%s/%s", text_at(status, "file"), text_at(status, "name"), subject));
 }
 
 const char *body_url(Page *page, const char *world, const char *body) {
     return page_url(page, "worlds/%s?panel=body&select=%s", world, body);
 }
 
+static void write_user(Page *page, const json_t *user) {
+    const char *world = text_at(user, "world");
+    const char *name = text_at(user, "name");
+    const char *type = text_at(user, "type");
+    if (text_equal(type, "body")) {
+        html(page->out, "<a href=\"%s\" title=\"A body in %s\">%s</a>", body_url(page, world, name), world,
+             name);
+        return;
+    }
+    const char *link =
+        text_equal(type, "material") ? page_url(page, "materials?world=%s&name=%s", world, name)
+        : text_equal(type, "stage") && text_equal(name, "frame") ? page_url(page, "display?world=%s", world)
+                                                                 : page_url(page, "worlds/%s", world);
+    html(page->out, "<a href=\"%s\" title=\"In %s\"><small>%s</small> %s</a>", link, world, type, name);
+}
+
 static void write_first_users(Page *page, const json_t *asset, size_t most) {
     size_t count = MIN(count_at(asset, "users"), most);
     html(page->out, "<div class=\"chips\">");
     for (size_t i = 0; i < count; i++) {
-        const json_t *user = json_array_get(json_object_get(asset, "users"), i);
-        const char *world = text_at(user, "world");
-        const char *name = text_at(user, "name");
-        const char *type = text_at(user, "type");
-        if (text_equal(type, "body")) {
-            html(page->out, "<a href=\"%s\" title=\"A body in %s\">%s</a>", body_url(page, world, name),
-                 world, name);
-        } else {
-            html(page->out, "<span title=\"In %s\"><small>%s</small> %s</span>", world, type, name);
-        }
+        write_user(page, json_array_get(json_object_get(asset, "users"), i));
     }
     int64_t unnamed = int_at(asset, "user_count") - (int64_t)count;
     if (unnamed > 0) {
@@ -124,11 +155,18 @@ void write_users(Page *page, const json_t *asset) {
     write_first_users(page, asset, SIZE_MAX);
 }
 
-void write_tile(Page *page, Tile tile, const json_t *asset) {
+void write_picture(Page *page, const char *url, const json_t *status) {
     html(page->out,
-         "<article class=\"card tile\"><a href=\"%s\"><span class=\"picture\">"
-         "<img class=\"checkered\" src=\"%s\" alt=\"\" loading=\"lazy\"></span><h2>%s</h2></a><p>%s</p>",
-         tile.link, tile.picture, tile.name, tile.facts);
+         "<span class=\"picture\" data-version=\"%" PRId64
+         "\"><img class=\"checkered\" src=\"%s\" data-keep=\"%s\" "
+         "alt=\"\" loading=\"lazy\"></span>",
+         int_at(status, "version"), url, url);
+}
+
+void write_tile(Page *page, Tile tile, const json_t *asset) {
+    html(page->out, "<article class=\"card tile\"><a href=\"%s\">", tile.link);
+    write_picture(page, tile.picture, tile.status);
+    html(page->out, "<h2>%s</h2></a><p>%s</p>", tile.name, tile.facts);
     if (asset) {
         write_first_users(page, asset, 2);
     }
@@ -142,7 +180,14 @@ const char *world_state_name(const json_t *status) {
     if (flag_at(status, "recorded")) {
         return "Recorded";
     }
+    if (flag_at(status, "stepping")) {
+        return "Stepping";
+    }
     return flag_at(status, "paused") ? "Paused" : "Running";
+}
+
+bool world_takes_edits(const Page *page, const json_t *status) {
+    return !flag_at(status, "recorded") && !http_is_read_only(page->request);
 }
 
 const char *first_world_name(const json_t *worlds) {
@@ -151,16 +196,12 @@ const char *first_world_name(const json_t *worlds) {
 }
 
 void write_world_chooser(Page *page, const char *action, const json_t *worlds, const char *chosen) {
-    if (count_at(worlds, "worlds") < 2) {
-        return;
-    }
     html(page->out,
-         "<form class=\"row\" action=\"%s\"><select name=\"world\" aria-label=\"World\" data-submit>",
-         action);
+         "<form id=\"world-menu\" class=\"row\" action=\"%s\" %s><select name=\"world\" aria-label=\"World\" "
+         "data-submit>",
+         action, count_at(worlds, "worlds") < 2 ? "hidden" : "");
     FOR_EACH_AT(world, worlds, "worlds") {
-        const char *name = text_at(world, "name");
-        html(page->out, "<option value=\"%s\" %s>%s</option>", name,
-             text_equal(name, chosen) ? "selected" : "", name);
+        write_option(page, (Option){text_at(world, "name"), text_at(world, "name")}, chosen);
     }
     html(page->out, "</select><noscript><button>Show</button></noscript></form>");
 }

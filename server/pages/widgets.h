@@ -33,6 +33,14 @@ bool paging_read(Page *page, int64_t limit, Paging *paging);
 bool paging_shows(Paging paging, size_t index);
 // Writes nothing if one page holds everything.
 void write_pager(Page *page, Paging paging, int64_t total);
+// For a list of unknown length, of which so many entries were found from the page's offset on.
+void write_open_pager(Page *page, Paging paging, int64_t count_from_offset);
+
+typedef struct Option {
+    const char *value, *label;
+} Option;
+
+void write_option(Page *page, Option option, const char *chosen);
 
 // A <th> that sorts by `key`, or by "-key" if the table is sorted so already. `sort` is the present order.
 void write_sort_header(Page *page, const char *label, const char *key, const char *sort,
@@ -40,6 +48,9 @@ void write_sort_header(Page *page, const char *label, const char *key, const cha
 
 // A text area with line numbers, which a script can mark errors in.
 void write_editor(Page *page, const char *label, const char *text, bool is_editable);
+// For the bar above one that is editable. The browser keeps what is not yet applied under the world and
+// `subject`.
+void write_editor_buttons(Page *page, const json_t *status, const char *subject);
 
 const char *body_url(Page *page, const char *world, const char *body);
 // The "users" of an entry in one of the lists of assets.
@@ -47,16 +58,22 @@ void write_users(Page *page, const json_t *asset);
 
 typedef struct Tile {
     const char *link, *picture, *name, *facts;
+    const json_t *status; // optional, as for write_picture
 } Tile;
+
+// With the status of the world that it shows, a page that stays fresh fetches it again when that world
+// changes.
+void write_picture(Page *page, const char *url, const json_t *status);
 
 // One picture of a gallery. If `asset` is not NULL, its users follow.
 void write_tile(Page *page, Tile tile, const json_t *asset);
 
 // "Running", "Paused" and so on, from a world's status. It is also the class of the badge that shows it.
 const char *world_state_name(const json_t *status);
+bool world_takes_edits(const Page *page, const json_t *status);
 
 // In these, `worlds` is the reply of /api/worlds.
 // NULL if there is none.
 const char *first_world_name(const json_t *worlds);
-// A menu that goes to `action` with a `world` parameter. Writes nothing unless there is a choice.
+// A menu that goes to `action` with a `world` parameter. It is hidden unless there is a choice.
 void write_world_chooser(Page *page, const char *action, const json_t *worlds, const char *chosen);

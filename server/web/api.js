@@ -9,6 +9,9 @@ const PROXY_FAILURES = [502, 504];
 /** Tells of the server going away ("lost") and coming back ("found"). */
 export const connection = new EventTarget();
 
+/** Differs each time that the server starts. */
+export const serverId = document.body.dataset.server ?? "";
+
 export class Unreachable extends Refusal {}
 
 /**
@@ -54,7 +57,7 @@ export async function send(url, options) {
     throw new Unreachable("The server is not answering.");
   }
   if (!response.ok) {
-    throw new Refusal(await causeOf(response));
+    throw new Refusal(await causeOf(response), response.status);
   }
   return response;
 }
@@ -70,11 +73,12 @@ export async function get(url) {
 /**
  * @param {string} url
  * @param {object} [body]
+ * @param {RequestInit} [options]
  * @returns {Promise<any>}
  */
-export async function post(url, body = {}) {
+export async function post(url, body = {}, options = {}) {
   const headers = { "Content-Type": "application/json" };
-  return (await send(url, { method: "POST", headers, body: JSON.stringify(body) })).json();
+  return (await send(url, { method: "POST", headers, body: JSON.stringify(body), ...options })).json();
 }
 
 /** @param {string} text */
@@ -89,7 +93,7 @@ function parseHtml(text) {
  * @param {Query} [query]
  */
 export async function getFragment(query = {}) {
-  const response = await send(withQuery(location.pathname, { ...query, fragment: 1 }));
+  const response = await send(withQuery(location.pathname, { fragment: 1, ...query }));
   return parseHtml(await response.text());
 }
 

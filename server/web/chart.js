@@ -1,11 +1,21 @@
 // Line charts on a canvas, in the style sheet's colours.
 
 import { make } from "./dom.js";
+import { clamp } from "./numbers.js";
 
-/** @typedef {{name: string, values: (number | null)[]}} Series */
+/**
+ * @typedef {object} Series
+ * @property {string} name
+ * @property {(number | null)[]} values null is a gap
+ * @property {(number | null)[]} [least] of all that each value stands for
+ * @property {(number | null)[]} [greatest]
+ */
 
 const SERIES_COLORS = 8;
 const MARGIN = { left: 44, right: 4, top: 7, bottom: 18 };
+const LABEL_GAP = 7;
+// A range that is narrower than this share of its values would only show their rounding.
+const LEAST_RANGE = 1e-4;
 
 const large = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 
@@ -46,16 +56,20 @@ export function roundStep(rough) {
 }
 
 /**
- * An axis that holds zero and every value, and ends on round numbers.
- * @param {Series[]} series
+ * An axis that holds every value, and ends on round numbers.
+ * @param {number[]} values
  */
-function axisFor(series) {
-  const values = series.flatMap((one) => one.values.map((value) => value ?? 0));
-  const lowest = Math.min(0, ...values);
-  const highest = Math.max(0, ...values);
-  const step = roundStep((highest - lowest || 1) / 3);
+function axisFor(values) {
+  const [lowest, highest] = values.length > 0 ? [Math.min(...values), Math.max(...values)] : [0, 0];
+  const size = Math.max(Math.abs(lowest), Math.abs(highest));
+  const step = roundStep((Math.max(highest - lowest, LEAST_RANGE * size) || 1) / 3);
   const first = Math.floor(lowest / step);
-  return { step, first, last: Math.max(first + 1, Math.ceil(highest / step)) };
+  const last = Math.max(first + 1, Math.ceil(highest / step));
+  const lines = Array.from({ length: last - first + 1 }, (_, index) => (first + index) * step);
+  // Far from zero, short numbers would all read the same.
+  const exact = size > 20 * step || (step < 0.001 && step >= 1e-6);
+  const digits = clamp(-Math.floor(Math.log10(step)), 0, 20);
+  return { lines, labels: lines.map((value) => (exact ? value.toFixed(digits) : shortNumber(value))) };
 }
 
 /**
@@ -75,6 +89,19 @@ function strokeLine(pen, points) {
   pen.stroke();
 }
 
+/**
+ * Joins each value to the extremes that it stands for, so that a spike between two values shows.
+ * @param {Series} series
+ * @returns {([number, number] | null)[]} each as an index and a value
+ */
+function traceOf({ values, least = values, greatest = values }) {
+  return values.flatMap((value, at) => {
+    const isFalling = (value ?? 0) < (values[at - 1] ?? 0);
+    const visited = isFalling ? [greatest[at], least[at], value] : [least[at], greatest[at], value];
+    return visited.map((one) => (one === null ? null : /** @type {[number, number]} */ ([at, one])));
+  });
+}
+
 export class Chart {
   #canvas = make("canvas", "");
   #legend = make("div", "legend");
@@ -82,50 +109,60 @@ export class Chart {
   /**
    * @param {string} title
    * @param {string} unit
+   * @param {boolean} [startsAtZero] for amounts, whose sizes are to be compared
    */
-  constructor(title, unit) {
+  constructor(title, unit, startsAtZero = false) {
+    this.title = title;
+    this.startsAtZero = startsAtZero;
     this.#canvas.setAttribute("role", "img");
-    this.#canvas.setAttribute("aria-label", `A chart of: ${title}`);
     const heading = make("h2", "", title, make("small", "", unit));
     this.element = make("figure", "chart", heading, this.#canvas, this.#legend);
   }
 
   /**
-   * @param {Series[]} series of equal length; null is a gap
+   * @param {Series[]} series of equal length
    * @param {[string, string]} ends what to call the two ends of the horizontal axis
    */
   draw(series, ends) {
     const { pen, width, height } = prepareCanvas(this.#canvas);
-    const { step, first, last } = axisFor(series);
+    const traces = series.map(traceOf);
+    const drawn = new Set(traces.flat().flatMap((point) => (point ? [point[1]] : [])));
+    const { lines, labels } = axisFor([...drawn, ...(this.startsAtZero ? [0] : [])]);
+    this.#canvas.setAttribute(
+      "aria-label",
+      `A chart of: ${this.title}, from ${labels[0]} to ${labels.at(-1)}`,
+    );
+    const left = Math.max(MARGIN.left, ...labels.map((label) => pen.measureText(label).width + LABEL_GAP));
     const right = width - MARGIN.right;
     const bottom = height - MARGIN.bottom;
+    const scale = (bottom - MARGIN.top) / (lines[lines.length - 1] - lines[0]);
     /** @param {number} value */
-    const yOf = (value) => bottom - ((value / step - first) / (last - first)) * (bottom - MARGIN.top);
+    const yOf = (value) => bottom - (value - lines[0]) * scale;
 
     pen.textAlign = "right";
-    for (let line = first; line <= last; line++) {
-      const y = Math.round(yOf(line * step));
-      pen.fillStyle = themeColor(line === 0 ? "line-strong" : "line");
-      pen.fillRect(MARGIN.left, y, right - MARGIN.left, 1);
+    lines.forEach((value, index) => {
+      const y = Math.round(yOf(value));
+      pen.fillStyle = themeColor(value === 0 ? "line-strong" : "line");
+      pen.fillRect(left, y, right - left, 1);
       pen.fillStyle = themeColor("muted");
-      pen.fillText(shortNumber(line * step), MARGIN.left - 7, y + 4);
-    }
+      pen.fillText(labels[index], left - LABEL_GAP, y + 4);
+    });
     pen.fillText(ends[1], right, height - 3);
     pen.textAlign = "left";
-    pen.fillText(ends[0], MARGIN.left, height - 3);
+    pen.fillText(ends[0], left, height - 3);
 
-    if (series.every(({ values }) => values.every((value) => value === null))) {
+    if (drawn.size === 0) {
       pen.textAlign = "center";
-      pen.fillText("Nothing to measure yet", (MARGIN.left + right) / 2, bottom / 2 - 8);
+      pen.fillText("Nothing to measure yet", (left + right) / 2, bottom / 2 - 8);
     }
     pen.lineWidth = 1.5;
     pen.lineJoin = pen.lineCap = "round";
-    series.forEach(({ values }, index) => {
+    traces.forEach((trace, index) => {
       pen.strokeStyle = themeColor(`series-${index % SERIES_COLORS}`);
-      const spacing = (right - MARGIN.left) / Math.max(1, values.length - 1);
+      const spacing = (right - left) / Math.max(1, series[index].values.length - 1);
       strokeLine(
         pen,
-        values.map((value, at) => (value === null ? null : [MARGIN.left + at * spacing, yOf(value)])),
+        trace.map((point) => point && [left + point[0] * spacing, yOf(point[1])]),
       );
     });
     this.#legend.replaceChildren(...series.map(legendEntry));

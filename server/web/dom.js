@@ -1,4 +1,4 @@
-// Finding, making and patching elements. Text only ever enters the page as text.
+// Finding and making elements, and telling the user of refusals. Text only ever enters the page as text.
 
 /**
  * The element that the page is known to have.
@@ -56,7 +56,8 @@ export function on(name, selector, type, handler) {
 export function toast(text, kind = "") {
   const toasts = find("#toasts", HTMLElement);
   const note = make("div", kind, text);
-  toasts.replaceChildren(...[...toasts.children].filter((other) => other.textContent !== text), note);
+  [...toasts.children].find((other) => other.textContent === text)?.remove();
+  toasts.append(note);
   setTimeout(() => note.remove(), kind ? 8000 : 3000);
 }
 
@@ -66,20 +67,42 @@ export function toastError(message) {
 }
 
 /** A failure that is the user's to know about, as opposed to a bug. */
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  /**
+   * @param {string} message
+   * @param {number} [status] of the server's reply, if it came from there
+   */
+  constructor(message, status = 0) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/**
+ * Gives what the action does, or else the Refusal that it throws.
+ * @template T
+ * @param {() => T | Promise<T>} action
+ * @returns {Promise<T | Refusal>}
+ */
+export async function outcomeOf(action) {
+  try {
+    return await action();
+  } catch (error) {
+    if (error instanceof Refusal) {
+      return error;
+    }
+    throw error;
+  }
+}
 
 /**
  * Runs what the user asked for, and shows why if it is refused.
  * @param {() => unknown} action
  */
 export async function attempt(action) {
-  try {
-    await action();
-  } catch (error) {
-    if (!(error instanceof Refusal)) {
-      throw error;
-    }
-    toastError(error.message);
+  const outcome = await outcomeOf(action);
+  if (outcome instanceof Refusal) {
+    toastError(outcome.message);
   }
 }
 
@@ -87,56 +110,4 @@ export async function attempt(action) {
 export function isTyping(event) {
   const field = "textarea, select, input:not([type=checkbox], [type=range])";
   return event.target instanceof Element && event.target.matches(field);
-}
-
-/**
- * @param {Element} element
- * @param {Element} model
- */
-function patchAttributes(element, model) {
-  for (const name of element.getAttributeNames()) {
-    if (!model.hasAttribute(name) && name !== "open") {
-      element.removeAttribute(name);
-    }
-  }
-  for (const { name, value } of model.attributes) {
-    if (element.getAttribute(name) !== value && !(name === "value" && element === document.activeElement)) {
-      element.setAttribute(name, value);
-    }
-  }
-  if (element instanceof HTMLInputElement && element !== document.activeElement) {
-    element.value = element.defaultValue;
-    element.checked = element.defaultChecked;
-  }
-}
-
-/**
- * Makes the children of `parent` like those of `model`, keeping the nodes that it can, so that focus,
- * scrolling and what is being typed survive. An element marked `data-keep` belongs to a script, and is left
- * alone for as long as that mark stays the same.
- * @param {Node} parent
- * @param {Node} model
- */
-export function patch(parent, model) {
-  const wanted = [...model.childNodes];
-  wanted.forEach((fresh, index) => {
-    const node = parent.childNodes[index];
-    if (!node) {
-      parent.appendChild(fresh);
-    } else if (node.nodeName !== fresh.nodeName) {
-      node.replaceWith(fresh);
-    } else if (!(node instanceof HTMLElement && fresh instanceof HTMLElement)) {
-      if (node.nodeValue !== fresh.nodeValue) {
-        node.nodeValue = fresh.nodeValue;
-      }
-    } else if (node.dataset.keep !== fresh.dataset.keep || node.id !== fresh.id) {
-      node.replaceWith(fresh);
-    } else if (node.dataset.keep === undefined) {
-      patchAttributes(node, fresh);
-      patch(node, fresh);
-    }
-  });
-  while (parent.childNodes.length > wanted.length) {
-    parent.lastChild?.remove();
-  }
 }

@@ -1,6 +1,6 @@
 // Gives a text area line numbers, and shows a compiler's errors at their lines.
 
-import { find, make, Refusal } from "./dom.js";
+import { find, make } from "./dom.js";
 
 /** @typedef {{line: number, text: string}} Problem a line of 0 is no line in particular */
 
@@ -12,7 +12,6 @@ export class Editor {
 
   /** @param {ParentNode} container holds what the server's write_editor wrote */
   constructor(container) {
-    this.container = container;
     this.area = find("textarea", HTMLTextAreaElement, container);
     this.gutter = find(".gutter", HTMLElement, container);
     this.problems = find(".problems", HTMLElement, container);
@@ -22,43 +21,21 @@ export class Editor {
     this.#numberLines();
   }
 
-  /**
-   * Binds the Apply button, Ctrl+Enter and Ctrl+S, and reports the outcome. It does nothing if read-only.
-   * @param {(text: string) => Promise<void>} apply throws a Refusal if the text is wrong
-   * @param {(message: string) => Problem[]} problemsIn finds the lines that a refusal names
-   */
-  applyWith(apply, problemsIn) {
-    if (this.area.readOnly) {
-      return;
+  /** Call it after the page has been patched. */
+  follow() {
+    this.#numberLines();
+  }
+
+  /** @param {string} text */
+  setText(text) {
+    if (this.area.value !== text) {
+      this.area.value = text;
+      this.#numberLines();
     }
-    const verdict = find("#verdict", HTMLElement, this.container);
-    const submit = async () => {
-      verdict.textContent = "Applying…";
-      try {
-        await apply(this.area.value);
-        verdict.textContent = "Applied";
-        this.#showProblems([]);
-      } catch (error) {
-        if (!(error instanceof Refusal)) {
-          throw error;
-        }
-        verdict.textContent = "The old text stays";
-        const problems = problemsIn(error.message);
-        this.#showProblems(problems.length > 0 ? problems : [{ line: 0, text: error.message }]);
-      }
-    };
-    find("#apply", HTMLElement, this.container).addEventListener("click", submit);
-    this.area.addEventListener("input", () => (verdict.textContent = "Not applied yet"));
-    this.area.addEventListener("keydown", (event) => {
-      if ((event.ctrlKey || event.metaKey) && ["Enter", "s"].includes(event.key)) {
-        event.preventDefault();
-        submit();
-      }
-    });
   }
 
   /** @param {Problem[]} problems */
-  #showProblems(problems) {
+  showProblems(problems) {
     this.#faultyLines = new Set(problems.map((problem) => problem.line));
     this.#numberLines();
     this.problems.replaceChildren(

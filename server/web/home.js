@@ -1,14 +1,19 @@
 // Keeps the list of worlds fresh, and removes one.
 
-import { getFragment, path, send } from "./api.js";
-import { find, on, patch } from "./dom.js";
-import { poll } from "./refresh.js";
+import { path, send } from "./api.js";
+import { ask } from "./dialogs.js";
+import { on } from "./dom.js";
+import { keepFresh } from "./fresh.js";
 
-const list = poll(async () => patch(find("main", HTMLElement), await getFragment()), 2000);
+const page = keepFresh();
 
-on("click", "[data-remove]", HTMLElement, async ({ dataset }) => {
-  if (confirm(`Remove the world "${dataset.remove}"? Its runs stay in the recording.`)) {
-    await send(path`api/worlds/${dataset.remove ?? ""}`, { method: "DELETE" });
-    list.requestNow();
+on("click", "[data-remove]", HTMLElement, async (button) => {
+  const name = button.dataset.remove ?? "";
+  if (
+    (await ask(`Remove the world "${name}"? Its runs stay in the recording.`, ["Remove", "Keep"])) ===
+    "Remove"
+  ) {
+    await send(path`api/worlds/${name}`, { method: "DELETE" });
+    await page.requestNow();
   }
 });

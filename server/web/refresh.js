@@ -17,6 +17,8 @@ export class Refresher {
   #isWanted = false;
   #isRunning = false;
   #hurry = () => {};
+  /** @type {((value?: unknown) => void)[]} */
+  #waiting = [];
 
   /**
    * @param {() => Promise<void>} task
@@ -36,10 +38,15 @@ export class Refresher {
     this.#run();
   }
 
-  /** Cuts the interval short, for when the user is waiting. */
+  /**
+   * Cuts the interval short, for when the user is waiting. Settles once a run that began after this has
+   * ended.
+   */
   requestNow() {
+    const done = new Promise((resolve) => this.#waiting.push(resolve));
     this.#hurry();
     this.request();
+    return done;
   }
 
   async #run() {
@@ -52,7 +59,9 @@ export class Refresher {
         this.#isWanted = false;
         const hurried = new Promise((resolve) => (this.#hurry = () => resolve(undefined)));
         const started = performance.now();
+        const served = this.#waiting.splice(0);
         await this.#runTask();
+        served.forEach((resolve) => resolve());
         const took = performance.now() - started;
         const rest = Math.max(this.interval - took, this.interval >= BACKGROUND_INTERVAL ? 2 * took : 0);
         await Promise.race([sleep(Math.min(rest, LONGEST_REST)), hurried]);
@@ -75,6 +84,22 @@ export class Refresher {
         this.onRefusal(error.message);
       }
     }
+  }
+}
+
+/** Runs tasks one after another, in the order that they were added. */
+export class Queue {
+  /** @type {Promise<unknown>} settles when all so far have ended */
+  ended = Promise.resolve();
+
+  /**
+   * @template T
+   * @param {() => Promise<T>} task
+   */
+  add(task) {
+    const done = this.ended.then(task);
+    this.ended = done.catch(() => {});
+    return done;
   }
 }
 

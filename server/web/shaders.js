@@ -1,13 +1,14 @@
 // The shader editor. Applying sends a command; the server keeps the old source if the new one is wrong.
 
-import { path, post, send } from "./api.js";
-import { find } from "./dom.js";
+import { path, post, withQuery } from "./api.js";
+import { offerToCarryOver } from "./carry_over.js";
+import { attempt, find } from "./dom.js";
+import { DraftEditor } from "./draft.js";
 import { Editor } from "./editor.js";
-import { showPicture } from "./pictures.js";
+import { keepFresh } from "./fresh.js";
 
 const card = find("#shader", HTMLElement);
-const { world = "", name = "", type } = card.dataset;
-const previewUrl = document.querySelector("#preview")?.getAttribute("src") ?? "";
+const { world = "", name = "" } = card.dataset;
 
 /**
  * The compiler's message has a line for each fault, in the form "NAME:LINE: text".
@@ -19,10 +20,27 @@ function problemsIn(message) {
 }
 
 /** @param {string} source */
-async function apply(source) {
-  const commands = [{ op: "set_stage", shaders: { [name]: { type, source } } }];
-  await post(path`api/worlds/${world}/commands`, { commands });
-  await showPicture(find("#preview", HTMLImageElement), await send(previewUrl));
+function apply(source) {
+  const commands = [{ op: "set_stage", shaders: { [name]: { type: card.dataset.type, source } } }];
+  return post(path`api/worlds/${world}/commands`, { commands });
 }
 
-new Editor(card).applyWith(apply, problemsIn);
+function edit() {
+  let run = card.dataset.run;
+  const page = keepFresh(() => {
+    editor.follow();
+    if (run !== card.dataset.run) {
+      attempt(() => offerToCarryOver(world, Number(run)));
+      run = card.dataset.run;
+    }
+  });
+  const editor = new DraftEditor(card, { apply, problemsIn, refresh: () => page.requestNow() });
+}
+
+// Without a name in its address, the page would come to show whichever shader is first.
+history.replaceState(null, "", withQuery(location.pathname, { world, name }));
+if (card.querySelector("#apply")) {
+  edit();
+} else {
+  new Editor(card);
+}

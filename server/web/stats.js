@@ -2,7 +2,8 @@
 
 import { get, getFragment } from "./api.js";
 import { Chart } from "./chart.js";
-import { find, patch } from "./dom.js";
+import { find } from "./dom.js";
+import { patch } from "./patch.js";
 import { poll } from "./refresh.js";
 
 /** @typedef {{name: string, labels: string, type: string, value: number}} Metric */
@@ -16,7 +17,7 @@ import { poll } from "./refresh.js";
  * @property {RegExp} metrics matched against the name, then the labels
  * @property {number} [scale]
  * @property {boolean} [hidesIdle] leaves out the series that are all zero
- * @property {RegExp} [per] a counter to divide by, instead of by the time
+ * @property {string} [per] a counter to divide by, instead of by the time: the same world's, if it has one
  */
 
 const SAMPLE_MILLISECONDS = 1000;
@@ -30,19 +31,28 @@ const SUBJECTS = [
   {
     title: "Tick time",
     unit: "ms a tick",
+    metrics: /^orrery_world_tick_seconds_total/,
+    per: "orrery_world_ticks_total",
+    scale: MILLISECONDS,
+  },
+  { title: "Ticks", unit: "a second", metrics: /^orrery_world_ticks_total/ },
+  { title: "Time given up", unit: "ticks a second", metrics: /^orrery_world_lost_ticks_total/ },
+  {
+    title: "Stages of a tick",
+    unit: "ms, the mean of all worlds",
     metrics: /stage="(tick|commands and rules|collide|solve|move|settle|hash|record)"/,
-    per: /^orrery_ticks_total/,
+    per: "orrery_ticks_total",
     scale: MILLISECONDS,
   },
   {
     title: "Frame time",
     unit: "ms a frame",
     metrics: /stage="frame_/,
-    per: /^orrery_frames_total/,
+    per: "orrery_frames_total",
     scale: MILLISECONDS,
   },
-  { title: "Ticks and frames", unit: "a second", metrics: /^orrery_(ticks|frames)_total/ },
-  { title: "Overruns", unit: "a second", metrics: /^orrery_(overruns|lost_ticks|late_ticks)_total/ },
+  { title: "Frames", unit: "a second", metrics: /^orrery_frames_total/ },
+  { title: "Overruns", unit: "a second", metrics: /^orrery_world_overruns_total/ },
   { title: "Commands and events", unit: "a second", metrics: /^orrery_(commands|events)_total/ },
   { title: "Requests", unit: "a second", metrics: /^orrery_http_requests_total/ },
   { title: "Queues", unit: "waiting", metrics: /^\w+queue_depth/ },
@@ -52,7 +62,7 @@ const SUBJECTS = [
 ];
 
 const container = find("#charts", HTMLElement);
-const charts = SUBJECTS.map(({ title, unit }) => new Chart(title, unit));
+const charts = SUBJECTS.map(({ title, unit }) => new Chart(title, unit, title !== "Variables"));
 /** @type {{uptime: number, metrics: Map<string, Metric>}[]} */
 let samples = [];
 
@@ -74,7 +84,7 @@ function metricsOf({ metrics, threads }) {
 function seriesName({ name, labels }) {
   const values = [...labels.matchAll(/"((?:[^"\\]|\\.)*)"/g)].map((match) => match[1]);
   const words = values.join(" ") || name.replace(/^(orrery|process)_|_(total|bytes|memory|queue_depth)/g, "");
-  return name === "orrery_variable" ? words : words.replace("frame_", "").replaceAll("_", " ");
+  return labels.startsWith("world=") ? words : words.replace("frame_", "").replaceAll("_", " ");
 }
 
 /**
@@ -100,8 +110,9 @@ function valueAt({ per, scale = 1 }, key, index) {
   if (!metric || index === 0) {
     return null;
   }
+  const keys = [...samples[index].metrics.keys()].filter((other) => other.startsWith(`${per} `));
   const divisor = per
-    ? growth(index, [...samples[index].metrics.keys()].find((other) => per.test(other)))
+    ? growth(index, keys.find((other) => other === `${per} ${metric.labels}`) ?? keys[0])
     : samples[index].uptime - samples[index - 1].uptime;
   return divisor > 0 ? (growth(index, key) / divisor) * scale : null;
 }

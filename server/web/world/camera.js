@@ -1,7 +1,10 @@
 // The free camera. It starts from wherever the chosen view is, and lives in the URL from its first move.
 
 import { get, withQuery } from "../api.js";
+import { outcomeOf, Refusal } from "../dom.js";
 import { clamp } from "../numbers.js";
+import { Queue } from "../refresh.js";
+import { moment, watchStatus } from "./live.js";
 import { params, setParams, worldUrl } from "./state.js";
 import { add, cross, dot, length, rotate, scale, subtract, tidy, unit } from "./vector.js";
 
@@ -14,21 +17,31 @@ const RADIANS_A_PIXEL = 0.006;
 const NEAREST_TO_POLE = 0.02;
 const LEAST_DISTANCE = 0.01;
 const MOST_DISTANCE = 1e5;
+/** @type {Camera} */
+const LAST_RESORT = { eye: [6, -8, 5], target: [0, 0, 0], up: [0, 0, 1], fov_deg: 45, ortho_height: 0 };
 
 /** @type {{key: string, camera: Camera} | null} */
 let known = null;
+/** The key of the camera that took the place of a view whose body is gone. */
+let leftBehind = "";
 
 function cameraQuery() {
   return params(["view", ...CAMERA_PARAMS]);
 }
 
-/** @returns {Promise<Camera>} */
+/**
+ * @param {import("./live.js").Moment} when
+ * @returns {Promise<Camera>}
+ */
+function cameraAt(when) {
+  return get(withQuery(`${worldUrl}/camera.json`, { ...cameraQuery(), ...when }));
+}
+
 export async function currentCamera() {
-  const query = cameraQuery();
-  if (known?.key === JSON.stringify(query)) {
+  if (known?.key === JSON.stringify(cameraQuery())) {
     return known.camera;
   }
-  return get(withQuery(`${worldUrl}/camera.json`, { ...query, ...params(["run", "tick"]) }));
+  return cameraAt(moment());
 }
 
 /** @param {Camera} camera */
@@ -46,6 +59,27 @@ function setCamera(camera) {
 export function resetCamera() {
   setParams(Object.fromEntries(CAMERA_PARAMS.map((name) => [name, null])));
 }
+
+/**
+ * For a view whose body is gone: stays where that view was at the first of these moments that has it.
+ * @param {import("./live.js").Moment[]} moments
+ */
+export async function stayBehind(moments) {
+  let camera = LAST_RESORT;
+  for (const when of [...moments].reverse()) {
+    const found = await outcomeOf(() => cameraAt(when));
+    camera = found instanceof Refusal ? camera : found;
+  }
+  setCamera(camera);
+  leftBehind = JSON.stringify(cameraQuery());
+}
+
+// A new run has the body again.
+watchStatus((earlier, latest) => {
+  if (earlier.run !== latest.run && leftBehind === JSON.stringify(cameraQuery())) {
+    resetCamera();
+  }
+});
 
 /** @param {Camera} camera */
 function axesOf({ eye, target, up }) {
@@ -118,14 +152,12 @@ export function zoomed(camera, factor) {
   return { ...camera, eye: add(camera.target, scale(unit(offset), distance)) };
 }
 
-let moves = Promise.resolve();
+const moves = new Queue();
 
 /**
  * Moves apply in order, since the first must wait to learn where the view is.
  * @param {(camera: Camera) => Camera} move
  */
 export function moveCamera(move) {
-  const done = moves.then(async () => setCamera(move(await currentCamera())));
-  moves = done.catch(() => {});
-  return done;
+  return moves.add(async () => setCamera(move(await currentCamera())));
 }

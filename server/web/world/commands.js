@@ -1,17 +1,103 @@
-// Every edit goes to the world as a recorded command.
+// Every edit goes to the world as a recorded command. The server answers each with the commands that would
+// take it back, so undoing is one more edit, and a recording has both.
 
-import { post } from "../api.js";
-import { Refusal, toast } from "../dom.js";
-import { isLive } from "./live.js";
-import { worldUrl } from "./state.js";
+import { post, serverId } from "../api.js";
+import { find, on, Refusal, toast } from "../dom.js";
+import { Queue } from "../refresh.js";
+import { Kept } from "../storage.js";
+import { canChange, isLive, status, watchStatus } from "./live.js";
+import { worldName, worldUrl } from "./state.js";
 
-/** @param {...object} commands applied together or not at all */
-export async function command(...commands) {
+/** @typedef {{what: string, commands: object[]}} Reversal */
+/** @typedef {{run: number, undo: Reversal[], redo: Reversal[]}} Stacks */
+
+const MOST_REVERSALS = 100;
+
+const edits = new Queue();
+/** @type {Kept<Stacks>} */
+const kept = new Kept(`undo ${serverId} ${worldName}`, sessionStorage);
+let stacks = kept.read() ?? { run: 0, undo: [], redo: [] };
+
+function showStacks() {
+  stacks = stacks.run === status.run ? stacks : { run: status.run, undo: [], redo: [] };
+  find("#undo", HTMLButtonElement).disabled = stacks.undo.length === 0;
+  find("#redo", HTMLButtonElement).disabled = stacks.redo.length === 0;
+  kept.write(stacks);
+}
+
+export function checkChangeable() {
+  if (!canChange()) {
+    const advice = status.exact ? " Fork here, and edit the fork." : "";
+    throw new Refusal(
+      status.recorded ? `A recording cannot be changed.${advice}` : "This server is read-only.",
+    );
+  }
   if (!isLive()) {
     throw new Refusal("The past cannot be changed. Go back to now, or fork here and edit the fork.");
   }
-  const { warnings = [] } = await post(`${worldUrl}/commands`, { commands });
+}
+
+/**
+ * @param {object[]} commands
+ * @returns {Promise<object[]>} those that would take them back
+ */
+async function apply(commands) {
+  const request = { commands, expect_run: status.run, undoable: true };
+  const { warnings = [], undo = [] } = await post(`${worldUrl}/commands`, request);
   for (const warning of warnings) {
     toast(warning, "warning");
   }
+  return undo;
 }
+
+/**
+ * For an edit that has been made.
+ * @param {string} what such as "removing crate"
+ * @param {object[]} commands that would take it back
+ */
+export function noteEdit(what, commands) {
+  if (commands.length > 0) {
+    stacks.undo = [...stacks.undo, { what, commands }].slice(-MOST_REVERSALS);
+    stacks.redo = [];
+    showStacks();
+  }
+}
+
+/**
+ * Edits reach the world in the order that they were made.
+ * @param {string} what as for noteEdit, or "" for more of the edit before, which undoing that takes back too
+ * @param {...object} commands applied together or not at all
+ */
+export async function edit(what, ...commands) {
+  checkChangeable();
+  await edits.add(async () => {
+    const undo = await apply(commands);
+    noteEdit(what, what ? undo : []);
+  });
+}
+
+/** @param {"undo" | "redo"} direction */
+export async function reverse(direction) {
+  checkChangeable();
+  await edits.add(async () => {
+    const reversal = stacks[direction].pop();
+    if (!reversal) {
+      throw new Refusal(`There is nothing to ${direction} in this run.`);
+    }
+    // One that no longer fits the world is dropped, so that those before it can be reached.
+    try {
+      stacks[direction === "undo" ? "redo" : "undo"].push({
+        ...reversal,
+        commands: await apply(reversal.commands),
+      });
+    } finally {
+      showStacks();
+    }
+    toast(`${direction === "undo" ? "Undid" : "Redid"} ${reversal.what}`);
+  });
+}
+
+on("click", "#undo", HTMLElement, () => reverse("undo"));
+on("click", "#redo", HTMLElement, () => reverse("redo"));
+watchStatus((earlier, latest) => earlier.run !== latest.run && showStacks());
+showStacks();

@@ -3,9 +3,9 @@
 import { get, path, withQuery } from "../api.js";
 import { Refusal, toast } from "../dom.js";
 import { centredOn, currentCamera, moveCamera, screenToWorld } from "./camera.js";
-import { command } from "./commands.js";
-import { canChange, isLive, status } from "./live.js";
-import { param, params, setParams, worldUrl } from "./state.js";
+import { edit } from "./commands.js";
+import { canChange, isLive, moment, status } from "./live.js";
+import { param, setParams, worldUrl } from "./state.js";
 import { add, length, scale, subtract, tidy } from "./vector.js";
 import { pick, picture } from "./viewport.js";
 
@@ -37,7 +37,7 @@ export function select(name) {
 
 /** @param {string} name */
 function fetchBody(name) {
-  return get(withQuery(worldUrl + path`/bodies/${name}`, params(["run", "tick"])));
+  return get(withQuery(worldUrl + path`/bodies/${name}`, moment()));
 }
 
 function fetchSelected() {
@@ -53,8 +53,9 @@ export async function focusSelected() {
 }
 
 export async function removeSelected() {
-  const { name } = await fetchSelected();
-  await command({ op: "remove", body: name });
+  const { name, robot } = await fetchSelected();
+  // A link goes only with its whole robot.
+  await edit(`removing ${robot ?? name}`, robot ? { op: "remove", robot } : { op: "remove", body: name });
   select(null);
 }
 
@@ -64,7 +65,7 @@ export async function removeSelected() {
  * @returns {Promise<Grip | null>}
  */
 export async function grab(pointer) {
-  if (!isLive() || !canChange()) {
+  if (!isLive() || !canChange() || pointer.target !== picture) {
     return null;
   }
   const { version } = status;
@@ -86,7 +87,7 @@ export async function push({ name, mass, point, version }, across, downward) {
   const pull = screenToWorld(await currentCamera(), point, across / height, downward / height);
   // Once time has passed, the point may be far from the body, and a push there would set it spinning.
   const at = status.paused && status.version === version ? point : undefined;
-  await command({ op: "impulse", body: name, impulse: scale(pull, mass * PUSH_RATE), at });
+  await edit(`pushing ${name}`, { op: "impulse", body: name, impulse: scale(pull, mass * PUSH_RATE), at });
   setParams({ select: name });
   if (status.paused) {
     toast(`Pushed ${name}. Play or step to see it move.`);
@@ -108,5 +109,5 @@ export async function place(type, pointer) {
     density: PLACED_DENSITY,
     color: PLACED_COLORS[placedCount++ % PLACED_COLORS.length],
   };
-  await command({ op: "spawn", body });
+  await edit(`placing a ${type}`, { op: "spawn", body });
 }

@@ -1,8 +1,12 @@
-// The world's status, from its event stream. The stream is open only while the tab can be seen.
+// The world's status, from its event stream, and which moment of it the page shows. The stream is open only
+// while the tab can be seen.
+//
+// The URL always names a run, so that a link shows the same after a reset. With no tick it is that run's end,
+// with the edits made there; for the world's own run, that is the world now.
 
 import { get } from "../api.js";
 import { Refresher } from "../refresh.js";
-import { param, worldUrl } from "./state.js";
+import { param, setParams, worldUrl } from "./state.js";
 
 /**
  * @typedef {object} Status
@@ -12,11 +16,17 @@ import { param, worldUrl } from "./state.js";
  * @property {number} speed
  * @property {number} version
  * @property {boolean} paused
+ * @property {boolean} stepping
  * @property {boolean} halted
  * @property {boolean} recorded
+ * @property {boolean} exact
+ * @property {boolean} [removed] only the page sets this
  * @property {string | null} hash
  * @property {string | null} problem
+ * @property {string | null} file
  */
+
+/** @typedef {{run?: number, tick?: number}} Moment as the API takes it */
 
 const REOPEN_MILLISECONDS = 1000;
 
@@ -35,9 +45,17 @@ export function watchStatus(listener) {
   watchers.push(listener);
 }
 
-/** Whether the page shows the world as it is now, and not a tick of its history. */
+export function isAtEnd() {
+  return param("tick") === "";
+}
+
+/** Whether the page shows the world as it is now, and not a moment of its history. */
 export function isLive() {
-  return param("tick") === "" && param("run") === "";
+  return isAtEnd() && shownRun() === status.run;
+}
+
+export function isTimePassing() {
+  return !status.paused || status.stepping;
 }
 
 export function canChange() {
@@ -54,22 +72,54 @@ export function lastTick() {
 }
 
 export function shownTick() {
-  return param("tick") === "" ? lastTick() : Number(param("tick"));
+  return isAtEnd() ? lastTick() : Number(param("tick"));
 }
 
-/** @returns {Promise<{run: number, ticks: number, world: string | null}[]>} */
-export async function fetchRuns() {
-  const { runs } = await get(`${worldUrl}/runs`);
-  for (const { run, ticks } of runs) {
+/**
+ * What to read. While the page is live, that follows the world.
+ * @returns {Moment}
+ */
+export function moment() {
+  return isLive() ? {} : { run: shownRun(), tick: isAtEnd() ? undefined : shownTick() };
+}
+
+/**
+ * What to save, fork and link: it stays what is on the screen now. A tick is before its edits, so where there
+ * may be some, this names the run's end instead.
+ * @returns {Moment}
+ */
+export function fixedMoment() {
+  const mayHaveEdits = isLive() ? status.hash === null && !isTimePassing() : isAtEnd();
+  return { run: shownRun(), tick: mayHaveEdits ? undefined : shownTick() };
+}
+
+export async function fetchLastTicks() {
+  for (const { run, ticks } of (await get(`${worldUrl}/runs`)).runs) {
     lastTicks.set(run, ticks);
   }
-  return runs;
+}
+
+/**
+ * That tick, or the run's last if it has not got so far.
+ * @param {number} run
+ * @param {number} tick
+ */
+export async function nearestTick(run, tick) {
+  if (tick > (lastTicks.get(run) ?? -1)) {
+    await fetchLastTicks();
+  }
+  return Math.min(tick, lastTicks.get(run) ?? 0);
 }
 
 /** @param {Status} latest */
 function accept(latest) {
   const earlier = status;
+  const wasLive = isLive();
   status = latest;
+  lastTicks.set(latest.run, latest.tick);
+  if (wasLive) {
+    setParams({ run: latest.run });
+  }
   watchers.forEach((listener) => listener(earlier, latest));
 }
 
@@ -85,7 +135,7 @@ const reopener = new Refresher(
     }
   },
   REOPEN_MILLISECONDS,
-  (problem) => accept({ ...status, paused: true, problem }),
+  (problem) => accept({ ...status, paused: true, removed: true, problem }),
 );
 
 function hangUp() {
@@ -93,5 +143,9 @@ function hangUp() {
   reopener.request();
 }
 
+setParams({ run: shownRun() });
+if (shownRun() !== status.run) {
+  await fetchLastTicks();
+}
 document.addEventListener("visibilitychange", hangUp);
 reopener.request();

@@ -2,11 +2,14 @@
 
 import { attempt, isTyping } from "../dom.js";
 import { moveCamera, orbited, panned, resetCamera, zoomed } from "./camera.js";
+import { reverse } from "./commands.js";
 import { focusConsole } from "./console.js";
 import { focusSelected, removeSelected, select } from "./editing.js";
+import "./menus.js";
 import "./panel.js";
 import { isControlling, toggleControl } from "./player.js";
 import { beginPlacing, cancelPush } from "./pointer.js";
+import "./saving.js";
 import { setParams } from "./state.js";
 import "./timeline.js";
 import { closeMenus, showShortcuts } from "./toolbar.js";
@@ -90,7 +93,12 @@ document.addEventListener("keydown", (event) => {
     if (event.key === "Escape" && event.target instanceof HTMLElement) {
       event.target.blur();
     }
-  } else if (event.key in SHORTCUTS && !event.ctrlKey && !event.metaKey && !isControlsOwn(event)) {
+  } else if (event.ctrlKey || event.metaKey) {
+    if (/^[zy]$/i.test(event.key)) {
+      event.preventDefault();
+      attempt(() => reverse(event.shiftKey || event.key === "y" ? "redo" : "undo"));
+    }
+  } else if (event.key in SHORTCUTS && !isControlsOwn(event)) {
     // Alt and an arrow is the browser's way back.
     if (!event.altKey || event.key.length === 1) {
       event.preventDefault();

@@ -1,19 +1,18 @@
 // Turns the keyboard, the mouse and a gamepad into `input` commands, so that a game can be played here and
 // replayed afterwards.
 
-import { get } from "../api.js";
-import { attempt, find, isTyping, on, Refusal, toastError } from "../dom.js";
+import { get, post } from "../api.js";
+import { attempt, find, isTyping, on } from "../dom.js";
 import { clamp } from "../numbers.js";
-import { Refresher } from "../refresh.js";
-import { command } from "./commands.js";
-import { canChange, status } from "./live.js";
-import { param, worldUrl } from "./state.js";
+import { Queue } from "../refresh.js";
+import { checkChangeable } from "./commands.js";
+import { isLive, status } from "./live.js";
+import { param, watchParams, worldUrl } from "./state.js";
 import { goToNow, resume } from "./transport.js";
 import { picture, viewport } from "./viewport.js";
 
 /** @typedef {{axes: Record<string, number>, buttons: string[]}} Input */
 
-const SEND_MILLISECONDS = 10;
 const STICK_DEAD_ZONE = 0.15;
 // Axes are rounded, or a resting thumb would fill the recording with commands.
 const AXIS_STEPS = 20;
@@ -36,7 +35,12 @@ const KEY_BUTTONS = { Space: "jump", KeyE: "grab", ShiftLeft: "run", ShiftRight:
 // By their places in the browser's standard mappings.
 const MOUSE_BUTTONS = ["fire", "", "grab"];
 const GAMEPAD_BUTTONS = ["jump", "run", "grab", "fire"];
-const GAMEPAD_AXES = /** @type {const} */ ([["x", 1], ["y", -1], ["turn", 1], ["look", -1]]);
+const GAMEPAD_AXES = /** @type {const} */ ([
+  ["x", 1],
+  ["y", -1],
+  ["turn", 1],
+  ["look", -1],
+]);
 
 const button = find("#control", HTMLButtonElement);
 /** @type {Set<string>} */
@@ -75,19 +79,19 @@ function readDevices() {
   return { axes, buttons: [...buttons].filter(Boolean).sort() };
 }
 
-const sender = new Refresher(
-  async () => {
-    const input = waiting.shift();
-    if (waiting.length > 0) {
-      sender.request();
-    }
-    if (input) {
-      await command({ op: "input", player, ...input });
-    }
-  },
-  SEND_MILLISECONDS,
-  toastError,
-);
+const sender = new Queue();
+
+/** This is no edit: it cannot be undone, and it goes to the world now whatever the page has come to show. */
+async function sendNext() {
+  const input = waiting.shift();
+  if (input) {
+    await post(
+      `${worldUrl}/commands`,
+      { commands: [{ op: "input", player, ...input }] },
+      { keepalive: true },
+    );
+  }
+}
 
 function sendIfChanged() {
   const input = readDevices();
@@ -96,10 +100,11 @@ function sendIfChanged() {
   }
   latest = JSON.stringify(input);
   if (waiting.at(-1)?.buttons.join() === input.buttons.join()) {
-    waiting.pop();
+    waiting[waiting.length - 1] = input;
+  } else {
+    waiting.push(input);
+    attempt(() => sender.add(sendNext));
   }
-  waiting.push(input);
-  sender.request();
 }
 
 function letGo() {
@@ -123,19 +128,27 @@ async function choosePlayer() {
   return param("player") || (players.find((name) => name === param("select")) ?? players[0] ?? "player");
 }
 
-export async function toggleControl() {
-  if (!canChange()) {
-    throw new Refusal("This world cannot be changed. Fork it to play.");
-  }
-  player = isOn ? player : await choosePlayer();
-  isOn = !isOn;
+/** @param {boolean} wanted */
+function setControl(wanted) {
+  isOn = wanted;
   button.setAttribute("aria-pressed", String(isOn));
   viewport.classList.toggle("playing", isOn);
   if (!isOn) {
     letGo();
+  }
+}
+
+export async function toggleControl() {
+  if (isOn) {
+    setControl(false);
     return;
   }
-  goToNow();
+  if (!status.recorded) {
+    goToNow();
+  }
+  checkChangeable();
+  player = await choosePlayer();
+  setControl(true);
   picture.focus();
   latest = JSON.stringify(readDevices());
   watchGamepad();
@@ -186,5 +199,17 @@ document.addEventListener("keyup", handleKey);
 document.addEventListener("mousedown", handleMouse);
 document.addEventListener("mousemove", handleMouse);
 document.addEventListener("mouseup", handleMouse);
+
+// An input holds until it is replaced, so every way of ceasing to play has to let go.
 window.addEventListener("blur", () => isOn && letGo());
+document.addEventListener("visibilitychange", () => isOn && letGo());
+watchParams(["run", "tick"], () => isOn && !isLive() && setControl(false));
+window.addEventListener("pagehide", () => {
+  if (isOn) {
+    setControl(false);
+    // The page will not be there for the queue's next turn.
+    waiting.splice(0, waiting.length - 1);
+    attempt(sendNext);
+  }
+});
 on("click", "#control", HTMLElement, toggleControl);

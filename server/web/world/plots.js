@@ -6,6 +6,8 @@ import { Refresher } from "../refresh.js";
 import { shownRun, shownTick, status } from "./live.js";
 import { worldUrl } from "./state.js";
 
+/** @typedef {(number[] | number | null)[]} Column */
+
 const PLOT_MILLISECONDS = 500;
 const PLOT_SECONDS = 10;
 const PLOT_POINTS = 150;
@@ -13,14 +15,22 @@ const PLOT_POINTS = 150;
 /** @type {WeakMap<Element, Chart>} */
 const charts = new WeakMap();
 
+/**
+ * @param {Column} column
+ * @param {number} axis
+ */
+function partOf(column, axis) {
+  return column.map((value) => (Array.isArray(value) ? value[axis] : value));
+}
+
 /** @param {HTMLElement} place */
 async function drawPlot(place) {
   const to = shownTick();
   const from = Math.max(0, to - PLOT_SECONDS * status.rate);
   const subject = Object.fromEntries(new URLSearchParams(place.dataset.plot));
-  const query = { ...subject, run: shownRun(), from, to, points: PLOT_POINTS };
-  /** @type {{values: (number[] | number | null)[]}} */
-  const { values } = await get(withQuery(`${worldUrl}/series`, query));
+  const query = { ...subject, run: shownRun(), from, to, points: PLOT_POINTS, extremes: 1 };
+  /** @type {Record<"values" | "least" | "greatest", Column>} */
+  const { values, least, greatest } = await get(withQuery(`${worldUrl}/series`, query));
 
   const chart = charts.get(place) ?? new Chart(subject.field ?? "value", "");
   charts.set(place, chart);
@@ -28,7 +38,9 @@ async function drawPlot(place) {
   const names = values.some(Array.isArray) ? ["x", "y", "z"] : [subject.variable ?? subject.field];
   const series = names.map((name, axis) => ({
     name,
-    values: values.map((value) => (Array.isArray(value) ? value[axis] : value)),
+    values: partOf(values, axis),
+    least: partOf(least, axis),
+    greatest: partOf(greatest, axis),
   }));
   chart.draw(series, [`tick ${from.toLocaleString("en")}`, to.toLocaleString("en")]);
 }

@@ -104,11 +104,11 @@ async function finish(ended, event) {
   }
 }
 
-picture.addEventListener("pointerdown", (event) => {
-  if (isControlling()) {
+viewport.addEventListener("pointerdown", (event) => {
+  if (isControlling() || !(event.target instanceof HTMLImageElement)) {
     return;
   }
-  picture.setPointerCapture(event.pointerId);
+  event.target.setPointerCapture(event.pointerId);
   pointers.set(event.pointerId, event);
   const isSecond = pointers.size > 1;
   const mayPush = !isSecond && !isPan(event) && !event.altKey && !shapeToPlace;
@@ -117,7 +117,7 @@ picture.addEventListener("pointerdown", (event) => {
   gesture = { start: event, isDrag: isSecond, grabbed };
 });
 
-picture.addEventListener("pointermove", (event) => {
+viewport.addEventListener("pointermove", (event) => {
   const before = pointers.get(event.pointerId);
   const current = gesture;
   if (!current || !before) {
@@ -141,10 +141,10 @@ function release(event) {
   }
 }
 
-picture.addEventListener("pointerup", release);
-picture.addEventListener("pointercancel", release);
-picture.addEventListener("contextmenu", (event) => event.preventDefault());
-picture.addEventListener(
+viewport.addEventListener("pointerup", release);
+viewport.addEventListener("pointercancel", release);
+viewport.addEventListener("contextmenu", (event) => event.preventDefault());
+viewport.addEventListener(
   "wheel",
   (event) => {
     event.preventDefault();

@@ -1,11 +1,12 @@
 // The panel's editor for the world's rules.
 
 import { toast } from "../dom.js";
+import { DraftEditor } from "../draft.js";
 import { Editor } from "../editor.js";
-import { command } from "./commands.js";
+import { edit } from "./commands.js";
 
-/** @type {WeakSet<Element>} */
-const attached = new WeakSet();
+/** @type {WeakMap<Element, Editor>} */
+const editors = new WeakMap();
 
 /** @param {string} message */
 function problemsIn(message) {
@@ -15,16 +16,23 @@ function problemsIn(message) {
 
 /** @param {string} rules */
 async function apply(rules) {
-  await command({ op: "set_rules", rules });
+  await edit("changing the rules", { op: "set_rules", rules });
   toast("The new rules are in force");
 }
 
-/** @param {HTMLElement} panel which may have just been given an editor */
-export function attachRulesEditor(panel) {
+/**
+ * @param {HTMLElement} panel which has just been patched, and may have been given an editor
+ * @param {() => Promise<unknown>} refresh settles once it has been patched again
+ */
+export function followRules(panel, refresh) {
   const container = panel.querySelector("#rules");
-  if (!container || attached.has(container)) {
+  if (!(container instanceof HTMLElement)) {
     return;
   }
-  attached.add(container);
-  new Editor(container).applyWith(apply, problemsIn);
+  if (!editors.has(container)) {
+    const isEditable = container.querySelector("#apply");
+    const subject = { apply, problemsIn, refresh };
+    editors.set(container, isEditable ? new DraftEditor(container, subject) : new Editor(container));
+  }
+  editors.get(container)?.follow();
 }

@@ -33,9 +33,14 @@ export function allParams() {
   return Object.fromEntries(values);
 }
 
+/** @param {Query} [changes] */
+export function pageUrl(changes = {}) {
+  return location.origin + withQuery(location.pathname, { ...allParams(), ...changes });
+}
+
 function writeUrl() {
   urlTimer = 0;
-  history.replaceState(null, "", withQuery(location.pathname, allParams()));
+  history.replaceState(null, "", pageUrl());
 }
 
 /** @param {Query} changes null removes a parameter */

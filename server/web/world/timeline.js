@@ -3,8 +3,11 @@
 import { get, withQuery } from "../api.js";
 import { prepareCanvas, roundStep, themeColor } from "../chart.js";
 import { find } from "../dom.js";
+import { bindFields } from "../fields.js";
+import { numberIn } from "../numbers.js";
+import { offerValue } from "../patch.js";
 import { Refresher } from "../refresh.js";
-import { fetchRuns, isLive, lastTick, shownRun, shownTick, status, watchStatus } from "./live.js";
+import { fetchLastTicks, isLive, lastTick, shownRun, shownTick, status, watchStatus } from "./live.js";
 import { watchParams, worldUrl } from "./state.js";
 import { seek } from "./transport.js";
 
@@ -66,11 +69,9 @@ function draw() {
 
 function update() {
   const tick = shownTick();
-  scrubber.max = tickField.max = String(lastTick());
+  scrubber.max = String(lastTick());
   scrubber.value = String(tick);
-  if (document.activeElement !== tickField) {
-    tickField.value = String(tick);
-  }
+  offerValue(tickField, String(tick));
   const time = `${(tick / status.rate).toFixed(2)} s · run ${shownRun()}`;
   clock.textContent = isLive()
     ? `${time} · ${status.hash ?? "edited since this tick"}`
@@ -81,7 +82,7 @@ function update() {
 const marksRefresher = new Refresher(async () => {
   // The status gives the length of the current run alone.
   if (shownRun() !== status.run) {
-    await fetchRuns();
+    await fetchLastTicks();
     update();
   }
   const buckets = Math.max(1, Math.floor(canvas.clientWidth / PIXELS_A_MARK));
@@ -95,7 +96,10 @@ const marksRefresher = new Refresher(async () => {
 }, MARKS_MILLISECONDS);
 
 scrubber.addEventListener("input", () => seek(scrubber.valueAsNumber));
-tickField.addEventListener("change", () => tickField.value !== "" && seek(tickField.valueAsNumber));
+bindFields("#tick", () => {
+  seek(numberIn(tickField));
+  update();
+});
 watchParams(["run", "tick"], update);
 watchParams(["run"], () => marksRefresher.request());
 watchStatus(() => {

@@ -1,10 +1,23 @@
 // Play, pause, step, reset and fork. In the past these move through history and leave the world alone.
 
-import { createWorld, path, post, withQuery } from "../api.js";
-import { find, on, toast } from "../dom.js";
+import { connection, createWorld, path, post, withQuery } from "../api.js";
+import { offerToCarryOver } from "../carry_over.js";
+import { attempt, find, on, Refusal, toast } from "../dom.js";
 import { clamp } from "../numbers.js";
 import { CAMERA_PARAMS } from "./camera.js";
-import { canChange, isLive, lastTick, shownRun, shownTick, status, watchStatus } from "./live.js";
+import {
+  canChange,
+  fixedMoment,
+  isAtEnd,
+  isLive,
+  isTimePassing,
+  lastTick,
+  nearestTick,
+  shownRun,
+  shownTick,
+  status,
+  watchStatus,
+} from "./live.js";
 import { param, params, setParams, watchParams, worldName, worldUrl } from "./state.js";
 
 const REPLAY_MILLISECONDS = 33;
@@ -15,6 +28,7 @@ const playButton = find("#play", HTMLButtonElement);
 const speedMenu = find("#speed", HTMLSelectElement);
 const stateBadge = find("#state", HTMLElement);
 let replayTimer = 0;
+let isOffline = false;
 
 function stopReplay() {
   clearInterval(replayTimer);
@@ -40,13 +54,26 @@ export function seek(tick) {
   showTick(tick);
 }
 
+/** A recording has no now, so there this goes to the end of the run that is shown. */
 export function goToNow() {
-  setParams({ run: null, tick: null });
+  setParams({ run: status.recorded ? shownRun() : status.run, tick: null });
+  stopReplay();
+}
+
+/**
+ * Stays at the same tick of history, if that run has it.
+ * @param {number} run
+ */
+export async function showRun(run) {
+  const tick = isAtEnd() ? Infinity : shownTick();
+  const hasTick = (await nearestTick(run, tick)) === tick;
+  const ghost = Number(param("ghost")) === run ? shownRun() : param("ghost");
+  setParams({ run, tick: hasTick ? tick : null, ghost, offset: null });
   stopReplay();
 }
 
 function startReplay() {
-  let tick = param("tick") === "" ? 0 : shownTick();
+  let tick = isAtEnd() ? 0 : shownTick();
   let before = performance.now();
   replayTimer = window.setInterval(() => {
     const now = performance.now();
@@ -70,7 +97,7 @@ export async function togglePlay() {
     stopReplay();
   } else if (!controlsWorld()) {
     startReplay();
-  } else if (status.paused) {
+  } else if (!isTimePassing()) {
     await resume();
   } else {
     await post(`${worldUrl}/pause`);
@@ -79,7 +106,7 @@ export async function togglePlay() {
 
 /** @param {number} ticks negative goes back */
 export async function step(ticks) {
-  if (controlsWorld() && !status.paused) {
+  if (controlsWorld() && isTimePassing()) {
     await post(`${worldUrl}/pause`);
   }
   if (ticks > 0 && controlsWorld()) {
@@ -91,6 +118,9 @@ export async function step(ticks) {
 
 export async function reset() {
   const { run } = status;
+  if (!canChange()) {
+    throw new Refusal("This world cannot be reset. Home goes to its first tick.");
+  }
   await post(`${worldUrl}/reset`);
   goToNow();
   toast(`Started a new run. Run ${run} is kept, to look at or compare.`);
@@ -99,16 +129,26 @@ export async function reset() {
 export async function fork() {
   const stem = `${worldName.replace(/-fork(-\d+)?$/, "")}-fork`;
   const run = shownRun();
-  const { name } = await createWorld(`${worldUrl}/fork`, stem, { run, tick: shownTick() });
+  const { name } = await createWorld(`${worldUrl}/fork`, stem, fixedMoment());
   const kept = params(["view", "overlay", "select", "panel", ...CAMERA_PARAMS]);
   location.assign(withQuery(path`worlds/${name}`, { ...kept, ghost: run }));
 }
 
+function isInPast() {
+  return status.recorded ? !isAtEnd() : !isLive();
+}
+
 function stateName() {
-  if (!isLive()) {
+  if (isOffline || status.removed) {
+    return isOffline ? "Offline" : "Removed";
+  }
+  if (isInPast()) {
     return replayTimer ? "Replaying" : "History";
   }
-  if (status.halted) {
+  if (status.stepping) {
+    return "Stepping";
+  }
+  if (status.halted && isLive()) {
     return "Halted";
   }
   if (status.recorded) {
@@ -118,15 +158,15 @@ function stateName() {
 }
 
 function showState() {
-  const isPlaying = replayTimer !== 0 || (controlsWorld() && !status.paused);
+  const isPlaying = replayTimer !== 0 || (controlsWorld() && isTimePassing() && !isOffline);
   playButton.setAttribute("aria-label", isPlaying ? "Pause" : "Play");
   find(".icon", HTMLElement, playButton).className = `icon ${isPlaying ? "pause" : "play"}`;
   stateBadge.textContent = stateName();
   stateBadge.className = `badge ${stateName()}`;
-  document.body.classList.toggle("in-past", !isLive());
+  document.body.classList.toggle("in-past", isInPast());
   const problem = find("#problem", HTMLElement);
   problem.textContent = status.problem;
-  problem.hidden = !status.problem;
+  problem.hidden = !status.problem || (status.halted && shownRun() !== status.run);
 }
 
 async function applySpeed() {
@@ -142,15 +182,20 @@ export function changeSpeed(notches) {
 }
 
 on("change", "#speed", HTMLSelectElement, applySpeed);
+for (const change of ["lost", "found"]) {
+  connection.addEventListener(change, () => {
+    isOffline = change === "lost";
+    showState();
+  });
+}
 watchParams(["run", "tick"], showState);
 watchStatus((earlier) => {
   const isListed = [...speedMenu.options].some(({ value }) => Number(value) === status.speed);
   if (earlier.speed !== status.speed && isListed) {
     speedMenu.value = String(status.speed);
   }
-  // A tick in the URL belongs to the run that was current when it was chosen.
-  if (earlier.run !== status.run && param("run") === "") {
-    setParams({ tick: null });
+  if (earlier.run !== status.run) {
+    attempt(() => offerToCarryOver(worldName, earlier.run));
   }
   showState();
 });

@@ -1,15 +1,26 @@
 // Keeps the picture of the world fresh: quick frames while anything moves, then one fine frame at rest.
 
 import { get, send, withQuery } from "../api.js";
-import { find } from "../dom.js";
+import { find, toast } from "../dom.js";
 import { clamp } from "../numbers.js";
 import { showPicture } from "../pictures.js";
 import { Refresher } from "../refresh.js";
-import { CAMERA_PARAMS } from "./camera.js";
-import { fetchRuns, isLive, shownTick, status, watchStatus } from "./live.js";
+import { CAMERA_PARAMS, stayBehind } from "./camera.js";
+import {
+  fixedMoment,
+  isAtEnd,
+  isLive,
+  isTimePassing,
+  moment,
+  nearestTick,
+  shownRun,
+  watchStatus,
+} from "./live.js";
 import { param, params, watchParams, worldUrl } from "./state.js";
 
-const PICTURE_PARAMS = ["view", "run", "tick", "overlay", "select", ...CAMERA_PARAMS];
+/** @typedef {import("./live.js").Moment} Moment */
+
+const PICTURE_PARAMS = ["view", "overlay", "select", ...CAMERA_PARAMS];
 const FRAME_MILLISECONDS = 33;
 const REST_MILLISECONDS = 300;
 // The server may draw on its CPU, so quick frames shrink until they take about this long.
@@ -36,56 +47,106 @@ function sizeAt(scale) {
   return { width: scaled(clientWidth), height: scaled(clientHeight) };
 }
 
-/** @param {boolean} isFine */
-function frameRequest(isFine) {
-  const ghost = param("ghost") && !param("beside") ? param("ghost") : null;
-  const query = { ...params(PICTURE_PARAMS), ...sizeAt(isFine ? devicePixelRatio : quickScale), ghost };
-  if (param("show")) {
-    return { url: `${worldUrl}/${encodeURIComponent(param("show"))}.png`, query };
-  }
-  return { url: `${worldUrl}/frame.jpg`, query: { ...query, aa: isFine ? 2 : 1, quality: isFine ? 95 : 85 } };
+function isSplit() {
+  return Boolean(param("ghost") && param("beside"));
 }
 
 /**
- * Shows the compared run at the same tick, or at its end if it has not got that far.
- * @param {ReturnType<typeof frameRequest>} frame
- * @param {number} tick
+ * Writing is measured in pixels, so a picture that has any keeps one size, or its text would jump.
+ * @param {boolean} isFine
  */
-async function drawOtherRun({ url, query }, tick) {
+function scaleFor(isFine) {
+  if (find("#has-hud", HTMLDataElement).value || param("overlay").includes("labels")) {
+    return 1;
+  }
+  return isFine ? devicePixelRatio : quickScale;
+}
+
+/**
+ * @param {Moment} when
+ * @param {"quick" | "fine" | "saved"} grade
+ */
+function frameUrl(when, grade) {
+  const ghost = param("ghost") && !isSplit() ? { ghost: param("ghost"), ghost_stays: 1 } : {};
+  const query = { ...params(PICTURE_PARAMS), ...when, ...sizeAt(scaleFor(grade !== "quick")), ...ghost };
+  const select = grade === "saved" ? null : param("select");
+  if (param("show")) {
+    return withQuery(`${worldUrl}/${encodeURIComponent(param("show"))}.png`, { ...query, select });
+  }
+  if (grade === "saved") {
+    return withQuery(`${worldUrl}/frame.png`, { ...query, select, aa: 2 });
+  }
+  const finish = grade === "fine" ? { aa: 2, quality: 95 } : { aa: 1, quality: 85 };
+  return withQuery(`${worldUrl}/frame.jpg`, { ...query, ...finish });
+}
+
+/**
+ * @param {HTMLImageElement} pane
+ * @returns {Moment} that it shows
+ */
+function drawnIn({ dataset: { run, tick } }) {
+  return run ? { run: Number(run), tick: Number(tick) } : {};
+}
+
+/**
+ * @param {HTMLImageElement} pane
+ * @param {Moment} when
+ * @param {"quick" | "fine"} grade
+ */
+async function drawPane(pane, when, grade) {
+  const response = await send(frameUrl(when, grade));
+  await showPicture(pane, response);
+  const [run, tick] = ["Orrery-Run", "Orrery-Tick"].map((name) => Number(response.headers.get(name)));
+  Object.assign(pane.dataset, { run, tick });
+  return { run, tick };
+}
+
+/**
+ * The compared run is at the same tick, or at its last if it has not got that far. Gives a caption that says
+ * which.
+ * @param {number} tick
+ * @param {"quick" | "fine"} grade
+ */
+async function drawComparison(tick, grade) {
   const run = Number(param("ghost"));
-  const reached = (await fetchRuns()).find((other) => other.run === run)?.ticks ?? 0;
-  const shown = Math.min(tick, reached);
-  await showPicture(otherPicture, await send(withQuery(url, { ...query, run, tick: shown })));
-  find("#other-caption", HTMLElement).textContent = `Run ${run} · tick ${shown}`;
+  const shown = await nearestTick(run, tick);
+  if (isSplit()) {
+    await drawPane(otherPicture, { run, tick: shown }, grade);
+  }
+  return `Run ${run} · tick ${shown}${shown < tick ? ", where it ends" : ""}`;
 }
 
 async function draw() {
-  const isSplit = Boolean(param("ghost") && param("beside"));
-  viewport.classList.toggle("split-view", isSplit);
-  const isFine = isAtRest;
+  viewport.classList.toggle("comparing", param("ghost") !== "");
+  viewport.classList.toggle("split-view", isSplit());
+  const grade = isAtRest ? "fine" : "quick";
   const changesDrawn = changes;
-  const frame = frameRequest(isFine);
   const started = performance.now();
-  const response = await send(withQuery(frame.url, frame.query));
-  const [run, tick] = ["Orrery-Run", "Orrery-Tick"].map((name) => response.headers.get(name) ?? "");
-  await showPicture(picture, response);
-  if (isSplit) {
-    await drawOtherRun(frame, Number(tick));
-  }
-  if (!isFine) {
+  const { run, tick } = await drawPane(picture, moment(), grade);
+  const other = param("ghost") ? await drawComparison(tick, grade) : "";
+  if (grade === "quick") {
     const better = quickScale * (WANTED_MILLISECONDS / (performance.now() - started)) ** 0.2;
     quickScale = clamp(Math.round(better * 10) / 10, LEAST_SCALE, 1);
   }
-  find("#caption", HTMLElement).textContent = `Run ${run} · tick ${tick}`;
-  Object.assign(picture.dataset, { run, tick });
-  picture.setAttribute("aria-busy", String(!isFine || changes !== changesDrawn));
+  find("#caption", HTMLElement).textContent = isSplit() ? `Run ${run} · tick ${tick}` : `Ghost: ${other}`;
+  find("#other-caption", HTMLElement).textContent = other;
+  picture.setAttribute("aria-busy", String(grade === "quick" || changes !== changesDrawn));
   notice.hidden = true;
 }
 
-const frames = new Refresher(draw, FRAME_MILLISECONDS, (message) => {
-  notice.textContent = message;
-  notice.hidden = false;
-});
+/** @param {string} message */
+async function explain(message) {
+  const lostBody = /needs the body "(.*)", which/s.exec(message)?.[1];
+  if (lostBody) {
+    await stayBehind([drawnIn(picture), { run: shownRun(), tick: 0 }]);
+    toast(`The view goes with ${lostBody}, which is not there now, so the camera is free.`, "warning");
+  } else {
+    notice.textContent = message;
+    notice.hidden = false;
+  }
+}
+
+const frames = new Refresher(draw, FRAME_MILLISECONDS, explain);
 
 function redraw() {
   changes++;
@@ -105,7 +166,8 @@ function redraw() {
  * @returns {Promise<{body: string | null, point: number[] | null, normal: number[] | null}>}
  */
 export function pick({ clientX, clientY }) {
-  const box = picture.getBoundingClientRect();
+  const pane = isSplit() && clientX >= otherPicture.getBoundingClientRect().left ? otherPicture : picture;
+  const box = pane.getBoundingClientRect();
   const size = sizeAt(1);
   /** @type {(share: number, side: number) => number} */
   const pixel = (share, side) => clamp(Math.floor(share * side), 0, side - 1);
@@ -113,18 +175,18 @@ export function pick({ clientX, clientY }) {
   const y = pixel((clientY - box.top) / box.height, size.height);
   const scene = params(["view", ...CAMERA_PARAMS]);
   // While time passes the picture lags, and the user aims at the picture.
-  const drawn = status.paused && isLive() ? {} : { run: picture.dataset.run, tick: picture.dataset.tick };
+  const isStill = pane === picture && isAtEnd() && !(isLive() && isTimePassing());
+  const drawn = isStill ? moment() : drawnIn(pane);
   return get(withQuery(`${worldUrl}/pick`, { ...scene, ...drawn, ...size, x, y }));
 }
 
-/** The URL of a full-quality PNG of what is shown. */
-export function snapshotUrl() {
-  const { url, query } = frameRequest(true);
-  const moment = isLive() ? {} : { tick: shownTick() };
-  return withQuery(url.replace(/jpg$/, "png"), { ...query, ...moment, select: null, quality: null });
+/** The URLs of full-quality PNGs of what is shown: one for each pane. */
+export function snapshotUrls() {
+  const moments = isSplit() ? [fixedMoment(), drawnIn(otherPicture)] : [fixedMoment()];
+  return moments.map((when) => frameUrl(when, "saved"));
 }
 
-watchParams([...PICTURE_PARAMS, "show", "ghost", "beside"], redraw);
+watchParams([...PICTURE_PARAMS, "run", "tick", "show", "ghost", "beside"], redraw);
 watchStatus((earlier, latest) => {
   if (isLive() && earlier.version !== latest.version) {
     redraw();

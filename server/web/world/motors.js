@@ -1,0 +1,79 @@
+// Turns the sliders of joints into `motor` commands, and says so when something else takes a motor over.
+
+import { on, toast, toastError } from "../dom.js";
+import { held, release } from "../patch.js";
+import { Refresher } from "../refresh.js";
+import { edit } from "./commands.js";
+import { status } from "./live.js";
+
+const MOTOR_MILLISECONDS = 80;
+// Targets are stored with fewer digits than a slider has.
+const SAME_TARGET = 1e-5;
+
+/**
+ * What the user last set each joint to, and when.
+ * @type {Map<string, {target: number, run: number, tick: number}>}
+ */
+const settings = new Map();
+/**
+ * The sliders that have moved since they were last sent, each with its edit.
+ * @type {Map<HTMLInputElement, string>}
+ */
+const moved = new Map();
+
+const sender = new Refresher(
+  async () => {
+    for (const [slider, what] of moved) {
+      moved.delete(slider);
+      const [joint, target] = [slider.dataset.motor ?? "", slider.valueAsNumber];
+      await edit(what, { op: "motor", joint, [slider.name]: target });
+      settings.set(joint, { target, run: status.run, tick: status.tick });
+    }
+  },
+  MOTOR_MILLISECONDS,
+  toastError,
+);
+
+/** @param {HTMLElement} panel which has just been patched */
+export function noticeOverrides(panel) {
+  for (const slider of panel.querySelectorAll("input")) {
+    const { motor: joint = "", target } = slider.dataset;
+    const setting = settings.get(joint);
+    if (!setting || held.has(slider) || Math.abs(Number(target) - setting.target) < SAME_TARGET) {
+      continue;
+    }
+    settings.delete(joint);
+    // While no time passes, the change was someone's own doing, such as an undo.
+    if (setting.run === status.run && setting.tick < status.tick) {
+      const now =
+        target === "off" ? "turned its motor off" : `set it to ${Number(Number(target).toPrecision(4))}`;
+      toast(
+        `Your target for ${joint} is no longer in force: a later command or a rule has ${now}.`,
+        "warning",
+      );
+    }
+  }
+}
+
+/** @param {() => Promise<unknown>} refresh settles once the panel has been patched */
+export function bindMotors(refresh) {
+  on("input", "[data-motor]", HTMLInputElement, (slider) => {
+    // One drag is one edit to undo.
+    moved.set(slider, held.has(slider) ? (moved.get(slider) ?? "") : `driving ${slider.dataset.motor}`);
+    held.add(slider);
+    sender.request();
+  });
+  on("change", "[data-motor]", HTMLInputElement, async (slider) => {
+    const { value } = slider;
+    await sender.requestNow();
+    await refresh();
+    if (slider.value === value) {
+      release(slider);
+      await refresh();
+    }
+  });
+  on("click", "[data-motor-off]", HTMLElement, ({ dataset: { motorOff: joint = "" } }) => {
+    settings.delete(joint);
+    return edit(`turning off the motor of ${joint}`, { op: "motor", joint, off: true });
+  });
+}
