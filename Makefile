@@ -13,8 +13,9 @@ LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARI
 LIBRARY_LINK := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lmeshoptimizer -lunistring -lm -ldl -pthread
 
 # Contraction to fused multiply-add would make results depend on the compiler and the CPU.
-COMMON_FLAGS := -I. -D_GNU_SOURCE -pthread -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow \
-                -Wno-missing-field-initializers \
+# The objects are position-independent, so that the program and a shared library can be linked from the same ones.
+COMMON_FLAGS := -I. -D_GNU_SOURCE -pthread -ffp-contract=off -fno-math-errno -fPIC -fno-semantic-interposition \
+                -Wall -Wextra -Wshadow -Wno-missing-field-initializers \
                 $(if $(WERROR),-Werror) $(LIBRARY_FLAGS)
 C_FLAGS := -std=c17 -Wmissing-prototypes $(COMMON_FLAGS)
 CXX_FLAGS := -std=c++17 $(COMMON_FLAGS)
