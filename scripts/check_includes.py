@@ -163,9 +163,17 @@ def cycles_in(folder: str, sources: list[Path]) -> list[str]:
     return []
 
 
+def relative_includes(file: Path) -> list[str]:
+    """Those that are not named from the top of the project, and so would slip past every rule."""
+    quoted = re.findall(r'^\s*#\s*include\s*"([^"]+)', file.read_text(), re.MULTILINE)
+    return [header for header in quoted if ".." in header or not (PROJECT / header).is_file()]
+
+
 def faults_in_file(file: Path) -> list[str]:
     path = file.relative_to(PROJECT).as_posix()
-    faults = []
+    faults = [f"{path}: {header}: name it from the top of the project" for header in relative_includes(file)]
+    if file.parent.relative_to(PROJECT).as_posix() not in FOLDER_ORDER:
+        faults.append(f"{path}: give its folder a place in FOLDER_ORDER")
     if file.suffix in (".cpp", ".hpp") and not path.startswith("sim/physics/"):
         faults.append(f"{path}: C++ belongs in sim/physics")
     if "pthread_create(" in file.read_text() and path != "base/thread.c":
