@@ -45,6 +45,8 @@ static ErrorKind kind_of_errno(int number) {
     case EACCES:
     case EPERM:
         return ERROR_FORBIDDEN;
+    case ENOMEM:
+        return ERROR_MEMORY;
     case EISDIR:
     case ENAMETOOLONG:
         return ERROR_INVALID;

@@ -11,15 +11,17 @@
 
 typedef enum ErrorKind {
     ERROR_NONE,
-    ERROR_INVALID,     // bad input (HTTP 400)
-    ERROR_FORBIDDEN,   // not allowed (403)
-    ERROR_NOT_FOUND,   // no such thing, or not yet (404)
-    ERROR_CONFLICT,    // not in this state (409)
-    ERROR_LIMIT,       // past a stated limit, which the message names (413)
-    ERROR_BUSY,        // try again shortly (503 with Retry-After)
-    ERROR_UNAVAILABLE, // something is not installed, or the server is stopping (503)
-    ERROR_CANCELLED,   // the caller gave up
-    ERROR_SYSTEM,      // the disk, the OS or a library failed (500)
+    ERROR_INVALID,      // bad input (HTTP 400)
+    ERROR_FORBIDDEN,    // not allowed (403)
+    ERROR_NOT_FOUND,    // no such thing, or not yet (404)
+    ERROR_CONFLICT,     // not in this state (409)
+    ERROR_LIMIT,        // past a stated limit, which the message names (413)
+    ERROR_BUSY,         // try again shortly (503 with Retry-After)
+    ERROR_UNAVAILABLE,  // something is not installed, or the server is stopping (503)
+    ERROR_CANCELLED,    // the caller gave up
+    ERROR_PRECONDITION, // a condition that came with the request does not hold (412)
+    ERROR_MEMORY,       // memory ran out (503)
+    ERROR_SYSTEM,       // the disk, the OS or a library failed (500)
 } ErrorKind;
 
 typedef struct Error {

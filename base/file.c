@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/memory_reserve.h"
 #include "base/text.h"
 
 enum {
@@ -24,6 +25,9 @@ bool file_read_descriptor(int descriptor, const char *name, size_t limit, Buffer
     }
     if ((size_t)status.st_size > limit) {
         return fail_too_large(name, limit, error);
+    }
+    if (!memory_check_large((size_t)status.st_size, error)) {
+        return error_prefix(error, "cannot read %s", name);
     }
     size_t start = contents->size;
     // One byte more than the size, so that the read that finds the end needs no more room.

@@ -1,10 +1,29 @@
 #include "base/json_document.h"
 
+#include <errno.h>
 #include <string.h>
 
+#include "base/attempt.h"
+#include "base/memory_reserve.h"
 #include "base/text.h"
 
 static const char white_space[] = " \t\r\n";
+
+static _Thread_local bool is_parsing;
+
+// Only the parser has its failures checked.
+static void *allocate_for_jansson(size_t size) {
+    void *memory = is_parsing ? malloc(size) : memory_resize(NULL, size, 1);
+    if (!memory) {
+        memory_spend_reserve();
+        errno = ENOMEM;
+    }
+    return memory;
+}
+
+void json_use_memory_reserve(void) {
+    json_set_alloc_funcs(allocate_for_jansson, free);
+}
 
 static bool fail_at(const JsonDocument *document, size_t offset, ErrorKind kind, const char *cause,
                     Error *error) {
@@ -96,9 +115,17 @@ static bool parse_text(JsonDocument *document, Error *error) {
         return fail_at(document, 0, ERROR_INVALID, "expected JSON, but there is nothing", error);
     }
     json_error_t fault;
+    errno = 0;
+    is_parsing = true;
     document->root = json_loadb(text, document->text.size, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &fault);
+    is_parsing = false;
     if (document->root) {
         return true;
+    }
+    // jansson would blame the text.
+    if (errno == ENOMEM || fault.text[0] == '\0') {
+        attempt_note_shortage(false);
+        return memory_fail(error);
     }
     bool misencoded = json_error_code(&fault) == json_error_invalid_utf8;
     char *cause = text_format("%s%s", fault.text, misencoded ? " (save the file as UTF-8)" : "");
@@ -123,6 +150,10 @@ bool json_document_parse(JsonDocument *document, const char *name, const void *b
         return error_set(error, ERROR_INVALID,
                          "%s is a recording, not a scene or other JSON: `orrery verify` checks a recording",
                          name ? name : "this");
+    }
+    if (!memory_check_large(2 * size, error)) {
+        *document = (JsonDocument){0};
+        return false;
     }
     *document = (JsonDocument){.name = name ? text_copy(name) : NULL};
     text_decode_file(bytes, size, &document->text);

@@ -29,3 +29,6 @@ json_t *json_parse_stored(const char *text, size_t size, Error *error);
 // Appends the place of `node`, or of its member `key` unless that is NULL, in the form
 // "scene.json:12:9: bodies[2].shape.size". Returns false if the node is not in this document.
 bool json_document_locate(const JsonDocument *document, const json_t *node, const char *key, Buffer *place);
+
+// Has jansson, in the whole process, allocate as we do. See memory_reserve.h.
+void json_use_memory_reserve(void);

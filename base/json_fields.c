@@ -1,5 +1,6 @@
 // The half of json_reader.h that reads one member by its field's type.
 #include "base/json_reader.h"
+#include "base/memory_reserve.h"
 
 #include <float.h>
 #include <limits.h>
@@ -206,6 +207,9 @@ static bool read_list(JsonReader *reader, const Field *field, json_t *object, Li
         return false;
     }
     const json_t *list = json_object_get(object, field->key);
+    if (!memory_check_large(json_array_size(list) * field->schema->size, reader->error)) {
+        return false;
+    }
     char *items = arena_allocate(reader->arena, json_array_size(list), field->schema->size);
     for (size_t i = 0; i < json_array_size(list); i++) {
         if (!json_read(reader, field->schema, json_array_get(list, i), items + i * field->schema->size)) {

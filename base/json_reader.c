@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/memory_reserve.h"
 #include "base/text.h"
 
 static bool locate(const JsonReader *reader, const json_t *node, const char *key, Buffer *place) {
@@ -208,7 +209,11 @@ static void set_defaults(const Schema *schema, const Schema *variant, void *targ
 
 static bool read_object(JsonReader *reader, const Schema *schema, json_t *object, void *target,
                         bool checks_keys) {
-    if (!expect_object(reader, schema, object)) {
+    enum {
+        OBJECTS_BETWEEN_CHECKS = 256
+    };
+    if (!expect_object(reader, schema, object) ||
+        (++reader->objects_read % OBJECTS_BETWEEN_CHECKS == 0 && !memory_check(reader->error))) {
         return false;
     }
     int variant_index = schema->variants ? json_read_variant(reader, schema, object) : 0;

@@ -28,6 +28,7 @@ typedef struct JsonReader {
     Arena *arena;                          // holds the strings, lists and trees that are read
     Error *error;
     void *context; // for custom fields
+    size_t objects_read;
 } JsonReader;
 
 typedef enum FieldType {

@@ -27,8 +27,9 @@ static MapSlot *find_slot(const Map *map, Hash hash, const void *key, size_t key
 
 static void grow(Map *map) {
     Map old = *map;
-    map->capacity = MAX(old.capacity * 2, 8);
-    map->slots = NEW_ARRAY(MapSlot, map->capacity);
+    size_t capacity = MAX(old.capacity * 2, 8);
+    map->slots = NEW_ARRAY(MapSlot, capacity);
+    map->capacity = capacity;
     for (size_t i = 0; i < old.capacity; i++) {
         const MapSlot *slot = &old.slots[i];
         if (slot->value) {

@@ -2,13 +2,19 @@
 
 #include <string.h>
 
+#include "base/attempt.h"
 #include "base/crash.h"
+#include "base/memory_reserve.h"
 
-static void *checked(void *memory) {
-    if (!memory) {
+// Returns once it is worth trying again.
+static void recover(int failures) {
+    // Another thread may have spent the reserve just now, so even without it there is a second try.
+    bool can_go_on = failures == 0;
+    memory_spend_reserve();
+    attempt_note_shortage(can_go_on);
+    if (!can_go_on) {
         crash_abort("out of memory");
     }
-    return memory;
 }
 
 void *memory_zeroed(size_t count, size_t size) {
@@ -16,16 +22,24 @@ void *memory_zeroed(size_t count, size_t size) {
     enum {
         SMALL_BYTES = 1024
     };
-    if (count != 1 || size == 0 || size > SMALL_BYTES) {
-        return checked(calloc(MAX(count, 1), MAX(size, 1)));
+    bool is_small = count == 1 && size > 0 && size <= SMALL_BYTES;
+    void *memory;
+    for (int failures = 0; !(memory = is_small ? malloc(size) : calloc(MAX(count, 1), MAX(size, 1)));
+         failures++) {
+        recover(failures);
     }
-    void *memory = checked(malloc(size));
-    explicit_bzero(memory, size); // the compiler would join a memset and the malloc into a calloc
+    if (is_small) {
+        explicit_bzero(memory, size); // the compiler would join a memset and the malloc into a calloc
+    }
     return memory;
 }
 
 void *memory_resize(void *memory, size_t count, size_t size) {
-    return checked(reallocarray(memory, MAX(count, 1), MAX(size, 1)));
+    void *resized;
+    for (int failures = 0; !(resized = reallocarray(memory, MAX(count, 1), MAX(size, 1))); failures++) {
+        recover(failures);
+    }
+    return resized;
 }
 
 void *memory_copy(const void *source, size_t size) {
@@ -40,6 +54,8 @@ void *array_grow(void *items, size_t *capacity, size_t needed, size_t size) {
     if (items && needed <= *capacity) {
         return items;
     }
-    *capacity = MAX(needed, MAX(*capacity * 2, 8));
-    return memory_resize(items, *capacity, size);
+    size_t grown = MAX(needed, MAX(*capacity * 2, 8));
+    items = memory_resize(items, grown, size);
+    *capacity = grown;
+    return items;
 }

@@ -1,7 +1,7 @@
 // Allocation, growable arrays and reference counts.
 //
-// Running out of memory ends the program, so these never return NULL: check sizes that come from input
-// against a limit first. Release with free().
+// These never return NULL: check sizes that come from input against a limit first, and large ones with
+// memory_check (memory_reserve.h). Release with free().
 #pragma once
 
 #include <stdbool.h>

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
+#include "base/attempt.h"
 #include "base/memory.h"
 #include "base/thread.h"
 
@@ -34,13 +35,25 @@ struct TaskPool {
     atomic_int workers_inside;
     TaskFunction *function;
     void *context;
+    Attempt *attempt;
     size_t count;
     atomic_size_t next_index;
 };
 
+typedef struct Task {
+    const TaskPool *pool;
+    size_t index;
+    int worker;
+} Task;
+
+static void run_task(void *context) {
+    const Task *task = context;
+    task->pool->function(task->pool->context, task->index, task->worker);
+}
+
 static void take_indices(TaskPool *pool, int worker) {
     for (size_t index; (index = pool->next_index++) < pool->count;) {
-        pool->function(pool->context, index, worker);
+        attempt_assist(pool->attempt, run_task, &(Task){pool, index, worker});
     }
 }
 
@@ -138,6 +151,7 @@ void task_pool_for(TaskPool *pool, size_t count, TaskFunction *function, void *c
     pthread_mutex_lock(&pool->lock);
     pool->function = function;
     pool->context = context;
+    pool->attempt = attempt_current();
     pool->count = count;
     pool->next_index = 0;
     pool->is_open = true;
@@ -148,9 +162,5 @@ void task_pool_for(TaskPool *pool, size_t count, TaskFunction *function, void *c
     take_indices(pool, 0);
     close_loop(pool);
     pthread_mutex_unlock(&pool->in_use);
-}
-
-int cpu_count(void) {
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? MAX(CPU_COUNT(&allowed), 1) : 1;
+    attempt_poll();
 }

@@ -3,6 +3,8 @@
 
 #include <stddef.h>
 
+#include "base/cpu_count.h"
+
 typedef struct TaskPool TaskPool;
 
 // `threads` counts the caller, so 1 starts none. 0 is one for each CPU. Idle threads sleep.
@@ -17,7 +19,5 @@ typedef void TaskFunction(void *context, size_t index, int worker);
 
 // Calls `function` for each index below `count`, and returns when all are done. The caller takes part.
 // If `pool` is NULL or busy with another loop, the caller does it all, so this never waits for a stranger.
+// The calls are part of the caller's attempt (attempt.h), which may end here.
 void task_pool_for(TaskPool *pool, size_t count, TaskFunction *function, void *context);
-
-// The CPUs that this process may use.
-int cpu_count(void);

@@ -174,7 +174,7 @@ def faults_in_file(file: Path) -> list[str]:
     faults = [f"{path}: {header}: name it from the top of the project" for header in relative_includes(file)]
     if file.parent.relative_to(PROJECT).as_posix() not in FOLDER_ORDER:
         faults.append(f"{path}: give its folder a place in FOLDER_ORDER")
-    if file.suffix in (".cpp", ".hpp") and not path.startswith("sim/physics/"):
+    if file.suffix in (".cpp", ".hpp") and not path.startswith(("sim/physics/", "base/attempt.cpp")):
         faults.append(f"{path}: C++ belongs in sim/physics")
     if "pthread_create(" in file.read_text() and path != "base/thread.c":
         faults.append(f"{path}: start threads through base/thread.h")

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 extern "C" {
+#include "base/attempt.h"
 #include "base/memory.h"
 #include "base/trace.h"
 #include "sim/math/libm.h"

@@ -26,6 +26,12 @@ template <typename Condition> void wait_until(const Condition &condition) {
     }
 }
 
+// Returns even if the step is given up meanwhile, so that nobody is left waiting.
+template <typename Work> void assist(Work work) {
+    attempt_assist(
+        attempt_current(), [](void *context) { (*static_cast<Work *>(context))(); }, &work);
+}
+
 } // namespace
 
 void Team::lead(TaskPool *pool, Callback<Team &> work) {
@@ -41,7 +47,7 @@ void Team::lead(TaskPool *pool, Callback<Team &> work) {
         if (member > 0) {
             team.stand_by(member);
         } else if (!team.is_dismissed) {
-            work(team);
+            assist([&] { work(team); });
             team.is_dismissed = true;
         }
     };
@@ -63,6 +69,7 @@ void Team::share_runs(size_t count, size_t run, Work work) {
     }
     take_part(0);
     wait_until([&] { return finished_runs.load(std::memory_order_acquire) == run_count; });
+    attempt_poll();
 }
 
 // Returns how many runs it did.
@@ -72,8 +79,11 @@ size_t Team::drain(Range &range, size_t member) const {
     while (has_runs(runs)) {
         if (range.runs.compare_exchange_weak(runs, runs + 1, std::memory_order_acquire)) {
             size_t index = uint32_t(runs++);
-            (*loop.work)(loop.count * index / loop.run_count, loop.count * (index + 1) / loop.run_count,
-                         member);
+            assist([&] {
+                attempt_poll();
+                (*loop.work)(loop.count * index / loop.run_count, loop.count * (index + 1) / loop.run_count,
+                             member);
+            });
             done++;
         }
     }

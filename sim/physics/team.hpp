@@ -28,7 +28,9 @@ public:
 
     // Calls `work(begin, end, member)` for runs of the indices below `count`, and returns when all are done.
     // `run` is the fewest that are worth handing over. `member` is below size(), and can index scratch space.
+    // The step may be given up here (base/attempt.h).
     template <typename Work> void share(size_t count, size_t run, const Work &work) {
+        attempt_poll();
         if (ranges.empty() || count < 2 * run) {
             work(size_t(0), count, size_t(0));
         } else {

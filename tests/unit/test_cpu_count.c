@@ -1,0 +1,63 @@
+// The CPU quota, from folders laid out as the kernel lays out control groups.
+#include <limits.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include <cmocka.h>
+
+#include "base/cpu_count.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+
+// `files` has a path and a text for each, and ends with NULL. The first is the list of the process's groups.
+static int quota_with(const char *const *files) {
+    char *top = file_make_temporary_folder("orrery-groups", NULL);
+    TextList paths = {0};
+    for (; *files; files += 2) {
+        text_list_add(&paths, "%s/%s", top, files[0]);
+        char *folder = path_folder(paths.items[paths.count - 1]);
+        assert_true(file_make_folders(folder, NULL));
+        assert_true(file_write_atomic(paths.items[paths.count - 1], files[1], strlen(files[1]), NULL));
+        free(folder);
+    }
+    int quota = cpu_quota(paths.items[0], top);
+    for (size_t i = 0; i < paths.count; i++) {
+        for (char *path = paths.items[i]; strlen(path) >= strlen(top) && remove(path) == 0;) {
+            *strrchr(path, '/') = '\0';
+        }
+    }
+    text_list_free(&paths);
+    free(top);
+    return quota;
+}
+
+#define QUOTA(...) quota_with((const char *const[]){"groups", __VA_ARGS__, NULL})
+
+static void test_version_2(void **state) {
+    (void)state;
+    assert_int_equal(QUOTA("0::/\n", "cpu.max", "150000 100000\n"), 2);
+    assert_int_equal(QUOTA("0::/\n", "cpu.max", "5000 100000\n"), 1);
+    assert_int_equal(QUOTA("0::/\n", "cpu.max", "max 100000\n"), INT_MAX);
+    assert_int_equal(QUOTA("0::/a/b:c\n", "a/cpu.max", "300000 100000\n", "a/b:c/cpu.max", "max 100000\n"),
+                     3);
+    assert_int_equal(QUOTA("0::/a/b:c\n", "a/cpu.max", "300000 100000\n", "a/b:c/cpu.max", "20000 10000\n"),
+                     2);
+}
+
+static void test_version_1(void **state) {
+    (void)state;
+    const char *groups = "5:cpuset:/other\n4:cpu,cpuacct:/docker/1f\n0::/\n";
+    const char *quota = "cpu,cpuacct/cpu.cfs_quota_us", *period = "cpu,cpuacct/cpu.cfs_period_us";
+    assert_int_equal(QUOTA(groups, quota, "400000\n", period, "100000\n"), 4);
+    assert_int_equal(QUOTA(groups, quota, "-1\n", period, "100000\n"), INT_MAX);
+    assert_int_equal(cpu_quota("/absent", "/absent"), INT_MAX);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(test_version_2), cmocka_unit_test(test_version_1)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
