@@ -68,6 +68,7 @@ HistoryRun *history_find_run(History *history, int run, Error *error) {
 }
 
 static RunInfo describe_run(const HistoryRun *run, const char *engine) {
+    bool is_ours = text_equal(run->engine, engine);
     RunInfo info = {
         .run = run->number,
         .parent = run->parent,
@@ -77,7 +78,8 @@ static RunInfo describe_run(const HistoryRun *run, const char *engine) {
         .rate = run->rate,
         .limits = run->limits,
         .finished = run->finished,
-        .exact = text_equal(run->engine, engine),
+        .exact = is_ours && run->restart_tick < 0,
+        .simulated_from = is_ours ? MAX(run->restart_tick, 0) : INT64_MAX,
     };
     snprintf(info.world, sizeof info.world, "%s", run->world);
     snprintf(info.engine, sizeof info.engine, "%s", run->engine);
@@ -136,11 +138,29 @@ bool history_check_tick(History *history, int run, int64_t tick, RunInfo *info, 
                      run, tick, info->last_tick);
 }
 
-bool run_check_exact(const RunInfo *info, Error *error) {
-    return info->exact || error_set(error, ERROR_CONFLICT,
-                                    "run %d was made by engine %s, which this one (%s) does not reproduce; "
-                                    "`orrery run RECORDING --record NEW` simulates its commands anew",
-                                    info->run, info->engine, engine_fingerprint());
+bool run_check_simulated(const RunInfo *info, int64_t tick, Error *error) {
+    if (tick >= info->simulated_from) {
+        return true;
+    }
+    if (info->simulated_from <= info->last_tick) {
+        return error_set(error, ERROR_CONFLICT, "another engine made run %d up to tick %" PRId64, info->run,
+                         info->simulated_from);
+    }
+    return error_set(error, ERROR_CONFLICT,
+                     "run %d was made by engine %s, which this one (%s) does not reproduce; "
+                     "`orrery run RECORDING --record NEW` simulates its commands anew",
+                     info->run, info->engine, engine_fingerprint());
+}
+
+void history_link_run(const History *history, HistoryRun *run) {
+    const HistoryRun *base = run->base ? history->runs.items[run->base - 1] : NULL;
+    bool is_restart = base && !text_equal(base->engine, run->engine);
+    run->origin = base ? base->origin : run->number;
+    run->first_own_tick = base ? run->fork_tick + !is_restart : 0;
+    run->restart_tick = is_restart ? run->fork_tick : -1;
+    if (base && !is_restart) {
+        run->restart_tick = base->restart_tick;
+    }
 }
 
 const Scene *history_cache_scene(History *history, int origin, const Scene *scene) {
@@ -173,7 +193,6 @@ static HistoryRun *add_run(History *history, const char *world_name, const World
         .number = number,
         .parent = parent,
         .base = base,
-        .origin = base ? history->runs.items[base - 1]->origin : number,
         .fork_tick = world_tick(world),
         .last_tick = world_tick(world),
         .rate = world_scene(world)->settings.rate,
@@ -184,6 +203,7 @@ static HistoryRun *add_run(History *history, const char *world_name, const World
         // The scene is the checkpoint of tick 0, but a fork's last one may be far behind.
         .unsaved_work = world_tick(world) > 0 ? SIZE_MAX / 2 : 0,
     };
+    history_link_run(history, run);
     ARRAY_PUSH(&history->runs, run);
     return run;
 }
@@ -240,22 +260,28 @@ int history_fork_run(History *history, const char *world_name, const World *worl
     ASSERT(!world_is_edited(world));
     int64_t tick = world_tick(world);
     RunInfo info;
-    if (!history_check_tick(history, parent, tick, &info, error) || !run_check_exact(&info, error)) {
+    if (!history_check_tick(history, parent, tick, &info, error)) {
         return 0;
     }
+    WriteJob job = {.tick = tick};
+    if (tick < info.simulated_from) {
+        job = tick_job(history, world);
+        world_save(world, &job.checkpoint);
+    }
+    job.kind = JOB_BEGIN;
     lock_for_job(history);
     const HistoryRun *base = history_find_run(history, parent, error);
-    int number = 0;
     if (base) {
-        while (base->base && tick <= base->fork_tick) {
+        while (tick < base->first_own_tick) {
             base = history->runs.items[base->base - 1];
         }
-        HistoryRun *run = add_run(history, world_name, world, parent, base->number);
-        history_push_job(history, &(WriteJob){.kind = JOB_BEGIN, .run = run, .tick = tick});
-        number = run->number;
+        job.run = add_run(history, world_name, world, parent, base->number);
+        history_push_job(history, &job);
+    } else {
+        write_job_free(&job);
     }
     pthread_mutex_unlock(&history->lock);
-    return number;
+    return base ? job.run->number : 0;
 }
 
 void history_add_batch(History *history, int run, const CommandBatch *batch) {

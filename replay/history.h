@@ -64,7 +64,8 @@ const char *history_path(const History *history);
 // that it replaces with another seed or scene: it shares no ticks with that one.
 int history_begin_run(History *history, const char *world_name, const World *world, int parent);
 // Starts a run that shares `parent`'s history through the tick of `world`, which came from seeking there, and
-// none of its commands from that tick on. Returns its number, or 0.
+// none of its commands from that tick on. Returns its number, or 0. If another engine simulated that tick,
+// the new run has its own hash and checkpoint for it.
 int history_fork_run(History *history, const char *world_name, const World *world, int parent, Error *error);
 // Call after batch_apply succeeds. The batch is stamped with the run's last tick.
 void history_add_batch(History *history, int run, const CommandBatch *batch);
@@ -89,13 +90,16 @@ bool history_is_sound(History *history, Error *error);
 
 typedef struct RunInfo {
     int run;
-    int parent;         // or 0
-    bool shares_ticks;  // with its parent, through `fork_tick`
-    int64_t fork_tick;  // where it left its parent
-    int64_t last_tick;  // every tick from 0 to this one can be read
-    int rate;           // ticks a second
-    bool finished;      // false for a live run, and for one whose program was killed
-    bool exact;         // this engine reproduces it, so it can be sought and forked
+    int parent;        // or 0
+    bool shares_ticks; // with its parent, through `fork_tick`
+    int64_t fork_tick; // where it left its parent
+    int64_t last_tick; // every tick from 0 to this one can be read
+    int rate;          // ticks a second
+    bool finished;     // false for a live run, and for one whose program was killed
+    bool exact;        // this engine reproduces it from its scene
+    // The first tick that this engine reproduces: 0 if it is exact, where it left another engine's run if it
+    // is descended from one, and otherwise INT64_MAX. Earlier ticks are read from their poses.
+    int64_t simulated_from;
     WorldLimits limits; // that it was made under, and is always simulated under
     char world[256];    // its world's name
     char engine[64];    // the fingerprint of the engine that made it

@@ -4,9 +4,11 @@
 #include <string.h>
 
 #include "base/trace.h"
+#include "replay/foreign_tick.h"
 #include "replay/history_private.h"
 #include "replay/playback.h"
 #include "sim/formats/checkpoint.h"
+#include "sim/world/posed_world.h"
 
 enum {
     // A restore costs about this many steps, so a checkpoint less far ahead is not worth it.
@@ -20,6 +22,7 @@ struct HistoryCursor {
     PoseReader poses;
     bool is_past_last_tick; // its world has taken the commands stamped there
     bool is_at_final_end;   // and its run can get no more
+    World *posed;           // at the last tick of another engine that a world was wanted for
 };
 
 static TraceStage seeking = TRACE_STAGE("seek");
@@ -34,6 +37,7 @@ void history_cursor_destroy(HistoryCursor *cursor) {
     if (cursor) {
         playback_free(&cursor->playback);
         pose_reader_free(&cursor->poses);
+        world_destroy(cursor->posed);
         free(cursor);
     }
 }
@@ -106,7 +110,7 @@ static bool locate(History *history, int run, int64_t *tick, RunInfo *info, Erro
         !history_commands(history, run, info->last_tick, info->last_tick, note_batch, &is_edited, error)) {
         return false;
     }
-    *tick = is_edited && info->exact ? HISTORY_END : info->last_tick;
+    *tick = is_edited && info->simulated_from <= info->last_tick ? HISTORY_END : info->last_tick;
     return true;
 }
 
@@ -126,19 +130,43 @@ static bool go_to_end(HistoryCursor *cursor, const RunInfo *info, const Cancel *
     return playback_apply(&cursor->playback, error);
 }
 
-const World *history_cursor_world(HistoryCursor *cursor, int run, int64_t tick, const Cancel *cancel,
-                                  Error *error) {
-    RunInfo info;
-    if (!locate(cursor->history, run, &tick, &info, error) || !run_check_exact(&info, error)) {
-        return NULL;
-    }
+static World *simulate(HistoryCursor *cursor, const RunInfo *info, int64_t tick, const Cancel *cancel,
+                       Error *error) {
     TraceSpan span = trace_begin(&seeking);
-    if (!(tick == HISTORY_END ? go_to_end(cursor, &info, cancel, error)
-                              : go_to_tick(cursor, run, tick, cancel, error))) {
+    if (!(tick == HISTORY_END ? go_to_end(cursor, info, cancel, error)
+                              : go_to_tick(cursor, info->run, tick, cancel, error))) {
         playback_free(&cursor->playback);
     }
     trace_end(span);
     return cursor->playback.world;
+}
+
+// For a tick that this engine does not reproduce. Valid until the cursor is used again.
+static const Snapshot *nearest_pose(HistoryCursor *cursor, const RunInfo *info, int64_t tick, Error *error) {
+    const Snapshot *pose = NULL;
+    if (!pose_reader_seek(&cursor->poses, info->run, tick, &pose, error)) {
+        return NULL;
+    }
+    if (!pose) {
+        run_check_simulated(info, tick, error);
+        error_prefix(error, "no pose is stored for tick %" PRId64, tick);
+    }
+    return pose;
+}
+
+const World *history_cursor_world(HistoryCursor *cursor, int run, int64_t tick, const Cancel *cancel,
+                                  Error *error) {
+    RunInfo info;
+    if (!locate(cursor->history, run, &tick, &info, error)) {
+        return NULL;
+    }
+    if (tick >= info.simulated_from) {
+        return simulate(cursor, &info, tick, cancel, error);
+    }
+    const Snapshot *pose = nearest_pose(cursor, &info, tick, error);
+    world_destroy(cursor->posed);
+    cursor->posed = pose ? foreign_tick_pose(cursor->history, run, pose, error) : NULL;
+    return cursor->posed;
 }
 
 const Snapshot *history_cursor_snapshot(HistoryCursor *cursor, int run, int64_t tick, unsigned flags,
@@ -147,21 +175,21 @@ const Snapshot *history_cursor_snapshot(HistoryCursor *cursor, int run, int64_t 
     if (!locate(cursor->history, run, &tick, &info, error)) {
         return NULL;
     }
+    if (tick < info.simulated_from) {
+        const Snapshot *pose = nearest_pose(cursor, &info, tick, error);
+        return pose && (flags & SNAPSHOT_CONTACTS) ? snapshot_with_contacts(pose) : snapshot_retain(pose);
+    }
     bool prefers_poses = (flags & (HISTORY_PREFER_POSES | SNAPSHOT_CONTACTS)) == HISTORY_PREFER_POSES;
-    if (!info.exact || (prefers_poses && tick != HISTORY_END)) {
+    if (prefers_poses && tick != HISTORY_END) {
         const Snapshot *pose = NULL;
         if (!pose_reader_seek(&cursor->poses, run, tick, &pose, error)) {
             return NULL;
         }
-        if (pose && (pose->tick == tick || !info.exact)) {
+        if (pose && pose->tick == tick) {
             return snapshot_retain(pose);
         }
-        if (!run_check_exact(&info, error)) {
-            error_prefix(error, "no pose is stored for tick %" PRId64, tick);
-            return NULL;
-        }
     }
-    const World *world = history_cursor_world(cursor, run, tick, cancel, error);
+    const World *world = simulate(cursor, &info, tick, cancel, error);
     return world ? world_snapshot(world, flags & ~(unsigned)HISTORY_PREFER_POSES) : NULL;
 }
 
@@ -211,15 +239,28 @@ const Snapshot *history_snapshot(History *history, int run, int64_t tick, unsign
 
 World *history_seek(History *history, int run, int64_t tick, TaskPool *pool, const Cancel *cancel,
                     Error *error) {
+    RunInfo info;
+    if (!locate(history, run, &tick, &info, error)) {
+        return NULL;
+    }
     HistoryCursor *cursor = history_cursor_create(history, pool);
-    history_cursor_world(cursor, run, tick, cancel, error);
-    World *world = cursor->playback.world;
-    cursor->playback.world = NULL;
+    World *world = NULL;
+    if (tick >= info.simulated_from) {
+        world = simulate(cursor, &info, tick, cancel, error);
+        cursor->playback.world = NULL;
+    } else {
+        const Snapshot *pose = nearest_pose(cursor, &info, tick, error);
+        world = pose ? foreign_tick_restart(history, run, pose, pool, cancel, error) : NULL;
+    }
     history_cursor_destroy(cursor);
     return world;
 }
 
 World *history_resume_run(History *history, int run, TaskPool *pool, const Cancel *cancel, Error *error) {
+    RunInfo info;
+    if (!history_run(history, run, &info, error) || !run_check_simulated(&info, info.last_tick, error)) {
+        return NULL;
+    }
     World *world = history_seek(history, run, HISTORY_END, pool, cancel, error);
     if (world) {
         history_revive_run(history, run, world_scene(world));

@@ -1,8 +1,9 @@
 // Time travel: the world, or a snapshot of it, at any tick of any run.
 //
 // A seek restores the nearest checkpoint and steps on from it, checking each hash. A tick that is not reached
-// is ERROR_NOT_FOUND; one that this engine does not reproduce is ERROR_CONFLICT. `cancel` and `pool` may be
-// NULL. These take time, so keep them off simulation threads.
+// is ERROR_NOT_FOUND. One that another engine simulated (see `simulated_from` in RunInfo) comes from the pose
+// track instead, and where that is thinned the answer is of the nearest earlier tick, which it tells.
+// `cancel` and `pool` may be NULL. These take time, so keep them off simulation threads.
 #pragma once
 
 #include "replay/history.h"
@@ -24,11 +25,10 @@ HistoryCursor *history_cursor_create(History *history, TaskPool *pool);
 // Accepts NULL.
 void history_cursor_destroy(HistoryCursor *cursor);
 
-// Valid until the cursor is used again.
+// Valid until the cursor is used again. For another engine's tick it is a posed world (posed_world.h).
 const World *history_cursor_world(HistoryCursor *cursor, int run, int64_t tick, const Cancel *cancel,
                                   Error *error);
-// The caller releases it. If the run is not `exact` (RunInfo), it comes from the pose track, has no contacts,
-// and where that track is thinned it is of the nearest earlier tick, which its `tick` tells.
+// The caller releases it.
 const Snapshot *history_cursor_snapshot(HistoryCursor *cursor, int run, int64_t tick, unsigned flags,
                                         const Cancel *cancel, Error *error);
 
@@ -40,7 +40,8 @@ void history_return_cursor(HistoryCursor *cursor);
 const Snapshot *history_snapshot(History *history, int run, int64_t tick, unsigned flags,
                                  const Cancel *cancel, Error *error);
 
-// A world of the caller's own, to pass to history_fork_run.
+// A world of the caller's own, to pass to history_fork_run. From another engine's tick it goes on as
+// restart.h says.
 World *history_seek(History *history, int run, int64_t tick, TaskPool *pool, const Cancel *cancel,
                     Error *error);
 // After history_continue: makes a run live again, and gives its world at its last tick, with the commands

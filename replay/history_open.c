@@ -21,7 +21,7 @@ static bool run_is_consistent(const History *history, const HistoryRun *run) {
         return run->fork_tick == 0;
     }
     const HistoryRun *base = history->runs.items[run->base - 1];
-    return run->fork_tick <= base->last_tick && (!base->base || run->fork_tick > base->fork_tick);
+    return run->fork_tick <= base->last_tick && run->fork_tick >= base->first_own_tick;
 }
 
 static bool read_run(History *history, sqlite3_stmt *row) {
@@ -44,7 +44,7 @@ static bool read_run(History *history, sqlite3_stmt *row) {
     if (sqlite3_column_int64(row, 0) != run->number || !run_is_consistent(history, run)) {
         return false;
     }
-    run->origin = run->base ? history->runs.items[run->base - 1]->origin : run->number;
+    history_link_run(history, run);
     return true;
 }
 

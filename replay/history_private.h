@@ -27,12 +27,15 @@ typedef struct StoredRun {
 } StoredRun;
 
 // A run's own rows are its ticks after `fork_tick` and its commands from `fork_tick` on. Earlier ones are its
-// base's; with no base, it has them all. Guarded by `lock`, and never freed before its history.
+// base's; with no base, it has them all. A fork of another engine's run is a restart, and `fork_tick` is its
+// own too. Guarded by `lock`, and never freed before its history.
 typedef struct HistoryRun {
     int number, parent;
     int base;   // the ancestor whose own rows hold `fork_tick`, or 0
     int origin; // the end of the chain of bases: runs with one origin have one scene
     int64_t fork_tick, last_tick;
+    int64_t first_own_tick;
+    int64_t restart_tick; // its own or that of the nearest base that has one, or -1
     int rate;
     WorldLimits limits; // constant, and its origin's
     char *world, *engine, *halt;
@@ -115,8 +118,10 @@ AssetLibrary *history_run_library(History *history, int run);
 bool history_check_tick(History *history, int run, int64_t tick, RunInfo *info, Error *error);
 // Sets an error about missing or unreadable rows, and returns false.
 bool history_damaged(History *history, Error *error, const char *format, ...) PRINTF_LIKE(3);
-// Fails with ERROR_CONFLICT, and says what to do, unless this engine made the run.
-bool run_check_exact(const RunInfo *info, Error *error);
+// Fails with ERROR_CONFLICT, and says what to do, unless this engine reproduces that tick of the run.
+bool run_check_simulated(const RunInfo *info, int64_t tick, Error *error);
+// Works out what follows from a run's `base`, `fork_tick` and `engine`.
+void history_link_run(const History *history, HistoryRun *run);
 // Makes a finished or killed run live again.
 void history_revive_run(History *history, int run, const Scene *scene);
 
@@ -156,6 +161,7 @@ void history_stop_writer(History *history);
 void history_wait_for_room(History *history);
 // Needs `lock`. Takes over what the job owns.
 void history_push_job(History *history, const WriteJob *job);
+void write_job_free(WriteJob *job);
 
 // Takes the database, with every job so far stored in it.
 Database *history_enter(History *history);

@@ -27,7 +27,7 @@ bool history_spans(History *history, int run, int64_t from, int64_t to, SpanKind
     const HistoryRun *owner = history->runs.items[run - 1];
     to = MIN(to, owner->last_tick);
     while (from <= to) {
-        int64_t first_own = owner->base ? owner->fork_tick + (kind == SPAN_TICKS) : 0;
+        int64_t first_own = kind == SPAN_TICKS ? owner->first_own_tick : owner->fork_tick;
         if (first_own <= to) {
             ARRAY_PUSH(spans, (Span){owner->number, MAX(from, first_own), to});
             to = first_own - 1;

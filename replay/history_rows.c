@@ -102,6 +102,8 @@ static void store_run(History *history, const WriteJob *job) {
     run->stored.last_tick = run->fork_tick;
     if (job->scene) {
         store_scene(history, job);
+    }
+    if (run->first_own_tick == job->tick) {
         store_tick(history, job);
     }
 }

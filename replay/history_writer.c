@@ -60,7 +60,7 @@ void history_push_job(History *history, const WriteJob *job) {
     }
 }
 
-static void free_job(WriteJob *job) {
+void write_job_free(WriteJob *job) {
     scene_release(job->scene);
     batch_release(job->batch);
     snapshot_release(job->pose);
@@ -132,7 +132,7 @@ static void store_waiting_jobs(History *history) {
     TraceSpan span = trace_begin(&storing);
     for (size_t i = 0; i < jobs.count; i++) {
         store_job(history, &jobs.items[i]);
-        free_job(&jobs.items[i]);
+        write_job_free(&jobs.items[i]);
     }
     trace_end(span);
     ARRAY_FREE(&jobs);

@@ -168,7 +168,7 @@ def test_another_engines_recording_is_read_from_its_poses_and_can_be_simulated_a
     state = server.get(f"{MAIN}/state?tick=40")
     assert state["exact"] is False and state["bodies"] == at_40["bodies"]
     assert server.get(f"{MAIN}/state?tick=47")["tick"] == 40
-    server.post(f"{MAIN}/fork", {"name": "other", "tick": 40}, status=409)
+    assert server.post(f"{MAIN}/fork", {"name": "other", "tick": 47})["tick"] == 40
 
     orrery("run", path, "--record", tmp_path / "new.orrery")
     orrery("verify", tmp_path / "new.orrery")

@@ -8,7 +8,7 @@ import math
 import numpy
 import pytest
 from harness import by_name, orrery, orrery_json
-from replay_support import pretend_another_engine_made, record, sliding_scene
+from replay_support import pretend_another_engine_made, record, sliding_scene, sql
 from scene_parts import GROUND, ball, box
 
 ODD_NAMES = ["=1+1", "+a", "-a", "@a", "007", "true", "'quoted", 'a,"b";c', "箱 *"]
@@ -118,9 +118,10 @@ def test_an_export_that_fails_leaves_the_old_file(tmp_path):
     assert [(row["tick"], row["name"]) for row in rows] == [(tick, "crate") for tick in (0, 10, 20, 25)]
     out = tmp_path / "out.csv"
     out.write_text("old")
-    assert "not stored" in orrery("export", path, "-o", out, "--table", "contacts", status=2).stderr
     assert "0 to 25" in orrery("export", path, "-o", out, "--ticks", "0:26", status=2).stderr
     assert "never replaces" in orrery("export", path, "-o", path, "--format", "csv", status=2).stderr
+    sql(path, "update pose set data = x'00'")
+    assert "damaged" in orrery("export", path, "-o", out, status=2).stderr
     assert out.read_text() == "old" and not list(tmp_path.glob("*.part"))
 
 

@@ -135,10 +135,6 @@ bool state_reader_read(StateReader *reader, int64_t tick, Error *error) {
     if (!reader->snapshot) {
         return false;
     }
-    if ((table->snapshot_flags & SNAPSHOT_CONTACTS) && !reader->snapshot->has_contacts) {
-        return error_set(error, ERROR_CONFLICT,
-                         "contacts are not stored, and this engine does not reproduce the run");
-    }
     if (reader->snapshot->tick == tick) {
         table->add_rows(reader->snapshot, &reader->filter, &reader->cells);
     }

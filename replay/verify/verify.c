@@ -152,10 +152,11 @@ static void verify_run(RunRef run, int64_t from, const VerifyOptions *options, V
     if (!history_run(run.history, run.run, &info, error)) {
         return;
     }
-    if (!run_check_exact(&info, error)) {
+    if (!run_check_simulated(&info, info.last_tick, error)) {
         verdict->status = CHECK_CANNOT_JUDGE;
         return;
     }
+    from = MAX(from, info.simulated_from);
     Playback playback = {.world = start_world(run, from, options, error),
                          .script = run.history,
                          .script_run = run.run,
@@ -171,7 +172,7 @@ static void verify_run(RunRef run, int64_t from, const VerifyOptions *options, V
     }
     bool has_diverged = playback.fault == PLAYBACK_DIVERGED;
     playback_free(&playback);
-    if (has_diverged) {
+    if (has_diverged && info.simulated_from == 0) {
         explain(run, info.last_tick, options, verdict);
     }
 }
@@ -199,11 +200,15 @@ CheckStatus runs_verify(History *history, const RunList *runs, const VerifyOptio
 
 void verdict_describe(const Verdict *verdict, const RunInfo *run, TextList *lines) {
     if (verdict->status == CHECK_PASSED) {
-        text_list_add(lines, "%" PRId64 " ticks are the same%s", run->last_tick,
+        text_list_add(lines, "%" PRId64 " ticks are the same%s", run->last_tick - run->simulated_from,
                       run->finished ? ""
                                     : " (the run is not finished: its program was killed, or is running)");
     } else {
         text_list_add(lines, "%s", verdict->reason.message);
+    }
+    if (verdict->status == CHECK_PASSED && !run->exact) {
+        text_list_add(lines, "it starts at tick %" PRId64 ", from the poses of another engine's run",
+                      run->simulated_from);
     }
     if (verdict->anew) {
         comparison_describe(&verdict->comparison, (const char *const[]){"the recording", "this replay"},

@@ -57,7 +57,8 @@ static void reply_with_outcome(const Outcome *outcome, const Error *error, void 
         return;
     }
     JsonReply reply;
-    SnapshotAnswer answer = {outcome->status->run, .exact = true, .snapshot = outcome->snapshot};
+    SnapshotAnswer answer = {outcome->status->run, .exact = outcome->status->exact,
+                             .snapshot = outcome->snapshot};
     JsonWriter *json = json_reply_begin_at(&reply, control->request, &answer);
     observer_write(&control->observer, json, outcome);
     observer_free(&control->observer);

@@ -2,6 +2,7 @@
 #include "replay/history_cursor.h"
 #include "server/api/route_support.h"
 #include "server/api/routes.h"
+#include "server/host/state_document.h"
 #include "sim/formats/documents.h"
 
 enum {
@@ -52,9 +53,9 @@ static void write_hit(JsonWriter *json, const World *world, const RayEnds *ray) 
     jw_end(json);
 }
 
-static void write_hits(JsonReply *reply, const Raycast *cast, int64_t run, const World *world) {
+static void write_hits(JsonReply *reply, const Raycast *cast, int64_t run, bool exact, const World *world) {
     JsonWriter *json = json_reply_begin(reply);
-    jw_int(json, "run", run);
+    document_write_run(json, run, exact);
     jw_int(json, "tick", world_tick(world));
     jw_array(json, "hits");
     const RayEnds *rays = cast->rays.items;
@@ -84,7 +85,7 @@ static void cast_into_past(HttpRequest *request, void *context) {
         return;
     }
     JsonReply reply;
-    write_hits(&reply, cast, run.run, world);
+    write_hits(&reply, cast, run.run, run.exact, world);
     history_return_cursor(cursor);
     json_reply_send(&reply, request, 200);
 }
@@ -99,7 +100,7 @@ static void cast_into_present(const Outcome *outcome, const Error *error, void *
         bool would_delay = outcome->status->running && cast->rays.count > MOST_RAYS_BETWEEN_TICKS;
         if (!would_delay || !outcome->snapshot->has_hash) {
             JsonReply reply;
-            write_hits(&reply, cast, outcome->status->run, outcome->live->world);
+            write_hits(&reply, cast, outcome->status->run, outcome->status->exact, outcome->live->world);
             json_reply_send(&reply, cast->request, 200);
             return;
         }

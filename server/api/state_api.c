@@ -142,13 +142,6 @@ static void get_joints(HttpRequest *request, void *app) {
 
 static void reply_with_contacts(HttpRequest *request, const SnapshotAnswer *answer, void *world) {
     (void)world;
-    if (!answer->snapshot->has_contacts) {
-        http_reply_problem(request, 409,
-                           "contacts are not stored, and this engine does not reproduce run %" PRId64
-                           " to find them",
-                           answer->run);
-        return;
-    }
     const char *pattern;
     NameFilter filter = filter_from_query(request, &pattern);
     JsonReply reply;

@@ -156,7 +156,8 @@ bool branch_start(Branch *branch, History *history, const char *world_name, Live
     if (run == 0) {
         return false;
     }
-    *live = (LiveRun){.history = history, .world = branch->world, .run = run, .to_replay = branch->to_replay};
+    *live = live_run_start(history, branch->world, run);
+    live->to_replay = branch->to_replay;
     if (branch->keeps_edits) {
         live_run_replay_due(live);
     }

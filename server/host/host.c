@@ -300,10 +300,8 @@ static bool begin_resuming(HostedWorld *world, const WorldOrigin *origin, Error 
     if (!resumed) {
         return false;
     }
-    world->live = (LiveRun){.history = history,
-                            .world = resumed,
-                            .run = origin->run,
-                            .batches_at_tick = world_is_edited(resumed) ? BATCHES_UNCOUNTED : 0};
+    world->live = live_run_start(history, resumed, origin->run);
+    world->live.batches_at_tick = world_is_edited(resumed) ? BATCHES_UNCOUNTED : 0;
     hosted_world_publish_live(world);
     return true;
 }

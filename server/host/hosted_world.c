@@ -147,6 +147,7 @@ void hosted_world_publish(HostedWorld *world, const Snapshot *snapshot) {
 void hosted_world_publish_live(HostedWorld *world) {
     const LiveRun *live = &world->live;
     world->draft.run = live->run;
+    world->draft.exact = !live->is_inexact;
     world->draft.batches_to_replay = (int64_t)(live->to_replay.count - live->replayed);
     world->has_unpublished_ticks = false;
     world->published_at = clock_nanoseconds();

@@ -40,7 +40,7 @@ typedef struct WorldStatus {
     Bookmark bookmark;                     // where a recording was saved, unless it was opened at a run
     bool halted;                           // a body reached NaN or infinity
     bool recorded;     // it shows a finished run of a recording: it can be read and forked, not changed
-    bool exact;        // false if this engine does not reproduce that recording
+    bool exact;        // false if another engine made its run, or the run that it was forked from
     bool closed;       // it was deleted, or the server is stopping
     char problem[512]; // why it halted or paused itself, or ""
 } WorldStatus;

@@ -10,6 +10,12 @@ static Metric commands = {.name = "orrery_commands_total", .help = "External com
 static Metric refusals = {.name = "orrery_refused_batches_total", .help = "Batches of commands refused"};
 static Metric events = {.name = "orrery_events_total", .help = "Events in hosted worlds"};
 
+LiveRun live_run_start(History *history, World *world, int run) {
+    RunInfo info;
+    bool is_inexact = history_run(history, run, &info, NULL) && !info.exact;
+    return (LiveRun){.history = history, .world = world, .run = run, .is_inexact = is_inexact};
+}
+
 bool live_run_can_change(const LiveRun *live, Error *error) {
     const char *halt = world_halt_reason(live->world);
     if (halt) {

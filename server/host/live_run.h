@@ -10,6 +10,7 @@ typedef struct LiveRun {
     History *history;
     World *world; // NULL when there is no run
     int run;
+    bool is_inexact;        // it is descended from another engine's run
     BatchList to_replay;    // external commands that a fork kept, in order
     size_t replayed;        // how many of those have had their turn
     size_t batches_at_tick; // applied since the current tick began
@@ -17,6 +18,8 @@ typedef struct LiveRun {
     const Snapshot *recorded; // the world as it is now, if the recording took a snapshot of that
 } LiveRun;
 
+// Takes over `world`, which is at the end of that run.
+LiveRun live_run_start(History *history, World *world, int run);
 // Fails if the world has halted, or if the recording can take no more.
 bool live_run_can_change(const LiveRun *live, Error *error);
 bool live_run_apply(LiveRun *live, const CommandBatch *batch, Error *error);

@@ -1,6 +1,7 @@
 #include "sim/formats/checkpoint.h"
 
 #include "sim/formats/snapshot_codec.h"
+#include "sim/world/restart.h"
 #include "sim/world/world_state.h"
 
 enum {
@@ -46,6 +47,16 @@ World *world_restore(const Scene *scene, const void *checkpoint, size_t size, Ta
         world_destroy(world);
         world = NULL;
     }
+    snapshot_release(snapshot);
+    return world;
+}
+
+World *world_restore_roughly(const Scene *scene, const void *checkpoint, size_t size, TaskPool *pool) {
+    Error ignored;
+    Cursor cursor = {checkpoint, size};
+    const Snapshot *snapshot =
+        open_checkpoint(&cursor, &ignored) ? snapshot_decode(&cursor, scene, NULL, &ignored) : NULL;
+    World *world = snapshot ? world_restart(snapshot, &cursor, pool) : NULL;
     snapshot_release(snapshot);
     return world;
 }

@@ -2,6 +2,7 @@
 
 #include "sim/definitions/stage.h"
 #include "sim/world/feature.h"
+#include "sim/world/posed_world.h"
 #include "sim/world/snapshot_parts.h"
 #include "sim/world/world_state.h"
 
@@ -81,10 +82,16 @@ static Snapshot *add_contacts(Snapshot *snapshot, const World *world, uint32_t b
 }
 
 const Snapshot *world_snapshot_around(const World *world, uint32_t body) {
+    if (world->stored) {
+        return posed_world_snapshot(world, SNAPSHOT_CONTACTS);
+    }
     return add_contacts(take_snapshot(world, SNAPSHOT_CONTACTS), world, body);
 }
 
 const Snapshot *world_snapshot(const World *world, unsigned flags) {
+    if (world->stored) {
+        return posed_world_snapshot(world, flags);
+    }
     Snapshot *snapshot = take_snapshot(world, flags);
     return flags & SNAPSHOT_CONTACTS ? add_contacts(snapshot, world, 0) : snapshot;
 }
@@ -156,13 +163,14 @@ static void blend_body(const BodyState *from, const BodyState *to, void *context
     state->angular_velocity = vec3_lerp(from->angular_velocity, to->angular_velocity, blend->fraction);
 }
 
-const Snapshot *snapshot_interpolate(const Snapshot *from, const Snapshot *to, float fraction) {
+Snapshot *snapshot_copy(const Snapshot *from) {
     Snapshot *snapshot = snapshot_start(from->scene, from->stage);
     snapshot->tick = from->tick;
+    snapshot->has_hash = from->has_hash;
+    snapshot->hash = from->hash;
     snapshot->gravity = from->gravity;
     snapshot->start_bounds = from->start_bounds;
     snapshot->bodies = body_table_copy(&from->bodies);
-    body_table_compare(&from->bodies, &to->bodies, blend_body, &(Blend){&snapshot->bodies, fraction});
     snapshot_copy_joints(snapshot, from->joints, from->joint_count);
     snapshot_copy_variables(snapshot, from->variables, from->variable_count);
     for (size_t i = 0; i < from->published.count; i++) {
@@ -172,5 +180,13 @@ const Snapshot *snapshot_interpolate(const Snapshot *from, const Snapshot *to, f
     snapshot->has_contacts = from->has_contacts;
     snapshot->contacts = memory_copy(from->contacts, from->contact_count * sizeof(Contact));
     snapshot->contact_count = from->contact_count;
+    return snapshot;
+}
+
+const Snapshot *snapshot_interpolate(const Snapshot *from, const Snapshot *to, float fraction) {
+    Snapshot *snapshot = snapshot_copy(from);
+    snapshot->has_hash = false;
+    snapshot->hash = 0;
+    body_table_compare(&from->bodies, &to->bodies, blend_body, &(Blend){&snapshot->bodies, fraction});
     return snapshot;
 }

@@ -5,6 +5,7 @@
 
 // Has nothing in it yet.
 Snapshot *snapshot_start(const Scene *scene, const Stage *stage);
+Snapshot *snapshot_copy(const Snapshot *from);
 void snapshot_copy_variables(Snapshot *snapshot, const Variable *variables, size_t count);
 
 // Copies the items.

@@ -57,7 +57,11 @@ static void save_rest(const World *world, bool for_hash, Buffer *out) {
     features_save(world, out);
 }
 
-static void load_rest(World *world, Cursor *cursor) {
+void world_save_memory(const World *world, Buffer *out) {
+    save_rest(world, false, out);
+}
+
+void world_load_memory(World *world, Cursor *cursor) {
     uint32_t next_body_id = cursor_u32(cursor);
     uint32_t next_joint_id = cursor_u32(cursor);
     cursor->failed |= next_body_id < world->next_body_id || next_joint_id < world->next_joint_id;
@@ -96,7 +100,7 @@ Hash world_compute_hash(const World *world) {
 }
 
 void world_save_state(const World *world, Buffer *out) {
-    save_rest(world, false, out);
+    world_save_memory(world, out);
     physics_save(world->physics, out);
 }
 
@@ -142,7 +146,7 @@ static bool add_robot(Rebuild *rebuild, const BodyState *base) {
     return true;
 }
 
-static bool add_entities(World *world, const Snapshot *snapshot) {
+bool world_load_entities(World *world, const Snapshot *snapshot) {
     Rebuild rebuild = {world, snapshot, 0};
     BodyCursor cursor = {0};
     for (const BodyState *state; (state = body_table_next(&snapshot->bodies, &cursor));) {
@@ -163,18 +167,23 @@ bool checkpoint_fail_damaged(Error *error) {
     return error_set(error, ERROR_INVALID, "the checkpoint is damaged");
 }
 
-bool world_load_state(World *world, const Snapshot *snapshot, Cursor *cursor, Error *error) {
+void world_load_head(World *world, const Snapshot *snapshot) {
     world->tick = snapshot->tick;
     world->start_bounds = snapshot->start_bounds;
+    physics_set_gravity(world->physics, snapshot->gravity);
     stage_release(world->stage);
     world->stage = stage_retain(snapshot->stage);
     for (size_t i = 0; i < snapshot->variable_count; i++) {
         values_set(&world->variables, snapshot->variables[i].name, snapshot->variables[i].value);
     }
-    if (!add_entities(world, snapshot)) {
+}
+
+bool world_load_state(World *world, const Snapshot *snapshot, Cursor *cursor, Error *error) {
+    world_load_head(world, snapshot);
+    if (!world_load_entities(world, snapshot)) {
         return checkpoint_fail_damaged(error);
     }
-    load_rest(world, cursor);
+    world_load_memory(world, cursor);
     if (cursor->failed) {
         return checkpoint_fail_damaged(error);
     }

@@ -7,6 +7,7 @@
 #include "sim/world/assembly.h"
 #include "sim/world/command_type.h"
 #include "sim/world/feature.h"
+#include "sim/world/posed_world.h"
 #include "sim/world/start_bounds.h"
 
 static TraceStage commands_stage = TRACE_STAGE("commands and rules");
@@ -79,6 +80,7 @@ void world_destroy(World *world) {
     map_free(&world->robots_by_name);
     arena_free(&world->event_text);
     arena_free(&world->next_event_text);
+    snapshot_release(world->stored);
     stage_release(world->stage);
     scene_release(world->scene);
     free(world->halt_reason);
@@ -121,6 +123,14 @@ void world_publish_events(World *world) {
     arena_free(&world->event_text);
     world->event_text = world->next_event_text;
     world->next_event_text = (Arena){0};
+}
+
+void world_replace_events(World *world, const Event *events, size_t count) {
+    world->next_events.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        world_emit(world, events[i].type, events[i].a, events[i].b, events[i].detail);
+    }
+    world_publish_events(world);
 }
 
 static bool check_not_halted(const World *world, Error *error) {
@@ -305,6 +315,19 @@ const BodyState *world_body(const World *world, uint32_t id) {
 const BodyState *world_find_body(const World *world, const char *name) {
     const Body *body = map_get_text(&world->bodies_by_name, name);
     return body ? world_body(world, body->id) : NULL;
+}
+
+void world_contacts(const World *world, ContactVisitor *visit, void *context) {
+    if (world->stored) {
+        posed_world_contacts(world, visit, context);
+    } else {
+        physics_contacts(world->physics, 0, visit, context);
+    }
+}
+
+bool world_touching(const World *world, const BodyState *a, const BodyState *b) {
+    return world->stored ? posed_world_touching(world, a, b)
+                         : physics_touching(world->physics, a->body->id, b->body->id);
 }
 
 void world_penetrations(const World *world, float depth, ContactVisitor *visit, void *context) {

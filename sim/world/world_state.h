@@ -23,6 +23,7 @@ struct World {
     char *halt_reason;
     bool is_edited;
     Hash hash;
+    const Snapshot *stored; // only in a posed world (posed_world.h), which shows it
 
     // Hashed and checkpointed.
     int64_t tick;
@@ -54,6 +55,12 @@ Hash world_compute_hash(const World *world);
 // What a checkpoint holds beside a snapshot. Loading fills an empty world, and checks it against its hash.
 void world_save_state(const World *world, Buffer *out);
 bool world_load_state(World *world, const Snapshot *snapshot, Cursor *cursor, Error *error);
+// The parts of that. The head is a snapshot's tick, stage, gravity and variables, and the memory is all that
+// is in neither a snapshot nor the physics. Loading the memory creates the features.
+void world_load_head(World *world, const Snapshot *snapshot);
+bool world_load_entities(World *world, const Snapshot *snapshot);
+void world_save_memory(const World *world, Buffer *out);
+void world_load_memory(World *world, Cursor *cursor);
 bool checkpoint_fail_damaged(Error *error);
 // Brings the body table and the joints up to date with the physics.
 void world_sync(World *world);
@@ -62,6 +69,12 @@ void world_sync(World *world);
 void world_emit(World *world, EventType type, const char *a, const char *b, const char *detail);
 // Makes the events emitted so far those of the current tick.
 void world_publish_events(World *world);
+// Copies these in place of those of the current tick.
+void world_replace_events(World *world, const Event *events, size_t count);
+
+// As physics_contacts of all bodies, and physics_touching, but for a posed world too.
+void world_contacts(const World *world, ContactVisitor *visit, void *context);
+bool world_touching(const World *world, const BodyState *a, const BodyState *b);
 
 // What the last `input` command left: 0 or false for anything that it did not name.
 float world_input_axis(const World *world, const char *player, const char *axis);

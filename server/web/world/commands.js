@@ -27,9 +27,10 @@ function showStacks() {
 
 export function checkChangeable() {
   if (!canChange()) {
-    const advice = status.exact ? " Fork here, and edit the fork." : "";
     throw new Refusal(
-      status.recorded ? `A recording cannot be changed.${advice}` : "This server is read-only.",
+      status.recorded
+        ? "A recording cannot be changed. Fork here, and edit the fork."
+        : "This server is read-only.",
     );
   }
   if (!isLive()) {

@@ -137,7 +137,7 @@ bool console_list_contacts(Console *console) {
     ContactListing contacts = {
         {&console->line->output}, read_selector(console, MENTION_BODY), &console->scope};
     if (contacts.selector) {
-        physics_contacts(console->scope.world->physics, 0, add_contact, &contacts);
+        world_contacts(console->scope.world, add_contact, &contacts);
     }
     return contacts.selector && end_listing(&contacts.listing);
 }

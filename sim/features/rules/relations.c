@@ -51,7 +51,7 @@ static bool shapes_overlap(const BodyState *solid, const BodyState *other, Scope
 static bool touches(const Node *node, Scope *scope) {
     const BodyState *a = selector_body(node->subject, scope);
     const BodyState *b = selector_body(node->object, scope);
-    if (a == b || physics_touching(scope->world->physics, a->body->id, b->body->id)) {
+    if (a == b || world_touching(scope->world, a, b)) {
         return a != b;
     }
     if (!may_lack_contacts(a->body, b->body)) {
