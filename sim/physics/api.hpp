@@ -10,6 +10,6 @@ extern "C" {
 #include "base/trace.h"
 #include "sim/math/libm.h"
 #include "sim/physics/generated.h"
+#include "sim/physics/kinematics.h"
 #include "sim/physics/query.h"
-#include "sim/physics/robot.h"
 }

@@ -38,6 +38,7 @@ typedef struct PhysicsJoint {
     float axis_stiffness[6], axis_damping[6];
     float break_force, break_torque; // passing either in a substep breaks it; infinity for never
     bool collide_connected;
+    Softness softness; // of what it locks
 } PhysicsJoint;
 
 // Identity frames and unbreakable. Limits are free, but a distance joint's and a 6dof's are locked.
@@ -47,10 +48,20 @@ PhysicsJoint physics_joint_defaults(JointType type);
 void physics_add_joint(PhysicsWorld *world, uint32_t id, const PhysicsJoint *joint);
 void physics_remove_joint(PhysicsWorld *world, uint32_t id);
 
+typedef struct JointTuning {
+    JointLimits limits;
+    float stiffness, damping, friction;
+    float armature; // for a robot's joint
+} JointTuning;
+
+// Changes the definition of any joint, and wakes its bodies. Like physics_replace_body, this is not saved: a
+// world that is loaded is first given the new values.
+void physics_tune_joint(PhysicsWorld *world, uint32_t id, const JointTuning *tuning);
+
 typedef enum MotorMode {
     MOTOR_OFF,
-    MOTOR_POSITION, // effort = kp * (target - position) - kd * velocity
-    MOTOR_VELOCITY, // effort = kd * (target - velocity)
+    MOTOR_POSITION, // effort = kp * (target - position) + kd * (target_velocity - velocity) + feed_forward
+    MOTOR_VELOCITY, // effort = kd * (target - velocity) + feed_forward
     MOTOR_EFFORT,   // effort = target
 } MotorMode;
 
@@ -61,10 +72,11 @@ typedef struct Motor {
     float target;
     float max_force; // may be infinite. A robot joint's effort limit caps it too
     float kp, kd;
+    float target_velocity, feed_forward;
 } Motor;
 
-// For a hinge, slider, spring, distance or 6dof joint, or a robot's movable joint; others ignore it. Holds
-// until replaced, and wakes the bodies if it differs from the last.
+// For a hinge, slider, spring, distance or 6dof joint, or a robot's revolute or prismatic joint or a part of
+// another; others ignore it. Holds until replaced, and wakes the bodies if it differs from the last.
 void physics_set_motor(PhysicsWorld *world, uint32_t joint, Motor motor);
 
 typedef struct PhysicsJointState {

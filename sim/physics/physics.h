@@ -17,7 +17,7 @@
 #include "base/hash.h"
 #include "base/task_pool.h"
 #include "sim/math/vector.h"
-#include "sim/physics/collider.h"
+#include "sim/physics/geom.h"
 
 // A body whose position, or speed, passes this in any coordinate halts its world.
 #define PHYSICS_RANGE 1e9f
@@ -25,7 +25,7 @@
 typedef struct PhysicsWorld PhysicsWorld;
 
 typedef struct PhysicsSettings {
-    float tick_seconds;
+    double tick_seconds;
     int substeps, iterations;
     Vec3 gravity;
     bool sleep;
@@ -70,6 +70,12 @@ typedef struct PhysicsBody {
     bool sensor; // reports bodies that overlap it, unless they are sensors or both are static
     bool can_sleep;
     bool lock_rotation; // nothing turns it but its own angular velocity
+    // The world copies both lists. With geoms, contacts are theirs, and `collider`, which has to cover them
+    // all, serves sensors and queries. One geom makes a whole body soft.
+    const PhysicsGeom *geoms;
+    size_t geom_count;
+    const uint32_t *excluded; // bodies that it has no contact with; the ids need not be in use
+    size_t excluded_count;
 } PhysicsBody;
 
 // Static, friction 0.5, group 1, every bit of the mask, gravity scale 1, able to sleep.

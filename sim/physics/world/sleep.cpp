@@ -70,13 +70,13 @@ void World::update_sleep() {
             (joint->b->pushable ? joint->b : joint->a)->state.rest_seconds = 0;
         }
     }
-    float enough = std::max(SECONDS_TO_SLEEP, 2 * settings.tick_seconds);
+    float enough = std::max(SECONDS_TO_SLEEP, 2 * float(settings.tick_seconds));
     for (Body *listed : awake.items) {
         Body &body = *listed;
         if (body.pushable && settings.sleep) {
             Island &island = cohort.islands[body.node];
             float &rest = body.state.rest_seconds;
-            rest = is_resting(body, island) ? std::min(rest + settings.tick_seconds, enough) : 0;
+            rest = is_resting(body, island) ? std::min(rest + float(settings.tick_seconds), enough) : 0;
             island.restless |= rest < enough;
         }
     }
