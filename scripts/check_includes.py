@@ -27,6 +27,7 @@ FOLDER_ORDER = [
     "sim/physics/shapes",
     "sim/physics/collision",
     "sim/physics/dynamics",
+    "sim/physics/robot",
     "sim/physics/solver",
     "sim/physics/world",
     "sim/assets",

@@ -110,9 +110,6 @@ PhysicsBodyState physics_body_state(const PhysicsWorld *world, uint32_t id);
 
 // Advances one tick. Does nothing once the world has halted.
 void physics_step(PhysicsWorld *world);
-// Does now the work of the next step that motors cannot affect, which is most of a robot's. It changes no
-// result: the step does again whatever an edit has made stale.
-void physics_prepare_step(PhysicsWorld *world);
 // The body that halted the world, or 0. It left PHYSICS_RANGE or reached NaN, though its state stays finite;
 // or, if the world is overcrowded, it is one of those that overlap.
 uint32_t physics_halted_body(const PhysicsWorld *world);

@@ -56,7 +56,7 @@ typedef struct PhysicsLink {
     int mimic;                          // the index of the link whose joint this one follows, or -1
     float mimic_multiplier, mimic_offset;
     // For a ball or free joint: ids, or 0, of further joints that each show one coordinate. They can be read,
-    // set and driven by motors, and are nothing else. Angles are within a half turn, and pitch a quarter.
+    // set and driven by motors, and are nothing else. The angles are unwrapped.
     uint32_t part_ids[JOINT_PARTS];
 } PhysicsLink;
 

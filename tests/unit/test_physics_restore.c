@@ -401,23 +401,6 @@ static void a_copy_restored_at_any_tick_goes_on_alike(void **state) {
     }
 }
 
-static void preparing_a_step_changes_no_bit(void **state) {
-    (void)state;
-    for (uint64_t seed = 1; seed <= 6; seed++) {
-        Zoo *plain = zoo_create(seed, rig_settings(), 14);
-        Zoo *prepared = zoo_create(seed, rig_settings(), 14);
-        for (int tick = 0; tick < TICKS; tick++) {
-            physics_prepare_step(prepared->world);
-            assert_int_equal(observe(prepared), observe(plain));
-            zoo_step(plain);
-            zoo_step(prepared);
-            assert_int_equal(hash_step(prepared), hash_step(plain));
-        }
-        zoo_destroy(plain);
-        zoo_destroy(prepared);
-    }
-}
-
 static void check_listed_joints(const Zoo *zoo, PhysicsJointState *known) {
     physics_take_changed(zoo->world);
     IdList changed = physics_take_changed_joints(zoo->world);
@@ -525,7 +508,6 @@ static void a_damaged_checkpoint_is_refused_or_runs_safely(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_copy_restored_at_any_tick_goes_on_alike),
-        cmocka_unit_test(preparing_a_step_changes_no_bit),
         cmocka_unit_test(a_joint_changes_only_when_it_is_listed),
         cmocka_unit_test(threads_and_vector_width_change_no_bit),
         cmocka_unit_test(distant_bodies_change_no_bit),

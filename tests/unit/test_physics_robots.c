@@ -1,79 +1,5 @@
 // Robots, against formulas and against the same mechanisms made of separate bodies.
-#include "sim/math/random.h"
-#include "tests/unit/support/rig.h"
-
-enum {
-    MAX_LINKS = 16
-};
-
-typedef struct Draft {
-    PhysicsLink links[MAX_LINKS];
-    int count;
-} Draft;
-
-static const Vec3 X = {1, 0, 0};
-static const Vec3 Y = {0, 1, 0};
-static const Vec3 Z = {0, 0, 1};
-
-static PhysicsLink *add_link(Draft *draft, int parent, LinkJointType type, Pose origin, Vec3 axis,
-                             PhysicsBody body) {
-    PhysicsLink *link = &draft->links[draft->count++];
-    *link = physics_link_defaults();
-    link->parent = parent;
-    link->type = type;
-    link->origin = origin;
-    link->axis = axis;
-    link->body = body;
-    return link;
-}
-
-static Draft with_base(PhysicsBody body) {
-    Draft draft = {0};
-    add_link(&draft, -1, LINK_FIXED, pose_identity(), X, body);
-    return draft;
-}
-
-// Link i has joint i, if these are the rig's first. Takes over the colliders, and returns the base.
-static uint32_t build(Rig *rig, Draft *draft, bool fixed_base, Pose pose) {
-    for (int i = 0; i < draft->count; i++) {
-        draft->links[i].body_id = ++rig->last_body;
-        draft->links[i].joint_id = i > 0 ? ++rig->last_joint : 0;
-    }
-    physics_add_robot(rig->world, &(PhysicsRobot){draft->links, draft->count, fixed_base, false}, pose);
-    for (int i = 0; i < draft->count; i++) {
-        collider_release(draft->links[i].body.collider);
-    }
-    return draft->links[0].body_id;
-}
-
-static PhysicsBody box(float x, float y, float z, float mass) {
-    return rig_body(collider_box(vec3_make(x, y, z)), mass);
-}
-
-static PhysicsBody lopsided(Random *random, float mass) {
-    PhysicsBody body = physics_body_defaults();
-    body.motion = MOTION_DYNAMIC;
-    body.mass = (MassProperties){mass,
-                                 {0.03F, -0.02F, 0.1F},
-                                 vec3_scale(vec3_make(0.02F, 0.015F, 0.008F), mass),
-                                 random_rotation(random)};
-    return body;
-}
-
-static Draft seven_joint_arm(void) {
-    Random random = random_stream(1, "arm");
-    Draft draft = with_base(lopsided(&random, 5));
-    for (int i = 0; i < 7; i++) {
-        Pose origin = {{0.02F, 0.05F, 0.2F}, quat_from_euler(i % 2 ? 1.2 : -1.2, 0.1, 0.3)};
-        add_link(&draft, i, i == 3 ? LINK_PRISMATIC : LINK_REVOLUTE, origin, Z,
-                 lopsided(&random, 4 - 0.6F * (float)i));
-    }
-    return draft;
-}
-
-static float position_of(const Rig *rig, uint32_t joint) {
-    return physics_joint_state(rig->world, joint).position;
-}
+#include "tests/unit/support/draft.h"
 
 static void links_follow_forward_kinematics_and_hold_a_pose(void **state) {
     (void)state;
@@ -128,14 +54,6 @@ static void a_robot_moves_like_the_same_bodies_joined(void **state) {
     }
 }
 
-static double kinetic_energy(const Rig *rig, const Draft *draft) {
-    double energy = 0;
-    for (int i = 0; i < draft->count; i++) {
-        energy += rig_kinetic_energy(rig, draft->links[i].body_id, &draft->links[i].body.mass);
-    }
-    return energy;
-}
-
 static Draft random_tree(uint64_t seed) {
     Random random = random_stream(seed, "tree");
     Draft draft = with_base(lopsided(&random, 5));
@@ -148,7 +66,7 @@ static Draft random_tree(uint64_t seed) {
     return draft;
 }
 
-// An impulse goes through Orrery's mass matrix, and a force through Bullet's articulated body algorithm.
+// An impulse goes through a row of the solver, and a force through the Newton-Euler recursion.
 static void an_impulse_acts_like_a_brief_force(void **state) {
     (void)state;
     for (uint64_t seed = 0; seed < 20; seed++) {
@@ -306,6 +224,295 @@ static void a_joint_ties_a_load_to_a_link(void **state) {
     physics_destroy(rig.world);
 }
 
+typedef struct Momentum {
+    Vec3 center, linear, angular;
+} Momentum;
+
+static Momentum momentum_of(const Rig *rig, const Draft *draft) {
+    Momentum sum = {0};
+    float mass = 0;
+    for (int i = 0; i < draft->count; i++) {
+        const MassProperties *own = &draft->links[i].body.mass;
+        PhysicsBodyState body = rig_state(rig, draft->links[i].body_id);
+        Vec3 center = pose_apply(body.pose, own->center);
+        Quat axes = quat_multiply(body.pose.rotation, own->inertia_rotation);
+        Vec3 spin = quat_rotate(quat_conjugate(axes), body.angular_velocity);
+        Vec3 linear = vec3_scale(body.velocity, own->mass);
+        sum.center = vec3_add(sum.center, vec3_scale(center, own->mass));
+        sum.linear = vec3_add(sum.linear, linear);
+        sum.angular = vec3_add(sum.angular, quat_rotate(axes, vec3_multiply(spin, own->inertia)));
+        sum.angular = vec3_add(sum.angular, vec3_cross(center, linear));
+        mass += own->mass;
+    }
+    sum.center = vec3_scale(sum.center, 1 / mass);
+    return sum;
+}
+
+static void a_weightless_robot_keeps_its_momentum_as_it_flails(void **state) {
+    (void)state;
+    for (uint64_t seed = 0; seed < 6; seed++) {
+        Rig rig = rig_without_gravity();
+        Random random = random_stream(seed, "flail");
+        Draft draft = random_tree(seed);
+        for (int i = 1; i < draft.count; i++) {
+            draft.links[i].limits = (JointLimits){-1, 1};
+        }
+        uint32_t base = build(&rig, &draft, false, pose_identity());
+        physics_set_velocity(rig.world, base, vec3_scale(X, 0.1F * (float)seed), vec3_scale(Y, (float)seed));
+        Momentum start = momentum_of(&rig, &draft);
+        for (int tick = 0; tick < 600; tick += 10) {
+            for (uint32_t joint = 1; joint <= rig.last_joint; joint++) {
+                Motor motor = {1 + (seed + joint) % 3, random_between(&random, -2, 2),
+                               seed % 2 ? 50 : INFINITY};
+                physics_set_motor(rig.world, joint, motor);
+            }
+            rig_run(&rig, 10);
+        }
+        Momentum end = momentum_of(&rig, &draft);
+        Vec3 expected = vec3_add(start.center, vec3_scale(start.linear, 10 / 21.2F));
+        expect_near(vec3_length(vec3_sub(end.center, expected)), 0, 1e-4);
+        expect_near(vec3_length(vec3_sub(end.linear, start.linear)), 0, 1e-4);
+        expect_near(vec3_length(vec3_sub(end.angular, start.angular)), 0, 1e-3);
+        physics_destroy(rig.world);
+    }
+}
+
+static Draft rod_on_a_ball(void) {
+    Draft draft = with_base(physics_body_defaults());
+    PhysicsBody rod = bob(1, vec3_make(0, 0, -0.25F));
+    rod.mass.inertia = vec3_make(0.02F, 0.021F, 0.002F);
+    PhysicsLink *link = add_link(&draft, 0, LINK_BALL, pose_identity(), X, rod);
+    for (int part = PART_YAW; part <= PART_ROLL; part++) {
+        link->part_ids[part] = 10 + part;
+    }
+    return draft;
+}
+
+static void a_free_rod_on_a_ball_keeps_its_energy(void **state) {
+    (void)state;
+    Rig rig = rig_at_step(1.0 / 240, 0);
+    Draft draft = rod_on_a_ball();
+    uint32_t base = build(&rig, &draft, true, pose_identity());
+    physics_set_configuration(rig.world, base, NULL, (double[]){0.05, 5, 3});
+    double energy = kinetic_energy(&rig, &draft);
+    expect_near(energy, (0.0825 * 0.0025 + 0.0835 * 25 + 0.002 * 9) / 2, 1e-5);
+    rig_run(&rig, 2400);
+    expect_near(kinetic_energy(&rig, &draft) / energy, 1, 1e-3);
+    physics_destroy(rig.world);
+}
+
+static void the_parts_of_a_ball_are_read_set_and_driven(void **state) {
+    (void)state;
+    Rig rig = rig_create(rig_settings());
+    Draft draft = rod_on_a_ball();
+    build(&rig, &draft, true, pose_identity());
+    const float set[] = {0.4F, 2, -4};
+    const float targets[] = {4, -0.7F, 0.5F};
+    for (int i = 0; i < 3; i++) {
+        physics_set_joint(rig.world, 10 + PART_YAW + i, set[i], (float)i);
+    }
+    expect_near(quat_angle_between(rig_state(&rig, 2).pose.rotation, quat_from_euler(-4, 2, 0.4)), 0, 1e-6);
+    for (int i = 0; i < 3; i++) {
+        expect_near(position_of(&rig, 10 + PART_YAW + i), set[i], 1e-6);
+        expect_near(physics_joint_state(rig.world, 10 + PART_YAW + i).velocity, i, 1e-6);
+    }
+    physics_set_joint(rig.world, 10 + PART_PITCH, 1, 0);
+    for (int i = 0; i < 3; i++) {
+        physics_set_motor(rig.world, 10 + PART_YAW + i, (Motor){MOTOR_POSITION, targets[i], 20});
+    }
+    rig_run(&rig, 120);
+    for (int i = 0; i < 3; i++) {
+        expect_near(position_of(&rig, 10 + PART_YAW + i), targets[i], 1e-4);
+    }
+    expect_near(quat_angle_between(rig_state(&rig, 2).pose.rotation, quat_from_euler(0.5, -0.7, 4)), 0, 1e-3);
+    physics_destroy(rig.world);
+}
+
+static void a_ball_stops_at_its_cone_and_a_free_link_falls(void **state) {
+    (void)state;
+    Rig rig = rig_create(rig_settings());
+    Draft draft = with_base(physics_body_defaults());
+    PhysicsLink *ball = add_link(&draft, 0, LINK_BALL, pose_identity(), X, bob(1, vec3_make(0.3F, 0.4F, 0)));
+    ball->limits = (JointLimits){0, 0.6F};
+    ball->damping = 0.5F;
+    add_link(&draft, 0, LINK_FREE, (Pose){{2, 0, 0}, quat_from_euler(1, 2, 3)}, X, bob(1, X));
+    build(&rig, &draft, true, pose_identity());
+    rig_run(&rig, 120);
+    expect_near(position_of(&rig, 1), 0.6, 1e-4);
+    expect_near(rig_state(&rig, 3).velocity.z, -2 * GRAVITY, 1e-4);
+    expect_near(vec3_length(rig_state(&rig, 3).angular_velocity), 0, 1e-6);
+    physics_destroy(rig.world);
+}
+
+static void a_spring_swings_armature_with_the_mass(void **state) {
+    (void)state;
+    for (RobotIntegrator integrator = 0; integrator <= INTEGRATOR_IMPLICIT_FAST; integrator++) {
+        Rig rig = rig_at_step(1e-4, 0);
+        Draft draft = slider(2);
+        draft.robot.integrator = integrator;
+        draft.links[1].armature = 1;
+        draft.links[1].stiffness = 300;
+        draft.links[1].reference = 0.3F;
+        draft.links[1].spring_position = 0.2F;
+        build(&rig, &draft, true, pose_identity());
+        rig_run(&rig, 5000);
+        expect_near(position_of(&rig, 1), 0.2 + 0.1 * cos(10 * 0.5), 1e-4);
+        expect_near(rig_position(&rig, 2).z, position_of(&rig, 1) - 0.3, 1e-6);
+        physics_destroy(rig.world);
+    }
+}
+
+static void a_motor_adds_position_velocity_and_effort(void **state) {
+    (void)state;
+    Rig rig = rig_create(rig_settings());
+    Draft draft = slider(2);
+    build(&rig, &draft, true, pose_identity());
+    physics_set_motor(rig.world, 1,
+                      (Motor){MOTOR_POSITION, 0.5F, 400, 400, 60, .target_velocity = 1, .feed_forward = 12});
+    rig_run(&rig, 180);
+    expect_near(position_of(&rig, 1), 0.5 + (60 * 1 + 12 - 2 * GRAVITY) / 400, 1e-4);
+    physics_destroy(rig.world);
+}
+
+static void tuning_changes_a_joint_as_it_runs(void **state) {
+    (void)state;
+    Rig rig = rig_create(rig_settings());
+    Draft draft = slider(2);
+    build(&rig, &draft, true, pose_identity());
+    Hash before = physics_hash(rig.world);
+    physics_tune_joint(rig.world, 1, &(JointTuning){.limits = {1, -1}, .friction = 4, .armature = 3});
+    assert_int_not_equal(physics_hash(rig.world), before);
+    rig_run(&rig, 60);
+    expect_near(physics_joint_state(rig.world, 1).velocity, -(2 * GRAVITY - 4) / 5, 1e-4);
+    physics_tune_joint(rig.world, 1, &(JointTuning){.limits = {-1, 0}, .damping = 5});
+    rig_run(&rig, 60);
+    expect_near(position_of(&rig, 1), -1, 1e-4);
+    physics_destroy(rig.world);
+}
+
+static void expect_vector(Vec3 actual, Vec3 expected, double tolerance) {
+    expect_near(vec3_length(vec3_sub(actual, expected)), 0, tolerance);
+}
+
+static void joints_report_their_loads_and_links_their_acceleration(void **state) {
+    (void)state;
+    Rig rig = rig_at_step(1e-3, GRAVITY);
+    Draft draft = with_base(physics_body_defaults());
+    add_link(&draft, 0, LINK_FIXED, pose_identity(), X, bob(5, Y));
+    add_link(&draft, 1, LINK_REVOLUTE, pose_identity(), Z, bob(1, (Vec3){0}));
+    add_link(&draft, 2, LINK_FIXED, pose_at(1, 0, 0), X, bob(2, vec3_make(0.5F, 0, 0)));
+    build(&rig, &draft, true, pose_identity());
+    uint32_t load = rig_add_ball(&rig, 0.1F, 3, pose_at(1, 0, -1));
+    rig_join(&rig, rig_joint(&rig, JOINT_BALL, 4, load, pose_at(1, 0, 0)));
+    rig_run(&rig, 10);
+    expect_vector(physics_joint_state(rig.world, 3).force, vec3_scale(Z, 5 * GRAVITY), 1e-3);
+    expect_vector(physics_joint_state(rig.world, 3).torque, vec3_scale(Y, -1 * GRAVITY), 1e-3);
+    expect_vector(physics_joint_state(rig.world, 1).force, vec3_scale(Z, 11 * GRAVITY), 1e-3);
+    expect_vector(physics_joint_state(rig.world, 1).torque, vec3_make(5 * GRAVITY, -6 * GRAVITY, 0), 1e-3);
+    expect_vector(physics_link_acceleration(rig.world, 4).linear, (Vec3){0}, 1e-4);
+
+    physics_remove_body(rig.world, load);
+    physics_set_joint(rig.world, 2, -0.001F, 2);
+    rig_run(&rig, 1);
+    expect_vector(physics_link_acceleration(rig.world, 4).linear, vec3_scale(X, -1.5F * 4), 1e-3);
+    expect_vector(physics_joint_state(rig.world, 3).force, vec3_make(-2 * 1.5F * 4, 0, 2 * GRAVITY), 0.02);
+    physics_destroy(rig.world);
+}
+
+static void a_fluid_gives_the_terminal_speed_of_a_box(void **state) {
+    (void)state;
+    Rig rig = rig_create(rig_settings());
+    Draft draft = with_base(box(0.4F, 0.3F, 0.2F, 2));
+    draft.robot.fluid = (Fluid){100, 3, {0.5F, 0, 0}};
+    build(&rig, &draft, false, pose_identity());
+    rig_run(&rig, 300);
+    double speed = -rig_state(&rig, 1).velocity.z;
+    expect_near(3 * PI * 0.3 * 3 * speed + 100 * 0.4 * 0.3 * speed * speed / 2, 2 * GRAVITY, 1e-3);
+    expect_near(rig_state(&rig, 1).velocity.x, 0.5, 1e-4);
+    physics_destroy(rig.world);
+}
+
+// Too many for each to have a row of the solver. It lies along X, and positive angles droop.
+static Draft long_chain(int joints) {
+    Draft draft = with_base(physics_body_defaults());
+    for (int i = 0; i < joints; i++) {
+        add_link(&draft, i, LINK_REVOLUTE, pose_at(i > 0 ? 0.1F : 0, 0, 0), Y,
+                 bob(0.1F, vec3_make(0.05F, 0, 0)));
+    }
+    return draft;
+}
+
+static void each_motor_of_a_long_chain_bears_its_moment_or_gives_way(void **state) {
+    (void)state;
+    Rig rig = rig_create(rig_settings());
+    Draft draft = long_chain(300);
+    build(&rig, &draft, true, pose_identity());
+    for (uint32_t joint = 1; joint <= 300; joint++) {
+        physics_set_motor(rig.world, joint, (Motor){MOTOR_POSITION, 0, 5000});
+    }
+    rig_run(&rig, 20);
+    for (uint32_t joint = 1; joint <= 300; joint++) {
+        double beyond = 301 - joint;
+        expect_near(physics_joint_state(rig.world, joint).effort, -0.1 * GRAVITY * 0.05 * beyond * beyond,
+                    0.01);
+    }
+    expect_near(rig_position(&rig, 301).z, 0, 1e-4);
+
+    // The last hundred links fall as one.
+    physics_set_motor(rig.world, 201, (Motor){MOTOR_POSITION, 0, 400});
+    rig_run(&rig, 6);
+    double inertia = 10 * 10 * 10 / 3.0 + 100 * (0.001 - 0.1 * 0.01 / 12);
+    expect_near(physics_joint_state(rig.world, 201).effort, -400, 1e-3);
+    expect_near(physics_joint_state(rig.world, 201).velocity, 0.1 * (50 * GRAVITY - 400) / inertia, 1e-5);
+    physics_destroy(rig.world);
+}
+
+// Each motor either has its speed, or gives all that it can toward it.
+static void weak_motors_in_a_long_chain_do_what_they_can(void **state) {
+    (void)state;
+    Rig rig = rig_at_step(1.0 / 240, GRAVITY);
+    Random random = random_stream(1, "weak");
+    Draft draft = long_chain(200);
+    build(&rig, &draft, true, pose_identity());
+    int counts[2] = {0};
+    for (int tick = 0; tick < 20; tick++) {
+        for (uint32_t joint = 1; joint <= 200; joint++) {
+            physics_set_motor(rig.world, joint, (Motor){MOTOR_VELOCITY, random_between(&random, -2, 2), 2});
+        }
+        rig_run(&rig, 1);
+        for (uint32_t joint = 1; joint <= 200; joint++) {
+            PhysicsJointState now = physics_joint_state(rig.world, joint);
+            float lag = now.motor.target - now.velocity;
+            bool lags = fabsf(lag) > 1e-4F;
+            expect_near(now.effort, lags ? copysignf(2, lag) : 0, lags ? 1e-4 : 2);
+            counts[lags]++;
+        }
+    }
+    assert_true(counts[0] > 100 && counts[1] > 100);
+    physics_destroy(rig.world);
+}
+
+static void a_long_chain_droops_to_its_limits(void **state) {
+    (void)state;
+    Rig rig = rig_create(rig_settings());
+    Draft draft = long_chain(100);
+    for (int i = 1; i <= 100; i++) {
+        draft.links[i].limits = (JointLimits){-0.005F, 0.005F};
+        draft.links[i].friction = 0.001F;
+    }
+    build(&rig, &draft, true, pose_identity());
+    for (int tick = 0; tick < 180; tick++) {
+        rig_run(&rig, 1);
+        for (uint32_t joint = 1; joint <= 100; joint++) {
+            expect_near(position_of(&rig, joint), 0, 0.005 + 1e-5);
+        }
+    }
+    for (uint32_t joint = 1; joint <= 100; joint++) {
+        expect_near(position_of(&rig, joint), 0.005, 1e-5);
+    }
+    physics_destroy(rig.world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(links_follow_forward_kinematics_and_hold_a_pose),
@@ -317,6 +524,18 @@ int main(void) {
         cmocka_unit_test(a_gripper_with_a_mimic_finger_lifts_a_block),
         cmocka_unit_test(a_floating_robot_stands_still_on_light_legs),
         cmocka_unit_test(a_joint_ties_a_load_to_a_link),
+        cmocka_unit_test(a_weightless_robot_keeps_its_momentum_as_it_flails),
+        cmocka_unit_test(a_free_rod_on_a_ball_keeps_its_energy),
+        cmocka_unit_test(the_parts_of_a_ball_are_read_set_and_driven),
+        cmocka_unit_test(a_ball_stops_at_its_cone_and_a_free_link_falls),
+        cmocka_unit_test(a_spring_swings_armature_with_the_mass),
+        cmocka_unit_test(a_motor_adds_position_velocity_and_effort),
+        cmocka_unit_test(tuning_changes_a_joint_as_it_runs),
+        cmocka_unit_test(joints_report_their_loads_and_links_their_acceleration),
+        cmocka_unit_test(a_fluid_gives_the_terminal_speed_of_a_box),
+        cmocka_unit_test(each_motor_of_a_long_chain_bears_its_moment_or_gives_way),
+        cmocka_unit_test(weak_motors_in_a_long_chain_do_what_they_can),
+        cmocka_unit_test(a_long_chain_droops_to_its_limits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -170,8 +170,9 @@ template <typename Archive, typename State> void transfer_pair(Archive &archive,
 template <typename Archive, typename State> void transfer_joint(Archive &archive, State &state) {
     archive.choice(state.motor.mode, MOTOR_EFFORT);
     archive(state.motor.target, state.motor.max_force, state.motor.kp, state.motor.kd);
+    archive(state.motor.target_velocity, state.motor.feed_forward);
     archive.require(state.motor.max_force >= 0 && state.motor.kp >= 0 && state.motor.kd >= 0);
-    archive(state.coordinates, state.speed, state.impulses, state.pull, state.effort, state.broken);
+    archive(state.coordinates, state.impulses, state.pull, state.effort, state.broken);
     archive(state.force, state.torque);
 }
 

@@ -1,18 +1,8 @@
-// The rows of one joint: locks, limits, springs, friction and a motor.
+// The rows of one joint between bodies: locks, limits, springs, friction and a motor.
 #include "sim/physics/solver/mechanism.hpp"
 
 namespace physics {
 namespace {
-
-// An ideal servo closes its error at this rate, a second.
-constexpr double SERVO_RATE = 30;
-// No motor gives more than this many newtons for each kilogram that it joins, so that one that is blocked
-// stays finite.
-constexpr double MOST_FORCE_PER_MASS = 1e5;
-
-double mass_of(const Body &body) {
-    return body.robot && body.pushable ? body.robot->total_mass : body.definition.mass.mass;
-}
 
 // See Row::swing. A body counts as at least a rod out to the joint; `line` is the joint's own length.
 double swing_of(const Body &body, const Pose &frame, double line) {
@@ -36,52 +26,27 @@ double trust_in_curvature(const Joint &joint, double seconds) {
     return 1 / (1 + square(square((4 * spin + 24 * whip) * seconds)));
 }
 
-void aim(Row &row, double target_rate, double low, double high) {
-    row.target = target_rate - row.rate;
-    row.low = low;
-    row.high = high;
-}
-
-// A force of -stiffness * (offset + lead * rate) - damping * rate, at the rate that results.
-void make_springy(Row &row, double offset, double stiffness, double damping, double lead, double seconds) {
-    double resistance = damping + lead * stiffness;
-    aim(row, -stiffness * offset / resistance, -UNLIMITED, UNLIMITED);
-    row.softness = 1 / (seconds * resistance);
-}
-
-void make_motor(Row &row, const Joint &joint, const Axis &axis, double seconds) {
-    const Motor &motor = joint.state.motor;
-    double most = std::min<double>(motor.max_force, joint.effort_limit > 0 ? joint.effort_limit : UNLIMITED);
-    if (motor.mode == MOTOR_EFFORT) {
-        double impulse = std::clamp<double>(motor.target, -most, most) * seconds;
-        aim(row, 0, impulse, impulse);
-        return;
+Demand hold(const Joint &joint, const Axis &axis, double chord, double seconds) {
+    double offset = axis.position - axis.limits.low;
+    if (!is_soft(joint.definition.softness)) {
+        Demand lock = lock_demand(offset);
+        lock.rate += chord;
+        return lock;
     }
-    double top_speed = joint.velocity_limit > 0 ? joint.velocity_limit : UNLIMITED;
-    if (motor.mode == MOTOR_VELOCITY) {
-        row.softness = motor.kd > 0 ? 1 / (seconds * motor.kd) : 0;
-        row.target = std::clamp<double>(motor.target, -top_speed, top_speed) - row.rate;
-    } else if (motor.kp > 0 || motor.kd > 0) {
-        make_springy(row, axis.position - motor.target, motor.kp, motor.kd, seconds, seconds);
-    } else {
-        const JointLimits &limits = axis.limits;
-        double target =
-            limits.low <= limits.high ? std::clamp(motor.target, limits.low, limits.high) : motor.target;
-        double speed = (target - axis.position) * std::min(SERVO_RATE, 1 / seconds);
-        row.target = std::clamp(speed, -top_speed, top_speed) - row.rate;
-    }
-    row.high = std::min(most, MOST_FORCE_PER_MASS * (mass_of(*joint.a) + mass_of(*joint.b))) * seconds;
-    row.low = -row.high;
+    InverseMass inverse_mass = inverse_mass_between(*joint.a, *joint.b);
+    Strain strain{offset, start_rate(*joint.a, *joint.b, axis.direction),
+                  is_zero(axis.direction.linear) ? inverse_mass.angular : inverse_mass.linear};
+    Demand soft = soft_demand(joint.definition.softness, strain, seconds);
+    soft.rate -= axis.curvature * seconds * trust_in_curvature(joint, seconds);
+    return soft;
 }
 
 } // namespace
 
-Row &Mechanism::start_row(const Row &plain) {
-    return rows.rows.emplace_back(plain);
-}
-
-void Mechanism::finish_row(Joint &joint, int place, const Direction &direction) {
-    Row &row = rows.rows.back();
+void Mechanism::add_row(Joint &joint, int place, const Direction &direction, const Row &plain,
+                        const Demand &demand) {
+    Row &row = rows.rows.emplace_back(plain);
+    row.aim(demand);
     // A joint that is about to break lets the rest of the blow through.
     double strength =
         is_zero(direction.linear) ? joint.definition.break_torque : joint.definition.break_force;
@@ -96,34 +61,21 @@ void Mechanism::add_axis(Joint &joint, int index, const Axis &axis, const Row &r
     int places = index * PLACES_PER_AXIS;
     double chord = -axis.curvature * seconds / 2 * trust_in_curvature(joint, seconds);
     if (axis.limits.low == axis.limits.high) {
-        Row &lock = start_row(row);
-        aim(lock, chord, -UNLIMITED, UNLIMITED);
-        lock.role = RowRole::LOCK;
-        lock.error = axis.limits.low - axis.position;
-        finish_row(joint, places + LOW_LIMIT, axis.direction);
+        add_row(joint, places + LOW_LIMIT, axis.direction, row, hold(joint, axis, chord, seconds));
         return;
     }
-    if (axis.limits.low < axis.limits.high && std::isfinite(axis.limits.low)) {
-        double error = axis.limits.low - axis.position;
-        Row &barrier = start_row(row);
-        aim(barrier, chord + std::min(error, 0.0) / seconds, 0, UNLIMITED);
-        barrier.role = RowRole::BARRIER;
-        barrier.error = std::max(error, 0.0);
-        finish_row(joint, places + LOW_LIMIT, axis.direction);
-    }
-    if (axis.limits.low < axis.limits.high && std::isfinite(axis.limits.high)) {
-        double error = axis.limits.high - axis.position;
-        Row &barrier = start_row(row);
-        aim(barrier, chord + std::max(error, 0.0) / seconds, -UNLIMITED, 0);
-        barrier.role = RowRole::BARRIER;
-        barrier.error = std::min(error, 0.0);
-        finish_row(joint, places + HIGH_LIMIT, axis.direction);
-    }
+    auto add_barrier = [&](int place, double limit, int side) {
+        if (axis.limits.low < axis.limits.high && std::isfinite(limit)) {
+            Demand barrier = barrier_demand(axis.position - limit, side, seconds);
+            barrier.rate += chord;
+            add_row(joint, places + place, axis.direction, row, barrier);
+        }
+    };
+    add_barrier(LOW_LIMIT, axis.limits.low, 1);
+    add_barrier(HIGH_LIMIT, axis.limits.high, -1);
     if (axis.stiffness > 0 || axis.damping > 0) {
-        // Looking ahead keeps a stiff spring stable but damps it, so a soft one hardly does.
-        double lead = seconds * std::clamp(4 * axis.stiffness * square(seconds) * row.diagonal, 1e-6, 1.0);
-        make_springy(start_row(row), axis.position, axis.stiffness, axis.damping, lead, seconds);
-        finish_row(joint, places + SPRING, axis.direction);
+        add_row(joint, places + SPRING, axis.direction, row,
+                spring_demand(axis.position, axis.stiffness, axis.damping, row.diagonal, seconds));
     }
 }
 
@@ -132,14 +84,12 @@ void Mechanism::add_drive(Joint &joint, const Axis &axis, const Row &row) {
         return;
     }
     if (joint.definition.friction > 0) {
-        double most = joint.definition.friction * seconds;
-        aim(start_row(row), 0, -most, most);
-        finish_row(joint, FRICTION_PLACE, axis.direction);
+        add_row(joint, FRICTION_PLACE, axis.direction, row,
+                friction_demand(joint.definition.friction, seconds));
     }
-    bool mimics = joint.robot && joint.robot->links[joint.b->link].mimic >= 0;
-    if (joint.state.motor.mode != MOTOR_OFF && !mimics) {
-        make_motor(start_row(row), joint, axis, seconds);
-        finish_row(joint, MOTOR_PLACE, axis.direction);
+    if (joint.state.motor.mode != MOTOR_OFF) {
+        add_row(joint, MOTOR_PLACE, axis.direction, row,
+                motor_demand(joint, axis.position, axis.limits, seconds));
     }
 }
 
@@ -166,22 +116,6 @@ void Mechanism::add_joint(Joint &joint, bool closes_loop) {
             row.regularization = 1e-11;
         }
     }
-}
-
-void Mechanism::add_link_joint(const Robot &robot, const Link &link) {
-    Joint &joint = *link.joint;
-    Axis axis{{}, joint.state.coordinates[0], 0, joint.definition.limits, 0, joint.definition.damping};
-    if (link.mimic >= 0) {
-        const Link &leader = robot.links[link.mimic];
-        double lag =
-            axis.position - (leader.joint->state.coordinates[0] * link.mimic_multiplier + link.mimic_offset);
-        add_axis(joint, 1, {{}, lag, 0, {0, 0}, 0, 0}, rows.on_speed(link, &leader, link.mimic_multiplier));
-        // Published robots give such joints limits that their leaders contradict.
-        axis.limits = {1, -1};
-    }
-    Row row = rows.on_speed(link, nullptr, 0);
-    add_axis(joint, 0, axis, row);
-    add_drive(joint, axis, row);
 }
 
 } // namespace physics

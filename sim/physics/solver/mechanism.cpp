@@ -7,11 +7,8 @@
 namespace physics {
 namespace {
 
-// Factoring a block costs the square of these for each row.
-constexpr size_t ROBOT_BLOCK_ROWS = 192;
+// Factoring a block costs the square of this for each row.
 constexpr size_t JOINT_BAND_ROWS = 96;
-// Errors below this, in metres or radians, are left alone.
-constexpr double JOINT_SLOP = 1e-6;
 constexpr double LONGEST_JOINT_PUSH = 0.1;
 constexpr double LONGEST_SWING = 0.5;
 
@@ -79,29 +76,19 @@ void Mechanism::add_contact(const ContactUse &use) {
     contact_rows.push_back({&use, first_row, model.rolling_friction > 0, false});
 }
 
-void Mechanism::add_robot(const Robot &robot, const std::vector<Joint *> &joints,
+void Mechanism::add_robot(RobotRows &own, const std::vector<Joint *> &joints,
                           const std::vector<ContactUse> &contacts) {
-    auto make_room = [&] {
-        if (rows.block_size() >= ROBOT_BLOCK_ROWS) {
-            rows.start_block();
-        }
-    };
     rows.start_block();
-    for (const Link &link : robot.links) {
-        if (link.speed_index >= 0) {
-            make_room();
-            add_link_joint(robot, link);
-        }
-    }
+    own.add_rows(rows);
     for (Joint *joint : joints) {
-        if (robot_of(*joint->a, *joint->b) == &robot) {
-            make_room();
+        if (robot_of(*joint->a, *joint->b) == own.robot) {
+            rows.make_room();
             add_joint(*joint, true);
         }
     }
     for (const ContactUse &use : contacts) {
-        if (robot_of(*use.first, *use.second) == &robot) {
-            make_room();
+        if (robot_of(*use.first, *use.second) == own.robot) {
+            rows.make_room();
             add_contact(use);
         }
     }
@@ -150,9 +137,24 @@ void Mechanism::add_plain_joints(const std::vector<Joint *> &joints, size_t slot
     }
 }
 
-void Mechanism::build(const std::vector<Robot *> &robots, const std::vector<Joint *> &joints,
-                      const std::vector<ContactUse> &contacts, size_t slot_count, double substep) {
+void Mechanism::begin(const std::vector<Robot *> &robots, double substep) {
     seconds = substep;
+    has_pushed = false;
+    robot_count = robots.size();
+    robot_rows.resize(std::max(robot_rows.size(), robot_count));
+    for (size_t i = 0; i < robot_count; i++) {
+        robot_rows[i].begin(*robots[i], seconds);
+    }
+}
+
+void Mechanism::build(const std::vector<Joint *> &joints, const std::vector<ContactUse> &contacts,
+                      size_t slot_count) {
+    for (size_t i = 0; i < robot_count; i++) {
+        robot_rows[i].condense();
+        if (!joints.empty() || !contacts.empty()) {
+            robot_rows[i].robot->show_next_velocities();
+        }
+    }
     rows.clear();
     joint_rows.clear();
     contact_rows.clear();
@@ -162,14 +164,31 @@ void Mechanism::build(const std::vector<Robot *> &robots, const std::vector<Join
     if (!plain.empty()) {
         add_plain_joints(plain, slot_count);
     }
-    for (const Robot *robot : robots) {
-        add_robot(*robot, joints, contacts);
+    for (size_t i = 0; i < robot_count; i++) {
+        add_robot(robot_rows[i], joints, contacts);
     }
     rows.start_block();
     for (const ContactUse &use : contacts) {
         if (!robot_of(*use.first, *use.second)) {
             add_contact(use);
         }
+    }
+}
+
+bool Mechanism::revise(const Slot *velocities) {
+    bool has_changed = false;
+    for (size_t i = 0; i < robot_count; i++) {
+        has_changed |= robot_rows[i].revise(velocities);
+    }
+    return has_changed;
+}
+
+void Mechanism::finish(const Slot *pushes, const Slot *rebounds) {
+    if (robot_count > 0) {
+        rows.load_links();
+    }
+    for (size_t i = 0; i < robot_count; i++) {
+        robot_rows[i].finish(has_pushed ? pushes : nullptr, rebounds);
     }
 }
 
@@ -186,7 +205,10 @@ ContactImpulses Mechanism::impulses_of(const ContactRows &contact) const {
     return impulses;
 }
 
-void Mechanism::store(double weight) const {
+void Mechanism::store(double weight) {
+    for (size_t i = 0; i < robot_count; i++) {
+        robot_rows[i].store(rows);
+    }
     for (const ContactRows &contact : contact_rows) {
         store_impulses(*contact.use, impulses_of(contact));
     }
@@ -223,6 +245,7 @@ bool Mechanism::needs_push(const Slot *velocities) const {
 }
 
 void Mechanism::begin_push(const Slot *velocities) {
+    has_pushed = true;
     velocity_rows = rows.rows;
     rows.restart();
     for (Row &row : rows.rows) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/physics/solver/contact_model.hpp"
-#include "sim/physics/solver/rows.hpp"
+#include "sim/physics/solver/robot_rows.hpp"
 
 namespace physics {
 
@@ -10,10 +10,15 @@ class Mechanism {
 public:
     Rows rows;
 
-    void build(const std::vector<Robot *> &robots, const std::vector<Joint *> &joints,
-               const std::vector<ContactUse> &contacts, size_t slot_count, double substep);
+    // Once a substep. It accelerates the robots.
+    void begin(const std::vector<Robot *> &robots, double substep);
+    void build(const std::vector<Joint *> &joints, const std::vector<ContactUse> &contacts,
+               size_t slot_count);
+    // After the velocities are solved. If it returns true, they have to be built and solved again; see
+    // robot_rows.hpp.
+    bool revise(const Slot *velocities);
     // `weight` is this substep's share of the tick.
-    void store(double weight) const;
+    void store(double weight);
     bool needs_push(const Slot *velocities) const;
     // Turns the rows into those that correct positions. `end_push` turns them back.
     void begin_push(const Slot *velocities);
@@ -21,6 +26,8 @@ public:
     // Returns whether any contact bounces.
     bool aim_bounces();
     void store_bounces() const;
+    // Leaves the robots ready to advance. `rebounds` is null if nothing bounced.
+    void finish(const Slot *pushes, const Slot *rebounds);
 
 private:
     // Where a joint's row goes once it is solved.
@@ -38,19 +45,19 @@ private:
     };
 
     double seconds = 0;
+    std::vector<RobotRows> robot_rows; // the first `robot_count` are in use
+    size_t robot_count = 0;
+    bool has_pushed = false;
     std::vector<JointRow> joint_rows;
     std::vector<ContactRows> contact_rows;
     std::vector<Row> velocity_rows;
 
-    // Between these two, a joint's row is completed where it lies.
-    Row &start_row(const Row &plain);
-    void finish_row(Joint &joint, int place, const Direction &direction);
+    void add_row(Joint &joint, int place, const Direction &direction, const Row &plain, const Demand &demand);
     void add_axis(Joint &joint, int index, const Axis &axis, const Row &row);
     void add_drive(Joint &joint, const Axis &axis, const Row &row);
     void add_joint(Joint &joint, bool closes_loop);
-    void add_link_joint(const Robot &robot, const Link &link);
     void add_contact(const ContactUse &use);
-    void add_robot(const Robot &robot, const std::vector<Joint *> &joints,
+    void add_robot(RobotRows &own, const std::vector<Joint *> &joints,
                    const std::vector<ContactUse> &contacts);
     void add_plain_joints(const std::vector<Joint *> &joints, size_t slot_count);
     double position_error(const Row &row, const Slot *velocities) const;

@@ -5,7 +5,8 @@
 namespace physics {
 namespace {
 
-constexpr uint32_t SLOT_SIZE = sizeof(Slot) / sizeof(float);
+// Factoring a block costs the square of this for each row.
+constexpr size_t FULL_BLOCK_ROWS = 192;
 // A row that gives way less than this cannot move anything.
 constexpr double LEAST_DIAGONAL = 1e-14;
 
@@ -29,11 +30,17 @@ double free_impulse(const Row &row, double residual) {
     return row.diagonal > LEAST_DIAGONAL ? row.impulse + residual / (row.diagonal + row.softness) : 0;
 }
 
+// How many of its robot's dofs a body's rows reach.
+uint32_t reach_of(const Body &body) {
+    return body.robot ? body.robot->tree.segments[body.link].carrier + 1 : 0;
+}
+
 } // namespace
 
 void Rows::clear() {
     rows.clear();
     values.clear();
+    pushes.clear();
     block_count = 0;
 }
 
@@ -47,10 +54,15 @@ double *Rows::add_end(Row::End &end, uint32_t slot, uint32_t size) {
 
 Row Rows::between(const Body &a, const Body &b, const Direction &direction) {
     Row row;
+    row.first_push = pushes.size();
     auto add_body = [&](Row::End &end, const Body &body, const Vector &linear, const Vector &angular) {
         if (body.pushable && body.robot) {
-            body.robot->add_link_row(body.link, linear, angular,
-                                     add_end(end, body.slot, body.robot->speed_count));
+            Robot &robot = *body.robot;
+            Screw wrench = robot.wrench_on(body, linear, angular);
+            uint32_t size = a.slot == b.slot ? std::max(reach_of(a), reach_of(b)) : reach_of(body);
+            robot.factor.add_wrench(int(reach_of(body)) - 1, wrench, add_end(end, body.slot, size));
+            pushes.push_back({wrench, &robot.impulses[body.link]});
+            row.push_count++;
         } else if (body.pushable) {
             double *scaled = add_end(end, body.slot, SLOT_SIZE);
             for (int axis = 0; axis < 3; axis++) {
@@ -66,15 +78,16 @@ Row Rows::between(const Body &a, const Body &b, const Direction &direction) {
     return row;
 }
 
-Row Rows::on_speed(const Link &link, const Link *minus, double multiplier) {
-    const Robot &robot = *link.body->robot;
+Row Rows::on_dofs(const Robot &robot, const Term *terms, size_t count) {
+    int last = 0;
+    for (const Term *term = terms; term < terms + count; term++) {
+        last = std::max(last, term->dof);
+    }
     Row row;
-    double *scaled = add_end(row.ends[0], link.body->slot, robot.speed_count);
-    robot.add_speed_row(link.speed_index, 1, scaled);
-    row.rate = link.joint->state.speed;
-    if (minus) {
-        robot.add_speed_row(minus->speed_index, -multiplier, scaled);
-        row.rate -= multiplier * minus->joint->state.speed;
+    double *scaled = add_end(row.ends[0], robot.leader->slot, last + 1);
+    for (const Term *term = terms; term < terms + count; term++) {
+        robot.factor.add_effort(term->dof, term->weight, scaled);
+        row.rate += term->weight * robot.next_speeds[term->dof];
     }
     row.diagonal = product(row, row);
     return row;
@@ -88,8 +101,18 @@ void Rows::start_block() {
     blocks[block_count++].factored.clear();
 }
 
-size_t Rows::block_size() const {
-    return rows.size() - blocks[block_count - 1].first;
+void Rows::make_room() {
+    if (rows.size() - blocks[block_count - 1].first >= FULL_BLOCK_ROWS) {
+        start_block();
+    }
+}
+
+void Rows::load_links() const {
+    for (const Row &row : rows) {
+        for (uint32_t i = row.first_push; i < row.first_push + row.push_count && row.impulse != 0; i++) {
+            *pushes[i].total += pushes[i].wrench * row.impulse;
+        }
+    }
 }
 
 void Rows::restart() {
@@ -102,7 +125,7 @@ double Rows::product(const Row &a, const Row &b) const {
     double sum = 0;
     for (const Row::End &of_a : a.ends) {
         for (const Row::End &of_b : b.ends) {
-            for (uint32_t i = 0; i < of_a.size && of_a.slot == of_b.slot; i++) {
+            for (uint32_t i = 0; i < std::min(of_a.size, of_b.size) && of_a.slot == of_b.slot; i++) {
                 sum += dot_slot(&values[of_a.first_value + i * SLOT_SIZE],
                                 &values[of_b.first_value + i * SLOT_SIZE]);
             }

@@ -4,10 +4,13 @@
 // together, exactly. So a chain holds a load far heavier than its links, and a robot's motors do not fight.
 #pragma once
 
-#include "sim/physics/dynamics/joint.hpp"
-#include "sim/physics/solver/lanes.hpp"
+#include "sim/physics/solver/demand.hpp"
+#include "sim/physics/solver/slots.hpp"
 
 namespace physics {
+
+// Errors below this, in metres or radians, are left alone.
+constexpr double JOINT_SLOP = 1e-6;
 
 // How friction's bound follows the load on a run of rows.
 struct FrictionBound {
@@ -15,12 +18,6 @@ struct FrictionBound {
     int row_count; // 0 for a row whose bounds are fixed
     double per_load, per_leverage;
     bool is_disc; // this row and the next share a circular bound
-};
-
-enum class RowRole {
-    EFFORT,  // acts on velocity alone
-    LOCK,    // also holds a position
-    BARRIER, // also keeps a position on one side
 };
 
 // Solved when: change in rate + softness * impulse = target, unless the impulse is at a bound.
@@ -43,6 +40,16 @@ struct Row {
     // Rows may repeat each other. This share of the diagonal shortens a step along such a repeat, and does
     // not move the solution.
     double regularization = 1e-6;
+    uint32_t first_push = 0, push_count = 0; // on robots' links
+
+    void aim(const Demand &demand) {
+        target = demand.rate - rate;
+        softness = demand.softness;
+        low = demand.low;
+        high = demand.high;
+        role = demand.role;
+        error = demand.error;
+    }
 };
 
 class Rows {
@@ -52,10 +59,11 @@ public:
     void clear();
     // These make a row to be completed and added. Copies of it share its values.
     Row between(const Body &a, const Body &b, const Direction &direction);
-    Row on_speed(const Link &link, const Link *minus, double multiplier);
+    Row on_dofs(const Robot &robot, const Term *terms, size_t count);
     // The rows added from here on are solved apart from the earlier ones.
     void start_block();
-    size_t block_size() const;
+    // Starts another if this one has grown too large to factor whole.
+    void make_room();
 
     void warm_start(Slot *slots) const;
     // One pass over the blocks. Returns whether anything changed by more than rounding.
@@ -63,6 +71,8 @@ public:
     double change_in_rate(const Row &row, const Slot *slots) const;
     // Forgets what was factored, after the rows were changed.
     void restart();
+    // Adds the rows' impulses to those of the links that they push.
+    void load_links() const;
 
 private:
     struct Block {
@@ -72,7 +82,14 @@ private:
         std::vector<double> factor;
     };
 
+    // The wrench of a row's unit impulse on a link, and where that link's impulses are summed.
+    struct LinkPush {
+        Screw wrench;
+        Screw *total;
+    };
+
     std::vector<double> values;
+    std::vector<LinkPush> pushes;
     std::vector<Block> blocks;
     size_t block_count = 0;
     std::vector<uint32_t> free_rows, first_users;

@@ -3,6 +3,8 @@
 // costs a pass over the bodies in place of one over the constraints.
 #include "sim/physics/solver/slots.hpp"
 
+#include "sim/physics/robot/robot.hpp"
+
 namespace physics {
 namespace {
 
@@ -55,7 +57,7 @@ void BodySlots::assign(const IslandGroup &group, std::vector<Robot *> &robots) {
             body->slot = slot_count++;
         } else if (body == body->robot->leader) {
             body->slot = slot_count;
-            slot_count += (body->robot->speed_count + SLOT_SIZE - 1) / SLOT_SIZE;
+            slot_count += (body->robot->dof_count() + SLOT_SIZE - 1) / SLOT_SIZE;
             robots.push_back(body->robot);
         } else {
             body->slot = body->robot->leader->slot;

@@ -6,7 +6,7 @@
 namespace physics {
 namespace {
 
-// The most that a substep's push may turn a body or move a robot's joint, in radians or metres.
+// The most that a substep's push may turn a body, in radians.
 constexpr double LONGEST_PUSH_TURN = 0.2;
 // Being pushed faster than this, in m/s, is not resting.
 constexpr double RESTLESS_PUSH_SPEED = 0.01;
@@ -21,14 +21,6 @@ const Kernels &choose_kernels([[maybe_unused]] bool avoid_avx2) {
     }
 #endif
     return NARROW_KERNELS;
-}
-
-void find_speed_changes(const Robot &robot, const std::vector<Slot> &slots, std::vector<double> &changes) {
-    changes.resize(robot.speed_count);
-    for (size_t i = 0; i < changes.size(); i++) {
-        changes[i] = slots[robot.leader->slot + i / SLOT_SIZE].values[i % SLOT_SIZE];
-    }
-    robot.multiply_by_factor(changes);
 }
 
 } // namespace
@@ -65,9 +57,6 @@ void Solver::prepare(const IslandGroup &group) {
     has_rows = group.needs_rows;
     ASSERT(!has_rows || span.substeps == 1);
     slots.assign(group, robots);
-    for (Robot *robot : robots) {
-        robot->accelerate(seconds);
-    }
     warm_start_guard.apply(group, slots.count());
     plain_contacts.clear();
     row_contacts.clear();
@@ -77,9 +66,16 @@ void Solver::prepare(const IslandGroup &group) {
     bundles.plan(has_rows ? plain_contacts : group.contacts, group.lane_joints, slots);
     slots.allocate(!group.lane_joints.empty());
     for_plain_bodies(group, [&](Body &body) { slots.load(body, span); });
+    if (has_rows) {
+        mechanism.begin(robots, seconds);
+        unsolved = slots.velocities;
+    }
+}
+
+void Solver::start(const IslandGroup &group) {
     bundles.start(*team, kernels->start, slots.view(), lane_settings);
     if (has_rows) {
-        mechanism.build(robots, group.exact_joints, row_contacts, slots.count(), seconds);
+        mechanism.build(group.exact_joints, row_contacts, slots.count());
         mechanism.rows.warm_start(slots.velocities.data());
     }
 }
@@ -135,8 +131,13 @@ void Solver::push_with_rows() {
     mechanism.end_push();
 }
 
-void Solver::run_substep(int substep, const PhysicsSettings &settings) {
+void Solver::run_substep(const IslandGroup &group, int substep, const PhysicsSettings &settings) {
     iterate(passes, slots.velocities);
+    while (has_rows && mechanism.revise(slots.velocities.data())) {
+        slots.velocities = unsolved;
+        start(group);
+        iterate(passes, slots.velocities);
+    }
     team->share(slots.count(), SLOTS_PER_RUN,
                 [&](size_t begin, size_t end, size_t) { slots.advance(begin, end, span, substep); });
     lane_settings.elapsed = float(seconds) * float(substep);
@@ -206,38 +207,20 @@ void Solver::finish(Body &body) const {
     body.state.spin = saturate(rotate(body.turn, body.spin() + body.turn_scale * angular));
 }
 
-void Solver::finish(Robot &robot) {
-    find_speed_changes(robot, slots.velocities, speed_changes);
-    find_speed_changes(robot, pushed, joint_shifts);
-    double longest = LONGEST_PUSH_TURN;
-    for (double shift : joint_shifts) {
-        longest = std::max(longest, std::fabs(shift));
-    }
-    robot.get_speeds(robot.travel);
-    for (size_t i = 0; i < robot.travel.size(); i++) {
-        robot.travel[i] =
-            (robot.travel[i] + speed_changes[i]) * seconds + joint_shifts[i] * (LONGEST_PUSH_TURN / longest);
-    }
-    if (!bouncing_islands.empty()) {
-        find_speed_changes(robot, rebounding, speed_changes);
-    }
-    robot.add_speeds(speed_changes);
-}
-
-void Solver::solve(const IslandGroup &group, const PhysicsSettings &settings, const Span &given,
-                   Team &helpers) {
+void Solver::solve(const IslandGroup &group, const PhysicsSettings &settings, const Span &given, Team &helpers) {
     team = &helpers;
     configure(settings, given);
     prepare(group);
+    start(group);
     for (int substep = 1; substep <= span.substeps; substep++) {
-        run_substep(substep, settings);
+        run_substep(group, substep, settings);
     }
     bundles.store(*team, kernels->remember, lane_settings, settings.tick_seconds);
     for_plain_bodies(group, [&](Body &body) { find_motion(body); });
     bounce(group, settings.iterations);
     for_plain_bodies(group, [&](Body &body) { finish(body); });
-    for (Robot *robot : robots) {
-        finish(*robot);
+    if (has_rows) {
+        mechanism.finish(pushed.data(), bouncing_islands.empty() ? nullptr : rebounding.data());
     }
 }
 

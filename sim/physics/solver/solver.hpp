@@ -33,22 +33,21 @@ private:
     WarmStartGuard warm_start_guard;
     Bundles bundles;
     Mechanism mechanism;
-    std::vector<Slot> pushed, rebounding;
+    std::vector<Slot> unsolved, pushed, rebounding;
     std::vector<uint32_t> bouncing_islands;
-    std::vector<double> speed_changes, joint_shifts; // of one robot
 
     template <typename Visit> void for_plain_bodies(const IslandGroup &group, const Visit &visit);
     void configure(const PhysicsSettings &settings, const Span &given);
     void prepare(const IslandGroup &group);
+    void start(const IslandGroup &group);
     void iterate(int count, std::vector<Slot> &velocities);
     void push_lanes(int pass);
     bool read_pushes();
     void push_with_rows();
-    void run_substep(int substep, const PhysicsSettings &settings);
+    void run_substep(const IslandGroup &group, int substep, const PhysicsSettings &settings);
     void bounce(const IslandGroup &group, int iterations);
     void find_motion(Body &body) const;
     void finish(Body &body) const;
-    void finish(Robot &robot);
 };
 
 } // namespace physics

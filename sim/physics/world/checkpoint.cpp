@@ -84,6 +84,23 @@ void load_joints(World &world, Reader &reader) {
     world.joints_are_listed = false;
 }
 
+void load_robots(World &world, Reader &reader) {
+    for (auto &[id, robot] : world.robots) {
+        transfer_robot(reader, robot);
+        for (const Segment &segment : robot.tree.segments) {
+            if (segment.has_rotation()) {
+                Rotation rotation = rotation_at(&robot.positions[segment.rotation_position()]);
+                reader.require(std::fabs(length_squared(rotation.v) + square(rotation.w) - 1) < 1e-9);
+            }
+        }
+        if (robot.definition.fixed_base) {
+            robot.take_base_pose();
+        }
+        robot.derive();
+        world.note(robot);
+    }
+}
+
 void load_pairs(World &world, Reader &reader) {
     uint32_t count = 0;
     reader(count);
@@ -136,6 +153,9 @@ void physics_save(const PhysicsWorld *world, Buffer *buffer) {
         writer(id);
         transfer_joint(writer, joint.state);
     }
+    for (const auto &[id, robot] : world->robots) {
+        transfer_robot(writer, robot);
+    }
     std::sort(pairs.begin(), pairs.end(), [](const Pair *a, const Pair *b) { return a->key < b->key; });
     writer(uint32_t(pairs.size()));
     for (const Pair *pair : pairs) {
@@ -166,6 +186,7 @@ bool physics_load(PhysicsWorld *world, Cursor *cursor, Error *error) {
     world->free_removed_bodies();
     load_bodies(*world, reader);
     load_joints(*world, reader);
+    load_robots(*world, reader);
     load_pairs(*world, reader);
     if (reader.failed()) {
         return error_set(error, ERROR_INVALID,

@@ -35,7 +35,7 @@ public:
     // All can be pushed, or act on what can, and are in id order.
     std::vector<Body *> bodies;
     std::vector<ContactUse> contacts;
-    std::vector<Joint *> joints; // those that hold, without a robot's own
+    std::vector<Joint *> joints; // those that hold
 
     std::vector<Island> islands; // by the node of their root
 

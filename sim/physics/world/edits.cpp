@@ -39,6 +39,10 @@ void wake_all(World &world) {
             world.wake(*body);
         }
     }
+    // The load on a joint between still links follows gravity.
+    for (const auto &[id, robot] : world.robots) {
+        world.note_joints(robot);
+    }
 }
 
 bool takes_velocity(const Body &body) {
@@ -254,7 +258,10 @@ void physics_replace_body(PhysicsWorld *world, uint32_t id, const PhysicsBody *b
         state.drive = Drive::NONE;
     }
     if (replaced.robot) {
-        replaced.robot->build_dynamics();
+        PhysicsBody &kept = replaced.robot->links[replaced.link].definition.body;
+        kept.mass = body->mass;
+        kept.gravity_scale = body->gravity_scale;
+        world->redefine(*replaced.robot);
     }
     world->joints_are_listed = false;
     finish_edit(*world, replaced);
@@ -270,6 +277,9 @@ void physics_set_pose(PhysicsWorld *world, uint32_t id, Pose pose) {
         body.state.position = widen(pose.position);
         body.state.rotation = pose.rotation;
         world->outdate_contacts(body);
+        if (body.robot) {
+            body.robot->take_base_pose();
+        }
     }
     finish_edit(*world, body);
 }
@@ -280,6 +290,9 @@ void physics_set_velocity(PhysicsWorld *world, uint32_t id, Vec3 velocity, Vec3 
         body.state.velocity = saturate(widen(velocity));
         body.state.spin = saturate(widen(angular_velocity));
         body.state.drive = Drive::NONE;
+        if (body.robot) {
+            body.robot->take_base_velocity();
+        }
     }
     finish_edit(*world, body);
 }
@@ -301,12 +314,7 @@ void physics_apply_impulse(PhysicsWorld *world, uint32_t id, Vec3 impulse, const
     Body &body = world->body(id);
     Vector angular = at ? cross(widen(*at) - body.center, widen(impulse)) : Vector{};
     if (body.pushable && body.robot) {
-        Robot &robot = *body.robot;
-        robot.factor_inverse_mass();
-        std::vector<double> scaled(robot.speed_count);
-        robot.add_link_row(body.link, widen(impulse), angular, scaled.data());
-        robot.multiply_by_factor(scaled);
-        robot.add_speeds(scaled);
+        body.robot->apply_impulse(body, widen(impulse), angular);
     } else if (body.pushable) {
         Matrix scale = scale_columns(body.pose.basis * body.inertia_axes, body.principal_turn_scale);
         body.state.velocity = saturate(body.velocity() + widen(impulse) / body.definition.mass.mass);
@@ -349,9 +357,6 @@ IdList physics_take_changed(PhysicsWorld *world) {
         world->taken.push_back(id);
         for (Joint *joint : body.joints) {
             world->list_changed(*joint);
-        }
-        if (body.link > 0) {
-            world->list_changed(*body.robot->links[body.link].joint);
         }
     }
     world->changed.clear();

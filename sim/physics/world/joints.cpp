@@ -30,7 +30,7 @@ void Joint::derive_definition_hash() {
         hasher(limits.low, limits.high);
     }
     hasher(joint.axis_stiffness, joint.axis_damping, joint.break_force, joint.break_torque,
-           joint.collide_connected);
+           joint.collide_connected, joint.softness);
     hasher(effort_limit, velocity_limit);
     definition_hash = hasher.finish();
 }
@@ -62,10 +62,6 @@ void World::list_active_joints() {
             if (!body->pushable) {
                 continue;
             }
-            if (body->link > 0) {
-                active_joints.push_back(body->robot->links[body->link].joint);
-            }
-
             std::copy_if(body->joints.begin(), body->joints.end(), std::back_inserter(active_joints),
                          [&](const Joint *joint) { return joint->b == body || !joint->b->pushable; });
         }
@@ -129,12 +125,36 @@ void physics_remove_joint(PhysicsWorld *world, uint32_t id) {
     world->destroy_joint(joint);
 }
 
+void physics_tune_joint(PhysicsWorld *world, uint32_t id, const JointTuning *tuning) {
+    auto tune = [&](auto &definition) {
+        definition.limits = tuning->limits;
+        definition.stiffness = tuning->stiffness;
+        definition.damping = tuning->damping;
+        definition.friction = tuning->friction;
+    };
+    Joint &joint = joint_of(*world, id);
+    if (joint.robot) {
+        PhysicsLink &link = joint.robot->links[joint.link].definition;
+        tune(link);
+        link.armature = tuning->armature;
+        world->redefine(*joint.robot);
+        return;
+    }
+    tune(joint.definition);
+    world->joint_sets_are_known = false;
+    joint.derive_definition_hash();
+    wake_ends(*world, joint);
+    world->note(joint);
+}
+
 void physics_set_motor(PhysicsWorld *world, uint32_t joint, Motor motor) {
     Joint &driven = joint_of(*world, joint);
     Motor &held = driven.state.motor;
     motor.max_force = std::min(motor.max_force, std::numeric_limits<float>::max());
-    if (std::tie(motor.mode, motor.target, motor.max_force, motor.kp, motor.kd) !=
-        std::tie(held.mode, held.target, held.max_force, held.kp, held.kd)) {
+    auto fields = [](const Motor &of) {
+        return std::tie(of.mode, of.target, of.max_force, of.kp, of.kd, of.target_velocity, of.feed_forward);
+    };
+    if (fields(motor) != fields(held)) {
         world->joint_sets_are_known &= (held.mode == MOTOR_OFF) == (motor.mode == MOTOR_OFF);
         held = motor;
         wake_ends(*world, driven);
@@ -145,17 +165,13 @@ void physics_set_motor(PhysicsWorld *world, uint32_t joint, Motor motor) {
 PhysicsJointState physics_joint_state(const PhysicsWorld *world, uint32_t id) {
     const Joint &joint = joint_of(const_cast<PhysicsWorld &>(*world), id);
     const JointState &state = joint.state;
-    PhysicsJointState shown{float(state.coordinates[0]),
-                            state.speed,
-                            state.effort,
-                            state.motor,
-                            state.broken,
-                            state.force,
-                            state.torque};
+    PhysicsJointState shown{0, 0, state.effort, state.motor, state.broken, state.force, state.torque};
     if (shown.motor.max_force == std::numeric_limits<float>::max()) {
         shown.motor.max_force = INFINITY;
     }
-    if (!joint.robot) {
+    if (joint.robot) {
+        world->show_robot_joint(joint, shown);
+    } else {
         Coordinate driven = joint.measure_driven();
         shown.position = saturate(driven.position);
         shown.velocity = saturate(driven.velocity);

@@ -96,21 +96,6 @@ void advance(Body &body) {
     state.position += body.travel;
 }
 
-void advance(Robot &robot) {
-    Body &base = robot.base();
-    const std::vector<double> &travel = robot.travel;
-    if (!robot.fixed_base) {
-        base.plan_motion({travel[3], travel[4], travel[5]}, {travel[0], travel[1], travel[2]});
-        advance(base);
-    }
-    for (const Link &link : robot.links) {
-        if (link.speed_index >= 0 && std::fabs(travel[link.speed_index]) <= PHYSICS_RANGE) {
-            link.joint->state.coordinates[0] += travel[link.speed_index];
-        }
-    }
-    robot.place_links();
-}
-
 bool leads_robot(const Body &body) {
     return body.robot && body.robot->leader == &body;
 }
@@ -128,18 +113,6 @@ void measure_motion(Body &body) {
 }
 
 } // namespace
-
-void World::precompute_robots() {
-    for (const Body *body : awake.items) {
-        if (!body->removed && leads_robot(*body)) {
-            for (const Link &link : body->robot->links) {
-                link.body->kick =
-                    link.body->pushable ? kick_of(*this, *link.body, link.body->center) : Vector{};
-            }
-            body->robot->precompute(substep);
-        }
-    }
-}
 
 void World::accelerate(const Span &stride) {
     const std::vector<Body *> &list = cohort.bodies;
@@ -166,7 +139,7 @@ void World::move() {
     const std::vector<Body *> &list = cohort.bodies;
     for (Body *body : list) {
         if (leads_robot(*body)) {
-            advance(*body->robot);
+            body->robot->advance(substep);
         }
     }
     team->share(list.size(), BODIES_PER_RUN, [&](size_t begin, size_t end, size_t) {

@@ -9,17 +9,8 @@ namespace {
 constexpr size_t PAIRS_PER_RUN = 64;
 
 bool are_kept_apart(const Body &a, const Body &b) {
-    if (a.robot && a.robot == b.robot) {
-        const std::vector<Link> &links = a.robot->links;
-        auto parent_cluster = [&](int cluster) {
-            return cluster > 0 ? links[links[cluster].parent].cluster : 0;
-        };
-        int of_a = links[a.link].cluster;
-        int of_b = links[b.link].cluster;
-        if (!a.robot->self_collision || of_a == of_b || parent_cluster(of_a) == of_b ||
-            parent_cluster(of_b) == of_a) {
-            return true;
-        }
+    if (a.robot && a.robot == b.robot && a.robot->keeps_apart(a, b)) {
+        return true;
     }
     const Body &fewer = a.joints.size() < b.joints.size() ? a : b;
     const Body &more = &fewer == &a ? b : a;

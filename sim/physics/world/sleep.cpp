@@ -26,6 +26,12 @@ bool is_driving(const Motor &motor) {
     return motor.mode == MOTOR_VELOCITY && motor.target != 0;
 }
 
+bool is_driving(const Robot &robot) {
+    bool drives = robot.is_activating;
+    robot.visit_joints([&](const Joint &joint) { drives |= is_driving(joint.state.motor); });
+    return drives;
+}
+
 } // namespace
 
 void World::list_awake(Body &body) {
@@ -33,7 +39,7 @@ void World::list_awake(Body &body) {
     if (!body.listed) {
         body.listed = true;
         awake.items.push_back(&body);
-        joints_are_listed &= body.joints.empty() && !body.robot;
+        joints_are_listed &= body.joints.empty();
     }
     for (Pair *pair : body.pairs) {
         list_active(*pair);
@@ -76,7 +82,8 @@ void World::update_sleep() {
         if (body.pushable && settings.sleep) {
             Island &island = cohort.islands[body.node];
             float &rest = body.state.rest_seconds;
-            rest = is_resting(body, island) ? std::min(rest + float(settings.tick_seconds), enough) : 0;
+            bool is_driven = body.robot && body.robot->leader == &body && is_driving(*body.robot);
+            rest = is_resting(body, island) && !is_driven ? std::min(rest + float(settings.tick_seconds), enough) : 0;
             island.restless |= rest < enough;
         }
     }
@@ -89,9 +96,6 @@ void World::update_sleep() {
             body.pace = Pace::FINE;
             body.state.velocity = body.state.spin = {};
             place(body);
-            if (body.link > 0) {
-                body.robot->links[body.link].joint->state.speed = 0;
-            }
         }
     }
 }

@@ -75,6 +75,7 @@ void end_tick(World &world) {
     if (world.joints_are_listed) {
         world.note_all(world.active_joints);
     }
+    world.finish_robots();
     finish_bodies(world);
 
     std::vector<PhysicsEvent> &events = world.events;
@@ -109,12 +110,6 @@ void physics_step(PhysicsWorld *world) {
         end_tick(*world);
         world->team = nullptr;
     });
-}
-
-void physics_prepare_step(PhysicsWorld *world) {
-    if (!world->halted_body) {
-        world->precompute_robots();
-    }
 }
 
 uint32_t physics_halted_body(const PhysicsWorld *world) {

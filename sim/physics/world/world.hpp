@@ -127,7 +127,15 @@ struct World {
     void list_active_joints();
 
     // robots.cpp
-    void place(Robot &robot);
+    Robot &robot(uint32_t base_id) const;
+    void note(Robot &noted);
+    void note_joints(const Robot &noted);
+    // After a change to its positions or speeds; or to its definition.
+    void place(Robot &placed);
+    void redefine(Robot &changed_robot);
+    // As a tick ends, before those that fell asleep leave the list.
+    void finish_robots();
+    void show_robot_joint(const Joint &joint, PhysicsJointState &shown) const;
 
     // sleep.cpp
     void list_awake(Body &body);
@@ -163,7 +171,6 @@ struct World {
     void run_span(int substeps);
 
     // motion.cpp
-    void precompute_robots();
     // These two act on the cohort.
     void accelerate(const Span &stride);
     void move();
@@ -192,7 +199,9 @@ template <typename Visit> void visit_attached(const Body &body, const Visit &vis
         visit(*body.robot->leader);
     } else if (body.robot && body.pushable) {
         for (const Link &link : body.robot->links) {
-            visit(*link.body);
+            if (link.body) {
+ visit(*link.body);
+}
         }
     }
 }

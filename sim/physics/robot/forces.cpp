@@ -1,0 +1,204 @@
+// A robot's free motion in a substep h, before contacts, limits and motors have their say:
+//
+//   (M + diagonal) (next speeds - speeds) = h (efforts - bias)
+//
+// Damping d is implicit: it adds h d to the diagonal.
+#include "sim/physics/robot/robot.hpp"
+
+namespace physics {
+namespace {
+
+// Explicit integration of a tree of links runs away beyond about this, in rad/s or m/s. MuJoCo has no limit,
+// so its integrators get one that only keeps a robot finite.
+constexpr double SPEED_LIMIT = 100;
+constexpr double LOOSE_SPEED_LIMIT = 1e4;
+
+void apply_to_links(Robot &robot, double seconds) {
+    const Fluid &fluid = robot.definition.fluid;
+    robot.applied.assign(robot.links.size(), {});
+    for (size_t i = 0; i < robot.links.size(); i++) {
+        const Body *body = robot.links[i].body;
+        if (!body || !body->pushable) {
+            continue;
+        }
+        const Posture::Frame &frame = robot.posture.frames[i];
+        const Screw &twist = robot.twists[i];
+        double mass = body->definition.mass.mass;
+        Vector change = body->kick - velocity_at(twist, frame.center) * (1 - body->linear_decay);
+        Vector torque = widen(body->state.torque);
+        if (body->angular_decay < 1) {
+            torque -=
+                torque_about(frame.inertia * twist, frame.center) * ((1 - body->angular_decay) / seconds);
+        }
+        robot.applied[i] =
+            wrench_at(frame.center, widen(body->state.force) + change * (mass / seconds), torque);
+        if (mass > 0 && (fluid.density > 0 || fluid.viscosity > 0)) {
+            robot.applied[i] += fluid_drag(fluid, robot.tree.segments[i], frame, twist);
+        }
+    }
+}
+
+void apply_spring(Robot &robot, const Segment &segment, const PhysicsLink &link) {
+    double *efforts = &robot.efforts[segment.first_dof];
+    const double *position = &robot.positions[segment.first_position];
+    if (segment.dof_count == 1) {
+        *efforts -= link.stiffness * (*position - link.spring_position);
+        return;
+    }
+    double stretches[6] = {position[0], position[1], position[2]};
+    put(stretches + segment.dof_count - 3, turn_of(rotation_at(position + segment.dof_count - 3)));
+    for (int i = 0; i < segment.dof_count; i++) {
+        efforts[i] -= link.stiffness * stretches[i];
+    }
+}
+
+void apply_effort_motor(Robot &robot, Link &link, const Joint *joint, double seconds) {
+    if (!joint || joint->state.motor.mode != MOTOR_EFFORT || !robot.is_driven(*joint)) {
+        return;
+    }
+    double most = most_effort(*joint);
+    double effort = std::clamp<double>(joint->state.motor.target, -most, most);
+    robot.measure_joint(*joint, robot.measured);
+    robot.measured.add_effort(effort, robot.efforts);
+    link.motor_impulses[std::max(joint->part, 0)] += effort * seconds;
+}
+
+void apply_to_joints(Robot &robot, double seconds) {
+    bool is_conserving = robot.definition.integrator == INTEGRATOR_CONSERVING;
+    for (size_t i = 1; i < robot.links.size(); i++) {
+        const Segment &segment = robot.tree.segments[i];
+        Link &link = robot.links[i];
+        double damping = link.definition.damping;
+        double resistance =
+            damping + (is_conserving ? link.definition.stiffness * seconds * SPRING_INERTIA : 0);
+        for (int dof = segment.first_dof; dof < segment.first_dof + segment.dof_count; dof++) {
+            robot.efforts[dof] = -damping * robot.speeds[dof];
+            robot.diagonal[dof] = resistance * seconds;
+        }
+        if (link.definition.stiffness != 0 && segment.dof_count > 0) {
+            apply_spring(robot, segment, link.definition);
+        }
+        apply_effort_motor(robot, link, link.joint, seconds);
+        for (int part = 0; part < JOINT_PARTS && link.has_parts; part++) {
+            apply_effort_motor(robot, link, link.parts[part], seconds);
+        }
+    }
+}
+
+void apply_tendon(Robot &robot, Tendon &tendon, double seconds) {
+    const PhysicsTendon &definition = tendon.definition;
+    tendon.measure(robot.tree, robot.positions, robot.posture, tendon.length);
+    const JointLimits &slack = definition.spring_lengths;
+    double length = tendon.length.position;
+    double stretch =
+        length - (slack.low <= slack.high ? clamp_to(length, slack) : tendon.state.spring_length);
+    double damping = definition.damping;
+    double inertia = 0;
+    if (robot.definition.integrator == INTEGRATOR_CONSERVING && slack.low >= slack.high) {
+        inertia = definition.stiffness * seconds * SPRING_INERTIA;
+    } else if (robot.definition.integrator == INTEGRATOR_CONSERVING && stretch != 0) {
+        // A stiff spring that snaps taut within a substep would gain energy, unless it looks ahead.
+        double stiffness = definition.stiffness * square(seconds) * tendon.state.inverse_mass;
+        damping += definition.stiffness * seconds * std::min(stiffness, 1.0);
+    }
+    tendon.resistance = robot.definition.integrator == INTEGRATOR_EULER ? 0 : damping + inertia;
+    double tension = definition.stiffness * stretch + damping * tendon.length.rate(robot.speeds);
+    tendon.length.add_effort(-tension, robot.efforts);
+}
+
+// Leaves the change in `robot.changes`.
+void find_change(Robot &robot, const Numbers &speeds, double seconds) {
+    robot.tree.find_bias(robot.posture, speeds, robot.applied, robot.bias);
+    for (size_t dof = 0; dof < speeds.size(); dof++) {
+        double bias = dot(robot.posture.motions[dof], robot.bias[robot.tree.dofs[dof].link]);
+        robot.changes[dof] = (robot.efforts[dof] - bias) * seconds;
+    }
+    robot.factor.solve(robot.changes);
+    robot.late_change = robot.keeps_momentum ? robot.drift_of_base(seconds) * 0.5 : Screw{};
+}
+
+int count_midpoint_rounds(const Robot &robot, double seconds) {
+    if (robot.definition.integrator != INTEGRATOR_CONSERVING) {
+        return 0;
+    }
+    double fastest = 0;
+    for (const Screw &twist : robot.twists) {
+        fastest = std::max(fastest, length_squared(twist.angular));
+    }
+    double turn = std::sqrt(fastest) * seconds;
+    return int(turn > 1e-3) + 2 * int(turn > 0.02);
+}
+
+// Coriolis and gyroscopic forces are taken at the speeds halfway through the change. At those before it they
+// would feed energy to a robot that tumbles.
+void find_free_change(Robot &robot, double seconds) {
+    robot.changes.resize(robot.dof_count());
+    find_change(robot, robot.speeds, seconds);
+    Numbers &middle = robot.next_speeds;
+    for (int round = count_midpoint_rounds(robot, seconds); round > 0; round--) {
+        for (size_t dof = 0; dof < middle.size(); dof++) {
+            middle[dof] = robot.speeds[dof] + std::clamp(robot.changes[dof] / 2, -SPEED_LIMIT, SPEED_LIMIT);
+        }
+        robot.add_base_twist(robot.late_change * -1, middle);
+        find_change(robot, middle, seconds);
+    }
+}
+
+void begin_tick(Robot &robot) {
+    robot.is_in_tick = true;
+    robot.is_activating = false;
+    for (size_t i = 0; i < robot.links.size(); i++) {
+        robot.links[i].start_velocity = velocity_at(robot.twists[i], robot.posture.frames[i].center);
+        robot.links[i].start_spin = robot.twists[i].angular;
+    }
+}
+
+} // namespace
+
+void Robot::accelerate(double seconds) {
+    if (!is_in_tick) {
+        begin_tick(*this);
+    }
+    efforts.assign(dof_count(), 0);
+    diagonal.assign(dof_count(), 0);
+    next_speeds.resize(dof_count());
+    impulses.assign(links.size(), {});
+    apply_to_links(*this, seconds);
+    apply_to_joints(*this, seconds);
+    for (Tendon &tendon : tendons) {
+        apply_tendon(*this, tendon, seconds);
+    }
+    if (!actuators.empty()) {
+        apply_actuators(seconds);
+    }
+    factor.factor(tree, posture, diagonal);
+    find_free_change(*this, seconds);
+    for (size_t dof = 0; dof < next_speeds.size(); dof++) {
+        next_speeds[dof] = speeds[dof] + changes[dof];
+    }
+    add_base_twist(late_change * -1, next_speeds);
+    limit_speeds(next_speeds);
+}
+
+void Robot::limit_speeds(Numbers &limited) const {
+    double usual = definition.integrator == INTEGRATOR_CONSERVING ? SPEED_LIMIT : LOOSE_SPEED_LIMIT;
+    for (size_t i = 0; i < links.size(); i++) {
+        const Segment &segment = tree.segments[i];
+        double *speed = limited.data() + segment.first_dof;
+        if (segment.has_rotation()) {
+            double *spin = speed + segment.dof_count - 3;
+            if (length_squared(vector_at(spin)) > square(usual)) {
+                put(spin, normalize(vector_at(spin)) * usual);
+            }
+            std::transform(speed, spin + 3, speed, keep_finite);
+        } else if (segment.dof_count == 1 && !(std::fabs(*speed) <= usual)) {
+            const Joint &joint = *links[i].joint;
+            const Motor &motor = joint.state.motor;
+            double asked = motor.mode == MOTOR_VELOCITY ? std::fabs(motor.target) : 0;
+            double limit = std::max({usual, double(joint.velocity_limit), asked});
+            *speed = keep_finite(std::clamp(*speed, -limit, limit));
+        }
+    }
+}
+
+} // namespace physics

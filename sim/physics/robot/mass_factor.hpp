@@ -1,0 +1,51 @@
+// The factorisation M = L' D L of a robot's mass matrix, which follows its tree.
+//
+// Neither M nor L is formed, since a chain's are full. Featherstone's articulated inertias give D, and L as
+// one wrench for each dof, so factoring and solving take time in proportion to the dofs (Rodriguez, Jain and
+// Kreutz-Delgado, "A spatial operator algebra for manipulator modeling and control", 1991). From the leaves
+// in:
+//
+//   U = I S,   D = S' U + diagonal,   gain = U / D,   the parent's I += I - gain U'
+//
+// The solver works in scaled speeds u, for which the speeds are B u and B B' is the inverse of M.
+#pragma once
+
+#include "sim/physics/robot/articulation.hpp"
+
+namespace physics {
+
+class MassFactor {
+public:
+    // `diagonal` is added to M's, with the armature.
+    void factor(const Articulation &tree, const Posture &posture, const Numbers &diagonal);
+
+    // These add B' times the efforts that they are given to `scaled`, and touch only the dofs from there to
+    // the base.
+    void add_wrench(int carrier, Screw wrench, double *scaled) const;
+    void add_effort(int dof, double effort, double *scaled) const;
+    // Multiplies by B.
+    void unscale(Numbers &values) const;
+    // Turns impulses into changes of speed.
+    void solve(Numbers &values) const;
+
+private:
+    struct Pivot {
+        Screw motion, gain;
+        double scale; // 1 / sqrt(D)
+        int parent;
+    };
+
+    // A symmetric 6 by 6 matrix, by columns.
+    struct ArticulatedInertia {
+        Screw columns[6];
+
+        void add(const Inertia &rigid);
+        Screw operator*(const Screw &twist) const;
+    };
+
+    std::vector<Pivot> pivots;
+    std::vector<ArticulatedInertia> inertias;
+    mutable std::vector<Screw> screws;
+};
+
+} // namespace physics

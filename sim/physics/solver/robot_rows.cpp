@@ -1,0 +1,152 @@
+#include "sim/physics/solver/robot_rows.hpp"
+
+#include "sim/physics/solver/contact_model.hpp"
+
+namespace physics {
+namespace {
+
+// With more demands on single dofs that act, they are condensed.
+constexpr int MOST_DOF_ROWS = 32;
+// The most that a push may move a joint, in radians or metres.
+constexpr double LONGEST_PUSH = 0.2;
+
+// How much faster a dof may move toward a limit, before the limit acts.
+double room_of(const Demand &limit, double speed) {
+    return limit.low == 0 ? speed - limit.rate : limit.rate - speed;
+}
+
+// A limit may, if it did or if the free motion comes anywhere near it.
+bool may_act(const RobotDemand &item, double free_speed) {
+    const Demand &demand = item.demand;
+    bool is_limit =
+        (demand.low == 0 && demand.high == UNLIMITED) || (demand.high == 0 && demand.low == -UNLIMITED);
+    return !is_limit || *item.memory != 0 || demand.error != 0 ||
+           room_of(demand, free_speed) < 1 + std::fabs(free_speed) / 2;
+}
+
+} // namespace
+
+void RobotRows::begin(Robot &solved, double substep) {
+    robot = &solved;
+    seconds = substep;
+    robot->accelerate(seconds);
+    demands.list(*robot, seconds);
+    int acting = 0;
+    for (const DofDemands &group : demands.by_dof) {
+        for (uint32_t i = group.first; i < group.end; i++) {
+            demands.items[i].is_row = may_act(demands.items[i], robot->next_speeds[group.dof]);
+            acting += int(demands.items[i].is_row);
+        }
+    }
+    is_condensed = acting > MOST_DOF_ROWS;
+    if (is_condensed) {
+        for (const DofDemands &group : demands.by_dof) {
+            for (uint32_t i = group.first; i < group.end; i++) {
+                demands.items[i].is_row = false;
+            }
+        }
+        free_speeds = robot->next_speeds;
+        condensed.begin(demands, robot->speeds, robot->total_mass * square(robot->extent));
+    }
+}
+
+void RobotRows::condense() {
+    if (!is_condensed) {
+        return;
+    }
+    Numbers &changes = robot->changes;
+    std::fill(changes.begin(), changes.end(), 0.0);
+    diagonal = robot->diagonal;
+    condensed.condense(free_speeds, diagonal, changes);
+    robot->factor.factor(robot->tree, robot->posture, diagonal);
+    robot->factor.solve(changes);
+    for (size_t dof = 0; dof < changes.size(); dof++) {
+        robot->next_speeds[dof] = free_speeds[dof] + changes[dof];
+    }
+}
+
+void RobotRows::add_rows(Rows &rows) {
+    for (RobotDemand &item : demands.items) {
+        if (item.is_row) {
+            rows.make_room();
+            item.row = rows.rows.size();
+            Row &row = rows.rows.emplace_back(
+                rows.on_dofs(*robot, demands.terms.data() + item.first_term, item.term_count));
+            row.aim(item.demand);
+            row.impulse = std::clamp<double>(*item.memory, row.low, row.high);
+        }
+    }
+}
+
+bool RobotRows::add_passed_limits() {
+    bool has_added = false;
+    for (const DofDemands &group : demands.by_dof) {
+        for (uint32_t i = group.first; i < group.end; i++) {
+            RobotDemand &item = demands.items[i];
+            if (!item.is_row && room_of(item.demand, solved_speeds[group.dof]) < 0) {
+                item.is_row = has_added = true;
+            }
+        }
+    }
+    return has_added;
+}
+
+void RobotRows::find_changes(const Slot *slots, Numbers &changes) const {
+    changes.resize(robot->dof_count());
+    for (size_t dof = 0; dof < changes.size(); dof++) {
+        changes[dof] = slots[robot->leader->slot + dof / SLOT_SIZE].values[dof % SLOT_SIZE];
+    }
+    robot->factor.unscale(changes);
+}
+
+bool RobotRows::revise(const Slot *velocities) {
+    find_changes(velocities, solved_speeds);
+    for (size_t dof = 0; dof < solved_speeds.size(); dof++) {
+        solved_speeds[dof] += robot->next_speeds[dof];
+    }
+    return is_condensed ? condensed.revise(solved_speeds) : add_passed_limits();
+}
+
+void RobotRows::store(const Rows &rows) {
+    for (const RobotDemand &item : demands.items) {
+        double impulse = item.is_row ? rows.rows[item.row].impulse : item.impulse;
+        *item.memory = saturate(impulse);
+        if (item.total) {
+            *item.total += impulse * item.total_scale;
+        }
+    }
+}
+
+void RobotRows::finish(const Slot *pushes, const Slot *rebounds) {
+    Numbers &shift = robot->shift;
+    shift.clear();
+    if (pushes) {
+        find_changes(pushes, shift);
+    }
+    for (const RobotDemand &item : demands.items) {
+        if (!item.is_row && std::fabs(item.demand.error) > JOINT_SLOP) {
+            shift.resize(robot->dof_count());
+            shift[demands.terms[item.first_term].dof] += item.demand.error * PUSH_SHARE;
+        }
+    }
+    double longest = LONGEST_PUSH;
+    for (double part : shift) {
+        longest = std::max(longest, std::fabs(part));
+    }
+    for (double &part : shift) {
+        part *= LONGEST_PUSH / longest;
+    }
+    if (!rebounds) {
+        robot->next_speeds = solved_speeds;
+        return;
+    }
+    // It still moves by the speeds that it had before the rebound.
+    find_changes(rebounds, robot->changes);
+    shift.resize(robot->dof_count());
+    for (size_t dof = 0; dof < shift.size(); dof++) {
+        robot->next_speeds[dof] += robot->changes[dof];
+        shift[dof] += (solved_speeds[dof] - robot->next_speeds[dof]) * seconds;
+    }
+}
+
+} // namespace physics

@@ -1,0 +1,39 @@
+// Meets a robot's own demands, with as few rows as it can.
+//
+// Rows cost the cube of their number. So a limit that is far off gets none, unless the solution turns out to
+// pass it; and where many demands on single dofs act, they are condensed (condensed.hpp). Either may call for
+// the island to be solved again.
+#pragma once
+
+#include "sim/physics/solver/condensed.hpp"
+#include "sim/physics/solver/rows.hpp"
+
+namespace physics {
+
+class RobotRows {
+public:
+    Robot *robot = nullptr;
+
+    // Accelerates the robot.
+    void begin(Robot &solved, double substep);
+    // Before each solve: brings its factor and its `next_speeds` up to date, and then adds its rows.
+    void condense();
+    void add_rows(Rows &rows);
+    // After each. Returns whether it needs another.
+    bool revise(const Slot *velocities);
+    void store(const Rows &rows);
+    // Leaves the robot ready to advance. Either may be null.
+    void finish(const Slot *pushes, const Slot *rebounds);
+
+private:
+    RobotDemands demands;
+    CondensedDemands condensed;
+    double seconds = 0;
+    bool is_condensed = false;
+    Numbers free_speeds, solved_speeds, diagonal;
+
+    bool add_passed_limits();
+    void find_changes(const Slot *slots, Numbers &changes) const;
+};
+
+} // namespace physics
