@@ -50,5 +50,6 @@ typedef struct Order {
 void hosted_world_order(HostedWorld *world, const Order *order);
 // Returns once the order is carried out or refused, so it is for workers. Here `done` is optional.
 bool hosted_world_order_and_wait(HostedWorld *world, const Order *order, Error *error);
-// Starts on the next step while a client thinks, if the world is idle and that takes only microseconds.
+// Makes room for the next step's snapshot while a client thinks, if the world is idle and its steps are
+// quick.
 void hosted_world_prepare_step(HostedWorld *world);

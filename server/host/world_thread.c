@@ -287,17 +287,11 @@ void hosted_world_order(HostedWorld *world, const Order *order) {
 
 void hosted_world_prepare_step(HostedWorld *world) {
     pthread_mutex_lock(&world->lock);
-    bool is_quick =
-        check_open_to(world, &world->changes, NULL) && is_quick_step(world, &(Order){ORDER_STEP, .ticks = 1});
-    if (is_quick) {
-        world->owned = true;
+    if (check_open_to(world, &world->changes, NULL) &&
+        is_quick_step(world, &(Order){ORDER_STEP, .ticks = 1})) {
         recent_snapshots_make_room(&world->recent, world->latest);
     }
     pthread_mutex_unlock(&world->lock);
-    if (is_quick) {
-        world_prepare_step(world->live.world);
-        stop_owning(world);
-    }
 }
 
 typedef struct OrderWaiter {

@@ -5,7 +5,7 @@
 #include "sim/physics/collider.h"
 #include "sim/physics/softness.h"
 
-#define BODY_MAX_GEOMS 4096
+#define BODY_MAX_GEOMS 256
 
 typedef struct ContactMaterial {
     float friction, spinning_friction, rolling_friction; // as a body's
@@ -22,9 +22,9 @@ typedef struct GeomPair {
     ContactMaterial material;
 } GeomPair;
 
-// Of two geoms, the one of higher priority gives the material. Equals take the larger of each friction, of
-// the dimensions and of the margins; their springs act in series, and their responses are averaged by
-// `weight`. A rigid geom leaves the softness to the other.
+// Of two geoms, the one of higher priority gives the material. Equals take the larger of each friction and
+// of the dimensions; their springs act in series, and their responses are averaged by `weight`. A rigid geom
+// leaves the softness to the other. Margins add up. Each point of a contact has the whole softness.
 //
 // A body without geoms counts as one of type 1, affinity 1 and priority 0, and frictions combine as between
 // bodies.

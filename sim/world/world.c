@@ -272,17 +272,6 @@ bool world_step(World *world, Error *error) {
     return true;
 }
 
-void world_prepare_step(World *world) {
-    physics_prepare_step(world->physics);
-    // The step would have to copy the pages that snapshots share.
-    BodyCursor cursor = {0};
-    for (const BodyState *state; (state = body_table_next(&world->bodies, &cursor));) {
-        if (state->body->properties.motion == MOTION_DYNAMIC && !state->sleeping) {
-            body_table_edit(&world->bodies, state->body->id);
-        }
-    }
-}
-
 const char *world_halt_reason(const World *world) {
     return world->halt_reason;
 }

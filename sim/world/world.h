@@ -26,8 +26,6 @@ bool world_check(const World *world, const Command *const *commands, size_t coun
 // it fails with ERROR_CONFLICT, naming the tick and the body, and the world is halted: it keeps its last
 // good tick for snapshots, and refuses all further steps and commands.
 bool world_step(World *world, Error *error);
-// For time that would be spent waiting: makes the next step quicker, and changes no result.
-void world_prepare_step(World *world);
 // Why it halted, or NULL.
 const char *world_halt_reason(const World *world);
 

@@ -146,7 +146,7 @@ template <typename Archive, typename State> void transfer_body(Archive &archive,
 }
 
 template <typename Archive, typename State> void transfer_manifold(Archive &archive, State &manifold) {
-    archive(manifold.normal, manifold.drift, manifold.trusted_load, manifold.count);
+    archive(manifold.normal, manifold.drift, manifold.trusted_load, manifold.count, manifold.geoms);
     archive.require(manifold.count >= 1 && manifold.count <= MANIFOLD_POINTS);
     for (int i = 0; i < std::min<int>(manifold.count, MANIFOLD_POINTS); i++) {
         auto &point = manifold.points[i];

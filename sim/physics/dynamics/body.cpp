@@ -25,7 +25,10 @@ Hash hash_definition(const PhysicsBody &body) {
 void Body::define(const PhysicsBody &body, double substep) {
     collider_retain(body.collider);
     collider_release(definition.collider);
+    geoms = body.geom_count + body.excluded_count > 0 ? std::make_unique<Geoms>(body) : nullptr;
     definition = body;
+    definition.geoms = nullptr;
+    definition.excluded = nullptr;
     has_plane = body.collider && body.collider->has_plane;
     if (robot) {
         definition.motion = pushable ? MOTION_DYNAMIC : MOTION_STATIC;
@@ -47,7 +50,7 @@ void Body::define(const PhysicsBody &body, double substep) {
     }
     linear_decay = exact_exp(-body.linear_damping * substep);
     angular_decay = exact_exp(-body.angular_damping * substep);
-    definition_hash = hash_definition(definition);
+    definition_hash = hash_definition(definition) + (geoms ? geoms->hash : 0);
 }
 
 // Adding zero turns -0 into 0: the sign of a zero from the lanes depends on what else was in its bundle.
@@ -76,7 +79,7 @@ void Body::derive_bounds(const Span &span) {
     if (!definition.ccd && length_squared(ahead) > square(longest)) {
         ahead = normalize(ahead) * longest;
     }
-    bounds = expand(stretch(collider->bounds_at(pose), ahead), CONTACT_MARGIN / 2 + spin_reach);
+    bounds = expand(stretch(collider->bounds_at(pose), ahead), CONTACT_MARGIN / 2 + spin_reach + margin());
     // Keeps the trees' single-precision arithmetic finite.
     const Vector edge = uniform(1e12);
     bounds = {maximum(minimum(bounds.low, edge), -edge), maximum(minimum(bounds.high, edge), -edge)};

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sim/physics/collision/contact.hpp"
+#include "sim/physics/dynamics/geoms.hpp"
 #include "sim/physics/dynamics/manifold.hpp"
 
 namespace physics {
@@ -96,6 +97,7 @@ struct Body {
     uint32_t id = 0;
     bool pushable = false; // dynamic, or a link that its robot can move
     bool listed = false, changed = false, removed = false;
+    std::unique_ptr<const Geoms> geoms; // null for most; `definition` is without its lists
     PhysicsBody definition{};
     Vector local_center{};
     Matrix inertia_axes{};
@@ -130,6 +132,11 @@ struct Body {
 
     bool is_sleeping() const {
         return pushable && !state.awake;
+    }
+
+    // How much further off than others its contacts act.
+    double margin() const {
+        return geoms ? geoms->margin : 0;
     }
 
     bool is_moving_support() const {
@@ -177,6 +184,7 @@ struct Pair {
     uint64_t key;         // the lower id, then the higher
     PairState state;
     Relation relation = Relation::NONE;
+    bool only_listed_geoms = false; // see geoms_meet
     bool listed = false;
 
     bool was_touching = false, has_touched = false; // in this tick

@@ -37,7 +37,8 @@ struct alignas(16) Manifold {
     Vec3 creep;
     float twist_creep;
     Vec3 tick_friction; // summed, like `tick_impulses`
-    int16_t count;
+    uint8_t count;
+    uint8_t geoms[2]; // of the first body and the second
     bool holds_angle; // like `holds_place`, but only for a contact that is solved exactly
 };
 

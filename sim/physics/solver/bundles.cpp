@@ -113,9 +113,10 @@ void Bundles::fill_contacts(size_t index) {
         Vector offset = is_used ? use->first->center - use->second->center : Vector{};
         bundle.ends.a[lane] = ends.a;
         bundle.ends.b[lane] = ends.b;
-        bundle.friction[lane] = is_used ? use->friction() : 0;
-        bundle.spinning_friction[lane] = is_used ? use->spinning_friction() : 0;
-        extras.rolling_friction[lane] = is_used ? use->rolling_friction() : 0;
+        ContactMaterial material = is_used ? use->material() : ContactMaterial{};
+        bundle.friction[lane] = material.friction;
+        bundle.spinning_friction[lane] = material.spinning_friction;
+        extras.rolling_friction[lane] = material.rolling_friction;
         extras.manifolds[lane] = is_used ? use->manifold : no_manifold();
         extras.offset[0][lane] = float(offset.x);
         extras.offset[1][lane] = float(offset.y);

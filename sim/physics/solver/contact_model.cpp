@@ -5,8 +5,9 @@ namespace {
 
 // A point that bears a load has a gap only through the solver's own error. Letting it fall through that gap
 // would feed the error back as speed, and set a tall stack rocking.
-double usable_gap(const Manifold &manifold, int point) {
-    return std::max(manifold.points[point].distance - (manifold.impulses[point] > 0 ? SLOP : 0), 0.0);
+double usable_gap(const Manifold &manifold, int point, double margin) {
+    return std::max(manifold.points[point].distance - margin - (manifold.impulses[point] > 0 ? SLOP : 0),
+                    0.0);
 }
 
 Vector along_tangents(const Vector &normal, const float (&amounts)[2]) {
@@ -37,24 +38,22 @@ Vector friction_arm(const Manifold &manifold) {
     return middle / total_weight;
 }
 
-ContactModel::ContactModel(const ContactUse &use, double seconds)
-    : normal(use.normal()), friction(use.friction()), spinning_friction(use.spinning_friction()),
-      rolling_friction(use.rolling_friction()) {
+ContactModel::ContactModel(const ContactUse &use, double margin, double seconds) : normal(use.normal()) {
     const Manifold &manifold = *use.manifold;
     Vector middle = friction_arm(manifold);
     for (int i = 0; i < manifold.count; i++) {
         Vector arm = acting_arm(manifold, i);
         Direction direction = use.direction_at(arm, normal);
         double opening = direction.rate(*use.first, *use.second);
-        points[i] = {direction, -usable_gap(manifold, i) / seconds - opening,
-                     std::max(-manifold.points[i].distance, 0.0F), length(arm - middle)};
+        points[i] = {direction, -usable_gap(manifold, i, margin) / seconds - opening,
+                     std::max(margin - manifold.points[i].distance, 0.0), length(arm - middle)};
         start.points[i] = manifold.impulses[i];
     }
     Vector tangent = any_perpendicular(normal);
     for (int i = 0; i < 2; i++) {
         sliding[i] = use.direction_at(middle, tangent);
         start.sliding[i] = float(dot(widen(manifold.friction), tangent));
-        start.rolling[i] = rolling_friction > 0 ? float(dot(widen(manifold.turning), tangent)) : 0;
+        start.rolling[i] = float(dot(widen(manifold.turning), tangent));
         tangent = cross(normal, tangent);
     }
     start.twisting = float(dot(widen(manifold.turning), normal));
@@ -75,11 +74,12 @@ BounceAim aim_bounce(const ContactUse &use, const Span &span, bool is_struck) {
         return aim;
     }
     Vector normal = use.normal();
+    double margin = use.material().margin;
     double kick = dot((a.pushable ? a.kick : Vector{}) - (b.pushable ? b.kick : Vector{}), normal);
 
     for (int i = 0; i < manifold.count; i++) {
         double closing = use.closing_speed(i);
-        targets[i] = closing - usable_gap(manifold, i) / span.seconds();
+        targets[i] = closing - usable_gap(manifold, i, margin) / span.seconds();
         bool arrives = targets[i] + kick * (span.substeps - 1) / 2 > 0;
         if (a.is_relaying && b.is_relaying) {
             targets[i] = closing + std::max(dot(b.relayed_velocity - a.relayed_velocity, normal), 0.0);
@@ -96,7 +96,7 @@ BounceAim aim_bounce(const ContactUse &use, const Span &span, bool is_struck) {
     return aim;
 }
 
-void store_impulses(const ContactUse &use, const ContactImpulses &impulses) {
+void store_impulses(const ContactUse &use, const ContactMaterial &material, const ContactImpulses &impulses) {
     Manifold &manifold = *use.manifold;
     Vector normal = use.normal();
     Vector middle = friction_arm(manifold);
@@ -113,9 +113,9 @@ void store_impulses(const ContactUse &use, const ContactImpulses &impulses) {
 
     double load = load_of(manifold.impulses);
     manifold.trusted_load = saturate(load);
-    manifold.holds_place = holds(length(friction), load * use.friction()) ? 1 : 0;
+    manifold.holds_place = holds(length(friction), load * material.friction) ? 1 : 0;
     manifold.holds_angle =
-        holds(std::fabs(impulses.twisting), leverage * use.friction() + load * use.spinning_friction());
+        holds(std::fabs(impulses.twisting), leverage * material.friction + load * material.spinning_friction);
 }
 
 void store_bounce(const ContactUse &use, const ContactImpulses &impulses, bool bounced) {

@@ -25,16 +25,19 @@ struct ContactUse {
         return widen(manifold->normal);
     }
 
-    float friction() const {
-        return std::sqrt(first->definition.friction * second->definition.friction);
+    ContactMaterial material() const {
+        if (first->geoms || second->geoms) {
+            return material_between(*first, manifold->geoms[0], *second, manifold->geoms[1]);
+        }
+        const PhysicsBody &a = first->definition;
+        const PhysicsBody &b = second->definition;
+        return {std::sqrt(a.friction * b.friction), std::max(a.spinning_friction, b.spinning_friction),
+                std::max(a.rolling_friction, b.rolling_friction)};
     }
 
-    float spinning_friction() const {
-        return std::max(first->definition.spinning_friction, second->definition.spinning_friction);
-    }
-
-    float rolling_friction() const {
-        return std::max(first->definition.rolling_friction, second->definition.rolling_friction);
+    // The lanes know nothing of softness or margins.
+    bool fits_lanes() const {
+        return (!first->geoms || first->geoms->is_plain) && (!second->geoms || second->geoms->is_plain);
     }
 
     double restitution() const {
@@ -74,11 +77,10 @@ struct ContactModel {
     Point points[MAX_POINTS];
     Direction sliding[2];
     Vector normal;
-    double friction, spinning_friction, rolling_friction;
     Vector mending_velocity, mending_spin; // those that undo the creep
     ContactImpulses start;                 // the last substep's
 
-    ContactModel(const ContactUse &use, double seconds);
+    ContactModel(const ContactUse &use, double margin, double seconds);
 
     // The rate that friction aims at, along or about a direction.
     double mending_rate(const Direction &direction) const {
@@ -98,7 +100,7 @@ struct BounceAim {
 // `is_struck` says whether it took an impulse in the span.
 BounceAim aim_bounce(const ContactUse &use, const Span &span, bool is_struck);
 // Keeps the solved impulses for the next substep, and counts them toward the tick.
-void store_impulses(const ContactUse &use, const ContactImpulses &impulses);
+void store_impulses(const ContactUse &use, const ContactMaterial &material, const ContactImpulses &impulses);
 // Counts the impulses of a bounce in place of those that were stored, as far as its island rebounds.
 void store_bounce(const ContactUse &use, const ContactImpulses &impulses, bool bounced);
 

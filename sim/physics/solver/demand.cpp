@@ -140,17 +140,11 @@ Demand soft_demand(const Softness &softness, const Strain &strain, double second
                : response_demand(softness, strain, seconds);
 }
 
-bool soft_barrier_demand(const Softness &softness, const Strain &strain, int side, double seconds,
-                         Demand &demand) {
-    if (strain.offset * side < 0) {
-        demand = one_sided(soft_demand(softness, strain, seconds), side);
-        return true;
-    }
-    // Across a gap, only a spring that looks ahead has a say.
-    if (softness.stiffness > 0) {
-        demand = one_sided(spring_and_damper_demand(softness.stiffness, 0, strain, seconds), side);
-    }
-    return softness.stiffness > 0;
+Demand soft_barrier_demand(const Softness &softness, const Strain &strain, int side, double seconds) {
+    return one_sided(strain.offset * side < 0
+                         ? soft_demand(softness, strain, seconds)
+                         : spring_and_damper_demand(softness.stiffness, 0, strain, seconds),
+                     side);
 }
 
 double start_rate(const Body &a, const Body &b, const Direction &direction) {

@@ -29,19 +29,14 @@ Demand resisting_demand(double force, double resistance, double seconds);
 Demand spring_demand(double offset, double stiffness, double damping, double inverse_mass, double seconds);
 Demand motor_demand(const Joint &joint, double position, const JointLimits &limits, double seconds);
 
-inline bool is_soft(const Softness &softness) {
-    return softness.stiffness > 0 || softness.reference[0] != 0;
-}
-
 // A soft constraint's coordinate, as the substep began.
 struct Strain {
     double offset, rate, inverse_mass;
 };
 
 Demand soft_demand(const Softness &softness, const Strain &strain, double seconds);
-// Returns false if it cannot act in this substep.
-bool soft_barrier_demand(const Softness &softness, const Strain &strain, int side, double seconds,
-                         Demand &demand);
+// Across a gap, only a spring has a say, as far as it looks ahead; a response must not be asked.
+Demand soft_barrier_demand(const Softness &softness, const Strain &strain, int side, double seconds);
 
 // The rate along a direction before this substep's forces.
 double start_rate(const Body &a, const Body &b, const Direction &direction);

@@ -107,7 +107,8 @@ bool fits_lanes(const Joint &joint) {
         (definition.type == JOINT_BALL && definition.friction == 0) || definition.type == JOINT_HINGE ||
         (definition.type == JOINT_6DOF &&
          std::all_of(definition.axis_limits, definition.axis_limits + FIRST_TURNING_AXIS, is_at_zero));
-    return is_passive && (is_point || is_line(joint)) && !joint.a->robot && !joint.b->robot;
+    return is_passive && (is_point || is_line(joint)) && !joint.a->robot && !joint.b->robot &&
+           !is_soft(definition.softness);
 }
 
 uint32_t lane_kind(const Joint &joint) {

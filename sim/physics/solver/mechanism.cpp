@@ -34,48 +34,6 @@ bool is_wrong(const Row &row, double position_error) {
 
 } // namespace
 
-void Mechanism::add_contact(const ContactUse &use) {
-    ContactModel model(use, seconds);
-    const Body &a = *use.first;
-    const Body &b = *use.second;
-    auto first_row = uint32_t(rows.rows.size());
-    int count = use.manifold->count;
-    // A trace of give makes contacts share a load evenly, where rigid ones could share it any way.
-    auto make_row = [&](const Direction &direction) {
-        Row row = rows.between(a, b, direction);
-        row.softness = 1e-6 * row.diagonal;
-        row.regularization = 1e-4;
-        return row;
-    };
-    for (int i = 0; i < count; i++) {
-        Row row = make_row(model.points[i].direction);
-        row.target = model.points[i].target;
-        row.high = UNLIMITED;
-        row.impulse = model.start.points[i];
-        row.role = RowRole::BARRIER;
-        row.error = model.points[i].overlap - SLOP;
-        row.radius = model.points[i].radius;
-        rows.rows.push_back(row);
-    }
-    auto add_friction = [&](const Direction &direction, double impulse, const FrictionBound &friction_bound) {
-        Row row = make_row(direction);
-        row.target = model.mending_rate(direction) - row.rate;
-        row.impulse = impulse;
-        row.friction_bound = friction_bound;
-        rows.rows.push_back(row);
-    };
-    add_friction(model.sliding[0], model.start.sliding[0], {first_row, count, model.friction, 0, true});
-    add_friction(model.sliding[1], model.start.sliding[1], {});
-    add_friction(about(model.normal), model.start.twisting,
-                 {first_row, count, model.spinning_friction, model.friction, false});
-    if (model.rolling_friction > 0) {
-        add_friction(about(model.sliding[0].linear), model.start.rolling[0],
-                     {first_row, count, model.rolling_friction, 0, true});
-        add_friction(about(model.sliding[1].linear), model.start.rolling[1], {});
-    }
-    contact_rows.push_back({&use, first_row, model.rolling_friction > 0, false});
-}
-
 void Mechanism::add_robot(RobotRows &own, const std::vector<Joint *> &joints,
                           const std::vector<ContactUse> &contacts) {
     rows.start_block();
@@ -170,6 +128,7 @@ void Mechanism::build(const std::vector<Joint *> &joints, const std::vector<Cont
     rows.start_block();
     for (const ContactUse &use : contacts) {
         if (!robot_of(*use.first, *use.second)) {
+            rows.make_room();
             add_contact(use);
         }
     }
@@ -192,25 +151,12 @@ void Mechanism::finish(const Slot *pushes, const Slot *rebounds) {
     }
 }
 
-ContactImpulses Mechanism::impulses_of(const ContactRows &contact) const {
-    const Row *row = &rows.rows[contact.first_row];
-    auto next = [&] {
-        return float((row++)->impulse);
-    };
-    ContactImpulses impulses{};
-    std::generate_n(impulses.points, contact.use->manifold->count, next);
-    std::generate_n(impulses.sliding, 2, next);
-    impulses.twisting = next();
-    std::generate_n(impulses.rolling, contact.rolls ? 2 : 0, next);
-    return impulses;
-}
-
 void Mechanism::store(double weight) {
     for (size_t i = 0; i < robot_count; i++) {
         robot_rows[i].store(rows);
     }
     for (const ContactRows &contact : contact_rows) {
-        store_impulses(*contact.use, impulses_of(contact));
+        store_impulses(*contact.use, contact.material, impulses_of(contact));
     }
     for (size_t i = 0; i < joint_rows.size();) {
         Joint &joint = *joint_rows[i].joint;
@@ -268,25 +214,6 @@ void Mechanism::begin_push(const Slot *velocities) {
 void Mechanism::end_push() {
     rows.rows.swap(velocity_rows);
     rows.restart();
-}
-
-bool Mechanism::aim_bounces() {
-    bool any = false;
-    for (ContactRows &contact : contact_rows) {
-        BounceAim aim = aim_bounce(*contact.use, {seconds, 1}, is_loaded(*contact.use->manifold));
-        contact.bounced = aim.bounces;
-        for (int i = 0; aim.has_targets && i < contact.use->manifold->count; i++) {
-            rows.rows[contact.first_row + i].target = aim.targets[i];
-        }
-        any |= contact.bounced;
-    }
-    return any;
-}
-
-void Mechanism::store_bounces() const {
-    for (const ContactRows &contact : contact_rows) {
-        store_bounce(*contact.use, impulses_of(contact), contact.bounced);
-    }
 }
 
 } // namespace physics

@@ -38,10 +38,14 @@ private:
         Direction direction;
     };
 
+    // The rows of its points that can act come first. Then, for each of these that is set, those of friction.
     struct ContactRows {
         const ContactUse *use;
+        ContactMaterial material;
         uint32_t first_row;
-        bool rolls, bounced;
+        bool acts[MAX_POINTS];
+        bool slides, twists, rolls;
+        bool bounced;
     };
 
     double seconds = 0;
@@ -56,6 +60,10 @@ private:
     void add_axis(Joint &joint, int index, const Axis &axis, const Row &row);
     void add_drive(Joint &joint, const Axis &axis, const Row &row);
     void add_joint(Joint &joint, bool closes_loop);
+    Row make_contact_row(const ContactUse &use, const Direction &direction);
+    void add_rigid_points(ContactRows &contact, const ContactModel &model);
+    void add_soft_points(ContactRows &contact, const ContactModel &model);
+    void add_friction(ContactRows &contact, const ContactModel &model);
     void add_contact(const ContactUse &use);
     void add_robot(RobotRows &own, const std::vector<Joint *> &joints,
                    const std::vector<ContactUse> &contacts);

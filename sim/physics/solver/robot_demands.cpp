@@ -139,15 +139,11 @@ private:
         for (int i = 0; i < 2 && limits.range.low < limits.range.high; i++) {
             int side = i == 0 ? 1 : -1;
             double offset = position - (i == 0 ? limits.range.low : limits.range.high) - side * limits.margin;
-            Demand demand = barrier_demand(offset, side, seconds);
-            bool acts = std::isfinite(offset);
-            if (acts && is_soft(limits.softness)) {
-                acts = (offset * side < 0 || limits.softness.stiffness > 0) &&
-                       soft_barrier_demand(limits.softness, {offset, rate(), inverse_mass()}, side, seconds,
-                                           demand);
-            }
-            if (acts) {
-                add(demand, limits.memory[i]);
+            if (std::isfinite(offset) && !is_soft(limits.softness)) {
+                add(barrier_demand(offset, side, seconds), limits.memory[i]);
+            } else if (std::isfinite(offset) && (offset * side < 0 || limits.softness.stiffness > 0)) {
+                add(soft_barrier_demand(limits.softness, {offset, rate(), inverse_mass()}, side, seconds),
+                    limits.memory[i]);
             } else {
                 limits.memory[i] = 0;
             }

@@ -46,7 +46,7 @@ void Rows::clear() {
 
 double *Rows::add_end(Row::End &end, uint32_t slot, uint32_t size) {
     if (end.size == 0) {
-        end = {slot, (size + SLOT_SIZE - 1) / SLOT_SIZE, uint32_t(values.size())};
+        end = {slot, uint32_t((size + SLOT_SIZE - 1) / SLOT_SIZE), uint32_t(values.size())};
         values.resize(values.size() + size_t(end.size) * SLOT_SIZE);
     }
     return &values[end.first_value];

@@ -32,7 +32,7 @@ bool reaches_plane(const Body &plane, const Box &box) {
     const Vector &up = pose.basis.axis[2];
     Vector lowest{up.x < 0 ? box.high.x : box.low.x, up.y < 0 ? box.high.y : box.low.y,
                   up.z < 0 ? box.high.z : box.low.z};
-    return dot(lowest - pose.origin, up) <= CONTACT_MARGIN / 2;
+    return dot(lowest - pose.origin, up) <= CONTACT_MARGIN / 2 + plane.margin();
 }
 
 bool meet(const Body &a, const Body &b, Box Body::*bounds) {

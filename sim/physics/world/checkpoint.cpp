@@ -118,6 +118,10 @@ void load_pairs(World &world, Reader &reader) {
             transfer_pair(reader, pair->state);
             reader.require(pair->state.manifolds.empty() || (pair->relation == Relation::CONTACT &&
                                                              may_be_attached(*pair->first, *pair->second)));
+            for (const Manifold &manifold : pair->state.manifolds) {
+                reader.require(manifold.geoms[0] < count_geoms(*pair->first) &&
+                               manifold.geoms[1] < count_geoms(*pair->second));
+            }
             world.note(*pair);
         }
         last_key = key;

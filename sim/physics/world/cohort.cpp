@@ -33,7 +33,7 @@ bool Island::takes_into_lanes(LaneUse use) const {
 }
 
 bool Island::needs_rows() const {
-    return has_robot || is_lopsided() || !takes_into_lanes(least_lane_use);
+    return has_robot || is_soft || is_lopsided() || !takes_into_lanes(least_lane_use);
 }
 
 // Joints and moving supports do work of their own. In a large island, one blow would weaken every contact's
@@ -78,6 +78,7 @@ void Cohort::find_islands() {
             island.has_unequal_masses |= has_unequal_masses(use);
         }
         island.has_moving_support |= use.first->is_moving_support() || use.second->is_moving_support();
+        island.is_soft |= !use.fits_lanes();
         island.is_elastic |= use.restitution() > 0;
     }
     for (const Joint *joint : joints) {
@@ -128,8 +129,8 @@ void Cohort::fill_groups() {
     }
     for (ContactUse &use : contacts) {
         IslandGroup &group = groups[islands[use.island].group];
-        use.is_exact = group.needs_rows &&
-                       (group.is_lopsided || is_moving_link(*use.first) || is_moving_link(*use.second));
+        use.is_exact = group.needs_rows && (group.is_lopsided || !use.fits_lanes() ||
+                                            is_moving_link(*use.first) || is_moving_link(*use.second));
         use.guards_warm_start = islands[use.island].guards_warm_start();
         group.contacts.push_back(use);
     }

@@ -27,7 +27,7 @@ bool may_keep(const Pair &pair, double reach) {
 
 void fill_manifold(Manifold &manifold, const Patch &patch, const Vector &center) {
     manifold.normal = narrow(patch.normal);
-    manifold.count = int16_t(patch.count);
+    manifold.count = uint8_t(patch.count);
     for (int i = 0; i < patch.count; i++) {
         manifold.points[i] = {narrow(patch.points[i].position - center), float(patch.points[i].distance)};
     }
@@ -51,7 +51,8 @@ void inherit(const Manifold &old, std::vector<Manifold> &manifolds, double radiu
         return;
     }
     auto likeness = [&](const Manifold &manifold) {
-        return vec3_dot(manifold.normal, old.normal);
+        bool has_same_geoms = manifold.geoms[0] == old.geoms[0] && manifold.geoms[1] == old.geoms[1];
+        return vec3_dot(manifold.normal, old.normal) - (has_same_geoms ? 0.0F : 2.0F);
     };
     Manifold &heir =
         *std::max_element(manifolds.begin(), manifolds.end(),
@@ -97,26 +98,59 @@ void retire_manifolds(Pair &pair) {
     state.manifolds.clear();
 }
 
+float least_distance(const Manifold &manifold) {
+    float least = INFINITY;
+    for (int i = 0; i < manifold.count; i++) {
+        least = std::min(least, manifold.points[i].distance);
+    }
+    return least;
+}
+
+void add_manifolds(Pair &pair, size_t first_geom, size_t second_geom, const Encounter &encounter,
+                   std::vector<Manifold> &found) {
+    thread_local std::vector<Patch> scratch;
+    std::vector<Patch> &patches = scratch;
+    find_patches(collider_of_geom(*pair.first, first_geom), pair.first->pose,
+                 collider_of_geom(*pair.second, second_geom), pair.second->pose, encounter, pair.cache,
+                 patches);
+    for (const Patch &patch : patches) {
+        Manifold &manifold = found.emplace_back();
+        fill_manifold(manifold, patch, pair.first->center);
+        manifold.geoms[0] = uint8_t(first_geom);
+        manifold.geoms[1] = uint8_t(second_geom);
+    }
+}
+
+void add_geom_manifolds(Pair &pair, const Encounter &encounter, std::vector<Manifold> &found) {
+    for (size_t i = 0; i < count_geoms(*pair.first); i++) {
+        for (size_t j = 0; j < count_geoms(*pair.second); j++) {
+            if (geoms_meet(*pair.first, i, *pair.second, j, pair.only_listed_geoms)) {
+                add_manifolds(pair, i, j, encounter, found);
+            }
+        }
+    }
+    while (found.size() > MAX_PATCHES) {
+        found.erase(std::max_element(found.begin(), found.end(), [](const Manifold &a, const Manifold &b) {
+            return least_distance(a) < least_distance(b);
+        }));
+    }
+}
+
 void find_manifolds(Pair &pair, const Encounter &encounter) {
-    struct Scratch {
-        std::vector<Patch> patches;
-        std::vector<Manifold> found;
-    };
-    thread_local Scratch scratch;
-    auto &[patches, found] = scratch;
-    const Collider &first = *pair.first->definition.collider;
-    find_patches(first, pair.first->pose, *pair.second->definition.collider, pair.second->pose, encounter,
-                 pair.cache, patches);
-    if (patches.empty()) {
+    thread_local std::vector<Manifold> scratch;
+    std::vector<Manifold> &found = scratch;
+    found.clear();
+    if (pair.first->geoms || pair.second->geoms) {
+        add_geom_manifolds(pair, encounter, found);
+    } else {
+        add_manifolds(pair, 0, 0, encounter, found);
+    }
+    if (found.empty()) {
         retire_manifolds(pair);
         return;
     }
-    found.assign(patches.size(), {});
-    for (size_t i = 0; i < patches.size(); i++) {
-        fill_manifold(found[i], patches[i], pair.first->center);
-    }
     for (const Manifold &old : pair.state.manifolds) {
-        inherit(old, found, first.radius);
+        inherit(old, found, pair.first->definition.collider->radius);
     }
     pair.state.manifolds = found;
 }
@@ -132,8 +166,9 @@ void update_contact(Pair &pair, const Span &ahead, double share) {
     if (may_keep(pair, reach)) {
         return;
     }
-    Encounter encounter{CONTACT_MARGIN + reach, travel, {}, false, !second.pushable};
-    encounter.leeway = CONTACT_MARGIN + spin_reach;
+    double margin = CONTACT_MARGIN + first.margin() + second.margin();
+    Encounter encounter{margin + reach, travel, {}, false, !second.pushable};
+    encounter.leeway = margin + spin_reach;
     if (!pair.state.manifolds.empty()) {
         const Manifold &last = pair.state.manifolds[0];
         encounter.hint = normalize(widen(last.normal));
@@ -168,9 +203,7 @@ void update_touching(Pair &pair) {
     float nearest = INFINITY;
     pair.has_touched = state.past_impulse > 0;
     for (const Manifold &manifold : state.manifolds) {
-        for (int i = 0; i < manifold.count; i++) {
-            nearest = std::min(nearest, manifold.points[i].distance);
-        }
+        nearest = std::min(nearest, least_distance(manifold));
         pair.has_touched |= load_of(manifold.tick_impulses) > 0;
     }
     state.touching = nearest < (pair.was_touching || pair.has_touched ? PARTING_GAP : SLOP / 10);

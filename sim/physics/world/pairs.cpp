@@ -8,8 +8,28 @@ namespace {
 
 constexpr size_t PAIRS_PER_RUN = 64;
 
+// Then only geoms that are listed as a pair meet.
+bool are_estranged(const Body &a, const Body &b) {
+    return (a.robot && a.robot == b.robot && a.robot->keeps_apart(a, b)) || excludes(a, b) || excludes(b, a);
+}
+
+bool has_geoms_that_meet(const Body &a, const Body &b) {
+    bool only_listed = are_estranged(a, b);
+    if (!a.geoms && !b.geoms) {
+        return !only_listed;
+    }
+    for (size_t i = 0; i < count_geoms(a); i++) {
+        for (size_t j = 0; j < count_geoms(b); j++) {
+            if (geoms_meet(a, i, b, j, only_listed)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 bool are_kept_apart(const Body &a, const Body &b) {
-    if (a.robot && a.robot == b.robot && a.robot->keeps_apart(a, b)) {
+    if (!has_geoms_that_meet(a, b)) {
         return true;
     }
     const Body &fewer = a.joints.size() < b.joints.size() ? a : b;
@@ -195,6 +215,7 @@ Pair *World::make_pair(Body &a, Body &b) {
     }
     auto *pair =
         new Pair{&first, &second, uint64_t(std::min(a.id, b.id)) << 32 | std::max(a.id, b.id), {}, relation};
+    pair->only_listed_geoms = are_estranged(first, second);
     pair->places[0] = first.pairs.size();
     pair->places[1] = second.pairs.size();
     first.pairs.push_back(pair);
@@ -236,6 +257,7 @@ void World::review_pairs(Body &body) {
             std::swap(pair.places[0], pair.places[1]);
         }
         pair.relation = relation_of(*pair.first, *pair.second);
+        pair.only_listed_geoms = are_estranged(*pair.first, *pair.second);
         PhysicsEvent after = event_of(pair, false);
         if (pair.relation != Relation::NONE && after.type == before.type && after.a == before.a) {
             note(pair);
