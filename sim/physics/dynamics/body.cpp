@@ -20,6 +20,21 @@ Hash hash_definition(const PhysicsBody &body) {
     return hasher.finish();
 }
 
+// Sets its bounds, with room for how it may move.
+void look_ahead(Body &body, const Span &span) {
+    const Collider &collider = *body.definition.collider;
+    double radius = collider.is_ball ? length(collider.parts[0].pose.origin - body.local_center)
+                                     : collider.radius + length(body.local_center);
+    body.spin_reach = radius * std::min(1.0, length(body.spin()) * span.seconds());
+    Vector ahead = body.velocity() * span.seconds();
+    double longest = longest_reach(collider) * span.substeps;
+    if (!body.definition.ccd && length_squared(ahead) > square(longest)) {
+        ahead = normalize(ahead) * longest;
+    }
+    body.bounds = expand(stretch(collider.bounds_at(body.pose), ahead),
+                         CONTACT_MARGIN / 2 + body.spin_reach + body.margin());
+}
+
 } // namespace
 
 void Body::define(const PhysicsBody &body, double substep) {
@@ -71,15 +86,12 @@ void Body::derive_bounds(const Span &span) {
     if (!collider) {
         return;
     }
-    double radius = collider->is_ball ? length(collider->parts[0].pose.origin - local_center)
-                                      : collider->radius + length(local_center);
-    spin_reach = radius * std::min(1.0, length(spin()) * span.seconds());
-    Vector ahead = velocity() * span.seconds();
-    double longest = longest_reach(*collider) * span.substeps;
-    if (!definition.ccd && length_squared(ahead) > square(longest)) {
-        ahead = normalize(ahead) * longest;
+    if (is_responsive() && (robot || span.substeps == 1) && !definition.ccd) {
+        spin_reach = 0;
+        bounds = expand(collider->bounds_at(pose), PARTING_GAP / 2 + margin());
+    } else {
+        look_ahead(*this, span);
     }
-    bounds = expand(stretch(collider->bounds_at(pose), ahead), CONTACT_MARGIN / 2 + spin_reach + margin());
     // Keeps the trees' single-precision arithmetic finite.
     const Vector edge = uniform(1e12);
     bounds = {maximum(minimum(bounds.low, edge), -edge), maximum(minimum(bounds.high, edge), -edge)};

@@ -139,6 +139,10 @@ struct Body {
         return geoms ? geoms->margin : 0;
     }
 
+    bool is_responsive() const {
+        return geoms && geoms->is_responsive;
+    }
+
     bool is_moving_support() const {
         return !pushable && is_moving();
     }

@@ -108,15 +108,18 @@ Geoms::Geoms(const PhysicsBody &body)
       excluded(body.excluded, body.excluded + body.excluded_count) {
     ASSERT(body.geom_count <= BODY_MAX_GEOMS);
     Hasher hasher;
+    is_responsive = !items.empty();
     auto note = [&](const ContactMaterial &material) {
         margin = std::max(margin, material.margin);
         is_plain &= material.margin == 0 && !is_soft(material.softness);
+        is_responsive &= material.softness.stiffness == 0 && is_soft(material.softness);
         hasher(material);
     };
     for (const PhysicsGeom &geom : items) {
         collider_retain(geom.collider);
         pairs.insert(pairs.end(), geom.pairs, geom.pairs + geom.pair_count);
         hasher(geom.type, geom.affinity, geom.priority, geom.weight, uint32_t(geom.pair_count));
+        is_responsive &= geom.priority >= 0;
         note(geom.material);
     }
     const GeomPair *next = pairs.data();

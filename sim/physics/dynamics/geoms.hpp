@@ -14,8 +14,10 @@ class Geoms {
 public:
     std::vector<PhysicsGeom> items; // may be empty
     std::vector<uint32_t> excluded;
-    float margin = 0;       // the largest
-    bool is_plain = true;   // all are rigid and have no margin, so the lanes can take their contacts
+    float margin = 0;     // the largest
+    bool is_plain = true; // all are rigid and have no margin, so the lanes can take their contacts
+    // All give way by a response, which acts only on overlap, so its contacts need not look ahead.
+    bool is_responsive = false;
     bool has_pairs = false; // some lists a GeomPair
     Hash hash = 0;
 

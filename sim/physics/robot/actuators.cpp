@@ -67,7 +67,7 @@ Screw find_thrust(const PhysicsActuator &actuator, const Transform &link) {
                      frame.basis * widen_run(actuator.gear + 3));
 }
 
-void measure_joint_transmission(const Robot &robot, const PhysicsActuator &actuator, Coordinate &length) {
+void measure_joint_transmission(const Robot &robot, const PhysicsActuator &actuator, Quantity &length) {
     const Segment &segment = robot.tree.segments[actuator.target];
     const double *position = robot.positions.data() + segment.first_position;
     for (int i = 0; i < segment.dof_count; i++) {
@@ -83,7 +83,7 @@ void measure_joint_transmission(const Robot &robot, const PhysicsActuator &actua
 void apply_actuator(Robot &robot, Actuator &actuator, double seconds) {
     const PhysicsActuator &definition = actuator.definition;
     double velocity = robot.measure_actuator(actuator);
-    const Coordinate &length = actuator.length;
+    const Quantity &length = actuator.length;
 
     // The force is affine in the length and the velocity.
     Vector factors =
@@ -121,7 +121,7 @@ void apply_actuator(Robot &robot, Actuator &actuator, double seconds) {
 
 double Robot::measure_actuator(Actuator &actuator) const {
     const PhysicsActuator &drive = actuator.definition;
-    Coordinate &length = actuator.length;
+    Quantity &length = actuator.length;
     length.position = 0;
     length.terms.clear();
     if (has_thrust(drive)) {
@@ -131,7 +131,7 @@ double Robot::measure_actuator(Actuator &actuator) const {
     if (drive.transmission == TRANSMISSION_JOINT) {
         measure_joint_transmission(*this, drive, length);
     } else {
-        const Coordinate &pulled = tendons[drive.target].length;
+        const Quantity &pulled = tendons[drive.target].length;
         length.position = pulled.position * drive.gear[0];
         for (const Term &term : pulled.terms) {
             length.terms.push_back({term.dof, term.weight * drive.gear[0]});

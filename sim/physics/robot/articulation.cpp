@@ -1,5 +1,7 @@
 #include "sim/physics/robot/articulation.hpp"
 
+#include <utility>
+
 namespace physics {
 namespace {
 
@@ -83,8 +85,15 @@ void Articulation::add(Segment segment) {
     segment.dof_count = DOFS_BY_TYPE[segment.type];
     segment.carrier = segment.parent < 0 ? -1 : segments[segment.parent].carrier;
     for (int i = 0; i < segment.dof_count; i++) {
+        if (segment.carrier >= 0 && segment.carrier != int(dofs.size()) - 1 &&
+            dofs[segment.carrier].fork < 0) {
+            dofs[segment.carrier].fork = fork_count++;
+        }
         dofs.push_back({segment.carrier, int(segments.size()), 0, 0});
         segment.carrier = segment.first_dof + i;
+    }
+    if (segment.carrier >= 0) {
+        segment.next_carried = std::exchange(dofs[segment.carrier].last_carried, int(segments.size()));
     }
     position_count += segment.dof_count + int(segment.has_rotation());
     segments.push_back(segment);

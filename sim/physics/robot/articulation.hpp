@@ -40,7 +40,8 @@ struct Segment {
     Vector anchor{}, axis{};
     double reference = 0;
     int first_position = 0, first_dof = 0, dof_count = 0;
-    int carrier = -1; // the last dof that moves it
+    int carrier = -1;      // the last dof that moves it
+    int next_carried = -1; // an earlier link with the same carrier
 
     double mass = 0;
     Vector center{}, moments{};
@@ -63,7 +64,9 @@ struct Segment {
 struct Dof {
     int parent, link;
     double armature;
-    double least_inertia; // where rounding leaves none, as for a joint that repeats others
+    double least_inertia;  // where rounding leaves none, as for a joint that repeats others
+    int last_carried = -1; // of the links whose carrier it is
+    int fork = -1;         // its number among the dofs that have a child other than the next
 };
 
 // Where the links are. Points are from `origin`, which is the base's, so a robot is as exact far from the
@@ -91,7 +94,7 @@ struct Term {
 };
 
 // A number that follows from the positions, such as a tendon's length, with its Jacobian.
-struct Coordinate {
+struct Quantity {
     double position = 0;
     std::vector<Term> terms;
 
@@ -113,7 +116,7 @@ struct Coordinate {
 struct Articulation {
     std::vector<Segment> segments;
     std::vector<Dof> dofs;
-    int position_count = 0;
+    int position_count = 0, fork_count = 0;
 
     // Fills in its places among the positions and dofs.
     void add(Segment segment);

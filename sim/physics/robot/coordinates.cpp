@@ -44,9 +44,9 @@ Matrix angle_gradients(const Vector &angles) {
     return {{yaw, pitch, Vector{1, 0, 0} + yaw * exact_sin(angles.y)}};
 }
 
-void add_spin_terms(const Segment &segment, const Vector &weights, Coordinate &coordinate) {
+void add_spin_terms(const Segment &segment, const Vector &weights, Quantity &quantity) {
     for (int axis = 0; axis < 3; axis++) {
-        coordinate.terms.push_back({segment.rotation_dof() + axis, weights[axis]});
+        quantity.terms.push_back({segment.rotation_dof() + axis, weights[axis]});
     }
 }
 
@@ -68,23 +68,23 @@ void set_mimics(Robot &robot, int leader, std::vector<bool> &done) {
 
 } // namespace
 
-void Robot::measure_joint(const Joint &joint, Coordinate &coordinate) const {
+void Robot::measure_joint(const Joint &joint, Quantity &quantity) const {
     const Segment &segment = tree.segments[joint.link];
-    coordinate.position = 0;
-    coordinate.terms.clear();
+    quantity.position = 0;
+    quantity.terms.clear();
     if (joint.part >= PART_YAW) {
         const Vector &angles = links[joint.link].state.angles;
-        coordinate.position = angles[joint.part - PART_YAW];
-        add_spin_terms(segment, angle_gradients(angles).axis[joint.part - PART_YAW], coordinate);
+        quantity.position = angles[joint.part - PART_YAW];
+        add_spin_terms(segment, angle_gradients(angles).axis[joint.part - PART_YAW], quantity);
     } else if (joint.part >= 0 || segment.dof_count == 1) {
         int offset = std::max(joint.part, 0);
-        coordinate.position = positions[segment.first_position + offset];
-        coordinate.terms.push_back({segment.first_dof + offset, 1});
+        quantity.position = positions[segment.first_position + offset];
+        quantity.terms.push_back({segment.first_dof + offset, 1});
     } else if (segment.has_rotation()) {
         Vector turn = turn_of(rotation_at(&positions[segment.rotation_position()]));
-        coordinate.position = length(turn);
+        quantity.position = length(turn);
         add_spin_terms(segment, normalize(is_zero(turn) ? vector_at(&speeds[segment.rotation_dof()]) : turn),
-                       coordinate);
+                       quantity);
     }
 }
 

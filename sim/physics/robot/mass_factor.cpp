@@ -2,7 +2,7 @@
 
 namespace physics {
 
-void MassFactor::ArticulatedInertia::add(const Inertia &rigid) {
+inline void MassFactor::ArticulatedInertia::add(const Inertia &rigid) {
     const Vector &moment = rigid.moment;
     columns[0] += {rigid.tensor.axis[0], {0, -moment.z, moment.y}};
     columns[1] += {rigid.tensor.axis[1], {moment.z, 0, -moment.x}};
@@ -17,31 +17,47 @@ inline Screw MassFactor::ArticulatedInertia::operator*(const Screw &twist) const
            (columns[3] * twist.linear.x + columns[4] * twist.linear.y + columns[5] * twist.linear.z);
 }
 
+inline void MassFactor::ArticulatedInertia::add(const ArticulatedInertia &other) {
+    for (int i = 0; i < 6; i++) {
+        columns[i] += other.columns[i];
+    }
+}
+
+inline void MassFactor::ArticulatedInertia::remove(const Screw &gain, const Screw &momentum) {
+    columns[0] -= gain * momentum.angular.x;
+    columns[1] -= gain * momentum.angular.y;
+    columns[2] -= gain * momentum.angular.z;
+    columns[3] -= gain * momentum.linear.x;
+    columns[4] -= gain * momentum.linear.y;
+    columns[5] -= gain * momentum.linear.z;
+}
+
+// Along a chain, one inertia is carried from dof to dof.
 void MassFactor::factor(const Articulation &tree, const Posture &posture, const Numbers &diagonal) {
     pivots.resize(tree.dofs.size());
-    inertias.assign(tree.dofs.size(), {});
     screws.resize(tree.dofs.size());
-    for (size_t i = 0; i < tree.segments.size(); i++) {
-        if (tree.segments[i].carrier >= 0 && tree.segments[i].mass > 0) {
-            inertias[tree.segments[i].carrier].add(posture.frames[i].inertia);
-        }
-    }
-    for (size_t i = pivots.size(); i-- > 0;) {
+    branches.assign(tree.fork_count, {});
+    ArticulatedInertia carried{};
+    for (int i = int(pivots.size()); i-- > 0;) {
         const Dof &dof = tree.dofs[i];
+        for (int link = dof.last_carried; link >= 0; link = tree.segments[link].next_carried) {
+            if (tree.segments[link].mass > 0) {
+                carried.add(posture.frames[link].inertia);
+            }
+        }
+        if (dof.fork >= 0) {
+            carried.add(branches[dof.fork]);
+        }
         const Screw &motion = posture.motions[i];
-        const Screw *own = inertias[i].columns;
-        Screw momentum = inertias[i] * motion;
+        Screw momentum = carried * motion;
         double inverse = 1 / std::max(dot(motion, momentum) + dof.armature + diagonal[i], dof.least_inertia);
-        Screw gain = momentum * inverse;
-        pivots[i] = {motion, gain, std::sqrt(inverse), dof.parent};
-        if (dof.parent >= 0) {
-            Screw *above = inertias[dof.parent].columns;
-            above[0] += own[0] - gain * momentum.angular.x;
-            above[1] += own[1] - gain * momentum.angular.y;
-            above[2] += own[2] - gain * momentum.angular.z;
-            above[3] += own[3] - gain * momentum.linear.x;
-            above[4] += own[4] - gain * momentum.linear.y;
-            above[5] += own[5] - gain * momentum.linear.z;
+        pivots[i] = {motion, momentum * inverse, std::sqrt(inverse), dof.parent};
+        carried.remove(momentum * inverse, momentum);
+        if (dof.parent != i - 1) {
+            if (dof.parent >= 0) {
+                branches[tree.dofs[dof.parent].fork].add(carried);
+            }
+            carried = {};
         }
     }
 }

@@ -40,11 +40,13 @@ private:
         Screw columns[6];
 
         void add(const Inertia &rigid);
+        void add(const ArticulatedInertia &other);
+        void remove(const Screw &gain, const Screw &momentum);
         Screw operator*(const Screw &twist) const;
     };
 
     std::vector<Pivot> pivots;
-    std::vector<ArticulatedInertia> inertias;
+    std::vector<ArticulatedInertia> branches; // by fork
     mutable std::vector<Screw> screws;
 };
 

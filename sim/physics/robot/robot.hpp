@@ -65,7 +65,7 @@ struct Actuator {
 
     // During a substep. What is implicit in its force is left to the solver, if `resistance` is positive:
     // row_force - resistance * (the change in its velocity), within `row_range`.
-    Coordinate length;
+    Quantity length;
     Screw thrust{}; // for each newton, of one that pushes on a link and so has no Jacobian
     double resistance = 0, row_force = 0;
     JointLimits row_range{};
@@ -105,7 +105,7 @@ struct Robot {
     std::vector<Screw> applied, bias; // see Articulation::find_bias
     std::vector<Screw> impulses;      // on each link, from contacts and other joints
     std::vector<Screw> scratch;
-    Coordinate measured;
+    Quantity measured;
     Screw late_change{}; // see momentum.cpp
     bool is_in_tick = false, is_activating = false;
 
@@ -163,7 +163,7 @@ struct Robot {
     void derive_definition_hash();
 
     // coordinates.cpp
-    void measure_joint(const Joint &joint, Coordinate &coordinate) const;
+    void measure_joint(const Joint &joint, Quantity &quantity) const;
     void set_joint(const Joint &joint, double position, double velocity);
     void follow_mimicked(int leader_link);
     void follow_angles();

@@ -34,11 +34,11 @@ void visit_wrapped(const Posture &posture, const TendonStep &obstacle, const Str
 }
 
 // A Jacobian has one term for each dof.
-void add_term(Coordinate &coordinate, int dof, double weight) {
-    auto found = std::find_if(coordinate.terms.begin(), coordinate.terms.end(),
+void add_term(Quantity &quantity, int dof, double weight) {
+    auto found = std::find_if(quantity.terms.begin(), quantity.terms.end(),
                               [&](const Term &term) { return term.dof == dof; });
-    if (found == coordinate.terms.end()) {
-        coordinate.terms.push_back({dof, weight});
+    if (found == quantity.terms.end()) {
+        quantity.terms.push_back({dof, weight});
     } else {
         found->weight += weight;
     }
@@ -69,7 +69,7 @@ void Tendon::visit_path(const Posture &posture, Callback<const Stretch &> visit)
 }
 
 void Tendon::measure(const Articulation &tree, const Numbers &positions, const Posture &posture,
-                     Coordinate &measured) const {
+                     Quantity &measured) const {
     measured.position = 0;
     measured.terms.clear();
     for (const TendonStep &step : steps) {

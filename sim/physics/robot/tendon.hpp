@@ -31,12 +31,12 @@ struct Tendon {
     std::vector<TendonStep> steps;
 
     // During a substep.
-    Coordinate length;
+    Quantity length;
     double resistance = 0; // see Actuator::resistance
 
     void visit_path(const Posture &posture, Callback<const Stretch &> visit) const;
     void measure(const Articulation &tree, const Numbers &positions, const Posture &posture,
-                 Coordinate &measured) const;
+                 Quantity &measured) const;
 };
 
 // Where a string from one point to another meets a sphere or a cylinder, and leaves it.

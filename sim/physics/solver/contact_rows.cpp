@@ -92,6 +92,7 @@ void Mechanism::add_contact(const ContactUse &use) {
     ContactModel model(use, contact.material.margin, seconds);
     if (is_soft(contact.material.softness)) {
         add_soft_points(contact, model);
+        rows.soften_block();
     } else {
         add_rigid_points(contact, model);
     }

@@ -31,7 +31,7 @@ public:
     void add_tendon(Tendon &tendon) {
         const PhysicsTendon &definition = tendon.definition;
         TendonState &state = tendon.state;
-        const Coordinate &length = tendon.length;
+        const Quantity &length = tendon.length;
         use(length);
         add_limits(
             {definition.limits, definition.limit_margin, definition.limit_softness, state.limit_impulses},
@@ -86,9 +86,9 @@ private:
         first_term = demands.terms.size();
     }
 
-    void use(const Coordinate &coordinate) {
+    void use(const Quantity &quantity) {
         start_terms();
-        demands.terms.insert(demands.terms.end(), coordinate.terms.begin(), coordinate.terms.end());
+        demands.terms.insert(demands.terms.end(), quantity.terms.begin(), quantity.terms.end());
     }
 
     // As the substep began.
@@ -221,7 +221,7 @@ private:
 
     void add_ball(Link &link, const Segment &segment) {
         const PhysicsLink &definition = link.definition;
-        Coordinate &measured = robot.measured;
+        Quantity &measured = robot.measured;
         if (segment.type == LINK_BALL && definition.limits.low <= definition.limits.high) {
             robot.measure_joint(*link.joint, measured);
             use(measured);

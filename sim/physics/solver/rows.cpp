@@ -7,6 +7,8 @@ namespace {
 
 // Factoring a block costs the square of this for each row.
 constexpr size_t FULL_BLOCK_ROWS = 192;
+// A sweep that changes less than this share of the impulses' energy has settled.
+constexpr double TOLERANCE = 1e-13, SOFT_TOLERANCE = 1e-5;
 // A row that gives way less than this cannot move anything.
 constexpr double LEAST_DIAGONAL = 1e-14;
 
@@ -98,7 +100,12 @@ void Rows::start_block() {
         blocks.emplace_back();
     }
     blocks[block_count].first = rows.size();
+    blocks[block_count].is_soft = blocks[block_count].is_swept = false;
     blocks[block_count++].factored.clear();
+}
+
+void Rows::soften_block() {
+    blocks[block_count - 1].is_soft = true;
 }
 
 void Rows::make_room() {
@@ -118,6 +125,7 @@ void Rows::load_links() const {
 void Rows::restart() {
     for (size_t i = 0; i < block_count; i++) {
         blocks[i].factored.clear();
+        blocks[i].is_swept = false;
     }
 }
 
@@ -183,7 +191,7 @@ double Rows::friction_limit(const FrictionBound &friction_bound) const {
 }
 
 // Lists the rows that it leaves free. Changes are weighed as energies.
-bool Rows::sweep(uint32_t first, uint32_t end, Slot *slots) {
+bool Rows::sweep(uint32_t first, uint32_t end, double tolerance, Slot *slots) {
     double changed = 0;
     double held = 0;
     auto update = [&](uint32_t index, double impulse, bool is_free) {
@@ -218,7 +226,7 @@ bool Rows::sweep(uint32_t first, uint32_t end, Slot *slots) {
             update(i, std::clamp(next, row.low, row.high), row.low < next && next < row.high);
         }
     }
-    return changed > 1e-13 * held;
+    return changed > tolerance * held;
 }
 
 void Rows::factor(Block &block) {
@@ -312,7 +320,8 @@ bool Rows::solve(Slot *slots) {
     bool changed = false;
     for (size_t i = 0; i < block_count; i++) {
         uint32_t end = i + 1 < block_count ? blocks[i + 1].first : rows.size();
-        if (!sweep(blocks[i].first, end, slots)) {
+        bool is_rough = std::exchange(blocks[i].is_swept, true) && blocks[i].is_soft;
+        if (!sweep(blocks[i].first, end, is_rough ? SOFT_TOLERANCE : TOLERANCE, slots)) {
             continue;
         }
         changed = true;

@@ -62,6 +62,8 @@ public:
     Row on_dofs(const Robot &robot, const Term *terms, size_t count);
     // The rows added from here on are solved apart from the earlier ones.
     void start_block();
+    // Says that this block has a soft contact, whose model is too rough to be worth solving to rounding.
+    void soften_block();
     // Starts another if this one has grown too large to factor whole.
     void make_room();
 
@@ -77,6 +79,7 @@ public:
 private:
     struct Block {
         uint32_t first = 0;
+        bool is_soft = false, is_swept = false;
         // The free rows, and L D L' of their matrix, each row of L from its first entry that is not zero.
         std::vector<uint32_t> factored, first_columns, row_starts;
         std::vector<double> factor;
@@ -101,7 +104,7 @@ private:
     void apply(const Row &row, double impulse, Slot *slots) const;
     void set_impulse(Row &row, double impulse, Slot *slots) const;
     double friction_limit(const FrictionBound &friction_bound) const;
-    bool sweep(uint32_t first, uint32_t end, Slot *slots);
+    bool sweep(uint32_t first, uint32_t end, double tolerance, Slot *slots);
     void factor(Block &block);
     bool step_together(Block &block, Slot *slots);
 };

@@ -23,7 +23,7 @@ Tendon &tendon_of(Robot &robot, size_t index) {
 }
 
 // It is measured afresh, since a step leaves the length that it began with.
-const Coordinate &length_of(Robot &robot, Tendon &tendon) {
+const Quantity &length_of(Robot &robot, Tendon &tendon) {
     tendon.measure(robot.tree, robot.positions, robot.posture, tendon.length);
     return tendon.length;
 }
@@ -86,7 +86,7 @@ PhysicsActuatorState physics_actuator_state(const PhysicsWorld *world, uint32_t 
 
 PhysicsTendonState physics_tendon_state(const PhysicsWorld *world, uint32_t robot, size_t tendon) {
     Robot &owner = world->robot(robot);
-    const Coordinate &length = length_of(owner, tendon_of(owner, tendon));
+    const Quantity &length = length_of(owner, tendon_of(owner, tendon));
     return {saturate(length.position), saturate(length.rate(owner.speeds))};
 }
 

@@ -155,6 +155,13 @@ void find_manifolds(Pair &pair, const Encounter &encounter) {
     pair.state.manifolds = found;
 }
 
+// See Geoms::is_responsive.
+bool is_responsive(const Pair &pair) {
+    const Body &a = *pair.first;
+    const Body &b = *pair.second;
+    return (a.is_responsive() && (b.is_responsive() || !b.geoms)) || (b.is_responsive() && !a.geoms);
+}
+
 // `share` is how much of the longest span it has to look ahead.
 void update_contact(Pair &pair, const Span &ahead, double share) {
     const Body &first = *pair.first;
@@ -163,10 +170,16 @@ void update_contact(Pair &pair, const Span &ahead, double share) {
     double spin_reach = (first.spin_reach + second.spin_reach) * share;
     double reach =
         std::min(length(travel) + spin_reach, longest_reach(*first.definition.collider) * ahead.substeps);
-    if (may_keep(pair, reach)) {
+    double margin = first.margin() + second.margin();
+    if (ahead.substeps == 1 && is_responsive(pair)) {
+        margin += pair.state.touching ? PARTING_GAP : SLOP;
+        travel = {};
+        reach = spin_reach = 0;
+    } else if (may_keep(pair, reach)) {
         return;
+    } else {
+        margin += CONTACT_MARGIN;
     }
-    double margin = CONTACT_MARGIN + first.margin() + second.margin();
     Encounter encounter{margin + reach, travel, {}, false, !second.pushable};
     encounter.leeway = margin + spin_reach;
     if (!pair.state.manifolds.empty()) {
