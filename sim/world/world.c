@@ -24,7 +24,7 @@ World *world_create_empty(const Scene *scene, TaskPool *pool) {
     world->next_joint_id = 1;
     world->random = random_stream((uint64_t)settings->seed, "world");
     world->physics = physics_create(&(PhysicsSettings){
-        .tick_seconds = 1.0F / (float)settings->rate,
+        .tick_seconds = 1.0 / settings->rate,
         .substeps = settings->substeps,
         .iterations = settings->iterations,
         .gravity = settings->gravity,

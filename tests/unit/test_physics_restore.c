@@ -4,11 +4,13 @@
 
 #include "sim/definitions/joint.h"
 #include "sim/math/random.h"
+#include "sim/physics/kinematics.h"
 #include "tests/unit/support/rig.h"
 
 enum {
     SOLIDS = 8,
     LINKS = 5,
+    ACTUATORS = 3,
     MAX_IDS = 512,
     TICKS = 240,
     FOLLOWED_TICKS = 8
@@ -19,6 +21,7 @@ typedef struct Entry {
     PhysicsLink link; // a plain body uses `link.body` alone
     int link_index;   // or -1
     bool fixed_base;
+    PhysicsActuator actuators[ACTUATORS]; // of a robot's base
 } Entry;
 
 // A world, with the definitions that it takes to rebuild it.
@@ -37,9 +40,23 @@ typedef struct Zoo {
 
 static Collider *solids[SOLIDS];
 static Collider *grounds[3];
+static PhysicsGeom geoms[2 * SOLIDS]; // two for each solid
 
 static float ripple(float x, float y) {
     return 0.2F * sinf(2 * x) * cosf(y) + 0.2F;
+}
+
+static Softness some_softness(size_t kind) {
+    const Softness kinds[] = {{0}, softness_default_response(), {.stiffness = 2e4F, .damping = 100}};
+    return kinds[kind % 3];
+}
+
+static void make_geoms(void) {
+    static const GeomPair pair = {1, 0, {0.2F, 0, 0, 3}};
+    for (size_t i = 0; i < COUNT_OF(geoms); i++) {
+        ContactMaterial material = {0.8F, 0.02F, 0.02F, 1 + (int)i % 6, i % 5 ? 0 : 0.01F, some_softness(i / 3)};
+        geoms[i] = (PhysicsGeom){solids[i / 2], 1 + i % 2, 1 + i % 3, i % 7 == 0, 1, material, &pair, i == 3};
+    }
 }
 
 static int make_colliders(void **state) {
@@ -67,6 +84,7 @@ static int make_colliders(void **state) {
     grounds[0] = collider_plane();
     grounds[1] = grid_mesh(6, 3, ripple);
     grounds[2] = collider_heightfield(heights, 6, 9, 3, 4, NULL);
+    make_geoms();
     return 0;
 }
 
@@ -97,8 +115,13 @@ static Pose any_pose(Zoo *zoo, float most, float height) {
 }
 
 static PhysicsBody any_body(Zoo *zoo) {
-    const Collider *collider = solids[random_below(&zoo->random, SOLIDS)];
-    PhysicsBody body = rig_body(collider, 0.5F + up_to(zoo, 5));
+    static const uint32_t excluded[] = {5, 6, 20};
+    size_t solid = random_below(&zoo->random, SOLIDS);
+    PhysicsBody body = rig_body(solids[solid], 0.5F + up_to(zoo, 5));
+    body.geoms = &geoms[2 * solid];
+    body.geom_count = one_in(zoo, 8) ? 1 + random_below(&zoo->random, 2) : 0;
+    body.excluded = excluded;
+    body.excluded_count = one_in(zoo, 8) ? COUNT_OF(excluded) : 0;
     body.motion = one_in(zoo, 5) ? (Motion)random_below(&zoo->random, 3) : MOTION_DYNAMIC;
     body.friction = 0.3F + up_to(zoo, 1);
     body.restitution = one_in(zoo, 3) ? up_to(zoo, 0.6F) : 0;
@@ -112,18 +135,45 @@ static PhysicsBody any_body(Zoo *zoo) {
     return body;
 }
 
+static void build_robot(Zoo *zoo, uint32_t id, Pose pose) {
+    const Entry *entry = &zoo->bodies[id];
+    PhysicsLink links[LINKS];
+    for (int i = 0; i < LINKS; i++) {
+        links[i] = entry[i].link;
+    }
+    const TendonStep path[] = {{TENDON_SITE, id % 4 ? 0 : LINK_WORLD, .pose = pose_at(0.5F, 0, 1)},
+                               {TENDON_SPHERE, 1, .pose = pose_identity(), .radius = 0.3F},
+                               {TENDON_SITE, 3, .pose = pose_at(0, 0.4F, 0)}};
+    const PhysicsTendon tendons[] = {
+        {path, 3, {1, -1}, .spring_lengths = {1, -1}, .stiffness = 5, .damping = 1, .friction = 0.2F},
+        {&(TendonStep){TENDON_JOINT, 1, 2}, 1, {-0.4F, 0.4F}, 0, some_softness(id), {-0.1F, 0.1F}, 10}};
+    const PhysicsCoupling coupling = {true, 1, 0, {0, 0.1F}, softness_default_response()};
+    PhysicsRobot robot = {links, LINKS, entry->fixed_base, id % 2, .tendons = tendons, .tendon_count = 2,
+                          .couplings = &coupling, .coupling_count = id % 2, .actuators = entry->actuators,
+                          .actuator_count = ACTUATORS, .integrator = (id + links[1].type + links[2].type) % 3, .fluid = {1, 0.01F}};
+    physics_add_robot(zoo->world, &robot, pose);
+}
+
 // Adds the body, or the robot whose base it is.
 static void build_entry(Zoo *zoo, uint32_t id, Pose pose) {
     const Entry *entry = &zoo->bodies[id];
     if (entry->link_index < 0) {
         physics_add_body(zoo->world, id, &entry->link.body, pose);
     } else if (entry->link_index == 0) {
-        PhysicsLink links[LINKS];
-        for (int i = 0; i < LINKS; i++) {
-            links[i] = entry[i].link;
-        }
-        physics_add_robot(zoo->world, &(PhysicsRobot){links, LINKS, entry->fixed_base, id % 2}, pose);
+        build_robot(zoo, id, pose);
     }
+}
+
+static PhysicsActuator any_actuator(Zoo *zoo, int index) {
+    PhysicsActuator actuator = physics_actuator_defaults();
+    actuator.transmission = (Transmission)index;
+    actuator.target = index == TRANSMISSION_SITE ? 4 : 1;
+    actuator.gain[0] = up_to(zoo, 10);
+    actuator.bias[1] = -up_to(zoo, 10);
+    actuator.bias[2] = -up_to(zoo, 1);
+    actuator.dynamics = (ActuatorDynamics)random_below(&zoo->random, 4);
+    actuator.force_range = (JointLimits){-3, 3};
+    return actuator;
 }
 
 static void add_body(Zoo *zoo, PhysicsBody body, Pose pose) {
@@ -136,21 +186,33 @@ static void add_robot(Zoo *zoo) {
     for (int i = 0; i < LINKS; i++) {
         PhysicsLink link = physics_link_defaults();
         link.body_id = ++zoo->last_body;
-        link.body = one_in(zoo, 6) && i > 0 ? link.body : any_body(zoo);
+        link.body = one_in(zoo, 6) && i > 1 ? link.body : any_body(zoo);
         if (i > 0) {
             link.parent = (int)random_below(&zoo->random, i);
             link.joint_id = ++zoo->last_joint;
-            link.type = link.body.collider ? (LinkJointType)random_below(&zoo->random, 3) : LINK_FIXED;
+            // The first carries a tendon, and so has one position.
+            link.type = i == 1 ? LINK_REVOLUTE + one_in(zoo, 3) : random_below(&zoo->random, link.body.collider ? 5 : 1);
+            link.anchor = any_vector(zoo, 0.1F);
             link.origin = any_pose(zoo, 0.5F, 0.7F);
             link.limits =
                 link.type == LINK_REVOLUTE && one_in(zoo, 2) ? link.limits : (JointLimits){-0.3F, 0.4F};
             link.damping = up_to(zoo, 1);
             link.friction = up_to(zoo, 1);
+            link.stiffness = up_to(zoo, 5);
+            link.armature = up_to(zoo, 0.1F);
+            link.limit_softness = some_softness(link.joint_id);
             link.effort_limit = 100;
             link.mimic = i > 1 && one_in(zoo, 4) ? i - 1 : -1;
             zoo->joint_kinds[link.joint_id] = ROBOT_JOINT;
+            if (link.type >= LINK_BALL) {
+                link.part_ids[PART_ROLL] = ++zoo->last_joint;
+                zoo->joint_kinds[zoo->last_joint] = ROBOT_JOINT;
+            }
         }
         zoo->bodies[link.body_id] = (Entry){true, link, i, fixed_base};
+    }
+    for (int i = 0; i < ACTUATORS; i++) {
+        zoo->bodies[zoo->last_body - LINKS + 1].actuators[i] = any_actuator(zoo, i);
     }
     build_entry(zoo, zoo->last_body - LINKS + 1, any_pose(zoo, 6, 2));
 }
@@ -183,6 +245,7 @@ static void add_joint(Zoo *zoo) {
     }
     joint.break_force = one_in(zoo, 2) ? 20 + up_to(zoo, 200) : 5000;
     joint.break_torque = 5000;
+    joint.softness = some_softness(one_in(zoo, 6) ? zoo->last_joint : 0);
     joint.collide_connected = one_in(zoo, 4);
     zoo->joints[++zoo->last_joint] = joint;
     zoo->joint_kinds[zoo->last_joint] = PLAIN_JOINT;
@@ -196,6 +259,7 @@ static void remove_body(Zoo *zoo, uint32_t id) {
     for (id = first; id < end; id++) {
         zoo->bodies[id].exists = false;
         zoo->joint_kinds[zoo->bodies[id].link.joint_id] = NO_JOINT;
+        zoo->joint_kinds[zoo->bodies[id].link.part_ids[PART_ROLL]] = NO_JOINT;
         for (uint32_t joint = 1; joint <= zoo->last_joint; joint++) {
             if (zoo->joints[joint].a == id || zoo->joints[joint].b == id) {
                 zoo->joint_kinds[joint] = NO_JOINT;
@@ -211,7 +275,7 @@ static void edit_joint(Zoo *zoo) {
     } else if (!one_in(zoo, 3)) {
         MotorMode mode = (MotorMode)random_below(&zoo->random, 4);
         float gain = one_in(zoo, 2) ? 0 : 20;
-        physics_set_motor(zoo->world, id, (Motor){mode, up_to(zoo, 0.4F), 30, 5 * gain, gain});
+        physics_set_motor(zoo->world, id, (Motor){mode, up_to(zoo, 0.4F), 30, 5 * gain, gain, 0.1F, 0.5F});
     } else if (zoo->joint_kinds[id] == ROBOT_JOINT) {
         physics_set_joint(zoo->world, id, up_to(zoo, 0.3F), 1);
     } else {
@@ -220,12 +284,35 @@ static void edit_joint(Zoo *zoo) {
     }
 }
 
+// The robot of a link, or else of the next one.
+static void edit_robot(Zoo *zoo, uint32_t id) {
+    while (id <= zoo->last_body && (!zoo->bodies[id].exists || zoo->bodies[id].link_index < 0)) {
+        id++;
+    }
+    if (id > zoo->last_body) {
+        return;
+    }
+    uint32_t base = id - zoo->bodies[id].link_index;
+    int index = (int)random_below(&zoo->random, ACTUATORS);
+    physics_set_controls(zoo->world, base, index, &(float){up_to(zoo, 1) - 0.5F}, 1);
+    if (one_in(zoo, 3)) {
+        zoo->bodies[base].actuators[index] = any_actuator(zoo, index);
+        physics_replace_actuator(zoo->world, base, index, &zoo->bodies[base].actuators[index]);
+    } else if (one_in(zoo, 2)) {
+        PhysicsLink *link = &zoo->bodies[base + 1 + index].link;
+        link->armature = up_to(zoo, 0.2F);
+        link->friction = one_in(zoo, 2) ? 0 : 0.5F;
+        physics_tune_joint(zoo->world, link->joint_id,
+                           &(JointTuning){link->limits, link->stiffness, link->damping, link->friction, link->armature});
+    }
+}
+
 static void edit(Zoo *zoo) {
     PhysicsWorld *world = zoo->world;
     uint32_t id = pick_body(zoo);
     Vec3 vector = any_vector(zoo, 3);
     Pose pose = physics_body_state(world, id).pose;
-    switch (random_below(&zoo->random, 14)) {
+    switch (random_below(&zoo->random, 16)) {
     case 0:
         pose = any_pose(zoo, 5, 1);
         add_body(zoo, any_body(zoo), pose);
@@ -260,6 +347,10 @@ static void edit(Zoo *zoo) {
         break;
     case 9:
         (one_in(zoo, 4) ? add_robot : add_joint)(zoo);
+        break;
+    case 10:
+    case 11:
+        edit_robot(zoo, id);
         break;
     default:
         edit_joint(zoo);
@@ -332,6 +423,23 @@ static void hash_contact(void *context, const Contact *contact) {
     *(Hash *)context = hash_bytes(*(Hash *)context, contact, sizeof *contact);
 }
 
+static Hash observe_robot(const Zoo *zoo, uint32_t base, Hash hash) {
+    struct {
+        double positions[7 * LINKS], velocities[6 * LINKS];
+        PhysicsActuatorState actuators[ACTUATORS];
+        PhysicsTendonState tendon;
+        LinkAcceleration acceleration;
+    } seen;
+    memset(&seen, 0, sizeof seen);
+    physics_get_configuration(zoo->world, base, seen.positions, seen.velocities);
+    for (size_t i = 0; i < ACTUATORS; i++) {
+        seen.actuators[i] = physics_actuator_state(zoo->world, base, i);
+    }
+    seen.tendon = physics_tendon_state(zoo->world, base, 0);
+    seen.acceleration = physics_link_acceleration(zoo->world, base + LINKS - 1);
+    return hash_bytes(hash, &seen, sizeof seen);
+}
+
 // All that a caller can see but the events.
 static Hash observe(const Zoo *zoo) {
     Hash hash = physics_hash(zoo->world);
@@ -344,6 +452,7 @@ static Hash observe(const Zoo *zoo) {
         if (zoo->bodies[id].exists) {
             PhysicsBodyState state = physics_body_state(zoo->world, id);
             hash = hash_bytes(hash + state.sleeping, &state, offsetof(PhysicsBodyState, sleeping));
+            hash = zoo->bodies[id].link_index == 0 ? observe_robot(zoo, id, hash) : hash;
         }
     }
     for (uint32_t id = 1; id <= zoo->last_joint; id++) {
