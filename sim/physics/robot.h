@@ -50,6 +50,7 @@ typedef struct PhysicsLink {
     // In SI units, and for each direction of a ball or free joint, whose spring pulls toward rest.
     float stiffness, spring_position;
     float damping, friction;
+    Softness friction_softness;         // with a response, it creeps under load as MuJoCo's frictionloss does
     float armature;                     // inertia that the joint adds, as of a geared rotor
     float effort_limit, velocity_limit; // of its motor; 0 for none
     JointLimits actuator_range;         // of all its actuators' effort together; free if low > high
@@ -63,12 +64,13 @@ typedef struct PhysicsLink {
 // A fixed joint with no limits that mimics nothing, on a body with the defaults.
 PhysicsLink physics_link_defaults(void);
 
-// All are semi-implicit Euler, with implicit joint damping.
+// All but the last are semi-implicit Euler, with implicit joint damping.
 typedef enum RobotIntegrator {
     // Keeps momentum, and a tumbling robot's energy. Actuators and springs are stable at any gain.
     INTEGRATOR_CONSERVING,
     INTEGRATOR_EULER,         // as MuJoCo's Euler, and the fastest
     INTEGRATOR_IMPLICIT_FAST, // as MuJoCo's implicitfast: actuators' and tendons' damping is implicit too
+    INTEGRATOR_RUNGE_KUTTA,   // as MuJoCo's RK4, but contacts are solved once a substep
 } RobotIntegrator;
 
 // Drags each link as a box of the same inertia, as in MuJoCo's simple model. Zeroed, there is none.

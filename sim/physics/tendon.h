@@ -36,6 +36,7 @@ typedef struct PhysicsTendon {
     // `spring_position`.
     JointLimits spring_lengths;
     float stiffness, damping, friction;
+    Softness friction_softness; // as a link's
 } PhysicsTendon;
 
 // Holds y - y0 = c[0] + c[1] (x - x0) + ... + c[4] (x - x0)^4, where y is the follower's position or length,

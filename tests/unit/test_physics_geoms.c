@@ -173,7 +173,8 @@ static void a_soft_blow_has_the_same_peak_at_any_step(void **state) {
 static void a_spring_too_stiff_for_the_step_gains_no_energy(void **state) {
     (void)state;
     for (int power = 5; power <= 9; power++) {
-        Rig rig = ball_on_floor(1.0 / 240, 0, (Softness){0}, (Softness){.stiffness = powf(10, (float)power)}, true);
+        Rig rig =
+            ball_on_floor(1.0 / 240, 0, (Softness){0}, (Softness){.stiffness = powf(10, (float)power)}, true);
         physics_set_pose(rig.world, 2, pose_at(0, 0, 0.1F + 0.003F * (float)power));
         rig_set_velocity(&rig, 2, 0, 0, -2);
         rig_run(&rig, 30);

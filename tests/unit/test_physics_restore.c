@@ -54,7 +54,8 @@ static Softness some_softness(size_t kind) {
 static void make_geoms(void) {
     static const GeomPair pair = {1, 0, {0.2F, 0, 0, 3}};
     for (size_t i = 0; i < COUNT_OF(geoms); i++) {
-        ContactMaterial material = {0.8F, 0.02F, 0.02F, 1 + (int)i % 6, i % 5 ? 0 : 0.01F, some_softness(i / 3)};
+        ContactMaterial material = {
+            0.8F, 0.02F, 0.02F, 1 + (int)i % 6, i % 5 ? 0 : 0.01F, some_softness(i / 3)};
         geoms[i] = (PhysicsGeom){solids[i / 2], 1 + i % 2, 1 + i % 3, i % 7 == 0, 1, material, &pair, i == 3};
     }
 }
@@ -148,9 +149,18 @@ static void build_robot(Zoo *zoo, uint32_t id, Pose pose) {
         {path, 3, {1, -1}, .spring_lengths = {1, -1}, .stiffness = 5, .damping = 1, .friction = 0.2F},
         {&(TendonStep){TENDON_JOINT, 1, 2}, 1, {-0.4F, 0.4F}, 0, some_softness(id), {-0.1F, 0.1F}, 10}};
     const PhysicsCoupling coupling = {true, 1, 0, {0, 0.1F}, softness_default_response()};
-    PhysicsRobot robot = {links, LINKS, entry->fixed_base, id % 2, .tendons = tendons, .tendon_count = 2,
-                          .couplings = &coupling, .coupling_count = id % 2, .actuators = entry->actuators,
-                          .actuator_count = ACTUATORS, .integrator = (id + links[1].type + links[2].type) % 3, .fluid = {1, 0.01F}};
+    PhysicsRobot robot = {links,
+                          LINKS,
+                          entry->fixed_base,
+                          id % 2,
+                          .tendons = tendons,
+                          .tendon_count = 2,
+                          .couplings = &coupling,
+                          .coupling_count = id % 2,
+                          .actuators = entry->actuators,
+                          .actuator_count = ACTUATORS,
+                          .integrator = (id + links[1].type + links[2].type) % 4,
+                          .fluid = {1, 0.01F}};
     physics_add_robot(zoo->world, &robot, pose);
 }
 
@@ -191,7 +201,8 @@ static void add_robot(Zoo *zoo) {
             link.parent = (int)random_below(&zoo->random, i);
             link.joint_id = ++zoo->last_joint;
             // The first carries a tendon, and so has one position.
-            link.type = i == 1 ? LINK_REVOLUTE + one_in(zoo, 3) : random_below(&zoo->random, link.body.collider ? 5 : 1);
+            link.type = i == 1 ? LINK_REVOLUTE + one_in(zoo, 3)
+                               : random_below(&zoo->random, link.body.collider ? 5 : 1);
             link.anchor = any_vector(zoo, 0.1F);
             link.origin = any_pose(zoo, 0.5F, 0.7F);
             link.limits =
@@ -201,6 +212,7 @@ static void add_robot(Zoo *zoo) {
             link.stiffness = up_to(zoo, 5);
             link.armature = up_to(zoo, 0.1F);
             link.limit_softness = some_softness(link.joint_id);
+            link.friction_softness = some_softness(link.joint_id / 3);
             link.effort_limit = 100;
             link.mimic = i > 1 && one_in(zoo, 4) ? i - 1 : -1;
             zoo->joint_kinds[link.joint_id] = ROBOT_JOINT;
@@ -302,8 +314,9 @@ static void edit_robot(Zoo *zoo, uint32_t id) {
         PhysicsLink *link = &zoo->bodies[base + 1 + index].link;
         link->armature = up_to(zoo, 0.2F);
         link->friction = one_in(zoo, 2) ? 0 : 0.5F;
-        physics_tune_joint(zoo->world, link->joint_id,
-                           &(JointTuning){link->limits, link->stiffness, link->damping, link->friction, link->armature});
+        physics_tune_joint(
+            zoo->world, link->joint_id,
+            &(JointTuning){link->limits, link->stiffness, link->damping, link->friction, link->armature});
     }
 }
 

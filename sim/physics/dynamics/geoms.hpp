@@ -43,4 +43,8 @@ inline bool is_soft(const Softness &softness) {
     return softness.stiffness > 0 || softness.reference[0] != 0;
 }
 
+inline bool is_response(const Softness &softness) {
+    return softness.stiffness <= 0 && softness.reference[0] != 0;
+}
+
 } // namespace physics

@@ -76,7 +76,7 @@ struct Joint {
     Body *a = nullptr, *b = nullptr;
     Robot *robot = nullptr;  // if it is one of a robot's own
     int link = 0, part = -1; // its link's index there, and the JointPart that it shows, if any
-    uint64_t tick = 0; // the last that it took part in
+    uint64_t tick = 0;       // the last that it took part in
     bool breaking = false, changed = false;
     LaneUse lane_use = LaneUse::NEVER;
     Hash definition_hash = 0, hash = 0;

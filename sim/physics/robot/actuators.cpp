@@ -30,6 +30,7 @@ double next_activation(const PhysicsActuator &actuator, double activation, doubl
 double activate(Robot &robot, Actuator &actuator, double seconds) {
     const PhysicsActuator &definition = actuator.definition;
     double control = clamp_to(actuator.state.control, definition.control_range);
+    actuator.start_activation = actuator.state.activation;
     if (definition.dynamics == DYNAMICS_NONE) {
         return control;
     }
@@ -110,7 +111,7 @@ void apply_actuator(Robot &robot, Actuator &actuator, double seconds) {
             actuator.resistance = damping;
         }
     }
-    actuator.tick_impulse += clamped * seconds;
+    actuator.tick_impulse += clamped * seconds * robot.stage_weight;
     length.add_effort(clamped, robot.actuator_efforts);
     if (has_thrust(definition)) {
         robot.applied[definition.target] += actuator.thrust * clamped;

@@ -6,26 +6,6 @@
 namespace physics {
 namespace {
 
-// What passes through a joint is what the links beyond it gain in momentum, less what they get from outside.
-void add_joint_loads(Robot &robot, double seconds) {
-    for (size_t dof = 0; dof < robot.changes.size(); dof++) {
-        robot.changes[dof] = robot.next_speeds[dof] - robot.speeds[dof];
-    }
-    robot.add_base_twist(robot.late_change, robot.changes);
-    std::vector<Screw> &gains = robot.scratch;
-    robot.tree.find_twists(robot.posture, robot.changes, gains);
-    for (size_t i = 0; i < gains.size(); i++) {
-        gains[i] = robot.posture.frames[i].inertia * gains[i] - robot.impulses[i];
-    }
-    robot.tree.sum_subtrees(gains);
-    for (size_t i = 1; i < gains.size(); i++) {
-        Screw load = gains[i] + robot.bias[i] * seconds;
-        Vector anchor = robot.posture.frames[i].pose * robot.tree.segments[i].anchor;
-        robot.links[i].force_impulse += load.linear;
-        robot.links[i].torque_impulse += torque_about(load, anchor);
-    }
-}
-
 // Leaves it in `robot.changes`. Returns whether it is in range.
 bool find_travel(Robot &robot, double seconds) {
     bool is_in_range = true;
@@ -54,8 +34,27 @@ void finish_joints(Link &link, double rate) {
 
 } // namespace
 
+// What passes through a joint is what the links beyond it gain in momentum, less what they get from outside.
+void Robot::add_joint_loads(double seconds) {
+    for (size_t dof = 0; dof < changes.size(); dof++) {
+        changes[dof] = next_speeds[dof] - speeds[dof];
+    }
+    add_base_twist(late_change, changes);
+    std::vector<Screw> &gains = scratch;
+    tree.find_twists(posture, changes, gains);
+    for (size_t i = 0; i < gains.size(); i++) {
+        gains[i] = posture.frames[i].inertia * gains[i] - impulses[i];
+    }
+    tree.sum_subtrees(gains);
+    for (size_t i = 1; i < gains.size(); i++) {
+        Screw load = gains[i] + bias[i] * seconds;
+        Vector anchor = posture.frames[i].pose * tree.segments[i].anchor;
+        links[i].force_impulse += load.linear;
+        links[i].torque_impulse += torque_about(load, anchor);
+    }
+}
+
 void Robot::advance(double seconds) {
-    add_joint_loads(*this, seconds);
     Balance balance = keeps_momentum ? foresee_balance(*this, seconds) : Balance{};
     if (find_travel(*this, seconds) && length(balance.center) <= PHYSICS_RANGE) {
         speeds = next_speeds;
@@ -71,6 +70,7 @@ void Robot::advance(double seconds) {
     } else {
         // It stays where it is, moving fast enough to halt the world.
         std::fill(speeds.begin(), speeds.end(), keep_finite(UNLIMITED));
+        tree.place(positions, posture);
     }
     tree.find_twists(posture, speeds, twists);
     show_velocities(twists);

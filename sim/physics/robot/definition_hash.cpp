@@ -12,14 +12,15 @@ void add_link(Hasher &hasher, const PhysicsLink &link) {
     hasher(link.origin, link.axis, link.anchor, link.reference, link.limits, link.limit_margin,
            link.limit_softness);
     hasher(link.stiffness, link.spring_position, link.damping, link.friction, link.armature,
-           link.actuator_range);
+           link.actuator_range, link.friction_softness);
     hasher(link.mimic, link.mimic_multiplier, link.mimic_offset);
 }
 
 void add_tendon(Hasher &hasher, const Tendon &tendon) {
     const PhysicsTendon &definition = tendon.definition;
     hasher(definition.limits, definition.limit_margin, definition.limit_softness, definition.spring_lengths);
-    hasher(definition.stiffness, definition.damping, definition.friction, uint32_t(tendon.steps.size()));
+    hasher(definition.stiffness, definition.damping, definition.friction, definition.friction_softness);
+    hasher(uint32_t(tendon.steps.size()));
     for (const TendonStep &step : tendon.steps) {
         hasher(uint8_t(step.type), step.link, step.factor, step.pose, step.radius, step.has_side, step.side);
     }

@@ -2,7 +2,7 @@
 //
 //   (M + diagonal) (next speeds - speeds) = h (efforts - bias)
 //
-// Damping d is implicit: it adds h d to the diagonal.
+// Damping d is implicit, but for the Runge-Kutta method: it adds h d to the diagonal.
 #include "sim/physics/robot/robot.hpp"
 
 namespace physics {
@@ -60,11 +60,12 @@ void apply_effort_motor(Robot &robot, Link &link, const Joint *joint, double sec
     double effort = std::clamp<double>(joint->state.motor.target, -most, most);
     robot.measure_joint(*joint, robot.measured);
     robot.measured.add_effort(effort, robot.efforts);
-    link.motor_impulses[std::max(joint->part, 0)] += effort * seconds;
+    link.motor_impulses[std::max(joint->part, 0)] += effort * seconds * robot.stage_weight;
 }
 
 void apply_to_joints(Robot &robot, double seconds) {
     bool is_conserving = robot.definition.integrator == INTEGRATOR_CONSERVING;
+    double implicit_seconds = robot.definition.integrator == INTEGRATOR_RUNGE_KUTTA ? 0 : seconds;
     for (size_t i = 1; i < robot.links.size(); i++) {
         const Segment &segment = robot.tree.segments[i];
         Link &link = robot.links[i];
@@ -72,8 +73,8 @@ void apply_to_joints(Robot &robot, double seconds) {
         double resistance =
             damping + (is_conserving ? link.definition.stiffness * seconds * SPRING_INERTIA : 0);
         for (int dof = segment.first_dof; dof < segment.first_dof + segment.dof_count; dof++) {
-            robot.efforts[dof] = -damping * robot.speeds[dof];
-            robot.diagonal[dof] = resistance * seconds;
+            robot.efforts[dof] -= damping * robot.speeds[dof];
+            robot.diagonal[dof] = resistance * implicit_seconds;
         }
         if (link.definition.stiffness != 0 && segment.dof_count > 0) {
             apply_spring(robot, segment, link.definition);
@@ -101,7 +102,9 @@ void apply_tendon(Robot &robot, Tendon &tendon, double seconds) {
         double stiffness = definition.stiffness * square(seconds) * tendon.state.inverse_mass;
         damping += definition.stiffness * seconds * std::min(stiffness, 1.0);
     }
-    tendon.resistance = robot.definition.integrator == INTEGRATOR_EULER ? 0 : damping + inertia;
+    bool is_implicit = robot.definition.integrator == INTEGRATOR_CONSERVING ||
+                       robot.definition.integrator == INTEGRATOR_IMPLICIT_FAST;
+    tendon.resistance = is_implicit ? damping + inertia : 0;
     double tension = definition.stiffness * stretch + damping * tendon.length.rate(robot.speeds);
     tendon.length.add_effort(-tension, robot.efforts);
 }
@@ -159,10 +162,15 @@ void Robot::accelerate(double seconds) {
     if (!is_in_tick) {
         begin_tick(*this);
     }
-    efforts.assign(dof_count(), 0);
+    if (is_in_later_stage()) {
+        efforts = held_efforts;
+    } else {
+        efforts.assign(dof_count(), 0);
+        impulses.assign(links.size(), {});
+        stage_weight = definition.integrator == INTEGRATOR_RUNGE_KUTTA ? FIRST_STAGE_WEIGHT : 1;
+    }
     diagonal.assign(dof_count(), 0);
     next_speeds.resize(dof_count());
-    impulses.assign(links.size(), {});
     apply_to_links(*this, seconds);
     apply_to_joints(*this, seconds);
     for (Tendon &tendon : tendons) {

@@ -14,6 +14,9 @@ namespace physics {
 // stable however stiff it is, and takes no energy from it.
 constexpr double SPRING_INERTIA = 1.0 / 3;
 
+// What the first of the Runge-Kutta method's stages counts for. See solver/runge_kutta.hpp.
+constexpr double FIRST_STAGE_WEIGHT = 1.0 / 6;
+
 // Like `saturate`, for state that is kept in doubles.
 inline double keep_finite(double value) {
     return std::fabs(value) <= 1e30 ? value : saturate(value);
@@ -69,7 +72,7 @@ struct Actuator {
     Screw thrust{}; // for each newton, of one that pushes on a link and so has no Jacobian
     double resistance = 0, row_force = 0;
     JointLimits row_range{};
-    double tick_impulse = 0;
+    double start_activation = 0, tick_impulse = 0;
 };
 
 struct Coupling {
@@ -106,7 +109,9 @@ struct Robot {
     std::vector<Screw> impulses;      // on each link, from contacts and other joints
     std::vector<Screw> scratch;
     Quantity measured;
-    Screw late_change{}; // see momentum.cpp
+    Screw late_change{};     // see momentum.cpp
+    Numbers held_efforts;    // empty but in the later stages of the Runge-Kutta method
+    double stage_weight = 1; // the share of the substep that the present forces act for
     bool is_in_tick = false, is_activating = false;
 
     Body &base() const {
@@ -115,6 +120,10 @@ struct Robot {
 
     size_t dof_count() const {
         return tree.dofs.size();
+    }
+
+    bool is_in_later_stage() const {
+        return !held_efforts.empty();
     }
 
     template <typename Visit> void visit_joints(const Visit &visit) const {
@@ -183,6 +192,8 @@ struct Robot {
     Screw drift_of_base(double seconds) const;
 
     // advance.cpp
+    // Once `next_speeds` are solved.
+    void add_joint_loads(double seconds);
     // Takes on `next_speeds`, and moves.
     void advance(double seconds);
     // Turns what the substeps summed into state.

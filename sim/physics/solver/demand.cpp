@@ -50,7 +50,9 @@ Demand response_demand(const Softness &softness, const Strain &strain, double se
     }
     double impedance = impedance_at(softness.impedance, strain.offset);
     double acceleration = -(damping * strain.rate + stiffness * impedance * strain.offset / most) / most;
-    return {strain.rate + acceleration * seconds, strain.inverse_mass * (1 - impedance) / impedance};
+    Demand demand{strain.rate + acceleration * seconds, strain.inverse_mass * (1 - impedance) / impedance};
+    demand.is_response = true;
+    return demand;
 }
 
 // A spring looks ahead, and a damper takes the end's rate in place of the mean, only as far as keeps them
@@ -138,6 +140,13 @@ Demand soft_demand(const Softness &softness, const Strain &strain, double second
     return softness.stiffness > 0
                ? spring_and_damper_demand(softness.stiffness, softness.damping, strain, seconds)
                : response_demand(softness, strain, seconds);
+}
+
+Demand soft_friction_demand(double friction, const Softness &response, const Strain &strain, double seconds) {
+    Demand demand = response_demand(response, strain, seconds);
+    demand.high = friction * seconds;
+    demand.low = -demand.high;
+    return demand;
 }
 
 Demand soft_barrier_demand(const Softness &softness, const Strain &strain, int side, double seconds) {

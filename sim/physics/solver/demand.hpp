@@ -17,6 +17,8 @@ struct Demand {
     double low = -UNLIMITED, high = UNLIMITED;
     RowRole role = RowRole::EFFORT;
     double error = 0; // how far the position has to move, for a lock or a barrier
+    // It follows from the state by an equation of motion, and not from where the substep has to end.
+    bool is_response = false;
 };
 
 // In these, `offset` is how far the coordinate is above where it is held or stopped.
@@ -35,6 +37,7 @@ struct Strain {
 };
 
 Demand soft_demand(const Softness &softness, const Strain &strain, double seconds);
+Demand soft_friction_demand(double friction, const Softness &response, const Strain &strain, double seconds);
 // Across a gap, only a spring has a say, as far as it looks ahead; a response must not be asked.
 Demand soft_barrier_demand(const Softness &softness, const Strain &strain, int side, double seconds);
 

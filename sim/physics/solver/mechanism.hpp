@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/physics/solver/contact_model.hpp"
-#include "sim/physics/solver/robot_rows.hpp"
+#include "sim/physics/solver/runge_kutta.hpp"
 
 namespace physics {
 
@@ -51,6 +51,7 @@ private:
     double seconds = 0;
     std::vector<RobotRows> robot_rows; // the first `robot_count` are in use
     size_t robot_count = 0;
+    RungeKutta runge_kutta;
     bool has_pushed = false;
     std::vector<JointRow> joint_rows;
     std::vector<ContactRows> contact_rows;

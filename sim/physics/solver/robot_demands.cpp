@@ -1,5 +1,6 @@
 #include "sim/physics/solver/robot_demands.hpp"
 
+#include <algorithm>
 #include <tuple>
 
 namespace physics {
@@ -36,7 +37,7 @@ public:
         add_limits(
             {definition.limits, definition.limit_margin, definition.limit_softness, state.limit_impulses},
             length.position, [&] { return state.inverse_mass; });
-        add_friction(definition.friction, state.friction_impulse);
+        add_friction(definition, state.friction_impulse, [&] { return state.inverse_mass; });
         if (tendon.resistance > 0) {
             add(resisting_demand(tendon.resistance * rate(), tendon.resistance, seconds),
                 state.spring_impulse);
@@ -100,9 +101,11 @@ private:
         return sum;
     }
 
-    RobotDemand &add(const Demand &demand, float &memory) {
-        return demands.items.emplace_back(
-            RobotDemand{demand, first_term, uint32_t(demands.terms.size()) - first_term, &memory});
+    void add(const Demand &demand, float &memory, double *total = nullptr, double total_scale = 1) {
+        if (demand.is_response || !robot.is_in_later_stage()) {
+            auto term_count = uint32_t(demands.terms.size()) - first_term;
+            demands.items.push_back({demand, first_term, term_count, &memory, total, total_scale});
+        }
     }
 
     template <typename AddDemands> void add_dof(int dof, const AddDemands &add_demands) {
@@ -150,9 +153,14 @@ private:
         }
     }
 
-    void add_friction(double friction, float &memory) {
-        if (friction > 0) {
-            add(friction_demand(friction, seconds), memory);
+    template <typename Owner, typename FindInverseMass>
+    void add_friction(const Owner &owner, float &memory, const FindInverseMass &inverse_mass) {
+        if (owner.friction > 0 && is_response(owner.friction_softness)) {
+            add(soft_friction_demand(owner.friction, owner.friction_softness, {0, rate(), inverse_mass()},
+                                     seconds),
+                memory);
+        } else if (owner.friction > 0) {
+            add(friction_demand(owner.friction, seconds), memory);
         }
     }
 
@@ -164,8 +172,7 @@ private:
     void add_motor(Link &link, Joint &joint, double position) {
         add(motor_demand(joint, position, joint.part < 0 ? link.definition.limits : JointLimits{1, -1},
                          seconds),
-            joint.state.impulses[MOTOR_PLACE])
-            .total = &link.motor_impulses[std::max(joint.part, 0)];
+            joint.state.impulses[MOTOR_PLACE], &link.motor_impulses[std::max(joint.part, 0)]);
     }
 
     // `gear` is its velocity for each of the Jacobian's rate.
@@ -175,9 +182,8 @@ private:
             resisting_demand(actuator.row_force * gear + resistance * rate(), resistance, seconds);
         std::tie(demand.low, demand.high) =
             std::minmax({actuator.row_range.low * gear * seconds, actuator.row_range.high * gear * seconds});
-        RobotDemand &added = add(demand, actuator.state.impulse);
-        added.total = robot.definition.integrator == INTEGRATOR_CONSERVING ? &actuator.tick_impulse : nullptr;
-        added.total_scale = 1 / gear;
+        bool is_whole_force = robot.definition.integrator == INTEGRATOR_CONSERVING;
+        add(demand, actuator.state.impulse, is_whole_force ? &actuator.tick_impulse : nullptr, 1 / gear);
     }
 
     void add_mimic(Link &link, const Segment &segment) {
@@ -198,16 +204,19 @@ private:
         const PhysicsLink &definition = link.definition;
         float *memory = link.joint->state.impulses;
         double position = robot.positions[segment.first_position];
+        auto inverse_mass = [&] {
+            return robot.inverse_mass_of_dof(segment.first_dof);
+        };
         // Published robots give mimic joints limits that their leaders contradict.
         if (definition.mimic < 0) {
             add_limits(
                 {definition.limits, definition.limit_margin, definition.limit_softness, memory + LOW_LIMIT},
-                position, [&] { return robot.inverse_mass_of_dof(segment.first_dof); });
+                position, inverse_mass);
             if (definition.limits.low == definition.limits.high) {
                 return;
             }
         }
-        add_friction(definition.friction, memory[FRICTION_PLACE]);
+        add_friction(definition, memory[FRICTION_PLACE], inverse_mass);
         for (int index : link.actuators) {
             Actuator &actuator = robot.actuators[index];
             if (actuator.resistance > 0 && actuator.definition.gear[0] != 0) {
@@ -232,8 +241,11 @@ private:
                        measured.position, [&] { return robot.inverse_mass_of_dof(segment.first_dof); });
         }
         for (int i = 0; i < segment.dof_count && definition.friction > 0; i++) {
-            add_dof(segment.first_dof + i,
-                    [&] { add_friction(definition.friction, link.state.friction_impulses[i]); });
+            int dof = segment.first_dof + i;
+            add_dof(dof, [&] {
+                add_friction(definition, link.state.friction_impulses[i],
+                             [&] { return robot.inverse_mass_of_dof(dof); });
+            });
         }
         for (Joint *part : link.parts) {
             if (has_servo(part)) {

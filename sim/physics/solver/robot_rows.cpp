@@ -108,11 +108,27 @@ bool RobotRows::revise(const Slot *velocities) {
 }
 
 void RobotRows::store(const Rows &rows) {
-    for (const RobotDemand &item : demands.items) {
-        double impulse = item.is_row ? rows.rows[item.row].impulse : item.impulse;
-        *item.memory = saturate(impulse);
+    for (RobotDemand &item : demands.items) {
+        item.impulse = item.is_row ? rows.rows[item.row].impulse : item.impulse;
+        *item.memory = saturate(item.impulse);
         if (item.total) {
-            *item.total += impulse * item.total_scale;
+            *item.total += item.impulse * item.total_scale;
+        }
+    }
+}
+
+void RobotRows::find_held_efforts(Numbers &efforts) const {
+    std::vector<Screw> &beyond = robot->scratch;
+    beyond = robot->impulses;
+    robot->tree.sum_subtrees(beyond);
+    efforts.resize(robot->dof_count());
+    for (size_t dof = 0; dof < efforts.size(); dof++) {
+        efforts[dof] = dot(robot->posture.motions[dof], beyond[robot->tree.dofs[dof].link]) / seconds;
+    }
+    for (const RobotDemand &item : demands.items) {
+        for (uint32_t i = 0; i < item.term_count && !item.demand.is_response; i++) {
+            const Term &term = demands.terms[item.first_term + i];
+            efforts[term.dof] += term.weight * item.impulse / seconds;
         }
     }
 }

@@ -16,6 +16,10 @@ public:
 
     // Accelerates the robot.
     void begin(Robot &solved, double substep);
+    bool is_idle() const {
+        return demands.items.empty();
+    }
+
     // Before each solve: brings its factor and its `next_speeds` up to date, and then adds its rows.
     void condense();
     void add_rows(Rows &rows);
@@ -24,6 +28,8 @@ public:
     void store(const Rows &rows);
     // Leaves the robot ready to advance. Either may be null.
     void finish(const Slot *pushes, const Slot *rebounds);
+    // Once it is solved: the efforts of all that acted on it through the solver, but its own responses.
+    void find_held_efforts(Numbers &efforts) const;
 
 private:
     RobotDemands demands;

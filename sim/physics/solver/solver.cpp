@@ -207,7 +207,8 @@ void Solver::finish(Body &body) const {
     body.state.spin = saturate(rotate(body.turn, body.spin() + body.turn_scale * angular));
 }
 
-void Solver::solve(const IslandGroup &group, const PhysicsSettings &settings, const Span &given, Team &helpers) {
+void Solver::solve(const IslandGroup &group, const PhysicsSettings &settings, const Span &given,
+                   Team &helpers) {
     team = &helpers;
     configure(settings, given);
     prepare(group);

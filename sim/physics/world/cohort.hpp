@@ -15,7 +15,7 @@ struct Island {
     uint32_t contacts = 0, joints = 0;
     bool has_joints = false; // a robot counts
     bool has_robot = false, has_unequal_masses = false, has_moving_support = false, is_elastic = false;
-    bool is_soft = false; // some contact does not fit the lanes
+    bool is_soft = false;                     // some contact does not fit the lanes
     LaneUse least_lane_use = LaneUse::ALWAYS; // of its joints
     bool is_fine = false, restless = false;
     int group = -1; // none for a lone body in flight

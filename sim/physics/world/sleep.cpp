@@ -83,7 +83,9 @@ void World::update_sleep() {
             Island &island = cohort.islands[body.node];
             float &rest = body.state.rest_seconds;
             bool is_driven = body.robot && body.robot->leader == &body && is_driving(*body.robot);
-            rest = is_resting(body, island) && !is_driven ? std::min(rest + float(settings.tick_seconds), enough) : 0;
+            rest = is_resting(body, island) && !is_driven
+                       ? std::min(rest + float(settings.tick_seconds), enough)
+                       : 0;
             island.restless |= rest < enough;
         }
     }

@@ -36,9 +36,7 @@ template <typename Belongs> void gather(World &world, const Belongs &belongs) {
         }
     }
     std::copy_if(world.active_joints.begin(), world.active_joints.end(), std::back_inserter(cohort.joints),
-                 [&](const Joint *joint) {
-                     return !joint->state.broken && takes(*joint->a, *joint->b);
-                 });
+                 [&](const Joint *joint) { return !joint->state.broken && takes(*joint->a, *joint->b); });
     cohort.find_islands();
 }
 

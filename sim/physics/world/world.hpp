@@ -200,8 +200,8 @@ template <typename Visit> void visit_attached(const Body &body, const Visit &vis
     } else if (body.robot && body.pushable) {
         for (const Link &link : body.robot->links) {
             if (link.body) {
- visit(*link.body);
-}
+                visit(*link.body);
+            }
         }
     }
 }
