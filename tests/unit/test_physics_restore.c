@@ -201,7 +201,7 @@ static void add_robot(Zoo *zoo) {
             link.parent = (int)random_below(&zoo->random, i);
             link.joint_id = ++zoo->last_joint;
             // The first carries a tendon, and so has one position.
-            link.type = i == 1 ? LINK_REVOLUTE + one_in(zoo, 3)
+            link.type = i == 1 ? (uint32_t)LINK_REVOLUTE + one_in(zoo, 3)
                                : random_below(&zoo->random, link.body.collider ? 5 : 1);
             link.anchor = any_vector(zoo, 0.1F);
             link.origin = any_pose(zoo, 0.5F, 0.7F);
