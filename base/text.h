@@ -43,6 +43,10 @@ size_t text_character_size(const char *text);
 // How many of the first `size` bytes are whole characters of UTF-8.
 size_t text_valid_size(const char *text, size_t size);
 bool text_is_utf8(const char *text, size_t size);
+// What is no character becomes U+FFFD.
+void text_append_utf8(Buffer *out, uint32_t code_point);
+// A copy of UTF-8 in Unicode's form NFC, where a letter and its accent are one character.
+char *text_composed(const char *text, size_t size);
 // Appends a text file's contents as UTF-8: drops a byte order mark, and converts UTF-16 that has one.
 void text_decode_file(const void *bytes, size_t size, Buffer *utf8);
 

@@ -1,11 +1,13 @@
 #include "base/text.h"
 
 #include <string.h>
+#include <uninorm.h>
 #include <unistd.h>
 #include <unistr.h>
 
 enum {
     BYTE_ORDER_MARK = 0xFEFF,
+    REPLACEMENT_CHARACTER = 0xFFFD,
     UTF8_MOST_BYTES = 4
 };
 
@@ -35,6 +37,21 @@ bool text_is_utf8(const char *text, size_t size) {
     return text_valid_size(text, size) == size;
 }
 
+void text_append_utf8(Buffer *out, uint32_t code_point) {
+    uint8_t encoded[UTF8_MOST_BYTES];
+    int size = u8_uctomb(encoded, code_point, sizeof encoded);
+    size = size > 0 ? size : u8_uctomb(encoded, REPLACEMENT_CHARACTER, sizeof encoded);
+    buffer_append(out, encoded, (size_t)size);
+}
+
+char *text_composed(const char *text, size_t size) {
+    size_t composed_size = 0;
+    uint8_t *composed = u8_normalize(UNINORM_NFC, (const uint8_t *)text, size, NULL, &composed_size);
+    char *copy = text_format("%.*s", (int)composed_size, composed ? (const char *)composed : "");
+    free(composed);
+    return copy;
+}
+
 // The first unit is a byte order mark. Half of a surrogate pair becomes U+FFFD.
 static void decode_utf16(const void *bytes, size_t unit_count, Buffer *utf8) {
     uint16_t *units = memory_copy(bytes, unit_count * sizeof *units);
@@ -43,9 +60,8 @@ static void decode_utf16(const void *bytes, size_t unit_count, Buffer *utf8) {
     }
     for (size_t at = 1; at < unit_count;) {
         ucs4_t character;
-        uint8_t encoded[UTF8_MOST_BYTES];
         at += (size_t)u16_mbtouc(&character, units + at, unit_count - at);
-        buffer_append(utf8, encoded, (size_t)u8_uctomb(encoded, character, sizeof encoded));
+        text_append_utf8(utf8, character);
     }
     free(units);
 }

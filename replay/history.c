@@ -79,6 +79,7 @@ static RunInfo describe_run(const HistoryRun *run, const char *engine) {
         .limits = run->limits,
         .finished = run->finished,
         .exact = is_ours && run->restart_tick < 0,
+        .captured = text_starts_with(run->engine, CAPTURE_ENGINE_PREFIX),
         .simulated_from = is_ours ? MAX(run->restart_tick, 0) : INT64_MAX,
     };
     snprintf(info.world, sizeof info.world, "%s", run->world);
@@ -123,6 +124,7 @@ void run_info_write(JsonWriter *writer, const RunInfo *info) {
     jw_int(writer, "rate", info->rate);
     jw_bool(writer, "finished", info->finished);
     jw_bool(writer, "exact", info->exact);
+    jw_bool(writer, "captured", info->captured);
     jw_string(writer, "engine", info->engine);
     jw_string(writer, "halted", info->halt[0] ? info->halt : NULL);
 }
@@ -141,6 +143,9 @@ bool history_check_tick(History *history, int run, int64_t tick, RunInfo *info, 
 bool run_check_simulated(const RunInfo *info, int64_t tick, Error *error) {
     if (tick >= info->simulated_from) {
         return true;
+    }
+    if (!run_check_not_captured(info, "this", error)) {
+        return false;
     }
     if (info->simulated_from <= info->last_tick) {
         return error_set(error, ERROR_CONFLICT, "another engine made run %d up to tick %" PRId64, info->run,

@@ -97,12 +97,13 @@ typedef struct RunInfo {
     int rate;          // ticks a second
     bool finished;     // false for a live run, and for one whose program was killed
     bool exact;        // this engine reproduces it from its scene
+    bool captured;     // another engine handed over its states (capture/capture.h); it is never simulated
     // The first tick that this engine reproduces: 0 if it is exact, where it left another engine's run if it
     // is descended from one, and otherwise INT64_MAX. Earlier ticks are read from their poses.
     int64_t simulated_from;
     WorldLimits limits; // that it was made under, and is always simulated under
     char world[256];    // its world's name
-    char engine[64];    // the fingerprint of the engine that made it
+    char engine[64];    // the fingerprint of the engine that made it, or "capture:" and a name
     char halt[512];     // why its world halted, or ""
 } RunInfo;
 
@@ -112,5 +113,9 @@ typedef ARRAY(RunInfo) RunList;
 bool history_run(History *history, int run, RunInfo *info, Error *error);
 // Appends, in order of number.
 void history_runs(History *history, RunList *runs);
+// For a file that another program is still writing: takes in how far the run has come by now.
+bool history_catch_up(History *history, int run, Error *error);
+// Fails with ERROR_CONFLICT for a capture, and says that `work`, such as "a fork", needs simulation.
+bool run_check_not_captured(const RunInfo *info, const char *work, Error *error);
 // Writes members into an open object: "run", "world", "parent", "fork_tick", "ticks" and so on.
 void run_info_write(JsonWriter *writer, const RunInfo *info);

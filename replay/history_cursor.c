@@ -147,6 +147,12 @@ static const Snapshot *nearest_pose(HistoryCursor *cursor, const RunInfo *info, 
     if (!pose_reader_seek(&cursor->poses, info->run, tick, &pose, error)) {
         return NULL;
     }
+    // A table may begin late, and nothing else tells of the ticks before.
+    if (!pose && info->captured &&
+        !(history_first_pose_tick(cursor->history, info->run, &tick, error) &&
+          pose_reader_seek(&cursor->poses, info->run, tick, &pose, error))) {
+        return NULL;
+    }
     if (!pose) {
         run_check_simulated(info, tick, error);
         error_prefix(error, "no pose is stored for tick %" PRId64, tick);
@@ -240,7 +246,7 @@ const Snapshot *history_snapshot(History *history, int run, int64_t tick, unsign
 World *history_seek(History *history, int run, int64_t tick, TaskPool *pool, const Cancel *cancel,
                     Error *error) {
     RunInfo info;
-    if (!locate(history, run, &tick, &info, error)) {
+    if (!locate(history, run, &tick, &info, error) || !run_check_not_captured(&info, "a fork", error)) {
         return NULL;
     }
     HistoryCursor *cursor = history_cursor_create(history, pool);
@@ -258,7 +264,8 @@ World *history_seek(History *history, int run, int64_t tick, TaskPool *pool, con
 
 World *history_resume_run(History *history, int run, TaskPool *pool, const Cancel *cancel, Error *error) {
     RunInfo info;
-    if (!history_run(history, run, &info, error) || !run_check_simulated(&info, info.last_tick, error)) {
+    if (!history_run(history, run, &info, error) || !run_check_not_captured(&info, "--continue", error) ||
+        !run_check_simulated(&info, info.last_tick, error)) {
         return NULL;
     }
     World *world = history_seek(history, run, HISTORY_END, pool, cancel, error);

@@ -16,6 +16,7 @@ enum {
 };
 
 #define MOST_TICKS ((int64_t)1 << 53)
+#define CAPTURE_ENGINE_PREFIX "capture:"
 
 // What the writer knows of a run. Guarded by `database_lock`.
 typedef struct StoredRun {
@@ -66,6 +67,7 @@ typedef struct WriteJob {
     size_t pose_bytes; // about what the pose does not share with the one before
     Buffer events;     // see event_log_append
     Buffer checkpoint;
+    AssetSet assets; // that a capture's pose is the first to use
     char *halt;
 } WriteJob;
 
@@ -124,6 +126,22 @@ bool run_check_simulated(const RunInfo *info, int64_t tick, Error *error);
 void history_link_run(const History *history, HistoryRun *run);
 // Makes a finished or killed run live again.
 void history_revive_run(History *history, int run, const Scene *scene);
+
+// history_capture.c
+
+// The history retains the pose, and takes over the rest. Zeroed, it is a tick of which nothing is known.
+typedef struct CapturedTick {
+    const Snapshot *pose;
+    Buffer events;
+    AssetSet assets;
+} CapturedTick;
+
+// Returns the number of the new run, which history_finish_run ends.
+int history_begin_capture(History *history, const Scene *scene, const char *engine,
+                          const CapturedTick *first);
+void history_add_captured_tick(History *history, int run, const CapturedTick *tick);
+// Of the run's own poses; 0 if it has none.
+bool history_first_pose_tick(History *history, int run, int64_t *tick, Error *error);
 
 // history_open.c
 

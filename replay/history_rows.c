@@ -79,6 +79,7 @@ static void store_tick(History *history, const WriteJob *job) {
     HashText hash = hash_text(job->hash);
     EXECUTE(database, "INSERT INTO tick VALUES (?, ?, ?)", run, tick, sql_text(hash.text));
     store_events(database, job);
+    store_assets(history, &job->assets);
     if (job->pose) {
         store_pose(history, job);
     }

@@ -66,6 +66,7 @@ void write_job_free(WriteJob *job) {
     snapshot_release(job->pose);
     buffer_free(&job->events);
     buffer_free(&job->checkpoint);
+    asset_set_free(&job->assets);
     free(job->halt);
 }
 

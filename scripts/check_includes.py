@@ -58,6 +58,7 @@ FOLDER_ORDER = [
     "replay/diff",
     "replay/verify",
     "replay/tables",
+    "replay/capture",
     "replay/testing",
     "replay/minimize",
     "replay/sweep",

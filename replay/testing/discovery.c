@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "replay/history.h"
+#include "replay/run_source.h"
 #include "sim/formats/scene_json.h"
 
 #define BASELINE_SUFFIX ".baseline"
@@ -65,11 +65,26 @@ static bool has_test_key(const char *path, const Limits *limits) {
     return is_test;
 }
 
+CaptureKind capture_kind_of(const char *path, const Limits *limits) {
+    RunSource source;
+    Error ignored;
+    CaptureKind kind = NOT_A_CAPTURE;
+    if (run_source_open_recording(&source, path, 0, limits, &ignored) &&
+        history_run(source.history, 1, &source.run, NULL) && source.run.captured) {
+        source.scene = history_scene(source.history, 1, &ignored);
+        kind = source.scene && !scene_test_json(source.scene) ? CAPTURE_WITHOUT_TEST : CAPTURE_WITH_TEST;
+    }
+    run_source_close(&source);
+    return kind;
+}
+
 static bool is_test_file(const char *path, const Limits *limits) {
     if (path_has_extension(path, ".json") || path_has_extension(path, ".jsonc")) {
         return has_baseline(path) || has_test_key(path, limits);
     }
-    return path_has_extension(path, ".orrery") || history_is_ours(path);
+    // A capture with no test of its own is most likely what a test beside it names.
+    return (path_has_extension(path, ".orrery") || history_is_ours(path)) &&
+           capture_kind_of(path, limits) != CAPTURE_WITHOUT_TEST;
 }
 
 static int compare_names(const struct dirent **a, const struct dirent **b) {

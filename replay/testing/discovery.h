@@ -12,3 +12,11 @@ bool tests_discover(const char *const *paths, size_t count, const Limits *limits
 
 // "a/x.baseline" for "a/x.json". The caller frees it.
 char *baseline_folder_of(const char *scene_path);
+
+typedef enum CaptureKind {
+    NOT_A_CAPTURE,
+    CAPTURE_WITHOUT_TEST,
+    CAPTURE_WITH_TEST, // or with a scene that cannot be read, which testing it will report
+} CaptureKind;
+
+CaptureKind capture_kind_of(const char *path, const Limits *limits);

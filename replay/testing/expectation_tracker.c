@@ -102,7 +102,9 @@ void tracker_tick(ExpectationTracker *tracker, const World *world) {
         const Expectation *expectation = &expectations[i];
         ExpectationOutcome *outcome = &tracker->outcomes[i];
         name_check_look(&outcome->names, world);
-        if (outcome->tick < 0 && tick >= expectation->from && tick <= expectation->to &&
+        bool is_due = tick >= expectation->from && tick <= expectation->to;
+        outcome->was_tried |= is_due;
+        if (outcome->tick < 0 && is_due &&
             condition_holds(expectation->condition, world) == deciding_value(expectation)) {
             outcome->tick = tick;
         }
@@ -141,6 +143,11 @@ bool tracker_expectation_holds(const ExpectationTracker *tracker, size_t index, 
     }
     if (tracker->last_tick < expectation->to) {
         text_list_add_once(lines, "the run ended first, at tick %" PRId64, tracker->last_tick);
+        return false;
+    }
+    if (!outcome->was_tried) {
+        text_list_add_once(lines, "the capture has no pose from tick %" PRId64 " to %" PRId64,
+                           expectation->from, expectation->to);
         return false;
     }
     if (is_awaited) {

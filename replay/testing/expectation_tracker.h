@@ -17,7 +17,8 @@ void name_check_look(NameCheck *check, const World *world);
 void name_check_free(NameCheck *check);
 
 typedef struct ExpectationOutcome {
-    int64_t tick; // the first that decided it, or -1
+    int64_t tick;   // the first that decided it, or -1
+    bool was_tried; // at some tick; a capture may have none of its ticks
     NameCheck names;
 } ExpectationOutcome;
 
@@ -32,7 +33,7 @@ typedef struct ExpectationTracker {
 } ExpectationTracker;
 
 void tracker_start(ExpectationTracker *tracker, const TestSpec *spec);
-// Call at each tick, from 0.
+// Call at each tick that there is a state for, in order.
 void tracker_tick(ExpectationTracker *tracker, const World *world);
 // For a run that is read instead of simulated. It suits history_events.
 EventVisit tracker_event;

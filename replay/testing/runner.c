@@ -166,11 +166,51 @@ static bool simulate_and_record(SceneTest *test, ExpectationTracker *tracker, Er
     return ran;
 }
 
+// A capture that its program left half written, or that blew up, fails as a world that halts does.
+static void judge_ending(SceneTest *test) {
+    const RunInfo *run = &test->source.run;
+    TextList lines = {0};
+    if (run->halt[0]) {
+        text_list_add(&lines, "%s", run->halt);
+    } else if (!run->finished) {
+        text_list_add(&lines, "the capture is not finished: its program was killed, or is running");
+    } else if (run->last_tick < test->spec.ticks) {
+        text_list_add(&lines, "the capture ends at tick %" PRId64 ", and the test at %" PRId64,
+                      run->last_tick, test->spec.ticks);
+    }
+    if (lines.count > 0) {
+        result_add_check(test->result, "halted", CHECK_FAILED, &lines);
+    }
+}
+
+static bool read_capture(SceneTest *test, ExpectationTracker *tracker, Error *error) {
+    test->actual = (RunRef){test->source.history, test->source.run.run};
+    int64_t last_tick = MIN(test->spec.ticks, test->source.run.last_tick);
+    HistoryCursor *cursor = history_cursor_create(test->actual.history, NULL);
+    bool is_sound = true;
+    for (int64_t tick = 0; is_sound && tick <= last_tick; tick++) {
+        const World *world =
+            history_cursor_world(cursor, test->actual.run, tick, test->options->cancel, error);
+        if (world && world_tick(world) == tick) {
+            tracker_tick(tracker, world);
+            keep_image_snapshots(test, world);
+        }
+        is_sound = world && (!cancel_requested(test->options->cancel) ||
+                             error_set(error, ERROR_CANCELLED, "stopped at tick %" PRId64, tick));
+    }
+    tracker->last_tick = last_tick;
+    history_cursor_destroy(cursor);
+    judge_ending(test);
+    return is_sound;
+}
+
 static bool run_scene(SceneTest *test, Error *error) {
     test->image_contents = NEW_ARRAY(FrameContent, test->spec.images.count);
     ExpectationTracker tracker;
     tracker_start(&tracker, &test->spec);
-    bool ran = simulate_as_baseline(test, &tracker) || simulate_and_record(test, &tracker, error);
+    bool ran = test->source.run.captured
+                   ? read_capture(test, &tracker, error)
+                   : simulate_as_baseline(test, &tracker) || simulate_and_record(test, &tracker, error);
     if (ran) {
         judge_refusals(test->result, "refused commands", &tracker, true);
         judge_expectations(test, &tracker);
@@ -188,7 +228,7 @@ static void test_scene(const char *path, const TestOptions *options, json_t *res
                       .foreign_from = -1};
     Error error;
     Limits limits = baseline_limits(&test);
-    if (!test_source_open(&test.source, &test.spec, path, 1, &limits, &error) ||
+    if (!test_open(&test.source, &test.spec, path, 1, &limits, &error) ||
         !(scene_test_json(test.source.scene) ||
           error_set(&error, ERROR_INVALID, "%s has no \"test\" key", path)) ||
         !run_scene(&test, &error)) {
@@ -200,7 +240,7 @@ static void test_scene(const char *path, const TestOptions *options, json_t *res
     crash_note_world(NULL, 0);
     forget_image_contents(&test);
     free(test.image_contents);
-    if (test.actual.history != test.baseline) {
+    if (test.actual.history != test.baseline && test.actual.history != test.source.history) {
         history_close(test.actual.history, NULL);
     }
     history_close(test.baseline, NULL);
@@ -243,6 +283,10 @@ static void note_verdict(const RunInfo *info, const Verdict *verdict, void *cont
     char *name = text_format("run %d", info->run);
     TextList lines = {0};
     verdict_describe(verdict, info, &lines);
+    if (info->captured) {
+        text_list_add(&lines,
+                      "to test it, give its scene a \"test\" key, or name it as another test's \"capture\"");
+    }
     json_t *check = result_add_check(test->result, name, verdict->status, &lines);
     RunRef run = {test->history, info->run};
     if (verdict->anew) {
@@ -277,7 +321,8 @@ static void test_recording(const char *path, const TestOptions *options, json_t 
 json_t *test_run(const char *path, const TestOptions *options, TextList *warnings) {
     double start = clock_seconds();
     json_t *result = result_create(path);
-    if (history_is_recording(path) || path_has_extension(path, ".orrery")) {
+    bool is_recording = history_is_recording(path) || path_has_extension(path, ".orrery");
+    if (is_recording && capture_kind_of(path, options->limits) != CAPTURE_WITH_TEST) {
         test_recording(path, options, result);
     } else {
         test_scene(path, options, result, warnings);

@@ -203,6 +203,9 @@ static bool settle_image(JsonReader *reader, const json_t *object, const TestSpe
 
 static bool finish_test(JsonReader *reader, json_t *object, void *target) {
     TestSpec *spec = target;
+    if (spec->replay && spec->capture) {
+        return json_fail(reader, object, "capture", "give \"replay\" or \"capture\", not both");
+    }
     spec->has_tolerance = json_has(object, "tolerance");
     if (!json_object_get(object, "exact")) {
         spec->exact = !spec->has_tolerance && spec->expectations.count == 0;
@@ -225,7 +228,8 @@ static bool finish_test(JsonReader *reader, json_t *object, void *target) {
 }
 
 static const Field test_fields[] = {
-    {"ticks", FIELD_INT64, offsetof(TestSpec, ticks), .range = TICK_RANGE, .help = "How long to run (600)"},
+    {"ticks", FIELD_INT64, offsetof(TestSpec, ticks), .range = TICK_RANGE,
+     .help = "How long to run (600, or a capture's length)"},
     {"exact", FIELD_BOOL, offsetof(TestSpec, exact),
      .help = "Every hash equals the baseline's (true unless there is a tolerance or an expectation)"},
     {"tolerance", FIELD_OBJECT, offsetof(TestSpec, tolerance), .schema = &tolerance_schema,
@@ -241,27 +245,29 @@ static const Field test_fields[] = {
      .help = "Ticks between the baseline's poses, or 0 for none (10)"},
     {"replay", FIELD_STRING, offsetof(TestSpec, replay),
      .help = "A recording whose first run's commands are applied to this scene"},
+    {"capture", FIELD_STRING, offsetof(TestSpec, capture),
+     .help = "A capture of another engine's run, which is judged in place of this scene"},
     {0},
 };
 
 const Schema test_schema = {"test", test_fields, sizeof(TestSpec),
                             .defaults = &(TestSpec){.ticks = 600, .pose_every = 10}, .finish = finish_test};
 
-static bool read_object(TestSpec *spec, const Limits *limits, const JsonDocument *document, json_t *object,
-                        Error *error) {
+static bool read_object(TestSpec *spec, const Schema *schema, const Limits *limits,
+                        const JsonDocument *document, json_t *object, Error *error) {
     Arena arena = {0};
     JsonReader reader = {.arena = &arena, .error = error, .context = (void *)limits};
     if (document) {
         ARRAY_PUSH(&reader.documents, document);
     }
-    bool is_read = json_read(&reader, &test_schema, object, spec);
+    bool is_read = json_read(&reader, schema, object, spec);
     spec->arena = arena;
     ARRAY_FREE(&reader.documents);
     return is_read;
 }
 
 // A scene keeps its JSON but not its text, so the place of a fault takes another look at the file.
-static void locate_fault(const char *path, const Limits *limits, Error *error) {
+static void locate_fault(const char *path, const Schema *schema, const Limits *limits, Error *error) {
     Buffer text = {0};
     JsonDocument document = {0};
     TestSpec again = {0};
@@ -269,7 +275,7 @@ static void locate_fault(const char *path, const Limits *limits, Error *error) {
     if (path && file_read(path, (size_t)limits->file_bytes, &text, NULL) &&
         json_document_parse(&document, path, text.data, text.size, NULL)) {
         json_t *test = json_object_get(document.root, "test");
-        if (test && !read_object(&again, limits, &document, test, &located)) {
+        if (test && !read_object(&again, schema, limits, &document, test, &located)) {
             *error = located;
         }
         json_document_free(&document);
@@ -281,13 +287,19 @@ static void locate_fault(const char *path, const Limits *limits, Error *error) {
     buffer_free(&text);
 }
 
-bool test_spec_read(TestSpec *spec, const Scene *scene, const char *path, Error *error) {
+static bool read_spec(TestSpec *spec, const Schema *schema, const Scene *scene, const char *path,
+                      Error *error) {
     *spec = (TestSpec){0};
-    if (!scene_test_json(scene) || read_object(spec, scene->limits, NULL, scene_test_json(scene), error)) {
+    json_t *object = scene_test_json(scene);
+    if (!object || read_object(spec, schema, scene->limits, NULL, object, error)) {
         return true;
     }
-    locate_fault(path, scene->limits, error);
+    locate_fault(path, schema, scene->limits, error);
     return false;
+}
+
+bool test_spec_read(TestSpec *spec, const Scene *scene, const char *path, Error *error) {
+    return read_spec(spec, &test_schema, scene, path, error);
 }
 
 void test_spec_free(TestSpec *spec) {
@@ -306,21 +318,62 @@ Tolerance test_spec_tolerance(const TestSpec *spec) {
     };
 }
 
-bool test_source_open(RunSource *source, TestSpec *spec, const char *path, int run, const Limits *limits,
-                      Error *error) {
-    *spec = (TestSpec){0};
-    if (!run_source_open(source, path, run, limits, error) ||
-        !test_spec_read(spec, source->scene, source->history ? NULL : path, error)) {
-        return false;
-    }
-    if (!spec->replay || source->history) {
-        return true;
-    }
-    char *folder = path_folder(path), *recording = path_join(folder, spec->replay);
+// `name` is a path from the folder of the scene at `path`.
+static bool open_named_history(RunSource *source, const char *path, const char *name, Error *error) {
+    char *folder = path_folder(path), *recording = path_join(folder, name);
     source->history = history_open(recording, &(HistoryOptions){.library = source->library}, error);
     free(folder);
     free(recording);
     return source->history && history_run(source->history, 1, &source->run, error);
+}
+
+static bool open_named_capture(RunSource *source, const char *path, Error *error) {
+    const char *name = json_string_value(json_object_get(scene_test_json(source->scene), "capture"));
+    if (!name) {
+        return true;
+    }
+    return open_named_history(source, path, name, error) &&
+           (source->run.captured ||
+            error_set(error, ERROR_INVALID, "%s is no capture: to run its commands, name it as \"replay\"",
+                      name));
+}
+
+bool test_open(RunSource *source, TestSpec *spec, const char *path, int run, const Limits *limits,
+               Error *error) {
+    *spec = (TestSpec){0};
+    if (!run_source_open(source, path, run, limits, error)) {
+        return false;
+    }
+    bool is_scene = !source->history;
+    if (is_scene && !open_named_capture(source, path, error)) {
+        return false;
+    }
+    TestSpec defaults = *(const TestSpec *)test_schema.defaults;
+    defaults.ticks = source->run.captured ? source->run.last_tick : defaults.ticks;
+    Schema schema = test_schema;
+    schema.defaults = &defaults;
+    if (!read_spec(spec, &schema, source->scene, is_scene ? path : NULL, error)) {
+        return false;
+    }
+    if (!spec->replay || !is_scene) {
+        return true;
+    }
+    return open_named_history(source, path, spec->replay, error) &&
+           (!source->run.captured ||
+            error_set(error, ERROR_INVALID,
+                      "%s is a capture, with no commands to replay: name it as \"capture\"", spec->replay));
+}
+
+bool test_source_open(RunSource *source, TestSpec *spec, const char *path, int run, const Limits *limits,
+                      Error *error) {
+    if (!test_open(source, spec, path, run, limits, error)) {
+        return false;
+    }
+    if (!run_check_not_captured(&source->run, "this command", error)) {
+        error->kind = ERROR_INVALID; // of the operand, and no outcome of a run
+        return false;
+    }
+    return true;
 }
 
 void test_spec_move_end(TestSpec *spec, int64_t ticks) {

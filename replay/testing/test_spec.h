@@ -48,7 +48,8 @@ typedef struct TestSpec {
     List refusals;     // of ExpectedRefusal
     List images;       // of GoldenImage
     int pose_every;
-    const char *replay; // the path of a recording whose commands to apply, or NULL
+    const char *replay;  // the path of a recording whose commands to apply, or NULL
+    const char *capture; // the path of a capture to judge in place of the scene, or NULL
     Arena arena;
 } TestSpec;
 
@@ -61,8 +62,11 @@ void test_spec_free(TestSpec *spec);
 
 Tolerance test_spec_tolerance(const TestSpec *spec);
 
-// Opens a scene or a recording and reads its test. If that names a recording to `replay`, the source takes
-// its commands from there. Close and free both even if this fails.
+// Opens a scene or a recording and reads its test. If that names a recording to `replay` or a `capture`, that
+// becomes the source's history. Close and free both even if this fails.
+bool test_open(RunSource *source, TestSpec *spec, const char *path, int run, const Limits *limits,
+               Error *error);
+// The same for a command that will simulate it, and so refuses a capture.
 bool test_source_open(RunSource *source, TestSpec *spec, const char *path, int run, const Limits *limits,
                       Error *error);
 

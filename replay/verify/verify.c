@@ -152,7 +152,8 @@ static void verify_run(RunRef run, int64_t from, const VerifyOptions *options, V
     if (!history_run(run.history, run.run, &info, error)) {
         return;
     }
-    if (!run_check_simulated(&info, info.last_tick, error)) {
+    if (!run_check_not_captured(&info, "verifying", error) ||
+        !run_check_simulated(&info, info.last_tick, error)) {
         verdict->status = CHECK_CANNOT_JUDGE;
         return;
     }

@@ -172,6 +172,9 @@ static bool check_allowed(const ConsoleRequest *console, const WorldStatus *stat
     if (wish == CONSOLE_FORK || !(status->recorded || is_of_past(console, status))) {
         return true;
     }
+    if (status->captured) {
+        return error_set(error, ERROR_CONFLICT, "a capture cannot be changed: another engine simulates it");
+    }
     return error_set(error, ERROR_CONFLICT,
                      "%s cannot be changed: \"fork NAME\" makes a world that goes on from here",
                      status->recorded ? "a recording" : "the past");

@@ -95,6 +95,20 @@ static bool continue_recording(App *app, const char *file, Error *error) {
     return is_resumed;
 }
 
+static bool is_being_captured(History *history, int run) {
+    RunInfo info;
+    return history_run(history, MAX(run, 1), &info, NULL) && info.captured && !info.finished;
+}
+
+// The server's first write would move its own history to a copy, which the capture's program never adds to.
+static bool follow_capture(App *app, History *capture, const char *file, Error *error) {
+    if (!start_host(app, history_create(&app->options.history, error))) {
+        history_close(capture, NULL);
+        return false;
+    }
+    return let_go(host_show_run(app->host, MAIN_WORLD, capture, app->options.run, file, error));
+}
+
 static bool open_first_recording(App *app, const char *file, Error *error) {
     const AppOptions *options = &app->options;
     if (options->watch) {
@@ -103,7 +117,11 @@ static bool open_first_recording(App *app, const char *file, Error *error) {
     if (options->resumes_recording) {
         return continue_recording(app, file, error);
     }
-    return start_host(app, history_open(options->file, &options->history, error)) &&
+    History *history = history_open(options->file, &options->history, error);
+    if (history && !options->history.path && is_being_captured(history, options->run)) {
+        return follow_capture(app, history, file, error);
+    }
+    return start_host(app, history) &&
            let_go(host_show_run(app->host, MAIN_WORLD, NULL, options->run, file, error));
 }
 

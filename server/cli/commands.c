@@ -14,13 +14,14 @@ extern const CliCommand minimize_command;
 extern const CliCommand sweep_command;
 extern const CliCommand sql_command;
 extern const CliCommand export_command;
+extern const CliCommand import_command;
 extern const CliCommand console_command;
 extern const CliCommand describe_command;
 
 const CliCommand *const cli_commands[] = {
-    &serve_command,  &run_command,     &render_command,   &check_command, &verify_command,
-    &diff_command,   &test_command,    &minimize_command, &sweep_command, &sql_command,
-    &export_command, &console_command, &describe_command, NULL,
+    &serve_command,  &run_command,    &render_command,   &check_command,    &verify_command,
+    &diff_command,   &test_command,   &minimize_command, &sweep_command,    &sql_command,
+    &export_command, &import_command, &console_command,  &describe_command, NULL,
 };
 
 const CliOption cli_common_options[] = {

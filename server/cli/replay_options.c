@@ -108,7 +108,7 @@ bool shard_plan_read(const CliArguments *arguments, ShardPlan *plan, Error *erro
 }
 
 void run_source_warn_if_inexact(const RunSource *source) {
-    if (source->history && source->run.simulated_from > source->run.last_tick) {
+    if (source->history && !source->run.captured && source->run.simulated_from > source->run.last_tick) {
         log_warning("another engine made this run (%s), so only ticks with a stored pose can be read",
                     source->run.engine);
     }

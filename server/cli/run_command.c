@@ -114,6 +114,7 @@ static ExitStatus run(const CliArguments *arguments) {
     const Scene *scene = NULL;
     if (read_request(arguments, &request, &error) &&
         run_source_open(&source, arguments->operands.items[0], request.run, &arguments->limits, &error) &&
+        run_check_not_captured(&source.run, "`run`", &error) &&
         choose_ticks(&source, &request.ticks, &error)) {
         scene = cli_has(arguments, "seed") ? scene_with_seed(source.scene, request.seed, &error)
                                            : scene_retain(source.scene);

@@ -66,7 +66,8 @@ static bool find_end(HostedWorld *source, const BranchPoint *point, RunEnd *end,
     end->run = end->run ? end->run : (int)status.run;
 
     RunInfo info;
-    if (!history_run(hosted_world_history(source), end->run, &info, error)) {
+    if (!history_run(hosted_world_history(source), end->run, &info, error) ||
+        !run_check_not_captured(&info, "a fork", error)) {
         return false;
     }
     end->tick = end->tick == TICK_NOW ? info.last_tick : end->tick;

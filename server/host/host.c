@@ -278,6 +278,8 @@ static bool begin_showing(HostedWorld *world, const WorldOrigin *origin, Error *
     world->draft.bookmark = origin->run ? (Bookmark){0} : history_bookmark(history);
     world->draft.recorded = true;
     world->draft.exact = info.exact;
+    world->draft.captured = info.captured;
+    world->draft.capturing = info.captured && !info.finished;
     world->draft.halted = info.halt[0] != '\0';
     world_status_set_problem(&world->draft, info.halt);
     hosted_world_publish(world, last);

@@ -41,6 +41,8 @@ typedef struct WorldStatus {
     bool halted;                           // a body reached NaN or infinity
     bool recorded;     // it shows a finished run of a recording: it can be read and forked, not changed
     bool exact;        // false if another engine made its run, or the run that it was forked from
+    bool captured;     // that recording is a capture, which cannot be forked
+    bool capturing;    // and is not finished: the world keeps up with it, and is `running` while ticks come
     bool closed;       // it was deleted, or the server is stopping
     char problem[512]; // why it halted or paused itself, or ""
 } WorldStatus;

@@ -42,6 +42,7 @@ void status_document_write(JsonWriter *writer, const HostedWorld *world, const W
     jw_string(writer, "problem", status->problem[0] ? status->problem : NULL);
     jw_bool(writer, "recorded", status->recorded);
     jw_bool(writer, "exact", status->exact);
+    jw_bool(writer, "captured", status->captured);
     jw_int(writer, "overruns", status->overruns);
     jw_int(writer, "lost_ticks", status->lost_ticks);
     jw_int(writer, "batches_to_replay", status->batches_to_replay);

@@ -80,6 +80,9 @@ bool hosted_world_start_thread(HostedWorld *world, Error *error);
 // Asks the thread to refuse what is waiting, finish the run and end.
 void hosted_world_close(HostedWorld *world);
 
+// For the world's thread, if its status says `capturing`. Returns once that is over, or the world closes.
+void hosted_world_follow_capture(HostedWorld *world);
+
 // These are for the thread that owns the world. The first two call the order's `done`.
 void order_carry_out(HostedWorld *world, Order *order);
 void order_refuse(Order *order, const Error *error);

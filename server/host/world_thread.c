@@ -193,6 +193,9 @@ static void shut_down(HostedWorld *world) {
 
 static void *run_world(void *argument) {
     HostedWorld *world = argument;
+    if (world->draft.capturing) {
+        hosted_world_follow_capture(world);
+    }
     thread_ask_to_wake_promptly();
     for (wait_for_work(world); !cancel_requested(&world->closing); wait_for_work(world)) {
         int64_t now = clock_nanoseconds();
@@ -232,6 +235,11 @@ void hosted_world_close(HostedWorld *world) {
 static bool check_open_to(const HostedWorld *world, const OrderLine *line, Error *error) {
     if (cancel_requested(&world->closing)) {
         return fail_closed(world, error);
+    }
+    if (world->status.captured) {
+        return error_set(error, ERROR_CONFLICT,
+                         "the world \"%s\" is a capture: another engine simulates it, so it can only be read",
+                         world->name);
     }
     if (world->status.recorded) {
         return error_set(error, ERROR_CONFLICT,

@@ -177,6 +177,9 @@ const char *world_state_name(const json_t *status) {
     if (flag_at(status, "halted")) {
         return "Halted";
     }
+    if (flag_at(status, "captured")) {
+        return flag_at(status, "paused") ? "Captured" : "Capturing";
+    }
     if (flag_at(status, "recorded")) {
         return "Recorded";
     }

@@ -43,11 +43,12 @@ static void write_timeline(Page *page, const WorldView *world) {
          "<span class=\"grow\"></span><span class=\"legend scripted wide-only\">"
          "<span><i class=\"command\"></i>commands</span><span><i class=\"event\"></i>events</span></span>"
          "<button id=\"now\" class=\"scripted\" title=\"End\">%s</button>"
-         "<button id=\"fork\" class=\"changes\" title=\"A new world that goes on from this tick\">"
+         "<button id=\"fork\" class=\"changes\" title=\"A new world that goes on from this tick\" %s>"
          "<i class=\"icon fork\"></i><span>Fork<span class=\"wide-only\"> here</span></span></button></div>"
          "<div class=\"track scripted\"><canvas></canvas>"
          "<input id=\"scrubber\" type=\"range\" min=\"0\" aria-label=\"Timeline\"></div></div>",
-         flag_at(world->status, "recorded") ? "To the end" : "Back to now");
+         flag_at(world->status, "recorded") ? "To the end" : "Back to now",
+         flag_at(world->status, "captured") ? "hidden" : "");
 }
 
 static void write_console(Page *page) {

@@ -44,8 +44,11 @@ static bool is_solid(const Body *body) {
     return body->shape && body->shape->collider && collider_is_solid(body->shape->collider);
 }
 
-static bool seeks_contacts(const Body *body) {
-    return body->properties.motion == MOTION_DYNAMIC && !body->properties.sensor && is_solid(body);
+// A capture may know only that a body moves, and not its mass, which leaves it kinematic.
+static bool seeks_contacts(const Body *body, bool is_captured) {
+    Motion motion = body->properties.motion;
+    return (motion == MOTION_DYNAMIC || (is_captured && motion == MOTION_KINEMATIC)) &&
+           !body->properties.sensor && is_solid(body);
 }
 
 typedef struct PairKey {
@@ -58,9 +61,11 @@ static PairKey pair_key(uint32_t a, uint32_t b) {
 
 typedef struct ContactSearch {
     const World *world;
+    bool is_captured;
     Map joined; // the pairs that a joint keeps from colliding
     const Body *body;
-    ARRAY(Contact) found;
+    ContactVisitor *visit;
+    void *context;
 } ContactSearch;
 
 static bool may_meet(void *context, uint32_t id) {
@@ -68,19 +73,19 @@ static bool may_meet(void *context, uint32_t id) {
     const Body *body = search->body, *other = world_body(search->world, id)->body;
     const BodyState *base = body->robot == other->robot ? world_body(search->world, body->robot) : NULL;
     PairKey key = pair_key(body->id, id);
-    bool is_found_from_other = id < body->id && seeks_contacts(other);
+    bool is_found_from_other = id < body->id && seeks_contacts(other, search->is_captured);
     return !is_found_from_other && !map_get(&search->joined, &key, sizeof key) &&
            (!base || base->body->robot_traits.self_collision);
 }
 
-static void keep_contact(void *context, const Contact *overlap) {
+static void pass_contact_on(void *context, const Contact *overlap) {
     ContactSearch *search = context;
     Contact contact = *overlap;
     PairKey key = pair_key(search->body->id, overlap->b);
     contact.a = key.low;
     contact.b = key.high;
     contact.normal = key.high == overlap->b ? overlap->normal : vec3_sub(vec3_make(0, 0, 0), overlap->normal);
-    ARRAY_PUSH(&search->found, contact);
+    search->visit(search->context, &contact);
 }
 
 static int compare_pairs(const void *first, const void *second) {
@@ -94,7 +99,7 @@ static QueryFilter filter_for(const Body *body) {
 }
 
 static void visit_geometric_contacts(const World *world, ContactVisitor *visit, void *context) {
-    ContactSearch search = {.world = world};
+    ContactSearch search = {world, snapshot_is_captured(world->stored), .visit = visit, .context = context};
     for (size_t i = 0; i < world->joints.count; i++) {
         const Joint *joint = world->joints.items[i].joint;
         if (!world->joints.items[i].broken && (joint->robot || !joint_as_physics(joint).collide_connected)) {
@@ -105,21 +110,14 @@ static void visit_geometric_contacts(const World *world, ContactVisitor *visit, 
     BodyCursor cursor = {0};
     for (const BodyState *state; (state = body_table_next(&world->bodies, &cursor));) {
         search.body = state->body;
-        if (seeks_contacts(state->body) && state->body->properties.groups) {
+        if (seeks_contacts(state->body, search.is_captured) && state->body->properties.groups) {
             QueryFilter filter = filter_for(state->body);
             filter.accept = may_meet;
             filter.context = &search;
             physics_overlap(world->physics, state->body->shape->collider, state->pose, TOUCHING_GAP, &filter,
-                            keep_contact, &search);
+                            pass_contact_on, &search);
         }
     }
-    if (search.found.count > 0) {
-        qsort(search.found.items, search.found.count, sizeof(Contact), compare_pairs);
-    }
-    for (size_t i = 0; i < search.found.count; i++) {
-        visit(context, &search.found.items[i]);
-    }
-    ARRAY_FREE(&search.found);
     map_free(&search.joined);
 }
 
@@ -127,7 +125,7 @@ static void visit_geometric_contacts(const World *world, ContactVisitor *visit, 
 static bool visit_captured_contacts(const Snapshot *stored, ContactVisitor *visit, void *context) {
     List captured = snapshot_find_data(stored, &captured_contacts_type);
     const CapturedContact *items = captured.items;
-    for (size_t i = 1; i < captured.count; i++) {
+    for (size_t i = 0; i < captured.count; i++) {
         const CapturedContact *item = &items[i];
         if (body_table_find(&stored->bodies, item->a) && body_table_find(&stored->bodies, item->b) &&
             vec3_is_finite(item->point) && vec3_is_finite(item->normal)) {
@@ -136,10 +134,11 @@ static bool visit_captured_contacts(const Snapshot *stored, ContactVisitor *visi
                                       .point = item->point,
                                       .normal = item->normal,
                                       .distance = item->distance,
-                                      .impulse = item->impulse});
+                                      .impulse = item->impulse,
+                                      .friction_impulse = item->friction_impulse});
         }
     }
-    return captured.count > 0;
+    return snapshot_is_captured(stored) && !(snapshot_lacking_parts(stored) & CAPTURED_CONTACTS);
 }
 
 void posed_world_contacts(const World *world, ContactVisitor *visit, void *context) {
@@ -193,6 +192,9 @@ static void gather_contact(void *contacts, const Contact *contact) {
 }
 
 static const Snapshot *copy_with_contacts(const Snapshot *stored, ContactList contacts) {
+    if (contacts.count > 0) {
+        qsort(contacts.items, contacts.count, sizeof(Contact), compare_pairs);
+    }
     Snapshot *snapshot = snapshot_copy(stored);
     free(snapshot->contacts);
     snapshot->has_contacts = true;

@@ -25,10 +25,10 @@ static Bounds bounds_of_visuals(List list) {
     return bounds;
 }
 
-Bounds start_bounds_measure(const World *world) {
+Bounds start_bounds_measure(const BodyTable *bodies) {
     Bounds bounds = bounds_empty();
     BodyCursor cursor = {0};
-    for (const BodyState *state; (state = body_table_next(&world->bodies, &cursor));) {
+    for (const BodyState *state; (state = body_table_next(bodies, &cursor));) {
         const Body *body = state->body;
         Bounds own = bounds_union(bounds_of_visuals(body->look->visuals),
                                   body->shape ? body->shape->bounds : bounds_empty());

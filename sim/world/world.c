@@ -45,7 +45,7 @@ World *world_create(const Scene *scene, TaskPool *pool) {
     world_sync(world);
     features_create(world, false);
     world_sync(world);
-    world->start_bounds = start_bounds_measure(world);
+    world->start_bounds = start_bounds_measure(&world->bodies);
     world->hash = world_compute_hash(world);
     return world;
 }

@@ -22,7 +22,8 @@ enum {
 static AssetLibrary *library;
 
 const FuzzTarget *fuzz_target_at(size_t index) {
-    const FuzzTarget *const tables[] = {scene_targets, state_targets, asset_targets, http_targets};
+    const FuzzTarget *const tables[] = {scene_targets, state_targets, asset_targets, http_targets,
+                                        table_targets};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         for (const FuzzTarget *target = tables[i]; target->name; target++) {
             if (index-- == 0) {

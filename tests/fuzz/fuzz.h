@@ -27,7 +27,7 @@ typedef struct FuzzTarget {
 } FuzzTarget;
 
 // Each ends with a zeroed entry.
-extern const FuzzTarget scene_targets[], state_targets[], asset_targets[], http_targets[];
+extern const FuzzTarget scene_targets[], state_targets[], asset_targets[], http_targets[], table_targets[];
 
 // NULL after the last.
 const FuzzTarget *fuzz_target_at(size_t index);

@@ -26,6 +26,9 @@ function showStacks() {
 }
 
 export function checkChangeable() {
+  if (status.captured) {
+    throw new Refusal("Another engine simulated this capture, so it cannot be changed or forked.");
+  }
   if (!canChange()) {
     throw new Refusal(
       status.recorded

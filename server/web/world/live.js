@@ -20,6 +20,7 @@ import { param, setParams, worldUrl } from "./state.js";
  * @property {boolean} halted
  * @property {boolean} recorded
  * @property {boolean} exact
+ * @property {boolean} captured
  * @property {boolean} [removed] only the page sets this
  * @property {string | null} hash
  * @property {string | null} problem

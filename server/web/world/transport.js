@@ -151,6 +151,9 @@ function stateName() {
   if (status.halted && isLive()) {
     return "Halted";
   }
+  if (status.captured) {
+    return status.paused ? "Captured" : "Capturing";
+  }
   if (status.recorded) {
     return "Recorded";
   }
