@@ -28,7 +28,7 @@ def rows_of(path, columns, where="1", table="body_state"):
 
 
 def falling_ball(ticks=60, slip_at=None):
-    """A table of a ball that drops from 2 m onto the ground, and from tick `slip_at` on is 5 cm to one side."""
+    """A ball drops from 2 m onto the ground. From tick `slip_at` on, it is 5 cm to one side."""
     lines = [HEADER]
     for tick in range(ticks + 1):
         x = 0.05 if slip_at is not None and tick >= slip_at else 0

@@ -68,7 +68,7 @@ def test_what_needs_simulation_says_that_it_cannot(serve, capture, tmp_path):
         ("resume", {}),
     ]
     for route, body in requests:
-        assert "capture" in server.post(f"{MAIN}/{route}", body, status=409)["error"], route
+        assert "capture" in server.post(f"{MAIN}/{route}", body, status=409)["detail"], route
 
 
 def test_the_inspector_reads_a_capture_and_offers_no_fork(browser, serve, capture):
