@@ -5,6 +5,7 @@
 #include "files/disk_source.h"
 #include "files/viewer_scene.h"
 #include "sim/assets/import/mesh_import.h"
+#include "sim/formats/robot_file.h"
 
 FileKind file_kind_of(const char *name) {
     static const struct {
@@ -13,9 +14,6 @@ FileKind file_kind_of(const char *name) {
     } known[] = {{".png", FILE_IMAGE},
                  {".jpg", FILE_IMAGE},
                  {".jpeg", FILE_IMAGE},
-                 {".urdf", FILE_ROBOT},
-                 {".xacro", FILE_ROBOT},
-                 {".xml", FILE_ROBOT},
                  // These are refused, with a message that names the formats to convert to.
                  {".fbx", FILE_MESH},
                  {".3ds", FILE_MESH},
@@ -32,6 +30,9 @@ FileKind file_kind_of(const char *name) {
         if (path_has_extension(name, known[i].extension)) {
             return known[i].kind;
         }
+    }
+    if (robot_file_has_extension(name)) {
+        return FILE_ROBOT;
     }
     return mesh_format_of(name) == MESH_UNKNOWN ? FILE_SCENE : FILE_MESH;
 }

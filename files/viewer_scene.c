@@ -5,6 +5,8 @@
 #include "sim/assets/image.h"
 #include "sim/assets/import/mesh_import.h"
 #include "sim/assets/model_transform.h"
+#include "sim/formats/mjcf/mjcf.h"
+#include "sim/formats/robot_file.h"
 #include "sim/formats/urdf/urdf.h"
 
 // The mesh stands on the ground above the origin, at its own size.
@@ -57,13 +59,25 @@ static json_t *describe_asset(AssetLoader *loader, AssetKind kind, const char *n
 }
 
 // It is weightless, so that it keeps whatever pose it is given.
-static json_t *describe_robot(AssetLoader *loader, const char *name, Error *error) {
-    json_t *links = urdf_import(loader, name, NULL, error);
+static json_t *describe_urdf(AssetLoader *loader, const XmlElement *root, Error *error) {
+    json_t *links = urdf_import(loader, root, NULL, error);
     if (!links) {
         return NULL;
     }
     return json_pack("{s:[i,i,i], s:[{s:s, s:b, s:o}]}", "gravity", 0, 0, 0, "robots", "name", "robot",
                      "fixed", true, "links", links);
+}
+
+static json_t *describe_robot(AssetLoader *loader, const char *name, Error *error) {
+    Arena arena = {0};
+    XmlElement *root = robot_file_parse(loader, name, &arena, error);
+    json_t *scene = NULL;
+    if (root) {
+        scene = robot_file_is_mjcf(root) ? mjcf_import_scene(loader, root, error)
+                                         : describe_urdf(loader, root, error);
+    }
+    arena_free(&arena);
+    return scene;
 }
 
 const Scene *viewer_scene_create(AssetLoader *loader, const char *name, Error *error) {
@@ -75,8 +89,13 @@ const Scene *viewer_scene_create(AssetLoader *loader, const char *name, Error *e
         return NULL;
     }
     // A name that is not UTF-8 gives no string, and the scene then has no title.
-    json_object_set_new(object, "title", json_string(path_file_name(name)));
+    if (!json_has(object, "title")) {
+        json_object_set_new(object, "title", json_string(path_file_name(name)));
+    }
     const Scene *scene = scene_read(NULL, object, loader, error);
     json_decref(object);
+    if (!scene) {
+        error_prefix(error, "%s", name);
+    }
     return scene;
 }

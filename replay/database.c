@@ -101,6 +101,8 @@ static int bind_value(sqlite3_stmt *statement, int index, SqlValue value) {
     switch (value.type) {
     case SQLITE_INTEGER:
         return sqlite3_bind_int64(statement, index, value.integer);
+    case SQLITE_FLOAT:
+        return sqlite3_bind_double(statement, index, value.real);
     case SQLITE_TEXT:
         return sqlite3_bind_text(statement, index, value.bytes, -1, SQLITE_STATIC);
     case SQLITE_BLOB:

@@ -24,10 +24,15 @@ typedef struct SqlValue {
     int type;
     int64_t integer; // or the size of a blob
     const void *bytes;
+    double real;
 } SqlValue;
 
 static inline SqlValue sql_int(int64_t value) {
     return (SqlValue){.type = SQLITE_INTEGER, .integer = value};
+}
+
+static inline SqlValue sql_real(double value) {
+    return (SqlValue){.type = SQLITE_FLOAT, .real = value};
 }
 
 // Zero is stored as NULL.

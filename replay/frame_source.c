@@ -57,7 +57,7 @@ void frame_source_destroy(FrameSource *source) {
     free(source);
 }
 
-int frame_source_rate(const FrameSource *source) {
+double frame_source_rate(const FrameSource *source) {
     return source->run.rate;
 }
 

@@ -14,7 +14,7 @@ FrameSource *frame_source_of_run(History *history, int run, const FrameParameter
 void frame_source_destroy(FrameSource *source);
 
 // Ticks a second.
-int frame_source_rate(const FrameSource *source);
+double frame_source_rate(const FrameSource *source);
 // INT64_MAX for a scene.
 int64_t frame_source_last_tick(const FrameSource *source);
 

@@ -121,7 +121,7 @@ void run_info_write(JsonWriter *writer, const RunInfo *info) {
         jw_null(writer, "fork_tick");
     }
     jw_int(writer, "ticks", info->last_tick);
-    jw_int(writer, "rate", info->rate);
+    jw_double(writer, "rate", info->rate);
     jw_bool(writer, "finished", info->finished);
     jw_bool(writer, "exact", info->exact);
     jw_bool(writer, "captured", info->captured);

@@ -94,7 +94,7 @@ typedef struct RunInfo {
     bool shares_ticks; // with its parent, through `fork_tick`
     int64_t fork_tick; // where it left its parent
     int64_t last_tick; // every tick from 0 to this one can be read
-    int rate;          // ticks a second
+    double rate;       // ticks a second
     bool finished;     // false for a live run, and for one whose program was killed
     bool exact;        // this engine reproduces it from its scene
     bool captured;     // another engine handed over its states (capture/capture.h); it is never simulated

@@ -13,7 +13,7 @@
 
 static bool run_is_consistent(const History *history, const HistoryRun *run) {
     if (run->parent < 0 || run->parent >= run->number || run->base < 0 || run->base >= run->number ||
-        run->rate < 1 || run->fork_tick < 0 || run->fork_tick > run->last_tick ||
+        !(run->rate >= 1 && run->rate <= 1e6) || run->fork_tick < 0 || run->fork_tick > run->last_tick ||
         run->last_tick > MOST_TICKS) {
         return false;
     }
@@ -33,7 +33,7 @@ static bool read_run(History *history, sqlite3_stmt *row) {
         .base = sqlite3_column_int(row, 3),
         .fork_tick = sqlite3_column_int64(row, 4),
         .last_tick = sqlite3_column_int64(row, 5),
-        .rate = sqlite3_column_int(row, 6),
+        .rate = sqlite3_column_double(row, 6),
         .engine = text_copy(column_text(row, 7)),
         .finished = sqlite3_column_int(row, 8),
         .halt = text_copy(column_text(row, 9)),

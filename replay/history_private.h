@@ -37,7 +37,7 @@ typedef struct HistoryRun {
     int64_t fork_tick, last_tick;
     int64_t first_own_tick;
     int64_t restart_tick; // its own or that of the nearest base that has one, or -1
-    int rate;
+    double rate;
     WorldLimits limits; // constant, and its origin's
     char *world, *engine, *halt;
     bool finished, dropped;

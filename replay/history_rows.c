@@ -99,7 +99,7 @@ static void store_run(History *history, const WriteJob *job) {
             "INSERT INTO run VALUES (?1, ?2, ?3, ?4, ?5, ?5, ?6, (SELECT scene FROM run WHERE id = ?4), ?7, "
             "0, NULL, 0)",
             sql_int(run->number), sql_text(run->world), sql_id(run->parent), sql_id(run->base),
-            sql_int(run->fork_tick), sql_int(run->rate), sql_text(run->engine));
+            sql_int(run->fork_tick), sql_real(run->rate), sql_text(run->engine));
     run->stored.last_tick = run->fork_tick;
     if (job->scene) {
         store_scene(history, job);

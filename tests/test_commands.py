@@ -102,7 +102,7 @@ def test_a_scene_command_that_is_invalid_when_its_time_comes_is_a_refused_event(
         ({"op": "set", "body": "crate", "shape": {"type": "plane"}}, "cannot be dynamic"),
         ({"op": "set", "body": "crate", "material": "gold"}, "gold"),
         ({"op": "motor", "joint": "pin", "velocity": 1}, "no position to drive"),
-        ({"op": "motor", "joint": "pin", "velocity": 1, "position": 1}, "exactly one"),
+        ({"op": "motor", "joint": "pin", "velocity": 1, "off": True}, "or else"),
         ({"op": "gravity", "gravity": [0, 0, 0], "tick": 5}, "only a scene's commands take a tick"),
         ({"op": "input", "axes": ["left"]}, "expected numbers"),
         (spawn("crate"), "already"),

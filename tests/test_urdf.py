@@ -1,5 +1,6 @@
 """URDF robots: kinematics against an independent calculation, dynamics against formulas, and flawed files."""
 
+import itertools
 import json
 import shutil
 import subprocess
@@ -264,6 +265,7 @@ def test_package_paths_are_found(tmp_path, real, packages):
         ([painted_link("1 0 0 1").replace("</geometry>", "<box/></geometry>"), joint("a")], "first shape"),
         ([painted_link("1 0"), joint("a")], 'rgba="1 0"> is ignored'),
         ([link("a"), joint("a"), "<gazebo><anything/></gazebo>"], "<gazebo>"),
+        ([link("a"), joint("a", content='<origin xyz="1 2 3 4"/>')], "without its fourth number"),
         ([mesh_link("lost.dae").replace("collision", "visual"), joint("a")], "lost.dae"),
     ],
 )
@@ -279,6 +281,10 @@ def test_a_flaw_is_a_warning_and_the_robot_runs(tmp_path, parts, warning):
         (['<xacro:include filename="x"/>'], "r.urdf:3: this is a xacro file; expand it"),
         ([link("a", inertial("${mass}")), joint("a")], "xacro"),
         ([link("a", inertial("0,5")), joint("a")], 'r.urdf:3: <mass value="0,5">'),
+        ([link("a"), joint("a", content='<origin xyz="0,5 1"/>')], "needs 3 numbers"),
+        ([link("a"), joint("a", content='<origin xyz="0,5 1 2"/>')], "needs 3 numbers"),
+        ([link("a"), joint("a", content='<origin xyz="0.1.2 1 2"/>')], "needs 3 numbers"),
+        ([link("a", inertial("$(env MASS)")), joint("a")], "xacro"),
         ([link("a")], "no joint connects"),
         ([link("base")], 'another link named "base"'),
         ([joint("a")], "not a link"),
@@ -290,6 +296,76 @@ def test_a_flaw_is_a_warning_and_the_robot_runs(tmp_path, parts, warning):
 )
 def test_a_broken_robot_is_refused_with_its_cause(tmp_path, parts, cause):
     assert cause in orrery("check", write_urdf(tmp_path, *parts), status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "xyz, tail, warning",
+    [
+        ("0.5, -1, 2", "", "commas"),
+        ("0.5,-1,2", "", "commas"),
+        ("0.5. -1 2", "", "stray dot"),
+        ("0.5 -1 2 0", "", "fourth number"),
+        ("$(optenv PLACE 0.5 -1) $(optenv HEIGHT 2)", "", "optenv HEIGHT"),
+        ("0.5 -1 2", "\n\0", "NUL"),
+    ],
+)
+def test_a_slip_with_one_meaning_is_read_with_a_warning(tmp_path, xyz, tail, warning):
+    path = write_urdf(tmp_path, link("a"), joint("a", "fixed", f'<origin xyz="{xyz}"/>'))
+    path.write_text(path.read_text() + tail)
+    assert warning in "".join(orrery_json("check", path)["warnings"])
+    assert run(tmp_path, {"file": "r.urdf"}, 0)[0]["r/a"]["position"] == [0.5, -1, 2]
+
+
+@pytest.mark.parametrize(
+    "name, text, advice",
+    [
+        ("r.sdf", '<sdf version="1.6"><model name="m"/></sdf>', "SDF file"),
+        ("r.urdf", '<sdf version="1.6"><model name="m"/></sdf>', "SDF file"),
+        ("r.xacro", '<robot xmlns:xacro="x"><xacro:arm/></robot>', "xacro FILE -o"),
+        ("r.xml", "<html/>", "neither URDF nor MJCF"),
+    ],
+)
+def test_another_format_is_named(tmp_path, name, text, advice):
+    (tmp_path / name).write_text(text)
+    scene = write_scene(tmp_path, {"robots": [{"name": "r", "file": name}]})
+    for path in tmp_path / name, scene:
+        assert advice in orrery("check", path, status=2).stderr
+
+
+def write_cup(path, order):
+    """A floor 20 mm thick and four walls that touch it and each other, with its faces in this order."""
+    boxes = [((-10, -10, 0), (10, 10, 2)), ((-10, -10, 2), (-8, 10, 20)), ((8, -10, 2), (10, 10, 20))]
+    boxes += [((-8, -10, 2), (8, -8, 20)), ((-8, 8, 2), (8, 10, 20))]
+    sides = [(1, 2, 4, 3), (5, 7, 8, 6), (1, 5, 6, 2), (3, 4, 8, 7), (1, 3, 7, 5), (2, 6, 8, 4)]
+    points = [point for box in boxes for point in itertools.product(*zip(*box, strict=True))]
+    faces = [[8 * i + corner for corner in side] for i in range(len(boxes)) for side in sides]
+    lines = [f"v {x / 100} {y / 100} {z / 100}" for x, y, z in points]
+    path.write_text("\n".join(lines + ["f {} {} {} {}".format(*face) for face in order(faces)]))
+
+
+@pytest.mark.parametrize("fixed", [True, False])
+@pytest.mark.parametrize(
+    "order, mark, height",
+    [
+        (list, "", 0.05),
+        (lambda faces: faces[::2] + faces[1::2], 'concave="yes"', 0.05),
+        (lambda faces: faces[::2] + faces[1::2], "", 0.23),
+    ],
+)
+def test_a_cup_of_convex_parts_or_marked_concave_holds_a_ball(tmp_path, order, mark, height, fixed):
+    write_cup(tmp_path / "cup.obj", order)
+    cup = mesh_link("cup.obj").replace("<collision>", f"<collision {mark}>")
+    (tmp_path / "r.urdf").write_text(f'<robot name="r">{cup}</robot>')
+    ball = {
+        "name": "ball",
+        "shape": {"type": "sphere", "radius": 0.03},
+        "mass": 0.05,
+        "position": [0, 0, 0.4],
+    }
+    bodies, _ = run(
+        tmp_path, {"file": "r.urdf", "fixed": fixed}, 120, bodies=[{"shape": {"type": "plane"}}, ball]
+    )
+    assert bodies["ball"]["position"][2] == approx(height, abs=0.003)
 
 
 def test_a_robot_reads_the_same_however_it_was_saved(tmp_path):

@@ -4,7 +4,18 @@
 static const Pen joint_pen = {{255, 215, 0, 255}, 2, true};
 static const Pen limit_pen = {{255, 130, 40, 255}, 2.5f, true};
 static const Pen arm_pen = {{255, 215, 0, 130}, 1, true};
+static const Pen friction_pen = {{255, 170, 0, 255}, 1.5f, true};
 static const Pen gap_pen = {{255, 40, 40, 255}, 2, true};
+
+// To the same scale as its normal.
+static void mark_friction(DebugDraw *draw, const Contact *contact, float normal_length) {
+    float share =
+        contact->impulse > 0 ? MIN(vec3_length(contact->friction_impulse) / contact->impulse, 2) : 0;
+    if (share > 0.05f) {
+        Vec3 along = vec3_scale(vec3_normalize(contact->friction_impulse), share * normal_length);
+        debug_draw_line(draw, friction_pen, contact->point, vec3_add(contact->point, along));
+    }
+}
 
 // The normal's length grows with the root of the impulse, against the largest of the tick.
 void debug_draw_contacts(DebugDraw *draw) {
@@ -22,6 +33,7 @@ void debug_draw_contacts(DebugDraw *draw) {
             debug_draw_diamond(draw, pen, contact->point, 2);
             debug_draw_line(draw, pen, contact->point,
                             vec3_add(contact->point, vec3_scale(contact->normal, length)));
+            mark_friction(draw, contact, length);
         }
     }
 }
@@ -96,6 +108,10 @@ static void mark_joint(DebugDraw *draw, const JointState *state) {
     const Joint *joint = state->joint;
     Pose a = mark_end(draw, joint->a, joint->frame_a);
     Pose b = mark_end(draw, joint->b, joint->frame_b);
+    // A robot's joints cannot come apart, but others of the same link may have carried this one away.
+    if (joint->robot && joint->type != JOINT_SLIDER) {
+        a.position = b.position;
+    }
     float size = debug_draw_metres(draw, a.position, 18);
     switch (joint->type) {
     case JOINT_HINGE:
@@ -121,7 +137,7 @@ static void mark_joint(DebugDraw *draw, const JointState *state) {
 void debug_draw_joints(DebugDraw *draw) {
     const Snapshot *snapshot = draw->request->snapshot;
     for (size_t i = 0; i < snapshot->joint_count; i++) {
-        if (!snapshot->joints[i].broken) {
+        if (!snapshot->joints[i].broken && !snapshot->joints[i].joint->definition.part) {
             mark_joint(draw, &snapshot->joints[i]);
         }
     }

@@ -37,6 +37,8 @@ Bounds body_world_bounds(const BodyState *state);
 void debug_draw_bodies(DebugDraw *draw);
 void debug_draw_contacts(DebugDraw *draw);
 void debug_draw_joints(DebugDraw *draw);
+void debug_draw_sensors(DebugDraw *draw);
+void debug_draw_tendons(DebugDraw *draw);
 void debug_draw_labels(DebugDraw *draw);
 void debug_draw_hud(DebugDraw *draw);
 // One line of text on a dark strip, at the bottom left or right.

@@ -25,6 +25,12 @@ void overlay_build(const OverlayRequest *request, OverlayList *list) {
     if (request->kinds & OVERLAY_CONTACTS) {
         debug_draw_contacts(&draw);
     }
+    if (request->kinds & OVERLAY_TENDONS) {
+        debug_draw_tendons(&draw);
+    }
+    if (request->kinds & OVERLAY_SENSORS) {
+        debug_draw_sensors(&draw);
+    }
     debug_draw_bodies(&draw);
     if (request->kinds & OVERLAY_LABELS) {
         debug_draw_labels(&draw);

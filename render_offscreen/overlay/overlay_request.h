@@ -9,7 +9,8 @@
 // clang-format off
 #define OVERLAYS(X) \
     X(COLLIDERS, colliders) X(CONTACTS, contacts) X(JOINTS, joints) X(BOUNDS, bounds) \
-    X(VELOCITIES, velocities) X(SLEEP, sleep) X(TRAILS, trails) X(LABELS, labels) X(AXES, axes) X(TICK, tick)
+    X(VELOCITIES, velocities) X(SLEEP, sleep) X(TRAILS, trails) X(LABELS, labels) X(AXES, axes) X(TICK, tick) \
+    X(SENSORS, sensors) X(TENDONS, tendons)
 // clang-format on
 
 #define OVERLAY_INDEX(constant, name) OVERLAY_INDEX_##constant,

@@ -127,7 +127,7 @@ static bool note_assets(Capture *capture, const Body *body, Error *error) {
         capture->has_outgrown_scene = true;
         return true;
     }
-    json_t *keys = export_body_keys(body, &body->given, false);
+    json_t *keys = export_body_keys(NULL, body, &body->given, false);
     bool are_found = asset_collect_pins(capture->scene->library, keys, &capture->assets, error);
     json_decref(keys);
     return are_found;

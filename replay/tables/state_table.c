@@ -1,5 +1,7 @@
 #include "replay/tables/state_table.h"
 
+#include "sim/world/readings.h"
+
 // clang-format off
 #define TICK_COLUMNS {"tick", CELL_INTEGER}, {"time", CELL_DOUBLE}
 #define VECTOR_COLUMNS(prefix) {prefix "x", CELL_FLOAT}, {prefix "y", CELL_FLOAT}, {prefix "z", CELL_FLOAT}
@@ -11,11 +13,18 @@ static const Column body_columns[] = {
 };
 static const Column joint_columns[] = {
     TICK_COLUMNS, {"name", CELL_TEXT}, {"position", CELL_FLOAT}, {"velocity", CELL_FLOAT}, {"effort", CELL_FLOAT},
+    VECTOR_COLUMNS("f"), VECTOR_COLUMNS("t"),
 };
+static const Column sensor_columns[] = {TICK_COLUMNS, {"name", CELL_TEXT}, {"component", CELL_INTEGER}, {"value", CELL_FLOAT}};
+static const Column actuator_columns[] = {
+    TICK_COLUMNS, {"name", CELL_TEXT}, {"control", CELL_FLOAT}, {"activation", CELL_FLOAT},
+    {"length", CELL_FLOAT}, {"velocity", CELL_FLOAT}, {"force", CELL_FLOAT},
+};
+static const Column tendon_columns[] = {TICK_COLUMNS, {"name", CELL_TEXT}, {"length", CELL_FLOAT}, {"velocity", CELL_FLOAT}};
 static const Column variable_columns[] = {TICK_COLUMNS, {"name", CELL_TEXT}, {"value", CELL_DOUBLE}};
 static const Column contact_columns[] = {
     TICK_COLUMNS, {"a", CELL_TEXT}, {"b", CELL_TEXT},
-    VECTOR_COLUMNS(""), VECTOR_COLUMNS("n"), {"distance", CELL_FLOAT}, {"impulse", CELL_FLOAT},
+    VECTOR_COLUMNS(""), VECTOR_COLUMNS("n"), {"distance", CELL_FLOAT}, {"impulse", CELL_FLOAT}, VECTOR_COLUMNS("f"),
 };
 static const Column event_columns[] = {
     TICK_COLUMNS, {"a", CELL_TEXT}, {"b", CELL_TEXT}, {"type", CELL_TEXT}, {"detail", CELL_TEXT},
@@ -59,8 +68,52 @@ static void add_joint_rows(const Snapshot *snapshot, const NameFilter *filter, T
         if (name_filter_keeps(filter, state->joint->name)) {
             start_row(cells, snapshot->tick, snapshot_time(snapshot), state->joint->name);
             add_vector(cells, vec3_make(state->position, state->velocity, state->effort));
+            add_vector(cells, state->force);
+            add_vector(cells, state->torque);
         }
     }
+}
+
+static void add_sensor_rows(const Snapshot *snapshot, const NameFilter *filter, TableCellList *cells) {
+    Readings readings = snapshot_readings(snapshot);
+    for (size_t i = 0; i < readings.sensors.count; i++) {
+        const SensorReading *reading = &readings.sensors.items[i];
+        size_t count = name_filter_keeps(filter, reading->sensor->name) ? sensor_size(reading->sensor) : 0;
+        for (size_t component = 0; component < count; component++) {
+            start_row(cells, snapshot->tick, snapshot_time(snapshot), reading->sensor->name);
+            ARRAY_PUSH(cells, cell_integer((int64_t)component));
+            ARRAY_PUSH(cells, cell_float(reading->values[component]));
+        }
+    }
+    readings_free(&readings);
+}
+
+static void add_actuator_rows(const Snapshot *snapshot, const NameFilter *filter, TableCellList *cells) {
+    Readings readings = snapshot_readings(snapshot);
+    for (size_t i = 0; i < readings.actuators.count; i++) {
+        const ActuatorReading *reading = &readings.actuators.items[i];
+        if (name_filter_keeps(filter, reading->actuator->name)) {
+            start_row(cells, snapshot->tick, snapshot_time(snapshot), reading->actuator->name);
+            ARRAY_PUSH(cells, cell_float(reading->state.control));
+            ARRAY_PUSH(cells, cell_float(reading->state.activation));
+            add_vector(cells,
+                       vec3_make(reading->state.length, reading->state.velocity, reading->state.force));
+        }
+    }
+    readings_free(&readings);
+}
+
+static void add_tendon_rows(const Snapshot *snapshot, const NameFilter *filter, TableCellList *cells) {
+    Readings readings = snapshot_readings(snapshot);
+    for (size_t i = 0; i < readings.tendons.count; i++) {
+        const TendonReading *reading = &readings.tendons.items[i];
+        if (name_filter_keeps(filter, reading->tendon->name)) {
+            start_row(cells, snapshot->tick, snapshot_time(snapshot), reading->tendon->name);
+            ARRAY_PUSH(cells, cell_float(reading->state.length));
+            ARRAY_PUSH(cells, cell_float(reading->state.velocity));
+        }
+    }
+    readings_free(&readings);
 }
 
 static void add_variable_rows(const Snapshot *snapshot, const NameFilter *filter, TableCellList *cells) {
@@ -85,6 +138,7 @@ static void add_contact_rows(const Snapshot *snapshot, const NameFilter *filter,
             add_vector(cells, contact->normal);
             ARRAY_PUSH(cells, cell_float(contact->distance));
             ARRAY_PUSH(cells, cell_float(contact->impulse));
+            add_vector(cells, contact->friction_impulse);
         }
     }
 }
@@ -92,6 +146,12 @@ static void add_contact_rows(const Snapshot *snapshot, const NameFilter *filter,
 const StateTable state_tables[] = {
     {"body_state", "bodies", body_columns, COUNT_OF(body_columns), HISTORY_PREFER_POSES, add_body_rows},
     {"joint_state", "joints", joint_columns, COUNT_OF(joint_columns), HISTORY_PREFER_POSES, add_joint_rows},
+    {"sensor_state", "sensors", sensor_columns, COUNT_OF(sensor_columns), HISTORY_PREFER_POSES,
+     add_sensor_rows},
+    {"actuator_state", "actuators", actuator_columns, COUNT_OF(actuator_columns), HISTORY_PREFER_POSES,
+     add_actuator_rows},
+    {"tendon_state", "tendons", tendon_columns, COUNT_OF(tendon_columns), HISTORY_PREFER_POSES,
+     add_tendon_rows},
     {"variable_state", "variables", variable_columns, COUNT_OF(variable_columns), HISTORY_PREFER_POSES,
      add_variable_rows},
     {"contact_state", "contacts", contact_columns, COUNT_OF(contact_columns), SNAPSHOT_CONTACTS,

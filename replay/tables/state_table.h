@@ -30,7 +30,7 @@ extern const StateTable state_tables[];
 typedef struct StateReader {
     const StateTable *table;
     RunRef run;
-    int rate;
+    double rate;
     NameFilter filter;
     const Cancel *cancel;
 

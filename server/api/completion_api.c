@@ -4,6 +4,7 @@
 #include "server/api/route_support.h"
 #include "server/api/routes.h"
 #include "sim/features/rules/expression.h"
+#include "sim/world/readings.h"
 
 enum {
     MOST_OF_A_KIND = 30
@@ -51,18 +52,31 @@ static void offer_bodies_and_tags(Completions *completions, const Snapshot *snap
     }
 }
 
-static void offer_properties(Completions *completions, const Snapshot *snapshot) {
+static void offer_sensors_and_actuators(Completions *completions, const Readings *readings) {
+    begin_kind(completions, "sensor");
+    for (size_t i = 0; i < readings->sensors.count; i++) {
+        offer(completions, "", readings->sensors.items[i].sensor->name);
+    }
+    begin_kind(completions, "actuator");
+    for (size_t i = 0; i < readings->actuators.count; i++) {
+        offer(completions, "", readings->actuators.items[i].actuator->name);
+    }
+}
+
+static void offer_properties(Completions *completions, const Snapshot *snapshot, const Readings *readings) {
     const char *word = completions->word, *dot = strrchr(word, '.');
     if (!dot) {
         return;
     }
     char *owner = text_format("%.*s", (int)(dot - word), word), *lead = text_format("%s.", owner);
     bool is_joint = snapshot_find_joint(snapshot, owner) != NULL;
+    bool is_sensor = readings_find_sensor(readings, owner) != NULL;
     bool is_body = snapshot_find_body(snapshot, owner) || owner[0] == '#' ||
                    text_is_one_of(owner, (const char *const[]){"it", "other", NULL});
     begin_kind(completions, "property");
     for (const Property *property = property_table; property->name; property++) {
-        if ((is_body && property->of_body) || (is_joint && property->of_joint)) {
+        if ((is_body && property->of_body) || (is_sensor && property->of_sensor) ||
+            (is_joint && (property->of_joint || property->vector_of_joint))) {
             offer(completions, lead, property->name);
         }
     }
@@ -86,7 +100,10 @@ static void reply_with_completions(HttpRequest *request, const SnapshotAnswer *a
     for (size_t i = 0; i < snapshot->variable_count; i++) {
         offer(&completions, "", snapshot->variables[i].name);
     }
-    offer_properties(&completions, snapshot);
+    Readings readings = snapshot_readings(snapshot);
+    offer_sensors_and_actuators(&completions, &readings);
+    offer_properties(&completions, snapshot, &readings);
+    readings_free(&readings);
     text_list_free(&completions.offered);
     jw_end(completions.json);
     json_reply_send(&reply, request, 200);
@@ -108,7 +125,7 @@ static const HttpParameter completion_parameters[] = {
 
 const HttpRoute completion_routes[] = {
     {HTTP_GET, WORLD_ROUTE("/completions"), get_completions,
-     "The bodies, joints, variables, tags and properties that start with a word",
+     "The bodies, joints, sensors, actuators, variables, tags and properties that start with a word",
      .parameters = completion_parameters},
     {0},
 };

@@ -21,6 +21,21 @@ static void write_joints(Observer *observer, JsonWriter *json, const Outcome *ou
     document_write_joints(json, outcome->snapshot, &filter);
 }
 
+static void write_sensors(Observer *observer, JsonWriter *json, const Outcome *outcome) {
+    NameFilter filter = filter_of(observer);
+    document_write_sensors(json, outcome->snapshot, &filter);
+}
+
+static void write_actuators(Observer *observer, JsonWriter *json, const Outcome *outcome) {
+    NameFilter filter = filter_of(observer);
+    document_write_actuators(json, outcome->snapshot, &filter);
+}
+
+static void write_tendons(Observer *observer, JsonWriter *json, const Outcome *outcome) {
+    NameFilter filter = filter_of(observer);
+    document_write_tendons(json, outcome->snapshot, &filter);
+}
+
 static void write_variables(Observer *observer, JsonWriter *json, const Outcome *outcome) {
     (void)observer;
     document_write_variables(json, outcome->snapshot);
@@ -71,6 +86,9 @@ typedef struct Observation {
 #define OBSERVATIONS(X) \
     X("bodies", .write = write_bodies) \
     X("joints", .write = write_joints) \
+    X("sensors", .write = write_sensors) \
+    X("actuators", .write = write_actuators) \
+    X("tendons", .write = write_tendons) \
     X("variables", .write = write_variables) \
     X("contacts", .write = write_contacts) \
     X("events", .write = write_events, .start = start_events, .note_tick = collect_events)

@@ -10,6 +10,7 @@ extern const HttpRoute console_routes[]; // the console, and a world's rules
 extern const HttpRoute completion_routes[];
 extern const HttpRoute body_list_routes[];
 extern const HttpRoute raycast_routes[];
+extern const HttpRoute kinematics_routes[];
 extern const HttpRoute stream_routes[];
 extern const HttpRoute timeline_routes[]; // ranges of ticks: hashes and marks
 extern const HttpRoute log_routes[];      // ranges of ticks: events and commands

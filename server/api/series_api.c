@@ -1,12 +1,13 @@
-// One quantity of a body, a joint or a variable over a range of ticks, for plots.
+// One quantity of a body, a joint, a sensor or the like over a range of ticks, for plots.
 #include "replay/history_cursor.h"
 #include "server/api/routes.h"
 #include "server/api/tick_range.h"
+#include "sim/world/readings.h"
 
 enum {
     DEFAULT_POINTS = 300,
     MOST_POINTS = 100000,
-    MOST_PARTS = 4,
+    MOST_NUMBERS = 4 * MOST_POINTS,
 };
 
 typedef enum BodySeries {
@@ -20,15 +21,17 @@ typedef enum BodySeries {
 
 static const char *const body_series[] = {"position", "rotation", "velocity", "angular_velocity",
                                           "speed",    "sleeping", NULL};
-static const char *const joint_fields[] = {"position", "velocity", "effort", NULL};
-static const char *const variable_fields[] = {"value", NULL};
+static const char *const joint_fields[] = {"position", "velocity", "effort", "force", "torque", NULL};
+static const char *const actuator_fields[] = {"control", "activation", "length", "velocity", "force", NULL};
+static const char *const tendon_fields[] = {"length", "velocity", NULL};
+static const char *const value_fields[] = {"value", NULL};
 
 typedef struct Series Series;
 
 // What a subject's field is at one tick.
 typedef struct Sample {
     size_t count; // 0 if there is no such thing
-    double parts[MOST_PARTS];
+    double *parts;
     bool is_flag, is_double;
 } Sample;
 
@@ -44,7 +47,9 @@ struct Series {
     int field;
     int64_t points;
     bool has_extremes;
-    uint32_t body_id; // where the name was last found
+    uint32_t body_id;    // where the name was last found
+    ARRAY(double) parts; // of the last sample read
+    Arena *arena;
 };
 
 static const BodyState *find_body(const Snapshot *snapshot, Series *series) {
@@ -54,12 +59,13 @@ static const BodyState *find_body(const Snapshot *snapshot, Series *series) {
     return state;
 }
 
-static Sample sample_of(const float *parts, size_t count) {
-    Sample sample = {.count = MIN(count, MOST_PARTS)};
-    for (size_t i = 0; i < sample.count; i++) {
-        sample.parts[i] = parts[i];
+// Valid until the next is read.
+static Sample sample_of(Series *series, const float *parts, size_t count) {
+    series->parts.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        ARRAY_PUSH(&series->parts, parts[i]);
     }
-    return sample;
+    return (Sample){count, series->parts.items};
 }
 
 static Sample read_body(const Snapshot *snapshot, Series *series) {
@@ -69,36 +75,81 @@ static Sample read_body(const Snapshot *snapshot, Series *series) {
     }
     switch ((BodySeries)series->field) {
     case SERIES_POSITION:
-        return sample_of(&state->pose.position.x, 3);
+        return sample_of(series, &state->pose.position.x, 3);
     case SERIES_ROTATION:
-        return sample_of(&state->pose.rotation.x, 4);
+        return sample_of(series, &state->pose.rotation.x, 4);
     case SERIES_VELOCITY:
-        return sample_of(&state->velocity.x, 3);
+        return sample_of(series, &state->velocity.x, 3);
     case SERIES_ANGULAR_VELOCITY:
-        return sample_of(&state->angular_velocity.x, 3);
+        return sample_of(series, &state->angular_velocity.x, 3);
     case SERIES_SPEED:
-        return (Sample){1, {vec3_length(state->velocity)}};
+        return sample_of(series, (float[]){vec3_length(state->velocity)}, 1);
     case SERIES_SLEEPING:
         break;
     }
-    return (Sample){1, {state->sleeping}, .is_flag = true};
+    Sample flag = sample_of(series, (float[]){state->sleeping}, 1);
+    flag.is_flag = true;
+    return flag;
 }
 
 static Sample read_joint(const Snapshot *snapshot, Series *series) {
     const JointState *state = snapshot_find_joint(snapshot, series->name);
-    return state ? sample_of((float[]){state->position, state->velocity, state->effort} + series->field, 1)
-                 : (Sample){0};
+    const int first_vector = 3;
+    if (!state) {
+        return (Sample){0};
+    }
+    if (series->field >= first_vector) {
+        return sample_of(series, series->field == first_vector ? &state->force.x : &state->torque.x, 3);
+    }
+    return sample_of(series, (float[]){state->position, state->velocity, state->effort} + series->field, 1);
+}
+
+static Sample read_sensor(const Snapshot *snapshot, Series *series) {
+    Readings readings = snapshot_readings(snapshot);
+    const SensorReading *found = readings_find_sensor(&readings, series->name);
+    Sample sample = found ? sample_of(series, found->values, sensor_size(found->sensor)) : (Sample){0};
+    readings_free(&readings);
+    return sample;
+}
+
+static Sample read_actuator(const Snapshot *snapshot, Series *series) {
+    Readings readings = snapshot_readings(snapshot);
+    const ActuatorReading *found = readings_find_actuator(&readings, series->name);
+    Sample sample = {0};
+    if (found) {
+        PhysicsActuatorState state = found->state;
+        const float fields[] = {state.control, state.activation, state.length, state.velocity, state.force};
+        sample = sample_of(series, &fields[series->field], 1);
+    }
+    readings_free(&readings);
+    return sample;
+}
+
+static Sample read_tendon(const Snapshot *snapshot, Series *series) {
+    Readings readings = snapshot_readings(snapshot);
+    const TendonReading *found = readings_find_tendon(&readings, series->name);
+    Sample sample = {0};
+    if (found) {
+        sample = sample_of(series, series->field == 0 ? &found->state.length : &found->state.velocity, 1);
+    }
+    readings_free(&readings);
+    return sample;
 }
 
 static Sample read_variable(const Snapshot *snapshot, Series *series) {
     const Variable *variable = snapshot_find_variable(snapshot, series->name);
-    return variable ? (Sample){1, {variable->value}, .is_double = true} : (Sample){0};
+    if (!variable) {
+        return (Sample){0};
+    }
+    series->parts.count = 0;
+    ARRAY_PUSH(&series->parts, variable->value);
+    return (Sample){1, series->parts.items, .is_double = true};
 }
 
 static const SeriesSource subjects[] = {
-    {"body", body_series, read_body},
-    {"joint", joint_fields, read_joint},
-    {"variable", variable_fields, read_variable},
+    {"body", body_series, read_body},       {"joint", joint_fields, read_joint},
+    {"sensor", value_fields, read_sensor},  {"actuator", actuator_fields, read_actuator},
+    {"tendon", tendon_fields, read_tendon}, {"variable", value_fields, read_variable},
 };
 
 static bool read_series(HttpRequest *request, Series *series, Error *error) {
@@ -106,12 +157,13 @@ static bool read_series(HttpRequest *request, Series *series, Error *error) {
     for (size_t i = 0; i < COUNT_OF(subjects); i++) {
         const char *name = http_query(request, subjects[i].parameter);
         if (name) {
-            *series = (Series){&subjects[i], name, .points = DEFAULT_POINTS};
+            *series = (Series){&subjects[i], name, .points = DEFAULT_POINTS, .arena = http_arena(request)};
             named++;
         }
     }
     if (named != 1) {
-        error_set(error, ERROR_INVALID, "give one of `body`, `joint` and `variable`");
+        error_set(error, ERROR_INVALID,
+                  "give one of `body`, `joint`, `sensor`, `actuator`, `tendon` and `variable`");
         return false;
     }
     return http_query_choice(request, "field", series->subject->fields, &series->field, error) &&
@@ -133,13 +185,24 @@ typedef struct Point {
 
 typedef ARRAY(Point) Points;
 
-static void take_sample(Point *point, Sample sample) {
-    Sample *least = &point->samples[COLUMN_LEAST], *greatest = &point->samples[COLUMN_GREATEST];
-    point->samples[COLUMN_VALUES] = sample;
-    if (least->count == 0) {
-        *least = *greatest = sample;
-    }
+static void copy_sample(Sample *copy, Sample sample, Arena *arena) {
+    double *parts =
+        copy->count >= sample.count ? copy->parts : arena_allocate(arena, sample.count, sizeof *parts);
     for (size_t i = 0; i < sample.count; i++) {
+        parts[i] = sample.parts[i];
+    }
+    *copy = sample;
+    copy->parts = parts;
+}
+
+static void take_sample(Point *point, Sample sample, Arena *arena) {
+    Sample *least = &point->samples[COLUMN_LEAST], *greatest = &point->samples[COLUMN_GREATEST];
+    copy_sample(&point->samples[COLUMN_VALUES], sample, arena);
+    if (least->count == 0) {
+        copy_sample(least, sample, arena);
+        copy_sample(greatest, sample, arena);
+    }
+    for (size_t i = 0; i < MIN(sample.count, least->count); i++) {
         least->parts[i] = MIN(least->parts[i], sample.parts[i]);
         greatest->parts[i] = MAX(greatest->parts[i], sample.parts[i]);
     }
@@ -163,10 +226,14 @@ static bool read_points(Points *points, Series *series, const TickRange *range, 
                 return false;
             }
             point.tick = snapshot->tick;
-            take_sample(&point, series->subject->read(snapshot, series));
+            take_sample(&point, series->subject->read(snapshot, series), series->arena);
             snapshot_release(snapshot);
         }
         ARRAY_PUSH(points, point);
+        if (points->count * point.samples[COLUMN_VALUES].count > MOST_NUMBERS) {
+            return error_set(error, ERROR_INVALID,
+                             "a series holds at most %d numbers: ask for fewer `points`", MOST_NUMBERS);
+        }
     }
     return true;
 }
@@ -224,6 +291,7 @@ static void reply_with_series(HttpRequest *request, const TickRange *range) {
         json_reply_send(&reply, request, 200);
     }
     ARRAY_FREE(&points);
+    ARRAY_FREE(&series.parts);
 }
 
 static void get_series(HttpRequest *request, void *app) {
@@ -233,10 +301,14 @@ static void get_series(HttpRequest *request, void *app) {
 static const HttpParameter series_parameters[] = {
     {"body", HTTP_STRING, "A body's name", .example = "crate"},
     {"joint", HTTP_STRING, "A joint's name"},
+    {"sensor", HTTP_STRING, "A sensor's name"},
+    {"actuator", HTTP_STRING, "An actuator's name"},
+    {"tendon", HTTP_STRING, "A tendon's name"},
     {"variable", HTTP_STRING, "A variable's name"},
     {"field", HTTP_STRING,
      "Of a body: position (the default), rotation, velocity, angular_velocity, speed or sleeping. "
-     "Of a joint: position, velocity or effort"},
+     "Of a joint: position, velocity, effort, force or torque. Of an actuator: control, activation, length, "
+     "velocity or force. Of a tendon: length or velocity"},
     {"points", HTTP_INTEGER, "How many ticks to sample, at most (300)"},
     {"extremes", HTTP_BOOLEAN, "Read every tick, and add the `least` and `greatest` since the point before"},
     RANGE_PARAMETERS,
@@ -244,7 +316,7 @@ static const HttpParameter series_parameters[] = {
 };
 
 const HttpRoute series_routes[] = {
-    {HTTP_GET, WORLD_ROUTE("/series"), get_series, "A body, a joint or a variable over time",
+    {HTTP_GET, WORLD_ROUTE("/series"), get_series, "A body, a joint, a sensor or a variable over time",
      .parameters = series_parameters},
     {0},
 };

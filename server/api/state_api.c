@@ -89,6 +89,10 @@ static void write_motor(JsonWriter *json, const Motor *motor) {
         jw_float(json, "kp", motor->kp);
         jw_float(json, "kd", motor->kd);
     }
+    if (motor->target_velocity != 0 || motor->feed_forward != 0) {
+        jw_float(json, "target_velocity", motor->target_velocity);
+        jw_float(json, "feed_forward", motor->feed_forward);
+    }
     jw_end(json);
 }
 
@@ -104,12 +108,18 @@ static void write_joint(JsonWriter *json, const Snapshot *snapshot, const JointS
     jw_float(json, "position", state->position);
     jw_float(json, "velocity", state->velocity);
     jw_float(json, "effort", state->effort);
+    jw_floats(json, "force", &state->force.x, 3);
+    jw_floats(json, "torque", &state->torque.x, 3);
     jw_bool(json, "broken", state->broken);
     if (joint->has_limits) {
         jw_floats(json, "limits", joint->limits, 2);
     } else {
         jw_null(json, "limits");
     }
+    jw_float(json, "stiffness", joint->definition.physics.stiffness);
+    jw_float(json, "damping", joint->definition.physics.damping);
+    jw_float(json, "friction", joint->definition.physics.friction);
+    jw_float(json, "armature", joint->definition.armature);
     write_motor(json, &state->motor);
     jw_end(json);
 }

@@ -98,7 +98,8 @@ static void describe_robot(const Scene *scene, Findings *findings) {
     double mass = 0;
     for (size_t i = 0; i < json_array_size(links); i++) {
         json_t *link = json_array_get(links, i);
-        moving_count += json_object_get(json_object_get(link, "joint"), "axis") != NULL;
+        const json_t *joint = json_object_get(link, "joint");
+        moving_count += json_is_array(joint) || json_has(joint, "axis");
         mass += json_number_value(json_object_get(link, "mass"));
     }
     jw_float(&findings->json, "mass", (float)mass);
@@ -127,7 +128,8 @@ static bool check_scene(const SceneLoad *load, const char *path, Findings *findi
     if (ok) {
         World *world = world_create(scene, NULL);
         const Snapshot *snapshot = world_snapshot(world, 0);
-        if (file_kind_of(path) == FILE_ROBOT) {
+        // An MJCF file is a whole scene, and has a time step.
+        if (file_kind_of(path) == FILE_ROBOT && scene->settings.timestep == 0) {
             describe_robot(scene, findings);
         } else {
             describe_scene(snapshot, findings);

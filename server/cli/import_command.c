@@ -43,6 +43,7 @@ static bool open_scene(const CliArguments *arguments, RunSource *source, Error *
     cli_print_warnings(&source->warnings);
     if (rate > 0) {
         json_t *tree = json_copy(source_json(source->scene->source));
+        json_object_del(tree, "timestep");
         json_object_set_new(tree, "rate", json_real(rate));
         const Scene *given = source->scene;
         source->scene = scene_from_tree(tree, given->library, error);

@@ -25,7 +25,7 @@ typedef struct WorldNews {
     int64_t run, tick;
     double tick_arrived;   // clock_seconds
     double ticks_a_second; // 0 if it is paused or runs flat out
-    int rate;
+    double rate;
     bool closed;
 } WorldNews;
 

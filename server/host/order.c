@@ -126,7 +126,7 @@ static void pause_world(HostedWorld *world) {
 }
 
 static void restart_pacer(HostedWorld *world) {
-    int rate = world_scene(world->live.world)->settings.rate;
+    double rate = world_scene(world->live.world)->settings.rate;
     world->pacer = pacer_start(rate, world->draft.speed, clock_nanoseconds());
 }
 

@@ -8,7 +8,7 @@ enum {
     LEAST_CATCH_UP_TICKS = 4
 };
 
-Pacer pacer_start(int rate, double speed, int64_t now) {
+Pacer pacer_start(double rate, double speed, int64_t now) {
     return (Pacer){.period = speed > 0 ? 1e9 / (rate * speed) : 0, .origin = now};
 }
 

@@ -11,7 +11,7 @@ typedef struct Pacer {
 } Pacer;
 
 // Times are in nanoseconds. The first tick is due one period after `now`.
-Pacer pacer_start(int rate, double speed, int64_t now);
+Pacer pacer_start(double rate, double speed, int64_t now);
 int64_t pacer_due(const Pacer *pacer);
 // Takes the tick that is due. Returns how many ticks' time it gave up; more than 0 is an overrun.
 int64_t pacer_take(Pacer *pacer, int64_t now);

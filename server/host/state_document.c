@@ -36,7 +36,7 @@ void status_document_write(JsonWriter *writer, const HostedWorld *world, const W
     jw_bool(writer, "paused", !status->running);
     jw_bool(writer, "stepping", status->stepping);
     jw_float(writer, "speed", status->speed);
-    jw_int(writer, "rate", snapshot->scene->settings.rate);
+    jw_double(writer, "rate", snapshot->scene->settings.rate);
     jw_int(writer, "seed", snapshot->scene->settings.seed);
     jw_bool(writer, "halted", status->halted);
     jw_string(writer, "problem", status->problem[0] ? status->problem : NULL);

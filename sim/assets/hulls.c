@@ -1,7 +1,7 @@
 // Stored hulls: u32 version and count, then the points and the indices of each, both after a u32 count.
 #include "sim/assets/hulls.h"
 
-#include "sim/assets/decompose.h"
+#include "sim/assets/convex_parts.h"
 #include "sim/assets/model.h"
 #include "sim/assets/record.h"
 
@@ -72,7 +72,7 @@ static ConvexHull hull_of_model(const Model *model) {
 
 void hulls_compute(AssetKind kind, const Model *model, Buffer *bytes) {
     ConvexHullList hulls = {0};
-    if (kind == ASSET_DECOMPOSITION) {
+    if (kind == ASSET_DECOMPOSITION && model_convex_parts(model, &hulls) != PARTS_CONVEX) {
         decompose(model, &hulls);
     }
     if (hulls.count == 0) {

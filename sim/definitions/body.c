@@ -48,6 +48,8 @@ const BodyField body_fields[] = {
     {BODY_ROTATION, "rotation", AT(pose.rotation), -2, 2},
     {BODY_VELOCITY, "velocity", AT(velocity), -FLT_MAX, FLT_MAX},
     {BODY_ANGULAR_VELOCITY, "angular_velocity", AT(angular_velocity), -FLT_MAX, FLT_MAX},
+    {BODY_CONTACT, "contact", AT(contact.parts)},
+    {BODY_EXCLUDE, "exclude", AT(contact.excluded)},
     {0},
 };
 

@@ -7,6 +7,7 @@
 // A definition owns nothing: what it points to must last until its command has applied.
 #pragma once
 
+#include "sim/definitions/contact.h"
 #include "sim/definitions/shape.h"
 #include "sim/physics/physics.h"
 
@@ -57,6 +58,8 @@ typedef enum BodyKey {
     BODY_ROTATION = 1 << 23,
     BODY_VELOCITY = 1 << 24,
     BODY_ANGULAR_VELOCITY = 1 << 25,
+    BODY_CONTACT = 1 << 28,
+    BODY_EXCLUDE = 1 << 29,
 } BodyKey;
 
 typedef struct BodyDefinition {
@@ -66,6 +69,7 @@ typedef struct BodyDefinition {
     List tags;          // of const char *
     const char *surface_name;
     BodyProperties properties;
+    ContactRules contact;
     Pose pose;
     Vec3 velocity, angular_velocity;
     // A field is given if it differs from body_defaults, or if its BodyKey is here. That matters where it

@@ -20,8 +20,9 @@ const JointKind joint_kinds[JOINT_TYPE_COUNT] = {
     [JOINT_6DOF] = {"6dof", JOINT_TAKES_SIX_AXES | JOINT_TAKES_MOTOR, {1, 0, 0}},
 };
 
-const char *const link_joint_names[] = {"fixed", "revolute", "continuous", "prismatic", NULL};
-static const JointType link_joint_types[] = {JOINT_FIXED, JOINT_HINGE, JOINT_HINGE, JOINT_SLIDER};
+const char *const link_joint_names[] = {"fixed", "revolute", "continuous", "prismatic", "ball", "free", NULL};
+static const JointType link_joint_types[] = {JOINT_FIXED,  JOINT_HINGE, JOINT_HINGE,
+                                             JOINT_SLIDER, JOINT_BALL,  JOINT_6DOF};
 
 static const JointLimits no_limits = {1, -1};
 
@@ -37,6 +38,7 @@ JointDefinition joint_defaults(JointType type) {
         .motor = motor_with_target(MOTOR_OFF, 0),
         .axis = joint_kinds[type].usual_axis,
         .origin.rotation.w = 1,
+        .actuator_range = no_limits,
     };
 }
 
@@ -103,14 +105,48 @@ PhysicsJoint joint_physics(const JointDefinition *joint, bool is_link) {
     PhysicsJoint physics = joint->physics;
     if (is_link) {
         physics.type = link_joint_types[joint->link_type];
-        physics.limits = joint->link_type == URDF_CONTINUOUS ? no_limits : physics.limits;
-        physics.frame_b = (Pose){.rotation = quat_between(vec3_make(1, 0, 0), vec3_normalize(joint->axis))};
+        bool is_endless = joint->link_type == URDF_CONTINUOUS || joint->link_type == URDF_FLOATING;
+        physics.limits = is_endless ? no_limits : physics.limits;
+        physics.frame_b =
+            (Pose){joint->anchor, quat_between(vec3_make(1, 0, 0), vec3_normalize(joint->axis))};
         physics.frame_a = pose_compose(joint->origin, physics.frame_b);
     } else if ((joint_kinds[physics.type].options & JOINT_TAKES_ROPE) &&
                physics.limits.low > physics.limits.high) {
         physics.limits = (JointLimits){joint->rope ? -physics.length : 0, 0};
     }
     return physics;
+}
+
+RobotCoordinates link_joint_size(const JointDefinition *joint) {
+    static const RobotCoordinates sizes[] = {{0, 0}, {1, 1}, {1, 1}, {1, 1}, {4, 3}, {7, 6}};
+    return sizes[joint->link_type];
+}
+
+JointTuning tuning_merge(JointTuning tuning, const JointTuning *change, unsigned keys) {
+    return (JointTuning){
+        keys & TUNE_LIMITS ? change->limits : tuning.limits,
+        keys & TUNE_STIFFNESS ? change->stiffness : tuning.stiffness,
+        keys & TUNE_DAMPING ? change->damping : tuning.damping,
+        keys & TUNE_FRICTION ? change->friction : tuning.friction,
+        keys & TUNE_ARMATURE ? change->armature : tuning.armature,
+    };
+}
+
+JointDefinition joint_tuned(const JointDefinition *joint, const JointTuning *change, unsigned keys) {
+    JointDefinition tuned = *joint;
+    PhysicsJoint *physics = &tuned.physics;
+    JointTuning now = {physics->limits, physics->stiffness, physics->damping, physics->friction,
+                       joint->armature};
+    now = tuning_merge(now, change, keys);
+    physics->limits = now.limits;
+    physics->stiffness = now.stiffness;
+    physics->damping = now.damping;
+    physics->friction = now.friction;
+    tuned.armature = now.armature;
+    if ((keys & TUNE_LIMITS) && joint->link_type == URDF_CONTINUOUS && now.limits.low <= now.limits.high) {
+        tuned.link_type = URDF_REVOLUTE;
+    }
+    return tuned;
 }
 
 Motor motor_with_target(MotorMode mode, float target) {

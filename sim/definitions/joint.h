@@ -6,7 +6,10 @@
 #pragma once
 
 #include "sim/definitions/common.h"
-#include "sim/physics/joint.h"
+#include "sim/physics/kinematics.h"
+
+// No stiffness, damping, friction or gain may be larger.
+#define LARGEST_STRENGTH 1e15
 
 // The groups of fields that a type of joint may take. The others must stay at their defaults.
 typedef enum JointOption {
@@ -39,6 +42,8 @@ typedef enum UrdfJointType {
     URDF_REVOLUTE,
     URDF_CONTINUOUS,
     URDF_PRISMATIC,
+    URDF_SPHERICAL,
+    URDF_FLOATING,
 } UrdfJointType;
 
 // By UrdfJointType. Ends with NULL.
@@ -63,11 +68,18 @@ typedef struct JointDefinition {
     bool has_frames, has_anchor, has_anchor_b, has_length;
     bool along_axis; // a spring that slides along `axis`, and does not join two points
 
-    // Only for a link's joint, whose `axis` is in the link's frame and may be of any length.
+    // Only for a link's joint, whose `anchor` and `axis` are in the link's frame. The axis may be of any
+    // length.
     UrdfJointType link_type;
     Pose origin;                    // of the link, in its parent's frame
     float max_effort, max_velocity; // 0 for no limit
     Mimic mimic;
+    float reference, spring_position, armature, limit_margin; // see PhysicsLink
+    Softness limit_softness, friction_softness;
+    JointLimits actuator_range;
+    int part;       // 1 + the JointPart of the ball or free joint before it that it shows, or 0
+    bool has_start; // otherwise it starts at rest
+    float start[7]; // its positions, as physics/kinematics.h has them
 
     const Source *source;
 } JointDefinition;
@@ -77,6 +89,26 @@ JointDefinition link_joint_defaults(UrdfJointType type);
 // Whether every value is usable, and is one that its type takes.
 bool joint_definition_check(const JointDefinition *joint, Error *error);
 bool link_joint_check(const JointDefinition *joint, Error *error);
+
+// Each is {1, -1} for none, or in order and in range.
+bool limits_check(const char *what, JointLimits limits, Error *error);
+bool softness_check(const Softness *softness, Error *error);
+
+// How many coordinates a link's joint has.
+RobotCoordinates link_joint_size(const JointDefinition *joint);
+
+// The fields of a JointTuning, for a command that changes some.
+typedef enum TuningKey {
+    TUNE_LIMITS = 1 << 0,
+    TUNE_STIFFNESS = 1 << 1,
+    TUNE_DAMPING = 1 << 2,
+    TUNE_FRICTION = 1 << 3,
+    TUNE_ARMATURE = 1 << 4,
+} TuningKey;
+
+JointTuning tuning_merge(JointTuning tuning, const JointTuning *change, unsigned keys);
+// A continuous joint that is given limits becomes a revolute one.
+JointDefinition joint_tuned(const JointDefinition *joint, const JointTuning *change, unsigned keys);
 
 // The same joint, placed by its frames in its two bodies, which are at these poses.
 JointDefinition joint_with_frames(const JointDefinition *joint, Pose a, Pose b);

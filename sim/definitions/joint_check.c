@@ -9,7 +9,11 @@ bool motor_check(Motor motor, Error *error) {
     }
     double most = motor.mode == MOTOR_EFFORT ? FLT_MAX : SCENE_MAX_MAGNITUDE;
     most = motor.mode == MOTOR_OFF ? 0 : most;
+    double most_velocity = motor.mode == MOTOR_POSITION ? SCENE_MAX_MAGNITUDE : 0;
+    double most_effort = motor.mode == MOTOR_POSITION || motor.mode == MOTOR_VELOCITY ? FLT_MAX : 0;
     return require_numbers(motor_mode_name(motor.mode), &motor.target, 1, -most, most, error) &&
+           require_numbers("velocity", &motor.target_velocity, 1, -most_velocity, most_velocity, error) &&
+           require_numbers("effort", &motor.feed_forward, 1, -most_effort, most_effort, error) &&
            require_numbers("max_force", &motor.max_force, 1, 0, INFINITY, error) &&
            require_numbers("kp", &motor.kp, 1, 0, 1e12, error) &&
            require_numbers("kd", &motor.kd, 1, 0, 1e12, error);
@@ -19,25 +23,43 @@ static bool is_limited(JointLimits limits) {
     return limits.low != 1 || limits.high != -1;
 }
 
-static bool check_limits(JointLimits limits, Error *error) {
+bool limits_check(const char *what, JointLimits limits, Error *error) {
     return !is_limited(limits) ||
-           (require_coordinates("limits", &limits.low, 2, error) &&
+           (require_coordinates(what, &limits.low, 2, error) &&
             (limits.low <= limits.high ||
              error_set(error, ERROR_INVALID, "the low limit is above the high one; {1, -1} is none")));
 }
 
 static bool check_strengths(const char *what, const float *values, size_t count, Error *error) {
-    return require_numbers(what, values, count, 0, 1e15, error);
+    return require_numbers(what, values, count, 0, LARGEST_STRENGTH, error);
+}
+
+bool softness_check(const Softness *softness, Error *error) {
+    const float *reference = softness->reference;
+    if ((reference[0] > 0) != (reference[1] > 0) || (reference[0] == 0 && reference[1] != 0)) {
+        return error_set(
+            error, ERROR_INVALID,
+            "solref: both numbers are positive, or the first is negative and the second is not positive");
+    }
+    if (softness->stiffness > 0 ? reference[0] != 0 : softness->damping > 0) {
+        return error_set(error, ERROR_INVALID,
+                         "give \"stiffness\" with its \"damping\", or \"solref\", not both");
+    }
+    return check_strengths("stiffness", &softness->stiffness, 1, error) &&
+           check_strengths("damping", &softness->damping, 1, error) &&
+           require_coordinates("solref", reference, 2, error) &&
+           require_coordinates("solimp", softness->impedance, COUNT_OF(softness->impedance), error);
 }
 
 static bool check_values(const JointDefinition *joint, Error *error) {
     const PhysicsJoint *physics = &joint->physics;
     for (size_t axis = 0; axis < COUNT_OF(physics->axis_limits); axis++) {
-        if (!check_limits(physics->axis_limits[axis], error)) {
+        if (!limits_check("limits", physics->axis_limits[axis], error)) {
             return false;
         }
     }
-    return check_limits(physics->limits, error) && motor_check(joint->motor, error) &&
+    return limits_check("limits", physics->limits, error) && motor_check(joint->motor, error) &&
+           softness_check(&physics->softness, error) &&
            check_strengths("stiffness", &physics->stiffness, 1, error) &&
            check_strengths("damping", &physics->damping, 1, error) &&
            check_strengths("friction", &physics->friction, 1, error) &&
@@ -114,12 +136,21 @@ bool joint_definition_check(const JointDefinition *joint, Error *error) {
 }
 
 bool link_joint_check(const JointDefinition *joint, Error *error) {
-    if ((unsigned)joint->link_type > URDF_PRISMATIC) {
-        return error_set(error, ERROR_INVALID, "a link's joint is fixed, revolute, continuous or prismatic");
+    if ((unsigned)joint->link_type > URDF_FLOATING || (unsigned)joint->part > JOINT_PARTS) {
+        return error_set(error, ERROR_INVALID,
+                         "a link's joint is fixed, revolute, continuous, prismatic, ball or free");
     }
     return require_name("joint", joint->name, error) && check_values(joint, error) &&
            require_pose("origin", joint->origin, error) &&
            require_numbers("max_effort", &joint->max_effort, 1, 0, FLT_MAX, error) &&
            require_numbers("max_velocity", &joint->max_velocity, 1, 0, FLT_MAX, error) &&
+           require_coordinates("reference", &joint->reference, 1, error) &&
+           require_coordinates("spring_position", &joint->spring_position, 1, error) &&
+           check_strengths("armature", &joint->armature, 1, error) &&
+           check_strengths("limit_margin", &joint->limit_margin, 1, error) &&
+           softness_check(&joint->limit_softness, error) &&
+           softness_check(&joint->friction_softness, error) &&
+           limits_check("actuator_range", joint->actuator_range, error) &&
+           require_coordinates("start", joint->start, COUNT_OF(joint->start), error) &&
            require_coordinates("mimic", &joint->mimic.multiplier, 2, error);
 }

@@ -1,19 +1,13 @@
 #include "sim/definitions/robot.h"
 
-#include "sim/physics/robot.h"
-
 const RobotDefinition robot_defaults = {.pose.rotation.w = 1};
 
-static bool check_mimic(const RobotDefinition *robot, const JointDefinition *joint, Error *error) {
-    const LinkDefinition *links = robot->links.items;
-    bool is_found = !joint->mimic.joint;
-    for (size_t i = 1; i < robot->links.count; i++) {
-        const JointDefinition *other = &links[i].joint;
-        is_found |=
-            other != joint && other->link_type != URDF_FIXED && text_equal(other->name, joint->mimic.joint);
-    }
-    return is_found || error_set(error, ERROR_INVALID, "there is no other moving joint \"%s\" to mimic",
-                                 joint->mimic.joint);
+size_t link_joint_count(const LinkDefinition *link) {
+    return 1 + link->further_joints.count;
+}
+
+const JointDefinition *link_joint(const LinkDefinition *link, size_t index) {
+    return index == 0 ? &link->joint : (const JointDefinition *)link->further_joints.items + index - 1;
 }
 
 static bool check_link(const RobotDefinition *robot, size_t index, Error *error) {
@@ -31,9 +25,16 @@ static bool check_link(const RobotDefinition *robot, size_t index, Error *error)
     if (link->parent < 0 || (size_t)link->parent >= index) {
         return error_set(error, ERROR_INVALID, "its parent must be an earlier link");
     }
-    double most = link->joint.link_type == URDF_FIXED ? 0 : SCENE_MAX_MAGNITUDE;
-    return link_joint_check(&link->joint, error) && check_mimic(robot, &link->joint, error) &&
-           require_numbers("start_position", &link->start_position, 1, -most, most, error);
+    for (size_t i = 0; i < link_joint_count(link); i++) {
+        const JointDefinition *joint = link_joint(link, i);
+        if (!link_joint_check(joint, error)) {
+            return false;
+        }
+        if (text_equal(joint->mimic.joint, joint->name)) {
+            return error_set(error, ERROR_INVALID, "a joint cannot mimic itself");
+        }
+    }
+    return true;
 }
 
 bool robot_definition_check(const RobotDefinition *robot, Error *error) {

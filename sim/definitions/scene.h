@@ -9,7 +9,9 @@
 typedef struct Stage Stage;
 
 typedef struct Settings {
-    int rate, substeps, iterations;
+    double rate;     // ticks a second: a whole number, unless it follows from `timestep`
+    double timestep; // seconds, if the scene gives a tick's length in place of a rate; else 0
+    int substeps, iterations;
     Vec3 gravity;
     bool sleep;
     int64_t seed;
@@ -20,6 +22,11 @@ typedef struct Variable {
     const char *name;
     double value;
 } Variable;
+
+typedef struct Preset {
+    const char *name;
+    List commands; // of const Command *
+} Preset;
 
 typedef struct SceneFeature {
     const struct Feature *feature;
@@ -33,6 +40,8 @@ typedef struct Scene {
     List joints;          // of JointDefinition
     List robots;          // of RobotDefinition
     List commands;        // of const Command *, in order of tick
+    List presets;         // of Preset
+    List sensors;         // of SensorDefinition; its robots have their own too
     List templates;       // of Template
     List surfaces;        // of NamedSurface
     List variables;       // of Variable

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/definitions/look.h"
+#include "sim/formats/contact_json.h"
 #include "sim/formats/json_fields.h"
 #include "sim/formats/look_json.h"
 #include "sim/formats/shape_json.h"
@@ -75,6 +76,15 @@ static const Field physical_fields[] = {
     {"sensor", FIELD_BOOL, PROPERTY(sensor), .help = "Reports enter and exit, and pushes nothing"},
     {"can_sleep", FIELD_BOOL, PROPERTY(can_sleep), .help = "False keeps it awake (true)"},
     {"fixed_rotation", FIELD_BOOL, PROPERTY(fixed_rotation), .help = "Contacts and joints cannot turn it"},
+    {"contact", FIELD_CUSTOM, offsetof(BodyDefinition, contact.parts), .read = contact_read_field,
+     .schema = &contact_schema,
+     .json_schema = "{\"anyOf\":[{\"$ref\":\"#/$defs/contact\"},{\"type\":\"array\",\"items\":{\"$ref\":\"#/"
+                    "$defs/contact\"}}]}",
+     .help = "Makes its contacts soft, or gives them MuJoCo's rules; a list has one for each child of a "
+             "compound"},
+    {"exclude", FIELD_CUSTOM, offsetof(BodyDefinition, contact.excluded), .read = exclude_read_field,
+     .json_schema = "{\"type\":\"array\",\"items\":{\"type\":\"string\"}}",
+     .help = "Earlier bodies that it passes through"},
     {0},
 };
 
@@ -230,6 +240,10 @@ json_t *body_field_to_json(const BodyDefinition *body, const BodyField *field) {
         return body->shape ? shape_to_json(body->shape) : NULL;
     case BODY_TAGS:
         return json_of_strings(body->tags);
+    case BODY_CONTACT:
+        return contacts_to_json(body->contact.parts, NULL);
+    case BODY_EXCLUDE:
+        return exclusions_to_json(body->contact.excluded, NULL);
     case BODY_SURFACE:
         return json_string(body->surface_name);
     case BODY_MOTION:

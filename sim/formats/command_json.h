@@ -19,6 +19,8 @@ typedef struct CommandFormat {
 extern const CommandFormat spawn_format, remove_format, set_format, impulse_format, force_format,
     gravity_format;
 extern const CommandFormat add_joint_format, remove_joint_format, set_joint_format, motor_format;
+extern const CommandFormat control_format, set_actuator_format, set_tendon_format, set_robot_format,
+    preset_format;
 extern const CommandFormat input_format, set_variable_format, set_stage_format, reload_format, place_format;
 
 // NULL if there is no such op.
@@ -30,6 +32,8 @@ const Command *command_read_pinned(json_t *object, AssetLibrary *library, Arena 
 bool command_read_list(JsonReader *reader, json_t *array, List *list);
 // A custom field for a scene's `commands`: a List of const Command *, in order of tick.
 FieldRead command_read_schedule;
+// And for its `presets`: a List of Preset.
+FieldRead command_read_presets;
 
 // A new array that does to `world`, as it is now, what these commands would. NULL if they cannot apply.
 json_t *commands_to_json(const World *world, const Command *const *commands, size_t count, Error *error);

@@ -59,6 +59,8 @@ void document_write_joints(JsonWriter *writer, const Snapshot *snapshot, const N
         jw_float(writer, "position", state->position);
         jw_float(writer, "velocity", state->velocity);
         jw_float(writer, "effort", state->effort);
+        jw_floats(writer, "force", &state->force.x, 3);
+        jw_floats(writer, "torque", &state->torque.x, 3);
         if (state->broken) {
             jw_bool(writer, "broken", true);
         }
@@ -75,6 +77,7 @@ static void write_contact(JsonWriter *writer, const Snapshot *snapshot, const Co
     jw_floats(writer, "normal", &contact->normal.x, 3);
     jw_float(writer, "distance", contact->distance);
     jw_float(writer, "impulse", contact->impulse);
+    jw_floats(writer, "friction_impulse", &contact->friction_impulse.x, 3);
     jw_end(writer);
 }
 
@@ -102,6 +105,9 @@ void document_write_state(JsonWriter *writer, const Snapshot *snapshot) {
     document_write_head(writer, snapshot);
     document_write_bodies(writer, snapshot, NULL);
     document_write_joints(writer, snapshot, NULL);
+    document_write_sensors(writer, snapshot, NULL);
+    document_write_actuators(writer, snapshot, NULL);
+    document_write_tendons(writer, snapshot, NULL);
     document_write_variables(writer, snapshot);
 }
 
@@ -121,7 +127,7 @@ void document_write_body_details(JsonWriter *writer, const Snapshot *snapshot, c
     if (properties.density == 0 && volume > 0) {
         properties.density = properties.mass / volume;
     }
-    json_t *details = export_body_keys(body, &properties, true);
+    json_t *details = export_body_keys(snapshot, body, &properties, true);
     json_object_del(details, "mass");
     if (!json_object_get(details, "material")) {
         json_object_set_new(details, "material", json_null());

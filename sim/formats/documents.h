@@ -14,7 +14,7 @@ typedef struct NameFilter {
 // False for a NULL name, unless the filter keeps all.
 bool name_filter_keeps(const NameFilter *filter, const char *name);
 
-// The state document but for "run": the head, bodies, joints and variables.
+// The state document but for "run": the head, bodies, joints, sensors, actuators, tendons and variables.
 void document_write_state(JsonWriter *writer, const Snapshot *snapshot);
 
 // "tick", "time" and "hash".
@@ -22,6 +22,9 @@ void document_write_head(JsonWriter *writer, const Snapshot *snapshot);
 void document_write_bodies(JsonWriter *writer, const Snapshot *snapshot, const NameFilter *filter);
 void document_write_joints(JsonWriter *writer, const Snapshot *snapshot, const NameFilter *filter);
 void document_write_contacts(JsonWriter *writer, const Snapshot *snapshot, const NameFilter *filter);
+void document_write_sensors(JsonWriter *writer, const Snapshot *snapshot, const NameFilter *filter);
+void document_write_actuators(JsonWriter *writer, const Snapshot *snapshot, const NameFilter *filter);
+void document_write_tendons(JsonWriter *writer, const Snapshot *snapshot, const NameFilter *filter);
 void document_write_variables(JsonWriter *writer, const Snapshot *snapshot);
 
 // The members of one entry of "bodies".

@@ -20,6 +20,9 @@ enum {
     PART_FIRST_NUMBER
 };
 
+// In place of that, before the shape of a base link that has a rig. Its bytes follow.
+static const uint32_t rig_mark = UINT32_MAX;
+
 typedef struct DecodedPart {
     const Shape *shape;
     const Look *look;
@@ -58,6 +61,11 @@ static void encode_new_shape(const EntityEncoder *encoder, const Shape *shape, B
 
 void entity_encode_body(EntityEncoder *encoder, const Body *body, Buffer *out) {
     body_encode_facts(body, out);
+    const Rig *rig = body->robot_traits.rig;
+    if (rig) {
+        buffer_put_u32(out, rig_mark);
+        buffer_put_blob(out, rig->bytes.data, rig->bytes.size);
+    }
     if (!encode_known_part(encoder, body->shape, out)) {
         encode_new_shape(encoder, body->shape, out);
     }
@@ -134,11 +142,25 @@ static bool decode_part(EntityDecoder *decoder, Cursor *cursor, bool is_shape, D
     return !cursor->failed;
 }
 
+static void decode_rig(EntityDecoder *decoder, Cursor *cursor, Body *draft) {
+    Cursor ahead = *cursor;
+    if (cursor_u32(&ahead) != rig_mark || draft->robot != draft->id) {
+        return;
+    }
+    size_t size;
+    const void *bytes = cursor_blob(&ahead, &size);
+    draft->robot_traits.rig = rig_from_bytes(bytes, size, NULL);
+    arena_defer(&decoder->arena, rig_release_any, draft->robot_traits.rig);
+    *cursor = ahead;
+    cursor->failed |= !draft->robot_traits.rig;
+}
+
 const Body *entity_decode_body(EntityDecoder *decoder, Cursor *cursor) {
     Body draft = {0};
     DecodedPart shape;
     DecodedPart look;
     body_decode_facts(cursor, &decoder->arena, &draft);
+    decode_rig(decoder, cursor, &draft);
     if (!decode_part(decoder, cursor, true, &shape) || !decode_part(decoder, cursor, false, &look) ||
         cursor->failed) {
         return NULL;

@@ -1,5 +1,8 @@
 #include "sim/formats/include.h"
 
+#include "sim/formats/mjcf/mjcf.h"
+#include "sim/formats/robot_file.h"
+
 enum {
     MOST_INCLUDED_FILES = 256
 };
@@ -12,11 +15,11 @@ typedef struct Merge {
 } Merge;
 
 static void merge_member(json_t *result, const char *key, json_t *value) {
-    static const char *const joined[] = {"bodies",     "robots",    "joints", "place", "commands",
-                                         "views",      "lights",    "models", "hud",   "gravity_sources",
-                                         "characters", "keyframes", NULL};
+    static const char *const joined[] = {"bodies",     "robots",    "joints",  "place", "commands",
+                                         "views",      "lights",    "models",  "hud",   "gravity_sources",
+                                         "characters", "keyframes", "sensors", NULL};
     static const char *const named[] = {"templates", "surfaces", "variables", "materials",
-                                        "textures",  "shaders",  NULL};
+                                        "textures",  "shaders",  "presets",   NULL};
     json_t *earlier = json_object_get(result, key);
     if (text_is_one_of(key, joined) && json_is_array(earlier) && json_is_array(value)) {
         // The scene's own first view stays the default one.
@@ -72,6 +75,20 @@ static const JsonDocument *read_document(JsonReader *reader, const json_t *path,
 
 static bool merge_scene(Merge *merge, json_t *scene, const char *file);
 
+static bool merge_mjcf(Merge *merge, const json_t *path, const char *name) {
+    JsonReader *reader = merge->reader;
+    AssetLoader *loader = scene_reader_of(reader)->assets;
+    const char *naming_file = loader->naming_file;
+    loader->naming_file = NULL;
+    XmlElement *root = robot_file_parse(loader, name, reader->arena, reader->error);
+    loader->naming_file = naming_file;
+    if (root && !robot_file_is_mjcf(root)) {
+        return json_fail(reader, path, NULL, "%s is a URDF file; list it under \"robots\"", name);
+    }
+    json_t *scene = root ? json_adopt(reader->arena, mjcf_import_scene(loader, root, reader->error)) : NULL;
+    return scene ? merge_scene(merge, scene, name) : json_blame(reader, path, NULL);
+}
+
 static bool merge_file(Merge *merge, const json_t *path, const char *name) {
     for (size_t i = 0; i < merge->open.count; i++) {
         if (text_equal(merge->open.items[i], name)) {
@@ -86,6 +103,9 @@ static bool merge_file(Merge *merge, const json_t *path, const char *name) {
     if (merge->seen.count > MOST_INCLUDED_FILES) {
         return json_fail(merge->reader, path, NULL, "past the limit of %d included files",
                          MOST_INCLUDED_FILES);
+    }
+    if (robot_file_has_extension(name)) {
+        return merge_mjcf(merge, path, name);
     }
     const JsonDocument *document = read_document(merge->reader, path, name);
     return document && merge_scene(merge, document->root, document->name);
@@ -109,6 +129,10 @@ static bool merge_scene(Merge *merge, json_t *scene, const char *file) {
         }
     }
     bool is_included = --merge->open.count > 0;
+    if (json_has(scene, "rate") || json_has(scene, "timestep")) {
+        json_object_del(merge->result, "rate");
+        json_object_del(merge->result, "timestep");
+    }
     const char *key;
     json_t *value;
     json_object_foreach(scene, key, value) {

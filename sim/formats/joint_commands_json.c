@@ -1,6 +1,7 @@
 // add_joint, remove_joint, set_joint and motor in JSON.
 #include "sim/formats/command_json.h"
 #include "sim/formats/joint_json.h"
+#include "sim/formats/physics_fields.h"
 
 static const Field add_joint_fields[] = {
     {"joint", FIELD_OBJECT, offsetof(AddJointCommand, joint), .required = true, .schema = &joint_schema,
@@ -66,13 +67,11 @@ const CommandFormat motor_format = {
     .is_light = true,
 };
 
-static bool finish_set_joint(JsonReader *reader, json_t *object, void *target) {
-    SetJointCommand *set = target;
-    set->has_position = json_has(object, "position");
-    set->has_velocity = json_has(object, "velocity");
-    return set->has_position || set->has_velocity ||
-           json_fail(reader, object, NULL, "give \"position\", \"velocity\" or both");
-}
+// The fields from here on are in the order of TuningKey.
+enum {
+    FIRST_TUNING_FIELD = 3,
+    TUNING_FIELD_COUNT = 5
+};
 
 static const Field set_joint_fields[] = {
     JOINT_NAME_FIELD(SetJointCommand),
@@ -80,8 +79,19 @@ static const Field set_joint_fields[] = {
      .help = "Radians or metres"},
     {"velocity", FIELD_FLOAT, offsetof(SetJointCommand, velocity), .range = SCENE_RANGE,
      .help = "Likewise, a second"},
+    TUNING_FIELDS(offsetof(SetJointCommand, tuning)),
+    AMOUNT_FIELD("armature", offsetof(SetJointCommand, tuning.armature), "Inertia that a robot's joint adds"),
     {0},
 };
+
+static bool finish_set_joint(JsonReader *reader, json_t *object, void *target) {
+    SetJointCommand *set = target;
+    set->has_position = json_has(object, "position");
+    set->has_velocity = json_has(object, "velocity");
+    set->tuned = json_given_keys(object, set_joint_fields + FIRST_TUNING_FIELD, TUNING_FIELD_COUNT);
+    return set->has_position || set->has_velocity || set->tuned ||
+           json_fail(reader, object, NULL, "give \"position\", \"velocity\" or something else to change");
+}
 
 static void write_set_joint(const Command *command, const Prepared *prepared, json_t *object) {
     const SetJointCommand *set = (const SetJointCommand *)command;
@@ -92,6 +102,12 @@ static void write_set_joint(const Command *command, const Prepared *prepared, js
     if (set->has_velocity) {
         json_object_set_new(object, "velocity", json_of_float(set->velocity));
     }
+    for (size_t i = 0; i < TUNING_FIELD_COUNT; i++) {
+        const Field *field = &set_joint_fields[FIRST_TUNING_FIELD + i];
+        if (set->tuned >> i & 1) {
+            json_object_set_new(object, field->key, field_to_json(field, set, NULL));
+        }
+    }
 }
 
 const CommandFormat set_joint_format = {
@@ -99,7 +115,8 @@ const CommandFormat set_joint_format = {
      .fields = set_joint_fields,
      .size = sizeof(SetJointCommand),
      .finish = finish_set_joint,
-     .help = "Put a robot's joint somewhere at once"},
+     .help =
+         "Put a robot's joint somewhere at once, or change a joint's limits, spring, damping or friction"},
     &set_joint_type,
     write_set_joint,
     .is_light = true,

@@ -1,8 +1,9 @@
 #include "sim/formats/joint_json.h"
 
+#include "sim/formats/physics_fields.h"
+
 #define PHYSICS(member) offsetof(JointDefinition, physics.member)
-#define STRENGTH_RANGE BETWEEN(0, 1e15)
-#define BODY_NAME_SCHEMA "{\"type\":[\"string\",\"null\"]}"
+#define STRENGTH_RANGE BETWEEN(0, LARGEST_STRENGTH)
 #define AXES_LIMITS_SCHEMA                                                                                   \
     "{\"type\":\"array\",\"minItems\":3,\"maxItems\":3,\"items\":{\"type\":[\"array\",\"null\"]}}"
 
@@ -53,21 +54,15 @@ static bool read_axes_limits(JsonReader *reader, const Field *field, json_t *obj
     return true;
 }
 
-static bool read_body_name(JsonReader *reader, const Field *field, json_t *object, void *target) {
-    return json_is_null(json_object_get(object, field->key)) ||
-           scene_read_name(reader, field, object, target);
-}
-
 static const Field frame_fields[] = {POSE_FIELDS(0), {0}};
 static const Schema frame_schema = {"joint_frame", frame_fields, sizeof(Pose),
                                     .defaults = &(Pose){.rotation.w = 1}};
 
 static const Field joint_fields[] = {
     NAME_FIELD("name", offsetof(JointDefinition, name), false, "Unique among joints; by default joint_ID"),
-    {"a", FIELD_CUSTOM, offsetof(JointDefinition, a.name), .read = read_body_name,
-     .json_schema = BODY_NAME_SCHEMA, .help = "A body, or null for the world"},
-    {"b", FIELD_CUSTOM, offsetof(JointDefinition, b.name), .read = read_body_name,
-     .json_schema = BODY_NAME_SCHEMA, .help = "The other; the joint's position is b's relative to a"},
+    OPTIONAL_NAME_FIELD("a", offsetof(JointDefinition, a.name), "A body, or null for the world"),
+    OPTIONAL_NAME_FIELD("b", offsetof(JointDefinition, b.name),
+                        "The other; the joint's position is b's relative to a"),
     VEC3_FIELD("anchor", offsetof(JointDefinition, anchor), false,
                "In the world at creation; by default b's position, or a's for a spring or a distance joint"),
     DIRECTION_FIELD("axis", offsetof(JointDefinition, axis),
@@ -81,6 +76,7 @@ static const Field joint_fields[] = {
      .help = "Likewise, in newton metres"},
     {"collide", FIELD_BOOL, PHYSICS(collide_connected),
      .help = "Whether a and b collide; by default only for a spring or a distance joint"},
+    SOFTNESS_FIELD("softness", PHYSICS(softness), "Of what it locks"),
     {0},
 };
 
@@ -129,7 +125,6 @@ static const OptionalField optional_fields[] = {
 };
 
 static const Schema *joint_variants[JOINT_TYPE_COUNT + 1];
-static JointDefinition link_defaults;
 
 // Each type's keys and defaults follow from its entry in the table of joints.
 __attribute__((constructor)) static void derive_variants(void) {
@@ -149,7 +144,6 @@ __attribute__((constructor)) static void derive_variants(void) {
             .tag = kind->name, .fields = fields[type], .defaults = &defaults[type], .help = kind->help};
         joint_variants[type] = &variants[type];
     }
-    link_defaults = link_joint_defaults(URDF_FIXED);
 }
 
 static bool check_joint_keys(JsonReader *reader, json_t *object, const JointDefinition *joint) {
@@ -203,50 +197,3 @@ const Schema joint_schema = {
     .tag_key = "type",
     .tag_offset = PHYSICS(type),
 };
-
-static const Field mimic_fields[] = {
-    NAME_FIELD("joint", offsetof(Mimic, joint), true, "The joint of the same robot that it follows"),
-    {"multiplier", FIELD_FLOAT, offsetof(Mimic, multiplier), .range = SCENE_RANGE,
-     .help = "Of that joint's position (1)"},
-    {"offset", FIELD_FLOAT, offsetof(Mimic, offset), .range = SCENE_RANGE, .help = "Added to it (0)"},
-    {0},
-};
-
-static const Schema mimic_schema = {"mimic", mimic_fields, sizeof(Mimic),
-                                    .defaults = &(Mimic){.multiplier = 1}};
-
-// It is kept as it was written, since normalising it a second time, after a restore, could change its bits.
-static bool read_link_axis(JsonReader *reader, const Field *field, json_t *object, void *target) {
-    return scene_read_direction(reader, field, object, target) &&
-           json_read_field(reader, &(Field){field->key, FIELD_FLOATS, .count = 3}, object, target);
-}
-
-static const Field link_joint_fields[] = {
-    NAME_FIELD("name", offsetof(JointDefinition, name), true, "Unique in its robot"),
-    {"type", FIELD_ENUM, offsetof(JointDefinition, link_type), .required = true, .choices = link_joint_names,
-     .help = "As in URDF"},
-    POSE_FIELDS(offsetof(JointDefinition, origin)),
-    {"axis", FIELD_CUSTOM, offsetof(JointDefinition, axis), .read = read_link_axis,
-     .json_schema = JSON_SCHEMA_NUMBERS(3), .help = "In the link's frame; by default X"},
-    LIMITS_FIELD("The least and the most position"),
-    DAMPING_FIELD,
-    FRICTION_FIELD,
-    {"max_effort", FIELD_FLOAT, offsetof(JointDefinition, max_effort), .range = AT_LEAST(0),
-     .help = "Of its motor; 0 for no limit"},
-    {"max_velocity", FIELD_FLOAT, offsetof(JointDefinition, max_velocity), .range = AT_LEAST(0),
-     .help = "Of its motor; 0 for no limit"},
-    {"mimic", FIELD_OBJECT, offsetof(JointDefinition, mimic), .schema = &mimic_schema,
-     .help = "Makes it follow another joint"},
-    MOTOR_FIELD,
-    {0},
-};
-
-static bool finish_link_joint(JsonReader *reader, json_t *object, void *target) {
-    JointDefinition *joint = target;
-    joint->physics = joint_physics(joint, true);
-    joint->source = source_keep(reader->arena, object);
-    return true;
-}
-
-const Schema link_joint_schema = {"link_joint", link_joint_fields, sizeof(JointDefinition),
-                                  .defaults = &link_defaults, .finish = finish_link_joint};

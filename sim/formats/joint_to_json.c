@@ -1,5 +1,6 @@
 #include "sim/formats/joint_json.h"
 #include "sim/formats/json_fields.h"
+#include "sim/formats/physics_fields.h"
 
 static json_t *limits_to_json(JointLimits limits) {
     return limits.low <= limits.high ? json_of_floats(&limits.low, 2) : json_null();
@@ -36,7 +37,8 @@ static void set_placing(json_t *object, const JointDefinition *joint) {
     set_or_omit(object, "frame_b", joint->has_frames, frame_to_json(physics->frame_b));
 }
 
-static void set_plain_joint(json_t *object, const JointDefinition *joint) {
+static json_t *plain_joint_to_json(const JointDefinition *joint) {
+    json_t *object = json_pack("{ss*}", "name", joint->name);
     const PhysicsJoint *physics = &joint->physics;
     const Schema *variant = joint_schema.variants[physics->type];
     json_object_update_new(
@@ -50,26 +52,14 @@ static void set_plain_joint(json_t *object, const JointDefinition *joint) {
         json_object_set_new(object, "linear_limits", axes_to_json(&physics->axis_limits[0]));
         json_object_set_new(object, "angular_limits", axes_to_json(&physics->axis_limits[3]));
     }
+    json_t *softness = struct_to_json(&softness_schema, &physics->softness, NULL);
+    set_or_omit(object, "softness", json_object_size(softness) > 0, softness);
     set_placing(object, joint);
-}
-
-static void set_link_joint(json_t *object, const JointDefinition *joint) {
-    json_object_set_new(object, "type", json_string(link_joint_names[joint->link_type]));
-    json_set_pose(object, joint->origin);
-    json_set_floats(object, "axis", &joint->axis.x, 3);
-    json_set_plain_fields(object, link_joint_schema.fields, joint, link_joint_schema.defaults);
-    const Mimic *mimic = &joint->mimic;
-    if (mimic->joint) {
-        json_object_set_new(object, "mimic",
-                            json_pack("{sssoso}", "joint", mimic->joint, "multiplier",
-                                      json_of_float(mimic->multiplier), "offset",
-                                      json_of_float(mimic->offset)));
-    }
+    return object;
 }
 
 json_t *joint_to_json(const JointDefinition *joint, bool is_link) {
-    json_t *object = json_pack("{ss*}", "name", joint->name);
-    (is_link ? set_link_joint : set_plain_joint)(object, joint);
+    json_t *object = is_link ? link_joint_to_json(joint) : plain_joint_to_json(joint);
     JointLimits limits = joint->physics.limits;
     if (limits.low <= limits.high) {
         json_object_set_new(object, "limits", limits_to_json(limits));

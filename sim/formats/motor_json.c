@@ -6,25 +6,32 @@ static bool read_off(JsonReader *reader, const Field *field, json_t *object, voi
            json_fail(reader, object, field->key, "can only be true");
 }
 
+// The first that is given of a position, a velocity and an effort is the target, and the others add to it.
 static bool finish_motor(JsonReader *reader, json_t *object, void *target) {
     Motor *motor = target;
-    int modes_given = 0;
-    for (MotorMode mode = MOTOR_OFF; mode <= MOTOR_EFFORT; mode++) {
-        if (json_object_get(object, motor_mode_name(mode))) {
-            motor->mode = mode;
-            modes_given++;
-        }
+    bool drives = json_has(object, "position") || json_has(object, "velocity") || json_has(object, "effort");
+    if (drives == json_has(object, "off")) {
+        return json_fail(reader, object, NULL,
+                         "a motor takes any of \"position\", \"velocity\" and \"effort\", or else \"off\"");
     }
-    return modes_given == 1 ||
-           json_fail(reader, object, NULL,
-                     "a motor takes exactly one of \"position\", \"velocity\", \"effort\" and \"off\"");
+    if (json_has(object, "position")) {
+        motor->mode = MOTOR_POSITION;
+    } else if (drives) {
+        motor->mode = json_has(object, "velocity") ? MOTOR_VELOCITY : MOTOR_EFFORT;
+        float *first = motor->mode == MOTOR_VELOCITY ? &motor->target_velocity : &motor->feed_forward;
+        motor->target = *first;
+        *first = 0;
+    }
+    return true;
 }
 
 static const Field motor_fields[] = {
     {"position", FIELD_FLOAT, offsetof(Motor, target), .range = SCENE_RANGE,
      .help = "Drive to this, in radians or metres"},
-    {"velocity", FIELD_FLOAT, offsetof(Motor, target), .range = SCENE_RANGE, .help = "Drive at this speed"},
-    {"effort", FIELD_FLOAT, offsetof(Motor, target), .help = "Apply this torque or force"},
+    {"velocity", FIELD_FLOAT, offsetof(Motor, target_velocity), .range = SCENE_RANGE,
+     .help = "Drive at this speed, or with a position expect it there"},
+    {"effort", FIELD_FLOAT, offsetof(Motor, feed_forward),
+     .help = "Apply this torque or force, on top of the others"},
     {"off", FIELD_CUSTOM, .read = read_off, .json_schema = "{\"const\":true}", .help = "Let go"},
     {"max_force", FIELD_FLOAT, offsetof(Motor, max_force), .range = AT_LEAST(0),
      .help = "The most torque or force (no limit but a robot's own)"},
@@ -38,10 +45,21 @@ static const Field motor_fields[] = {
 const Schema motor_schema = {"motor", motor_fields, sizeof(Motor),
                              .defaults = &(Motor){.max_force = INFINITY}, .finish = finish_motor};
 
+bool motor_read_field(JsonReader *reader, const Field *field, json_t *object, void *target) {
+    return json_read_field(reader, &(Field){field->key, FIELD_OBJECT, .schema = &motor_schema}, object,
+                           target);
+}
+
 json_t *motor_to_json(Motor motor) {
     json_t *target = motor.mode == MOTOR_OFF ? json_true() : json_of_float(motor.target);
     json_t *object = json_pack("{sososo}", motor_mode_name(motor.mode), target, "kp", json_of_float(motor.kp),
                                "kd", json_of_float(motor.kd));
+    if (motor.target_velocity != 0) {
+        json_object_set_new(object, "velocity", json_of_float(motor.target_velocity));
+    }
+    if (motor.feed_forward != 0) {
+        json_object_set_new(object, "effort", json_of_float(motor.feed_forward));
+    }
     if (isfinite(motor.max_force)) {
         json_object_set_new(object, "max_force", json_of_float(motor.max_force));
     }

@@ -15,9 +15,10 @@
 //                  "max_effort": 300, "max_velocity": 10,
 //                  "mimic": {"joint": "shoulder", "multiplier": 1, "offset": 0}}}]
 //
-// A link takes the keys of a body, but for its pose, velocities and motion. Without `shape` it collides
-// with nothing, and without `mass` it has none. Joint types are fixed, revolute, continuous and
-// prismatic. A joint's pose is the link's frame in its parent's, and `axis` is in the link's frame.
+// A link takes the keys of a body, but for its velocities and motion. Without `shape` it collides with
+// nothing, and without `mass` it has none. Only the base takes a pose, which is in the robot's frame. A
+// joint's pose is the link's frame in its parent's, and `axis` is in the link's frame. rig_json.h has the
+// robot's other keys.
 #pragma once
 
 #include "sim/definitions/robot.h"
@@ -27,3 +28,5 @@ extern const Schema robot_schema;
 
 // A new object that reads back to the same robot.
 json_t *robot_to_json(const RobotDefinition *robot);
+// Makes the link's `joint` this one, or a list that ends with it. Takes `joint`.
+void link_json_add_joint(json_t *link, json_t *joint);

@@ -2,8 +2,11 @@
 
 #include "sim/definitions/stage.h"
 #include "sim/formats/body_json.h"
+#include "sim/formats/contact_json.h"
 #include "sim/formats/joint_json.h"
 #include "sim/formats/json_fields.h"
+#include "sim/formats/rig_json.h"
+#include "sim/formats/robot_export.h"
 #include "sim/formats/scene_json.h"
 #include "sim/formats/scene_keys.h"
 #include "sim/formats/shape_json.h"
@@ -14,7 +17,45 @@ static void update_with_copy(json_t *object, const json_t *other) {
     json_object_update_new(object, json_deep_copy(other));
 }
 
-json_t *export_body_keys(const Body *body, const BodyProperties *properties, bool all) {
+// Takes `value`.
+static void set_unless_empty(json_t *object, const char *key, json_t *value) {
+    if (json_array_size(value) + json_object_size(value) > 0) {
+        json_object_set(object, key, value);
+    }
+    json_decref(value);
+}
+
+static bool is_gone(const Snapshot *snapshot, const Reference *body) {
+    return snapshot && !body_table_find(&snapshot->bodies, body->id);
+}
+
+// Without what they say of bodies that have been removed.
+static void set_contact_rules(json_t *keys, const Snapshot *snapshot, const ContactRules *rules) {
+    json_t *excluded = exclusions_to_json(rules->excluded, NULL);
+    for (size_t i = rules->excluded.count; i-- > 0;) {
+        if (is_gone(snapshot, (const Reference *)rules->excluded.items + i)) {
+            json_array_remove(excluded, i);
+        }
+    }
+    set_unless_empty(keys, "exclude", excluded);
+    json_t *parts = contacts_to_json(rules->parts, NULL);
+    for (size_t i = 0; i < rules->parts.count; i++) {
+        List pairs = ((const ContactDefinition *)rules->parts.items)[i].pairs;
+        for (size_t j = pairs.count; j-- > 0;) {
+            if (is_gone(snapshot, &((const PairDefinition *)pairs.items)[j].body)) {
+                json_array_remove(
+                    json_object_get(json_is_array(parts) ? json_array_get(parts, i) : parts, "pairs"), j);
+            }
+        }
+    }
+    if (rules->parts.count > 0) {
+        json_object_set(keys, "contact", parts);
+    }
+    json_decref(parts);
+}
+
+json_t *export_body_keys(const Snapshot *snapshot, const Body *body, const BodyProperties *properties,
+                         bool all) {
     json_t *keys = json_object();
     if (body->shape) {
         json_object_set_new(keys, "shape", shape_to_json(body->shape));
@@ -35,6 +76,7 @@ json_t *export_body_keys(const Body *body, const BodyProperties *properties, boo
     if (all || body->tag_count > 0) {
         json_object_set_new(keys, "tags", json_of_strings((List){(void *)body->tags, body->tag_count}));
     }
+    set_contact_rules(keys, snapshot, &body->contact.rules);
     json_object_update_new(keys, look_to_json(body->look));
     return keys;
 }
@@ -53,55 +95,41 @@ static void set_motion(json_t *object, const BodyState *state) {
     }
 }
 
-static json_t *named_body(const Body *body, const char *name) {
-    json_t *object = json_pack("{ss}", "name", name);
-    json_object_update_new(object, export_body_keys(body, &body->given, false));
-    return object;
+json_t *export_body(const Snapshot *snapshot, const BodyState *state) {
+    json_t *body = json_pack("{ss}", "name", state->body->name);
+    json_object_update_new(body, export_body_keys(snapshot, state->body, &state->body->given, false));
+    set_motion(body, state);
+    return body;
 }
 
-static json_t *joint_json(const JointState *state) {
+json_t *export_joint_keys(const JointState *state) {
     JointDefinition now = state->joint->definition;
     now.motor = state->motor;
     return joint_to_json(&now, state->joint->robot != 0);
 }
 
-static const char *link_name(const Body *base, const Body *link) {
-    size_t prefix = strlen(base->robot_traits.name) + 1;
-    return link->name + MIN(prefix, strlen(link->name));
-}
-
-// A scene gives a robot's joints no velocities, so commands at its first tick do.
 json_t *export_robot(const Snapshot *snapshot, const BodyState *base, json_t *commands) {
     const RobotTraits *traits = &base->body->robot_traits;
     json_t *robot = json_pack("{sssbsb}", "name", traits->name, "fixed", traits->fixed, "self_collision",
                               traits->self_collision);
     set_motion(robot, base);
-    json_t *positions = json_object();
-    json_t *links = json_pack("[o]", named_body(base->body, link_name(base->body, base->body)));
-    for (size_t i = 0; i < snapshot->joint_count; i++) {
-        const JointState *state = &snapshot->joints[i];
-        const Joint *joint = state->joint;
-        if (joint->robot != base->body->id || !joint->a || !joint->b) {
-            continue;
-        }
-        const Body *child = body_table_find(&snapshot->bodies, joint->b)->body;
-        const Body *parent = body_table_find(&snapshot->bodies, joint->a)->body;
-        json_t *link = named_body(child, link_name(base->body, child));
-        json_object_set_new(link, "parent", json_string(link_name(base->body, parent)));
-        json_object_set_new(link, "joint", joint_json(state));
-        json_array_append_new(links, link);
-        if (joint_can_move(joint)) {
-            json_object_set_new(positions, joint->definition.name, json_of_float(state->position));
-        }
-        if (state->velocity != 0) {
-            json_array_append_new(commands,
-                                  json_pack("{sissssso}", "tick", 0, "op", "set_joint", "joint", joint->name,
-                                            "velocity", json_of_float(state->velocity)));
+    Readings readings = snapshot_readings(snapshot);
+    export_robot_parts(snapshot, &readings, base->body, robot, commands);
+    readings_free(&readings);
+    return robot;
+}
+
+// Those whose bodies, joints or robots have gone read NaN, and could not be part of a scene.
+static json_t *lasting_sensors(const Snapshot *snapshot) {
+    Readings readings = snapshot_readings(snapshot);
+    json_t *sensors = structs_to_json(&sensor_schema, snapshot->scene->sensors, NULL);
+    for (size_t i = MIN(snapshot->scene->sensors.count, readings.sensors.count); i-- > 0;) {
+        if (isnan(readings.sensors.items[i].values[0])) {
+            json_array_remove(sensors, i);
         }
     }
-    json_object_set_new(robot, "joints", positions);
-    json_object_set_new(robot, "links", links);
-    return robot;
+    readings_free(&readings);
+    return sensors;
 }
 
 static void add_commands_to_come(const Snapshot *snapshot, json_t *commands) {
@@ -115,18 +143,10 @@ static void add_commands_to_come(const Snapshot *snapshot, json_t *commands) {
     }
 }
 
-// Takes `value`.
-static void set_unless_empty(json_t *object, const char *key, json_t *value) {
-    if (json_array_size(value) + json_object_size(value) > 0) {
-        json_object_set(object, key, value);
-    }
-    json_decref(value);
-}
-
 // The scene's own keys, less those that the snapshot has newer values for and those that made its bodies.
 static json_t *lasting_keys(const Scene *scene) {
-    static const char *const replaced[] = {"bodies",    "robots", "joints", "commands",
-                                           "variables", "place",  "test",   NULL};
+    static const char *const replaced[] = {"bodies", "robots",  "joints", "commands", "variables",
+                                           "place",  "sensors", "test",   NULL};
     json_t *kept = json_pack("{si}", "orrery", SCENE_FORMAT_VERSION);
     const char *key;
     json_t *value;
@@ -138,15 +158,9 @@ static json_t *lasting_keys(const Scene *scene) {
     return kept;
 }
 
-json_t *export_body(const BodyState *state) {
-    json_t *body = named_body(state->body, state->body->name);
-    set_motion(body, state);
-    return body;
-}
-
 json_t *export_joint(const JointState *state) {
     json_t *joint = json_pack("{ss}", "name", state->joint->name);
-    json_object_update_new(joint, joint_json(state));
+    json_object_update_new(joint, export_joint_keys(state));
     return joint;
 }
 
@@ -158,7 +172,7 @@ static void add_bodies_and_joints(json_t *scene, const Snapshot *snapshot) {
     BodyCursor cursor = {0};
     for (const BodyState *state; (state = body_table_next(&snapshot->bodies, &cursor));) {
         if (!state->body->robot) {
-            json_array_append_new(bodies, export_body(state));
+            json_array_append_new(bodies, export_body(snapshot, state));
         } else if (state->body->robot_traits.name) {
             json_array_append_new(robots, export_robot(snapshot, state, commands));
         }
@@ -173,6 +187,7 @@ static void add_bodies_and_joints(json_t *scene, const Snapshot *snapshot) {
     set_unless_empty(scene, "bodies", bodies);
     set_unless_empty(scene, "robots", robots);
     set_unless_empty(scene, "joints", joints);
+    set_unless_empty(scene, "sensors", lasting_sensors(snapshot));
     set_unless_empty(scene, "commands", commands);
 }
 

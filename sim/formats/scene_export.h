@@ -12,9 +12,13 @@ json_t *export_scene(const Snapshot *snapshot);
 json_t *export_surroundings(const Snapshot *snapshot);
 
 // Entries of that scene. A robot is named by its base, and may append to `commands`, for the first tick.
-json_t *export_body(const BodyState *state);
+json_t *export_body(const Snapshot *snapshot, const BodyState *state);
 json_t *export_joint(const JointState *state);
 json_t *export_robot(const Snapshot *snapshot, const BodyState *base, json_t *commands);
 
 // A body's shape, look, tags and these properties. Unless `all`, those at their defaults are left out.
-json_t *export_body_keys(const Body *body, const BodyProperties *properties, bool all);
+// Its contact rules lose the bodies that `snapshot` lacks, unless that is NULL.
+json_t *export_body_keys(const Snapshot *snapshot, const Body *body, const BodyProperties *properties,
+                         bool all);
+// With its motor as it is now.
+json_t *export_joint_keys(const JointState *state);

@@ -12,6 +12,7 @@
 #include "sim/formats/joint_json.h"
 #include "sim/formats/placement_json.h"
 #include "sim/formats/registry.h"
+#include "sim/formats/rig_json.h"
 #include "sim/formats/robot_json.h"
 #include "sim/formats/stage_json.h"
 #include "sim/formats/template_json.h"
@@ -30,6 +31,29 @@ static bool read_version(JsonReader *reader, const Field *field, json_t *object,
            json_fail(reader, object, field->key,
                      "this scene is of format %d, and this Orrery reads up to %d; upgrade it", version,
                      SCENE_FORMAT_VERSION);
+}
+
+static bool read_rate(JsonReader *reader, const Field *field, json_t *object, void *target) {
+    int rate;
+    if (!json_read_field(reader, &(Field){field->key, FIELD_INT, .range = BETWEEN(1, 100000)}, object,
+                         &rate)) {
+        return false;
+    }
+    *(double *)target = rate;
+    return true;
+}
+
+static bool read_timestep(JsonReader *reader, const Field *field, json_t *object, void *target) {
+    Settings *settings = target;
+    settings->timestep = json_number_value(json_object_get(object, field->key));
+    if (settings->timestep < 1e-5 || settings->timestep > 1) {
+        return json_fail(reader, object, field->key, "expected a number of seconds from 0.00001 to 1");
+    }
+    // A step such as 0.0001 s is a whole rate, though its reciprocal is rounded.
+    double whole = round(1 / settings->timestep);
+    settings->rate = 1 / whole == settings->timestep ? whole : 1 / settings->timestep;
+    return !json_has(object, "rate") ||
+           json_fail(reader, object, field->key, "give \"rate\" or \"timestep\", not both");
 }
 
 static bool read_surfaces(JsonReader *reader, const Field *field, json_t *object, void *target) {
@@ -90,7 +114,11 @@ static const Field scene_fields[] = {
      .help = "For editors: where this JSON Schema is"},
     {"orrery", FIELD_LATER, .json_schema = "{\"const\":1}", .help = "The format version"},
     {"title", FIELD_STRING, offsetof(Scene, title), .help = "For people"},
-    {"rate", FIELD_INT, SETTING(rate), .range = BETWEEN(1, 100000), .help = "Ticks a second (60)"},
+    {"rate", FIELD_CUSTOM, SETTING(rate), .read = read_rate,
+     .json_schema = "{\"type\":\"integer\",\"minimum\":1,\"maximum\":100000}", .help = "Ticks a second (60)"},
+    {"timestep", FIELD_CUSTOM, offsetof(Scene, settings), .read = read_timestep,
+     .json_schema = "{\"type\":\"number\",\"minimum\":0.00001,\"maximum\":1}",
+     .help = "In place of a rate: the seconds in a tick"},
     {"substeps", FIELD_INT, SETTING(substeps), .range = BETWEEN(1, 256), .help = "Solver steps a tick (4)"},
     {"iterations", FIELD_INT, SETTING(iterations), .range = BETWEEN(1, 1000),
      .help = "Iterations a solver step (10)"},
@@ -111,7 +139,7 @@ static const Field scene_fields[] = {
     {EMBEDDED_ASSETS_KEY, FIELD_LATER, .json_schema = "{\"type\":\"array\"}",
      .help = "The content of the files that it names, as Orrery saved it"},
     {"include", FIELD_LATER, .json_schema = "{\"type\":[\"string\",\"array\"]}",
-     .help = "Scene files to merge into this one"},
+     .help = "Scene or MJCF files to merge into this one"},
     {"templates", FIELD_CUSTOM, offsetof(Scene, templates), .read = templates_read,
      .schema = &template_group_schema,
      .json_schema = "{\"type\":\"object\",\"additionalProperties\":{\"anyOf\":[{\"$ref\":\"#/$defs/"
@@ -121,9 +149,16 @@ static const Field scene_fields[] = {
      .json_schema = "{\"type\":\"array\",\"items\":{\"$ref\":\"#/$defs/placement\"}}",
      .help = "Copies of templates, whose ids follow the bodies'"},
     {"robots", FIELD_LIST, offsetof(Scene, robots), .schema = &robot_schema,
-     .help = "Trees of links, from URDF"},
+     .help = "Trees of links, from URDF or MJCF"},
     {"joints", FIELD_LIST, offsetof(Scene, joints), .schema = &joint_schema,
      .help = "Between bodies, links and the world"},
+    {"sensors", FIELD_LIST, offsetof(Scene, sensors), .schema = &sensor_schema,
+     .help = "What is measured, on any body or in the world"},
+    {"presets", FIELD_CUSTOM, offsetof(Scene, presets), .read = command_read_presets,
+     .schema = &command_schema,
+     .json_schema = "{\"type\":\"object\",\"additionalProperties\":{\"type\":\"array\",\"items\":{\"$ref\":"
+                    "\"#/$defs/command\"}}}",
+     .help = "Named lists of commands, for the command `preset`"},
     {"commands", FIELD_CUSTOM, offsetof(Scene, commands), .read = command_read_schedule,
      .schema = &command_schema,
      .json_schema = "{\"type\":\"array\",\"items\":{\"$ref\":\"#/$defs/command\"}}",

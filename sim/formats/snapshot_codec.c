@@ -8,7 +8,8 @@
 #include "sim/world/snapshot_parts.h"
 #include "sim/world/values.h"
 
-// Format 2 ends with what features have published, and is written only if they have.
+// Format 2 ends with what features have published, and has more of each joint. It is written only if there is
+// something of either kind.
 enum {
     PLAIN_FORMAT_VERSION = 1,
     SNAPSHOT_FORMAT_VERSION = 2
@@ -25,6 +26,12 @@ enum {
     MOTION_BYTES = 13 * sizeof(float)
 };
 _Static_assert(offsetof(BodyState, sleeping) - offsetof(BodyState, pose) == MOTION_BYTES, "no padding");
+
+// The flags that end a joint's state. The second says that its load and the rest of its motor follow.
+enum {
+    JOINT_IS_BROKEN = 1,
+    JOINT_HAS_LOAD = 2
+};
 
 static const Snapshot nothing = {0};
 static const BodyState no_state = {0};
@@ -172,7 +179,10 @@ static void encode_joints(const Snapshot *snapshot, const Snapshot *previous, Bu
                            motor->max_force, motor->kp,       motor->kd};
         buffer_put_floats(out, numbers, COUNT_OF(numbers));
         buffer_put_u8(out, (uint8_t)motor->mode);
-        buffer_put_u8(out, state->broken);
+        buffer_put_u8(out, JOINT_HAS_LOAD | (state->broken ? JOINT_IS_BROKEN : 0));
+        buffer_put_floats(out, &state->force.x, 3);
+        buffer_put_floats(out, &state->torque.x, 3);
+        buffer_put_floats(out, (float[]){motor->target_velocity, motor->feed_forward}, 2);
     }
 }
 
@@ -184,7 +194,15 @@ static void decode_joint_state(Cursor *cursor, JointState *state) {
         *numbers[i] = cursor_f32(cursor);
     }
     motor->mode = (MotorMode)cursor_u8(cursor);
-    state->broken = cursor_u8(cursor) != 0;
+    uint8_t flags = cursor_u8(cursor);
+    state->broken = flags & JOINT_IS_BROKEN;
+    state->force = state->torque = vec3_make(NAN, NAN, NAN);
+    if (flags & JOINT_HAS_LOAD) {
+        cursor_floats(cursor, &state->force.x, 3);
+        cursor_floats(cursor, &state->torque.x, 3);
+        motor->target_velocity = cursor_f32(cursor);
+        motor->feed_forward = cursor_f32(cursor);
+    }
     cursor->failed |= motor->mode > MOTOR_EFFORT;
 }
 
@@ -270,8 +288,8 @@ static bool decode_published(Cursor *cursor, Snapshot *snapshot) {
 }
 
 void snapshot_encode(const Snapshot *snapshot, const Snapshot *previous, Buffer *out) {
-    bool has_published = snapshot->published.count > 0;
-    buffer_put_u8(out, has_published ? SNAPSHOT_FORMAT_VERSION : PLAIN_FORMAT_VERSION);
+    bool is_plain = snapshot->published.count == 0 && snapshot->joint_count == 0;
+    buffer_put_u8(out, is_plain ? PLAIN_FORMAT_VERSION : SNAPSHOT_FORMAT_VERSION);
     buffer_put_u8(out, previous != NULL);
     previous = previous ? previous : &nothing;
     buffer_put_u64(out, (uint64_t)snapshot->tick);
@@ -283,7 +301,7 @@ void snapshot_encode(const Snapshot *snapshot, const Snapshot *previous, Buffer 
     encode_stage(snapshot, previous, out);
     encode_bodies(snapshot, previous, out);
     encode_joints(snapshot, previous, out);
-    if (has_published) {
+    if (!is_plain) {
         encode_published(snapshot, out);
     }
 }

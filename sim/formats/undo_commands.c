@@ -1,16 +1,19 @@
 #include "sim/formats/undo_commands.h"
 
 #include "sim/formats/joint_json.h"
+#include "sim/formats/robot_settings.h"
 #include "sim/formats/scene_export.h"
 #include "sim/formats/stage_json.h"
 
 UndoPoint undo_point_take(const World *world, const char *rules) {
-    return (UndoPoint){world_snapshot(world, SNAPSHOT_SCENE_KEYS), text_copy(rules)};
+    return (UndoPoint){world_snapshot(world, SNAPSHOT_SCENE_KEYS), text_copy(rules),
+                       robot_settings_take(world)};
 }
 
 void undo_point_free(UndoPoint *point) {
     snapshot_release(point->snapshot);
     free(point->rules);
+    json_decref(point->robot_settings);
     *point = (UndoPoint){0};
 }
 
@@ -54,10 +57,11 @@ static json_t *differences(json_t *before, json_t *after) {
 }
 
 // A scene leaves out the keys that have their usual values, but `set` must name those values.
-static void name_usual_values(json_t *changes, const Body *body) {
-    json_t *usual = export_body_keys(body, &body->properties, true), *value;
+static void name_usual_values(json_t *changes, const Snapshot *snapshot, const Body *body) {
+    json_t *usual = export_body_keys(snapshot, body, &body->properties, true), *value;
     json_object_update_new(usual, json_pack("{s[iiii] s[iii] s[iii]}", "rotation", 0, 0, 0, 1, "velocity", 0,
                                             0, 0, "angular_velocity", 0, 0, 0));
+    json_object_update_missing_new(usual, json_pack("{s[] s[]}", "contact", "exclude"));
     const char *key;
     json_object_foreach(usual, key, value) {
         if (json_is_null(json_object_get(changes, key))) {
@@ -72,8 +76,9 @@ static void name_usual_values(json_t *changes, const Body *body) {
 
 static void restore_keys(Undo *undo, const BodyState *before, const BodyState *after) {
     static const char *const motion_keys[] = {"position", "rotation", "velocity", "angular_velocity"};
-    json_t *was = export_body(before), *is = export_body(after), *changes = differences(was, is);
-    name_usual_values(changes, before->body);
+    json_t *was = export_body(undo->before, before), *is = export_body(undo->after, after),
+           *changes = differences(was, is);
+    name_usual_values(changes, undo->before, before->body);
     bool is_placed_by_joints = before->body->robot && before->body->robot != before->body->id;
     for (size_t i = 0; is_placed_by_joints && i < COUNT_OF(motion_keys); i++) {
         json_object_del(changes, motion_keys[i]);
@@ -97,7 +102,8 @@ static void bring_back_robot(Undo *undo, const BodyState *base) {
     json_decref(starts);
 }
 
-static void restore_body(const BodyState *before, const BodyState *after, void *undo) {
+static void restore_body(const BodyState *before, const BodyState *after, void *context) {
+    Undo *undo = context;
     const Body *body = before ? before->body : after->body;
     const char *robot = body->robot_traits.name;
     if (before && after) {
@@ -110,7 +116,29 @@ static void restore_body(const BodyState *before, const BodyState *after, void *
     } else if (robot) {
         bring_back_robot(undo, before);
     } else {
-        add(undo, PHASE_BODIES, "spawn", json_pack("{so}", "body", export_body(before)));
+        add(undo, PHASE_BODIES, "spawn", json_pack("{so}", "body", export_body(undo->before, before)));
+    }
+}
+
+static void restore_tuning(Undo *undo, const Joint *before, const Joint *after) {
+    json_t *was = joint_tuning_to_json(before), *is = joint_tuning_to_json(after);
+    json_t *changes = differences(was, is);
+    if (json_object_size(changes) > 0) {
+        json_object_set_new(changes, "joint", json_string(before->name));
+        add(undo, PHASE_REST, "set_joint", json_incref(changes));
+    }
+    json_decref(changes);
+    json_decref(is);
+    json_decref(was);
+}
+
+static void restore_robot_settings(Undo *undo, json_t *before, const json_t *after) {
+    const char *key;
+    json_t *command;
+    json_object_foreach(before, key, command) {
+        if (json_has(after, key) && !json_equal(command, json_object_get(after, key))) {
+            json_array_append(undo->phases[PHASE_REST], command);
+        }
     }
 }
 
@@ -123,7 +151,10 @@ static void restore_joint_state(Undo *undo, const JointState *before, const Join
     }
     json_decref(is);
     json_decref(was);
-    if (before->joint->robot &&
+    if (before->joint != after->joint) {
+        restore_tuning(undo, before->joint, after->joint);
+    }
+    if (before->joint->robot && joint_can_move(before->joint) &&
         (before->position != after->position || before->velocity != after->velocity)) {
         add(undo, PHASE_REST, "set_joint",
             json_pack("{ss so so}", "joint", name, "position", json_of_float(before->position), "velocity",
@@ -219,6 +250,7 @@ json_t *undo_commands(const UndoPoint *before, const UndoPoint *after) {
     }
     body_table_compare(&undo.before->bodies, &undo.after->bodies, restore_body, &undo);
     restore_joints(&undo);
+    restore_robot_settings(&undo, before->robot_settings, after->robot_settings);
     if (!text_equal(before->rules, after->rules)) {
         add(&undo, PHASE_REST, "set_rules", json_pack("{ss}", "rules", before->rules));
     }

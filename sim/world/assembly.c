@@ -1,5 +1,7 @@
 #include "sim/world/assembly.h"
 
+#include "sim/world/sensors.h"
+
 struct PlannedAssembly {
     Assembly assembly;
     const Body **bodies;
@@ -64,6 +66,8 @@ bool scene_plan(Scene *scene, Arena *arena, const Source **culprit, Error *error
     plan_start(&plan, scene, NULL);
     scene->planned =
         plan_add_assembly(&plan, (Assembly){scene->bodies, scene->robots, scene->joints}, culprit, error);
+    bool is_valid = scene->planned && sensors_check(scene->sensors, error) &&
+                    plan_check_sensors(&plan, scene->sensors, error);
 
     // What was planned outlives the plan.
     Arena *kept = arena_allocate(arena, 1, sizeof *kept);
@@ -71,5 +75,5 @@ bool scene_plan(Scene *scene, Arena *arena, const Source **culprit, Error *error
     plan.arena = (Arena){0};
     arena_defer(arena, free_arena, kept);
     plan_finish(&plan);
-    return scene->planned != NULL;
+    return is_valid;
 }

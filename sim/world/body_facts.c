@@ -33,12 +33,16 @@ static const StoredNumber stored_numbers[] = {
 static const size_t stored_flags[] = {AT(has_center_of_mass), AT(has_inertia),   AT(ccd), AT(sensor),
                                       AT(can_sleep),          AT(fixed_rotation)};
 
-static void encode_properties(const BodyProperties *properties, Buffer *out) {
+// Among the flags: contact rules follow the rest.
+enum {
+    HAS_CONTACT_RULES = 1 << 30
+};
+
+static void encode_properties(const BodyProperties *properties, uint32_t flags, Buffer *out) {
     buffer_put_u8(out, (uint8_t)properties->motion);
     for (size_t i = 0; i < COUNT_OF(stored_numbers); i++) {
         buffer_append(out, (const char *)properties + stored_numbers[i].offset, sizeof(float));
     }
-    uint32_t flags = 0;
     for (size_t i = 0; i < COUNT_OF(stored_flags); i++) {
         flags |= (uint32_t)((const bool *)properties)[stored_flags[i]] << i;
     }
@@ -47,7 +51,8 @@ static void encode_properties(const BodyProperties *properties, Buffer *out) {
     buffer_put_u32(out, properties->collides_with);
 }
 
-static void decode_properties(Cursor *cursor, BodyProperties *properties) {
+// Returns the flags.
+static uint32_t decode_properties(Cursor *cursor, BodyProperties *properties) {
     properties->motion = (Motion)cursor_u8(cursor);
     cursor->failed |= properties->motion > MOTION_KINEMATIC;
     for (size_t i = 0; i < COUNT_OF(stored_numbers); i++) {
@@ -61,6 +66,7 @@ static void decode_properties(Cursor *cursor, BodyProperties *properties) {
     }
     properties->groups = cursor_u32(cursor);
     properties->collides_with = cursor_u32(cursor);
+    return flags;
 }
 
 void body_encode_facts(const Body *body, Buffer *out) {
@@ -70,12 +76,16 @@ void body_encode_facts(const Body *body, Buffer *out) {
     for (size_t i = 0; i < body->tag_count; i++) {
         buffer_put_string(out, body->tags[i]);
     }
-    encode_properties(&body->given, out);
+    bool has_rules = !contact_rules_are_empty(&body->contact.rules);
+    encode_properties(&body->given, has_rules ? HAS_CONTACT_RULES : 0, out);
     buffer_put_u32(out, body->robot);
     if (body->robot == body->id) {
         buffer_put_string(out, body->robot_traits.name);
         buffer_put_u8(out, body->robot_traits.fixed);
         buffer_put_u8(out, body->robot_traits.self_collision);
+    }
+    if (has_rules) {
+        contact_rules_transfer(&(Archive){.out = out}, (ContactRules *)&body->contact.rules);
     }
 }
 
@@ -88,12 +98,16 @@ void body_decode_facts(Cursor *cursor, Arena *arena, Body *draft) {
         tags[i] = cursor_string(cursor);
     }
     draft->tags = tags;
-    decode_properties(cursor, &draft->given);
+    uint32_t flags = decode_properties(cursor, &draft->given);
     draft->robot = cursor_u32(cursor);
     if (draft->robot == draft->id) {
         draft->robot_traits.name = cursor_string(cursor);
         draft->robot_traits.fixed = cursor_u8(cursor) != 0;
         draft->robot_traits.self_collision = cursor_u8(cursor) != 0;
+    }
+    if (flags & HAS_CONTACT_RULES) {
+        cursor->failed |=
+            !contact_rules_transfer(&(Archive){.in = cursor, .arena = arena}, &draft->contact.rules);
     }
     cursor->failed |= draft->id == 0 || draft->id == UINT32_MAX || draft->robot > draft->id;
 }

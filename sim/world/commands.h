@@ -75,12 +75,14 @@ typedef struct RemoveJointCommand {
     Reference joint;
 } RemoveJointCommand;
 
-// Puts a robot's joint somewhere at once.
+// Puts a robot's joint somewhere at once, or changes how any joint resists moving.
 typedef struct SetJointCommand {
     Command command;
     Reference joint;
-    bool has_position, has_velocity; // at least one
+    bool has_position, has_velocity;
     float position, velocity;
+    unsigned tuned; // of TuningKey
+    JointTuning tuning;
 } SetJointCommand;
 
 // It holds until the next one.

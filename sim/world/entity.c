@@ -27,7 +27,7 @@ static MassProperties distribute_mass(const BodyProperties *given, const Shape *
 
 static bool check_can_move(const Body *body, MassProperties mass, Error *error) {
     const Shape *shape = body->shape;
-    if (shape && shape->collider && !collider_is_solid(shape->collider)) {
+    if (shape && shape->collider && !collider_is_solid(shape->collider) && !body->robot_traits.fixed) {
         return error_set(
             error, ERROR_INVALID,
             "\"%s\" cannot be dynamic with this %s shape, which is not made of convex solids; use a "
@@ -67,12 +67,26 @@ static bool work_out_properties(Body *body, Error *error) {
     return true;
 }
 
+static bool work_out_contact(Body *body, Error *error) {
+    ContactRules rules = body->contact.rules;
+    body->contact = (BodyGeoms){0};
+    return contact_rules_are_empty(&rules) ||
+           body_geoms_create(&body->contact, &rules, body->shape, &body->properties.surface, &body->arena,
+                             error) ||
+           error_prefix(error, "\"%s\"", body->name);
+}
+
+char *robot_part_name(const RobotTraits *robot, const char *part) {
+    const char *prefix = robot->rig ? robot->rig->definition.prefix : NULL;
+    return prefix ? text_format("%s%s", prefix, part) : text_format("%s/%s", robot->name, part);
+}
+
 static Hash hash_body(const Body *body) {
     Buffer bytes = {0};
     body_encode_facts(body, &bytes);
     Hash hash = hash_bytes(body->shape ? body->shape->hash : 0, bytes.data, bytes.size);
     buffer_free(&bytes);
-    return hash;
+    return hash + (body->robot_traits.rig ? body->robot_traits.rig->hash : 0);
 }
 
 static const char *place_text(char **room, const char *text) {
@@ -109,12 +123,14 @@ Body body_draft(const Body *body) {
 
 const Body *body_create(const Body *draft, Error *error) {
     Body *body = copy_with_text(draft);
-    if (!work_out_properties(body, error)) {
+    if (!work_out_properties(body, error) || !work_out_contact(body, error)) {
+        arena_free(&body->arena);
         free(body);
         return NULL;
     }
     shape_retain(body->shape);
     look_retain(body->look);
+    rig_retain(body->robot_traits.rig);
     body->hash = hash_body(body);
     return body;
 }
@@ -139,6 +155,10 @@ PhysicsBody body_physics(const Body *body) {
         .sensor = properties->sensor,
         .can_sleep = properties->can_sleep,
         .lock_rotation = properties->fixed_rotation,
+        .geoms = body->contact.geoms,
+        .geom_count = body->contact.rules.parts.count,
+        .excluded = body->contact.excluded,
+        .excluded_count = body->contact.rules.excluded.count,
     };
 }
 
@@ -153,6 +173,8 @@ void body_release(const Body *body) {
     if (body && refcount_release(&body->references)) {
         shape_release(body->shape);
         look_release(body->look);
+        rig_release(body->robot_traits.rig);
+        arena_free(&((Body *)body)->arena);
         free((Body *)body);
     }
 }
@@ -212,7 +234,8 @@ PhysicsJoint joint_as_physics(const Joint *joint) {
 }
 
 bool joint_can_move(const Joint *joint) {
-    return joint_kinds[joint->type].options & JOINT_TAKES_MOTOR;
+    return (joint_kinds[joint->type].options & JOINT_TAKES_MOTOR) &&
+           joint->definition.link_type != URDF_FLOATING;
 }
 
 const Joint *joint_retain(const Joint *joint) {

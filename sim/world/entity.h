@@ -5,12 +5,18 @@
 #include "sim/definitions/joint.h"
 #include "sim/definitions/look.h"
 #include "sim/physics/query.h"
+#include "sim/world/body_geoms.h"
+#include "sim/world/rig.h"
 
 // What a robot's base link knows of the whole. The other links have the ids that follow it.
 typedef struct RobotTraits {
     const char *name; // NULL for any other body
     bool fixed, self_collision;
+    const Rig *rig; // or NULL
 } RobotTraits;
+
+// The name in a world of a part of the robot. The caller frees it.
+char *robot_part_name(const RobotTraits *robot, const char *part);
 
 // Immutable and reference-counted; `set` replaces it with another of the same id.
 typedef struct Body {
@@ -25,7 +31,9 @@ typedef struct Body {
     RobotTraits robot_traits;
     BodyProperties given; // as they were written, for `set` to change
     Hash hash;            // leaves out the look
+    BodyGeoms contact;    // a draft needs only its `rules`
     RefCount references;
+    Arena arena;
 } Body;
 
 typedef struct BodyState {
@@ -58,6 +66,8 @@ typedef struct JointState {
     const Joint *joint;
     float position, velocity;
     float effort; // what its motor applied over the last tick
+    Vec3 force,
+        torque; // that `a` applied to `b` over the last tick, in the world; NaN if that was not stored
     Motor motor;
     bool broken; // it holds nothing, but keeps its name until it is removed
 } JointState;

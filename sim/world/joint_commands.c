@@ -48,11 +48,23 @@ static void apply_motor(World *world, const Command *command, const Prepared *pr
     physics_set_motor(world->physics, prepared->joint->id, ((const MotorCommand *)command)->motor);
 }
 
-static bool check_set_joint(Plan *plan, const Command *command, Prepared *prepared, Error *error) {
-    const SetJointCommand *set = (const SetJointCommand *)command;
-    if (!set->has_position && !set->has_velocity) {
-        return error_set(error, ERROR_INVALID, "give a position, a velocity or both");
+static bool check_tuning(const Joint *joint, const SetJointCommand *set, Error *error) {
+    JointDefinition tuned = joint_tuned(&joint->definition, &set->tuning, set->tuned);
+    if (!joint->robot) {
+        return set->tuned & TUNE_ARMATURE
+                   ? error_set(error, ERROR_INVALID, "only a robot's joint has an armature")
+                   : joint_definition_check(&tuned, error);
     }
+    if (joint->type == JOINT_FIXED || tuned.part ||
+        (tuned.link_type == URDF_FLOATING && (set->tuned & TUNE_LIMITS))) {
+        return error_set(error, ERROR_INVALID, "\"%s\" is %s", joint->name,
+                         tuned.part ? "a part of a joint; change the whole"
+                                    : "fixed or free, and takes no such change");
+    }
+    return link_joint_check(&tuned, error);
+}
+
+static bool check_placing(Plan *plan, const SetJointCommand *set, Prepared *prepared, Error *error) {
     if (!require_coordinates("position", &set->position, 1, error) ||
         !require_coordinates("velocity", &set->velocity, 1, error) ||
         !find_moving_joint(plan, set->joint, prepared, error)) {
@@ -63,11 +75,44 @@ static bool check_set_joint(Plan *plan, const Command *command, Prepared *prepar
                      prepared->joint->name);
 }
 
+static bool check_set_joint(Plan *plan, const Command *command, Prepared *prepared, Error *error) {
+    const SetJointCommand *set = (const SetJointCommand *)command;
+    bool places = set->has_position || set->has_velocity;
+    if (!places && !set->tuned) {
+        return error_set(error, ERROR_INVALID, "give a position, a velocity or something else to change");
+    }
+    prepared->joint = plan_joint(plan, set->joint, error);
+    if (!prepared->joint) {
+        return false;
+    }
+    // Tuning replaces the world's own, which other commands of the batch may point to.
+    if (set->tuned) {
+        arena_defer(&plan->arena, joint_release_any, joint_retain(prepared->joint));
+    }
+    return (!places || check_placing(plan, set, prepared, error)) &&
+           (!set->tuned || check_tuning(prepared->joint, set, error));
+}
+
+static void tune_joint(World *world, uint32_t id, const SetJointCommand *set) {
+    const Joint *now = world_joint(world, id)->joint;
+    Joint draft = {.id = id, .name = now->name, .a = now->a, .b = now->b, .robot = now->robot};
+    draft.definition = joint_tuned(&now->definition, &set->tuning, set->tuned);
+    const Joint *tuned = joint_create(&draft);
+    world_tune_joint(world, tuned);
+    joint_release(tuned);
+}
+
 static void apply_set_joint(World *world, const Command *command, const Prepared *prepared) {
     const SetJointCommand *set = (const SetJointCommand *)command;
-    PhysicsJointState now = physics_joint_state(world->physics, prepared->joint->id);
-    physics_set_joint(world->physics, prepared->joint->id, set->has_position ? set->position : now.position,
-                      set->has_velocity ? set->velocity : now.velocity);
+    uint32_t id = prepared->joint->id;
+    if (set->tuned) {
+        tune_joint(world, id, set);
+    }
+    if (set->has_position || set->has_velocity) {
+        PhysicsJointState now = physics_joint_state(world->physics, id);
+        physics_set_joint(world->physics, id, set->has_position ? set->position : now.position,
+                          set->has_velocity ? set->velocity : now.velocity);
+    }
 }
 
 const CommandType add_joint_type = {"add_joint", check_add_joint, apply_add_joint};

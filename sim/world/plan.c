@@ -1,7 +1,6 @@
 #include "sim/world/plan.h"
 
 #include "sim/definitions/stage.h"
-#include "sim/physics/robot.h"
 
 // Looking further for a suggestion would slow a tick in which a rule keeps naming a missing body.
 enum {
@@ -149,7 +148,7 @@ static const Surface *find_surface(const Scene *scene, const char *name, Error *
     return NULL;
 }
 
-bool plan_update_draft(const Plan *plan, Body *draft, const BodyDefinition *change, Error *error) {
+bool plan_update_draft(Plan *plan, Body *draft, const BodyDefinition *change, Error *error) {
     const Surface *surface =
         change->surface_name ? find_surface(plan->scene, change->surface_name, error) : NULL;
     if (change->surface_name && !surface) {
@@ -163,7 +162,7 @@ bool plan_update_draft(const Plan *plan, Body *draft, const BodyDefinition *chan
         draft->tags = change->tags.items;
         draft->tag_count = change->tags.count;
     }
-    return true;
+    return plan_update_contact(plan, draft, change, error);
 }
 
 const Body *plan_replace_body(Plan *plan, const Body *draft, Error *error) {
@@ -179,8 +178,7 @@ const Body *plan_replace_body(Plan *plan, const Body *draft, Error *error) {
     return body;
 }
 
-// `draft` has its name, and what makes it part of a robot.
-static const Body *add_draft(Plan *plan, Body draft, const BodyDefinition *definition, Error *error) {
+const Body *plan_add_draft(Plan *plan, Body draft, const BodyDefinition *definition, Error *error) {
     if (plan_find_body(plan, draft.name, NULL)) {
         error_set(error, ERROR_INVALID, "there is a body named \"%s\" already", draft.name);
         return NULL;
@@ -195,8 +193,8 @@ static const Body *add_draft(Plan *plan, Body draft, const BodyDefinition *defin
     draft.given = body_defaults.properties;
     const Body *body =
         plan_update_draft(plan, &draft, definition, error) ? plan_replace_body(plan, &draft, error) : NULL;
-    // A scene refers to its bodies by name alone.
-    if (body && plan->world) {
+    // A scene refers to its bodies by name alone, but for the base of a link.
+    if (body && (plan->world || body->robot == body->id)) {
         map_put(&plan->added_bodies, &body->id, sizeof body->id, body);
     }
     plan->next_body_id++;
@@ -227,7 +225,7 @@ const Body *plan_add_body(Plan *plan, const BodyDefinition *definition, Error *e
     }
     char *numbered = definition->name ? NULL : plan_numbered_name(plan, "body", plan->next_body_id, false);
     const Body *body =
-        add_draft(plan, (Body){.name = numbered ? numbered : definition->name}, definition, error);
+        plan_add_draft(plan, (Body){.name = numbered ? numbered : definition->name}, definition, error);
     free(numbered);
     return body;
 }
@@ -236,8 +234,7 @@ void world_add_body(World *world, const Body *body, const BodyDefinition *defini
     world_insert_body(world, body, definition->pose, definition->velocity, definition->angular_velocity);
 }
 
-// `draft` has all but its id.
-static const Joint *add_joint_draft(Plan *plan, Joint draft, Error *error) {
+const Joint *plan_add_joint_draft(Plan *plan, Joint draft, Error *error) {
     if (plan_find_joint(plan, draft.name, NULL)) {
         error_set(error, ERROR_INVALID, "there is a joint named \"%s\" already", draft.name);
         return NULL;
@@ -279,7 +276,7 @@ const Joint *plan_add_joint(Plan *plan, const JointDefinition *definition, Error
     char *name = definition->name ? text_copy(definition->name)
                                   : plan_numbered_name(plan, "joint", plan->next_joint_id, true);
     draft.name = name;
-    const Joint *joint = add_joint_draft(plan, draft, error);
+    const Joint *joint = plan_add_joint_draft(plan, draft, error);
     free(name);
     return joint;
 }
@@ -296,65 +293,6 @@ void world_add_joint(World *world, const Joint *planned, const JointDefinition *
     const Joint *joint = joint_create(&draft);
     world_insert_joint(world, joint);
     joint_release(joint);
-}
-
-static bool add_link(Plan *plan, const RobotDefinition *definition, size_t index, PlannedRobot *robot,
-                     Error *error) {
-    const LinkDefinition *link = (const LinkDefinition *)definition->links.items + index;
-    uint32_t base_id = plan->next_body_id - (uint32_t)index;
-    char *name = text_format("%s/%s", definition->name, link->body.name);
-    Body draft = {
-        .name = name, .robot = base_id, .tags = definition->tags.items, .tag_count = definition->tags.count};
-    if (index == 0) {
-        draft.robot_traits = (RobotTraits){definition->name, definition->fixed, definition->self_collision};
-    }
-    robot->links[index] = add_draft(plan, draft, &link->body, error);
-    free(name);
-    if (!robot->links[index] || index == 0) {
-        return robot->links[index] != NULL;
-    }
-    name = text_format("%s/%s", definition->name, link->joint.name);
-    Joint joint = {.name = name,
-                   .a = base_id + (uint32_t)link->parent,
-                   .b = base_id + (uint32_t)index,
-                   .robot = base_id,
-                   .definition = link->joint};
-    robot->joints[index - 1] = add_joint_draft(plan, joint, error);
-    free(name);
-    return robot->joints[index - 1] != NULL;
-}
-
-const PlannedRobot *plan_add_robot(Plan *plan, const RobotDefinition *definition, Error *error) {
-    if (!definition->source && !robot_definition_check(definition, error)) {
-        return NULL;
-    }
-    if (plan_find_robot(plan, definition->name, NULL)) {
-        error_set(error, ERROR_INVALID, "there is a robot named \"%s\" already", definition->name);
-        return NULL;
-    }
-    PlannedRobot *robot = arena_allocate(&plan->arena, 1, sizeof *robot);
-    robot->links = arena_allocate(&plan->arena, definition->links.count, sizeof(const Body *));
-    robot->joints = arena_allocate(&plan->arena, definition->links.count, sizeof(const Joint *));
-    for (size_t i = 0; i < definition->links.count; i++) {
-        if (!add_link(plan, definition, i, robot, error)) {
-            return NULL;
-        }
-    }
-    return robot;
-}
-
-void world_add_robot(World *world, const PlannedRobot *robot, const RobotDefinition *definition) {
-    const LinkDefinition *links = definition->links.items;
-    world_insert_robot(world, robot->links, robot->joints, definition->links.count, definition->pose);
-    for (size_t i = 1; i < definition->links.count; i++) {
-        if (links[i].start_position != 0) {
-            physics_set_joint(world->physics, robot->joints[i - 1]->id, links[i].start_position, 0);
-        }
-    }
-    if (!vec3_is_zero(definition->velocity) || !vec3_is_zero(definition->angular_velocity)) {
-        physics_set_velocity(world->physics, robot->links[0]->id, definition->velocity,
-                             definition->angular_velocity);
-    }
 }
 
 static void forget_body(Plan *plan, const Body *body) {

@@ -19,6 +19,9 @@ static void stand_bodies(World *world, const Snapshot *stored) {
         if (body->robot_traits.name) {
             map_put_text(&world->robots_by_name, body->robot_traits.name, body);
         }
+        if (body->robot_traits.rig) {
+            ARRAY_PUSH(&world->rigged, body->id);
+        }
         world->next_body_id = body->id + 1;
     }
 }

@@ -2,6 +2,7 @@
 
 #include "sim/physics/robot.h"
 #include "sim/world/feature.h"
+#include "sim/world/robot_configuration.h"
 
 static bool is_in_range(Vec3 vector) {
     return vec3_is_finite(vector) && vec3_length(vector) < PHYSICS_RANGE;
@@ -20,7 +21,7 @@ static bool can_be_simulated(const Snapshot *stored) {
         const Motor *motor = &state->motor;
         is_sound = is_sound && is_in_range(vec3_make(state->position, state->velocity, 0)) &&
                    isfinite(motor->target) && isfinite(motor->kp) && isfinite(motor->kd) &&
-                   motor->max_force >= 0;
+                   isfinite(motor->target_velocity) && isfinite(motor->feed_forward) && motor->max_force >= 0;
     }
     return is_sound;
 }
@@ -43,6 +44,7 @@ static void place_bodies(World *world, const Snapshot *stored, float pace) {
             physics_set_joint(world->physics, joint->id, state->position, state->velocity * pace);
         }
     }
+    world_restart_robots(world, stored, pace);
 }
 
 static void restart_physics(World *world, const Snapshot *stored) {

@@ -3,6 +3,7 @@
 #include "sim/definitions/stage.h"
 #include "sim/world/feature.h"
 #include "sim/world/posed_world.h"
+#include "sim/world/sensor_readers.h"
 #include "sim/world/snapshot_parts.h"
 #include "sim/world/world_state.h"
 
@@ -68,6 +69,7 @@ static Snapshot *take_snapshot(const World *world, unsigned flags) {
     snapshot->bodies = body_table_copy(&world->bodies);
     snapshot_copy_joints(snapshot, world->joints.items, world->joints.count);
     snapshot_copy_variables(snapshot, world->variables.items, world->variables.count);
+    readings_publish(world, snapshot);
     features_publish(world, flags, snapshot);
     return snapshot;
 }

@@ -1,7 +1,6 @@
 // The state of a world as bytes. The hash is taken from the same bytes that a checkpoint stores, so neither
 // can forget what the other remembers.
 #include "sim/definitions/stage.h"
-#include "sim/physics/robot.h"
 #include "sim/world/feature.h"
 #include "sim/world/world_state.h"
 
@@ -88,6 +87,9 @@ Hash world_compute_hash(const World *world) {
     Buffer bytes = {0};
     buffer_put_u64(&bytes, (uint64_t)world->tick);
     buffer_put_u32(&bytes, (uint32_t)settings->rate);
+    if (settings->timestep > 0) {
+        buffer_put_f64(&bytes, settings->timestep);
+    }
     buffer_put_u32(&bytes, (uint32_t)settings->substeps);
     buffer_put_u32(&bytes, (uint32_t)settings->iterations);
     buffer_put_u8(&bytes, settings->sleep);
@@ -125,25 +127,27 @@ static void add_plain_joints(Rebuild *rebuild) {
 static bool add_robot(Rebuild *rebuild, const BodyState *base) {
     const Snapshot *snapshot = rebuild->snapshot;
     uint32_t base_id = base->body->id;
-    const Body *links[ROBOT_MAX_LINKS] = {base->body};
-    const Joint *joints[ROBOT_MAX_LINKS];
-    uint32_t count = 1;
     add_plain_joints(rebuild);
-    for (const BodyState *link;
-         (link = body_table_find(&snapshot->bodies, base_id + count)) && link->body->robot == base_id;
-         count++) {
-        const Joint *joint = rebuild->next_joint < snapshot->joint_count
-                                 ? snapshot->joints[rebuild->next_joint++].joint
-                                 : NULL;
-        if (count == ROBOT_MAX_LINKS || !joint || joint->robot != base_id || joint->b != link->body->id ||
-            joint->a < base_id || joint->a >= joint->b) {
-            return false;
-        }
-        links[count] = link->body;
-        joints[count - 1] = joint;
+    ARRAY(const Body *) links = {0};
+    for (const BodyState *link = base; link && link->body->robot == base_id;
+         link = body_table_find(&snapshot->bodies, link->body->id + 1)) {
+        ARRAY_PUSH(&links, link->body);
     }
-    world_insert_robot(rebuild->world, links, joints, count, base->pose);
-    return true;
+    ARRAY(const Joint *) joints = {0};
+    while (rebuild->next_joint < snapshot->joint_count &&
+           snapshot->joints[rebuild->next_joint].joint->robot == base_id) {
+        ARRAY_PUSH(&joints, snapshot->joints[rebuild->next_joint++].joint);
+    }
+    Arena arena = {0};
+    RobotParts parts = {links.items, links.count, joints.items, joints.count};
+    bool is_whole = robot_parts_resolve(&parts, &arena, NULL);
+    if (is_whole) {
+        world_insert_robot(rebuild->world, &parts, base->pose);
+    }
+    arena_free(&arena);
+    ARRAY_FREE(&links);
+    ARRAY_FREE(&joints);
+    return is_whole;
 }
 
 bool world_load_entities(World *world, const Snapshot *snapshot) {

@@ -24,7 +24,7 @@ World *world_create_empty(const Scene *scene, TaskPool *pool) {
     world->next_joint_id = 1;
     world->random = random_stream((uint64_t)settings->seed, "world");
     world->physics = physics_create(&(PhysicsSettings){
-        .tick_seconds = 1.0 / settings->rate,
+        .tick_seconds = settings->timestep > 0 ? settings->timestep : 1.0 / settings->rate,
         .substeps = settings->substeps,
         .iterations = settings->iterations,
         .gravity = settings->gravity,
@@ -70,6 +70,7 @@ void world_destroy(World *world) {
         joint_release(world->joints.items[i].joint);
     }
     ARRAY_FREE(&world->joints);
+    ARRAY_FREE(&world->rigged);
     ARRAY_FREE(&world->forces);
     ARRAY_FREE(&world->events);
     ARRAY_FREE(&world->next_events);
@@ -98,7 +99,8 @@ void world_sync(World *world) {
     for (size_t i = 0; i < changed.count; i++) {
         JointState *state = (JointState *)world_joint(world, changed.ids[i]);
         PhysicsJointState now = physics_joint_state(world->physics, changed.ids[i]);
-        *state = (JointState){state->joint, now.position, now.velocity, now.effort, now.motor, now.broken};
+        *state = (JointState){state->joint, now.position, now.velocity, now.effort,
+                              now.force,    now.torque,   now.motor,    now.broken};
     }
 }
 

@@ -1,5 +1,4 @@
 // Adds, replaces and removes a world's bodies and joints, keeping the physics, tables and names in step.
-#include "sim/physics/robot.h"
 #include "sim/world/feature.h"
 #include "sim/world/world_state.h"
 
@@ -110,6 +109,11 @@ void world_remove_body(World *world, uint32_t id) {
         return;
     }
     physics_remove_robot(world->physics, id);
+    for (size_t i = world->rigged.count; i-- > 0;) {
+        if (world->rigged.items[i] == id) {
+            ARRAY_REMOVE(&world->rigged, i);
+        }
+    }
     uint32_t link_id = id;
     for (const BodyState *link; (link = world_body(world, link_id)) && link->body->robot == id; link_id++) {
         unlist_body(world, link->body);
@@ -127,57 +131,26 @@ void world_remove_joint(World *world, uint32_t id) {
     unlist_joint(world, joint_index(world, id));
 }
 
-// The index of the link whose joint this one follows, or -1.
-static int mimicked_link(const Joint *const *joints, size_t link_count, const Joint *joint) {
-    const char *name = joint->definition.mimic.joint;
-    for (size_t i = 1; name && i < link_count; i++) {
-        if (joints[i - 1] != joint && joint_can_move(joints[i - 1]) &&
-            text_equal(joints[i - 1]->definition.name, name)) {
-            return (int)i;
-        }
-    }
-    return -1;
+void world_tune_joint(World *world, const Joint *joint) {
+    PhysicsJoint physics = joint_as_physics(joint);
+    physics_tune_joint(world->physics, joint->id,
+                       &(JointTuning){physics.limits, physics.stiffness, physics.damping, physics.friction,
+                                      joint->definition.armature});
+    JointState *state = &world->joints.items[joint_index(world, joint->id)];
+    joint_release(state->joint);
+    state->joint = joint_retain(joint);
+    map_put_text(&world->joints_by_name, joint->name, joint);
 }
 
-static void describe_link_joint(const Joint *joint, PhysicsLink *link) {
-    const JointDefinition *definition = &joint->definition;
-    link->parent = (int)(joint->a - joint->robot);
-    link->joint_id = joint->id;
-    if (joint_can_move(joint)) {
-        link->type = joint->type == JOINT_HINGE ? LINK_REVOLUTE : LINK_PRISMATIC;
+void world_insert_robot(World *world, const RobotParts *parts, Pose pose) {
+    physics_add_robot(world->physics, &parts->physics, pose);
+    for (size_t i = 0; i < parts->link_count; i++) {
+        list_body(world, parts->links[i], pose);
     }
-    link->origin = definition->origin;
-    link->axis = vec3_normalize(definition->axis);
-    link->limits = (JointLimits){joint->limits[0], joint->limits[1]};
-    link->damping = definition->physics.damping;
-    link->friction = definition->physics.friction;
-    link->effort_limit = definition->max_effort;
-    link->velocity_limit = definition->max_velocity;
-    link->mimic_multiplier = definition->mimic.multiplier;
-    link->mimic_offset = definition->mimic.offset;
-}
-
-void world_insert_robot(World *world, const Body *const *links, const Joint *const *joints, size_t link_count,
-                        Pose pose) {
-    PhysicsLink *physics_links = NEW_ARRAY(PhysicsLink, link_count);
-    for (size_t i = 0; i < link_count; i++) {
-        physics_links[i] = physics_link_defaults();
-        physics_links[i].body_id = links[i]->id;
-        physics_links[i].body = body_physics(links[i]);
-        if (i > 0) {
-            describe_link_joint(joints[i - 1], &physics_links[i]);
-            physics_links[i].mimic = mimicked_link(joints, link_count, joints[i - 1]);
-        }
+    for (size_t i = 0; i < parts->joint_count; i++) {
+        list_joint(world, parts->joints[i]);
     }
-    const RobotTraits *traits = &links[0]->robot_traits;
-    physics_add_robot(world->physics,
-                      &(PhysicsRobot){physics_links, link_count, traits->fixed, traits->self_collision},
-                      pose);
-    free(physics_links);
-    for (size_t i = 0; i < link_count; i++) {
-        list_body(world, links[i], pose);
-        if (i > 0) {
-            list_joint(world, joints[i - 1]);
-        }
+    if (parts->links[0]->robot_traits.rig) {
+        ARRAY_PUSH(&world->rigged, parts->links[0]->id);
     }
 }

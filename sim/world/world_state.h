@@ -6,6 +6,7 @@
 
 #include "sim/definitions/robot.h"
 #include "sim/math/random.h"
+#include "sim/world/robot_parts.h"
 #include "sim/world/values.h"
 #include "sim/world/world.h"
 
@@ -39,8 +40,9 @@ struct World {
 
     // These follow from the above.
     Map bodies_by_name, joints_by_name;
-    Map robots_by_name; // to the base link
-    Hash entity_hash;   // the sum of the bodies' and joints' own, so that those that rest cost nothing
+    Map robots_by_name;     // to the base link
+    ARRAY(uint32_t) rigged; // the bases of the robots that have a rig, in order
+    Hash entity_hash;       // the sum of the bodies' and joints' own, so that those that rest cost nothing
     Arena event_text;
 
     // These are empty at every tick's start.
@@ -87,8 +89,9 @@ void world_replace_body(World *world, const Body *body);
 void world_remove_body(World *world, uint32_t id);
 
 void world_insert_joint(World *world, const Joint *joint);
+// With another of the same id, which differs only in what a JointTuning has.
+void world_tune_joint(World *world, const Joint *joint);
 void world_remove_joint(World *world, uint32_t id);
 
-// `joints[i]` joins `links[i + 1]` to its parent.
-void world_insert_robot(World *world, const Body *const *links, const Joint *const *joints, size_t link_count,
-                        Pose pose);
+// The parts must be resolved.
+void world_insert_robot(World *world, const RobotParts *parts, Pose pose);

@@ -44,6 +44,12 @@ static void run_urdf(const Buffer *input) {
               input);
 }
 
+static void run_mjcf(const Buffer *input) {
+    try_scene(json_pack("{s:s}", "include", "model.xml"), "model.xml", input);
+    try_scene(json_pack("{s:[{s:s, s:s}]}", "robots", "name", "robot", "file", "model.xml"), "model.xml",
+              input);
+}
+
 static void try_batch(World *world, const JsonDocument *document, json_t *commands, AssetLoader *loader) {
     Error error = {0};
     const CommandBatch *batch = batch_read(document, commands, loader, &error);
@@ -152,6 +158,7 @@ const FuzzTarget scene_targets[] = {
     {"commands", run_commands, INPUT_JSON},
     {"lsystem", run_lsystem, INPUT_JSON},
     {"urdf", run_urdf, INPUT_TEXT, "{tests/fuzz/fixture/*.urdf,examples/cartpole/*.urdf}"},
+    {"mjcf", run_mjcf, INPUT_TEXT, "{tests/scenes/mjcf,tests/fuzz/fixture}/*.xml"},
     {"rules", run_rules, INPUT_TEXT, "{tests/fuzz/fixture,examples}/*.rules"},
     {"condition", run_condition, INPUT_TEXT, .make_seeds = make_conditions},
     {"console", run_console, INPUT_TEXT, .make_seeds = make_console_lines},

@@ -150,9 +150,9 @@ static void test_every_type_of_joint(void **state) {
 static void test_a_robot(void **state) {
     (void)state;
     const Shape *box = shape_create(&(Shape){SHAPE_BOX, .size = {0.2F, 0.2F, 0.2F}}, &error);
-    LinkDefinition links[] = {
-        {body_defaults},
-        {body_defaults, .joint = link_joint_defaults(URDF_REVOLUTE), .start_position = 0.25F}};
+    LinkDefinition links[] = {{body_defaults}, {body_defaults, .joint = link_joint_defaults(URDF_REVOLUTE)}};
+    links[1].joint.has_start = true;
+    links[1].joint.start[0] = 0.25F;
     for (size_t i = 0; i < COUNT_OF(links); i++) {
         links[i].body.name = i ? "hand" : "base";
         links[i].body.shape = box;

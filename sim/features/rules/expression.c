@@ -1,10 +1,40 @@
 #include "sim/features/rules/expression.h"
 
+#include "sim/world/sensors.h"
+
 static const Value nothing = {NAN};
 
 static Value variable_value(const Node *node, const Scope *scope) {
     const Variable *variable = values_find(&scope->world->variables, node->text);
     return variable ? value_of_number(variable->value) : nothing;
+}
+
+// NULL if there is no such sensor. The caller frees it.
+static float *read_sensor(const Node *node, Scope *scope, size_t *count) {
+    const char *name = selector_name(node->subject, scope);
+    const SensorDefinition *sensor = name ? world_find_sensor(scope->world, name) : NULL;
+    if (!sensor) {
+        return NULL;
+    }
+    *count = sensor_size(sensor);
+    scope->work += *count;
+    float *values = NEW_ARRAY(float, *count);
+    world_read_sensor(scope->world, sensor, values);
+    return values;
+}
+
+static Value sensor_value(const Node *node, Scope *scope) {
+    size_t count = 0;
+    float *values = read_sensor(node, scope, &count);
+    Value value = nothing;
+    if (values && node->kind == NODE_PROPERTY) {
+        value = node->property->of_sensor(values, count);
+    } else if (values) {
+        double index = expression_number(node->operands[0], scope);
+        value = index >= 0 && index < (double)count ? value_of_number(values[(size_t)index]) : nothing;
+    }
+    free(values);
+    return value;
 }
 
 static Value property_value(const Node *node, Scope *scope) {
@@ -14,8 +44,13 @@ static Value property_value(const Node *node, Scope *scope) {
     if (body) {
         return property->of_body(body);
     }
-    const JointState *joint = name && property->of_joint ? world_find_joint(scope->world, name) : NULL;
-    return joint ? value_of_number(property->of_joint(joint)) : nothing;
+    bool is_of_joint = property->of_joint || property->vector_of_joint;
+    const JointState *joint = name && is_of_joint ? world_find_joint(scope->world, name) : NULL;
+    if (joint) {
+        return property->of_joint ? value_of_number(property->of_joint(joint))
+                                  : value_of_vector(property->vector_of_joint(joint));
+    }
+    return property->of_sensor ? sensor_value(node, scope) : nothing;
 }
 
 static Value least_distance(const Node *node, Scope *scope) {
@@ -139,6 +174,8 @@ Value expression_value(const Node *node, Scope *scope) {
         return variable_value(node, scope);
     case NODE_PROPERTY:
         return property_value(node, scope);
+    case NODE_READING:
+        return sensor_value(node, scope);
     case NODE_DISTANCE:
         return least_distance(node, scope);
     case NODE_AXIS:

@@ -26,12 +26,14 @@ static inline bool value_is_finite(Value value) {
 
 typedef struct Node Node;
 
-// What follows a dot. Either function may be NULL.
+// What follows a dot. Any of the functions may be NULL.
 typedef struct Property {
     const char *name;
     Value (*of_body)(const BodyState *state);
     float (*of_joint)(const JointState *state);
-    bool is_vector; // of a body
+    Value (*of_sensor)(const float *values, size_t count);
+    Vec3 (*vector_of_joint)(const JointState *state);
+    bool is_vector; // of a body, or by `vector_of_joint`
 } Property;
 
 // An operator, or a function of numbers. Exactly one of the two functions is set.
@@ -73,6 +75,7 @@ typedef enum NodeKind {
     NODE_PROPERTY, // of `subject`
     NODE_DISTANCE, // the least, from `subject` to `object`
     NODE_AXIS,     // the axis `text` of the player `subject`
+    NODE_READING,  // of the sensor `subject`, at the index that operand 0 gives
     NODE_CALL,     // `function` of the operands
     NODE_RELATION,
     NODE_AND,

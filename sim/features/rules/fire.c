@@ -8,7 +8,7 @@ int64_t ticks_of_seconds(const World *world, double seconds) {
 }
 
 static int64_t divisor_of(const World *world, const Rule *rule) {
-    return rule->rate ? MAX(world->scene->settings.rate / rule->rate, 1) : 1;
+    return rule->rate ? MAX((int64_t)round(world->scene->settings.rate / rule->rate), 1) : 1;
 }
 
 int64_t rule_turn(const World *world, const Rule *rule, int64_t tick) {

@@ -1,6 +1,7 @@
 #include "sim/features/rules/mention.h"
 
 #include "sim/features/characters/characters.h"
+#include "sim/world/sensors.h"
 
 static bool try_name(const Mention *mention, const char *name, Suggestion *suggestion) {
     if (name && suggestion) {
@@ -17,6 +18,16 @@ static bool try_body(const Mention *mention, const Body *body, Suggestion *sugge
     }
     return (mention->kinds & MENTION_BODY) && (try_name(mention, body->name, suggestion) ||
                                                try_name(mention, body->robot_traits.name, suggestion));
+}
+
+typedef struct SensorSearch {
+    const Mention *mention;
+    Suggestion *suggestion;
+} SensorSearch;
+
+static bool is_other_sensor(const SensorDefinition *sensor, void *context) {
+    const SensorSearch *search = context;
+    return !try_name(search->mention, sensor->name, search->suggestion);
 }
 
 bool mention_needs_check(const Mention *mention) {
@@ -51,6 +62,9 @@ bool mention_is_in_world(const Mention *mention, const World *world, Suggestion 
     for (size_t i = 0; !found && (mention->kinds & MENTION_JOINT) && i < world->joints.count; i++) {
         found = try_name(mention, world->joints.items[i].joint->name, suggestion);
     }
+    if (!found && (mention->kinds & MENTION_SENSOR)) {
+        found = !world_each_sensor(world, is_other_sensor, &(SensorSearch){mention, suggestion});
+    }
     BodyCursor cursor = {0};
     for (const BodyState *state; !found &&
                                  (mention->kinds & (MENTION_BODY | MENTION_TAG | MENTION_CHARACTER)) &&
@@ -72,6 +86,8 @@ bool mention_fail(const Mention *mention, const Suggestion *suggestion, Error *e
         [MENTION_VARIABLE] = "variable",
         [MENTION_CHARACTER] = "character",
         [MENTION_PLAYER] = "player",
+        [MENTION_SENSOR] = "sensor",
+        [MENTION_BODY | MENTION_SENSOR] = "body",
     };
     if (mention->kinds & MENTION_COMPARED) {
         return error_set(error, ERROR_INVALID,

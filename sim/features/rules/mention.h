@@ -11,6 +11,7 @@ enum {
     MENTION_CHARACTER = 16,
     MENTION_PLAYER = 32,   // one who has a character, or holds some input
     MENTION_COMPARED = 64, // with MENTION_JOINT: as a body, it would give a vector where a number is needed
+    MENTION_SENSOR = 128,
 };
 
 #define VECTOR_MESSAGE "a vector cannot be compared; use a number such as .z or .speed, or length()"

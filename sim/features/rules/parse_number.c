@@ -78,11 +78,19 @@ static const Node *parse_axis(Parser *parser, const char *at) {
                : NULL;
 }
 
+static const Node *parse_reading(Parser *parser, const char *at) {
+    Node *node = parser_node(parser, (Node){NODE_READING, at});
+    bool is_valid = (node->subject = parse_selector(parser, MENTION_SENSOR)) &&
+                    scan_expect_symbol(&parser->scanner, ",") && (node->operands[0] = parse_sum(parser));
+    return is_valid ? node : NULL;
+}
+
 static void fail_unknown_function(Parser *parser, const char *name, const char *at) {
     Suggestion suggestion = {.word = name};
     suggestion_offer(&suggestion, "count");
     suggestion_offer(&suggestion, "distance");
     suggestion_offer(&suggestion, "axis");
+    suggestion_offer(&suggestion, "reading");
     for (const Function *function = function_table; function->name; function++) {
         if (is_identifier_start(function->name[0])) {
             suggestion_offer(&suggestion, function->name);
@@ -103,6 +111,8 @@ static const Node *parse_call(Parser *parser, const char *name, const char *at) 
         node = parse_count(parser);
     } else if (text_equal(name, "distance")) {
         node = parse_distance(parser, at);
+    } else if (text_equal(name, "reading")) {
+        node = parse_reading(parser, at);
     } else if (text_equal(name, "axis")) {
         node = parse_axis(parser, at);
     } else {
@@ -123,8 +133,9 @@ static const Node *parse_property(Parser *parser, const char *word, const char *
         scan_fail_unknown(&parser->scanner, word_at, "property", &suggestion);
         return NULL;
     }
-    Selector *subject = parse_selector(parser, (property->of_body ? MENTION_BODY : 0) |
-                                                   (property->of_joint ? MENTION_JOINT : 0));
+    unsigned kinds = (property->of_body ? MENTION_BODY : 0) | (property->of_sensor ? MENTION_SENSOR : 0) |
+                     (property->of_joint || property->vector_of_joint ? MENTION_JOINT : 0);
+    Selector *subject = parse_selector(parser, kinds);
     if (!subject || (selector_is_plural(subject) && !parser_range_over(parser, subject, at))) {
         return NULL;
     }

@@ -15,7 +15,7 @@ typedef enum PhraseKind {
 } PhraseKind;
 
 enum {
-    PHRASE_MOST_NUMBERS = 16
+    PHRASE_MOST_NUMBERS = 64
 };
 
 // A JSON value with gaps that a world fills in.

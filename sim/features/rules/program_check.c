@@ -135,8 +135,8 @@ bool program_check(const Program *program, const Scene *scene, const World *worl
     scanner.error = error;
     for (size_t i = 0; i < program->rules.count; i++) {
         const Rule *rule = &program->rules.items[i];
-        if (rule->rate && scene->settings.rate % rule->rate != 0) {
-            return scan_fail(&scanner, rule->rate_at, "this must divide the scene's rate of %d",
+        if (rule->rate && fmod(scene->settings.rate, rule->rate) != 0) {
+            return scan_fail(&scanner, rule->rate_at, "this must divide the scene's rate of %g",
                              scene->settings.rate);
         }
     }

@@ -59,10 +59,45 @@ static float joint_effort(const JointState *state) {
     return state->effort;
 }
 
+static float joint_load(const JointState *state) {
+    return vec3_length(state->force);
+}
+
+static Vec3 joint_force(const JointState *state) {
+    return state->force;
+}
+
+static Vec3 joint_torque(const JointState *state) {
+    return state->torque;
+}
+
+#define COMPONENT_PROPERTY(name, index)                                                                      \
+    static Value name(const float *values, size_t count) {                                                   \
+        return value_of_number(count >= 3 ? values[index] : NAN);                                            \
+    }
+
+COMPONENT_PROPERTY(sensor_x, 0)
+COMPONENT_PROPERTY(sensor_y, 1)
+COMPONENT_PROPERTY(sensor_z, 2)
+
+static Value sensor_whole(const float *values, size_t count) {
+    return count == 3 ? value_of_vector(vec3_make(values[0], values[1], values[2]))
+                      : value_of_number(count == 1 ? values[0] : NAN);
+}
+
+// A ray that meets nothing reads -1.
+static Value sensor_nearest(const float *values, size_t count) {
+    double nearest = NAN;
+    for (size_t i = 0; i < count; i++) {
+        nearest = values[i] >= 0 ? fmin(nearest, values[i]) : nearest;
+    }
+    return value_of_number(nearest);
+}
+
 const Property property_table[] = {
-    {"x", body_x},
-    {"y", body_y},
-    {"z", body_z},
+    {"x", body_x, .of_sensor = sensor_x},
+    {"y", body_y, .of_sensor = sensor_y},
+    {"z", body_z, .of_sensor = sensor_z},
     {"vx", body_vx},
     {"vy", body_vy},
     {"vz", body_vz},
@@ -77,5 +112,10 @@ const Property property_table[] = {
     {"forward", body_forward, .is_vector = true},
     {"up", body_up, .is_vector = true},
     {"effort", NULL, joint_effort},
+    {"load", NULL, joint_load},
+    {"force", .vector_of_joint = joint_force, .is_vector = true},
+    {"torque", .vector_of_joint = joint_torque, .is_vector = true},
+    {"value", .of_sensor = sensor_whole},
+    {"nearest", .of_sensor = sensor_nearest},
     {0},
 };

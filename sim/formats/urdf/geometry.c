@@ -1,6 +1,7 @@
 // A link's <collision> and <visual> elements.
 #include <string.h>
 
+#include "sim/assets/convex_parts.h"
 #include "sim/assets/import/mesh_import.h"
 #include "sim/assets/loading/derive.h"
 #include "sim/assets/model.h"
@@ -30,9 +31,9 @@ static bool read_primitive(UrdfReader *reader, const XmlElement *element, json_t
     }
     *shape = json_pack("{s:s}", "type", type);
     json_object_set_new(*shape, is_box ? "size" : "radius",
-                        is_box ? urdf_json_numbers(size, 3) : urdf_json_number(size[0]));
+                        is_box ? json_rounded_list(size, 3) : json_rounded(size[0]));
     if (has_length) {
-        json_object_set_new(*shape, "height", urdf_json_number(size[1]));
+        json_object_set_new(*shape, "height", json_rounded(size[1]));
     }
     return true;
 }
@@ -61,7 +62,7 @@ static json_t *describe_mesh(UrdfReader *reader, const char *name, const Asset *
     json_t *keys = json_pack("{s:s}", "file", pin);
     free(pin);
     if (scale[0] != 1 || scale[1] != 1 || scale[2] != 1) {
-        json_object_set_new(keys, "scale", urdf_json_numbers(scale, 3));
+        json_object_set_new(keys, "scale", json_rounded_list(scale, 3));
     }
     // ROS takes a COLLADA file's coordinates as they are, whatever axis it calls up, and robots are built to
     // suit.
@@ -71,9 +72,30 @@ static json_t *describe_mesh(UrdfReader *reader, const char *name, const Asset *
     return keys;
 }
 
+// Bullet's own extension, on the <collision> or on its link.
+static bool is_marked_concave(const XmlElement *collision) {
+    const char *mark = xml_attribute(collision, "concave");
+    mark = mark ? mark : xml_attribute(collision->parent, "concave");
+    return mark && !xml_word_is_listed(mark, " no false 0 ");
+}
+
+static void choose_collider(UrdfReader *reader, const XmlElement *mesh, const Model *model, json_t *keys) {
+    bool is_concave = is_marked_concave(mesh->parent->parent);
+    ModelParts parts = is_concave ? PARTS_ONE : model_convex_parts(model, NULL);
+    json_put_text(keys, "type", is_concave || parts == PARTS_CONVEX ? "mesh" : "hull");
+    if (parts == PARTS_CONVEX) {
+        json_object_set_new(keys, "decompose", json_true());
+    } else if (parts == PARTS_OTHER) {
+        urdf_warn(
+            reader, mesh,
+            "this mesh's parts are not all convex, so it collides as one hull; <collision concave=\"yes\"> "
+            "keeps its form");
+    }
+}
+
 // Gives the keys `file`, `scale` and `up`. A lost visual is a warning, but a lost collider would change the
 // simulation.
-static bool read_mesh(UrdfReader *reader, const XmlElement *mesh, AssetKind kind, json_t **keys,
+static bool read_mesh(UrdfReader *reader, const XmlElement *mesh, bool collides, json_t **keys,
                       bool *keeps_look) {
     const char *filename = xml_attribute(mesh, "filename");
     double scale[3];
@@ -90,12 +112,15 @@ static bool read_mesh(UrdfReader *reader, const XmlElement *mesh, AssetKind kind
     }
     Error cause;
     char *name = urdf_find_file(reader, filename, &cause);
-    const Asset *asset = name ? asset_load(reader->loader, kind, name, &cause) : NULL;
+    const Asset *asset = name ? asset_load(reader->loader, ASSET_MODEL, name, &cause) : NULL;
     bool ok = true;
     if (asset) {
         *keys = describe_mesh(reader, name, asset, scale);
-        *keeps_look = asset->model && has_own_look(asset->model, name);
-    } else if (kind == ASSET_MODEL && (cause.kind == ERROR_INVALID || cause.kind == ERROR_NOT_FOUND)) {
+        *keeps_look = has_own_look(asset->model, name);
+        if (collides) {
+            choose_collider(reader, mesh, asset->model, *keys);
+        }
+    } else if (!collides && (cause.kind == ERROR_INVALID || cause.kind == ERROR_NOT_FOUND)) {
         urdf_warn(reader, mesh, "this visual is left out: %s", cause.message);
     } else {
         ok = error_set(reader->error, cause.kind, "%s:%lu: %s", reader->name, mesh->line, cause.message);
@@ -119,20 +144,17 @@ static bool read_placed(UrdfReader *reader, const XmlElement *element, json_t **
     if (form->next) {
         urdf_warn(reader, form->next, "only the first shape in <geometry> is used");
     }
-    urdf_warn_of_attributes(reader, element, " name ");
+    urdf_warn_of_attributes(reader, element, " name concave ");
     bool is_mesh = text_equal(form->tag, "mesh");
     json_t *keys = NULL;
     if (!urdf_origin(reader, element, &pose) ||
-        !(is_mesh ? read_mesh(reader, form, collides ? ASSET_HULL : ASSET_MODEL, &keys, keeps_look)
+        !(is_mesh ? read_mesh(reader, form, collides, &keys, keeps_look)
                   : read_primitive(reader, form, &keys))) {
         return false;
     }
-    if (keys && is_mesh && collides) {
-        json_object_set_new(keys, "type", json_string("hull"));
-    }
     if (keys) {
         *placed = is_mesh && !collides ? keys : json_pack("{s:o}", "shape", keys);
-        urdf_put_pose(*placed, pose);
+        json_put_pose(*placed, pose);
     }
     return true;
 }
@@ -192,7 +214,7 @@ static bool read_color(UrdfReader *reader, const XmlElement *color, json_t *visu
         bool is_byte = is_in_bytes && (i < 3 || rgba[i] > 1);
         rgba[i] = CLAMP(is_byte ? rgba[i] / 255 : rgba[i], 0, 1);
     }
-    json_object_set_new(visual, "color", urdf_json_numbers(rgba, 4));
+    json_object_set_new(visual, "color", json_rounded_list(rgba, 4));
     return true;
 }
 

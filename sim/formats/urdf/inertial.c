@@ -57,9 +57,9 @@ bool urdf_read_inertial(UrdfReader *reader, const XmlElement *link, json_t *obje
     for (int i = 0; i < 3; i++) {
         moments[i] = fabs(moments[i]);
     }
-    json_object_set_new(object, "mass", urdf_json_number(mass));
-    json_object_set_new(object, "center_of_mass", urdf_json_floats(&frame.position.x, 3));
-    json_object_set_new(object, "inertia", urdf_json_numbers(moments, 3));
-    json_object_set_new(object, "inertia_rotation", urdf_json_floats(&axes.x, 4));
+    json_object_set_new(object, "mass", json_rounded(mass));
+    json_object_set_new(object, "center_of_mass", json_float_list(&frame.position.x, 3));
+    json_object_set_new(object, "inertia", json_rounded_list(moments, 3));
+    json_object_set_new(object, "inertia_rotation", json_float_list(&axes.x, 4));
     return true;
 }

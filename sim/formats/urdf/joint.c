@@ -21,7 +21,7 @@ static bool copy_amount(UrdfReader *reader, const XmlElement *element, const cha
         urdf_warn(reader, element, "a negative %s is ignored", attribute);
     }
     if ((float)value > 0 && value < LARGEST_LIMIT) {
-        json_object_set_new(object, key, urdf_json_number(value));
+        json_object_set_new(object, key, json_rounded(value));
     }
     return true;
 }
@@ -44,7 +44,7 @@ static bool read_range(UrdfReader *reader, const XmlElement *joint, json_t *obje
     for (int i = 0; i < 2; i++) {
         range[i] = CLAMP(range[i], -LARGEST_LIMIT, LARGEST_LIMIT);
     }
-    json_object_set_new(object, "limits", urdf_json_numbers(range, 2));
+    json_object_set_new(object, "limits", json_rounded_list(range, 2));
     return true;
 }
 
@@ -61,7 +61,7 @@ static bool read_mimic(UrdfReader *reader, const XmlElement *joint, json_t *obje
     if (moves(leader) && leader != joint) {
         json_object_set_new(object, "mimic",
                             json_pack("{s:s, s:o, s:o}", "joint", name, "multiplier",
-                                      urdf_json_number(multiplier), "offset", urdf_json_number(offset)));
+                                      json_rounded(multiplier), "offset", json_rounded(offset)));
     } else if (mimic) {
         urdf_warn(reader, mimic, "<mimic> is ignored: \"%s\" is not another joint that moves",
                   name ? name : "");
@@ -88,7 +88,7 @@ static bool read_motion(UrdfReader *reader, const XmlElement *joint, json_t *obj
     if (!urdf_read_axis(reader, joint, axis)) {
         return false;
     }
-    json_object_set_new(object, "axis", urdf_json_numbers(axis, 3));
+    json_object_set_new(object, "axis", json_rounded_list(axis, 3));
     const XmlElement *limit = xml_child(joint, "limit");
     const XmlElement *dynamics = xml_child(joint, "dynamics");
     urdf_warn_of_attributes(reader, limit, " lower upper effort velocity ");
@@ -121,6 +121,6 @@ bool urdf_read_joint(UrdfReader *reader, const XmlElement *joint, json_t *links,
     json_t *keys = json_pack("{s:s, s:s}", "name", name, "type", type);
     json_object_set_new(object, "parent", json_string(xml_attribute(xml_child(joint, "parent"), "link")));
     json_object_set_new(object, "joint", keys);
-    urdf_put_pose(keys, pose);
+    json_put_pose(keys, pose);
     return !moves(joint) || read_motion(reader, joint, keys);
 }

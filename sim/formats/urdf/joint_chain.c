@@ -1,4 +1,5 @@
-// A joint with several freedoms becomes a chain of joints with one each, between links that have no mass.
+// The joints with several freedoms. Each freedom also has a name of its own, by which it is read, set and
+// driven.
 #include "sim/formats/urdf/reader.h"
 
 typedef struct Freedom {
@@ -6,34 +7,22 @@ typedef struct Freedom {
     int axis; // of the joint's frame
 } Freedom;
 
-typedef struct ChainKind {
-    const char *type;
-    Freedom freedoms[7]; // ends with a zeroed one
-} ChainKind;
-
-static const ChainKind chain_kinds[] = {
-    {"planar", {{"x", "prismatic", 0}, {"y", "prismatic", 1}, {"angle", "continuous", 2}}},
-    {"spherical", {{"yaw", "continuous", 2}, {"pitch", "continuous", 1}, {"roll", "continuous", 0}}},
-    {"floating",
-     {{"x", "prismatic", 0},
-      {"y", "prismatic", 1},
-      {"z", "prismatic", 2},
-      {"yaw", "continuous", 2},
-      {"pitch", "continuous", 1},
-      {"roll", "continuous", 0}}},
+// Each ends with a zeroed one. A ball has the last three of a free joint's.
+static const Freedom planar_freedoms[] = {
+    {"x", "prismatic", 0}, {"y", "prismatic", 1}, {"angle", "continuous", 2}, {0}};
+static const Freedom free_freedoms[] = {
+    {"x", "prismatic", 0},
+    {"y", "prismatic", 1},
+    {"z", "prismatic", 2},
+    {"yaw", "continuous", 2},
+    {"pitch", "continuous", 1},
+    {"roll", "continuous", 0},
+    {0},
 };
 
-static const ChainKind *chain_kind_of(const XmlElement *joint) {
-    for (size_t i = 0; i < COUNT_OF(chain_kinds); i++) {
-        if (text_equal(xml_attribute(joint, "type"), chain_kinds[i].type)) {
-            return &chain_kinds[i];
-        }
-    }
-    return NULL;
-}
-
 bool urdf_joint_is_chain(const XmlElement *joint) {
-    return chain_kind_of(joint) != NULL;
+    const char *type = xml_attribute(joint, "type");
+    return type && xml_word_is_listed(type, " planar spherical floating ");
 }
 
 // Right-handed, with the normal last. A normal along Z gives X and Y, and so on in rotation.
@@ -55,34 +44,59 @@ static bool read_plane_axes(UrdfReader *reader, const XmlElement *joint, Vec3 ax
     return true;
 }
 
+static json_t *describe_freedom(const char *name, const Freedom *freedom, const Vec3 axes[3]) {
+    return json_pack("{s:o, s:s, s:o}", "name", json_sprintf("%s_%s", name, freedom->suffix), "type",
+                     freedom->type, "axis", json_float_list(&axes[freedom->axis].x, 3));
+}
+
+// A link with no mass follows each of its joints but the last, and is named like that joint.
+static void add_planar_chain(const char *name, const char *parent, Pose origin, const Vec3 axes[3],
+                             json_t *links, json_t *object) {
+    for (const Freedom *freedom = planar_freedoms; freedom->suffix; freedom++) {
+        json_t *keys = describe_freedom(name, freedom, axes);
+        json_put_pose(keys, freedom == planar_freedoms ? origin : pose_identity());
+        json_t *link = object;
+        if (freedom[1].suffix) {
+            link = json_pack("{s:s}", "name", json_member_text(keys, "name"));
+            json_array_append_new(links, link);
+        }
+        json_put_text(link, "parent", parent);
+        json_object_set_new(link, "joint", keys);
+        parent = json_member_text(keys, "name");
+    }
+}
+
+static void add_joint_with_parts(const char *name, bool is_ball, Pose origin, const Vec3 axes[3],
+                                 json_t *object) {
+    json_t *whole = json_pack("{s:s, s:s}", "name", name, "type", is_ball ? "ball" : "free");
+    json_put_pose(whole, origin);
+    json_put_item(object, "joint", whole);
+    for (const Freedom *freedom = free_freedoms + (is_ball ? 3 : 0); freedom->suffix; freedom++) {
+        json_t *part = describe_freedom(name, freedom, axes);
+        json_put_text(part, "part", freedom->suffix);
+        json_put_item(object, "joint", part);
+    }
+}
+
 bool urdf_read_joint_chain(UrdfReader *reader, const XmlElement *joint, json_t *links, json_t *object) {
-    const ChainKind *kind = chain_kind_of(joint);
+    const char *type = xml_attribute(joint, "type");
+    bool is_planar = text_equal(type, "planar");
     Vec3 axes[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
     Pose origin;
-    if (!urdf_origin(reader, joint, &origin) ||
-        (text_equal(kind->type, "planar") && !read_plane_axes(reader, joint, axes))) {
+    if (!urdf_origin(reader, joint, &origin) || (is_planar && !read_plane_axes(reader, joint, axes))) {
         return false;
     }
     const char *name = xml_attribute(joint, "name");
-    urdf_warn_of_others(reader, joint, " origin parent child axis ");
-    urdf_warn(reader, joint, "the %s joint \"%s\" becomes a joint for each freedom, starting with \"%s_%s\"",
-              kind->type, name, name, kind->freedoms[0].suffix);
     const char *parent = xml_attribute(xml_child(joint, "parent"), "link");
-    for (const Freedom *freedom = kind->freedoms; freedom->suffix; freedom++) {
-        json_t *part_name = json_sprintf("%s_%s", name, freedom->suffix);
-        json_t *keys = json_pack("{s:o, s:s, s:o}", "name", part_name, "type", freedom->type, "axis",
-                                 urdf_json_floats(&axes[freedom->axis].x, 3));
-        if (freedom == kind->freedoms) {
-            urdf_put_pose(keys, origin);
-        }
-        json_t *link = object;
-        if (freedom[1].suffix) {
-            link = json_pack("{s:O}", "name", part_name);
-            json_array_append_new(links, link);
-        }
-        json_object_set_new(link, "parent", json_string(parent));
-        json_object_set_new(link, "joint", keys);
-        parent = json_string_value(part_name);
+    urdf_warn_of_others(reader, joint, " origin parent child axis ");
+    if (is_planar) {
+        urdf_warn(reader, joint,
+                  "the planar joint \"%s\" becomes a joint for each freedom, starting with \"%s_x\"", name,
+                  name);
+        add_planar_chain(name, parent, origin, axes, links, object);
+    } else {
+        json_put_text(object, "parent", parent);
+        add_joint_with_parts(name, text_equal(type, "spherical"), origin, axes, object);
     }
     return true;
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "sim/assets/loading/loader.h"
-#include "sim/formats/urdf/xml_tree.h"
-#include "sim/math/vector.h"
+#include "sim/formats/xml/json_numbers.h"
+#include "sim/formats/xml/xml_tree.h"
 
 #define XACRO_ADVICE "this is a xacro file; expand it first, with `xacro FILE -o robot.urdf`"
 
@@ -29,15 +29,10 @@ void urdf_warn_of_attributes(UrdfReader *reader, const XmlElement *element, cons
 // An absent element or attribute leaves `values` as they are.
 bool urdf_numbers(UrdfReader *reader, const XmlElement *element, const char *attribute, double *values,
                   int count);
+// Replaces each $(optenv NAME default) in its attributes by the default.
+void urdf_expand_variables(UrdfReader *reader, const XmlElement *element, Arena *arena);
 // The pose in the element's <origin>.
 bool urdf_origin(UrdfReader *reader, const XmlElement *element, Pose *pose);
-
-// These round to float32, and keep the shortest decimal form of that.
-json_t *urdf_json_number(double value);
-json_t *urdf_json_numbers(const double *values, int count);
-json_t *urdf_json_floats(const float *values, int count);
-// Sets `position` and `rotation`, unless they are the defaults.
-void urdf_put_pose(json_t *object, Pose pose);
 
 // Each adds its keys to the link's JSON.
 bool urdf_read_collisions(UrdfReader *reader, const XmlElement *link, json_t *object);

@@ -1,8 +1,9 @@
 // The tree of links: names, parents and order.
 #include "sim/formats/urdf/urdf.h"
 
-#include "sim/assets/loading/derive.h"
 #include "sim/formats/urdf/reader.h"
+
+#define RIGID_STIFFNESS 1e15
 
 typedef struct LinkNode {
     const XmlElement *link, *joint; // the joint to its parent
@@ -13,22 +14,10 @@ typedef struct LinkNode {
 
 typedef ARRAY(LinkNode *) LinkList;
 
-static const XmlElement *next_in_document(const XmlElement *element) {
-    if (element->first_child) {
-        return element->first_child;
-    }
-    while (element && !element->next) {
-        element = element->parent;
-    }
-    return element ? element->next : NULL;
-}
-
 // A material may be defined at the top or inside any visual, and be used before that.
-static bool survey(UrdfReader *reader, const XmlElement *robot) {
-    if (!text_equal(robot->tag, "robot")) {
-        return urdf_fail(reader, robot, "not a URDF file: it starts with <%s>, not <robot>", robot->tag);
-    }
-    for (const XmlElement *element = robot; element; element = next_in_document(element)) {
+static bool survey(UrdfReader *reader, const XmlElement *robot, Arena *arena) {
+    for (const XmlElement *element = robot; element; element = xml_next_in_document(element)) {
+        urdf_expand_variables(reader, element, arena);
         const char *name = xml_attribute(element, "name");
         if (text_starts_with(element->tag, "xacro:")) {
             return urdf_fail(reader, element, XACRO_ADVICE);
@@ -149,12 +138,21 @@ static size_t first_real_link(UrdfReader *reader, const LinkList *order) {
 static bool read_contact(UrdfReader *reader, const XmlElement *link, json_t *object) {
     const XmlElement *contact = xml_child(link, "contact");
     double friction = -1;
-    urdf_warn_of_others(reader, contact, " lateral_friction ");
-    if (!urdf_numbers(reader, xml_child(contact, "lateral_friction"), "value", &friction, 1)) {
+    double stiffness = 0;
+    double damping = 0;
+    urdf_warn_of_others(reader, contact, " lateral_friction stiffness damping ");
+    if (!urdf_numbers(reader, xml_child(contact, "lateral_friction"), "value", &friction, 1) ||
+        !urdf_numbers(reader, xml_child(contact, "stiffness"), "value", &stiffness, 1) ||
+        !urdf_numbers(reader, xml_child(contact, "damping"), "value", &damping, 1)) {
         return false;
     }
     if (friction >= 0) {
-        json_object_set_new(object, "friction", urdf_json_number(friction));
+        json_put_number(object, "friction", friction);
+    }
+    if ((float)stiffness > 0 && stiffness < RIGID_STIFFNESS && json_has(object, "shape")) {
+        json_object_set_new(object, "contact",
+                            json_pack("{s:o, s:o}", "stiffness", json_rounded(stiffness), "damping",
+                                      json_rounded(CLAMP(damping, 0, RIGID_STIFFNESS))));
     }
     return true;
 }
@@ -181,7 +179,8 @@ static void warn_of_massless(UrdfReader *reader, const LinkList *order) {
     for (size_t i = 0; i < order->count; i++) {
         const LinkNode *node = order->items[i];
         bool has_form = xml_child(node->link, "visual") || xml_child(node->link, "collision");
-        bool is_moved = json_object_get(json_object_get(node->object, "joint"), "axis") != NULL;
+        const json_t *joint = json_object_get(node->object, "joint");
+        bool is_moved = json_is_array(joint) || json_has(joint, "axis");
         if (!json_object_get(node->object, "mass") && (has_form || (is_moved && !node->carries_mass))) {
             buffer_printf(&names, "%s%s", names.size ? ", " : "", xml_attribute(node->link, "name"));
         }
@@ -196,7 +195,7 @@ static void warn_of_massless(UrdfReader *reader, const LinkList *order) {
 static json_t *read_robot(UrdfReader *reader, const XmlElement *robot, Arena *arena) {
     LinkList order = {0};
     json_t *links = json_array();
-    bool ok = survey(reader, robot) && order_links(reader, robot, arena, &order);
+    bool ok = survey(reader, robot, arena) && order_links(reader, robot, arena, &order);
     for (size_t i = ok ? first_real_link(reader, &order) : 0; i < order.count && ok; i++) {
         LinkNode *node = order.items[i];
         node->object = json_pack("{s:s}", "name", xml_attribute(node->link, "name"));
@@ -212,29 +211,19 @@ static json_t *read_robot(UrdfReader *reader, const XmlElement *robot, Arena *ar
     return ok ? links : NULL;
 }
 
-json_t *urdf_import(AssetLoader *loader, const char *reference, const json_t *packages, Error *error) {
-    char *name = file_name_resolve(loader->naming_file, reference);
+json_t *urdf_import(AssetLoader *loader, const XmlElement *robot, const json_t *packages, Error *error) {
     UrdfReader reader = {.loader = loader,
-                         .name = name,
+                         .name = robot->file,
                          .scene_file = loader->naming_file,
                          .packages = packages,
                          .error = error};
-    Buffer contents = {0};
     Arena arena = {0};
-    const XmlElement *robot = asset_loader_read_file(loader, name, &contents, error)
-                                  ? xml_parse(name, &contents, &arena, error)
-                                  : NULL;
     loader->naming_file = NULL;
-    json_t *links = robot ? read_robot(&reader, robot, &arena) : NULL;
+    json_t *links = read_robot(&reader, robot, &arena);
     loader->naming_file = reader.scene_file;
-    if (!links) {
-        asset_blame_reference(error);
-    }
     map_free(&reader.links);
     map_free(&reader.joints);
     map_free(&reader.materials);
     arena_free(&arena);
-    buffer_free(&contents);
-    free(name);
     return links;
 }

@@ -1,0 +1,8 @@
+# Compares the MJCF reader and the robots' dynamics with MuJoCo, in the environment that bench.mk makes.
+
+.PHONY: test-peers
+
+test-peers:
+	@scripts/setup test
+	@$(MAKE) --no-print-directory -j$(JOBS) all bench-peers
+	ORRERY_BUILD=$(abspath $(BUILD)) ORRERY_PEERS=$(abspath $(PEERS)) $(PYTHON) -m pytest -m peers tests/peers $(ARGS)

@@ -1,0 +1,12 @@
+// What commands can change in a world's robots, but for their bodies and their joints' motors.
+#pragma once
+
+#include <jansson.h>
+
+#include "sim/world/world.h"
+
+// An object of commands that would set it all as it is now. Each keeps its key while what it sets exists.
+json_t *robot_settings_take(const World *world);
+
+// The keys of `set_joint` that give a joint its present limits, spring, damping, friction and armature.
+json_t *joint_tuning_to_json(const Joint *joint);

@@ -1,0 +1,96 @@
+#include "sim/world/kinematics.h"
+
+#include "sim/world/plan.h"
+#include "sim/world/restart.h"
+
+static const Body *only_robot(const World *world, Error *error) {
+    size_t position = 0;
+    if (world->robots_by_name.count != 1) {
+        error_set(error, ERROR_INVALID, "the world has %zu robots; say which \"robot\"",
+                  world->robots_by_name.count);
+        return NULL;
+    }
+    return map_next(&world->robots_by_name, &position);
+}
+
+static const Body *find_base(const World *world, const char *robot, const char *link, Error *error) {
+    const BodyState *state = link ? world_find_body(world, link) : NULL;
+    if (!robot) {
+        return state && state->body->robot ? world_body(world, state->body->robot)->body
+                                           : only_robot(world, error);
+    }
+    Plan plan;
+    plan_start(&plan, world->scene, world);
+    const Body *base = plan_find_robot(&plan, robot, error);
+    plan_finish(&plan);
+    return base;
+}
+
+bool robot_layout_find(const World *world, const char *robot, const char *link, RobotLayout *layout,
+                       Error *error) {
+    *layout = (RobotLayout){0};
+    if (world->stored) {
+        world = layout->restarted = world_restart(world->stored, NULL, NULL);
+        if (!world) {
+            return error_set(error, ERROR_INVALID, "the stored state cannot be simulated");
+        }
+    }
+    const Body *base = layout->base = find_base(world, robot, link, error);
+    layout->physics = world->physics;
+    if (!base) {
+        return false;
+    }
+    layout->size = base->robot_traits.fixed ? (RobotCoordinates){0} : (RobotCoordinates){7, 6};
+    ARRAY_PUSH(&layout->segments, (RobotSegment){.body = base, .size = layout->size});
+    for (size_t i = 0; i < world->joints.count; i++) {
+        const Joint *joint = world->joints.items[i].joint;
+        if (joint->robot != base->id || joint->definition.part) {
+            continue;
+        }
+        RobotSegment segment = {joint, world_body(world, joint->b)->body, layout->size,
+                                link_joint_size(&joint->definition)};
+        RobotSegment *previous = &layout->segments.items[layout->segments.count - 1];
+        previous->body = previous->body == segment.body ? NULL : previous->body;
+        ARRAY_PUSH(&layout->segments, segment);
+        layout->size.positions += segment.size.positions;
+        layout->size.velocities += segment.size.velocities;
+    }
+    return true;
+}
+
+void robot_layout_free(RobotLayout *layout) {
+    ARRAY_FREE(&layout->segments);
+    world_destroy(layout->restarted);
+}
+
+static int find_segment(const RobotLayout *layout, bool is_link, const char *name, Error *error) {
+    char *whole = robot_part_name(&layout->base->robot_traits, name);
+    char *prefix = robot_part_name(&layout->base->robot_traits, "");
+    Suggestion suggestion = {.word = text_starts_with(name, prefix) ? name : whole};
+    int found = -1;
+    for (size_t i = 0; i < layout->segments.count && found < 0; i++) {
+        const RobotSegment *segment = &layout->segments.items[i];
+        bool moves = segment->joint && segment->size.positions > 0;
+        const char *own =
+            is_link ? (segment->body ? segment->body->name : NULL) : (moves ? segment->joint->name : NULL);
+        found = text_equal(own, name) || text_equal(own, whole) ? (int)i : -1;
+        if (own) {
+            suggestion_offer(&suggestion, own);
+        }
+    }
+    if (found < 0) {
+        suggestion_fail(&suggestion, ERROR_INVALID,
+                        is_link ? "link of this robot" : "moving joint of this robot", error);
+    }
+    free(prefix);
+    free(whole);
+    return found;
+}
+
+int robot_layout_link(const RobotLayout *layout, const char *name, Error *error) {
+    return find_segment(layout, true, name, error);
+}
+
+int robot_layout_joint(const RobotLayout *layout, const char *name, Error *error) {
+    return find_segment(layout, false, name, error);
+}

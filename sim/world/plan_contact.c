@@ -1,0 +1,59 @@
+// Finds the bodies that a body's contact rules name.
+#include "sim/world/plan.h"
+
+// A link looks among its own robot's links first.
+static bool resolve(Plan *plan, const Body *draft, Reference *other, Error *error) {
+    if (!other->name) {
+        return error_set(error, ERROR_INVALID, "contact rules refer to bodies by name");
+    }
+    const Body *base = draft->robot == draft->id ? draft
+                       : draft->robot            ? plan_body(plan, (Reference){.id = draft->robot}, NULL)
+                                                 : NULL;
+    char *own_name = base ? robot_part_name(&base->robot_traits, other->name) : NULL;
+    const Body *body = own_name ? plan_find_body(plan, own_name, NULL) : NULL;
+    free(own_name);
+    body = body ? body : plan_find_body(plan, other->name, NULL);
+    if (!body || body->id >= draft->id) {
+        return error_set(error, ERROR_INVALID,
+                         "\"%s\" can name only bodies that come before it, and \"%s\" is not one",
+                         draft->name, other->name);
+    }
+    *other = (Reference){arena_copy_text(&plan->arena, body->name), body->id};
+    return true;
+}
+
+static List copy_of(Plan *plan, List list, size_t item_size) {
+    List copy = {arena_allocate(&plan->arena, list.count, item_size), list.count};
+    if (list.count > 0) {
+        memcpy(copy.items, list.items, list.count * item_size);
+    }
+    return copy;
+}
+
+static bool resolve_pairs(Plan *plan, const Body *draft, ContactDefinition *contact, Error *error) {
+    contact->pairs = copy_of(plan, contact->pairs, sizeof(PairDefinition));
+    for (size_t i = 0; i < contact->pairs.count; i++) {
+        if (!resolve(plan, draft, &((PairDefinition *)contact->pairs.items)[i].body, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool plan_update_contact(Plan *plan, Body *draft, const BodyDefinition *change, Error *error) {
+    ContactRules *rules = &draft->contact.rules;
+    bool is_valid = true;
+    if (change->contact.parts.count > 0 || (change->given & BODY_CONTACT)) {
+        rules->parts = copy_of(plan, change->contact.parts, sizeof(ContactDefinition));
+        for (size_t i = 0; is_valid && i < rules->parts.count; i++) {
+            is_valid = resolve_pairs(plan, draft, (ContactDefinition *)rules->parts.items + i, error);
+        }
+    }
+    if (change->contact.excluded.count > 0 || (change->given & BODY_EXCLUDE)) {
+        rules->excluded = copy_of(plan, change->contact.excluded, sizeof(Reference));
+        for (size_t i = 0; is_valid && i < rules->excluded.count; i++) {
+            is_valid = resolve(plan, draft, (Reference *)rules->excluded.items + i, error);
+        }
+    }
+    return is_valid;
+}
