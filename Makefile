@@ -1,4 +1,4 @@
-# `make` builds build/orrery. `make run` and `make test` install what is missing first.
+# `make` builds build/orrery, and `make library` liborrery too. `make run` and `make test` install what is missing first.
 
 BUILD ?= build
 PYTHON ?= /usr/bin/python3
@@ -20,10 +20,10 @@ COMMON_FLAGS := -I. -D_GNU_SOURCE -pthread -ffp-contract=off -fno-math-errno -fP
 C_FLAGS := -std=c17 -Wmissing-prototypes $(COMMON_FLAGS)
 CXX_FLAGS := -std=c++17 $(COMMON_FLAGS)
 
-SOURCES := $(sort $(shell find base sim files render_offscreen replay http server -name '*.c' -o -name '*.cpp'))
+SOURCES := $(sort $(shell find base sim files render_offscreen replay http server library -name '*.c' -o -name '*.cpp'))
 OBJECTS := $(SOURCES:%=$(BUILD)/objects/%.o)
 MAIN_OBJECT := $(BUILD)/objects/server/cli/main.c.o
-ARCHIVE := $(BUILD)/liborrery.a
+ARCHIVE := $(BUILD)/internal.a
 
 UNIT_SOURCES := $(sort $(wildcard tests/unit/test_*.c))
 UNIT_SUPPORT := $(patsubst %,$(BUILD)/objects/%.o,$(wildcard tests/unit/support/*.c))
@@ -47,7 +47,7 @@ run: setup
 
 test:
 	@scripts/setup test
-	@$(MAKE) --no-print-directory -j$(JOBS) all unit-tests
+	@$(MAKE) --no-print-directory -j$(JOBS) all library unit-tests
 	ORRERY_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -n $(JOBS) $(ARGS)
 
 unit-tests: $(UNIT_TESTS)

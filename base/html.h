@@ -13,5 +13,7 @@
 // Use the macro, which refuses a format that is not a constant. Supports all of printf's numbers, and
 // plain %s, but no `*`.
 void html_format(Buffer *out, const char *format, ...) PRINTF_LIKE(2);
+// What the above does for a %s.
+void html_escape(Buffer *out, const char *text);
 // Appends a data: URL, for a picture inside a page that stands alone.
 void html_data_url(Buffer *out, const char *content_type, const void *bytes, size_t size);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/forking.h"
 #include "base/text.h"
 
 enum {
@@ -12,13 +13,18 @@ enum {
     LONGEST_LINE_BYTES = 4000
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+FORK_SAFE_MUTEX(lock)
 static LogLine kept[KEPT_LINES];
 static uint64_t line_count;
 static LogLevel least_level = LOG_LEVEL_INFO;
+static bool prints = true;
 
 void log_set_level(LogLevel level) {
     least_level = level;
+}
+
+void log_stop_printing(void) {
+    prints = false;
 }
 
 const char *log_level_name(LogLevel level) {
@@ -40,9 +46,9 @@ void log_write(LogLevel level, const char *format, ...) {
     buffer_free(&raw);
 
     pthread_mutex_lock(&lock);
-    if (level == LOG_LEVEL_INFO) {
+    if (prints && level == LOG_LEVEL_INFO) {
         fprintf(stderr, "%s\n", text);
-    } else {
+    } else if (prints) {
         fprintf(stderr, "%s: %s\n", log_level_name(level), text);
     }
     LogLine *line = &kept[line_count++ % KEPT_LINES];

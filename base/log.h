@@ -22,6 +22,8 @@ void log_write(LogLevel level, const char *format, ...) PRINTF_LIKE(2);
 
 // Lines below this level are dropped. The default is LOG_LEVEL_INFO.
 void log_set_level(LogLevel level);
+// From now on, lines are only kept in memory.
+void log_stop_printing(void);
 const char *log_level_name(LogLevel level);
 
 typedef struct LogLine {

@@ -3,7 +3,9 @@
 #include <pthread.h>
 #include <string.h>
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+#include "base/forking.h"
+
+FORK_SAFE_MUTEX(lock)
 static Metric *first;
 
 static void ensure_listed(Metric *metric) {

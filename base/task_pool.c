@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "base/attempt.h"
+#include "base/forking.h"
 #include "base/memory.h"
 #include "base/thread.h"
 
@@ -27,6 +28,7 @@ struct TaskPool {
     pthread_cond_t loop_started, workers_left;
     Worker *workers;
     int threads;
+    unsigned generation; // of the process that has the threads
     bool stopping;
 
     // The current loop. Workers join it only while it is open.
@@ -93,6 +95,7 @@ TaskPool *task_pool_create(int threads) {
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->loop_started, NULL);
     pthread_cond_init(&pool->workers_left, NULL);
+    pool->generation = fork_generation();
     int wanted = threads > 0 ? threads : cpu_count();
     pool->workers = NEW_ARRAY(Worker, (size_t)wanted);
     // Results never depend on the count, so a pool that cannot get all its threads makes do with fewer.
@@ -107,7 +110,7 @@ TaskPool *task_pool_create(int threads) {
 }
 
 void task_pool_destroy(TaskPool *pool) {
-    if (!pool) {
+    if (!pool || pool->generation != fork_generation()) {
         return;
     }
     pthread_mutex_lock(&pool->lock);
@@ -126,7 +129,7 @@ void task_pool_destroy(TaskPool *pool) {
 }
 
 int task_pool_threads(const TaskPool *pool) {
-    return pool ? pool->threads : 1;
+    return pool && pool->generation == fork_generation() ? pool->threads : 1;
 }
 
 static void close_loop(TaskPool *pool) {

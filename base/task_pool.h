@@ -10,7 +10,7 @@ typedef struct TaskPool TaskPool;
 // `threads` counts the caller, so 1 starts none. 0 is one for each CPU. Idle threads sleep.
 TaskPool *task_pool_create(int threads);
 void task_pool_destroy(TaskPool *pool);
-// 1 for a NULL pool.
+// 1 for a NULL pool, and for one that came through fork().
 int task_pool_threads(const TaskPool *pool);
 
 // `worker` is below task_pool_threads, and no two calls of one loop share it at a time: it can index

@@ -1,7 +1,10 @@
 #include "base/thread.h"
 
+#include <signal.h>
+
 #include "base/crash.h"
 #include "base/memory.h"
+#include "base/numeric_mode.h"
 
 enum {
     // A function with a few paths on its stack could step over the usual single page.
@@ -18,15 +21,28 @@ static void *run_thread(void *argument) {
     Launch launch = *(Launch *)argument;
     free(argument);
     pthread_setname_np(pthread_self(), launch.name);
+    numeric_mode_pin();
     crash_enter_thread();
     void *result = launch.function(launch.context);
     crash_leave_thread();
     return result;
 }
 
+// A fault must reach the thread that caused it. Of the rest, SIGPIPE and SIGXFSZ then come back as errors.
+static void block_signals(pthread_attr_t *attributes) {
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGSYS};
+    sigset_t blocked;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        sigdelset(&blocked, faults[i]);
+    }
+    pthread_attr_setsigmask_np(attributes, &blocked);
+}
+
 // Destroys the attributes.
 static int start(pthread_t *thread, pthread_attr_t *attributes, Launch launch) {
     pthread_attr_setguardsize(attributes, GUARD_BYTES);
+    block_signals(attributes);
     Launch *copy = memory_copy(&launch, sizeof launch);
     int failure = pthread_create(thread, attributes, run_thread, copy);
     pthread_attr_destroy(attributes);

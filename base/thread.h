@@ -1,5 +1,5 @@
 // The one way to start a thread. Each has a name, which `top -H` and crash reports show, and can report the
-// overflow of its own stack.
+// overflow of its own stack. It has the default numeric mode, and leaves signals to the program's threads.
 #pragma once
 
 #include <pthread.h>

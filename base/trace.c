@@ -4,13 +4,14 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/forking.h"
 #include "base/memory.h"
 
 enum {
     KEPT_RECORDS = 16384
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+FORK_SAFE_MUTEX(lock)
 static TraceRecord kept[KEPT_RECORDS];
 static size_t record_count;
 static bool enabled;

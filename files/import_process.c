@@ -11,8 +11,10 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "base/version.h"
 
-#define CHILD_ARGUMENT "--internal-import-mesh"
+// The program of another version refuses it, as any unknown flag.
+#define CHILD_ARGUMENT "--internal-import-mesh-" ORRERY_VERSION
 
 // Sanitizers reserve terabytes of addresses.
 #ifndef __has_feature
@@ -33,6 +35,10 @@ enum {
     BYTES_PER_BYTE = 100
 };
 
+enum {
+    EXIT_BAD_USAGE = 2
+};
+
 typedef enum MessageType {
     MESSAGE_JOB,     // to the child, with the format as `detail`; its bytes are the WorldLimits
     MESSAGE_FILE,    // to the child; `detail` says whether it was found
@@ -46,7 +52,7 @@ typedef struct MessageHeader {
     uint64_t size;
 } MessageHeader;
 
-static bool can_spawn;
+static const char *helper; // NULL to import in this process
 
 static bool transfer(int socket, bool sends, void *bytes, size_t size) {
     for (size_t done = 0; done < size;) {
@@ -127,7 +133,11 @@ void import_process_setup(int argc, char **argv) {
     if (argc == 2 && text_equal(argv[1], CHILD_ARGUMENT)) {
         _exit(run_as_child() ? EXIT_SUCCESS : EXIT_FAILURE);
     }
-    can_spawn = true;
+    import_process_use_helper("/proc/self/exe");
+}
+
+void import_process_use_helper(const char *program) {
+    helper = program;
 }
 
 // Returns 0 or an errno value. The socket becomes the child's standard input.
@@ -150,7 +160,7 @@ static int spawn_child(int socket, pid_t *child) {
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 
     char *arguments[] = {"orrery", CHILD_ARGUMENT, NULL};
-    int failure = posix_spawn(child, "/proc/self/exe", &actions, &attributes, arguments, environ);
+    int failure = posix_spawnp(child, helper, &actions, &attributes, arguments, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return failure;
@@ -177,6 +187,10 @@ static bool explain_death(int status, Error *error) {
     if (signal_number == SIGINT || signal_number == SIGTERM) {
         return error_set(error, ERROR_CANCELLED, "the import was interrupted");
     }
+    if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_BAD_USAGE) {
+        return error_set(error, ERROR_UNAVAILABLE, "the mesh importer, %s, is not Orrery " ORRERY_VERSION,
+                         helper);
+    }
     if (signal_number == SIGKILL) {
         return error_set(error, ERROR_SYSTEM, "the mesh importer was killed, perhaps for want of memory");
     }
@@ -185,7 +199,7 @@ static bool explain_death(int status, Error *error) {
 }
 
 bool import_process_run(const MeshImport *import, Buffer *result, Error *error) {
-    if (!can_spawn) {
+    if (!helper) {
         return mesh_import(import, result, error);
     }
     int sockets[2];
@@ -199,7 +213,8 @@ bool import_process_run(const MeshImport *import, Buffer *result, Error *error) 
     bool answered = !failure && converse(sockets[0], import, &header, result);
     close(sockets[0]);
     if (failure) {
-        return error_set(error, ERROR_SYSTEM, "cannot start the mesh importer: %s", strerror(failure));
+        return error_set(error, ERROR_SYSTEM, "cannot start the mesh importer, %s: %s", helper,
+                         strerror(failure));
     }
     int status = 0;
     TEMP_FAILURE_RETRY(waitpid(child, &status, 0));

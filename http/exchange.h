@@ -31,7 +31,7 @@ typedef struct Reply {
 typedef struct Site {
     HttpOptions options;
     const HttpRouter *router;
-    Mailbox *mailbox;
+    Mailbox *mailbox; // NULL where there is no server (http_call_begin)
     NumberText id;
 } Site;
 

@@ -1,44 +1,48 @@
 #include "http/fetch.h"
 
-#include <time.h>
 #include <unistd.h>
 
+#include "base/file.h"
+#include "base/semaphore.h"
+#include "base/text.h"
 #include "http/exchange.h"
 #include "http/reply.h"
 
-enum {
-    CANCEL_CHECK_NANOSECONDS = 50 * 1000 * 1000,
-    NANOSECONDS_A_SECOND = 1000 * 1000 * 1000
-};
+static bool is_endless(const HttpRoute *route) {
+    return text_equal(route->content_type, "text/event-stream") ||
+           text_equal(route->content_type, "multipart/x-mixed-replace");
+}
 
-static bool dispatch(HttpRequest *inner, Error *error) {
+static bool find_route(HttpRequest *inner, Error *error) {
     Buffer allowed = {0};
     router_match(inner, &allowed);
+    bool takes_other_methods = allowed.size > 0;
     buffer_free(&allowed);
+    if (!inner->entry && takes_other_methods) {
+        return error_set(error, ERROR_INVALID, "%s does not take %s", inner->path, inner->method);
+    }
     if (!inner->entry || inner->is_malformed) {
         return error_set(error, ERROR_NOT_FOUND, "there is nothing at %s", inner->path);
     }
-    if (!query_check(inner, error)) {
-        return false;
+    if (is_endless(inner->entry->route) || inner->entry->route->receiver) {
+        return error_set(error, ERROR_INVALID, "%s is a stream, which needs a connection", inner->path);
     }
+    return query_check(inner, error);
+}
+
+static void dispatch(HttpRequest *inner) {
     request_retain(inner);
-    if (inner->entry->route->blocking) {
-        // Waiting for another worker could leave every worker waiting.
+    // Waiting for another worker could leave every worker waiting.
+    if (inner->entry->route->blocking || !inner->site.mailbox) {
         inner->entry->route->handler(inner, inner->entry->context);
     } else if (!mailbox_post(inner->site.mailbox, inner)) {
         http_reply_problem(inner, http_status_of(ERROR_UNAVAILABLE), "the server is stopping");
     }
-    return true;
 }
 
-static bool wait_for_reply(HttpRequest *inner, const Cancel *cancel, Error *error) {
-    while (!cancel_requested(cancel)) {
-        struct timespec until;
-        clock_gettime(CLOCK_REALTIME, &until);
-        until.tv_nsec += CANCEL_CHECK_NANOSECONDS;
-        until.tv_sec += until.tv_nsec / NANOSECONDS_A_SECOND;
-        until.tv_nsec %= NANOSECONDS_A_SECOND;
-        if (sem_timedwait(&inner->answered, &until) == 0) {
+static bool wait_for_reply(HttpRequest *inner, KeepsWaiting *keeps_waiting, void *context, Error *error) {
+    while (keeps_waiting(context)) {
+        if (semaphore_wait_briefly(&inner->answered)) {
             return true;
         }
     }
@@ -73,6 +77,10 @@ static void release_request(const void *request) {
     request_release((HttpRequest *)request);
 }
 
+bool http_is_still_wanted(void *request) {
+    return !cancel_requested(http_cancel(request));
+}
+
 // The reply lives as long as `request`. NULL if it is an error.
 static const Reply *fetch(HttpRequest *request, const char *target, Error *error) {
     ASSERT(request->entry->route->blocking);
@@ -80,8 +88,12 @@ static const Reply *fetch(HttpRequest *request, const char *target, Error *error
     inner->method = "GET";
     inner->is_internal = true;
     arena_defer(&request->arena, release_request, inner);
-    bool ok = dispatch(inner, error) && wait_for_reply(inner, &request->cancel, error) &&
-              check_status(&inner->reply, error);
+    if (!find_route(inner, error)) {
+        return NULL;
+    }
+    dispatch(inner);
+    bool ok =
+        wait_for_reply(inner, http_is_still_wanted, request, error) && check_status(&inner->reply, error);
     return ok ? &inner->reply : NULL;
 }
 
@@ -108,4 +120,39 @@ bool http_fetch_file(HttpRequest *request, const char *target, size_t limit, Fet
     }
     *file = (FetchedFile){start, (size_t)count, reply->file.size};
     return true;
+}
+
+static bool copy_body(const Reply *reply, Buffer *body, Error *error) {
+    if (reply->bytes) {
+        buffer_append(body, reply->bytes->data, reply->bytes->size);
+    }
+    return !reply->file.is_open ||
+           file_read_descriptor(reply->file.descriptor, "the reply", reply->file.size, body, error);
+}
+
+static bool check_allowed(const HttpRequest *request, const HttpCall *call, Error *error) {
+    const HttpRoute *route = request->entry->route;
+    return !call->why_read_only || route->method == HTTP_GET || route->changes_nothing ||
+           error_set(error, ERROR_CONFLICT, "%s", call->why_read_only);
+}
+
+HttpRequest *http_call_begin(const HttpRouter *router, const HttpCall *call, Error *error) {
+    HttpRequest *request = request_create(&(Site){.router = router}, call->target);
+    request->method = arena_copy_text(&request->arena, call->method);
+    request->is_internal = true;
+    buffer_append(&request->body, call->body, call->body_size);
+    if (!find_route(request, error) || !check_allowed(request, call, error)) {
+        request_release(request);
+        return NULL;
+    }
+    dispatch(request);
+    return request;
+}
+
+bool http_call_end(HttpRequest *request, KeepsWaiting *keeps_waiting, void *context, Buffer *reply,
+                   Error *error) {
+    bool ok = wait_for_reply(request, keeps_waiting, context, error) &&
+              check_status(&request->reply, error) && copy_body(&request->reply, reply, error);
+    request_release(request);
+    return ok;
 }

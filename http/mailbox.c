@@ -25,11 +25,13 @@ Mailbox *mailbox_create(Error *error) {
 }
 
 void mailbox_retain(Mailbox *mailbox) {
-    refcount_retain(&mailbox->owners);
+    if (mailbox) {
+        refcount_retain(&mailbox->owners);
+    }
 }
 
 void mailbox_release(Mailbox *mailbox) {
-    if (refcount_release(&mailbox->owners)) {
+    if (mailbox && refcount_release(&mailbox->owners)) {
         close(mailbox->bell);
         pthread_mutex_destroy(&mailbox->lock);
         ARRAY_FREE(&mailbox->posted);

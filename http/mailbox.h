@@ -7,6 +7,7 @@ typedef struct Mailbox Mailbox;
 typedef ARRAY(HttpRequest *) RequestList;
 
 Mailbox *mailbox_create(Error *error);
+// Both accept NULL.
 void mailbox_retain(Mailbox *mailbox);
 void mailbox_release(Mailbox *mailbox);
 

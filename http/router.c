@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "base/forking.h"
 #include "base/text.h"
 #include "http/exchange.h"
 #include "http/url.h"
@@ -29,7 +30,7 @@ void http_router_add(HttpRouter *router, const char *group, const HttpRoute *rou
 }
 
 // Routes are added seldom, so one lock serves every router.
-static pthread_mutex_t adding_lock = PTHREAD_MUTEX_INITIALIZER;
+FORK_SAFE_MUTEX(adding_lock)
 
 // Call with the lock held.
 static void publish(HttpRouter *router, const char *group, const HttpRoute *route, void *context) {

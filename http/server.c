@@ -124,8 +124,7 @@ static void *run_http_thread(void *context) {
     return NULL;
 }
 
-// The usual soft limit of 1,024 would run out before the limit on connections does.
-static void raise_descriptor_limit(void) {
+void http_raise_descriptor_limit(void) {
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
         limit.rlim_cur = limit.rlim_max;
@@ -165,7 +164,6 @@ HttpServer *http_server_start(const HttpOptions *options, const HttpRouter *rout
         error_set(error, ERROR_INVALID, "listening on %s needs a token", options->bind);
         return NULL;
     }
-    raise_descriptor_limit();
     Site site = {.options = *options, .router = router, .mailbox = mailbox_create(error)};
     if (!site.mailbox) {
         return NULL;

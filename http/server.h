@@ -26,7 +26,9 @@ typedef struct HttpOptions {
     void (*write_error_page)(HttpRequest *request, int status, const char *detail, Buffer *page);
 } HttpOptions;
 
-// The program must ignore SIGPIPE.
+// For a whole program: the usual soft limit of 1,024 would run out before the limit on connections does.
+void http_raise_descriptor_limit(void);
+
 HttpServer *http_server_start(const HttpOptions *options, const HttpRouter *router, Error *error);
 // Such as "http://127.0.0.1:2100", with the port that was picked.
 const char *http_server_url(const HttpServer *server);

@@ -47,13 +47,35 @@ static void database_fail(Database *database) {
 }
 
 // Counting memory makes every allocation of every connection take one lock.
-static void stop_counting_memory(void) {
+void database_stop_counting_memory(void) {
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
+// SQLite's locks for the whole process, outermost first. No child of fork() may inherit one that is held.
+static const int shared_locks[] = {SQLITE_MUTEX_STATIC_VFS1, SQLITE_MUTEX_STATIC_PRNG,
+                                   SQLITE_MUTEX_STATIC_LRU,  SQLITE_MUTEX_STATIC_PMEM,
+                                   SQLITE_MUTEX_STATIC_MAIN, SQLITE_MUTEX_STATIC_MEM};
+
+static void take_shared_locks(void) {
+    for (size_t i = 0; i < COUNT_OF(shared_locks); i++) {
+        sqlite3_mutex_enter(sqlite3_mutex_alloc(shared_locks[i]));
+    }
+}
+
+static void release_shared_locks(void) {
+    for (size_t i = 0; i < COUNT_OF(shared_locks); i++) {
+        sqlite3_mutex_leave(sqlite3_mutex_alloc(shared_locks[i]));
+    }
+}
+
+static void watch_forks(void) {
+    sqlite3_initialize();
+    pthread_atfork(take_shared_locks, release_shared_locks, release_shared_locks);
 }
 
 Database *database_open(const char *path, const char *name, int flags, Error *error) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, stop_counting_memory);
+    pthread_once(&once, watch_forks);
     Database *database = NEW(Database);
     database->name = text_copy(name);
     // SQLite gives names such as ":memory:" and "file:x" other meanings.

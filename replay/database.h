@@ -74,3 +74,6 @@ bool database_check(Database *database, Error *error);
 // Never NULL.
 const char *column_text(sqlite3_stmt *row, int column);
 void column_append(sqlite3_stmt *row, int column, Buffer *out);
+
+// Makes SQLite quicker for the whole process, so only a program may call it, and before any other use.
+void database_stop_counting_memory(void);

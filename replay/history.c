@@ -29,6 +29,11 @@ const char *history_path(const History *history) {
     return history->path;
 }
 
+bool history_keeps_ticks(const History *history, Error *error) {
+    return !history->options.keeps_no_ticks ||
+           error_set(error, ERROR_CONFLICT, "no history is kept, so the past cannot be read");
+}
+
 bool history_is_sound(History *history, Error *error) {
     if (!__atomic_load_n(&history->has_failed, __ATOMIC_ACQUIRE)) {
         return true;
@@ -132,7 +137,7 @@ void run_info_write(JsonWriter *writer, const RunInfo *info) {
 bool history_check_tick(History *history, int run, int64_t tick, RunInfo *info, Error *error) {
     RunInfo unwanted;
     info = info ? info : &unwanted;
-    if (!history_run(history, run, info, error)) {
+    if (!history_run(history, run, info, error) || !history_keeps_ticks(history, error)) {
         return false;
     }
     return (tick >= 0 && tick <= info->last_tick) ||
@@ -249,8 +254,14 @@ static WriteJob tick_job(const History *history, const World *world) {
 }
 
 int history_begin_run(History *history, const char *world_name, const World *world, int parent) {
-    ASSERT(world_tick(world) == 0 && !world_is_edited(world));
     engine_fingerprint(); // its first call is too slow to make under the lock
+    if (history->options.keeps_no_ticks) {
+        pthread_mutex_lock(&history->lock);
+        int number = add_run(history, world_name, world, parent, 0)->number;
+        pthread_mutex_unlock(&history->lock);
+        return number;
+    }
+    ASSERT(world_tick(world) == 0 && !world_is_edited(world));
     WriteJob job = tick_job(history, world);
     job.kind = JOB_BEGIN;
     job.scene = scene_retain(world_scene(world));
@@ -290,6 +301,9 @@ int history_fork_run(History *history, const char *world_name, const World *worl
 }
 
 void history_add_batch(History *history, int run, const CommandBatch *batch) {
+    if (history->options.keeps_no_ticks) {
+        return;
+    }
     lock_for_job(history);
     HistoryRun *live = live_run(history, run);
     WriteJob job = {.kind = JOB_BATCH, .run = live, .tick = live->last_tick, .batch = batch_retain(batch)};
@@ -298,6 +312,12 @@ void history_add_batch(History *history, int run, const CommandBatch *batch) {
 }
 
 const Snapshot *history_add_tick_and_share(History *history, int run, const World *world) {
+    if (history->options.keeps_no_ticks) {
+        pthread_mutex_lock(&history->lock);
+        live_run(history, run)->last_tick = world_tick(world);
+        pthread_mutex_unlock(&history->lock);
+        return NULL;
+    }
     WriteJob job = tick_job(history, world);
     snapshot_retain(job.pose);
     pthread_mutex_lock(&history->lock);
@@ -338,8 +358,10 @@ void history_finish_run(History *history, int run, const char *halt_reason) {
     live->scene = NULL;
     live->finished = true;
     live->halt = halt_reason ? text_copy(halt_reason) : NULL;
-    WriteJob job = {.kind = JOB_FINISH, .run = live, .halt = halt_reason ? text_copy(halt_reason) : NULL};
-    history_push_job(history, &job);
+    if (!history->options.keeps_no_ticks) {
+        WriteJob job = {.kind = JOB_FINISH, .run = live, .halt = halt_reason ? text_copy(halt_reason) : NULL};
+        history_push_job(history, &job);
+    }
     pthread_mutex_unlock(&history->lock);
     scene_release(scene);
     scene_release(evicted);

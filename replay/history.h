@@ -35,6 +35,7 @@ typedef struct HistoryOptions {
     int checkpoint_every;  // ticks between checkpoints (60, or more while most sleep), or HISTORY_NEVER
     // Past it, the oldest finished runs go, then poses and checkpoints are thinned.
     int64_t budget_bytes;
+    bool keeps_no_ticks; // for history_create with no `path`: it only numbers the runs, and reads fail
 } HistoryOptions;
 
 // Whether the file is an SQLite database, and so no scene. Opening it tells whether it is one of ours.
@@ -57,6 +58,9 @@ bool history_check_destination(const char *source, const HistoryOptions *options
 bool history_close(History *history, Error *error);
 
 AssetLibrary *history_library(const History *history);
+// False, with an error that says so, if it was made with `keeps_no_ticks`. Its runs may then begin at any
+// tick.
+bool history_keeps_ticks(const History *history, Error *error);
 // The file that was named, or NULL for a temporary one.
 const char *history_path(const History *history);
 

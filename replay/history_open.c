@@ -111,6 +111,9 @@ typedef enum Access {
 
 static HistoryOptions with_defaults(HistoryOptions options, Access access) {
     options.path = NULL;
+    if (options.keeps_no_ticks) {
+        options.pose_every = HISTORY_NEVER;
+    }
     if (!options.pose_every) {
         options.pose_every = 1;
     }
@@ -229,6 +232,9 @@ static void let_others_in(void *context) {
 
 bool history_fill_copy(Database *to, void *context, Error *error) {
     History *history = context;
+    if (!history_keeps_ticks(history, error)) {
+        return false;
+    }
     Database *database = history_enter(history);
     history_commit(history);
     // A read-only connection is replaced by the first write, so nobody may be let in.

@@ -2,7 +2,6 @@
 //
 // A reader stores the waiting jobs itself before it reads, on the same connection. So it sees them without a
 // commit, and never waits for the writer to wake.
-#include <signal.h>
 #include <time.h>
 
 #include "base/clock.h"
@@ -224,15 +223,8 @@ void history_start_writer(History *history) {
     pthread_mutex_init(&history->database_lock, NULL);
     pthread_cond_init(&history->has_work, NULL);
     pthread_cond_init(&history->has_room, NULL);
-    // Requests to stop are for whichever thread the program has chosen.
-    sigset_t requests, before;
-    sigemptyset(&requests);
-    sigaddset(&requests, SIGINT);
-    sigaddset(&requests, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &requests, &before);
     int result = thread_start(&history->writer, "recorder", run_writer, history);
     ASSERT(result == 0);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 void history_stop_writer(History *history) {

@@ -17,6 +17,7 @@ LAYER_MAY_INCLUDE = {
     "files": {"base", "sim", "files"},
     "replay": {"base", "sim", "files", "render_offscreen", "replay"},
     "server": {"base", "sim", "files", "render_offscreen", "replay", "http", "server"},
+    "library": {"base", "sim", "files", "render_offscreen", "replay", "http", "server", "library"},
 }
 
 # A folder may include only itself and those before it. A file belongs to the deepest that holds it.
@@ -72,6 +73,7 @@ FOLDER_ORDER = [
     "server/pages",
     "server",
     "server/cli",
+    "library",
 ]
 
 # In these folders and those under them, no module includes itself by way of others. A module is a source file

@@ -32,6 +32,7 @@ static void add_routes(App *app) {
     HttpRouter *router = &app->router;
     http_router_add(router, "Worlds", world_routes, app);
     http_router_add(router, "Control", control_routes, app);
+    http_router_add(router, "Control", steps_routes, app);
     http_router_add(router, "Control", console_routes, app);
     http_router_add(router, "Control", completion_routes, app);
     http_router_add(router, "State", state_routes, app);
@@ -46,7 +47,9 @@ static void add_routes(App *app) {
     frames_add_routes(app);
     http_router_add(router, "Server", health_routes, app);
     http_router_add(router, "Files", file_routes, app);
-    http_router_add(router, "Files", upload_routes, app);
+    if (app->options.upload_bytes != NO_UPLOADS) {
+        http_router_add(router, "Files", upload_routes, app);
+    }
     http_router_add(router, "Assets", asset_routes, app);
     http_router_add(router, "Server", monitor_routes, app);
     pages_add_routes(app);
@@ -74,24 +77,35 @@ static bool add_roots(App *app, Error *error) {
     if (!add_scene_root(app, error)) {
         return false;
     }
-    app->uploads = options->read_only ? NULL : uploads_create(app->roots, options->upload_bytes, error);
-    return options->read_only || app->uploads;
+    bool takes_uploads = !options->read_only && options->upload_bytes != NO_UPLOADS;
+    app->uploads = takes_uploads ? uploads_create(app->roots, options->upload_bytes, error) : NULL;
+    return !takes_uploads || app->uploads;
 }
 
-App *app_create(const AppOptions *options, Error *error) {
+App *app_create_without_host(const AppOptions *options, Error *error) {
     App *app = NEW(App);
     app->options = *options;
     app->started_unix_seconds = clock_unix_seconds();
     app->library = asset_library_create(&options->limits);
     app->options.history.library = app->library;
     app->roots = roots_create(&options->limits);
-    app->frames = frame_service_create_in_background(options->gl, error);
+    app->frames = options->shared_frames ? options->shared_frames
+                                         : frame_service_create_in_background(options->gl, error);
     app->videos = videos_create(app->frames);
-    if (!app->frames || !add_roots(app, error) || !open_first_worlds(app, error)) {
+    if (!app->frames || !add_roots(app, error)) {
         app_destroy(app, NULL);
         return NULL;
     }
     add_routes(app);
+    return app;
+}
+
+App *app_create(const AppOptions *options, Error *error) {
+    App *app = app_create_without_host(options, error);
+    if (app && !open_first_worlds(app, error)) {
+        app_destroy(app, NULL);
+        return NULL;
+    }
     return app;
 }
 
@@ -105,7 +119,9 @@ bool app_start(App *app, Error *error) {
 
 void app_stop_drawing(App *app) {
     videos_stop(app->videos);
-    if (app->frames) {
+    if (app->options.shared_frames) {
+        frame_service_wait(app->frames);
+    } else if (app->frames) {
         frame_service_stop(app->frames);
     }
 }
@@ -117,7 +133,9 @@ bool app_destroy(App *app, Error *error) {
     reloader_destroy(app->reloader);
     app_stop_drawing(app);
     videos_destroy(app->videos);
-    frame_service_destroy(app->frames);
+    if (!app->options.shared_frames) {
+        frame_service_destroy(app->frames);
+    }
     if (app->host) {
         host_destroy(app->host);
     }

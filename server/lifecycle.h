@@ -5,6 +5,8 @@
 
 // Opens the first world, paused, and fills the router. What `options` points to must outlive the app.
 App *app_create(const AppOptions *options, Error *error);
+// The same, but the caller gives it its `history` and `host`, which it then owns.
+App *app_create_without_host(const AppOptions *options, Error *error);
 // Lets the first world's time run, unless the options say otherwise. Call it once the server listens.
 bool app_start(App *app, Error *error);
 // Fails the frames that wait, and starts no more. Call it before stopping the HTTP server.

@@ -8,7 +8,7 @@ import subprocess
 
 import harness
 import pytest
-from harness import BUILD, MAIN, ORRERY, PROJECT, orrery
+from harness import BUILD, MAIN, PROJECT, orrery
 from links import relative_links
 from PIL import Image
 from replay_support import record, sql
@@ -21,7 +21,8 @@ def run(*command, **options):
 
 
 def make(*arguments, **options):
-    run("make", "--assume-old=all", f"BUILD={BUILD}", *arguments, cwd=PROJECT, **options)
+    built = ["--assume-old=all", "--assume-old=library", f"BUILD={BUILD}"]
+    run("make", *built, *arguments, cwd=PROJECT, **options)
 
 
 def service_command(unit_file):
@@ -175,7 +176,7 @@ def test_zsh_completes_commands_options_and_files(prefix, typed, completed):
 @pytest.mark.long
 @needs("dpkg-shlibdeps")
 def test_the_package_depends_on_what_is_linked_and_what_is_loaded(tmp_path):
-    run("scripts/package/deb.sh", ORRERY, tmp_path, cwd=PROJECT)
+    make("packages", f"PACKAGE_FOLDER={tmp_path}")
     [package] = tmp_path.glob("orrery_*.deb")
     depends = run("dpkg-deb", "--field", package, "Depends").stdout
     for name in [
@@ -191,3 +192,10 @@ def test_the_package_depends_on_what_is_linked_and_what_is_loaded(tmp_path):
     run("dpkg-deb", "--extract", package, tmp_path)
     assert broken_links(tmp_path / "usr/share/doc/orrery") == []
     run("usr/bin/orrery", "run", "usr/share/orrery/examples/demo.json", "--ticks", 1, cwd=tmp_path)
+
+    for name in "liborrery0", "liborrery-dev":
+        [package] = tmp_path.glob(f"{name}_*.deb")
+        run("dpkg-deb", "--extract", package, tmp_path)
+    [library] = tmp_path.glob("usr/lib/*/liborrery.so")
+    assert library.is_file() and (tmp_path / "usr/include/orrery.h").is_file()
+    assert "rpath" not in (library.parent / "pkgconfig/orrery.pc").read_text()

@@ -9,6 +9,7 @@
 const FrameFile frame_files[] = {
     {"color", ".png", FRAME_PNG, .name = "frame.png", .summary = "A picture, without loss"},
     {"color", ".jpg", FRAME_JPEG, .name = "frame.jpg", .summary = "A picture, small and quick"},
+    {"color", ".npy", FRAME_NPY, .name = "frame.npy", .summary = "A picture as uint8: height, width and sRGB"},
     {"color", ".y4m", FRAME_Y4M, .summary = "Video, for an encoder to read"},
     SENSOR_OUTPUTS(DATA_FILE)
     SENSOR_OUTPUTS(PICTURE_FILE)

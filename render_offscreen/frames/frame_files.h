@@ -17,7 +17,7 @@ typedef struct FrameFile {
 } FrameFile;
 
 enum {
-    FRAME_FILE_COUNT = 5 + 2 * (OUTPUT_COUNT - OUTPUT_FIRST_SENSOR)
+    FRAME_FILE_COUNT = 6 + 2 * (OUTPUT_COUNT - OUTPUT_FIRST_SENSOR)
 };
 
 // Ends with a zeroed entry.

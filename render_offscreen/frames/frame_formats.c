@@ -38,7 +38,21 @@ static void write_rgba(Drawing *drawing, Buffer *out) {
     }
 }
 
+static void write_color_npy(Drawing *drawing, Buffer *out) {
+    const RenderResult *result = &drawing->result;
+    size_t shape[3] = {(size_t)result->height, (size_t)result->width, 3};
+    encode_npy_header("|u1", shape, 3, out);
+    uint8_t *pixels = buffer_extend(out, shape[2] * pixel_count(drawing));
+    for (size_t i = 0; i < pixel_count(drawing); i++) {
+        memcpy(pixels + shape[2] * i, result->color + 4 * i, shape[2]);
+    }
+}
+
 static void write_npy(Drawing *drawing, Buffer *out) {
+    if (drawing->order.output == OUTPUT_COLOR) {
+        write_color_npy(drawing, out);
+        return;
+    }
     _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                    "the elements are written as they lie in memory");
     const RenderResult *result = &drawing->result;
@@ -120,5 +134,5 @@ const FormatType frame_formats[FRAME_FORMAT_COUNT] = {
 
 unsigned frame_order_outputs(const FrameOrder *order) {
     const FormatType *format = &frame_formats[order->format];
-    return format->outputs | (format->shows_any_output ? 1U << order->output : 0);
+    return format->outputs | order->further_outputs | (format->shows_any_output ? 1U << order->output : 0);
 }

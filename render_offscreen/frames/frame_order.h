@@ -41,7 +41,8 @@ void snapshot_advance_toward(const Snapshot **snapshot, const Snapshot *next, fl
 typedef struct FrameOrder {
     FrameFormat format;
     FrameParameters parameters;
-    Output output;                // for FRAME_PNG, and for FRAME_NPY, which takes a sensor's
+    Output output;                // for FRAME_PNG and FRAME_NPY
+    unsigned further_outputs;     // to draw as well, for frame_service_draw
     int column, row;              // for FRAME_PICK_JSON
     char target[FRAME_NAME_SIZE]; // for FRAME_TARGET_PNG
     const Cancel *cancel;         // optional; must last until the answer

@@ -29,6 +29,7 @@ typedef struct Waiter {
 
 typedef struct FrameJob {
     FrameService *service;
+    uint64_t number;
     Hash key; // 0 if it is not shared
     Drawing drawing;
     Error failure;         // of kind ERROR_NONE until something fails
@@ -42,8 +43,11 @@ struct FrameService {
     pthread_t encoder;
     bool has_encoder; // the GL thread's, until it has ended
 
-    pthread_mutex_t lock; // guards the rest
-    Map open_jobs;        // by key: those that another waiter can still join
+    pthread_mutex_t lock;               // guards the rest
+    Map open_jobs;                      // by key: those that another waiter can still join
+    ARRAY(const FrameJob *) unfinished; // oldest first
+    uint64_t job_count;
+    pthread_cond_t job_ended;
     FrameCache cache;
     RenderResult last_frame; // its size and statistics alone
     char renderer_name[sizeof(GlFacts)];
@@ -67,6 +71,7 @@ static FrameService *create_service(const char *backend, bool in_background, Err
     service->font = font_create();
     service->drawn = queue_create(ENCODE_QUEUE_CAPACITY);
     pthread_mutex_init(&service->lock, NULL);
+    pthread_cond_init(&service->job_ended, NULL);
     return service;
 }
 
@@ -97,6 +102,8 @@ void frame_service_destroy(FrameService *service) {
     queue_destroy(service->drawn);
     map_free(&service->open_jobs);
     frame_cache_free(&service->cache);
+    ARRAY_FREE(&service->unfinished);
+    pthread_cond_destroy(&service->job_ended);
     pthread_mutex_destroy(&service->lock);
     free(service);
 }
@@ -109,10 +116,38 @@ static void close_job(FrameJob *job) {
     }
 }
 
+static FrameJob *create_job(FrameService *service) {
+    FrameJob *job = NEW(FrameJob);
+    job->service = service;
+    pthread_mutex_lock(&service->lock);
+    job->number = service->job_count++;
+    ARRAY_PUSH(&service->unfinished, job);
+    pthread_mutex_unlock(&service->lock);
+    return job;
+}
+
 static void free_job(FrameJob *job) {
+    FrameService *service = job->service;
     drawing_free(&job->drawing);
     ARRAY_FREE(&job->waiters);
+    pthread_mutex_lock(&service->lock);
+    size_t index = 0;
+    while (service->unfinished.items[index] != job) {
+        index++;
+    }
+    ARRAY_REMOVE(&service->unfinished, index);
+    pthread_cond_broadcast(&service->job_ended);
+    pthread_mutex_unlock(&service->lock);
     free(job);
+}
+
+void frame_service_wait(FrameService *service) {
+    pthread_mutex_lock(&service->lock);
+    uint64_t next = service->job_count;
+    while (service->unfinished.count > 0 && service->unfinished.items[0]->number < next) {
+        pthread_cond_wait(&service->job_ended, &service->lock);
+    }
+    pthread_mutex_unlock(&service->lock);
 }
 
 static EncodedFrame encode_frame(Drawing *drawing) {
@@ -244,8 +279,7 @@ static bool share_render(FrameJob *job) {
 
 void frame_service_order(FrameService *service, const FrameOrder *order, const FrameContent *content,
                          FrameDone *done, void *context) {
-    FrameJob *job = NEW(FrameJob);
-    job->service = service;
+    FrameJob *job = create_job(service);
     ARRAY_PUSH(&job->waiters, (Waiter){done, context, order->cancel});
     if (!drawing_prepare(&job->drawing, order, content, &job->failure) || !frame_order_outputs(order)) {
         finish_job(job);
@@ -295,6 +329,27 @@ bool frame_service_render(FrameService *service, const FrameContent *content,
     buffer_append(pixels, waited.frame.bytes->data, waited.frame.bytes->size);
     shared_bytes_release(waited.frame.bytes);
     return true;
+}
+
+typedef struct DrawingList {
+    Font *font;
+    Drawing *drawings;
+    size_t count;
+} DrawingList;
+
+static bool draw_list(Renderer *renderer, void *context, Error *error) {
+    const DrawingList *list = context;
+    for (size_t i = 0; i < list->count; i++) {
+        if (!drawing_draw(&list->drawings[i], renderer, list->font, error)) {
+            return false;
+        }
+    }
+    metric_add(&frames_drawn, (double)list->count);
+    return true;
+}
+
+bool frame_service_draw(FrameService *service, Drawing *drawings, size_t count, Error *error) {
+    return gl_thread_call(service->gl, draw_list, &(DrawingList){service->font, drawings, count}, error);
 }
 
 static bool check_stage(Renderer *renderer, void *stage, Error *error) {

@@ -23,6 +23,9 @@ void frame_service_destroy(FrameService *service);
 void frame_service_order(FrameService *service, const FrameOrder *order, const FrameContent *content,
                          FrameDone *done, void *context);
 
+// Returns once the frames that were ordered before are drawn or abandoned.
+void frame_service_wait(FrameService *service);
+
 // The members of /api/display, into an open object. Waits for GL to start.
 void frame_service_write_display(FrameService *service, const Limits *limits, JsonWriter *writer);
 
@@ -34,6 +37,10 @@ bool frame_service_check_stage(FrameService *service, const Stage *stage, Error 
 bool frame_service_render(FrameService *service, const FrameContent *content,
                           const FrameParameters *parameters, int *width, int *height, Buffer *pixels,
                           Error *error);
+// Draws frames that drawing_prepare has made ready, one after another, and waits for them. It encodes
+// nothing.
+typedef struct Drawing Drawing;
+bool frame_service_draw(FrameService *service, Drawing *drawings, size_t count, Error *error);
 // Names the renderer, as in "llvmpipe (LLVM 15.0.6, 256 bits), Mesa 22.3.6": equal names give equal pixels.
 // Waits for GL to start. The text lasts as long as the service.
 const char *frame_service_renderer_name(FrameService *service, Error *error);

@@ -2,8 +2,35 @@
 
 #include <dlfcn.h>
 
+#include "base/forking.h"
+#include "base/map.h"
+
+enum {
+    LOADING_FLAGS = RTLD_LAZY | RTLD_LOCAL
+};
+
+// A Mesa that came through fork() would wait for ever for its threads, so a child loads a copy of its own.
+static void *open_after_fork(const char *file) {
+    static Map opened;
+    static unsigned generation;
+    if (generation != fork_generation()) {
+        generation = fork_generation();
+        opened = (Map){0};
+    }
+    void *library = map_get_text(&opened, file);
+    if (!library) {
+        bool is_inherited = dlopen(file, LOADING_FLAGS | RTLD_NOLOAD) != NULL;
+        library = is_inherited ? dlmopen(LM_ID_NEWLM, file, LOADING_FLAGS) : dlopen(file, LOADING_FLAGS);
+    }
+    if (library) {
+        map_put_text(&opened, file, library);
+    }
+    return library;
+}
+
 void *gl_open_library(const char *file, const char *packages, Error *error) {
-    void *library = dlopen(file, RTLD_LAZY | RTLD_LOCAL);
+    // Only liborrery is ever in such a child, and it has one thread that draws.
+    void *library = fork_generation() > 0 ? open_after_fork(file) : dlopen(file, LOADING_FLAGS);
     if (!library) {
         error_set(error, ERROR_UNAVAILABLE, "cannot render: install %s (%s)", packages, dlerror());
     }

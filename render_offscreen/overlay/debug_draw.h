@@ -41,5 +41,9 @@ void debug_draw_sensors(DebugDraw *draw);
 void debug_draw_tendons(DebugDraw *draw);
 void debug_draw_labels(DebugDraw *draw);
 void debug_draw_hud(DebugDraw *draw);
+void debug_draw_annotations(DebugDraw *draw);
+// One line of text on a dark strip, with its top left corner or its middle at that pixel. Gives its height.
+float debug_draw_note(DebugDraw *draw, const char *text, Rgba color, float column, float row,
+                      bool is_centered);
 // One line of text on a dark strip, at the bottom left or right.
 void debug_draw_caption(DebugDraw *draw, const char *text, bool on_right);

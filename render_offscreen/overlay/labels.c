@@ -40,10 +40,10 @@ static OverlayQuad moved_to(OverlayQuad strip, float left, float top) {
     return strip;
 }
 
-static void write_on(DebugDraw *draw, const OverlayQuad *strip, const char *text) {
+static void write_on(DebugDraw *draw, const OverlayQuad *strip, const char *text, Rgba color) {
     int height = line_height(draw);
     font_draw(draw->request->font, text, strlen(text), height, (int)strip->left + height / 4,
-              (int)strip->top + 1, text_color, draw->list);
+              (int)strip->top + 1, color, draw->list);
 }
 
 static int nearer_first(const void *a, const void *b) {
@@ -106,7 +106,7 @@ void debug_draw_labels(DebugDraw *draw) {
         }
     }
     for (size_t i = 0; i < kept; i++) {
-        write_on(draw, &labels.items[i].strip, labels.items[i].body->name);
+        write_on(draw, &labels.items[i].strip, labels.items[i].body->name, text_color);
     }
     ARRAY_FREE(&labels);
 }
@@ -118,5 +118,15 @@ void debug_draw_caption(DebugDraw *draw, const char *text, bool on_right) {
     float left = on_right ? (float)camera->width - margin - strip.right : margin;
     strip = moved_to(strip, left, (float)camera->height - margin - strip.bottom);
     ARRAY_PUSH(&draw->list->quads, strip);
-    write_on(draw, &strip, text);
+    write_on(draw, &strip, text, text_color);
+}
+
+float debug_draw_note(DebugDraw *draw, const char *text, Rgba color, float column, float row,
+                      bool is_centered) {
+    OverlayQuad strip = strip_for(draw, text);
+    float share = is_centered ? 0.5F : 0;
+    strip = moved_to(strip, column - share * strip.right, row - share * strip.bottom);
+    ARRAY_PUSH(&draw->list->quads, strip);
+    write_on(draw, &strip, text, color);
+    return strip.bottom - strip.top;
 }

@@ -37,6 +37,7 @@ void overlay_build(const OverlayRequest *request, OverlayList *list) {
     }
     if (request->view) {
         debug_draw_hud(&draw);
+        debug_draw_annotations(&draw);
     }
     if (request->kinds & OVERLAY_TICK) {
         debug_draw_tick(&draw);

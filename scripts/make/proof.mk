@@ -25,7 +25,7 @@ sanitized = $(MAKE) --no-print-directory -j$(JOBS) BUILD=$(BUILD)/$1 CC='$(CLANG
             CFLAGS='$(FLAGS_OF_$1)' WERROR= $(addprefix $(BUILD)/$1/,$2)
 checked_pytest = scripts/sanitized $(BUILD)/$1 $(PYTHON) -m pytest -n $(JOBS) $(ARGS)
 
-THREADED_UNITS := test_base test_history test_http_server test_jpeg test_physics_restore
+THREADED_UNITS := test_base test_library test_history test_http_server test_jpeg test_physics_restore
 THREADED_TESTS := $(patsubst %,tests/test_%.py,serve serve_random serve_recordings time_travel_api \
                   frame_service watch files_api console minimize_sweep long_seeks threads terrain \
                   suite_runner recording)
@@ -40,7 +40,7 @@ proof-setup:
 	@scripts/setup long
 
 test-asan: proof-setup
-	@+$(call sanitized,asan,orrery $(UNIT_TESTS:$(BUILD)/%=%))
+	@+$(call sanitized,asan,orrery liborrery.so liborrery.a $(UNIT_TESTS:$(BUILD)/%=%))
 	$(call checked_pytest,asan)
 
 test-tsan: proof-setup
@@ -61,7 +61,7 @@ test-proof: proof-setup
 
 # One after another, since each uses every core.
 test-long: proof-setup
-	@$(MAKE) --no-print-directory -j$(JOBS) all $(BUILD)/tests/test_exact_restore
+	@$(MAKE) --no-print-directory -j$(JOBS) library $(BUILD)/tests/test_exact_restore
 	ORRERY_SEEDS=10 $(BUILD)/tests/test_exact_restore
 	ORRERY_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -m long
 	@$(MAKE) --no-print-directory test-asan

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Puts Orrery's files in their folders, or takes them away. scripts/make/install.mk sets the folders.
 #
-#     files.sh install PROGRAM
+#     files.sh install PROGRAM     (the libraries lie beside it)
 #     files.sh uninstall
 set -eu
 action=$1
@@ -20,11 +20,18 @@ BINDIR=$(expand_home "$BINDIR")
 DATADIR=$(expand_home "$DATADIR")
 UNITDIR=$(expand_home "$UNITDIR")
 ZSHDIR=$(expand_home "$ZSHDIR")
+LIBDIR=$(expand_home "$LIBDIR")
+INCLUDEDIR=$(expand_home "$INCLUDEDIR")
+soname=liborrery.so.0
 
 # Each call is: the mode, the path, and a command that writes the contents.
 for_each_file() {
     "$1" 755 "$BINDIR/orrery" cat "$program"
     "$1" 755 "$BINDIR/orrery-slurm" cat scripts/orrery-slurm
+    "$1" 644 "$LIBDIR/$soname" cat "${program%/*}/$soname"
+    "$1" 644 "$LIBDIR/liborrery.a" cat "${program%/*}/liborrery.a"
+    "$1" 644 "$LIBDIR/pkgconfig/orrery.pc" scripts/package/pkg_config.sh "$INCLUDEDIR" "$LIBDIR"
+    "$1" 644 "$INCLUDEDIR/orrery.h" cat library/orrery.h
     "$1" 644 "$DATADIR/man/man1/orrery.1" filled_in "$program" describe man
     "$1" 644 "$DATADIR/bash-completion/completions/orrery" "$program" describe bash
     "$1" 644 "$ZSHDIR/_orrery" "$program" describe zsh
@@ -68,10 +75,11 @@ examples_link=$DESTDIR$DATADIR/doc/orrery/examples
 if [ "$action" = install ]; then
     for_each_file put_file
     ln -sfn ../../orrery/examples "$examples_link"
+    ln -sfn "$soname" "$DESTDIR$LIBDIR/liborrery.so"
     echo "Installed $DESTDIR$BINDIR/orrery"
 else
     for_each_file remove_file
-    rm -f "$examples_link"
+    rm -f "$examples_link" "$DESTDIR$LIBDIR/liborrery.so"
     # Files that a user has added stay.
     for folder in "$DESTDIR$DATADIR/orrery" "$DESTDIR$DATADIR/doc/orrery"; do
         if [ -d "$folder" ]; then

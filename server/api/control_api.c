@@ -37,8 +37,8 @@ static const Field step_fields[] = {
      .help = "Observe only these names, in which * and ? are wild"},
     {0},
 };
-static const Schema step_schema = {"step_request", step_fields, sizeof(ControlRequest),
-                                   .defaults = &(ControlRequest){ORDER_STEP, .ticks = 1, .expect_tick = -1}};
+const Schema step_schema = {"step_request", step_fields, sizeof(ControlRequest),
+                            .defaults = &(ControlRequest){ORDER_STEP, .ticks = 1, .expect_tick = -1}};
 
 static const Field commands_fields[] = {
     COMMANDS_FIELD(true), EXPECTATION_FIELDS, UNDOABLE_FIELD(offsetof(ControlRequest, undoable)), {0}};

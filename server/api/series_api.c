@@ -136,20 +136,27 @@ static Sample read_tendon(const Snapshot *snapshot, Series *series) {
     return sample;
 }
 
+static Sample sample_of_double(Series *series, double value) {
+    series->parts.count = 0;
+    ARRAY_PUSH(&series->parts, value);
+    return (Sample){1, series->parts.items, .is_double = true};
+}
+
 static Sample read_variable(const Snapshot *snapshot, Series *series) {
     const Variable *variable = snapshot_find_variable(snapshot, series->name);
-    if (!variable) {
-        return (Sample){0};
-    }
-    series->parts.count = 0;
-    ARRAY_PUSH(&series->parts, variable->value);
-    return (Sample){1, series->parts.items, .is_double = true};
+    return variable ? sample_of_double(series, variable->value) : (Sample){0};
+}
+
+static Sample read_watch(const Snapshot *snapshot, Series *series) {
+    const Watch *watch = snapshot_find_watch(snapshot, series->name);
+    return watch ? sample_of_double(series, watch->value) : (Sample){0};
 }
 
 static const SeriesSource subjects[] = {
     {"body", body_series, read_body},       {"joint", joint_fields, read_joint},
     {"sensor", value_fields, read_sensor},  {"actuator", actuator_fields, read_actuator},
     {"tendon", tendon_fields, read_tendon}, {"variable", value_fields, read_variable},
+    {"watch", value_fields, read_watch},
 };
 
 static bool read_series(HttpRequest *request, Series *series, Error *error) {
@@ -163,7 +170,7 @@ static bool read_series(HttpRequest *request, Series *series, Error *error) {
     }
     if (named != 1) {
         error_set(error, ERROR_INVALID,
-                  "give one of `body`, `joint`, `sensor`, `actuator`, `tendon` and `variable`");
+                  "give one of `body`, `joint`, `sensor`, `actuator`, `tendon`, `variable` and `watch`");
         return false;
     }
     return http_query_choice(request, "field", series->subject->fields, &series->field, error) &&
@@ -305,6 +312,7 @@ static const HttpParameter series_parameters[] = {
     {"actuator", HTTP_STRING, "An actuator's name"},
     {"tendon", HTTP_STRING, "A tendon's name"},
     {"variable", HTTP_STRING, "A variable's name"},
+    {"watch", HTTP_STRING, "The name of a number that the host program watches"},
     {"field", HTTP_STRING,
      "Of a body: position (the default), rotation, velocity, angular_velocity, speed or sleeping. "
      "Of a joint: position, velocity, effort, force or torque. Of an actuator: control, activation, length, "

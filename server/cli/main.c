@@ -3,6 +3,7 @@
 #include "base/crash.h"
 #include "base/version.h"
 #include "files/import_process.h"
+#include "replay/database.h"
 #include "server/cli/cli.h"
 
 int main(int argc, char **argv) {
@@ -11,5 +12,6 @@ int main(int argc, char **argv) {
     // A closed pipe or a full disk must come back as an error that can be reported.
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    database_stop_counting_memory();
     return cli_main(argc, argv);
 }

@@ -93,6 +93,11 @@ static bool read_app_options(const CliArguments *arguments, Service *service, Er
     app->threads = (int)threads;
     app->run = (int)run;
     service->http.most_upload_bytes = app->upload_bytes;
+    app->history.keeps_no_ticks = cli_has(arguments, "no-history");
+    if (is_read && app->history.keeps_no_ticks &&
+        (app->history.path || (app->file && history_is_recording(app->file)))) {
+        return error_set(error, ERROR_INVALID, "--no-history takes neither --record nor a recording to open");
+    }
     return is_read;
 }
 
@@ -157,6 +162,7 @@ static ExitStatus run_service(const Service *service) {
     Error error;
     trace_enable();
     catch_stop_signals();
+    http_raise_descriptor_limit();
     // Finds a port in use before a recording is made, or replaced, for nothing.
     bool is_port_free = http_address_check(service->http.bind, service->http.port, &error);
     App *app = is_port_free ? app_create(&service->app, &error) : NULL;
@@ -183,6 +189,7 @@ static const CliOption options[] = {
      .help = "The address to listen on (127.0.0.1); any other needs a token"},
     {"paused", .help = "Start with time stopped"},
     RECORD_CLI_OPTIONS,
+    {"no-history", .help = "Record nothing: steps are quicker, but only the present can be read or forked"},
     {"continue", .help = "Go on with the recording's unfinished runs, in the same file"},
     {"run", .value_name = "N", .help = "Which run of a recording to show (1) or to continue"},
     {"watch", .help = "Reload the scene and its files when they are saved"},

@@ -136,7 +136,8 @@ static void reply_views(HttpRequest *request, const SnapshotAnswer *answer, void
         write_view(&json, (const View *)views->items + i);
     }
     jw_end(&json);
-    jw_bool(&json, "hud", answer->snapshot->stage->hud.count > 0);
+    jw_bool(&json, "hud",
+            answer->snapshot->stage->hud.count + snapshot_debug_texts(answer->snapshot).count > 0);
     jw_array(&json, "overlays");
     for (const char *const *name = overlay_names; *name; name++) {
         jw_string(&json, NULL, *name);

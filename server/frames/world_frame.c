@@ -46,6 +46,7 @@ static void take_tick(Gathering *gathering, const SnapshotAnswer *answer) {
     content->identity_lasts = parameters->has_tick || answer->snapshot->has_hash;
     content->identity = hash_u64(hosted_world_serial(gathering->world), (uint64_t)answer->run);
     content->identity = hash_bytes(content->identity, &tick, sizeof tick);
+    content->identity = snapshot_drawing_hash(content->identity, answer->snapshot);
     content->identity =
         hash_u64(content->identity, content->identity_lasts ? 0 : (uintptr_t)answer->snapshot);
 }

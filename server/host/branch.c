@@ -2,6 +2,7 @@
 
 #include "replay/history_cursor.h"
 #include "server/host/world_internal.h"
+#include "sim/formats/checkpoint.h"
 
 struct Branch {
     World *world;
@@ -20,8 +21,12 @@ typedef struct RunEnd {
     BatchList batches_to_come; // of a run that is itself replaying
 } RunEnd;
 
+Branch *branch_of_simulation(World *world, int parent) {
+    return memory_copy(&(Branch){.world = world, .parent = parent}, sizeof(Branch));
+}
+
 Branch *branch_from_scene(const Scene *scene, int parent, TaskPool *pool) {
-    return memory_copy(&(Branch){.world = world_create(scene, pool), .parent = parent}, sizeof(Branch));
+    return branch_of_simulation(world_create(scene, pool), parent);
 }
 
 void branch_destroy(Branch *branch) {
@@ -135,10 +140,66 @@ static Branch *branch_from_end(HostedWorld *source, const BranchPoint *point, co
     return branch;
 }
 
+// What a world can give to a branch when no history has its past.
+typedef struct Present {
+    const BranchPoint *point;
+    int run;
+    const Scene *scene;
+    Buffer checkpoint; // if the point is the present, and the world can be saved there
+} Present;
+
+static void note_present(const Outcome *outcome, const Error *error, void *context) {
+    Present *present = context;
+    if (error) {
+        return;
+    }
+    const World *world = outcome->live->world;
+    Moment moment = present->point->moment;
+    present->run = outcome->live->run;
+    present->scene = scene_retain(world_scene(world));
+    if (moment.tick != 0 && moment_is_present(moment, outcome->status, outcome->snapshot) &&
+        !world_is_edited(world) && !world_halt_reason(world)) {
+        world_save(world, &present->checkpoint);
+    }
+}
+
+static World *simulation_at(const Present *present, TaskPool *pool, Error *error) {
+    const BranchPoint *point = present->point;
+    if (present->checkpoint.size > 0) {
+        return world_restore(present->scene, present->checkpoint.data, present->checkpoint.size, pool, error);
+    }
+    if (point->moment.tick != 0 || point->replays ||
+        (point->moment.run && point->moment.run != present->run)) {
+        error_set(error, ERROR_CONFLICT,
+                  "no history is kept, so a run can only start at tick 0, or at the present tick of a world "
+                  "that has not halted and that no command has changed since that tick");
+        return NULL;
+    }
+    const Scene *scene =
+        point->has_seed ? scene_with_seed(present->scene, point->seed, error) : scene_retain(present->scene);
+    World *world = scene ? world_create(scene, pool) : NULL;
+    scene_release(scene);
+    return world;
+}
+
+static Branch *branch_without_history(HostedWorld *source, const BranchPoint *point, Error *error) {
+    Present present = {point};
+    Order look = {ORDER_LOOK, .done = note_present, .context = &present};
+    World *world = hosted_world_order_and_wait(source, &look, error)
+                       ? simulation_at(&present, source->services->pool, error)
+                       : NULL;
+    scene_release(present.scene);
+    buffer_free(&present.checkpoint);
+    return world ? branch_of_simulation(world, present.run) : NULL;
+}
+
 Branch *branch_from_world(HostedWorld *source, const BranchPoint *point, const Cancel *cancel, Error *error) {
     if (point->has_seed && point->moment.tick != 0) {
         error_set(error, ERROR_INVALID, "a new seed starts at tick 0, so `tick` must be 0");
         return NULL;
+    }
+    if (!history_keeps_ticks(hosted_world_history(source), NULL)) {
+        return branch_without_history(source, point, error);
     }
     RunEnd end;
     Branch *branch =

@@ -16,6 +16,8 @@ typedef struct BranchPoint {
 
 // `parent` is the run that it replaces, or 0. `pool` may be NULL.
 Branch *branch_from_scene(const Scene *scene, int parent, TaskPool *pool);
+// Takes over a world at any tick. Unless that is 0, the history must be one that keeps no ticks.
+Branch *branch_of_simulation(World *world, int parent);
 Branch *branch_from_world(HostedWorld *source, const BranchPoint *point, const Cancel *cancel, Error *error);
 // Accepts NULL.
 void branch_destroy(Branch *branch);

@@ -249,11 +249,14 @@ static bool begin_branch(HostedWorld *world, const WorldOrigin *origin, Error *e
     return true;
 }
 
-HostedWorld *host_open_scene(Host *host, const char *name, const Scene *scene, const char *file,
-                             Error *error) {
-    Branch *branch = branch_from_scene(scene, 0, host->services.pool);
+HostedWorld *host_open_branch(Host *host, const char *name, Branch *branch, const char *file, Error *error) {
     WorldOrigin origin = {name, "world", file, host->history, begin_branch, .branch = branch};
     return add_world(host, &origin, error);
+}
+
+HostedWorld *host_open_scene(Host *host, const char *name, const Scene *scene, const char *file,
+                             Error *error) {
+    return host_open_branch(host, name, branch_from_scene(scene, 0, host->services.pool), file, error);
 }
 
 HostedWorld *host_fork(Host *host, const char *name, HostedWorld *source, const BranchPoint *point,

@@ -43,6 +43,8 @@ bool host_work(Host *host, void (*function)(void *context), void *context, Error
 
 HostedWorld *host_open_scene(Host *host, const char *name, const Scene *scene, const char *file,
                              Error *error);
+// Takes over the branch.
+HostedWorld *host_open_branch(Host *host, const char *name, Branch *branch, const char *file, Error *error);
 HostedWorld *host_fork(Host *host, const char *name, HostedWorld *source, const BranchPoint *point,
                        const Cancel *cancel, Error *error);
 // Shows a run to read and fork from; 0 is the first, with the bookmark. `opened` is a history to take over,

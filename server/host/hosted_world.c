@@ -18,6 +18,7 @@ HostedWorld *hosted_world_create(const WorldServices *services, SharedHistory *h
     world->draft = (WorldStatus){.speed = 1, .exact = true};
     pthread_mutex_init(&world->lock, NULL);
     pthread_mutex_init(&world->subscriptions_lock, NULL);
+    pthread_cond_init(&world->free_to_borrow, NULL);
     state_documents_start(&world->documents);
 
     pthread_condattr_t monotonic;
@@ -45,6 +46,7 @@ void hosted_world_release(HostedWorld *world) {
     shared_history_release(world->history);
     ARRAY_FREE(&world->subscriptions);
     pthread_cond_destroy(&world->wake);
+    pthread_cond_destroy(&world->free_to_borrow);
     pthread_mutex_destroy(&world->subscriptions_lock);
     pthread_mutex_destroy(&world->lock);
     free(world->name);

@@ -25,7 +25,7 @@ bool live_run_can_change(const LiveRun *live, Error *error) {
     return history_is_sound(live->history, error);
 }
 
-static void forget_snapshot(LiveRun *live) {
+void live_run_forget_snapshot(LiveRun *live) {
     snapshot_release(live->recorded);
     live->recorded = NULL;
 }
@@ -37,11 +37,14 @@ bool live_run_apply(LiveRun *live, const CommandBatch *batch, Error *error) {
     if (batch->commands.count == 0) {
         return true;
     }
-    if (!batch_apply(live->world, batch, error)) {
+    live->is_changing = true;
+    bool is_applied = batch_apply(live->world, batch, error);
+    live->is_changing = false;
+    if (!is_applied) {
         metric_add(&refusals, 1);
         return false;
     }
-    forget_snapshot(live);
+    live_run_forget_snapshot(live);
     history_add_batch(live->history, live->run, batch);
     live->batches_at_tick++;
     metric_add(&commands, (double)batch->commands.count);
@@ -72,8 +75,11 @@ bool live_run_step(LiveRun *live, Error *error) {
         return false;
     }
     live_run_replay_due(live);
-    forget_snapshot(live);
-    if (!world_step(live->world, error)) {
+    live_run_forget_snapshot(live);
+    live->is_changing = true;
+    bool stepped = world_step(live->world, error);
+    live->is_changing = false;
+    if (!stepped) {
         finish(live);
         return false;
     }
@@ -92,7 +98,7 @@ const Snapshot *live_run_snapshot(const LiveRun *live) {
 }
 
 void live_run_close(LiveRun *live) {
-    forget_snapshot(live);
+    live_run_forget_snapshot(live);
     if (live->world) {
         finish(live);
         world_destroy(live->world);

@@ -15,6 +15,7 @@ typedef struct LiveRun {
     size_t replayed;        // how many of those have had their turn
     size_t batches_at_tick; // applied since the current tick began
     bool finished;
+    bool is_changing;         // a child of fork() must not use a world that it finds so
     const Snapshot *recorded; // the world as it is now, if the recording took a snapshot of that
 } LiveRun;
 
@@ -30,5 +31,7 @@ void live_run_replay_due(LiveRun *live);
 bool live_run_step(LiveRun *live, Error *error);
 // The caller releases it.
 const Snapshot *live_run_snapshot(const LiveRun *live);
+// Makes the next snapshot a new one.
+void live_run_forget_snapshot(LiveRun *live);
 // Finishes the run and destroys the world.
 void live_run_close(LiveRun *live);

@@ -19,11 +19,21 @@ enum {
 
 static TraceStage ticking = TRACE_STAGE("tick");
 
+static bool call_tick_hook(HostedWorld *world, Error *error) {
+    // While a fork replays commands, those that the hook gave are among them.
+    if (!world->tick_hook || world->live.replayed < world->live.to_replay.count) {
+        return true;
+    }
+    world->draft.problem[0] = '\0';
+    return world->tick_hook(world->tick_hook_context, error);
+}
+
 bool hosted_world_tick(HostedWorld *world, Error *error) {
+    bool may_step = call_tick_hook(world, error);
     TraceSpan span = trace_begin(&ticking);
     crash_note_world(world->name, world_tick(world->live.world));
     int64_t started = clock_nanoseconds();
-    bool stepped = live_run_step(&world->live, error);
+    bool stepped = may_step && live_run_step(&world->live, error);
     world->draft.tick_nanoseconds += clock_nanoseconds() - started;
     world->draft.ticks_taken += stepped;
     crash_note_world(NULL, 0);

@@ -54,6 +54,7 @@ void status_document_write(JsonWriter *writer, const HostedWorld *world, const W
     write_bookmark(writer, status->bookmark);
     jw_int(writer, "version", (int64_t)status->version);
     document_write_variables(writer, snapshot);
+    document_write_watches(writer, snapshot);
 }
 
 // Whether writing a document of every body would take too long for a thread that others wait for.

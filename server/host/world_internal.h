@@ -4,7 +4,7 @@
 #include <pthread.h>
 
 #include "base/work_pool.h"
-#include "server/host/order.h"
+#include "server/host/borrowing.h"
 #include "server/host/pacer.h"
 #include "server/host/recent_snapshots.h"
 #include "server/host/shared_history.h"
@@ -52,6 +52,11 @@ struct HostedWorld {
     RecentSnapshots recent;
     OrderLine looks, changes;
     bool owned; // a thread is using the members below
+    // Borrowers and the world's thread take turns, so that neither can starve the other.
+    pthread_cond_t free_to_borrow;
+    int borrowers_waiting;
+    bool was_last_borrowed;
+    bool has_alarm; // the world's thread last went to sleep until a set time
 
     // For the thread that set `owned`.
     LiveRun live;
@@ -60,6 +65,8 @@ struct HostedWorld {
     int64_t published_at, warned_at; // nanoseconds
     int64_t tick_cost;               // nanoseconds that a tick of a step takes; 0 if that is not known
     bool has_unpublished_ticks;
+    TickHook *tick_hook;
+    void *tick_hook_context;
 
     pthread_mutex_t subscriptions_lock;
     ARRAY(Subscription) subscriptions;
@@ -82,6 +89,12 @@ void hosted_world_close(HostedWorld *world);
 
 // For the world's thread, if its status says `capturing`. Returns once that is over, or the world closes.
 void hosted_world_follow_capture(HostedWorld *world);
+
+// With the lock held. Fails if the world is closed or is a recording.
+bool hosted_world_check_live(const HostedWorld *world, Error *error);
+// With the lock held, while nobody owns the world. Whether its thread has work to do now.
+bool hosted_world_thread_is_due(const HostedWorld *world);
+void hosted_world_stop_owning(HostedWorld *world);
 
 // These are for the thread that owns the world. The first two call the order's `done`.
 void order_carry_out(HostedWorld *world, Order *order);

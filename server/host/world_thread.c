@@ -151,33 +151,59 @@ static void tick_if_due(HostedWorld *world) {
     }
 }
 
+// With the lock held, while nobody owns the world. When its thread next has work; INT64_MAX for never.
+static int64_t next_work_time(const HostedWorld *world) {
+    if (world->looks.count + world->changes.count > 0 || cancel_requested(&world->closing)) {
+        return 0;
+    }
+    if (world->status.running) {
+        return pacer_due(&world->pacer);
+    }
+    return world->has_unpublished_ticks ? world->published_at + LEAST_PUBLISH_INTERVAL : INT64_MAX;
+}
+
+static bool is_borrowers_turn(const HostedWorld *world) {
+    return world->borrowers_waiting > 0 && !world->was_last_borrowed && !cancel_requested(&world->closing);
+}
+
 // Sleeps until there is something to do and nobody else owns the world, and then owns it.
 static void wait_for_work(HostedWorld *world) {
     pthread_mutex_lock(&world->lock);
-    while (world->owned ||
-           (world->looks.count + world->changes.count == 0 && !cancel_requested(&world->closing))) {
-        if (world->owned || !world->status.running) {
-            pthread_cond_wait(&world->wake, &world->lock);
-            continue;
-        }
-        int64_t due = pacer_due(&world->pacer);
+    for (;;) {
+        int64_t due = world->owned || is_borrowers_turn(world) ? INT64_MAX : next_work_time(world);
         if (due <= clock_nanoseconds()) {
             break;
         }
+        world->has_alarm = due != INT64_MAX;
         struct timespec until = {due / MILLISECONDS(1000), due % MILLISECONDS(1000)};
-        pthread_cond_timedwait(&world->wake, &world->lock, &until);
+        if (world->has_alarm) {
+            pthread_cond_timedwait(&world->wake, &world->lock, &until);
+        } else {
+            pthread_cond_wait(&world->wake, &world->lock);
+        }
     }
     world->owned = true;
+    world->was_last_borrowed = false;
     pthread_mutex_unlock(&world->lock);
 }
 
-static void stop_owning(HostedWorld *world) {
+void hosted_world_stop_owning(HostedWorld *world) {
     pthread_mutex_lock(&world->lock);
     world->owned = false;
-    if (world->looks.count + world->changes.count > 0 || cancel_requested(&world->closing)) {
+    if (hosted_world_thread_is_due(world) || (next_work_time(world) != INT64_MAX && !world->has_alarm)) {
         pthread_cond_signal(&world->wake);
     }
+    pthread_cond_broadcast(&world->free_to_borrow);
     pthread_mutex_unlock(&world->lock);
+}
+
+bool hosted_world_thread_is_due(const HostedWorld *world) {
+    int64_t due = next_work_time(world);
+    return due != INT64_MAX && due <= clock_nanoseconds();
+}
+
+void hosted_world_answer_looks(HostedWorld *world) {
+    carry_out_line(world, &world->looks, INT64_MAX);
 }
 
 static void shut_down(HostedWorld *world) {
@@ -189,6 +215,7 @@ static void shut_down(HostedWorld *world) {
     world->draft.running = false;
     world->draft.closed = true;
     hosted_world_publish(world, NULL);
+    pthread_cond_broadcast(&world->free_to_borrow);
 }
 
 static void *run_world(void *argument) {
@@ -202,7 +229,10 @@ static void *run_world(void *argument) {
         carry_out_line(world, &world->looks, now);
         carry_out_line(world, &world->changes, now);
         tick_if_due(world);
-        stop_owning(world);
+        if (!world->draft.running) {
+            hosted_world_publish_changes(world);
+        }
+        hosted_world_stop_owning(world);
     }
     shut_down(world);
     const WorldServices *services = world->services;
@@ -232,7 +262,7 @@ void hosted_world_close(HostedWorld *world) {
     pthread_mutex_unlock(&world->lock);
 }
 
-static bool check_open_to(const HostedWorld *world, const OrderLine *line, Error *error) {
+bool hosted_world_check_live(const HostedWorld *world, Error *error) {
     if (cancel_requested(&world->closing)) {
         return fail_closed(world, error);
     }
@@ -247,6 +277,13 @@ static bool check_open_to(const HostedWorld *world, const OrderLine *line, Error
                          "or with {\"tick\": 0, \"replay\": true} to play it again",
                          world->name);
     }
+    return true;
+}
+
+static bool check_open_to(const HostedWorld *world, const OrderLine *line, Error *error) {
+    if (!hosted_world_check_live(world, error)) {
+        return false;
+    }
     if (line->count >= MOST_WAITING_ORDERS) {
         return error_set(error, ERROR_BUSY, "%d orders are waiting for this world already",
                          MOST_WAITING_ORDERS);
@@ -257,7 +294,7 @@ static bool check_open_to(const HostedWorld *world, const OrderLine *line, Error
 // With the lock held.
 static bool is_quick_step(const HostedWorld *world, const Order *order) {
     bool is_idle = !world->owned && !world->status.running && world->looks.count + world->changes.count == 0;
-    if (!is_idle || order->kind != ORDER_STEP || world->tick_cost == 0) {
+    if (!is_idle || order->kind != ORDER_STEP || world->tick_cost == 0 || world->tick_hook) {
         return false;
     }
     bool is_small = world->latest->bodies.count <= QUICK_BODIES &&
@@ -286,7 +323,7 @@ void hosted_world_order(HostedWorld *world, const Order *order) {
 
     if (is_quick) {
         order_carry_out(world, &taken);
-        stop_owning(world);
+        hosted_world_stop_owning(world);
         hosted_world_release(world);
     } else if (!is_open) {
         order_refuse(&taken, &error);

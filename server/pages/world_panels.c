@@ -28,12 +28,13 @@ void write_plot(Page *page, const char *query) {
 typedef struct Tab {
     const char *name, *label;
     bool (*write)(Page *page, const WorldView *world);
+    const char *needed_key; // if set, it is offered only to a world whose status has this
 } Tab;
 
 static const Tab tabs[] = {
     {"", "Bodies", write_bodies_tab},       {"body", "Selected", write_body_tab},
     {"joints", "Joints", write_joints_tab}, {"events", "Events", write_events_tab},
-    {"rules", "Rules", write_rules_tab},
+    {"rules", "Rules", write_rules_tab},    {"watches", "Watches", write_watches_tab, "watches"},
 };
 
 void write_world_panel(Page *page, const WorldView *world) {
@@ -43,6 +44,9 @@ void write_world_panel(Page *page, const WorldView *world) {
     }
     html(page->out, "<nav class=\"tabs\" aria-label=\"Panels\">");
     for (const Tab *tab = tabs; tab < tabs + COUNT_OF(tabs); tab++) {
+        if (tab != chosen && tab->needed_key && !json_object_get(world->status, tab->needed_key)) {
+            continue;
+        }
         html(page->out, "<a href=\"%s\" aria-current=\"%s\">%s</a>",
              page_url_with(page, "panel", *tab->name ? tab->name : NULL), tab == chosen ? "true" : "false",
              tab->label);

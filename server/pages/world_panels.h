@@ -30,6 +30,7 @@ bool write_body_tab(Page *page, const WorldView *world);
 bool write_joints_tab(Page *page, const WorldView *world);
 bool write_events_tab(Page *page, const WorldView *world);
 bool write_rules_tab(Page *page, const WorldView *world);
+bool write_watches_tab(Page *page, const WorldView *world);
 
 // A link that selects a body, or plain text for the world itself.
 void write_body_link(Page *page, const char *name);

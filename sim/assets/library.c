@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "base/forking.h"
 #include "sim/assets/record.h"
 
 typedef struct Store {
@@ -45,6 +46,7 @@ static void catalog_release(Catalog *catalog) {
     for (AssetLibrary *library; (library = map_next(&catalog->libraries, &position));) {
         free(library);
     }
+    fork_remove_lock(&catalog->lock);
     pthread_mutex_destroy(&catalog->lock);
     pthread_rwlock_destroy(&catalog->stores_lock);
     map_free(&catalog->records);
@@ -56,6 +58,7 @@ static void catalog_release(Catalog *catalog) {
 AssetLibrary *asset_library_create(const Limits *limits) {
     Catalog *catalog = NEW(Catalog);
     pthread_mutex_init(&catalog->lock, NULL);
+    fork_add_lock(&catalog->lock);
     pthread_rwlock_init(&catalog->stores_lock, NULL);
     return catalog_library(catalog, limits);
 }

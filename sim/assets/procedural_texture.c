@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "base/forking.h"
 #include "sim/assets/image.h"
 #include "sim/assets/library.h"
 #include "sim/math/libm.h"
@@ -222,20 +223,16 @@ const Schema procedural_texture_schema = {
 
 // Many bodies may each spell out one recipe. This remembers which image a recipe gave, so that the library's
 // copy serves them all; it saves time and changes no result.
-static struct {
-    pthread_mutex_t lock;
-    struct {
-        Digest recipe, image;
-    } slots[256];
-} painted = {.lock = PTHREAD_MUTEX_INITIALIZER};
+static struct { Digest recipe, image; } painted[256];
+FORK_SAFE_MUTEX(painted_lock)
 
 static const Asset *find_or_paint(const Recipe *recipe, AssetLibrary *library, Error *error) {
     Digest key = digest_of(recipe, sizeof *recipe);
     uint8_t slot = key.bytes[0];
-    pthread_mutex_lock(&painted.lock);
-    bool is_known = digest_equal(painted.slots[slot].recipe, key);
-    Digest id = painted.slots[slot].image;
-    pthread_mutex_unlock(&painted.lock);
+    pthread_mutex_lock(&painted_lock);
+    bool is_known = digest_equal(painted[slot].recipe, key);
+    Digest id = painted[slot].image;
+    pthread_mutex_unlock(&painted_lock);
     bool is_allowed = recipe->size <= asset_library_limits(library)->world.image_side;
     const Asset *image = is_known && is_allowed && library ? asset_library_find(library, id) : NULL;
     if (image) {
@@ -247,10 +244,10 @@ static const Asset *find_or_paint(const Recipe *recipe, AssetLibrary *library, E
                                error);
     free(pixels);
     if (image) {
-        pthread_mutex_lock(&painted.lock);
-        painted.slots[slot].recipe = key;
-        painted.slots[slot].image = image->id;
-        pthread_mutex_unlock(&painted.lock);
+        pthread_mutex_lock(&painted_lock);
+        painted[slot].recipe = key;
+        painted[slot].image = image->id;
+        pthread_mutex_unlock(&painted_lock);
     }
     return image;
 }

@@ -3,6 +3,7 @@
 #include "sim/assets/loading/loader.h"
 #include "sim/definitions/look.h"
 #include "sim/formats/scene_export.h"
+#include "sim/world/annotations.h"
 
 bool name_filter_keeps(const NameFilter *filter, const char *name) {
     if (!filter || filter->count == 0) {
@@ -101,6 +102,20 @@ void document_write_variables(JsonWriter *writer, const Snapshot *snapshot) {
     jw_end(writer);
 }
 
+void document_write_watches(JsonWriter *writer, const Snapshot *snapshot) {
+    List watches = snapshot_watches(snapshot);
+    if (watches.count == 0) {
+        return;
+    }
+    jw_object(writer, "watches");
+    for (size_t i = 0; i < watches.count; i++) {
+        const Watch *watch = (const Watch *)watches.items + i;
+        char name[sizeof watch->name + 1] = {0};
+        jw_double(writer, memcpy(name, watch->name, sizeof watch->name), watch->value);
+    }
+    jw_end(writer);
+}
+
 void document_write_state(JsonWriter *writer, const Snapshot *snapshot) {
     document_write_head(writer, snapshot);
     document_write_bodies(writer, snapshot, NULL);
@@ -109,6 +124,7 @@ void document_write_state(JsonWriter *writer, const Snapshot *snapshot) {
     document_write_actuators(writer, snapshot, NULL);
     document_write_tendons(writer, snapshot, NULL);
     document_write_variables(writer, snapshot);
+    document_write_watches(writer, snapshot);
 }
 
 static void write_members(JsonWriter *writer, json_t *object) {

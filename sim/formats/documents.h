@@ -26,6 +26,8 @@ void document_write_sensors(JsonWriter *writer, const Snapshot *snapshot, const 
 void document_write_actuators(JsonWriter *writer, const Snapshot *snapshot, const NameFilter *filter);
 void document_write_tendons(JsonWriter *writer, const Snapshot *snapshot, const NameFilter *filter);
 void document_write_variables(JsonWriter *writer, const Snapshot *snapshot);
+// Nothing if there are none.
+void document_write_watches(JsonWriter *writer, const Snapshot *snapshot);
 
 // The members of one entry of "bodies".
 void document_write_body(JsonWriter *writer, const BodyState *state);

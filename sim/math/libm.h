@@ -3,9 +3,11 @@
 // the whole range, and treats infinities and NaN as C does.
 //
 // libm.c also defines sinf, cosf, sincosf, tanf, asinf, acosf, atanf, atan2f, expf, logf and powf from
-// these, which replaces the C library's for the whole program, Bullet included. The compiler may still
-// fold a call with constant arguments by its own means, so simulation code calls the names below.
-// sqrt, fmod, floor and their like are exact everywhere, and need no replacement.
+// these. They replace the C library's in all that we compile, Bullet's inline code included. liborrery does
+// not export them, so there Bullet's shared libraries keep whichever the host has: call nothing of theirs
+// that uses one. tests/test_library.py checks that. The compiler may still fold a call with constant
+// arguments by its own means, so simulation code calls the names below. sqrt, fmod, floor and their like are
+// exact everywhere, and need no replacement.
 #pragma once
 
 double exact_sin(double x);

@@ -71,6 +71,7 @@ static Snapshot *take_snapshot(const World *world, unsigned flags) {
     snapshot_copy_variables(snapshot, world->variables.items, world->variables.count);
     readings_publish(world, snapshot);
     features_publish(world, flags, snapshot);
+    annotations_publish(&world->annotations, snapshot);
     return snapshot;
 }
 

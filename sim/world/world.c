@@ -76,6 +76,7 @@ void world_destroy(World *world) {
     ARRAY_FREE(&world->next_events);
     values_free(&world->variables);
     values_free(&world->inputs);
+    annotations_free(&world->annotations);
     map_free(&world->bodies_by_name);
     map_free(&world->joints_by_name);
     map_free(&world->robots_by_name);
@@ -297,6 +298,19 @@ bool world_is_edited(const World *world) {
 const Event *world_events(const World *world, size_t *count) {
     *count = world->events.count;
     return world->events.items;
+}
+
+Annotations *world_annotations(World *world) {
+    return &world->annotations;
+}
+
+const BodyTable *world_bodies(const World *world) {
+    return &world->bodies;
+}
+
+const JointState *world_joints(const World *world, size_t *count) {
+    *count = world->joints.count;
+    return world->joints.items;
 }
 
 const BodyState *world_body(const World *world, uint32_t id) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/task_pool.h"
+#include "sim/world/annotations.h"
 #include "sim/world/command.h"
 #include "sim/world/event.h"
 #include "sim/world/snapshot.h"
@@ -42,6 +43,13 @@ const Event *world_events(const World *world, size_t *count);
 const Snapshot *world_snapshot(const World *world, unsigned flags);
 // With the contacts of one body alone, or of all if `body` is 0.
 const Snapshot *world_snapshot_around(const World *world, uint32_t body);
+
+// For its snapshots to show. They change nothing else.
+Annotations *world_annotations(World *world);
+
+// All of them, with no snapshot to take. Valid until the world changes.
+const BodyTable *world_bodies(const World *world);
+const JointState *world_joints(const World *world, size_t *count);
 
 // NULL if there is none. Valid until the world changes.
 const BodyState *world_find_body(const World *world, const char *name);

@@ -25,6 +25,7 @@ struct World {
     bool is_edited;
     Hash hash;
     const Snapshot *stored; // only in a posed world (posed_world.h), which shows it
+    Annotations annotations;
 
     // Hashed and checkpointed.
     int64_t tick;

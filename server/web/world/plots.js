@@ -32,10 +32,10 @@ async function drawPlot(place) {
   /** @type {Record<"values" | "least" | "greatest", Column>} */
   const { values, least, greatest } = await get(withQuery(`${worldUrl}/series`, query));
 
-  const chart = charts.get(place) ?? new Chart(subject.field ?? "value", "");
+  const chart = charts.get(place) ?? new Chart(subject.field ?? subject.watch ?? "value", "");
   charts.set(place, chart);
   place.replaceChildren(chart.element);
-  const names = values.some(Array.isArray) ? ["x", "y", "z"] : [subject.variable ?? subject.field];
+  const names = values.some(Array.isArray) ? ["x", "y", "z"] : [subject.variable ?? subject.watch ?? subject.field];
   const series = names.map((name, axis) => ({
     name,
     values: partOf(values, axis),

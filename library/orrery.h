@@ -1,0 +1,358 @@
+/* Orrery inside your own program.
+ *
+ *     cc game.c $(pkg-config --cflags --libs orrery)
+ *
+ *     OrreryError error;
+ *     OrreryWorld *world = orrery_world_open("scene.json", NULL, &error);
+ *     if (!world || !orrery_world_step(world, 60, &error)) {
+ *         fprintf(stderr, "%s\n", error.message);
+ *     }
+ *     orrery_world_close(world);
+ *
+ * This is the core of the `orrery` program: the same scene and commands give the same hashes here, there and
+ * over HTTP. Units are SI, Z is up, and rotations are quaternions as x, y, z, w. Text is UTF-8.
+ *
+ * ERRORS. A function that can fail returns false or NULL, fills in `error` unless that is NULL, and changes
+ * nothing. The message is the one that the program would give. A NULL where something is needed is an error.
+ *
+ * OPTIONS. NULL means the defaults, and so does a member that is zero. Set `size` first, so that later
+ * releases can add members:
+ *
+ *     OrreryWorldOptions options = {.size = sizeof options, .record = "run.orrery"};
+ *
+ * THREADS. Any thread may call any function, and calls on one world take turns. An OrreryState is for one
+ * thread at a time, and nothing may be in use while it is closed.
+ *
+ * A GOOD GUEST. The library exports only `orrery_*`. It installs no signal handler, prints nothing and sets
+ * nothing for the whole process; its own threads block signals. Each call runs under the "C" locale and the
+ * default floating-point mode, your callbacks too, and puts yours back. Mesh files are parsed in a child
+ * process, by the `orrery` program of the same version: the one installed with the library, or else the one
+ * on the PATH.
+ *
+ * AFTER fork(). A child may open worlds of its own, and go on with those that it inherits, which do not
+ * affect the parent's. These lose their recording, their inspector and, unless they are at tick 0, their
+ * history.
+ */
+#ifndef ORRERY_H
+#define ORRERY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#ifdef __GNUC__
+#define ORRERY_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#else
+#define ORRERY_PRINTF(format_index)
+#endif
+
+/* ---- The library ---- */
+
+typedef enum OrreryErrorCode {
+    ORRERY_OK,
+    ORRERY_INVALID,     /* bad input */
+    ORRERY_FORBIDDEN,   /* not allowed */
+    ORRERY_NOT_FOUND,   /* no such thing, or a tick that is not reached */
+    ORRERY_CONFLICT,    /* not in this state, as when the world has halted */
+    ORRERY_LIMIT,       /* past a limit, which the message names */
+    ORRERY_BUSY,        /* try again shortly */
+    ORRERY_UNAVAILABLE, /* something is not installed */
+    ORRERY_CANCELLED,   /* one of your callbacks said to stop */
+    ORRERY_SYSTEM,      /* the disk, the operating system or a library failed */
+    ORRERY_MEMORY       /* memory ran out */
+} OrreryErrorCode;
+
+typedef struct OrreryError {
+    OrreryErrorCode code;
+    char message[2048];
+} OrreryError;
+
+/* Such as "0.3.0". */
+const char *orrery_version(void);
+/* The engine's fingerprint. Engines that have the same one give the same bits. */
+const char *orrery_engine(void);
+
+/* For memory that a function says is yours. Accepts NULL. */
+void orrery_free(void *memory);
+
+/* While the calling thread is in a long call, such as a step of many ticks, `keep_going` is called on it
+ * about fifty times a second. If it returns false, the call ends with ORRERY_CANCELLED; ticks that were taken
+ * stay. The setting is the thread's own, and NULL takes it away. */
+void orrery_set_interrupt_check(bool (*keep_going)(void *context), void *context);
+
+/* ---- Worlds ---- */
+
+typedef struct OrreryWorld OrreryWorld;
+
+/* In place of a tick: the world as it is now, with the commands that have changed it since its tick. */
+#define ORRERY_NOW UINT64_MAX
+
+typedef struct OrreryLimit {
+    const char *name; /* a flag of the program without its dashes, such as "max-bodies" */
+    int64_t value;
+} OrreryLimit;
+
+/* A world, its forks and those opened `beside` them are a family. They share one history, in which each is a
+ * run, and one inspector. The members from `record` on are the family's, and must be zero with `beside`. */
+typedef struct OrreryWorldOptions {
+    size_t size;
+    const char *name;    /* in the inspector and the recording: "main" for the first, and else made up */
+    const char *folder;  /* where commands, and a scene given as text, find files: by default the scene
+                            file's folder, or else the working one */
+    OrreryWorld *beside; /* join this world's family */
+    const int64_t *seed; /* in place of the scene's own */
+    uint32_t run;        /* which run of a recording to open (1) */
+
+    const char *record;        /* the recording to write. Without it the history is in a temporary file */
+    bool overwrite;            /* replace `record` if it exists */
+    bool no_history;           /* keep none. Steps are quicker, but only the present can be read or forked */
+    uint32_t threads;          /* that share a step (1). They never change a result */
+    const OrreryLimit *limits; /* ends with a NULL name */
+} OrreryWorldOptions;
+
+/* Opens what `orrery serve` does, at tick 0: a scene, an MJCF or URDF file, or a model. A recording opens at
+ * its last tick, and can be read, drawn and forked but not changed. */
+OrreryWorld *orrery_world_open(const char *path, const OrreryWorldOptions *options, OrreryError *error);
+/* The same from a scene's JSON. "{}" is an empty world, to build with commands. */
+OrreryWorld *orrery_world_from_json(const char *scene, const OrreryWorldOptions *options, OrreryError *error);
+/* A new world in the same family, which goes on exactly from any tick that was reached, or from ORRERY_NOW.
+ * It has none of the first one's tasks, and may outlive it. */
+OrreryWorld *orrery_world_fork(OrreryWorld *world, uint64_t tick, OrreryError *error);
+/* A handle for a world of the family that has none, since a request or the inspector made it. */
+OrreryWorld *orrery_world_adopt(OrreryWorld *world, const char *name, OrreryError *error);
+/* Ends its run and writes that to the recording, which is closed with the last of the family. To learn
+ * whether all was written, call orrery_world_flush first. Not for a task or a page to call. Accepts NULL. */
+void orrery_world_close(OrreryWorld *world);
+
+/* These last as long as the world. The warnings are those of opening it, each ended by a newline. */
+const char *orrery_world_name(const OrreryWorld *world);
+const char *orrery_world_warnings(const OrreryWorld *world);
+
+uint64_t orrery_world_tick(const OrreryWorld *world);
+/* Of the state at its tick, before any later commands. "%016llx" prints it as documents do. */
+uint64_t orrery_world_hash(const OrreryWorld *world);
+/* Grows with every change, whoever makes it. While it stays the same, a state of ORRERY_NOW is still current.
+ */
+uint64_t orrery_world_version(const OrreryWorld *world);
+
+/* ---- Time ---- */
+
+/* Takes that many steps on the calling thread, having paused the world if it was running. If a body reaches
+ * NaN or infinity the world halts: it keeps its last good tick, and refuses steps and commands until a reset.
+ */
+bool orrery_world_step(OrreryWorld *world, uint32_t ticks, OrreryError *error);
+/* Lets the world run by the clock, on a thread of its own. `speed` is simulated seconds a second, and 0 is as
+ * fast as it can. The inspector's buttons do the same. */
+bool orrery_world_resume(OrreryWorld *world, float speed, OrreryError *error);
+bool orrery_world_pause(OrreryWorld *world, OrreryError *error);
+/* Goes back to a tick, paused, as a new run. The history keeps the old one, and the world keeps its tasks. */
+bool orrery_world_reset(OrreryWorld *world, uint64_t tick, OrreryError *error);
+
+/* Returns once all so far is on disk. */
+bool orrery_world_flush(OrreryWorld *world, OrreryError *error);
+/* Writes the family's history so far as a recording, over any file at `path`. */
+bool orrery_world_save(OrreryWorld *world, const char *path, OrreryError *error);
+
+/* ---- Commands ----
+ *
+ * Commands are the only way to change a world. Each call applies at once and wholly or not at all, and is
+ * recorded. Bodies and joints go by name, and vectors are in the world's frame. */
+
+/* Any command, as a JSON object, or an array of them. `orrery describe` lists them with their keys. */
+bool orrery_world_apply(OrreryWorld *world, const char *commands, OrreryError *error);
+/* The same, with printf's numbers, and with each %s as a JSON string, quoted and escaped. "%.9g" keeps every
+ * bit of a float.
+ *
+ *     orrery_world_applyf(world, &error, "{\"op\": \"remove\", \"body\": %s}", name);
+ */
+bool orrery_world_applyf(OrreryWorld *world, OrreryError *error, const char *format, ...) ORRERY_PRINTF(3);
+
+/* The commands that a program gives at every tick, as types. */
+
+/* At `point`, or at the centre of mass if that is NULL. */
+bool orrery_world_impulse(OrreryWorld *world, const char *body, const float impulse[3], const float point[3],
+                          OrreryError *error);
+/* Held for that many ticks. Either vector may be NULL. */
+bool orrery_world_force(OrreryWorld *world, const char *body, const float force[3], const float torque[3],
+                        uint32_t ticks, OrreryError *error);
+/* In these two, NULL leaves that part as it is. */
+bool orrery_world_set_pose(OrreryWorld *world, const char *body, const float position[3],
+                           const float rotation[4], OrreryError *error);
+bool orrery_world_set_velocity(OrreryWorld *world, const char *body, const float velocity[3],
+                               const float angular_velocity[3], OrreryError *error);
+
+typedef enum OrreryMotorMode {
+    ORRERY_MOTOR_OFF,
+    ORRERY_MOTOR_POSITION,
+    ORRERY_MOTOR_VELOCITY,
+    ORRERY_MOTOR_EFFORT
+} OrreryMotorMode;
+
+/* An ideal servo, which holds until the next. `max_force` may be INFINITY. */
+bool orrery_world_motor(OrreryWorld *world, const char *joint, OrreryMotorMode mode, float target,
+                        float max_force, OrreryError *error);
+/* A variable of the rules. It is part of the state; to only look at a number, see orrery_world_watch. */
+bool orrery_world_set_variable(OrreryWorld *world, const char *name, double value, OrreryError *error);
+
+/* ---- State ----
+ *
+ *     OrreryState *state = orrery_world_state(world, ORRERY_NOW, &error);
+ *     const float *positions = orrery_state_values(state, ORRERY_BODY_POSITIONS, NULL);
+ *     const OrreryItem *crate = orrery_state_find(state, ORRERY_BODIES, "crate");
+ *     float height = positions[3 * crate->index + 2];
+ *     orrery_state_free(state);
+ */
+
+/* A world at one moment. It never changes, and may outlive the world. What its functions point to lasts as
+ * long as it does. They take a NULL state as an empty one. */
+typedef struct OrreryState OrreryState;
+
+/* Now, or at any tick that was reached. */
+OrreryState *orrery_world_state(OrreryWorld *world, uint64_t tick, OrreryError *error);
+void orrery_state_free(OrreryState *state);
+
+uint64_t orrery_state_tick(const OrreryState *state);
+/* In simulated seconds. */
+double orrery_state_time(const OrreryState *state);
+/* False if commands had changed the world since its tick, so that it has none. */
+bool orrery_state_hash(const OrreryState *state, uint64_t *hash);
+/* NaN if there is none. */
+double orrery_state_variable(const OrreryState *state, const char *name);
+
+/* Each kind is in the order of its making. */
+typedef enum OrreryKind {
+    ORRERY_BODIES,
+    ORRERY_JOINTS
+} OrreryKind;
+
+/* Later releases may add members. */
+typedef struct OrreryItem {
+    const char *name;
+    uint32_t index;  /* among its kind */
+    uint32_t id;     /* of a body or a joint: it is never used again, and is what the "ids" image shows */
+    float low, high; /* a joint's limits; infinite where there is none */
+} OrreryItem;
+
+size_t orrery_state_count(OrreryState *state, OrreryKind kind);
+/* These give NULL if there is none. */
+const OrreryItem *orrery_state_item(OrreryState *state, OrreryKind kind, size_t index);
+const OrreryItem *orrery_state_find(OrreryState *state, OrreryKind kind, const char *name);
+
+/* The comments say how many floats each item has. */
+typedef enum OrreryQuantity {
+    ORRERY_BODY_POSITIONS,          /* 3, of its own frame */
+    ORRERY_BODY_ROTATIONS,          /* 4 */
+    ORRERY_BODY_VELOCITIES,         /* 3, of its centre of mass */
+    ORRERY_BODY_ANGULAR_VELOCITIES, /* 3 */
+    ORRERY_JOINT_POSITIONS,         /* 1 */
+    ORRERY_JOINT_VELOCITIES,        /* 1 */
+    ORRERY_JOINT_EFFORTS            /* 1, of its motor over the last tick */
+} OrreryQuantity;
+
+/* The floats of every item, one item after another. `count`, which may be NULL, receives how many floats. */
+const float *orrery_state_values(OrreryState *state, OrreryQuantity quantity, size_t *count);
+
+/* ---- Pictures ---- */
+
+typedef struct OrreryImage {
+    uint32_t width, height;
+    uint32_t components; /* of each pixel */
+    void *pixels;        /* the top row first. They are yours, for orrery_free */
+} OrreryImage;
+
+/* Draws the world, with no display or GPU. `parameters` are those of a frame over HTTP, as in a URL:
+ * "width=320&height=240&eye=4,-4,3&tick=30". They may be NULL.
+ *
+ *     channel    each pixel
+ *     "color"    3 uint8_t of sRGB
+ *     "depth"    1 float: metres along the optical axis, and infinity where nothing is
+ *     "ids"      1 uint32_t: a body's id, or 0
+ *     "normals"  3 float, in the camera's frame
+ */
+bool orrery_world_render(OrreryWorld *world, const char *channel, const char *parameters, OrreryImage *image,
+                         OrreryError *error);
+
+/* ---- Everything else ---- */
+
+/* Makes any request of the HTTP API but a stream, with no server or socket. `target` is a path with its
+ * query: under this world, as "contacts?tick=30", "frame.png" or "" for its status; or from the top, as
+ * "/api/runs". `body` is JSON, or NULL. The reply is yours, for orrery_free, and a NUL follows it. `size` may
+ * be NULL. */
+char *orrery_world_request(OrreryWorld *world, const char *method, const char *target, const char *body,
+                           size_t *size, OrreryError *error);
+
+/* ---- The inspector ---- */
+
+typedef struct OrreryServeOptions {
+    size_t size;
+    uint32_t port;                    /* 0 picks a free one */
+    const char *bind;                 /* "127.0.0.1". Any address but loopback needs a token */
+    const char *token;                /* that every request must then bring */
+    const char *const *allowed_hosts; /* names to accept besides localhost; ends with NULL */
+    bool read_only;                   /* refuse requests that would change something */
+} OrreryServeOptions;
+
+/* Serves the world's family, with the inspector and the whole HTTP API, on threads of its own. Gives the URL,
+ * which lasts until this world is closed or stops serving. */
+const char *orrery_world_serve(OrreryWorld *world, const OrreryServeOptions *options, OrreryError *error);
+/* Waits for the pages that are being written. It does nothing unless this world is the one that serves. */
+void orrery_world_stop_serving(OrreryWorld *world);
+
+typedef struct OrreryPage OrreryPage;
+
+/* Writes what goes under a page's heading. It runs on the server's threads, perhaps on several at once, and
+ * may use the world. Guard your own data against the threads that change it. */
+typedef void OrreryPageWriter(OrreryPage *page, void *context);
+
+/* Adds a page to the inspector's navigation, before or while it serves. `path` is such as "/enemies".
+ * `context` must last for as long as any of the family is open. */
+bool orrery_world_add_page(OrreryWorld *world, const char *path, const char *title, OrreryPageWriter *write,
+                           void *context, OrreryError *error);
+/* Appends HTML. The format is markup, and each %s is escaped, for text and for quoted attributes alike. */
+void orrery_page_html(OrreryPage *page, const char *format, ...) ORRERY_PRINTF(2);
+/* Appends markup as it is. Never pass it what a user wrote. */
+void orrery_page_markup(OrreryPage *page, const char *markup);
+/* A parameter of the page's URL, or NULL. */
+const char *orrery_page_query(const OrreryPage *page, const char *name);
+/* Makes the page an error page with this message. */
+void orrery_page_fail(OrreryPage *page, const char *message);
+
+/* Watches and drawings are no part of the state, and change no hash. They show at once, and are recorded with
+ * the poses of the ticks that follow, so that they can be plotted and seen in the past. */
+
+/* Gives a number that holds until the next. The inspector lists and plots it. A name has up to 56 bytes. */
+bool orrery_world_watch(OrreryWorld *world, const char *name, double value, OrreryError *error);
+/* These show in every colour frame that does not say "hud=0". They last for `ticks` more ticks, but give way
+ * to whatever is drawn at the last of those: so draw every tick with 1, or every tenth with 10. `color` is
+ * 0xRRGGBB. Text has up to 108 bytes, and without a position it is listed in the picture's corner. */
+bool orrery_world_draw_line(OrreryWorld *world, const float from[3], const float to[3], uint32_t color,
+                            uint32_t ticks, OrreryError *error);
+bool orrery_world_draw_text(OrreryWorld *world, const float position[3], const char *text, uint32_t color,
+                            uint32_t ticks, OrreryError *error);
+bool orrery_world_clear_drawing(OrreryWorld *world, OrreryError *error);
+
+/* ---- Tasks ---- */
+
+/* May read the world, draw and give commands, but not step, fork, reset or close it. Its commands are
+ * recorded as any others are, so the run verifies without your program. If it returns false the step is not
+ * taken: the world pauses, and a call that was stepping it fails with ORRERY_CANCELLED. */
+typedef bool OrreryTask(OrreryWorld *world, void *context);
+
+/* Has `task` called before each step from a tick that is a multiple of `every`, on whichever thread takes
+ * that step: yours, or the world's own when it runs by the clock or the inspector steps it. Tasks run in the
+ * order of their adding, and never two at once. They rest while a reset replays the commands that they once
+ * gave. */
+bool orrery_world_add_task(OrreryWorld *world, const char *name, uint32_t every, OrreryTask *task,
+                           void *context, OrreryError *error);
+/* Once this returns, the task is not running and never will. */
+bool orrery_world_remove_task(OrreryWorld *world, const char *name, OrreryError *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
