@@ -12,7 +12,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "replay/history.h"
+#include "replay/packed_recording.h"
 
 enum {
     APPLICATION_ID = 0x4f525259, // "ORRY"
@@ -112,6 +112,15 @@ static Database *open_checked(const char *path, int flags, Error *error) {
         return NULL;
     }
     Database *database = database_open(path, path, flags, error);
+    if (database && recording_is_packed(database)) {
+        Database *whole = flags == SQLITE_OPEN_READONLY ? recording_unpack(database, path, error) : NULL;
+        if (flags != SQLITE_OPEN_READONLY) {
+            error_set(error, ERROR_INVALID, "%s is a baseline, which only `orrery test --update` writes",
+                      path);
+        }
+        database_close(database);
+        return whole;
+    }
     if (database && !check_format(database, error)) {
         database_close(database);
         return NULL;

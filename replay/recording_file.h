@@ -11,7 +11,8 @@ bool recording_file_create(const char *path, bool force, Error *error);
 // An empty recording with no name, which is gone when it is closed or the program dies.
 Database *recording_file_create_temporary(Error *error);
 
-// These refuse whatever is not a recording of a format that this build reads.
+// These refuse whatever is not a recording of a format that this build reads. A packed one is read as a
+// temporary copy, and cannot be written.
 Database *recording_file_read(const char *path, Error *error);
 // `*claim` keeps other programs from writing or replacing the file.
 Database *recording_file_write(const char *path, int *claim, Error *error);

@@ -3,8 +3,12 @@
 #define COLUMNS                                                                                              \
     "run_limit (run INTEGER, name TEXT, value INTEGER NOT NULL, PRIMARY KEY (run, name)) WITHOUT ROWID"
 
-void stored_limits_write(Database *database, int run, const Limits *limits) {
+void stored_limits_make_table(Database *database) {
     EXECUTE(database, "CREATE TABLE IF NOT EXISTS " COLUMNS);
+}
+
+void stored_limits_write(Database *database, int run, const Limits *limits) {
+    stored_limits_make_table(database);
     for (const LimitKind *kind = limit_kinds; kind->flag; kind++) {
         if (kind->stored_name) {
             EXECUTE(database, "INSERT OR REPLACE INTO run_limit VALUES (?, ?, ?)", sql_int(run),

@@ -7,6 +7,7 @@
 #include "replay/database.h"
 
 // Makes the table if the recording lacks it.
+void stored_limits_make_table(Database *database);
 void stored_limits_write(Database *database, int run, const Limits *limits);
 // Changes the limits that are stored for the run, and leaves the others. Fails if they make no sense.
 bool stored_limits_read(Database *database, int run, Limits *limits, Error *error);

@@ -57,7 +57,15 @@ def test_a_friction_is_named_as_the_cause_and_a_colour_is_not(tmp_path):
     changed = sliding_scene()
     changed["bodies"][1].update(friction=0.25, color="#ff0000")
     report = diff(tmp_path, sliding_scene(), changed)
-    assert report["causes"] == [{"kind": "scene", "path": 'bodies["crate"].friction', "a": None, "b": 0.25}]
+    cause = {
+        "kind": "scene",
+        "path": 'bodies["crate"].friction',
+        "a": None,
+        "b": 0.25,
+        "count": 1,
+        "share": 1,
+    }
+    assert report["causes"] == [{**cause, "alone": report["worst"]["error"]}]
     assert [report["first"][key] for key in ("tick", "body", "field", "a", "b")] == [
         0,
         "crate",
@@ -76,6 +84,8 @@ def test_a_thing_that_is_named_like_a_key_of_looks_is_still_a_cause(tmp_path, na
             "variables": {name: value},
             "surfaces": {name: {"friction": value}},
             "templates": {name: {"shape": {"type": "sphere", "radius": 1}, "mass": value, "color": color}},
+            "bodies": [box("crate", [0, 9, 0], surface=name)],
+            "place": [{"template": name}],
         }
 
     def held(value):
@@ -161,7 +171,8 @@ def test_bodies_are_matched_by_name_when_one_is_inserted(tmp_path):
         True,
     ]
     assert [cause["path"] for cause in report["causes"]] == ['bodies["new <&> ball"]']
-    assert "only one run has" in orrery("diff", tmp_path / "a.orrery", tmp_path / "b.orrery", status=1).stdout
+    output = orrery("diff", tmp_path / "a.orrery", tmp_path / "b.orrery", status=1).stdout
+    assert 'added in B: "new <&> ball"' in output
 
 
 def test_a_report_plots_the_error_and_draws_the_ghost(tmp_path):

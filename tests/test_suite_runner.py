@@ -54,7 +54,8 @@ def test_only_update_writes_a_baseline_and_a_missing_one_fails(tmp_path):
 
 @pytest.mark.parametrize("tick", [0, 1, 11, 20])
 def test_an_unchanged_scene_fails_at_any_tick_whose_hash_differs(tmp_path, tick):
-    with_baseline(tmp_path, sliding_scene(test={"ticks": 20, "exact": True, "images": [SMALL_IMAGE]}))
+    path = with_baseline(tmp_path, sliding_scene(test={"ticks": 20, "exact": True, "images": [SMALL_IMAGE]}))
+    orrery("run", path, "--ticks", 20, "--record", tmp_path / "x.baseline" / "run.orrery", "--force")
     orrery("test", tmp_path)
     sql(tmp_path / "x.baseline" / "run.orrery", f"UPDATE tick SET hash = '{1:016x}' WHERE tick = {tick}")
     checks = checks_of(tmp_path, 1)

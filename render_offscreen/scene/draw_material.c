@@ -34,12 +34,13 @@ Paint paint_inherit(const Paint *parent, const Paint *child) {
     return paint;
 }
 
-static Color default_color(const Body *body, const Mesh *mesh) {
+static Color default_color(const Stage *stage, const Body *body, const Mesh *mesh) {
     if (body && body->properties.sensor) {
         return sensor_color;
     }
     if (body && body->properties.motion != MOTION_STATIC) {
-        return body_colors[body->id % COUNT_OF(body_colors)];
+        bool is_by_name = stage->default_colors == DEFAULT_COLORS_BY_NAME;
+        return body_colors[(is_by_name ? hash_string(0, body->name) : body->id) % COUNT_OF(body_colors)];
     }
     if (mesh->type == SHAPE_PLANE) {
         return ground_color;
@@ -155,7 +156,7 @@ DrawMaterial draw_material_resolve(const Stage *stage, const Body *body, const P
     TextureSource texture = stage_resolve_texture(stage, material.texture);
     bool is_painted = texture.image || texture.view || (mesh->model && mesh->model->has_vertex_colors);
     if (!material.has_color) {
-        material.color = is_painted ? white : default_color(body, mesh);
+        material.color = is_painted ? white : default_color(stage, body, mesh);
     }
     store_color(material.color, color);
     DrawMaterial resolved = {
@@ -183,13 +184,14 @@ DrawMaterial draw_material_resolve(const Stage *stage, const Body *body, const P
     return resolved;
 }
 
-bool draw_material_is_usual(const Body *body, const Paint *paint, const Mesh *mesh, float color[4]) {
+bool draw_material_is_usual(const Stage *stage, const Body *body, const Paint *paint, const Mesh *mesh,
+                            float color[4]) {
     if (paint->material || paint->material_name || texture_source_is_set(paint->texture) || mesh->part ||
         mesh->type == SHAPE_PLANE || (paint->has_color && paint->color.a < 1) ||
         (body && body->properties.sensor)) {
         return false;
     }
-    store_color(paint->has_color ? paint->color : default_color(body, mesh), color);
+    store_color(paint->has_color ? paint->color : default_color(stage, body, mesh), color);
     return true;
 }
 

@@ -38,7 +38,8 @@ DrawMaterial draw_material_resolve(const Stage *stage, const Body *body, const P
                                    float color[4]);
 // If the paint is at most an opaque colour, on a primitive that is no plane and a body that is no sensor,
 // sets `color` and returns true. The material then depends on the mesh alone.
-bool draw_material_is_usual(const Body *body, const Paint *paint, const Mesh *mesh, float color[4]);
+bool draw_material_is_usual(const Stage *stage, const Body *body, const Paint *paint, const Mesh *mesh,
+                            float color[4]);
 // For the bodies of another run, drawn over this one.
 DrawMaterial draw_material_ghost(const Mesh *mesh, float color[4]);
 

@@ -47,8 +47,8 @@ static uint32_t find_batch(Gatherer *gatherer, const DrawBatch *batch) {
 static void paint_item(Gatherer *gatherer, DrawItem *item, Mesh *mesh, const Paint *paint) {
     const Body *body = item->state ? item->state->body : NULL;
     bool mirrored = affine_mirrors(&item->transform);
-    bool is_usual =
-        !gatherer->is_ghost && !mirrored && draw_material_is_usual(body, paint, mesh, item->color);
+    bool is_usual = !gatherer->is_ghost && !mirrored &&
+                    draw_material_is_usual(gatherer->stage, body, paint, mesh, item->color);
     if (is_usual && gatherer->usual[mesh->type].mesh == mesh) {
         item->batch = gatherer->usual[mesh->type].batch;
         return;

@@ -1,335 +1,233 @@
 #include "replay/diff/causes.h"
 
-#include <inttypes.h>
-#include <string.h>
-
-#include "sim/definitions/stage.h"
-#include "sim/formats/stage_json.h"
+#include "replay/diff/bisection.h"
+#include "replay/history_cursor.h"
+#include "sim/formats/checkpoint.h"
 
 enum {
-    MOST_CAUSES = 40,
-    LONGEST_VALUE_SHOWN = 160,
+    MOST_CAUSES = 40
 };
 
-static const char *const inert_keys[] = {"$schema", "title", "test", "commands", NULL};
-// The keys of these objects are names that the user chose, so "color" there says nothing of looks.
-static const char *const keys_of_named_things[] = {"variables", "surfaces", "templates", "joints",
-                                                   "packages",  "axes",     "buttons",   NULL};
+// A change with this much of the weight of its series is told by itself.
+static const double notable_fraction = 0.25;
 
-typedef struct TreeDiff {
-    CauseSearch search;
-    Causes *causes;
-    size_t suspects; // how many at the front of the list name the suspect
-    const char *kind;
-    int64_t tick;
-    bool is_in_looks;
-    bool keys_are_names; // in the object being compared
-    Buffer path;
-} TreeDiff;
+typedef ARRAY(size_t) Indexes;
 
-static void cause_free(DivergenceCause *cause) {
-    free(cause->path);
-    free(cause->values[0]);
-    free(cause->values[1]);
+// The changes that may matter, with those of a series side by side.
+static void choose_candidates(const Changes *changes, CauseSearch search, Indexes *candidates) {
+    ARRAY(Indexes) series = {0};
+    Map numbers = {0};
+    for (size_t i = 0; i < changes->list.count; i++) {
+        const Change *change = &changes->list.items[i];
+        if (change->tick >= 0 &&
+            (change->last_tick < search.from_tick || change->tick >= search.before_tick)) {
+            continue;
+        }
+        if (!map_get_text(&numbers, change->series)) {
+            ARRAY_PUSH(&series, (Indexes){0});
+            map_put_text(&numbers, change->series, (const void *)series.count);
+        }
+        Indexes *own = &series.items[(size_t)map_get_text(&numbers, change->series) - 1];
+        ARRAY_PUSH(own, i);
+    }
+    for (size_t i = 0; i < series.count; i++) {
+        for (size_t j = 0; j < series.items[i].count; j++) {
+            ARRAY_PUSH(candidates, series.items[i].items[j]);
+        }
+        ARRAY_FREE(&series.items[i]);
+    }
+    ARRAY_FREE(&series);
+    map_free(&numbers);
 }
 
-static bool names_suspect(const TreeDiff *diff) {
-    char *quoted = text_format("\"%s\"", diff->search.suspect ? diff->search.suspect : "");
-    bool is_named = diff->search.suspect && strstr(buffer_text(&diff->path), quoted);
-    free(quoted);
-    return is_named;
+// If only commands differ, no experiment need repeat the ticks that the runs share.
+static void save_shared_start(Laboratory *laboratory, RunRef run, int64_t tick) {
+    for (size_t i = 0; i < laboratory->candidates.count; i++) {
+        tick = candidate_at(laboratory, i)->tick < 0 ? 0 : tick;
+    }
+    Error ignored;
+    World *world = tick > 0
+                       ? history_seek(run.history, run.run, tick, NULL, laboratory->budget->cancel, &ignored)
+                       : NULL;
+    if (world) {
+        world_save(world, &laboratory->checkpoint);
+    }
+    world_destroy(world);
 }
 
-static void add_cause(TreeDiff *diff, const char *kind, const json_t *a, const json_t *b) {
-    Causes *causes = diff->causes;
-    size_t place = names_suspect(diff) ? diff->suspects++ : causes->list.count;
-    if (place >= MOST_CAUSES) {
-        causes->left_out++;
-        return;
-    }
-    DivergenceCause cause = {
-        .kind = diff->is_in_looks ? "looks" : kind,
-        .tick = diff->tick,
-        .path = text_copy(buffer_text(&diff->path)),
-        .values = {a ? json_tree_text(a) : NULL, b ? json_tree_text(b) : NULL},
-    };
-    ARRAY_INSERT(&causes->list, place, cause);
-    if (causes->list.count > MOST_CAUSES) {
-        cause_free(&causes->list.items[--causes->list.count]);
-        causes->left_out++;
-    }
+static void add_cause(Causes *causes, const Change *change, size_t count, Influence influence) {
+    DivergenceCause cause = {.kind = change->kind,
+                             .tick = change->tick,
+                             .last_tick = change->tick,
+                             .path = text_copy(change->path),
+                             .values = {json_deep_copy(change->values[0]), json_deep_copy(change->values[1])},
+                             .lines = {change->lines[0], change->lines[1]},
+                             .count = count,
+                             .share = influence.is_known ? influence.weight : -1,
+                             .alone = influence.is_known ? influence.alone : -1};
+    ARRAY_PUSH(&causes->list, cause);
 }
 
-static void compare(TreeDiff *diff, json_t *a, json_t *b);
-
-static void compare_member(TreeDiff *diff, const char *key, json_t *a, json_t *b) {
-    size_t length = diff->path.size;
-    bool is_name = diff->keys_are_names;
-    bool is_looks = !is_name && schema_find_field(length > 0 ? &look_schema : &stage_schema, key);
-    if ((is_looks && !diff->search.with_looks) || (length == 0 && text_is_one_of(key, inert_keys))) {
-        return;
-    }
-    bool was_in_looks = diff->is_in_looks;
-    diff->is_in_looks |= is_looks;
-    diff->keys_are_names = !is_name && json_is_object(a) && text_is_one_of(key, keys_of_named_things);
-    buffer_printf(&diff->path, "%s%s", length > 0 ? "." : "", key);
-    compare(diff, a, b);
-    buffer_truncate(&diff->path, length);
-    diff->is_in_looks = was_in_looks;
-    diff->keys_are_names = is_name;
-}
-
-static void compare_objects(TreeDiff *diff, json_t *a, json_t *b) {
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach(a, key, value) {
-        compare_member(diff, key, value, json_object_get(b, key));
-    }
-    json_object_foreach(b, key, value) {
-        if (!json_object_get(a, key)) {
-            compare_member(diff, key, NULL, value);
+// A set that the search left with several series tells nothing of any one of them.
+static ChangeSets sets_by_series(const Laboratory *laboratory, const ChangeSets *found) {
+    ChangeSets sets = {0};
+    for (size_t i = 0; i < found->count; i++) {
+        ChangeSet rest = found->items[i];
+        rest.influence.is_known &= first_series_length(laboratory, rest) == rest.count;
+        while (rest.count > 0) {
+            size_t length = first_series_length(laboratory, rest);
+            length = !rest.influence.is_known && length <= FEW_CHANGES ? 1 : length;
+            ARRAY_PUSH(&sets, (ChangeSet){rest.from, length, rest.influence});
+            rest.from += length;
+            rest.count -= length;
         }
     }
+    return sets;
 }
 
-static const char *name_of(const json_t *item) {
-    return json_string_value(json_object_get(item, "name"));
-}
-
-static void compare_item(TreeDiff *diff, size_t index, json_t *a, json_t *b) {
-    size_t length = diff->path.size;
-    const char *name = name_of(a ? a : b);
-    if (name) {
-        buffer_printf(&diff->path, "[\"%s\"]", name);
-    } else {
-        buffer_printf(&diff->path, "[%zu]", index);
+// Tells the notable changes of one series each by itself, and the rest as one.
+static void add_series(Causes *causes, const Laboratory *laboratory, const ChangeSet *sets, size_t count) {
+    double weight = 0;
+    for (size_t i = 0; i < count; i++) {
+        weight += sets[i].influence.weight;
     }
-    compare(diff, a, b);
-    buffer_truncate(&diff->path, length);
-}
-
-// NULL unless every item has a name of its own.
-static json_t *index_by_name(const json_t *array) {
-    json_t *index = json_object();
-    for (size_t i = 0; i < json_array_size(array); i++) {
-        json_t *item = json_array_get(array, i);
-        if (!name_of(item) || json_object_get(index, name_of(item))) {
-            json_decref(index);
-            return NULL;
+    size_t rest = SIZE_MAX;
+    for (const ChangeSet *set = sets; set < sets + count; set++) {
+        bool is_notable = count <= FEW_CHANGES || set->influence.weight > notable_fraction * weight;
+        if (set->count == 1 && is_notable) {
+            add_cause(causes, candidate_at(laboratory, set->from), 1, set->influence);
+            continue;
         }
-        json_object_set(index, name_of(item), item);
-    }
-    return index;
-}
-
-// Order decides ids, and so the order of solving.
-static void compare_order(TreeDiff *diff, const json_t *a, const json_t *b, const json_t *index_a,
-                          const json_t *index_b) {
-    for (size_t i = 0, j = 0; i < json_array_size(a) && j < json_array_size(b);) {
-        json_t *name_a = json_object_get(json_array_get(a, i), "name");
-        json_t *name_b = json_object_get(json_array_get(b, j), "name");
-        if (!json_object_get(index_b, json_string_value(name_a))) {
-            i++;
-        } else if (!json_object_get(index_a, json_string_value(name_b))) {
-            j++;
-        } else if (json_equal(name_a, name_b)) {
-            i++;
-            j++;
+        if (rest == SIZE_MAX) {
+            rest = causes->list.count;
+            add_cause(causes, candidate_at(laboratory, set->from), set->count, set->influence);
         } else {
-            size_t length = diff->path.size;
-            buffer_printf(&diff->path, "[%zu].name", i);
-            add_cause(diff, diff->kind, name_a, name_b);
-            buffer_truncate(&diff->path, length);
-            return;
+            DivergenceCause *cause = &causes->list.items[rest];
+            cause->count += set->count;
+            cause->share += cause->share >= 0 ? set->influence.weight : 0;
+            cause->alone = -1;
         }
+        causes->list.items[rest].last_tick = candidate_at(laboratory, set->from + set->count - 1)->tick;
     }
 }
 
-static bool compare_by_name(TreeDiff *diff, const json_t *a, const json_t *b) {
-    json_t *index_a = index_by_name(a), *index_b = index_by_name(b);
-    bool has_names = index_a && index_b;
-    for (size_t i = 0; has_names && i < json_array_size(a); i++) {
-        json_t *item = json_array_get(a, i);
-        compare_item(diff, i, item, json_object_get(index_b, name_of(item)));
-    }
-    for (size_t i = 0; has_names && i < json_array_size(b); i++) {
-        json_t *item = json_array_get(b, i);
-        if (!json_object_get(index_a, name_of(item))) {
-            compare_item(diff, i, NULL, item);
+static void add_findings(Causes *causes, const Laboratory *laboratory, const ChangeSets *found) {
+    ChangeSets sets = sets_by_series(laboratory, found);
+    causes->harmless = laboratory->changes->list.count;
+    for (size_t first = 0, end = 0; first < sets.count; first = end) {
+        const char *series = candidate_at(laboratory, sets.items[first].from)->series;
+        while (end < sets.count &&
+               text_equal(candidate_at(laboratory, sets.items[end].from)->series, series)) {
+            causes->harmless -= sets.items[end++].count;
         }
+        add_series(causes, laboratory, &sets.items[first], end - first);
     }
-    if (has_names) {
-        compare_order(diff, a, b, index_a, index_b);
-    }
-    json_decref(index_a);
-    json_decref(index_b);
-    return has_names;
+    ARRAY_FREE(&sets);
 }
 
-typedef void PairVisit(TreeDiff *diff, size_t index, json_t *a, json_t *b);
-
-// Pairs up items after passing over the equal ones at the end, so that one insertion is one difference.
-static void compare_by_place(TreeDiff *diff, const json_t *a, const json_t *b, PairVisit *visit) {
-    size_t end_a = json_array_size(a), end_b = json_array_size(b);
-    while (end_a > 0 && end_b > 0 && json_equal(json_array_get(a, end_a - 1), json_array_get(b, end_b - 1))) {
-        end_a--;
-        end_b--;
-    }
-    for (size_t i = 0; i < MAX(end_a, end_b); i++) {
-        visit(diff, i, i < end_a ? json_array_get(a, i) : NULL, i < end_b ? json_array_get(b, i) : NULL);
-    }
-}
-
-static bool is_vector(const json_t *array) {
-    return json_array_size(array) <= 4 && json_is_number(json_array_get(array, 0));
-}
-
-static bool values_are_equal(const json_t *a, const json_t *b) {
-    if (json_is_number(a) && json_is_number(b) && json_typeof(a) != json_typeof(b)) {
-        return json_number_value(a) == json_number_value(b);
-    }
-    if (!json_is_array(a) || !json_is_array(b) || json_array_size(a) != json_array_size(b)) {
-        return json_equal(a, b);
-    }
-    for (size_t i = 0; i < json_array_size(a); i++) {
-        if (!values_are_equal(json_array_get(a, i), json_array_get(b, i))) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool read_pin(const json_t *node, Digest *id) {
-    return json_is_string(node) && asset_pin_parse(json_string_value(node), id, NULL);
-}
-
-static void compare(TreeDiff *diff, json_t *a, json_t *b) {
-    Digest id_a, id_b;
-    if (json_is_object(a) && json_is_object(b)) {
-        compare_objects(diff, a, b);
-    } else if (json_is_array(a) && json_is_array(b) && !is_vector(a)) {
-        if (!compare_by_name(diff, a, b)) {
-            compare_by_place(diff, a, b, compare_item);
-        }
-    } else if (read_pin(a, &id_a) && read_pin(b, &id_b)) {
-        if (!digest_equal(id_a, id_b)) {
-            add_cause(diff, "asset", a, b);
-        }
-    } else if (!values_are_equal(a, b)) {
-        add_cause(diff, diff->kind, a, b);
-    }
-}
-
-// Such as `impulse "crate"`.
-static void name_command(const json_t *command, Buffer *name) {
-    const char *op = json_string_value(json_object_get(command, "op"));
-    buffer_append_text(name, op ? op : "command");
-    static const char *const subject_keys[] = {"body", "joint", "robot", "player"};
-    for (size_t i = 0; i < COUNT_OF(subject_keys); i++) {
-        const json_t *subject = json_object_get(command, subject_keys[i]);
-        const char *text = json_is_object(subject) ? name_of(subject) : json_string_value(subject);
-        if (text) {
-            buffer_printf(name, " \"%s\"", text);
-            return;
-        }
-    }
-}
-
-static void compare_command(TreeDiff *diff, size_t index, json_t *a, json_t *b) {
-    (void)index;
-    const json_t *op = json_object_get(a ? a : b, "op");
-    bool is_looks = json_is_string(op) && text_equal(json_string_value(op), "set_stage");
-    if (a && b && !json_equal(op, json_object_get(b, "op"))) {
-        compare_command(diff, index, a, NULL);
-        compare_command(diff, index, NULL, b);
-    } else if (!is_looks || diff->search.with_looks) {
-        name_command(a ? a : b, &diff->path);
-        compare(diff, a, b);
-        buffer_truncate(&diff->path, 0);
-    }
-}
-
-// A run's commands in the order they apply, read a tick at a time.
-typedef struct CommandStream {
-    BatchTextList external;
-    size_t next_external;
-    const Scene *scene;
-    size_t next_of_scene;
-} CommandStream;
-
-static const Command *next_scene_command(const CommandStream *stream) {
-    const Command *const *commands = stream->scene->commands.items;
-    return stream->next_of_scene < stream->scene->commands.count ? commands[stream->next_of_scene] : NULL;
-}
-
-static int64_t next_tick(const CommandStream *stream) {
-    const Command *command = next_scene_command(stream);
-    bool has_external = stream->next_external < stream->external.count;
-    return MIN(command ? command->tick : INT64_MAX,
-               has_external ? stream->external.items[stream->next_external].tick : INT64_MAX);
-}
-
-static json_t *take_commands(CommandStream *stream, int64_t tick) {
-    json_t *commands = json_array();
-    const BatchTextList *external = &stream->external;
-    while (stream->next_external < external->count && external->items[stream->next_external].tick == tick) {
-        json_t *batch = json_loads(external->items[stream->next_external++].json, 0, NULL);
-        json_array_extend(commands, batch);
-        json_decref(batch);
-    }
-    for (const Command *command; (command = next_scene_command(stream)) && command->tick == tick;) {
-        json_t *copy = json_deep_copy(source_json(command->source));
-        json_object_del(copy, "tick");
-        json_array_append_new(commands, copy);
-        stream->next_of_scene++;
-    }
-    return commands;
-}
-
-static void compare_commands(TreeDiff *diff, CommandStream streams[2]) {
-    diff->kind = "command";
-    while ((diff->tick = MIN(next_tick(&streams[0]), next_tick(&streams[1]))) < diff->search.before_tick) {
-        json_t *a = take_commands(&streams[0], diff->tick), *b = take_commands(&streams[1], diff->tick);
-        compare_by_place(diff, a, b, compare_command);
-        json_decref(a);
-        json_decref(b);
-    }
-}
-
-static void compare_engines(TreeDiff *diff, const RunInfo infos[2]) {
+static void add_engine(Causes *causes, const RunInfo infos[2], Influence influence) {
     json_t *a = json_string(infos[0].engine), *b = json_string(infos[1].engine);
-    diff->kind = "engine";
-    buffer_append_text(&diff->path, "fingerprint");
-    compare(diff, a, b);
-    buffer_truncate(&diff->path, 0);
+    add_cause(causes, &(Change){"engine", -1, -1, "fingerprint", .values = {a, b}}, 1, influence);
     json_decref(a);
     json_decref(b);
 }
 
+static void investigate(Laboratory *laboratory, const RunRef runs[2], const RunInfo infos[2],
+                        CauseSearch search, Causes *causes) {
+    bool is_one_engine = text_equal(infos[0].engine, infos[1].engine);
+    size_t count = laboratory->candidates.count;
+    ChangeSets sets = {0};
+    Influence inputs = {.matters = true}, engines = {0};
+    if (count + !is_one_engine == 1 && search.gauge && search.gauge->is_of_state) {
+        // The simulation is deterministic, so the only difference is the cause.
+        inputs = engines = (Influence){true, true, search.is_measured, search.error};
+    } else if (count > 0 && search.gauge) {
+        save_shared_start(laboratory, runs[0], infos[0].exact ? search.from_tick : 0);
+        if (laboratory_open(laboratory, &inputs) && !is_one_engine && search.gauge->recall) {
+            engines = laboratory_weigh_engines(laboratory, runs);
+        }
+    }
+    if (count > 0 && inputs.matters) {
+        ARRAY_PUSH(&sets, (ChangeSet){0, count, inputs});
+    }
+    if (inputs.is_known) {
+        bisect_changes(laboratory, &sets);
+    }
+    add_findings(causes, laboratory, &sets);
+    if (!is_one_engine) {
+        add_engine(causes, infos, engines);
+    }
+    causes->experiments = laboratory->experiments;
+    causes->is_over_budget = laboratory->is_exhausted;
+    ARRAY_FREE(&sets);
+}
+
+// What is known to bring the failure about, then what was not tried, and last what brings none of it about.
+static double rank_of(const DivergenceCause *cause, const char *quoted_suspect) {
+    if (cause->share < 0) {
+        return strstr(cause->path, quoted_suspect) ? -1 : -2;
+    }
+    return cause->share > 0 ? cause->share : -3;
+}
+
+static void cause_free(DivergenceCause *cause) {
+    free(cause->path);
+    json_decref(cause->values[0]);
+    json_decref(cause->values[1]);
+}
+
+// Turns weights into shares, and keeps the first few in order of rank.
+static void rank(Causes *causes, const char *suspect) {
+    char *quoted = text_format("\"%s\"", suspect ? suspect : "");
+    double total = 0;
+    for (size_t i = 0; i < causes->list.count; i++) {
+        total += MAX(causes->list.items[i].share, 0);
+    }
+    Causes ranked = *causes;
+    ranked.list.items = NULL;
+    ranked.list.count = ranked.list.capacity = 0;
+    for (size_t i = 0; i < causes->list.count; i++) {
+        DivergenceCause cause = causes->list.items[i];
+        cause.share /= cause.share > 0 ? total : 1;
+        size_t place = ranked.list.count;
+        while (place > 0 && rank_of(&ranked.list.items[place - 1], quoted) < rank_of(&cause, quoted)) {
+            place--;
+        }
+        ARRAY_INSERT(&ranked.list, place, cause);
+        if (ranked.list.count > MOST_CAUSES) {
+            cause_free(&ranked.list.items[--ranked.list.count]);
+            ranked.left_out++;
+        }
+    }
+    ARRAY_FREE(&causes->list);
+    *causes = ranked;
+    free(quoted);
+}
+
 bool causes_find(const RunRef runs[2], CauseSearch search, Causes *causes, Error *error) {
-    CommandStream streams[2] = {0};
     RunInfo infos[2];
-    bool sound = true;
-    for (int side = 0; sound && side < 2; side++) {
-        RunRef run = runs[side];
-        streams[side].scene = history_scene(run.history, run.run, error);
-        sound = streams[side].scene && history_run(run.history, run.run, &infos[side], error) &&
-                history_batch_texts(run.history, run.run, 0, search.before_tick - 1, &streams[side].external,
-                                    error);
+    if (!history_run(runs[0].history, runs[0].run, &infos[0], error) ||
+        !history_run(runs[1].history, runs[1].run, &infos[1], error)) {
+        return false;
     }
-    if (sound) {
-        TreeDiff diff = {.search = search, .causes = causes, .tick = -1};
-        compare_engines(&diff, infos);
-        diff.kind = "scene";
-        compare(&diff, source_json(streams[0].scene->source), source_json(streams[1].scene->source));
-        compare_commands(&diff, streams);
-        buffer_free(&diff.path);
+    if (infos[0].captured || infos[1].captured) {
+        search.gauge = NULL; // a capture cannot be simulated
     }
-    for (int side = 0; side < 2; side++) {
-        batch_text_list_free(&streams[side].external);
-        scene_release(streams[side].scene);
+    Changes changes;
+    int64_t end = MAX(MIN(infos[0].last_tick, infos[1].last_tick), search.before_tick);
+    bool is_read = changes_find(runs, end, search.with_looks, &changes, error);
+    if (is_read) {
+        Indexes candidates = {0};
+        choose_candidates(&changes, search, &candidates);
+        Laboratory laboratory = {&changes, {candidates.items, candidates.count}, search.gauge, search.budget};
+        causes->unit = search.gauge ? search.gauge->unit : "";
+        investigate(&laboratory, runs, infos, search, causes);
+        rank(causes, search.suspect);
+        laboratory_close(&laboratory);
+        ARRAY_FREE(&candidates);
     }
-    return sound;
+    changes_free(&changes);
+    return is_read;
 }
 
 void causes_free(Causes *causes) {
@@ -337,54 +235,5 @@ void causes_free(Causes *causes) {
         cause_free(&causes->list.items[i]);
     }
     ARRAY_FREE(&causes->list);
-    causes->left_out = 0;
-}
-
-static void describe_value(const char *json, const char *label, Buffer *text) {
-    size_t size = json ? strlen(json) : 0;
-    size_t shown = 0;
-    while (shown < MIN(size, LONGEST_VALUE_SHOWN)) {
-        shown += text_character_size(json + shown);
-    }
-    buffer_append(text, json ? json : "", shown);
-    buffer_printf(text, "%s in %s", !json ? "absent" : shown < size ? "..." : "", label);
-}
-
-void causes_describe(const Causes *causes, const char *const labels[2], TextList *lines) {
-    for (size_t i = 0; i < causes->list.count; i++) {
-        const DivergenceCause *cause = &causes->list.items[i];
-        Buffer text = {0};
-        buffer_printf(&text, "cause (%s", cause->kind);
-        if (cause->tick >= 0) {
-            buffer_printf(&text, " at tick %" PRId64, cause->tick);
-        }
-        buffer_printf(&text, "): %s is ", cause->path);
-        describe_value(cause->values[0], labels[0], &text);
-        buffer_append_text(&text, " and ");
-        describe_value(cause->values[1], labels[1], &text);
-        ARRAY_PUSH(lines, buffer_take(&text));
-    }
-    if (causes->left_out > 0) {
-        text_list_add(lines, "and %zu more causes", causes->left_out);
-    }
-}
-
-void causes_write(JsonWriter *writer, const Causes *causes) {
-    jw_array(writer, "causes");
-    for (size_t i = 0; i < causes->list.count; i++) {
-        const DivergenceCause *cause = &causes->list.items[i];
-        jw_object(writer, NULL);
-        jw_string(writer, "kind", cause->kind);
-        if (cause->tick >= 0) {
-            jw_int(writer, "tick", cause->tick);
-        }
-        jw_string(writer, "path", cause->path);
-        for (int side = 0; side < 2; side++) {
-            const char *json = cause->values[side] ? cause->values[side] : "null";
-            jw_raw(writer, side ? "b" : "a", json, strlen(json));
-        }
-        jw_end(writer);
-    }
-    jw_end(writer);
-    jw_int(writer, "causes_left_out", (int64_t)causes->left_out);
+    *causes = (Causes){0};
 }

@@ -80,8 +80,9 @@ static void check_tolerance(Comparison *comparison, const Tolerance *tolerance, 
     if (!tolerance || comparison->beyond_tolerance.tick >= 0) {
         return;
     }
-    // A body that only one run has is infinitely far, which no tolerance allows.
-    if (isinf(error.position) || (tolerance->position >= 0 && error.position > tolerance->position)) {
+    if (error.lone_body) {
+        mark(&comparison->beyond_tolerance, tick, error.lone_body, (PoseError){INFINITY});
+    } else if (tolerance->position >= 0 && error.position > tolerance->position) {
         mark(&comparison->beyond_tolerance, tick, error.position_body, error);
     } else if (tolerance->rotation >= 0 && error.rotation > tolerance->rotation) {
         mark(&comparison->beyond_tolerance, tick, error.rotation_body, error);
@@ -98,23 +99,32 @@ static void add_to_curve(Comparison *comparison, int64_t tick, PoseError error) 
     *point = (ErrorPoint){tick, MAX(point->position, error.position), MAX(point->rotation, error.rotation)};
 }
 
-static void compare_tick(Comparison *comparison, const Tolerance *tolerance, const Snapshot *a,
-                         const Snapshot *b) {
-    int64_t tick = a->tick;
-    if (!comparison->difference.kind && snapshots_differ(a, b, &comparison->difference)) {
+static void compare_tick(Comparison *comparison, const Tolerance *tolerance, BodyPairs *pairs,
+                         const Snapshot *const sides[2]) {
+    int64_t tick = sides[0]->tick;
+    if (!body_pairs_update(pairs, sides)) {
+        roster_note(&comparison->roster, pairs, sides);
+    }
+    if (!comparison->difference.kind && snapshots_differ(sides, pairs, &comparison->difference)) {
         comparison->difference_tick = tick;
     }
+    if (comparison->variables_tick < 0 && snapshots_differ_in_variables(sides)) {
+        comparison->variables_tick = tick;
+    }
+    comparison->most_bodies = MAX(comparison->most_bodies, sides[1]->bodies.count);
     if (tick == comparison->first_tick) {
         comparison->divergence = comparison->difference.kind ? DIVERGENCE_IN_STATE : DIVERGENCE_HIDDEN;
     }
-    PoseError error = snapshots_pose_error(a, b, tolerance ? &tolerance->bodies : NULL);
+    PoseError error = snapshots_pose_error(sides, pairs, tolerance ? &tolerance->bodies : NULL);
     if (comparison->visible.tick < 0 && error.position > VISIBLE_ERROR_METRES) {
         mark(&comparison->visible, tick, error.position_body, error);
     }
     if (error.position > comparison->worst.position) {
         mark(&comparison->worst, tick, error.position_body, error);
     }
-    comparison->worst_rotation = MAX(comparison->worst_rotation, error.rotation);
+    if (error.rotation > comparison->worst_turn.rotation) {
+        mark(&comparison->worst_turn, tick, error.rotation_body, error);
+    }
     check_tolerance(comparison, tolerance, tick, error);
     add_to_curve(comparison, tick, error);
     comparison->ticks_compared++;
@@ -123,21 +133,22 @@ static void compare_tick(Comparison *comparison, const Tolerance *tolerance, con
 static bool follow_error(ComparedRun sides[2], const Tolerance *tolerance, const Cancel *cancel,
                          const Progress *progress, Comparison *comparison, Error *error) {
     int64_t common = MIN(comparison->last_ticks[0], comparison->last_ticks[1]);
+    BodyPairs pairs = {0};
     bool sound = true;
     for (int64_t tick = comparison->first_tick; sound && tick <= common; tick++) {
-        if (cancel_requested(cancel)) {
-            return error_set(error, ERROR_CANCELLED, "stopped at tick %" PRId64, tick);
-        }
         progress_report(progress, "comparing ticks", tick, common);
         const Snapshot *a = NULL, *b = NULL;
-        sound = read_tick(&sides[0], tick, cancel, &a, error) &&
+        sound = (!cancel_requested(cancel) ||
+                 error_set(error, ERROR_CANCELLED, "stopped at tick %" PRId64, tick)) &&
+                read_tick(&sides[0], tick, cancel, &a, error) &&
                 (!a || read_tick(&sides[1], tick, cancel, &b, error));
         if (a && b) {
-            compare_tick(comparison, tolerance, a, b);
+            compare_tick(comparison, tolerance, &pairs, (const Snapshot *[]){a, b});
         }
         snapshot_release(a);
         snapshot_release(b);
     }
+    body_pairs_free(&pairs);
     return sound;
 }
 
@@ -157,7 +168,9 @@ static void collect_contacts(const Snapshot *snapshot, const char *name, Contact
 }
 
 static bool find_contacts(ComparedRun sides[2], const Cancel *cancel, Comparison *comparison, Error *error) {
-    if (!comparison->difference.kind || !text_equal(comparison->difference.kind, "body")) {
+    static const char *const fields_of_identity[] = {"exists", "name", "id", NULL};
+    if (!text_equal(comparison->difference.kind, "body") ||
+        text_is_one_of(comparison->difference.field, fields_of_identity)) {
         return true;
     }
     for (int i = 0; i < 2; i++) {
@@ -189,18 +202,16 @@ static bool explain(const RunRef runs[2], const RunInfo infos[2], const Toleranc
         history_cursor_destroy(sides[i].cursor);
         pose_reader_free(&sides[i].poses);
     }
-    // Between engines every hash may differ, so commands count up to the first difference that shows.
-    bool is_one_engine = text_equal(infos[0].engine, infos[1].engine);
-    CauseSearch search = {.before_tick = comparison->first_tick, .suspect = comparison->difference.name};
-    if (!is_one_engine) {
-        search.before_tick = MAX(comparison->difference_tick, comparison->visible.tick);
-    }
-    return sound && causes_find(runs, search, &comparison->causes, error);
+    return sound;
 }
 
 bool runs_compare(const RunRef runs[2], const Tolerance *tolerance, const Cancel *cancel,
                   const Progress *progress, Comparison *comparison, Error *error) {
-    *comparison = (Comparison){.visible.tick = -1, .beyond_tolerance.tick = -1, .worst.tick = -1};
+    *comparison = (Comparison){.visible.tick = -1,
+                               .beyond_tolerance.tick = -1,
+                               .worst.tick = -1,
+                               .worst_turn.tick = -1,
+                               .variables_tick = -1};
     RunInfo infos[2];
     for (int i = 0; i < 2; i++) {
         if (!history_run(runs[i].history, runs[i].run, &infos[i], error)) {
@@ -226,5 +237,7 @@ void comparison_free(Comparison *comparison) {
     free(comparison->visible.body);
     free(comparison->beyond_tolerance.body);
     free(comparison->worst.body);
+    free(comparison->worst_turn.body);
+    roster_free(&comparison->roster);
     *comparison = (Comparison){0};
 }

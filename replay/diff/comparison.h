@@ -3,6 +3,7 @@
 
 #include "base/progress.h"
 #include "replay/diff/causes.h"
+#include "replay/diff/roster.h"
 #include "replay/diff/state_difference.h"
 
 // The error that people would see.
@@ -52,20 +53,28 @@ typedef struct Comparison {
     int64_t difference_tick;
     bool has_contacts[2];
     ContactList contacts[2]; // of that body, then
-    Causes causes;
+    Causes causes;           // see comparison_find_causes
+    Roster roster;
+    int64_t variables_tick; // the first at which one differs, or -1
 
+    // The error is that of the bodies that both runs have.
+    size_t most_bodies;
     int64_t ticks_compared; // from `first_tick` on, those that both sides have poses for
     ARRAY(ErrorPoint) curve;
-    Milestone visible, beyond_tolerance, worst;
-    double worst_rotation;
+    Milestone visible, worst, worst_turn;
+    Milestone beyond_tolerance; // a body that only one run has is infinitely far
 } Comparison;
 
 // `tolerance`, `cancel` and `progress` may be NULL. Free the comparison even if this fails.
 bool runs_compare(const RunRef runs[2], const Tolerance *tolerance, const Cancel *cancel,
                   const Progress *progress, Comparison *comparison, Error *error);
+// Fills in `causes`, if the runs part. `bodies` are those whose error counts, or NULL.
+bool comparison_find_causes(Comparison *comparison, const RunRef runs[2], const NameFilter *bodies,
+                            const ExperimentBudget *budget, Error *error);
 void comparison_free(Comparison *comparison);
 
-// Adds lines for a person. `labels` name the two runs.
+// These add lines for a person: why and how far, and then also the first difference. `labels` name the runs.
+void comparison_summarize(const Comparison *comparison, const char *const labels[2], TextList *lines);
 void comparison_describe(const Comparison *comparison, const char *const labels[2], TextList *lines);
 // Writes members into an open object: "equal", "first", "causes" and so on.
 void comparison_write(JsonWriter *writer, const Comparison *comparison);

@@ -1,6 +1,5 @@
 // A comparison in words and as JSON.
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 #include "replay/diff/comparison.h"
@@ -46,8 +45,9 @@ static void describe_contacts(const ContactList *contacts, const char *label, Te
 static void describe_causes(const Causes *causes, const char *const labels[2], TextList *lines) {
     causes_describe(causes, labels, lines);
     if (causes->list.count == 0) {
-        text_list_add(lines, "no cause: the scene, assets, engine and earlier commands are the same, so a "
-                             "recording was altered or the engine has a fault");
+        text_list_add(lines,
+                      "no cause lies in the scene, assets, engine or commands, so a recording was altered "
+                      "or the engine has a fault");
     }
 }
 
@@ -55,13 +55,11 @@ static void describe_drift(const Comparison *comparison, TextList *lines) {
     const Milestone *visible = &comparison->visible, *worst = &comparison->worst;
     if (comparison->ticks_compared == 0) {
         text_list_add(lines, "the error cannot be measured: no later pose was stored");
+    } else if (worst->tick < 0 && comparison->worst_turn.tick < 0) {
+        text_list_add(lines, "the bodies that both runs have move exactly alike");
     } else if (visible->tick < 0) {
-        text_list_add(lines, "the error never passes 1 mm: it is at most %.3g m", worst->position);
-    } else if (isinf(worst->position)) {
-        text_list_add(lines,
-                      "the error passes 1 mm at tick %" PRId64 " (\"%s\"); at tick %" PRId64
-                      " only one run has \"%s\"",
-                      visible->tick, visible->body, worst->tick, worst->body);
+        text_list_add(lines, "the error never passes 1 mm: it is at most %.3g m and %.3g rad",
+                      worst->position, comparison->worst_turn.rotation);
     } else {
         text_list_add(lines,
                       "the error passes 1 mm at tick %" PRId64
@@ -70,27 +68,28 @@ static void describe_drift(const Comparison *comparison, TextList *lines) {
     }
 }
 
-void comparison_describe(const Comparison *comparison, const char *const labels[2], TextList *lines) {
+void comparison_summarize(const Comparison *comparison, const char *const labels[2], TextList *lines) {
     const int64_t *ticks = comparison->last_ticks;
-    if (comparison->divergence == DIVERGENCE_NONE) {
-        text_list_add(lines, "equal through tick %" PRId64, ticks[0]);
-        return;
-    }
-    if (comparison->divergence == DIVERGENCE_IN_LENGTH) {
-        text_list_add(lines, "equal through tick %" PRId64, comparison->first_tick - 1);
+    if (comparison->divergence == DIVERGENCE_NONE || comparison->divergence == DIVERGENCE_IN_LENGTH) {
+        text_list_add(lines, "equal through tick %" PRId64, MIN(ticks[0], ticks[1]));
     } else {
-        describe_parting(comparison, labels, lines);
-        for (int side = 0; side < 2; side++) {
-            if (comparison->has_contacts[side]) {
-                describe_contacts(&comparison->contacts[side], labels[side], lines);
-            }
-        }
         describe_causes(&comparison->causes, labels, lines);
+        roster_describe(&comparison->roster, labels[1], lines);
         describe_drift(comparison, lines);
     }
     if (ticks[0] != ticks[1]) {
         text_list_add(lines, "%s ends at tick %" PRId64 " and %s at tick %" PRId64, labels[0], ticks[0],
                       labels[1], ticks[1]);
+    }
+}
+
+void comparison_describe(const Comparison *comparison, const char *const labels[2], TextList *lines) {
+    comparison_summarize(comparison, labels, lines);
+    describe_parting(comparison, labels, lines);
+    for (int side = 0; side < 2; side++) {
+        if (comparison->has_contacts[side]) {
+            describe_contacts(&comparison->contacts[side], labels[side], lines);
+        }
     }
 }
 
@@ -174,8 +173,11 @@ void comparison_write(JsonWriter *writer, const Comparison *comparison) {
         write_unseen_parting(writer, comparison);
     }
     causes_write(writer, &comparison->causes);
+    roster_write(writer, &comparison->roster);
     write_milestone(writer, "passes_1mm", &comparison->visible);
     write_milestone(writer, "worst", &comparison->worst);
+    jw_float(writer, "worst_rotation", (float)comparison->worst_turn.rotation);
+    jw_int(writer, "ticks_compared", comparison->ticks_compared);
     jw_array(writer, "last_ticks");
     jw_int(writer, NULL, comparison->last_ticks[0]);
     jw_int(writer, NULL, comparison->last_ticks[1]);

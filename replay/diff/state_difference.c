@@ -113,6 +113,12 @@ static char *tags_json(const Body *body) {
     return buffer_take(&text);
 }
 
+static char *name_json(const Body *body) {
+    Buffer text = {0};
+    jw_string(&(JsonWriter){.out = &text}, NULL, body->name);
+    return buffer_take(&text);
+}
+
 static bool tags_are_equal(const Body *a, const Body *b) {
     for (size_t i = 0; i < MIN(a->tag_count, b->tag_count); i++) {
         if (!text_equal(a->tags[i], b->tags[i])) {
@@ -137,38 +143,16 @@ static bool definitions_differ(const BodyState *state_a, const BodyState *state_
     return fields_differ(property_fields, &a->properties, &b->properties, difference);
 }
 
-// Finds bodies by name, and builds an index only if their ids do not find them.
-typedef struct BodyFinder {
-    const Snapshot *snapshot;
-    Map by_name;
-} BodyFinder;
-
-static const BodyState *find_twin(BodyFinder *finder, const Body *body) {
-    const BodyTable *table = &finder->snapshot->bodies;
-    const BodyState *twin = body_table_find(table, body->id);
-    if (twin && text_equal(twin->body->name, body->name)) {
-        return twin;
-    }
-    if (finder->by_name.count == 0) {
-        BodyCursor cursor = {0};
-        for (const BodyState *state; (state = body_table_next(table, &cursor));) {
-            map_put_text(&finder->by_name, state->body->name, state);
-        }
-    }
-    return map_get_text(&finder->by_name, body->name);
-}
-
-// Visits each body of `a` with its twin in `b`, or NULL, until `visit` returns true; returns that body.
+// Visits each body of one side with its twin, or NULL, until `visit` returns true; returns that body.
 typedef bool TwinVisit(const BodyState *state, const BodyState *twin, void *context);
 
-static const Body *search_twins(const Snapshot *a, const Snapshot *b, TwinVisit *visit, void *context) {
-    BodyFinder finder = {.snapshot = b};
+static const Body *search_twins(const Snapshot *const sides[2], const BodyPairs *pairs, int side,
+                                TwinVisit *visit, void *context) {
     BodyCursor cursor = {0};
-    const BodyState *state = body_table_next(&a->bodies, &cursor);
-    while (state && !visit(state, find_twin(&finder, state->body), context)) {
-        state = body_table_next(&a->bodies, &cursor);
+    const BodyState *state = body_table_next(&sides[side]->bodies, &cursor);
+    while (state && !visit(state, body_pairs_twin(pairs, sides, side, state->body), context)) {
+        state = body_table_next(&sides[side]->bodies, &cursor);
     }
-    map_free(&finder.by_name);
     return state ? state->body : NULL;
 }
 
@@ -185,14 +169,21 @@ static bool visit_motion(const BodyState *state, const BodyState *twin, void *di
     return fields_differ(state_fields, state, twin, difference);
 }
 
-static bool bodies_differ(const Snapshot *a, const Snapshot *b, Difference *difference) {
-    const Body *body = search_twins(a, b, visit_definition, difference);
-    if (!body && a->bodies.count != b->bodies.count) {
-        body = search_twins(b, a, visit_newcomer, difference);
+static bool visit_identity(const BodyState *state, const BodyState *twin, void *difference) {
+    const Body *a = state->body, *b = twin->body;
+    if (body_was_renamed(a, b)) {
+        return note(difference, "name", name_json(a), name_json(b));
     }
-    if (!body) {
-        body = search_twins(a, b, visit_motion, difference);
+    return a->id != b->id && note(difference, "id", text_format("%u", a->id), text_format("%u", b->id));
+}
+
+static bool bodies_differ(const Snapshot *const sides[2], const BodyPairs *pairs, Difference *difference) {
+    const Body *body = search_twins(sides, pairs, 0, visit_definition, difference);
+    if (!body && sides[0]->bodies.count != sides[1]->bodies.count) {
+        body = search_twins(sides, pairs, 1, visit_newcomer, difference);
     }
+    body = body ? body : search_twins(sides, pairs, 0, visit_motion, difference);
+    body = body ? body : search_twins(sides, pairs, 0, visit_identity, difference);
     return body && name_it(difference, "body", body->name);
 }
 
@@ -234,8 +225,18 @@ static bool variables_differ(const Snapshot *a, const Snapshot *b, Difference *d
     return false;
 }
 
-bool snapshots_differ(const Snapshot *a, const Snapshot *b, Difference *difference) {
-    return bodies_differ(a, b, difference) || joints_differ(a, b, difference) ||
+bool snapshots_differ_in_variables(const Snapshot *const sides[2]) {
+    bool differ = sides[0]->variable_count != sides[1]->variable_count;
+    for (size_t i = 0; !differ && i < sides[0]->variable_count; i++) {
+        const Variable *a = &sides[0]->variables[i], *b = &sides[1]->variables[i];
+        differ = !text_equal(a->name, b->name) || islessgreater(a->value, b->value);
+    }
+    return differ;
+}
+
+bool snapshots_differ(const Snapshot *const sides[2], const BodyPairs *pairs, Difference *difference) {
+    const Snapshot *a = sides[0], *b = sides[1];
+    return bodies_differ(sides, pairs, difference) || joints_differ(a, b, difference) ||
            variables_differ(a, b, difference) ||
            (fields_differ(world_fields, a, b, difference) && name_it(difference, "world", "world"));
 }
@@ -252,13 +253,23 @@ typedef struct ErrorSearch {
     PoseError worst;
 } ErrorSearch;
 
+static bool visit_lone(const BodyState *state, const BodyState *twin, void *context) {
+    ErrorSearch *search = context;
+    if (!twin && !search->worst.lone_body && name_filter_keeps(search->filter, state->body->name)) {
+        search->worst.lone_body = state->body->name;
+    }
+    return false;
+}
+
 static bool visit_error(const BodyState *state, const BodyState *twin, void *context) {
     ErrorSearch *search = context;
-    if (!name_filter_keeps(search->filter, state->body->name)) {
-        return false;
+    if (!twin || !name_filter_keeps(search->filter, state->body->name)) {
+        return visit_lone(state, twin, context);
     }
-    double position = twin ? vec3_length(vec3_sub(state->pose.position, twin->pose.position)) : INFINITY;
-    double rotation = twin ? quat_angle_between(state->pose.rotation, twin->pose.rotation) : 0;
+    bool is_turned =
+        memcmp((const char *)&state->pose.rotation, (const char *)&twin->pose.rotation, sizeof(Quat)) != 0;
+    double position = vec3_length(vec3_sub(state->pose.position, twin->pose.position));
+    double rotation = is_turned ? quat_angle_between(twin->pose.rotation, state->pose.rotation) : 0;
     if (position > search->worst.position) {
         search->worst.position = position;
         search->worst.position_body = state->body->name;
@@ -270,11 +281,12 @@ static bool visit_error(const BodyState *state, const BodyState *twin, void *con
     return false;
 }
 
-PoseError snapshots_pose_error(const Snapshot *a, const Snapshot *b, const NameFilter *filter) {
+PoseError snapshots_pose_error(const Snapshot *const sides[2], const BodyPairs *pairs,
+                               const NameFilter *filter) {
     ErrorSearch search = {.filter = filter};
-    search_twins(a, b, visit_error, &search);
-    if (a->bodies.count != b->bodies.count || (filter && filter->count > 0)) {
-        search_twins(b, a, visit_error, &search);
+    search_twins(sides, pairs, 1, visit_error, &search);
+    if (sides[0]->bodies.count != sides[1]->bodies.count || (filter && filter->count > 0)) {
+        search_twins(sides, pairs, 0, visit_lone, &search);
     }
     return search.worst;
 }

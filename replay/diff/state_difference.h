@@ -1,6 +1,8 @@
-// How two snapshots differ. Things are matched by name, since ids shift when a scene gains a body.
+// How two snapshots differ. Bodies are matched by `pairs`, which has been updated with them, and the rest by
+// name.
 #pragma once
 
+#include "replay/diff/body_pairs.h"
 #include "sim/formats/documents.h"
 
 // Empty when zeroed.
@@ -13,13 +15,17 @@ typedef struct Difference {
 
 // Finds the first thing whose bits differ. What a body is comes before how it moves, since it is the likelier
 // cause. Returns false if there is none.
-bool snapshots_differ(const Snapshot *a, const Snapshot *b, Difference *difference);
+bool snapshots_differ(const Snapshot *const sides[2], const BodyPairs *pairs, Difference *difference);
+bool snapshots_differ_in_variables(const Snapshot *const sides[2]);
 void difference_free(Difference *difference);
 
-// How far apart the two poses of the worst body are. A body that only one side has is infinitely far.
+// How far apart the two poses of the worst body are, among those that both sides have.
 typedef struct PoseError {
     double position, rotation;                 // metres and radians
     const char *position_body, *rotation_body; // last as long as the snapshots; NULL for no error
+    const char *lone_body;                     // one that only one side has, or NULL
 } PoseError;
 
-PoseError snapshots_pose_error(const Snapshot *a, const Snapshot *b, const NameFilter *filter);
+// The names that it gives, and that `filter` sees, are the second side's.
+PoseError snapshots_pose_error(const Snapshot *const sides[2], const BodyPairs *pairs,
+                               const NameFilter *filter);

@@ -20,6 +20,9 @@ static void add_part(Parts *parts, PartKind kind, const json_t *source, int64_t 
         part.name = member_text(json_object_get(part.json, subject_keys[i]), "name");
     }
     json_object_del(part.json, "tick");
+    bool gives_name = part.name || json_has(part.json, "name") || json_has(part.json, "template") ||
+                      json_has(part.json, "tags") || json_is_object(json_object_get(part.json, "body"));
+    part.is_plain = kind == PART_COMMAND && !part.name && !(gives_name && json_has(parts->rest, "rules"));
     ARRAY_PUSH(&parts->list, part);
 }
 
@@ -83,6 +86,31 @@ static bool add_commands(Parts *parts, const RunSource *source, int64_t ticks, E
     return is_read;
 }
 
+// Commands of these kinds replace the one before that has the same subject.
+static const struct {
+    const char *op, *subject_key;
+} held_commands[] = {
+    {"motor", "joint"}, {"input", "player"}, {"control", ""}, {"gravity", ""}, {"set_variable", "name"}};
+
+static void number_controls(Parts *parts) {
+    Map numbers = {0};
+    for (size_t i = 0; i < parts->list.count; i++) {
+        Part *part = &parts->list.items[i];
+        for (size_t kind = 0; part->kind == PART_COMMAND && kind < COUNT_OF(held_commands); kind++) {
+            if (text_equal(member_text(part->json, "op"), held_commands[kind].op)) {
+                char *key = text_format("%zu %s", kind,
+                                        json_member_text(part->json, held_commands[kind].subject_key));
+                if (!map_get_text(&numbers, key)) {
+                    map_put_text(&numbers, key, (const void *)++parts->control_count);
+                }
+                part->control = (size_t)map_get_text(&numbers, key);
+                free(key);
+            }
+        }
+    }
+    map_free(&numbers);
+}
+
 bool parts_read(Parts *parts, const RunSource *source, int64_t ticks, Error *error) {
     *parts = (Parts){.rest = flatten(source->scene)};
     add_things(parts, PART_BODY);
@@ -92,7 +120,10 @@ bool parts_read(Parts *parts, const RunSource *source, int64_t ticks, Error *err
         json_object_del(parts->rest, list_keys[kind]);
     }
     json_object_del(parts->rest, "test");
-    return add_commands(parts, source, ticks, error);
+    bool is_read = add_commands(parts, source, ticks, error);
+    number_controls(parts);
+    parts->is_dropped = NEW_ARRAY(bool, parts->list.count);
+    return is_read;
 }
 
 void parts_free(Parts *parts) {
@@ -100,6 +131,7 @@ void parts_free(Parts *parts) {
         json_decref(parts->list.items[i].json);
     }
     ARRAY_FREE(&parts->list);
+    free(parts->is_dropped);
     json_decref(parts->rest);
 }
 
@@ -126,16 +158,28 @@ static bool names_something_gone(Map gone[2], const json_t *object) {
     return false;
 }
 
-void parts_drop_dependents(Parts *parts) {
+static bool drops_a_name(const Parts *parts, const bool *was_dropped) {
+    for (size_t i = 0; i < parts->list.count; i++) {
+        if (parts->is_dropped[i] && !was_dropped[i] && parts->list.items[i].name) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void parts_drop_dependents(Parts *parts, const bool *was_dropped) {
+    if (!drops_a_name(parts, was_dropped)) {
+        return;
+    }
     Map gone[2] = {0};
     for (size_t i = 0; i < parts->list.count; i++) {
-        Part *part = &parts->list.items[i];
+        const Part *part = &parts->list.items[i];
         if (part->kind == PART_JOINT || part->kind == PART_COMMAND) {
-            part->is_dropped = part->is_dropped || names_something_gone(gone, part->json);
+            parts->is_dropped[i] = parts->is_dropped[i] || names_something_gone(gone, part->json);
         }
         bool is_joint = part->kind == PART_JOINT || json_object_get(part->json, "joint");
         Map *names = names_for(gone, is_joint ? "joint" : "body");
-        if (part->name && part->is_dropped) {
+        if (part->name && parts->is_dropped[i]) {
             map_put(names, part->name, strlen(part->name), part);
         } else if (part->name) {
             map_remove(names, part->name, strlen(part->name));
@@ -148,7 +192,7 @@ void parts_drop_dependents(Parts *parts) {
 size_t parts_count(const Parts *parts, PartKind kind) {
     size_t count = 0;
     for (size_t i = 0; i < parts->list.count; i++) {
-        count += parts->list.items[i].kind == kind && !parts->list.items[i].is_dropped;
+        count += parts->list.items[i].kind == kind && !parts->is_dropped[i];
     }
     return count;
 }
@@ -157,7 +201,7 @@ json_t *parts_assemble(const Parts *parts) {
     json_t *scene = json_copy(parts->rest);
     for (size_t i = 0; i < parts->list.count; i++) {
         const Part *part = &parts->list.items[i];
-        if (part->is_dropped) {
+        if (parts->is_dropped[i]) {
             continue;
         }
         const char *key = list_keys[part->kind];
@@ -183,8 +227,10 @@ static bool part_makes(const Part *part, const char *pattern) {
            (is_robot && text_starts_with(pattern, part->name) && pattern[strlen(part->name)] == '/');
 }
 
-void parts_keep(Parts *parts, const char *pattern) {
+void parts_keep(Parts *parts, const TextList *patterns) {
     for (size_t i = 0; i < parts->list.count; i++) {
-        parts->list.items[i].is_kept |= part_makes(&parts->list.items[i], pattern);
+        for (size_t j = 0; j < patterns->count; j++) {
+            parts->list.items[i].is_kept |= part_makes(&parts->list.items[i], patterns->items[j]);
+        }
     }
 }

@@ -19,7 +19,12 @@ typedef struct Trial {
 static void measure_drift(Trial *trial) {
     Tolerance tolerance = test_spec_tolerance(&trial->sweep->spec);
     const Snapshot *a = world_snapshot(trial->plain.world, 0), *b = world_snapshot(trial->playback.world, 0);
-    PoseError error = snapshots_pose_error(a, b, &tolerance.bodies);
+    const Snapshot *const sides[2] = {a, b};
+    BodyPairs pairs = {0};
+    body_pairs_update(&pairs, sides);
+    PoseError error = snapshots_pose_error(sides, &pairs, &tolerance.bodies);
+    body_pairs_free(&pairs);
+    error.position = error.lone_body ? INFINITY : error.position; // no tolerance allows that
     trial->drift.position = fmax(trial->drift.position, error.position);
     trial->drift.rotation = fmax(trial->drift.rotation, error.rotation);
     if (trial->visible_tick < 0 && error.position > VISIBLE_ERROR_METRES) {

@@ -5,7 +5,7 @@
 #include "base/path.h"
 #include "render_offscreen/renderer.h"
 #include "replay/testing/golden_image.h"
-#include "replay/testing/scene_test.h"
+#include "replay/testing/image_causes.h"
 #include "sim/assets/image.h"
 
 #define RENDERER_FILE "renderer.txt"
@@ -51,17 +51,6 @@ static const Asset *read_png(const SceneTest *test, const char *path, Error *err
     return asset;
 }
 
-static void describe_causes(const SceneTest *test, int64_t tick, TextList *lines) {
-    Causes causes = {0};
-    CauseSearch search = {.before_tick = tick, .with_looks = true};
-    Error ignored;
-    if (test->baseline &&
-        causes_find((RunRef[]){{test->baseline, 1}, test->actual}, search, &causes, &ignored)) {
-        causes_describe(&causes, (const char *const[]){"the baseline", "this run"}, lines);
-    }
-    causes_free(&causes);
-}
-
 static bool pictures_agree(const SceneTest *test, Picture expected, Picture actual,
                            PictureDifference *difference, TextList *lines) {
     if (expected.width != actual.width || expected.height != actual.height) {
@@ -94,8 +83,15 @@ static void judge(SceneTest *test, const GoldenImage *image, const char *name, c
     TextList lines = {0};
     CheckStatus status =
         pictures_agree(test, expected, actual, &difference, &lines) ? CHECK_PASSED : CHECK_FAILED;
+    Causes causes = {0};
     if (status != CHECK_PASSED) {
-        describe_causes(test, image->tick, &lines);
+        TextList sizes = lines;
+        lines = (TextList){0};
+        image_find_causes(test, image, &causes, &lines);
+        for (size_t i = 0; i < sizes.count; i++) {
+            ARRAY_PUSH(&lines, sizes.items[i]);
+        }
+        ARRAY_FREE(&sizes);
     }
     if (status != CHECK_PASSED && test->foreign_from >= 0 && test->foreign_from <= image->tick) {
         status = CHECK_CANNOT_JUDGE;
@@ -103,6 +99,10 @@ static void judge(SceneTest *test, const GoldenImage *image, const char *name, c
                       "another engine made the baseline, and this tick is not the same in the two runs");
     }
     json_t *check = result_add_check(test->result, name, status, &lines);
+    if (status != CHECK_PASSED) {
+        check_add_causes(check, &causes);
+    }
+    causes_free(&causes);
     if (status != CHECK_PASSED && test->options->wants_pictures) {
         check_add_picture(check, "Expected", expected);
         check_add_picture(check, "Actual", actual);
@@ -149,33 +149,48 @@ void baseline_check_images(SceneTest *test) {
     }
 }
 
-static bool write_if_changed(SceneTest *test, const char *path, const Buffer *contents, Error *error) {
-    Buffer former = {0};
-    bool is_same = file_read(path, contents->size, &former, NULL) && former.size == contents->size &&
-                   memcmp(buffer_text(&former), buffer_text(contents), former.size) == 0;
-    buffer_free(&former);
-    if (!is_same) {
-        json_object_set_new(test->result, "updated", json_true());
+// Adds a line to `changes`, and gives the PNG, unless the baseline has these very pixels.
+static void encode_if_changed(const SceneTest *test, const GoldenImage *image, Picture picture, Buffer *png,
+                              TextList *changes) {
+    char *path = image_path(test, image);
+    Error ignored;
+    const Asset *former = read_png(test, path, &ignored);
+    const Image *golden = former ? former->image : NULL;
+    size_t count = changes->count;
+    if (!golden) {
+        text_list_add(changes, "image %s is new", image->name);
+    } else if (golden->width != picture.width || golden->height != picture.height) {
+        text_list_add(changes, "image %s was %d x %d, and is %d x %d", image->name, golden->width,
+                      golden->height, picture.width, picture.height);
+    } else {
+        PictureDifference difference =
+            pictures_compare((Picture){golden->width, golden->height, golden->pixels}, picture);
+        if (difference.changed > 0) {
+            text_list_add(changes, "image %s: %zu of %d pixels differ, the worst by %d levels", image->name,
+                          difference.changed, picture.width * picture.height, difference.most_levels);
+        }
+        buffer_free(&difference.pixels);
     }
-    return is_same || (file_make_folders(test->folder, error) &&
-                       file_write_atomic(path, contents->data, contents->size, error));
+    if (changes->count > count) {
+        encode_png(picture, png);
+    }
+    asset_release(former);
+    free(path);
 }
 
 static bool write_files(SceneTest *test, const Buffer *pngs, Error *error) {
     const GoldenImage *images = test->spec.images.items;
     char *renderer = name_renderer(test, error);
-    bool written = renderer != NULL;
+    bool written = renderer && file_make_folders(test->folder, error);
     for (size_t i = 0; written && i < test->spec.images.count; i++) {
         char *path = image_path(test, &images[i]);
-        written = write_if_changed(test, path, &pngs[i], error);
+        written = pngs[i].size == 0 || file_write_atomic(path, pngs[i].data, pngs[i].size, error);
         free(path);
     }
     if (written) {
-        char *path = path_join(test->folder, RENDERER_FILE);
-        Buffer line = {0};
-        buffer_printf(&line, "%s\n", renderer);
-        written = write_if_changed(test, path, &line, error);
-        buffer_free(&line);
+        char *path = path_join(test->folder, RENDERER_FILE), *line = text_format("%s\n", renderer);
+        written = file_write_atomic(path, line, strlen(line), error);
+        free(line);
         free(path);
     }
     free(renderer);
@@ -184,22 +199,28 @@ static bool write_files(SceneTest *test, const Buffer *pngs, Error *error) {
 
 // Draws them all before it writes any.
 bool baseline_update_images(SceneTest *test, Error *error) {
+    const GoldenImage *images = test->spec.images.items;
     size_t count = test->spec.images.count;
     Buffer *pngs = NEW_ARRAY(Buffer, count);
+    TextList changes = {0};
     bool sound = true;
     for (size_t i = 0; sound && i < count; i++) {
         Picture picture = {0};
         Buffer pixels = {0};
         sound = draw(test, i, &picture, &pixels, error);
         if (sound) {
-            encode_png(picture, &pngs[i]);
+            encode_if_changed(test, &images[i], picture, &pngs[i], &changes);
         }
         buffer_free(&pixels);
     }
-    sound = sound && (count == 0 || write_files(test, pngs, error));
+    sound = sound && (changes.count == 0 || write_files(test, pngs, error));
+    if (sound && changes.count > 0) {
+        result_add_changes(test->result, &changes);
+    }
     for (size_t i = 0; i < count; i++) {
         buffer_free(&pngs[i]);
     }
     free(pngs);
+    text_list_free(&changes);
     return sound;
 }

@@ -1,6 +1,5 @@
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 #include "base/file.h"
 #include "base/path.h"
@@ -8,7 +7,7 @@
 #include "replay/testing/scene_test.h"
 #include "sim/fingerprint.h"
 
-static const char *const labels[] = {"the baseline", "this run"};
+const char *const baseline_labels[2] = {"the baseline", "this run"};
 
 // Returns whether it has explained the difference.
 static bool check_exact(SceneTest *test, const RunRef runs[2], const RunInfo *baseline,
@@ -23,9 +22,9 @@ static bool check_exact(SceneTest *test, const RunRef runs[2], const RunInfo *ba
                       "to go on: test with the baseline's engine, give the test a \"tolerance\" or an "
                       "\"expect\" instead, or accept this engine with --update");
     }
-    comparison_describe(comparison, labels, &lines);
+    comparison_describe(comparison, baseline_labels, &lines);
     json_t *check = result_add_check(test->result, "exact", status, &lines);
-    if (comparison->divergence != DIVERGENCE_NONE) {
+    if (status != CHECK_PASSED) {
         check_explain(check, runs, comparison, test->options);
     }
     return comparison->divergence != DIVERGENCE_NONE;
@@ -48,7 +47,7 @@ static CheckStatus judge_tolerance(const Comparison *comparison, Tolerance toler
         return CHECK_CANNOT_JUDGE;
     } else {
         text_list_add(lines, "at most %.3g m and %.3g rad from the baseline", comparison->worst.position,
-                      comparison->worst_rotation);
+                      comparison->worst_turn.rotation);
         return CHECK_PASSED;
     }
     return CHECK_FAILED;
@@ -60,7 +59,7 @@ static void check_tolerance(SceneTest *test, const RunRef runs[2], const Compari
     CheckStatus status = judge_tolerance(comparison, test_spec_tolerance(&test->spec), &lines);
     bool explains = status != CHECK_PASSED && !is_explained;
     if (explains) {
-        comparison_describe(comparison, labels, &lines);
+        comparison_describe(comparison, baseline_labels, &lines);
     }
     json_t *check = result_add_check(test->result, "tolerance", status, &lines);
     if (explains) {
@@ -72,12 +71,23 @@ static bool compare_with(SceneTest *test, History *history, Error *error) {
     RunRef runs[2] = {{history, 1}, test->actual};
     Tolerance tolerance = test_spec_tolerance(&test->spec);
     RunInfo baseline;
-    Comparison comparison = {0};
-    bool compared =
-        history_run(history, 1, &baseline, error) &&
-        runs_compare(runs, &tolerance, test->options->cancel, test->options->progress, &comparison, error);
+    const TestOptions *options = test->options;
+    Comparison comparison = {0}, of_all = {0};
+    bool compared = history_run(history, 1, &baseline, error) &&
+                    runs_compare(runs, &tolerance, options->cancel, options->progress, &comparison, error);
+    // An exact check is about every body, and a tolerance may be about some.
+    bool is_wider = test->spec.exact && tolerance.bodies.count > 0;
+    Comparison *explained = is_wider ? &of_all : &comparison;
+    compared = compared &&
+               (!is_wider || runs_compare(runs, NULL, options->cancel, options->progress, &of_all, error));
+    bool is_within =
+        comparison.beyond_tolerance.tick < 0 && comparison.last_ticks[0] == comparison.last_ticks[1];
+    if (compared && (test->spec.exact || !is_within)) {
+        compared = comparison_find_causes(explained, runs, is_wider ? NULL : &tolerance.bodies,
+                                          &options->budget, error);
+    }
     if (compared) {
-        bool is_explained = test->spec.exact && check_exact(test, runs, &baseline, &comparison);
+        bool is_explained = test->spec.exact && check_exact(test, runs, &baseline, explained);
         if (test->spec.has_tolerance) {
             check_tolerance(test, runs, &comparison, is_explained);
         }
@@ -86,14 +96,18 @@ static bool compare_with(SceneTest *test, History *history, Error *error) {
         }
     }
     comparison_free(&comparison);
+    comparison_free(&of_all);
     return compared;
 }
 
 // The baseline stays open for the images, which ask it what has changed.
-static void open_baseline(SceneTest *test, const char *path, Error *error) {
+bool baseline_open(SceneTest *test, Error *error) {
     if (!test->baseline) {
+        char *path = path_join(test->folder, BASELINE_RECORDING);
         test->baseline = history_open(path, &(HistoryOptions){.library = test->source.library}, error);
+        free(path);
     }
+    return test->baseline != NULL;
 }
 
 static bool is_of_this_scene_and_engine(const SceneTest *test, History *history, RunInfo *info) {
@@ -115,16 +129,13 @@ bool baseline_open_if_same_work(SceneTest *test) {
     if (test->source.history) {
         return false;
     }
-    char *path = path_join(test->folder, BASELINE_RECORDING);
     Error ignored;
-    open_baseline(test, path, &ignored);
-    free(path);
     RunInfo info;
     BatchList batches = {0};
-    bool is_same = test->baseline && is_of_this_scene_and_engine(test, test->baseline, &info) &&
-                   info.last_tick == test->spec.ticks &&
-                   history_batches(test->baseline, 1, 0, info.last_tick, &batches, &ignored) &&
-                   batches.count == 0;
+    bool is_same =
+        baseline_open(test, &ignored) && is_of_this_scene_and_engine(test, test->baseline, &info) &&
+        info.last_tick == test->spec.ticks &&
+        history_batches(test->baseline, 1, 0, info.last_tick, &batches, &ignored) && batches.count == 0;
     batch_list_free(&batches);
     return is_same;
 }
@@ -133,8 +144,7 @@ void baseline_check_run(SceneTest *test) {
     char *path = path_join(test->folder, BASELINE_RECORDING);
     Error error;
     if (file_exists(path)) {
-        open_baseline(test, path, &error);
-        if (!test->baseline || !compare_with(test, test->baseline, &error)) {
+        if (!baseline_open(test, &error) || !compare_with(test, test->baseline, &error)) {
             result_add_error(test->result, "baseline", &error);
         }
     } else {
@@ -143,33 +153,4 @@ void baseline_check_run(SceneTest *test) {
         result_add_check(test->result, "baseline", CHECK_FAILED, &lines);
     }
     free(path);
-}
-
-// A recording's bytes depend on when its commits fell, so one that says the same is left as it is.
-static bool is_up_to_date(SceneTest *test, const char *path) {
-    Error ignored;
-    History *history = history_open(path, &(HistoryOptions){.library = test->source.library}, &ignored);
-    RunInfo info;
-    Comparison comparison = {0};
-    bool is_same = history && is_of_this_scene_and_engine(test, history, &info) &&
-                   memcmp(&info.limits, &test->source.scene->limits->world, sizeof info.limits) == 0 &&
-                   history_check_file(history, NULL) &&
-                   runs_compare((RunRef[]){{history, 1}, test->actual}, NULL, test->options->cancel,
-                                test->options->progress, &comparison, &ignored) &&
-                   comparison.divergence == DIVERGENCE_NONE;
-    comparison_free(&comparison);
-    history_close(history, NULL);
-    return is_same;
-}
-
-bool baseline_update_run(SceneTest *test, Error *error) {
-    char *path = path_join(test->folder, BASELINE_RECORDING);
-    bool is_current = is_up_to_date(test, path);
-    if (!is_current) {
-        json_object_set_new(test->result, "updated", json_true());
-        is_current =
-            file_make_folders(test->folder, error) && history_copy(test->actual.history, path, error);
-    }
-    free(path);
-    return is_current;
 }

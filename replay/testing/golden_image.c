@@ -28,3 +28,9 @@ PictureDifference pictures_compare(Picture expected, Picture actual) {
 bool picture_difference_passes(const PictureDifference *difference, bool is_same_renderer) {
     return is_same_renderer ? difference->changed == 0 : difference->changed_much <= FOREIGN_PIXELS_ALLOWED;
 }
+
+size_t pictures_count_changed(Picture a, Picture b) {
+    PictureDifference difference = pictures_compare(a, b);
+    buffer_free(&difference.pixels);
+    return difference.changed;
+}

@@ -18,4 +18,5 @@ typedef struct PictureDifference {
 
 // The two have one size. Alpha is left out.
 PictureDifference pictures_compare(Picture expected, Picture actual);
+size_t pictures_count_changed(Picture a, Picture b);
 bool picture_difference_passes(const PictureDifference *difference, bool is_same_renderer);

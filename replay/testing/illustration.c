@@ -4,43 +4,69 @@
 #include <stdio.h>
 
 #include "replay/history_cursor.h"
+#include "replay/testing/close_look.h"
+#include "replay/testing/snapshot_copy.h"
 
-// In sizes of what is looked at, which leaves room to see what is around it.
-static const float viewing_distance = 2.2F;
-
-static Bounds add_body(Bounds bounds, const Snapshot *snapshot, const char *name) {
-    const BodyState *state = snapshot ? snapshot_find_body(snapshot, name) : NULL;
-    if (!state || !state->body->shape || bounds_is_empty(state->body->shape->bounds)) {
-        return bounds;
+// Leaves in the ghost only what would not hide its own twin.
+static Snapshot *keep_what_moved(const Snapshot *const sides[2], const BodyPairs *pairs) {
+    Snapshot *ghost = snapshot_copy_for_drawing(sides[0], sides[0]->stage);
+    BodyCursor cursor = {0};
+    for (const BodyState *state; (state = body_table_next(&sides[0]->bodies, &cursor));) {
+        const BodyState *twin = body_pairs_twin(pairs, sides, 0, state->body);
+        if (twin && vec3_length(vec3_sub(state->pose.position, twin->pose.position)) < VISIBLE_ERROR_METRES &&
+            quat_angle_between(state->pose.rotation, twin->pose.rotation) < 0.01F) {
+            body_table_remove(&ghost->bodies, state->body->id);
+        }
     }
-    return bounds_union(bounds, bounds_transform(state->body->shape->bounds, state->pose));
+    return ghost;
 }
 
-// A body that has gone wrong has often left the scene's view, so this frames both of its places, from the
-// direction of that view.
-static void look_closely(const Snapshot *snapshot, const Snapshot *ghost, const char *body,
-                         FrameParameters *parameters) {
-    if (snapshot_find_body(snapshot, body)) {
-        snprintf(parameters->select, sizeof parameters->select, "%s", body);
+static void write_caption(const CloseLook *look, const char *body, Buffer *caption) {
+    if (body) {
+        buffer_printf(caption, "\"%s\" at tick %" PRId64, body, look->snapshot->tick);
+    } else {
+        buffer_printf(caption, "Tick %" PRId64, look->snapshot->tick);
     }
-    Bounds bounds = add_body(add_body(bounds_empty(), snapshot, body), ghost, body);
-    Camera camera;
-    LookAt look_at;
+    buffer_append_text(caption, look->ghost ? ", with the baseline as a ghost" : "");
+    if (look->left_out.count > 0) {
+        buffer_printf(caption, ". Left out, as in the way: \"%s\"", look->left_out.items[0]);
+    }
+    if (look->left_out.count > 1) {
+        buffer_printf(caption, " and %zu more", look->left_out.count - 1);
+    }
+}
+
+// `sides` are the ghost, or NULL, and the run.
+static void add_picture(json_t *check, const Snapshot *const sides[2], const char *body,
+                        const TestOptions *options) {
+    CloseLook look = {options->frames, snapshot_copy_for_drawing(sides[1], sides[1]->stage),
+                      .body = body ? snapshot_find_body(sides[1], body) : NULL,
+                      .parameters = frame_parameters_default(options->limits)};
+    if (sides[0]) {
+        BodyPairs pairs = {0};
+        body_pairs_update(&pairs, sides);
+        look.ghost = keep_what_moved(sides, &pairs);
+        look.twin = look.body ? body_pairs_twin(&pairs, sides, 1, look.body->body) : NULL;
+        body_pairs_free(&pairs);
+    }
+    close_look_find(&look);
+    if (look.body) {
+        snprintf(look.parameters.select, sizeof look.parameters.select, "%s", body);
+    }
+    Picture picture = {0};
+    Buffer pixels = {0}, caption = {0};
     Error ignored;
-    if (bounds_is_empty(bounds) ||
-        !view_camera_and_look_at(snapshot, NULL, NULL, &camera, &look_at, &ignored)) {
-        return;
+    if (frame_service_render(options->frames, &(FrameContent){look.snapshot, .ghost = look.ghost},
+                             &look.parameters, &picture.width, &picture.height, &pixels, &ignored)) {
+        write_caption(&look, body, &caption);
+        picture.pixels = (const uint8_t *)pixels.data;
+        check_add_picture(check, caption.data, picture);
     }
-    float distance = viewing_distance * vec3_length(vec3_sub(bounds.max, bounds.min));
-    Vec3 target = vec3_lerp(bounds.min, bounds.max, 0.5F);
-    Vec3 eye = vec3_add(target, vec3_scale(vec3_normalize(vec3_sub(look_at.eye, look_at.target)), distance));
-    parameters->camera = (CameraOverrides){.width = 640,
-                                           .has_eye = true,
-                                           .has_target = true,
-                                           .has_up = true,
-                                           .eye = eye,
-                                           .target = target,
-                                           .up = look_at.up};
+    buffer_free(&caption);
+    buffer_free(&pixels);
+    text_list_free(&look.left_out);
+    snapshot_release(look.snapshot);
+    snapshot_release(look.ghost);
 }
 
 void check_illustrate(json_t *check, RunRef run, const RunRef *ghost, int64_t tick, const char *body,
@@ -55,22 +81,9 @@ void check_illustrate(json_t *check, RunRef run, const RunRef *ghost, int64_t ti
               : NULL;
     const Snapshot *snapshot = history_snapshot(run.history, run.run, faint ? faint->tick : tick,
                                                 HISTORY_PREFER_POSES, cancel, &ignored);
-    FrameParameters parameters = frame_parameters_default(options->limits);
-    if (body && snapshot) {
-        look_closely(snapshot, faint, body, &parameters);
+    if (snapshot) {
+        add_picture(check, (const Snapshot *[]){faint, snapshot}, body, options);
     }
-    Picture picture = {0};
-    Buffer pixels = {0};
-    FrameContent content = {snapshot, .ghost = faint};
-    if (snapshot && frame_service_render(options->frames, &content, &parameters, &picture.width,
-                                         &picture.height, &pixels, &ignored)) {
-        char *caption =
-            text_format("Tick %" PRId64 "%s", snapshot->tick, faint ? ", with the baseline as a ghost" : "");
-        picture.pixels = (const uint8_t *)pixels.data;
-        check_add_picture(check, caption, picture);
-        free(caption);
-    }
-    buffer_free(&pixels);
     snapshot_release(snapshot);
     snapshot_release(faint);
 }
@@ -78,7 +91,10 @@ void check_illustrate(json_t *check, RunRef run, const RunRef *ghost, int64_t ti
 void check_explain(json_t *check, const RunRef runs[2], const Comparison *comparison,
                    const TestOptions *options) {
     check_add_comparison(check, comparison);
-    if (comparison->worst.tick >= 0) {
-        check_illustrate(check, runs[1], &runs[0], comparison->worst.tick, comparison->worst.body, options);
+    const Milestone *worst = comparison->visible.tick < 0 && comparison->worst_turn.tick >= 0
+                                 ? &comparison->worst_turn
+                                 : &comparison->worst;
+    if (worst->tick >= 0) {
+        check_illustrate(check, runs[1], &runs[0], worst->tick, worst->body, options);
     }
 }

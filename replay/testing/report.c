@@ -2,6 +2,7 @@
 
 #include "base/embedded.h"
 #include "base/html.h"
+#include "replay/testing/engine_drift.h"
 
 Tally results_tally(const json_t *results) {
     Tally tally = {0};
@@ -32,13 +33,13 @@ void tally_describe(const Tally *tally, Buffer *text) {
 }
 
 static const json_t *first_check_with(const json_t *result, CheckStatus status) {
-    const json_t *checks = json_object_get(result, "checks");
-    for (size_t i = 0; i < json_array_size(checks); i++) {
-        if (result_status(json_array_get(checks, i)) == status) {
-            return json_array_get(checks, i);
-        }
+    json_t *checks = result_checks_in_order(result);
+    const json_t *found = NULL;
+    for (size_t i = 0; !found && i < json_array_size(checks); i++) {
+        found = result_status(json_array_get(checks, i)) == status ? json_array_get(checks, i) : NULL;
     }
-    return NULL;
+    json_decref(checks);
+    return found;
 }
 
 static const char *line_of(const json_t *check, size_t index) {
@@ -97,33 +98,54 @@ static void write_pictures(const json_t *pictures, Buffer *page) {
     }
 }
 
+// The first cause stands out, and changed lines are coloured as in a diff.
+static void write_lines(const json_t *lines, Buffer *page) {
+    bool has_led = false;
+    for (size_t i = 0; i < json_array_size(lines); i++) {
+        const char *text = json_string_value(json_array_get(lines, i));
+        text = text ? text : "";
+        bool leads = !has_led && text_starts_with(text, "cause (");
+        has_led |= leads;
+        const char *kind = leads                            ? "lead"
+                           : text_starts_with(text, "  - ") ? "bad"
+                           : text_starts_with(text, "  + ") ? "good"
+                                                            : "";
+        html(page, "<pre class=\"%s\">%s</pre>\n", kind, text);
+    }
+}
+
 static void write_check(const json_t *check, Buffer *page) {
     html(page, "<section><h3>");
     write_badge(check, page);
     html(page, " %s</h3>\n", json_member_text(check, "name"));
-    size_t line_count = json_array_size(json_object_get(check, "lines"));
-    if (line_count > 0) {
-        html(page, "<pre>");
-        for (size_t i = 0; i < line_count; i++) {
-            html(page, "%s\n", line_of(check, i));
-        }
-        html(page, "</pre>\n");
-    }
+    write_lines(json_object_get(check, "lines"), page);
     html(page, "<div class=\"figures\">");
-    report_write_plot(json_object_get(check, "comparison"), page);
     write_pictures(json_object_get(check, "pictures"), page);
+    report_write_plot(json_object_get(check, "comparison"), page);
     html(page, "</div></section>\n");
 }
 
+static void write_changes(const json_t *result, Buffer *page) {
+    html(page, "<section><h3>The baseline was written</h3>\n");
+    write_lines(json_object_get(result, "changes"), page);
+    report_write_plot(json_object_get(result, "comparison"), page);
+    html(page, "</section>\n");
+}
+
 static void write_test(const json_t *result, Buffer *page) {
-    html(page, "<details%s><summary>", result_status(result) == CHECK_PASSED ? "" : " open");
+    bool is_updated = json_has(result, "changes");
+    html(page, "<details%s><summary>", result_status(result) == CHECK_PASSED && !is_updated ? "" : " open");
     write_badge(result, page);
     html(page, " <h2>%s</h2> <span class=\"time\">%.2f s</span></summary>\n",
          json_member_text(result, "name"), json_number_value(json_object_get(result, "seconds")));
-    const json_t *checks = json_object_get(result, "checks");
+    if (is_updated) {
+        write_changes(result, page);
+    }
+    json_t *checks = result_checks_in_order(result);
     for (size_t i = 0; i < json_array_size(checks); i++) {
         write_check(json_array_get(checks, i), page);
     }
+    json_decref(checks);
     html(page, "</details>\n");
 }
 
@@ -141,6 +163,7 @@ void report_write_html(const json_t *results, const char *engine, Buffer *page) 
     buffer_append_text(page, embedded_find("replay/testing/report.css")->text);
     html(page, "</style>\n<main>\n<h1>%s</h1>\n<p>Orrery tests, on engine <code>%s</code>, in %.1f s</p>\n",
          summary.data, engine, tally.seconds);
+    engine_drift_write_html(results, page);
     for (int passed = 0; passed < 2; passed++) {
         for (size_t i = 0; i < json_array_size(results); i++) {
             if ((result_status(json_array_get(results, i)) == CHECK_PASSED) == passed) {

@@ -74,9 +74,7 @@ static void write_axes(Axes axes, Buffer *page) {
 static void write_line(Axes axes, const json_t *curve, size_t member, const char *name, Buffer *page) {
     html(page, "<polyline class=\"%s\" points=\"", name);
     for (size_t i = 0; i < json_array_size(curve); i++) {
-        // A body that only one run has is infinitely far, which JSON writes as null.
-        bool is_infinite = json_is_null(json_array_get(json_array_get(curve, i), member));
-        double power = is_infinite ? MOST_POWER : log10(fmax(point_value(curve, i, member), 1e-30));
+        double power = log10(fmax(point_value(curve, i, member), 1e-30));
         html(page, "%.1f,%.1f ", x_of(axes, point_value(curve, i, POINT_TICK)), y_of(axes, power));
     }
     html(page, "\"/>");

@@ -86,6 +86,46 @@ void result_add_error(json_t *result, const char *name, const Error *error) {
     result_add_check(result, name, error->kind == ERROR_CANCELLED ? CHECK_INTERRUPTED : CHECK_ERROR, &lines);
 }
 
+void result_add_changes(json_t *result, TextList *lines) {
+    json_t *changes = json_texts(lines);
+    text_list_free(lines);
+    json_array_extend(changes, json_object_get(result, "changes"));
+    json_object_set_new(result, "updated", json_true());
+    json_object_set_new(result, "changes", changes);
+}
+
+static int reading_rank(const json_t *check) {
+    const json_t *explanation = json_has(check, "comparison") ? json_object_get(check, "comparison") : check;
+    if (result_status(check) == CHECK_PASSED) {
+        return 3;
+    }
+    // What went wrong is told before the pictures of it.
+    bool has_cause = json_array_size(json_object_get(explanation, "causes")) > 0;
+    return !has_cause ? 1 : explanation != check ? 0 : 2;
+}
+
+json_t *result_checks_in_order(const json_t *result) {
+    const json_t *checks = json_object_get(result, "checks");
+    json_t *ordered = json_array();
+    for (int rank = 0; json_array_size(ordered) < json_array_size(checks); rank++) {
+        for (size_t i = 0; i < json_array_size(checks); i++) {
+            if (reading_rank(json_array_get(checks, i)) == rank) {
+                json_array_append(ordered, json_array_get(checks, i));
+            }
+        }
+    }
+    return ordered;
+}
+
+void check_add_causes(json_t *check, const Causes *causes) {
+    Buffer text = {0};
+    JsonWriter json = {.out = &text};
+    jw_object(&json, NULL);
+    causes_write(&json, causes);
+    jw_end(&json);
+    json_object_update_new(check, parse_written(&text));
+}
+
 void check_add_comparison(json_t *check, const Comparison *comparison) {
     Buffer text = {0};
     JsonWriter json = {.out = &text};
@@ -118,22 +158,26 @@ void check_add_picture(json_t *check, const char *caption, Picture picture) {
     buffer_free(&url);
 }
 
+static void add_indented(const json_t *texts, int indent, TextList *lines) {
+    for (size_t i = 0; i < json_array_size(texts); i++) {
+        const char *text = json_string_value(json_array_get(texts, i));
+        text_list_add(lines, "%*s%s", indent, "", text ? text : "");
+    }
+}
+
 void result_describe(const json_t *result, TextList *lines) {
     text_list_add(lines, "%s %s (%.2f s)%s", statuses[status_index(result_status(result))].label,
                   json_member_text(result, "name"), json_number_value(json_object_get(result, "seconds")),
                   json_is_true(json_object_get(result, "updated")) ? ": baseline written" : "");
-    const json_t *checks = json_object_get(result, "checks");
+    add_indented(json_object_get(result, "changes"), 5, lines);
+    json_t *checks = result_checks_in_order(result);
     for (size_t i = 0; i < json_array_size(checks); i++) {
         const json_t *check = json_array_get(checks, i);
-        if (result_status(check) == CHECK_PASSED) {
-            continue;
-        }
-        text_list_add(lines, "     %s: %s", json_member_text(check, "name"),
-                      status_word(result_status(check)));
-        const json_t *details = json_object_get(check, "lines");
-        for (size_t j = 0; j < json_array_size(details); j++) {
-            const char *text = json_string_value(json_array_get(details, j));
-            text_list_add(lines, "       %s", text ? text : "");
+        if (result_status(check) != CHECK_PASSED) {
+            text_list_add(lines, "     %s: %s", json_member_text(check, "name"),
+                          status_word(result_status(check)));
+            add_indented(json_object_get(check, "lines"), 7, lines);
         }
     }
+    json_decref(checks);
 }

@@ -3,7 +3,9 @@
 //     {"name", "status", "seconds", "checks": [{"name", "status", "lines": [],
 //                                               "comparison": {}, "pictures": [{"caption", "url"}]}]}
 //
-// A comparison is what `diff --json` prints, with a "curve" of [tick, metres, radians].
+// After --update, a result whose baseline was written has "updated", "changes": [] and perhaps a
+// "comparison". An image's check has "causes" in place of a comparison. A comparison is what `diff --json`
+// prints, with a "curve" of [tick, metres, radians].
 #pragma once
 
 #include "base/json_tree.h"
@@ -17,6 +19,13 @@ json_t *result_add_check(json_t *result, const char *name, CheckStatus status, T
 // A check that could not be made at all.
 void result_add_error(json_t *result, const char *name, const Error *error);
 
+// Marks it as updated, and says how. Empties `lines`.
+void result_add_changes(json_t *result, TextList *lines);
+// Its checks in the order to read them: failures with a cause, other failures, and the rest. The caller
+// releases the array.
+json_t *result_checks_in_order(const json_t *result);
+
+void check_add_causes(json_t *check, const Causes *causes);
 void check_add_comparison(json_t *check, const Comparison *comparison);
 void check_add_picture(json_t *check, const char *caption, Picture picture);
 

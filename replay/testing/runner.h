@@ -11,6 +11,8 @@ typedef struct TestOptions {
     FrameService *frames;
     const Cancel *cancel;
     const Progress *progress;
+    ExperimentBudget budget; // for each failed check
+    List suites;             // of const char *: the paths that were searched, whose baselines share assets
 } TestOptions;
 
 // The caller releases the result (result.h). `warnings` receives those of loading the scene, and may be NULL.

@@ -23,12 +23,17 @@ typedef struct SceneTest {
 } SceneTest;
 
 // baseline_run.c: the exact and tolerance checks.
+extern const char *const baseline_labels[2];
+// Sets `baseline`, unless it is open already.
+bool baseline_open(SceneTest *test, Error *error);
 // The limits to run the scene under.
 Limits baseline_limits(const SceneTest *test);
 // Whether the baseline is this engine's whole run of this very scene, with no external commands. It may leave
 // the baseline open either way.
 bool baseline_open_if_same_work(SceneTest *test);
 void baseline_check_run(SceneTest *test);
+
+// baseline_update.c: call it after baseline_update_images.
 bool baseline_update_run(SceneTest *test, Error *error);
 
 // baseline_images.c

@@ -61,12 +61,16 @@ static bool check_pose(PoseReader *poses, int run, const World *world, Error *er
         return true;
     }
     const Snapshot *snapshot = world_snapshot(world, 0);
+    const Snapshot *const sides[2] = {pose, snapshot};
+    BodyPairs pairs = {0};
+    body_pairs_update(&pairs, sides);
     Difference difference = {0};
     bool is_right =
-        !snapshots_differ(pose, snapshot, &difference) ||
+        !snapshots_differ(sides, &pairs, &difference) ||
         history_damaged(poses->history, error, "the pose of tick %" PRId64 " has a wrong %s for \"%s\"", tick,
                         difference.field, difference.name);
     difference_free(&difference);
+    body_pairs_free(&pairs);
     snapshot_release(snapshot);
     return is_right;
 }
@@ -133,10 +137,11 @@ static void explain(RunRef run, int64_t last_tick, const VerifyOptions *options,
         playback_run_to(&playback, MIN(last_tick, verdict->bad_tick + EXPLAINED_TICKS), options->cancel,
                         &ignored);
         RunRef runs[2] = {run, {anew, playback.record_run}};
-        verdict->anew =
-            runs_compare(runs, NULL, options->cancel, options->progress, &verdict->comparison, &ignored)
-                ? anew
-                : NULL;
+        ExperimentBudget none = {0}; // both runs have the same inputs
+        bool is_explained =
+            runs_compare(runs, NULL, options->cancel, options->progress, &verdict->comparison, &ignored) &&
+            comparison_find_causes(&verdict->comparison, runs, NULL, &none, &ignored);
+        verdict->anew = is_explained ? anew : NULL;
         verdict->comparison.last_ticks[1] = last_tick;
     }
     playback_free(&playback);

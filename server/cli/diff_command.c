@@ -9,6 +9,7 @@
 #include "sim/fingerprint.h"
 
 static const char *const labels[] = {"A", "B"};
+static const char *const run_options[] = {"run-a", "run-b"};
 
 // One operand: a recorded run, or a scene that is simulated into a temporary history.
 typedef struct Operand {
@@ -30,8 +31,9 @@ static bool simulate(Operand *operand, int64_t ticks, const Cancel *cancel, Erro
     return ran;
 }
 
-static bool read_run(const CliArguments *arguments, const char *own_option, int *run, Error *error) {
-    return run_option_read(arguments, cli_has(arguments, own_option) ? own_option : "run", run, error);
+static bool read_run(const CliArguments *arguments, int side, int *run, Error *error) {
+    const char *option = cli_has(arguments, run_options[side]) ? run_options[side] : "run";
+    return run_option_read_for(arguments, option, arguments->operands.items[side], run, error);
 }
 
 // A scene runs under the limits of the recording that it is compared with.
@@ -39,7 +41,7 @@ static bool open_operands(const CliArguments *arguments, Operand operands[2], co
                           Error *error) {
     int64_t ticks = -1;
     int runs[2];
-    if (!read_run(arguments, "run-a", &runs[0], error) || !read_run(arguments, "run-b", &runs[1], error)) {
+    if (!read_run(arguments, 0, &runs[0], error) || !read_run(arguments, 1, &runs[1], error)) {
         return false;
     }
     for (int side = 0; side < 2; side++) {
@@ -66,21 +68,69 @@ static bool open_operands(const CliArguments *arguments, Operand operands[2], co
            (operands[1].source.history || simulate(&operands[1], ticks, cancel, error));
 }
 
-static void print_comparison(const Comparison *comparison, bool as_json) {
+static RunList list_runs(const Operand *operand) {
+    RunList runs = {0};
+    history_runs(operand->run.history, &runs);
+    return runs;
+}
+
+// A fork or a reset starts another run, which may be the one that was meant.
+static void describe_other_runs(const Operand operands[2], TextList *lines) {
+    for (int side = 0; side < 2; side++) {
+        RunList runs = list_runs(&operands[side]);
+        if (runs.count > 1) {
+            text_list_add(lines, "%s is run %d of the %zu in its file; --%s takes a number up to %d, or last",
+                          labels[side], operands[side].run.run, runs.count, run_options[side],
+                          runs.items[runs.count - 1].run);
+        }
+        ARRAY_FREE(&runs);
+    }
+}
+
+static void write_runs(JsonWriter *json, const Operand operands[2]) {
+    jw_array(json, "runs");
+    for (int side = 0; side < 2; side++) {
+        RunList runs = list_runs(&operands[side]);
+        jw_object(json, NULL);
+        jw_int(json, "run", operands[side].run.run);
+        jw_int(json, "of", (int64_t)runs.count);
+        jw_end(json);
+        ARRAY_FREE(&runs);
+    }
+    jw_end(json);
+}
+
+static void print_comparison(const Operand operands[2], const Comparison *comparison, bool as_json) {
     if (as_json) {
         Buffer text = {0};
         JsonWriter json = {.out = &text};
         jw_object(&json, NULL);
         comparison_write(&json, comparison);
+        write_runs(&json, operands);
         jw_end(&json);
         cli_print(&text);
         buffer_free(&text);
     } else {
         TextList lines = {0};
         comparison_describe(comparison, labels, &lines);
+        describe_other_runs(operands, &lines);
         cli_print_lines(&lines, "");
         text_list_free(&lines);
     }
+}
+
+static bool compare(const CliArguments *arguments, const RunRef runs[2], ExperimentBudget budget,
+                    Comparison *comparison, Error *error) {
+    int64_t threads = 0;
+    if (!cli_int(arguments, "jobs", 1, 1024, &threads, error)) {
+        return false;
+    }
+    budget.pool = task_pool_create((int)threads);
+    bool is_done = runs_compare(runs, NULL, budget.cancel, budget.progress, comparison, error) &&
+                   comparison_find_causes(comparison, runs, NULL, &budget, error);
+    task_pool_destroy(budget.pool);
+    return is_done &&
+           (!cancel_requested(budget.cancel) || error_set(error, ERROR_CANCELLED, "stopped early"));
 }
 
 static json_t *explain(const CliArguments *arguments, const RunRef runs[2], const Comparison *comparison,
@@ -128,12 +178,14 @@ static ExitStatus run(const CliArguments *arguments) {
     ExitStatus status = EXIT_FINE;
     double start = clock_seconds();
     const char *report_path = cli_text(arguments, "report");
-    bool is_open = report_option_check(arguments, "report", &error) &&
+    ExperimentBudget budget;
+    bool is_open = experiment_options_read(arguments, &budget, &error) &&
+                   report_option_check(arguments, "report", &error) &&
                    open_operands(arguments, operands, cancel, &error);
     RunRef runs[2] = {operands[0].run, operands[1].run};
-    if (is_open && runs_compare(runs, NULL, cancel, &cli_terminal_progress, &comparison, &error) &&
+    if (is_open && compare(arguments, runs, budget, &comparison, &error) &&
         (!report_path || write_report(arguments, runs, &comparison, start, &error))) {
-        print_comparison(&comparison, cli_has(arguments, "json"));
+        print_comparison(operands, &comparison, cli_has(arguments, "json"));
         status = comparison.divergence == DIVERGENCE_NONE ? EXIT_FINE : EXIT_CHECK_FAILED;
     } else {
         status = cli_fail(&error);
@@ -163,10 +215,12 @@ const CliCommand diff_command = {
             {.name = "ticks",
              .value_name = "N",
              .help = "How long to run a scene (as long as the recording)"},
+            EXPERIMENT_CLI_OPTIONS,
+            JOBS_CLI_OPTION,
             {0},
         },
     .examples = (const char *const[]){"orrery diff before.orrery after.orrery",
                                       "orrery diff before.orrery scene.json",
-                                      "orrery diff forks.orrery forks.orrery --run-b 2", NULL},
+                                      "orrery diff forks.orrery forks.orrery --run-b last", NULL},
     .run = run,
 };

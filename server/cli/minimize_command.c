@@ -98,10 +98,10 @@ static void point_at_files(json_t *scene, const char *input, const char *output)
 static void warn_unless_it_fails(const char *path, const Minimizer *minimizer) {
     RunSource source = {0};
     Error error;
-    if (run_source_open(&source, path, 1, asset_library_limits(minimizer->library), &error)) {
+    if (run_source_open(&source, path, 1, asset_library_limits(minimizer->course.library), &error)) {
         Playback playback = run_source_play(&source, source.scene, NULL, NULL);
         if (playback_run_to(&playback, minimizer->tick, minimizer->cancel, &error) &&
-            !condition_holds(minimizer->condition, playback.world)) {
+            !condition_holds(minimizer->fault.condition, playback.world)) {
             log_warning("%s does not go wrong as the recording does: its files have changed since", path);
         }
         playback_free(&playback);
@@ -149,9 +149,17 @@ static void print_summary(const Minimizer *minimizer, const size_t *counts_befor
     }
     jw_int(&json, "ticks", minimizer->tick);
     jw_int(&json, "trials", (int64_t)minimizer->trials);
+    jw_int(&json, "cut_ticks", minimizer->cut_ticks);
+    jw_bool(&json, "thorough", !minimizer->has_skipped);
     jw_end(&json);
     buffer_printf(&words, "ticks %" PRId64 " -> %" PRId64 ", in %zu trials", minimizer->original_tick,
                   minimizer->tick, minimizer->trials);
+    if (minimizer->cut_ticks > 0) {
+        buffer_printf(&words, "; it starts from the state of about tick %" PRId64, minimizer->cut_ticks);
+    }
+    if (minimizer->has_skipped) {
+        buffer_append_text(&words, "; --thorough would try every part");
+    }
     if (to_output) {
         cli_print(as_json ? &text : &words);
     } else {
@@ -161,16 +169,34 @@ static void print_summary(const Minimizer *minimizer, const size_t *counts_befor
     buffer_free(&words);
 }
 
-static bool shrink(const CliArguments *arguments, Minimizer *minimizer, const char *condition, Error *error) {
+static bool read_options(const CliArguments *arguments, Minimizer *minimizer, int64_t *threads,
+                         Error *error) {
     const char *pattern = NULL;
     for (size_t i = 0; (pattern = cli_text_at(arguments, "keep", i)); i++) {
-        parts_keep(&minimizer->parts, pattern);
+        text_list_add(&minimizer->kept, "%s", pattern);
+    }
+    minimizer->keeps_start = cli_has(arguments, "keep-start");
+    minimizer->is_thorough = cli_has(arguments, "thorough");
+    if (minimizer->keeps_start && cli_has(arguments, "lead")) {
+        return error_set(error, ERROR_INVALID,
+                         "--lead cuts the beginning, so it cannot go with --keep-start");
+    }
+    return cli_int(arguments, "lead", 1, INT32_MAX, &minimizer->lead, error) &&
+           cli_int(arguments, "jobs", 1, 1024, threads, error);
+}
+
+static bool shrink(const CliArguments *arguments, Minimizer *minimizer, const char *condition, Error *error) {
+    int64_t threads = 0;
+    if (!read_options(arguments, minimizer, &threads, error)) {
+        return false;
     }
     size_t counts_before[PART_KIND_COUNT];
     for (int kind = 0; kind < PART_KIND_COUNT; kind++) {
         counts_before[kind] = parts_count(&minimizer->parts, kind);
     }
+    minimizer->pool = task_pool_create((int)threads);
     bool is_done = minimize(minimizer, error);
+    task_pool_destroy(minimizer->pool);
     cli_progress_end();
     if (!is_done || !write_scene(arguments, minimizer, condition, error)) {
         return false;
@@ -206,12 +232,12 @@ static ExitStatus run(const CliArguments *arguments) {
     Condition *condition = text ? parse_breach(text, &error) : NULL;
     bool is_done = condition && parts_read(&minimizer.parts, &source, minimizer.most_ticks, &error);
     cli_print_warnings(&source.warnings);
-    minimizer.library = source.scene ? source.scene->library : NULL;
-    minimizer.condition = condition;
-    minimizer.counts_halts = cli_has(arguments, "halts");
+    minimizer.course.library = source.scene ? source.scene->library : NULL;
+    minimizer.fault.condition = condition;
+    minimizer.fault.counts_halts = cli_has(arguments, "halts");
     is_done = is_done && shrink(arguments, &minimizer, text, &error);
     ExitStatus status = is_done ? EXIT_FINE : cli_fail(&error);
-    parts_free(&minimizer.parts);
+    minimizer_free(&minimizer);
     condition_free(condition);
     free(text);
     test_spec_free(&spec);
@@ -241,7 +267,14 @@ const CliCommand minimize_command = {
              .value_name = "PATTERN",
              .help = "Never drop what has this name",
              .repeats = true},
-            {.name = "drop-scenery", .help = "Let it drop static bodies that the condition's bodies meet"},
+            {.name = "drop-scenery",
+             .help = "Let it drop static bodies and robots that the condition's bodies meet"},
+            {.name = "keep-start", .help = "Never begin from a later state of the run"},
+            {.name = "lead",
+             .value_name = "N",
+             .help = "Begin from the state about N ticks before it goes wrong"},
+            {.name = "thorough", .help = "Try every part, however many in a row turn out to be needed"},
+            JOBS_CLI_OPTION,
             {.name = "json", .help = "With --output, print the size of the result as JSON"},
             RUN_CLI_OPTION,
             {0},

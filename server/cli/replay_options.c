@@ -30,10 +30,45 @@ bool record_options_read(const CliArguments *arguments, HistoryOptions *options,
     return true;
 }
 
-bool run_option_read(const CliArguments *arguments, const char *name, int *run, Error *error) {
-    int64_t value = 1;
-    bool is_valid = cli_int(arguments, name, 1, INT_MAX, &value, error);
+// A scene has only run 1, and a recording that cannot be read is reported when it is opened in earnest.
+static int last_run_of(const char *path, const Limits *limits) {
+    RunSource source = {0};
+    RunList runs = {0};
+    Error ignored;
+    if (path && run_source_open_recording(&source, path, 0, limits, &ignored)) {
+        history_runs(source.history, &runs);
+    }
+    int last = runs.count > 0 ? runs.items[runs.count - 1].run : 1;
+    ARRAY_FREE(&runs);
+    run_source_close(&source);
+    return last;
+}
+
+bool run_option_read_for(const CliArguments *arguments, const char *name, const char *path, int *run,
+                         Error *error) {
+    const char *text = cli_text(arguments, name);
+    int64_t value = text_equal(text, "last") ? last_run_of(path, &arguments->limits) : 1;
+    if (text && !text_equal(text, "last") && !(text_to_int(text, &value) && value >= 1 && value <= INT_MAX)) {
+        return error_set(error, ERROR_INVALID, "--%s takes a whole number from 1, or last, not \"%s\"", name,
+                         text);
+    }
     *run = (int)value;
+    return true;
+}
+
+bool run_option_read(const CliArguments *arguments, const char *name, int *run, Error *error) {
+    return run_option_read_for(
+        arguments, name, arguments->operands.count > 0 ? arguments->operands.items[0] : NULL, run, error);
+}
+
+bool experiment_options_read(const CliArguments *arguments, ExperimentBudget *budget, Error *error) {
+    int64_t count = DEFAULT_EXPERIMENTS;
+    *budget = (ExperimentBudget){.seconds = DEFAULT_EXPERIMENT_SECONDS,
+                                 .cancel = cli_cancel_on_signal(),
+                                 .progress = &cli_terminal_progress};
+    bool is_valid = cli_int(arguments, "experiments", 0, INT_MAX, &count, error) &&
+                    cli_double(arguments, "experiment-seconds", 0, 1e9, &budget->seconds, error);
+    budget->count = (int)count;
     return is_valid;
 }
 

@@ -16,13 +16,20 @@
     {.name = "history-budget", .value_name = "MIB", \
      .help = "Drop old runs and thin the rest past this size (2048 without --record, none with it)"}
 
-#define RUN_CLI_OPTION {.name = "run", .value_name = "N", .help = "Which run of a recording (1)"}
+#define RUN_CLI_OPTION {.name = "run", .value_name = "N", .help = "Which run of a recording: a number, or last (1)"}
+
+#define EXPERIMENT_CLI_OPTIONS \
+    {.name = "experiments", .value_name = "N", .help = "Simulate at most this often to find a failure's causes (200)"}, \
+    {.name = "experiment-seconds", .value_name = "S", .help = "And for at most this long (10)"}
 
 #define TEST_TICKS_CLI_OPTION \
     {.name = "ticks", .value_name = "N", .help = "How long to run (a recording's length, or a scene's test's)"}
 
+#define JOBS_CLI_OPTION \
+    {.name = "jobs", .letter = 'j', .value_name = "N", .help = "How many to run at once (one for each CPU)"}
+
 #define SHARD_CLI_OPTIONS \
-    {.name = "jobs", .letter = 'j', .value_name = "N", .help = "How many to run at once (one for each CPU)"}, \
+    JOBS_CLI_OPTION, \
     {.name = "shard", .value_name = "I/N", .help = "Run only the Ith of N parts, from 1"}, \
     {.name = "json", .help = "Print the results as JSON, which --merge reads"}, \
     {.name = "merge", .help = "Run nothing: the operands are the JSON results of shards"}
@@ -30,8 +37,12 @@
 
 // Fills in all but `library`.
 bool record_options_read(const CliArguments *arguments, HistoryOptions *options, Error *error);
-// The value of an option such as RUN_CLI_OPTION.
+// The value of an option such as RUN_CLI_OPTION, for the recording at `path` or else the first operand.
+bool run_option_read_for(const CliArguments *arguments, const char *name, const char *path, int *run,
+                         Error *error);
 bool run_option_read(const CliArguments *arguments, const char *name, int *run, Error *error);
+// Reads EXPERIMENT_CLI_OPTIONS, for a search that Ctrl-C ends and that has no pool.
+bool experiment_options_read(const CliArguments *arguments, ExperimentBudget *budget, Error *error);
 // Reads "A:B", or "A" for both, where A is at most B. Leaves an end as it is if that was not given.
 bool range_option_read(const CliArguments *arguments, const char *name, int64_t *from, int64_t *to,
                        Error *error);

@@ -85,13 +85,12 @@ static bool read_app_options(const CliArguments *arguments, Service *service, Er
                         .resumes_recording = cli_has(arguments, "continue"),
                         .watch = cli_has(arguments, "watch")};
     app->roots = repeated_texts(arguments, "root", &service->arena, &app->root_count);
-    int64_t threads = 0, run = 0;
+    int64_t threads = 0;
     bool is_read = cli_int(arguments, "threads", 1, 256, &threads, error) &&
-                   cli_int(arguments, "run", 1, INT32_MAX, &run, error) &&
+                   (!cli_has(arguments, "run") || run_option_read(arguments, "run", &app->run, error)) &&
                    cli_int(arguments, "max-upload-bytes", 0, INT64_MAX, &app->upload_bytes, error) &&
                    record_options_read(arguments, &app->history, error);
     app->threads = (int)threads;
-    app->run = (int)run;
     service->http.most_upload_bytes = app->upload_bytes;
     app->history.keeps_no_ticks = cli_has(arguments, "no-history");
     if (is_read && app->history.keeps_no_ticks &&

@@ -1,10 +1,13 @@
 #include <pthread.h>
 
 #include "base/file.h"
+#include "base/log.h"
 #include "replay/testing/discovery.h"
+#include "replay/testing/engine_drift.h"
 #include "replay/testing/report.h"
 #include "replay/testing/runner.h"
 #include "replay/testing/shards.h"
+#include "replay/testing/unused_assets.h"
 #include "server/cli/commands.h"
 #include "server/cli/replay_options.h"
 
@@ -39,6 +42,16 @@ static json_t *run_one(size_t index, void *context) {
     return result;
 }
 
+static void remove_unused_assets(const CliArguments *arguments) {
+    for (size_t i = 0; i < arguments->operands.count; i++) {
+        size_t count = unused_assets_remove(arguments->operands.items[i]);
+        if (count > 0) {
+            log_info("%s: removed %zu shared assets that no baseline uses", arguments->operands.items[i],
+                     count);
+        }
+    }
+}
+
 static json_t *run_suite(const CliArguments *arguments, TextList *gaps, Error *error) {
     bool as_json = cli_has(arguments, "json");
     Suite suite = {.options = {.updates = cli_has(arguments, "update"),
@@ -46,7 +59,8 @@ static json_t *run_suite(const CliArguments *arguments, TextList *gaps, Error *e
                                .limits = &arguments->limits,
                                .frames = frame_service_create(cli_text(arguments, "gl"), error),
                                .cancel = cli_cancel_on_signal(),
-                               .progress = &cli_terminal_progress},
+                               .progress = &cli_terminal_progress,
+                               .suites = {(void *)arguments->operands.items, arguments->operands.count}},
                    .prints_results = !as_json};
     ShardPlan plan = {.command = "test",
                       .names = &suite.paths,
@@ -56,9 +70,14 @@ static json_t *run_suite(const CliArguments *arguments, TextList *gaps, Error *e
                       .context = &suite};
     json_t *document = NULL;
     if (suite.options.frames && shard_plan_read(arguments, &plan, error) &&
+        experiment_options_read(arguments, &suite.options.budget, error) &&
         tests_discover(arguments->operands.items, arguments->operands.count, &arguments->limits, &suite.paths,
                        error)) {
         document = shard_run(&plan);
+    }
+    // Another shard may be about to use what looks unused.
+    if (document && suite.options.updates && plan.shard.count == 1) {
+        remove_unused_assets(arguments);
     }
     if (suite.paths.count == 0) {
         text_list_add(gaps, "no tests were found: a test is a scene with a \"test\" key, or a recording");
@@ -122,6 +141,10 @@ static ExitStatus conclude(const CliArguments *arguments, json_t *document, Text
         json_object_set_new(document, "ok", json_boolean(tally.status == CHECK_PASSED));
         cli_print_tree(document);
     } else {
+        TextList drift = {0};
+        engine_drift_describe(results, &drift);
+        cli_print_lines(&drift, "");
+        text_list_free(&drift);
         Buffer summary = {0};
         tally_describe(&tally, &summary);
         cli_print(&summary);
@@ -160,6 +183,7 @@ const CliCommand test_command = {
             {.name = "junit", .value_name = "FILE", .help = "Write JUnit XML"},
             {.name = "report", .value_name = "FILE", .help = "Write an HTML report"},
             {.name = "gl", .value_name = "NAME", .help = FRAME_BACKEND_HELP},
+            EXPERIMENT_CLI_OPTIONS,
             SHARD_CLI_OPTIONS,
             {0},
         },

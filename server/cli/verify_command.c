@@ -2,6 +2,7 @@
 #include "replay/run_source.h"
 #include "replay/verify/verify.h"
 #include "server/cli/commands.h"
+#include "server/cli/replay_options.h"
 
 static bool is_error(const Verdict *verdict) {
     return verdict->status == CHECK_ERROR || verdict->status == CHECK_INTERRUPTED;
@@ -73,9 +74,10 @@ static ExitStatus run(const CliArguments *arguments) {
     Error error;
     RunSource source = {0};
     RunList runs = {0};
-    int64_t only = 0, threads = 0;
+    int only = 0;
+    int64_t threads = 0;
     ExitStatus status = EXIT_FINE;
-    if (cli_int(arguments, "run", 1, INT32_MAX, &only, &error) &&
+    if ((!cli_has(arguments, "run") || run_option_read(arguments, "run", &only, &error)) &&
         cli_int(arguments, "threads", 1, 1024, &threads, &error) &&
         run_source_open_recording(&source, arguments->operands.items[0], 0, &arguments->limits, &error) &&
         history_check_file(source.history, &error) && choose_runs(source.history, only, &runs, &error)) {

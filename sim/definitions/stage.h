@@ -27,6 +27,12 @@ typedef struct NamedShader {
     Shader shader;
 } NamedShader;
 
+// What chooses the colour of a moving body that has none of its own.
+typedef enum DefaultColors {
+    DEFAULT_COLORS_BY_ID,
+    DEFAULT_COLORS_BY_NAME,
+} DefaultColors;
+
 typedef struct Stage {
     List views;     // of View; at least one, and the first is the one that a request gets by default
     List lights;    // of Light
@@ -38,6 +44,7 @@ typedef struct Stage {
     List hud;       // of HudItem
     Sky sky;
     Fog fog;
+    DefaultColors default_colors;
 
     const Source *source;
     RefCount references;

@@ -170,6 +170,8 @@ static const Field stage_fields[] = {
     {"frame", FIELD_CUSTOM, AT(frame), .read = frame_read_field, .schema = &pass_schema,
      .json_schema = "{\"type\":\"array\",\"items\":{\"$ref\":\"#/$defs/pass\"}}",
      .help = "The passes that draw a frame, in order"},
+    {"default_colors", FIELD_ENUM, AT(default_colors), .choices = (const char *const[]){"id", "name", NULL},
+     .help = "What chooses the colour of a moving body that has none (id)"},
     {"hud", FIELD_LIST, AT(hud), .schema = &hud_item_schema, .help = "Text and sprites over the picture"},
     {0},
 };

@@ -1,0 +1,197 @@
+"""Baselines suit git: they are small, their bytes repeat, and --update changes only what it must."""
+
+import random
+import shutil
+
+import pytest
+from harness import PROJECT, orrery, orrery_json, write_scene
+from PIL import Image
+from replay_support import pretend_another_engine_made, record, sliding_scene, sql
+from scene_parts import GROUND, ball, box
+
+IMAGE = {"tick": 20, "name": "shot", "width": 96, "height": 72, "shadows": False}
+
+
+def files_under(folder):
+    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def update(path):
+    (result,) = orrery_json("test", path, "--update")["results"]
+    return result.get("changes")
+
+
+def write_rock(path, seed=1):
+    chance = random.Random(seed)
+    corners = "".join(f"v {chance.random()} {chance.random()} {chance.random()}\n" for _ in range(900))
+    path.write_text(corners + "".join(f"f {i} {i + 1} {i + 2}\n" for i in range(1, 900, 3)))
+
+
+def rocky_scene(file, height=2):
+    rock = {"name": "rock", "shape": {"type": "mesh", "file": file}}
+    return {"bodies": [rock, ball("ball", [0.5, 0.5, height])], "test": {"ticks": 40}}
+
+
+def test_the_same_scene_gives_the_same_bytes_however_long_it_takes(tmp_path):
+    # It runs for longer than the recorder waits between commits.
+    bodies = [GROUND] + [box(f"b{i}", [1.5 * (i % 8), 1.5 * (i // 8), 0.6]) for i in range(40)]
+    scene = {**rocky_scene("rock.obj"), "sleep": False, "substeps": 16, "test": {"ticks": 500}}
+    scene["bodies"] += bodies
+    written = []
+    for name in "a", "a longer name":
+        (tmp_path / name).mkdir()
+        write_rock(tmp_path / name / "rock.obj")
+        update(write_scene(tmp_path / name, scene))
+        written.append(files_under(tmp_path / name))
+    assert written[0] == written[1]
+
+
+def test_three_bodies_that_never_rest_take_under_20_kb(tmp_path):
+    spin = {"angular_velocity": [1, 2, 3], "velocity": [1, 0.7, 0], "restitution": 0.9}
+    bodies = [GROUND, box("a", [0, 0, 9], **spin), ball("b", [0, 3, 8], **spin), ball("c", [0, 6, 7], **spin)]
+    path = write_scene(tmp_path, {"sleep": False, "bodies": bodies, "test": {"ticks": 600}})
+    update(path)
+    baseline = tmp_path / "scene.baseline" / "run.orrery"
+    assert baseline.stat().st_size < 20000
+
+    # It is still a whole recording.
+    plain = record(tmp_path, {"sleep": False, "bodies": bodies}, 600)
+    for query in "select * from tick", "select * from event", "select * from body_state where tick = 333":
+        assert orrery("sql", baseline, query, "--csv").stdout == orrery("sql", plain, query, "--csv").stdout
+    orrery("verify", baseline)
+    assert "--update" in orrery("serve", baseline, "--continue", "--port", 0, status=2).stderr
+
+
+def test_a_baseline_can_be_served_and_forked(tmp_path, serve):
+    update(write_scene(tmp_path, sliding_scene(test={"ticks": 30})))
+    before = files_under(tmp_path)
+    server = serve(tmp_path / "scene.baseline" / "run.orrery")
+    server.post("/api/worlds/main/fork", {"name": "copy", "tick": 10})
+    last = server.post("/api/worlds/copy/step", {"ticks": 20})
+    assert last["hash"] == server.get("/api/worlds/main/state?tick=30")["hash"]
+    server.stop()
+    assert files_under(tmp_path) == before
+
+
+def test_update_leaves_alone_what_has_the_same_hashes_and_pixels(tmp_path):
+    scene = sliding_scene(test={"ticks": 30, "images": [IMAGE]})
+    assert update(write_scene(tmp_path, scene)) == ["it is new", "image shot is new"]
+    baseline = tmp_path / "scene.baseline"
+    Image.open(baseline / "shot.png").save(baseline / "shot.png", optimize=True)
+    before = files_under(baseline)
+    scene["title"] = "Another"
+    scene["bodies"][1]["friction"] = 0.5
+    scene["test"].update(exact=True, expect=[{"always": "crate.z > 0"}])
+    assert update(write_scene(tmp_path, scene)) is None
+    assert files_under(baseline) == before
+    orrery("test", tmp_path)
+
+
+def test_update_says_what_changed_and_by_how_much(tmp_path):
+    scene = {"gravity": [0, 0, 0], "bodies": [box("crate", [0, 0, 0], velocity=[1, 0, 0])]}
+    scene["test"] = {"ticks": 60, "images": [IMAGE]}
+    path = write_scene(tmp_path, scene)
+    update(path)
+    scene["bodies"][0]["velocity"][0] = 1.5
+    write_scene(tmp_path, scene)
+    output = orrery("test", path, "--update").stdout
+    for part in 'bodies["crate"].velocity', "peaks at 0.5 m at tick 60", "pixels differ":
+        assert part in output
+    scene["bodies"][0]["color"] = "#000000"
+    (change,) = update(write_scene(tmp_path, scene))
+    assert change.startswith("image shot: ")
+    scene["test"]["poses"] = 1
+    assert '"poses"' in update(write_scene(tmp_path, scene))[0]
+    scene["test"]["ticks"] = 70
+    assert "this run at tick 70" in update(write_scene(tmp_path, scene))[1]
+    orrery("test", path)
+
+
+def test_a_suite_stores_a_shared_mesh_once_and_for_as_long_as_it_is_used(tmp_path):
+    write_rock(tmp_path / "rock.obj")
+    for height, name in enumerate(["a", "b"], 2):
+        (tmp_path / name).mkdir()
+        write_scene(tmp_path / name, rocky_scene("../rock.obj", height))
+    orrery("test", tmp_path, "--update")
+    (shared,) = (tmp_path / "baseline-assets").iterdir()
+    assert all(path.stat().st_size < shared.stat().st_size / 2 for path in tmp_path.rglob("run.orrery"))
+
+    write_rock(tmp_path / "rock.obj", seed=2)
+    (result,) = orrery_json("test", tmp_path / "a", status=1)["results"]
+    assert [cause["kind"] for cause in result["checks"][0]["comparison"]["causes"]] == ["asset"]
+    update(tmp_path / "a" / "scene.json")
+    assert len(list(tmp_path.rglob("baseline-assets/*"))) == 2
+    orrery("test", tmp_path, "--update")
+    (newer,) = tmp_path.rglob("baseline-assets/*")
+    assert newer != shared
+
+    for harm in newer.unlink, lambda: newer.write_bytes(b"version https://git-lfs"):
+        harm()
+        assert f"baseline-assets/{newer.name}" in orrery("test", tmp_path, status=2).stdout
+        orrery("test", tmp_path, "--update")
+        orrery("test", tmp_path)
+
+
+def test_shared_assets_are_never_kept_outside_the_repository(tmp_path):
+    suite = tmp_path / "repository" / "scenes"
+    for folder in suite, tmp_path / "repository" / ".git", tmp_path / "baseline-assets":
+        folder.mkdir(parents=True)
+    write_rock(suite / "rock.obj")
+    update(write_scene(suite, rocky_scene("rock.obj")))
+    assert [path.parent.parent for path in tmp_path.rglob("baseline-assets/*")] == [suite]
+
+
+@pytest.mark.parametrize(
+    "harm",
+    [
+        "delete from packed where name = 'tick'",
+        "update packed set data = substr(data, 1, 40) where name = 'pose'",
+        "update packed set data = (select data from packed where name = 'tick') where name = 'event'",
+        "insert into packed select * from packed",
+        "alter table run add column more",
+    ],
+)
+def test_a_damaged_baseline_is_an_error_until_it_is_written_anew(tmp_path, harm):
+    path = write_scene(tmp_path, sliding_scene(test={"ticks": 30}))
+    update(path)
+    before = files_under(tmp_path)
+    sql(tmp_path / "scene.baseline" / "run.orrery", harm)
+    assert "run.orrery is damaged" in orrery("test", path, status=2).stdout
+    assert "could not be read" in update(path)[0]
+    assert files_under(tmp_path) == before
+
+
+def test_a_plain_recording_is_still_a_baseline_and_stays_one(tmp_path):
+    path = write_scene(tmp_path, sliding_scene(test={"ticks": 30}))
+    (tmp_path / "scene.baseline").mkdir()
+    orrery("run", path, "--ticks", 30, "--record", tmp_path / "scene.baseline" / "run.orrery")
+    before = files_under(tmp_path)
+    orrery("test", path)
+    assert update(path) is None and files_under(tmp_path) == before
+
+
+def test_after_a_change_of_engine_one_table_shows_how_far_each_test_moved(tmp_path):
+    for name, speed in ("still", 1), ("far", 3), ("near", 1.25):
+        scene = {"gravity": [0, 0, 0], "bodies": [box("crate", [0, 0, 0], velocity=[speed, 0, 0])]}
+        update(write_scene(tmp_path, {**scene, "test": {"ticks": 60}}, f"{name}.json"))
+        pretend_another_engine_made(tmp_path / f"{name}.baseline" / "run.orrery")
+        scene["bodies"][0]["velocity"][0] = 1
+        write_scene(tmp_path, {**scene, "test": {"ticks": 60}}, f"{name}.json")
+    page = tmp_path / "report.html"
+    rows = [
+        line.split()
+        for line in orrery("test", tmp_path, "--report", page, status=3).stdout.splitlines()[-4:-1]
+    ]
+    assert [(row[0], row[2], row[-1]) for row in rows] == [
+        ("2", "60", str(tmp_path / "far.json")),
+        ("0.25", "60", str(tmp_path / "near.json")),
+        ("0", "-", str(tmp_path / "still.json")),
+    ]
+    assert page.read_text().count("<tr>") == 4
+    assert "engine was r0" in update(tmp_path / "still.json")[0]
+
+
+def test_a_released_baseline_shows_how_far_it_moved_and_is_accepted(tmp_path):
+    shutil.copytree(PROJECT / "tests" / "compatibility" / "v1-r5", tmp_path, dirs_exist_ok=True)
+    assert any("fingerprint" in line for line in update(tmp_path / "scene.json"))
+    orrery("test", tmp_path / "scene.json")
