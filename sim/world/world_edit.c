@@ -16,6 +16,10 @@ static void list_body(World *world, const Body *body, Pose pose) {
 }
 
 static size_t joint_index(const World *world, uint32_t id) {
+    // Until a joint is removed, its id gives its place.
+    if (id >= 1 && id <= world->joints.count && world->joints.items[id - 1].joint->id == id) {
+        return id - 1;
+    }
     size_t low = 0;
     size_t high = world->joints.count;
     while (low < high) {

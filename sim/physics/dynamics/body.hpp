@@ -48,7 +48,7 @@ struct Span {
     }
 };
 
-// How a pushable body goes through a span. See world/step.cpp.
+// How a pushable body goes through a span. See world/span.cpp.
 enum class Pace : uint8_t {
     FINE,   // its contacts are found again in each substep
     COARSE, // those of the start serve throughout
@@ -68,16 +68,30 @@ struct BodyState {
     Pose target = pose_identity();
 };
 
-struct Body {
+// Walks over pairs and contacts read little more than its first cache line.
+struct alignas(64) Body {
+    Box bounds; // with the room that it may need in the next span
+    uint32_t id = 0;
+    uint32_t node = 0;     // in the forest of islands
+    uint32_t slot = 0;     // in its solver; 0 if it cannot be pushed
+    bool pushable = false; // dynamic, or a link that its robot can move
+    bool listed = false;   // among those that are awake
+    bool has_plane = false;
+    Pace pace = Pace::FINE;
+
+    Box loose_bounds; // the broad phase's, as are these flags
+    bool unplaced = false, outgrown = false, unpaired = false;
+    bool changed = false, removed = false;
+    Robot *robot = nullptr;
+
     BodyState state;
 
     Transform pose = identity_transform();
-    Rotation rotation;
-    Vector center{};  // of mass, in the world
-    Box bounds;       // with the room that it may need in the next span
-    Box loose_bounds; // the broad phase's
-    bool has_plane = false;
+    Vector center{}; // of mass, in the world
     double spin_reach = 0; // how far turning may take its surface in that time
+    std::unique_ptr<const Geoms> geoms; // null for most; `definition` is without its lists
+    PhysicsBody definition{};
+    Rotation rotation;
 
     // While it is advanced. The solver says how it is to travel and turn, and moving says how it did.
     Vector travel{}; // of the centre
@@ -90,15 +104,7 @@ struct Body {
     Vector relayed_velocity{}; // see solver/relay.hpp
     double rebound_share = 0;  // see solver/rebound.hpp
     bool is_relaying = false, is_runaway = false;
-    Pace pace = Pace::FINE;
-    uint32_t node = 0; // in the forest of islands
-    uint32_t slot = 0; // in its solver; 0 if it cannot be pushed
 
-    uint32_t id = 0;
-    bool pushable = false; // dynamic, or a link that its robot can move
-    bool listed = false, changed = false, removed = false;
-    std::unique_ptr<const Geoms> geoms; // null for most; `definition` is without its lists
-    PhysicsBody definition{};
     Vector local_center{};
     Matrix inertia_axes{};
     double move_scale = 0;         // 1 / sqrt(mass)
@@ -106,7 +112,6 @@ struct Body {
     double linear_decay = 1, angular_decay = 1;
     Hash definition_hash = 0, hash = 0;
 
-    Robot *robot = nullptr;
     int link = 0;
     std::vector<Pair *> pairs;
     std::vector<uint32_t> partners; // the id at the other end of each
@@ -115,8 +120,6 @@ struct Body {
     // The broad phase's.
     btDbvtNode *leaf = nullptr;
     btDbvt *tree = nullptr;
-
-    bool unplaced = false, outgrown = false, unpaired = false;
 
     Vector velocity() const {
         return widen(state.velocity);

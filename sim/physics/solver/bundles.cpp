@@ -58,6 +58,7 @@ void Bundles::plan(const std::vector<ContactUse> &lane_contacts, const std::vect
         joint_dealer.add(coloring.take(joint_ends[i].a, joint_ends[i].b), lane_kind(*lane_joints[i]));
     }
     for (size_t i = 0; i < lane_contacts.size(); i++) {
+        fetch_manifold_ahead(lane_contacts, i);
         contact_dealer.add(coloring.take(contact_ends[i].a, contact_ends[i].b),
                            contact_kind(*lane_contacts[i].manifold));
     }

@@ -52,6 +52,14 @@ struct ContactUse {
     double closing_speed(int point) const;
 };
 
+// For a walk over contacts, whose manifolds lie too far apart for the CPU to guess.
+inline void fetch_manifold_ahead(const std::vector<ContactUse> &contacts, size_t index) {
+    constexpr size_t AHEAD = 8;
+    if (index + AHEAD < contacts.size()) {
+        prefetch(contacts[index + AHEAD].manifold);
+    }
+}
+
 // From the first body's centre to where a point acts: halfway across an overlap, or on that body if there is
 // a gap.
 inline Vector acting_arm(const Manifold &manifold, int point) {

@@ -23,7 +23,20 @@ Box loosen(const Body &body) {
     return expand(stretch(body.bounds, length(ahead) < 4 * size ? ahead : Vector{}), 0.1 * size);
 }
 
-bool reaches_plane(const Body &plane, const Box &box) {
+// A body that has slowed down would keep the neighbours that it needed at speed.
+bool is_slack(const Body &body) {
+    Vector spare = body.loose_bounds.half() - body.bounds.half();
+    double allowed = 0.3 * std::min(body.definition.collider->radius, 2.0);
+    return std::max({spare.x, spare.y, spare.z}) > allowed + MOVES_AHEAD * length(body.travel);
+}
+
+Box intersect(const Box &a, const Box &b) {
+    return {maximum(a.low, b.low), minimum(a.high, b.high)};
+}
+
+} // namespace
+
+bool BroadPhase::reaches_plane(const Body &plane, const Box &box) {
     const Collider &collider = *plane.definition.collider;
     if (collider.parts.size() > 1 || plane.definition.motion != MOTION_STATIC) {
         return true;
@@ -33,26 +46,6 @@ bool reaches_plane(const Body &plane, const Box &box) {
     Vector lowest{up.x < 0 ? box.high.x : box.low.x, up.y < 0 ? box.high.y : box.low.y,
                   up.z < 0 ? box.high.z : box.low.z};
     return dot(lowest - pose.origin, up) <= CONTACT_MARGIN / 2 + plane.margin();
-}
-
-bool meet(const Body &a, const Body &b, Box Body::*bounds) {
-    if (a.has_plane) {
-        return reaches_plane(a, b.*bounds);
-    }
-    if (b.has_plane) {
-        return reaches_plane(b, a.*bounds);
-    }
-    return overlap(a.*bounds, b.*bounds);
-}
-
-} // namespace
-
-bool BroadPhase::are_close(const Body &a, const Body &b) {
-    return meet(a, b, &Body::bounds);
-}
-
-bool BroadPhase::are_neighbours(const Body &a, const Body &b) {
-    return meet(a, b, &Body::loose_bounds);
 }
 
 void BroadPhase::mark_unpaired(Body &body) {
@@ -70,14 +63,18 @@ void BroadPhase::update(Body &body) {
     if (body.has_plane && body.definition.motion == MOTION_STATIC) {
         mark_unpaired(body);
     }
-    if (contains(body.loose_bounds, body.bounds)) {
+    bool has_left = !contains(body.loose_bounds, body.bounds);
+    if (!has_left && !is_slack(body)) {
         return;
     }
-    body.loose_bounds = loosen(body);
+    // Bounds that only shrink gain no neighbours.
+    body.loose_bounds = has_left ? loosen(body) : intersect(body.loose_bounds, loosen(body));
     if (!std::exchange(body.outgrown, true)) {
         outgrown.push_back(&body);
     }
-    mark_unpaired(body);
+    if (has_left) {
+        mark_unpaired(body);
+    }
 }
 
 void BroadPhase::reset(Body &body) {

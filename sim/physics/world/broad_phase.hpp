@@ -34,9 +34,14 @@ public:
     void search(const Region &region, Callback<Body &> visitor);
 
     // By their bounds, which follow from their state.
-    static bool are_close(const Body &a, const Body &b);
+    static bool are_close(const Body &a, const Body &b) {
+        return meet(a, b, &Body::bounds);
+    }
+
     // By their loose bounds: if not, they cannot be close until one of them is updated.
-    static bool are_neighbours(const Body &a, const Body &b);
+    static bool are_neighbours(const Body &a, const Body &b) {
+        return meet(a, b, &Body::loose_bounds);
+    }
 
 private:
     // With the union of its bodies' groups, as far as it has known them.
@@ -50,6 +55,15 @@ private:
     std::vector<Body *> unplaced, outgrown, unpaired;
     int inserted = 0;              // since the trees were last built
     std::vector<Neighbours> found; // by each member of the team
+
+    static bool reaches_plane(const Body &plane, const Box &box);
+
+    static bool meet(const Body &a, const Body &b, Box Body::*bounds) {
+        if (a.has_plane || b.has_plane) {
+            return a.has_plane ? reaches_plane(a, b.*bounds) : reaches_plane(b, a.*bounds);
+        }
+        return overlap(a.*bounds, b.*bounds);
+    }
 
     void find_neighbours(Body &body, const Wanted &is_wanted, Neighbours &neighbours) const;
     void mark_unpaired(Body &body);

@@ -84,9 +84,11 @@ Hash rehash(Pair &pair) {
 
 // The entries from `end` on are another thread's.
 void fetch_ahead(const std::vector<ActivePair> &entries, size_t index, size_t end) {
-    constexpr size_t AHEAD = 4;
+    constexpr size_t AHEAD = 8;
     if (index + AHEAD < end && !entries[index + AHEAD].is_idle) {
         prefetch(entries[index + AHEAD].pair);
+    }
+    if (index + AHEAD < end && entries[index + AHEAD].manifold_count > 0) {
         prefetch(entries[index + AHEAD].manifolds);
     }
 }
@@ -112,9 +114,10 @@ void begin_tick(Pair &pair, uint64_t tick) {
 }
 
 bool has_pace(const ActivePair &entry, Pace pace) {
-    return std::any_of(entry.ends, entry.ends + 2, [&](const Body *body) {
-        return body->pushable && body->state.awake && body->pace == pace;
-    });
+    auto has = [&](const Body &body) {
+        return body.pace == pace && body.pushable && body.listed;
+    };
+    return has(*entry.ends[0]) || has(*entry.ends[1]);
 }
 
 // A pair is looked at again after one substep if all in it that can be pushed is known to be fine.

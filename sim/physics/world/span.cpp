@@ -51,7 +51,10 @@ void gather_pace(World &world, Pace pace) {
 void follow_constraints(World &world, double seconds) {
     const Cohort &cohort = world.cohort;
     world.team->share(cohort.contacts.size(), CONTACTS_PER_RUN, [&](size_t begin, size_t end, size_t) {
-        std::for_each(&cohort.contacts.data()[begin], &cohort.contacts.data()[end], follow_contact);
+        for (size_t i = begin; i < end; i++) {
+            fetch_manifold_ahead(cohort.contacts, i);
+            follow_contact(cohort.contacts[i]);
+        }
     });
     world.team->share(cohort.joints.size(), JOINTS_PER_RUN, [&](size_t begin, size_t end, size_t) {
         for (size_t i = begin; i < end; i++) {
