@@ -115,7 +115,7 @@ void make_patch(const Solid &a, const Solid &b, const Separation &found, const R
         patch.count = int(found.distance <= reach.along(found.normal));
         return;
     }
-    Gatherer gatherer(found.normal, reach);
+    Gatherer gatherer(found.normal, reach, found.distance);
     add_facing_points(a, b, gatherer);
     if (gatherer.deepest > std::min(found.distance + SLOP, gatherer.margin)) {
         gatherer.add(found.point, found.distance);

@@ -13,11 +13,14 @@ constexpr double ON_EDGE = 4e-6;
 // Gathers the candidates for one patch, and leaves out those that are out of reach.
 class Gatherer {
 public:
-    Gatherer(const Vector &along, const Reach &reach) : normal(along), margin(reach.along(along)) {
+    // No point is nearer than `gap`, though a hull's merged face may make it seem so.
+    Gatherer(const Vector &along, const Reach &reach, double gap = -UNLIMITED)
+        : normal(along), margin(reach.along(along)), least(gap) {
     }
 
     void add(const Vector &position, double distance) {
         assert(count < COUNT_OF(points));
+        distance = std::max(distance, least);
         points[count] = {position, distance};
         count += size_t(distance <= margin);
         deepest = std::min(deepest, distance);
@@ -33,6 +36,7 @@ public:
     double deepest = UNLIMITED; // of all that it was offered
 
 private:
+    const double least;
     PatchPoint points[3 * MAX_FACE_CORNERS + 4];
     size_t count = 0;
 };

@@ -45,6 +45,7 @@ struct NearTriangles {
     std::shared_ptr<const TriangleSurface> surface;
     Box box;
     std::vector<Triangle> triangles;
+    std::vector<Box> bounds; // of each; apart, so that a search reads little memory
 };
 
 // What a pair remembers to save time. It changes no result, so it is neither saved nor hashed, and it stays

@@ -43,7 +43,12 @@ void avoid_graze(const Solid &a, const Piece &piece, const Encounter &encounter,
     if (later.gap < -GRAZE || dot(later.normal, patch.normal) > 0.99999) {
         return;
     }
-    if (gap_along(a, piece.solid, later.normal) >= -GRAZE) {
+    double gap = gap_along(a, piece.solid, later.normal);
+    // A solid that has only begun to slide onto a tile lies on its top, though its side is as near.
+    if (!strikes && dot(encounter.travel, later.normal) > std::max(gap, SLOP)) {
+        return;
+    }
+    if (gap >= -GRAZE) {
         clip_along(a, piece.solid, later.normal, encounter.reach(), patch);
     } else if (strikes && distance > GRAZE && !will_strike(a, encounter.travel, piece)) {
         patch.count = 0;

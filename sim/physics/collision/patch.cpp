@@ -15,7 +15,9 @@ void collide_convex(const Solid &a, const Piece &piece, const Encounter &encount
             return;
         }
         clip_along(a, b, axis.normal, reach, patch);
-    } else {
+    }
+    // Boxes that approach by a corner may have no points along any of their own axes.
+    if (patch.count == 0) {
         Separation found = find_separation(a, b, encounter.hint, reach);
         if (found.distance > reach.along(found.normal)) {
             return;
@@ -53,7 +55,7 @@ void find_patch(const Solid &solid, const Piece &piece, const Encounter &encount
         break;
     case PartKind::SURFACE: {
         Vector site;
-        collide_triangle(solid, face_toward(solid, *piece.triangle), encounter, patch, site);
+        collide_triangle(solid, face_toward(solid, *piece.triangle), {}, encounter, patch, site);
         break;
     }
     case PartKind::PLANE:

@@ -33,14 +33,20 @@ struct Touch {
 
 // Scratch space for one solid and one surface.
 struct Workspace {
-    std::vector<Triangle> triangles;
+    NearTriangles near;
+    std::vector<const Triangle *> inside;
     std::vector<Facing> facings; // of the triangles whose planes are within reach
     std::vector<Touch> touches;
 };
 
-void collect_triangles(const TriangleSurface &surface, const Box &box, std::vector<Triangle> &triangles) {
-    triangles.clear();
-    surface.visit({box}, [&](const Triangle &triangle) { triangles.push_back(triangle); });
+void collect_triangles(const TriangleSurface &surface, const Box &box, NearTriangles &near) {
+    near.box = box;
+    near.triangles.clear();
+    near.bounds.clear();
+    surface.visit({box}, [&](const Triangle &triangle) {
+        near.triangles.push_back(triangle);
+        near.bounds.push_back(triangle.bounds());
+    });
 }
 
 bool contains(const Box &outer, const Box &inner) {
@@ -49,34 +55,53 @@ bool contains(const Box &outer, const Box &inner) {
 }
 
 // At least the triangles that meet `box`. Which others it has, and in what order, depends on the cache.
-const std::vector<Triangle> &find_triangles(const std::shared_ptr<const TriangleSurface> &surface,
-                                            const Box &box, const Vector &travel, CollisionCache *cache,
-                                            std::vector<Triangle> &scratch) {
+const NearTriangles &find_triangles(const std::shared_ptr<const TriangleSurface> &surface, const Box &box,
+                                    const Vector &travel, CollisionCache *cache, NearTriangles &scratch) {
     if (!cache) {
         collect_triangles(*surface, box, scratch);
         return scratch;
     }
     std::unique_ptr<NearTriangles> &near = cache->near;
     if (near && near->surface == surface && contains(near->box, box)) {
-        return near->triangles;
+        return *near;
     }
     double size = length(box.half());
     Vector ahead = travel * std::min(CACHE_STEPS, size / std::max(length(travel), SLOP));
-    Box grown = stretch(expand(box, CACHE_ROOM * size), ahead);
-    collect_triangles(*surface, grown, scratch);
-    if (scratch.size() > MAX_CACHED_TRIANGLES) {
+    collect_triangles(*surface, stretch(expand(box, CACHE_ROOM * size), ahead), scratch);
+    if (scratch.triangles.size() > MAX_CACHED_TRIANGLES) {
         near.reset();
         return scratch;
     }
-    if (!near) {
-        near = std::make_unique<NearTriangles>();
+    if (!near || near->surface != surface) {
+        near = std::make_unique<NearTriangles>(NearTriangles{surface});
     }
-    if (near->surface != surface) {
-        near->surface = surface;
+    near->box = scratch.box;
+    near->triangles = scratch.triangles;
+    near->bounds = scratch.bounds;
+    return *near;
+}
+
+void find_facings(const Solid &solid, const Box &box, const Reach &reach, const NearTriangles &near,
+                  Workspace &work) {
+    // Without branches, which would mostly be mispredicted.
+    work.inside.resize(near.bounds.size());
+    size_t count = 0;
+    for (size_t i = 0; i < near.bounds.size(); i++) {
+        work.inside[count] = &near.triangles[i];
+        count += size_t(overlap(box, near.bounds[i]));
     }
-    near->box = grown;
-    near->triangles = scratch;
-    return near->triangles;
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(work.inside[i]->corners);
+        __builtin_prefetch(work.inside[i]->wings);
+        __builtin_prefetch(work.inside[i]->has_wing);
+    }
+    work.facings.clear();
+    for (size_t i = 0; i < count; i++) {
+        Facing facing = face_toward(solid, *work.inside[i]);
+        if (facing.gap <= reach.along(-facing.up)) {
+            work.facings.push_back(facing);
+        }
+    }
 }
 
 // An order that follows from the triangles alone.
@@ -117,9 +142,14 @@ bool blocks(const Facing &other, const Solid &solid, const Touch &touch, const T
 }
 
 bool is_seen(const Solid &solid, const Touch &touch, const std::vector<Facing> &facings) {
-    const Triangle &touched = *facings[touch.facing].triangle;
-    return touched.one_sided || std::none_of(facings.begin(), facings.end(), [&](const Facing &other) {
-               return blocks(other, solid, touch, touched);
+    const Facing &touched = facings[touch.facing];
+    // What faces the same way is the same slope, or one that pushes alike.
+    auto is_alike = [&](const Facing &other) {
+        return dot(other.front, touched.front) > 0.8 && dot(other.up, touched.up) > 0;
+    };
+    return touched.triangle->one_sided ||
+           std::none_of(facings.begin(), facings.end(), [&](const Facing &other) {
+               return !is_alike(other) && blocks(other, solid, touch, *touched.triangle);
            });
 }
 
@@ -163,22 +193,22 @@ const Facing *find_exit(const Solid &solid, const Encounter &encounter, const Wo
     const Facing *exit = nullptr;
     double shortest = UNLIMITED;
     bool came_from_inside = false;
-    bool is_wedged = false;
+    bool must_leave = false; // it is on its way out, or it sticks out on both sides
     for (const Touch &touch : work.touches) {
         const Facing &facing = work.facings[touch.facing];
         if (touch.distance >= -shallow_depth(solid) || !is_from_inside(facing)) {
             continue;
         }
-        came_from_inside |= dot(encounter.hint, touch.patch.normal) > 0.9 ||
-                            dot(encounter.travel, facing.front) > -touch.distance / 2;
-        is_wedged |= exit && dot(exit->front, facing.front) < -0.9;
+        double was_inward = dot(encounter.hint, facing.front);
+        came_from_inside |= was_inward > 0.9 || dot(encounter.travel, facing.front) > -touch.distance / 2;
+        must_leave |= was_inward < -0.9 || (exit && dot(exit->front, facing.front) < -0.9);
         double way = solid.extent(facing.up) - dot(facing.triangle->corners[0], facing.up);
         if (way < shortest) {
             exit = &facing;
             shortest = way;
         }
     }
-    return came_from_inside && !is_wedged ? nullptr : exit;
+    return came_from_inside && !must_leave ? nullptr : exit;
 }
 
 Patch push_out(const Solid &solid, const Facing &exit, const Encounter &encounter) {
@@ -193,15 +223,17 @@ void find_touches(const Solid &solid, const Encounter &encounter, Workspace &wor
     work.touches.clear();
     for (size_t i = 0; i < work.facings.size(); i++) {
         Touch touch;
-        collide_triangle(solid, work.facings[i], encounter, touch.patch, touch.site);
+        collide_triangle(solid, work.facings[i], work.facings, encounter, touch.patch, touch.site);
         touch.facing = i;
         if (touch.patch.count > 0 && is_seen(solid, touch, work.facings)) {
             touch.distance = touch.patch.deepest().distance;
             work.touches.push_back(touch);
         }
     }
-    std::stable_sort(work.touches.begin(), work.touches.end(), [&](const Touch &a, const Touch &b) {
-        return comes_before(*work.facings[a.facing].triangle, *work.facings[b.facing].triangle);
+    std::sort(work.touches.begin(), work.touches.end(), [&](const Touch &a, const Touch &b) {
+        const Triangle &first = *work.facings[a.facing].triangle;
+        const Triangle &second = *work.facings[b.facing].triangle;
+        return comes_before(first, second) || (!comes_before(second, first) && a.facing < b.facing);
     });
     drop_longer_ways_out(solid, work);
     if (const Facing *exit = find_exit(solid, encounter, work)) {
@@ -230,15 +262,7 @@ void collide_surface(const Solid &solid, const std::shared_ptr<const TriangleSur
     if (!overlap(box, surface->bounds)) {
         return;
     }
-    work.facings.clear();
-    for (const Triangle &triangle : find_triangles(surface, box, seen.travel, cache, work.triangles)) {
-        if (overlap(box, triangle.bounds())) {
-            Facing facing = face_toward(local, triangle);
-            if (facing.gap <= reach.along(-facing.up)) {
-                work.facings.push_back(facing);
-            }
-        }
-    }
+    find_facings(local, box, reach, find_triangles(surface, box, seen.travel, cache, work.near), work);
     find_touches(local, seen, work);
     for (Touch &touch : work.touches) {
         Patch &patch = touch.patch;

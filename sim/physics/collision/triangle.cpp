@@ -21,6 +21,8 @@ namespace {
 constexpr double FLAT = 1e-5;
 constexpr double GENTLE_RIDGE = 0.035;
 constexpr double GENTLE_VALLEY = 0.5;
+// In radians: by how much a neighbour has to stand out to hide a push.
+constexpr double ANGLE = 1e-3;
 
 // In the order of the work that they need.
 enum class Fold {
@@ -29,10 +31,23 @@ enum class Fold {
     RIDGE,
 };
 
+bool is_corner_hidden(const Vector &corner, const std::vector<Facing> &around, const Vector &push) {
+    auto is_same = [&](const Vector &other) {
+        return is_zero(other - corner);
+    };
+    auto is_higher = [&](const Vector &other) {
+        return dot(other - corner, push) > ANGLE * length(other - corner);
+    };
+    return std::any_of(around.begin(), around.end(), [&](const Facing &facing) {
+        const Vector *corners = facing.triangle->corners;
+        return std::any_of(corners, corners + 3, is_same) && std::any_of(corners, corners + 3, is_higher);
+    });
+}
+
 // Whether a neighbouring triangle lies in the way of a contact on an edge or a corner. `push` is the
 // direction in which the triangle would push.
-bool is_hidden(const Triangle &triangle, const Vector &normal, const Vector &push) {
-    constexpr double ANGLE = 1e-3;
+bool is_hidden(const Triangle &triangle, const Vector &normal, const std::vector<Facing> &around,
+               const Vector &push) {
     const Vector *corners = triangle.corners;
     int top = 0;
     for (int i = 1; i < 3; i++) {
@@ -54,13 +69,14 @@ bool is_hidden(const Triangle &triangle, const Vector &normal, const Vector &pus
             return true;
         }
     }
-    return false;
+    return !level[0] && !level[1] && is_corner_hidden(corners[top], around, push);
 }
 
 class TriangleContact {
 public:
-    TriangleContact(const Solid &colliding, const Facing &seen, const Encounter &meeting, Patch &result)
-        : solid(colliding), facing(seen), triangle(*seen.triangle), encounter(meeting),
+    TriangleContact(const Solid &colliding, const Facing &seen, const std::vector<Facing> &others,
+                    const Encounter &meeting, Patch &result)
+        : solid(colliding), facing(seen), triangle(*seen.triangle), around(others), encounter(meeting),
           reach(meeting.reach()), patch(result),
           shape(make_triangle(triangle.corners)), piece{PartKind::SURFACE,
                                                         {&shape, identity_transform()},
@@ -110,6 +126,7 @@ private:
     const Solid &solid;
     const Facing &facing;
     const Triangle &triangle;
+    const std::vector<Facing> &around;
     const Encounter &encounter;
     const Reach reach;
     Patch &patch;
@@ -181,10 +198,53 @@ private:
 
     bool may_push(const Vector &normal, double distance) const {
         bool pulls_under = dot(normal, facing.up) > 1e-3;
-        if (pulls_under && (triangle.one_sided || distance < -shallow_depth(solid))) {
+        // A deep push toward the far side would take the solid through, unless there is nothing to go round.
+        bool has_wings = triangle.has_wing[0] || triangle.has_wing[1] || triangle.has_wing[2];
+        if (pulls_under && (triangle.one_sided || (has_wings && distance < -shallow_depth(solid)))) {
             return false;
         }
-        return !is_hidden(triangle, facing.front, -normal);
+        return !is_hidden(triangle, facing.front, around, -normal);
+    }
+
+    // As if the edge had no ends, so that the solid cannot be led out past one of them.
+    void meet_ridge(int edge) {
+        const Vector &start = triangle.corners[edge];
+        Vector along = triangle.corners[(edge + 1) % 3] - start;
+        Vector unit = normalize(along);
+        double span = solid.extent(unit) + solid.extent(-unit);
+        Convex line{ConvexKind::CAPSULE, {0, 0, 2 * span}, 0, UNLIMITED, nullptr, nullptr, nullptr};
+        Vector middle = start + unit * dot(solid.pose.origin - start, unit);
+        Separation found =
+            find_separation(solid, {&line, {{{facing.front, outward[edge], unit}}, middle}}, {}, reach);
+        if (found.distance > GRAZE || !may_push(found.normal, found.distance)) {
+            return;
+        }
+        double way = dot(found.point - start, unit);
+        if (way >= -SLOP && way <= length(along) + SLOP) {
+            make_patch(solid, piece.solid, found, reach, patch);
+        } else {
+            clip_along(solid, piece.solid, found.normal, reach, patch);
+        }
+    }
+
+    // The triangle may not push along the normal that it has by itself.
+    void meet_instead(const Separation &found) {
+        bool cuts = found.distance < 0;
+        for (int i = 0; i < 3 && cuts && patch.count == 0; i++) {
+            if (fold_of(i) == Fold::RIDGE && solid.extent(outward[i]) > levels[i]) {
+                meet_ridge(i);
+            }
+        }
+        if (patch.count > 0) {
+            return;
+        }
+        // Unless the triangle cuts the solid, what is behind its plane may have gone round it.
+        bool is_deep = found.distance < -shallow_depth(solid);
+        meet_face(is_deep ? Fold::CREASE : Fold::SMOOTH, cuts || triangle.one_sided ? -UNLIMITED : -GRAZE);
+        // What has gone through at a slant ends under some other triangle, which it does not cut.
+        if (patch.count == 0 && is_deep && !triangle.one_sided) {
+            patch = {-facing.up, {{facing.lowest - facing.up * solid.shape->rounding, facing.gap}}, 1};
+        }
     }
 
     void meet_anywhere() {
@@ -198,8 +258,7 @@ private:
             return;
         }
         if (!rests && !may_push(found.normal, found.distance)) {
-            // Unless the triangle cuts the solid, what is behind its plane may have gone round it.
-            meet_face(Fold::CREASE, found.distance < 0 || triangle.one_sided ? -UNLIMITED : -GRAZE);
+            meet_instead(found);
             return;
         }
         make_patch(solid, piece.solid, found, reach, patch);
@@ -220,13 +279,13 @@ Facing face_toward(const Solid &solid, const Triangle &triangle) {
     return {&triangle, front, up, lowest, dot(lowest - triangle.corners[0], up) - solid.shape->rounding};
 }
 
-void collide_triangle(const Solid &solid, const Facing &facing, const Encounter &encounter, Patch &patch,
-                      Vector &site) {
+void collide_triangle(const Solid &solid, const Facing &facing, const std::vector<Facing> &around,
+                      const Encounter &encounter, Patch &patch, Vector &site) {
     patch.count = 0;
     if (facing.gap > encounter.reach().along(-facing.up)) {
         return;
     }
-    TriangleContact contact(solid, facing, encounter, patch);
+    TriangleContact contact(solid, facing, around, encounter, patch);
     contact.collide();
     if (patch.count > 0) {
         site = contact.find_site();

@@ -15,9 +15,10 @@ struct Facing {
 };
 
 Facing face_toward(const Solid &solid, const Triangle &triangle);
-// If the patch gets points, `site` is where on the triangle they act, a little in from its edges.
-void collide_triangle(const Solid &solid, const Facing &facing, const Encounter &encounter, Patch &patch,
-                      Vector &site);
+// If the patch gets points, `site` is where on the triangle they act, a little in from its edges. `around`
+// has the triangles that may hide its corners.
+void collide_triangle(const Solid &solid, const Facing &facing, const std::vector<Facing> &around,
+                      const Encounter &encounter, Patch &patch, Vector &site);
 // `cache` may be null.
 void collide_surface(const Solid &solid, const std::shared_ptr<const TriangleSurface> &surface,
                      const Transform &pose, const Encounter &encounter, CollisionCache *cache,

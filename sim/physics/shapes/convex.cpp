@@ -119,6 +119,15 @@ Vector circle_point(int index) {
     return {COSINES[index % CIRCLE_POINTS], COSINES[(index + CIRCLE_POINTS * 3 / 4) % CIRCLE_POINTS], 0};
 }
 
+Vector Convex::support_of_rest(const Vector &direction) const {
+    if (primitive) {
+        return widen(primitive->localGetSupportVertexWithoutMarginNonVirtual(to_bullet(direction)));
+    }
+    double reach[3] = {dot(corners[0], direction), dot(corners[1], direction), dot(corners[2], direction)};
+    int best = int(reach[1] > reach[0]);
+    return corners[best + (2 - best) * int(reach[2] > reach[best])];
+}
+
 void Solid::find_support_polygon(const Vector &direction, SupportPolygon &polygon) const {
     polygon.count = 0;
     polygon.normal = {};

@@ -38,22 +38,16 @@ struct Convex {
         return kind == ConvexKind::CYLINDER || kind == ConvexKind::CONE;
     }
 
-    Vector support(const Vector &direction) const {
+    [[gnu::always_inline]] Vector support(const Vector &direction) const {
         if (kind == ConvexKind::BOX || kind == ConvexKind::CAPSULE) {
             return {std::copysign(half.x, direction.x), std::copysign(half.y, direction.y),
                     std::copysign(half.z, direction.z)};
         }
-        if (kind == ConvexKind::HULL) {
-            return hull->vertices[hull->furthest_vertex(direction)];
-        }
-        if (kind == ConvexKind::TRIANGLE) {
-            double reach[3] = {dot(corners[0], direction), dot(corners[1], direction),
-                               dot(corners[2], direction)};
-            int best = int(reach[1] > reach[0]);
-            return corners[best + (2 - best) * int(reach[2] > reach[best])];
-        }
-        return widen(primitive->localGetSupportVertexWithoutMarginNonVirtual(to_bullet(direction)));
+        return hull ? hull->vertices[hull->furthest_vertex(direction)] : support_of_rest(direction);
     }
+
+    // Of a triangle, a cylinder or a cone.
+    Vector support_of_rest(const Vector &direction) const;
 };
 
 // With a radius of 0 it is a point; `size` then sets the scale of the tolerances.
