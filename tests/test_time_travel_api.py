@@ -176,6 +176,15 @@ def test_a_halted_world_can_be_read_forked_and_reset(server):
     assert step(server, 1, world)["tick"] == 1
 
 
+def test_a_world_with_too_many_pairs_halts_alone(server):
+    calm = create(server, "calm", tumble())
+    crowded = create(server, "crowded", adrift(bodies=[box(f"box{i}", [0, 0, 0]) for i in range(1000)]))
+    detail = server.post(f"{crowded}/step", {"ticks": 1}, status=409)["detail"]
+    assert f"more than {250_000 + 16 * 1000} pairs" in detail and "limit on pairs" in detail
+    assert server.get(crowded)["halted"] and server.get(f"{crowded}/state")["tick"] == 0
+    assert step(server, 10, calm)["tick"] == 10
+
+
 def test_rays_hit_where_geometry_says(server):
     world = create(server, "rays", {"bodies": [GROUND, ball("ball", [0, 0, 2], mass=0)]})
     rays = [{"from": [0, 0, 9], "to": [0, 0, -1]}, {"from": [4, 0, 9], "to": [4, 0, -1]},

@@ -9,6 +9,8 @@ inline double total_rounding(const Solid &a, const Solid &b) {
     return a.shape->rounding + b.shape->rounding;
 }
 
+Vector nearest_on_triangle(const Vector *corners, const Vector &point);
+
 struct Descent {
     Separation separation;
     bool settled; // no nearby normal is better, or the solids are out of reach

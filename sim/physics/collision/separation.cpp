@@ -45,24 +45,6 @@ Separation separate_capsules(const Solid &a, const Solid &b) {
     return {normal, -total_rounding(a, b), on_a + normal * a.shape->rounding};
 }
 
-Vector nearest_on_triangle(const Vector *corners, const Vector &point) {
-    Vector normal = cross(corners[1] - corners[0], corners[2] - corners[0]);
-    Vector nearest{};
-    double least = UNLIMITED;
-    for (int i = 0, last = 2; i < 3; last = i++) {
-        Vector edge = corners[i] - corners[last];
-        Vector offset = point - corners[last];
-        if (dot(cross(edge, offset), normal) < 0) {
-            Vector on_edge =
-                corners[last] + edge * std::clamp(dot(offset, edge) / length_squared(edge), 0.0, 1.0);
-            nearest = length_squared(on_edge - point) < least ? on_edge : nearest;
-            least = std::min(least, length_squared(on_edge - point));
-        }
-    }
-    return least < UNLIMITED ? nearest
-                             : point - normal * (dot(point - corners[0], normal) / length_squared(normal));
-}
-
 // From a point to the nearest point of a box or a triangle.
 Vector way_to(const Solid &solid, const Vector &point) {
     const Convex &shape = *solid.shape;
@@ -150,6 +132,24 @@ std::optional<Separation> try_closed_form(const Solid &a, const Solid &b) {
 }
 
 } // namespace
+
+Vector nearest_on_triangle(const Vector *corners, const Vector &point) {
+    Vector normal = cross(corners[1] - corners[0], corners[2] - corners[0]);
+    Vector nearest{};
+    double least = UNLIMITED;
+    for (int i = 0, last = 2; i < 3; last = i++) {
+        Vector edge = corners[i] - corners[last];
+        Vector offset = point - corners[last];
+        if (dot(cross(edge, offset), normal) < 0) {
+            Vector on_edge =
+                corners[last] + edge * std::clamp(dot(offset, edge) / length_squared(edge), 0.0, 1.0);
+            nearest = length_squared(on_edge - point) < least ? on_edge : nearest;
+            least = std::min(least, length_squared(on_edge - point));
+        }
+    }
+    return least < UNLIMITED ? nearest
+                             : point - normal * (dot(point - corners[0], normal) / length_squared(normal));
+}
 
 Separation find_separation(const Solid &a, const Solid &b, const Vector &hint, const Reach &reach) {
     if (a.shape->kind == ConvexKind::CAPSULE && b.shape->kind == ConvexKind::CAPSULE) {

@@ -8,21 +8,14 @@
 // 2. A deep contact is dropped if a shallower one, whose normal is n and whose distance is d, already leads
 //    clear of its triangle: gap(n) >= d. So the solid takes the shortest way out, as it does from a box.
 // 3. A solid whose centre is inside a closed mesh, and which sticks out of it, is pushed out by the nearest
-// face.
-//    One that lies within, or that struck the wall from within, is in a room, and stays.
+//    face. One that lies within, or that struck the wall from within, is in a room, and stays.
 #include <cassert>
 
 #include "sim/physics/collision/clip.hpp"
-#include "sim/physics/collision/triangle.hpp"
+#include "sim/physics/collision/near_triangles.hpp"
 
 namespace physics {
 namespace {
-
-// The cached box is wider by this share of the solid's own, and longer by this many steps of its travel.
-constexpr double CACHE_ROOM = 0.15;
-constexpr double CACHE_STEPS = 4;
-// A pair keeps no more than this.
-constexpr size_t MAX_CACHED_TRIANGLES = 256;
 
 struct Touch {
     Patch patch;
@@ -33,76 +26,9 @@ struct Touch {
 
 // Scratch space for one solid and one surface.
 struct Workspace {
-    NearTriangles near;
-    std::vector<const Triangle *> inside;
-    std::vector<Facing> facings; // of the triangles whose planes are within reach
+    std::vector<Facing> facings;
     std::vector<Touch> touches;
 };
-
-void collect_triangles(const TriangleSurface &surface, const Box &box, NearTriangles &near) {
-    near.box = box;
-    near.triangles.clear();
-    near.bounds.clear();
-    surface.visit({box}, [&](const Triangle &triangle) {
-        near.triangles.push_back(triangle);
-        near.bounds.push_back(triangle.bounds());
-    });
-}
-
-bool contains(const Box &outer, const Box &inner) {
-    Vector spill = maximum(outer.low - inner.low, inner.high - outer.high);
-    return std::max({spill.x, spill.y, spill.z}) <= 0;
-}
-
-// At least the triangles that meet `box`. Which others it has, and in what order, depends on the cache.
-const NearTriangles &find_triangles(const std::shared_ptr<const TriangleSurface> &surface, const Box &box,
-                                    const Vector &travel, CollisionCache *cache, NearTriangles &scratch) {
-    if (!cache) {
-        collect_triangles(*surface, box, scratch);
-        return scratch;
-    }
-    std::unique_ptr<NearTriangles> &near = cache->near;
-    if (near && near->surface == surface && contains(near->box, box)) {
-        return *near;
-    }
-    double size = length(box.half());
-    Vector ahead = travel * std::min(CACHE_STEPS, size / std::max(length(travel), SLOP));
-    collect_triangles(*surface, stretch(expand(box, CACHE_ROOM * size), ahead), scratch);
-    if (scratch.triangles.size() > MAX_CACHED_TRIANGLES) {
-        near.reset();
-        return scratch;
-    }
-    if (!near || near->surface != surface) {
-        near = std::make_unique<NearTriangles>(NearTriangles{surface});
-    }
-    near->box = scratch.box;
-    near->triangles = scratch.triangles;
-    near->bounds = scratch.bounds;
-    return *near;
-}
-
-void find_facings(const Solid &solid, const Box &box, const Reach &reach, const NearTriangles &near,
-                  Workspace &work) {
-    // Without branches, which would mostly be mispredicted.
-    work.inside.resize(near.bounds.size());
-    size_t count = 0;
-    for (size_t i = 0; i < near.bounds.size(); i++) {
-        work.inside[count] = &near.triangles[i];
-        count += size_t(overlap(box, near.bounds[i]));
-    }
-    for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch(work.inside[i]->corners);
-        __builtin_prefetch(work.inside[i]->wings);
-        __builtin_prefetch(work.inside[i]->has_wing);
-    }
-    work.facings.clear();
-    for (size_t i = 0; i < count; i++) {
-        Facing facing = face_toward(solid, *work.inside[i]);
-        if (facing.gap <= reach.along(-facing.up)) {
-            work.facings.push_back(facing);
-        }
-    }
-}
 
 // An order that follows from the triangles alone.
 bool comes_before(const Triangle &a, const Triangle &b) {
@@ -253,16 +179,7 @@ void collide_surface(const Solid &solid, const std::shared_ptr<const TriangleSur
     Encounter seen = encounter;
     seen.travel = transpose_times(pose.basis, encounter.travel);
     seen.hint = transpose_times(pose.basis, encounter.hint);
-    Reach reach = seen.reach();
-    Box box = local.bounds();
-    for (int axis = 0; axis < 3; axis++) {
-        box.low[axis] -= reach.along(-unit_axis(axis));
-        box.high[axis] += reach.along(unit_axis(axis));
-    }
-    if (!overlap(box, surface->bounds)) {
-        return;
-    }
-    find_facings(local, box, reach, find_triangles(surface, box, seen.travel, cache, work.near), work);
+    find_facings(local, surface, seen.reach(), cache, work.facings);
     find_touches(local, seen, work);
     for (Touch &touch : work.touches) {
         Patch &patch = touch.patch;

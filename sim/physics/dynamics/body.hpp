@@ -87,8 +87,8 @@ struct alignas(64) Body {
     BodyState state;
 
     Transform pose = identity_transform();
-    Vector center{}; // of mass, in the world
-    double spin_reach = 0; // how far turning may take its surface in that time
+    Vector center{};                    // of mass, in the world
+    double spin_reach = 0;              // how far turning may take its surface in that time
     std::unique_ptr<const Geoms> geoms; // null for most; `definition` is without its lists
     PhysicsBody definition{};
     Rotation rotation;
@@ -135,6 +135,12 @@ struct alignas(64) Body {
 
     bool is_sleeping() const {
         return pushable && !state.awake;
+    }
+
+    // What the narrow phase reads: from the velocities to the collider.
+    void fetch_placement() const {
+        prefetch(&state.velocity, 2 * sizeof(Vec3));
+        prefetch(&pose, sizeof pose + sizeof center + sizeof spin_reach + sizeof geoms + sizeof(Collider *));
     }
 
     // How much further off than others its contacts act.

@@ -7,6 +7,8 @@ namespace {
 
 // A pass over fewer takes less time than handing it to another thread.
 constexpr size_t BUNDLES_PER_RUN = 4;
+// Smaller sections would leave too many bundles of mixed kinds.
+constexpr size_t LEAST_SECTION_SLOTS = 128;
 
 // What an unused lane reads.
 Manifold *no_manifold() {
@@ -40,7 +42,7 @@ template <typename Item> void grow(std::vector<Item> &items, size_t count) {
 
 // Joints take the first colours, which are solved last: joints are what a user sees come apart.
 void Bundles::plan(const std::vector<ContactUse> &lane_contacts, const std::vector<Joint *> &lane_joints,
-                   BodySlots &slots) {
+                   BodySlots &slots, size_t team_size) {
     contacts = &lane_contacts;
     joints = &lane_joints;
     joint_ends.clear();
@@ -52,15 +54,20 @@ void Bundles::plan(const std::vector<ContactUse> &lane_contacts, const std::vect
         contact_ends.push_back({slots.slot_for(*use.first), slots.slot_for(*use.second)});
     }
     coloring.reset(slots.count());
-    joint_dealer.clear();
-    contact_dealer.clear();
+    auto sections = uint32_t(std::clamp<size_t>(slots.count() / LEAST_SECTION_SLOTS, 1, team_size));
+    double sections_per_slot = double(sections) / double(slots.count());
+    auto deal = [&](Dealer &dealer, const Ends &ends, uint32_t kind) {
+        dealer.add(coloring.take(ends.a, ends.b), uint32_t(std::max(ends.a, ends.b) * sections_per_slot),
+                   kind);
+    };
+    joint_dealer.reset(sections);
+    contact_dealer.reset(sections);
     for (size_t i = 0; i < lane_joints.size(); i++) {
-        joint_dealer.add(coloring.take(joint_ends[i].a, joint_ends[i].b), lane_kind(*lane_joints[i]));
+        deal(joint_dealer, joint_ends[i], lane_kind(*lane_joints[i]));
     }
     for (size_t i = 0; i < lane_contacts.size(); i++) {
         fetch_manifold_ahead(lane_contacts, i);
-        contact_dealer.add(coloring.take(contact_ends[i].a, contact_ends[i].b),
-                           contact_kind(*lane_contacts[i].manifold));
+        deal(contact_dealer, contact_ends[i], contact_kind(*lane_contacts[i].manifold));
     }
     joint_dealer.deal(coloring.count());
     contact_dealer.deal(coloring.count());

@@ -12,7 +12,7 @@ class Bundles {
 public:
     // Both lists must last as long as the bundles are used.
     void plan(const std::vector<ContactUse> &lane_contacts, const std::vector<Joint *> &lane_joints,
-              BodySlots &slots);
+              BodySlots &slots, size_t team_size);
     // Fills the bundles, and runs the kernel that starts them.
     void start(Team &team, Kernel *kernel, const Slots &slots, const LaneSettings &settings);
     void run(Team &team, Kernel *kernel, const Slots &slots, const LaneSettings &settings);

@@ -21,15 +21,15 @@ uint32_t Coloring::take_overflow(uint32_t a, uint32_t b) {
 
 // A counting sort, with each colour rounded up to whole bundles.
 void Dealer::deal(uint32_t color_count) {
-    next_lanes.assign(size_t(color_count) * KINDS, 0);
+    next_lanes.assign(size_t(color_count) * bins_per_color, 0);
     for (uint32_t bin : bins) {
         next_lanes[bin]++;
     }
     first_bundles.assign(1, 0);
     uint32_t total = 0;
     for (uint32_t color = 0; color < color_count; color++) {
-        for (uint32_t kind = 0; kind < KINDS; kind++) {
-            total += std::exchange(next_lanes[color * KINDS + kind], total);
+        for (uint32_t bin = 0; bin < bins_per_color; bin++) {
+            total += std::exchange(next_lanes[color * bins_per_color + bin], total);
         }
         first_bundles.push_back((total + LANES - 1) / LANES);
         total = first_bundles.back() * LANES;

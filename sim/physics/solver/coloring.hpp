@@ -36,17 +36,19 @@ private:
     uint32_t take_overflow(uint32_t a, uint32_t b);
 };
 
-// Deals coloured constraints into bundles. Within a colour, those of one kind sit together.
+// Deals coloured constraints into bundles. Within a colour they are sorted by section, so that each thread
+// keeps to the bodies that are in its cache, and then by kind. Neither changes a result.
 class Dealer {
 public:
     static constexpr uint32_t KINDS = 8, NOBODY = UINT32_MAX;
 
-    void clear() {
+    void reset(uint32_t section_count) {
         bins.clear();
+        bins_per_color = section_count * KINDS;
     }
 
-    void add(uint32_t color, uint32_t kind) {
-        bins.push_back(color * KINDS + kind);
+    void add(uint32_t color, uint32_t section, uint32_t kind) {
+        bins.push_back(color * bins_per_color + section * KINDS + kind);
     }
 
     void deal(uint32_t color_count);
@@ -62,6 +64,7 @@ public:
     }
 
 private:
+    uint32_t bins_per_color = KINDS;
     std::vector<uint32_t> bins, next_lanes, first_bundles, lanes;
 };
 

@@ -63,7 +63,7 @@ void Solver::prepare(const IslandGroup &group) {
     for (size_t i = 0; i < group.contacts.size() && has_rows; i++) {
         (group.contacts[i].is_exact ? row_contacts : plain_contacts).push_back(group.contacts[i]);
     }
-    bundles.plan(has_rows ? plain_contacts : group.contacts, group.lane_joints, slots);
+    bundles.plan(has_rows ? plain_contacts : group.contacts, group.lane_joints, slots, team->size());
     slots.allocate(!group.lane_joints.empty());
     for_plain_bodies(group, [&](Body &body) { slots.load(body, span); });
     if (has_rows) {

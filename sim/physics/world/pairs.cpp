@@ -1,12 +1,11 @@
-// The life of pairs: which bodies make one, when it is looked at, and the events that it gives.
+// The life of pairs: which bodies make one, and the events that it gives.
 #include "sim/physics/dynamics/archive.hpp"
-#include "sim/physics/stage.hpp"
 #include "sim/physics/world/world.hpp"
 
 namespace physics {
 namespace {
 
-constexpr size_t PAIRS_PER_RUN = 64;
+constexpr size_t PAIRS_PER_RUN = 256, PAIRS_AHEAD = 8;
 
 // Then only geoms that are listed as a pair meet.
 bool are_estranged(const Body &a, const Body &b) {
@@ -82,78 +81,6 @@ Hash rehash(Pair &pair) {
     return pair.hash - before;
 }
 
-// The entries from `end` on are another thread's.
-void fetch_ahead(const std::vector<ActivePair> &entries, size_t index, size_t end) {
-    constexpr size_t AHEAD = 8;
-    if (index + AHEAD < end && !entries[index + AHEAD].is_idle) {
-        prefetch(entries[index + AHEAD].pair);
-    }
-    if (index + AHEAD < end && entries[index + AHEAD].manifold_count > 0) {
-        prefetch(entries[index + AHEAD].manifolds);
-    }
-}
-
-void wake_sleepers(World &world, const ActivePair &entry) {
-    for (Body *body : entry.ends) {
-        if (body->is_sleeping()) {
-            world.wake(*body);
-        }
-    }
-}
-
-void begin_tick(Pair &pair, uint64_t tick) {
-    pair.tick = tick;
-    pair.was_touching = pair.state.touching;
-    pair.has_touched = false;
-    pair.state.past_impulse = 0;
-    pair.state.past_friction = {};
-    for (Manifold &manifold : pair.state.manifolds) {
-        std::fill_n(manifold.tick_impulses, MANIFOLD_POINTS, 0.0F);
-        manifold.tick_friction = {};
-    }
-}
-
-bool has_pace(const ActivePair &entry, Pace pace) {
-    auto has = [&](const Body &body) {
-        return body.pace == pace && body.pushable && body.listed;
-    };
-    return has(*entry.ends[0]) || has(*entry.ends[1]);
-}
-
-// A pair is looked at again after one substep if all in it that can be pushed is known to be fine.
-int substeps_ahead(const Pair &pair, Look look, const Span &span) {
-    auto is_fine = [&](const Body &body) {
-        return !body.pushable ||
-               (body.state.awake && (body.robot || (look != Look::ALL_PAIRS && body.pace != Pace::COARSE)));
-    };
-    return is_fine(*pair.first) && is_fine(*pair.second) ? 1 : span.substeps;
-}
-
-void look_at(const World &world, ActivePair &entry, Look look) {
-    if (look == Look::ALL_PAIRS) {
-        entry.is_sensing = false;
-    } else if (!has_pace(entry, look == Look::LATE_PAIRS ? Pace::LATE : Pace::FINE) ||
-               (has_pace(entry, Pace::COARSE) && entry.pair->relation != Relation::CONTACT)) {
-        return;
-    }
-    if (entry.is_idle && !BroadPhase::are_close(*entry.ends[0], *entry.ends[1])) {
-        entry.is_far = !BroadPhase::are_neighbours(*entry.ends[0], *entry.ends[1]);
-        return;
-    }
-    Pair &pair = *entry.pair;
-    if (pair.tick != world.tick) {
-        begin_tick(pair, world.tick);
-    }
-    bool is_close = update_pair(pair, world.span, substeps_ahead(pair, look, world.span));
-    entry.ends[0] = pair.first;
-    entry.ends[1] = pair.second;
-    entry.manifolds = pair.state.manifolds.data();
-    entry.manifold_count = uint8_t(pair.state.manifolds.size());
-    entry.is_sensing = is_close && pair.relation != Relation::CONTACT;
-    entry.is_far = !is_close && !BroadPhase::are_neighbours(*pair.first, *pair.second);
-    entry.is_idle = pair.relation == Relation::CONTACT && pair.hash == 0 && pair.state.is_empty();
-}
-
 // Adds its events, and returns how much it adds to the world's hash.
 Hash finish_tick(Pair &pair, uint64_t tick, const Span &span, std::vector<PhysicsEvent> &events) {
     if (pair.tick != tick) {
@@ -175,6 +102,18 @@ Hash finish_tick(Pair &pair, uint64_t tick, const Span &span, std::vector<Physic
 }
 
 } // namespace
+
+void begin_tick(Pair &pair, uint64_t tick) {
+    pair.tick = tick;
+    pair.was_touching = pair.state.touching;
+    pair.has_touched = false;
+    pair.state.past_impulse = 0;
+    pair.state.past_friction = {};
+    for (Manifold &manifold : pair.state.manifolds) {
+        std::fill_n(manifold.tick_impulses, MANIFOLD_POINTS, 0.0F);
+        manifold.tick_friction = {};
+    }
+}
 
 bool goes_first(const Body &body, const Body &other) {
     auto rank = [](const Body &ranked) {
@@ -316,49 +255,15 @@ void World::prune_pairs() {
     some_pairs_left = false;
 }
 
-void World::collide(Look look) {
-    static TraceStage colliding = TRACE_STAGE("collide");
-    Stage stage(colliding);
-    find_new_pairs();
-    if (halted_body) {
-        return;
-    }
-    // A sleeper that is reached wakes its island, whose pairs then need their turn.
-    std::vector<ActivePair> &entries = active.items;
-    for (size_t begin = 0, end = entries.size(); begin < end; begin = end, end = entries.size()) {
-        team->share(end - begin, PAIRS_PER_RUN, [&](size_t from, size_t to, size_t) {
-            for (size_t i = begin + from; i < begin + to; i++) {
-                if (look == Look::ALL_PAIRS) {
-                    fetch_ahead(entries, i, begin + to);
-                }
-                look_at(*this, entries[i], look);
-            }
-        });
-        for (size_t i = begin; i < end && settings.sleep; i++) {
-            if (entries[i].manifold_count > 0) {
-                wake_sleepers(*this, ActivePair(entries[i]));
-            }
-        }
-        look = look == Look::LATE_PAIRS ? Look::FINE_PAIRS : look;
-    }
-    active.order([](const ActivePair &a, const ActivePair &b) { return a.key < b.key; });
-}
-
-void World::sense_coarse_paths(int substeps) {
-    for (const ActivePair &entry : active.items) {
-        if (entry.is_sensing && !has_pace(entry, Pace::FINE)) {
-            sense_along_path(*entry.pair, substeps);
-        }
-    }
-}
-
 void World::finish_pairs() {
     const std::vector<ActivePair> &entries = active.items;
-    team->share(entries.size(), 4 * PAIRS_PER_RUN, [&](size_t begin, size_t end, size_t) {
+    team->share(entries.size(), PAIRS_PER_RUN, [&](size_t begin, size_t end, size_t) {
         std::vector<PhysicsEvent> found;
         Hash change = 0;
         for (size_t i = begin; i < end; i++) {
-            fetch_ahead(entries, i, end);
+            if (i + PAIRS_AHEAD < end && !entries[i + PAIRS_AHEAD].is_idle) {
+                entries[i + PAIRS_AHEAD].fetch();
+            }
             change += entries[i].is_idle ? 0 : finish_tick(*entries[i].pair, tick, span, found);
         }
         std::lock_guard<std::mutex> guard(results_lock);

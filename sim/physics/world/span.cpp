@@ -27,7 +27,8 @@ template <typename Belongs> void gather(World &world, const Belongs &belongs) {
     };
     std::copy_if(world.awake.items.begin(), world.awake.items.end(), std::back_inserter(cohort.bodies),
                  [&](const Body *body) { return body->pushable && belongs(*body); });
-    for (const ActivePair &entry : world.active.items) {
+    for (uint32_t place : world.followed.items) {
+        const ActivePair &entry = world.active.items[place];
         if (entry.manifold_count > 0 && takes(*entry.ends[0], *entry.ends[1])) {
             for (size_t i = 0; i < entry.manifold_count; i++) {
                 cohort.contacts.push_back(
@@ -110,7 +111,8 @@ bool find_late_islands(World &world) {
             reached.push_back(&body);
         }
     };
-    for (ActivePair &entry : world.active.items) {
+    for (uint32_t place : world.followed.items) {
+        ActivePair &entry = world.active.items[place];
         Body &a = *entry.ends[0];
         Body &b = *entry.ends[1];
         if (entry.manifold_count > 0 && a.pushable && b.pushable &&
@@ -130,6 +132,7 @@ bool find_late_islands(World &world) {
 void find_fine_contacts(World &world, int substep) {
     world.collide(Look::FINE_PAIRS);
     while (!world.halted_body && find_late_islands(world)) {
+        world.follow_fine_pairs();
         gather_pace(world, Pace::LATE);
         advance(world, Pace::LATE, 0, substep);
         if (!world.halted_body) {
@@ -143,6 +146,9 @@ void find_fine_contacts(World &world, int substep) {
 
 // `is_gathered` says that the cohort is the fine one already.
 void run_fine_substeps(World &world, int substeps, bool is_gathered) {
+    if (!is_gathered) {
+        world.follow_fine_pairs();
+    }
     for (int substep = 0; substep < substeps && !world.halted_body; substep++) {
         if (substep > 0) {
             find_fine_contacts(world, substep);
@@ -181,6 +187,7 @@ void World::run_span(int substeps) {
     } else {
         run_fine_substeps(*this, substeps, fine_count == cohort.bodies.size());
         if (!halted_body) {
+            follow_all_pairs();
             gather_pace(*this, Pace::COARSE);
             run_coarse_substeps(*this, substeps);
         }

@@ -52,6 +52,13 @@ struct ActivePair {
     bool is_sensing = false; // one is a sensor, and they were close as the span began
     bool is_idle = false;    // it is apart, and has nothing to hash or report
     bool is_far = false;     // its bodies are not even neighbours, so it may be due to go
+
+    void fetch() const {
+        prefetch(pair);
+        if (manifold_count > 0) {
+            prefetch(manifolds);
+        }
+    }
 };
 
 // A moving kinematic body, and its pose as the span began.
@@ -100,6 +107,9 @@ struct World {
     // During a step.
     Team *team = nullptr;
     std::mutex results_lock; // for what the team's members add to the world
+    // The places in `active` of the pairs that the span attends to for now, chosen from so many.
+    OrderedList<uint32_t> followed;
+    size_t considered_pairs = 0;
     Cohort cohort;
     std::vector<KinematicPath> kinematic_paths;
     int kinematic_substep = 0; // the one that they are posed for
@@ -154,10 +164,16 @@ struct World {
     // Notes that a fast body went through a sensor in this substep.
     void note_passage(Body &body, Body &sensor);
     void prune_pairs();
+    void finish_pairs();
+
+    // collide.cpp
+    void follow_all_pairs();
+    // Those of bodies that are not coarse. It has to be called again when one ceases to be.
+    void follow_fine_pairs();
+    // Leaves the followed pairs in order.
     void collide(Look look);
     // After the coarse bodies have moved.
     void sense_coarse_paths(int substeps);
-    void finish_pairs();
 
     // crowding.cpp
     void find_new_pairs();
@@ -215,6 +231,8 @@ size_t choose_paces(Cohort &cohort, const Span &span);
 void follow_contact(const ContactUse &use);
 
 // pairs.cpp
+// Before its first look in a tick.
+void begin_tick(Pair &pair, uint64_t tick);
 Relation relation_of(const Body &first, const Body &second);
 // Whether it goes first in a pair of the two.
 bool goes_first(const Body &body, const Body &other);
