@@ -126,7 +126,8 @@ const Facing *find_exit(const Solid &solid, const Encounter &encounter, const Wo
             continue;
         }
         double was_inward = dot(encounter.hint, facing.front);
-        came_from_inside |= was_inward > 0.9 || dot(encounter.travel, facing.front) > -touch.distance / 2;
+        double by_own_motion = encounter.reach().along(facing.front) - CONTACT_MARGIN;
+        came_from_inside |= was_inward > 0.9 || by_own_motion > -touch.distance / 2;
         must_leave |= was_inward < -0.9 || (exit && dot(exit->front, facing.front) < -0.9);
         double way = solid.extent(facing.up) - dot(facing.triangle->corners[0], facing.up);
         if (way < shortest) {

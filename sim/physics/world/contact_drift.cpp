@@ -69,12 +69,19 @@ private:
     Vector start_offset;
 };
 
-// The points stay where they were on the first body's side.
-void follow_rolling(Manifold &manifold, const RelativeMotion &motion) {
+// The points are found again before they are solved, so this serves reports. A corner goes round with its
+// body. A point on a round one stays on the side that touches, and follows only the part of the turn that is
+// along the normal.
+void follow_rolling(const ContactUse &use, const RelativeMotion &motion) {
+    Manifold &manifold = *use.manifold;
+    Vector normal = widen(manifold.normal);
+    bool is_round = use.first->definition.collider->has_round_part;
     for (int i = 0; i < manifold.count; i++) {
         ContactPoint &point = manifold.points[i];
-        point.distance =
-            saturate(point.distance - dot(widen(manifold.normal), motion.straight_at(widen(point.arm))));
+        Vector arm = widen(point.arm);
+        point.distance = saturate(point.distance - dot(normal, motion.straight_at(arm)));
+        point.arm = saturate(is_round ? arm + normal * dot(normal, cross(turn_vector(motion.a.turn), arm))
+                                      : motion.a.turn_matrix * arm);
     }
     manifold.creep = {};
     manifold.twist_creep = 0;
@@ -108,7 +115,7 @@ void follow_contact(const ContactUse &use) {
     RelativeMotion motion(use);
     double angle = 2 * length(motion.turn.v);
     if (angle > ROLLING_ANGLE) {
-        follow_rolling(manifold, motion);
+        follow_rolling(use, motion);
         return;
     }
     follow_creep(use, motion);
