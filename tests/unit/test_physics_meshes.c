@@ -30,10 +30,11 @@ static const Scenery SCENERY[] = {
      {0.4F, 1.5F, 0.25F},
      3,
      {{{0, 0, 0}, {3, 1, 1}}, {{0, 0, 0}, {2, 1, 2}}, {{0, 0, 0}, {1, 1, 3}}}},
+    // No two of its blocks have faces in one plane: boxes can catch on such a seam, which the mesh lacks.
     {"a corner",
      {0.3F, 0.3F, 0.3F},
      3,
-     {{{0, 0, 0}, {5, 5, 1}}, {{0, 0, 0}, {5, 1, 4}}, {{0, 0, 0}, {1, 5, 4}}}},
+     {{{0, 0, 0}, {7, 7, 2}}, {{1, 2, 1}, {6, 3, 5}}, {{2, 1, 1}, {3, 6, 4}}}},
 };
 
 static Vec3 grid_point(const Scenery *scenery, const int at[3]) {
