@@ -3,6 +3,7 @@
 #include "base/escaping_format.h"
 #include "library/scene_source.h"
 #include "library/world_handle.h"
+#include "sim/world/robot_commands.h"
 
 _Static_assert((int)ORRERY_MOTOR_POSITION == MOTOR_POSITION && (int)ORRERY_MOTOR_EFFORT == MOTOR_EFFORT,
                "the modes are the core's");
@@ -118,6 +119,11 @@ bool orrery_world_set_velocity(OrreryWorld *world, const char *body, const float
     set.change.velocity = vec3_or_zero(velocity);
     set.change.angular_velocity = vec3_or_zero(angular_velocity);
     return give(world, &set.command, IF_NULL(body), error);
+}
+
+bool orrery_world_control(OrreryWorld *world, const float *values, size_t count, OrreryError *error) {
+    ControlCommand control = {{&control_type}, {(float *)values, count}};
+    return give(world, &control.command, IF_NULL(values), error);
 }
 
 bool orrery_world_motor(OrreryWorld *world, const char *joint, OrreryMotorMode mode, float target,

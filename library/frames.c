@@ -40,3 +40,16 @@ bool frame_parameters_from_query(const char *query, const Limits *limits, FrameP
     free(text);
     return is_read;
 }
+
+// The elements follow the newline that ends the header.
+OrreryImage image_in_npy(const char *file, size_t size, int width, int height, Output output,
+                         size_t *pixel_bytes) {
+    enum {
+        PREAMBLE_BYTES = 10
+    };
+    char *elements = strchr(file + PREAMBLE_BYTES, '\n') + 1;
+    *pixel_bytes = size - (size_t)(elements - file);
+    size_t element_bytes = output == OUTPUT_COLOR ? sizeof(uint8_t) : sizeof(float);
+    size_t components = *pixel_bytes / element_bytes / (size_t)width / (size_t)height;
+    return (OrreryImage){(uint32_t)width, (uint32_t)height, (uint32_t)components, elements};
+}

@@ -185,6 +185,9 @@ bool orrery_world_set_pose(OrreryWorld *world, const char *body, const float pos
 bool orrery_world_set_velocity(OrreryWorld *world, const char *body, const float velocity[3],
                                const float angular_velocity[3], OrreryError *error);
 
+/* One value for each actuator, in their order. They hold until they are replaced. */
+bool orrery_world_control(OrreryWorld *world, const float *values, size_t count, OrreryError *error);
+
 typedef enum OrreryMotorMode {
     ORRERY_MOTOR_OFF,
     ORRERY_MOTOR_POSITION,
@@ -218,6 +221,8 @@ void orrery_state_free(OrreryState *state);
 uint64_t orrery_state_tick(const OrreryState *state);
 /* In simulated seconds. */
 double orrery_state_time(const OrreryState *state);
+/* Ticks a second. */
+double orrery_state_rate(const OrreryState *state);
 /* False if commands had changed the world since its tick, so that it has none. */
 bool orrery_state_hash(const OrreryState *state, uint64_t *hash);
 /* NaN if there is none. */
@@ -226,15 +231,19 @@ double orrery_state_variable(const OrreryState *state, const char *name);
 /* Each kind is in the order of its making. */
 typedef enum OrreryKind {
     ORRERY_BODIES,
-    ORRERY_JOINTS
+    ORRERY_JOINTS,
+    ORRERY_ACTUATORS,
+    ORRERY_SENSORS
 } OrreryKind;
 
 /* Later releases may add members. */
 typedef struct OrreryItem {
     const char *name;
-    uint32_t index;  /* among its kind */
-    uint32_t id;     /* of a body or a joint: it is never used again, and is what the "ids" image shows */
-    float low, high; /* a joint's limits; infinite where there is none */
+    uint32_t index; /* among its kind */
+    uint32_t id;    /* of a body or a joint: it is never used again, and is what the "ids" image shows */
+    float low,
+        high; /* a joint's limits, or the range of an actuator's control; infinite where there is none */
+    uint32_t offset, width; /* where a sensor's floats lie in ORRERY_SENSOR_VALUES, and how many they are */
 } OrreryItem;
 
 size_t orrery_state_count(OrreryState *state, OrreryKind kind);
@@ -250,7 +259,10 @@ typedef enum OrreryQuantity {
     ORRERY_BODY_ANGULAR_VELOCITIES, /* 3 */
     ORRERY_JOINT_POSITIONS,         /* 1 */
     ORRERY_JOINT_VELOCITIES,        /* 1 */
-    ORRERY_JOINT_EFFORTS            /* 1, of its motor over the last tick */
+    ORRERY_JOINT_EFFORTS,           /* 1, of its motor over the last tick */
+    ORRERY_CONTROLS,                /* 1 for each actuator, as it was set */
+    ORRERY_ACTUATOR_FORCES,         /* 1, over the last tick and before its gear */
+    ORRERY_SENSOR_VALUES            /* each sensor's `width` */
 } OrreryQuantity;
 
 /* The floats of every item, one item after another. `count`, which may be NULL, receives how many floats. */
@@ -350,6 +362,75 @@ bool orrery_world_add_task(OrreryWorld *world, const char *name, uint32_t every,
                            void *context, OrreryError *error);
 /* Once this returns, the task is not running and never will. */
 bool orrery_world_remove_task(OrreryWorld *world, const char *name, OrreryError *error);
+
+/* ---- Batches ----
+ *
+ * Many worlds of one scene, stepped together on all cores, as for training. A batch writes nothing to disk.
+ * It keeps each world's seed and commands in memory, for the episode since its last reset and for the one
+ * before, and so can save either as a recording that verifies. That takes 24 bytes a step, and 4 for each
+ * control.
+ *
+ * Arrays have a row for each world. A `mask` picks some worlds, and NULL picks all. Results never depend on
+ * the number of threads, nor on a world's place in the batch. */
+
+typedef struct OrreryBatch OrreryBatch;
+
+typedef struct OrreryBatchOptions {
+    size_t size;
+    const char *folder;        /* as in OrreryWorldOptions */
+    const OrreryLimit *limits; /* likewise */
+    uint32_t threads;          /* one for each CPU */
+    uint64_t seed;             /* from which each world's first episode gets its own */
+
+    /* What an episode's seed decides, in this order. */
+    bool reseed_scene; /* the scene's `seed`, for generators, rules and sensors' noise. It slows resets */
+    /* Commands as JSON, in which any value may be {"uniform": [low, high]}, {"normal": [mean, deviation]} or
+     * {"choice": [values]}:  {"op": "set", "body": "block", "mass": {"uniform": [0.1, 0.3]}}  */
+    const char *reset_commands;
+    float joint_position_noise; /* each robot's hinges and sliders move by up to this, within their limits */
+    float joint_velocity_noise; /* likewise */
+} OrreryBatchOptions;
+
+/* Every world starts its first episode. */
+OrreryBatch *orrery_batch_open(const char *path, size_t count, const OrreryBatchOptions *options,
+                               OrreryError *error);
+OrreryBatch *orrery_batch_from_json(const char *scene, size_t count, const OrreryBatchOptions *options,
+                                    OrreryError *error);
+/* Accepts NULL. */
+void orrery_batch_close(OrreryBatch *batch);
+size_t orrery_batch_count(const OrreryBatch *batch);
+const char *orrery_batch_warnings(const OrreryBatch *batch);
+
+/* Sets the controls, unless they are NULL, and takes that many steps. `control_count` is of all rows
+ * together. A world that halts is no error: it waits at its last good tick for a reset, and
+ * orrery_batch_status tells. */
+bool orrery_batch_step(OrreryBatch *batch, uint32_t ticks, const float *controls, size_t control_count,
+                       const bool *mask, OrreryError *error);
+/* Starts new episodes. Without `seeds`, each seed follows from the world's last. If a world refuses the
+ * `reset_commands` that it has drawn, it stays as it was, the others are reset, and the call fails. */
+bool orrery_batch_reset(OrreryBatch *batch, const bool *mask, const uint64_t *seeds, OrreryError *error);
+/* As orrery_world_apply, for one world. */
+bool orrery_batch_apply(OrreryBatch *batch, size_t index, const char *commands, OrreryError *error);
+
+/* How many floats the first world has of a quantity. */
+size_t orrery_batch_width(OrreryBatch *batch, OrreryQuantity quantity);
+/* `count` is that width times the worlds. It fails if spawning or removing has made the worlds unlike. */
+bool orrery_batch_read(OrreryBatch *batch, OrreryQuantity quantity, float *values, size_t count,
+                       OrreryError *error);
+/* Any of the arrays may be NULL. A hash is as orrery_world_hash gives it. */
+bool orrery_batch_status(OrreryBatch *batch, uint64_t *ticks, uint64_t *hashes, uint64_t *seeds, bool *halted,
+                         OrreryError *error);
+/* One world now, with its names. */
+OrreryState *orrery_batch_state(OrreryBatch *batch, size_t index, OrreryError *error);
+
+/* Draws every world now, as orrery_world_render would, and once for all of the channels. `channels` ends with
+ * NULL, and `images` has an entry for each, whose pixels are those of one world after another. */
+bool orrery_batch_render(OrreryBatch *batch, const char *const *channels, const char *parameters,
+                         OrreryImage *images, OrreryError *error);
+
+/* Simulates a world's episode so far again, or with `previous` the one before its last reset, checks that it
+ * ends on the same hash, and writes it as a recording, over any file at `path`. */
+bool orrery_batch_save(OrreryBatch *batch, size_t index, bool previous, const char *path, OrreryError *error);
 
 #ifdef __cplusplus
 }

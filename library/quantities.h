@@ -5,7 +5,7 @@
 #include "sim/world/world.h"
 
 enum {
-    QUANTITY_COUNT = ORRERY_JOINT_EFFORTS + 1
+    QUANTITY_COUNT = ORRERY_SENSOR_VALUES + 1
 };
 
 // One of the two.

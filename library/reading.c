@@ -66,20 +66,6 @@ static void keep_frame(const EncodedFrame *frame, const Error *error, void *cont
     sem_post(&answer->given);
 }
 
-// The elements of an npy file follow the newline that ends its header.
-static OrreryImage image_of_npy(const EncodedFrame *frame, Output output) {
-    enum {
-        PREAMBLE_BYTES = 10
-    };
-    const char *file = frame->bytes->data;
-    const char *elements = strchr(file + PREAMBLE_BYTES, '\n') + 1;
-    size_t size = frame->bytes->size - (size_t)(elements - file);
-    size_t element_size = output == OUTPUT_COLOR ? sizeof(uint8_t) : sizeof(float);
-    size_t components = size / element_size / (size_t)frame->width / (size_t)frame->height;
-    return (OrreryImage){(uint32_t)frame->width, (uint32_t)frame->height, (uint32_t)components,
-                         memory_copy(elements, size)};
-}
-
 static bool render(OrreryWorld *world, const char *channel, const char *query, OrreryImage *image,
                    Error *error) {
     const App *app = world->family->app;
@@ -96,7 +82,11 @@ static bool render(OrreryWorld *world, const char *channel, const char *query, O
     if (!answer.frame.bytes) {
         return false;
     }
-    *image = image_of_npy(&answer.frame, file->output);
+    const EncodedFrame *frame = &answer.frame;
+    size_t size;
+    *image = image_in_npy(frame->bytes->data, frame->bytes->size, frame->width, frame->height, file->output,
+                          &size);
+    image->pixels = memory_copy(image->pixels, size);
     shared_bytes_release(answer.frame.bytes);
     return true;
 }

@@ -81,18 +81,23 @@ const Scene *scene_source_load(const SceneSource *source, AssetLibrary *library,
     return seeded;
 }
 
+const CommandBatch *batch_from_tree(const JsonDocument *document, json_t *tree, const char *folder,
+                                    AssetLibrary *library, Error *error) {
+    json_t *array = json_is_array(tree) ? json_incref(tree) : json_pack("[O]", tree);
+    AssetLoader loader = begin_loading(folder, library, NULL);
+    const CommandBatch *batch = batch_read(document, array, &loader, error);
+    end_loading(&loader);
+    json_decref(array);
+    return batch;
+}
+
 const CommandBatch *batch_from_text(const char *text, const char *folder, AssetLibrary *library,
                                     Error *error) {
     JsonDocument document = {0};
     if (!json_document_parse(&document, NULL, text, strlen(text), error)) {
         return NULL;
     }
-    json_t *array =
-        json_is_array(document.root) ? json_incref(document.root) : json_pack("[O]", document.root);
-    AssetLoader loader = begin_loading(folder, library, NULL);
-    const CommandBatch *batch = batch_read(&document, array, &loader, error);
-    end_loading(&loader);
-    json_decref(array);
+    const CommandBatch *batch = batch_from_tree(&document, document.root, folder, library, error);
     json_document_free(&document);
     return batch;
 }

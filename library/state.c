@@ -3,9 +3,10 @@
 
 #include "base/numeric_mode.h"
 #include "library/quantities.h"
+#include "sim/world/readings.h"
 
 enum {
-    KIND_COUNT = ORRERY_JOINTS + 1
+    KIND_COUNT = ORRERY_SENSORS + 1
 };
 
 typedef ARRAY(OrreryItem) Items;
@@ -52,6 +53,10 @@ double orrery_state_time(const OrreryState *state) {
     return time;
 }
 
+double orrery_state_rate(const OrreryState *state) {
+    return state ? state->snapshot->scene->settings.rate : 0;
+}
+
 bool orrery_state_hash(const OrreryState *state, uint64_t *hash) {
     bool has_hash = state && state->snapshot->has_hash;
     if (has_hash && hash) {
@@ -89,9 +94,37 @@ static void list_joints(const Snapshot *snapshot, Items *items) {
     }
 }
 
+static void list_actuators(const Snapshot *snapshot, Items *items) {
+    Readings readings = snapshot_readings(snapshot);
+    for (size_t i = 0; i < readings.actuators.count; i++) {
+        const ActuatorDefinition *actuator = readings.actuators.items[i].actuator;
+        OrreryItem *item = add_item(items, actuator->name, 0);
+        if (actuator->physics.control_range.low <= actuator->physics.control_range.high) {
+            item->low = actuator->physics.control_range.low;
+            item->high = actuator->physics.control_range.high;
+        }
+    }
+    readings_free(&readings);
+}
+
+static void list_sensors(const Snapshot *snapshot, Items *items) {
+    Readings readings = snapshot_readings(snapshot);
+    uint32_t offset = 0;
+    for (size_t i = 0; i < readings.sensors.count; i++) {
+        const SensorDefinition *sensor = readings.sensors.items[i].sensor;
+        OrreryItem *item = add_item(items, sensor->name, 0);
+        item->offset = offset;
+        item->width = (uint32_t)sensor_size(sensor);
+        offset += item->width;
+    }
+    readings_free(&readings);
+}
+
 static void (*const listers[KIND_COUNT])(const Snapshot *snapshot, Items *items) = {
     [ORRERY_BODIES] = list_bodies,
     [ORRERY_JOINTS] = list_joints,
+    [ORRERY_ACTUATORS] = list_actuators,
+    [ORRERY_SENSORS] = list_sensors,
 };
 
 // NULL if there is no such state or kind.

@@ -5,27 +5,37 @@
         print(world.bodies["crate"].position, world.hash)
 """
 
+import importlib.util as _importlib_util
+
 from ._files import model
 from ._native import lib as _lib
+from .batch import WorldBatch
 from .errors import Error, ErrorCode, SceneWarning, UnknownName
 from .page import Page
-from .state import Body, Joint, Snapshot
+from .state import Actuator, Body, Joint, Sensor, Snapshot
 from .world import World, connect
 
 __all__ = [
+    "Actuator",
     "Body",
     "Error",
     "ErrorCode",
     "Joint",
     "Page",
     "SceneWarning",
+    "Sensor",
     "Snapshot",
     "UnknownName",
     "World",
+    "WorldBatch",
     "connect",
     "engine",
     "model",
 ]
+
+# `gymnasium.make("orrery:orrery/Ant-v0")` only imports this package, and expects that to register it.
+if _importlib_util.find_spec("gymnasium"):
+    from . import envs  # noqa: F401
 
 __version__: str = _lib.orrery_version().decode()
 

@@ -14,6 +14,8 @@ NOW = 2**64 - 1
 class Kind(enum.IntEnum):
     BODIES = 0
     JOINTS = 1
+    ACTUATORS = 2
+    SENSORS = 3
 
 
 class Quantity(enum.IntEnum):
@@ -24,6 +26,9 @@ class Quantity(enum.IntEnum):
     JOINT_POSITIONS = 4
     JOINT_VELOCITIES = 5
     JOINT_EFFORTS = 6
+    CONTROLS = 7
+    ACTUATOR_FORCES = 8
+    SENSOR_VALUES = 9
 
 
 class OrreryError(ctypes.Structure):
@@ -41,7 +46,13 @@ class OrreryItem(ctypes.Structure):
         ("id", c_uint32),
         ("low", c_float),
         ("high", c_float),
+        ("offset", c_uint32),
+        ("width", c_uint32),
     ]
+
+
+class OrreryImage(ctypes.Structure):
+    _fields_ = [("width", c_uint32), ("height", c_uint32), ("components", c_uint32), ("pixels", pointer)]
 
 
 class Options(ctypes.Structure):
@@ -78,6 +89,20 @@ class OrreryServeOptions(Options):
     ]
 
 
+class OrreryBatchOptions(Options):
+    _fields_ = [
+        ("size", c_size_t),
+        ("folder", c_char_p),
+        ("limits", POINTER(OrreryLimit)),
+        ("threads", c_uint32),
+        ("seed", c_uint64),
+        ("reseed_scene", c_bool),
+        ("reset_commands", c_char_p),
+        ("joint_position_noise", c_float),
+        ("joint_velocity_noise", c_float),
+    ]
+
+
 # These take a callback's first argument alone, since a closure needs no context.
 Predicate = ctypes.CFUNCTYPE(c_bool, pointer)
 PageWriter = ctypes.CFUNCTYPE(None, pointer)
@@ -105,6 +130,7 @@ PROTOTYPES: dict[str, list[Any]] = {
     "state_free": [None, pointer],
     "state_tick": [c_uint64, pointer],
     "state_time": [c_double, pointer],
+    "state_rate": [c_double, pointer],
     "state_hash": [c_bool, pointer, POINTER(c_uint64)],
     "state_count": [c_size_t, pointer, c_int],
     "state_item": [POINTER(OrreryItem), pointer, c_int, c_size_t],
@@ -123,6 +149,19 @@ PROTOTYPES: dict[str, list[Any]] = {
     "world_clear_drawing": [c_bool, pointer, ERROR],
     "world_add_task": [c_bool, pointer, c_char_p, c_uint32, Predicate, pointer, ERROR],
     "world_remove_task": [c_bool, pointer, c_char_p, ERROR],
+    "batch_open": [pointer, c_char_p, c_size_t, POINTER(OrreryBatchOptions), ERROR],
+    "batch_from_json": [pointer, c_char_p, c_size_t, POINTER(OrreryBatchOptions), ERROR],
+    "batch_close": [None, pointer],
+    "batch_warnings": [c_char_p, pointer],
+    "batch_step": [c_bool, pointer, c_uint32, pointer, c_size_t, pointer, ERROR],
+    "batch_reset": [c_bool, pointer, pointer, pointer, ERROR],
+    "batch_apply": [c_bool, pointer, c_size_t, c_char_p, ERROR],
+    "batch_width": [c_size_t, pointer, c_int],
+    "batch_read": [c_bool, pointer, c_int, pointer, c_size_t, ERROR],
+    "batch_status": [c_bool, pointer, pointer, pointer, pointer, pointer, ERROR],
+    "batch_state": [pointer, pointer, c_size_t, ERROR],
+    "batch_render": [c_bool, pointer, POINTER(c_char_p), c_char_p, POINTER(OrreryImage), ERROR],
+    "batch_save": [c_bool, pointer, c_size_t, c_bool, c_char_p, ERROR],
 }
 
 

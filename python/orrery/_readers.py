@@ -14,13 +14,10 @@ class Item(NamedTuple):
     name: str
     place: int
     id: int
+    span: slice  # of a sensor, among all sensors' values
 
 
-class Reader(Protocol):
-    tick: int
-    time: float
-    hash: Optional[str]
-
+class Table(Protocol):
     def count(self, kind: Kind) -> int:
         ...
 
@@ -31,18 +28,26 @@ class Reader(Protocol):
         ...
 
     def values(self, quantity: Quantity) -> Floats:
-        """Flat, and not to be changed."""
+        """Flat, or for a batch with a flat row for each world. It is not to be changed."""
+
+
+class Reader(Table, Protocol):
+    tick: int
+    time: float
+    hash: Optional[str]
 
 
 # The same functions, but they keep the GIL: they are quick, and a state is for one thread at a time.
 held = ctypes.PyDLL(lib._name)
-for _name in "free", "tick", "time", "hash", "count", "item", "find", "values":
+for _name in "free", "tick", "time", "rate", "hash", "count", "item", "find", "values":
     _declared, _held = (getattr(library, f"orrery_state_{_name}") for library in (lib, held))
     _held.restype, _held.argtypes = _declared.restype, _declared.argtypes
 
 
 def _item(native: Any) -> Item:
-    return Item(native.name.decode(), native.index, native.id)
+    return Item(
+        native.name.decode(), native.index, native.id, slice(native.offset, native.offset + native.width)
+    )
 
 
 class NativeReader:
@@ -61,11 +66,16 @@ class NativeReader:
     def count(self, kind: Kind) -> int:
         return int(held.orrery_state_count(self.state, kind))
 
-    def native_items(self, kind: Kind) -> list[Any]:
+    def ranges(self, kind: Kind) -> Floats:
+        return np.array([(item.low, item.high) for item in self._native_items(kind)], np.float32).reshape(
+            -1, 2
+        )
+
+    def _native_items(self, kind: Kind) -> list[Any]:
         return [held.orrery_state_item(self.state, kind, index).contents for index in range(self.count(kind))]
 
     def items(self, kind: Kind) -> Sequence[Item]:
-        return list(map(_item, self.native_items(kind)))
+        return list(map(_item, self._native_items(kind)))
 
     def find(self, kind: Kind, name: str) -> Optional[Item]:
         found = held.orrery_state_find(self.state, kind, text(name))
@@ -89,6 +99,9 @@ class DocumentReader:
         Quantity.JOINT_POSITIONS: ("joints", "position"),
         Quantity.JOINT_VELOCITIES: ("joints", "velocity"),
         Quantity.JOINT_EFFORTS: ("joints", "effort"),
+        Quantity.CONTROLS: ("actuators", "control"),
+        Quantity.ACTUATOR_FORCES: ("actuators", "force"),
+        Quantity.SENSOR_VALUES: ("sensors", "value"),
     }
 
     def __init__(self, document: dict[str, Any]) -> None:
@@ -101,10 +114,11 @@ class DocumentReader:
 
     def _by_name(self, kind: Kind) -> dict[str, Item]:
         if kind not in self._items:
-            entries = enumerate(self._document.get(kind.name.lower(), []))
-            self._items[kind] = {
-                entry["name"]: Item(entry["name"], place, entry.get("id", 0)) for place, entry in entries
-            }
+            items, end = {}, 0
+            for place, entry in enumerate(self._document.get(kind.name.lower(), [])):
+                start, end = end, end + len(entry.get("value", ()))
+                items[entry["name"]] = Item(entry["name"], place, entry.get("id", 0), slice(start, end))
+            self._items[kind] = items
         return self._items[kind]
 
     def count(self, kind: Kind) -> int:

@@ -1,15 +1,20 @@
-"""Bodies and joints by name, and as arrays. Every array is float32, and a copy that is yours."""
+"""Bodies, joints, actuators and sensors: by name, and as arrays.
+
+Every array is float32, and a copy that is yours. From a batch, each has a first axis of worlds.
+"""
 
 import difflib
 from collections.abc import Callable, Iterator, Mapping
-from typing import Generic, Optional, TypeVar
+from typing import Any, Generic, Optional, TypeVar
 
 from ._arguments import Floats
 from ._native import Kind, Quantity
-from ._readers import Item, Reader
+from ._readers import Item, Reader, Table
 from .errors import ErrorCode, UnknownName
 
-Source = Callable[[], Reader]
+Source = Callable[[], Table]
+# What one number is: a float, or from a batch an array.
+Number = TypeVar("Number", float, Floats)
 
 
 class Thing:
@@ -21,7 +26,7 @@ class Thing:
         self._source = source
         self.name = name
 
-    def _find(self, reader: Reader) -> Item:
+    def _find(self, reader: Table) -> Item:
         item = reader.find(self._kind, self.name) if isinstance(self.name, str) else None
         if item is None:
             nearest = difflib.get_close_matches(
@@ -37,7 +42,11 @@ class Thing:
         reader = self._source()
         start = self._find(reader).place * width
         end = start + width
-        return reader.values(quantity)[start:end].copy()
+        return reader.values(quantity)[..., start:end].copy()
+
+    def _read_number(self, quantity: Quantity) -> Any:
+        values = self._read(quantity, 1)[..., 0]
+        return values if values.ndim else float(values)
 
     @property
     def index(self) -> int:
@@ -75,20 +84,47 @@ class Body(Thing):
         return self._read(Quantity.BODY_ANGULAR_VELOCITIES, 3)
 
 
-class Joint(Thing):
+class Joint(Thing, Generic[Number]):
     _kind = Kind.JOINTS
 
     @property
-    def position(self) -> float:
-        return float(self._read(Quantity.JOINT_POSITIONS, 1)[0])
+    def position(self) -> Number:
+        position: Number = self._read_number(Quantity.JOINT_POSITIONS)
+        return position
 
     @property
-    def velocity(self) -> float:
-        return float(self._read(Quantity.JOINT_VELOCITIES, 1)[0])
+    def velocity(self) -> Number:
+        velocity: Number = self._read_number(Quantity.JOINT_VELOCITIES)
+        return velocity
 
     @property
-    def effort(self) -> float:
-        return float(self._read(Quantity.JOINT_EFFORTS, 1)[0])
+    def effort(self) -> Number:
+        effort: Number = self._read_number(Quantity.JOINT_EFFORTS)
+        return effort
+
+
+class Actuator(Thing, Generic[Number]):
+    _kind = Kind.ACTUATORS
+
+    @property
+    def control(self) -> Number:
+        control: Number = self._read_number(Quantity.CONTROLS)
+        return control
+
+    @property
+    def force(self) -> Number:
+        """Over the last tick, and before its gear."""
+        force: Number = self._read_number(Quantity.ACTUATOR_FORCES)
+        return force
+
+
+class Sensor(Thing):
+    _kind = Kind.SENSORS
+
+    @property
+    def value(self) -> Floats:
+        reader = self._source()
+        return reader.values(Quantity.SENSOR_VALUES)[..., self._find(reader).span].copy()
 
 
 SomeThing = TypeVar("SomeThing", bound=Thing)
@@ -118,36 +154,31 @@ class Things(Mapping[str, SomeThing], Generic[SomeThing]):
         return f"<{len(self)} {self._thing._kind.name.lower()}>"
 
 
-class Moment:
-    """What a world and a snapshot of one have in common."""
+class Contents(Generic[Number]):
+    """What a world, a snapshot and a batch have in common."""
 
-    def _reader(self) -> Reader:
+    def _reader(self) -> Table:
         raise NotImplementedError
 
-    def _array(self, quantity: Quantity, *shape: int) -> Floats:
-        return self._reader().values(quantity).reshape(-1, *shape).copy()
-
-    @property
-    def tick(self) -> int:
-        return self._reader().tick
-
-    @property
-    def time(self) -> float:
-        """In simulated seconds."""
-        return self._reader().time
-
-    @property
-    def hash(self) -> Optional[str]:
-        """As in documents: 16 hex digits, or None if commands have changed the world since its tick."""
-        return self._reader().hash
+    def _array(self, quantity: Quantity, width: Optional[int] = None) -> Floats:
+        values = self._reader().values(quantity).copy()
+        return values.reshape(*values.shape[:-1], values.shape[-1] // width, width) if width else values
 
     @property
     def bodies(self) -> Mapping[str, Body]:
         return Things(self._reader, Body)
 
     @property
-    def joints(self) -> Mapping[str, Joint]:
+    def joints(self) -> Mapping[str, Joint[Number]]:
         return Things(self._reader, Joint)
+
+    @property
+    def actuators(self) -> Mapping[str, Actuator[Number]]:
+        return Things(self._reader, Actuator)
+
+    @property
+    def sensors(self) -> Mapping[str, Sensor]:
+        return Things(self._reader, Sensor)
 
     @property
     def body_positions(self) -> Floats:
@@ -176,6 +207,40 @@ class Moment:
     @property
     def joint_efforts(self) -> Floats:
         return self._array(Quantity.JOINT_EFFORTS)
+
+    @property
+    def controls(self) -> Floats:
+        return self._array(Quantity.CONTROLS)
+
+    @property
+    def actuator_forces(self) -> Floats:
+        return self._array(Quantity.ACTUATOR_FORCES)
+
+    @property
+    def sensor_values(self) -> Floats:
+        """Those of every sensor, one after another."""
+        return self._array(Quantity.SENSOR_VALUES)
+
+
+class Moment(Contents[float]):
+    """What a world and a snapshot of one have in common."""
+
+    def _reader(self) -> Reader:
+        raise NotImplementedError
+
+    @property
+    def tick(self) -> int:
+        return self._reader().tick
+
+    @property
+    def time(self) -> float:
+        """In simulated seconds."""
+        return self._reader().time
+
+    @property
+    def hash(self) -> Optional[str]:
+        """As in documents: 16 hex digits, or None if commands have changed the world since its tick."""
+        return self._reader().hash
 
 
 class Snapshot(Moment):

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arguments import FilePath, Floats, json_text, limit_list, query, text, vector, whole
+from ._arguments import FilePath, Floats, floats, json_text, limit_list, query, text, vector, whole
 from ._link import Link
 from ._local import LocalLink
 from ._native import lib
@@ -137,9 +137,20 @@ class World(Moment):
 
     # Time and commands
 
-    def step(self, ticks: int = 1, commands: Optional[Commands] = None) -> None:
-        """Applies the commands, all or none, and then takes that many steps."""
+    def step(
+        self,
+        ticks: int = 1,
+        commands: Optional[Commands] = None,
+        controls: Union[ArrayLike, Mapping[str, float], None] = None,
+    ) -> None:
+        """Applies the commands and then the controls, all or none, and takes that many steps.
+
+        The controls are one for each actuator, or some by name. They hold until they are replaced.
+        """
         batch = command_list(commands)
+        if controls is not None:
+            values = controls if isinstance(controls, Mapping) else floats("controls", controls)
+            batch.append({"op": "control", "values": values})
         self._link.step(whole("ticks", ticks, 0, MOST_TICKS), json_text(batch) if batch else None)
 
     def apply(self, commands: Commands) -> None:

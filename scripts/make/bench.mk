@@ -18,13 +18,13 @@ bench:
 	    ORRERY_RELEASE=$(abspath $(RELEASE)) ORRERY_BENCH_ROUNDS=$(ROUNDS) \
 	    PYTHONPATH=$(abspath scripts/bench) $(PYTHON) -m suite $(ARGS) $(ROWS)
 
-bench-programs: all $(BENCH_PROGRAMS) $(BENCH_PEERS)
+bench-programs: library $(BENCH_PROGRAMS) $(BENCH_PEERS)
 
 bench-peers:
 	@if [ -x $(PEERS)/bin/python ]; then :; \
 	elif command -v micromamba > /dev/null; then \
-	    echo "Installing pybullet, mujoco-python and numpy from conda-forge into $(PEERS)"; \
-	    micromamba create --yes --quiet --prefix $(abspath $(PEERS)) --channel conda-forge pybullet mujoco-python numpy; \
+	    echo "Installing pybullet, mujoco-python, gymnasium and numpy from conda-forge into $(PEERS)"; \
+	    micromamba create --yes --quiet --prefix $(abspath $(PEERS)) --channel conda-forge pybullet mujoco-python gymnasium numpy; \
 	else \
 	    echo "micromamba is not installed, so PyBullet and MuJoCo are left out"; \
 	fi

@@ -4,5 +4,5 @@
 
 test-peers:
 	@scripts/setup test
-	@$(MAKE) --no-print-directory -j$(JOBS) all bench-peers
+	@$(MAKE) --no-print-directory -j$(JOBS) library bench-peers
 	ORRERY_BUILD=$(abspath $(BUILD)) ORRERY_PEERS=$(abspath $(PEERS)) $(PYTHON) -m pytest -m peers tests/peers $(ARGS)
