@@ -114,6 +114,11 @@ static bool locate(History *history, int run, int64_t *tick, RunInfo *info, Erro
     return true;
 }
 
+// For a tick that `locate` gave.
+static bool is_simulated(const RunInfo *info, int64_t tick) {
+    return tick == HISTORY_END || tick >= info->simulated_from;
+}
+
 static bool go_to_tick(HistoryCursor *cursor, int run, int64_t tick, const Cancel *cancel, Error *error) {
     return approach(cursor, run, tick, error) && playback_run_to(&cursor->playback, tick, cancel, error);
 }
@@ -166,7 +171,7 @@ const World *history_cursor_world(HistoryCursor *cursor, int run, int64_t tick, 
     if (!locate(cursor->history, run, &tick, &info, error)) {
         return NULL;
     }
-    if (tick >= info.simulated_from) {
+    if (is_simulated(&info, tick)) {
         return simulate(cursor, &info, tick, cancel, error);
     }
     const Snapshot *pose = nearest_pose(cursor, &info, tick, error);
@@ -181,7 +186,7 @@ const Snapshot *history_cursor_snapshot(HistoryCursor *cursor, int run, int64_t 
     if (!locate(cursor->history, run, &tick, &info, error)) {
         return NULL;
     }
-    if (tick < info.simulated_from) {
+    if (!is_simulated(&info, tick)) {
         const Snapshot *pose = nearest_pose(cursor, &info, tick, error);
         return pose && (flags & SNAPSHOT_CONTACTS) ? snapshot_with_contacts(pose) : snapshot_retain(pose);
     }
@@ -251,7 +256,7 @@ World *history_seek(History *history, int run, int64_t tick, TaskPool *pool, con
     }
     HistoryCursor *cursor = history_cursor_create(history, pool);
     World *world = NULL;
-    if (tick >= info.simulated_from) {
+    if (is_simulated(&info, tick)) {
         world = simulate(cursor, &info, tick, cancel, error);
         cursor->playback.world = NULL;
     } else {
