@@ -4,6 +4,7 @@ It writes probe.xml beside the file: the same model without contacts, and with t
 state, and `start`, from which it is driven for half a second.
 """
 
+import copy
 import json
 import sys
 from pathlib import Path
@@ -12,6 +13,7 @@ import mujoco
 import numpy as np
 
 HINGE, SLIDE = int(mujoco.mjtJoint.mjJNT_HINGE), int(mujoco.mjtJoint.mjJNT_SLIDE)
+FORCE, TORQUE = int(mujoco.mjtSensor.mjSENS_FORCE), int(mujoco.mjtSensor.mjSENS_TORQUE)
 SECONDS = 0.5
 
 
@@ -90,6 +92,21 @@ def describe_geom(model, index):
     return {"body": body_name(model, model.geom_bodyid[index]), **keys}
 
 
+def read_sensors(model, before, after):
+    """Forces and accelerations are those of the last step, with the acceleration that it really had."""
+    mujoco.mj_forward(model, after)
+    mujoco.mj_forward(model, before)
+    before.qacc = (after.qvel - before.qvel) / model.opt.timestep
+    mujoco.mj_rnePostConstraint(model, before)
+    mujoco.mj_sensorAcc(model, before)
+    # MuJoCo counts these as passing through the joints.
+    has_other_forces = model.ngravcomp or model.ntendon or model.opt.density
+    for index in range(model.nsensor):
+        is_of_step = model.sensor_needstage[index] == mujoco.mjtStage.mjSTAGE_ACC
+        is_load = model.sensor_type[index] in (FORCE, TORQUE)
+        yield None if is_load and has_other_forces else (before if is_of_step else after).sensor(index).data
+
+
 def drive(model, data, random):
     """Each control swings about its start, by a tenth of its range or at most 0.3."""
     mujoco.mj_resetDataKeyframe(model, data, model.key("start").id)
@@ -99,13 +116,14 @@ def drive(model, data, random):
     for _ in range(round(SECONDS / model.opt.timestep)):
         data.ctrl = middle + reach * np.sin(rates * data.time)
         controls.append(data.ctrl.copy())
+        before = copy.copy(data)
         mujoco.mj_step(model, data)
-    mujoco.mj_forward(model, data)
+    sensors = list(read_sensors(model, before, data))
     return {
         "controls": controls,
         "joints": {joint_name(model, i): data.qpos[model.jnt_qposadr[i]] for i in plain_joints(model)},
         "positions": {body_name(model, i): data.xpos[i] for i in range(1, model.nbody)},
-        "sensors": [data.sensor(index).data for index in range(model.nsensor)],
+        "sensors": sensors,
     }
 
 

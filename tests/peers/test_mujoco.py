@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 from pathlib import Path
+from urllib.parse import quote
 
 import numpy as np
 import pytest
@@ -61,7 +62,7 @@ def within(expected, share):
 
 def test_masses_and_poses(both):
     for name, expected in both.mujoco["bodies"].items():
-        body = both.server.get(f"{MAIN}/bodies/{name}?contacts=0")
+        body = both.server.get(f"{MAIN}/bodies/{quote(name, safe='')}?contacts=0")
         rotation = matrix_of(body["rotation"])
         assert body["position"] == approx(expected["position"], abs=1e-4), name
         assert rotation == approx(np.array(expected["rotation"]), abs=1e-4), name
@@ -119,6 +120,7 @@ def test_driven_motion_and_what_sensors_read_of_it(both):
     for name, position in driven["positions"].items():
         assert state.bodies[name]["position"] == approx(position, abs=0.01), name
     for sensor, expected in zip(state.document["sensors"], driven["sensors"], strict=True):
+        if expected is None:
+            continue
         expected = np.roll(expected, -1) if sensor["type"] == "rotation" else expected
-        # MuJoCo's forces and accelerations are of the instant, and Orrery's are means over the last tick.
-        assert sensor["value"] == approx(expected, abs=0.01 + 0.05 * np.abs(expected).max()), sensor
+        assert sensor["value"] == approx(expected, abs=0.01 + 0.02 * np.abs(expected).max()), sensor

@@ -33,6 +33,7 @@
           <geom type="cylinder" fromto="0 0 0 0.1 0.1 0" size="0.02"/>
           <body name="by_xyaxes" pos="0 0 0.2" xyaxes="1 1 0 0 1 1">
             <joint/>
+            <site name="wrist" pos="0.05 0 0.02" euler="20 0 50"/>
             <inertial pos="0.01 0.02 0.03" mass="2" fullinertia="0.03 0.04 0.05 0.001 -0.002 0.003"/>
             <body name="by_zaxis" pos="0.1 0 0" zaxis="0 -1 -2">
               <geom type="mesh" mesh="wedge" mass="0.5"/>
@@ -62,4 +63,10 @@
     <motor joint="shoulder" gear="1 -2 0.5" ctrlrange="-1 1"/>
     <motor joint="flap" gear="0.2" ctrlrange="-1 1"/>
   </actuator>
+  <sensor>
+    <force site="wrist"/>
+    <torque site="wrist"/>
+    <ballquat joint="shoulder"/>
+    <ballangvel joint="shoulder"/>
+  </sensor>
 </mujoco>
