@@ -64,6 +64,7 @@ static json_t *describe_urdf(AssetLoader *loader, const XmlElement *root, Error 
     if (!links) {
         return NULL;
     }
+    urdf_keep_base_triangles(links, json_true());
     return json_pack("{s:[i,i,i], s:[{s:s, s:b, s:o}]}", "gravity", 0, 0, 0, "robots", "name", "robot",
                      "fixed", true, "links", links);
 }

@@ -174,6 +174,15 @@ def test_a_heightfield_rises_toward_y(tmp_path, source):
     assert run_file(write_model(tmp_path, bodies, sections), 0).sensors["r"] == approx([4.25], abs=1e-4)
 
 
+def test_things_without_names_are_given_some(tmp_path):
+    bodies = f'<site name="a" pos="0 0 4"/><body pos="3 0 0"><joint/>{BALL}<site name="b"/></body>'
+    path = '<pulley divisor="2"/><site site="b"/><site site="a"/>'
+    sections = f'<tendon><spatial>{path}</spatial></tendon><sensor><clock/></sensor>'
+    state = run_file(write_model(tmp_path, bodies, sections), 5)
+    assert "body_1" in state.bodies and list(state.joints) == ["joint_0"]
+    assert state.tendons["tendon_0"]["length"] == approx(2.5) and state.sensors["sensor_0"] == approx([0.01])
+
+
 def test_a_mocap_body_carries_what_is_welded_to_it(tmp_path):
     bodies = '<body name="hand" mocap="true" pos="0 0 1"/>' + free(BALL, keys='pos="0 0 0.5"')
     write_model(tmp_path, bodies, '<equality><weld body1="hand" body2="b"/></equality>')
@@ -319,6 +328,7 @@ def test_what_would_move_otherwise_is_refused_with_its_cause(tmp_path, bodies, s
     "sections, warning",
     [
         ("<deformable><skin/></deformable>", "<skin>"),
+        ('<option><flag eulerdamp="disable"/></option>', "damping stays implicit"),
         ('<sensor><jointlimitpos joint="j"/></sensor>', "<jointlimitpos>"),
         ('<equality><weld body1="bob" active="false"/></equality>', "not active"),
     ],

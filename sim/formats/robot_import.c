@@ -31,6 +31,7 @@ static json_t *import_keys(AssetLoader *loader, XmlElement *root, const json_t *
         return NULL;
     }
     json_t *links = urdf_import(loader, root, json_object_get(robot, "packages"), error);
+    urdf_keep_base_triangles(links, json_object_get(robot, "fixed"));
     return links ? json_pack("{s:o}", "links", links) : NULL;
 }
 

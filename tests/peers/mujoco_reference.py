@@ -103,6 +103,7 @@ def read_sensors(model, before, after):
     has_other_forces = model.ngravcomp or model.ntendon or model.opt.density
     for index in range(model.nsensor):
         is_of_step = model.sensor_needstage[index] == mujoco.mjtStage.mjSTAGE_ACC
+        is_of_step &= model.sensor_objtype[index] == mujoco.mjtObj.mjOBJ_SITE
         is_load = model.sensor_type[index] in (FORCE, TORQUE)
         yield None if is_load and has_other_forces else (before if is_of_step else after).sensor(index).data
 

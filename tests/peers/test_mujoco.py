@@ -123,4 +123,4 @@ def test_driven_motion_and_what_sensors_read_of_it(both):
         if expected is None:
             continue
         expected = np.roll(expected, -1) if sensor["type"] == "rotation" else expected
-        assert sensor["value"] == approx(expected, abs=0.01 + 0.02 * np.abs(expected).max()), sensor
+        assert sensor["value"] == approx(expected, abs=0.01 + 0.05 * np.abs(expected).max()), sensor

@@ -1,5 +1,8 @@
 <!-- The floor, light and materials that the example robots share. -->
 <mujoco>
+  <visual>
+    <headlight active="0"/>
+  </visual>
   <asset>
     <texture name="tiles" type="2d" builtin="checker" rgb1="0.74 0.76 0.78" rgb2="0.62 0.65 0.68" width="256" height="256"/>
     <material name="floor" texture="tiles" texuniform="true" texrepeat="2 2" specular="0"/>

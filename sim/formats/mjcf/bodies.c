@@ -128,6 +128,7 @@ static void read_body(MjcfModel *model, Scope outer, const XmlElement *element) 
     body->pose = inner.pose;
     body->world_pose = pose_compose(parent->world_pose, body->pose);
     body->is_mocap = node_flag(&body->node, "mocap", false);
+    node_choice(&body->node, "sleep", (const char *const[]){"auto", "never", "allowed", NULL}, 0);
     mjcf_register(model, "body", body->name, &body->node, body);
     ARRAY_PUSH(&model->bodies, body);
 
@@ -158,8 +159,10 @@ static void name_the_nameless(MjcfModel *model) {
     MjcfDocument *document = &model->context.document;
     for (size_t i = 0; i < model->bodies.count; i++) {
         MjcfBody *body = model->bodies.items[i];
-        body->name =
-            body->name ? body->name : mjcf_claim_name(model, "body", mjcf_format(document, "body_%zu", i));
+        if (!body->name) {
+            body->name = mjcf_claim_name(model, "body", mjcf_format(document, "body_%zu", i));
+            mjcf_register(model, "body", body->name, &body->node, body);
+        }
     }
     for (size_t i = 0; i < model->joints.count; i++) {
         MjcfJoint *joint = model->joints.items[i];

@@ -19,6 +19,14 @@ static Mode mode_of(const MjcfFrame *frame) {
     return node_choice(&frame->node, "mode", names, MODE_FIXED);
 }
 
+static Vec3 free_camera_direction(MjcfModel *model) {
+    MjcfNode global = mjcf_merged_node(&model->context, "visual", "global");
+    double azimuth = RADIANS_PER_DEGREE * node_number(&global, "azimuth", 90);
+    double elevation = RADIANS_PER_DEGREE * node_number(&global, "elevation", -45);
+    return vec3_make((float)(exact_cos(elevation) * exact_cos(azimuth)),
+                     (float)(exact_cos(elevation) * exact_sin(azimuth)), (float)exact_sin(elevation));
+}
+
 // MuJoCo's free camera, if the file says what it looks at; else the view frames the scene.
 static json_t *free_view(MjcfModel *model) {
     json_t *view = json_pack("{s:s}", "name", mjcf_claim_name(model, "camera", "main"));
@@ -26,10 +34,7 @@ static json_t *free_view(MjcfModel *model) {
     MjcfNode global = mjcf_merged_node(&model->context, "visual", "global");
     double distance = 1.5 * node_number(&statistic, "extent", 0);
     if (distance > 0 && node_text(&statistic, "center")) {
-        double azimuth = RADIANS_PER_DEGREE * node_number(&global, "azimuth", 90);
-        double elevation = RADIANS_PER_DEGREE * node_number(&global, "elevation", -45);
-        Vec3 forward = {(float)(exact_cos(elevation) * exact_cos(azimuth)),
-                        (float)(exact_cos(elevation) * exact_sin(azimuth)), (float)exact_sin(elevation)};
+        Vec3 forward = free_camera_direction(model);
         Vec3 center = node_vector(&statistic, "center", vec3_make(0, 0, 0));
         json_put_vector(view, "eye", vec3_sub(center, vec3_scale(forward, (float)distance)));
         json_put_vector(view, "target", center);
@@ -137,6 +142,19 @@ static json_t *read_light(const MjcfFrame *light, int *sun_count) {
     return keys;
 }
 
+// MuJoCo's headlight moves with the camera. This one stays where the free camera starts, and is dimmer, since
+// the sky gives more ambient light here.
+static void put_headlight(MjcfModel *model, json_t *scene) {
+    MjcfNode headlight = mjcf_merged_node(&model->context, "visual", "headlight");
+    Vec3 color = node_vector(&headlight, "diffuse", vec3_make(0.4F, 0.4F, 0.4F));
+    if (node_number(&headlight, "active", 1) != 0) {
+        json_t *keys = json_pack("{s:s, s:b}", "type", "sun", "shadows", false);
+        json_put_number(keys, "intensity", CLAMP((color.x + color.y + color.z) / 3, 0, 2) / 2);
+        json_put_vector(keys, "direction", free_camera_direction(model));
+        json_put_item(scene, "lights", keys);
+    }
+}
+
 static void put_sky(MjcfModel *model, json_t *scene) {
     MjcfDocument *document = &model->context.document;
     for (const XmlElement *each = NULL; (each = mjcf_next_in_section(document, "asset", each));) {
@@ -171,6 +189,9 @@ void mjcf_put_stage(MjcfModel *model, json_t *scene) {
         if (light) {
             json_put_item(scene, "lights", light);
         }
+    }
+    if (json_has(scene, "lights") && sun_count < STAGE_MAX_SUNS) {
+        put_headlight(model, scene);
     }
     put_sky(model, scene);
 }

@@ -76,6 +76,17 @@ static json_t *describe_tendon(MjcfModel *model, const MjcfNode *node, const cha
     return keys;
 }
 
+static const MjcfBody *first_body(MjcfModel *model, const json_t *path) {
+    for (size_t i = 0; i < json_array_size(path); i++) {
+        const char *link = json_member_text(json_array_get(path, i), "link");
+        const char *joint = json_member_text(json_array_get(path, i), "joint");
+        if (link || joint) {
+            return link ? mjcf_find(model, "body", link) : ((const MjcfJoint *)mjcf_find(model, "joint", joint))->body;
+        }
+    }
+    return NULL;
+}
+
 void mjcf_put_tendons(MjcfModel *model) {
     MjcfDocument *document = &model->context.document;
     size_t index = 0;
@@ -84,12 +95,9 @@ void mjcf_put_tendons(MjcfModel *model) {
         const char *name = node_text(&node, "name");
         name = name ? name : mjcf_claim_name(model, "tendon", mjcf_format(document, "tendon_%zu", index));
         json_t *keys = json_adopt(&document->arena, describe_tendon(model, &node, name));
-        const json_t *first = json_array_get(json_object_get(keys, "path"), 0);
-        const MjcfJoint *joint = mjcf_find(model, "joint", json_member_text(first, "joint"));
-        const MjcfBody *body =
-            joint ? joint->body : mjcf_find(model, "body", json_member_text(first, "link"));
+        const MjcfBody *body = first_body(model, json_object_get(keys, "path"));
         if (!body || !body->base) {
-            node_fail(&node, "a tendon must start with a joint or a site");
+            node_fail(&node, "a tendon needs joints or sites");
             return;
         }
         json_put_item(body->base->robot, "tendons", json_incref(keys));

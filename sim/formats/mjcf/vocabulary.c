@@ -8,7 +8,7 @@ enum {
 typedef struct Vocabulary {
     const char *tags, *parents;
     const char *known;       // the attributes that are read, or that only tune MuJoCo's own solver and viewer
-    const char *unsupported; // those that change the motion unless they are zero, "false" or "none"
+    const char *unsupported; // those that change the motion unless they are zero or turned off
 } Vocabulary;
 
 #define IN_BODY " worldbody body frame default "
@@ -54,7 +54,7 @@ static const Vocabulary vocabularies[] = {
      " type pos axis stiffness range limited actuatorfrcrange actuatorfrclimited actuatorgravcomp"
      " ref springref armature damping frictionloss ",
      " springdamper "},
-    {" freejoint ", " body frame ", " name group align "},
+    {" freejoint ", " body frame ", " name group ", " align "},
     {" geom ", IN_BODY,
      NAMED PLACED " type contype conaffinity condim priority size material rgba friction mass density solmix"
                   " solref solimp margin gap fromto hfield mesh fitscale fluidcoef ",
@@ -74,7 +74,7 @@ static const Vocabulary vocabularies[] = {
     {" geom ", " spatial ", " geom sidesite "},
     {" pulley ", " spatial ", " divisor "},
     {" general ", " actuator default ", ACTUATOR " actdim dyntype gaintype biastype dynprm gainprm biasprm ",
-     OTHER_TRANSMISSIONS "actearly "},
+     OTHER_TRANSMISSIONS "actearly velrange ffrange input "},
     {" motor position velocity intvelocity damper cylinder ", " actuator default ",
      ACTUATOR " kp kv dampratio timeconst inheritrange area diameter bias ", OTHER_TRANSMISSIONS},
     {" key ", " keyframe ", " name time qpos qvel act ctrl mpos mquat "},
@@ -89,6 +89,30 @@ static const Vocabulary unchecked[] = {
     {" muscle adhesion dcmotor pid orientation ", " default "},
 };
 
+// These settings are read as if they were absent, which changes the motion only in its details.
+static const struct {
+    const char *tag, *attribute;
+    const char *harmless; // the values that need no warning
+    const char *consequence;
+} approximations[] = {
+    {"flag", "eulerdamp", " enable ", "joint damping stays implicit"},
+    {"flag", "refsafe", " enable ", "a time constant still counts as at least two steps"},
+    {"flag", "sleep", " disable ", "nothing sleeps, unless a scene that includes this file says so"},
+    {"weld", "torquescale", " 0 0.0 1 1.0 ", "the weld resists turning as it would with 1"},
+    {"joint", "actuatorgravcomp", " false ", "gravity compensation does not count toward actuatorfrcrange"},
+};
+
+static void warn_of_approximations(MjcfDocument *document, const XmlElement *element) {
+    for (size_t i = 0; i < COUNT_OF(approximations); i++) {
+        const char *value = xml_attribute(element, approximations[i].attribute);
+        if (value && text_equal(element->tag, approximations[i].tag) &&
+            !xml_word_is_listed(value, approximations[i].harmless)) {
+            mjcf_warn(document, element, "<%s %s> is ignored: %s", element->tag, approximations[i].attribute,
+                      approximations[i].consequence);
+        }
+    }
+}
+
 static const Vocabulary *find_vocabulary(const Vocabulary *table, size_t count, const XmlElement *element) {
     for (size_t i = 0; i < count; i++) {
         if (xml_word_is_listed(element->tag, table[i].tags) &&
@@ -100,7 +124,7 @@ static const Vocabulary *find_vocabulary(const Vocabulary *table, size_t count, 
 }
 
 static bool changes_nothing(const char *value) {
-    return !value[strspn(value, " 0.")] || text_equal(value, "false") || text_equal(value, "none");
+    return !value[strspn(value, " 0.")] || xml_word_is_listed(value, " false none auto ");
 }
 
 static void fail_unknown_attribute(MjcfDocument *document, const XmlElement *element, const char *name,
@@ -148,6 +172,7 @@ static void check_children(MjcfDocument *document, const XmlElement *parent, int
         const Vocabulary *words = find_vocabulary(vocabularies, COUNT_OF(vocabularies), child);
         if (words) {
             check_attributes(document, child, words);
+            warn_of_approximations(document, child);
             check_children(document, child, depth + 1);
         } else if (!text_equal(parent->tag, "sensor") &&
                    !find_vocabulary(unchecked, COUNT_OF(unchecked), child)) {

@@ -227,3 +227,31 @@ json_t *urdf_import(AssetLoader *loader, const XmlElement *robot, const json_t *
     arena_free(&arena);
     return links;
 }
+
+static void keep_triangles(json_t *shape) {
+    const json_t *children = json_object_get(shape, "children");
+    for (size_t i = 0; i < json_array_size(children); i++) {
+        keep_triangles(json_object_get(json_array_get(children, i), "shape"));
+    }
+    if (text_equal(json_member_text(shape, "type"), "mesh") && !json_has(shape, "decompose")) {
+        json_object_set_new(shape, "decompose", json_false());
+    }
+}
+
+// Such a base is fixed unless the robot says otherwise.
+static bool base_has_no_mass(const json_t *links) {
+    const json_t *base = json_array_get(links, 0);
+    bool may_have_mass = json_has(base, "mass");
+    for (size_t i = 1; i < json_array_size(links); i++) {
+        const json_t *link = json_array_get(links, i);
+        may_have_mass |= text_equal(json_member_text(link, "parent"), json_member_text(base, "name")) &&
+                         text_equal(json_member_text(json_object_get(link, "joint"), "type"), "fixed");
+    }
+    return !may_have_mass;
+}
+
+void urdf_keep_base_triangles(json_t *links, const json_t *fixed) {
+    if (fixed ? json_is_true(fixed) : base_has_no_mass(links)) {
+        keep_triangles(json_object_get(json_array_get(links, 0), "shape"));
+    }
+}

@@ -88,7 +88,7 @@
     <jointpos joint="a"/>
     <jointvel joint="b" cutoff="0.01"/>
     <jointactuatorfrc joint="a"/>
-    <jointactuatorfrc joint="b"/>
+    <jointactuatorfrc joint="leader"/>
     <tendonpos tendon="cord"/>
     <tendonvel tendon="sum"/>
     <actuatorpos actuator="winch"/>
