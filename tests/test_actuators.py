@@ -200,3 +200,8 @@ def test_a_spawned_robot_adds_controls_and_a_removed_one_takes_them(tmp_path):
     scene = scene_of(pair(), spawn, control([1, 2, 3], tick=1), remove, control([4], tick=3))
     assert [each["control"] for each in run(tmp_path, scene, 2).actuators.values()] == [1, 2, 3]
     assert {name: each["control"] for name, each in run(tmp_path, scene, 4).actuators.items()} == {"s/a": 4}
+
+
+def test_a_variable_may_be_named_like_a_command(tmp_path):
+    rules = ["var control = 1", "var preset", "every tick: control += 1; preset = control * 2"]
+    assert run(tmp_path, {"rules": rules}, 2).document["variables"] == {"control": 3, "preset": 6}

@@ -11,9 +11,10 @@ from math import cos, pi, radians, sqrt
 
 import numpy as np
 import pytest
-from harness import MAIN, PROJECT, SAMPLES, by_name, needs_samples, orrery, orrery_json
+from harness import MAIN, PROJECT, SAMPLES, by_name, needs_samples, orrery, orrery_json, wait_until
 from PIL import Image
 from pytest import approx
+from replay_support import pretend_another_engine_made, record
 from robot_support import ROBOTS, G, control, matrix_of, run, run_file
 from scene_parts import GROUND, tetrahedron
 
@@ -177,7 +178,7 @@ def test_a_heightfield_rises_toward_y(tmp_path, source):
 def test_things_without_names_are_given_some(tmp_path):
     bodies = f'<site name="a" pos="0 0 4"/><body pos="3 0 0"><joint/>{BALL}<site name="b"/></body>'
     path = '<pulley divisor="2"/><site site="b"/><site site="a"/>'
-    sections = f'<tendon><spatial>{path}</spatial></tendon><sensor><clock/></sensor>'
+    sections = f"<tendon><spatial>{path}</spatial></tendon><sensor><clock/></sensor>"
     state = run_file(write_model(tmp_path, bodies, sections), 5)
     assert "body_1" in state.bodies and list(state.joints) == ["joint_0"]
     assert state.tendons["tendon_0"]["length"] == approx(2.5) and state.sensors["sensor_0"] == approx([0.01])
@@ -276,6 +277,37 @@ def test_an_exported_scene_goes_on_as_the_model_does(tmp_path, serve, model):
     expected = by_name(server.post(f"{MAIN}/step", {"ticks": 60, "observe": ["bodies"]})["bodies"])
     for name, body in run(tmp_path, exported, 60).bodies.items():
         assert body["position"] == approx(expected[name]["position"], abs=1e-4), name
+
+
+@pytest.mark.parametrize("model", ["frames", "drives"])
+def test_another_engine_reads_the_sensors_and_goes_on_with_the_controls(tmp_path, serve, model):
+    path = MODELS / f"{model}.xml"
+    controls = control([0.3] * len(run_file(path, 0).actuators))
+    recording = record(tmp_path, {"include": str(path), "commands": [controls]}, 120)
+    answers = []
+    for _ in "exact", "foreign":
+        server = serve(recording)
+        server.post(f"{MAIN}/fork", {"name": "on", "tick": 60})
+        answers += [
+            (
+                server.get(f"{MAIN}/state?tick=60")["sensors"],
+                server.post(f"{MAIN}/kinematics/forward", {"tick": 60, "robot": "world"})["positions"],
+                server.post("/api/worlds/on/step", {"ticks": 60, "observe": ["bodies"]})["bodies"],
+            )
+        ]
+        assert server.stop() == 0
+        pretend_another_engine_made(recording)
+    (sensors, positions, bodies), foreign = answers
+    assert foreign[0] == sensors and foreign[1] == approx(positions, abs=1e-5)
+    for body, expected in zip(foreign[2], bodies, strict=True):
+        assert body["position"] == approx(expected["position"], abs=1e-4), body["name"]
+
+
+def test_saving_an_included_file_starts_the_model_again(tmp_path, serve):
+    part = write_model(tmp_path, free(BALL, "before"), name="part.xml")
+    server = serve(write_model(tmp_path, "", '<include file="part.xml"/>'), "--paused", "--watch")
+    part.write_text(part.read_text().replace("before", "after"))
+    wait_until(lambda: "after" in by_name(server.get(f"{MAIN}/state")["bodies"]), seconds=20)
 
 
 @needs_samples

@@ -198,6 +198,39 @@ def test_an_inner_joint_may_turn_every_way(tmp_path, kind, fall):
     assert from_quaternion(bodies["r/a"]["rotation"]) == approx(turn(torque, 1.3 / 2), abs=0.01)
 
 
+@pytest.mark.parametrize("kind", ["spherical", "floating"])
+def test_the_parts_of_such_a_joint_are_read_set_and_driven(tmp_path, kind):
+    write_urdf(tmp_path, link("a"), joint("a", kind))
+    commands = [
+        {"op": "set_joint", "joint": "r/to_a_roll", "position": 0.3},
+        {"op": "motor", "joint": "r/to_a_roll", "position": 0.3},
+        {"op": "motor", "joint": "r/to_a_pitch", "position": -0.4},
+        {"op": "motor", "joint": "r/to_a_yaw", "velocity": 4},
+    ]
+    robot = {"file": "r.urdf", "joints": {"to_a_pitch": -0.4}}
+    bodies, joints = run(tmp_path, robot, 60, gravity=[0, 0, 0], commands=commands)
+    angles = [joints[f"r/to_a_{part}"]["position"] for part in ("roll", "pitch", "yaw")]
+    assert angles == approx([0.3, -0.4, 4], abs=0.02)
+    assert from_quaternion(bodies["r/a"]["rotation"]) == approx(from_rpy(*angles), abs=1e-4)
+
+
+def test_a_ball_joint_turns_through_the_pole_of_its_angles(tmp_path):
+    write_urdf(tmp_path, link("a"), joint("a", "spherical"))
+    speeds = {"pitch": 5, "roll": 0.05}
+    commands = [{"op": "set_joint", "joint": f"r/to_a_{part}", "velocity": v} for part, v in speeds.items()]
+    bodies, _ = run(tmp_path, {"file": "r.urdf"}, 120, gravity=[0, 0, 0], commands=commands)
+    assert bodies["r/a"]["angular_velocity"] == approx([0.05, 5, 0], abs=1e-3)
+
+
+def test_a_contacts_stiffness_is_that_of_a_spring(tmp_path):
+    sphere = '<collision><geometry><sphere radius="0.5"/></geometry></collision>'
+    contact = '<contact><stiffness value="1000"/><damping value="50"/></contact>'
+    (tmp_path / "r.urdf").write_text(f'<robot name="r">{link("a", inertial("2") + sphere + contact)}</robot>')
+    robot = {"file": "r.urdf", "fixed": False, "position": [0, 0, 0.5]}
+    bodies, _ = run(tmp_path, robot, 120, bodies=[{"shape": {"type": "plane"}}])
+    assert 0.5 - bodies["r/a"]["position"][2] == approx(2 * 9.81 / 1000, rel=0.02)
+
+
 def test_a_floating_base_falls_and_its_lost_origin_is_told(tmp_path):
     parts = link("world", ""), link("a"), joint("a", "floating", '<origin xyz="0 0 1"/>', "world")
     (tmp_path / "r.urdf").write_text(f'<robot name="r">{"".join(parts)}</robot>')
@@ -366,6 +399,15 @@ def test_a_cup_of_convex_parts_or_marked_concave_holds_a_ball(tmp_path, order, m
         tmp_path, {"file": "r.urdf", "fixed": fixed}, 120, bodies=[{"shape": {"type": "plane"}}, ball]
     )
     assert bodies["ball"]["position"][2] == approx(height, abs=0.003)
+
+
+def test_a_concave_fixed_base_collides_as_its_triangles(tmp_path, serve):
+    write_cup(tmp_path / "cup.obj", list)
+    cup = mesh_link("cup.obj").replace("<collision>", '<collision concave="yes">')
+    (tmp_path / "r.urdf").write_text(f'<robot name="r">{cup}</robot>')
+    robots = [{"name": name, "file": "r.urdf", "fixed": name == "fixed"} for name in ("fixed", "loose")]
+    scene = serve(write_scene(tmp_path, {"robots": robots}), "--paused").get(f"{MAIN}/scene")
+    assert [robot["links"][0]["shape"].get("decompose") for robot in scene["robots"]] == [False, True]
 
 
 def test_a_robot_reads_the_same_however_it_was_saved(tmp_path):

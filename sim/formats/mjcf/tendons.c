@@ -80,8 +80,9 @@ static const MjcfBody *first_body(MjcfModel *model, const json_t *path) {
     for (size_t i = 0; i < json_array_size(path); i++) {
         const char *link = json_member_text(json_array_get(path, i), "link");
         const char *joint = json_member_text(json_array_get(path, i), "joint");
-        if (link || joint) {
-            return link ? mjcf_find(model, "body", link) : ((const MjcfJoint *)mjcf_find(model, "joint", joint))->body;
+        if (*link || *joint) {
+            return *link ? mjcf_find(model, "body", link)
+                         : ((const MjcfJoint *)mjcf_find(model, "joint", joint))->body;
         }
     }
     return NULL;

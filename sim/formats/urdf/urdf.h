@@ -10,6 +10,6 @@
 // `packages` is NULL or an object from package name to folder. The caller releases the result; the loader
 // keeps its assets until it is finished.
 json_t *urdf_import(AssetLoader *loader, const XmlElement *robot, const json_t *packages, Error *error);
-// Lets the meshes of a fixed base that are marked as concave collide as their triangles. `fixed` is the robot's
-// key, or NULL.
+// Lets the meshes of a fixed base that are marked as concave collide as their triangles. `fixed` is the
+// robot's key, or NULL.
 void urdf_keep_base_triangles(json_t *links, const json_t *fixed);
