@@ -238,6 +238,14 @@ def test_bodies_without_names_are_followed_when_their_ids_shift(tmp_path):
     assert (paths(report), report["worst"]) == (['bodies["prop"]'], None)
 
 
+def test_a_body_that_goes_sooner_in_one_run_was_not_removed_from_its_scene(tmp_path):
+    a, b = (pushed({"tick": tick, "op": "remove", "body": "left"}) for tick in (20, 10))
+    bodies = diff(tmp_path, a, b)["bodies"]
+    assert {key: value for key, value in bodies.items() if value} == {
+        "only_in_a": [{"name": "left", "tick": 11}]
+    }
+
+
 def test_a_renamed_body_keeps_to_its_tolerance(tmp_path):
     scene = sliding_scene(test={"ticks": 30, "tolerance": {"position": 0.01}})
     orrery("test", write_scene(tmp_path, scene), "--update")

@@ -74,7 +74,7 @@ void comparison_summarize(const Comparison *comparison, const char *const labels
         text_list_add(lines, "equal through tick %" PRId64, MIN(ticks[0], ticks[1]));
     } else {
         describe_causes(&comparison->causes, labels, lines);
-        roster_describe(&comparison->roster, labels[1], lines);
+        roster_describe(&comparison->roster, labels, lines);
         describe_drift(comparison, lines);
     }
     if (ticks[0] != ticks[1]) {

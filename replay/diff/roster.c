@@ -4,15 +4,22 @@
 
 enum {
     MOST_ENTRIES = 100,
-    MOST_ENTRIES_DESCRIBED = 6,
+    MOST_ENTRIES_DESCRIBED = 4,
 };
 
 static const struct {
-    const char *key, *other_key;
-} kinds[ROSTER_KIND_COUNT] = {{"added"}, {"removed"}, {"renamed", "to"}, {"reordered", "before"}};
+    const char *key, *words, *other_key;
+} kinds[ROSTER_KIND_COUNT] = {
+    {"added", "added"},           {"removed", "removed"},
+    {"renamed", "renamed", "to"}, {"reordered", "reordered", "before"},
+    {"only_in_a", "later only"},  {"only_in_b", "later only"},
+};
 
 static void add_entry(Roster *roster, RosterKind kind, int64_t tick, const Body *body, const Body *other) {
     uint32_t key[] = {kind, body->id};
+    if (tick > 0 && kind <= ROSTER_REMOVED) {
+        kind = kind == ROSTER_ADDED ? ROSTER_ONLY_IN_B : ROSTER_ONLY_IN_A;
+    }
     if (!map_put(&roster->noted, key, sizeof key, roster) && roster->counts[kind]++ < MOST_ENTRIES) {
         ARRAY_PUSH(&roster->entries[kind],
                    (RosterEntry){tick, text_copy(body->name), other ? text_copy(other->name) : NULL});
@@ -33,7 +40,7 @@ void roster_note(Roster *roster, const BodyPairs *pairs, const Snapshot *const s
         if (body_was_renamed(state->body, twin->body)) {
             add_entry(roster, ROSTER_RENAMED, tick, state->body, twin->body);
         }
-        if (previous_twin && twin->body->id < previous_twin->body->id) {
+        if (tick == 0 && previous_twin && twin->body->id < previous_twin->body->id) {
             add_entry(roster, ROSTER_REORDERED, tick, twin->body, previous_twin->body);
         }
         previous_twin = twin;
@@ -57,7 +64,7 @@ void roster_free(Roster *roster) {
     map_free(&roster->noted);
 }
 
-void roster_describe(const Roster *roster, const char *label, TextList *lines) {
+void roster_describe(const Roster *roster, const char *const labels[2], TextList *lines) {
     for (int kind = 0; kind < ROSTER_KIND_COUNT; kind++) {
         size_t shown = MIN(roster->counts[kind], MOST_ENTRIES_DESCRIBED);
         Buffer text = {0};
@@ -75,7 +82,8 @@ void roster_describe(const Roster *roster, const char *label, TextList *lines) {
             buffer_printf(&text, " and %zu more", roster->counts[kind] - shown);
         }
         if (shown > 0) {
-            text_list_add(lines, "%s in %s: %s", kinds[kind].key, label, text.data);
+            text_list_add(lines, "%s in %s: %s", kinds[kind].words, labels[kind != ROSTER_ONLY_IN_A],
+                          text.data);
         }
         buffer_free(&text);
     }

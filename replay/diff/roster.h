@@ -6,10 +6,13 @@
 #include "replay/diff/body_pairs.h"
 
 typedef enum RosterKind {
-    ROSTER_ADDED,   // only the second run has it
-    ROSTER_REMOVED, // only the first
+    ROSTER_ADDED,
+    ROSTER_REMOVED,
     ROSTER_RENAMED,
     ROSTER_REORDERED,
+    // After tick 0, these follow from how the runs went: a coin was collected in one and not in the other.
+    ROSTER_ONLY_IN_A,
+    ROSTER_ONLY_IN_B,
     ROSTER_KIND_COUNT,
 } RosterKind;
 
@@ -31,7 +34,7 @@ typedef struct Roster {
 void roster_note(Roster *roster, const BodyPairs *pairs, const Snapshot *const sides[2]);
 void roster_free(Roster *roster);
 
-// `label` names the second run.
-void roster_describe(const Roster *roster, const char *label, TextList *lines);
+// `labels` name the two runs.
+void roster_describe(const Roster *roster, const char *const labels[2], TextList *lines);
 // The member "bodies".
 void roster_write(JsonWriter *writer, const Roster *roster);
