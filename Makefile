@@ -7,7 +7,7 @@ CXXFLAGS ?= $(CFLAGS)
 JOBS ?= $(shell nproc)
 
 LIBRARIES := bullet libmicrohttpd sqlite3 jansson libxxhash libzstd cglm spng libdeflate libturbojpeg \
-             expat freetype2
+             expat freetype2 libwebp stb tinygltf draco minizip
 # assimp, OSMesa and EGL are not linked: they are loaded when first needed.
 LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) assimp 2>/dev/null))
 LIBRARY_LINK := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lmeshoptimizer -lunistring -lm -ldl -pthread

@@ -4,37 +4,19 @@
 #include "base/path.h"
 #include "files/disk_source.h"
 #include "files/viewer_scene.h"
+#include "sim/assets/image.h"
 #include "sim/assets/import/mesh_import.h"
 #include "sim/formats/robot_file.h"
 
 FileKind file_kind_of(const char *name) {
-    static const struct {
-        const char *extension;
-        FileKind kind;
-    } known[] = {{".png", FILE_IMAGE},
-                 {".jpg", FILE_IMAGE},
-                 {".jpeg", FILE_IMAGE},
-                 // These are refused, with a message that names the formats to convert to.
-                 {".fbx", FILE_MESH},
-                 {".3ds", FILE_MESH},
-                 {".blend", FILE_MESH},
-                 {".step", FILE_MESH},
-                 {".stp", FILE_MESH},
-                 {".bmp", FILE_IMAGE},
-                 {".tga", FILE_IMAGE},
-                 {".tif", FILE_IMAGE},
-                 {".tiff", FILE_IMAGE},
-                 {".gif", FILE_IMAGE},
-                 {".webp", FILE_IMAGE}};
-    for (size_t i = 0; i < COUNT_OF(known); i++) {
-        if (path_has_extension(name, known[i].extension)) {
-            return known[i].kind;
-        }
-    }
     if (robot_file_has_extension(name)) {
         return FILE_ROBOT;
     }
-    return mesh_format_of(name) == MESH_UNKNOWN ? FILE_SCENE : FILE_MESH;
+    // The loaders refuse a format that they do not read by its name.
+    if (image_has_extension(name)) {
+        return FILE_IMAGE;
+    }
+    return mesh_format_of(name) != MESH_UNKNOWN || mesh_unread_format_of(name) ? FILE_MESH : FILE_SCENE;
 }
 
 static AssetLoader loader_for(const SceneLoad *load, const FileSource *files) {

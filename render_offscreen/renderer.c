@@ -122,23 +122,37 @@ static bool start_frame(FrameState *frame) {
     target_pool_start_frame(&renderer->targets);
     shadow_cache_start_frame(&renderer->shadows);
     textures_unbind(&renderer->samplers);
-    if (!render_scene_gather(&renderer->scene, &renderer->meshes, request->snapshot, request->ghost,
-                             request->camera.pose.position, frame->error)) {
+    SceneSubject subject = {request->snapshot, request->ghost, request->hidden,
+                            request->camera.pose.position};
+    if (!render_scene_gather(&renderer->scene, &renderer->meshes, &subject, frame->error)) {
         return false;
     }
     cell_tree_build(&renderer->cells, &renderer->scene);
     return true;
 }
 
+static void divide_by_alpha(uint8_t *pixels, size_t count) {
+    for (uint8_t *pixel = pixels; pixel < pixels + 4 * count; pixel += 4) {
+        int alpha = pixel[3];
+        for (int channel = 0; channel < 3 && alpha > 0 && alpha < 255; channel++) {
+            pixel[channel] = (uint8_t)MIN((pixel[channel] * 255 + alpha / 2) / alpha, 255);
+        }
+    }
+}
+
 static void draw_color(FrameState *frame, RenderResult *result) {
     Shot shot;
     shot_start(&shot, frame, &frame->request->camera, samples_a_side(frame->request));
     shot.view = frame->request->view;
+    shot.has_clear_sky = frame->request->transparent_background;
     monitors_draw(&shot);
     const Target *picture = picture_draw(&shot);
     frame_begin_pass(frame);
     if (frame_goes_on(frame)) {
         result->color = target_read(&frame->renderer->targets, picture, 0, GL_RGBA, GL_UNSIGNED_BYTE, 4);
+    }
+    if (result->color && shot.has_clear_sky) {
+        divide_by_alpha(result->color, (size_t)result->width * (size_t)result->height);
     }
     shot_end_pass(&shot, "read", picture);
     shot_finish(&shot);

@@ -93,6 +93,7 @@ FREE_OF_CYCLES = [
 # A header that matches may be included only under that folder.
 CONFINED = {
     r"(Bullet\w+|LinearMath)/|bt[A-Z]|sim/physics/.*\.hpp": "sim/physics/",
+    r"tiny_gltf\.h|draco/": "sim/assets/import/gltf/",
     r"sqlite3\.h": "replay/",
     r"microhttpd\.h": "http/",
     r"(GL|EGL)/": "render_offscreen/",

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "render_offscreen/geometry/splats.h"
+#include "render_offscreen/gl/texture.h"
+
 enum {
     PATCH_CELLS = 64,
     MIN_TRIANGLES_TO_SIMPLIFY = 500
@@ -16,8 +19,14 @@ static void destroy_geometry(CacheEntry *entry) {
     for (size_t i = 0; i < geometry->mesh_count; i++) {
         for (int level = 0; level < MESH_LEVEL_COUNT; level++) {
             gl.DeleteVertexArrays(1, &geometry->meshes[i].levels[level].vertex_array);
-            gl.DeleteBuffers(2, geometry->meshes[i].levels[level].buffers);
+            gl.DeleteBuffers(3, geometry->meshes[i].levels[level].buffers);
+            gl.DeleteTextures(1, &geometry->meshes[i].levels[level].splats);
         }
+    }
+    if (geometry->posed) {
+        free((void *)geometry->posed->vertices);
+        free((void *)geometry->posed->details);
+        free(geometry->posed);
     }
     free(geometry->meshes);
 }
@@ -38,30 +47,55 @@ static Mesh *add_mesh(Geometry *geometry, ShapeType type, Extent extent, bool ha
     return mesh;
 }
 
-Geometry *geometry_of_model(Cache *cache, const Asset *asset) {
-    CacheKey key = {asset->id, SHAPE_MESH};
-    Geometry *geometry = cache_find(cache, key);
-    if (geometry) {
-        return geometry;
-    }
-    const Model *model = asset->model;
-    geometry = add_geometry(cache, (CacheEntry){.key = key, .asset = asset}, model->part_count);
+static void add_parts(Geometry *geometry, const Model *model) {
     for (const ModelPart *part = model->parts; part < model->parts + model->part_count; part++) {
-        if (part->index_count == 0) {
-            continue;
-        }
-        Bounds bounds = bounds_empty();
+        Bounds bounds = model->primitive == MODEL_SPLATS ? splats_bounds(model) : bounds_empty();
         for (uint32_t i = 0; i < part->index_count; i++) {
             bounds =
                 bounds_add_point(bounds, model->vertices[model->indices[part->first_index + i]].position);
         }
+        if (bounds_is_empty(bounds)) {
+            continue;
+        }
         // Simplifying looks at positions alone, so it would wipe out what vertex colours paint.
         bool has_levels = model->primitive == MODEL_TRIANGLES && !model->has_vertex_colors &&
-                          part->index_count >= 3 * MIN_TRIANGLES_TO_SIMPLIFY;
+                          !geometry->posed && part->index_count >= 3 * MIN_TRIANGLES_TO_SIMPLIFY;
         Mesh *mesh = add_mesh(geometry, SHAPE_MESH, extent_of_bounds(bounds), has_levels);
         mesh->model = model;
         mesh->part = part;
     }
+}
+
+Geometry *geometry_of_model(Cache *cache, const Asset *asset) {
+    CacheKey key = {asset->id, SHAPE_MESH};
+    Geometry *geometry = cache_find(cache, key);
+    if (!geometry) {
+        geometry = add_geometry(cache, (CacheEntry){.key = key, .asset = asset}, asset->model->part_count);
+        add_parts(geometry, asset->model);
+    }
+    return geometry;
+}
+
+// Vertices move here and not in a shader. llvmpipe would move them on this thread too, and again for each
+// pass.
+Geometry *geometry_of_pose(Cache *cache, const Asset *asset, const TreePose *pose) {
+    const Model *model = asset->model;
+    const ModelTree *tree = model->tree;
+    Hash hash = hash_bytes(0, pose->transforms, tree->node_count * sizeof(Affine));
+    CacheKey key = {asset->id, hash_bytes(hash, pose->weights, tree->weight_count * sizeof(float))};
+    Geometry *geometry = cache_find(cache, key);
+    if (geometry) {
+        return geometry;
+    }
+    ModelVertex *vertices = NEW_ARRAY(ModelVertex, model->vertex_count);
+    VertexDetail *details = model->details ? NEW_ARRAY(VertexDetail, model->vertex_count) : NULL;
+    tree_place_vertices(tree, pose->transforms, pose->weights, vertices, details);
+    geometry =
+        add_geometry(cache, (CacheEntry){.key = key, .asset = asset, .is_fleeting = true}, model->part_count);
+    geometry->posed = memory_copy(model, sizeof *model);
+    geometry->posed->vertices = vertices;
+    geometry->posed->details = details;
+    add_parts(geometry, geometry->posed);
     return geometry;
 }
 
@@ -188,9 +222,48 @@ static void build_level(const Mesh *mesh, int level, MeshData *data) {
     }
 }
 
-static void describe_vertex(GLuint attribute, GLint size, GLenum type, size_t offset) {
+static void describe_attribute(GLuint attribute, GLint size, GLenum type, GLsizei stride, size_t offset) {
     gl.EnableVertexAttribArray(attribute);
-    gl.VertexAttribPointer(attribute, size, type, type != GL_FLOAT, sizeof(ModelVertex), gl_offset(offset));
+    gl.VertexAttribPointer(attribute, size, type, type != GL_FLOAT, stride, gl_offset(offset));
+}
+
+static size_t fill_buffer(GLenum binding, GLuint *buffer, const void *bytes, size_t size) {
+    gl.GenBuffers(1, buffer);
+    gl.BindBuffer(binding, *buffer);
+    gl.BufferData(binding, (GLsizeiptr)size, bytes, GL_STATIC_DRAW);
+    return size;
+}
+
+static size_t upload_triangles(const MeshData *data, MeshLevel *level) {
+    GLsizei stride = sizeof(ModelVertex);
+    size_t bytes = fill_buffer(GL_ARRAY_BUFFER, &level->buffers[0], data->vertices.items,
+                               data->vertices.count * sizeof(ModelVertex));
+    describe_attribute(ATTRIBUTE_POSITION, 3, GL_FLOAT, stride, offsetof(ModelVertex, position));
+    describe_attribute(ATTRIBUTE_NORMAL, 3, GL_FLOAT, stride, offsetof(ModelVertex, normal));
+    describe_attribute(ATTRIBUTE_UV, 2, GL_FLOAT, stride, offsetof(ModelVertex, uv));
+    describe_attribute(ATTRIBUTE_COLOR, 4, GL_UNSIGNED_BYTE, stride, offsetof(ModelVertex, color));
+    if (data->details) {
+        stride = sizeof(VertexDetail);
+        bytes += fill_buffer(GL_ARRAY_BUFFER, &level->buffers[2], data->details,
+                             data->vertices.count * sizeof(VertexDetail));
+        describe_attribute(ATTRIBUTE_TANGENT, 4, GL_FLOAT, stride, offsetof(VertexDetail, tangent));
+        describe_attribute(ATTRIBUTE_SECOND_UV, 2, GL_FLOAT, stride, offsetof(VertexDetail, second_uv));
+    }
+    level->index_count = (GLsizei)data->indices.count;
+    return bytes + fill_buffer(GL_ELEMENT_ARRAY_BUFFER, &level->buffers[1], data->indices.items,
+                               data->indices.count * sizeof(uint32_t));
+}
+
+static size_t upload_splats(const Mesh *mesh, MeshLevel *level) {
+    PackedSplat *splats = splats_pack(mesh->model, mesh->extent);
+    size_t bytes = fill_buffer(GL_TEXTURE_BUFFER, &level->buffers[0], splats,
+                               mesh->model->vertex_count * sizeof *splats);
+    free(splats);
+    gl.GenTextures(1, &level->splats);
+    texture_bind_to_edit(GL_TEXTURE_BUFFER, level->splats);
+    gl.TexBuffer(GL_TEXTURE_BUFFER, GL_RGBA32UI, level->buffers[0]);
+    level->index_count = 3 * (GLsizei)mesh->model->vertex_count;
+    return bytes;
 }
 
 const MeshLevel *mesh_level(Mesh *mesh, int level) {
@@ -198,23 +271,15 @@ const MeshLevel *mesh_level(Mesh *mesh, int level) {
     if (built->vertex_array) {
         return built;
     }
-    MeshData data = {0};
-    build_level(mesh, level, &data);
-    size_t vertex_bytes = data.vertices.count * sizeof(ModelVertex);
-    size_t index_bytes = data.indices.count * sizeof(uint32_t);
     gl.GenVertexArrays(1, &built->vertex_array);
     gl.BindVertexArray(built->vertex_array);
-    gl.GenBuffers(2, built->buffers);
-    gl.BindBuffer(GL_ARRAY_BUFFER, built->buffers[0]);
-    gl.BufferData(GL_ARRAY_BUFFER, (GLsizeiptr)vertex_bytes, data.vertices.items, GL_STATIC_DRAW);
-    gl.BindBuffer(GL_ELEMENT_ARRAY_BUFFER, built->buffers[1]);
-    gl.BufferData(GL_ELEMENT_ARRAY_BUFFER, (GLsizeiptr)index_bytes, data.indices.items, GL_STATIC_DRAW);
-    describe_vertex(ATTRIBUTE_POSITION, 3, GL_FLOAT, offsetof(ModelVertex, position));
-    describe_vertex(ATTRIBUTE_NORMAL, 3, GL_FLOAT, offsetof(ModelVertex, normal));
-    describe_vertex(ATTRIBUTE_UV, 2, GL_FLOAT, offsetof(ModelVertex, uv));
-    describe_vertex(ATTRIBUTE_COLOR, 4, GL_UNSIGNED_BYTE, offsetof(ModelVertex, color));
-    built->index_count = (GLsizei)data.indices.count;
-    mesh->geometry->entry.bytes += vertex_bytes + index_bytes;
+    if (mesh_is_splats(mesh)) {
+        mesh->geometry->entry.bytes += upload_splats(mesh, built);
+        return built;
+    }
+    MeshData data = {0};
+    build_level(mesh, level, &data);
+    mesh->geometry->entry.bytes += upload_triangles(&data, built);
     mesh_data_free(&data);
     return built;
 }

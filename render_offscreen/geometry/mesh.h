@@ -5,6 +5,7 @@
 #include "render_offscreen/geometry/mesh_data.h"
 #include "render_offscreen/gl/cache.h"
 #include "render_offscreen/gl/functions.h"
+#include "sim/assets/tree_pose.h"
 
 enum {
     MESH_DETAIL_LEVELS = 6, // 0 is the finest
@@ -19,12 +20,15 @@ enum {
     ATTRIBUTE_NORMAL,
     ATTRIBUTE_UV,
     ATTRIBUTE_COLOR,
-    ATTRIBUTE_FIRST_OF_INSTANCE
+    ATTRIBUTE_FIRST_OF_INSTANCE,
+    ATTRIBUTE_TANGENT = 13,
+    ATTRIBUTE_SECOND_UV
 };
 
 typedef struct MeshLevel {
-    GLuint vertex_array, buffers[2];
-    GLsizei index_count;
+    GLuint vertex_array, buffers[3]; // the vertices, the indices and any details
+    GLuint splats;                   // a buffer texture, which takes the place of all three
+    GLsizei index_count;             // three for each splat
 } MeshLevel;
 
 // What one material covers of a shape: all of a primitive, a part of a model or a patch of a heightfield.
@@ -44,9 +48,12 @@ typedef struct Geometry {
     CacheEntry entry;
     Mesh *meshes;
     size_t mesh_count;
+    Model *posed; // its own copy of the model, with the vertices moved; or NULL
 } Geometry;
 
 Geometry *geometry_of_model(Cache *cache, const Asset *asset);
+// The model's tree in a pose that is composed already. It has no coarser levels.
+Geometry *geometry_of_pose(Cache *cache, const Asset *asset, const TreePose *pose);
 // For a shape that has neither a file nor children. Primitives share meshes of unit size, which `scale`
 // brings to the shape's.
 Geometry *geometry_of_shape(Cache *cache, const Shape *shape, Vec3 *scale);
@@ -57,4 +64,8 @@ const MeshLevel *mesh_level(Mesh *mesh, int level);
 
 static inline bool mesh_is_lines(const Mesh *mesh) {
     return mesh->model && mesh->model->primitive == MODEL_LINES;
+}
+
+static inline bool mesh_is_splats(const Mesh *mesh) {
+    return mesh->model && mesh->model->primitive == MODEL_SPLATS;
 }

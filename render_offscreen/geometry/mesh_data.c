@@ -17,6 +17,7 @@ void mesh_data_add_triangle(MeshData *data, size_t a, size_t b, size_t c) {
 void mesh_data_free(MeshData *data) {
     ARRAY_FREE(&data->vertices);
     ARRAY_FREE(&data->indices);
+    free(data->details);
 }
 
 // Texture coordinates are in metres, as seen along the axis that the face is most square to.
@@ -45,10 +46,21 @@ void mesh_data_hull(MeshData *data, const Vec3 *points, size_t count) {
 }
 
 // Keeps the vertices that the indices use, in order of use.
-static void keep_used_vertices(MeshData *data, const ModelVertex *vertices, size_t count) {
+static void keep_used_vertices(MeshData *data, const ModelVertex *vertices, const VertexDetail *details,
+                               size_t count) {
+    uint32_t *places = NEW_ARRAY(uint32_t, count);
+    size_t used_count =
+        meshopt_optimizeVertexFetchRemap(places, data->indices.items, data->indices.count, count);
+    meshopt_remapIndexBuffer(data->indices.items, data->indices.items, data->indices.count, places);
     ModelVertex *used = NEW_ARRAY(ModelVertex, count);
-    size_t used_count = meshopt_optimizeVertexFetch(used, data->indices.items, data->indices.count, vertices,
-                                                    count, sizeof *used);
+    meshopt_remapVertexBuffer(used, vertices, count, sizeof *used, places);
+    if (details) {
+        VertexDetail *used_details = NEW_ARRAY(VertexDetail, count);
+        meshopt_remapVertexBuffer(used_details, details, count, sizeof *details, places);
+        free(data->details);
+        data->details = used_details;
+    }
+    free(places);
     free(data->vertices.items);
     data->vertices.items = used;
     data->vertices.count = used_count;
@@ -67,7 +79,8 @@ void mesh_data_model_part(MeshData *data, const Model *model, const ModelPart *p
         ARRAY_PUSH(&data->indices, indices[i] - lowest);
     }
     if (model->primitive == MODEL_TRIANGLES) {
-        keep_used_vertices(data, model->vertices + lowest, highest - lowest + 1);
+        keep_used_vertices(data, model->vertices + lowest, model->details ? model->details + lowest : NULL,
+                           highest - lowest + 1);
         return;
     }
     for (uint32_t i = lowest; i <= highest; i++) {
@@ -117,5 +130,5 @@ void mesh_data_simplify(MeshData *data, float tolerance) {
         meshopt_simplify(data->indices.items, data->indices.items, data->indices.count, positions, count,
                          sizeof(ModelVertex), 0, tolerance / size, meshopt_SimplifyLockBorder, NULL);
     meshopt_optimizeVertexCache(data->indices.items, data->indices.items, data->indices.count, count);
-    keep_used_vertices(data, data->vertices.items, count);
+    keep_used_vertices(data, data->vertices.items, data->details, count);
 }

@@ -6,6 +6,7 @@
 typedef struct MeshData {
     ARRAY(ModelVertex) vertices;
     ARRAY(uint32_t) indices;
+    VertexDetail *details; // one for each vertex, or NULL
 } MeshData;
 
 void mesh_data_add_vertex(MeshData *data, Vec3 position, Vec3 normal, float u, float v);

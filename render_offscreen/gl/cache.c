@@ -29,7 +29,7 @@ void *cache_add(Cache *cache, CacheEntry entry, size_t size) {
 static bool is_stale(const Cache *cache, const CacheEntry *entry) {
     return (entry->asset && !asset_is_shared(entry->asset)) ||
            (entry->shape && !refcount_is_shared(&entry->shape->references)) ||
-           cache->frame - entry->last_used > MAX_IDLE_FRAMES;
+           cache->frame - entry->last_used > (entry->is_fleeting ? 0 : MAX_IDLE_FRAMES);
 }
 
 static void remove_entries(Cache *cache, bool all) {

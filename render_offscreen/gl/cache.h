@@ -21,6 +21,7 @@ typedef struct CacheEntry {
     const Asset *asset; // retained, or NULL
     const Shape *shape; // likewise
     size_t bytes;
+    bool is_fleeting; // it goes after one frame without use
     uint64_t last_used;
     void (*destroy)(struct CacheEntry *entry); // frees what it holds, but not the entry
 } CacheEntry;

@@ -33,7 +33,8 @@
     X(UNIFORM1I, Uniform1i) X(UNIFORM2FV, Uniform2fv) X(UNIFORM3FV, Uniform3fv) X(UNIFORM4FV, Uniform4fv) \
     X(UNIFORMMATRIX4FV, UniformMatrix4fv) X(USEPROGRAM, UseProgram) \
     X(VERTEXATTRIBDIVISOR, VertexAttribDivisor) X(VERTEXATTRIBIPOINTER, VertexAttribIPointer) \
-    X(VERTEXATTRIBPOINTER, VertexAttribPointer) X(VIEWPORT, Viewport)
+    X(VERTEXATTRIBPOINTER, VertexAttribPointer) X(VIEWPORT, Viewport) \
+    X(DRAWARRAYSINSTANCED, DrawArraysInstanced) X(TEXBUFFER, TexBuffer)
 // clang-format on
 
 typedef struct GlFunctions {

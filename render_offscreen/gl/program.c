@@ -20,8 +20,9 @@ static const char *const variant_flag_names[] = {
 #undef VARIANT_NAME
 };
 
-static const char *const sampler_names[UNIT_COUNT] = {"image", "second_image", "third_image", "depth_image",
-                                                      "shadow_maps"};
+static const char *const sampler_names[UNIT_COUNT] = {
+    "image",      "second_image",  "third_image",  "depth_image", "shadow_maps", "roughness_map",
+    "normal_map", "occlusion_map", "emission_map", "environment", "splats"};
 
 static void append_file(Buffer *text, const char *name, size_t name_length) {
     static const char directive[] = "#include \"";
@@ -66,7 +67,7 @@ static bool fail_with_log(char *log, const char *name, Error *error) {
     return false;
 }
 
-static bool attach(GLuint program, GLenum type, const char *file, unsigned variant, const ProgramRecipe *user,
+static bool attach(GLuint program, GLenum type, const char *file, Variant variant, const ProgramRecipe *user,
                    Error *error) {
     Buffer text = {0};
     buffer_append_text(&text, "#version 330 core\n");

@@ -5,13 +5,17 @@
 #include "render_offscreen/gl/functions.h"
 #include "sim/definitions/pass.h"
 
-// A variant is a set of these flags. Each is a macro of the same name, less "VARIANT_", in the GLSL.
+// A set of these flags. Each is a macro of the same name, less "VARIANT_", in the GLSL.
+typedef uint64_t Variant;
+
 // clang-format off
 #define VARIANT_FLAGS(X) \
-    X(BOX) X(FACETED) X(SPHERE) X(PLANE) X(ORTHOGRAPHIC) \
+    X(BOX) X(FACETED) X(SPHERE) X(PLANE) X(SPLATS) X(FACE_NORMALS) X(ORTHOGRAPHIC) \
     X(TEXTURED) X(TILED) X(VERTEX_COLORS) X(CHECKERED) X(CUTOUT) X(BLENDED) X(DOUBLE_SIDED) X(UNLIT) \
     X(SPECULAR) X(SHININESS_32) X(EMISSIVE) X(REFLECTIVE) X(USER_SURFACE) \
-    X(MORE_SUNS) X(LAMPS) X(SUN_SHADOWS) X(CASCADES) X(SPOT_SHADOWS) X(SOFT_SHADOWS) X(FOG) X(ROUND_WORLD) \
+    X(PHYSICAL) X(SPECULAR_GLOSS) X(ROUGHNESS_MAP) X(NORMAL_MAP) X(OCCLUSION_MAP) X(EMISSION_MAP) \
+    X(TANGENTS) X(MAPPED) X(ENVIRONMENT) X(POINT_SHADOWS) X(KEEPS_ALPHA) \
+    X(MORE_SUNS) X(LAMPS) X(SUN_SHADOWS) X(CASCADES) X(LAMP_SHADOWS) X(SOFT_SHADOWS) X(FOG) X(ROUND_WORLD) \
     X(LINES) X(LINEAR_OUTPUT) X(SRGB_OUTPUT) X(FIRST_STEP) X(LAST_STEP)
 
 enum {
@@ -21,7 +25,7 @@ enum {
 };
 
 enum {
-#define VARIANT_BIT(name) VARIANT_##name = 1 << VARIANT_INDEX_##name,
+#define VARIANT_BIT(name) VARIANT_##name = (Variant)1 << VARIANT_INDEX_##name,
     VARIANT_FLAGS(VARIANT_BIT)
 #undef VARIANT_BIT
 };
@@ -29,18 +33,24 @@ enum {
 
 typedef struct ProgramRecipe {
     const char *vertex, *fragment; // files of the shader folder, which may `#include "another"`
-    unsigned variant;
+    Variant variant;
     const char *user_name; // with `user`: a scene's shader to link in
     const Shader *user;
 } ProgramRecipe;
 
 // Samplers with these names read these units in every program.
 typedef enum TextureUnit {
-    UNIT_IMAGE,        // image
-    UNIT_SECOND_IMAGE, // second_image
-    UNIT_THIRD_IMAGE,  // third_image
-    UNIT_DEPTH,        // depth_image
-    UNIT_SHADOWS,      // shadow_maps
+    UNIT_IMAGE,         // image
+    UNIT_SECOND_IMAGE,  // second_image
+    UNIT_THIRD_IMAGE,   // third_image
+    UNIT_DEPTH,         // depth_image
+    UNIT_SHADOWS,       // shadow_maps
+    UNIT_ROUGHNESS_MAP, // roughness_map, and so on in the order of MapKind
+    UNIT_NORMAL_MAP,
+    UNIT_OCCLUSION_MAP,
+    UNIT_EMISSION_MAP,
+    UNIT_ENVIRONMENT, // environment
+    UNIT_SPLATS,      // splats
     UNIT_COUNT
 } TextureUnit;
 

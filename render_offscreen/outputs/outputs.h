@@ -46,7 +46,7 @@ typedef struct RenderResult {
     int width, height;
     union {
         struct {
-            uint8_t *color; // sRGB in RGBA8; alpha means nothing
+            uint8_t *color; // sRGB in RGBA8; alpha is straight with a transparent background, and else means nothing
             SENSOR_OUTPUTS(OUTPUT_MEMBER)
         };
         void *images[OUTPUT_COUNT]; // the same, by Output

@@ -11,7 +11,7 @@ enum {
 // One run of a shader over the whole of a target.
 typedef struct EffectStep {
     const char *file;
-    unsigned variant;
+    Variant variant;
     const Target *inputs[3]; // image, second_image and third_image
     const Target *output;
     bool samples_nearest;
@@ -38,9 +38,11 @@ static void run_step(Shot *shot, const Pass *pass, EffectStep step) {
     }
     targets_bind(&renderer->targets, (Attachments){.colors = {step.output}});
     for (int i = 0; i < 3 && step.inputs[i]; i++) {
-        // Only the first input is ever filtered: the others have the output's size, or hold motion.
+        // An effect's other inputs have the output's size, or hold motion.
         Sampling sampling =
-            step.samples_nearest || (i > 0 && !pass->shader) ? SAMPLING_NEAREST : SAMPLING_LINEAR;
+            step.samples_nearest || (i > 0 && !pass->shader && !(step.variant & VARIANT_KEEPS_ALPHA))
+                ? SAMPLING_NEAREST
+                : SAMPLING_LINEAR;
         texture_bind(&renderer->samplers, UNIT_IMAGE + i, step.inputs[i]->texture, sampling);
     }
     texture_bind(&renderer->samplers, UNIT_DEPTH, shot->depth->texture, SAMPLING_NEAREST);
@@ -149,11 +151,12 @@ void effect_apply(Shot *shot, const Pass *pass, const Target *input, const Targe
     }
 }
 
-void effect_resolve(Shot *shot, const Target *input, const Target *output) {
+void effect_resolve(Shot *shot, const Target *input, const Target *coverage, const Target *output) {
+    Variant variant = VARIANT_SRGB_OUTPUT | (shot->has_clear_sky ? VARIANT_KEEPS_ALPHA : 0);
     run_step(shot, &(Pass){0},
              (EffectStep){"resolve.frag",
-                          VARIANT_SRGB_OUTPUT,
-                          {input},
+                          variant,
+                          {input, shot->has_clear_sky ? coverage : NULL},
                           output,
                           .samples_nearest = input->width == output->width});
 }

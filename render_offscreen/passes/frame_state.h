@@ -59,8 +59,9 @@ typedef struct Shot {
     Lights lights;
     Shadows shadows;
     Target *depth;
-    bool has_depths; // an opaque pass has run
-    bool is_srgb;    // its colour targets are, since it has no effects
+    bool has_clear_sky; // it is left transparent
+    bool has_depths;    // an opaque pass has run
+    bool is_srgb;       // its colour targets are, since it has no effects
 } Shot;
 
 // Finds what the camera sees.

@@ -1,6 +1,6 @@
 #include "render_offscreen/passes/lights.h"
 
-#include "render_offscreen/encode/srgb.h"
+#include "sim/math/srgb.h"
 
 static bool place_light(const Snapshot *snapshot, const Light *light, PlacedLight *placed) {
     const BodyState *carrier = light->mount ? snapshot_find_body(snapshot, light->mount) : NULL;
@@ -55,7 +55,7 @@ static void find_reach(Lights *lights, const CellTree *cells) {
 
 static void add_lamp(Lights *lights, PlacedLight lamp) {
     size_t place = lights->lamp_count++;
-    if (lamp.light->shadows && lights->shadowed_lamp_count < MAX_SPOT_SHADOWS) {
+    if (lamp.light->shadows && lights->shadowed_lamp_count < MAX_SHADOWED_LAMPS) {
         lights->lamps[place] = lights->lamps[lights->shadowed_lamp_count];
         place = lights->shadowed_lamp_count++;
     }

@@ -6,7 +6,8 @@
 
 enum {
     MAX_LAMPS = 64, // in view; the nearest are kept
-    MAX_SPOT_SHADOWS = 4
+    MAX_SHADOWED_LAMPS = 4,
+    CUBE_FACES = 6 // the maps of a point light
 };
 
 // Bit n is lamp n.

@@ -1,6 +1,7 @@
 #include "render_offscreen/passes/models.h"
 
 #include "render_offscreen/passes/instances.h"
+#include "render_offscreen/passes/material_binding.h"
 #include "render_offscreen/passes/sky.h"
 
 // A key is the item's layer, then its batch, then whether it is faceted, then its level of detail.
@@ -48,7 +49,7 @@ typedef struct ModelPainter {
     SortList draws;
     size_t next_flush; // after so many of them
     GLuint program;    // in use, and made from these:
-    unsigned variant;
+    Variant variant;
     const NamedShader *shader;
 } ModelPainter;
 
@@ -61,14 +62,15 @@ static bool belongs(const DrawMaterial *material, ModelPass pass) {
 }
 
 // Passes that make no colour need a surface's texture and shader only to cut holes in it.
-static unsigned material_variant(const ModelPainter *painter, const DrawMaterial *material) {
+static Variant material_variant(const ModelPainter *painter, const DrawMaterial *material) {
     if (painter->is_color) {
         return material->variant;
     }
-    unsigned for_holes =
-        VARIANT_CUTOUT | VARIANT_TEXTURED | VARIANT_TILED | VARIANT_VERTEX_COLORS | VARIANT_USER_SURFACE;
+    Variant for_holes = VARIANT_CUTOUT | VARIANT_TEXTURED | VARIANT_TILED | VARIANT_VERTEX_COLORS |
+                        VARIANT_USER_SURFACE | VARIANT_MAPPED;
     bool has_holes = material->variant & VARIANT_CUTOUT && !material->view;
-    return material->variant & (VARIANT_DOUBLE_SIDED | (has_holes ? for_holes : 0));
+    return material->variant &
+           (VARIANT_DOUBLE_SIDED | VARIANT_FACE_NORMALS | VARIANT_SPLATS | (has_holes ? for_holes : 0));
 }
 
 static int choose_level(const ModelPainter *painter, const DrawItem *item) {
@@ -96,8 +98,8 @@ static bool is_faceted(const ModelPainter *painter, uint32_t index) {
     const DrawMaterial *material = &batch->material;
     bool is_plane = batch->mesh->type == SHAPE_PLANE;
     if (painter->pass != MODEL_PASS_OPAQUE || (!is_plane && batch->mesh->type != SHAPE_BOX) ||
-        material->variant & ~(unsigned)(VARIANT_SPECULAR | VARIANT_SHININESS_32 | VARIANT_EMISSIVE) ||
-        shot->frame->stage->fog.distance > 0 || shot->lights.sun_count > 1 ||
+        material->variant & ~(Variant)(VARIANT_SPECULAR | VARIANT_SHININESS_32 | VARIANT_EMISSIVE) ||
+        shot->frame->stage->fog.distance > 0 || shot->frame->stage->sky.image || shot->lights.sun_count > 1 ||
         lights_reaching(&shot->lights, index)) {
         return false;
     }
@@ -189,12 +191,11 @@ static LampSet lamps_of(const ModelPainter *painter, SortEntry draw) {
     return painter->is_color ? lights_reaching(&painter->shot->lights, draw.index) : 0;
 }
 
-static unsigned choose_variant(const ModelPainter *painter, const DrawBatch *batch, int level,
-                               LampSet lamps) {
+static Variant choose_variant(const ModelPainter *painter, const DrawBatch *batch, int level, LampSet lamps) {
     const Shot *shot = painter->shot;
-    unsigned variant = material_variant(painter, &batch->material);
+    Variant variant = material_variant(painter, &batch->material);
     if (batch->mesh->type == SHAPE_PLANE) {
-        variant = (variant | VARIANT_PLANE) & ~(unsigned)VARIANT_DOUBLE_SIDED;
+        variant = (variant | VARIANT_PLANE) & ~(Variant)VARIANT_DOUBLE_SIDED;
     } else if (level == MESH_SHORTCUT) {
         variant |= batch->mesh->type == SHAPE_BOX ? VARIANT_BOX : VARIANT_SPHERE;
     }
@@ -205,12 +206,12 @@ static unsigned choose_variant(const ModelPainter *painter, const DrawBatch *bat
         variant |= shot->lights.sun_count > 1 ? VARIANT_MORE_SUNS : 0;
     }
     if (painter->pass == MODEL_PASS_SHADOW && !(variant & VARIANT_CUTOUT)) {
-        variant &= VARIANT_SPHERE;
+        variant &= VARIANT_SPHERE | VARIANT_SPLATS;
     }
     return variant;
 }
 
-static void use_program(ModelPainter *painter, unsigned variant, const NamedShader *shader) {
+static void use_program(ModelPainter *painter, Variant variant, const NamedShader *shader) {
     if (painter->program && painter->variant == variant && painter->shader == shader) {
         return;
     }
@@ -228,26 +229,14 @@ static void use_program(ModelPainter *painter, unsigned variant, const NamedShad
     }
 }
 
-static void apply_material(const ModelPainter *painter, const DrawMaterial *material) {
-    FrameState *frame = painter->shot->frame;
-    GLuint program = painter->program;
-    uniform_vec2(program, "uv_scale", material->uv_scale[0], material->uv_scale[1]);
-    uniform_float(program, "handedness", material->mirrored ? -1 : 1);
-    uniform_float(program, "specular", material->specular);
-    uniform_float(program, "shininess", material->shininess);
-    uniform_float(program, "reflection", material->reflection);
-    uniform_float(program, "cutoff", material->cutoff);
-    uniform_vec3(program, "emissive", material->emissive);
-    uniform_floats(program, "parameters", material->parameters, SHADER_PARAMETER_COUNT);
-    if (painter->variant & (VARIANT_TEXTURED | VARIANT_USER_SURFACE)) {
-        GLuint texture = material->image ? texture_of_image(&frame->renderer->textures, material->image)
-                                         : frame_monitor_texture(frame, material->view);
-        Sampling smooth = material->view ? SAMPLING_CLAMPED : SAMPLING_SMOOTH;
-        texture_bind(&frame->renderer->samplers, UNIT_IMAGE, texture,
-                     material->pixelated ? SAMPLING_PIXELATED : smooth);
-    }
-    bool is_square = painter->variant & (VARIANT_PLANE | VARIANT_SPHERE);
-    gl_switch(GL_CULL_FACE, !is_square && !(material->variant & VARIANT_DOUBLE_SIDED));
+static void apply_material(const ModelPainter *painter, const DrawBatch *batch) {
+    const DrawMaterial *material = &batch->material;
+    material_bind(painter->shot->frame, material, painter->variant, painter->program);
+    bool is_square = painter->variant & (VARIANT_PLANE | VARIANT_SPHERE | VARIANT_SPLATS);
+    // A sheet that shows on one side still stops the light from the other.
+    bool casts_both_ways = painter->pass == MODEL_PASS_SHADOW && material->variant & VARIANT_PHYSICAL &&
+                           batch->mesh->model && !batch->mesh->model->is_closed;
+    gl_switch(GL_CULL_FACE, !is_square && !casts_both_ways && !(material->variant & VARIANT_DOUBLE_SIDED));
     // Clip space has y down, which turns every triangle round.
     gl.FrontFace(material->mirrored ? GL_CCW : GL_CW);
 }
@@ -262,24 +251,36 @@ static void flush_if_due(ModelPainter *painter, size_t instances_drawn) {
     }
 }
 
+static void issue_draw(const ModelPainter *painter, const Mesh *mesh, const MeshLevel *level,
+                       GLsizei instances) {
+    if (!level->splats) {
+        gl.DrawElementsInstanced(mesh_is_lines(mesh) ? GL_LINES : GL_TRIANGLES, level->index_count,
+                                 GL_UNSIGNED_INT, NULL, instances);
+        return;
+    }
+    uniform_vec3(painter->program, "splat_center", mesh->extent.center);
+    uniform_vec3(painter->program, "splat_reach", mesh->extent.half);
+    gl.ActiveTexture(GL_TEXTURE0 + UNIT_SPLATS);
+    gl.BindTexture(GL_TEXTURE_BUFFER, level->splats);
+    gl.DrawArraysInstanced(GL_TRIANGLES, 0, level->index_count, instances);
+}
+
 // In pieces, between which a long frame can be given up.
 static void draw_instances(ModelPainter *painter, Mesh *mesh, int level_index, size_t first, size_t count) {
     FrameState *frame = painter->shot->frame;
     const MeshLevel *level = mesh_level(mesh, level_index);
-    bool is_lines = mesh_is_lines(mesh);
     size_t most = 1 + INDICES_A_DRAW / ((size_t)level->index_count + 1);
     gl.BindVertexArray(level->vertex_array);
     gl.BindBuffer(GL_ARRAY_BUFFER, frame->renderer->stream_buffer);
     for (size_t start = first; start < first + count && frame_goes_on(frame);) {
         size_t end = MIN(first + count, MIN(start + most, painter->next_flush));
         instances_bind(start);
-        gl.DrawElementsInstanced(is_lines ? GL_LINES : GL_TRIANGLES, level->index_count, GL_UNSIGNED_INT,
-                                 NULL, (GLsizei)(end - start));
+        issue_draw(painter, mesh, level, (GLsizei)(end - start));
         frame->stats->draws++;
         flush_if_due(painter, end);
         start = end;
     }
-    frame->stats->triangles += is_lines ? 0 : count * (size_t)level->index_count / 3;
+    frame->stats->triangles += mesh_is_lines(mesh) ? 0 : count * (size_t)level->index_count / 3;
 }
 
 static void draw_run(ModelPainter *painter, size_t first, size_t count) {
@@ -287,16 +288,16 @@ static void draw_run(ModelPainter *painter, size_t first, size_t count) {
     SortEntry draw = painter->draws.items[first];
     const DrawBatch *batch = render_scene_batch(painter->scene, &painter->scene->items.items[draw.index]);
     LampSet lamps = lamps_of(painter, draw);
-    unsigned variant = choose_variant(painter, batch, level_of(draw), lamps);
+    Variant variant = choose_variant(painter, batch, level_of(draw), lamps);
     variant |= draw.key & FACETED_BIT ? VARIANT_FACETED : 0;
     use_program(painter, variant, variant & VARIANT_USER_SURFACE ? batch->material.shader : NULL);
     if (!painter->program) {
         return;
     }
-    apply_material(painter, &batch->material);
+    apply_material(painter, batch);
     if (variant & VARIANT_LAMPS) {
         lights_set_lamp_uniforms(&painter->shot->lights, lamps, painter->frustum->eye, painter->program);
-        shadows_set_spot_uniforms(&painter->shot->shadows, lamps, painter->program);
+        shadows_set_lamp_uniforms(&painter->shot->shadows, lamps, painter->program);
         frame->stats->light_links += count * (size_t)__builtin_popcountll(lamps);
     }
     draw_instances(painter, batch->mesh, level_of(draw), first, count);

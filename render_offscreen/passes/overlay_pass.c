@@ -89,7 +89,7 @@ static void describe_attribute(GLuint location, GLint size, GLenum type, size_t 
     gl.VertexAttribPointer(location, size, type, type != GL_FLOAT, sizeof(OverlayVertex), gl_offset(offset));
 }
 
-static void flush(OverlayPainter *painter, unsigned variant) {
+static void flush(OverlayPainter *painter, Variant variant) {
     FrameState *frame = painter->shot->frame;
     size_t count = painter->vertices.count;
     painter->vertices.count = 0;

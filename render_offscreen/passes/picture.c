@@ -19,6 +19,7 @@ typedef struct Canvas {
     TargetFormat format;
     NamedTarget targets[FRAME_MAX_TARGETS];
     size_t target_count;
+    const Target *coverage; // what the latest opaque pass drew into; effects lose its alpha
 } Canvas;
 
 static NamedTarget *find_target(Canvas *canvas, const char *name) {
@@ -58,7 +59,7 @@ static const Target *run_effect(Canvas *canvas, const Pass *pass) {
     Target *output = new_target(canvas, pass->target);
     effect_apply(canvas->shot, pass, input, second_input, output);
     NamedTarget *named = find_target(canvas, pass->target);
-    if (named->target) {
+    if (named->target && !(canvas->shot->has_clear_sky && named->target == canvas->coverage)) {
         target_release(named->target);
     }
     *named = (NamedTarget){pass->target, output, false};
@@ -75,6 +76,7 @@ static const Target *run_drawing(Canvas *canvas, const Pass *pass) {
     } else {
         bool is_opaque = pass->type == PASS_OPAQUE;
         frame_set_state(is_opaque ? DEPTH_TEST_AND_WRITE : DEPTH_TEST, !is_opaque);
+        canvas->coverage = is_opaque ? named->target : canvas->coverage;
         shot->has_depths = shot->has_depths || is_opaque;
         // Blending must happen in linear light, so there the target does the encoding.
         gl_switch(GL_FRAMEBUFFER_SRGB, !is_opaque);
@@ -107,13 +109,13 @@ static void draw_shadows(Shot *shot, const Pass *pass) {
 // Brings a picture to the camera's size and to sRGB, unless it is there already.
 static Target *resolve(Canvas *canvas, Target *source) {
     Shot *shot = canvas->shot;
-    if (source->format == FORMAT_SRGB8 && source->width == shot->width) {
+    if (source->format == FORMAT_SRGB8 && source->width == shot->width && !shot->has_clear_sky) {
         return source;
     }
     frame_begin_pass(shot->frame);
     Target *finished = target_acquire(canvas->pool, FORMAT_SRGB8, shot->width, shot->height);
     shot_name_target(shot, finished, "finished");
-    effect_resolve(shot, source, finished);
+    effect_resolve(shot, source, canvas->coverage ? canvas->coverage : source, finished);
     shot_end_pass(shot, "resolve", finished);
     return finished;
 }

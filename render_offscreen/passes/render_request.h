@@ -12,8 +12,11 @@ typedef struct RenderRequest {
     Camera camera;
     unsigned outputs; // of RENDER_COLOR and the like
 
+    const char *hidden; // or NULL: a pattern for the names of bodies to leave out
+
     // These affect the colour alone.
     bool shadows;
+    bool transparent_background;
     int aa;                     // 2 draws two by two samples a pixel; 0 and 1 draw one
     const OverlayList *overlay; // or NULL
     const Snapshot *ghost;      // or NULL: its bodies are drawn translucent where they differ

@@ -5,7 +5,7 @@
 #include "render_offscreen/passes/lights.h"
 
 enum {
-    MAX_SHADOW_LAYERS = SHADOW_MAX_CASCADES + MAX_SPOT_SHADOWS,
+    MAX_SHADOW_LAYERS = SHADOW_MAX_CASCADES + MAX_SHADOWED_LAMPS * CUBE_FACES,
     KEPT_SHADOW_SETS = 3
 };
 

@@ -194,19 +194,31 @@ Camera sun_box_camera(const SunBox *box, int size, float least_texel) {
     return camera_of_box(box->rotation, sides, size);
 }
 
-void shadow_fit_spot(const PlacedLight *lamp, const CellTree *cells, int size, Camera *camera,
+// The faces look along +Z, -Z, +X, -X, +Y and -Y. shadows.glsl turns each into the first.
+static Quat cube_face_rotation(int face) {
+    Affine unit = affine_identity();
+    int axis = (face / 2 + 2) % 3;
+    float sign = face % 2 ? -1 : 1;
+    Affine turned = {.axes = {vec3_scale(unit.axes[(axis + 1) % 3], sign), unit.axes[(axis + 2) % 3],
+                              vec3_scale(unit.axes[axis], sign)}};
+    return affine_pose(&turned).rotation;
+}
+
+void shadow_fit_lamp(const PlacedLight *lamp, int face, const CellTree *cells, int size, Camera *camera,
                      ItemList *casters) {
-    float focal_length = camera_focal_length(size, 2 * lamp->light->angle_deg + 2);
-    *camera =
-        (Camera){.pose = {lamp->position,
-                          camera_look_at(vec3_make(0, 0, 0), lamp->direction, vec3_make(0, 0, 1)).rotation},
-                 .width = size,
-                 .height = size,
-                 .fx = focal_length,
-                 .fy = focal_length,
-                 .cx = (float)(size - 1) / 2,
-                 .cy = (float)(size - 1) / 2,
-                 .near = MIN(0.05f, lamp->light->range / 100),
-                 .far = lamp->light->range};
+    bool is_point = lamp->light->type == LIGHT_POINT;
+    float focal_length = camera_focal_length(size, 2 * (is_point ? 45 : lamp->light->angle_deg) + 2);
+    Quat rotation = is_point
+                        ? cube_face_rotation(face)
+                        : camera_look_at(vec3_make(0, 0, 0), lamp->direction, vec3_make(0, 0, 1)).rotation;
+    *camera = (Camera){.pose = {lamp->position, rotation},
+                       .width = size,
+                       .height = size,
+                       .fx = focal_length,
+                       .fy = focal_length,
+                       .cx = (float)(size - 1) / 2,
+                       .cy = (float)(size - 1) / 2,
+                       .near = MIN(0.05f, lamp->light->range / 100),
+                       .far = lamp->light->range};
     find_casters(cells, camera, casters);
 }

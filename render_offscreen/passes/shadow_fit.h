@@ -33,6 +33,7 @@ float sun_box_width(const SunBox *box);
 // Its texels are no finer than `least_texel` metres.
 Camera sun_box_camera(const SunBox *box, int size, float least_texel);
 
-// Appends the items that may cast a shadow in the lamp's beam.
-void shadow_fit_spot(const PlacedLight *lamp, const CellTree *cells, int size, Camera *camera,
+// Appends the items that may cast a shadow in a spot's beam, or in one `face` of the cube round a point
+// light.
+void shadow_fit_lamp(const PlacedLight *lamp, int face, const CellTree *cells, int size, Camera *camera,
                      ItemList *casters);

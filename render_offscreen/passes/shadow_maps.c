@@ -35,7 +35,9 @@ static Hash hash_batch(const FrameState *frame, const DrawBatch *batch) {
     hash = hash_u64(hash, material->variant);
     if (material->variant & VARIANT_CUTOUT) {
         hash = hash_bytes(hash, &material->variant, sizeof *material - offsetof(DrawMaterial, variant));
-        hash = material->image ? hash_bytes(hash, &material->image->id, sizeof(Digest)) : hash;
+        const Asset *image = material->maps[MAP_COLOR];
+        hash = image ? hash_bytes(hash, &image->id, sizeof(Digest)) : hash;
+        hash = hash_u64(hash, material->mappings[MAP_COLOR] != NULL);
     }
     if (material->variant & VARIANT_CUTOUT && material->shader) {
         double time = snapshot_time(frame->snapshot);
@@ -176,17 +178,26 @@ static int fit_cascades(Shot *shot, const Pass *pass, int size, ShadowLayer *lay
     return size;
 }
 
-static void fit_spots(Shot *shot, int size, ShadowLayer *layers) {
+// Their layers follow the cascades'. Returns how many there are in all.
+static int fit_lamps(Shot *shot, int size, ShadowLayer *layers) {
     const CellTree *cells = &shot->frame->renderer->cells;
+    Shadows *shadows = &shot->shadows;
     ItemList casters = {0};
-    shot->shadows.spot_count = shot->lights.shadowed_lamp_count;
-    for (size_t i = 0; i < shot->shadows.spot_count; i++) {
-        Camera camera;
-        shadow_fit_spot(&shot->lights.lamps[i], cells, size, &camera, &casters);
-        set_layer(&layers[i], &camera, &casters, cells->scene);
-        shot->shadows.spots[i] = layers[i].frustum;
+    int count = shadows->cascade_count;
+    shadows->lamp_count = shot->lights.shadowed_lamp_count;
+    for (size_t i = 0; i < shadows->lamp_count; i++) {
+        const PlacedLight *lamp = &shot->lights.lamps[i];
+        bool is_point = lamp->light->type == LIGHT_POINT;
+        int first = count;
+        for (int face = 0; face < (is_point ? CUBE_FACES : 1); face++) {
+            Camera camera;
+            shadow_fit_lamp(lamp, face, cells, size, &camera, &casters);
+            set_layer(&layers[count++], &camera, &casters, cells->scene);
+        }
+        shadows->lamps[i] = (LampShadow){layers[first].frustum, first, is_point};
     }
     ARRAY_FREE(&casters);
+    return count;
 }
 
 void shadows_draw(Shot *shot, const Pass *pass) {
@@ -198,8 +209,7 @@ void shadows_draw(Shot *shot, const Pass *pass) {
     if (shot->lights.sun_count > 0 && shot->lights.suns[0].light->shadows) {
         size = fit_cascades(shot, pass, size, layers);
     }
-    fit_spots(shot, size, layers + shadows->cascade_count);
-    int layer_count = shadows->cascade_count + (int)shadows->spot_count;
+    int layer_count = fit_lamps(shot, size, layers);
     if (layer_count == 0) {
         return;
     }

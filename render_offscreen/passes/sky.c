@@ -1,13 +1,14 @@
 #include "render_offscreen/passes/sky.h"
 
-#include "render_offscreen/encode/srgb.h"
+#include "render_offscreen/gl/environment.h"
+#include "sim/math/srgb.h"
 #include "sim/physics/physics.h"
 
 void sky_clear(const Shot *shot) {
     Color horizon = shot->frame->stage->sky.horizon;
     Vec4 color = {shot->is_srgb ? vec3_make(horizon.r, horizon.g, horizon.b) : srgb_color_to_linear(horizon),
                   1};
-    gl.ClearBufferfv(GL_COLOR, 0, &color.xyz.x);
+    gl.ClearBufferfv(GL_COLOR, 0, shot->has_clear_sky ? (float[4]){0} : &color.xyz.x);
 }
 
 static bool same_color(Color a, Color b) {
@@ -17,7 +18,7 @@ static bool same_color(Color a, Color b) {
 static bool is_one_color(const Stage *stage) {
     const Sky *sky = &stage->sky;
     return same_color(sky->zenith, sky->horizon) && same_color(sky->ground, sky->horizon) && !sky->sun_disc &&
-           !stage->fog.has_color;
+           !stage->fog.has_color && !sky->image;
 }
 
 // Whether the plane fills the picture's width at this height, which is counted in rows from the top edge.
@@ -75,18 +76,25 @@ static int open_rows(const Shot *shot) {
 void sky_draw(Shot *shot, bool target_is_clear) {
     const Stage *stage = shot->frame->stage;
     int rows = open_rows(shot);
-    if (rows == 0 || (target_is_clear && is_one_color(stage))) {
+    if (rows == 0 || shot->has_clear_sky || (target_is_clear && is_one_color(stage))) {
         return;
     }
     ProgramRecipe recipe = {"sky.vert", "sky.frag", .variant = sky_variant(shot)};
+    bool shows_image = stage->sky.image && stage->sky.shows_image;
+    recipe.variant &= shows_image ? ~(Variant)0 : ~(Variant)VARIANT_ENVIRONMENT;
     recipe.variant |= shot->is_srgb ? VARIANT_SRGB_OUTPUT : 0;
     GLuint program = frame_use_program(shot->frame, &shot->frustum, recipe);
     if (!program) {
         return;
     }
     const PlacedLight *sun = &shot->lights.suns[0];
-    bool shows_sun = stage->sky.sun_disc && !shot->frustum.camera.orthographic;
+    bool shows_sun = stage->sky.sun_disc && !shows_image && !shot->frustum.camera.orthographic;
     sky_set_uniforms(shot, program);
+    if (shows_image) {
+        Renderer *renderer = shot->frame->renderer;
+        texture_bind(&renderer->samplers, UNIT_ENVIRONMENT,
+                     environment_backdrop(&renderer->textures, stage->sky.image), SAMPLING_PANORAMA);
+    }
     uniform_vec3(program, "to_sun", vec3_scale(sun->direction, -1));
     uniform_vec3(program, "sun_glare", shows_sun ? sun->color : vec3_make(0, 0, 0));
     frame_set_state(DEPTH_TEST, false);
@@ -96,8 +104,9 @@ void sky_draw(Shot *shot, bool target_is_clear) {
     gl.Disable(GL_SCISSOR_TEST);
 }
 
-unsigned sky_variant(const Shot *shot) {
+Variant sky_variant(const Shot *shot) {
     return (shot->frame->stage->fog.distance > 0 ? VARIANT_FOG : 0) |
+           (shot->frame->stage->sky.image ? VARIANT_ENVIRONMENT : 0) |
            (shot->frame->snapshot->scene->gravity_sources.count > 0 ? VARIANT_ROUND_WORLD : 0);
 }
 
@@ -128,6 +137,12 @@ void sky_set_uniforms(const Shot *shot, GLuint program) {
     uniform_vec3(program, "sky_horizon", srgb_color_to_linear(sky->horizon));
     uniform_vec3(program, "sky_ground", srgb_color_to_linear(sky->ground));
     uniform_vec3(program, "ambient", vec3_scale(srgb_color_to_linear(sky->ambient_color), sky->ambient));
+    if (sky->image) {
+        Renderer *renderer = shot->frame->renderer;
+        uniform_vec2(program, "environment_terms", sky->image_strength, 0.5f + sky->image_yaw_deg / 360);
+        texture_bind(&renderer->samplers, UNIT_ENVIRONMENT,
+                     environment_reflections(&renderer->textures, sky->image), SAMPLING_PANORAMA);
+    }
     if (fog->distance > 0) {
         uniform_vec3(program, "fog_color", srgb_color_to_linear(fog->has_color ? fog->color : sky->horizon));
         uniform_vec2(program, "fog_terms", fog->start, -1 / (fog->distance * (float)M_LN2));

@@ -9,5 +9,5 @@ void sky_clear(const Shot *shot);
 // Wherever nothing opaque is. `target_is_clear` says that those pixels are as sky_clear left them.
 void sky_draw(Shot *shot, bool target_is_clear);
 // For sky.glsl, and the ambient light.
-unsigned sky_variant(const Shot *shot);
+Variant sky_variant(const Shot *shot);
 void sky_set_uniforms(const Shot *shot, GLuint program);

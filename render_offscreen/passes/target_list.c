@@ -2,8 +2,8 @@
 
 #include <stdio.h>
 
-#include "render_offscreen/encode/srgb.h"
 #include "render_offscreen/passes/sensors.h"
+#include "sim/math/srgb.h"
 
 // Each layer of an array is an entry, named "NAME.LAYER".
 typedef struct TargetLayer {
@@ -24,7 +24,8 @@ static void add_entries(TargetLayers *entries, const Target *target, int layers)
         *entry = (TargetLayer){
             target, layer, {"", target_format_name(target->format), target->width, target->height}};
         if (target->layers) {
-            snprintf(entry->stats.name, sizeof entry->stats.name, "%.60s.%c", target->name, '0' + layer);
+            snprintf(entry->stats.name, sizeof entry->stats.name, "%.58s.%hhu", target->name,
+                     (unsigned char)layer);
         } else {
             memcpy(entry->stats.name, target->name, sizeof target->name);
         }

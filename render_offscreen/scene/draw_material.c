@@ -1,7 +1,7 @@
 #include "render_offscreen/scene/draw_material.h"
 
-#include "render_offscreen/encode/srgb.h"
 #include "sim/assets/image.h"
+#include "sim/math/srgb.h"
 
 _Static_assert(sizeof(DrawMaterial) == offsetof(DrawMaterial, unused) + sizeof(uint32_t),
                "a DrawMaterial has no padding");
@@ -64,18 +64,39 @@ static Material material_of_file(const ModelMaterial *own) {
     material.transparency = transparencies[own->alpha_mode];
     material.cutoff = own->alpha_cutoff;
     material.double_sided = own->double_sided;
+    const PhysicalMaterial *physical = own->physical;
+    if (physical) {
+        material.unlit = physical->workflow == WORKFLOW_UNLIT;
+        material.is_physical = true;
+        material.metallic = physical->metallic;
+        material.roughness = physical->roughness;
+        material.normal_scale = physical->normal_scale;
+        material.occlusion_strength = physical->occlusion_strength;
+        material.emissive_strength = physical->emissive_strength;
+        for (MapKind kind = MAP_COLOR + 1; kind < MAP_COUNT; kind++) {
+            material.maps[kind].image = own->maps[kind];
+        }
+    }
     return material;
 }
 
-static Material choose_material(const Stage *stage, const Paint *paint, const Mesh *mesh) {
+// A material, and which of it a glTF file has given.
+typedef struct Choice {
+    Material material;
+    const PhysicalMaterial *of_texture, *of_rest; // or NULL
+} Choice;
+
+static Choice choose_material(const Stage *stage, const Paint *paint, const Mesh *mesh) {
     const ModelMaterial *own = mesh->part && !mesh->part->material.is_default ? &mesh->part->material : NULL;
     const Material *given =
         paint->material_name ? stage_find_material(stage, paint->material_name, NULL) : paint->material;
     Material material = given ? *given : own ? material_of_file(own) : default_material;
+    bool has_own_texture = own && !given;
     if (given && own && !given->has_color && !texture_source_is_set(given->texture)) {
         material.has_color = true;
         material.color = own->color;
         material.texture.image = own->texture;
+        has_own_texture = true;
     }
     if (!given && (mesh->type == SHAPE_PLANE || mesh->type == SHAPE_HEIGHTFIELD)) {
         material.specular = 0;
@@ -93,10 +114,11 @@ static Material choose_material(const Stage *stage, const Paint *paint, const Me
         (has_texture || paint->has_color)) {
         material.transparency = TRANSPARENCY_AUTO;
     }
-    return material;
+    return (Choice){material, has_own_texture && !has_texture ? own->physical : NULL,
+                    own && !given ? own->physical : NULL};
 }
 
-static unsigned alpha_variant(const Material *material, const Asset *image) {
+static Variant alpha_variant(const Material *material, const Asset *image) {
     if (material->transparency != TRANSPARENCY_AUTO) {
         return material->transparency == TRANSPARENCY_BLEND    ? VARIANT_BLENDED
                : material->transparency == TRANSPARENCY_CUTOUT ? VARIANT_CUTOUT
@@ -108,10 +130,40 @@ static unsigned alpha_variant(const Material *material, const Asset *image) {
     return image && image->image->has_alpha ? VARIANT_CUTOUT : 0;
 }
 
-static unsigned surface_variant(const DrawMaterial *resolved, const Material *material, const Mesh *mesh) {
-    unsigned variant = alpha_variant(material, resolved->image);
-    bool is_textured = resolved->image || resolved->view;
-    bool is_open = mesh->model && !mesh->model->is_closed;
+static bool moves_texture(const TextureMapping *mapping) {
+    return mapping &&
+           (mapping->uv_set != 0 || !vec3_is_zero(vec3_sub(mapping->transform[0], vec3_make(1, 0, 0))) ||
+            !vec3_is_zero(vec3_sub(mapping->transform[1], vec3_make(0, 1, 0))));
+}
+
+static Variant maps_variant(const DrawMaterial *resolved, const Mesh *mesh) {
+    static const Variant flags[] = {[MAP_ROUGHNESS] = VARIANT_ROUGHNESS_MAP,
+                                    [MAP_NORMAL] = VARIANT_NORMAL_MAP,
+                                    [MAP_OCCLUSION] = VARIANT_OCCLUSION_MAP,
+                                    [MAP_EMISSION] = VARIANT_EMISSION_MAP};
+    Variant variant = 0;
+    for (MapKind kind = 0; kind < MAP_COUNT; kind++) {
+        variant |= resolved->maps[kind] ? flags[kind] : 0;
+        variant |= moves_texture(resolved->mappings[kind]) ? VARIANT_MAPPED : 0;
+    }
+    return variant | (resolved->mappings[MAP_NORMAL] && mesh->part->has_tangents ? VARIANT_TANGENTS : 0);
+}
+
+static Variant mesh_variant(const Mesh *mesh) {
+    return (mesh->part && mesh->part->is_faceted ? VARIANT_FACE_NORMALS : 0) |
+           (mesh_is_splats(mesh) ? VARIANT_SPLATS : 0);
+}
+
+static Variant surface_variant(const DrawMaterial *resolved, const Choice *choice, const Mesh *mesh) {
+    const Material *material = &choice->material;
+    Variant variant = alpha_variant(material, resolved->maps[MAP_COLOR]) | maps_variant(resolved, mesh) |
+                      mesh_variant(mesh);
+    bool is_textured = resolved->maps[MAP_COLOR] || resolved->view;
+    // glTF says for itself which sides show.
+    bool is_open = mesh->model && !mesh->model->is_closed && !choice->of_rest;
+    variant |= material->is_physical ? VARIANT_PHYSICAL : 0;
+    variant |=
+        choice->of_rest && choice->of_rest->workflow == WORKFLOW_SPECULAR_GLOSS ? VARIANT_SPECULAR_GLOSS : 0;
     variant |= is_textured ? VARIANT_TEXTURED : 0;
     variant |= material->tile > 0 && mesh->type != SHAPE_PLANE && mesh->type != SHAPE_HEIGHTFIELD
                    ? VARIANT_TILED
@@ -150,36 +202,60 @@ static const NamedShader *find_shader(const Stage *stage, const char *name) {
     return shader ? (const NamedShader *)((const char *)shader - offsetof(NamedShader, shader)) : NULL;
 }
 
+static void set_maps(DrawMaterial *resolved, const Stage *stage, const Choice *choice) {
+    for (MapKind kind = 0; kind < MAP_COUNT; kind++) {
+        const Material *material = &choice->material;
+        const PhysicalMaterial *file = kind == MAP_COLOR ? choice->of_texture : choice->of_rest;
+        resolved->maps[kind] =
+            stage_resolve_texture(stage, kind == MAP_COLOR ? material->texture : material->maps[kind]).image;
+        resolved->mappings[kind] = file && resolved->maps[kind] ? &file->mappings[kind] : NULL;
+    }
+}
+
+static void set_gloss(DrawMaterial *resolved, const Choice *choice) {
+    const Material *material = &choice->material;
+    resolved->shininess = material->shininess;
+    resolved->normal_scale = material->normal_scale;
+    resolved->occlusion_strength = material->occlusion_strength;
+    if (material->is_physical) {
+        resolved->metallic = material->metallic;
+        resolved->roughness = material->roughness;
+        resolved->specular_color = choice->of_rest ? choice->of_rest->specular_color : vec3_make(0, 0, 0);
+    } else {
+        resolved->specular = material->specular;
+        resolved->reflection = material->reflection;
+    }
+}
+
 DrawMaterial draw_material_resolve(const Stage *stage, const Body *body, const Paint *paint, const Mesh *mesh,
                                    float color[4]) {
-    Material material = choose_material(stage, paint, mesh);
-    TextureSource texture = stage_resolve_texture(stage, material.texture);
+    Choice choice = choose_material(stage, paint, mesh);
+    Material *material = &choice.material;
+    TextureSource texture = stage_resolve_texture(stage, material->texture);
     bool is_painted = texture.image || texture.view || (mesh->model && mesh->model->has_vertex_colors);
-    if (!material.has_color) {
-        material.color = is_painted ? white : default_color(stage, body, mesh);
+    if (!material->has_color) {
+        material->color = is_painted ? white : default_color(stage, body, mesh);
     }
-    store_color(material.color, color);
+    store_color(material->color, color);
     DrawMaterial resolved = {
-        .image = texture.image,
         .view = texture.view ? stage_find_view(stage, texture.view, NULL) : NULL,
-        .shader = find_shader(stage, material.shader),
-        .specular = material.specular,
-        .shininess = material.shininess,
-        .reflection = material.reflection,
-        .cutoff = material.cutoff,
-        .emissive = vec3_scale(srgb_color_to_linear(material.emissive), material.emissive_strength),
-        .pixelated = material.pixelated,
+        .shader = find_shader(stage, material->shader),
+        .cutoff = material->cutoff,
+        .emissive = vec3_scale(srgb_color_to_linear(material->emissive), material->emissive_strength),
+        .pixelated = material->pixelated,
     };
     for (int i = 0; i < SHADER_PARAMETER_COUNT; i++) {
-        resolved.parameters[i] = material.parameters[i];
+        resolved.parameters[i] = material->parameters[i];
     }
-    set_uv_scale(&resolved, &material, mesh);
-    resolved.variant = surface_variant(&resolved, &material, mesh);
-    if (mesh->type == SHAPE_PLANE && !material.has_color && !is_painted && !resolved.shader) {
+    set_maps(&resolved, stage, &choice);
+    set_gloss(&resolved, &choice);
+    set_uv_scale(&resolved, material, mesh);
+    resolved.variant = surface_variant(&resolved, &choice, mesh);
+    if (mesh->type == SHAPE_PLANE && !material->has_color && !is_painted && !resolved.shader) {
         resolved.variant |= VARIANT_CHECKERED;
     }
     bool is_blended = resolved.variant & VARIANT_BLENDED;
-    resolved.casts_shadows = material.casts_shadows && !is_blended && mesh->type != SHAPE_PLANE;
+    resolved.casts_shadows = material->casts_shadows && !is_blended && mesh->type != SHAPE_PLANE;
     resolved.is_sensed = !(is_blended && body && body->properties.sensor);
     return resolved;
 }
@@ -197,6 +273,7 @@ bool draw_material_is_usual(const Stage *stage, const Body *body, const Paint *p
 
 DrawMaterial draw_material_ghost(const Mesh *mesh, float color[4]) {
     store_color(ghost_color, color);
-    return (DrawMaterial){.variant = VARIANT_BLENDED | (mesh_is_lines(mesh) ? VARIANT_UNLIT : 0),
+    return (DrawMaterial){.variant = VARIANT_BLENDED | mesh_variant(mesh) |
+                                     (mesh_is_lines(mesh) ? VARIANT_UNLIT : 0),
                           .shininess = 1};
 }

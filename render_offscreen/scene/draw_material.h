@@ -7,15 +7,17 @@
 #include "sim/world/entity.h"
 
 // All that must be equal for two meshes to share a draw. It has no padding and its pointers are the
-// stage's own, so equal materials are equal bytes.
+// stage's and the assets' own, so equal materials are equal bytes.
 typedef struct DrawMaterial {
-    const Asset *image;
-    const View *view; // shown instead of an image
+    const Asset *maps[MAP_COUNT];
+    const TextureMapping *mappings[MAP_COUNT]; // for the maps that a glTF file gave, or NULL
+    const View *view;                          // shown instead of a colour map
     const NamedShader *shader;
-    unsigned variant; // of program.h
+    Variant variant;
     float uv_scale[2];
     float specular, shininess, reflection, cutoff;
-    Vec3 emissive; // linear
+    float metallic, roughness, normal_scale, occlusion_strength;
+    Vec3 specular_color, emissive; // linear
     float parameters[SHADER_PARAMETER_COUNT];
     bool pixelated, casts_shadows;
     bool is_sensed; // shows in depth, ids and normals
@@ -23,13 +25,17 @@ typedef struct DrawMaterial {
     uint32_t unused;
 } DrawMaterial;
 
+#define VARIANT_DETAIL_MAPS                                                                                  \
+    (VARIANT_ROUGHNESS_MAP | VARIANT_NORMAL_MAP | VARIANT_OCCLUSION_MAP | VARIANT_EMISSION_MAP)
+
 // Whether a surface is the same all over, so that a box or a sphere can be drawn by its shortcut.
-static inline bool variant_is_plain(unsigned variant) {
-    return !(variant & (VARIANT_TEXTURED | VARIANT_USER_SURFACE | VARIANT_DOUBLE_SIDED));
+static inline bool variant_is_plain(Variant variant) {
+    return !(variant &
+             (VARIANT_TEXTURED | VARIANT_DETAIL_MAPS | VARIANT_USER_SURFACE | VARIANT_DOUBLE_SIDED));
 }
 
 // Whether a surface is sure to hide what lies behind it.
-static inline bool variant_is_solid(unsigned variant) {
+static inline bool variant_is_solid(Variant variant) {
     return !(variant & (VARIANT_CUTOUT | VARIANT_BLENDED | VARIANT_USER_SURFACE));
 }
 

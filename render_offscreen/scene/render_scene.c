@@ -18,6 +18,7 @@ typedef struct Gatherer {
     const Stage *stage;
     Map batch_numbers; // from a Batch to its index plus one
     const BodyState *state;
+    const char *hidden;
     Vec3 eye;
     bool is_ghost, is_terrain;
 
@@ -59,7 +60,7 @@ static void paint_item(Gatherer *gatherer, DrawItem *item, Mesh *mesh, const Pai
     batch.material.mirrored = mirrored;
     if (gatherer->is_terrain) {
         // Each chunk is open, but together they are closed.
-        batch.material.variant &= ~(unsigned)VARIANT_DOUBLE_SIDED;
+        batch.material.variant &= ~(Variant)VARIANT_DOUBLE_SIDED;
     }
     item->batch = find_batch(gatherer, &batch);
     gatherer->scene->has_monitors = gatherer->scene->has_monitors || batch.material.view;
@@ -159,6 +160,9 @@ static void add_visuals(Gatherer *gatherer, List visuals, const Affine *parent, 
 }
 
 static void add_body(Gatherer *gatherer, const BodyState *state) {
+    if (gatherer->hidden && text_matches(state->body->name, gatherer->hidden)) {
+        return;
+    }
     const Look *look = state->body->look;
     Affine transform = affine_from_pose(state->pose);
     gatherer->state = state;
@@ -180,12 +184,17 @@ static void add_ghost(const BodyState *real, const BodyState *ghost, void *gathe
     }
 }
 
-bool render_scene_gather(RenderScene *scene, Cache *meshes, const Snapshot *snapshot, const Snapshot *ghost,
-                         Vec3 eye, Error *error) {
+bool render_scene_gather(RenderScene *scene, Cache *meshes, const SceneSubject *subject, Error *error) {
+    const Snapshot *snapshot = subject->snapshot;
+    const Snapshot *ghost = subject->ghost;
     scene->batches.count = scene->items.count = scene->planes.count = 0;
     scene->has_monitors = false;
     scene->most_items = (size_t)snapshot->scene->limits->world.bodies * MODELS_A_BODY;
-    Gatherer gatherer = {.scene = scene, .meshes = meshes, .stage = snapshot->stage, .eye = eye};
+    Gatherer gatherer = {.scene = scene,
+                         .meshes = meshes,
+                         .stage = snapshot->stage,
+                         .hidden = subject->hidden,
+                         .eye = subject->eye};
     BodyCursor cursor = {0};
     for (const BodyState *state; !is_full(scene) && (state = body_table_next(&snapshot->bodies, &cursor));) {
         add_body(&gatherer, state);

@@ -33,10 +33,15 @@ typedef struct RenderScene {
     size_t most_items;
 } RenderScene;
 
+typedef struct SceneSubject {
+    const Snapshot *snapshot;
+    const Snapshot *ghost; // or NULL
+    const char *hidden;    // or NULL: a pattern for the names of bodies to leave out
+    Vec3 eye;              // for scenery whose detail depends on where it is seen from
+} SceneSubject;
+
 // Replaces what it holds, which is then valid until the snapshots are released or the cache is swept.
-// `ghost` may be NULL. `eye` is for scenery whose detail depends on where it is seen from.
-bool render_scene_gather(RenderScene *scene, Cache *meshes, const Snapshot *snapshot, const Snapshot *ghost,
-                         Vec3 eye, Error *error);
+bool render_scene_gather(RenderScene *scene, Cache *meshes, const SceneSubject *subject, Error *error);
 void render_scene_free(RenderScene *scene);
 
 static inline const DrawBatch *render_scene_batch(const RenderScene *scene, const DrawItem *item) {

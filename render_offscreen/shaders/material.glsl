@@ -10,6 +10,8 @@ struct Surface {
     vec3 emissive;
     float specular;
     float shininess;
+    float metallic;      // these two take the place of the two above in a physically based material
+    float roughness;
 };
 
 uniform float time;          // simulated seconds

@@ -1,4 +1,4 @@
-// Places one instance of a mesh, of a traced sphere or of an endless plane.
+// Places one instance of a mesh, of splats, of a traced sphere or of an endless plane.
 #include "lens.glsl"
 #include "light.glsl"
 #include "sky.glsl"
@@ -18,13 +18,19 @@ layout(location = 9) in vec3 velocity;
 layout(location = 10) in vec3 spin;
 layout(location = 11) in uint id;
 layout(location = 12) in vec4 window;
+layout(location = 13) in vec4 tangent;
+layout(location = 14) in vec2 second_uv;
 
 uniform vec2 uv_scale;
 uniform float handedness, specular, shininess, reflection, cutoff;
-uniform vec3 emissive, ambient;
+uniform vec3 emissive, specular_color, ambient;
+uniform vec4 finish;
+uniform vec4 map_rows[10]; // a TextureMapping's transform for each MapKind; w is its set of coordinates
 uniform vec3 to_sun, sun_color;
 uniform vec4 sun_rows[3], cascade_scales[3], cascade_offsets[3];
 uniform vec2 first_cascade;
+
+float shadow_clearance; // metres above a splat at which its neighbours no longer shade it
 
 #if defined(SPHERE)
 // A sphere is traced on a window of the picture, at the depth of its centre. All that the tracing reads is
@@ -61,17 +67,55 @@ void place() {
     gl_Position = vec4(position.xy, depth, 1.0);
 }
 #else
-void place() {
-    v_position = origin + mat3(axis_x, axis_y, axis_z) * position;
-    v_normal = mat3(cross(axis_y, axis_z), cross(axis_z, axis_x), cross(axis_x, axis_y)) * normal;
+void place_vertex(vec3 point, vec3 outward, vec2 place_in_texture, vec4 paint) {
+    v_position = origin + mat3(axis_x, axis_y, axis_z) * point;
+    v_normal = mat3(cross(axis_y, axis_z), cross(axis_z, axis_x), cross(axis_x, axis_y)) * outward;
     v_normal *= handedness * inversesqrt(max(dot(v_normal, v_normal), 1e-36));
-    v_uv = uv * uv_scale;
+    v_uv = place_in_texture * uv_scale;
     vec3 scale = vec3(length(axis_x), length(axis_y), length(axis_z));
-    v_local_position = position * scale;
-    v_local_normal = normal / scale;
-    v_vertex_color = vec4(linear_from_srgb(vertex_color.rgb), vertex_color.a);
+    v_local_position = point * scale;
+    v_local_normal = outward / scale;
+    v_vertex_color = vec4(linear_from_srgb(paint.rgb), paint.a);
     gl_Position = to_clip * vec4(v_position, 1.0);
 }
+
+#ifdef SPLATS
+#include "splats.glsl"
+
+void place() {
+    Splat splat = read_splat(gl_VertexID / 3);
+    mat3 to_model = inverse(mat3(axis_x, axis_y, axis_z));
+#ifdef ORTHOGRAPHIC
+    vec3 to_eye = to_model * -lens_forward;
+#else
+    vec3 to_eye = to_model * -origin - splat.position;
+#endif
+    v_in_splat = splat_corner(gl_VertexID % 3);
+    vec3 point = splat_point(splat, to_eye, v_in_splat);
+    place_vertex(point, splat.normal, point.xy, splat.color);
+    shadow_clearance = 3.0 * splat.radius * splat.flatness * length(axis_x);
+}
+#else
+vec2 map_uv(int kind) {
+    vec4 across = map_rows[2 * kind];
+    vec3 source = vec3(across.w > 0.0 ? second_uv : uv, 1.0);
+    return vec2(dot(across.xyz, source), dot(map_rows[2 * kind + 1].xyz, source)) * uv_scale;
+}
+
+void place() {
+    place_vertex(position, normal, uv, vertex_color);
+#ifdef TANGENTS
+    v_tangent = vec4(normalize(mat3(axis_x, axis_y, axis_z) * tangent.xyz), tangent.w * handedness);
+#endif
+#ifdef MAPPED
+    v_map_uv0 = map_uv(0);
+    v_map_uv1 = map_uv(1);
+    v_map_uv2 = map_uv(2);
+    v_map_uv3 = map_uv(3);
+    v_map_uv4 = map_uv(4);
+#endif
+}
+#endif
 #endif
 
 // Lights a whole plane, or a face of a box as seen at its middle.
@@ -91,6 +135,8 @@ void light_facet() {
 void place_in_sun() {
 #ifdef PLANE
     vec4 point = vec4(v_position, v_local_position.z);
+#elif defined(SPLATS)
+    vec4 point = vec4(v_position + v_normal * shadow_clearance, 1.0);
 #else
     vec4 point = vec4(v_position, 1.0);
 #endif
@@ -108,6 +154,8 @@ void hand_on_uniforms() {
     f_depth_terms = depth_terms;
     f_uv_scale = uv_scale;
     f_emissive = emissive;
+    f_specular_color = specular_color;
+    f_finish = finish;
     f_specular = specular;
     f_shininess = shininess;
     f_reflection = reflection;

@@ -11,7 +11,7 @@ void main() {
     Surface s;
     find_surface(s);
     write_depth(s.to_eye * (dot(v_origin, v_origin) / dot(v_origin, s.to_eye)));
-#elif defined(CUTOUT)
+#elif defined(CUTOUT) || defined(SPLATS)
     Surface s;
     find_surface(s);
 #endif

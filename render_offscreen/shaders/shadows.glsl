@@ -1,8 +1,8 @@
 // These give 1 where a light reaches and 0 in shadow. See shadow_lift for the lifts.
 uniform sampler2DArrayShadow shadow_maps;
 uniform float shadow_texel;
-uniform mat4 spot_to_clip[4];
-uniform vec4 spot_terms[4]; // layer, metres a texel at 1 m
+uniform mat4 lamp_to_clip[4];
+uniform vec4 lamp_shadow_terms[4]; // first layer, metres a texel at 1 m, and 1 for a point light
 
 float sample_shadow(vec3 place, float layer) {
     vec4 at = vec4(place.xy, layer, max(place.z, 0.0));
@@ -44,9 +44,20 @@ float sun_shadow_here() {
 }
 #endif
 
-float spot_shadow(int index, vec3 from_lamp, vec3 lift_times_distance) {
-    vec3 lifted = from_lamp + lift_times_distance * spot_terms[index].y;
-    vec4 clip = spot_to_clip[index] * vec4(lifted, 1.0);
+float lamp_shadow(int index, vec3 from_lamp, vec3 lift_times_distance) {
+    vec3 lifted = from_lamp + lift_times_distance * lamp_shadow_terms[index].y;
+    float layer = lamp_shadow_terms[index].x;
+#ifdef POINT_SHADOWS
+    // Turns the face of the cube that it points at into the first. See cube_face_rotation.
+    vec3 size = abs(lifted);
+    bool along_z = size.z >= max(size.x, size.y), along_x = size.x >= size.y;
+    vec3 turned = along_z ? lifted : along_x ? lifted.yzx : lifted.zxy;
+    float face = (along_z ? 0.0 : along_x ? 2.0 : 4.0) + (turned.z < 0.0 ? 1.0 : 0.0);
+    turned.xz *= turned.z < 0.0 ? -1.0 : 1.0;
+    lifted = lamp_shadow_terms[index].z > 0.0 ? turned : lifted;
+    layer += face * lamp_shadow_terms[index].z;
+#endif
+    vec4 clip = lamp_to_clip[index] * vec4(lifted, 1.0);
     vec3 place = clip.xyz / max(clip.w, 1e-9);
-    return sample_shadow(vec3(place.xy * 0.5 + 0.5, place.z), spot_terms[index].x);
+    return sample_shadow(vec3(place.xy * 0.5 + 0.5, place.z), layer);
 }

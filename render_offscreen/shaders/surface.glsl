@@ -1,7 +1,22 @@
 // Finds the point of a model that a pixel shows, and what it is made of, for every kind of pass.
 #include "lens.glsl"
 #include "material.glsl"
+#include "srgb.glsl"
 #include "varyings.glsl"
+
+#if defined(MAPPED) && !defined(TILED)
+#define MAP_UV(kind) v_map_uv##kind
+#else
+#define MAP_UV(kind) s.uv
+#endif
+
+// A scene's own GLSL is linked with this, so a variant defines no name that it does not need.
+#ifdef PHYSICAL
+#include "maps.glsl"
+#endif
+#if defined(NORMAL_MAP) || defined(FACE_NORMALS)
+vec3 bare_normal; // before any map or shader has bent it
+#endif
 
 #if defined(SPHERE)
 // From the centre to where the pixel's ray is as deep, in radii.
@@ -41,12 +56,20 @@ vec3 find_point(inout Surface s) {
 }
 #else
 vec3 find_point(inout Surface s) {
-#ifdef BOX
+#ifdef SPLATS
+    if (dot(v_in_splat, v_in_splat) > 1.0) {
+        discard;
+    }
+#endif
+#if defined(BOX)
     s.normal = v_normal;
+#elif defined(FACE_NORMALS)
+    // Rows run down the picture, so this faces the eye. Scaling first keeps a tiny mesh's from vanishing.
+    s.normal = normalize(cross(dFdy(v_position) * 1e6, dFdx(v_position) * 1e6));
 #else
     s.normal = v_normal * inversesqrt(max(dot(v_normal, v_normal), 1e-12));
 #endif
-#ifdef DOUBLE_SIDED
+#if defined(DOUBLE_SIDED) && !defined(FACE_NORMALS)
     s.normal = gl_FrontFacing ? s.normal : -s.normal;
 #endif
     s.to_eye = -sight_line(v_position, f_lens_forward);
@@ -76,11 +99,17 @@ float checker(vec2 place, vec2 pixel_size) {
 // Returns the point, measured from the eye.
 vec3 find_surface(out Surface s) {
     s = Surface(vec3(0.0), vec3(0.0), vec2(0.0), vec3(0.0), vec3(0.0), v_color,
-                f_emissive, f_specular, f_shininess);
+                f_emissive, f_specular, f_shininess, f_finish.x, f_finish.y);
     vec3 point = find_point(s);
     s.position = eye + point;
+#if defined(NORMAL_MAP) || defined(FACE_NORMALS)
+    bare_normal = s.normal;
+#endif
 #ifdef TEXTURED
-    s.color *= texture(image, s.uv);
+    s.color *= texture(image, MAP_UV(0));
+#endif
+#ifdef PHYSICAL
+    apply_maps(s, point);
 #endif
 #ifdef VERTEX_COLORS
     s.color *= v_vertex_color;

@@ -17,6 +17,12 @@ VARYING vec3 v_sun_lift; // for a texel of 1 m
 VARYING vec3 v_normal;
 #endif
 
+#ifdef MAPPED
+VARYING vec2 v_map_uv0, v_map_uv1, v_map_uv2, v_map_uv3, v_map_uv4; // by MapKind
+#endif
+VARYING vec4 v_tangent;
+VARYING vec2 v_in_splat; // in radii from its centre
+
 // For a traced sphere.
 noperspective VARYING vec2 v_pixel;
 flat VARYING vec2 v_center_pixel;
@@ -28,7 +34,8 @@ flat VARYING float v_radius;
 // The linker drops those that a program does not use.
 flat VARYING vec3 f_lens_forward;
 flat VARYING vec2 f_depth_terms, f_uv_scale;
-flat VARYING vec3 f_emissive;
+flat VARYING vec3 f_emissive, f_specular_color;
+flat VARYING vec4 f_finish; // metallic, roughness, the normal map's scale and the occlusion's strength
 flat VARYING float f_specular, f_shininess, f_reflection, f_cutoff;
 flat VARYING vec3 f_ambient, f_to_sun, f_sun_color;
 #ifdef SUN_SHADOWS

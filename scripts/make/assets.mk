@@ -1,6 +1,8 @@
 # Cached meshes and hulls are keyed by the code that made them, so the cache cannot give what a fresh import would not.
-IMPORTER_SOURCES := $(sort $(wildcard sim/assets/*.[ch] sim/assets/import/* sim/assets/loading/* sim/math/vector.* sim/math/convex_hull.*))
-IMPORTER_STAMP = $(firstword $(shell cat $(IMPORTER_SOURCES) | cksum))-$(shell pkg-config --modversion assimp)
+IMPORTER_SOURCES := $(sort $(wildcard sim/assets/*.[ch] sim/assets/import/*.[ch] sim/assets/import/gltf/* \
+                                      sim/assets/loading/* sim/math/vector.* sim/math/affine.* sim/math/srgb.* \
+                                      sim/math/convex_hull.*))
+IMPORTER_STAMP = $(firstword $(shell cat $(IMPORTER_SOURCES) | cksum))-$(shell pkg-config --modversion assimp tinygltf draco | tr '\n' -)
 
 $(BUILD)/objects/sim/assets/loading/derive.c.o: $(IMPORTER_SOURCES)
 $(BUILD)/objects/sim/assets/loading/derive.c.o: C_FLAGS += -DIMPORTER_STAMP='"$(IMPORTER_STAMP)"'

@@ -51,7 +51,7 @@ static void describe_materials(const Model *model, Findings *findings) {
 
 // Its bounds are those that a body gets with no `scale` or `up`.
 static void describe_model(const Asset *asset, Findings *findings) {
-    static const char *const up_names[] = {[UP_UNSTATED] = NULL, [UP_Y] = "y", [UP_Z] = "z"};
+    static const char *const up_names[] = {[UP_UNSTATED] = NULL, [UP_Y] = "y", [UP_Z] = "z", [UP_X] = "x"};
     const Model *model = asset->model;
     ModelTransform transform = model_transform(model, (ModelPlacement){0});
     Bounds bounds = model_transform_bounds(&transform, model->bounds);

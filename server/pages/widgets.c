@@ -223,8 +223,8 @@ void write_icon_button(Page *page, const char *id, const char *classes, const ch
 }
 
 void write_open_button(Page *page, const char *root, const char *path) {
-    static const char *const extensions[] = {".json", ".jsonc", ".orrery", ".urdf", ".obj",
-                                             ".gltf", ".glb",   ".stl",    ".ply",  ".dae"};
+    static const char *const extensions[] = {".json", ".jsonc", ".orrery", ".urdf", ".obj", ".gltf",
+                                             ".glb",  ".stl",   ".ply",    ".dae",  ".fbx", ".3mf"};
     for (size_t i = 0; i < COUNT_OF(extensions); i++) {
         if (path_has_extension(path, extensions[i])) {
             html(page->out, "<button class=\"changes\" data-open=\"%s:%s\">Open as a world</button>", root,

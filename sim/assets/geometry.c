@@ -166,3 +166,19 @@ bool geometry_is_closed(const Model *model) {
     free(ids);
     return balance == 0 && volume > 0;
 }
+
+Hash geometry_shape_hash(const Model *model) {
+    enum {
+        BATCH = 1024
+    };
+    Vec3 positions[BATCH];
+    Hash hash = hash_u64(0, model->primitive);
+    for (size_t first = 0; first < model->index_count; first += BATCH) {
+        size_t count = MIN((size_t)BATCH, model->index_count - first);
+        for (size_t i = 0; i < count; i++) {
+            positions[i] = model->vertices[model->indices[first + i]].position;
+        }
+        hash = hash_bytes(hash, positions, count * sizeof(Vec3));
+    }
+    return hash;
+}

@@ -12,6 +12,7 @@ typedef ARRAY(ModelVertex) VertexList;
 void geometry_weld(const Model *model, VertexList *vertices, uint32_t *indices);
 
 bool geometry_is_closed(const Model *model);
+Hash geometry_shape_hash(const Model *model);
 
 // Appends a model's stored bytes after geometry_weld, all but the dependencies. `texture_numbers` has one
 // entry a part: the texture's place among the dependencies counting from 1, or 0 for none.

@@ -1,17 +1,16 @@
-// The stored bytes of an image are its PNG or JPEG file, or start with one of the two tags below.
+// The stored bytes of an image are its file, or start with one of the two tags below.
 #include "sim/assets/image.h"
 
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/path.h"
 #include "sim/assets/image_formats.h"
 #include "sim/assets/library.h"
 #include "sim/assets/record.h"
 
 #define GENERATED_TAG "ORPX"   // then u32 width, u32 height and the pixels
 #define PLACEHOLDER_TAG "ORNO" // then the missing name
-#define PNG_TAG "\x89PNG"
-#define JPEG_TAG "\xff\xd8\xff"
 
 enum {
     PLACEHOLDER_SIDE = 64,
@@ -35,8 +34,83 @@ static bool has_tag(const void *bytes, size_t size, const char *tag) {
     return size >= strlen(tag) && memcmp(bytes, tag, strlen(tag)) == 0;
 }
 
+typedef struct ImageFormat {
+    const char *name;
+    size_t tag_offset;
+    const char *tag;
+    ImageDecoder *decode; // NULL for one that is only named in errors
+} ImageFormat;
+
+static const ImageFormat formats[] = {
+    {"PNG", 0, "\x89PNG", image_decode_png},
+    {"JPEG", 0, "\xff\xd8\xff", image_decode_jpeg},
+    {"WebP", 8, "WEBP", image_decode_webp},
+    {"BMP", 0, "BM", image_decode_bitmap},
+    {"HDR", 0, "#?R", image_decode_hdr},
+    {"KTX2", 1, "KTX 20"},
+    {"KTX", 1, "KTX 11"},
+    {"DDS", 0, "DDS "},
+    {"OpenEXR", 0, "v/1\x01"},
+    {"AVIF", 4, "ftypavi"},
+    {"GIF", 0, "GIF8"},
+    {"TIFF", 0, "II*"},
+    {"TIFF", 0, "MM"},
+    {"Photoshop", 0, "8BPS"},
+};
+
+// It has no tag, but few values are possible for its kind of palette, kind of picture and bits a pixel.
+static bool is_tga(const uint8_t *header, size_t size) {
+    const size_t header_size = 18;
+    return size > header_size && header[1] <= 1 && memchr("\1\2\3\11\12\13", header[2], 6) &&
+           memchr("\10\17\20\30\40", header[16], 5);
+}
+
+static const ImageFormat *find_format(const char *bytes, size_t size) {
+    static const ImageFormat tga = {"TGA", .decode = image_decode_bitmap};
+    for (const ImageFormat *format = formats; format < formats + COUNT_OF(formats); format++) {
+        if (size > format->tag_offset &&
+            has_tag(bytes + format->tag_offset, size - format->tag_offset, format->tag)) {
+            return format;
+        }
+    }
+    return is_tga((const uint8_t *)bytes, size) ? &tga : NULL;
+}
+
 bool image_is_file(const void *bytes, size_t size) {
-    return has_tag(bytes, size, PNG_TAG) || has_tag(bytes, size, JPEG_TAG);
+    const ImageFormat *format = find_format(bytes, size);
+    return format && format->decode;
+}
+
+bool image_has_extension(const char *name) {
+    static const char *const extensions[] = {".png", ".jpg",  ".jpeg", ".webp", ".bmp", ".tga",
+                                             ".hdr", ".ktx2", ".ktx",  ".dds",  ".exr", ".avif",
+                                             ".gif", ".tif",  ".tiff", ".psd"};
+    for (size_t i = 0; i < COUNT_OF(extensions); i++) {
+        if (path_has_extension(name, extensions[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool refuse_file(const void *bytes, size_t size, Error *error) {
+    const ImageFormat *format = find_format(bytes, size);
+    if (format) {
+        return error_set(error, ERROR_INVALID, "%s images are not read; convert it to PNG, JPEG, WebP or HDR",
+                         format->name);
+    }
+    return error_set(error, ERROR_INVALID,
+                     size ? "not a PNG or JPEG image, nor a WebP, BMP, TGA or HDR one" : "the file is empty");
+}
+
+static bool decode_file(const void *bytes, size_t size, const WorldLimits *limits, Image *image,
+                        Error *error) {
+    if (!image_is_file(bytes, size)) {
+        return refuse_file(bytes, size, error);
+    }
+    const ImageFormat *format = find_format(bytes, size);
+    image->format = format->name;
+    return format->decode(bytes, size, limits, image, error);
 }
 
 static void draw_placeholder(Image *image) {
@@ -73,16 +147,16 @@ static bool decode_pixels(AssetRecord *record, const Cursor *cursor, const World
                           Error *error) {
     if (has_tag(cursor->data, cursor->size, PLACEHOLDER_TAG)) {
         draw_placeholder(image);
-    } else if (has_tag(cursor->data, cursor->size, PNG_TAG)) {
-        if (!image_decode_png(cursor->data, cursor->size, limits, image, error)) {
-            return false;
-        }
-    } else if (!image_decode_jpeg(cursor->data, cursor->size, limits, image, error)) {
+    } else if (!decode_file(cursor->data, cursor->size, limits, image, error)) {
         return false;
     }
+    asset_record_own(record, image->radiance);
     asset_record_own(record, image->pixels);
     asset_record_own(record, image->samples);
-    record->decoded_size = (size_t)image->width * (size_t)image->height * (image->samples ? 6 : 4);
+    record->decoded_size = (size_t)image->width * (size_t)image->height *
+                           (image->radiance  ? 16
+                            : image->samples ? 6
+                                             : 4);
     return true;
 }
 
@@ -114,8 +188,7 @@ float image_level(const Image *image, int column, int row) {
 const Asset *image_asset_decode(AssetLibrary *library, const char *name, const void *bytes, size_t size,
                                 Error *error) {
     if (!image_is_file(bytes, size)) {
-        error_set(error, ERROR_INVALID,
-                  size ? "not a PNG or JPEG image; convert it to one" : "the file is empty");
+        refuse_file(bytes, size, error);
         return NULL;
     }
     Buffer stored = {0};

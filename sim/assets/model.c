@@ -1,5 +1,6 @@
 // A stored model: u32 version, primitive, up axis and closedness, u64 shape hash, then the vertices, the
-// indices and the parts, each after a u32 count. The first two lie as they do in memory.
+// indices and the parts, each after a u32 count. The first two lie as they do in memory. A model
+// from glTF has another version: see tree_codec.c.
 #include "sim/assets/model.h"
 
 #include <inttypes.h>
@@ -8,6 +9,7 @@
 #include "sim/assets/geometry.h"
 #include "sim/assets/library.h"
 #include "sim/assets/record.h"
+#include "sim/assets/tree_codec.h"
 
 enum {
     MODEL_VERSION = 1,
@@ -41,22 +43,6 @@ bool model_check_size(const Model *model, const WorldLimits *limits, Error *erro
     return model_check_triangle_count(model->index_count / corners_of(model), limits, error);
 }
 
-static Hash hash_shape(const Model *model) {
-    enum {
-        BATCH = 1024
-    };
-    Vec3 positions[BATCH];
-    Hash hash = hash_u64(0, model->primitive);
-    for (size_t first = 0; first < model->index_count; first += BATCH) {
-        size_t count = MIN((size_t)BATCH, model->index_count - first);
-        for (size_t i = 0; i < count; i++) {
-            positions[i] = model->vertices[model->indices[first + i]].position;
-        }
-        hash = hash_bytes(hash, positions, count * sizeof(Vec3));
-    }
-    return hash;
-}
-
 static void encode_part(const ModelPart *part, uint32_t texture_number, Buffer *bytes) {
     const ModelMaterial *material = &part->material;
     buffer_put_u32(bytes, part->index_count);
@@ -77,7 +63,7 @@ static void model_encode(const Model *model, const uint32_t *texture_numbers, Bu
     buffer_put_u32(bytes, model->primitive);
     buffer_put_u32(bytes, model->up);
     buffer_put_u32(bytes, geometry_is_closed(model));
-    buffer_put_u64(bytes, hash_shape(model));
+    buffer_put_u64(bytes, geometry_shape_hash(model));
     buffer_put_u32(bytes, model->vertex_count);
     buffer_append(bytes, model->vertices, model->vertex_count * sizeof(ModelVertex));
     buffer_put_u32(bytes, model->index_count);
@@ -123,6 +109,10 @@ static bool decode_part(const Asset *asset, Cursor *cursor, ModelPart *part) {
 
 static bool check_geometry(const Model *model, const WorldLimits *limits, Error *error) {
     uint32_t corners = corners_of(model);
+    if (model->primitive == MODEL_SPLATS) {
+        return (model->vertex_count > 0 && model->index_count == 0 && model->part_count == 1) ||
+               asset_damaged(error);
+    }
     if (model->index_count == 0 || model->index_count % corners != 0) {
         return error_set(error, ERROR_INVALID, "the mesh has no faces, or part of one");
     }
@@ -164,9 +154,8 @@ static bool survey_vertices(Model *model, Error *error) {
     return true;
 }
 
-bool model_decode(AssetRecord *record, Cursor *cursor, const WorldLimits *limits, Error *error) {
-    Model *model = arena_allocate(&record->arena, 1, sizeof *model);
-    bool ok = cursor_u32(cursor) == MODEL_VERSION;
+static bool decode_flat(AssetRecord *record, Cursor *cursor, Model *model) {
+    bool ok = true;
     model->primitive = cursor_u32(cursor);
     model->up = cursor_u32(cursor);
     model->is_closed = cursor_u32(cursor);
@@ -182,10 +171,20 @@ bool model_decode(AssetRecord *record, Cursor *cursor, const WorldLimits *limits
         parts[i].first_index = i ? parts[i - 1].first_index + parts[i - 1].index_count : 0;
         ok = decode_part(&record->asset, cursor, &parts[i]);
     }
-    if (!ok || cursor->failed || model->primitive > MODEL_LINES || model->up > UP_Z) {
+    model->parts = parts;
+    return ok && !cursor->failed && model->primitive <= MODEL_SPLATS && model->up <= UP_X;
+}
+
+bool model_decode(AssetRecord *record, Cursor *cursor, const WorldLimits *limits, Error *error) {
+    Model *model = arena_allocate(&record->arena, 1, sizeof *model);
+    uint32_t version = cursor_u32(cursor);
+    if (version == TREE_MODEL_VERSION) {
+        if (!tree_model_decode(record, cursor, limits, model, error)) {
+            return false;
+        }
+    } else if (version != MODEL_VERSION || !decode_flat(record, cursor, model)) {
         return asset_damaged(error);
     }
-    model->parts = parts;
     record->asset.model = model;
     return check_geometry(model, limits, error) && survey_vertices(model, error);
 }

@@ -11,9 +11,10 @@ typedef struct ModelPlacement {
 // From a model's coordinates to its body's: scale, then rotate.
 typedef struct ModelTransform {
     Vec3 scale;    // along the model's axes
-    Quat rotation; // a quarter turn about X if `y_up`, else none
+    Quat rotation; // a quarter turn about X if `y_up`, or about Z if `turns_back`, else none
     bool y_up;
-    bool mirrors; // triangles turn clockwise
+    bool turns_back; // an UP_X model, to the coordinates that its file has
+    bool mirrors;    // triangles turn clockwise
 } ModelTransform;
 
 ModelTransform model_transform(const Model *model, ModelPlacement placement);

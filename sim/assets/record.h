@@ -39,6 +39,10 @@ bool model_decode(AssetRecord *record, Cursor *cursor, const WorldLimits *limits
 bool image_decode(AssetRecord *record, Cursor *cursor, const WorldLimits *limits, Error *error);
 bool hulls_decode(AssetRecord *record, Cursor *cursor, const WorldLimits *limits, Error *error);
 
+// For model_decode: reads what follows TREE_MODEL_VERSION, and fills in all but the bounds and colours.
+bool tree_model_decode(AssetRecord *record, Cursor *cursor, const WorldLimits *limits, struct Model *model,
+                       Error *error);
+
 // Appends the stored bytes of a model's ASSET_HULL or ASSET_DECOMPOSITION, all but the dependency.
 void hulls_compute(AssetKind kind, const struct Model *model, Buffer *bytes);
 

@@ -28,6 +28,10 @@ typedef struct Sky {
     float ambient; // the strength of the light that comes from all round
     Color ambient_color;
     bool sun_disc;
+
+    const Asset *image; // a panorama that takes the place of the colours and the ambient light, or NULL
+    float image_strength, image_yaw_deg;
+    bool shows_image; // otherwise it only lights
 } Sky;
 
 typedef struct Fog {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/assets/asset.h"
+#include "sim/assets/physical_material.h"
 #include "sim/definitions/common.h"
 
 // At most one member is set.
@@ -30,6 +31,9 @@ typedef struct Material {
     float tile;      // if not 0: metres a copy, projected along the model's axes instead
     bool pixelated;
     float specular, shininess, reflection;
+    bool is_physical; // then these take the place of the three above
+    float metallic, roughness, normal_scale, occlusion_strength;
+    TextureSource maps[MAP_COUNT]; // all but MAP_COLOR, which is `texture`
     Color emissive;
     float emissive_strength;
     Transparency transparency;

@@ -1,5 +1,5 @@
 // Meshes and images: as files, as the cache keeps them, and as a recording stores them.
-#include "sim/assets/import/gltf_survey.h"
+#include "sim/assets/import/gltf/survey.h"
 #include "sim/assets/import/importer.h"
 #include "sim/assets/library.h"
 #include "sim/assets/loading/derive.h"

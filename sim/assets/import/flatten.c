@@ -4,15 +4,7 @@
 #include "sim/assets/geometry.h"
 #include "sim/assets/import/importer.h"
 #include "sim/assets/import/triangulate.h"
-
-enum {
-    MOST_TEXTURES = 4096
-};
-
-// The columns of an affine transform.
-typedef struct Affine {
-    Vec3 x, y, z, origin;
-} Affine;
+#include "sim/math/affine.h"
 
 typedef struct NodeMesh {
     const struct aiMesh *mesh;
@@ -29,38 +21,14 @@ typedef struct Flattener {
     ARRAY(uint32_t) indices;
     ARRAY(ModelPart) parts;
     ARRAY(uint32_t) texture_numbers; // by part
-    ARRAY(const ImportedMaterial *) textures;
     const ImportedMaterial *latest_material;
     ARRAY(Vec3) polygon;
 } Flattener;
 
-static Vec3 affine_turn(const Affine *transform, Vec3 v) {
-    return vec3_add(vec3_add(vec3_scale(transform->x, v.x), vec3_scale(transform->y, v.y)),
-                    vec3_scale(transform->z, v.z));
-}
-
-static Vec3 affine_apply(const Affine *transform, Vec3 point) {
-    return vec3_add(affine_turn(transform, point), transform->origin);
-}
-
 static Affine affine_of_child(const Affine *parent, const struct aiMatrix4x4 *m) {
-    return (Affine){affine_turn(parent, vec3_make(m->a1, m->b1, m->c1)),
-                    affine_turn(parent, vec3_make(m->a2, m->b2, m->c2)),
-                    affine_turn(parent, vec3_make(m->a3, m->b3, m->c3)),
-                    affine_apply(parent, vec3_make(m->a4, m->b4, m->c4))};
-}
-
-static bool affine_mirrors(const Affine *transform) {
-    return vec3_dot(transform->x, vec3_cross(transform->y, transform->z)) < 0;
-}
-
-// The inverse transpose, up to a positive factor.
-static Affine affine_for_normals(const Affine *transform) {
-    float size = MAX(vec3_length(transform->x), MAX(vec3_length(transform->y), vec3_length(transform->z)));
-    float factor = (affine_mirrors(transform) ? -1.0f : 1.0f) / (size * size);
-    return (Affine){.x = vec3_scale(vec3_cross(transform->y, transform->z), factor),
-                    .y = vec3_scale(vec3_cross(transform->z, transform->x), factor),
-                    .z = vec3_scale(vec3_cross(transform->x, transform->y), factor)};
+    Affine child = {{{m->a1, m->b1, m->c1}, {m->a2, m->b2, m->c2}, {m->a3, m->b3, m->c3}},
+                    {m->a4, m->b4, m->c4}};
+    return affine_compose(parent, &child);
 }
 
 static bool gather_instances(Flattener *flattener, const struct aiNode *node, const Affine *parent,
@@ -106,7 +74,7 @@ static float color_range(const struct aiMesh *mesh) {
     return 1;
 }
 
-// assimp gives an alpha of 0 to glTF colours that have none.
+// Colours that have no alpha may come with one of 0.
 static bool has_alpha(const struct aiMesh *mesh) {
     for (unsigned i = 0; mesh->mColors[0] && i < mesh->mNumVertices; i++) {
         if (mesh->mColors[0][i].a != 0) {
@@ -116,22 +84,11 @@ static bool has_alpha(const struct aiMesh *mesh) {
     return false;
 }
 
-static void convert_color(struct aiColor4D color, float range, bool is_linear, uint8_t bytes[4]) {
+static void convert_color(struct aiColor4D color, float range, uint8_t bytes[4]) {
     float channels[] = {color.r / range, color.g / range, color.b / range, color.a};
     for (int i = 0; i < 4; i++) {
-        float level = is_linear && i < 3 ? srgb_from_linear(channels[i]) : channels[i];
-        bytes[i] = level > 0 ? (uint8_t)lroundf(MIN(level, 1) * 255) : 0;
+        bytes[i] = channels[i] > 0 ? (uint8_t)lroundf(MIN(channels[i], 1) * 255) : 0;
     }
-}
-
-// assimp copies both integers of a pair into x, and then flips the y that it never wrote.
-static bool were_integers(const struct aiVector3D *uvs, unsigned count) {
-    for (unsigned i = 0; i < count; i++) {
-        if (uvs[i].y != 1) {
-            return false;
-        }
-    }
-    return true;
 }
 
 static const struct aiVector3D *choose_uvs(Importer *importer, const struct aiMesh *mesh,
@@ -139,12 +96,8 @@ static const struct aiVector3D *choose_uvs(Importer *importer, const struct aiMe
     unsigned set = (unsigned)material->uv_set;
     bool has_set = set < AI_MAX_NUMBER_OF_TEXTURECOORDS && mesh->mTextureCoords[set];
     const struct aiVector3D *uvs = mesh->mTextureCoords[has_set ? set : 0];
-    if (uvs && importer->has_integer_uvs && were_integers(uvs, mesh->mNumVertices)) {
-        text_list_add_once(&importer->warnings, "texture coordinates stored as integers are left out");
-        return NULL;
-    }
     if (!uvs && material->texture) {
-        text_list_add_once(&importer->warnings, "faces with the texture %s have no texture coordinates",
+        text_list_add_once(&importer->notes.warnings, "faces with the texture %s have no texture coordinates",
                            material->texture);
     }
     return uvs;
@@ -161,9 +114,9 @@ static void add_vertices(Flattener *flattener, const NodeMesh *instance, const I
         ModelVertex vertex = {.color = {255, 255, 255, 255}};
         // Adding zero turns -0 into 0, so that equal positions have equal bytes.
         vertex.position =
-            vec3_add(affine_apply(&instance->transform, vec3_of(mesh->mVertices[i])), vec3_make(0, 0, 0));
+            vec3_add(affine_point(&instance->transform, vec3_of(mesh->mVertices[i])), vec3_make(0, 0, 0));
         if (has_normals) {
-            Vec3 normal = vec3_normalize(affine_turn(&for_normals, vec3_of(mesh->mNormals[i])));
+            Vec3 normal = vec3_normalize(affine_direction(&for_normals, vec3_of(mesh->mNormals[i])));
             vertex.normal = vec3_is_finite(normal) ? normal : vertex.normal;
         }
         if (uvs && vec3_is_finite(vec3_of(uvs[i]))) {
@@ -171,7 +124,7 @@ static void add_vertices(Flattener *flattener, const NodeMesh *instance, const I
             vertex.uv[1] = 1 - (uvs[i].y * material->uv_scale[1] + material->uv_offset[1]);
         }
         if (mesh->mColors[0]) {
-            convert_color(mesh->mColors[0][i], range, importer_is_gltf(flattener->importer), vertex.color);
+            convert_color(mesh->mColors[0][i], range, vertex.color);
             vertex.color[3] = is_opaque ? 255 : vertex.color[3];
         }
         ARRAY_PUSH(&flattener->vertices, vertex);
@@ -179,17 +132,8 @@ static void add_vertices(Flattener *flattener, const NodeMesh *instance, const I
 }
 
 static uint32_t number_texture(Flattener *flattener, const ImportedMaterial *material) {
-    if (!material->texture) {
-        return 0;
-    }
-    for (uint32_t i = 0; i < flattener->textures.count; i++) {
-        const ImportedMaterial *earlier = flattener->textures.items[i];
-        if (earlier->embedded == material->embedded && text_equal(earlier->texture, material->texture)) {
-            return i + 1;
-        }
-    }
-    ARRAY_PUSH(&flattener->textures, material);
-    return (uint32_t)flattener->textures.count;
+    ImportedTexture texture = {material->texture, material->embedded, material->embedded_size};
+    return material->texture ? import_notes_number_texture(&flattener->importer->notes, texture) : 0;
 }
 
 static void extend_parts(Flattener *flattener, const ImportedMaterial *material, uint32_t first_index) {
@@ -218,7 +162,7 @@ static ImportedMaterial *material_of(Flattener *flattener, const struct aiMesh *
 static bool add_face(Flattener *flattener, const struct aiMesh *mesh, const struct aiFace *face, bool mirrors,
                      Error *error) {
     if (face->mNumIndices < 3) {
-        text_list_add_once(&flattener->importer->warnings, "its points and lines are left out");
+        text_list_add_once(&flattener->importer->notes.warnings, "its points and lines are left out");
         return true;
     }
     flattener->polygon.count = 0;
@@ -257,8 +201,7 @@ static bool add_instance(Flattener *flattener, const NodeMesh *instance, Error *
         add_vertices(flattener, instance, material);
         extend_parts(flattener, material, first_index);
     }
-    return flattener->textures.count <= MOST_TEXTURES ||
-           error_set(error, ERROR_LIMIT, "the mesh has more than %d textures", MOST_TEXTURES);
+    return import_notes_check(&flattener->importer->notes, error);
 }
 
 static void write_result(Flattener *flattener, Buffer *result) {
@@ -270,28 +213,16 @@ static void write_result(Flattener *flattener, Buffer *result) {
                    .part_count = (uint32_t)flattener->parts.count,
                    .up = flattener->importer->up};
     model_encode_welded(&model, flattener->texture_numbers.items, result);
-    size_t model_size = result->size;
-
-    const TextList *warnings = &flattener->importer->warnings;
-    buffer_put_u32(result, (uint32_t)warnings->count);
-    for (size_t i = 0; i < warnings->count; i++) {
-        buffer_put_string(result, warnings->items[i]);
-    }
-    buffer_put_u32(result, (uint32_t)flattener->textures.count);
-    for (size_t i = 0; i < flattener->textures.count; i++) {
-        const ImportedMaterial *material = flattener->textures.items[i];
-        buffer_put_string(result, material->texture);
-        buffer_put_blob(result, material->embedded ? material->embedded : "", material->embedded_size);
-    }
-    buffer_put_u64(result, model_size);
+    import_notes_append(&flattener->importer->notes, result);
 }
 
 bool scene_flatten(Importer *importer, Buffer *result, Error *error) {
     const struct aiScene *scene = importer->scene;
     Flattener flattener = {.importer = importer};
     flattener.materials = arena_allocate(&importer->arena, scene->mNumMaterials, sizeof(ImportedMaterial *));
-    Affine identity = {.x = {1, 0, 0}, .y = {0, 1, 0}, .z = {0, 0, 1}};
-    bool ok = !scene->mRootNode || gather_instances(&flattener, scene->mRootNode, &identity, error);
+    float unit = importer->metres > 0 ? importer->metres : 1;
+    Affine to_metres = {.axes = {{unit, 0, 0}, {0, unit, 0}, {0, 0, unit}}};
+    bool ok = !scene->mRootNode || gather_instances(&flattener, scene->mRootNode, &to_metres, error);
     if (flattener.instances.count > 0) {
         qsort(flattener.instances.items, flattener.instances.count, sizeof(NodeMesh), compare_instances);
     }
@@ -309,7 +240,6 @@ bool scene_flatten(Importer *importer, Buffer *result, Error *error) {
     ARRAY_FREE(&flattener.indices);
     ARRAY_FREE(&flattener.parts);
     ARRAY_FREE(&flattener.texture_numbers);
-    ARRAY_FREE(&flattener.textures);
     ARRAY_FREE(&flattener.polygon);
     return ok;
 }

@@ -1,9 +1,10 @@
-// Private to this folder: what the stages of one import share.
+// Private to this folder: what the stages of one import through assimp share.
 #pragma once
 
 #include "base/arena.h"
 #include "base/text.h"
 #include "sim/assets/import/assimp_api.h"
+#include "sim/assets/import/import_notes.h"
 #include "sim/assets/import/mesh_import.h"
 #include "sim/assets/model.h"
 
@@ -21,15 +22,12 @@ typedef struct Importer {
     const Assimp *assimp;
     const struct aiScene *scene;
     UpAxis up;
-    bool ignores_normals, has_integer_uvs;
+    float metres; // in the file's unit, if assimp leaves that to us; else 0
+    bool ignores_normals;
     ARRAY(ImportedMaterial) obj_materials; // by the number that obj_tidy put in place of each name
-    TextList warnings;
+    ImportNotes notes;
     Arena arena;
 } Importer;
-
-static inline bool importer_is_gltf(const Importer *importer) {
-    return importer->import->format == MESH_GLTF || importer->import->format == MESH_GLB;
-}
 
 // Writes an OBJ file again in the plain form that assimp reads rightly, and reads its materials.
 bool obj_tidy(Importer *importer, Buffer *tidy, Error *error);
@@ -39,12 +37,14 @@ void mtl_read_all(Importer *importer, const TextList *libraries);
 // Before assimp sees a file, these mend what it would misread, and refuse what would take too much memory.
 bool stl_check(Buffer *contents, const WorldLimits *limits, Error *error);
 bool ply_check(Buffer *contents, const WorldLimits *limits, Error *error);
-bool gltf_check(Importer *importer, const Buffer *contents, Error *error);
 void collada_tidy(Buffer *contents);
+
+// Each sets `metres` and `up`.
+bool units_read_3mf(Importer *importer, Error *error);
+void units_read_fbx(Importer *importer);
 
 ImportedMaterial material_plain(void);
 ImportedMaterial material_convert(Importer *importer, unsigned index);
-float srgb_from_linear(float linear);
 
 // Writes the result that mesh_import.h describes.
 bool scene_flatten(Importer *importer, Buffer *result, Error *error);

@@ -29,14 +29,6 @@ static const char *get_text(Importer *importer, Properties from, const char *key
     return arena_copy_text(&importer->arena, text.data);
 }
 
-float srgb_from_linear(float linear) {
-    return linear <= 0.0031308f ? 12.92f * linear : 1.055f * powf(linear, 1 / 2.4f) - 0.055f;
-}
-
-static Color color_from_linear(Color color) {
-    return (Color){srgb_from_linear(color.r), srgb_from_linear(color.g), srgb_from_linear(color.b), color.a};
-}
-
 ImportedMaterial material_plain(void) {
     return (ImportedMaterial){.look = model_default_material, .uv_scale = {1, 1}};
 }
@@ -71,33 +63,12 @@ static void read_texture(Importer *importer, Properties from, ImportedMaterial *
     float transform[5] = {0, 0, 1, 1, 0};
     get_floats(from, AI_MATKEY_UVTRANSFORM_DIFFUSE(0), transform, COUNT_OF(transform));
     if (transform[4] != 0) {
-        text_list_add_once(&importer->warnings, "the texture %s is drawn without its rotation",
+        text_list_add_once(&importer->notes.warnings, "the texture %s is drawn without its rotation",
                            material->texture);
         return;
     }
     memcpy(material->uv_offset, transform, sizeof material->uv_offset);
     memcpy(material->uv_scale, transform + 2, sizeof material->uv_scale);
-}
-
-static void read_gltf(Importer *importer, Properties from, ModelMaterial *look) {
-    look->color = color_from_linear(look->color);
-    look->emissive = color_from_linear(look->emissive);
-    float roughness = 1;
-    get_floats(from, AI_MATKEY_ROUGHNESS_FACTOR, &roughness, 1);
-    // The Blinn-Phong exponent whose highlight is as wide as that of this roughness.
-    float spread = MAX(roughness * roughness, 0.05f);
-    look->shininess = MAX(2 / (spread * spread) - 2, 4);
-    look->specular = 0.05f + 0.5f * (1 - roughness);
-
-    const char *mode = get_text(importer, from, "$mat.gltf.alphaMode", 0, 0);
-    get_floats(from, "$mat.gltf.alphaCutoff", 0, 0, &look->alpha_cutoff, 1);
-    if (text_equal(mode, "BLEND")) {
-        look->alpha_mode = ALPHA_BLEND;
-    } else if (text_equal(mode, "MASK")) {
-        look->alpha_mode = ALPHA_CUTOUT;
-    } else {
-        look->color.a = 1;
-    }
 }
 
 static void read_phong(Properties from, ModelMaterial *look) {
@@ -109,7 +80,7 @@ static void read_phong(Properties from, ModelMaterial *look) {
     get_floats(from, AI_MATKEY_OPACITY, &look->color.a, 1);
 }
 
-// Settles what OBJ, COLLADA and PLY exporters disagree on.
+// Settles what exporters disagree on.
 static void settle_phong(Importer *importer, ImportedMaterial *material) {
     ModelMaterial *look = &material->look;
     // A grey beside a texture is the exporter's viewport colour; a tint is meant.
@@ -118,7 +89,7 @@ static void settle_phong(Importer *importer, ImportedMaterial *material) {
     }
     if (look->color.a <= 0) {
         text_list_add_once(
-            &importer->warnings,
+            &importer->notes.warnings,
             "the material \"%s\" would be invisible, so its transparency is taken to mean opacity",
             look->name);
         look->color.a = 1;
@@ -141,11 +112,8 @@ static Color clamp_color(Color color) {
 }
 
 // assimp makes one up for faces that have none.
-static bool is_made_up(const Importer *importer, unsigned index, const ImportedMaterial *material) {
+static bool is_made_up(const Importer *importer, const ImportedMaterial *material) {
     MeshFormat format = importer->import->format;
-    if (importer_is_gltf(importer)) {
-        return index + 1 == importer->scene->mNumMaterials && !*material->look.name && !material->texture;
-    }
     bool has_no_materials = format == MESH_STL || format == MESH_PLY;
     return !material->texture &&
            (has_no_materials || text_equal(material->look.name, AI_DEFAULT_MATERIAL_NAME));
@@ -162,7 +130,7 @@ static ImportedMaterial read_material(Importer *importer, unsigned index) {
         return is_listed ? importer->obj_materials.items[number] : material_plain();
     }
     read_texture(importer, from, &material);
-    if (is_made_up(importer, index, &material)) {
+    if (is_made_up(importer, &material)) {
         return material_plain();
     }
     look->is_default = false;
@@ -173,19 +141,13 @@ static ImportedMaterial read_material(Importer *importer, unsigned index) {
     if (*get_text(importer, from, AI_MATKEY_TEXTURE_EMISSIVE(0))) {
         look->emissive = model_default_material.emissive;
     }
-    if (importer_is_gltf(importer)) {
-        read_gltf(importer, from, look);
-    } else {
-        read_phong(from, look);
-    }
+    read_phong(from, look);
     return material;
 }
 
 ImportedMaterial material_convert(Importer *importer, unsigned index) {
     ImportedMaterial material = read_material(importer, index);
-    if (!importer_is_gltf(importer)) {
-        settle_phong(importer, &material);
-    }
+    settle_phong(importer, &material);
     ModelMaterial *look = &material.look;
     look->color = clamp_color(look->color);
     look->emissive = clamp_color(look->emissive);

@@ -4,12 +4,14 @@
 #include <string.h>
 
 #include "base/path.h"
+#include "sim/assets/import/gltf/gltf_import.h"
 #include "sim/assets/import/importer.h"
 
 // The names under which assimp sees the file, since it picks its reader by the extension.
 static const char *const stand_in_names[MESH_FORMAT_COUNT] = {
     [MESH_OBJ] = "<mesh>.obj", [MESH_GLTF] = "<mesh>.gltf", [MESH_GLB] = "<mesh>.glb",
     [MESH_STL] = "<mesh>.stl", [MESH_PLY] = "<mesh>.ply",   [MESH_COLLADA] = "<mesh>.dae",
+    [MESH_FBX] = "<mesh>.fbx", [MESH_3MF] = "<mesh>.3mf",
 };
 
 MeshFormat mesh_format_of(const char *name) {
@@ -19,6 +21,21 @@ MeshFormat mesh_format_of(const char *name) {
         }
     }
     return MESH_UNKNOWN;
+}
+
+const char *mesh_unread_format_of(const char *name) {
+    static const char *const formats[][2] = {
+        {".usd", "USD"},       {".usda", "USD"},      {".usdc", "USD"},    {".usdz", "USD"},
+        {".blend", "Blender"}, {".3ds", "3D Studio"}, {".step", "STEP"},   {".stp", "STEP"},
+        {".iges", "IGES"},     {".igs", "IGES"},      {".abc", "Alembic"}, {".skp", "SketchUp"},
+        {".wrl", "VRML"},      {".x3d", "X3D"},       {".drc", "Draco"},
+    };
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        if (path_has_extension(name, formats[i][0])) {
+            return formats[i][1];
+        }
+    }
+    return NULL;
 }
 
 // assimp's own file access would reach any path, so it reads from memory through these.
@@ -127,11 +144,13 @@ static bool prepare(Importer *importer, Buffer *mesh, Error *error) {
     if (format == MESH_PLY) {
         return ply_check(mesh, &importer->import->limits, error);
     }
+    importer->up = UP_Y;
     if (format == MESH_COLLADA) {
         collada_tidy(mesh);
+        char axis = collada_up_axis(mesh->data);
+        importer->up = axis == 'Z' ? UP_Z : axis == 'X' ? UP_X : UP_Y;
     }
-    importer->up = format == MESH_COLLADA && collada_up_axis(mesh->data) == 'Z' ? UP_Z : UP_Y;
-    return !importer_is_gltf(importer) || gltf_check(importer, mesh, error);
+    return format != MESH_3MF || units_read_3mf(importer, error);
 }
 
 static bool run_assimp(Importer *importer, const Buffer *mesh, Error *error) {
@@ -140,8 +159,8 @@ static bool run_assimp(Importer *importer, const Buffer *mesh, Error *error) {
     MemoryFiles files = {{.OpenProc = memory_open, .CloseProc = memory_close}, importer->import, mesh};
     struct aiPropertyStore *options = assimp->aiCreatePropertyStore();
     // Geometry stays as it is stored; assimp turns only the rare X-up file, to Y.
-    bool is_x_up = importer->import->format == MESH_COLLADA && collada_up_axis(mesh->data) == 'X';
-    assimp->aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, !is_x_up);
+    assimp->aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION,
+                                       importer->up != UP_X);
     assimp->aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
     importer->scene = assimp->aiImportFileExWithProperties(name, 0, &files.calls, options);
     assimp->aiReleasePropertyStore(options);
@@ -155,7 +174,13 @@ static bool run_assimp(Importer *importer, const Buffer *mesh, Error *error) {
     return error_set(error, ERROR_INVALID, "cannot be read as a %s file: %.200s", strchr(name, '.'), reason);
 }
 
-bool mesh_import(const MeshImport *import, Buffer *result, Error *error) {
+static void note_what_is_left_out(Importer *importer) {
+    if (importer->import->format == MESH_FBX && importer->scene->mNumAnimations > 0) {
+        text_list_add_once(&importer->notes.warnings, "its animation is left out; that of a glTF file plays");
+    }
+}
+
+static bool import_with_assimp(const MeshImport *import, Buffer *result, Error *error) {
     Importer importer = {.import = import};
     Buffer mesh = {0};
     bool ok = prepare(&importer, &mesh, error);
@@ -163,6 +188,10 @@ bool mesh_import(const MeshImport *import, Buffer *result, Error *error) {
     ok = importer.assimp && run_assimp(&importer, &mesh, error);
     buffer_free(&mesh);
     if (ok) {
+        if (import->format == MESH_FBX) {
+            units_read_fbx(&importer);
+        }
+        note_what_is_left_out(&importer);
         ok = scene_flatten(&importer, result, error);
         importer.assimp->aiReleaseImport(importer.scene);
     }
@@ -170,7 +199,21 @@ bool mesh_import(const MeshImport *import, Buffer *result, Error *error) {
         assimp_release();
     }
     ARRAY_FREE(&importer.obj_materials);
-    text_list_free(&importer.warnings);
+    import_notes_free(&importer.notes);
     arena_free(&importer.arena);
+    return ok;
+}
+
+bool mesh_import(const MeshImport *import, Buffer *result, Error *error) {
+    if (import->format != MESH_GLTF && import->format != MESH_GLB) {
+        return import_with_assimp(import, result, error);
+    }
+    GltfContainer container = {0};
+    ImportNotes notes = {0};
+    bool ok = gltf_container_open(&container, import, &notes.warnings, error) &&
+              (container.is_version_1 ? import_with_assimp(import, result, error)
+                                      : gltf_import(&container, &import->limits, &notes, result, error));
+    gltf_container_free(&container);
+    import_notes_free(&notes);
     return ok;
 }

@@ -1,4 +1,4 @@
-// Turns the bytes of a mesh file into processed geometry, through assimp. The result depends on those bytes
+// Turns the bytes of a mesh file into processed geometry. The result depends on those bytes
 // and on what `read_other` gives, and on nothing else, so it can be cached or made in another process.
 #pragma once
 
@@ -16,11 +16,16 @@ typedef enum MeshFormat {
     MESH_STL,
     MESH_PLY,
     MESH_COLLADA,
+    MESH_FBX,
+    MESH_3MF,
     MESH_FORMAT_COUNT
 } MeshFormat;
 
 // By the extension of a file's name.
 MeshFormat mesh_format_of(const char *name);
+
+// What people call the format, if it is one of 3D models that is not read; else NULL.
+const char *mesh_unread_format_of(const char *name);
 
 typedef struct MeshImport {
     MeshFormat format;

@@ -129,14 +129,16 @@ void mtl_read_all(Importer *importer, const TextList *libraries) {
         if (importer->import->read_other(importer->import->context, libraries->items[i], &contents)) {
             read_library(&reader, &contents);
         } else {
-            text_list_add(&importer->warnings, "the material file \"%s\" is missing", libraries->items[i]);
+            text_list_add(&importer->notes.warnings, "the material file \"%s\" is missing",
+                          libraries->items[i]);
             has_all_libraries = false;
         }
         buffer_free(&contents);
     }
     for (size_t i = 0; i < importer->obj_materials.count && has_all_libraries; i++) {
         if (materials[i].look.is_default) {
-            text_list_add(&importer->warnings, "the material \"%s\" is not defined", materials[i].look.name);
+            text_list_add(&importer->notes.warnings, "the material \"%s\" is not defined",
+                          materials[i].look.name);
         }
     }
     map_free(&reader.wanted);

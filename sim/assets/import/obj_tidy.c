@@ -111,7 +111,7 @@ static void tidy_attribute(Tidier *tidier, int count) {
         const char *word = next_value(tidier);
         bool is_usable = word && is_number(word);
         if (word && !is_usable) {
-            text_list_add_once(&tidier->importer->warnings,
+            text_list_add_once(&tidier->importer->notes.warnings,
                                "some \"%s\" values are not numbers, and count as 0",
                                tidier->statements.keyword);
         }
@@ -145,7 +145,8 @@ static bool tidy_face(Tidier *tidier) {
     }
     buffer_append_char(tidier->out, '\n');
     if (count < 3) {
-        text_list_add_once(&tidier->importer->warnings, "faces with fewer than three corners are left out");
+        text_list_add_once(&tidier->importer->notes.warnings,
+                           "faces with fewer than three corners are left out");
         buffer_truncate(tidier->out, start);
         return true;
     }
@@ -186,7 +187,7 @@ static void pass_over(Tidier *tidier) {
     }
     if (tidier->unknown_count++ == 0) {
         text_list_add_once(
-            &tidier->importer->warnings,
+            &tidier->importer->notes.warnings,
             "statements that are not understood are ignored, the first being \"%.40s\" on line %zu",
             tidier->statements.keyword, tidier->statements.line);
     }

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "sim/assets/geometry.h"
-#include "sim/assets/import/gltf_survey.h"
 #include "sim/assets/import/importer.h"
 
 enum {
@@ -155,33 +154,6 @@ bool ply_check(Buffer *contents, const WorldLimits *limits, Error *error) {
     return model_check_triangle_count(header.faces, limits, error) &&
            (is_whole || error_set(error, ERROR_INVALID,
                                   "the PLY file is cut short: it has less than its header promises"));
-}
-
-bool gltf_check(Importer *importer, const Buffer *contents, Error *error) {
-    bool is_glb = importer->import->format == MESH_GLB;
-    // If its glTF readers turn a file down, assimp tries those of all its other formats.
-    const char *start = contents->data + strspn(contents->data, " \t\r\n");
-    if (!text_starts_with(start, is_glb ? "glTF" : "{")) {
-        return error_set(error, ERROR_INVALID,
-                         "cannot be read as a %s file: its contents are damaged, or in another format",
-                         is_glb ? ".glb" : ".gltf");
-    }
-    GltfSurvey survey = {.is_glb = is_glb, .most_bytes = SIZE_MAX};
-    gltf_survey_feed(&survey, contents->data, contents->size);
-    GltfFacts facts = gltf_survey_finish(&survey);
-    // assimp takes the bytes of integers for those of floats.
-    if (facts.has_integer_positions) {
-        return error_set(error, ERROR_INVALID,
-                         "quantized positions are not read: export it without KHR_mesh_quantization");
-    }
-    importer->ignores_normals = facts.has_integer_normals;
-    importer->has_integer_uvs = facts.has_integer_uvs;
-    if (facts.has_broken_transform) {
-        text_list_add_once(
-            &importer->warnings,
-            "a node's transform holds something other than a number, so its shape may be wrong");
-    }
-    return model_check_triangle_count(facts.triangles, &importer->import->limits, error);
 }
 
 // assimp cannot read a colour that starts with white space. Moving that inside the tag keeps the size.

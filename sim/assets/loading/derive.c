@@ -3,7 +3,7 @@
 #include "sim/assets/model.h"
 #include "sim/assets/record.h"
 
-// The build sets this from the sources under sim/assets and the version of assimp.
+// The build sets this from the sources under sim/assets and the versions of the importers' libraries.
 #ifndef IMPORTER_STAMP
 #define IMPORTER_STAMP "unstamped"
 #endif

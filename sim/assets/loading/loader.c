@@ -4,6 +4,7 @@
 #include "sim/assets/image.h"
 #include "sim/assets/library.h"
 #include "sim/assets/loading/derive.h"
+#include "sim/assets/model.h"
 #include "sim/assets/record.h"
 #include "sim/assets/text_lines.h"
 
@@ -93,6 +94,11 @@ static bool is_hulls(AssetKind kind) {
 // A model and the hulls made from it each lead to the others.
 static const Asset *convert(AssetLoader *loader, const Asset *asset, AssetKind kind, Error *error) {
     const Asset *source = asset->hulls && asset->kind != kind ? asset->hulls->model : asset;
+    // Only a terrain makes these, and it stores none.
+    if (source->model && source->model->primitive == MODEL_SPLATS) {
+        asset_damaged(error);
+        return NULL;
+    }
     if (source->kind == kind) {
         return asset_retain(source);
     }

@@ -171,9 +171,13 @@ static const Asset *finish(const MeshLoad *load, Buffer *result, Error *error) {
 }
 
 static bool check_importable(const char *name, const Buffer *contents, Error *error) {
+    const char *unread = mesh_unread_format_of(name);
+    if (unread) {
+        return error_set(error, ERROR_INVALID, "%s files are not read; convert it to glTF", unread);
+    }
     if (mesh_format_of(name) == MESH_UNKNOWN) {
         return error_set(error, ERROR_INVALID,
-                         "a mesh must be an .obj, .gltf, .glb, .stl, .ply or .dae file");
+                         "a mesh must be an .obj, .gltf, .glb, .stl, .ply, .dae, .fbx or .3mf file");
     }
     if (contents->size == 0) {
         return error_set(error, ERROR_INVALID, "the file is empty");

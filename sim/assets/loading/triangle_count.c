@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "sim/assets/geometry.h"
-#include "sim/assets/import/gltf_survey.h"
+#include "sim/assets/import/gltf/survey.h"
 #include "sim/assets/import/mesh_import.h"
 #include "sim/assets/library.h"
 #include "sim/assets/loading/derive.h"
@@ -70,7 +70,7 @@ static uint64_t count_obj(const FileSource *files, const char *name, uint64_t mo
 static uint64_t count_gltf(const FileSource *files, const char *name, bool is_glb) {
     GltfSurvey survey = {.is_glb = is_glb, .most_bytes = MOST_GLTF_JSON_BYTES};
     files->scan(files, name, gltf_survey_feed, &survey);
-    return gltf_survey_finish(&survey).triangles;
+    return gltf_survey_finish(&survey);
 }
 
 // An XML parser's memory would grow with the file, so this only looks at the start of each tag.

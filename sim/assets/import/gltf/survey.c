@@ -1,7 +1,6 @@
-#include "sim/assets/import/gltf_survey.h"
+#include "sim/assets/import/gltf/survey.h"
 
 #include <ctype.h>
-#include <jansson.h>
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -11,8 +10,7 @@ enum {
     LONGEST_WORD = 32,
     MODE_TRIANGLES = 4,
     MODE_STRIP = 5,
-    MODE_FAN = 6,
-    COMPONENT_FLOAT = 5126
+    MODE_FAN = 6
 };
 
 static void take_in_string(GltfSurvey *survey, char character) {
@@ -63,58 +61,34 @@ static const json_t *accessor_of(const json_t *root, const json_t *object, const
     return json_array_get(json_object_get(root, "accessors"), whole_member(object, key, UINT32_MAX));
 }
 
-static bool holds_integers(const json_t *root, const json_t *attributes, const char *key) {
-    return whole_member(accessor_of(root, attributes, key), "componentType", COMPONENT_FLOAT) !=
-           COMPONENT_FLOAT;
-}
-
-static void add_primitive(const json_t *root, const json_t *primitive, GltfFacts *facts) {
+static uint64_t count_primitive(const json_t *root, const json_t *primitive) {
     json_t *attributes = json_object_get(primitive, "attributes");
     uint32_t vertices = whole_member(accessor_of(root, attributes, "POSITION"), "count", 0);
     uint32_t corners = whole_member(accessor_of(root, primitive, "indices"), "count", vertices);
     uint32_t mode = whole_member(primitive, "mode", MODE_TRIANGLES);
-    if (mode == MODE_TRIANGLES) {
-        facts->triangles += corners / 3;
-    } else if (mode == MODE_STRIP || mode == MODE_FAN) {
-        facts->triangles += MAX(corners, 2) - 2;
+    if (mode == MODE_STRIP || mode == MODE_FAN) {
+        return MAX(corners, 2) - 2;
     }
-    facts->has_integer_positions |= holds_integers(root, attributes, "POSITION");
-    facts->has_integer_normals |= holds_integers(root, attributes, "NORMAL");
-    for (void *at = json_object_iter(attributes); at; at = json_object_iter_next(attributes, at)) {
-        const char *key = json_object_iter_key(at);
-        facts->has_integer_uvs |= text_starts_with(key, "TEXCOORD_") && holds_integers(root, attributes, key);
-    }
+    return mode == MODE_TRIANGLES ? corners / 3 : 0;
 }
 
-static bool has_broken_transform(const json_t *node) {
-    static const char *const keys[] = {"matrix", "translation", "rotation", "scale"};
-    for (size_t key = 0; key < COUNT_OF(keys); key++) {
-        const json_t *numbers = json_object_get(node, keys[key]);
-        for (size_t i = 0; i < json_array_size(numbers); i++) {
-            if (!json_is_number(json_array_get(numbers, i))) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-GltfFacts gltf_survey_finish(GltfSurvey *survey) {
-    json_t *root =
-        json_loadb(buffer_text(&survey->outline), survey->outline.size, JSON_DECODE_INT_AS_REAL, NULL);
-    buffer_free(&survey->outline);
-    GltfFacts facts = {0};
+uint64_t gltf_count_triangles(const json_t *root) {
+    uint64_t count = 0;
     const json_t *meshes = json_object_get(root, "meshes");
     for (size_t mesh = 0; mesh < json_array_size(meshes); mesh++) {
         const json_t *primitives = json_object_get(json_array_get(meshes, mesh), "primitives");
         for (size_t i = 0; i < json_array_size(primitives); i++) {
-            add_primitive(root, json_array_get(primitives, i), &facts);
+            count += count_primitive(root, json_array_get(primitives, i));
         }
     }
-    const json_t *nodes = json_object_get(root, "nodes");
-    for (size_t i = 0; i < json_array_size(nodes); i++) {
-        facts.has_broken_transform |= has_broken_transform(json_array_get(nodes, i));
-    }
+    return count;
+}
+
+uint64_t gltf_survey_finish(GltfSurvey *survey) {
+    json_t *root =
+        json_loadb(buffer_text(&survey->outline), survey->outline.size, JSON_DECODE_INT_AS_REAL, NULL);
+    buffer_free(&survey->outline);
+    uint64_t count = gltf_count_triangles(root);
     json_decref(root);
-    return facts;
+    return count;
 }

@@ -1,4 +1,4 @@
-#include "render_offscreen/encode/srgb.h"
+#include "sim/math/srgb.h"
 
 #include <pthread.h>
 
@@ -44,6 +44,13 @@ float srgb_to_linear(float value) {
 uint8_t srgb_byte_from_linear(float value) {
     pthread_once(&tables_once, fill_tables);
     return encode_table[lrintf(CLAMP(value, 0.0f, 1.0f) * ENCODE_STEPS)];
+}
+
+float srgb_from_linear(float linear) {
+    if (linear >= 1) {
+        return 1;
+    }
+    return linear > 0.0031308f ? 1.055f * powf(linear, 1 / 2.4f) - 0.055f : 12.92f * fmaxf(linear, 0);
 }
 
 Vec3 srgb_color_to_linear(Color color) {

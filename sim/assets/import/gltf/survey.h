@@ -1,10 +1,12 @@
-// What the JSON of a glTF or GLB file says of its meshes, found without holding its buffers.
+// Counts the triangles that the JSON of a glTF or GLB file lists, without holding its buffers. Each mesh
+// counts once, however many nodes show it.
 //
 //     GltfSurvey survey = {.is_glb = true, .most_bytes = 1 << 20};
 //     gltf_survey_feed(&survey, bytes, size);   // for each piece of the file, while it returns true
-//     GltfFacts facts = gltf_survey_finish(&survey);
+//     uint64_t triangles = gltf_survey_finish(&survey);
 #pragma once
 
+#include <jansson.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -22,14 +24,10 @@ typedef struct GltfSurvey {
     Buffer outline; // the JSON, with each string cut to a short word
 } GltfSurvey;
 
-// All zero if the JSON cannot be read.
-typedef struct GltfFacts {
-    uint64_t triangles; // each mesh once, however many nodes show it
-    bool has_integer_positions, has_integer_normals, has_integer_uvs;
-    bool has_broken_transform; // such as with null, which JavaScript writes for NaN
-} GltfFacts;
-
 // A PieceVisitor. Returns false once it needs no more.
 bool gltf_survey_feed(void *survey, const char *bytes, size_t size);
-// Frees what the survey holds.
-GltfFacts gltf_survey_finish(GltfSurvey *survey);
+// Frees what the survey holds. Gives 0 if the JSON cannot be read.
+uint64_t gltf_survey_finish(GltfSurvey *survey);
+
+// The same, for JSON that is parsed already.
+uint64_t gltf_count_triangles(const json_t *root);
