@@ -23,8 +23,9 @@ static json_t *describe_mesh(AssetLoader *loader, const Asset *asset, const char
     ModelTransform transform = model_transform(asset->model, placement);
     Bounds bounds = model_transform_bounds(&transform, asset->model->bounds);
     Vec3 middle = vec3_lerp(bounds.min, bounds.max, 0.5f);
-    // A flat mesh would vanish into the ground.
-    float lift = bounds.max.z > bounds.min.z ? 0 : 0.01f * vec3_length(vec3_sub(bounds.max, bounds.min));
+    // A flat mesh would vanish into the ground, and the floor of a glTF scene would flicker through it.
+    float size = vec3_length(vec3_sub(bounds.max, bounds.min));
+    float lift = size * (bounds.max.z == bounds.min.z ? 0.01f : asset->model->tree ? 1e-4f : 0);
     json_t *ground = json_pack("{s:s, s:{s:s}}", "name", "ground", "shape", "type", "plane");
     json_t *model = json_pack("{s:s, s:o, s:[f,f,f]}", "name", "model", "shape", shape, "position",
                               0.0 - middle.x, 0.0 - middle.y, (double)(lift - bounds.min.z));

@@ -1,6 +1,7 @@
 #include "render_offscreen/camera/view_camera.h"
 
 #include "render_offscreen/camera/bounds.h"
+#include "render_offscreen/camera/fit.h"
 #include "sim/definitions/stage.h"
 
 // From what is framed toward the eye: in front, to the right and a little above.
@@ -203,6 +204,14 @@ bool view_camera_and_look_at(const Snapshot *snapshot, const char *name, const C
         !choose_frustum(view, overrides, camera, error) ||
         !choose_aim(snapshot, view, overrides, camera, look_at, error)) {
         return false;
+    }
+    if (overrides->fit[0] && !camera_fit(snapshot, overrides, camera, look_at, error)) {
+        return false;
+    }
+    if (overrides->orbit_deg != 0) {
+        Quat turn = quat_from_axis_angle(vec3_normalize(look_at->up),
+                                         (float)(overrides->orbit_deg * RADIANS_PER_DEGREE));
+        look_at->eye = vec3_add(look_at->target, quat_rotate(turn, vec3_sub(look_at->eye, look_at->target)));
     }
     camera->pose = camera_look_at(look_at->eye, look_at->target, look_at->up);
     return choose_depth_range(snapshot, overrides, look_at, camera, error);

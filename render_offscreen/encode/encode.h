@@ -18,7 +18,7 @@ enum {
 };
 
 void encode_png(Picture picture, Buffer *out);
-// The same, but with the alpha kept: for textures.
+// The same, but with the alpha kept.
 void encode_png_with_alpha(Picture picture, Buffer *out);
 // `quality` is 1 to 100, and neither side is longer than JPEG_MAX_SIDE. `pool` may be NULL, and never changes
 // a byte.

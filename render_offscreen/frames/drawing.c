@@ -36,10 +36,18 @@ static bool crop_to_pick(const FrameOrder *order, Camera *camera, Error *error) 
     return true;
 }
 
+static bool check_background(const FrameOrder *order, Error *error) {
+    bool has_no_alpha = order->format == FRAME_JPEG || order->format == FRAME_Y4M;
+    return !(has_no_alpha && order->parameters.transparent_background) ||
+           error_set(error, ERROR_INVALID, "%s cannot have background=transparent; PNG, WebM and GIF can",
+                     order->format == FRAME_JPEG ? "JPEG" : "Y4M");
+}
+
 bool drawing_prepare(Drawing *drawing, const FrameOrder *order, const FrameContent *content, Error *error) {
     const FrameParameters *parameters = &order->parameters;
     *drawing = (Drawing){.order = *order};
-    if (!view_camera_and_look_at(content->snapshot, frame_parameters_view(parameters), &parameters->camera,
+    if (!check_background(order, error) ||
+        !view_camera_and_look_at(content->snapshot, frame_parameters_view(parameters), &parameters->camera,
                                  &drawing->camera, &drawing->look_at, error) ||
         !check_size(order, &drawing->camera, content->snapshot->scene->limits, error) ||
         (order->format == FRAME_PICK_JSON && !crop_to_pick(order, &drawing->camera, error))) {
@@ -84,11 +92,14 @@ bool drawing_draw(Drawing *drawing, Renderer *renderer, Font *font, Error *error
         .snapshot = drawing->content.snapshot,
         .camera = drawing->camera,
         .outputs = frame_order_outputs(order) | (drawing->selected_id ? RENDER_IDS : 0),
+        .hidden = order->parameters.hide[0] ? order->parameters.hide : NULL,
+        .transparent_background = order->parameters.transparent_background,
         .shadows = order->parameters.shadows,
         .aa = order->parameters.aa,
         .overlay = overlay_list_is_empty(&overlay) ? NULL : &overlay,
         .ghost = drawing->content.ghost,
-        .view = overrides->has_eye || overrides->has_target ? NULL : drawing->look_at.view,
+        .view =
+            overrides->has_eye || overrides->has_target || overrides->fit[0] ? NULL : drawing->look_at.view,
         .is_abandoned = drawing->is_abandoned,
         .context = drawing->context,
         .time_passes = order->format == FRAME_STATS_JSON,

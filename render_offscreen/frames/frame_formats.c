@@ -18,8 +18,14 @@ static Picture picture_of(Drawing *drawing) {
     return (Picture){result->width, result->height, result->color};
 }
 
+static bool has_alpha(const Drawing *drawing) {
+    const FrameOrder *order = &drawing->order;
+    return order->parameters.transparent_background && order->output == OUTPUT_COLOR &&
+           order->format != FRAME_TARGET_PNG;
+}
+
 static void write_png(Drawing *drawing, Buffer *out) {
-    encode_png(picture_of(drawing), out);
+    (has_alpha(drawing) ? encode_png_with_alpha : encode_png)(picture_of(drawing), out);
 }
 
 static void write_jpeg(Drawing *drawing, Buffer *out) {
@@ -32,8 +38,8 @@ static void write_y4m(Drawing *drawing, Buffer *out) {
 
 static void write_rgba(Drawing *drawing, Buffer *out) {
     size_t start = out->size;
-    buffer_append(out, drawing->result.color, 4 * pixel_count(drawing));
-    for (size_t alpha = start + 3; alpha < out->size; alpha += 4) {
+    buffer_append(out, picture_of(drawing).pixels, 4 * pixel_count(drawing));
+    for (size_t alpha = start + 3; alpha < out->size && !has_alpha(drawing); alpha += 4) {
         out->data[alpha] = (char)255;
     }
 }
@@ -128,7 +134,7 @@ const FormatType frame_formats[FRAME_FORMAT_COUNT] = {
     [FRAME_STATS_JSON] = {JSON_TYPE, write_stats, RENDER_COLOR},
     [FRAME_PICK_JSON] = {JSON_TYPE, write_pick, RENDER_DEPTH | RENDER_IDS | RENDER_NORMALS},
     [FRAME_TARGET_PNG] = {PNG_TYPE, write_png, RENDER_COLOR},
-    [FRAME_RGBA] = {BINARY_TYPE, write_rgba, RENDER_COLOR},
+    [FRAME_RGBA] = {BINARY_TYPE, write_rgba, .shows_any_output = true},
     [FRAME_Y4M] = {BINARY_TYPE, write_y4m, RENDER_COLOR},
 };
 

@@ -31,6 +31,10 @@ const FrameParameter frame_parameter_table[FRAME_PARAMETER_COUNT + 1] = {
      .given_offset = AT(camera.has_target)},
     {"up", FRAME_PARAMETER_VECTOR, AT(camera.up), "X,Y,Z", "The direction of the picture's top", SCENE_RANGE,
      .given_offset = AT(camera.has_up)},
+    {"fit", FRAME_PARAMETER_TEXT, AT(camera.fit), "PATTERN", .help = "Frames the bodies whose names match; * and ? are wild"},
+    {"orbit_deg", FRAME_PARAMETER_NUMBER, AT(camera.orbit_deg), "DEGREES",
+     "Carries the eye round the target, anticlockwise from above", BETWEEN(-1e6, 1e6),
+     .given_offset = AT(camera.has_orbit)},
     {"fov_deg", FRAME_PARAMETER_NUMBER, AT(camera.fov_deg), "DEGREES", "The vertical field of view",
      .range = BETWEEN(0.01, 179)},
     {"fx", FRAME_PARAMETER_NUMBER, AT(camera.fx), "PIXELS", "The focal length across, as in OpenCV",
@@ -45,6 +49,9 @@ const FrameParameter frame_parameter_table[FRAME_PARAMETER_COUNT + 1] = {
      "Makes the view orthographic, and this tall", .range = CAMERA_RANGE},
     {"near", FRAME_PARAMETER_NUMBER, AT(camera.near), "METRES", "Nothing nearer is drawn", .range = CAMERA_RANGE},
     {"far", FRAME_PARAMETER_NUMBER, AT(camera.far), "METRES", "Nothing farther is drawn", .range = CAMERA_RANGE},
+    {"background", FRAME_PARAMETER_BACKGROUND, AT(transparent_background), "sky|transparent",
+     .help = "What shows where nothing is (sky)"},
+    {"hide", FRAME_PARAMETER_TEXT, AT(hide), "PATTERN", .help = "Leaves out the bodies whose names match"},
     {"shadows", FRAME_PARAMETER_SWITCH, AT(shadows), "0|1", .help = "Whether to draw shadows (1)"},
     {"aa", FRAME_PARAMETER_INTEGER, AT(aa), "1|2", "2 draws two by two samples a pixel (1)", .range = BETWEEN(1, 2)},
     {"overlay", FRAME_PARAMETER_OVERLAYS, AT(overlays), "LIST",
@@ -166,6 +173,11 @@ static bool parse_value(const FrameParameter *parameter, int64_t most_side, cons
         *(bool *)target = text_equal(text, "1") || text_equal(text, "true");
         return *(bool *)target || text_equal(text, "0") || text_equal(text, "false") ||
                error_set(error, ERROR_INVALID, "%s must be 0 or 1, not \"%s\"", parameter->name, text);
+    case FRAME_PARAMETER_BACKGROUND:
+        *(bool *)target = text_equal(text, "transparent");
+        return *(bool *)target || text_equal(text, "sky") ||
+               error_set(error, ERROR_INVALID, "%s must be sky or transparent, not \"%s\"", parameter->name,
+                         text);
     case FRAME_PARAMETER_VECTOR:
         return parse_vector(parameter, text, target) ||
                refuse_number(parameter, most_side, "three numbers x,y,z", text, error);
@@ -230,7 +242,7 @@ Hash frame_parameters_hash(const FrameParameters *parameters) {
         [FRAME_PARAMETER_TEXT] = FRAME_NAME_SIZE, [FRAME_PARAMETER_INTEGER] = sizeof(int),
         [FRAME_PARAMETER_NUMBER] = sizeof(float), [FRAME_PARAMETER_SWITCH] = sizeof(bool),
         [FRAME_PARAMETER_VECTOR] = sizeof(Vec3),  [FRAME_PARAMETER_OVERLAYS] = sizeof(unsigned),
-        [FRAME_PARAMETER_TICK] = sizeof(double),
+        [FRAME_PARAMETER_TICK] = sizeof(double),  [FRAME_PARAMETER_BACKGROUND] = sizeof(bool),
     };
     const char *bytes = (const char *)parameters;
     Hash hash = 0;

@@ -7,14 +7,16 @@
 #include "render_offscreen/camera/view_camera.h"
 
 enum {
-    FRAME_NAME_SIZE = 256,
-    FRAME_PARAMETER_COUNT = 24,
+    FRAME_NAME_SIZE = CAMERA_PATTERN_SIZE,
+    FRAME_PARAMETER_COUNT = 28,
 };
 
 // Plain data with no pointers: copy it freely. Start from frame_parameters_default.
 typedef struct FrameParameters {
     char view[FRAME_NAME_SIZE]; // "" for the default
     CameraOverrides camera;
+    char hide[FRAME_NAME_SIZE]; // a pattern for bodies to leave out, or ""
+    bool transparent_background;
     bool shadows;
     int aa;                       // samples along each side of a pixel
     unsigned overlays;            // of OverlayKind
@@ -39,6 +41,7 @@ typedef enum FrameParameterType {
     FRAME_PARAMETER_VECTOR,
     FRAME_PARAMETER_OVERLAYS,
     FRAME_PARAMETER_TICK,
+    FRAME_PARAMETER_BACKGROUND,
 } FrameParameterType;
 
 typedef struct FrameParameter {

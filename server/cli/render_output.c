@@ -1,6 +1,7 @@
 #include "server/cli/render_output.h"
 
 #include <ctype.h>
+#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -8,6 +9,7 @@
 #include "base/path.h"
 #include "render_offscreen/encode/encode.h"
 #include "render_offscreen/frames/frame_files.h"
+#include "server/cli/cli.h"
 
 enum {
     USUAL_DIGITS = 6
@@ -100,16 +102,19 @@ static bool plan_standard_output(RenderOutputFile *output, const char *channel, 
 
 static bool plan_file(RenderOutputFile *output, const char *name, const char *channel, bool is_sequence,
                       Error *error) {
-    const char *extension = known_extension(name);
+    output->video = video_format_of(name);
+    // A video may show whatever a PNG can.
+    const char *extension = output->video ? ".png" : known_extension(name);
     if (!extension) {
         return error_set(error, ERROR_INVALID,
-                         "cannot tell what to write from \"%s\": end it in .png, .jpg, .npy, .json or .y4m",
+                         "cannot tell what to write from \"%s\": end it in .png, .jpg, .npy, .json, .mp4, "
+                         ".webm, .gif or .y4m",
                          name);
     }
     if (!choose_format(name, extension, channel, output, error)) {
         return false;
     }
-    if (is_sequence && output->format != FRAME_Y4M) {
+    if (is_sequence && output->format != FRAME_Y4M && !output->video) {
         plan_numbers(output, name);
     } else {
         output->prefix = text_copy(name);
@@ -161,7 +166,7 @@ static bool begin_stream(RenderOutputFile *output, const EncodedFrame *frame, Er
         return true;
     }
     Buffer header = {0};
-    encode_y4m_header(frame->width, frame->height, output->video_frames, output->video_seconds, &header);
+    encode_y4m_header(frame->width, frame->height, output->rate.frames, output->rate.seconds, &header);
     bool written = put(output, header.data, header.size, error);
     buffer_free(&header);
     return written;
@@ -171,13 +176,8 @@ static bool write_to_stream(RenderOutputFile *output, const EncodedFrame *frame,
     if (!output->stream && !begin_stream(output, frame, error)) {
         return false;
     }
-    if (frame->width != output->width || frame->height != output->height) {
-        return error_set(
-            error, ERROR_INVALID,
-            "the view changes its size at tick %.15g, which a video cannot: give --width and --height",
-            frame->tick);
-    }
-    return put(output, frame->bytes->data, frame->bytes->size, error);
+    return film_check_size(frame, output->width, output->height, error) &&
+           put(output, frame->bytes->data, frame->bytes->size, error);
 }
 
 bool render_output_write(RenderOutputFile *output, const EncodedFrame *frame, int64_t number, Error *error) {
@@ -190,6 +190,32 @@ bool render_output_write(RenderOutputFile *output, const EncodedFrame *frame, in
     bool written = make_folder_for(path, error) &&
                    file_write_atomic(path, frame->bytes->data, frame->bytes->size, error);
     free(path);
+    return written;
+}
+
+static void report_frames(int64_t written, int64_t total) {
+    cli_progress("frames", written, total);
+}
+
+bool render_output_write_video(const RenderOutputFile *output, Film *film, FrameService *service,
+                               Error *error) {
+    if (!make_folder_for(output->prefix, error)) {
+        return false;
+    }
+    char *draft = text_format("%s.%d.part", output->prefix, (int)getpid());
+    VideoFile file = {output->video, open(draft, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0666),
+                      report_frames};
+    bool written = file.descriptor >= 0 ? video_file_write(&file, film, service, error)
+                                        : error_from_errno(error, "cannot create %s", output->prefix);
+    written = written && (rename(draft, output->prefix) == 0 ||
+                          error_from_errno(error, "cannot write %s", output->prefix));
+    if (file.descriptor >= 0) {
+        close(file.descriptor);
+    }
+    if (!written) {
+        unlink(draft);
+    }
+    free(draft);
     return written;
 }
 

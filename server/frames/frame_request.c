@@ -7,7 +7,7 @@ void frame_route_parameters(const HttpParameter *own, HttpParameter parameters[F
         [FRAME_PARAMETER_TEXT] = HTTP_STRING,   [FRAME_PARAMETER_INTEGER] = HTTP_INTEGER,
         [FRAME_PARAMETER_NUMBER] = HTTP_NUMBER, [FRAME_PARAMETER_SWITCH] = HTTP_BOOLEAN,
         [FRAME_PARAMETER_VECTOR] = HTTP_STRING, [FRAME_PARAMETER_OVERLAYS] = HTTP_STRING,
-        [FRAME_PARAMETER_TICK] = HTTP_NUMBER,
+        [FRAME_PARAMETER_TICK] = HTTP_NUMBER,   [FRAME_PARAMETER_BACKGROUND] = HTTP_STRING,
     };
     size_t count = 0;
     for (; own[count].name; count++) {

@@ -5,7 +5,7 @@
 #include "server/api/route_support.h"
 
 enum {
-    FRAME_ROUTE_MAX_PARAMETERS = FRAME_PARAMETER_COUNT + 4
+    FRAME_ROUTE_MAX_PARAMETERS = FRAME_PARAMETER_COUNT + 8
 };
 
 // Fills `parameters` with those of `own`, which ends with a zeroed entry, and then those of frames.

@@ -1,10 +1,19 @@
 #include "sim/assets/tree_pose.h"
 
+NodeTransform node_transform_of(const Affine *transform) {
+    Pose pose = affine_pose(transform);
+    Affine rigid = affine_from_pose(pose);
+    Vec3 scale = {vec3_dot(rigid.axes[0], transform->axes[0]), vec3_dot(rigid.axes[1], transform->axes[1]),
+                  vec3_dot(rigid.axes[2], transform->axes[2])};
+    return (NodeTransform){pose.position, pose.rotation, scale};
+}
+
 TreePose tree_pose_create(const ModelTree *tree) {
     TreePose pose = {tree, NEW_ARRAY(NodeTransform, tree->node_count), NEW_ARRAY(float, tree->weight_count),
                      NEW_ARRAY(Affine, tree->node_count)};
     for (uint32_t i = 0; i < tree->node_count; i++) {
-        pose.locals[i] = tree->nodes[i].rest;
+        const TreeNode *node = &tree->nodes[i];
+        pose.locals[i] = node->has_matrix ? node_transform_of(&node->matrix) : node->rest;
     }
     memcpy(pose.weights, tree->weights, tree->weight_count * sizeof(float));
     return pose;
@@ -119,6 +128,11 @@ void tree_pose_compose(TreePose *pose, const Affine *const *pinned) {
         Affine own = node->has_matrix ? node->matrix : affine_scale(&rigid, local->scale);
         const Affine *parent = node->parent == TREE_NONE ? &identity : &pose->transforms[node->parent];
         pose->transforms[i] = pinned && pinned[i] ? *pinned[i] : affine_compose(parent, &own);
+        if (pinned && pinned[i]) {
+            Affine to_parent = affine_invert(parent);
+            own = affine_compose(&to_parent, pinned[i]);
+            pose->locals[i] = node_transform_of(&own);
+        }
     }
 }
 
@@ -173,6 +187,33 @@ static const Skin *skin_of(const ModelTree *tree, TreePiece piece) {
     return skin != TREE_NONE && tree->meshes[piece.mesh].influences_a_vertex > 0 ? &tree->skins[skin] : NULL;
 }
 
+// Whether the joints, to within the file's rounding, all leave the mesh where its own node puts it. Most
+// files rest so, and their colliders then have the very vertices that the artist saved.
+static bool is_bind_pose(const Skin *skin, const Affine *joints, const Affine *own) {
+    float scale = vec3_length(own->axes[0]);
+    float reach = 0;
+    float slip = 0;
+    float turn = 0;
+    for (uint32_t i = 0; i < skin->joint_count; i++) {
+        reach = MAX(reach, scale * vec3_length(skin->joints[i].inverse_bind.origin));
+        slip = MAX(slip, vec3_length(vec3_sub(joints[i].origin, own->origin)));
+        for (int axis = 0; axis < 3; axis++) {
+            turn = MAX(turn, vec3_length(vec3_sub(joints[i].axes[axis], own->axes[axis])));
+        }
+    }
+    const float tolerance = 2e-5f;
+    return turn <= tolerance * scale && slip <= tolerance * reach;
+}
+
+static void skin_vertices(const TreeMesh *mesh, const Affine *joints, ModelVertex *vertices,
+                          VertexDetail *details) {
+    for (size_t i = 0; i < mesh->vertex_count; i++) {
+        Affine blend =
+            blend_joints(joints, mesh->influences + i * mesh->influences_a_vertex, mesh->influences_a_vertex);
+        transform_vertices(&blend, 1, &vertices[i], details ? &details[i] : NULL);
+    }
+}
+
 void tree_place_piece(const ModelTree *tree, TreePiece piece, const Affine *transforms, const float *weights,
                       ModelVertex *vertices, VertexDetail *details) {
     const TreeMesh *mesh = &tree->meshes[piece.mesh];
@@ -184,19 +225,15 @@ void tree_place_piece(const ModelTree *tree, TreePiece piece, const Affine *tran
     }
     morph(mesh, weights + node->first_weight, node->weight_count, vertices);
     const Skin *skin = skin_of(tree, piece);
-    if (!skin) {
-        transform_vertices(&transforms[piece.node], mesh->vertex_count, vertices, details);
-        return;
-    }
-    // The joints alone place a skinned mesh: its own node's transform plays no part.
-    Affine *joints = NEW_ARRAY(Affine, skin->joint_count);
-    for (uint32_t i = 0; i < skin->joint_count; i++) {
+    Affine *joints = NEW_ARRAY(Affine, skin ? skin->joint_count : 0);
+    for (uint32_t i = 0; skin && i < skin->joint_count; i++) {
         joints[i] = joint_transform(skin, i, transforms);
     }
-    for (size_t i = 0; i < mesh->vertex_count; i++) {
-        Affine blend =
-            blend_joints(joints, mesh->influences + i * mesh->influences_a_vertex, mesh->influences_a_vertex);
-        transform_vertices(&blend, 1, &vertices[i], details ? &details[i] : NULL);
+    // The joints alone place a skinned mesh: its own node's transform plays no part.
+    if (skin && !is_bind_pose(skin, joints, &transforms[piece.node])) {
+        skin_vertices(mesh, joints, vertices, details);
+    } else {
+        transform_vertices(&transforms[piece.node], mesh->vertex_count, vertices, details);
     }
     free(joints);
 }

@@ -17,6 +17,9 @@ typedef struct TreePose {
     Affine *transforms; // from each node's frame to the model's, once composed
 } TreePose;
 
+// Leaves out any shear.
+NodeTransform node_transform_of(const Affine *transform);
+
 // At rest.
 TreePose tree_pose_create(const ModelTree *tree);
 void tree_pose_free(TreePose *pose);
@@ -30,7 +33,8 @@ typedef struct ClipSample {
 // Takes a pose at rest to the weighted mean of the samples. Where a clip has no channel it counts as the rest
 // pose, which also makes up weights that add to less than 1.
 void tree_pose_blend(TreePose *pose, const ClipSample *samples, size_t count);
-// Fills in `transforms`. `pinned` is NULL, or has for each node NULL or the transform that it must take.
+// Fills in `transforms`. `pinned` is NULL, or has for each node NULL or the transform that it must take, to
+// which its local one is then set.
 void tree_pose_compose(TreePose *pose, const Affine *const *pinned);
 
 // Morphs, skins and transforms one piece's vertices. `details` may be NULL.
