@@ -4,12 +4,12 @@
 #include "files/scene_file.h"
 #include "sim/assets/image.h"
 #include "sim/assets/import/mesh_import.h"
-#include "sim/assets/model_transform.h"
+#include "sim/assets/model_nodes.h"
 #include "sim/formats/mjcf/mjcf.h"
 #include "sim/formats/robot_file.h"
 #include "sim/formats/urdf/urdf.h"
 
-// The mesh stands on the ground above the origin, at its own size.
+// The mesh stands on the ground above the origin, at its own size, and plays its clips.
 static json_t *describe_mesh(AssetLoader *loader, const Asset *asset, const char *name, const char *pin) {
     json_t *shape = json_pack("{s:s, s:s}", "type", "mesh", "file", pin);
     ModelPlacement placement = {0};
@@ -29,6 +29,9 @@ static json_t *describe_mesh(AssetLoader *loader, const Asset *asset, const char
     json_t *ground = json_pack("{s:s, s:{s:s}}", "name", "ground", "shape", "type", "plane");
     json_t *model = json_pack("{s:s, s:o, s:[f,f,f]}", "name", "model", "shape", shape, "position",
                               0.0 - middle.x, 0.0 - middle.y, (double)(lift - bounds.min.z));
+    if (asset->model->tree && asset->model->tree->clip_count > 0) {
+        json_object_set_new(model, "visual", json_pack("{s:s, s:s}", "file", pin, "clip", "*"));
+    }
     return json_pack("{s:[o,o]}", "bodies", ground, model);
 }
 

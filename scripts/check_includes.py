@@ -43,6 +43,7 @@ FOLDER_ORDER = [
     "sim/features/generate",
     "sim/features/terrain",
     "sim/features/characters",
+    "sim/features/animation",
     "sim/features/rules",
     "sim",
     "files",

@@ -18,6 +18,9 @@ static void destroy_geometry(CacheEntry *entry) {
     Geometry *geometry = (Geometry *)entry;
     for (size_t i = 0; i < geometry->mesh_count; i++) {
         for (int level = 0; level < MESH_LEVEL_COUNT; level++) {
+            if (!geometry->meshes[i].levels[level].vertex_array) {
+                continue;
+            }
             gl.DeleteVertexArrays(1, &geometry->meshes[i].levels[level].vertex_array);
             gl.DeleteBuffers(3, geometry->meshes[i].levels[level].buffers);
             gl.DeleteTextures(1, &geometry->meshes[i].levels[level].splats);
@@ -188,7 +191,7 @@ int mesh_choose_level(const Mesh *mesh, const Affine *transform, float tolerance
     return level;
 }
 
-static void build_level(const Mesh *mesh, int level, MeshData *data) {
+void mesh_build_level(const Mesh *mesh, int level, MeshData *data) {
     const Shape *shape = mesh->geometry->entry.shape;
     if (level == MESH_SHORTCUT || mesh->type == SHAPE_PLANE) {
         (mesh->type == SHAPE_BOX ? mesh_data_box_corner : mesh_data_square)(data);
@@ -278,7 +281,7 @@ const MeshLevel *mesh_level(Mesh *mesh, int level) {
         return built;
     }
     MeshData data = {0};
-    build_level(mesh, level, &data);
+    mesh_build_level(mesh, level, &data);
     mesh->geometry->entry.bytes += upload_triangles(&data, built);
     mesh_data_free(&data);
     return built;

@@ -60,7 +60,10 @@ Geometry *geometry_of_shape(Cache *cache, const Shape *shape, Vec3 *scale);
 
 // The coarsest level that strays by at most `tolerance` metres when placed by `transform`.
 int mesh_choose_level(const Mesh *mesh, const Affine *transform, float tolerance);
+// Only this needs a GL context.
 const MeshLevel *mesh_level(Mesh *mesh, int level);
+// Fills in zeroed data, for any mesh but splats.
+void mesh_build_level(const Mesh *mesh, int level, MeshData *data);
 
 static inline bool mesh_is_lines(const Mesh *mesh) {
     return mesh->model && mesh->model->primitive == MODEL_LINES;

@@ -39,21 +39,26 @@ void texture_bind(const Samplers *samplers, TextureUnit unit, GLuint texture, Sa
     gl.BindSampler(unit, samplers->ids[sampling]);
 }
 
-static GLuint create_sampler(TextureSampler sampler) {
+GlSampling texture_gl_sampling(TextureSampler sampler) {
     static const GLint wraps[] = {
         [WRAP_REPEAT] = GL_REPEAT, [WRAP_CLAMP] = GL_CLAMP_TO_EDGE, [WRAP_MIRROR] = GL_MIRRORED_REPEAT};
     static const GLint filters[][2] = {
         [MIPMAPS_BLENDED] = {GL_LINEAR_MIPMAP_LINEAR, GL_NEAREST_MIPMAP_LINEAR},
         [MIPMAPS_NEAREST] = {GL_LINEAR_MIPMAP_NEAREST, GL_NEAREST_MIPMAP_NEAREST},
         [MIPMAPS_NONE] = {GL_LINEAR, GL_NEAREST}};
+    return (GlSampling){{wraps[sampler.wrap[0]], wraps[sampler.wrap[1]]},
+                        filters[sampler.mipmaps][(sampler.nearest & NEAREST_WHEN_MINIFIED) != 0],
+                        sampler.nearest & NEAREST_WHEN_MAGNIFIED ? GL_NEAREST : GL_LINEAR};
+}
+
+static GLuint create_sampler(TextureSampler sampler) {
+    GlSampling sampling = texture_gl_sampling(sampler);
     GLuint id = 0;
     gl.GenSamplers(1, &id);
-    gl.SamplerParameteri(id, GL_TEXTURE_WRAP_S, wraps[sampler.wrap[0]]);
-    gl.SamplerParameteri(id, GL_TEXTURE_WRAP_T, wraps[sampler.wrap[1]]);
-    gl.SamplerParameteri(id, GL_TEXTURE_MIN_FILTER,
-                         filters[sampler.mipmaps][(sampler.nearest & NEAREST_WHEN_MINIFIED) != 0]);
-    gl.SamplerParameteri(id, GL_TEXTURE_MAG_FILTER,
-                         sampler.nearest & NEAREST_WHEN_MAGNIFIED ? GL_NEAREST : GL_LINEAR);
+    gl.SamplerParameteri(id, GL_TEXTURE_WRAP_S, sampling.wrap[0]);
+    gl.SamplerParameteri(id, GL_TEXTURE_WRAP_T, sampling.wrap[1]);
+    gl.SamplerParameteri(id, GL_TEXTURE_MIN_FILTER, sampling.minify);
+    gl.SamplerParameteri(id, GL_TEXTURE_MAG_FILTER, sampling.magnify);
     return id;
 }
 

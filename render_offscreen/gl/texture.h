@@ -21,6 +21,13 @@ typedef struct Samplers {
                    [4]; // by a TextureSampler; made when first needed
 } Samplers;
 
+// A TextureSampler in OpenGL's numbers, which are glTF's too.
+typedef struct GlSampling {
+    GLint wrap[2], minify, magnify;
+} GlSampling;
+
+GlSampling texture_gl_sampling(TextureSampler sampler);
+
 void samplers_create(Samplers *samplers);
 void texture_bind(const Samplers *samplers, TextureUnit unit, GLuint texture, Sampling sampling);
 void texture_bind_as(Samplers *samplers, TextureUnit unit, GLuint texture, TextureSampler sampler);

@@ -1,6 +1,8 @@
 #include "render_offscreen/scene/render_scene.h"
 
+#include "render_offscreen/scene/model_pose.h"
 #include "sim/assets/hulls.h"
+#include "sim/features/terrain/terrain.h"
 #include "sim/features/terrain/terrain_view.h"
 
 enum {
@@ -16,8 +18,10 @@ typedef struct Gatherer {
     RenderScene *scene;
     Cache *meshes;
     const Stage *stage;
-    Map batch_numbers; // from a Batch to its index plus one
+    Map batch_numbers;        // from a Batch to its index plus one
+    const Snapshot *snapshot; // that poses models; NULL to leave them at rest
     const BodyState *state;
+    const char *clip; // of the visual whose file is being added
     const char *hidden;
     Vec3 eye;
     bool is_ghost, is_terrain;
@@ -73,9 +77,9 @@ static void add_geometry(Gatherer *gatherer, Geometry *geometry, const Affine *t
                          const Paint *paint) {
     RenderScene *scene = gatherer->scene;
     const Body *body = gatherer->state ? gatherer->state->body : NULL;
-    DrawItem item = {.transform = *transform, .state = gatherer->state};
+    DrawItem item = {.transform = *transform, .state = gatherer->state, .clip = gatherer->clip};
     item.is_static = !body || body->properties.motion == MOTION_STATIC;
-    item.is_still = item.is_static || gatherer->state->sleeping;
+    item.is_still = (item.is_static || gatherer->state->sleeping) && !geometry->posed;
     for (Mesh *mesh = geometry->meshes; mesh < geometry->meshes + geometry->mesh_count; mesh++) {
         item.extent = extent_transform(mesh->extent, transform);
         if (!vec3_is_finite(item.extent.center) || !vec3_is_finite(item.extent.half)) {
@@ -98,7 +102,14 @@ static void add_model(Gatherer *gatherer, const Asset *asset, ModelPlacement pla
         Vec3 unit = {axis == 0, axis == 1, axis == 2};
         transform.axes[axis] = affine_direction(parent, model_transform_point(&placed, unit));
     }
-    add_geometry(gatherer, geometry_of_model(gatherer->meshes, model), &transform, paint);
+    ShownModel shown = {model->model, gatherer->state, gatherer->clip, transform};
+    TreePose pose;
+    if (gatherer->snapshot && model_pose_find(gatherer->snapshot, &shown, &pose)) {
+        add_geometry(gatherer, geometry_of_pose(gatherer->meshes, model, &pose), &transform, paint);
+        tree_pose_free(&pose);
+    } else {
+        add_geometry(gatherer, geometry_of_model(gatherer->meshes, model), &transform, paint);
+    }
 }
 
 typedef struct TerrainPlace {
@@ -118,7 +129,9 @@ static void add_terrain(Gatherer *gatherer, const Terrain *terrain, const Affine
     Vec3 eye = affine_unplace(transform, gatherer->eye);
     if (vec3_is_finite(eye)) {
         gatherer->is_terrain = true;
-        terrain_visit_models(terrain, eye, add_chunk, &(TerrainPlace){gatherer, transform, paint});
+        bool as_splats = terrain->draws_splats && gatherer->snapshot;
+        (as_splats ? terrain_visit_splats : terrain_visit_models)(
+            terrain, eye, add_chunk, &(TerrainPlace){gatherer, transform, paint});
         gatherer->is_terrain = false;
     }
 }
@@ -151,7 +164,9 @@ static void add_visuals(Gatherer *gatherer, List visuals, const Affine *parent, 
         Affine moved = affine_move(parent, visual->pose);
         Affine scaled = affine_scale(&moved, visual->placement.scale);
         if (visual->model) {
+            gatherer->clip = visual->clip;
             add_model(gatherer, visual->model, visual->placement, &moved, &paint);
+            gatherer->clip = NULL;
         } else if (visual->shape) {
             add_shape(gatherer, visual->shape, &scaled, &paint);
         }
@@ -184,33 +199,57 @@ static void add_ghost(const BodyState *real, const BodyState *ghost, void *gathe
     }
 }
 
-bool render_scene_gather(RenderScene *scene, Cache *meshes, const SceneSubject *subject, Error *error) {
-    const Snapshot *snapshot = subject->snapshot;
-    const Snapshot *ghost = subject->ghost;
+static Gatherer start_gathering(RenderScene *scene, Cache *meshes, const SceneSubject *subject) {
     scene->batches.count = scene->items.count = scene->planes.count = 0;
     scene->has_monitors = false;
-    scene->most_items = (size_t)snapshot->scene->limits->world.bodies * MODELS_A_BODY;
-    Gatherer gatherer = {.scene = scene,
-                         .meshes = meshes,
-                         .stage = snapshot->stage,
-                         .hidden = subject->hidden,
-                         .eye = subject->eye};
+    scene->most_items = (size_t)subject->snapshot->scene->limits->world.bodies * MODELS_A_BODY;
+    return (Gatherer){.scene = scene,
+                      .meshes = meshes,
+                      .stage = subject->snapshot->stage,
+                      .hidden = subject->hidden,
+                      .eye = subject->eye};
+}
+
+static void add_scenery(Gatherer *gatherer) {
+    gatherer->state = NULL;
+    Affine identity = affine_identity();
+    add_visuals(gatherer, gatherer->stage->models, &identity, &(Paint){0});
+}
+
+static bool finish_gathering(Gatherer *gatherer, Error *error) {
+    map_free(&gatherer->batch_numbers);
+    return !is_full(gatherer->scene) ||
+           error_set(error, ERROR_LIMIT,
+                     "a frame has at most %lld models, %d for each body allowed (--max-bodies)",
+                     (long long)gatherer->scene->most_items, MODELS_A_BODY);
+}
+
+bool render_scene_gather(RenderScene *scene, Cache *meshes, const SceneSubject *subject, Error *error) {
+    const Snapshot *snapshot = subject->snapshot;
+    Gatherer gatherer = start_gathering(scene, meshes, subject);
+    gatherer.snapshot = snapshot;
     BodyCursor cursor = {0};
     for (const BodyState *state; !is_full(scene) && (state = body_table_next(&snapshot->bodies, &cursor));) {
         add_body(&gatherer, state);
     }
-    gatherer.state = NULL;
-    Affine identity = affine_from_pose(pose_identity());
-    add_visuals(&gatherer, snapshot->stage->models, &identity, &(Paint){0});
-    if (ghost) {
+    add_scenery(&gatherer);
+    if (subject->ghost) {
         gatherer.is_ghost = true;
-        body_table_compare(&snapshot->bodies, &ghost->bodies, add_ghost, &gatherer);
+        gatherer.snapshot = subject->ghost;
+        body_table_compare(&snapshot->bodies, &subject->ghost->bodies, add_ghost, &gatherer);
     }
-    map_free(&gatherer.batch_numbers);
-    return !is_full(scene) ||
-           error_set(error, ERROR_LIMIT,
-                     "a frame has at most %lld models, %d for each body allowed (--max-bodies)",
-                     (long long)scene->most_items, MODELS_A_BODY);
+    return finish_gathering(&gatherer, error);
+}
+
+bool render_scene_gather_body(RenderScene *scene, Cache *meshes, const SceneSubject *subject,
+                              const BodyState *state, Error *error) {
+    Gatherer gatherer = start_gathering(scene, meshes, subject);
+    if (state) {
+        add_body(&gatherer, state);
+    } else {
+        add_scenery(&gatherer);
+    }
+    return finish_gathering(&gatherer, error);
 }
 
 void render_scene_free(RenderScene *scene) {

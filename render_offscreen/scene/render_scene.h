@@ -19,6 +19,7 @@ typedef struct DrawItem {
     bool is_static;
     bool is_still;          // static or asleep
     const BodyState *state; // NULL for scenery that is no body
+    const char *clip;       // of its visual, or NULL
 } DrawItem;
 
 // Indices of items.
@@ -42,6 +43,9 @@ typedef struct SceneSubject {
 
 // Replaces what it holds, which is then valid until the snapshots are released or the cache is swept.
 bool render_scene_gather(RenderScene *scene, Cache *meshes, const SceneSubject *subject, Error *error);
+// The same for one body, or for the scenery if `state` is NULL, with models at rest and terrain as triangles.
+bool render_scene_gather_body(RenderScene *scene, Cache *meshes, const SceneSubject *subject,
+                              const BodyState *state, Error *error);
 void render_scene_free(RenderScene *scene);
 
 static inline const DrawBatch *render_scene_batch(const RenderScene *scene, const DrawItem *item) {

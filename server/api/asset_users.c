@@ -72,6 +72,9 @@ static void note_shader(UsageWalk *walk, const char *name) {
 static void note_material(UsageWalk *walk, const Material *material) {
     if (material) {
         note_texture(walk, material->texture);
+        for (MapKind kind = 0; kind < MAP_COUNT; kind++) {
+            note_texture(walk, material->maps[kind]);
+        }
         note_shader(walk, material->shader);
     }
 }
@@ -133,6 +136,8 @@ static void note_stage(UsageWalk *walk) {
         walk->user = (AssetUser){world, "material", materials[i].name};
         note_material(walk, &materials[i].material);
     }
+    walk->user = (AssetUser){world, "texture", "sky"};
+    note(walk, stage->sky.image);
     const NamedTexture *textures = stage->textures.items;
     for (size_t i = 0; i < stage->textures.count; i++) {
         walk->user = (AssetUser){world, "texture", textures[i].name};

@@ -10,6 +10,7 @@
 #include "server/cli/cli.h"
 #include "sim/assets/image.h"
 #include "sim/assets/library.h"
+#include "sim/assets/model_nodes.h"
 
 // What is found is written twice as it goes: for people and as JSON members.
 typedef struct Findings {
@@ -49,6 +50,33 @@ static void describe_materials(const Model *model, Findings *findings) {
     map_free(&seen);
 }
 
+static void describe_tree(const Model *model, Findings *findings) {
+    const ModelTree *tree = model->tree;
+    JsonWriter *json = &findings->json;
+    jw_array(json, "nodes");
+    for (uint32_t i = 0; i < tree->node_count; i++) {
+        Pose pose = model_node_pose(model, i, (ModelPlacement){0});
+        uint32_t parent = tree->nodes[i].parent;
+        jw_object(json, NULL);
+        jw_string(json, "name", tree->node_names[i]);
+        jw_string(json, "parent", parent == TREE_NONE ? NULL : tree->node_names[parent]);
+        jw_bool(json, "mesh", model_node_has_mesh(model, i));
+        jw_floats(json, "position", &pose.position.x, 3);
+        jw_floats(json, "rotation", &pose.rotation.x, 4);
+        jw_end(json);
+    }
+    jw_end(json);
+    jw_array(json, "clips");
+    for (uint32_t i = 0; i < tree->clip_count; i++) {
+        jw_object(json, NULL);
+        jw_string(json, "name", tree->clips[i].name);
+        jw_float(json, "duration", tree->clips[i].duration);
+        jw_end(json);
+        buffer_printf(&findings->summary, "%s \"%s\"", i == 0 ? "; clips" : ",", tree->clips[i].name);
+    }
+    jw_end(json);
+}
+
 // Its bounds are those that a body gets with no `scale` or `up`.
 static void describe_model(const Asset *asset, Findings *findings) {
     static const char *const up_names[] = {[UP_UNSTATED] = NULL, [UP_Y] = "y", [UP_Z] = "z", [UP_X] = "x"};
@@ -64,6 +92,9 @@ static void describe_model(const Asset *asset, Findings *findings) {
                   size.x, size.y, size.z);
     report_count(findings, "triangles", model->index_count / 3, "triangle");
     describe_materials(model, findings);
+    if (model->tree) {
+        describe_tree(model, findings);
+    }
     advise_on_model(asset, &findings->warnings);
 }
 

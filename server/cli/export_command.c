@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "replay/film/glb_run.h"
 #include "replay/run_source.h"
 #include "replay/tables/state_table.h"
 #include "server/cli/commands.h"
@@ -12,6 +13,7 @@
 
 typedef struct Export {
     const char *path; // NULL for standard output
+    bool is_glb;      // and no table
     TableFormat format;
     const StateTable *table;
     int64_t from, to, every;
@@ -28,6 +30,11 @@ static bool choose_format(const CliArguments *arguments, Export *job, Error *err
     if (!name && !job->path) {
         name = cli_has(arguments, "json") ? "json" : "csv";
     }
+    job->is_glb = name ? text_equal(name, "glb") : path_has_extension(job->path, ".glb");
+    if (job->is_glb) {
+        return !cli_has(arguments, "table") ||
+               error_set(error, ERROR_INVALID, "a .glb file holds no --table");
+    }
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         const char *extension = formats[i].extension;
         if (name ? text_equal(name, extension + 1) : path_has_extension(job->path, extension)) {
@@ -35,7 +42,7 @@ static bool choose_format(const CliArguments *arguments, Export *job, Error *err
             return true;
         }
     }
-    return error_set(error, ERROR_INVALID, "%s names no format: give --format csv, jsonl, json or npy",
+    return error_set(error, ERROR_INVALID, "%s names no format: give --format csv, jsonl, json, npy or glb",
                      name ? name : job->path);
 }
 
@@ -124,6 +131,24 @@ static bool write_table(const Export *job, const RunSource *source, FILE *file, 
     return written;
 }
 
+static bool write_glb(const Export *job, const RunSource *source, FILE *file, Error *error) {
+    if (isatty(fileno(file))) {
+        return error_set(error, ERROR_INVALID, "a .glb file is binary: give -o FILE, or pipe it");
+    }
+    GlbRun run = {source->history, source->run.run,     job->from,           job->to,
+                  job->every,      job->patterns.items, job->patterns.count, cli_cancel_on_signal()};
+    Buffer bytes = {0};
+    bool written = glb_run_write(&run, &bytes, error) &&
+                   ((fwrite(bytes.data, 1, bytes.size, file) == bytes.size && fflush(file) == 0) ||
+                    error_from_errno(error, "cannot write the export"));
+    buffer_free(&bytes);
+    return written;
+}
+
+static bool write_export(const Export *job, const RunSource *source, FILE *file, Error *error) {
+    return (job->is_glb ? write_glb : write_table)(job, source, file, error);
+}
+
 // A plain file is written beside its place and renamed, so that a failure leaves what was there.
 static bool write_file(const Export *job, const RunSource *source, Error *error) {
     struct stat facts;
@@ -131,7 +156,7 @@ static bool write_file(const Export *job, const RunSource *source, Error *error)
     char *draft = is_special ? text_copy(job->path) : text_format("%s.%d.part", job->path, (int)getpid());
     FILE *file = fopen(draft, "we");
     bool written =
-        file ? write_table(job, source, file, error) : error_from_errno(error, "cannot write %s", job->path);
+        file ? write_export(job, source, file, error) : error_from_errno(error, "cannot write %s", job->path);
     bool is_closed = file && fclose(file) == 0;
     if (written && (!is_closed || (!is_special && rename(draft, job->path) != 0))) {
         written = error_from_errno(error, "cannot write %s", job->path);
@@ -154,7 +179,7 @@ static ExitStatus run(const CliArguments *arguments) {
                    read_export(arguments, &source, &job, &error);
     if (written) {
         run_source_warn_if_inexact(&source);
-        written = job.path ? write_file(&job, &source, &error) : write_table(&job, &source, stdout, &error);
+        written = job.path ? write_file(&job, &source, &error) : write_export(&job, &source, stdout, &error);
     }
     ARRAY_FREE(&job.patterns);
     run_source_close(&source);
@@ -166,13 +191,13 @@ const CliCommand export_command = {
     .operands = "RECORDING",
     .least_operands = 1,
     .most_operands = 1,
-    .summary = "Write a recording's states as CSV, JSON Lines or npy",
+    .summary = "Write a recording's states as CSV, JSON Lines or npy, or the run as animated glTF",
     .options =
         (const CliOption[]){
             {.name = "output", .letter = 'o', .value_name = "FILE", .help = "Where to (standard output)"},
             {.name = "format",
              .value_name = "NAME",
-             .help = "csv, jsonl, json or npy (by the file's name, or csv)"},
+             .help = "csv, jsonl, json, npy or glb (by the file's name, or csv)"},
             {.name = "json", .help = "Print an array of objects"},
             {.name = "table",
              .value_name = "NAME",
@@ -186,8 +211,8 @@ const CliCommand export_command = {
             RUN_CLI_OPTION,
             {0},
         },
-    .examples =
-        (const char *const[]){"orrery export bug.orrery -o bodies.csv --only 'crate*'",
-                              "orrery export bug.orrery -o joints.npy --table joints --ticks 0:600", NULL},
+    .examples = (const char *const[]){"orrery export bug.orrery -o bodies.csv --only 'crate*'",
+                                      "orrery export bug.orrery -o joints.npy --table joints --ticks 0:600",
+                                      "orrery export bug.orrery -o run.glb", NULL},
     .run = run,
 };

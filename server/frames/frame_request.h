@@ -17,3 +17,4 @@ bool frame_request_read(HttpRequest *request, const App *app, FrameFormat format
 FrameDone frame_request_reply;
 
 void previews_add_routes(App *app);
+void films_add_routes(App *app);

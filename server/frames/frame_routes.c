@@ -229,4 +229,5 @@ void frames_add_routes(App *app) {
     }
     http_router_add(&app->router, "Frames", other_routes, app);
     previews_add_routes(app);
+    films_add_routes(app);
 }

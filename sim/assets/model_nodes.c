@@ -37,13 +37,17 @@ const Clip *model_find_clip(const Model *model, const char *name, Error *error) 
     return NULL;
 }
 
-bool model_node_has_mesh(const Model *model, uint32_t node) {
-    for (uint32_t i = 0; i < model->tree->piece_count; i++) {
-        if (model->tree->pieces[i].node == node) {
+bool model_check_clips(const Model *model, const char *pattern, Error *error) {
+    for (uint32_t i = 0; model->tree && i < model->tree->clip_count; i++) {
+        if (text_matches(model->tree->clips[i].name, pattern)) {
             return true;
         }
     }
-    return false;
+    return model_find_clip(model, pattern, error) != NULL;
+}
+
+bool model_node_has_mesh(const Model *model, uint32_t node) {
+    return model->tree->shows_mesh[node];
 }
 
 Pose model_node_pose(const Model *model, uint32_t node, ModelPlacement placement) {

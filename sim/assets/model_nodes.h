@@ -11,6 +11,8 @@
 // These accept a model with no tree. Their errors suggest the nearest name.
 bool model_find_node(const Model *model, const char *name, uint32_t *node, Error *error);
 const Clip *model_find_clip(const Model *model, const char *name, Error *error);
+// Whether some clip has this name or matches it as a pattern.
+bool model_check_clips(const Model *model, const char *pattern, Error *error);
 
 bool model_node_has_mesh(const Model *model, uint32_t node);
 // Where the frame of model_asset_of_node lies in a body that shows the whole model. A scale in `placement`

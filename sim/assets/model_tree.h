@@ -110,8 +110,9 @@ typedef struct ModelTree {
     const Clip *clips;
     uint32_t clip_count;
 
-    // Follows from the rest: from each node's frame to the model's, at rest.
-    const Affine *rest_transforms;
+    // These follow from the rest, for each node.
+    const Affine *rest_transforms; // from its frame to the model's
+    const bool *shows_mesh;
 } ModelTree;
 
 // The numbers in one value of a channel.

@@ -10,12 +10,17 @@ static void *allocate(AssetRecord *record, size_t count, size_t size) {
     return arena_allocate(&record->arena, count, size);
 }
 
-static void compose_rest_pose(AssetRecord *record, ModelTree *tree) {
+static void survey_nodes(AssetRecord *record, ModelTree *tree) {
     TreePose pose = tree_pose_create(tree);
     tree_pose_compose(&pose, NULL);
     tree->rest_transforms = memcpy(allocate(record, tree->node_count, sizeof(Affine)), pose.transforms,
                                    tree->node_count * sizeof(Affine));
     tree_pose_free(&pose);
+    bool *shows_mesh = allocate(record, tree->node_count, sizeof *shows_mesh);
+    for (uint32_t i = 0; i < tree->piece_count; i++) {
+        shows_mesh[tree->pieces[i].node] = true;
+    }
+    tree->shows_mesh = shows_mesh;
 }
 
 static bool are_drawn_alike(const TreeMesh *a, const TreeMesh *b) {
@@ -59,7 +64,7 @@ bool tree_model_decode(AssetRecord *record, Cursor *cursor, const WorldLimits *l
     if (!model_check_triangle_count(index_count / 3, limits, error)) {
         return false;
     }
-    compose_rest_pose(record, tree);
+    survey_nodes(record, tree);
     *model = (Model){.up = UP_Y, .tree = tree};
     join_pieces(tree, model, allocate(record, index_count, sizeof(uint32_t)),
                 allocate(record, part_count, sizeof(ModelPart)));

@@ -70,7 +70,7 @@ static void sample_channel(const ClipChannel *channel, size_t width, float time,
     }
 }
 
-static void apply_clip(TreePose *pose, const Clip *clip, float time) {
+void tree_pose_apply(TreePose *pose, const Clip *clip, float time) {
     for (const ClipChannel *channel = clip->channels; channel < clip->channels + clip->channel_count;
          channel++) {
         NodeTransform *local = &pose->locals[channel->node];
@@ -108,10 +108,10 @@ void tree_pose_blend(TreePose *pose, const ClipSample *samples, size_t count) {
     blended = MAX(blended, 0);
     for (const ClipSample *sample = samples; sample < samples + count; sample++) {
         if (sample->weight > 0 && blended == 0) {
-            apply_clip(pose, sample->clip, sample->time);
+            tree_pose_apply(pose, sample->clip, sample->time);
         } else if (sample->weight > 0) {
             TreePose alone = tree_pose_create(pose->tree);
-            apply_clip(&alone, sample->clip, sample->time);
+            tree_pose_apply(&alone, sample->clip, sample->time);
             move_toward(pose, &alone, sample->weight / (blended + sample->weight));
             tree_pose_free(&alone);
         }
@@ -152,8 +152,8 @@ static Vec3 unit_or_up(Vec3 direction) {
     return vec3_is_finite(unit) && !vec3_is_zero(unit) ? unit : vec3_make(0, 0, 1);
 }
 
-static void transform_vertices(const Affine *transform, size_t count, ModelVertex *vertices,
-                               VertexDetail *details) {
+void model_vertices_transform(const Affine *transform, size_t count, ModelVertex *vertices,
+                              VertexDetail *details) {
     Affine for_normals = affine_for_normals(transform);
     for (size_t i = 0; i < count; i++) {
         // Adding zero turns -0 into 0, so that equal positions have equal bytes.
@@ -210,7 +210,7 @@ static void skin_vertices(const TreeMesh *mesh, const Affine *joints, ModelVerte
     for (size_t i = 0; i < mesh->vertex_count; i++) {
         Affine blend =
             blend_joints(joints, mesh->influences + i * mesh->influences_a_vertex, mesh->influences_a_vertex);
-        transform_vertices(&blend, 1, &vertices[i], details ? &details[i] : NULL);
+        model_vertices_transform(&blend, 1, &vertices[i], details ? &details[i] : NULL);
     }
 }
 
@@ -233,7 +233,7 @@ void tree_place_piece(const ModelTree *tree, TreePiece piece, const Affine *tran
     if (skin && !is_bind_pose(skin, joints, &transforms[piece.node])) {
         skin_vertices(mesh, joints, vertices, details);
     } else {
-        transform_vertices(&transforms[piece.node], mesh->vertex_count, vertices, details);
+        model_vertices_transform(&transforms[piece.node], mesh->vertex_count, vertices, details);
     }
     free(joints);
 }

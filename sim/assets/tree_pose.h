@@ -30,6 +30,8 @@ typedef struct ClipSample {
     float weight;
 } ClipSample;
 
+// Sets whatever the clip moves, and leaves the rest.
+void tree_pose_apply(TreePose *pose, const Clip *clip, float time);
 // Takes a pose at rest to the weighted mean of the samples. Where a clip has no channel it counts as the rest
 // pose, which also makes up weights that add to less than 1.
 void tree_pose_blend(TreePose *pose, const ClipSample *samples, size_t count);
@@ -37,6 +39,9 @@ void tree_pose_blend(TreePose *pose, const ClipSample *samples, size_t count);
 // which its local one is then set.
 void tree_pose_compose(TreePose *pose, const Affine *const *pinned);
 
+// In place. `details` may be NULL.
+void model_vertices_transform(const Affine *transform, size_t count, ModelVertex *vertices,
+                              VertexDetail *details);
 // Morphs, skins and transforms one piece's vertices. `details` may be NULL.
 void tree_place_piece(const ModelTree *tree, TreePiece piece, const Affine *transforms, const float *weights,
                       ModelVertex *vertices, VertexDetail *details);

@@ -17,4 +17,6 @@ const Sky default_sky = {
     .ambient = 0.42f,
     .ambient_color = {0.88f, 0.93f, 1, 1},
     .sun_disc = true,
+    .image_strength = 1,
+    .shows_image = true,
 };

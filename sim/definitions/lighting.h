@@ -1,6 +1,7 @@
 // Lights, sky and fog.
 #pragma once
 
+#include "sim/assets/asset.h"
 #include "sim/definitions/common.h"
 
 typedef enum LightType {

@@ -1,5 +1,7 @@
 #include "sim/definitions/look.h"
 
+#include "sim/definitions/shape.h"
+
 const Look *look_plain(void) {
     static Look plain; // its first owner never lets go
     return &plain;
@@ -73,4 +75,27 @@ void look_release(const Look *look) {
 
 void look_release_any(const void *look) {
     look_release(look);
+}
+
+Bounds visuals_bounds(List list) {
+    const Visual *visuals = list.items;
+    Bounds bounds = bounds_empty();
+    for (size_t i = 0; i < list.count; i++) {
+        const Visual *visual = &visuals[i];
+        Bounds own = visuals_bounds(visual->children);
+        if (visual->shape) {
+            own = bounds_union(own, visual->shape->bounds);
+        }
+        if (!bounds_is_empty(own)) {
+            ModelTransform scaling =
+                model_transform(&(Model){0}, (ModelPlacement){.scale = visual->placement.scale});
+            own = model_transform_bounds(&scaling, own);
+        }
+        if (visual->model) {
+            ModelTransform transform = model_transform(visual->model->model, visual->placement);
+            own = bounds_union(own, model_transform_bounds(&transform, visual->model->model->bounds));
+        }
+        bounds = bounds_union(bounds, bounds_transform(own, visual->pose));
+    }
+    return bounds;
 }

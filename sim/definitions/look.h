@@ -20,11 +20,15 @@ typedef struct Paint {
 typedef struct Visual {
     const Shape *shape;
     const Asset *model;
+    const char *clip;         // or NULL: a name or pattern of the model's clips, which loop from tick 0
     Pose pose;                // in its parent's frame
     ModelPlacement placement; // its scale applies to its children too
     Paint paint;
     List children; // of Visual
 } Visual;
+
+// Round all that is finite in a list of visuals, with models at rest.
+Bounds visuals_bounds(List list);
 
 // The parts of a look that can be changed apart. A set of them has bit `1 << part` for each.
 typedef enum LookPart {

@@ -84,6 +84,15 @@ bool stage_check_shader(const Stage *stage, const char *name, ShaderType type, E
 }
 
 bool stage_check_material(const Stage *stage, const Material *material, Error *error) {
+    for (MapKind kind = 0; kind < MAP_COUNT; kind++) {
+        if (!stage_check_texture(stage, material->maps[kind], error)) {
+            return false;
+        }
+        if (stage_resolve_texture(stage, material->maps[kind]).view) {
+            return error_set(error, ERROR_INVALID,
+                             "a view can be a material's \"texture\", but none of its maps");
+        }
+    }
     return stage_check_texture(stage, material->texture, error) &&
            stage_check_shader(stage, material->shader, SHADER_MATERIAL, error);
 }

@@ -17,7 +17,8 @@ typedef struct Merge {
 static void merge_member(json_t *result, const char *key, json_t *value) {
     static const char *const joined[] = {"bodies",     "robots",    "joints",  "place", "commands",
                                          "views",      "lights",    "models",  "hud",   "gravity_sources",
-                                         "characters", "keyframes", "sensors", NULL};
+                                         "characters", "keyframes", "sensors", "gaits", "clips",
+                                         "bones",      NULL};
     static const char *const named[] = {"templates", "surfaces", "variables", "materials",
                                         "textures",  "shaders",  "presets",   NULL};
     json_t *earlier = json_object_get(result, key);

@@ -18,7 +18,7 @@ static bool finish_light(JsonReader *reader, json_t *object, void *target) {
     if (light->range == 0) {
         light->range = sqrtf(light->intensity / faintest_light);
     }
-    light->shadows = light->shadows && light->type != LIGHT_POINT;
+    light->shadows = light->shadows && (light->type != LIGHT_POINT || json_has(object, "shadows"));
     return true;
 }
 
@@ -36,7 +36,11 @@ static bool finish_light(JsonReader *reader, json_t *object, void *target) {
 // clang-format on
 
 static const Field sun_fields[] = {BEAM_FIELDS, {0}};
-static const Field point_fields[] = {LAMP_FIELDS, {0}};
+static const Field point_fields[] = {
+    LAMP_FIELDS,
+    {"shadows", FIELD_BOOL, AT(shadows), .help = "Whether it casts shadows, which takes six maps (false)"},
+    {0},
+};
 static const Field spot_fields[] = {
     LAMP_FIELDS,
     BEAM_FIELDS,
@@ -70,6 +74,12 @@ const Schema light_schema = {"light",
                              .tag_offset = AT(type),
                              .help = "A light"};
 
+static bool read_sky_image(JsonReader *reader, const Field *field, json_t *object, void *target) {
+    const Asset **image = target;
+    *image = scene_read_texture(reader, object, field->key);
+    return *image != NULL;
+}
+
 static const Field sky_fields[] = {
     {"zenith", FIELD_COLOR, offsetof(Sky, zenith), .help = "The colour straight up"},
     {"horizon", FIELD_COLOR, offsetof(Sky, horizon), .help = "The colour at the horizon"},
@@ -78,6 +88,15 @@ static const Field sky_fields[] = {
      .help = "The light from all round on a surface that faces up; one that faces down gets half"},
     {"ambient_color", FIELD_COLOR, offsetof(Sky, ambient_color), .help = "The colour of that light"},
     {"sun_disc", FIELD_BOOL, offsetof(Sky, sun_disc), .help = "Whether the sun shows in the sky"},
+    {"image", FIELD_CUSTOM, offsetof(Sky, image), .read = read_sky_image,
+     .json_schema = "{\"type\":\"string\"}",
+     .help = "An equirectangular panorama, best an HDR file, in place of the colours and the ambient light"},
+    {"strength", FIELD_FLOAT, offsetof(Sky, image_strength), .range = BETWEEN(0, 1e4),
+     .help = "Multiplies the image's light"},
+    {"yaw_deg", FIELD_FLOAT, offsetof(Sky, image_yaw_deg), .range = BETWEEN(-360, 360),
+     .help = "Turns the image about Z; at 0 its middle lies toward +X"},
+    {"show_image", FIELD_BOOL, offsetof(Sky, shows_image),
+     .help = "If false, the image lights the scene but the colours show behind it"},
     {0},
 };
 

@@ -1,5 +1,6 @@
 #include "sim/formats/look_json.h"
 
+#include "sim/assets/model_nodes.h"
 #include "sim/definitions/shape.h"
 #include "sim/formats/json_fields.h"
 #include "sim/formats/model_placement_json.h"
@@ -45,7 +46,11 @@ static bool finish_visual(JsonReader *reader, json_t *object, void *target) {
     if (!visual->model && json_object_get(object, "up")) {
         return json_fail(reader, object, "up", "this goes with a \"file\"");
     }
-    return true;
+    if (!visual->model && (json_has(object, "node") || visual->clip)) {
+        return json_fail(reader, object, visual->clip ? "clip" : "node", "this goes with a \"file\"");
+    }
+    return !visual->clip || model_check_clips(visual->model->model, visual->clip, reader->error) ||
+           json_blame(reader, object, "clip");
 }
 
 static const Field visual_fields[] = {
@@ -53,6 +58,8 @@ static const Field visual_fields[] = {
      .schema = &shape_schema},
     {"file", FIELD_CUSTOM, offsetof(Visual, model), .help = "A mesh file to draw", .read = read_model,
      .json_schema = "{\"type\":\"string\"}"},
+    NAME_FIELD("clip", offsetof(Visual, clip), false,
+               "A clip of the file that loops from tick 0, or a pattern for several"),
     POSE_FIELDS(offsetof(Visual, pose)),
     MODEL_PLACEMENT_FIELDS(offsetof(Visual, placement)),
     PAINT_FIELDS(offsetof(Visual, paint)),

@@ -43,13 +43,41 @@ bool shader_parameters_read(JsonReader *reader, const Field *field, json_t *obje
     return json_read_field(reader, &numbers, object, target);
 }
 
+static const char *first_given(const json_t *object, const char *const *keys) {
+    while (*keys && !json_has(object, *keys)) {
+        keys++;
+    }
+    return *keys;
+}
+
+static bool finish_physical(JsonReader *reader, json_t *object, Material *material) {
+    const char *physical =
+        first_given(object, (const char *[]){"metallic", "roughness", "roughness_map", "normal_map",
+                                             "occlusion_map", "emissive_map", NULL});
+    const char *phong = first_given(object, (const char *[]){"specular", "shininess", "reflection", NULL});
+    if (physical && phong) {
+        return json_fail(reader, object, phong,
+                         "\"%s\" makes the material physically based, and it then takes no \"%s\"", physical,
+                         phong);
+    }
+    material->is_physical = physical != NULL;
+    // A map shows as it is unless its factor is given.
+    if (json_has(object, "roughness_map") && !json_has(object, "roughness")) {
+        material->roughness = 1;
+    }
+    if (json_has(object, "emissive_map") && !json_has(object, "emissive")) {
+        material->emissive = (Color){1, 1, 1, 1};
+    }
+    return true;
+}
+
 static bool finish_material(JsonReader *reader, json_t *object, void *target) {
     Material *material = target;
     material->has_color = json_has(object, "color");
     if (material->tile > 0 && json_object_get(object, "repeat")) {
         return json_fail(reader, object, "tile", "give either \"tile\" or \"repeat\"");
     }
-    return true;
+    return finish_physical(reader, object, material);
 }
 
 static const char *const transparency_names[] = {"auto", "opaque", "cutout", "blend", NULL};
@@ -69,6 +97,18 @@ static const Field material_fields[] = {
      .help = "The Blinn-Phong exponent: larger makes highlights smaller"},
     {"reflection", FIELD_FLOAT, AT(reflection), .range = BETWEEN(0, 1),
      .help = "How much the surface mirrors the sky, tinted by its colour"},
+    {"metallic", FIELD_FLOAT, AT(metallic), .range = BETWEEN(0, 1),
+     .help = "1 for a metal. It makes the material physically based"},
+    {"roughness", FIELD_FLOAT, AT(roughness), .range = BETWEEN(0, 1),
+     .help = "From 0, a mirror, to 1. It makes the material physically based"},
+    TEXTURE_FIELD("roughness_map", AT(maps[MAP_ROUGHNESS]),
+                  "Its green multiplies `roughness`, and its blue `metallic`"),
+    TEXTURE_FIELD("normal_map", AT(maps[MAP_NORMAL]),
+                  "Normals in tangent space, with green pointing up the picture"),
+    {"normal_scale", FIELD_FLOAT, AT(normal_scale), .range = BETWEEN(-100, 100),
+     .help = "Multiplies the normal map's slopes"},
+    TEXTURE_FIELD("occlusion_map", AT(maps[MAP_OCCLUSION]), "Its red multiplies the light from all round"),
+    TEXTURE_FIELD("emissive_map", AT(maps[MAP_EMISSION]), "Multiplies `emissive`"),
     {"emissive", FIELD_COLOR, AT(emissive), .help = "The colour that it gives off by itself"},
     {"emissive_strength", FIELD_FLOAT, AT(emissive_strength), .range = BETWEEN(0, 10000),
      .help = "Multiplies `emissive`; past 1 it can bloom"},

@@ -37,7 +37,7 @@ static const Field hull_fields[] = {
 };
 
 static const Field mesh_fields[] = {
-    FILE_FIELD("An OBJ, glTF, GLB, STL, PLY or COLLADA file"),
+    FILE_FIELD("An OBJ, glTF, GLB, STL, PLY, COLLADA, FBX or 3MF file"),
     MODEL_PLACEMENT_FIELDS(offsetof(Shape, placement)),
     {"decompose", FIELD_BOOL, offsetof(Shape, decompose),
      .help = "Collide as convex pieces; the default for a dynamic body"},
@@ -98,6 +98,9 @@ static bool finish_hull(JsonReader *reader, json_t *object, void *target) {
     Shape *shape = target;
     if (json_has(object, "points") == json_has(object, "file")) {
         return json_fail(reader, object, NULL, "give either \"points\" or \"file\"");
+    }
+    if (json_has(object, "points") && json_has(object, "node")) {
+        return json_fail(reader, object, "node", "this goes with a \"file\"");
     }
     if (json_has(object, "points")) {
         shape->points.items = shape_read_rows(reader, object, "points", &shape->points.count, &(size_t){3});

@@ -1,5 +1,5 @@
 // set_stage: changes what is seen while a world runs.
-#include "base/path.h"
+#include "sim/assets/image.h"
 #include "sim/definitions/stage.h"
 #include "sim/formats/command_json.h"
 #include "sim/formats/restage.h"
@@ -29,7 +29,6 @@ static void patch_members(json_t *target, json_t *patch, bool is_top) {
 
 // The patch alone is no stage: it may name things that only the whole has. So its files are found by key.
 static bool pin_files(JsonReader *reader, json_t *tree, const char *within) {
-    static const char *const image_extensions[] = {".png", ".jpg", ".jpeg"};
     for (size_t i = 0; i < json_array_size(tree); i++) {
         if (!pin_files(reader, json_array_get(tree, i), within)) {
             return false;
@@ -39,10 +38,6 @@ static bool pin_files(JsonReader *reader, json_t *tree, const char *within) {
     json_t *value;
     json_object_foreach(tree, key, value) {
         const char *text = json_string_value(value);
-        bool is_image = false;
-        for (size_t i = 0; text && i < COUNT_OF(image_extensions); i++) {
-            is_image |= path_has_extension(text, image_extensions[i]);
-        }
         bool pinned = true;
         if (!text) {
             pinned = pin_files(reader, value, within ? within : key);
@@ -51,7 +46,8 @@ static bool pin_files(JsonReader *reader, json_t *tree, const char *within) {
             pinned = asset_collect_pins(scene_reader->assets->library, value, scene_reader->assets->used,
                                         reader->error) ||
                      json_blame(reader, tree, key);
-        } else if (is_image && !text_equal(key, "text") && !text_equal(key, "name")) {
+        } else if (image_has_extension(text) &&
+                   !text_is_one_of(key, (const char *[]){"text", "name", "node", "clip", NULL})) {
             pinned = scene_read_texture(reader, tree, key) != NULL;
         } else if (text_equal(key, "file")) {
             pinned = scene_read_asset(reader, tree, key,

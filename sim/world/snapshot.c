@@ -169,6 +169,7 @@ static void blend_body(const BodyState *from, const BodyState *to, void *context
 Snapshot *snapshot_copy(const Snapshot *from) {
     Snapshot *snapshot = snapshot_start(from->scene, from->stage);
     snapshot->tick = from->tick;
+    snapshot->tick_fraction = from->tick_fraction;
     snapshot->has_hash = from->has_hash;
     snapshot->hash = from->hash;
     snapshot->gravity = from->gravity;
@@ -188,6 +189,7 @@ Snapshot *snapshot_copy(const Snapshot *from) {
 
 const Snapshot *snapshot_interpolate(const Snapshot *from, const Snapshot *to, float fraction) {
     Snapshot *snapshot = snapshot_copy(from);
+    snapshot->tick_fraction = fraction;
     snapshot->has_hash = false;
     snapshot->hash = 0;
     body_table_compare(&from->bodies, &to->bodies, blend_body, &(Blend){&snapshot->bodies, fraction});

@@ -29,7 +29,8 @@ enum {
 
 typedef struct Snapshot {
     int64_t tick;
-    bool has_hash; // false if external commands have changed the world since its tick
+    float tick_fraction; // how far snapshot_interpolate has taken it toward the next
+    bool has_hash;       // false if external commands have changed the world since its tick
     Hash hash;
     const Scene *scene;
     const Stage *stage; // views, lights and materials as commands have left them

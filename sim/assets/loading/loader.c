@@ -4,7 +4,7 @@
 #include "sim/assets/image.h"
 #include "sim/assets/library.h"
 #include "sim/assets/loading/derive.h"
-#include "sim/assets/model.h"
+#include "sim/assets/model_nodes.h"
 #include "sim/assets/record.h"
 #include "sim/assets/text_lines.h"
 
@@ -116,7 +116,25 @@ static const Asset *convert(AssetLoader *loader, const Asset *asset, AssetKind k
     return hulls;
 }
 
+// Takes over `source`, a model or hulls. If that is the node already it stays, so recorded hulls are kept.
+static const Asset *take_node(AssetLoader *loader, const Asset *source, const char *node, Error *error) {
+    const Asset *model = convert(loader, source, ASSET_MODEL, error);
+    const Asset *excerpt = model ? model_asset_of_node(loader->library, model, node, error) : NULL;
+    bool is_same = excerpt && excerpt == model;
+    if (excerpt) {
+        remember(loader, digest_text(excerpt->id).text, excerpt);
+    }
+    asset_release(model);
+    asset_release(is_same ? excerpt : source);
+    return is_same ? source : excerpt;
+}
+
 const Asset *asset_load(AssetLoader *loader, AssetKind kind, const char *reference, Error *error) {
+    return asset_load_node(loader, kind, reference, NULL, error);
+}
+
+const Asset *asset_load_node(AssetLoader *loader, AssetKind kind, const char *reference, const char *node,
+                             Error *error) {
     Digest id;
     size_t name_length;
     const Asset *source = NULL;
@@ -129,6 +147,9 @@ const Asset *asset_load(AssetLoader *loader, AssetKind kind, const char *referen
         source = load_file(loader, is_hulls(kind) ? ASSET_MODEL : kind, reference, error);
     } else {
         error_set(error, ERROR_INVALID, "the file name is empty");
+    }
+    if (source && node) {
+        source = take_node(loader, source, node, error);
     }
     const Asset *asset = source ? convert(loader, source, kind, error) : NULL;
     asset_release(source);
@@ -201,7 +222,13 @@ const Asset *asset_read(JsonReader *reader, AssetLoader *loader, AssetKind kind,
     if (!reference) {
         return NULL;
     }
-    return pin_member(reader, loader, asset_load(loader, kind, reference, reader->error), object, key);
+    const json_t *node = kind == ASSET_MODEL || is_hulls(kind) ? json_object_get(object, "node") : NULL;
+    if (node && !json_is_string(node)) {
+        json_fail(reader, object, "node", "expected a node's name, not %s", json_type_name(node));
+        return NULL;
+    }
+    const Asset *asset = asset_load_node(loader, kind, reference, json_string_value(node), reader->error);
+    return pin_member(reader, loader, asset, object, key);
 }
 
 const Asset *asset_read_texture(JsonReader *reader, AssetLoader *loader, json_t *object, const char *key) {

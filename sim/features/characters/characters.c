@@ -91,6 +91,15 @@ uint32_t character_held_body(const World *world, uint32_t body) {
     return character ? character->held : 0;
 }
 
+CharacterMotion character_motion(const World *world, uint32_t body) {
+    static const Character other = {.up = {0, 0, 1}, .is_grounded = true};
+    const Character *character = find(feature_state(world, &characters_feature), body);
+    character = character ? character : &other;
+    Vec3 velocity = vec3_sub(world_body(world, body)->velocity, character->ground_velocity);
+    return (CharacterMotion){character->is_grounded, vec3_length(vec3_across(velocity, character->up)),
+                             vec3_dot(velocity, character->up)};
+}
+
 void characters_list_players(const World *world, TextList *players) {
     const Characters *characters = feature_state(world, &characters_feature);
     for (size_t i = 0; i < characters->count; i++) {

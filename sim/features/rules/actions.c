@@ -90,7 +90,8 @@ static bool names_file(json_t *tree) {
     const char *key;
     json_t *member;
     json_object_foreach(tree, key, member) {
-        bool is_texture = text_equal(key, "texture") || text_equal(key, "sprite") || text_equal(key, "image");
+        bool is_texture = text_equal(key, "texture") || text_equal(key, "sprite") ||
+                          text_equal(key, "image") || text_ends_with(key, "_map");
         found |= json_is_string(member)
                      ? text_equal(key, "file") ||
                            (is_texture && texture_reference_is_file(json_string_value(member)))

@@ -56,6 +56,8 @@ static const Field terrain_fields[] = {
     {"cliff_color", FIELD_COLOR, offsetof(Terrain, cliff_color), .help = "Of steep ground"},
     {"detail", FIELD_FLOAT, offsetof(Terrain, detail), .range = BETWEEN(1, 8),
      .help = "Higher draws finer triangles further off (3)"},
+    {"splats", FIELD_BOOL, offsetof(Terrain, draws_splats),
+     .help = "Draws it as overlapping discs, in place of triangles"},
     {0},
 };
 

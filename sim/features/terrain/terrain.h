@@ -21,6 +21,7 @@ typedef struct ColorBand {
 struct Terrain {
     DensityField field;
     float detail;
+    bool draws_splats;
     List bands; // of ColorBand, by height
     Color cliff_color;
     ChunkCache *solid_chunks, *drawn_chunks;

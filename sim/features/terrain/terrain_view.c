@@ -3,6 +3,7 @@
 #include "sim/features/terrain/terrain_view.h"
 
 #include "sim/features/terrain/net.h"
+#include "sim/features/terrain/splat_sizes.h"
 #include "sim/features/terrain/terrain.h"
 
 enum {
@@ -17,6 +18,7 @@ typedef struct Node {
     GridIndex index;
     int8_t level;
     int8_t neighbour_levels[NEIGHBOURS]; // or FINER
+    uint32_t is_splats;
 } Node;
 
 typedef struct DrawnChunk {
@@ -160,6 +162,11 @@ static const Asset *make_model(const Builder *builder) {
                    .index_count = part.index_count,
                    .parts = &part,
                    .part_count = 1};
+    if (builder->node->is_splats) {
+        splats_size_to_cover(vertices, model.vertex_count, model.indices, model.index_count);
+        model.primitive = MODEL_SPLATS;
+        model.index_count = part.index_count = 0;
+    }
     const Asset *asset = model_asset_create(NULL, "terrain", &model, NULL);
     free(vertices);
     return asset;
@@ -191,6 +198,7 @@ static DrawnChunk *build_chunk(const Terrain *terrain, const Node *node) {
 typedef struct Walk {
     const Terrain *terrain;
     Vec3 eye;
+    bool wants_splats;
     int top_level, coarsest_level;
     void (*visit)(void *context, const Asset *model);
     void *context;
@@ -223,7 +231,7 @@ static int8_t leaf_level(const Walk *walk, int level, GridIndex index) {
 }
 
 static void visit_leaf(const Walk *walk, int level, GridIndex index) {
-    Node node = {index, (int8_t)level};
+    Node node = {index, (int8_t)level, .is_splats = walk->wants_splats};
     for (int i = 0; i < NEIGHBOURS; i++) {
         GridIndex offset = grid_unflatten(i, 3);
         GridIndex neighbour = {
@@ -256,10 +264,8 @@ static void visit_node(const Walk *walk, int level, GridIndex index) {
     }
 }
 
-void terrain_visit_models(const Terrain *terrain, Vec3 eye, void (*visit)(void *context, const Asset *model),
-                          void *context) {
-    const DensityField *field = &terrain->field;
-    Walk walk = {terrain, eye, .visit = visit, .context = context};
+static void walk_terrain(Walk walk) {
+    const DensityField *field = &walk.terrain->field;
     float reach =
         MAX(MAX(field->bounds.max.x, field->bounds.max.y), MAX(field->bounds.max.z, -field->bounds.min.z));
     while (field->cell * CELLS * (float)(1 << walk.top_level) <= reach) {
@@ -271,5 +277,15 @@ void terrain_visit_models(const Terrain *terrain, Vec3 eye, void (*visit)(void *
         visit_node(&walk, walk.top_level,
                    grid_within((GridIndex){{-1, -1, -1}}, 1, grid_unflatten(octant, 2)));
     }
-    chunk_cache_end_round(terrain->drawn_chunks);
+    chunk_cache_end_round(walk.terrain->drawn_chunks);
+}
+
+void terrain_visit_models(const Terrain *terrain, Vec3 eye, void (*visit)(void *context, const Asset *model),
+                          void *context) {
+    walk_terrain((Walk){terrain, eye, .visit = visit, .context = context});
+}
+
+void terrain_visit_splats(const Terrain *terrain, Vec3 eye, void (*visit)(void *context, const Asset *model),
+                          void *context) {
+    walk_terrain((Walk){terrain, eye, .wants_splats = true, .visit = visit, .context = context});
 }

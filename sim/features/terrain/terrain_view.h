@@ -7,3 +7,6 @@
 // frame, and on nothing else. Retain one to keep it after the call. Thread-safe.
 void terrain_visit_models(const Terrain *terrain, Vec3 eye, void (*visit)(void *context, const Asset *model),
                           void *context);
+// The same surface as MODEL_SPLATS.
+void terrain_visit_splats(const Terrain *terrain, Vec3 eye, void (*visit)(void *context, const Asset *model),
+                          void *context);
