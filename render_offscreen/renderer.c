@@ -122,8 +122,8 @@ static bool start_frame(FrameState *frame) {
     target_pool_start_frame(&renderer->targets);
     shadow_cache_start_frame(&renderer->shadows);
     textures_unbind(&renderer->samplers);
-    SceneSubject subject = {request->snapshot, request->ghost, request->hidden,
-                            request->camera.pose.position};
+    SceneSubject subject = {request->snapshot, request->ghost, request->hidden, request->camera.pose.position,
+                            request->hides_planes};
     if (!render_scene_gather(&renderer->scene, &renderer->meshes, &subject, frame->error)) {
         return false;
     }

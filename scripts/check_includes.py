@@ -33,6 +33,7 @@ FOLDER_ORDER = [
     "sim/physics/world",
     "sim/assets",
     "sim/assets/import",
+    "sim/assets/import/gltf",
     "sim/assets/loading",
     "sim/definitions",
     "sim/world",
@@ -109,6 +110,8 @@ BANNED = {
     "render_offscreen/": r"sim/world/world\.h",
 }
 
+# Bullet, tinygltf and Draco have no C interface.
+MAY_HOLD_CPP = ("sim/physics/", "sim/assets/import/gltf/", "base/attempt.cpp")
 
 # These hold typed data only: they name nothing of JSON, and reach no header of it even by way of others.
 FREE_OF_JSON = ("sim/definitions/", "sim/world/")
@@ -184,8 +187,8 @@ def faults_in_file(file: Path) -> list[str]:
     faults = [f"{path}: {header}: name it from the top of the project" for header in relative_includes(file)]
     if file.parent.relative_to(PROJECT).as_posix() not in FOLDER_ORDER:
         faults.append(f"{path}: give its folder a place in FOLDER_ORDER")
-    if file.suffix in (".cpp", ".hpp") and not path.startswith(("sim/physics/", "base/attempt.cpp")):
-        faults.append(f"{path}: C++ belongs in sim/physics")
+    if file.suffix in (".cpp", ".hpp") and not path.startswith(MAY_HOLD_CPP):
+        faults.append(f"{path}: C++ belongs only where a library needs it")
     if "pthread_create(" in file.read_text() and path != "base/thread.c":
         faults.append(f"{path}: start threads through base/thread.h")
     if path.startswith(FREE_OF_JSON):

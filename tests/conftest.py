@@ -3,7 +3,7 @@ import os
 import pytest
 
 pytest.register_assert_rewrite("harness")
-pytest_plugins = ["inspector_fixtures"]
+pytest_plugins = ["inspector_fixtures", "studio"]
 
 from harness import Server  # noqa: E402
 

@@ -9,6 +9,22 @@ from PIL import Image
 from harness import MAIN
 
 BACKENDS = ["osmesa", "egl"]
+DARK = {"zenith": "#000000", "horizon": "#000000", "ground": "#000000", "ambient": 0, "sun_disc": False}
+
+
+def linear(color):
+    color = np.asarray(color, float)
+    return np.where(color <= 0.04045, color / 12.92, ((color + 0.055) / 1.055) ** 2.4)
+
+
+def levels(light):
+    light = np.clip(light, 0, 1)
+    return 255 * np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
+
+
+def unit(vectors):
+    vectors = np.asarray(vectors, float)
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
 
 
 def decode(data):

@@ -5,10 +5,11 @@ import io
 import json
 import os
 import struct
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import MAIN, SAMPLES, needs_samples, orrery, orrery_json
+from harness import MAIN, SAMPLES, needs_samples, orrery, orrery_json, write_scene
 from PIL import Image
 from pytest import approx
 
@@ -215,12 +216,16 @@ REFUSED = {
     "cut binary.ply": (binary_ply("<", "binary_little_endian")[:-9], "cut short"),
     "lonely.gltf": (gltf(uri="lost.bin"), "lost.bin"),
     "misnamed.gltf": (OBJ, "in another format"),
-    "quantized.gltf": (gltf().replace("5126", "5123"), "KHR_mesh_quantization"),
     "strips.ply": (
         text_ply().replace("face 4", "tristrips 1").partition("3 0 2 1")[0] + "6 0 1 2 3 0 1\n",
         "triangle strips",
     ),
-    "model.fbx": ("Kaydara", ".obj, .gltf"),
+    "model.xyz": ("1 2 3", ".obj, .gltf"),
+    "model.fbx": ("Kaydara", "cannot be read as a .fbx file"),
+    "model.3mf": ("PK", "no whole ZIP archive"),
+    "model.usdz": ("PK", "USD files are not read"),
+    "model.usda": ("#usda 1.0", "USD files are not read"),
+    "basis.gltf": (gltf(extensionsRequired=["KHR_texture_basisu"]), "KHR_texture_basisu (KTX2"),
     # assimp follows this node into itself until its stack overflows.
     "endless.dae": (collada("", '<instance_node url="#n"/>'), "importer crash"),
 }
@@ -311,29 +316,6 @@ def test_what_assimp_would_misread_is_mended_first(tmp_path, name):
     assert (report["triangles"], report["bounds"], report["closed"]) == (4, BOUNDS, True)
 
 
-def add_accessor(document, accessor, content):
-    """For 12 vertices, in a buffer of its own."""
-    number = len(document["accessors"])
-    uri = data_uri("application/octet-stream", content)
-    document["buffers"].append({"uri": uri, "byteLength": len(content)})
-    document["bufferViews"].append({"buffer": number, "byteLength": len(content)})
-    document["accessors"].append({"bufferView": number, "count": 12, **accessor})
-
-
-def gltf_with(attribute, accessor, content, **more):
-    """The usual shape, with one more attribute for its 12 vertices."""
-    document = json.loads(gltf(**more))
-    add_accessor(document, accessor, content)
-    document["meshes"][0]["primitives"][0]["attributes"][attribute] = 1
-    return json.dumps(document)
-
-
-def draw(serve, folder, content):
-    (folder / "a.gltf").write_text(content)
-    reply = serve(folder / "a.gltf", "--paused").request("GET", f"{MAIN}/frame.png?width=48", status=200)
-    return Image.open(io.BytesIO(reply.body)).convert("RGB")
-
-
 def test_a_gltf_transform_that_holds_null_is_warned_of(tmp_path):
     def is_warned_of(height):
         text = gltf(nodes=[{"mesh": 0, "translation": [0, height, 0]}])
@@ -342,45 +324,82 @@ def test_a_gltf_transform_that_holds_null_is_warned_of(tmp_path):
     assert is_warned_of(None) and not is_warned_of(1)
 
 
-def test_gltf_colours_with_no_alpha_are_opaque(serve, tmp_path):
-    reds = struct.pack("<3f", 1, 0, 0) * 12
-    accessor = {"componentType": 5126, "type": "VEC3"}
-    content = gltf_with("COLOR_0", accessor, reds, materials=[{"alphaMode": "MASK"}])
-    assert any(red > 2 * green + 50 for red, green, _ in draw(serve, tmp_path, content).getdata())
+def three_mf(unit):
+    vertices = "".join('<vertex x="%g" y="%g" z="%g"/>' % corner for corner in CORNERS)
+    triangles = "".join('<triangle v1="%d" v2="%d" v3="%d"/>' % face for face in FACES)
+    schemas = "http://schemas.microsoft.com/3dmanufacturing"
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(
+            "_rels/.rels",
+            '<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">'
+            f'<Relationship Target="/3D/3dmodel.model" Id="r" Type="{schemas}/2013/01/3dmodel"/>'
+            "</Relationships>",
+        )
+        archive.writestr(
+            "3D/3dmodel.model",
+            f'<?xml version="1.0"?><model {unit} xmlns="{schemas}/core/2015/02"><resources>'
+            f'<object id="1" type="model"><mesh><vertices>{vertices}</vertices>'
+            f"<triangles>{triangles}</triangles></mesh></object></resources>"
+            '<build><item objectid="1"/></build></model>',
+        )
+    return stream.getvalue()
 
 
-def test_gltf_attributes_stored_as_integers_are_not_taken_for_floats(serve, tmp_path):
-    shorts = {"componentType": 5122, "normalized": True}
-    upwards = gltf_with("NORMAL", shorts | {"type": "VEC3"}, struct.pack("<3h", 0, 16000, 0) * 12)
-    assert draw(serve, tmp_path, upwards) == draw(serve, tmp_path, gltf())
-    mapped = gltf_with("TEXCOORD_0", shorts | {"type": "VEC2"}, struct.pack("<2h", 9, 9) * 12)
-    assert "stored as integers" in check(tmp_path, {"a.gltf": mapped})["warnings"][0]
+@pytest.mark.parametrize("unit, metres", [("", 0.001), ('unit="inch"', 0.0254), ("unit = 'meter'", 1)])
+def test_a_3mf_file_has_z_up_and_its_stated_unit(tmp_path, unit, metres):
+    report = check(tmp_path, {"a.3mf": three_mf(unit)})
+    assert report["closed"] and report["bounds"][1] == approx([metres, 2 * metres, 3 * metres])
 
 
-@pytest.mark.parametrize("kind, letter", [(5121, "B"), (5123, "H")])
-@pytest.mark.parametrize("uv_set", [0, 1])
-def test_integer_texture_coordinates_cost_only_their_own_part(serve, tmp_path, kind, letter, uv_set):
-    stripes = Image.new("RGB", (2, 1), "red")
-    stripes.putpixel((1, 0), (0, 0, 255))
-    stripes.save(tmp_path / "stripes.png")
-    looks = {
-        "images": [{"uri": "stripes.png"}],
-        "textures": [{"source": 0}],
-        "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0, "texCoord": uv_set}}}],
-    }
-    floats = {"componentType": 5126, "type": "VEC2"}
-    document = json.loads(gltf_with("TEXCOORD_0", floats, struct.pack("<2f", 0.75, 0.5) * 12, **looks))
-    [part] = document["meshes"][0]["primitives"]
-    part["attributes"]["TEXCOORD_1"] = 1
-    alone = draw(serve, tmp_path, json.dumps(document))
-    assert any(blue > 2 * red + 50 for red, _, blue in alone.getdata())
+def fbx(centimetres, up_axis):
+    numbers = ",".join(str(number) for corner in CORNERS for number in corner)
+    corners = ",".join(f"{a},{b},{~c}" for a, b, c in FACES)
+    return f"""; FBX 7.4.0 project file
+FBXHeaderExtension: {{
+    FBXVersion: 7400
+}}
+GlobalSettings: {{
+    Properties70: {{
+        P: "UpAxis", "int", "Integer", "",{up_axis}
+        P: "UnitScaleFactor", "double", "Number", "",{centimetres}
+    }}
+}}
+Objects: {{
+    Geometry: 1, "Geometry::g", "Mesh" {{
+        Vertices: *12 {{
+            a: {numbers}
+        }}
+        PolygonVertexIndex: *12 {{
+            a: {corners}
+        }}
+    }}
+    Model: 2, "Model::m", "Mesh" {{
+        Version: 232
+    }}
+}}
+Connections: {{
+    C: "OO",2,0
+    C: "OO",1,2
+}}
+"""
 
-    # The second part is too small to show.
-    integers = {"componentType": kind, "normalized": True, "type": "VEC2"}
-    attributes = part["attributes"] | {f"TEXCOORD_{uv_set}": 2}
-    add_accessor(document, integers, struct.pack(f"<2{letter}", 9, 9) * 12)
-    document["meshes"].append({"primitives": [part | {"attributes": attributes}]})
-    document["nodes"][0]["children"] = [1]
-    document["nodes"].append({"mesh": 1, "scale": [1e-5] * 3})
-    assert draw(serve, tmp_path, json.dumps(document)) == alone
-    assert "stored as integers" in check(tmp_path, {"a.gltf": json.dumps(document)})["warnings"][0]
+
+def test_an_fbx_file_has_its_stated_unit_and_up_axis(tmp_path):
+    assert check(tmp_path, {"a.fbx": fbx(100, 2)})["bounds"] == BOUNDS
+    assert sum(check(tmp_path, {"a.fbx": fbx(1, 1)})["bounds"], []) == approx([0, -0.03, 0, 0.01, 0, 0.02])
+
+
+@pytest.mark.parametrize("axis", ["X_UP", "Y_UP", "Z_UP"])
+def test_a_urdf_takes_a_collada_mesh_as_it_is_stored(serve, tmp_path, axis):
+    (tmp_path / "a.dae").write_text(collada(f"<up_axis>{axis}</up_axis>"))
+    mesh = '<geometry><mesh filename="a.dae"/></geometry>'
+    link = f'<link name="base"><visual>{mesh}</visual><collision>{mesh}</collision></link>'
+    (tmp_path / "a.urdf").write_text(f'<robot name="r">{link}</robot>')
+    scene = {"robots": [{"name": "r", "file": "a.urdf", "fixed": True}]}
+    server = serve(write_scene(tmp_path, scene), "--paused")
+    # The slanted face is x + y / 2 + z / 3 = 1.
+    ray = {"from": [0.2, 0.4, 9], "to": [0.2, 0.4, -9]}
+    assert server.post(f"{MAIN}/raycast", {"rays": [ray]})["hits"][0]["point"][2] == approx(1.8, abs=0.01)
+    seen = server.get(f"{MAIN}/pick?eye=0.2,0.4,9&target=0.2,0.4,0&width=1&height=1&x=0&y=0")
+    assert seen["point"][2] == approx(1.8, abs=0.001)

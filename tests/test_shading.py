@@ -7,31 +7,15 @@ import pytest
 from PIL import Image
 
 from harness import orrery, write_scene
-from pictures import changed, fetch, unproject
+from pictures import DARK, changed, fetch, levels, linear, unit, unproject
 
 WORLD = "/api/worlds/trial"
 PLANE = {"type": "plane"}
 SMALL = {"width": 96, "height": 72}
 ABOVE = {"eye": [0, 0, 5], "target": [0, 0, 0], "up": [0, 1, 0], **SMALL}
 ASIDE = {"eye": [3, -4, 3], "target": [0, 0, 0.5], **SMALL}
-DARK = {"zenith": "#000000", "horizon": "#000000", "ground": "#000000", "ambient": 0, "sun_disc": False}
 MATTE = {"color": "#ffffff", "specular": 0}
 OPAQUE = [{"pass": "opaque"}]
-
-
-def linear(color):
-    color = np.asarray(color, float)
-    return np.where(color <= 0.04045, color / 12.92, ((color + 0.055) / 1.055) ** 2.4)
-
-
-def levels(light):
-    light = np.clip(light, 0, 1)
-    return 255 * np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
-
-
-def unit(vectors):
-    vectors = np.asarray(vectors, float)
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
 
 
 def box(size, position, **more):

@@ -3,6 +3,7 @@
 import math
 import re
 
+import numpy as np
 import pytest
 from harness import EXAMPLES, MAIN, by_name, orrery_json, write_scene
 
@@ -75,3 +76,29 @@ def test_a_character_walks_right_round_the_planet_whatever_the_threads(serve):
         state = orrery_json("run", planet, "--ticks", tick, "--threads", threads)
         assert state["hash"] == reply["hash"]
         assert by_name(state["bodies"])["walker"]["position"] == position
+
+
+CAVERNOUS = {"noise": HILLS, "caves": {"width": 6, "wavelength": 25, "depth": 20}}
+
+
+@pytest.mark.parametrize(
+    "shape, view",
+    [
+        ({"size": [300, 300], **CAVERNOUS}, {"eye": [0, -60, 14], "target": [0, 0, 0]}),
+        ({"size": [300, 300], **CAVERNOUS}, {"eye": [9, 9, 90], "target": [0, 0, 0], "ortho_height": 40}),
+        ({"radius": 100, "noise": HILLS}, {"eye": [0, -300, 90], "target": [0, 0, 0]}),
+    ],
+    ids=["grazing", "orthographic", "planet"],
+)
+def test_splats_cover_all_that_the_mesh_does(studio, shape, view):
+    def depth(splats):
+        land = {"shape": {"type": "terrain", "splats": splats, **shape}}
+        studio.make({**view, "width": 240, "height": 180}, bodies=[land])
+        return studio.fetch("depth.npy"), studio.step(1)["hash"]
+
+    (mesh, mesh_hash), (splats, splats_hash) = depth(False), depth(True)
+    solid = np.isfinite(mesh)
+    assert solid.mean() > 0.3 and np.isfinite(splats[solid]).all() and mesh_hash == splats_hash
+    # A hole in a near hill would show a far one.
+    error = (splats[solid] - mesh[solid]) / mesh[solid]
+    assert error.max() < 0.1 and 0 < np.median(np.abs(error)) < 0.01

@@ -93,6 +93,7 @@ bool drawing_draw(Drawing *drawing, Renderer *renderer, Font *font, Error *error
         .camera = drawing->camera,
         .outputs = frame_order_outputs(order) | (drawing->selected_id ? RENDER_IDS : 0),
         .hidden = order->parameters.hide[0] ? order->parameters.hide : NULL,
+        .hides_planes = !order->parameters.ground,
         .transparent_background = order->parameters.transparent_background,
         .shadows = order->parameters.shadows,
         .aa = order->parameters.aa,

@@ -52,6 +52,7 @@ const FrameParameter frame_parameter_table[FRAME_PARAMETER_COUNT + 1] = {
     {"background", FRAME_PARAMETER_BACKGROUND, AT(transparent_background), "sky|transparent",
      .help = "What shows where nothing is (sky)"},
     {"hide", FRAME_PARAMETER_TEXT, AT(hide), "PATTERN", .help = "Leaves out the bodies whose names match"},
+    {"ground", FRAME_PARAMETER_SWITCH, AT(ground), "0|1", .help = "Whether to draw endless planes (1)"},
     {"shadows", FRAME_PARAMETER_SWITCH, AT(shadows), "0|1", .help = "Whether to draw shadows (1)"},
     {"aa", FRAME_PARAMETER_INTEGER, AT(aa), "1|2", "2 draws two by two samples a pixel (1)", .range = BETWEEN(1, 2)},
     {"overlay", FRAME_PARAMETER_OVERLAYS, AT(overlays), "LIST",
@@ -68,7 +69,8 @@ const FrameParameter frame_parameter_table[FRAME_PARAMETER_COUNT + 1] = {
 // clang-format on
 
 FrameParameters frame_parameters_default(const Limits *limits) {
-    return (FrameParameters){.shadows = true,
+    return (FrameParameters){.ground = true,
+                             .shadows = true,
                              .aa = 1,
                              .hud = true,
                              .trail_ticks = 120,

@@ -8,7 +8,7 @@
 
 enum {
     FRAME_NAME_SIZE = CAMERA_PATTERN_SIZE,
-    FRAME_PARAMETER_COUNT = 28,
+    FRAME_PARAMETER_COUNT = 29,
 };
 
 // Plain data with no pointers: copy it freely. Start from frame_parameters_default.
@@ -16,6 +16,7 @@ typedef struct FrameParameters {
     char view[FRAME_NAME_SIZE]; // "" for the default
     CameraOverrides camera;
     char hide[FRAME_NAME_SIZE]; // a pattern for bodies to leave out, or ""
+    bool ground;                // draw endless planes
     bool transparent_background;
     bool shadows;
     int aa;                       // samples along each side of a pixel

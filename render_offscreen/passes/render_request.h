@@ -16,6 +16,7 @@ typedef struct RenderRequest {
 
     // These affect the colour alone.
     bool shadows;
+    bool hides_planes;
     bool transparent_background;
     int aa;                     // 2 draws two by two samples a pixel; 0 and 1 draw one
     const OverlayList *overlay; // or NULL

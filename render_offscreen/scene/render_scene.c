@@ -24,7 +24,7 @@ typedef struct Gatherer {
     const char *clip; // of the visual whose file is being added
     const char *hidden;
     Vec3 eye;
-    bool is_ghost, is_terrain;
+    bool hides_planes, is_ghost, is_terrain;
 
     // What the latest items came to, since most are like their neighbours.
     UsualBatch usual[SHAPE_COMPOUND];
@@ -147,7 +147,7 @@ static void add_shape(Gatherer *gatherer, const Shape *shape, const Affine *pare
             Affine transform = affine_move(parent, children[i].pose);
             add_shape(gatherer, children[i].shape, &transform, paint);
         }
-    } else {
+    } else if (shape->type != SHAPE_PLANE || !gatherer->hides_planes) {
         if (gatherer->shape != shape) {
             gatherer->shape = shape;
             gatherer->shape_geometry = geometry_of_shape(gatherer->meshes, shape, &gatherer->shape_scale);
@@ -207,6 +207,7 @@ static Gatherer start_gathering(RenderScene *scene, Cache *meshes, const SceneSu
                       .meshes = meshes,
                       .stage = subject->snapshot->stage,
                       .hidden = subject->hidden,
+                      .hides_planes = subject->hides_planes,
                       .eye = subject->eye};
 }
 

@@ -39,6 +39,7 @@ typedef struct SceneSubject {
     const Snapshot *ghost; // or NULL
     const char *hidden;    // or NULL: a pattern for the names of bodies to leave out
     Vec3 eye;              // for scenery whose detail depends on where it is seen from
+    bool hides_planes;
 } SceneSubject;
 
 // Replaces what it holds, which is then valid until the snapshots are released or the cache is swept.

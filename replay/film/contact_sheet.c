@@ -28,10 +28,11 @@ static bool start_sheet(Sheet *sheet, const EncodedFrame *frame, Error *error) {
     double width = (double)sheet->columns * frame->width;
     double height = (double)sheet->rows * frame->height;
     if (MAX(width, height) > (double)sheet->most_side) {
-        return error_set(error, ERROR_LIMIT,
-                         "the sheet would be %.0f x %.0f pixels, past the limit of %lld a side (--max-frame-side): "
-                         "take fewer ticks or a smaller width",
-                         width, height, (long long)sheet->most_side);
+        return error_set(
+            error, ERROR_LIMIT,
+            "the sheet would be %.0f x %.0f pixels, past the limit of %lld a side (--max-frame-side): "
+            "take fewer ticks or a smaller width",
+            width, height, (long long)sheet->most_side);
     }
     sheet->frame_width = frame->width;
     sheet->frame_height = frame->height;
@@ -69,7 +70,8 @@ bool contact_sheet_make(Film *film, FrameService *service, int columns, Buffer *
     sheet.rows = (film->frame_count + sheet.columns - 1) / sheet.columns;
     film->order.format = FRAME_RGBA;
     bool made = film_shoot(film, service, add_frame, &sheet, error);
-    Picture picture = {(int)sheet.columns * sheet.frame_width, (int)sheet.rows * sheet.frame_height, sheet.pixels};
+    Picture picture = {(int)sheet.columns * sheet.frame_width, (int)sheet.rows * sheet.frame_height,
+                       sheet.pixels};
     if (made && is_jpeg) {
         encode_jpeg(picture, parameters->quality, NULL, out);
     } else if (made) {

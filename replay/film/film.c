@@ -21,8 +21,8 @@ bool frame_ticks_parse(const char *name, const char *text, FrameTicks *range, Er
         (!range->reaches_end && range->last < range->first)) {
         return error_set(
             error, ERROR_INVALID,
-            "%s must be A:B or A:B:STEP, with 0 <= A <= B and a step of 0.001 or more, not \"%s\"",
-            name, text);
+            "%s must be A:B or A:B:STEP, with 0 <= A <= B and a step of 0.001 or more, not \"%s\"", name,
+            text);
     }
     return true;
 }
@@ -64,13 +64,16 @@ bool film_open(Film *film, const Scene *scene, History *history, int run, Error 
         return false;
     }
     FrameTicks *ticks = &film->ticks;
-    int64_t end = MIN(frame_source_last_tick(film->subject), film->ghost ? frame_source_last_tick(film->ghost) : INT64_MAX);
+    int64_t end = MIN(frame_source_last_tick(film->subject),
+                      film->ghost ? frame_source_last_tick(film->ghost) : INT64_MAX);
     ticks->last = ticks->reaches_end ? MAX((double)end, ticks->first) : ticks->last;
     if (ticks->last > (double)end) {
-        return error_set(error, ERROR_NOT_FOUND, "tick %.15g is not in the recording, which ends at tick %lld",
-                         ticks->last, (long long)end);
+        return error_set(error, ERROR_NOT_FOUND,
+                         "tick %.15g is not in the recording, which ends at tick %lld", ticks->last,
+                         (long long)end);
     }
-    film->frame_count = stands_still(film) ? film->turntable : (int64_t)((ticks->last - ticks->first) / ticks->step + 1e-9) + 1;
+    film->frame_count = stands_still(film) ? film->turntable
+                                           : (int64_t)((ticks->last - ticks->first) / ticks->step + 1e-9) + 1;
     film->rate = choose_rate(film);
     return true;
 }
@@ -102,7 +105,8 @@ static void on_frame(const EncodedFrame *frame, const Error *error, void *contex
 static bool order_frame(const Film *film, FrameService *service, int64_t index, Slip *slip, Error *error) {
     const FrameTicks *ticks = &film->ticks;
     double tick = MIN(ticks->first + (double)index * ticks->step, ticks->last);
-    bool by_tick = ticks->first == floor(ticks->first) && ticks->step == floor(ticks->step) && !stands_still(film);
+    bool by_tick =
+        ticks->first == floor(ticks->first) && ticks->step == floor(ticks->step) && !stands_still(film);
     FrameOrder order = film->order;
     if (film->turntable > 0) {
         order.parameters.camera.has_orbit = true;
@@ -143,8 +147,10 @@ bool film_shoot(Film *film, FrameService *service, FrameSink *sink, void *contex
     bool can_order = true;
     bool can_write = true;
     for (int64_t index = 0; collected < ordered || (index < film->frame_count && can_order && can_write);) {
-        if (index == film->frame_count || !can_order || !can_write || ordered - collected == FRAMES_IN_FLIGHT) {
-            can_write = collect_frame(&slips[collected++ % FRAMES_IN_FLIGHT], can_write ? sink : NULL, context, error);
+        if (index == film->frame_count || !can_order || !can_write ||
+            ordered - collected == FRAMES_IN_FLIGHT) {
+            can_write = collect_frame(&slips[collected++ % FRAMES_IN_FLIGHT], can_write ? sink : NULL,
+                                      context, error);
             written += can_write;
         } else if (shard_has(film->shard, (size_t)index++)) {
             can_order = order_frame(film, service, index - 1, &slips[ordered % FRAMES_IN_FLIGHT], error);
@@ -164,7 +170,8 @@ int64_t film_shard_frames(const Film *film) {
 
 bool film_check_size(const EncodedFrame *frame, int width, int height, Error *error) {
     return (frame->width == width && frame->height == height) ||
-           error_set(error, ERROR_INVALID,
-                     "the view changes its size at tick %.15g, which a video cannot: give --width and --height",
-                     frame->tick);
+           error_set(
+               error, ERROR_INVALID,
+               "the view changes its size at tick %.15g, which a video cannot: give --width and --height",
+               frame->tick);
 }

@@ -1,5 +1,5 @@
-// A row of frames, with no host: from a scene or a run of a recording, over a range of ticks, round a turntable,
-// or both. The next frame is simulated while one draws and another is written.
+// A row of frames, with no host: from a scene or a run of a recording, over a range of ticks, round a
+// turntable, or both. The next frame is simulated while one draws and another is written.
 #pragma once
 
 #include "render_offscreen/frames/frame_service.h"
@@ -31,15 +31,15 @@ typedef struct Film {
     FrameRate rate;
 } Film;
 
-// Takes a `run` of `history`, or if that is NULL a `scene`. It refuses a range past the end, so that nothing is
-// left half done. Close the film even if this fails.
+// Takes a `run` of `history`, or if that is NULL a `scene`. It refuses a range past the end, so that nothing
+// is left half done. Close the film even if this fails.
 bool film_open(Film *film, const Scene *scene, History *history, int run, Error *error);
 void film_close(Film *film);
 // How many of the frames are in its shard.
 int64_t film_shard_frames(const Film *film);
 
-// Gets the frames in order, on the caller's thread, so it may wait. They are numbered by their tick if each has a whole
-// one of its own, and from 0 otherwise.
+// Gets the frames in order, on the caller's thread, so it may wait. They are numbered by their tick if each
+// has a whole one of its own, and from 0 otherwise.
 typedef bool FrameSink(void *context, const EncodedFrame *frame, int64_t number, Error *error);
 
 bool film_shoot(Film *film, FrameService *service, FrameSink *sink, void *context, Error *error);

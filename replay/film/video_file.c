@@ -18,7 +18,8 @@
 // H.264 in 4:2:0 has even sides, so an odd one repeats its last row or column.
 #define TO_EVEN_SIDES "pad=ceil(iw/2)*2:ceil(ih/2)*2,fillborders=right=%d:bottom=%d:mode=smear,"
 // A palette for each frame needs no second pass, and so no memory that grows with the clip.
-#define TO_PALETTE "split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1:dither=bayer:bayer_scale=5"
+#define TO_PALETTE                                                                                           \
+    "split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1:dither=bayer:bayer_scale=5"
 
 enum {
     OUTPUT_DESCRIPTOR = 3,
@@ -26,7 +27,8 @@ enum {
 };
 
 const VideoFormat video_formats[] = {
-    {".mp4", "video/mp4", "mp4", "-c:v libx264 -crf 18 -preset fast -movflags +faststart " TAGS, TO_BT709 ",format=yuv420p"},
+    {".mp4", "video/mp4", "mp4", "-c:v libx264 -crf 18 -preset fast -movflags +faststart " TAGS,
+     TO_BT709 ",format=yuv420p"},
     {".webm", "video/webm", "webm", "-c:v libvpx-vp9 -crf 24 -b:v 0 -cpu-used 5 -row-mt 1 " TAGS,
      TO_BT709 ",format=yuv420p", TO_BT709 ",format=yuva420p"},
     {".gif", "image/gif", "gif", "-loop 0", TO_PALETTE, TO_PALETTE},
@@ -58,16 +60,18 @@ static char *spell_command(const Encoder *encoder) {
     const VideoFormat *format = encoder->file->format;
     FrameRate rate = encoder->film->rate;
     Buffer text = {0};
-    buffer_printf(&text, "ffmpeg -v error -nostdin -f rawvideo -pix_fmt rgba -s %dx%d -framerate %d/%d -i pipe:0 -vf ",
-                  encoder->width, encoder->height, rate.frames, rate.seconds);
+    buffer_printf(
+        &text, "ffmpeg -v error -nostdin -f rawvideo -pix_fmt rgba -s %dx%d -framerate %d/%d -i pipe:0 -vf ",
+        encoder->width, encoder->height, rate.frames, rate.seconds);
     if (text_equal(format->muxer, "mp4")) {
         buffer_printf(&text, TO_EVEN_SIDES, encoder->width % 2, encoder->height % 2);
     } else if (text_equal(format->muxer, "gif") && rate.frames > FASTEST_GIF * rate.seconds) {
         buffer_printf(&text, "fps=%d:eof_action=pass,", FASTEST_GIF);
     }
     bool is_clear = encoder->film->order.parameters.transparent_background;
-    buffer_printf(&text, "%s %s -f %s -y /proc/self/fd/%d", is_clear ? format->clear_filters : format->opaque_filters,
-                  format->options, format->muxer, OUTPUT_DESCRIPTOR);
+    buffer_printf(&text, "%s %s -f %s -y /proc/self/fd/%d",
+                  is_clear ? format->clear_filters : format->opaque_filters, format->options, format->muxer,
+                  OUTPUT_DESCRIPTOR);
     return buffer_take(&text);
 }
 
@@ -117,11 +121,13 @@ static bool start(Encoder *encoder, const EncodedFrame *frame, Error *error) {
 static bool add_frame(void *context, const EncodedFrame *frame, int64_t number, Error *error) {
     (void)number;
     Encoder *encoder = context;
-    if ((encoder->input < 0 && !start(encoder, frame, error)) || !film_check_size(frame, encoder->width, encoder->height, error)) {
+    if ((encoder->input < 0 && !start(encoder, frame, error)) ||
+        !film_check_size(frame, encoder->width, encoder->height, error)) {
         return false;
     }
     for (size_t sent = 0; sent < frame->bytes->size;) {
-        ssize_t count = TEMP_FAILURE_RETRY(send(encoder->input, frame->bytes->data + sent, frame->bytes->size - sent, MSG_NOSIGNAL));
+        ssize_t count = TEMP_FAILURE_RETRY(
+            send(encoder->input, frame->bytes->data + sent, frame->bytes->size - sent, MSG_NOSIGNAL));
         if (count < 0) {
             encoder->has_hung_up = true;
             return error_from_errno(error, "cannot write to ffmpeg");
@@ -153,7 +159,8 @@ static bool finish(Encoder *encoder, bool is_whole, Error *error) {
 
 bool video_file_write(const VideoFile *file, Film *film, FrameService *service, Error *error) {
     if (film->order.parameters.transparent_background && !file->format->clear_filters) {
-        return error_set(error, ERROR_INVALID, "%s cannot have background=transparent; .webm and .gif can", file->format->extension);
+        return error_set(error, ERROR_INVALID, "%s cannot have background=transparent; .webm and .gif can",
+                         file->format->extension);
     }
     Encoder encoder = {file, film, .log = memfd_create("ffmpeg", MFD_CLOEXEC), .input = -1};
     if (encoder.log < 0) {

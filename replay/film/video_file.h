@@ -6,7 +6,7 @@
 typedef struct VideoFormat {
     const char *extension, *content_type;
     const char *muxer;
-    const char *options; // ffmpeg's, with spaces between
+    const char *options;                        // ffmpeg's, with spaces between
     const char *opaque_filters, *clear_filters; // the second is NULL if it has no alpha
 } VideoFormat;
 

@@ -53,6 +53,7 @@ fuzz: proof-setup
 
 soak: proof-setup
 	@$(MAKE) --no-print-directory -j$(JOBS) all
+	npm install --silent --prefix $(BUILD) gltf-validator@2.0.0-dev.3.10
 	ORRERY_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -m long -s tests/test_soak.py $(ARGS)
 
 test-proof: proof-setup

@@ -70,7 +70,7 @@ install -m 755 scripts/package/prerm.sh "$tree/DEBIAN/prerm"
 depends=$(linked_by orrery/usr/bin/orrery)
 pack orrery <<CONTROL
 Depends: $depends, ${assimp%%:*}, $loaded
-Suggests: libegl1, libegl-mesa0, libgl1-mesa-dri
+Suggests: ffmpeg, libegl1, libegl-mesa0, libgl1-mesa-dri
 Section: science
 Description: headless, deterministic simulation server
  Orrery steps rigid-body worlds, serves them over HTTP with an inspector for

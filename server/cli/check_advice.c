@@ -37,9 +37,11 @@ static float longest_side(Bounds bounds) {
     return bounds_is_empty(bounds) ? 0 : MAX(size.x, MAX(size.y, size.z));
 }
 
+// STL and PLY files hold parts and scans. Any other may be a level.
 void advise_on_model(const Asset *model, TextList *warnings) {
+    MeshFormat format = mesh_format_of(model->name);
     float size = longest_side(model->model->bounds);
-    if (size > LARGE_PART_METRES) {
+    if (size > (format == MESH_STL || format == MESH_PLY ? LARGE_PART_METRES : LARGE_BODY_METRES)) {
         text_list_add(warnings, "%s is %.4g m across; if it is in millimetres, give it \"scale\": 0.001",
                       model->name, size);
     } else if (size < TINY_METRES) {

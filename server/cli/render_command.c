@@ -7,6 +7,7 @@
 #include "server/cli/cli.h"
 #include "server/cli/render_output.h"
 #include "server/cli/replay_options.h"
+#include "sim/assets/import/mesh_import.h"
 
 typedef struct Render {
     Film film;
@@ -23,6 +24,10 @@ static bool read_frame_parameters(const CliArguments *arguments, FrameParameters
         if (text && !frame_parameters_set(parameters, parameter->name, text, error)) {
             return false;
         }
+    }
+    // The ground under a mesh file is no more the user's than the sky is.
+    if (parameters->transparent_background && !cli_has(arguments, "ground")) {
+        parameters->ground = mesh_format_of(arguments->operands.items[0]) == MESH_UNKNOWN;
     }
     return true;
 }
@@ -182,8 +187,7 @@ const CliCommand render_command = {
             "orrery render examples/demo.json --ticks 0:300 -o frames/%04d.png",
             "orrery render bug.orrery --ticks 400:430:0.1 -o slow.mp4",
             "orrery render bug.orrery --ticks 0:330:30 --sheet 4 -o sheet.png",
-            "orrery render helmet.glb --fit model --hide ground --background transparent --turntable 90 -o "
-            "spin.webm",
+            "orrery render helmet.glb --background transparent --turntable 90 -o spin.webm",
             NULL,
         },
     .run = run_render,

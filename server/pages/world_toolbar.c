@@ -157,6 +157,26 @@ const char *picture_url(Page *page, const WorldView *world, const char *colour_f
     return url;
 }
 
+// saving.js knows what each asks the server for.
+static void write_products(Page *page, const WorldView *world) {
+    static const struct {
+        const char *id, *ending, *label, *format;
+    } products[] = {
+        {"cutout", "-cutout.png", "Without sky or ground", "PNG"},
+        {"sheet", "-sheet.png", "Contact sheet up to here", "PNG"},
+        {"video", ".mp4", "The last 30 seconds", "MP4"},
+        {"gif", ".gif", "The last 30 seconds", "GIF"},
+        {"turntable", "-turntable.mp4", "Turntable", "MP4"},
+        {"glb", ".glb", "Animation up to here", "glTF"},
+    };
+    for (size_t i = 0; i < COUNT_OF(products); i++) {
+        html(page->out,
+             "<button type=\"button\" id=\"save-%s\" class=\"scripted\" data-download=\"%s%s\">%s "
+             "<small>%s</small></button>",
+             products[i].id, world->name, products[i].ending, products[i].label, products[i].format);
+    }
+}
+
 static void write_save_menu(Page *page, const WorldView *world) {
     html(page->out, "<details class=\"menu leftward\"><summary class=\"button\"><i class=\"icon "
                     "download\"></i>Save</summary><div>");
@@ -164,6 +184,7 @@ static void write_save_menu(Page *page, const WorldView *world) {
          "<a class=\"button\" id=\"save-snapshot\" href=\"%s\" download=\"%s.png\">Snapshot "
          "<small>PNG</small></a>",
          picture_url(page, world, "frame.png"), world->name);
+    write_products(page, world);
     html(page->out,
          "<a class=\"button\" id=\"save-scene\" href=\"%s/scene?%sembed=1\" download=\"%s.json\">This tick "
          "as a scene <small>JSON</small></a>",

@@ -115,6 +115,15 @@ static void add_piece(Excerpt *excerpt, TreePiece piece) {
     ARRAY_PUSH(&excerpt->meshes, mesh);
 }
 
+// Rounds to 20 bits of the longest component.
+static Vec3 round_axis(Vec3 axis) {
+    int exponent = 0;
+    frexpf(MAX(fabsf(axis.x), MAX(fabsf(axis.y), fabsf(axis.z))), &exponent);
+    float step = ldexpf(1, exponent - 20);
+    return vec3_make(roundf(axis.x / step) * step, roundf(axis.y / step) * step,
+                     roundf(axis.z / step) * step);
+}
+
 static void add_pieces(Excerpt *excerpt, const Model *model, uint32_t node) {
     const ModelTree *whole = excerpt->whole;
     bool takes_children = !model_node_has_mesh(model, node);
@@ -126,6 +135,9 @@ static void add_pieces(Excerpt *excerpt, const Model *model, uint32_t node) {
         is_taken[i] = i == node || (takes_children && parent != TREE_NONE && is_taken[parent]);
         excerpt->transforms[i] = affine_compose(&to_node, &whole->rest_transforms[i]);
     }
+    // Without the rounding errors of its pose, nodes that show one mesh at one scale share one asset.
+    Affine *own = &excerpt->transforms[node];
+    *own = (Affine){{round_axis(own->axes[0]), round_axis(own->axes[1]), round_axis(own->axes[2])}};
     for (uint32_t i = 0; i < whole->piece_count; i++) {
         if (is_taken[whole->pieces[i].node]) {
             add_piece(excerpt, whole->pieces[i]);
@@ -139,7 +151,7 @@ static const TreeNode lone_node = {
 static const Asset *store(const Excerpt *excerpt, AssetLibrary *library, const Asset *model, const char *name,
                           Error *error) {
     ModelTree tree = {.nodes = &lone_node,
-                      .node_names = &name,
+                      .node_names = (const char *[]){""}, // as no file's node is
                       .node_count = 1,
                       .materials = excerpt->materials.items,
                       .material_count = (uint32_t)excerpt->materials.count,
@@ -158,15 +170,13 @@ static const Asset *store(const Excerpt *excerpt, AssetLibrary *library, const A
 
 const Asset *model_asset_of_node(AssetLibrary *library, const Asset *model, const char *name, Error *error) {
     const ModelTree *tree = model->model->tree;
+    if (tree && tree->node_count == 1 && !*tree->node_names[0]) {
+        return asset_retain(model);
+    }
     uint32_t node = 0;
     if (!model_find_node(model->model, name, &node, error)) {
         error_prefix(error, "%s", model->name);
         return NULL;
-    }
-    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): an excerpt has these very bytes
-    if (tree->node_count == 1 && tree->clip_count == 0 &&
-        memcmp(tree->nodes, &lone_node, sizeof lone_node) == 0) {
-        return asset_retain(model);
     }
     Excerpt excerpt = {.whole = tree, .latest_material = TREE_NONE};
     add_pieces(&excerpt, model->model, node);

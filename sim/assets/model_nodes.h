@@ -1,8 +1,4 @@
 // The nodes and clips of a glTF model by name, and one node as a model of its own.
-//
-// To place a file as a body for each node: for each `i` below `model->tree->node_count` that
-// model_node_has_mesh accepts, give a body the pose model_node_pose(model, i, placement) and a shape with the
-// keys `file` and `node`, which is `model->tree->node_names[i]`. Together they look as the whole file does.
 #pragma once
 
 #include "sim/assets/model_transform.h"
@@ -20,6 +16,6 @@ bool model_node_has_mesh(const Model *model, uint32_t node);
 Pose model_node_pose(const Model *model, uint32_t node, ModelPlacement placement);
 
 // A node's mesh, or if it has none the meshes under it, at rest. It has the file's scale and shear applied,
-// and the node's own position and rotation left out. The same node of the result is the result itself, so a
+// and the node's own position and rotation left out. Any node of the result is the result itself, so a
 // pinned reference can be read again. The caller releases it.
 const Asset *model_asset_of_node(AssetLibrary *library, const Asset *model, const char *name, Error *error);

@@ -223,6 +223,17 @@ const Schema body_schema = {
     .also = (const Schema *const[]){&body_physical_schema, &body_motion_schema, &look_schema, NULL},
 };
 
+void body_keys_update(json_t *keys, json_t *overrides) {
+    static const char *const alternatives[][2] = {
+        {"mass", "density"}, {"density", "mass"}, {"rotation", "euler_deg"}, {"euler_deg", "rotation"}};
+    for (size_t i = 0; i < COUNT_OF(alternatives); i++) {
+        if (json_has(overrides, alternatives[i][0])) {
+            json_object_del(keys, alternatives[i][1]);
+        }
+    }
+    json_object_update(keys, overrides);
+}
+
 static json_t *groups_json(uint32_t bits) {
     json_t *groups = json_array();
     for (int group = 0; group < 32; group++) {

@@ -21,3 +21,6 @@ const Look *body_read_look(JsonReader *reader, json_t *object);
 json_t *body_to_json(const BodyDefinition *body);
 // The value of one field, given or not.
 json_t *body_field_to_json(const BodyDefinition *body, const BodyField *field);
+// Lays `overrides` over a body's keys, and drops those that they replace in other words, as `mass` does
+// `density`.
+void body_keys_update(json_t *keys, json_t *overrides);

@@ -1,6 +1,9 @@
 #include "sim/formats/placement_json.h"
 
+#include "base/path.h"
 #include "sim/definitions/template.h"
+#include "sim/formats/body_json.h"
+#include "sim/formats/level_json.h"
 #include "sim/formats/patterns.h"
 #include "sim/formats/template_json.h"
 
@@ -13,6 +16,7 @@ typedef struct Spot {
 
 typedef struct Placement {
     const char *template, *name, *ground;
+    List bodies; // in place of a template
     Pose pose;
     Vec3 velocity;
     List spots;
@@ -58,7 +62,9 @@ static bool read_spots(JsonReader *reader, const Field *field, json_t *object, v
 }
 
 static const Field placement_fields[] = {
-    NAME_FIELD("template", offsetof(Placement, template), true, "One of the scene's templates"),
+    NAME_FIELD("template", offsetof(Placement, template), false, "One of the scene's templates"),
+    {"bodies", FIELD_LIST, offsetof(Placement, bodies), .schema = &body_schema,
+     .help = "In place of a template: a group of bodies about its own origin"},
     NAME_FIELD("name", offsetof(Placement, name), false,
                "Copies are NAME_0, NAME_1 and so on; by default the template's"),
     POSE_FIELDS(offsetof(Placement, pose)),
@@ -95,13 +101,23 @@ static size_t pattern_count(const json_t *object) {
 
 static bool finish_placement(JsonReader *reader, json_t *object, void *target) {
     const Placement *placement = target;
+    if (json_has(object, "template") == json_has(object, "bodies")) {
+        return json_fail(reader, object, NULL, "give one of \"template\", \"file\" and \"bodies\"");
+    }
+    if (!placement->template && !placement->name) {
+        return json_fail(reader, object, NULL, "\"bodies\" need a \"name\" for their group");
+    }
     return (!placement->variations || json_expect_objects(reader, object, "vary")) &&
            (pattern_count(object) <= 1 ||
             json_fail(reader, object, NULL, "give only one of \"at\", \"grid\", \"ring\" and \"scatter\""));
 }
 
-const Schema placement_schema = {"placement", placement_fields, sizeof(Placement),
-                                 .defaults = &(Placement){.pose.rotation.w = 1}, .finish = finish_placement};
+const Schema placement_schema = {"placement",
+                                 placement_fields,
+                                 sizeof(Placement),
+                                 .defaults = &(Placement){.pose.rotation.w = 1},
+                                 .finish = finish_placement,
+                                 .also = (const Schema *const[]){&level_schema, NULL}};
 
 typedef struct Expansion {
     JsonReader *reader;
@@ -112,6 +128,7 @@ typedef struct Expansion {
     // Of the placement in hand.
     json_t *object;
     Placement placement;
+    Template own_bodies;
     PoseList poses;
     ARRAY(const Template *) variants;
     BodyDefinition ground; // with no shape if there is none
@@ -134,7 +151,10 @@ static const Template *with_overrides(JsonReader *reader, const Template *templa
 static bool read_variants(Expansion *expansion) {
     JsonReader *reader = expansion->reader;
     const Placement *placement = &expansion->placement;
-    const Template *template = template_find(expansion->scene, placement->template, reader->error);
+    expansion->own_bodies = (Template){placement->name, .is_group = true, .bodies = placement->bodies};
+    const Template *template = placement->template
+                                   ? template_find(expansion->scene, placement->template, reader->error)
+                                   : &expansion->own_bodies;
     if (!template) {
         return json_blame(reader, expansion->object, "template");
     }
@@ -265,6 +285,17 @@ static bool add_copy(Expansion *expansion, size_t index, Random *turns, Random *
     return is_placed;
 }
 
+// A file's bodies are named after it, unless the placement has a name.
+static bool expand_file(JsonReader *reader, json_t *object) {
+    const char *file = json_string_value(json_object_get(object, "file"));
+    if (file && !json_has(object, "name")) {
+        const char *name = path_file_name(file);
+        name = strchr(name, ':') ? strchr(name, ':') + 1 : name; // past a root
+        json_object_set_new(object, "name", json_stringn(name, strcspn(name, ".")));
+    }
+    return level_expand(reader, object);
+}
+
 static bool expand_placement(Expansion *expansion, uint64_t seed) {
     // Separate streams, so that adding colours moves nothing.
     Random positions = random_stream(seed, "positions");
@@ -273,6 +304,7 @@ static bool expand_placement(Expansion *expansion, uint64_t seed) {
     expansion->poses.count = 0;
     expansion->variants.count = 0;
     bool is_valid =
+        expand_file(expansion->reader, expansion->object) &&
         json_read(expansion->reader, &placement_schema, expansion->object, &expansion->placement) &&
         read_variants(expansion) && check_count(expansion) && find_ground(expansion) &&
         make_poses(expansion, &positions);

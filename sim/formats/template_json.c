@@ -2,6 +2,7 @@
 
 #include "sim/formats/body_json.h"
 #include "sim/formats/joint_json.h"
+#include "sim/formats/level_json.h"
 #include "sim/formats/robot_json.h"
 
 static const Field group_fields[] = {
@@ -13,11 +14,12 @@ static const Field group_fields[] = {
     {0},
 };
 
-const Schema template_group_schema = {"template_group", group_fields, sizeof(Template)};
+const Schema template_group_schema = {"template_group", group_fields, sizeof(Template),
+                                      .also = (const Schema *const[]){&level_schema, NULL}};
 
 static bool read_template(JsonReader *reader, json_t *object, const char *name, Template *template) {
-    if (json_object_get(object, "bodies") || json_object_get(object, "robots")) {
-        if (!json_read(reader, &template_group_schema, object, template)) {
+    if (json_object_get(object, "bodies") || json_object_get(object, "robots") || json_has(object, "file")) {
+        if (!level_expand(reader, object) || !json_read(reader, &template_group_schema, object, template)) {
             return false;
         }
         template->is_group = true;
@@ -53,15 +55,8 @@ bool templates_read(JsonReader *reader, const Field *field, json_t *object, void
 }
 
 static bool override_body(JsonReader *reader, json_t *overrides, BodyDefinition *body) {
-    static const char *const alternatives[][2] = {
-        {"mass", "density"}, {"density", "mass"}, {"rotation", "euler_deg"}, {"euler_deg", "rotation"}};
     json_t *merged = json_copy(source_json(body->source));
-    for (size_t i = 0; i < COUNT_OF(alternatives); i++) {
-        if (json_object_get(overrides, alternatives[i][0])) {
-            json_object_del(merged, alternatives[i][1]);
-        }
-    }
-    json_object_update(merged, overrides);
+    body_keys_update(merged, overrides);
     bool was_read = json_read(reader, &body_schema, merged, body);
     // Reading may have put pinned values in place of the overrides' own.
     json_object_update_existing(overrides, merged);

@@ -1,8 +1,10 @@
 // Meshes and images: as files, as the cache keeps them, and as a recording stores them.
+#include "sim/assets/import/gltf/container.h"
 #include "sim/assets/import/gltf/survey.h"
 #include "sim/assets/import/importer.h"
 #include "sim/assets/library.h"
 #include "sim/assets/loading/derive.h"
+#include "sim/assets/tree_pose.h"
 #include "tests/fuzz/fuzz.h"
 
 static void try_shape_file(const char *type, const char *reference, AssetLoader *loader) {
@@ -37,6 +39,44 @@ static void run_mtl(const Buffer *input) {
         asset_load(fuzz_files_open(&files, "wedge.mtl", input), ASSET_MODEL, "wedge.obj", &error);
     expect_verdict(model, &error);
     asset_release(model);
+    fuzz_files_close(&files);
+}
+
+static void play_clips(const Model *model) {
+    const ModelTree *tree = model ? model->tree : NULL;
+    for (uint32_t i = 0; tree && i < tree->clip_count; i++) {
+        TreePose pose = tree_pose_create(tree);
+        ModelVertex *vertices = NEW_ARRAY(ModelVertex, model->vertex_count);
+        tree_pose_blend(&pose, &(ClipSample){&tree->clips[i], tree->clips[i].duration / 3, 0.5f}, 1);
+        tree_pose_compose(&pose, NULL);
+        tree_place_vertices(tree, pose.transforms, pose.weights, vertices, NULL);
+        free(vertices);
+        tree_pose_free(&pose);
+    }
+}
+
+// glTF 1.0 is assimp's to read.
+static bool import_version_2(const MeshImport *import, Buffer *result, Error *error) {
+    GltfContainer container = {0};
+    bool is_version_1 = gltf_container_open(&container, import, NULL, NULL) && container.is_version_1;
+    gltf_container_free(&container);
+    return is_version_1 ? error_set(error, ERROR_INVALID, "glTF 1.0") : mesh_import(import, result, error);
+}
+
+// As one model, and as a level.
+static void run_gltf(const Buffer *input) {
+    FuzzFiles files;
+    AssetLoader *loader = fuzz_files_open(&files, "other.gltf", input);
+    files.source.import_mesh = import_version_2;
+    Error error = {0};
+    const Asset *asset = asset_load(loader, ASSET_MODEL, "other.gltf", &error);
+    if (expect_verdict(asset, &error)) {
+        play_clips(asset->model);
+        json_t *scene = json_pack("{s:[{s:s}]}", "place", "file", "other.gltf");
+        exercise_scene_json(scene, loader);
+        json_decref(scene);
+    }
+    asset_release(asset);
     fuzz_files_close(&files);
 }
 
@@ -135,6 +175,7 @@ static void run_stored_asset(const Buffer *input) {
     if (!expect_verdict(asset, &error)) {
         return;
     }
+    play_clips(asset->model);
     FuzzFiles files;
     AssetLoader *loader = fuzz_files_open(&files, NULL, NULL);
     char *pin = asset_pin(loader, "stored", asset);
@@ -158,8 +199,10 @@ static void make_stored_assets(Seeds *seeds) {
 const FuzzTarget asset_targets[] = {
     {"obj", run_obj, INPUT_TEXT, "{tests/fuzz/fixture,examples/rendering/assets}/*.obj"},
     {"mtl", run_mtl, INPUT_TEXT, "tests/fuzz/fixture/*.mtl"},
+    {"gltf", run_gltf, INPUT_JSON, "tests/fuzz/fixture/*.gltf"},
+    {"glb", run_gltf, INPUT_BINARY, "tests/fuzz/fixture/*.glb"},
     {"mesh_header", run_mesh_header, INPUT_TEXT},
-    {"image", run_image, INPUT_BINARY, "tests/fuzz/fixture/*.{png,jpg}"},
+    {"image", run_image, INPUT_BINARY, "tests/fuzz/fixture/*.{png,jpg,webp,bmp,tga,hdr}"},
     {"cache", run_cache, .make_seeds = make_cache_entries},
     {"stored_asset", run_stored_asset, .make_seeds = make_stored_assets},
     {0},

@@ -18,6 +18,7 @@ from typing import Any, TypeVar
 PROJECT = Path(__file__).resolve().parents[3]
 BUILD = Path(os.environ.get("ORRERY_BUILD", PROJECT / "build"))
 ORRERY = BUILD / "orrery"
+RELEASE = Path(os.environ.get("ORRERY_RELEASE", BUILD / "release" / "build" / "orrery"))
 SAMPLES = Path(os.environ.get("ORRERY_SAMPLES", PROJECT.parent / "shared" / "samples"))
 QUICK = os.environ.get("ORRERY_BENCH_QUICK", "") not in ("", "0")
 MAIN = "/api/worlds/main"
@@ -160,10 +161,10 @@ class Server(Client):
 
 
 @contextmanager
-def serve(*arguments: object) -> Iterator[Server]:
+def serve(*arguments: object, program: Path = ORRERY) -> Iterator[Server]:
     with tempfile.TemporaryDirectory() as folder:
         ready_file = Path(folder) / "ready.json"
-        command = [ORRERY, "serve", *arguments, "--quiet", "--port", "0", "--ready-file", ready_file]
+        command = [program, "serve", *arguments, "--quiet", "--port", "0", "--ready-file", ready_file]
         with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL) as process:
             try:
                 while not ready_file.exists():

@@ -186,6 +186,15 @@ export function snapshotUrls() {
   return moments.map((when) => frameUrl(when, "saved"));
 }
 
+/**
+ * The camera and overlays that are shown, for a picture of the same shape.
+ * @param {number} largestSide
+ */
+export function viewQuery(largestSide) {
+  const scale = Math.min(1, largestSide / Math.max(picture.clientWidth, picture.clientHeight));
+  return { ...params(PICTURE_PARAMS), select: null, ...sizeAt(scale) };
+}
+
 watchParams([...PICTURE_PARAMS, "run", "tick", "show", "ghost", "beside"], redraw);
 watchStatus((earlier, latest) => {
   if (isLive() && earlier.version !== latest.version) {

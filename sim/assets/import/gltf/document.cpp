@@ -92,12 +92,14 @@ bool decode_meshopt(const Value &compression, Bytes source, size_t count, size_t
 
 std::vector<unsigned char> decompress_view(const tinygltf::Model &file, const Value &compression) {
     const int widest_stride = 256;
+    const size_t best_ratio = 64; // two bits for 16 bytes
     Bytes source =
         slice(buffer_bytes(file, integer(compression, "buffer", -1)),
               size_t(integer(compression, "byteOffset", 0)), size_t(integer(compression, "byteLength", 0)));
     int count = integer(compression, "count", 0);
     int stride = integer(compression, "byteStride", 0);
-    bool ok = count > 0 && stride > 0 && stride <= widest_stride;
+    bool ok = count > 0 && stride > 0 && stride <= widest_stride &&
+              size_t(count) * size_t(stride) <= best_ratio * source.size;
     std::vector<unsigned char> decoded(ok ? size_t(count) * size_t(stride) : 0);
     if (!ok || !decode_meshopt(compression, source, size_t(count), size_t(stride), decoded.data())) {
         throw Refusal{"its meshopt-compressed data is damaged"};
@@ -130,6 +132,7 @@ void unpack_as(Bytes bytes, size_t offset, const Layout &layout, Number *values)
 }
 
 template <typename Number> std::vector<Number> unpack(Bytes bytes, size_t offset, const Layout &layout) {
+    slice(bytes, offset, layout.count * layout.width); // before any memory is taken for them
     std::vector<Number> values(layout.count * layout.width);
     int type = layout.component_type;
     if (type == TINYGLTF_COMPONENT_TYPE_BYTE) {
@@ -184,7 +187,8 @@ std::vector<double> numbers(const Value &object, const char *key, const std::vec
     return values;
 }
 
-Document::Document(GltfContainer &container, ImportNotes &import_notes) : notes(import_notes) {
+Document::Document(GltfContainer &container, const WorldLimits &limits, ImportNotes &import_notes)
+    : notes(import_notes), most_zeros(3 * size_t(limits.triangles)) {
     tinygltf::TinyGLTF parser;
     parser.SetFsCallbacks({file_exists, keep_path, take_file, nullptr, &container});
     parser.SetImageLoader(keep_image, nullptr);
@@ -211,8 +215,9 @@ Bytes Document::view(int index) {
 }
 
 template <typename Number> std::vector<Number> Document::read(const tinygltf::Accessor &accessor) {
-    if (accessor.count > UINT32_MAX) {
-        throw Refusal{"an accessor has more elements than a file can hold"};
+    // One with no buffer view takes no room in the file, so only the limit on triangles bounds it.
+    if (accessor.count > (accessor.bufferView < 0 ? most_zeros : UINT32_MAX)) {
+        throw Refusal{"an accessor has more elements than any mesh may (--max-triangles)", ERROR_LIMIT};
     }
     Layout layout = {accessor.componentType, accessor.count, width_of(accessor), 0, accessor.normalized};
     std::vector<Number> values;

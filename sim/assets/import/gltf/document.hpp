@@ -59,7 +59,7 @@ struct Bytes {
 
 class Document {
 public:
-    Document(GltfContainer &container, ImportNotes &import_notes);
+    Document(GltfContainer &container, const WorldLimits &limits, ImportNotes &import_notes);
 
     Bytes view(int index);
     Floats floats(int accessor);
@@ -74,6 +74,7 @@ public:
 private:
     template <typename Number> std::vector<Number> read(const tinygltf::Accessor &accessor);
 
+    size_t most_zeros;
     std::map<int, std::vector<unsigned char>> decoded_views;
 };
 

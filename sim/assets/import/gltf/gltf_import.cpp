@@ -394,7 +394,7 @@ private:
 bool gltf_import(GltfContainer *container, const WorldLimits *limits, ImportNotes *notes, Buffer *result,
                  Error *error) {
     try {
-        gltf::Document document(*container, *notes);
+        gltf::Document document(*container, *limits, *notes);
         gltf::TreeBuilder(document, *limits).write(result);
         import_notes_append(notes, result);
         return true;
