@@ -118,7 +118,14 @@ class Browser:
 
         def whole_file():
             files = list(self.downloads.iterdir())
-            is_whole = len(files) == 1 and files[0].suffix in (".png", ".json", ".orrery", ".gif", ".mp4", ".glb")
+            is_whole = len(files) == 1 and files[0].suffix in (
+                ".png",
+                ".json",
+                ".orrery",
+                ".gif",
+                ".mp4",
+                ".glb",
+            )
             return is_whole and files[0].stat().st_size > 0 and files[0]
 
         return self.wait_for(whole_file)

@@ -148,7 +148,12 @@ def test_a_character_stands_walks_runs_jumps_and_falls_by_its_gait(studio):
 
 
 def test_a_bone_follows_a_body_from_where_it_was_until_let_go(studio):
-    limb = {"name": "limb", "shape": {"type": "sphere", "radius": 0.1}, "position": [0, 0, 1.2], "visual": False}
+    limb = {
+        "name": "limb",
+        "shape": {"type": "sphere", "radius": 0.1},
+        "position": [0, 0, 1.2],
+        "visual": False,
+    }
     stage(studio, arm(), more_bodies=[limb], bones=[{"body": "model", "bone": "elbow", "follows": "limb"}])
     assert studio.extent() == approx([-0.1, 0, 0.1, 1.6], abs=CLOSE)
     studio.step(1, {"op": "set", "body": "limb", "position": [1, 0, -1], "euler_deg": [0, 90, 0]})

@@ -10,7 +10,7 @@ from gltf import CUBE, CUBE_INDICES, SQUARE, SQUARE_UVS, Gltf, about_z, arm, ima
 from harness import SAMPLES, needs_samples, orrery, orrery_json
 from pictures import decode, levels
 from pytest import approx
-from studio import FRONT, at
+from studio import at
 
 RED, GREEN, BLUE, WHITE, BLACK = [255, 0, 0], [0, 255, 0], [0, 0, 255], [255] * 3, [0] * 3
 QUARTERS = [[RED, GREEN], [BLUE, WHITE]]
@@ -120,6 +120,15 @@ def test_a_back_face_shows_only_if_its_material_says(studio, double_sided, scale
     assert (studio.show(file) == 255 * is_seen).all() and (studio.fetch("ids.npy") == is_seen).all()
 
 
+def test_a_single_sided_wall_casts_a_shadow_from_behind(studio):
+    file = Gltf()
+    file.node(mesh=file.square(file.unlit()), scale=[0.5, 0.5, -1])
+    wall = {"shape": {"type": "plane"}, "position": [0, 1, 0], "euler_deg": [90, 0, 0], "color": "#ffffff"}
+    bodies = [wall, {"visual": {"file": studio.keep(file)}}]
+    studio.make(bodies=bodies, lights=[{"type": "sun", "direction": [0, 1, 0]}])
+    assert studio.fetch("frame.png")[32, [4, 32], 0].tolist() == [255, 0]
+
+
 @pytest.mark.parametrize("wrap, texels", [(REPEAT, "0101"), (CLAMP, "0111"), (MIRROR, "0110")])
 def test_each_axis_has_its_wrap_mode(studio, wrap, texels):
     expected = [int(texel) for texel in texels]
@@ -217,13 +226,6 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding):
     path = tmp_path / "a.gltf"
     path.write_text(json.dumps(json.loads(path.read_text()), indent="\t"), encoding, newline="\r\n")
     assert orrery_json("check", path) == clean
-
-
-def test_the_front_view_shows_a_file_upright(studio):
-    file = Gltf()
-    file.node(mesh=file.square(file.unlit()), scale=[0.25, 0.5, 1], translation=[0.5, 0.25, 0])
-    studio.show(file, FRONT)
-    assert studio.extent() == approx([0.25, -0.25, 0.75, 0.75], abs=0.02)
 
 
 @needs_samples

@@ -503,7 +503,10 @@ def test_save_a_cutout_a_sheet_and_an_animation(browser, server):
     server.post(f"{MAIN}/step", {"ticks": 30})
     open_world(browser, server, "?run=1&tick=22&select=ball", tick=22)
     cutout = Image.open(save(browser, "cutout"))
-    assert [cutout.getpixel((cutout.width // 2, cutout.height // 2))[3], cutout.getpixel((0, 0))[3]] == [255, 0]
+    assert [cutout.getpixel((cutout.width // 2, cutout.height // 2))[3], cutout.getpixel((0, 0))[3]] == [
+        255,
+        0,
+    ]
     sheet = Image.open(save(browser, "sheet"))
     assert sheet.width / sheet.height == pytest.approx(4 / 3 * cutout.width / cutout.height, rel=0.02)
     assert Image.open(save(browser, "gif")).n_frames == 12

@@ -83,7 +83,10 @@ def test_a_node_may_be_only_drawn_or_collide_as_another_shape(studio):
 
 def test_a_shape_or_a_visual_names_one_node(studio):
     file = studio.keep(level())
-    for body in [{"shape": {"type": "hull", "file": file, "node": "Door"}}, {"visual": {"file": file, "node": "Door"}}]:
+    for body in [
+        {"shape": {"type": "hull", "file": file, "node": "Door"}},
+        {"visual": {"file": file, "node": "Door"}},
+    ]:
         studio.make(bodies=[body])
         assert studio.extent() == approx([-0.5, -1, 0.5, 1], abs=0.02)
 

@@ -21,10 +21,13 @@ MATT = {"metallicFactor": 0, "roughnessFactor": 1}
 def reflected(normals, diffuse, head_on, roughness):
     """Pi times the BRDF, times the cosine."""
     halfway, alpha = unit(TO_SUN + TO_EYE), roughness**2
-    lit, seen, aligned = (np.maximum(np.asarray(normals) @ way, 0)[..., None] for way in (TO_SUN, TO_EYE, halfway))
+    lit, seen, aligned = (
+        np.maximum(np.asarray(normals) @ way, 0)[..., None] for way in (TO_SUN, TO_EYE, halfway)
+    )
     distribution = alpha**2 / (np.pi * (aligned**2 * (alpha**2 - 1) + 1) ** 2)
     visibility = 0.5 / (
-        lit * np.sqrt(alpha**2 + (1 - alpha**2) * seen**2) + seen * np.sqrt(alpha**2 + (1 - alpha**2) * lit**2)
+        lit * np.sqrt(alpha**2 + (1 - alpha**2) * seen**2)
+        + seen * np.sqrt(alpha**2 + (1 - alpha**2) * lit**2)
     )
     fresnel = head_on + (1 - np.asarray(head_on)) * (1 - TO_EYE @ halfway) ** 5
     return np.pi * lit * ((1 - fresnel) * diffuse / np.pi + fresnel * distribution * visibility)
@@ -67,7 +70,11 @@ def test_a_map_gives_roughness_in_green_and_metal_in_blue(studio):
 
 
 def test_specular_and_glossiness(studio):
-    surface = {"diffuseFactor": [0.2, 0.6, 0.4, 1], "specularFactor": [0.5, 0.2, 0.1], "glossinessFactor": 0.3}
+    surface = {
+        "diffuseFactor": [0.2, 0.6, 0.4, 1],
+        "specularFactor": [0.5, 0.2, 0.1],
+        "glossinessFactor": 0.3,
+    }
     seen = show_square(studio, lambda _: {"extensions": {"KHR_materials_pbrSpecularGlossiness": surface}})
     expected = reflected(TO_EYE, np.array([0.2, 0.6, 0.4]) * (1 - 0.5), np.array([0.5, 0.2, 0.1]), 0.7)
     assert seen == approx(levels(expected), abs=1)
@@ -96,7 +103,10 @@ def test_a_normal_map_leans_along_the_tangents(studio, attributes, right, up):
 
 def test_occlusion_dims_the_light_from_all_round_and_no_other(studio):
     def describe(file):
-        return {"pbrMetallicRoughness": MATT, "occlusionTexture": {**file.texture([[[51, 0, 0]]]), "strength": 0.5}}
+        return {
+            "pbrMetallicRoughness": MATT,
+            "occlusionTexture": {**file.texture([[[51, 0, 0]]]), "strength": 0.5},
+        }
 
     sky = {**DARK, "ambient": 1, "ambient_color": "#ffffff"}
     assert show_square(studio, describe, [], sky) == approx(levels(0.75 * (1 + 0.5 * (0.2 - 1))), abs=1)
@@ -132,7 +142,9 @@ def hdr_sky(light_toward):
     """A Radiance file of a function of direction, with +X in the middle and -Y to its right."""
     polar, across = np.meshgrid((np.arange(32) + 0.5) * np.pi / 32, (np.arange(64) + 0.5) / 64, indexing="ij")
     azimuth = (0.5 - across) * 2 * np.pi
-    light = light_toward(np.dstack([np.sin(polar) * np.cos(azimuth), np.sin(polar) * np.sin(azimuth), np.cos(polar)]))
+    light = light_toward(
+        np.dstack([np.sin(polar) * np.cos(azimuth), np.sin(polar) * np.sin(azimuth), np.cos(polar)])
+    )
     exponents = np.frexp(light.max(-1, keepdims=True))[1]
     pixels = np.dstack([np.minimum(np.round(light * 2.0 ** (8 - exponents)), 255), exponents + 128])
     return b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 32 +X 64\n" + pixels.astype(np.uint8).tobytes()
@@ -149,7 +161,9 @@ def test_a_white_ball_vanishes_under_an_even_sky(studio, metallic, roughness):
 @pytest.mark.parametrize("yaw_deg, turn", [(0, np.eye(3)), (90, [[0, -1, 0], [1, 0, 0], [0, 0, 1]])])
 def test_a_sky_image_is_mirrored_and_gives_its_irradiance(studio, yaw_deg, turn):
     sky = {"image": studio.keep(hdr_sky(lambda ways: 0.5 + 0.3 * ways), ".hdr"), "yaw_deg": yaw_deg}
-    mirror, normals = show_ball(studio, {"color": "#ffffff", "metallic": 1, "roughness": 0}, lights=[], sky=sky)
+    mirror, normals = show_ball(
+        studio, {"color": "#ffffff", "metallic": 1, "roughness": 0}, lights=[], sky=sky
+    )
     rays = 2 * (normals @ TO_EYE)[:, None] * normals - TO_EYE
     assert mirror == approx(levels(0.5 + 0.3 * rays @ turn), abs=4)
     assert studio.fetch("frame.png")[32, 0] == approx(levels(0.5 - 0.3 * TO_EYE @ turn), abs=2)
@@ -164,7 +178,10 @@ def test_a_point_light_casts_shadows_every_way_if_asked(studio, way):
     side = unit(np.cross(way, [0.3, 0.5, 0.7]))
     turn = unit([*np.cross([0, 0, 1], -way), 1 - way[2]]) if way[2] < 1 else [1, 0, 0, 0]
     wall = {"shape": {"type": "plane"}, "position": list(3 * way), "rotation": list(map(float, turn))}
-    bodies = [{**wall, "color": "#ffffff"}, {"shape": {"type": "sphere", "radius": 0.3}, "position": list(way)}]
+    bodies = [
+        {**wall, "color": "#ffffff"},
+        {"shape": {"type": "sphere", "radius": 0.3}, "position": list(way)},
+    ]
     view = {**FRONT, "eye": list(2 * way), "target": list(3 * way), "up": list(side), "ortho_height": 3}
     lamp = {"type": "point", "position": [0, 0, 0], "intensity": 8}
     studio.make(view, bodies=bodies, lights=[lamp])

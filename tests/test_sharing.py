@@ -18,7 +18,10 @@ from studio import FRONT
 
 ASIDE = {"eye": [3, -6, 3], "target": [0, 0, 1], "width": 80, "height": 60}
 ORANGE = [230, 90, 20]
-FALL = {"bodies": [GROUND, box("crate", [0, 0, 3], euler_deg=[20, 30, 0]), ball("ball", [2, 0, 2])], "views": [ASIDE]}
+FALL = {
+    "bodies": [GROUND, box("crate", [0, 0, 3], euler_deg=[20, 30, 0]), ball("ball", [2, 0, 2])],
+    "views": [ASIDE],
+}
 
 needs_ffmpeg = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="ffmpeg is not installed")
 
@@ -33,7 +36,11 @@ def cut_out(studio, **parameters):
 
 
 def slab(size, position, color):
-    return {"shape": {"type": "box", "size": size}, "position": position, "material": {"unlit": True, "color": color}}
+    return {
+        "shape": {"type": "box", "size": size},
+        "position": position,
+        "material": {"unlit": True, "color": color},
+    }
 
 
 @pytest.mark.parametrize("passes", [None, [{"pass": "post", "effect": "vignette", "strength": 0}]])
@@ -41,7 +48,9 @@ def test_a_clear_background_has_straight_alpha_and_no_fringe_of_sky(studio, pass
     orange = [level / 255 for level in ORANGE]
     # The first ends in the middle of a column of pixels.
     bodies = [slab([1, 1, 1], [-0.5 + 1 / 64, 0, 0], orange), slab([0.4, 1, 1], [0.6, 0, 0], [*orange, 0.25])]
-    frame = {"frame": [{"pass": name} for name in ("opaque", "sky", "transparent")] + passes} if passes else {}
+    frame = (
+        {"frame": [{"pass": name} for name in ("opaque", "sky", "transparent")] + passes} if passes else {}
+    )
     studio.make(bodies=bodies, sky="#00ff00", **frame)
     row = cut_out(studio, aa=2)[32]
     assert row[[10, 32, 36, 50], 3] == approx([255, 128, 0, 64], abs=1)
@@ -63,14 +72,19 @@ def test_a_mesh_file_is_cut_out_without_its_ground(tmp_path):
     assert 0 < (alpha == 255).mean() < 0.2 and (alpha[-1] == 0).all()
 
 
-@pytest.mark.parametrize("keys", [{}, {"ortho_height": 99}, {"width": 40, "height": 120}, {"eye": [0, 0, 900]}])
+@pytest.mark.parametrize(
+    "keys", [{}, {"ortho_height": 99}, {"width": 40, "height": 120}, {"eye": [0, 0, 900]}]
+)
 def test_fit_fills_the_picture_with_the_named_bodies(studio, keys):
     bodies = [box("crate_a", [40, 0, 1]), box("crate_b", [42, 1, 2], 2), box("other", [-90, 0, 0])]
     studio.make(ASIDE, bodies=bodies)
     ids = studio.fetch("ids.npy", fit="crate*", **keys)
     assert set(np.unique(ids)) == {0, 1, 2}
     rows, columns = np.nonzero(ids)
-    reach = max(np.abs((rows + 0.5) / ids.shape[0] * 2 - 1).max(), np.abs((columns + 0.5) / ids.shape[1] * 2 - 1).max())
+    reach = max(
+        np.abs((rows + 0.5) / ids.shape[0] * 2 - 1).max(),
+        np.abs((columns + 0.5) / ids.shape[1] * 2 - 1).max(),
+    )
     assert 0.8 < reach < 0.95
     assert "barrel" in studio.server.get(f"{studio.world}/frame.png?fit=barrel", 404)["detail"]
 
@@ -84,8 +98,13 @@ def test_a_turntable_carries_the_eye_round_its_target(tmp_path):
 @pytest.fixture(scope="module")
 def fall(serve_for_module, tmp_path_factory):
     """A server at tick 40 of FALL, where the ball has gone at tick 20 and another has come at 30."""
-    commands = [{"tick": 20, "op": "remove", "body": "ball"}, {"tick": 30, "op": "spawn", "body": ball("late", [-2, 0, 2])}]
-    server = serve_for_module(write_scene(tmp_path_factory.mktemp("fall"), {**FALL, "commands": commands}), "--paused")
+    commands = [
+        {"tick": 20, "op": "remove", "body": "ball"},
+        {"tick": 30, "op": "spawn", "body": ball("late", [-2, 0, 2])},
+    ]
+    server = serve_for_module(
+        write_scene(tmp_path_factory.mktemp("fall"), {**FALL, "commands": commands}), "--paused"
+    )
     server.post(f"{MAIN}/step", {"ticks": 40})
     return server
 
@@ -182,9 +201,15 @@ def test_an_export_played_again_looks_like_its_run(studio):
     file = Gltf()
     targets = [{"POSITION": file.accessor([[0, 1, 0]] * 4)}]
     material = file.unlit(texture=file.texture([[[255, 0, 0], [0, 0, 255]]], magFilter=9728))
-    file.clip("rise", file.node(mesh=file.square(material, targets), scale=[0.3] * 3), "weights", [0, 1], [0, 1])
+    file.clip(
+        "rise", file.node(mesh=file.square(material, targets), scale=[0.3] * 3), "weights", [0, 1], [0, 1]
+    )
     bodies = [
-        {"name": "arm", "visual": {"file": studio.keep(arm()), "clip": "bend", "scale": 0.5}, "position": [0, 0, -0.9]},
+        {
+            "name": "arm",
+            "visual": {"file": studio.keep(arm()), "clip": "bend", "scale": 0.5},
+            "position": [0, 0, -0.9],
+        },
         {"name": "flag", "visual": {"file": studio.keep(file), "clip": "rise"}, "position": [-0.6, 0, 0.2]},
         {**slab([0.3] * 3, [0.6, 0, 0.8], "#40c080"), "mass": 1, "angular_velocity": [0, 3, 0]},
     ]

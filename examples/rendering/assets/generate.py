@@ -81,7 +81,11 @@ def write_studio(rows: int = 64) -> None:
     """A dim room with three soft lamps, as a Radiance HDR panorama."""
     up, across = np.meshgrid(np.linspace(90, -90, rows), np.linspace(180, -180, 2 * rows), indexing="ij")
     light = np.interp(up, [-90, -4, 4, 90], [0.22, 0.16, 0.3, 0.5])[..., None] * [0.95, 1, 1.1]
-    for azimuth, height, width, color in [(-140, 35, 18, [9, 8, 6]), (-30, 20, 8, [3, 4, 6]), (90, 50, 40, [2] * 3)]:
+    for azimuth, height, width, color in [
+        (-140, 35, 18, [9, 8, 6]),
+        (-30, 20, 8, [3, 4, 6]),
+        (90, 50, 40, [2] * 3),
+    ]:
         inside = np.minimum(width - abs(across - azimuth), 14 - abs(up - height))
         light += np.clip(inside / 4, 0, 1)[..., None] * color
     exponents = np.frexp(light.max(-1, keepdims=True))[1]

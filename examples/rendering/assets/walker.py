@@ -55,7 +55,9 @@ def tubes() -> list[Tube]:
             ("thigh", "shin", 0.1, [-0.85, -0.55, -0.48, -0.41, -0.05], 0.07),
         ]:
             pair = [f"{side}_{lower}", f"{side}_{upper}"]
-            profile = zip(heights, radius * np.array([0.7, 1, 1, 1.1, 1.2]), [pair[:1]] * 2 + [pair] + [pair[1:]] * 2)
+            profile = zip(
+                heights, radius * np.array([0.7, 1, 1, 1.1, 1.2]), [pair[:1]] * 2 + [pair] + [pair[1:]] * 2
+            )
             result.append(Tube(STEEL, 0, z * sign, [(y, half, half, bones) for y, half, bones in profile]))
         shin = [f"{side}_shin"]
         result.append(Tube(SUIT, 0.04, 0.1 * sign, [(-0.9, 0.13, 0.065, shin), (-0.82, 0.11, 0.06, shin)]))
@@ -83,8 +85,14 @@ CLIPS: dict[str, tuple[float, Callable[[float], Angles]]] = {
     "idle": (3, lambda phase: {"chest": 2 * math.sin(math.tau * phase), **both(forearm=10)}),
     "walk": (1, stride(24, 45, 18, 3)),
     "run": (0.65, stride(42, 95, 80, 12)),
-    "jump": (0.3, lambda phase: {**both(arm=30 + 110 * phase), "left_thigh": 70 * phase, "left_shin": -90 * phase}),
-    "fall": (0.6, lambda phase: both(arm=110 + 15 * math.sin(math.tau * phase), forearm=30, thigh=25, shin=-35)),
+    "jump": (
+        0.3,
+        lambda phase: {**both(arm=30 + 110 * phase), "left_thigh": 70 * phase, "left_shin": -90 * phase},
+    ),
+    "fall": (
+        0.6,
+        lambda phase: both(arm=110 + 15 * math.sin(math.tau * phase), forearm=30, thigh=25, shin=-35),
+    ),
     "wave": (0.6, lambda phase: {"right_arm": 140, "right_forearm": 30 + 25 * math.sin(math.tau * phase)}),
 }
 
@@ -109,7 +117,11 @@ class File:
         return len(self.accessors) - 1
 
     def write(self, path: Path, document: dict[str, Any]) -> None:
-        data = {"accessors": self.accessors, "bufferViews": self.views, "buffers": [{"byteLength": len(self.binary)}]}
+        data = {
+            "accessors": self.accessors,
+            "bufferViews": self.views,
+            "buffers": [{"byteLength": len(self.binary)}],
+        }
         text = json.dumps({"asset": {"version": "2.0"}, **document, **data}, separators=(",", ":")).encode()
         chunks = [(b"JSON", text + b" " * (-len(text) % 4)), (b"BIN", self.binary)]
         content = b"".join(struct.pack("<I4s", len(chunk), name) + chunk for name, chunk in chunks)

@@ -1,15 +1,13 @@
 """Stepping at default settings, against release 0.2.0 and stock Bullet."""
 
-import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from suite import everyday_scenes, quality, scenes, stock_bullet
-from suite.measure import BUILD, ORRERY, Cost, full_or_quick, race, run
+from suite.measure import Cost, builds, full_or_quick, race, run
 from suite.report import judge, print_costs, rows
 
-RELEASE = Path(os.environ.get("ORRERY_RELEASE", BUILD / "release" / "build" / "orrery"))
 # GNU time counts in hundredths of a second, which a quick run may not reach.
 CLOCK_STEP = 0.01
 
@@ -22,13 +20,6 @@ def stepping_cost(program: Path, scene_path: Path, ticks: int, threads: int) -> 
     seconds = max(whole.seconds - loading.seconds, CLOCK_STEP)
     cpu_seconds = max(whole.cpu_seconds - loading.cpu_seconds, CLOCK_STEP)
     return Cost(seconds, cpu_seconds, whole.peak_megabytes).per(ticks)
-
-
-def builds() -> dict[str, Path]:
-    if RELEASE.exists():
-        return {"Orrery": ORRERY, "0.2.0": RELEASE}
-    print(f"  0.2.0 is left out, since there is no {RELEASE}")
-    return {"Orrery": ORRERY}
 
 
 def judge_costs(name: str, costs: dict[str, Cost], must: float, aim: float) -> None:

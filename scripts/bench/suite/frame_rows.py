@@ -1,5 +1,7 @@
 """Frames as JPEG over HTTP, against the peers' bare frames, which are neither encoded nor sent."""
 
+import math
+import re
 from functools import partial
 from pathlib import Path
 
@@ -8,7 +10,9 @@ from suite.measure import (
     MAIN,
     PROJECT,
     ROUNDS,
+    SAMPLES,
     Cost,
+    builds,
     cost_to_first_reply,
     full_or_quick,
     median_cost,
@@ -73,6 +77,58 @@ def large_grid(folder: Path) -> None:
         compare_sizes(
             f"{kind} x10", partial(served_frames, small, 1), partial(served_frames, large, 1), "a frame"
         )
+
+
+def frames_round(path: Path, program: Path, radius: float, height: float) -> Cost:
+    """The eye goes round a model, so that no frame or shadow map can be used twice."""
+    with serve(path, "--paused", program=program) as server:
+        costs = []
+        for angle in (math.tau * step / FRAMES for step in range(FRAMES + 1)):
+            eye = f"{radius * math.sin(angle):f},{-radius * math.cos(angle):f},{height + 0.5}"
+            costs.append(
+                server.cost_of(partial(server.get, f"{MAIN}/frame.jpg?eye={eye}&target=0,0,{height}"))
+            )
+        return median_cost(costs[1:])
+
+
+@row("helmet")
+def helmet(folder: Path) -> None:
+    """Khronos's damaged helmet fills 640 by 480, with its five maps."""
+    path = SAMPLES / "gltf" / "DamagedHelmet" / "DamagedHelmet.gltf"
+    if not path.exists():
+        print(f"  it is left out, since there is no {path}")
+        return
+    costs = race(
+        {name: partial(frames_round, path, program, 3, 1) for name, program in builds().items()},
+        min(ROUNDS, 3),
+    )
+    print_costs(costs, "a frame")
+    if "0.2.0" in costs:
+        ratio = costs["Orrery"].seconds / costs["0.2.0"].seconds
+        judge("helmet, time over that of 0.2.0", ratio, "x", must=3, less_is_better=True)
+
+
+def terrain_frames(path: Path) -> Cost:
+    """Prints the memory of the terrain's chunks too. Each frame is from the same place, so they are made once."""
+    with serve(path, "--paused") as server:
+        frames = [partial(server.get, f"{MAIN}/frame.jpg?target={turn},0,0") for turn in range(FRAMES + 1)]
+        cost = median_cost([server.cost_of(frame) for frame in frames][1:])
+        held = re.findall(
+            r'^orrery_memory_bytes{subsystem="(\w+)"} (\S+)', server.get("/metrics").decode(), re.M
+        )
+        print(f"  {path.stem}:", ", ".join(f"{float(size) / 1e6:.1f} MB in {name}" for name, size in held))
+        return cost
+
+
+@row("splats")
+def splats(folder: Path) -> None:
+    """A kilometre of hills at 640 by 480, as splats and as triangles."""
+    paths = {
+        name: scenes.write(folder, name, scenes.hills(name == "splats")) for name in ["splats", "triangles"]
+    }
+    costs = race({name: partial(terrain_frames, path) for name, path in paths.items()}, min(ROUNDS, 3))
+    print_costs(costs, "a frame")
+    judge("splats, time over that of triangles", costs["splats"].seconds / costs["triangles"].seconds, "x")
 
 
 @row("start")

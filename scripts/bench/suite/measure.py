@@ -33,6 +33,13 @@ def full_or_quick(full: Value, quick: Value) -> Value:
 ROUNDS = int(os.environ.get("ORRERY_BENCH_ROUNDS") or full_or_quick(5, 1))
 
 
+def builds() -> dict[str, Path]:
+    if RELEASE.exists():
+        return {"Orrery": ORRERY, "0.2.0": RELEASE}
+    print(f"  0.2.0 is left out, since there is no {RELEASE}")
+    return {"Orrery": ORRERY}
+
+
 @dataclass
 class Cost:
     seconds: float

@@ -81,3 +81,9 @@ def grid(count: int, kind: str) -> Scene:
         "height": 480,
     }
     return {**SETTINGS, "bodies": [{**GROUND, "color": [0.6] * 3}, *bodies], "views": [view], "lights": [sun]}
+
+
+def hills(as_splats: bool) -> Scene:
+    noise = [{"amplitude": 30, "wavelength": 200, "octaves": 5}]
+    terrain = {"type": "terrain", "size": [1000, 1000], "noise": noise, "splats": as_splats}
+    return {"bodies": [{"shape": terrain}], "views": [{"eye": [0, -150, 45], "target": [0, 0, 0]}]}
