@@ -12,6 +12,7 @@
 
 #include "base/text.h"
 #include "base/version.h"
+#include "sim/assets/loading/import_mesh.h"
 
 // The program of another version refuses it, as any unknown flag.
 #define CHILD_ARGUMENT "--internal-import-mesh-" ORRERY_VERSION

@@ -99,6 +99,28 @@ def test_play_chooses_fades_and_blends_and_the_past_keeps_its_pose(studio):
     assert expected == {tick: place(studio, tick=tick) for tick in expected}
 
 
+def test_a_bodys_document_has_its_blend_and_a_change_can_be_undone(studio):
+    stage(studio, marker(left=[-1, -1], right=[1, 1]), more_bodies=[GROUND])
+
+    def apply(*commands):
+        undo = studio.server.post(f"{studio.world}/commands", {"commands": commands, "undoable": True})[
+            "undo"
+        ]
+        clips = studio.server.get(f"{studio.world}/bodies/model")["clips"]
+        return undo, {clip["name"]: clip["weight"] for clip in clips}
+
+    first, _ = apply(play("left"))
+    second, weights = apply(play("right", weight=0.25))
+    assert weights == {"left": 0.75, "right": 0.25}
+    assert apply(*second)[1] == {"left": 1, "right": 0}
+    removal = {"commands": [{"op": "remove", "body": "model"}], "undoable": True}
+    assert apply(*studio.server.post(f"{studio.world}/commands", removal)["undo"])[1] == {
+        "left": 1,
+        "right": 0,
+    }
+    assert apply(*first)[1] == {"left": 0, "right": 0}
+
+
 def test_a_rule_plays_a_clip(studio):
     stage(studio, marker(across=[0, 1]), rules=["when signal go: play model across speed 0.5"])
     studio.step(20)

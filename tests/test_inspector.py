@@ -511,3 +511,16 @@ def test_save_a_cutout_a_sheet_and_an_animation(browser, server):
     assert sheet.width / sheet.height == pytest.approx(4 / 3 * cutout.width / cutout.height, rel=0.02)
     assert Image.open(save(browser, "gif")).n_frames == 12
     assert save(browser, "glb").read_bytes() == server.request("GET", f"{MAIN}/run.glb?ticks=0:22").body
+
+
+def test_choose_a_clip(browser, serve):
+    server = serve(EXAMPLES / "rendering" / "animation.json", "--paused")
+    open_world(browser, server, "?select=greeter&panel=body")
+    browser.click("[data-clip=wave]")
+    browser.click("[data-clip=wave][aria-pressed=true]")
+    browser.find("[data-clip=wave][aria-pressed=false]")
+    browser.click("[data-clip=run]")
+    browser.find("[data-clip=run][aria-pressed=true]")
+    assert [clip["name"] for clip in server.get(f"{MAIN}/bodies/greeter")["clips"] if clip["weight"]] == [
+        "run"
+    ]

@@ -3,6 +3,7 @@
 
 #include "server/api/route_support.h"
 #include "server/api/routes.h"
+#include "sim/features/animation/clips_document.h"
 #include "sim/formats/documents.h"
 #include "sim/formats/embedded_assets.h"
 #include "sim/formats/scene_export.h"
@@ -66,7 +67,9 @@ static void reply_with_body(HttpRequest *request, const SnapshotAnswer *answer, 
         return;
     }
     JsonReply reply;
-    document_write_body_details(json_reply_begin_at(&reply, request, answer), answer->snapshot, state);
+    JsonWriter *json = json_reply_begin_at(&reply, request, answer);
+    document_write_body_details(json, answer->snapshot, state);
+    document_write_clips(json, answer->snapshot, state->body);
     json_reply_send(&reply, request, 200);
 }
 

@@ -199,6 +199,21 @@ static void write_contacts(Page *page, const json_t *body) {
     html(page->out, "</section>");
 }
 
+static void write_clips(Page *page, const WorldView *world, const json_t *body) {
+    const json_t *clips = json_object_get(body, "clips");
+    if (!clips) {
+        return;
+    }
+    html(page->out, "<section><h2>Clips</h2><div class=\"row\">");
+    for (size_t i = 0; i < json_array_size(clips); i++) {
+        const json_t *clip = json_array_get(clips, i);
+        html(page->out, "<button data-clip=\"%s\" aria-pressed=\"%s\" %s>%s</button>", text_at(clip, "name"),
+             number_at(clip, "weight") > 0 ? "true" : "false", world->can_change ? "" : "disabled",
+             text_at(clip, "name"));
+    }
+    html(page->out, "</div></section>");
+}
+
 static void write_body_heading(Page *page, const WorldView *world, const json_t *body) {
     html(page->out,
          "<div class=\"bar\"><h2 id=\"body-name\" class=\"clipped\">%s</h2><span class=\"badge "
@@ -264,6 +279,7 @@ bool write_body_tab(Page *page, const WorldView *world) {
     write_properties(page, world, body, motion, "");
     write_history(page, name);
     write_properties(page, world, body, substance, "paired");
+    write_clips(page, world, body);
     write_contacts(page, body);
     write_other_facts(page, body);
     html(page->out, "</div>");

@@ -206,6 +206,39 @@ static void restore_list(Undo *undo, const char *op, const json_t *before, const
     }
 }
 
+// A new list of the entries that name this body.
+static json_t *entries_of(const json_t *list, const json_t *body) {
+    json_t *entries = json_array();
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        if (json_equal(json_object_get(json_array_get(list, i), "body"), body)) {
+            json_array_append(entries, json_array_get(list, i));
+        }
+    }
+    return entries;
+}
+
+// For a key whose entries add up, and whose command takes one away if it names no more than a body and a
+// bone.
+static void restore_animation(Undo *undo, const char *op, const json_t *before, const json_t *after) {
+    json_t *const lists[] = {(json_t *)after, (json_t *)before};
+    for (size_t side = 0; side < 2 && !json_equal(before, after); side++) {
+        size_t i;
+        json_t *entry;
+        json_array_foreach(lists[side], i, entry) {
+            json_t *body = json_object_get(entry, "body");
+            json_t *earlier = entries_of(before, body), *later = entries_of(after, body);
+            if (!json_equal(earlier, later) && snapshot_find_body(undo->before, json_string_value(body))) {
+                add(undo, PHASE_REST, op,
+                    lists[side] == before
+                        ? json_copy(entry)
+                        : json_pack("{sO sO*}", "body", body, "bone", json_object_get(entry, "bone")));
+            }
+            json_decref(earlier);
+            json_decref(later);
+        }
+    }
+}
+
 static void restore_variables(Undo *undo, json_t *before, json_t *after) {
     json_t *changes = differences(before, after), *value;
     const char *name;
@@ -237,6 +270,11 @@ static void restore_scene_keys(Undo *undo) {
     const char *key;
     json_object_foreach(changes, key, value) {
         restore_scene_key(undo, key, json_object_get(before, key), json_object_get(after, key));
+    }
+    static const char *const animation[][2] = {{"gaits", "gait"}, {"clips", "play"}, {"bones", "bone"}};
+    for (size_t i = 0; i < COUNT_OF(animation); i++) {
+        restore_animation(undo, animation[i][1], json_object_get(before, animation[i][0]),
+                          json_object_get(after, animation[i][0]));
     }
     json_decref(changes);
     json_decref(after);

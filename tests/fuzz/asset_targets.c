@@ -4,6 +4,7 @@
 #include "sim/assets/import/importer.h"
 #include "sim/assets/library.h"
 #include "sim/assets/loading/derive.h"
+#include "sim/assets/loading/import_mesh.h"
 #include "sim/assets/tree_pose.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -1,6 +1,6 @@
 // Turns the fields of the selected body into `set` commands.
 
-import { find } from "../dom.js";
+import { find, on } from "../dom.js";
 import { bindFields } from "../fields.js";
 import { numberIn } from "../numbers.js";
 import { edit } from "./commands.js";
@@ -71,6 +71,12 @@ function valueOf(input, fields) {
 
 /** @param {() => Promise<unknown>} refresh settles once the panel has been patched */
 export function bindProperties(refresh) {
+  on("click", "[data-clip]", HTMLButtonElement, async (button) => {
+    const { body = "" } = find("[data-body]", HTMLElement).dataset;
+    const clip = button.getAttribute("aria-pressed") === "true" ? undefined : button.dataset.clip;
+    await edit(`choosing a clip for ${body}`, { op: "play", body, clip });
+    await refresh();
+  });
   bindFields("[data-body] input", async (input) => {
     const fields = find("[data-body]", HTMLElement);
     const { body = "" } = fields.dataset;

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/path.h"
-#include "sim/assets/import/gltf/gltf_import.h"
 #include "sim/assets/import/importer.h"
 
 // The names under which assimp sees the file, since it picks its reader by the extension.
@@ -180,7 +179,7 @@ static void note_what_is_left_out(Importer *importer) {
     }
 }
 
-static bool import_with_assimp(const MeshImport *import, Buffer *result, Error *error) {
+bool mesh_import_with_assimp(const MeshImport *import, Buffer *result, Error *error) {
     Importer importer = {.import = import};
     Buffer mesh = {0};
     bool ok = prepare(&importer, &mesh, error);
@@ -201,19 +200,5 @@ static bool import_with_assimp(const MeshImport *import, Buffer *result, Error *
     ARRAY_FREE(&importer.obj_materials);
     import_notes_free(&importer.notes);
     arena_free(&importer.arena);
-    return ok;
-}
-
-bool mesh_import(const MeshImport *import, Buffer *result, Error *error) {
-    if (import->format != MESH_GLTF && import->format != MESH_GLB) {
-        return import_with_assimp(import, result, error);
-    }
-    GltfContainer container = {0};
-    ImportNotes notes = {0};
-    bool ok = gltf_container_open(&container, import, &notes.warnings, error) &&
-              (container.is_version_1 ? import_with_assimp(import, result, error)
-                                      : gltf_import(&container, &import->limits, &notes, result, error));
-    gltf_container_free(&container);
-    import_notes_free(&notes);
     return ok;
 }

@@ -39,4 +39,4 @@ typedef struct MeshImport {
 // Fills an empty buffer with: a model's stored bytes up to its dependencies; a u32 count of warnings, each a
 // string; a u32 count of textures, each a path and a blob that is empty unless it is embedded; the u64 size
 // of the first of these.
-bool mesh_import(const MeshImport *import, Buffer *result, Error *error);
+bool mesh_import_with_assimp(const MeshImport *import, Buffer *result, Error *error);

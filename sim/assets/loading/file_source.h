@@ -30,7 +30,7 @@ struct FileSource {
     // A cache of work that can be done again. `cache_get` fills an empty buffer with just what was put.
     bool (*cache_get)(const FileSource *source, Digest key, Buffer *contents);
     void (*cache_put)(const FileSource *source, Digest key, const void *bytes, size_t size);
-    // Does what mesh_import does (import/mesh_import.h), somewhere that a crash does no harm.
+    // Does what mesh_import does (import_mesh.h), somewhere that a crash does no harm.
     bool (*import_mesh)(const struct MeshImport *import, Buffer *result, Error *error);
 
     int64_t most_file_bytes; // for a source that reads the disk

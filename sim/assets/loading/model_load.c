@@ -7,10 +7,10 @@
 
 #include "base/path.h"
 #include "sim/assets/image.h"
-#include "sim/assets/import/mesh_import.h"
 #include "sim/assets/library.h"
 #include "sim/assets/loading/derive.h"
 #include "sim/assets/loading/file_search.h"
+#include "sim/assets/loading/import_mesh.h"
 #include "sim/assets/record.h"
 
 typedef struct MeshLoad {

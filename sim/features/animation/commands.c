@@ -1,51 +1,21 @@
 // The commands `play`, `gait` and `bone`.
-#include "sim/assets/hulls.h"
 #include "sim/assets/model_nodes.h"
 #include "sim/features/animation/animation.h"
 #include "sim/features/animation/animator.h"
+#include "sim/features/animation/body_models.h"
 
-// Looks for a name in each model that a body shows.
-typedef struct Search {
-    const char *name;
-    bool is_clip; // or else a node
-    Error *error; // from the latest model that has a tree
-} Search;
-
-static bool search_asset(const Search *search, const Asset *asset) {
-    const Model *model = !asset ? NULL : asset->hulls ? asset->hulls->model->model : asset->model;
-    if (!model || !model->tree) {
-        return false;
-    }
-    return search->is_clip ? model_find_clip(model, search->name, search->error) != NULL
-                           : model_find_node(model, search->name, &(uint32_t){0}, search->error);
-}
-
-static bool search_shape(const Search *search, const Shape *shape) {
-    bool found = shape && search_asset(search, shape->file);
-    for (size_t i = 0; shape && shape->type == SHAPE_COMPOUND && i < shape->children.count && !found; i++) {
-        found = search_shape(search, ((const ShapeChild *)shape->children.items)[i].shape);
-    }
-    return found;
-}
-
-static bool search_visuals(const Search *search, List visuals) {
-    for (size_t i = 0; i < visuals.count; i++) {
-        const Visual *visual = (const Visual *)visuals.items + i;
-        if (search_asset(search, visual->model) || search_shape(search, visual->shape) ||
-            search_visuals(search, visual->children)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-// Accepts a `name` of NULL.
+// Accepts a `name` of NULL. If it is not a clip's, it is a node's.
 static bool check_name(const Body *body, const char *name, bool is_clip, Error *error) {
     Error cause;
     error_set(&cause, ERROR_INVALID, "it shows no glTF model, and so has no %s", is_clip ? "clips" : "bones");
-    Search search = {name, is_clip, &cause};
-    return !name || search_visuals(&search, body->look->visuals) || search_shape(&search, body->shape) ||
-           error_set(error, ERROR_INVALID, "the body \"%s\": %s", body->name, cause.message);
+    ModelList models = body_models(body);
+    bool found = !name;
+    for (size_t i = 0; i < models.count && !found; i++) {
+        found = is_clip ? model_find_clip(models.items[i], name, &cause) != NULL
+                        : model_find_node(models.items[i], name, &(uint32_t){0}, &cause);
+    }
+    ARRAY_FREE(&models);
+    return found || error_set(error, ERROR_INVALID, "the body \"%s\": %s", body->name, cause.message);
 }
 
 static Animator *animator_in(World *world, const Body *body) {
