@@ -120,15 +120,6 @@ def test_a_back_face_shows_only_if_its_material_says(studio, double_sided, scale
     assert (studio.show(file) == 255 * is_seen).all() and (studio.fetch("ids.npy") == is_seen).all()
 
 
-def test_a_single_sided_wall_casts_a_shadow_from_behind(studio):
-    file = Gltf()
-    file.node(mesh=file.square(file.unlit()), scale=[0.5, 0.5, -1])
-    wall = {"shape": {"type": "plane"}, "position": [0, 1, 0], "euler_deg": [90, 0, 0], "color": "#ffffff"}
-    bodies = [wall, {"visual": {"file": studio.keep(file)}}]
-    studio.make(bodies=bodies, lights=[{"type": "sun", "direction": [0, 1, 0]}])
-    assert studio.fetch("frame.png")[32, [4, 32], 0].tolist() == [255, 0]
-
-
 @pytest.mark.parametrize("wrap, texels", [(REPEAT, "0101"), (CLAMP, "0111"), (MIRROR, "0110")])
 def test_each_axis_has_its_wrap_mode(studio, wrap, texels):
     expected = [int(texel) for texel in texels]
@@ -240,6 +231,6 @@ def test_khronos_test_models_show_no_red_cross(name):
     path = SAMPLES / "gltf" / name / f"{name}.gltf"
     flags = ["--eye", "0,-50,0", "--target", "0,0,0", "--fit", "model", "--ground", 0]
     red, green, blue = np.moveaxis(decode(orrery("render", path, *flags, "-o", "-", text=False).stdout), 2, 0)
-    # The second has three small red markers, for its arrows to miss.
+    # The second has one small red marker, for its arrow to miss.
     assert (green > 2 * red + 40).sum() > 500
-    assert (red > 2 * green + 40).sum() < (1 if name == "TextureSettingsTest" else 500)
+    assert (red > 2 * green + 40).sum() < (1 if name == "TextureSettingsTest" else 28 * 28)

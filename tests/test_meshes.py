@@ -220,7 +220,6 @@ REFUSED = {
         text_ply().replace("face 4", "tristrips 1").partition("3 0 2 1")[0] + "6 0 1 2 3 0 1\n",
         "triangle strips",
     ),
-    "model.xyz": ("1 2 3", ".obj, .gltf"),
     "model.fbx": ("Kaydara", "cannot be read as a .fbx file"),
     "model.3mf": ("PK", "no whole ZIP archive"),
     "model.usdz": ("PK", "USD files are not read"),

@@ -153,7 +153,7 @@ def last_frame(path, *decoder):
 
 
 @needs_ffmpeg
-@pytest.mark.parametrize("ending, size", [("mp4", [66, 38]), ("webm", [65, 37]), ("gif", [65, 37])])
+@pytest.mark.parametrize("ending, size", [("mp4", [66, 38]), ("webm", [66, 38]), ("gif", [65, 37])])
 def test_a_video_of_an_odd_size_keeps_its_colours(tmp_path, ending, size):
     scene = write_scene(tmp_path, {"sky": [level / 255 for level in ORANGE], "lights": [], "views": [FRONT]})
     path = tmp_path / f"a; b.{ending}"

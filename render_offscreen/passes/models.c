@@ -229,14 +229,10 @@ static void use_program(ModelPainter *painter, Variant variant, const NamedShade
     }
 }
 
-static void apply_material(const ModelPainter *painter, const DrawBatch *batch) {
-    const DrawMaterial *material = &batch->material;
-    const Model *model = batch->mesh->model;
-    // A glTF wall that shows from one side still blocks the light from both.
-    bool blocks_both_ways = painter->pass == MODEL_PASS_SHADOW && model && model->tree && !model->is_closed;
+static void apply_material(const ModelPainter *painter, const DrawMaterial *material) {
     material_bind(painter->shot->frame, material, painter->variant, painter->program);
     bool is_square = painter->variant & (VARIANT_PLANE | VARIANT_SPHERE | VARIANT_SPLATS);
-    gl_switch(GL_CULL_FACE, !is_square && !blocks_both_ways && !(material->variant & VARIANT_DOUBLE_SIDED));
+    gl_switch(GL_CULL_FACE, !is_square && !(material->variant & VARIANT_DOUBLE_SIDED));
     // Clip space has y down, which turns every triangle round.
     gl.FrontFace(material->mirrored ? GL_CCW : GL_CW);
 }
@@ -294,7 +290,7 @@ static void draw_run(ModelPainter *painter, size_t first, size_t count) {
     if (!painter->program) {
         return;
     }
-    apply_material(painter, batch);
+    apply_material(painter, &batch->material);
     if (variant & VARIANT_LAMPS) {
         lights_set_lamp_uniforms(&painter->shot->lights, lamps, painter->frustum->eye, painter->program);
         shadows_set_lamp_uniforms(&painter->shot->shadows, lamps, painter->program);

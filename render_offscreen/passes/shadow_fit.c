@@ -65,7 +65,8 @@ static Interval plane_depths(const Frustum *frustum, const Affine *plane, Extent
         seen = widen(seen, depth, depth);
     }
     Interval both = {MAX(shaded.low, seen.low), MIN(shaded.high, seen.high)};
-    return both.low <= both.high ? both : nothing;
+    // A plane that is seen square on has one depth, which the two may round differently.
+    return both.low <= both.high * (1 + 1e-5f) && isfinite(both.low) ? both : nothing;
 }
 
 Cascades cascades_choose(const Pass *pass, const Frustum *frustum, const CellTree *cells,

@@ -19,7 +19,7 @@ void contact_sheet_prepare(Film *film, bool has_overlay_parameter) {
     if (!parameters->camera.width && !parameters->camera.height) {
         parameters->camera.width = USUAL_FRAME_WIDTH;
     }
-    if (!has_overlay_parameter && film->ticks.first != film->ticks.last) {
+    if (!has_overlay_parameter && (film->ticks.reaches_end || film->ticks.first != film->ticks.last)) {
         parameters->overlays = OVERLAY_TICK;
     }
 }

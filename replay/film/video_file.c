@@ -15,7 +15,7 @@
 // primaries and the curve are sRGB's, as drawn.
 #define TO_BT709 "scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_int"
 #define TAGS "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv"
-// H.264 in 4:2:0 has even sides, so an odd one repeats its last row or column.
+// In 4:2:0 two by two pixels share a colour, so an odd side repeats its last row or column.
 #define TO_EVEN_SIDES "pad=ceil(iw/2)*2:ceil(ih/2)*2,fillborders=right=%d:bottom=%d:mode=smear,"
 // A palette for each frame needs no second pass, and so no memory that grows with the clip.
 #define TO_PALETTE                                                                                           \
@@ -63,9 +63,9 @@ static char *spell_command(const Encoder *encoder) {
     buffer_printf(
         &text, "ffmpeg -v error -nostdin -f rawvideo -pix_fmt rgba -s %dx%d -framerate %d/%d -i pipe:0 -vf ",
         encoder->width, encoder->height, rate.frames, rate.seconds);
-    if (text_equal(format->muxer, "mp4")) {
+    if (!text_equal(format->muxer, "gif")) {
         buffer_printf(&text, TO_EVEN_SIDES, encoder->width % 2, encoder->height % 2);
-    } else if (text_equal(format->muxer, "gif") && rate.frames > FASTEST_GIF * rate.seconds) {
+    } else if (rate.frames > FASTEST_GIF * rate.seconds) {
         buffer_printf(&text, "fps=%d:eof_action=pass,", FASTEST_GIF);
     }
     bool is_clear = encoder->film->order.parameters.transparent_background;

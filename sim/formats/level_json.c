@@ -131,7 +131,8 @@ static void add_piece(const Level *level, uint32_t node) {
 // Adds the keys that name the file, and gives `object` back.
 static json_t *with_file(const Level *level, json_t *object) {
     for (const char *const *key = (const char *[]){"file", "scale", "up", NULL}; *key; key++) {
-        json_object_set(object, *key, json_object_get(level->object, *key)); // passes over NULL
+        // A copy, since each is pinned in place. jansson passes over NULL.
+        json_object_set_new(object, *key, json_copy(json_object_get(level->object, *key)));
     }
     return object;
 }

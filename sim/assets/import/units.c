@@ -21,7 +21,7 @@ static bool read_model_start(const Buffer *contents, char *text, unsigned room) 
     for (int status = unzGoToFirstFile(archive); status == UNZ_OK && !found;
          status = unzGoToNextFile(archive)) {
         char name[256] = "";
-        unzGetCurrentFileInfo(archive, NULL, name, sizeof name - 1, NULL, 0, NULL, 0);
+        unzGetCurrentFileInfo(archive, &(unz_file_info){0}, name, sizeof name - 1, NULL, 0, NULL, 0);
         found = path_has_extension(name, ".model") && unzOpenCurrentFile(archive) == UNZ_OK &&
                 unzReadCurrentFile(archive, text, room) > 0;
     }

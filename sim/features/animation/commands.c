@@ -34,8 +34,8 @@ typedef struct PlayCommand {
 
 static const Field play_fields[] = {
     NAME_FIELD("body", offsetof(PlayCommand, body), true, "A body that shows a glTF model"),
-    NAME_FIELD("clip", CUE(clip), false,
-               "One of the model's clips; with none, it goes back to its gait or to rest"),
+    {"clip", FIELD_STRING, CUE(clip),
+     .help = "One of the model's clips; with none, it goes back to its gait or to rest"},
     {"fade", FIELD_FLOAT, CUE(fade), .range = FADE_RANGE, .help = "Seconds over which the blend changes (0)"},
     {"weight", FIELD_FLOAT, CUE(weight), .range = BETWEEN(0, 1),
      .help = "Its share of the blend; what was playing shares the rest (1)"},

@@ -103,7 +103,9 @@ static bool sees_unnamed_value(Parser *parser, const Level *level, const Field *
     }
     bool takes_words =
         field->type == FIELD_CUSTOM || field->type == FIELD_OBJECT || field->type == FIELD_STRING;
-    return field->required || (is_first && takes_words) || parser_sees_number(parser);
+    bool is_what_it_does = field->type == FIELD_STRING && field == level->schema->fields + 1 &&
+                           !level->outer; // as in "play fox Walk"
+    return field->required || (is_first && takes_words) || is_what_it_does || parser_sees_number(parser);
 }
 
 static bool parse_unnamed_values(Parser *parser, Level *level) {
