@@ -1,4 +1,5 @@
 // The unit and the up axis of the formats whose own assimp does not apply.
+#include <expat.h>
 #include <minizip/unzip.h>
 #include <stdio.h>
 
@@ -10,45 +11,55 @@ static void *open_in_memory(void *contents, const char *name, int mode) {
     return fmemopen(((Buffer *)contents)->data, ((Buffer *)contents)->size, "rb");
 }
 
-// The start of the archive's first model, which holds the tag that states the unit.
-static bool read_model_start(const Buffer *contents, char *text, unsigned room) {
+// The start of the archive's first model, which holds the tag that states the unit. Gives its size, or 0.
+static int read_model_start(const Buffer *contents, char *text, unsigned room) {
     zlib_filefunc_def calls;
     fill_fopen_filefunc(&calls);
     calls.zopen_file = open_in_memory;
     calls.opaque = (void *)contents;
     unzFile archive = unzOpen2("", &calls);
-    bool found = false;
-    for (int status = unzGoToFirstFile(archive); status == UNZ_OK && !found;
+    int size = 0;
+    for (int status = unzGoToFirstFile(archive); status == UNZ_OK && size == 0;
          status = unzGoToNextFile(archive)) {
         char name[256] = "";
         unzGetCurrentFileInfo(archive, &(unz_file_info){0}, name, sizeof name - 1, NULL, 0, NULL, 0);
-        found = path_has_extension(name, ".model") && unzOpenCurrentFile(archive) == UNZ_OK &&
-                unzReadCurrentFile(archive, text, room) > 0;
+        if (path_has_extension(name, ".model") && unzOpenCurrentFile(archive) == UNZ_OK) {
+            size = unzReadCurrentFile(archive, text, room);
+        }
     }
     unzClose(archive);
-    return found;
+    return MAX(size, 0);
 }
 
-bool units_read_3mf(Importer *importer, Error *error) {
+static void note_unit(void *importer, const char *element, const char **attributes) {
     static const struct {
         const char *name;
         float metres;
     } units[] = {
         {"micron", 1e-6f}, {"centimeter", 0.01f}, {"inch", 0.0254f}, {"foot", 0.3048f}, {"meter", 1}};
-    char text[4096] = "";
-    if (!read_model_start(importer->import->contents, text, sizeof text - 1)) {
+    for (; text_equal(element, "model") && *attributes; attributes += 2) {
+        for (size_t i = 0; i < COUNT_OF(units); i++) {
+            if (text_equal(attributes[0], "unit") && text_equal(attributes[1], units[i].name)) {
+                ((Importer *)importer)->metres = units[i].metres;
+            }
+        }
+    }
+}
+
+bool units_read_3mf(Importer *importer, Error *error) {
+    char text[16384];
+    int size = read_model_start(importer->import->contents, text, sizeof text);
+    if (size == 0) {
         return error_set(error, ERROR_INVALID,
                          "not a 3MF file: it is no whole ZIP archive with a model in it");
     }
     importer->up = UP_Z;
     importer->metres = 0.001f;
-    const char *attribute = strstr(text, "unit=");
-    const char *value = attribute ? attribute + strcspn(attribute, "\"'") : "";
-    for (size_t i = 0; i < COUNT_OF(units); i++) {
-        if (*value && text_starts_with(value + 1, units[i].name)) {
-            importer->metres = units[i].metres;
-        }
-    }
+    XML_Parser parser = XML_ParserCreate(NULL);
+    XML_SetUserData(parser, importer);
+    XML_SetStartElementHandler(parser, note_unit);
+    XML_Parse(parser, text, size, false); // assimp finds any fault
+    XML_ParserFree(parser);
     return true;
 }
 
