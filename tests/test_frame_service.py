@@ -249,14 +249,22 @@ def test_a_viewer_that_leaves_before_its_stream_begins_is_forgotten(server, worl
     wait_until(lambda: viewers(server) == 0)
 
 
-def test_frames_give_way_to_worlds(server):
-    fetch(server, "frame.png", width=19)
-    niceness = {}
-    for task in Path(f"/proc/{server.process.pid}/task").iterdir():
-        name = (task / "comm").read_text().strip()
-        niceness[name.split("-")[0]] = os.getpriority(os.PRIO_PROCESS, int(task.name))
+def test_frames_give_way_once_a_world_runs(serve, scene):
+    server = serve(scene, "--paused")
+
+    def after_a_frame(width):
+        fetch(server, "frame.png", width=width)
+        tasks = Path(f"/proc/{server.process.pid}/task").iterdir()
+        return {
+            (task / "comm").read_text().strip().split("-")[0]: os.getpriority(os.PRIO_PROCESS, int(task.name))
+            for task in tasks
+        }
+
     usual = os.getpriority(os.PRIO_PROCESS, 0)
     lower = min(usual + 10, 19)
+    assert [after_a_frame(18)[name] for name in ("gl", "encode")] == [usual, usual]
+    server.post(f"{MAIN}/run")
+    niceness = after_a_frame(19)
     assert [niceness[name] for name in ("http", "gl", "encode")] == [usual, lower, lower]
     assert niceness.get("llvmpipe", lower) == lower  # on one core it starts no threads
     assert {value for name, value in niceness.items() if name.startswith("world")} == {usual}

@@ -7,6 +7,7 @@
 #include "base/queue.h"
 #include "base/semaphore.h"
 #include "base/thread.h"
+#include "render_offscreen/frames/background.h"
 #include "render_offscreen/frames/drawing.h"
 #include "render_offscreen/frames/frame_cache.h"
 #include "render_offscreen/frames/gl_thread.h"
@@ -38,6 +39,7 @@ typedef struct FrameJob {
 
 struct FrameService {
     GlThread *gl;
+    bool may_give_way;
     Font *font;   // the GL thread's
     Queue *drawn; // of Job, from the GL thread to the encoder
     pthread_t encoder;
@@ -61,13 +63,14 @@ static Metric frames_refused = {.name = "orrery_frames_refused_total",
 static Metric frames_abandoned = {.name = "orrery_frames_abandoned_total",
                                   .help = "Frames not drawn because nobody waited for them any more"};
 
-static FrameService *create_service(const char *backend, bool in_background, Error *error) {
+static FrameService *create_service(const char *backend, bool may_give_way, Error *error) {
     GlBackend chosen = GL_BACKEND_AUTO;
     if (backend && !gl_backend_parse(backend, &chosen, error)) {
         return NULL;
     }
     FrameService *service = NEW(FrameService);
-    service->gl = gl_thread_create(chosen, in_background);
+    service->gl = gl_thread_create(chosen);
+    service->may_give_way = may_give_way;
     service->font = font_create();
     service->drawn = queue_create(ENCODE_QUEUE_CAPACITY);
     pthread_mutex_init(&service->lock, NULL);
@@ -81,6 +84,12 @@ FrameService *frame_service_create(const char *backend, Error *error) {
 
 FrameService *frame_service_create_in_background(const char *backend, Error *error) {
     return create_service(backend, true, error);
+}
+
+void frame_service_give_way(FrameService *service) {
+    if (service->may_give_way) {
+        gl_thread_give_way(service->gl);
+    }
 }
 
 void frame_service_stop(FrameService *service) {
@@ -187,8 +196,17 @@ static void finish_job(FrameJob *job) {
 
 static void *run_encoder(void *context) {
     FrameService *service = context;
-    TaskPool *helpers = task_pool_create(MIN(cpu_count(), MAX_ENCODING_THREADS));
+    TaskPool *helpers = NULL;
+    bool is_in_background = false;
     for (FrameJob *job; (job = queue_pop(service->drawn));) {
+        // New helpers inherit the priority.
+        if (!is_in_background && gl_thread_gives_way(service->gl)) {
+            background_enter();
+            is_in_background = true;
+            task_pool_destroy(helpers);
+            helpers = NULL;
+        }
+        helpers = helpers ? helpers : task_pool_create(MIN(cpu_count(), MAX_ENCODING_THREADS));
         job->drawing.helpers = helpers;
         finish_job(job);
     }

@@ -11,8 +11,10 @@ typedef struct FrameService FrameService;
 
 // `backend` NULL takes whichever is present. This loads nothing, and fails only on an unknown name.
 FrameService *frame_service_create(const char *backend, Error *error);
-// The same, drawing and encoding at a lower priority than other threads, so that worlds keep their pace.
+// The same, but frame_service_give_way has an effect.
 FrameService *frame_service_create_in_background(const char *backend, Error *error);
+// From now on it draws and encodes at a lower priority than other threads, so that worlds keep their pace.
+void frame_service_give_way(FrameService *service);
 // Fails what is waiting, refuses what comes later, and returns once its threads have ended.
 void frame_service_stop(FrameService *service);
 // Stops it if need be. Accepts NULL.

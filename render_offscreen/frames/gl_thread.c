@@ -1,24 +1,19 @@
 #include "render_offscreen/frames/gl_thread.h"
 
 #include <pthread.h>
-#include <sys/resource.h>
+#include <stdatomic.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "base/log.h"
 #include "base/metrics.h"
 #include "base/queue.h"
 #include "base/semaphore.h"
 #include "base/thread.h"
+#include "render_offscreen/frames/background.h"
 
 // After so long with no work, the renderer lets go of what it cached for worlds that have gone.
 enum {
     IDLE_SECONDS = 5
-};
-
-// Added to the niceness: it leaves about a tenth of a core that a simulation also wants.
-enum {
-    BACKGROUND_NICENESS = 10
 };
 
 typedef struct GlTask {
@@ -28,7 +23,7 @@ typedef struct GlTask {
 
 struct GlThread {
     GlBackend backend;
-    bool in_background;
+    atomic_bool gives_way;
     Queue *tasks;
     sem_t wakings; // one for each task, and one to stop
 
@@ -76,22 +71,19 @@ static void wait_for_waking(GlThread *thread, Renderer *renderer) {
     semaphore_wait(&thread->wakings);
 }
 
-// On Linux niceness is a thread's own, and those that it starts inherit it: llvmpipe's, and the encoder.
-static void lower_own_priority(void) {
-    id_t self = (id_t)gettid();
-    setpriority(PRIO_PROCESS, self, getpriority(PRIO_PROCESS, self) + BACKGROUND_NICENESS);
-}
-
 // A missing library is looked for anew with each task, so installing it needs no restart.
 static void *run(void *context) {
     GlThread *thread = context;
-    if (thread->in_background) {
-        lower_own_priority();
-    }
+    bool is_in_background = false;
     Renderer *renderer = NULL;
     for (wait_for_waking(thread, renderer); !is_stopping(thread); wait_for_waking(thread, renderer)) {
         GlTask *task = queue_pop(thread->tasks);
         metric_set(&queue_depth, (double)queue_length(thread->tasks));
+        if (!is_in_background && thread->gives_way) {
+            background_enter();
+            background_take_rasteriser();
+            is_in_background = true;
+        }
         Error error;
         renderer = renderer ? renderer : start_renderer(thread, &error);
         task->work(renderer, renderer ? NULL : &error, task->context);
@@ -107,14 +99,21 @@ static void *run(void *context) {
     return NULL;
 }
 
-GlThread *gl_thread_create(GlBackend backend, bool in_background) {
+GlThread *gl_thread_create(GlBackend backend) {
     GlThread *thread = NEW(GlThread);
     thread->backend = backend;
-    thread->in_background = in_background;
     thread->tasks = queue_create(GL_QUEUE_CAPACITY);
     sem_init(&thread->wakings, 0, 0);
     pthread_mutex_init(&thread->lock, NULL);
     return thread;
+}
+
+void gl_thread_give_way(GlThread *thread) {
+    thread->gives_way = true;
+}
+
+bool gl_thread_gives_way(const GlThread *thread) {
+    return thread->gives_way;
 }
 
 void gl_thread_stop(GlThread *thread) {

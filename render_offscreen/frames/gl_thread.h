@@ -9,8 +9,10 @@ enum {
     GL_QUEUE_CAPACITY = 32
 };
 
-// In the background, it and the threads that it starts give way to all others.
-GlThread *gl_thread_create(GlBackend backend, bool in_background);
+GlThread *gl_thread_create(GlBackend backend);
+// From its next task on, it and the rasteriser's threads give way to all others.
+void gl_thread_give_way(GlThread *thread);
+bool gl_thread_gives_way(const GlThread *thread);
 // Fails the work that is waiting, refuses any more, and returns once the thread has ended.
 void gl_thread_stop(GlThread *thread);
 void gl_thread_destroy(GlThread *thread);

@@ -20,7 +20,20 @@ void frame_route_parameters(const HttpParameter *own, HttpParameter parameters[F
     parameters[count] = (HttpParameter){0};
 }
 
+// A client that steps and then looks has no pace to protect, and a lower priority would only lose its frames'
+// share of the machine to other programs.
+static void give_way_to_running_worlds(const App *app) {
+    WorldList worlds = host_list_worlds(app->host);
+    for (size_t i = 0; i < worlds.count; i++) {
+        if (hosted_world_status(worlds.items[i]).running) {
+            frame_service_give_way(app->frames);
+        }
+    }
+    world_list_free(&worlds);
+}
+
 bool frame_request_read(HttpRequest *request, const App *app, FrameFormat format, FrameOrder *order) {
+    give_way_to_running_worlds(app);
     *order =
         (FrameOrder){format, frame_parameters_default(&app->options.limits), .cancel = http_cancel(request)};
     for (const FrameParameter *parameter = frame_parameter_table; parameter->name; parameter++) {

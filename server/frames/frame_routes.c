@@ -98,6 +98,7 @@ static void get_video(HttpRequest *request, void *context) {
     if (!world || !frame_request_read(request, app, FRAME_JPEG, &order)) {
         return;
     }
+    frame_service_give_way(app->frames); // the stream lasts, and a world may start meanwhile
     VideoStart *start = arena_allocate(http_arena(request), 1, sizeof *start);
     *start = (VideoStart){request, app->videos, world, .settings = {order.parameters, .fps = 30, .speed = 1}};
     Error error;

@@ -17,6 +17,6 @@ UndoPoint undo_point_take(const World *world, const char *rules);
 void undo_point_free(UndoPoint *point);
 
 // A JSON array, pinned, which the caller releases. It puts back the bodies, joints, motors, actuators,
-// tendons, characters, animation, variables, gravity, rules and stage that differ, and nothing else. A body that comes
-// back has a new id. Held forces, inputs and timers stay, and so does a new variable.
+// tendons, characters, animation, variables, gravity, rules and stage that differ, and nothing else. A body
+// that comes back has a new id. Held forces, inputs and timers stay, and so does a new variable.
 json_t *undo_commands(const UndoPoint *before, const UndoPoint *after);
