@@ -263,7 +263,7 @@ def test_frames_give_way_once_a_world_runs(serve, scene):
     usual = os.getpriority(os.PRIO_PROCESS, 0)
     lower = min(usual + 10, 19)
     assert [after_a_frame(18)[name] for name in ("gl", "encode")] == [usual, usual]
-    server.post(f"{MAIN}/run")
+    server.post(f"{MAIN}/resume")
     niceness = after_a_frame(19)
     assert [niceness[name] for name in ("http", "gl", "encode")] == [usual, lower, lower]
     assert niceness.get("llvmpipe", lower) == lower  # on one core it starts no threads

@@ -2,6 +2,7 @@
 
 import math
 import re
+import urllib.request
 from functools import partial
 from pathlib import Path
 
@@ -25,9 +26,14 @@ FRAMES = full_or_quick(40, 7)
 
 
 def served_frames(path: Path, shadows: int) -> Cost:
-    """Every body moves between frames, in a step that is not timed."""
+    """Every body moves between frames, in a step that is not timed. The client is Python's usual one."""
     with serve(path, "--paused") as server:
-        fetch = partial(server.get, f"{MAIN}/frame.jpg?shadows={shadows}")
+
+        def fetch() -> None:
+            url = f"http://127.0.0.1:{server.port}{MAIN}/frame.jpg?shadows={shadows}"
+            with urllib.request.urlopen(url) as reply:
+                reply.read()
+
         fetch()
         costs = []
         for _ in range(FRAMES):
