@@ -125,7 +125,7 @@ def test_a_model_file_is_shown(tmp_path):
     "arguments, named",
     [
         ([], "-o"),
-        (["-o", "a.gif"], ".png"),
+        (["-o", "a.tiff"], ".png"),
         (["-o", "a.npy", "--channel", "color"], "--channel"),
         (["-o", "a.png", "--ticks", "5:2"], "--ticks"),
         (["-o", "a.png", "--ticks", "5:"], "recording"),

@@ -29,8 +29,9 @@ void background_take_rasteriser(void) {
     glob(TASKS "*/comm", 0, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         Buffer name = {0};
-        if (file_read(found.gl_pathv[i], 64, &name, NULL) &&
-            text_starts_with(buffer_text(&name), "llvmpipe")) {
+        file_read(found.gl_pathv[i], 64, &name, NULL);
+        // Those that it does not name keep the name of the thread that started them.
+        if (text_starts_with(buffer_text(&name), "llvmpipe") || text_equal(buffer_text(&name), "gl\n")) {
             lower((id_t)strtoul(found.gl_pathv[i] + strlen(TASKS), NULL, 10));
         }
         buffer_free(&name);
