@@ -126,7 +126,7 @@ def test_a_model_file_is_shown(tmp_path):
     [
         ([], "-o"),
         (["-o", "a.tiff"], ".png"),
-        (["-o", "a.npy", "--channel", "color"], "--channel"),
+        (["-o", "a.json", "--channel", "color"], "--channel"),
         (["-o", "a.png", "--ticks", "5:2"], "--ticks"),
         (["-o", "a.png", "--ticks", "5:"], "recording"),
         (["-o", "a.png", "--ticks", "1:2", "--tick", "1"], "--tick"),
