@@ -432,6 +432,134 @@ bool orrery_batch_render(OrreryBatch *batch, const char *const *channels, const 
  * ends on the same hash, and writes it as a recording, over any file at `path`. */
 bool orrery_batch_save(OrreryBatch *batch, size_t index, bool previous, const char *path, OrreryError *error);
 
+/* ---- Captures ----
+ *
+ * A capture is a recording of a run that your own engine simulates, for the inspector, `diff` and `test`.
+ *
+ *     OrreryCapture *capture = orrery_capture_open("run.orrery", NULL, &error);
+ *     const char *json = "{\"shape\": {\"type\": \"sphere\", \"radius\": 1}}";
+ *     uint32_t ball = orrery_capture_add_body(capture, json, &error);
+ *     for (;; my_step()) {
+ *         OrreryMotions motions = {sizeof motions, .count = 1, .bodies = &ball, .positions = my_position};
+ *         orrery_capture_set_bodies(capture, &motions, &error);
+ *         orrery_capture_add_tick(capture, &error);
+ *     }
+ *
+ * Describe a tick, and then add it; the first is tick 0. Bodies, joints and variables stay as they were set.
+ * Contacts, events and drawings belong to one tick. A capture does not pass to a child of fork(). For a stock
+ * btDynamicsWorld, orrery_bullet.hpp does all of this. */
+
+typedef struct OrreryCapture OrreryCapture;
+
+typedef struct OrreryCaptureOptions {
+    size_t size;
+    const char *engine; /* a name for people, of up to 48 bytes */
+    const char *scene;  /* a scene file that gives views, lights, a `test`, and any bodies to start with */
+    const char *scene_json; /* or the same as text */
+    const char *folder;   /* where bodies find files: by default the scene file's, or else the working one */
+    double rate;          /* ticks a second, in place of the scene's (60) */
+    const float *gravity; /* 3, in place of the scene's */
+    /* Your vectors and rotations have Y up, and (x, y, z) becomes (x, -z, y), in the world's frame and in
+     * each body's own. JSON and meshes have Z up as ever, so a capsule that stands along your Y needs no
+     * turning. */
+    bool y_up;
+    bool w_first;              /* your quaternions are w, x, y, z */
+    bool overwrite;            /* replace the file if it exists */
+    const OrreryLimit *limits; /* ends with a NULL name */
+} OrreryCaptureOptions;
+
+/* With a NULL `path` it is in a temporary file, and can only be served. */
+OrreryCapture *orrery_capture_open(const char *path, const OrreryCaptureOptions *options, OrreryError *error);
+/* Completes the file, and frees the capture whatever happens. False if anything was lost. Accepts NULL. */
+bool orrery_capture_close(OrreryCapture *capture, OrreryError *error);
+/* The scene's, or the option's. */
+double orrery_capture_rate(OrreryCapture *capture);
+
+/* These take a body or a joint as JSON, as in a scene, and give its id, or 0. They may come at any tick. A
+ * joint with an `anchor` is placed by where its bodies are now. */
+uint32_t orrery_capture_add_body(OrreryCapture *capture, const char *body, OrreryError *error);
+uint32_t orrery_capture_add_joint(OrreryCapture *capture, const char *joint, OrreryError *error);
+/* A body's joints go with it. */
+bool orrery_capture_remove_body(OrreryCapture *capture, uint32_t body, OrreryError *error);
+bool orrery_capture_remove_joint(OrreryCapture *capture, uint32_t joint, OrreryError *error);
+/* The id of one of ORRERY_BODIES or ORRERY_JOINTS, or 0. */
+uint32_t orrery_capture_find(OrreryCapture *capture, OrreryKind kind, const char *name, OrreryError *error);
+/* NULL if there is no such body. It lasts until the capture is next changed. */
+const char *orrery_capture_body_name(OrreryCapture *capture, uint32_t body);
+
+typedef struct OrreryMesh {
+    size_t size;
+    size_t vertex_count;
+    const float *positions; /* 3 for each vertex */
+    const float *normals;   /* 3, or NULL to have them worked out */
+    const float *uvs;       /* 2, from a texture's top left corner; or NULL */
+    size_t triangle_count;
+    const uint32_t *triangles; /* 3 vertices each, anticlockwise from outside; NULL takes them in threes */
+} OrreryMesh;
+
+/* These copy what is in memory, and give a text that stands for it as a `file` or a `texture` in a body's
+ * JSON. That lasts as long as the capture. `pixels` has sRGB and alpha, with the top row first. */
+const char *orrery_capture_add_mesh(OrreryCapture *capture, const char *name, const OrreryMesh *mesh,
+                                    OrreryError *error);
+const char *orrery_capture_add_image(OrreryCapture *capture, const char *name, uint32_t width,
+                                     uint32_t height, const uint8_t *pixels, OrreryError *error);
+
+/* The arrays from `rotations` on may be NULL. A rotation then stays as it is, and velocities are worked out
+ * from the pose before. */
+typedef struct OrreryMotions {
+    size_t size;
+    size_t count;
+    const uint32_t *bodies;
+    const float *positions;          /* 3 for each body, of its own frame */
+    const float *rotations;          /* 4 */
+    const float *velocities;         /* 3, of its centre of mass */
+    const float *angular_velocities; /* 3, in the world's frame */
+    const uint8_t *sleeping;         /* 1, which is 0 or 1 */
+} OrreryMotions;
+
+/* NaN and infinity are refused. If the capture is closed then, its run counts as halted. */
+bool orrery_capture_set_bodies(OrreryCapture *capture, const OrreryMotions *motions, OrreryError *error);
+/* `velocities` and `efforts` may be NULL. A joint that is never set is read off its bodies' poses. */
+bool orrery_capture_set_joints(OrreryCapture *capture, const uint32_t *joints, const float *positions,
+                               const float *velocities, const float *efforts, size_t count,
+                               OrreryError *error);
+/* Give the program's inputs this way, and `diff` will name one that changed. */
+bool orrery_capture_set_variable(OrreryCapture *capture, const char *name, double value, OrreryError *error);
+
+typedef struct OrreryCapturedContact {
+    uint32_t a, b;             /* bodies */
+    float point[3], normal[3]; /* the normal points from a to b */
+    float distance;            /* negative when they overlap */
+    float impulse;             /* along the normal, over the step that led to this tick */
+    float friction_impulse[3]; /* on b */
+} OrreryCapturedContact;
+
+/* From the first call on, even one with none, a tick has just the contacts that it is given, and they make
+ * its `touch` and `part` events. Without any call, readers find contacts from the poses. */
+bool orrery_capture_add_contacts(OrreryCapture *capture, const OrreryCapturedContact *contacts, size_t count,
+                                 OrreryError *error);
+/* A `signal` event. `detail` may be NULL. */
+bool orrery_capture_add_event(OrreryCapture *capture, const char *name, const char *detail,
+                              OrreryError *error);
+
+enum {
+    ORRERY_MOST_LINES = 65536 /* in one tick */
+};
+
+/* As a world's drawings. Each line has 6 floats in `ends`, and a 0xRRGGBB in `colors`. */
+bool orrery_capture_draw_lines(OrreryCapture *capture, const float *ends, const uint32_t *colors,
+                               size_t count, OrreryError *error);
+bool orrery_capture_draw_text(OrreryCapture *capture, const float position[3], const char *text,
+                              uint32_t color, OrreryError *error);
+
+/* Hands the tick to a thread that writes it. It waits only while that thread is 16 MB behind. */
+bool orrery_capture_add_tick(OrreryCapture *capture, OrreryError *error);
+/* Returns once every tick so far is on disk. Without it, that takes under a second. */
+bool orrery_capture_flush(OrreryCapture *capture, OrreryError *error);
+/* Once it has tick 0: serves the inspector, which keeps up with it, until it is closed. Gives the URL. */
+const char *orrery_capture_serve(OrreryCapture *capture, const OrreryServeOptions *options,
+                                 OrreryError *error);
+
 #ifdef __cplusplus
 }
 #endif

@@ -184,6 +184,8 @@ def relative_includes(file: Path) -> list[str]:
 
 def faults_in_file(file: Path) -> list[str]:
     path = file.relative_to(PROJECT).as_posix()
+    if path.startswith("library/orrery_bullet"):
+        return []  # these are installed for users' programs, and are never compiled into Orrery
     faults = [f"{path}: {header}: name it from the top of the project" for header in relative_includes(file)]
     if file.parent.relative_to(PROJECT).as_posix() not in FOLDER_ORDER:
         faults.append(f"{path}: give its folder a place in FOLDER_ORDER")

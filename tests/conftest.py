@@ -8,7 +8,7 @@ pytest_plugins = ["inspector_fixtures", "studio"]
 from harness import Server  # noqa: E402
 
 # A sanitized library cannot be loaded into a program that is not. tests/unit/test_library.c covers it there.
-collect_ignore_glob = ["test_python*.py", "test_library.py"] if "ORRERY_SANITIZED" in os.environ else []
+collect_ignore_glob = ["test_python*.py", "test_library*.py"] if "ORRERY_SANITIZED" in os.environ else []
 
 
 @pytest.fixture(scope="session", autouse=True)

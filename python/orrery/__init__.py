@@ -10,6 +10,7 @@ import importlib.util as _importlib_util
 from ._files import model
 from ._native import lib as _lib
 from .batch import WorldBatch
+from .capture import Capture
 from .errors import Error, ErrorCode, SceneWarning, UnknownName
 from .page import Page
 from .state import Actuator, Body, Joint, Sensor, Snapshot
@@ -18,6 +19,7 @@ from .world import World, connect
 __all__ = [
     "Actuator",
     "Body",
+    "Capture",
     "Error",
     "ErrorCode",
     "Joint",

@@ -5,13 +5,13 @@ import json
 import operator
 import os
 import urllib.parse
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Optional, Union
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._native import OrreryLimit
+from ._native import OrreryLimit, OrreryServeOptions
 from .errors import Error
 
 FilePath = Union[str, "os.PathLike[str]"]
@@ -57,6 +57,18 @@ def limit_list(limits: Optional[Mapping[str, int]]) -> "Optional[ctypes.Array[Or
         for name, value in limits.items()
     ]
     return (OrreryLimit * (len(pairs) + 1))(*pairs)
+
+
+def serve_options(
+    port: int, bind: Optional[str], token: Optional[str], allowed_hosts: Sequence[str], read_only: bool
+) -> OrreryServeOptions:
+    return OrreryServeOptions(
+        port=whole("port", port, 0, 65535),
+        bind=text(bind),
+        token=text(token),
+        allowed_hosts=(ctypes.c_char_p * (len(allowed_hosts) + 1))(*map(text, allowed_hosts)),
+        read_only=read_only,
+    )
 
 
 def _plain(value: object) -> object:

@@ -103,6 +103,47 @@ class OrreryBatchOptions(Options):
     ]
 
 
+class OrreryCaptureOptions(Options):
+    _fields_ = [
+        ("size", c_size_t),
+        ("engine", c_char_p),
+        ("scene", c_char_p),
+        ("scene_json", c_char_p),
+        ("folder", c_char_p),
+        ("rate", c_double),
+        ("gravity", POINTER(c_float)),
+        ("y_up", c_bool),
+        ("w_first", c_bool),
+        ("overwrite", c_bool),
+        ("limits", POINTER(OrreryLimit)),
+    ]
+
+
+class OrreryMesh(Options):
+    _fields_ = [
+        ("size", c_size_t),
+        ("vertex_count", c_size_t),
+        ("positions", pointer),
+        ("normals", pointer),
+        ("uvs", pointer),
+        ("triangle_count", c_size_t),
+        ("triangles", pointer),
+    ]
+
+
+class OrreryMotions(Options):
+    _fields_ = [
+        ("size", c_size_t),
+        ("count", c_size_t),
+        ("bodies", pointer),
+        ("positions", pointer),
+        ("rotations", pointer),
+        ("velocities", pointer),
+        ("angular_velocities", pointer),
+        ("sleeping", pointer),
+    ]
+
+
 # These take a callback's first argument alone, since a closure needs no context.
 Predicate = ctypes.CFUNCTYPE(c_bool, pointer)
 PageWriter = ctypes.CFUNCTYPE(None, pointer)
@@ -162,6 +203,26 @@ PROTOTYPES: dict[str, list[Any]] = {
     "batch_state": [pointer, pointer, c_size_t, ERROR],
     "batch_render": [c_bool, pointer, POINTER(c_char_p), c_char_p, POINTER(OrreryImage), ERROR],
     "batch_save": [c_bool, pointer, c_size_t, c_bool, c_char_p, ERROR],
+    "capture_open": [pointer, c_char_p, POINTER(OrreryCaptureOptions), ERROR],
+    "capture_close": [c_bool, pointer, ERROR],
+    "capture_rate": [c_double, pointer],
+    "capture_add_body": [c_uint32, pointer, c_char_p, ERROR],
+    "capture_add_joint": [c_uint32, pointer, c_char_p, ERROR],
+    "capture_remove_body": [c_bool, pointer, c_uint32, ERROR],
+    "capture_remove_joint": [c_bool, pointer, c_uint32, ERROR],
+    "capture_find": [c_uint32, pointer, c_int, c_char_p, ERROR],
+    "capture_add_mesh": [c_char_p, pointer, c_char_p, POINTER(OrreryMesh), ERROR],
+    "capture_add_image": [c_char_p, pointer, c_char_p, c_uint32, c_uint32, pointer, ERROR],
+    "capture_set_bodies": [c_bool, pointer, POINTER(OrreryMotions), ERROR],
+    "capture_set_joints": [c_bool, pointer, pointer, pointer, pointer, pointer, c_size_t, ERROR],
+    "capture_set_variable": [c_bool, pointer, c_char_p, c_double, ERROR],
+    "capture_add_contacts": [c_bool, pointer, pointer, c_size_t, ERROR],
+    "capture_add_event": [c_bool, pointer, c_char_p, c_char_p, ERROR],
+    "capture_draw_lines": [c_bool, pointer, pointer, pointer, c_size_t, ERROR],
+    "capture_draw_text": [c_bool, pointer, POINTER(c_float), c_char_p, c_uint32, ERROR],
+    "capture_add_tick": [c_bool, pointer, ERROR],
+    "capture_flush": [c_bool, pointer, ERROR],
+    "capture_serve": [c_char_p, pointer, POINTER(OrreryServeOptions), ERROR],
 }
 
 

@@ -10,7 +10,18 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arguments import FilePath, Floats, floats, json_text, limit_list, query, text, vector, whole
+from ._arguments import (
+    FilePath,
+    Floats,
+    floats,
+    json_text,
+    limit_list,
+    query,
+    serve_options,
+    text,
+    vector,
+    whole,
+)
 from ._link import Link
 from ._local import LocalLink
 from ._native import lib
@@ -278,14 +289,7 @@ class World(Moment):
         if isinstance(self._link, RemoteLink):
             return self._link.url
         link = self._local("serve")
-        hosts = (ctypes.c_char_p * (len(allowed_hosts) + 1))(*map(text, allowed_hosts))
-        options = _native.OrreryServeOptions(
-            port=whole("port", port, 0, 65535),
-            bind=text(bind),
-            token=text(token),
-            allowed_hosts=hosts,
-            read_only=read_only,
-        )
+        options = serve_options(port, bind, token, allowed_hosts, read_only)
         url: bytes = link.handle.call(lib.orrery_world_serve, options)
         link.keep_open()
         return url.decode()

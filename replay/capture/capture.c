@@ -7,13 +7,17 @@
 #include "sim/world/snapshot_parts.h"
 #include "sim/world/start_bounds.h"
 
+static const float DWARFING = 10;
+
+bool capture_check_engine(const char *engine, Error *error) {
+    return require_name("the engine's name", engine, error) &&
+           (strlen(engine) <= CAPTURE_LONGEST_ENGINE_NAME ||
+            error_set(error, ERROR_INVALID, "the engine's name has at most %d bytes",
+                      CAPTURE_LONGEST_ENGINE_NAME));
+}
+
 Capture *capture_begin(History *history, const Scene *scene, const char *engine, Error *error) {
-    if (!require_name("the engine's name", engine, error)) {
-        return NULL;
-    }
-    if (strlen(engine) > CAPTURE_LONGEST_ENGINE_NAME) {
-        error_set(error, ERROR_INVALID, "the engine's name has at most %d bytes",
-                  CAPTURE_LONGEST_ENGINE_NAME);
+    if (!capture_check_engine(engine, error)) {
         return NULL;
     }
     Capture *capture = NEW(Capture);
@@ -32,6 +36,7 @@ void capture_end(Capture *capture) {
     capture_free_entities(capture);
     touches_free(&capture->touches);
     ARRAY_FREE(&capture->contacts);
+    annotations_free(&capture->drawings);
     ARRAY_FREE(&capture->with_derived_velocity);
     buffer_free(&capture->events);
     asset_set_free(&capture->assets);
@@ -107,6 +112,27 @@ bool capture_add_contacts(Capture *capture, const CapturedContact *contacts, siz
     return true;
 }
 
+bool capture_draw_lines(Capture *capture, const DebugLine *lines, size_t count, Error *error) {
+    if (count > MOST_DEBUG_LINES - capture->drawings.lines.last_ticks.count) {
+        return error_set(error, ERROR_LIMIT, "past the limit of %d lines in a tick", MOST_DEBUG_LINES);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!require_coordinates("from", &lines[i].from.x, 3, error) ||
+            !require_coordinates("to", &lines[i].to.x, 3, error)) {
+            return error_prefix(error, "line %zu", i);
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        annotations_add_line(&capture->drawings, lines[i], capture->tick, 1, NULL);
+    }
+    return true;
+}
+
+bool capture_draw_text(Capture *capture, const Vec3 *position, const char *text, uint32_t color,
+                       Error *error) {
+    return annotations_add_text(&capture->drawings, position, text, color, capture->tick, 1, error);
+}
+
 bool capture_add_signal(Capture *capture, const char *name, const char *detail, Error *error) {
     if (!require_name("an event's name", name, error)) {
         return false;
@@ -118,6 +144,26 @@ bool capture_add_signal(Capture *capture, const char *name, const char *detail, 
     return true;
 }
 
+// Engines without planes stand their worlds on a vast box, and a view that framed it would show nothing else.
+static Bounds bounds_to_frame(const Capture *capture) {
+    Bounds all = start_bounds_measure(&capture->bodies);
+    if (!capture->has_outgrown_scene) {
+        return all;
+    }
+    BodyTable moving = {0};
+    BodyCursor cursor = {0};
+    for (const BodyState *state; (state = body_table_next(&capture->bodies, &cursor));) {
+        if (state->body->properties.motion != MOTION_STATIC) {
+            body_table_put(&moving, state);
+        }
+    }
+    Bounds part = start_bounds_measure(&moving);
+    body_table_free(&moving);
+    bool is_dwarfed = !bounds_is_empty(part) && vec3_length(vec3_sub(all.max, all.min)) >
+                                                    DWARFING * vec3_length(vec3_sub(part.max, part.min));
+    return is_dwarfed ? part : all;
+}
+
 // It only borrows from the capture.
 static Snapshot sketch_tick(const Capture *capture) {
     return (Snapshot){
@@ -126,8 +172,7 @@ static Snapshot sketch_tick(const Capture *capture) {
         .scene = capture->scene,
         .stage = capture->scene->stage,
         .gravity = capture->scene->settings.gravity,
-        .start_bounds =
-            capture->previous ? capture->previous->start_bounds : start_bounds_measure(&capture->bodies),
+        .start_bounds = capture->previous ? capture->previous->start_bounds : bounds_to_frame(capture),
         .bodies = capture->bodies,
         .joints = capture->joints.items,
         .joint_count = capture->joints.count,
@@ -180,6 +225,7 @@ static const Snapshot *take_snapshot(const Capture *capture) {
     uint32_t parts = capture->parts;
     snapshot_publish(snapshot, &captured_parts_type, &parts, 1);
     snapshot_publish(snapshot, &captured_contacts_type, capture->contacts.items, capture->contacts.count);
+    annotations_publish(&capture->drawings, snapshot);
     return snapshot;
 }
 
@@ -187,6 +233,7 @@ static void start_next_tick(Capture *capture, const Snapshot *added) {
     snapshot_release(capture->previous);
     capture->previous = added;
     capture->contacts.count = 0;
+    annotations_clear_drawing(&capture->drawings);
     capture->events = (Buffer){0};
     capture->assets = (AssetSet){0};
     free(capture->halt_reason);

@@ -10,6 +10,7 @@
 #pragma once
 
 #include "replay/history.h"
+#include "sim/world/annotations.h"
 #include "sim/world/captured.h"
 
 typedef struct Capture Capture;
@@ -19,8 +20,10 @@ enum {
     CAPTURE_LONGEST_ENGINE_NAME = 48,
 };
 
+// `engine` is a name for people.
+bool capture_check_engine(const char *engine, Error *error);
 // The scene gives the rate, the stage, the test and whatever is there from the start. Its commands and rules
-// never run. `engine` is a name for people.
+// never run.
 Capture *capture_begin(History *history, const Scene *scene, const char *engine, Error *error);
 // Finishes its run. If the last tick was never added because a body left the range of numbers, the run has
 // halted for that reason. Accepts NULL.
@@ -73,6 +76,9 @@ bool capture_set_variable(Capture *capture, const char *name, double value, Erro
 // After the first call, even with none, a tick has only the contacts that it is given, and they give the
 // `touch` and `part` events. Before it, readers find contacts from the poses.
 bool capture_add_contacts(Capture *capture, const CapturedContact *contacts, size_t count, Error *error);
+bool capture_draw_lines(Capture *capture, const DebugLine *lines, size_t count, Error *error);
+// `position` may be NULL.
+bool capture_draw_text(Capture *capture, const Vec3 *position, const char *text, uint32_t color, Error *error);
 // A `signal` event. `detail` may be NULL.
 bool capture_add_signal(Capture *capture, const char *name, const char *detail, Error *error);
 

@@ -12,6 +12,7 @@ static void list_body(Capture *capture, const BodyState *state) {
 
 // Takes over the joint.
 static void list_joint(Capture *capture, JointState state) {
+    state.force = state.torque = vec3_make(NAN, NAN, NAN); // which is never told
     ARRAY_PUSH(&capture->joints, state);
     map_put_text(&capture->joints_by_name, state.joint->name, state.joint);
     capture->next_joint_id = state.joint->id + 1;

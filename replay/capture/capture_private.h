@@ -28,6 +28,7 @@ struct Capture {
 
     // Of the tick that is being described.
     ARRAY(CapturedContact) contacts;
+    Annotations drawings;
     ARRAY(uint32_t) with_derived_velocity;
     Buffer events;   // see event_log_append
     AssetSet assets; // of the bodies that it adds

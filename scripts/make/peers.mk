@@ -1,4 +1,4 @@
-# Compares the MJCF reader and the robots' dynamics with MuJoCo, in the environment that bench.mk makes.
+# Checks the MJCF reader, the robots' dynamics and captures against the peers, in the environment that bench.mk makes.
 
 .PHONY: test-peers
 

@@ -31,7 +31,9 @@ for_each_file() {
     "$1" 644 "$LIBDIR/$soname" cat "${program%/*}/$soname"
     "$1" 644 "$LIBDIR/liborrery.a" cat "${program%/*}/liborrery.a"
     "$1" 644 "$LIBDIR/pkgconfig/orrery.pc" scripts/package/pkg_config.sh "$INCLUDEDIR" "$LIBDIR"
-    "$1" 644 "$INCLUDEDIR/orrery.h" cat library/orrery.h
+    for header in orrery.h orrery_bullet.hpp orrery_bullet_json.hpp; do
+        "$1" 644 "$INCLUDEDIR/$header" cat "library/$header"
+    done
     "$1" 644 "$DATADIR/man/man1/orrery.1" filled_in "$program" describe man
     "$1" 644 "$DATADIR/bash-completion/completions/orrery" "$program" describe bash
     "$1" 644 "$ZSHDIR/_orrery" "$program" describe zsh
