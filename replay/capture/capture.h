@@ -78,7 +78,8 @@ bool capture_set_variable(Capture *capture, const char *name, double value, Erro
 bool capture_add_contacts(Capture *capture, const CapturedContact *contacts, size_t count, Error *error);
 bool capture_draw_lines(Capture *capture, const DebugLine *lines, size_t count, Error *error);
 // `position` may be NULL.
-bool capture_draw_text(Capture *capture, const Vec3 *position, const char *text, uint32_t color, Error *error);
+bool capture_draw_text(Capture *capture, const Vec3 *position, const char *text, uint32_t color,
+                       Error *error);
 // A `signal` event. `detail` may be NULL.
 bool capture_add_signal(Capture *capture, const char *name, const char *detail, Error *error);
 

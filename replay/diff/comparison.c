@@ -14,7 +14,7 @@ enum {
 typedef struct ComparedRun {
     RunRef run;
     HistoryCursor *cursor;
-    bool is_simulable;
+    bool is_simulable, is_captured;
     PoseReader poses;
 } ComparedRun;
 
@@ -112,6 +112,16 @@ static void compare_tick(Comparison *comparison, const Tolerance *tolerance, Bod
         comparison->variables_tick = tick;
     }
     comparison->most_bodies = MAX(comparison->most_bodies, sides[1]->bodies.count);
+    if (comparison->has_capture && comparison->divergence != DIVERGENCE_IN_STATE) {
+        // Their hashes may differ for no reason but that one knows more.
+        const int64_t *ends = comparison->last_ticks;
+        if (!comparison->difference.kind) {
+            comparison->first_tick = MIN(ends[0], ends[1]) + 1;
+            comparison->divergence = ends[0] == ends[1] ? DIVERGENCE_NONE : DIVERGENCE_IN_LENGTH;
+            return;
+        }
+        comparison->first_tick = tick;
+    }
     if (tick == comparison->first_tick) {
         comparison->divergence = comparison->difference.kind ? DIVERGENCE_IN_STATE : DIVERGENCE_HIDDEN;
     }
@@ -167,6 +177,15 @@ static void collect_contacts(const Snapshot *snapshot, const char *name, Contact
     }
 }
 
+static bool read_contacts(ComparedRun *side, int64_t tick, const Cancel *cancel, const Snapshot **snapshot,
+                          Error *error) {
+    if (!side->is_captured) {
+        return simulate(side, tick, SNAPSHOT_CONTACTS, cancel, snapshot, error);
+    }
+    *snapshot = history_cursor_snapshot(side->cursor, side->run.run, tick, SNAPSHOT_CONTACTS, cancel, error);
+    return *snapshot != NULL;
+}
+
 static bool find_contacts(ComparedRun sides[2], const Cancel *cancel, Comparison *comparison, Error *error) {
     static const char *const fields_of_identity[] = {"exists", "name", "id", NULL};
     if (!text_equal(comparison->difference.kind, "body") ||
@@ -175,7 +194,7 @@ static bool find_contacts(ComparedRun sides[2], const Cancel *cancel, Comparison
     }
     for (int i = 0; i < 2; i++) {
         const Snapshot *snapshot = NULL;
-        if (!simulate(&sides[i], comparison->difference_tick, SNAPSHOT_CONTACTS, cancel, &snapshot, error)) {
+        if (!read_contacts(&sides[i], comparison->difference_tick, cancel, &snapshot, error)) {
             return false;
         }
         comparison->has_contacts[i] = snapshot != NULL;
@@ -194,6 +213,7 @@ static bool explain(const RunRef runs[2], const RunInfo infos[2], const Toleranc
         sides[i] = (ComparedRun){.run = runs[i],
                                  .cursor = history_cursor_create(runs[i].history, NULL),
                                  .is_simulable = infos[i].exact,
+                                 .is_captured = infos[i].captured,
                                  .poses = {.history = runs[i].history}};
     }
     bool sound = follow_error(sides, tolerance, cancel, progress, comparison, error) &&
@@ -218,6 +238,7 @@ bool runs_compare(const RunRef runs[2], const Tolerance *tolerance, const Cancel
             return false;
         }
         comparison->last_ticks[i] = infos[i].last_tick;
+        comparison->has_capture |= infos[i].captured;
     }
     return find_first_tick(runs, comparison, error) &&
            (comparison->divergence != DIVERGENCE_NOT_STORED ||

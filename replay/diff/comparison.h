@@ -46,6 +46,7 @@ typedef ARRAY(NamedContact) ContactList;
 typedef struct Comparison {
     int64_t last_ticks[2];
     Divergence divergence;
+    bool has_capture;   // so the runs are compared in what it holds, and not by their hashes
     int64_t first_tick; // whose hashes differ
 
     // The first difference that shows, which is later than `first_tick` if that one is hidden or not stored.

@@ -1,4 +1,5 @@
 // Sets up the search for why the bodies of two runs part.
+#include "replay/diff/captured_causes.h"
 #include "replay/diff/comparison.h"
 #include "replay/diff/motion_gauge.h"
 
@@ -61,5 +62,8 @@ bool comparison_find_causes(Comparison *comparison, const RunRef runs[2], const 
     }
     bool is_done = causes_find(runs, search, &comparison->causes, error);
     ARRAY_FREE(&gauge.ticks);
+    if (is_done && comparison->has_capture && comparison->divergence == DIVERGENCE_IN_STATE) {
+        is_done = captured_causes_add(runs, comparison->first_tick, &comparison->causes, error);
+    }
     return is_done;
 }

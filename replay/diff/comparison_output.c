@@ -42,9 +42,13 @@ static void describe_contacts(const ContactList *contacts, const char *label, Te
     buffer_free(&text);
 }
 
-static void describe_causes(const Causes *causes, const char *const labels[2], TextList *lines) {
+static void describe_causes(const Comparison *comparison, const char *const labels[2], TextList *lines) {
+    const Causes *causes = &comparison->causes;
     causes_describe(causes, labels, lines);
-    if (causes->list.count == 0) {
+    if (comparison->has_capture) {
+        text_list_add(
+            lines, "a capture cannot be simulated, so no cause can be tried, and one may lie in its program");
+    } else if (causes->list.count == 0) {
         text_list_add(lines,
                       "no cause lies in the scene, assets, engine or commands, so a recording was altered "
                       "or the engine has a fault");
@@ -73,7 +77,7 @@ void comparison_summarize(const Comparison *comparison, const char *const labels
     if (comparison->divergence == DIVERGENCE_NONE || comparison->divergence == DIVERGENCE_IN_LENGTH) {
         text_list_add(lines, "equal through tick %" PRId64, MIN(ticks[0], ticks[1]));
     } else {
-        describe_causes(&comparison->causes, labels, lines);
+        describe_causes(comparison, labels, lines);
         roster_describe(&comparison->roster, labels, lines);
         describe_drift(comparison, lines);
     }

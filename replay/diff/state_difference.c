@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "sim/formats/stored_text.h"
+#include "sim/world/captured.h"
 
 typedef enum ValueType {
     VALUE_FLOATS,
@@ -16,10 +17,14 @@ typedef struct ComparedField {
     const char *name;
     ValueType type;
     size_t offset, size;
+    unsigned captured_part; // a capture that lacks this does not know the field
 } ComparedField;
 
 #define COMPARED(Struct, name, type, member)                                                                 \
     { name, type, offsetof(Struct, member), sizeof(((Struct *)0)->member) }
+
+#define COMPARED_IF(part, name, type, member)                                                                \
+    { name, type, offsetof(BodyState, member), sizeof(((BodyState *)0)->member), part }
 
 static const ComparedField property_fields[] = {
     COMPARED(BodyProperties, "motion", VALUE_MOTION, motion),
@@ -45,10 +50,10 @@ static const ComparedField property_fields[] = {
 
 static const ComparedField state_fields[] = {
     COMPARED(BodyState, "position", VALUE_FLOATS, pose.position),
-    COMPARED(BodyState, "rotation", VALUE_FLOATS, pose.rotation),
-    COMPARED(BodyState, "velocity", VALUE_FLOATS, velocity),
-    COMPARED(BodyState, "angular_velocity", VALUE_FLOATS, angular_velocity),
-    COMPARED(BodyState, "sleeping", VALUE_BOOL, sleeping),
+    COMPARED_IF(CAPTURED_ROTATIONS, "rotation", VALUE_FLOATS, pose.rotation),
+    COMPARED_IF(CAPTURED_VELOCITIES, "velocity", VALUE_FLOATS, velocity),
+    COMPARED_IF(CAPTURED_ANGULAR_VELOCITIES, "angular_velocity", VALUE_FLOATS, angular_velocity),
+    COMPARED_IF(CAPTURED_SLEEP, "sleeping", VALUE_BOOL, sleeping),
     {0},
 };
 
@@ -97,13 +102,29 @@ static bool name_it(Difference *difference, const char *kind, const char *name) 
     return true;
 }
 
-static bool fields_differ(const ComparedField *fields, const void *a, const void *b, Difference *difference) {
+static bool known_fields_differ(const ComparedField *fields, unsigned lacking_parts, const void *a,
+                                const void *b, Difference *difference) {
     for (const ComparedField *field = fields; field->name; field++) {
-        if (memcmp((const char *)a + field->offset, (const char *)b + field->offset, field->size) != 0) {
+        if (!(field->captured_part & lacking_parts) &&
+            memcmp((const char *)a + field->offset, (const char *)b + field->offset, field->size) != 0) {
             return note(difference, field->name, value_json(field, a), value_json(field, b));
         }
     }
     return false;
+}
+
+static bool fields_differ(const ComparedField *fields, const void *a, const void *b, Difference *difference) {
+    return known_fields_differ(fields, 0, a, b, difference);
+}
+
+static unsigned parts_that_either_lacks(const Snapshot *const sides[2]) {
+    return snapshot_lacking_parts(sides[0]) | snapshot_lacking_parts(sides[1]);
+}
+
+// A capture is not told when a command changes a friction or the gravity, so only its own kind can be held to
+// its definitions.
+static bool have_like_definitions(const Snapshot *const sides[2]) {
+    return snapshot_is_captured(sides[0]) == snapshot_is_captured(sides[1]);
 }
 
 static char *tags_json(const Body *body) {
@@ -165,8 +186,19 @@ static bool visit_newcomer(const BodyState *state, const BodyState *twin, void *
     return !twin && note_existence(difference, false);
 }
 
-static bool visit_motion(const BodyState *state, const BodyState *twin, void *difference) {
-    return fields_differ(state_fields, state, twin, difference);
+static bool visit_leaver(const BodyState *state, const BodyState *twin, void *difference) {
+    (void)state;
+    return !twin && note_existence(difference, true);
+}
+
+typedef struct MotionSearch {
+    unsigned lacking_parts;
+    Difference *difference;
+} MotionSearch;
+
+static bool visit_motion(const BodyState *state, const BodyState *twin, void *context) {
+    const MotionSearch *search = context;
+    return known_fields_differ(state_fields, search->lacking_parts, state, twin, search->difference);
 }
 
 static bool visit_identity(const BodyState *state, const BodyState *twin, void *difference) {
@@ -178,12 +210,17 @@ static bool visit_identity(const BodyState *state, const BodyState *twin, void *
 }
 
 static bool bodies_differ(const Snapshot *const sides[2], const BodyPairs *pairs, Difference *difference) {
-    const Body *body = search_twins(sides, pairs, 0, visit_definition, difference);
+    TwinVisit *visit_first = have_like_definitions(sides) ? visit_definition : visit_leaver;
+    const Body *body = search_twins(sides, pairs, 0, visit_first, difference);
     if (!body && sides[0]->bodies.count != sides[1]->bodies.count) {
         body = search_twins(sides, pairs, 1, visit_newcomer, difference);
     }
-    body = body ? body : search_twins(sides, pairs, 0, visit_motion, difference);
-    body = body ? body : search_twins(sides, pairs, 0, visit_identity, difference);
+    MotionSearch search = {parts_that_either_lacks(sides), difference};
+    body = body ? body : search_twins(sides, pairs, 0, visit_motion, &search);
+    // A capture's ids say only in what order it was told of the bodies.
+    if (!body && !snapshot_is_captured(sides[0]) && !snapshot_is_captured(sides[1])) {
+        body = search_twins(sides, pairs, 0, visit_identity, difference);
+    }
     return body && name_it(difference, "body", body->name);
 }
 
@@ -236,9 +273,12 @@ bool snapshots_differ_in_variables(const Snapshot *const sides[2]) {
 
 bool snapshots_differ(const Snapshot *const sides[2], const BodyPairs *pairs, Difference *difference) {
     const Snapshot *a = sides[0], *b = sides[1];
-    return bodies_differ(sides, pairs, difference) || joints_differ(a, b, difference) ||
-           variables_differ(a, b, difference) ||
-           (fields_differ(world_fields, a, b, difference) && name_it(difference, "world", "world"));
+    unsigned lacking = parts_that_either_lacks(sides);
+    return bodies_differ(sides, pairs, difference) ||
+           (!(lacking & CAPTURED_JOINTS) && joints_differ(a, b, difference)) ||
+           (!(lacking & CAPTURED_VARIABLES) && variables_differ(a, b, difference)) ||
+           (have_like_definitions(sides) && fields_differ(world_fields, a, b, difference) &&
+            name_it(difference, "world", "world"));
 }
 
 void difference_free(Difference *difference) {

@@ -9,12 +9,17 @@
 
 const char *const baseline_labels[2] = {"the baseline", "this run"};
 
+// A capture's baseline is an earlier capture, and the engine's changes are what its test is for.
+static bool is_of_another_engine(const SceneTest *test, const RunInfo *baseline) {
+    return !baseline->exact && !test->source.run.captured;
+}
+
 // Returns whether it has explained the difference.
 static bool check_exact(SceneTest *test, const RunRef runs[2], const RunInfo *baseline,
                         const Comparison *comparison) {
     TextList lines = {0};
     CheckStatus status = comparison->divergence == DIVERGENCE_NONE ? CHECK_PASSED : CHECK_FAILED;
-    if (!baseline->exact) {
+    if (is_of_another_engine(test, baseline)) {
         status = CHECK_CANNOT_JUDGE;
         text_list_add(&lines, "the baseline is from engine %s and this is %s, so their hashes prove nothing",
                       baseline->engine, engine_fingerprint());
@@ -91,7 +96,7 @@ static bool compare_with(SceneTest *test, History *history, Error *error) {
         if (test->spec.has_tolerance) {
             check_tolerance(test, runs, &comparison, is_explained);
         }
-        if (!baseline.exact && comparison.divergence != DIVERGENCE_NONE) {
+        if (is_of_another_engine(test, &baseline) && comparison.divergence != DIVERGENCE_NONE) {
             test->foreign_from = comparison.first_tick;
         }
     }

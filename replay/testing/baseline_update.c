@@ -33,7 +33,7 @@ static bool describe_changes(SceneTest *test, TextList *lines, Error *error) {
         text_list_add(lines, "every hash is the same, but the engine was %s", infos[0].engine);
     } else if (is_read && memcmp(&infos[0].limits, &infos[1].limits, sizeof(WorldLimits)) != 0) {
         text_list_add(lines, "every hash is the same, but the limits were others");
-    } else if (is_read && !has_same_poses(test)) {
+    } else if (is_read && !infos[1].captured && !has_same_poses(test)) {
         text_list_add(lines, "every hash is the same, but \"poses\" was another");
     }
     comparison_free(&comparison);

@@ -21,7 +21,8 @@ int main(int, char **argv) {
         triangles.addTriangle(corners[i], corners[(i + 1) % 4], corners[(i + 2) % 4]);
     }
     auto *compound = new btCompoundShape();
-    compound->addChildShape(btTransform(btQuaternion(0.3F, 0.2F, 0.9F), {0.1F, 0.2F, 0.1F}), new btCapsuleShapeX(0.6F, 1));
+    compound->addChildShape(btTransform(btQuaternion(0.3F, 0.2F, 0.9F), {0.1F, 0.2F, 0.1F}),
+                            new btCapsuleShapeX(0.6F, 1));
     compound->addChildShape(btTransform(btQuaternion::getIdentity(), {1, 1, 1}), new btSphereShape(0.2F));
     auto *scaled = new btBoxShape({1, 1, 1});
     scaled->setLocalScaling({0.5F, 0.7F, 0.9F});
@@ -48,17 +49,22 @@ int main(int, char **argv) {
     orrery::BulletCapture capture(&world, argv[1]);
     std::vector<btRigidBody *> bodies;
     for (btCollisionShape *shape : shapes) {
-        if (shape->getShapeType() == CONE_SHAPE_PROXYTYPE || shape->getShapeType() == CONVEX_HULL_SHAPE_PROXYTYPE) {
+        if (shape->getShapeType() == CONE_SHAPE_PROXYTYPE ||
+            shape->getShapeType() == CONVEX_HULL_SHAPE_PROXYTYPE) {
             shape->setMargin(0);
         }
         bodies.push_back(new btRigidBody(shape->isConcave() ? 0 : 1, nullptr, shape, {1, 1, 1}));
-        bodies.back()->setWorldTransform(btTransform(btQuaternion(0.4F, 0.3F, 0.2F), {5.F * float(bodies.size()), 0, 0}));
+        bodies.back()->setWorldTransform(
+            btTransform(btQuaternion(0.4F, 0.3F, 0.2F), {5.F * float(bodies.size()), 0, 0}));
         world.addRigidBody(bodies.back());
-        capture.describe(bodies.back(), std::string("\"") + shape->getName() + "\" " + std::to_string(bodies.size()));
+        capture.describe(bodies.back(),
+                         std::string("\"") + shape->getName() + "\" " + std::to_string(bodies.size()));
     }
     capture.add_tick();
 
-    auto print = [&](const btVector3 &v) { std::printf("%g %g %g ", v.x(), y_up ? -v.z() : v.y(), y_up ? v.y() : v.z()); };
+    auto print = [&](const btVector3 &v) {
+        std::printf("%g %g %g ", v.x(), y_up ? -v.z() : v.y(), y_up ? v.y() : v.z());
+    };
     const btVector3 ways[] = {{0, 1, 0.1F}, {0, 0.2F, 1}, {0.3F, 1, -1}};
     for (size_t i = 0; i + 1 < bodies.size(); i++) {
         for (const btVector3 &way : ways) {
