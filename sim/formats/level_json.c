@@ -199,7 +199,9 @@ static bool list_bodies(const Level *level, json_t *bodies) {
         json_t *body = body_of(level, node);
         json_array_append_new(bodies, body);
         if (!json_read(reader, &body_schema, body, &(BodyDefinition){0})) {
-            return error_prefix(reader->error, "the node \"%s\"", level->model->tree->node_names[node]);
+            Error cause = *reader->error;
+            return error_set(reader->error, cause.kind, "%s (in the node \"%s\")", cause.message,
+                             level->model->tree->node_names[node]);
         }
     }
     return true;

@@ -8,7 +8,7 @@
 #include "sim/formats/scene_json.h"
 #include "sim/math/random.h"
 #include "sim/world/world.h"
-#include "tests/unit/support/rig.h"
+#include "tests/unit/support/expect.h"
 
 enum {
     WIDTH = 161,

@@ -1,24 +1,13 @@
 // Short ways to set up and watch a physics world in a test.
 #pragma once
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
-
 #include "base/memory.h"
 #include "sim/physics/query.h"
 #include "sim/physics/robot.h"
+#include "tests/unit/support/expect.h"
 
 #define GRAVITY 9.81F
 #define TICK (1.0F / 60)
-
-#define expect_near(actual, expected, tolerance)                                                             \
-    expect_near_at(actual, expected, tolerance, #actual, __FILE__, __LINE__)
-void expect_near_at(double actual, double expected, double tolerance, const char *text, const char *file,
-                    int line);
 
 typedef struct Rig {
     PhysicsWorld *world;
