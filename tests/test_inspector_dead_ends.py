@@ -75,6 +75,13 @@ def test_a_view_outlives_the_body_that_it_follows(browser, new_world):
     browser.forgive("status of 404")
 
 
+def test_a_link_to_a_moment_that_is_not_there_leads_to_the_world(browser, world):
+    browser.visit(f"{world.server.url}/worlds/{world.name}?run=9999&tick=3")
+    browser.follow("as it is now")
+    browser.wait_for_tick(0)
+    browser.forgive("status of 404")
+
+
 def test_events_are_filtered_searched_and_paged(browser, new_world):
     ball = {"name": "ball", "shape": {"type": "sphere", "radius": 0.5}, "mass": 1, "position": [0, 0, 2]}
     world = new_world({"bodies": [GROUND, ball], "rules": "every tick: signal beat"})

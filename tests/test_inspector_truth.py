@@ -50,6 +50,17 @@ def test_a_restart_leaves_nothing_of_the_old_server(browser, serve, tmp_path):
     browser.forgive("ERR_CONNECTION", "status of 503", "status of 404")
 
 
+def test_a_world_that_takes_a_removed_ones_name_is_shown(browser, new_world):
+    world = new_world({"bodies": [GROUND]})
+    world.show(browser)
+    world.server.request("DELETE", world.path)
+    browser.wait_for_text("#state", "Removed")
+    new_world(name=world.name, file="scene:scene.json").step(3)
+    browser.wait_for_tick(3)
+    browser.wait_for_text("#state", "Paused")
+    browser.forgive("status of 404")
+
+
 def test_warnings_about_an_opened_file_reach_the_log(browser, world):
     scene = {"bodies": [box("bare", [0, 0, 0], texture="absent.png")]}
     world.server.request("PUT", "/api/files/uploads/warned/warned.json", scene)

@@ -55,6 +55,44 @@ def test_typing_goes_on_in_the_editor_after_apply(browser, world):
     assert [command["op"] for command in world.commands()] == ["set_rules"] and world.get()["paused"]
 
 
+def test_tab_indents_and_esc_leaves_the_editor(browser, world):
+    world.show(browser, "?panel=rules&select=crate")
+    browser.find("textarea").send_keys("a\n")
+    browser.press(Keys.TAB + "R" + Keys.DELETE)
+    assert browser.value("textarea") == "a\n    R"
+    chord(browser, Keys.CONTROL, "a")
+    browser.press(Keys.TAB)
+    assert browser.value("textarea") == "    a\n        R"
+    for _ in range(3):
+        chord(browser, Keys.SHIFT, Keys.TAB)
+    assert browser.value("textarea") == "a\nR" and world.commands() == []
+    browser.press(Keys.ESCAPE + ".")
+    browser.wait_for_tick(1)
+
+
+def test_keys_for_a_field_that_has_gone_are_no_shortcuts(browser, world):
+    world.show(browser, "?panel=body&select=crate")
+    retype(browser.find("[name=mass]"), "3")
+    world.command("remove", body="crate")
+    browser.wait_for(lambda: not browser.find_all("[name=mass]"))
+    browser.press(".5 ")
+    browser.wait_for_text("#toasts", "Press Esc")
+    browser.press(Keys.ESCAPE + ">")
+    browser.wait_for_tick(10)
+    assert world.get()["paused"]
+    browser.forgive("status of 400")
+
+
+def test_rules_typed_in_the_past_go_with_the_fork(browser, world):
+    world.step(9)
+    world.show(browser, "?panel=rules&tick=5")
+    browser.find("textarea").send_keys("var mine")
+    browser.click("#fork")
+    browser.find(f"#world[data-world='{world.name}-fork']")
+    browser.wait_for_text("#verdict", "Not applied yet")
+    assert browser.value("textarea") == "var mine"
+
+
 def test_a_shader_is_kept_through_a_reload_and_offered_after_a_reset(browser, world):
     show_shader(browser, world)
     retype(browser.find("textarea"), BLUE_SHADER.replace("\n", " "))

@@ -37,6 +37,10 @@ void pages_write_error(HttpRequest *request, int status, const char *detail, Buf
          title, detail);
     if (status == 401) {
         write_login_form(&shown);
+    } else if (status == 404 && (http_query(request, "run") || http_query(request, "tick"))) {
+        // A link outlives the server whose run it names.
+        html(&content, "<a class=\"button\" href=\".%s\">Show the world as it is now</a>",
+             http_path(request));
     } else {
         html(&content, "<a class=\"button\" href=\"./\">Go to the home page</a>");
     }

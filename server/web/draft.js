@@ -3,7 +3,7 @@
 
 import { find, outcomeOf, Refusal } from "./dom.js";
 import { Editor } from "./editor.js";
-import { Kept } from "./storage.js";
+import { copyKept, Kept } from "./storage.js";
 
 /**
  * @typedef {object} Subject
@@ -11,6 +11,16 @@ import { Kept } from "./storage.js";
  * @property {() => Promise<unknown>} refresh settles once the page has been patched
  * @property {(message: string) => import("./editor.js").Problem[]} problemsIn finds a refusal's lines
  */
+
+/**
+ * A fork is where a draft that was begun in the past can be applied.
+ * @param {string} file that the world came from
+ * @param {string} world
+ * @param {string} fork
+ */
+export function giveDraftsToFork(file, world, fork) {
+  copyKept(`draft ${file}/${world}/`, `draft ${file}/${fork}/`);
+}
 
 export class DraftEditor extends Editor {
   #inForce = "";
@@ -33,7 +43,7 @@ export class DraftEditor extends Editor {
     this.discardButton = find("#discard", HTMLElement, container);
     const applyButton = find("#apply", HTMLElement, container);
     /** @type {Kept<{text: string, base: string}>} */
-    this.kept = new Kept(`draft ${applyButton.dataset.draft}`);
+    this.kept = new Kept(`draft ${decodeURIComponent(applyButton.dataset.draft ?? "")}`);
 
     this.#inForce = this.area.defaultValue;
     const { text, base } = this.kept.read() ?? { text: this.#inForce, base: this.#inForce };
@@ -120,8 +130,7 @@ export class DraftEditor extends Editor {
   #discard() {
     this.area.focus();
     this.area.select();
-    // Unlike setting the value, this can be undone.
-    document.execCommand(this.#inForce ? "insertText" : "delete", false, this.#inForce);
+    this.replaceSelection(this.#inForce);
     this.showProblems([]);
   }
 }

@@ -17,7 +17,7 @@ export class Editor {
     this.problems = find(".problems", HTMLElement, container);
     this.area.addEventListener("input", () => this.#numberLines());
     this.area.addEventListener("scroll", () => (this.gutter.scrollTop = this.area.scrollTop));
-    this.area.addEventListener("keydown", (event) => this.#keepIndent(event));
+    this.area.addEventListener("keydown", (event) => this.#handleKey(event));
     this.#numberLines();
   }
 
@@ -67,19 +67,56 @@ export class Editor {
   }
 
   /**
-   * Tab is left alone, so that the keyboard can always leave the editor.
+   * Tab indents, since leaving the editor would turn what is typed next into shortcuts. Esc leaves it.
    * @param {KeyboardEvent} event
    */
-  #keepIndent(event) {
-    if (event.key !== "Enter" || event.ctrlKey || event.metaKey || this.area.readOnly) {
+  #handleKey(event) {
+    if (event.ctrlKey || event.metaKey || event.altKey || this.area.readOnly) {
       return;
     }
-    const before = this.area.value.slice(0, this.area.selectionStart);
-    const line = before.slice(before.lastIndexOf("\n") + 1);
-    const indent = line.slice(0, line.length - line.trimStart().length) + (line.endsWith("{") ? INDENT : "");
-    // Unlike setRangeText, this can be undone.
-    if (document.execCommand("insertText", false, `\n${indent}`)) {
+    if (event.key === "Escape") {
+      this.area.blur();
+    } else if (event.key === "Enter") {
       event.preventDefault();
+      this.#breakLine();
+    } else if (event.key === "Tab") {
+      event.preventDefault();
+      this.#indent(event.shiftKey);
+    }
+  }
+
+  /**
+   * Unlike setting the value, this can be undone.
+   * @param {string} text
+   */
+  replaceSelection(text) {
+    document.execCommand(text ? "insertText" : "delete", false, text);
+  }
+
+  #startOfLine() {
+    return this.area.value.slice(0, this.area.selectionStart).lastIndexOf("\n") + 1;
+  }
+
+  #breakLine() {
+    const line = this.area.value.slice(this.#startOfLine(), this.area.selectionStart);
+    const indent = line.slice(0, line.length - line.trimStart().length) + (line.endsWith("{") ? INDENT : "");
+    this.replaceSelection(`\n${indent}`);
+  }
+
+  /** @param {boolean} isBack */
+  #indent(isBack) {
+    const { selectionStart, selectionEnd, value } = this.area;
+    if (selectionStart === selectionEnd && !isBack) {
+      this.replaceSelection(INDENT);
+      return;
+    }
+    const start = this.#startOfLine();
+    const lines = value.slice(start, selectionEnd);
+    const moved = isBack ? lines.replace(/^( {1,4}|\t)/gm, "") : lines.replace(/^(?=.)/gm, INDENT);
+    if (moved !== lines) {
+      this.area.selectionStart = start;
+      this.replaceSelection(moved);
+      this.area.selectionStart = selectionStart === selectionEnd ? this.area.selectionEnd : start;
     }
   }
 }

@@ -6,6 +6,8 @@ import { Refusal } from "./dom.js";
 // A task with this interval or more rests twice as long as it ran, so that a slow one cannot hog the server.
 const BACKGROUND_INTERVAL = 200;
 const LONGEST_REST = 3000;
+// These name places in a history, which ends with its server or its world.
+const HISTORY_PARAMS = ["run", "tick", "ghost", "beside", "offset"];
 
 /** @param {number} milliseconds */
 function sleep(milliseconds) {
@@ -114,4 +116,11 @@ export function poll(task, interval) {
   }, interval);
   refresher.request();
   return refresher;
+}
+
+/** For when all on the page is of something that has been replaced. Drafts survive it. */
+export function startAfresh() {
+  const url = new URL(location.href);
+  HISTORY_PARAMS.forEach((name) => url.searchParams.delete(name));
+  location.replace(url);
 }

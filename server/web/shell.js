@@ -2,29 +2,18 @@
 
 import { connection, createWorld, path, send, serverId } from "./api.js";
 import { find, on, toast } from "./dom.js";
-import { poll } from "./refresh.js";
+import { poll, startAfresh } from "./refresh.js";
 
 const CHECK_MILLISECONDS = 2000;
 const RETRY_MILLISECONDS = 1000;
 // A server that is suspended or cut off keeps its connections open, so only silence tells of it.
 const PATIENCE_MILLISECONDS = 3000;
-// These name places in a history, which ends with its server.
-const HISTORY_PARAMS = ["run", "tick", "ghost", "beside", "offset"];
 
 // Carries the warnings about a file to the page of the world that it opened as.
 const WARNINGS_KEY = "orrery-warnings";
 const MOST_WARNINGS = 5;
 
 const banner = find("#offline", HTMLElement);
-
-/**
- * Everything on the page came from the server before. Drafts are kept by the browser, and so survive this.
- */
-function startAfresh() {
-  const url = new URL(location.href);
-  HISTORY_PARAMS.forEach((name) => url.searchParams.delete(name));
-  location.replace(url);
-}
 
 const watch = poll(async () => {
   const patience = new AbortController();

@@ -29,3 +29,16 @@ export class Kept {
     }
   }
 }
+
+/**
+ * Copies all that is kept for good under names that start one way to names that start another.
+ * @param {string} from
+ * @param {string} to
+ */
+export function copyKept(from, to) {
+  const prefix = new Kept(from).key;
+  for (const key of Object.keys(localStorage).filter((one) => one.startsWith(prefix))) {
+    const rest = key.slice(prefix.length);
+    new Kept(to + rest).write(new Kept(from + rest).read());
+  }
+}

@@ -5,7 +5,7 @@
 // with the edits made there; for the world's own run, that is the world now.
 
 import { get } from "../api.js";
-import { Refresher } from "../refresh.js";
+import { Refresher, startAfresh } from "../refresh.js";
 import { param, setParams, worldUrl } from "./state.js";
 
 /**
@@ -127,7 +127,12 @@ function accept(latest) {
 // Reading the status first tells a world that was removed from a server that has gone.
 const reopener = new Refresher(
   async () => {
-    accept(await get(worldUrl));
+    const latest = await get(worldUrl);
+    if (status.removed) {
+      startAfresh();
+      return;
+    }
+    accept(latest);
     stream?.close();
     if (!document.hidden) {
       stream = new EventSource(`${worldUrl}/stream?observe=none&rate=30`);
@@ -136,7 +141,13 @@ const reopener = new Refresher(
     }
   },
   REOPEN_MILLISECONDS,
-  (problem) => accept({ ...status, paused: true, removed: true, problem }),
+  (problem) => {
+    if (!status.removed) {
+      accept({ ...status, paused: true, removed: true, problem });
+    }
+    // Another may take its name.
+    reopener.request();
+  },
 );
 
 function hangUp() {

@@ -1,6 +1,6 @@
 // The world page's script: it brings in the parts, and binds the keyboard.
 
-import { attempt, isTyping } from "../dom.js";
+import { attempt, isTyping, toast } from "../dom.js";
 import { moveCamera, orbited, panned, resetCamera, zoomed } from "./camera.js";
 import { reverse } from "./commands.js";
 import { focusConsole } from "./console.js";
@@ -85,7 +85,31 @@ function isControlsOwn({ key, target }) {
   return isShared && target instanceof Element && target.matches(selector);
 }
 
+/**
+ * The field that the last key went to, unless the user has left it since.
+ * @type {EventTarget | null}
+ */
+let typedIn = null;
+
+/**
+ * Whether this key was meant for a field that has gone from under the user's hands, as when its body did.
+ * @param {KeyboardEvent} event
+ */
+function isStray(event) {
+  const hasLostField = typedIn !== null && event.target === document.body;
+  if (event.key === "Escape" || !hasLostField) {
+    typedIn = isTyping(event) && event.key !== "Escape" ? event.target : null;
+  } else {
+    toast("The field that you were typing in is gone. Press Esc to use the shortcuts.", "warning");
+  }
+  return hasLostField;
+}
+
+document.addEventListener("pointerdown", () => (typedIn = null));
 document.addEventListener("keydown", (event) => {
+  if (!isControlling() && isStray(event)) {
+    return;
+  }
   if (event.defaultPrevented || isControlling() || document.querySelector("dialog[open]")) {
     return;
   }

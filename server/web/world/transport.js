@@ -3,6 +3,7 @@
 import { connection, createWorld, path, post, withQuery } from "../api.js";
 import { offerToCarryOver } from "../carry_over.js";
 import { attempt, find, on, Refusal, toast } from "../dom.js";
+import { giveDraftsToFork } from "../draft.js";
 import { clamp } from "../numbers.js";
 import { CAMERA_PARAMS } from "./camera.js";
 import {
@@ -130,6 +131,7 @@ export async function fork() {
   const stem = `${worldName.replace(/-fork(-\d+)?$/, "")}-fork`;
   const run = shownRun();
   const { name } = await createWorld(`${worldUrl}/fork`, stem, fixedMoment());
+  giveDraftsToFork(status.file ?? "", worldName, name);
   const kept = params(["view", "overlay", "select", "panel", ...CAMERA_PARAMS]);
   location.assign(withQuery(path`worlds/${name}`, { ...kept, ghost: run }));
 }
