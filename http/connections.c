@@ -1,5 +1,6 @@
 #include "http/connections.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -25,10 +26,10 @@ enum {
     SLOWEST_UPLOAD_BYTES_A_SECOND = 4096,
     // Bodies in progress may total this many times the limit for one.
     BODIES_IN_MEMORY = 16,
-    // A refused body of up to this many times the limit is read and dropped, since most clients look at the
-    // reply only when they have sent everything.
+    // Of a refused body, up to this many times the limit is read and dropped; see drain.h.
     BODIES_TO_DISCARD = 8,
-    // A route's receiver gets about this much at a time.
+    // A route's receiver gets about this much at a time. A body that is longer is not waited for once it has
+    // been refused.
     PIECE_BYTES = 256 * 1024,
     // What the kernel may hold of a stream. More would make a slow client see the past.
     STREAM_UNSENT_BYTES = 64 * 1024,
@@ -43,7 +44,9 @@ struct Connection {
     double deadline; // for the request to have arrived; 0 once it has
     double suspended_at, completed_at;
     bool is_in_lock_step;
-    bool is_lent; // a worker has its request, to take a piece of the body
+    bool is_lent;          // a worker has its request, to take a piece of the body
+    bool is_before_body;   // the receiver is being asked whether it wants one
+    bool is_refused_early; // so its body may still be coming
 
     HttpRequest *request;  // NULL between requests
     size_t received, kept; // bytes of its body
@@ -69,6 +72,22 @@ static void resume(Connection *connection) {
     }
 }
 
+static int64_t most_bytes_to_discard(const HttpOptions *options) {
+    return MAX(options->most_request_bytes, options->most_upload_bytes / BODIES_TO_DISCARD) *
+           BODIES_TO_DISCARD;
+}
+
+// libmicrohttpd is about to close its own descriptor.
+static void start_draining(const Connection *connection) {
+    const HttpOptions *options = &connection->all->site.options;
+    Drain drain = {.socket = fcntl(connection->socket, F_DUPFD_CLOEXEC, 0),
+                   .bytes_left = most_bytes_to_discard(options),
+                   .deadline = clock_seconds() + options->idle_seconds};
+    if (drain.socket >= 0) {
+        drains_add(&connection->all->drains, drain);
+    }
+}
+
 static void on_connection(void *context, struct MHD_Connection *handle, void **slot,
                           enum MHD_ConnectionNotificationCode change) {
     Connections *all = context;
@@ -84,7 +103,11 @@ static void on_connection(void *context, struct MHD_Connection *handle, void **s
         };
         expect_request(connection);
         ARRAY_PUSH(&all->open, connection);
+        all->opened_since_sweep++;
     } else {
+        if (connection->is_refused_early) {
+            start_draining(connection);
+        }
         Connection *last = all->open.items[--all->open.count];
         last->index = connection->index;
         all->open.items[last->index] = last;
@@ -153,7 +176,8 @@ static enum MHD_Result send_reply(Connection *connection) {
         setsockopt(connection->socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &bytes, sizeof bytes);
     }
     connection->deadline = 0;
-    return response_queue(connection->handle, reply, on_stream_read, connection);
+    bool is_head = text_equal(connection->request->method, MHD_HTTP_METHOD_HEAD);
+    return response_queue(connection->handle, reply, is_head, on_stream_read, connection);
 }
 
 static enum MHD_Result keep_header(void *context, enum MHD_ValueKind kind, const char *name,
@@ -175,11 +199,6 @@ static int64_t most_body_bytes(const HttpRequest *request) {
     return comes_in_pieces(request) ? options->most_upload_bytes : options->most_request_bytes;
 }
 
-static bool is_too_long_to_discard(const HttpRequest *request, int64_t size) {
-    return size / BODIES_TO_DISCARD > request->site.options.most_request_bytes &&
-           size > most_body_bytes(request);
-}
-
 static void refuse_large_body(HttpRequest *request, void *context) {
     (void)context;
     http_reply_problem(
@@ -193,6 +212,11 @@ static void refuse_for_memory(HttpRequest *request, void *context) {
                      &(Error){ERROR_BUSY, "too many large requests are arriving; try again shortly"});
 }
 
+static void refuse_for_stop(HttpRequest *request, void *context) {
+    (void)context;
+    http_reply_error(request, &(Error){ERROR_UNAVAILABLE, "the server is stopping"});
+}
+
 static void check_head(HttpRequest *request, void *context) {
     if (!guard_admit(request)) {
         return;
@@ -204,6 +228,29 @@ static void check_head(HttpRequest *request, void *context) {
     request_release(request); // nobody owes a reply until the body has come
 }
 
+// The client waits meanwhile, so a slow disk slows it down and fills no memory.
+static void lend_to_receiver(Connection *connection) {
+    HttpRequest *request = connection->request;
+    // Once the server is stopping, nobody would resume the connection.
+    HttpHandler *hand_over = connection->all->is_stopping ? refuse_for_stop : workers_dispatch_piece;
+    request_run_here(request_retain(request), hand_over, connection->all->workers);
+    if (!request->is_answered) {
+        connection->is_lent = true;
+        suspend(connection);
+    }
+}
+
+// A reply at this point closes the connection, so it is only for a body that should not be sent at all.
+static enum MHD_Result refuse_early_if_due(Connection *connection) {
+    const HttpRequest *request = connection->request;
+    int64_t size = http_declared_body_size(request);
+    connection->is_before_body = false;
+    connection->is_refused_early =
+        request->is_answered &&
+        (http_header(request, "Expect") || size > MIN(PIECE_BYTES, most_body_bytes(request)));
+    return connection->is_refused_early ? send_reply(connection) : MHD_YES;
+}
+
 static enum MHD_Result receive_head(Connection *connection, const char *method) {
     HttpRequest *request = connection->request;
     request->method = arena_copy_text(&request->arena, method);
@@ -213,17 +260,16 @@ static enum MHD_Result receive_head(Connection *connection, const char *method) 
         snprintf(detail, sizeof detail,
                  "the server is at its limit of %" PRId64 " connections (--max-connections)",
                  request->site.options.most_connections);
+        connection->is_refused_early = http_declared_body_size(request) > 0;
         return response_queue_refusal(connection->handle, MHD_HTTP_SERVICE_UNAVAILABLE, detail);
     }
     expect_request(connection);
     request_run_here(request_retain(request), check_head, NULL);
-
-    // A reply at this point closes the connection, so it is only for a body that should not be sent at all.
-    if (request->is_answered && (http_header(request, "Expect") ||
-                                 is_too_long_to_discard(request, http_declared_body_size(request)))) {
-        return send_reply(connection);
+    if (!request->is_answered && comes_in_pieces(request) && http_declared_body_size(request) > PIECE_BYTES) {
+        connection->is_before_body = true;
+        lend_to_receiver(connection);
     }
-    return MHD_YES;
+    return connection->is_lent ? MHD_YES : refuse_early_if_due(connection);
 }
 
 // Counts the bytes, since chunked encoding overrides Content-Length.
@@ -237,7 +283,8 @@ static enum MHD_Result receive_body(Connection *connection, const char *bytes, s
     expect_request(connection);
     connection->deadline = MIN(connection->deadline, earned);
     if (request->is_answered) {
-        return is_too_long_to_discard(request, (int64_t)connection->received) ? MHD_NO : MHD_YES;
+        return (int64_t)connection->received > most_bytes_to_discard(&request->site.options) ? MHD_NO
+                                                                                             : MHD_YES;
     }
     if (connection->received > limit) {
         request_run_here(request_retain(request), refuse_large_body, NULL);
@@ -253,17 +300,8 @@ static enum MHD_Result receive_body(Connection *connection, const char *bytes, s
     return MHD_YES;
 }
 
-// The client waits meanwhile, so a slow disk slows it down and fills no memory.
-static void lend_if_piece_is_full(Connection *connection) {
-    HttpRequest *request = connection->request;
-    if (request->is_answered || !comes_in_pieces(request) || request->body.size < PIECE_BYTES) {
-        return;
-    }
-    request_run_here(request_retain(request), workers_dispatch_piece, connection->all->workers);
-    if (!request->is_answered) {
-        connection->is_lent = true;
-        suspend(connection);
-    }
+static bool has_full_piece(const HttpRequest *request) {
+    return !request->is_answered && comes_in_pieces(request) && request->body.size >= PIECE_BYTES;
 }
 
 // Runs when the whole request has come, and again after each resume.
@@ -300,10 +338,15 @@ static enum MHD_Result on_access(void *context, struct MHD_Connection *handle, c
     if (connection->is_lent) {
         return connection->is_suspended ? MHD_YES : MHD_NO; // the client has gone, or the server is stopping
     }
+    if (connection->is_before_body) {
+        return refuse_early_if_due(connection);
+    }
     if (*size == 0) {
         return answer(connection);
     }
-    lend_if_piece_is_full(connection);
+    if (has_full_piece(connection->request)) {
+        lend_to_receiver(connection);
+    }
     if (connection->is_lent) {
         return MHD_YES; // these bytes are offered again
     }
@@ -354,11 +397,10 @@ void connections_wake(HttpRequest *request) {
     }
 }
 
-static void check_suspended(Connection *connection, double now) {
+static void check_suspended(Connection *connection, bool has_hung_up, double now) {
     HttpRequest *request = connection->request;
     double quiet_seconds = (double)request->site.options.idle_seconds / HEARTBEATS_AN_IDLE_TIME;
-    struct pollfd watch = {.fd = connection->socket, .events = POLLRDHUP};
-    if (poll(&watch, 1, 0) > 0) {
+    if (has_hung_up) {
         connection->client_has_gone = true;
         resume(connection);
     } else if (request->is_answered && now - connection->suspended_at > quiet_seconds) {
@@ -366,16 +408,37 @@ static void check_suspended(Connection *connection, double now) {
     }
 }
 
+static void check_arriving(const Connection *connection, bool has_hung_up, double now) {
+    if (now > connection->deadline) {
+        shutdown(connection->socket, SHUT_RDWR);
+    } else if (has_hung_up) {
+        // This wakes libmicrohttpd, which reads whatever is left and then finds the end.
+        shutdown(connection->socket, SHUT_RD);
+    }
+}
+
 void connections_sweep(Connections *connections) {
+    size_t count = connections->open.count;
+    struct pollfd *watched = NEW_ARRAY(struct pollfd, count);
+    for (size_t i = 0; i < count; i++) {
+        watched[i] = (struct pollfd){.fd = connections->open.items[i]->socket, .events = POLLRDHUP};
+    }
+    poll(watched, count, 0);
     double now = clock_seconds();
-    for (size_t i = 0; i < connections->open.count; i++) {
+    for (size_t i = 0; i < count; i++) {
         Connection *connection = connections->open.items[i];
         if (connection->is_suspended) {
-            check_suspended(connection, now);
-        } else if (connection->deadline > 0 && now > connection->deadline) {
-            shutdown(connection->socket, SHUT_RDWR);
+            check_suspended(connection, watched[i].revents != 0, now);
+        } else if (connection->deadline > 0) {
+            check_arriving(connection, watched[i].revents != 0, now);
         }
     }
+    free(watched);
+    connections->opened_since_sweep = 0;
+}
+
+bool connections_need_sweep(const Connections *connections) {
+    return (int64_t)connections->opened_since_sweep > connections->site.options.most_connections / 8;
 }
 
 void connections_begin_stop(Connections *connections) {

@@ -85,4 +85,6 @@ void request_continue_here(HttpRequest *request);
 void router_match(HttpRequest *request, Buffer *allowed);
 // Refuses parameters that are repeated, or that the route does not have.
 bool query_check(const HttpRequest *request, Error *error);
+// Lets a browser keep the coming reply under this ETag.
+void reply_add_version(HttpRequest *request, const char *tag);
 void reply_write_problem(int status, const char *detail, Buffer *body);

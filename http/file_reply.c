@@ -1,18 +1,15 @@
-// Sends files, with the ranges and conditions of RFC 9110.
+// Sends files, with the ranges of RFC 9110.
 #include <inttypes.h>
 #include <microhttpd.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/path.h"
 #include "base/text.h"
+#include "http/conditions.h"
 #include "http/exchange.h"
 #include "http/reply.h"
-
-#define DATE_FORMAT "%a, %d %b %Y %H:%M:%S GMT"
 
 typedef enum RangeKind {
     RANGE_WHOLE,
@@ -79,24 +76,15 @@ static RangeKind parse_range(const char *header, uint64_t size, uint64_t *first,
     return RANGE_PART;
 }
 
-static bool is_unmodified(const HttpRequest *request, time_t modified) {
-    const char *since = http_header(request, "If-Modified-Since");
-    struct tm date = {0};
-    return since && !http_header(request, "If-None-Match") && strptime(since, DATE_FORMAT, &date) &&
-           modified <= timegm(&date);
-}
-
-static bool range_is_for_this_version(const HttpRequest *request) {
+static bool range_is_for_this_version(const HttpRequest *request, const FileVersion *version) {
     const char *condition = http_header(request, "If-Range");
-    const NamedTexts *headers = &request->reply.headers;
-    return !condition || text_equal(condition, named_text_find(headers, "ETag", strcmp)) ||
-           text_equal(condition, named_text_find(headers, "Last-Modified", strcmp));
+    return !condition || text_equal(condition, version->tag) || text_equal(condition, version->date);
 }
 
-static void send_range(HttpRequest *request, uint64_t size, const char *file_name) {
+// `range` may be NULL.
+static void send_range(HttpRequest *request, const char *range, uint64_t size, const char *file_name) {
     uint64_t first = 0;
     uint64_t last = 0;
-    const char *range = range_is_for_this_version(request) ? http_header(request, "Range") : NULL;
     RangeKind kind = parse_range(range, size, &first, &last);
     if (kind == RANGE_UNSATISFIABLE) {
         http_add_header(request, "Content-Range", "bytes */%" PRIu64, size);
@@ -117,30 +105,43 @@ static void send_range(HttpRequest *request, uint64_t size, const char *file_nam
     request_finish(request);
 }
 
-void http_reply_file(HttpRequest *request, int descriptor, const char *file_name) {
+// On failure it has replied.
+static bool adopt_file(HttpRequest *request, int descriptor, const char *file_name, struct stat *status) {
     request->reply.file.is_open = true;
     request->reply.file.descriptor = descriptor;
-    struct stat status;
-    if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
+    if (fstat(descriptor, status) != 0 || !S_ISREG(status->st_mode)) {
         http_reply_problem(request, MHD_HTTP_FORBIDDEN, "%s is not a regular file", file_name);
-        return;
+        return false;
     }
+    return true;
+}
 
-    char date[64];
-    struct tm parts;
-    strftime(date, sizeof date, DATE_FORMAT, gmtime_r(&status.st_mtime, &parts));
-    http_add_header(request, "Last-Modified", "%s", date);
-    http_add_header(request, "Accept-Ranges", "bytes");
+void http_reply_file(HttpRequest *request, int descriptor, const char *file_name) {
+    struct stat status;
+    if (!adopt_file(request, descriptor, file_name, &status)) {
+        return;
+    }
+    int verdict = http_check_conditions(request, &status);
+    if (verdict == MHD_HTTP_PRECONDITION_FAILED) {
+        http_reply_problem(request, verdict, "%s is not the version that the request names", file_name);
+        return;
+    }
+    FileVersion version = http_file_version(&status);
+    http_add_header_text(request, "Last-Modified", version.date);
+    http_add_header_text(request, "Accept-Ranges", "bytes");
+    reply_add_version(request, version.tag);
+    if (verdict == MHD_HTTP_NOT_MODIFIED) {
+        http_reply(request, verdict, NULL, &(Buffer){0});
+        return;
+    }
+    const char *range = range_is_for_this_version(request, &version) ? http_header(request, "Range") : NULL;
+    send_range(request, range, (uint64_t)status.st_size, file_name);
+}
 
-    char version[80];
-    snprintf(version, sizeof version, "%jx-%jx-%jx.%lx", (uintmax_t)status.st_ino, (uintmax_t)status.st_size,
-             (uintmax_t)status.st_mtime, (unsigned long)status.st_mtim.tv_nsec);
-    if (http_reply_if_unchanged(request, version)) {
-        return;
+void http_reply_fresh_file(HttpRequest *request, int descriptor, const char *file_name) {
+    struct stat status;
+    if (adopt_file(request, descriptor, file_name, &status)) {
+        http_add_header_text(request, "Accept-Ranges", "none");
+        send_range(request, NULL, (uint64_t)status.st_size, file_name);
     }
-    if (is_unmodified(request, status.st_mtime)) {
-        http_reply(request, MHD_HTTP_NOT_MODIFIED, NULL, &(Buffer){0});
-        return;
-    }
-    send_range(request, (uint64_t)status.st_size, file_name);
 }

@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "http/conditions.h"
 #include "http/exchange.h"
 #include "http/url.h"
 
@@ -65,12 +66,15 @@ void http_reply_redirect(HttpRequest *request, const char *path) {
     reply_with(request, MHD_HTTP_SEE_OTHER, NULL, NULL);
 }
 
+void reply_add_version(HttpRequest *request, const char *tag) {
+    http_add_header_text(request, "ETag", tag);
+    http_add_header_text(request, "Cache-Control", "private, no-cache");
+}
+
 bool http_reply_if_unchanged(HttpRequest *request, const char *version) {
     char *tag = text_format("\"%s\"", version);
-    http_add_header_text(request, "ETag", tag);
-    http_add_header(request, "Cache-Control", "private, no-cache");
-    const char *held = http_header(request, "If-None-Match");
-    bool is_unchanged = held && (strstr(held, tag) || text_equal(held, "*"));
+    reply_add_version(request, tag);
+    bool is_unchanged = http_client_has_version(request, tag);
     free(tag);
     if (is_unchanged) {
         reply_with(request, MHD_HTTP_NOT_MODIFIED, NULL, NULL);
@@ -138,7 +142,7 @@ int http_status_of(ErrorKind kind) {
 void http_reply_error(HttpRequest *request, const Error *error) {
     if (error->kind == ERROR_BUSY) {
         http_add_header(request, "Retry-After", "1");
-    } else if (error->kind == ERROR_SYSTEM) {
+    } else if (error->kind == ERROR_SYSTEM || error->kind == ERROR_MEMORY) {
         log_error("%s %s: %s", request->method, request->path, error->message);
     }
     http_reply_problem(request, http_status_of(error->kind), "%s", error->message);

@@ -39,5 +39,8 @@ bool http_reply_if_unchanged(HttpRequest *request, const char *version);
 // Sends a regular file, honouring Range and conditional requests, and closes the descriptor. The type comes
 // from `file_name`, and is never one that a browser would run.
 void http_reply_file(HttpRequest *request, int descriptor, const char *file_name);
+// The same for a file that was made for this request. It goes whole, since a part of it would not fit a part
+// of the next one.
+void http_reply_fresh_file(HttpRequest *request, int descriptor, const char *file_name);
 // The type that http_reply_file gives a file of this name.
 const char *http_file_type(const char *file_name);

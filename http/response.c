@@ -63,11 +63,15 @@ static enum MHD_Result queue_guarded(struct MHD_Connection *connection, int stat
     return result;
 }
 
-enum MHD_Result response_queue(struct MHD_Connection *connection, Reply *reply,
+enum MHD_Result response_queue(struct MHD_Connection *connection, Reply *reply, bool is_head,
                                MHD_ContentReaderCallback read_stream, void *context) {
     struct MHD_Response *response = create_response(reply, read_stream, context);
     if (!response) {
         return MHD_NO;
+    }
+    if (is_head && reply->stream) {
+        // libmicrohttpd would send the last chunk of the body that it leaves out. HTTP/1.0 has no chunks.
+        MHD_set_response_options(response, MHD_RF_HTTP_VERSION_1_0_ONLY, MHD_RO_END);
     }
     for (size_t i = 0; i < reply->headers.count; i++) {
         MHD_add_response_header(response, reply->headers.items[i].name, reply->headers.items[i].value);

@@ -42,7 +42,8 @@ typedef struct HttpParameter {
 typedef void HttpHandler(HttpRequest *request, void *context);
 
 // Takes a long body piece by piece, on a worker and in order: http_body is the piece. It is called at least
-// once, and the route's handler follows the last call. To refuse the rest, it replies and returns false.
+// once, perhaps with no bytes, and the route's handler follows the last call. To refuse the rest, it replies
+// and returns false.
 typedef bool HttpReceiver(HttpRequest *request, void *context);
 
 typedef struct HttpRoute {

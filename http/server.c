@@ -13,7 +13,7 @@
 
 #define SWEEP_SECONDS 0.25
 // How long replies that are on their way get to leave when the server stops.
-#define DRAIN_SECONDS 0.5
+#define FAREWELL_SECONDS 0.5
 
 enum {
     DEFAULT_IDLE_SECONDS = 60
@@ -34,11 +34,13 @@ static bool wait_for_work(HttpServer *server, int mailbox, double longest) {
     if (MHD_get_timeout(server->daemon, &wanted) == MHD_YES && wanted < (unsigned)milliseconds) {
         milliseconds = (int)wanted;
     }
-    struct pollfd watched[] = {
+    const Drains *drains = &server->connections.drains;
+    struct pollfd watched[2 + MOST_DRAINS] = {
         {.fd = MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd, .events = POLLIN},
         {.fd = mailbox, .events = POLLIN},
     };
-    return poll(watched, COUNT_OF(watched), milliseconds) > 0 && watched[1].revents != 0;
+    drains_watch(drains, &watched[2]);
+    return poll(watched, 2 + drains->count, milliseconds) > 0 && watched[1].revents != 0;
 }
 
 // In place of waiting. Returns whether there is mail.
@@ -93,11 +95,13 @@ static void serve_until_stopped(HttpServer *server) {
     double next_sweep = 0;
     for (;;) {
         double now = clock_seconds();
-        if (now >= next_sweep) {
+        if (now >= next_sweep || connections_need_sweep(&server->connections)) {
             connections_sweep(&server->connections);
             next_sweep = now + SWEEP_SECONDS;
         }
-        double longest = server->connections.open.count > 0 ? next_sweep - now : -1;
+        drains_run(&server->connections.drains, now);
+        bool has_clients = server->connections.open.count + server->connections.drains.count > 0;
+        double longest = has_clients ? next_sweep - now : -1;
         bool lingers = linger_is_due(&server->connections.linger, now);
         bool has_mail = lingers ? linger(server) : wait_for_work(server, mailbox, longest);
         if (has_mail && !deliver_mail(server, &mail)) {
@@ -114,13 +118,15 @@ static void *run_http_thread(void *context) {
     serve_until_stopped(server);
 
     connections_begin_stop(&server->connections);
-    double deadline = clock_seconds() + DRAIN_SECONDS;
+    double deadline = clock_seconds() + FAREWELL_SECONDS;
     MHD_run(server->daemon);
     while (!connections_are_idle(&server->connections) && clock_seconds() < deadline) {
-        wait_for_work(server, -1, DRAIN_SECONDS / 10);
+        drains_close(&server->connections.drains);
+        wait_for_work(server, -1, FAREWELL_SECONDS / 10);
         MHD_run(server->daemon);
     }
     MHD_stop_daemon(server->daemon);
+    drains_close(&server->connections.drains);
     return NULL;
 }
 

@@ -41,7 +41,7 @@ static void reply_with_copy(HttpRequest *request, History *history, Bookmark boo
     }
     char *name = text_format("%s.orrery", stem);
     http_add_download_name(request, name);
-    http_reply_file(request, descriptor, name);
+    http_reply_fresh_file(request, descriptor, name);
     free(name);
 }
 

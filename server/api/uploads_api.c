@@ -1,6 +1,7 @@
 // The routes that change the uploads root: store a file as it arrives, make a folder, remove either.
 #include <string.h>
 
+#include "http/conditions.h"
 #include "server/api/route_support.h"
 #include "server/api/routes.h"
 #include "server/app/world_loading.h"
@@ -24,8 +25,18 @@ static bool names_folder(const HttpRequest *request) {
     return text_ends_with(http_path_value(request, "path"), "/");
 }
 
-static bool may_replace(const HttpRequest *request) {
-    return !text_equal(http_header(request, "If-None-Match"), "*");
+static bool meets_conditions(const struct stat *entry, const void *request) {
+    return http_check_conditions(request, entry) == 0;
+}
+
+static UploadCondition condition_of(const HttpRequest *request) {
+    return (UploadCondition){meets_conditions, request};
+}
+
+// Storing a part as the whole would lose the rest (RFC 9110, section 14.5).
+static bool check_is_whole(const HttpRequest *request, Error *error) {
+    return !http_header(request, "Content-Range") ||
+           error_set(error, ERROR_INVALID, "a file is stored whole: send all of it, without Content-Range");
 }
 
 static void destroy_upload(const void *upload) {
@@ -36,18 +47,15 @@ static void destroy_upload(const void *upload) {
 static Upload *begin_upload(HttpRequest *request, const App *app) {
     Error error;
     Upload *upload =
-        check_not_being_recorded(app, rooted_name(request), &error)
-            ? upload_begin(app->uploads, path_of(request), http_declared_body_size(request), &error)
+        check_is_whole(request, &error) && check_not_being_recorded(app, rooted_name(request), &error)
+            ? upload_begin(app->uploads, path_of(request), http_declared_body_size(request),
+                           condition_of(request), &error)
             : NULL;
     if (!upload) {
         http_reply_error(request, &error);
         return NULL;
     }
     arena_defer(http_arena(request), destroy_upload, upload);
-    if (upload_would_replace(upload) && !may_replace(request)) {
-        http_reply_problem(request, 412, "%s is there already", rooted_name(request));
-        return NULL;
-    }
     return *http_receiver_state(request) = upload;
 }
 
@@ -70,8 +78,9 @@ static void put_entry(HttpRequest *request, void *context) {
     Upload *upload = *http_receiver_state(request);
     Error error;
     bool was_there = false;
-    bool is_done = upload ? upload_finish(upload, may_replace(request) ? &was_there : NULL, &error)
-                          : uploads_make_folder(app->uploads, path_of(request), &was_there, &error);
+    bool is_done = upload ? upload_finish(upload, &was_there, &error)
+                          : uploads_make_folder(app->uploads, path_of(request), condition_of(request),
+                                                &was_there, &error);
     if (is_done || route_fail(request, &error)) {
         JsonReply reply;
         JsonWriter *json = json_reply_begin(&reply);
@@ -85,7 +94,7 @@ static void delete_entry(HttpRequest *request, void *context) {
     const App *app = context;
     Error error;
     bool is_removed = check_holds_no_live_recording(app, rooted_name(request), &error) &&
-                      uploads_remove(app->uploads, path_of(request), &error);
+                      uploads_remove(app->uploads, path_of(request), condition_of(request), &error);
     if (is_removed || route_fail(request, &error)) {
         http_reply_empty(request);
     }

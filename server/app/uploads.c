@@ -36,6 +36,7 @@ struct Upload {
     char *partial; // the hidden file that takes its bytes
     int descriptor;
     int64_t size, replaced_size; // the second is -1 if its name is free
+    UploadCondition condition;
     bool is_stored;
 };
 
@@ -134,6 +135,18 @@ static int64_t measure_entry(const Uploads *uploads, const char *resolved) {
     return charge;
 }
 
+static bool check_condition(const Uploads *uploads, const char *resolved, UploadCondition condition,
+                            Error *error) {
+    char *path = path_join(uploads->root.folder, resolved);
+    struct stat status;
+    bool is_there = stat(path, &status) == 0;
+    free(path);
+    return !condition.holds || condition.holds(is_there ? &status : NULL, condition.context) ||
+           error_set(error, ERROR_PRECONDITION, UPLOADS_ROOT ":%s %s", resolved,
+                     is_there ? "is there already, and does not meet the request's condition"
+                              : "is not there");
+}
+
 // What an entry of `size` bytes would add, with the folders that it needs.
 static int64_t measure_growth(const Uploads *uploads, const char *resolved, int64_t size) {
     int64_t growth = MAX(size, LEAST_CHARGE) - MAX(measure_entry(uploads, resolved), 0);
@@ -183,7 +196,8 @@ static bool add_entry(Uploads *uploads, const char *resolved, const char *partia
     return ok;
 }
 
-bool uploads_make_folder(Uploads *uploads, const char *path, bool *was_there, Error *error) {
+bool uploads_make_folder(Uploads *uploads, const char *path, UploadCondition condition, bool *was_there,
+                         Error *error) {
     char *resolved = resolve_new_name(uploads, path, error);
     if (!resolved) {
         return false;
@@ -191,7 +205,8 @@ bool uploads_make_folder(Uploads *uploads, const char *path, bool *was_there, Er
     char *whole = path_join(uploads->root.folder, resolved);
     pthread_mutex_lock(&uploads->lock);
     *was_there = file_is_folder(whole);
-    bool ok = *was_there || add_entry(uploads, resolved, NULL, 0, error);
+    bool ok = check_condition(uploads, resolved, condition, error) &&
+              (*was_there || add_entry(uploads, resolved, NULL, 0, error));
     pthread_mutex_unlock(&uploads->lock);
     free(whole);
     free(resolved);
@@ -209,7 +224,7 @@ static bool remove_entry(Uploads *uploads, const char *whole, const char *path, 
     return remove(whole) == 0 || errno == ENOENT || error_from_errno(error, "cannot remove %s", path);
 }
 
-bool uploads_remove(Uploads *uploads, const char *path, Error *error) {
+bool uploads_remove(Uploads *uploads, const char *path, UploadCondition condition, Error *error) {
     char *target = resolve_new_name(uploads, path, error);
     // The last step is not followed, since it may be a link.
     char *folder = text_format("%.*s", (int)(path_file_name(path) - path), path);
@@ -220,7 +235,7 @@ bool uploads_remove(Uploads *uploads, const char *path, Error *error) {
     } else if (ok) {
         char *whole = text_format("%s/%s/%s", uploads->root.folder, resolved, path_file_name(path));
         pthread_mutex_lock(&uploads->lock);
-        ok = remove_entry(uploads, whole, path, error);
+        ok = check_condition(uploads, target, condition, error) && remove_entry(uploads, whole, path, error);
         pthread_mutex_unlock(&uploads->lock);
         free(whole);
     }
@@ -252,23 +267,21 @@ static bool create_partial(Upload *upload, Error *error) {
     return upload->descriptor >= 0 || error_from_errno(error, "cannot store %s", upload->resolved);
 }
 
-Upload *upload_begin(Uploads *uploads, const char *path, int64_t expected_size, Error *error) {
+Upload *upload_begin(Uploads *uploads, const char *path, int64_t expected_size, UploadCondition condition,
+                     Error *error) {
     char *resolved = resolve_new_name(uploads, path, error);
     if (!resolved) {
         return NULL;
     }
     Upload *upload = NEW(Upload);
-    *upload =
-        (Upload){uploads, resolved, .descriptor = -1, .replaced_size = measure_entry(uploads, resolved)};
-    if (!reserve(upload, expected_size, true, error) || !create_partial(upload, error)) {
+    *upload = (Upload){uploads, resolved, .descriptor = -1, .replaced_size = measure_entry(uploads, resolved),
+                       .condition = condition};
+    if (!check_condition(uploads, resolved, condition, error) ||
+        !reserve(upload, expected_size, true, error) || !create_partial(upload, error)) {
         upload_destroy(upload);
         return NULL;
     }
     return upload;
-}
-
-bool upload_would_replace(const Upload *upload) {
-    return upload->replaced_size >= 0;
 }
 
 bool upload_append(Upload *upload, const void *bytes, size_t size, Error *error) {
@@ -285,15 +298,11 @@ bool upload_finish(Upload *upload, bool *replaced, Error *error) {
         return error_from_errno(error, "cannot store %s", upload->resolved);
     }
     pthread_mutex_lock(&uploads->lock);
-    bool is_taken = measure_entry(uploads, upload->resolved) >= 0;
-    upload->is_stored = is_taken && !replaced
-                            ? error_set(error, ERROR_CONFLICT, "%s is there already", upload->resolved)
-                            : add_entry(uploads, upload->resolved, upload->partial, upload->size, error);
+    *replaced = measure_entry(uploads, upload->resolved) >= 0;
+    upload->is_stored = check_condition(uploads, upload->resolved, upload->condition, error) &&
+                        add_entry(uploads, upload->resolved, upload->partial, upload->size, error);
     uploads->arriving_bytes -= upload->is_stored ? upload->size : 0;
     pthread_mutex_unlock(&uploads->lock);
-    if (replaced) {
-        *replaced = is_taken;
-    }
     return upload->is_stored;
 }
 

@@ -22,7 +22,7 @@ typedef struct Fixture {
 static bool store(Uploads *uploads, const char *path, const void *bytes, size_t size, bool *replaced,
                   Error *error) {
     bool unwanted;
-    Upload *upload = upload_begin(uploads, path, 0, error);
+    Upload *upload = upload_begin(uploads, path, 0, (UploadCondition){0}, error);
     bool is_stored = upload && upload_append(upload, bytes, size, error) &&
                      upload_finish(upload, replaced ? replaced : &unwanted, error);
     upload_destroy(upload);
