@@ -1,6 +1,7 @@
 #include "base/memory.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "base/attempt.h"
 #include "base/crash.h"
@@ -8,13 +9,17 @@
 
 // Returns once it is worth trying again.
 static void recover(int failures) {
-    // Another thread may have spent the reserve just now, so even without it there is a second try.
-    bool can_go_on = failures == 0;
+    enum {
+        MOST_WAITS = 200,
+        WAIT_MICROSECONDS = 10000
+    };
     memory_spend_reserve();
-    attempt_note_shortage(can_go_on);
-    if (!can_go_on) {
+    attempt_note_shortage(failures == 0);
+    if (failures > MOST_WAITS) {
         crash_abort("out of memory");
     }
+    // Whichever thread took the memory may be giving it back.
+    usleep(failures == 0 ? 0 : WAIT_MICROSECONDS);
 }
 
 void *memory_zeroed(size_t count, size_t size) {

@@ -2,19 +2,60 @@
 
 #include <malloc.h>
 #include <stdatomic.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 
 #include "base/attempt.h"
 #include "base/json_document.h"
 
 enum {
-    // It is never written to, so it takes addresses and no RAM.
+    // Next to none of it is written to, so it takes addresses and no RAM.
     RESERVE_BYTES = 32 << 20,
+    LEAST_PIECE_BYTES = 32 << 10,
+    STACK_ROOM_MEBIBYTES = 32,
     SMALL_BYTES = 1 << 20,
 };
 
+// What a shortage leaves behind is free in many small stretches, so the reserve may be in pieces.
+typedef struct Piece {
+    struct Piece *next;
+} Piece;
+
 static atomic_bool is_kept;
-static void *_Atomic reserve;
+static Piece *_Atomic reserve;
+
+// A heap that has once reached the limit seldom shrinks again, and threads' stacks cannot be in it.
+static char *stack_room;
+static atomic_int stack_room_left; // in mebibytes
+
+static void free_pieces(Piece *piece) {
+    while (piece) {
+        Piece *next = piece->next;
+        free(piece);
+        piece = next;
+    }
+}
+
+// As few as will make a reserve, or NULL.
+static Piece *take_pieces(void) {
+    Piece *pieces = NULL;
+    size_t left = RESERVE_BYTES;
+    for (size_t size = RESERVE_BYTES; left > 0 && size >= LEAST_PIECE_BYTES;) {
+        Piece *piece = malloc(size);
+        if (piece) {
+            piece->next = pieces;
+            pieces = piece;
+            left -= size;
+        } else {
+            size /= 2;
+        }
+    }
+    if (left > 0) {
+        free_pieces(pieces);
+        return NULL;
+    }
+    return pieces;
+}
 
 static bool is_limited(int resource) {
     struct rlimit limit;
@@ -25,18 +66,28 @@ void memory_keep_reserve(void) {
     // What one thread's heap has freed still counts against a limit, and is of no use to the others.
     if (is_limited(RLIMIT_DATA) || is_limited(RLIMIT_AS)) {
         mallopt(M_ARENA_MAX, 1);
+        stack_room = mmap(NULL, STACK_ROOM_MEBIBYTES << 20, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        stack_room_left = stack_room == MAP_FAILED ? 0 : STACK_ROOM_MEBIBYTES;
     }
-    reserve = malloc(RESERVE_BYTES);
+    reserve = take_pieces();
     is_kept = reserve != NULL;
     memory_use_reserve_for_new();
     json_use_memory_reserve();
 }
 
 bool memory_spend_reserve(void) {
-    void *spent = atomic_exchange(&reserve, NULL);
+    Piece *spent = atomic_exchange(&reserve, NULL);
     bool was_there = spent != NULL;
-    free(spent);
+    free_pieces(spent);
     return was_there;
+}
+
+bool memory_make_room_for_stack(void) {
+    int left = stack_room_left;
+    while (left > 0 && !atomic_compare_exchange_weak(&stack_room_left, &left, left - 1)) {
+    }
+    return left > 0 && munmap(stack_room + ((size_t)(left - 1) << 20), 1 << 20) == 0;
 }
 
 static bool is_available(size_t size) {
@@ -51,9 +102,11 @@ bool memory_renew_reserve(void) {
         return true;
     }
     // Taking back just what was freed would leave nothing.
-    void *renewed = is_available((size_t)2 * RESERVE_BYTES) ? malloc(RESERVE_BYTES) : NULL;
+    size_t needed = (size_t)2 * RESERVE_BYTES;
+    Piece *renewed = is_available(needed) || mallinfo2().fordblks >= needed ? take_pieces() : NULL;
     if (renewed) {
-        free(atomic_exchange(&reserve, renewed));
+        free_pieces(atomic_exchange(&reserve, renewed));
+        malloc_trim(0);
     }
     return renewed != NULL;
 }

@@ -24,3 +24,5 @@ bool memory_fail(Error *error);
 bool memory_spend_reserve(void);
 bool memory_renew_reserve(void);
 void memory_use_reserve_for_new(void);
+// For when a thread cannot start. Returns whether it is worth trying again.
+bool memory_make_room_for_stack(void);

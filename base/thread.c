@@ -1,9 +1,11 @@
 #include "base/thread.h"
 
+#include <errno.h>
 #include <signal.h>
 
 #include "base/crash.h"
 #include "base/memory.h"
+#include "base/memory_reserve.h"
 #include "base/numeric_mode.h"
 
 enum {
@@ -44,7 +46,10 @@ static int start(pthread_t *thread, pthread_attr_t *attributes, Launch launch) {
     pthread_attr_setguardsize(attributes, GUARD_BYTES);
     block_signals(attributes);
     Launch *copy = memory_copy(&launch, sizeof launch);
-    int failure = pthread_create(thread, attributes, run_thread, copy);
+    int failure;
+    do {
+        failure = pthread_create(thread, attributes, run_thread, copy);
+    } while (failure == EAGAIN && memory_make_room_for_stack());
     pthread_attr_destroy(attributes);
     if (failure) {
         free(copy);

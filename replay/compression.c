@@ -2,7 +2,9 @@
 
 enum {
     COMPRESSION_LEVEL = 1,
+    // A frame that claims more is taken for damaged, unless it is within this many times its own size.
     MOST_UNPACKED_BYTES = 2000000000,
+    MOST_RATIO = 64,
 };
 
 const Buffer *compressor_pack(Compressor *compressor, const void *bytes, size_t size) {
@@ -29,7 +31,7 @@ void compressor_free(Compressor *compressor) {
 bool blob_unpack(const Buffer *packed, Buffer *bytes) {
     // Zstandard's codes for an unknown size and a bad header are larger still.
     unsigned long long size = ZSTD_getFrameContentSize(packed->data, packed->size);
-    if (size > MOST_UNPACKED_BYTES) {
+    if (size > MOST_UNPACKED_BYTES && size / MOST_RATIO > packed->size) {
         return false;
     }
     buffer_truncate(bytes, 0);

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/text.h"
 
@@ -29,6 +30,7 @@ static void database_fail(Database *database) {
     int code = sqlite3_errcode(database->connection) & 0xff;
     int system_code = sqlite3_system_errno(database->connection);
     const char *message = sqlite3_errmsg(database->connection);
+    database->failure_code = code;
     if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) {
         error_set(failure, ERROR_INVALID, "%s is damaged: %s", database->name, message);
     } else if (sqlite3_extended_errcode(database->connection) == SQLITE_READONLY_ROLLBACK) {
@@ -37,6 +39,8 @@ static void database_fail(Database *database) {
             "%s-journal holds another program's unfinished change: undo that by opening the recording in "
             "sqlite3, if you trust it, or delete the journal",
             database->name);
+    } else if (code == SQLITE_NOMEM) {
+        error_set(failure, ERROR_MEMORY, "%s: %s", database->name, message);
     } else if (code == SQLITE_FULL) {
         error_set(failure, ERROR_SYSTEM, "%s: the disk is full", database->name);
     } else if ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && system_code) {
@@ -73,24 +77,42 @@ static void watch_forks(void) {
     pthread_atfork(take_shared_locks, release_shared_locks, release_shared_locks);
 }
 
-Database *database_open(const char *path, const char *name, int flags, Error *error) {
+static Database *connect_to(const char *location, const char *name, int flags, Error *error) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_forks);
     Database *database = NEW(Database);
     database->name = text_copy(name);
-    // SQLite gives names such as ":memory:" and "file:x" other meanings.
-    char *plain_path = path ? text_format("%s%s", path[0] == '/' ? "" : "./", path) : text_copy("");
-    if (sqlite3_open_v2(plain_path, &database->connection, flags | SQLITE_OPEN_NOMUTEX, NULL) == SQLITE_OK) {
+    database->private_lock = -1;
+    if (sqlite3_open_v2(location, &database->connection, flags | SQLITE_OPEN_NOMUTEX, NULL) == SQLITE_OK) {
         sqlite3_busy_timeout(database->connection, BUSY_MILLISECONDS);
         distrust_file(database->connection);
     } else {
         database_fail(database);
     }
-    free(plain_path);
     if (!database_check(database, error)) {
         database_close(database);
         return NULL;
     }
+    return database;
+}
+
+Database *database_open(const char *path, const char *name, int flags, Error *error) {
+    // SQLite gives names such as ":memory:" and "file:x" other meanings.
+    char *plain_path = path ? text_format("%s%s", path[0] == '/' ? "" : "./", path) : text_copy("");
+    Database *database = connect_to(plain_path, name, flags, error);
+    free(plain_path);
+    return database;
+}
+
+Database *database_open_with(const char *path, const char *parameters, int flags, Error *error) {
+    Buffer uri = {0};
+    buffer_append_text(&uri, path[0] == '/' ? "file:" : "file:./");
+    for (const char *at = path; *at; at++) {
+        buffer_printf(&uri, "%%%02x", (unsigned char)*at);
+    }
+    buffer_printf(&uri, "?%s", parameters);
+    Database *database = connect_to(uri.data, path, flags | SQLITE_OPEN_URI, error);
+    buffer_free(&uri);
     return database;
 }
 
@@ -104,6 +126,9 @@ void database_close(Database *database) {
     }
     map_free(&database->statements);
     sqlite3_close_v2(database->connection);
+    if (database->private_lock >= 0) {
+        close(database->private_lock);
+    }
     free(database->name);
     free(database);
 }

@@ -17,6 +17,8 @@ typedef struct Database {
     char *name; // for messages
     Map statements;
     Error failure;
+    int failure_code; // SQLite's primary code for the latest failure
+    int private_lock; // closed with it, unless it is -1; see recording_access.h
 } Database;
 
 // Text and bytes are not copied: they must last until the statement has run.
@@ -50,6 +52,8 @@ static inline SqlValue sql_blob(const void *bytes, size_t size) {
 
 // Trusts nothing in the file: its triggers and views never run. A NULL `path` is a file with no name.
 Database *database_open(const char *path, const char *name, int flags, Error *error);
+// The same with the parameters of an SQLite URI, such as "immutable=1". Its path is its name.
+Database *database_open_with(const char *path, const char *parameters, int flags, Error *error);
 // Accepts NULL.
 void database_close(Database *database);
 

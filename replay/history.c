@@ -225,6 +225,10 @@ static bool is_due(int every, int64_t tick) {
 // Saving costs as much for a sleeper as for any body, so a world that is mostly asleep is saved less often.
 // The cost of checkpoints then follows the awake bodies, and the steps between two stay cheap.
 static bool checkpoint_is_due(const History *history, HistoryRun *run, const World *world) {
+    if (run->wants_checkpoint && history->options.checkpoint_every != HISTORY_NEVER) {
+        run->wants_checkpoint = false;
+        return true;
+    }
     if (history->options.checkpoint_every) {
         return is_due(history->options.checkpoint_every, world_tick(world));
     }
@@ -311,6 +315,22 @@ void history_add_batch(History *history, int run, const CommandBatch *batch) {
     pthread_mutex_unlock(&history->lock);
 }
 
+void history_want_checkpoint(History *history, int run) {
+    pthread_mutex_lock(&history->lock);
+    live_run(history, run)->wants_checkpoint = true;
+    pthread_mutex_unlock(&history->lock);
+}
+
+typedef struct Saving {
+    const World *world;
+    Buffer *checkpoint;
+} Saving;
+
+static void save_checkpoint(void *context) {
+    const Saving *saving = context;
+    world_save(saving->world, saving->checkpoint);
+}
+
 const Snapshot *history_add_tick_and_share(History *history, int run, const World *world) {
     if (history->options.keeps_no_ticks) {
         pthread_mutex_lock(&history->lock);
@@ -324,7 +344,10 @@ const Snapshot *history_add_tick_and_share(History *history, int run, const Worl
     job.run = live_run(history, run);
     pthread_mutex_unlock(&history->lock);
     if (checkpoint_is_due(history, job.run, world)) {
-        world_save(world, &job.checkpoint);
+        // One that does not fit in memory only makes seeks longer.
+        if (!attempt_run(save_checkpoint, &(Saving){world, &job.checkpoint}, NULL, NULL)) {
+            buffer_free(&job.checkpoint);
+        }
     }
     lock_for_job(history);
     ASSERT(job.tick == job.run->last_tick + 1);

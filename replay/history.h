@@ -83,8 +83,17 @@ void history_add_pose(History *history, int run, const World *world);
 // Nothing more will be added, so the budget may drop it. `halt_reason` may be NULL.
 void history_finish_run(History *history, int run, const char *halt_reason);
 
-// Returns once all that was handed over is on disk. Without it, that takes under a second.
+// Has the tick that is added next checkpointed, unless none are.
+void history_want_checkpoint(History *history, int run);
+
+// Returns once all that was handed over is on disk. Without it, that takes under a second. Fails if the file
+// has been deleted.
 bool history_flush(History *history, Error *error);
+// For a program that is stopping: the recorder no longer waits for as long as another has the file locked.
+void history_hurry(History *history);
+// Fails with ERROR_LIMIT if a temporary history has outgrown its budget, and this run has had its share.
+// Cheap enough for every tick.
+bool history_run_may_grow(History *history, int run, Error *error);
 // Whether the queue is less than half full, so that a few small additions will not wait.
 bool history_has_room(History *history);
 

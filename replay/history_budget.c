@@ -149,20 +149,51 @@ static void make_room(History *history) {
     }
 }
 
+// A run has had its share when it holds half of what would be its even part of the budget.
+static void mark_overgrown_runs(History *history) {
+    pthread_mutex_lock(&history->lock);
+    int64_t live_count = 0;
+    for (size_t i = 0; i < history->runs.count; i++) {
+        live_count += history->runs.items[i]->scene != NULL;
+    }
+    for (size_t i = 0; i < history->runs.count; i++) {
+        HistoryRun *run = history->runs.items[i];
+        run->is_overgrown = 2 * live_count * run->stored.lasting_bytes > history->options.budget_bytes;
+    }
+    pthread_mutex_unlock(&history->lock);
+}
+
+bool history_run_may_grow(History *history, int run, Error *error) {
+    if (!__atomic_load_n(&history->is_outgrown, __ATOMIC_RELAXED)) {
+        return true;
+    }
+    pthread_mutex_lock(&history->lock);
+    bool is_overgrown = history->runs.items[run - 1]->is_overgrown;
+    pthread_mutex_unlock(&history->lock);
+    return !is_overgrown ||
+           error_set(error, ERROR_LIMIT,
+                     "the hashes, commands and events of run %d have filled the temporary recording "
+                     "(--history-budget): reset the world, or serve it with --record",
+                     run);
+}
+
 void history_keep_budget(History *history) {
+    make_room(history);
     int64_t budget = history->options.budget_bytes;
     int64_t used = history_used_bytes(history);
-    if (used > history->size_to_thin_at) {
-        EXECUTE(history->database, "BEGIN IMMEDIATE");
-        make_room(history);
-        EXECUTE(history->database, "COMMIT");
-        used = history_used_bytes(history);
-        if (used > budget && history->size_to_thin_at == budget) {
-            log_warning("%s has outgrown --history-budget: the commands, hashes and events of live runs are "
-                        "never dropped",
-                        history->name);
-        }
-        history->size_to_thin_at = used > budget ? used + budget / 8 : budget;
+    if (used > budget && history->size_to_thin_at == budget) {
+        log_warning("%s has outgrown --history-budget: the commands, hashes and events of live runs are "
+                    "never dropped",
+                    history->name);
     }
+    history->size_to_thin_at = used > budget ? used + budget / 8 : budget;
+    mark_overgrown_runs(history);
+    __atomic_store_n(&history->is_outgrown, used > budget && history->claim < 0, __ATOMIC_RELAXED);
     metric_set(&size_metric, (double)used);
+}
+
+bool history_is_over_budget(History *history) {
+    int64_t used = history_used_bytes(history);
+    metric_set(&size_metric, (double)used);
+    return used > history->size_to_thin_at;
 }

@@ -62,13 +62,16 @@ static bool restart(HistoryCursor *cursor, int run, int64_t tick, const Buffer *
         return false;
     }
     World *world = checkpoint ? world_restore(scene, checkpoint->data, checkpoint->size, cursor->pool, error)
-                              : world_create(scene, cursor->pool);
+                              : world_try_create(scene, cursor->pool, error);
     scene_release(scene);
     if (!world) {
         return error_prefix(error, "%s: tick %" PRId64 " of run %d", cursor->history->name, tick, run);
     }
-    cursor->playback =
-        (Playback){.world = world, .script = cursor->history, .script_run = run, .checks_hashes = true};
+    cursor->playback = (Playback){.world = world,
+                                  .script = cursor->history,
+                                  .script_run = run,
+                                  .checks_hashes = true,
+                                  .may_abandon = true};
     if (world_tick(world) != tick) {
         return history_damaged(cursor->history, error, "the checkpoint of tick %" PRId64 " is another's",
                                tick);

@@ -216,7 +216,7 @@ bool history_close(History *history, Error *error) {
         crash_set_rescue(NULL, NULL);
     }
     history_stop_writer(history);
-    bool sound = history_is_sound(history, error);
+    bool sound = history_check_kept(history, error);
     free_history(history);
     return sound;
 }

@@ -23,7 +23,8 @@ typedef struct StoredRun {
     int64_t last_tick;
     bool is_changed; // since its row was written
     bool is_finished;
-    bool is_trimmed; // by the budget, down to `last_tick`
+    bool is_trimmed;       // by the budget, down to `last_tick`
+    int64_t lasting_bytes; // about what it has stored that the budget cannot drop while it is live
     PoseWriter poses;
 } StoredRun;
 
@@ -41,8 +42,10 @@ typedef struct HistoryRun {
     WorldLimits limits; // constant, and its origin's
     char *world, *engine, *halt;
     bool finished, dropped;
-    const Scene *scene;  // while it is live
-    size_t unsaved_work; // since the last checkpoint; belongs to whichever thread has its world
+    bool is_overgrown;     // see history_run_may_grow
+    const Scene *scene;    // while it is live
+    size_t unsaved_work;   // since the last checkpoint; belongs to whichever thread has its world
+    bool wants_checkpoint; // likewise
     StoredRun stored;
 } HistoryRun;
 
@@ -93,6 +96,7 @@ struct History {
     int64_t commit_deadline; // on the monotonic clock; 0 if nothing waits for a commit
     pthread_cond_t has_work, has_room;
     bool is_closing;
+    Cancel hurry;
     bool has_failed; // atomic; `failure` is constant once it is set
     Error failure;
     pthread_t writer;
@@ -104,6 +108,7 @@ struct History {
     ARRAY(HistoryRun *) changed_runs;
     Compressor compressor;
     int64_t size_to_thin_at;
+    bool is_outgrown; // atomic: dropping all that it may has not brought it within its budget
 };
 
 // history.c
@@ -187,6 +192,8 @@ Database *history_enter(History *history);
 bool history_leave(History *history, Error *error);
 // Needs the database. A failure becomes the history's.
 void history_commit(History *history);
+// Needs the database. Fails if a write has, or the file is gone.
+bool history_check_kept(History *history, Error *error);
 
 // history_rows.c: these need the database.
 
@@ -195,7 +202,9 @@ void history_store_job(History *history, const WriteJob *job);
 void history_store_changed_runs(History *history);
 void event_log_append(Buffer *log, const Event *event);
 
-// history_budget.c: these need the database, with no transaction open.
+// history_budget.c: these need the database.
 
 int64_t history_used_bytes(History *history);
+bool history_is_over_budget(History *history);
+// In a transaction.
 void history_keep_budget(History *history);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "replay/history_private.h"
+#include "replay/stored_assets.h"
 
 // Long ranges are read in pieces, so that the writer never waits long for the database.
 enum {
@@ -301,6 +302,7 @@ bool history_fetch_asset(void *context, Digest id, StoredAsset *stored, Error *e
         column_append(row, 1, &stored->name);
         column_append(row, 2, &packed);
     }
+    stored_asset_read_rest(database, text.text, &packed);
     bool fetched =
         history_leave(history, error) &&
         (found || error_set(error, ERROR_NOT_FOUND, "%s has no asset %s", history->name, text.text)) &&

@@ -2,7 +2,12 @@
 #include <string.h>
 
 #include "replay/history_private.h"
+#include "replay/stored_assets.h"
 #include "replay/stored_limits.h"
+
+enum {
+    ROW_BYTES = 28 // about, for a tick and its hash
+};
 
 static void put_optional_string(Buffer *log, const char *text) {
     buffer_put_u8(log, text != NULL);
@@ -42,8 +47,7 @@ static void store_assets(History *history, const AssetSet *assets) {
         DigestText id = digest_text(asset->id);
         if (!QUERY_INT(database, 0, "SELECT 1 FROM asset WHERE id = ?", sql_text(id.text))) {
             const Buffer *packed = compressor_pack(&history->compressor, asset->bytes, asset->size);
-            EXECUTE(database, "INSERT INTO asset VALUES (?, ?, ?, ?)", sql_text(id.text),
-                    sql_int(asset->kind), sql_text(asset->name), sql_blob(packed->data, packed->size));
+            stored_asset_write(database, id.text, asset->kind, asset->name, packed);
         }
     }
 }
@@ -86,10 +90,14 @@ static void store_tick(History *history, const WriteJob *job) {
     if (job->checkpoint.size > 0) {
         const Buffer *packed =
             compressor_pack(&history->compressor, job->checkpoint.data, job->checkpoint.size);
-        EXECUTE(database, "INSERT INTO checkpoint VALUES (?, ?, ?)", run, tick,
-                sql_blob(packed->data, packed->size));
+        // One that SQLite would refuse only makes seeks longer.
+        if (packed->size + ROW_BYTES < (size_t)sqlite3_limit(database->connection, SQLITE_LIMIT_LENGTH, -1)) {
+            EXECUTE(database, "INSERT INTO checkpoint VALUES (?, ?, ?)", run, tick,
+                    sql_blob(packed->data, packed->size));
+        }
     }
     job->run->stored.last_tick = job->tick;
+    job->run->stored.lasting_bytes += ROW_BYTES + (int64_t)job->events.size;
     mark_changed(history, job->run);
 }
 
@@ -116,6 +124,7 @@ static void store_batch(History *history, const WriteJob *job) {
             "(SELECT coalesce(max(sequence) + 1, 0) FROM command WHERE run = ?1 AND tick = ?2), ?3)",
             sql_int(job->run->number), sql_int(job->tick), sql_text(json));
     store_assets(history, &job->batch->assets);
+    job->run->stored.lasting_bytes += ROW_BYTES + (int64_t)strlen(json);
     free(json);
 }
 

@@ -103,6 +103,27 @@ static void move_to_temporary_file(History *history) {
     history->is_read_only = false;
 }
 
+// Another program may hold the write lock for any time, as to make an index. Each try waits a while.
+static void begin_transaction(History *history) {
+    Database *database = history->database;
+    for (int tries = 0;; tries++) {
+        EXECUTE(database, "BEGIN IMMEDIATE");
+        bool is_locked = database->failure.kind != ERROR_NONE && database->failure_code == SQLITE_BUSY;
+        if (!is_locked || cancel_requested(&history->hurry)) {
+            break;
+        }
+        database_check(database, NULL);
+        if (tries == 0) {
+            log_warning("another program has %s locked, and the recorder waits for it", history->name);
+        }
+    }
+    history->in_transaction = true;
+}
+
+void history_hurry(History *history) {
+    cancel_request(&history->hurry);
+}
+
 static void store_job(History *history, const WriteJob *job) {
     if (history->is_read_only && history_is_sound(history, NULL)) {
         move_to_temporary_file(history);
@@ -111,8 +132,7 @@ static void store_job(History *history, const WriteJob *job) {
         return;
     }
     if (!history->in_transaction) {
-        EXECUTE(history->database, "BEGIN IMMEDIATE");
-        history->in_transaction = true;
+        begin_transaction(history);
     }
     history_store_job(history, job);
     check_writes(history);
@@ -171,10 +191,13 @@ void history_commit(History *history) {
     EXECUTE(history->database, "COMMIT");
     check_writes(history);
     history->in_transaction = false;
-    if (history_is_sound(history, NULL)) {
+    if (history_is_sound(history, NULL) && history_is_over_budget(history)) {
+        begin_transaction(history);
         history_keep_budget(history);
-        check_writes(history);
+        EXECUTE(history->database, "COMMIT");
+        history->in_transaction = false;
     }
+    check_writes(history);
     trace_end(span);
     metric_add(&commits, 1);
 }
@@ -239,9 +262,19 @@ void history_stop_writer(History *history) {
     pthread_cond_destroy(&history->has_room);
 }
 
+bool history_check_kept(History *history, Error *error) {
+    bool is_deleted = history->claim >= 0 && recording_file_is_deleted(history->database, history->claim);
+    return history_is_sound(history, error) &&
+           (!is_deleted ||
+            error_set(error, ERROR_SYSTEM,
+                      "%s has been deleted, so the recording lasts only as long as this program",
+                      history->name));
+}
+
 bool history_flush(History *history, Error *error) {
     history_enter(history);
     history_commit(history);
+    bool is_kept = history_check_kept(history, error);
     history_leave(history, NULL);
-    return history_is_sound(history, error);
+    return is_kept;
 }

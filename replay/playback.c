@@ -46,6 +46,9 @@ static bool apply_batch(Playback *playback, const BatchText *text, Error *error)
     if (applied) {
         return true;
     }
+    if (refusal.kind == ERROR_MEMORY) {
+        return error_set(error, refusal.kind, "%s", refusal.message);
+    }
     error_prefix(&refusal, "a command stamped %" PRId64 " no longer applies", text->tick);
     if (playback->skips_refused) {
         text_list_add(&playback->skipped, "%s", refusal.message);
@@ -91,13 +94,18 @@ bool playback_check(Playback *playback, Error *error) {
     return same;
 }
 
-static bool playback_step(Playback *playback, Error *error) {
+static bool is_cancelled(const void *cancel) {
+    return cancel_requested(cancel);
+}
+
+static bool playback_step(Playback *playback, const Cancel *cancel, Error *error) {
     if (!playback_apply(playback, error)) {
         return false;
     }
     size_t index = (size_t)(world_tick(playback->world) - playback->window_start);
-    if (!world_step(playback->world, error)) {
-        playback->fault = PLAYBACK_HALTED;
+    Interruption interruption = {is_cancelled, cancel};
+    if (!world_step_unless(playback->world, playback->may_abandon ? &interruption : NULL, error)) {
+        playback->fault = world_is_abandoned(playback->world) ? PLAYBACK_FILE_FAULT : PLAYBACK_HALTED;
         return false;
     }
     if (playback->record) {
@@ -119,7 +127,7 @@ bool playback_run_to(Playback *playback, int64_t tick, const Cancel *cancel, Err
             playback->fault = PLAYBACK_FILE_FAULT;
             return false;
         }
-        if (!playback_step(playback, error)) {
+        if (!playback_step(playback, cancel, error)) {
             return false;
         }
     }

@@ -17,6 +17,7 @@ typedef struct Playback {
     World *world;    // playback_free destroys it
     History *script; // where commands come from, or NULL
     int script_run;
+    bool may_abandon;   // the world, for a Cancel in the middle of a tick
     bool checks_hashes; // against the script's, as far as it goes
     bool skips_refused; // a recorded command that no longer applies is a warning
     History *record;    // where commands and ticks go, or NULL

@@ -5,7 +5,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,13 +12,13 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "replay/packed_recording.h"
+#include "replay/recording_access.h"
 
 enum {
     APPLICATION_ID = 0x4f525259, // "ORRY"
     APPLICATION_ID_OFFSET = 68,
-    // The bytes on which SQLite takes its shared lock.
-    SHARED_LOCK_START = 0x40000002,
-    SHARED_LOCK_SIZE = 510,
+    WRITE_VERSION_OFFSET = 18, // 2 in WAL mode
+    FINISH_MILLISECONDS = 500,
     PAGES_BETWEEN_PAUSES = 1024,
     WRITE_FLAGS = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE,
 };
@@ -98,7 +97,37 @@ static bool check_format(Database *database, Error *error) {
            error_set(error, ERROR_INVALID, "%s is damaged: a table is missing or altered", database->name);
 }
 
-static Database *open_checked(const char *path, int flags, Error *error) {
+static bool is_in_wal_mode(const char *path) {
+    return has_bytes_at(path, WRITE_VERSION_OFFSET, "\2");
+}
+
+static Database *keep_if_ours(Database *database, Error *error) {
+    if (database && !check_format(database, error)) {
+        database_close(database);
+        return NULL;
+    }
+    return database;
+}
+
+static bool lacks_room_for_index(Database *reader) {
+    QUERY_INT(reader, 0, "PRAGMA user_version");
+    return !database_check(reader, NULL) &&
+           (reader->failure_code == SQLITE_CANTOPEN || reader->failure_code == SQLITE_READONLY);
+}
+
+static Database *open_reader(const char *path, Error *error) {
+    bool has_index = is_in_wal_mode(path);
+    if (!has_index || !recording_is_on_network(path)) {
+        Database *reader = database_open(path, path, SQLITE_OPEN_READONLY, error);
+        if (!reader || !has_index || !lacks_room_for_index(reader)) {
+            return reader;
+        }
+        database_close(reader);
+    }
+    return recording_open_privately(path, SQLITE_OPEN_READONLY, error);
+}
+
+Database *recording_file_read(const char *path, Error *error) {
     if (!is_regular_file(path, error)) {
         return NULL;
     }
@@ -111,48 +140,17 @@ static Database *open_checked(const char *path, int flags, Error *error) {
                   "%s is not a recording: make one with `orrery run SCENE --record FILE`", path);
         return NULL;
     }
-    Database *database = database_open(path, path, flags, error);
+    Database *database = open_reader(path, error);
     if (database && recording_is_packed(database)) {
-        Database *whole = flags == SQLITE_OPEN_READONLY ? recording_unpack(database, path, error) : NULL;
-        if (flags != SQLITE_OPEN_READONLY) {
-            error_set(error, ERROR_INVALID, "%s is a baseline, which only `orrery test --update` writes",
-                      path);
-        }
+        Database *whole = recording_unpack(database, path, error);
         database_close(database);
         return whole;
     }
-    if (database && !check_format(database, error)) {
-        database_close(database);
-        return NULL;
-    }
-    return database;
-}
-
-Database *recording_file_read(const char *path, Error *error) {
-    return open_checked(path, SQLITE_OPEN_READONLY, error);
+    return keep_if_ours(database, error);
 }
 
 static int claim_file(const char *path, Error *error) {
-    if (!is_regular_file(path, error)) {
-        return -1;
-    }
-    int descriptor = open(path, O_RDWR | O_CLOEXEC);
-    if (descriptor < 0) {
-        error_from_errno(error, "cannot write %s", path);
-    } else if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-        error_set(error, ERROR_CONFLICT, "another program is recording to %s", path);
-        close(descriptor);
-        return -1;
-    }
-    return descriptor;
-}
-
-// Closing any descriptor of a file drops the process's POSIX locks on it, and the next reader would then take
-// itself for the last and delete the live log. This copy of SQLite's lock goes only with its own descriptor.
-static void set_lasting_lock(int claim, short type) {
-    struct flock lock = {
-        .l_type = type, .l_whence = SEEK_SET, .l_start = SHARED_LOCK_START, .l_len = SHARED_LOCK_SIZE};
-    fcntl(claim, F_OFD_SETLK, &lock);
+    return is_regular_file(path, error) ? recording_claim(path, error) : -1;
 }
 
 // A rollback journal on disk could be left by a kill, and only a writer can clear one. Changing the mode
@@ -169,7 +167,15 @@ static Database *open_for_writing(const char *path, Error *error) {
         return NULL;
     }
     database_close(reader);
-    return open_checked(path, SQLITE_OPEN_READWRITE, error);
+    Database *writer = recording_is_on_network(path)
+                           ? recording_open_privately(path, SQLITE_OPEN_READWRITE, error)
+                           : database_open(path, path, SQLITE_OPEN_READWRITE, error);
+    if (writer && recording_is_packed(writer)) {
+        error_set(error, ERROR_INVALID, "%s is a baseline, which only `orrery test --update` writes", path);
+        database_close(writer);
+        return NULL;
+    }
+    return keep_if_ours(writer, error);
 }
 
 Database *recording_file_write(const char *path, int *claim, Error *error) {
@@ -183,7 +189,7 @@ Database *recording_file_write(const char *path, int *claim, Error *error) {
         database_script(
             database, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 1");
         if (database_check(database, error)) {
-            set_lasting_lock(*claim, F_RDLCK);
+            recording_set_lasting_lock(*claim, database->private_lock < 0);
             return database;
         }
     }
@@ -195,13 +201,45 @@ Database *recording_file_write(const char *path, int *claim, Error *error) {
     return NULL;
 }
 
+bool recording_file_is_deleted(const Database *database, int claim) {
+    struct stat facts;
+    // NFS only renames a file that is deleted while it is open.
+    return fstat(claim, &facts) != 0 || facts.st_nlink == 0 ||
+           (database->private_lock >= 0 && !file_exists(database->name));
+}
+
+static bool fill_keeping_mode(Database *to, void *from, Error *error) {
+    struct stat facts;
+    return stat(sqlite3_db_filename(((Database *)from)->connection, "main"), &facts) == 0 &&
+           chmod(sqlite3_db_filename(to->connection, "main"), facts.st_mode) == 0 &&
+           recording_file_fill_from(to, from, error);
+}
+
+static bool has_moved(const Database *database) {
+    int is_moved = 0;
+    sqlite3_file_control(database->connection, "main", SQLITE_FCNTL_HAS_MOVED, &is_moved);
+    return is_moved;
+}
+
 void recording_file_finish(Database *database, int claim) {
-    set_lasting_lock(claim, F_UNLCK);
-    // If a reader or a full disk prevents these, the log stays beside the file, and nothing is lost.
+    recording_set_lasting_lock(claim, false);
+    sqlite3_busy_timeout(database->connection, FINISH_MILLISECONDS);
+    // If a full disk or another writer prevents these, the log stays beside the file, and nothing is lost.
     database_script(database, "PRAGMA wal_checkpoint(PASSIVE)");
     leave_wal_mode(database);
-    database_close(database);
-    close(claim);
+    bool is_in_use = !database_check(database, NULL) && database->failure_code == SQLITE_BUSY;
+    database_script(database, "BEGIN IMMEDIATE; ROLLBACK");
+    bool has_only_readers = is_in_use && database_check(database, NULL);
+    if (has_only_readers && !has_moved(database)) {
+        // They keep the old file, with no name, and a closed copy takes its place.
+        close(claim);
+        recording_file_save(sqlite3_db_filename(database->connection, "main"), true, fill_keeping_mode,
+                            database, NULL);
+        database_close(database);
+    } else {
+        database_close(database);
+        close(claim);
+    }
 }
 
 Database *recording_file_create_temporary(Error *error) {

@@ -16,6 +16,8 @@ Database *recording_file_create_temporary(Error *error);
 Database *recording_file_read(const char *path, Error *error);
 // `*claim` keeps other programs from writing or replacing the file.
 Database *recording_file_write(const char *path, int *claim, Error *error);
+// Of what recording_file_write gave. A file that was only moved is not.
+bool recording_file_is_deleted(const Database *database, int claim);
 // Closes what recording_file_write gave.
 void recording_file_finish(Database *database, int claim);
 

@@ -109,6 +109,12 @@ def test_the_unit_holds_an_awkward_prefix_whole(prefix):
     assert words == [f"{prefix}/bin/orrery", "serve", f"{prefix}/share/orrery/examples/demo.json", "--paused"]
 
 
+def test_the_unit_keeps_temporary_files_on_disk(prefix):
+    """Since systemd 257, DynamicUser alone means a RAM disk. Debian 13's /tmp is one too."""
+    lines = (prefix / "lib/systemd/system/orrery.service").read_text().splitlines()
+    assert {"PrivateTmp=yes", "Environment=TMPDIR=/var/tmp"} <= set(lines)
+
+
 def test_a_tilde_that_the_shell_left_means_the_home_folder(tmp_path):
     # Staged, so that a failure leaves no folder named ~ in the checkout.
     folders = [f"DESTDIR={tmp_path}/", "PREFIX=~/.local"]

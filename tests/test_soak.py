@@ -1,6 +1,7 @@
 """Repeats things many times over loopback, and checks that memory and descriptors stay flat.
 
-$ORRERY_SOAK_PERCENT shortens it. Under a sanitizer, its leak check stands in for the check on memory.
+$ORRERY_SOAK_PERCENT shortens it. A sanitizer holds freed memory back, so under one only its leak check
+applies, and `make test-proof` runs this without one too.
 """
 
 import os

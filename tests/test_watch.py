@@ -199,3 +199,55 @@ def test_a_saved_robot_starts_a_new_run_and_its_mesh_reloads(serve, tmp_path):
     save_by_renaming(tmp_path / "part.obj", mesh_of_size(2))
     wait_for_log(server, "reloaded", 2)
     assert height() == pytest.approx(1.8, abs=0.05)
+
+
+def picture_scene(*textures):
+    """The main view looks at the first texture."""
+    bodies = [ball(f"b{i}", [9 * i, 0, 0], texture=texture) for i, texture in enumerate(textures)]
+    return {"bodies": bodies, "views": [VIEW]}
+
+
+def test_a_half_written_file_is_not_read_when_its_neighbours_are_saved(serve, tmp_path):
+    save_in_place(tmp_path / "skin.png", png(RED))
+    save_in_place(tmp_path / "game.rules", b"var a = 1\n")
+    scene = {**picture_scene("skin.png"), "rules": {"file": "game.rules"}}
+    server = serve(write_scene(tmp_path, scene), "--paused", "--watch")
+    with open(tmp_path / "game.rules", "wb", buffering=0) as rules:
+        rules.write(b"var a = 2\n")
+        save_in_place(tmp_path / "skin.png", png(GREEN))
+        wait_for_log(server, "reloaded skin.png")
+        write_scene(tmp_path, {**scene, "seed": 5})
+        save_in_place(tmp_path / "skin.png", png(BLUE))
+        wait_for_log(server, "reloaded skin.png", 2)
+        assert server.get(f"{MAIN}/rules")["source"] == "var a = 1\n"
+        rules.write(b"var b = 3\n")
+    wait_for_log(server, "reloaded scene.json")
+    assert server.get(MAIN)["variables"] == {"a": 2, "b": 3} and server.get(MAIN)["seed"] == 5
+
+
+@pytest.mark.parametrize("swap", ["renamed link", "new link", "link behind a link", "folder"])
+def test_a_swapped_folder_anywhere_on_the_path_is_noticed(serve, tmp_path, swap):
+    for name, color in [("one", RED), ("two", GREEN)]:
+        (tmp_path / "store" / name / "maps").mkdir(parents=True)
+        save_in_place(tmp_path / "store" / name / "maps" / "skin.png", png(color))
+    for folder in ["scene", "art"]:
+        (tmp_path / folder).mkdir()
+    current, latest = tmp_path / "art" / "current", tmp_path / "store" / "latest"
+    latest.symlink_to("one")
+    current.symlink_to("../store/latest")
+    scene = write_scene(tmp_path / "scene", picture_scene("../art/current/maps/skin.png"))
+    server = serve(scene, "--paused", "--watch")
+    if swap == "new link":
+        current.unlink()
+        wait_for_log(server, "keeping the old")
+        current.symlink_to("../store/two")
+    elif swap == "folder":
+        (tmp_path / "store" / "one").rename(tmp_path / "store" / "old")
+        (tmp_path / "store" / "two").rename(tmp_path / "store" / "one")
+    else:
+        (tmp_path / "link").symlink_to(tmp_path / "store" / "two")
+        (tmp_path / "link").replace(current if swap == "renamed link" else latest)
+    wait_for_log(server, "reloaded")
+    assert strongest_color(server) == GREEN
+    save_in_place(current / "maps" / "skin.png", png(BLUE))
+    wait_for_log(server, "reloaded", 2)

@@ -59,6 +59,7 @@ soak: proof-setup
 test-proof: proof-setup
 	@+$(call sanitized,proof,orrery $(PROOF_UNITS:%=tests/%))
 	ORRERY_SOAK_PERCENT=1 $(call checked_pytest,proof) -m '' $(PROOF_TESTS) $(call unit_cases,$(PROOF_UNITS))
+	@$(MAKE) --no-print-directory soak ORRERY_SOAK_PERCENT=10 ARGS='-n $(JOBS)'
 
 # One after another, since each uses every core.
 test-long: proof-setup

@@ -126,8 +126,9 @@ static void apply_batch(HttpRequest *request, const BatchRequest *read) {
 }
 
 static bool reset(ConsoleRequest *console, Error *error) {
-    Branch *branch = branch_from_world(console->world, &(BranchPoint){.moment.tick = console->line.ticks},
-                                       http_cancel(console->request), error);
+    Branch *branch = branch_from_world(
+        console->world, &(BranchPoint){.moment.tick = console->line.ticks, .is_for_reset = true},
+        http_cancel(console->request), error);
     if (!branch) {
         return false;
     }

@@ -184,6 +184,7 @@ static void reset_world(HttpRequest *request, void *context) {
         return;
     }
     Error error;
+    reset.point.is_for_reset = true;
     Branch *branch = branch_from_world(world, &reset.point, http_cancel(request), &error);
     if (!branch) {
         http_reply_error(request, &error);

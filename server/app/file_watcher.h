@@ -1,5 +1,6 @@
-// Tells when files change on disk. It watches their folders, so it also sees a save that renames a new file
-// over the old one, and a file that appears. It sleeps while nothing happens.
+// Tells when files change on disk. It watches the folders on their paths, so it also sees a save that renames
+// a new file over the old one, a file that appears, and a link or folder that is swapped. It sleeps while
+// nothing happens.
 #pragma once
 
 #include "base/text.h"
@@ -7,7 +8,8 @@
 typedef struct FileWatcher FileWatcher;
 
 // Called on the watcher's own thread, once a burst of writes has settled. `changed` is in order of adding.
-typedef void FilesChanged(const TextList *changed, void *context);
+// Those that are `unfinished` are still being written, and will count as changed once they are closed.
+typedef void FilesChanged(const TextList *changed, const TextList *unfinished, void *context);
 
 FileWatcher *file_watcher_create(FilesChanged *changed, void *context, Error *error);
 // Returns once no call is running. Accepts NULL.

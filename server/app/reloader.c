@@ -19,8 +19,8 @@ struct Reloader {
     FileWatcher *watcher;
 
     pthread_mutex_t lock;
-    json_t *outline; // the scene without its pins, which is the same as long as only assets change
-    bool is_scene_refused;
+    json_t *outline;       // the scene without its pins, which is the same as long as only assets change
+    bool is_scene_waiting; // it was refused, or some of its files were being written
     WatchedAssets assets;
 };
 
@@ -62,9 +62,9 @@ static bool start_run(Reloader *reloader, const Scene *scene, Error *error) {
         return false;
     }
     int parent = (int)hosted_world_status(reloader->world).run;
-    Order reset = {ORDER_RESET, .branch = branch_from_scene(scene, parent, host_task_pool(app->host)),
+    Order reset = {ORDER_RESET, .branch = branch_from_scene(scene, parent, host_task_pool(app->host), error),
                    .keeps_pace = true};
-    return hosted_world_order_and_wait(reloader->world, &reset, error);
+    return reset.branch && hosted_world_order_and_wait(reloader->world, &reset, error);
 }
 
 static bool has_new_outline(const Reloader *reloader, const Scene *scene) {
@@ -85,7 +85,7 @@ static bool reload_scene(Reloader *reloader) {
 
     bool is_changed = !scene || has_new_outline(reloader, scene);
     bool has_begun = scene && is_changed && start_run(reloader, scene, &error);
-    reloader->is_scene_refused = is_changed && !has_begun;
+    reloader->is_scene_waiting = is_changed && !has_begun;
     if (has_begun) {
         adopt_scene(reloader, scene, read_at);
     }
@@ -140,18 +140,20 @@ static bool are_all_assets(const WatchedAssets *assets, const TextList *paths) {
     return true;
 }
 
-static void on_files_changed(const TextList *changed, void *context) {
+static void on_files_changed(const TextList *changed, const TextList *unfinished, void *context) {
     Reloader *reloader = context;
     if (hosted_world_status(reloader->world).closed) {
         return;
     }
     pthread_mutex_lock(&reloader->lock);
     // Mending an asset may be what a refused scene was waiting for.
-    bool may_change_scene = reloader->is_scene_refused || !are_all_assets(&reloader->assets, changed);
-    if (!may_change_scene || !reload_scene(reloader)) {
+    bool may_change_scene = reloader->is_scene_waiting || !are_all_assets(&reloader->assets, changed);
+    reloader->is_scene_waiting = may_change_scene;
+    if (!may_change_scene || unfinished->count > 0 || !reload_scene(reloader)) {
         for (size_t i = 0; i < reloader->assets.list.count; i++) {
-            if (uses_any(reloader->assets.list.items[i], changed)) {
-                reload_asset(reloader, reloader->assets.list.items[i]);
+            WatchedAsset *watched = reloader->assets.list.items[i];
+            if (uses_any(watched, changed) && !uses_any(watched, unfinished)) {
+                reload_asset(reloader, watched);
             }
         }
     }

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "base/memory_reserve.h"
 #include "base/trace.h"
 #include "http/server.h"
 #include "render_offscreen/frames/frame_service.h"
@@ -149,6 +150,7 @@ static bool serve_until_stopped(const Service *service, App *app, Error *error) 
     while (is_serving && sem_wait(&stop_requested) != 0) {
         // The signal that asks to stop also cuts the wait short.
     }
+    history_hurry(app->history);
     app_stop_drawing(app);
     http_server_stop(server);
     if (is_serving && service->ready_file) {
@@ -159,6 +161,7 @@ static bool serve_until_stopped(const Service *service, App *app, Error *error) 
 
 static ExitStatus run_service(const Service *service) {
     Error error;
+    memory_keep_reserve();
     trace_enable();
     catch_stop_signals();
     http_raise_descriptor_limit();

@@ -25,8 +25,9 @@ Branch *branch_of_simulation(World *world, int parent) {
     return memory_copy(&(Branch){.world = world, .parent = parent}, sizeof(Branch));
 }
 
-Branch *branch_from_scene(const Scene *scene, int parent, TaskPool *pool) {
-    return branch_of_simulation(world_create(scene, pool), parent);
+Branch *branch_from_scene(const Scene *scene, int parent, TaskPool *pool, Error *error) {
+    World *world = world_try_create(scene, pool, error);
+    return world ? branch_of_simulation(world, parent) : NULL;
 }
 
 void branch_destroy(Branch *branch) {
@@ -64,7 +65,7 @@ static bool find_end(HostedWorld *source, const BranchPoint *point, RunEnd *end,
                     .tick = TICK_NOW,
                     .batches_at_tick = BATCHES_UNCOUNTED,
                     .wants_batches_to_come = point->replays};
-    Order look = {ORDER_LOOK, .done = note_live_end, .context = end};
+    Order look = {ORDER_LOOK, .interrupts = point->is_for_reset, .done = note_live_end, .context = end};
     if (!status.recorded && !hosted_world_order_and_wait(source, &look, error)) {
         return false;
     }
@@ -105,7 +106,7 @@ static Branch *reseed(HostedWorld *source, int run, int64_t seed, Error *error) 
     if (!seeded) {
         return NULL;
     }
-    Branch *branch = branch_from_scene(seeded, run, source->services->pool);
+    Branch *branch = branch_from_scene(seeded, run, source->services->pool, error);
     scene_release(seeded);
     return branch;
 }

@@ -12,10 +12,11 @@ typedef struct BranchPoint {
     bool replays;  // keep the external commands from the moment on
     bool has_seed; // start again with another seed; the tick must be 0
     int64_t seed;
+    bool is_for_reset; // so it need not wait for a long tick to end
 } BranchPoint;
 
 // `parent` is the run that it replaces, or 0. `pool` may be NULL.
-Branch *branch_from_scene(const Scene *scene, int parent, TaskPool *pool);
+Branch *branch_from_scene(const Scene *scene, int parent, TaskPool *pool, Error *error);
 // Takes over a world at any tick. Unless that is 0, the history must be one that keeps no ticks.
 Branch *branch_of_simulation(World *world, int parent);
 Branch *branch_from_world(HostedWorld *source, const BranchPoint *point, const Cancel *cancel, Error *error);

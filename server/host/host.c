@@ -251,12 +251,12 @@ static bool begin_branch(HostedWorld *world, const WorldOrigin *origin, Error *e
 
 HostedWorld *host_open_branch(Host *host, const char *name, Branch *branch, const char *file, Error *error) {
     WorldOrigin origin = {name, "world", file, host->history, begin_branch, .branch = branch};
-    return add_world(host, &origin, error);
+    return branch ? add_world(host, &origin, error) : NULL;
 }
 
 HostedWorld *host_open_scene(Host *host, const char *name, const Scene *scene, const char *file,
                              Error *error) {
-    return host_open_branch(host, name, branch_from_scene(scene, 0, host->services.pool), file, error);
+    return host_open_branch(host, name, branch_from_scene(scene, 0, host->services.pool, error), file, error);
 }
 
 HostedWorld *host_fork(Host *host, const char *name, HostedWorld *source, const BranchPoint *point,

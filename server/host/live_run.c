@@ -2,8 +2,15 @@
 
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/metrics.h"
+#include "replay/history_cursor.h"
+
+enum {
+    // Recovering after such a tick must not take it again.
+    SLOW_TICK_NANOSECONDS = 100 * 1000 * 1000
+};
 
 static Metric ticks = {.name = "orrery_ticks_total", .help = "Ticks simulated by hosted worlds"};
 static Metric commands = {.name = "orrery_commands_total", .help = "External commands applied"};
@@ -22,7 +29,7 @@ bool live_run_can_change(const LiveRun *live, Error *error) {
         return error_set(error, ERROR_CONFLICT,
                          "the world has halted (%s): reset it, or fork an earlier tick", halt);
     }
-    return history_is_sound(live->history, error);
+    return history_is_sound(live->history, error) && history_run_may_grow(live->history, live->run, error);
 }
 
 void live_run_forget_snapshot(LiveRun *live) {
@@ -55,9 +62,14 @@ void live_run_replay_due(LiveRun *live) {
     int64_t tick = world_tick(live->world);
     while (live->replayed < live->to_replay.count && live->to_replay.items[live->replayed].tick <= tick) {
         Error error;
-        if (!live_run_apply(live, live->to_replay.items[live->replayed++].batch, &error)) {
+        if (!live_run_apply(live, live->to_replay.items[live->replayed++].batch, &error) &&
+            !world_is_abandoned(live->world)) {
             log_warning("run %d passes over the replayed commands of tick %" PRId64 ": %s", live->run, tick,
                         error.message);
+        }
+        if (world_is_abandoned(live->world)) {
+            live->replayed--;
+            return;
         }
     }
 }
@@ -65,23 +77,30 @@ void live_run_replay_due(LiveRun *live) {
 static void finish(LiveRun *live) {
     if (!live->finished) {
         history_add_pose(live->history, live->run, live->world);
-        history_finish_run(live->history, live->run, world_halt_reason(live->world));
+        const char *halt = world_is_abandoned(live->world) ? NULL : world_halt_reason(live->world);
+        history_finish_run(live->history, live->run, halt);
         live->finished = true;
     }
 }
 
-bool live_run_step(LiveRun *live, Error *error) {
+bool live_run_step(LiveRun *live, const Interruption *interruption, Error *error) {
     if (!live_run_can_change(live, error)) {
         return false;
     }
     live_run_replay_due(live);
     live_run_forget_snapshot(live);
+    int64_t started = clock_nanoseconds();
     live->is_changing = true;
-    bool stepped = world_step(live->world, error);
+    bool stepped = world_step_unless(live->world, interruption, error);
     live->is_changing = false;
     if (!stepped) {
-        finish(live);
+        if (!world_is_abandoned(live->world)) {
+            finish(live);
+        }
         return false;
+    }
+    if (clock_nanoseconds() - started > SLOW_TICK_NANOSECONDS) {
+        history_want_checkpoint(live->history, live->run);
     }
     live->recorded = history_add_tick_and_share(live->history, live->run, live->world);
     live->batches_at_tick = 0;
@@ -90,6 +109,22 @@ bool live_run_step(LiveRun *live, Error *error) {
     world_events(live->world, &event_count);
     metric_add(&events, (double)event_count);
     metric_add(&ticks, 1);
+    return true;
+}
+
+bool live_run_recover(LiveRun *live, TaskPool *pool, const Cancel *cancel) {
+    Error error;
+    bool may_recover = !live->finished && !cancel_requested(cancel) && history_keeps_ticks(live->history, NULL);
+    World *world = may_recover ? history_seek(live->history, live->run, HISTORY_END, pool, cancel, &error) : NULL;
+    if (!world) {
+        if (may_recover && !cancel_requested(cancel)) {
+            log_error("run %d cannot go back to its last good tick: %s", live->run, error.message);
+        }
+        finish(live);
+        return false;
+    }
+    world_destroy(live->world);
+    live->world = world;
     return true;
 }
 

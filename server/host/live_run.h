@@ -27,8 +27,11 @@ bool live_run_apply(LiveRun *live, const CommandBatch *batch, Error *error);
 // Applies the kept commands that are stamped with the current tick. One that no longer fits is logged and
 // passed over.
 void live_run_replay_due(LiveRun *live);
-// Replays what is due, and advances one tick. A world that halts finishes its run.
-bool live_run_step(LiveRun *live, Error *error);
+// Replays what is due, and advances one tick. A world that halts finishes its run. One that is abandoned
+// (world.h), here or by a batch, needs live_run_recover. `interruption` may be NULL.
+bool live_run_step(LiveRun *live, const Interruption *interruption, Error *error);
+// Takes the world from the recording again, at the run's end. If that fails it stays halted.
+bool live_run_recover(LiveRun *live, TaskPool *pool, const Cancel *cancel);
 // The caller releases it.
 const Snapshot *live_run_snapshot(const LiveRun *live);
 // Makes the next snapshot a new one.

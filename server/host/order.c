@@ -15,6 +15,8 @@
 enum {
     ATTEND_NANOSECONDS = 5 * 1000 * 1000,
     LONG_STEP_NANOSECONDS = 200 * 1000 * 1000,
+    // A shorter tick is waited for, which costs less than going back.
+    LONG_TICK_NANOSECONDS = 500 * 1000 * 1000,
 };
 
 static TraceStage ticking = TRACE_STAGE("tick");
@@ -24,31 +26,78 @@ static bool call_tick_hook(HostedWorld *world, Error *error) {
     if (!world->tick_hook || world->live.replayed < world->live.to_replay.count) {
         return true;
     }
-    world->draft.problem[0] = '\0';
     return world->tick_hook(world->tick_hook_context, error);
 }
 
-bool hosted_world_tick(HostedWorld *world, Error *error) {
-    bool may_step = call_tick_hook(world, error);
-    TraceSpan span = trace_begin(&ticking);
-    crash_note_world(world->name, world_tick(world->live.world));
-    int64_t started = clock_nanoseconds();
-    bool stepped = may_step && live_run_step(&world->live, error);
-    world->draft.tick_nanoseconds += clock_nanoseconds() - started;
-    world->draft.ticks_taken += stepped;
-    crash_note_world(NULL, 0);
-    trace_end(span);
-    if (stepped) {
-        world->has_unpublished_ticks = true;
+typedef struct TickUnderWay {
+    const HostedWorld *world;
+    const Cancel *cancel;
+    int64_t started;
+} TickUnderWay;
+
+static bool is_unwanted(const void *context) {
+    const TickUnderWay *tick = context;
+    const HostedWorld *world = tick->world;
+    return (cancel_requested(&world->closing) || cancel_requested(tick->cancel) ||
+            world->interrupting_orders > 0) &&
+           clock_nanoseconds() - tick->started > LONG_TICK_NANOSECONDS;
+}
+
+// Returns whether it is as it was before.
+static bool recover_if_abandoned(HostedWorld *world) {
+    LiveRun *live = &world->live;
+    if (!world_is_abandoned(live->world) || live_run_recover(live, world->services->pool, &world->closing)) {
         return true;
     }
+    // It is empty, so readers keep what they had.
+    snapshot_release(live->recorded);
+    live->recorded = snapshot_retain(world->latest);
+    return false;
+}
+
+static void stop_for(HostedWorld *world, const Error *error) {
     WorldStatus *status = &world->draft;
     status->running = false;
     status->halted = world_halt_reason(world->live.world) != NULL;
     world_status_set_problem(status, error->message);
     log_error("world \"%s\" has %s: %s", world->name, status->halted ? "halted" : "paused", error->message);
     hosted_world_publish_live(world);
+}
+
+bool hosted_world_tick(HostedWorld *world, const Cancel *cancel, Error *error) {
+    bool may_step = call_tick_hook(world, error);
+    TraceSpan span = trace_begin(&ticking);
+    crash_note_world(world->name, world_tick(world->live.world));
+    int64_t started = clock_nanoseconds();
+    Interruption interruption = {is_unwanted, &(TickUnderWay){world, cancel, started}};
+    // A world with no history has nothing to go back to.
+    bool may_abandon = history_keeps_ticks(world->live.history, NULL);
+    bool stepped = may_step && live_run_step(&world->live, may_abandon ? &interruption : NULL, error);
+    world->draft.tick_nanoseconds += clock_nanoseconds() - started;
+    world->draft.ticks_taken += stepped;
+    crash_note_world(NULL, 0);
+    trace_end(span);
+    if (stepped) {
+        world->has_unpublished_ticks = true;
+        world->draft.problem[0] = '\0';
+        return true;
+    }
+    bool is_whole = recover_if_abandoned(world);
+    if (may_step && error->kind == ERROR_CANCELLED && (is_whole || cancel_requested(&world->closing))) {
+        return error_set(error, ERROR_CONFLICT, "a pause or a reset ended the step at tick %" PRId64,
+                         world_tick(world->live.world));
+    }
+    stop_for(world, error);
     return false;
+}
+
+static bool apply_batch(HostedWorld *world, const CommandBatch *batch, Error *error) {
+    bool was_whole = !world_is_abandoned(world->live.world);
+    bool is_applied = live_run_apply(&world->live, batch, error);
+    if (was_whole && !recover_if_abandoned(world)) {
+        stop_for(world, error);
+    }
+    return is_applied;
 }
 
 static bool check_expectations(const HostedWorld *world, const Order *order, Error *error) {
@@ -68,7 +117,7 @@ static bool check_expectations(const HostedWorld *world, const Order *order, Err
 }
 
 static bool apply(HostedWorld *world, const Order *order, Error *error) {
-    if (!live_run_apply(&world->live, order->batch, error)) {
+    if (!apply_batch(world, order->batch, error)) {
         return false;
     }
     if (order->batch->commands.count > 0) {
@@ -97,7 +146,7 @@ static bool take_ticks(HostedWorld *world, const Order *order, Error *error) {
             }
             attended = now = clock_nanoseconds();
         }
-        if (!hosted_world_tick(world, error)) {
+        if (!hosted_world_tick(world, order->cancel, error)) {
             return false;
         }
         if (order->after_tick) {
@@ -115,7 +164,7 @@ static bool step(HostedWorld *world, const Order *order, Error *error) {
         return error_set(error, ERROR_CONFLICT, "the world is running: pause it before you step it");
     }
     if (!live_run_can_change(&world->live, error) ||
-        (order->batch && !live_run_apply(&world->live, order->batch, error))) {
+        (order->batch && !apply_batch(world, order->batch, error))) {
         return false;
     }
     bool finished = take_ticks(world, order, error);
@@ -161,7 +210,7 @@ static bool reset(HostedWorld *world, const Order *order, Error *error) {
     live_run_close(&world->live);
     world->live = next;
     Error misfit;
-    if (order->batch && !live_run_apply(&world->live, order->batch, &misfit)) {
+    if (order->batch && !apply_batch(world, order->batch, &misfit)) {
         log_warning("run %d starts without the commands that came with it: %s", next.run, misfit.message);
     }
     world->tick_cost = 0;

@@ -3,6 +3,7 @@
 //
 // A long step stays atomic without starving anybody: looks are answered between its ticks, a pause or a
 // reset ends it, and other orders that it keeps waiting for ten seconds are refused with ERROR_BUSY.
+// A long tick is abandoned for the same causes, and the world goes back to how it was before that tick.
 #pragma once
 
 #include "server/host/branch.h"
@@ -34,7 +35,8 @@ typedef struct Order {
     float speed;
     Branch *branch; // taken over
     bool keeps_pace;
-    bool undoable; // for ORDER_APPLY
+    bool undoable;   // for ORDER_APPLY
+    bool interrupts; // a long tick, as a pause or a reset does anyway
 
     // ERROR_CONFLICT unless the world is there. An `expected_run` of 0 is any.
     bool expects_tick;

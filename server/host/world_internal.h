@@ -43,6 +43,7 @@ struct HostedWorld {
     uint64_t serial;
     char *name, *file;
     Cancel closing;
+    _Atomic int interrupting_orders; // that are waiting
 
     // Guarded by `lock`.
     pthread_mutex_t lock;
@@ -99,8 +100,8 @@ void hosted_world_stop_owning(HostedWorld *world);
 // These are for the thread that owns the world. The first two call the order's `done`.
 void order_carry_out(HostedWorld *world, Order *order);
 void order_refuse(Order *order, const Error *error);
-// Steps once. If that fails, the world pauses and says why.
-bool hosted_world_tick(HostedWorld *world, Error *error);
+// Steps once. If that fails, the world pauses and says why. `cancel` may be NULL.
+bool hosted_world_tick(HostedWorld *world, const Cancel *cancel, Error *error);
 // Between the ticks of a step that began at `started`: answers looks, and fails if the step must end.
 bool hosted_world_attend(HostedWorld *world, int64_t started, int64_t now, Error *error);
 

@@ -39,6 +39,10 @@ static Metric paced_ticks = {.name = "orrery_paced_ticks_total", .help = "Ticks 
 static Metric late_ticks = {.name = "orrery_late_ticks_total",
                             .help = "Paced ticks that started over 2 ms late"};
 
+static bool interrupts(const Order *order) {
+    return order->interrupts || order->kind == ORDER_PAUSE || order->kind == ORDER_RESET;
+}
+
 static void line_add(OrderLine *line, const Order *order) {
     WaitingOrder *waiting =
         memory_copy(&(WaitingOrder){*order, clock_nanoseconds(), NULL}, sizeof(WaitingOrder));
@@ -63,6 +67,7 @@ static bool take_order(HostedWorld *world, OrderLine *line, int64_t latest, Orde
     }
     metric_add(&waiting_orders, -1);
     *order = waiting->order;
+    world->interrupting_orders -= interrupts(order);
     free(waiting);
     return true;
 }
@@ -84,22 +89,12 @@ static bool fail_closed(const HostedWorld *world, Error *error) {
     return error_set(error, ERROR_NOT_FOUND, "the world \"%s\" has been closed", world->name);
 }
 
-static bool is_interruption_waiting(HostedWorld *world) {
-    bool found = false;
-    pthread_mutex_lock(&world->lock);
-    for (const WaitingOrder *waiting = world->changes.first; waiting && !found; waiting = waiting->next) {
-        found = waiting->order.kind == ORDER_PAUSE || waiting->order.kind == ORDER_RESET;
-    }
-    pthread_mutex_unlock(&world->lock);
-    return found;
-}
-
 bool hosted_world_attend(HostedWorld *world, int64_t started, int64_t now, Error *error) {
     if (cancel_requested(&world->closing)) {
         return fail_closed(world, error);
     }
     carry_out_line(world, &world->looks, now);
-    if (now - started > UNINTERRUPTED && is_interruption_waiting(world)) {
+    if (now - started > UNINTERRUPTED && world->interrupting_orders > 0) {
         return error_set(error, ERROR_CONFLICT, "a pause or a reset ended the step at tick %" PRId64,
                          world_tick(world->live.world));
     }
@@ -142,7 +137,7 @@ static void tick_if_due(HostedWorld *world) {
         report_overrun(world, lost, now);
     }
     Error error;
-    if (!hosted_world_tick(world, &error)) {
+    if (!hosted_world_tick(world, NULL, &error)) {
         return;
     }
     now = clock_nanoseconds();
@@ -317,6 +312,7 @@ void hosted_world_order(HostedWorld *world, const Order *order) {
         hosted_world_retain(world); // `done` may release the caller's reference
     } else if (is_open) {
         line_add(line, &taken);
+        world->interrupting_orders += interrupts(&taken);
         pthread_cond_signal(&world->wake);
     }
     pthread_mutex_unlock(&world->lock);

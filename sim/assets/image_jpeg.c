@@ -1,6 +1,7 @@
 #include <string.h>
 #include <turbojpeg.h>
 
+#include "base/memory_reserve.h"
 #include "sim/assets/image_formats.h"
 
 static bool jpeg_failed(tjhandle decoder, Error *error) {
@@ -39,6 +40,9 @@ static bool decode(tjhandle decoder, const unsigned char *bytes, size_t size, co
     }
     bool has_inks = colorspace == TJCS_CMYK || colorspace == TJCS_YCCK;
     size_t count = (size_t)width * (size_t)height;
+    if (!memory_check_large(4 * count, error)) {
+        return false;
+    }
     uint8_t *pixels = NEW_ARRAY(uint8_t, 4 * count);
     int status = tjDecompress2(decoder, bytes, size, pixels, width, 0, height,
                                has_inks ? TJPF_CMYK : TJPF_RGBA, TJFLAG_ACCURATEDCT | TJFLAG_LIMITSCANS);

@@ -1,5 +1,6 @@
 #include <spng.h>
 
+#include "base/memory_reserve.h"
 #include "sim/assets/image_formats.h"
 
 static bool png_failed(int code, Error *error) {
@@ -38,6 +39,9 @@ static bool decode(spng_ctx *decoder, const WorldLimits *limits, Image *image, E
     bool is_wide = header.bit_depth == 16;
     size_t count = (size_t)header.width * header.height;
     size_t pixel_size = is_wide ? 8 : 4;
+    if (!memory_check_large(count * (is_wide ? 14 : 4), error)) {
+        return false;
+    }
     void *decoded = memory_zeroed(count, pixel_size);
     code = spng_decode_image(decoder, decoded, count * pixel_size, is_wide ? SPNG_FMT_RGBA16 : SPNG_FMT_RGBA8,
                              SPNG_DECODE_TRNS);

@@ -1,4 +1,6 @@
 // Gives each type of shape its collider, bounds, mass and hash.
+#include "base/attempt.h"
+#include "base/memory_reserve.h"
 #include "sim/assets/hulls.h"
 #include "sim/definitions/shape.h"
 
@@ -79,9 +81,27 @@ static void place_points(const ModelTransform *transform, const Vec3 *points, si
     }
 }
 
+typedef struct MeshBuild {
+    const Model *model;
+    const Vec3 *vertices;
+    const uint32_t *indices;
+    Error *error;
+    const Collider *collider;
+} MeshBuild;
+
+static void build_triangles(void *context) {
+    MeshBuild *mesh = context;
+    mesh->collider = collider_mesh(mesh->vertices, mesh->model->vertex_count, mesh->indices,
+                                   mesh->model->index_count / 3, mesh->error);
+}
+
 static const Collider *triangles_collider(const Model *model, const ModelTransform *transform, Error *error) {
     if (model->primitive != MODEL_TRIANGLES) {
         error_set(error, ERROR_INVALID, "this model has lines, not faces, so nothing can collide with it");
+        return NULL;
+    }
+    if (!memory_check_large(model->vertex_count * sizeof(Vec3) + model->index_count * sizeof(uint32_t),
+                            error)) {
         return NULL;
     }
     Vec3 *vertices = NEW_ARRAY(Vec3, model->vertex_count);
@@ -93,11 +113,11 @@ static const Collider *triangles_collider(const Model *model, const ModelTransfo
         indices[i] = model->indices[i + 1];
         indices[i + 1] = model->indices[i];
     }
-    const Collider *collider =
-        collider_mesh(vertices, model->vertex_count, indices, model->index_count / 3, error);
+    MeshBuild mesh = {model, vertices, indices, error};
+    attempt_run(build_triangles, &mesh, NULL, error);
     free(vertices);
     free(indices);
-    return collider;
+    return mesh.collider;
 }
 
 static const Collider *pieces_collider(const Hulls *hulls, const ModelTransform *transform, Error *error) {

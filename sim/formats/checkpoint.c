@@ -35,6 +35,19 @@ static bool open_checkpoint(Cursor *cursor, Error *error) {
     return checksum == hash_bytes(0, cursor->data, cursor->size) || checkpoint_fail_damaged(error);
 }
 
+typedef struct Loading {
+    World *world;
+    const Snapshot *snapshot;
+    Cursor *cursor;
+    Error *error;
+    bool is_loaded;
+} Loading;
+
+static void load_state(void *context) {
+    Loading *loading = context;
+    loading->is_loaded = world_load_state(loading->world, loading->snapshot, loading->cursor, loading->error);
+}
+
 World *world_restore(const Scene *scene, const void *checkpoint, size_t size, TaskPool *pool, Error *error) {
     Cursor cursor = {checkpoint, size};
     const Snapshot *snapshot =
@@ -43,7 +56,8 @@ World *world_restore(const Scene *scene, const void *checkpoint, size_t size, Ta
         return NULL;
     }
     World *world = world_create_empty(scene, pool);
-    if (!world_load_state(world, snapshot, &cursor, error)) {
+    Loading loading = {world, snapshot, &cursor, error};
+    if (!attempt_run(load_state, &loading, NULL, error) || !loading.is_loaded) {
         world_destroy(world);
         world = NULL;
     }

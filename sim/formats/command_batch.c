@@ -2,7 +2,7 @@
 
 #include "sim/definitions/stage.h"
 #include "sim/formats/command_json.h"
-#include "sim/world/command_type.h"
+#include "sim/formats/restage.h"
 
 const CommandBatch *batch_read(const JsonDocument *document, json_t *array, AssetLoader *assets,
                                Error *error) {
@@ -102,14 +102,13 @@ bool batch_changes_stage(const CommandBatch *batch) {
 const Stage *batch_stage_after(const CommandBatch *batch, const Stage *stage, AssetLibrary *library,
                                Error *error) {
     const Command *const *commands = batch->commands.items;
-    stage_retain(stage);
-    for (size_t i = 0; stage && i < batch->commands.count; i++) {
+    json_t *source = json_deep_copy(source_json(stage->source));
+    for (size_t i = 0; i < batch->commands.count; i++) {
         const CommandType *type = commands[i]->type;
-        if (type->restage) {
-            const Stage *before = stage;
-            stage = type->restage(commands[i], before, library, error);
-            stage_release(before);
+        if (type->restage && !type->restage(commands[i], source, library, error)) {
+            json_decref(source);
+            return NULL;
         }
     }
-    return stage;
+    return stage_from_change(stage, source, library, error);
 }

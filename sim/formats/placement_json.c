@@ -1,5 +1,6 @@
 #include "sim/formats/placement_json.h"
 
+#include "base/memory_reserve.h"
 #include "base/path.h"
 #include "sim/definitions/template.h"
 #include "sim/formats/body_json.h"
@@ -180,7 +181,10 @@ static bool check_count(const Expansion *expansion) {
         MAX(expansion->copies.bodies.count + expansion->copies.robots.count, expansion->copies.joints.count);
     int64_t most = scene_reader_limits(expansion->reader)->bodies;
     if (MAX(copies, 1) * (double)parts + (double)so_far <= (double)most) {
-        return true;
+        // The list of them doubles as it grows.
+        size_t count = (size_t)copies * parts + so_far;
+        return memory_check_large(count * (2 * sizeof(BodyDefinition) + sizeof(Pose)),
+                                  expansion->reader->error);
     }
     error_set(expansion->reader->error, ERROR_LIMIT,
               "%.0f copies are past the limit of %lld bodies in a world (--max-bodies)", copies,

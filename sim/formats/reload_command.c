@@ -82,14 +82,8 @@ static json_t *repinned(Repinning *repinning, json_t *copy) {
     return copy;
 }
 
-static const Stage *restage_by_reload(const Command *command, const Stage *stage, AssetLibrary *library,
-                                      Error *error) {
-    Repinning repinning = {(const Reload *)command, library, error};
-    json_t *source = repinned(&repinning, json_deep_copy(source_json(stage->source)));
-    if (repinning.failed) {
-        return NULL;
-    }
-    return source ? stage_from_source(source, library, error) : stage_retain(stage);
+static bool restage_by_reload(const Command *command, void *source, AssetLibrary *library, Error *error) {
+    return json_each_string(source, repin_string, &(Repinning){(const Reload *)command, library, error});
 }
 
 typedef struct Reloading {
@@ -135,7 +129,7 @@ static bool reload_body(const Body *body, void *context) {
 }
 
 typedef struct PlannedReload {
-    const Stage *stage;
+    const StageDraft *stage;
     size_t body_count;
     const Body *bodies[];
 } PlannedReload;
@@ -148,10 +142,11 @@ static bool check_reload(Plan *plan, const Command *command, Prepared *prepared,
         .plan = plan,
         .reader = pinned_reader_start(&reader, library, &plan->arena, error),
     };
-    bool is_valid = plan_restage(plan, command, error) && plan_each_body(plan, reload_body, &reloading);
+    const StageDraft *stage = plan_restage(plan, command, error);
+    bool is_valid = stage && plan_each_body(plan, reload_body, &reloading);
     PlannedReload *planned =
         arena_allocate(&plan->arena, 1, sizeof *planned + reloading.bodies.count * sizeof(const Body *));
-    planned->stage = plan->stage;
+    planned->stage = stage;
     for (; planned->body_count < reloading.bodies.count; planned->body_count++) {
         planned->bodies[planned->body_count] = reloading.bodies.items[planned->body_count];
     }

@@ -71,30 +71,15 @@ static bool finish_set_stage(JsonReader *reader, json_t *object, void *target) {
     return pin_files(reader, set->patch, NULL);
 }
 
-static const Stage *restage_by_patch(const Command *command, const Stage *stage, AssetLibrary *library,
-                                     Error *error) {
-    json_t *source = json_deep_copy(source_json(stage->source));
+static bool restage_by_patch(const Command *command, void *source, AssetLibrary *library, Error *error) {
+    (void)library, (void)error;
     patch_members(source, ((const SetStage *)command)->patch, true);
-    return stage_from_source(source, library, error);
-}
-
-typedef struct LookCheck {
-    const Stage *stage;
-    Error *error;
-} LookCheck;
-
-static bool check_look(const Body *body, void *context) {
-    const LookCheck *check = context;
-    return stage_check_look(check->stage, body->look, check->error) ||
-           error_prefix(check->error, "the body \"%s\"", body->name);
+    return true;
 }
 
 static bool check_set_stage(Plan *plan, const Command *command, Prepared *prepared, Error *error) {
-    if (!plan_restage(plan, command, error)) {
-        return false;
-    }
-    prepared->other = plan->stage;
-    return plan_each_body(plan, check_look, &(LookCheck){plan->stage, error});
+    prepared->other = plan_restage(plan, command, error);
+    return prepared->other != NULL;
 }
 
 static void apply_set_stage(World *world, const Command *command, const Prepared *prepared) {

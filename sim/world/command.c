@@ -11,16 +11,23 @@ const Prepared *commands_check(Plan *plan, const Command *const *commands, size_
             return NULL;
         }
     }
-    return prepared;
+    return !plan->build_stage || plan->build_stage(plan, error) ? prepared : NULL;
+}
+
+void commands_carry_out(World *world, const Command *const *commands, const Prepared *prepared,
+                        size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        commands[i]->type->apply(world, commands[i], &prepared[i]);
+        world->is_edited = true;
+    }
 }
 
 bool commands_apply(World *world, const Command *const *commands, size_t count, Error *error) {
     Plan plan;
     plan_start(&plan, world->scene, world);
     const Prepared *prepared = commands_check(&plan, commands, count, error);
-    for (size_t i = 0; prepared && i < count; i++) {
-        commands[i]->type->apply(world, commands[i], &prepared[i]);
-        world->is_edited = true;
+    if (prepared) {
+        commands_carry_out(world, commands, prepared, count);
     }
     plan_finish(&plan);
     return prepared != NULL;

@@ -18,11 +18,12 @@ struct CommandType {
     bool (*check)(Plan *plan, const Command *command, Prepared *prepared, Error *error);
     // Cannot fail.
     void (*apply)(World *world, const Command *command, const Prepared *prepared);
-    // The stage as this command would leave it, for one that changes it. The caller releases it.
-    const Stage *(*restage)(const Command *command, const Stage *stage, AssetLibrary *library, Error *error);
+    // For one that changes the stage: makes that change to `source`, the stage as a document.
+    bool (*restage)(const Command *command, void *source, AssetLibrary *library, Error *error);
 };
 
 // Checks each command in turn. Gives what each has prepared, or NULL.
 const Prepared *commands_check(Plan *plan, const Command *const *commands, size_t count, Error *error);
+void commands_carry_out(World *world, const Command *const *commands, const Prepared *prepared, size_t count);
 // Checks all of the commands, then applies all of them. For use within a step; see world_apply.
 bool commands_apply(World *world, const Command *const *commands, size_t count, Error *error);

@@ -1,5 +1,6 @@
 #include "sim/world/plan.h"
 
+#include "base/memory_reserve.h"
 #include "sim/definitions/stage.h"
 
 // Looking further for a suggestion would slow a tick in which a rule keeps naming a missing body.
@@ -166,7 +167,8 @@ bool plan_update_draft(Plan *plan, Body *draft, const BodyDefinition *change, Er
 }
 
 const Body *plan_replace_body(Plan *plan, const Body *draft, Error *error) {
-    const Body *body = stage_check_look(plan->stage, draft->look, error) ? body_create(draft, error) : NULL;
+    bool has_sound_look = plan->build_stage || stage_check_look(plan->stage, draft->look, error);
+    const Body *body = has_sound_look ? body_create(draft, error) : NULL;
     if (!body) {
         return NULL;
     }
@@ -186,6 +188,9 @@ const Body *plan_add_draft(Plan *plan, Body draft, const BodyDefinition *definit
     if ((int64_t)plan->body_count >= plan->scene->limits->world.bodies || plan->next_body_id == UINT32_MAX) {
         error_set(error, ERROR_LIMIT, "past the limit of %lld bodies in a world (--max-bodies)",
                   (long long)plan->scene->limits->world.bodies);
+        return NULL;
+    }
+    if (!memory_check(error)) {
         return NULL;
     }
     draft.id = plan->next_body_id;

@@ -8,6 +8,10 @@ typedef struct Plan {
     const Scene *scene;
     const World *world; // NULL while a scene is being checked
     const Stage *stage;
+    // Set once a command has changed the stage. Building one costs by its size, so that is done once, when
+    // all have been checked, and the looks of bodies are checked then.
+    bool (*build_stage)(struct Plan *plan, Error *error);
+    void *stage_draft;
     Arena arena;                    // keeps what is planned alive
     Map bodies, robots, joints;     // by name, where they differ from the world's
     Map added_bodies, added_joints; // by id, as they were added

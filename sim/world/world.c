@@ -35,8 +35,9 @@ World *world_create_empty(const Scene *scene, TaskPool *pool) {
     return world;
 }
 
-World *world_create(const Scene *scene, TaskPool *pool) {
-    World *world = world_create_empty(scene, pool);
+static void fill_from_scene(void *context) {
+    World *world = context;
+    const Scene *scene = world->scene;
     world_add_assembly(world, scene->planned);
     const Variable *variables = scene->variables.items;
     for (size_t i = 0; i < scene->variables.count; i++) {
@@ -47,6 +48,20 @@ World *world_create(const Scene *scene, TaskPool *pool) {
     world_sync(world);
     world->start_bounds = start_bounds_measure(&world->bodies);
     world->hash = world_compute_hash(world);
+}
+
+World *world_create(const Scene *scene, TaskPool *pool) {
+    World *world = world_create_empty(scene, pool);
+    fill_from_scene(world);
+    return world;
+}
+
+World *world_try_create(const Scene *scene, TaskPool *pool, Error *error) {
+    World *world = world_create_empty(scene, pool);
+    if (!attempt_run(fill_from_scene, world, NULL, error)) {
+        world_destroy(world);
+        return NULL;
+    }
     return world;
 }
 
@@ -148,12 +163,49 @@ bool world_check(const World *world, const Command *const *commands, size_t coun
     return is_valid;
 }
 
+// Nothing in it can be trusted, and its memory may be what others are waiting for. Always returns false.
+static bool abandon(World *world, const char *when, const Error *cause, Error *error) {
+    World *spoiled = world_create_empty(world->scene, world->pool);
+    World empty = *spoiled;
+    *spoiled = *world;
+    *world = empty;
+    world->features = NEW_ARRAY(void *, world->scene->features.count);
+    world->tick = spoiled->tick;
+    world->is_edited = world->is_abandoned = true;
+    world_destroy(spoiled);
+    world->halt_reason = text_format("%s tick %" PRId64 ": %s", when, world->tick, cause->message);
+    return error_set(error, cause->kind, "%s", world->halt_reason);
+}
+
+bool world_is_abandoned(const World *world) {
+    return world->is_abandoned;
+}
+
+typedef struct CheckedBatch {
+    World *world;
+    const Command *const *commands;
+    const Prepared *prepared;
+    size_t count;
+} CheckedBatch;
+
+static void apply_checked(void *context) {
+    const CheckedBatch *batch = context;
+    commands_carry_out(batch->world, batch->commands, batch->prepared, batch->count);
+    world_sync(batch->world);
+}
+
 bool world_apply(World *world, const Command *const *commands, size_t count, Error *error) {
-    if (!check_not_halted(world, error) || !commands_apply(world, commands, count, error)) {
+    if (!check_not_halted(world, error)) {
         return false;
     }
-    world_sync(world);
-    return true;
+    Plan plan;
+    plan_start(&plan, world->scene, world);
+    CheckedBatch batch = {world, commands, commands_check(&plan, commands, count, error), count};
+    Error cause;
+    bool is_applied = batch.prepared && (attempt_run(apply_checked, &batch, NULL, &cause) ||
+                                         abandon(world, "in commands at", &cause, error));
+    plan_finish(&plan);
+    return is_applied;
 }
 
 // A command that is invalid by now is skipped, with a `refused` event.
@@ -232,10 +284,9 @@ static void emit_physics_events(World *world) {
     forget_removed_bodies(world);
 }
 
-bool world_step(World *world, Error *error) {
-    if (!check_not_halted(world, error)) {
-        return false;
-    }
+// Sets `halt_reason` if it fails.
+static void take_step(void *context) {
+    World *world = context;
     TraceSpan span = trace_begin(&commands_stage);
     apply_scene_commands(world);
     features_before_step(world);
@@ -253,14 +304,14 @@ bool world_step(World *world, Error *error) {
                         " more than %zu pairs, which is the limit on pairs for a world of this many bodies",
                         world->tick, world->tick + 1, body_name(world, culprit),
                         physics_pair_limit(physics_counts(world->physics).bodies));
-        return check_not_halted(world, error);
+        return;
     }
     if (culprit) {
         world->halt_reason =
             text_format("the world halted in the step from tick %" PRId64 " to %" PRId64
                         ": the body \"%s\" reached NaN or infinity, or passed %g in position or speed",
                         world->tick, world->tick + 1, body_name(world, culprit), (double)PHYSICS_RANGE);
-        return check_not_halted(world, error);
+        return;
     }
 
     span = trace_begin(&hash_stage);
@@ -272,7 +323,23 @@ bool world_step(World *world, Error *error) {
     world->is_edited = false;
     world->hash = world_compute_hash(world);
     trace_end(span);
-    return true;
+}
+
+bool world_step_unless(World *world, const Interruption *interruption, Error *error) {
+    if (!check_not_halted(world, error)) {
+        return false;
+    }
+    int64_t tick = world->tick;
+    Error cause;
+    if (!attempt_run(take_step, world, interruption, &cause)) {
+        world->tick = tick;
+        return abandon(world, "in the step from", &cause, error);
+    }
+    return check_not_halted(world, error);
+}
+
+bool world_step(World *world, Error *error) {
+    return world_step_unless(world, NULL, error);
 }
 
 const char *world_halt_reason(const World *world) {

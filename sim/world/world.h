@@ -4,6 +4,7 @@
 // a const World affects its trajectory.
 #pragma once
 
+#include "base/attempt.h"
 #include "base/task_pool.h"
 #include "sim/world/annotations.h"
 #include "sim/world/command.h"
@@ -14,11 +15,13 @@ typedef struct World World;
 
 // The world at tick 0. `pool` may be NULL; it never changes a result.
 World *world_create(const Scene *scene, TaskPool *pool);
+// The same, but running out of memory is an error, and not the end of the program.
+World *world_try_create(const Scene *scene, TaskPool *pool, Error *error);
 // Accepts NULL.
 void world_destroy(World *world);
 
 // Applies external commands (commands.h) in order, stamped with the current tick. On failure nothing has
-// changed.
+// changed, unless the world is abandoned.
 bool world_apply(World *world, const Command *const *commands, size_t count, Error *error);
 // Whether world_apply would succeed. It changes nothing.
 bool world_check(const World *world, const Command *const *commands, size_t count, Error *error);
@@ -27,6 +30,11 @@ bool world_check(const World *world, const Command *const *commands, size_t coun
 // it fails with ERROR_CONFLICT, naming the tick and the body, and the world is halted: it keeps its last
 // good tick for snapshots, and refuses all further steps and commands.
 bool world_step(World *world, Error *error);
+// The same, but it abandons the world, with ERROR_CANCELLED, soon after the interruption is due.
+bool world_step_unless(World *world, const Interruption *interruption, Error *error);
+// Whether a step or a batch was given up halfway, for an interruption or with ERROR_MEMORY. The world is then
+// halted and empty: its last good tick is to be had from its history.
+bool world_is_abandoned(const World *world);
 // Why it halted, or NULL.
 const char *world_halt_reason(const World *world);
 

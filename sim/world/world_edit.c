@@ -65,6 +65,7 @@ static void unlist_joint(World *world, size_t index) {
 }
 
 void world_insert_body(World *world, const Body *body, Pose pose, Vec3 velocity, Vec3 angular_velocity) {
+    attempt_poll();
     PhysicsBody physics = body_physics(body);
     physics_add_body(world->physics, body->id, &physics, pose);
     if (!vec3_is_zero(velocity) || !vec3_is_zero(angular_velocity)) {

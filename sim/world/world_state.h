@@ -22,7 +22,7 @@ struct World {
     TaskPool *pool;
     Bounds start_bounds;
     char *halt_reason;
-    bool is_edited;
+    bool is_edited, is_abandoned;
     Hash hash;
     const Snapshot *stored; // only in a posed world (posed_world.h), which shows it
     Annotations annotations;

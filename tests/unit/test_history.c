@@ -12,6 +12,7 @@
 
 #include "replay/history_cursor.h"
 #include "replay/recording_file.h"
+#include "replay/stored_assets.h"
 #include "replay/verify/verify.h"
 #include "sim/assets/library.h"
 #include "sim/math/random.h"
@@ -280,11 +281,34 @@ static void a_copy_ends_though_every_pause_commits(void **state) {
     database_close(source.database);
 }
 
+static void an_asset_longer_than_a_row_is_stored_whole(void **state) {
+    (void)state;
+    Database *database = recording_file_create_temporary(&error);
+    sqlite3_limit(database->connection, SQLITE_LIMIT_LENGTH, 100000);
+    Buffer data = {0}, read = {0};
+    for (uint32_t i = 0; i < 70000; i++) {
+        buffer_put_u32(&data, i);
+    }
+    stored_asset_write(database, "long", 0, "long.obj", &data);
+    sqlite3_stmt *row = QUERY(database, "SELECT data FROM asset");
+    while (database_next(database, row)) {
+        column_append(row, 0, &read);
+    }
+    stored_asset_read_rest(database, "long", &read);
+    REQUIRE(database_check(database, &error));
+    assert_int_equal(read.size, data.size);
+    assert_memory_equal(read.data, data.data, data.size);
+    buffer_free(&data);
+    buffer_free(&read);
+    database_close(database);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_tree_of_forks_reads_as_its_model),
         cmocka_unit_test(threads_write_read_copy_and_thin_at_once),
         cmocka_unit_test(a_copy_ends_though_every_pause_commits),
+        cmocka_unit_test(an_asset_longer_than_a_row_is_stored_whole),
     };
     library = asset_library_create(&default_limits);
     int failures = cmocka_run_group_tests(tests, NULL, NULL);

@@ -319,6 +319,7 @@ bool Rows::solve(Slot *slots) {
     constexpr int MAX_STEPS = 16;
     bool changed = false;
     for (size_t i = 0; i < block_count; i++) {
+        attempt_poll();
         uint32_t end = i + 1 < block_count ? blocks[i + 1].first : rows.size();
         bool is_rough = std::exchange(blocks[i].is_swept, true) && blocks[i].is_soft;
         if (!sweep(blocks[i].first, end, is_rough ? SOFT_TOLERANCE : TOLERANCE, slots)) {

@@ -179,13 +179,26 @@ void physics_destroy(PhysicsWorld *world) {
     if (!world) {
         return;
     }
+    // It may have been given up in the middle of anything, so this trusts only that a pair's first body lists
+    // it.
+    for (const ActivePair &entry : world->active.items) {
+        if (!entry.pair->first) {
+            delete entry.pair;
+        }
+    }
+    for (auto &entry : world->bodies) {
+        std::vector<Pair *> &pairs = entry.second->pairs;
+        auto is_anothers = [&](const Pair *pair) {
+            return pair->first != entry.second.get();
+        };
+        pairs.erase(std::remove_if(pairs.begin(), pairs.end(), is_anothers), pairs.end());
+    }
     for (auto &[id, body] : world->bodies) {
-        while (!body->pairs.empty()) {
-            world->destroy_pair(*body->pairs.back());
+        for (Pair *pair : body->pairs) {
+            delete pair;
         }
         collider_release(body->definition.collider);
     }
-    world->prune_pairs();
     delete world;
 }
 

@@ -1,0 +1,162 @@
+"""No world or client takes a server from the others."""
+
+import os
+import signal
+import socket
+
+import pytest
+from harness import MAIN, orrery_json, wait_until, write_scene
+from processes import allow_descriptors, capped, comes_to_rest, count_descriptors, cpu_seconds_used, unsanitized
+from scene_parts import GROUND, ball, box
+from served_scenes import adrift, command, create, send_without_waiting, step
+
+
+def test_clients_that_send_half_a_request_and_close_are_released(serve):
+    allow_descriptors(1024)
+    server = serve("--paused", "--max-connections", 100, "--idle-seconds", 3600)
+    before = count_descriptors(server.process)
+    post = f"POST {MAIN}/step HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+    halves = ["GET /hea", post, post + "Content-Length: 99\r\n\r\n{"]
+    # Each one's bytes and its close are then there together.
+    server.process.send_signal(signal.SIGSTOP)
+    for i in range(600):
+        with socket.create_connection(("127.0.0.1", server.port)) as client:
+            client.sendall(halves[i % 3].encode())
+    server.process.send_signal(signal.SIGCONT)
+    wait_until(lambda: server.request("GET", "/healthz").status == 200, seconds=20)
+    wait_until(lambda: count_descriptors(server.process) < before + 9, seconds=20)
+
+
+def test_a_client_that_has_only_finished_sending_gets_its_reply(serve):
+    with socket.create_connection(("127.0.0.1", serve("--paused").port), timeout=60) as client:
+        client.sendall(b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        client.shutdown(socket.SHUT_WR)
+        assert client.makefile("rb").readline().startswith(b"HTTP/1.1 200")
+
+
+def snake(joints):
+    link = """<link name="l{0}"><inertial><mass value="1"/><inertia ixx="1" iyy="1" izz="1"/></inertial>
+        <collision><geometry><sphere radius="0.05"/></geometry></collision></link>"""
+    joint = """<joint name="j{0}" type="revolute"><parent link="l{1}"/><child link="l{0}"/>
+        <origin xyz="0.1 0 0"/><axis xyz="0 1 0"/><limit lower="-0.1" upper="0.1"/></joint>"""
+    parts = [link.format(0), *(link.format(i) + joint.format(i, i - 1) for i in range(1, joints + 1))]
+    return f'<robot name="snake">{"".join(parts)}</robot>'
+
+
+@pytest.fixture(params=["robot", "heap"])
+def endless_tick(request, serve, tmp_path):
+    """A server whose world has taken three ticks and a command, after which one tick takes many seconds."""
+    (tmp_path / "snake.urdf").write_text(snake(1000))
+    scene = {"bodies": [GROUND, ball("ball", [0, 50, 3])], "substeps": 64, "iterations": 1000, "sleep": False}
+    server = serve(write_scene(tmp_path, scene), "--paused", "--record", tmp_path / "run.orrery")
+    step(server, 3)
+    if request.param == "robot":
+        robot = {"name": "snake", "file": "scene:snake.urdf", "position": [0, 0, 0.04]}
+        command(server, {"op": "spawn", "robot": robot})
+    else:
+        places = [(x * 0.9, y * 0.9, 0.45 + z * 0.9) for x in range(14) for y in range(14) for z in range(14)]
+        bodies = [box(f"b{i}", place, velocity=[0, 0, -40]) for i, place in enumerate(places)]
+        command(server, *({"op": "spawn", "body": body} for body in bodies))
+    return server
+
+
+def begin_tick(server, route="resume"):
+    before = cpu_seconds_used(server.process)
+    connection = send_without_waiting(server, f"{MAIN}/{route}", {})
+    wait_until(lambda: cpu_seconds_used(server.process) > before + 0.1)
+    return connection
+
+
+def test_a_pause_abandons_a_long_tick_and_keeps_the_last_good_one(endless_tick, tmp_path):
+    server = endless_tick
+    before = server.get(f"{MAIN}/state")
+    stepping = begin_tick(server, "step")
+    status = server.post(f"{MAIN}/pause")
+    assert (status["tick"], status["paused"], status["halted"]) == (3, True, False)
+    assert stepping.getresponse().status == 409
+    assert server.get(f"{MAIN}/state") == before
+
+    others = [body["name"] for body in before["bodies"][2:]]
+    is_robot = others[0].startswith("snake")
+    removals = [{"robot": "snake"}] if is_robot else [{"body": name} for name in others]
+    step(server, 2, commands=[{"op": "remove", **removal} for removal in removals])
+    assert server.stop() == 0
+    assert orrery_json("verify", tmp_path / "run.orrery")["runs"][0]["ticks"] == 5
+
+
+@pytest.mark.parametrize("endless_tick", ["robot"], indirect=True)
+@pytest.mark.parametrize("ending", ["reset", "delete", "leave", "stop"])
+def test_a_long_tick_ends_when_nobody_wants_it(endless_tick, tmp_path, ending):
+    server = endless_tick
+    client = begin_tick(server, "step" if ending == "leave" else "resume")
+    if ending == "reset":
+        assert server.post(f"{MAIN}/reset")["tick"] == 0
+    elif ending == "delete":
+        server.request("DELETE", MAIN, status=204)
+    client.close()
+    if ending != "stop":
+        wait_until(lambda: comes_to_rest(server.process), seconds=20)
+    assert server.stop() == 0
+    assert orrery_json("verify", tmp_path / "run.orrery")["runs"][0]["ticks"] == 3
+
+
+def crowd(count, spacing):
+    grid = {"count": [count // 2500, 50, 50], "spacing": spacing}
+    pea = {"shape": {"type": "sphere", "radius": 0.5}, "mass": 1}
+    return {"templates": {"pea": pea}, "place": [{"template": "pea", "grid": grid}]}
+
+
+def refusal(server, path, body):
+    return server.post(path, body, status=503)["detail"]
+
+
+@unsanitized
+def test_running_out_of_memory_refuses_a_request_or_stops_one_world(serve, tmp_path):
+    server = serve(write_scene(tmp_path, adrift()), "--threads", 2, **capped(300, cpu_seconds=120))
+    assert "out of memory" in refusal(server, "/api/worlds", {"scene": crowd(200_000, 2)})
+    assert "out of memory" in refusal(server, f"{MAIN}/commands", b"[" + b"{}," * 5_000_000 + b"{}]")
+
+    greedy = create(server, "greedy", crowd(20_000, 0.55))
+    before = server.get(greedy)["hash"]
+    assert "out of memory" in refusal(server, f"{greedy}/step", {})
+    status = server.get(greedy)
+    assert (status["tick"], status["hash"]) == (0, before) and "out of memory" in status["problem"]
+    server.request("DELETE", greedy, status=204)
+
+    step(server, 5, world=create(server, "modest", crowd(2500, 2)))
+    tick = server.get(MAIN)["tick"]
+    wait_until(lambda: server.get(MAIN)["tick"] > tick)
+    server.post(f"{MAIN}/flush")
+
+
+@unsanitized
+@pytest.mark.parametrize("name", ["huge.json", "huge.png"])
+def test_a_file_that_does_not_fit_in_memory_is_refused(serve, tmp_path, name):
+    server = serve(write_scene(tmp_path, {}), "--paused", **capped(300, cpu_seconds=120))
+    (tmp_path / name).touch()
+    os.truncate(tmp_path / name, 1 << 30)
+    assert "out of memory" in refusal(server, "/api/worlds", {"file": f"scene:{name}"})
+
+
+def test_a_batch_of_stage_changes_takes_memory_and_time_by_its_length(serve):
+    server = serve("--paused", **capped(400, cpu_seconds=20))
+    commands = []
+    for i in range(8000):
+        commands.append({"op": "set_stage", "materials": {f"m{i}": {"color": [i / 8000, 0, 0]}}})
+        commands.append({"op": "spawn", "body": box(f"b{i}", [2 * i, 0, 0], material=f"m{i}")})
+    command(server, *commands)
+    assert len(server.get(f"{MAIN}/scene")["materials"]) == 8000
+    in_use = command(server, *commands[:8:2], {"op": "set_stage", "materials": {"m7": None}}, status=400)
+    assert '"b7"' in in_use["detail"]
+
+
+def test_a_world_that_outgrows_a_temporary_recording_is_paused_and_the_others_go_on(serve, tmp_path):
+    server = serve(write_scene(tmp_path, adrift()), "--history-budget", 1)
+    hog = create(server, "hog", {"bodies": [GROUND, box("box", [0, 0, 0.5])]})
+    server.post(f"{hog}/resume", {"speed": 0})
+    assert "--history-budget" in wait_until(lambda: server.get(hog)["problem"], seconds=30)
+    assert len(server.request("GET", f"{hog}/recording", status=200).body) < 3 << 20
+    server.post(f"{hog}/step", status=413)
+    assert not server.get(MAIN)["paused"] and server.get(f"{hog}/state?tick=777")["tick"] == 777
+    server.post(f"{hog}/reset")
+    step(server, 100, world=hog)

@@ -1,0 +1,130 @@
+// Worlds whose steps are given up at every point: for an interruption, and for want of memory.
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "sim/assets/library.h"
+#include "sim/formats/scene_json.h"
+#include "sim/world/world.h"
+#include "tests/unit/support/random_scene.h"
+
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define SANITIZED
+#endif
+#endif
+
+enum {
+    TICKS = 12,
+    TRIALS = 150,
+};
+
+// Large enough for a step to call in other threads.
+static const char heap[] =
+    "{\"bodies\": [{\"shape\": {\"type\": \"plane\"}}],"
+    " \"templates\": {\"box\": {\"shape\": {\"type\": \"box\", \"size\": [1, 1, 1]}, \"mass\": 1}},"
+    " \"place\": [{\"template\": \"box\", \"position\": [0, 0, 0.5],"
+    "              \"grid\": {\"count\": [10, 10, 3], \"spacing\": 1}}]}";
+
+// Each allocation, or each poll, counts down. Those after the last fail.
+static atomic_long allocations_left = INT64_MAX, polls_left;
+
+#ifndef SANITIZED
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-*)
+void *__libc_malloc(size_t size);
+
+// Only a few fail, as when giving up has freed some.
+void *malloc(size_t size) {
+    long left = allocations_left--;
+    return left == 0 || left == -1 ? NULL : __libc_malloc(size);
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-*)
+#endif
+
+static bool polls_have_run_out(const void *context) {
+    (void)context;
+    return polls_left-- <= 0;
+}
+
+typedef struct Trial {
+    const Scene *scene;
+    TaskPool *pool;
+    int ticks;
+    Hash hash;
+    long allocations, polls; // that it takes
+} Trial;
+
+// A world either gets the right hash or says why not. Returns whether it did.
+static bool run(Trial *trial, long allocations, long polls, ErrorKind expected) {
+    Error error = {0};
+    polls_left = polls;
+    allocations_left = allocations;
+    World *world = world_try_create(trial->scene, trial->pool, &error);
+    bool is_whole = world != NULL;
+    for (int tick = 0; is_whole && tick < trial->ticks; tick++) {
+        is_whole = world_step_unless(world, &(Interruption){polls_have_run_out}, &error);
+    }
+    allocations = allocations - atomic_exchange(&allocations_left, INT64_MAX);
+    if (expected == ERROR_NONE) {
+        assert_true(is_whole);
+        *trial = (Trial){trial->scene,      trial->pool, trial->ticks,
+                         world_hash(world), allocations, polls - polls_left};
+    } else if (is_whole) {
+        assert_int_equal(world_hash(world), trial->hash);
+    } else {
+        assert_int_equal(error.kind, expected);
+        assert_true(!world || (world_is_abandoned(world) && !world_step(world, NULL)));
+        snapshot_release(world ? world_snapshot(world, SNAPSHOT_CONTACTS) : NULL);
+    }
+    world_destroy(world);
+    return is_whole;
+}
+
+static void give_up_everywhere(const Scene *scene, TaskPool *pool, int ticks, long trials) {
+    // Making an empty world is no part of the attempt.
+    const long first_allocation = 64;
+    Trial trial = {scene, pool, ticks};
+    run(&trial, INT64_MAX, INT64_MAX, ERROR_NONE);
+    long interrupted = 0, starved = 0;
+    for (long i = 0; i < trials; i++) {
+        interrupted += i % 4 == 0 && !run(&trial, INT64_MAX, trial.polls * i / trials, ERROR_CANCELLED);
+#ifndef SANITIZED
+        long allocations = first_allocation + (trial.allocations - first_allocation) * i / trials;
+        starved += !run(&trial, allocations, INT64_MAX, ERROR_MEMORY);
+#else
+        starved += first_allocation;
+#endif
+    }
+    assert_true(interrupted > trials / 8 && starved > trials / 2);
+    scene_release(scene);
+}
+
+static void test_scenes_with_every_feature(void **state) {
+    (void)state;
+    AssetLibrary *library = asset_library_create(&default_limits);
+    for (uint64_t seed = 1; seed <= 3; seed++) {
+        give_up_everywhere(random_scene(seed, library), NULL, TICKS, TRIALS);
+    }
+    asset_library_destroy(library);
+}
+
+static void test_a_step_that_threads_share(void **state) {
+    (void)state;
+    AssetLibrary *library = asset_library_create(&default_limits);
+    TaskPool *pool = task_pool_create(3);
+    give_up_everywhere(scene_from_source(heap, sizeof heap - 1, library, NULL), pool, 2, TRIALS / 2);
+    task_pool_destroy(pool);
+    asset_library_destroy(library);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_scenes_with_every_feature),
+        cmocka_unit_test(test_a_step_that_threads_share),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
