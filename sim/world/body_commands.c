@@ -1,6 +1,7 @@
 // spawn, remove and set.
 #include "sim/definitions/look.h"
 #include "sim/world/command_type.h"
+#include "sim/world/removal.h"
 
 static bool check_spawn(Plan *plan, const Command *command, Prepared *prepared, Error *error) {
     const SpawnCommand *spawn = (const SpawnCommand *)command;
@@ -41,7 +42,7 @@ static bool check_remove(Plan *plan, const Command *command, Prepared *prepared,
 
 static void apply_remove(World *world, const Command *command, const Prepared *prepared) {
     (void)command;
-    world_remove_body(world, prepared->body->id);
+    world_detach_body(world, prepared->body->id);
 }
 
 static const Look *look_of_change(const SetCommand *set) {

@@ -1,4 +1,5 @@
 #include "sim/world/command_type.h"
+#include "sim/world/removal.h"
 
 const Prepared *commands_check(Plan *plan, const Command *const *commands, size_t count, Error *error) {
     Prepared *prepared = arena_allocate(&plan->arena, count, sizeof *prepared);
@@ -14,10 +15,17 @@ const Prepared *commands_check(Plan *plan, const Command *const *commands, size_
     return !plan->build_stage || plan->build_stage(plan, error) ? prepared : NULL;
 }
 
+static bool removes(const Command *command) {
+    return command->type == &remove_type || command->type == &remove_joint_type;
+}
+
 void commands_carry_out(World *world, const Command *const *commands, const Prepared *prepared,
                         size_t count) {
     for (size_t i = 0; i < count; i++) {
         commands[i]->type->apply(world, commands[i], &prepared[i]);
+        if (removes(commands[i]) && (i + 1 == count || !removes(commands[i + 1]))) {
+            world_sweep_removed(world);
+        }
         world->is_edited = true;
     }
 }

@@ -1,6 +1,7 @@
 // add_joint, remove_joint, set_joint and motor.
 #include "sim/physics/robot.h"
 #include "sim/world/command_type.h"
+#include "sim/world/removal.h"
 
 static bool check_add_joint(Plan *plan, const Command *command, Prepared *prepared, Error *error) {
     prepared->joint = plan_add_joint(plan, &((const AddJointCommand *)command)->joint, error);
@@ -26,7 +27,7 @@ static bool check_remove_joint(Plan *plan, const Command *command, Prepared *pre
 
 static void apply_remove_joint(World *world, const Command *command, const Prepared *prepared) {
     (void)command;
-    world_remove_joint(world, prepared->joint->id);
+    world_detach_joint(world, prepared->joint->id);
 }
 
 static bool find_moving_joint(Plan *plan, Reference joint, Prepared *prepared, Error *error) {

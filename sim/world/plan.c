@@ -306,23 +306,14 @@ static void forget_body(Plan *plan, const Body *body) {
     plan->body_count--;
 }
 
-typedef struct RobotRemoval {
-    Plan *plan;
-    uint32_t base_id;
-} RobotRemoval;
-
-static bool forget_link(const Body *body, void *context) {
-    const RobotRemoval *removal = context;
-    if (body->robot == removal->base_id) {
-        forget_body(removal->plan, body);
-    }
-    return true;
-}
-
 void plan_remove_body(Plan *plan, const Body *body) {
     if (body->robot) {
         map_put_text(&plan->robots, body->robot_traits.name, &freed);
-        plan_each_body(plan, forget_link, &(RobotRemoval){plan, body->id});
+        // Its links have the ids that follow.
+        for (const Body *link = body; link && link->robot == body->id;
+             link = plan_body(plan, (Reference){.id = link->id + 1}, NULL)) {
+            forget_body(plan, link);
+        }
     } else {
         forget_body(plan, body);
     }

@@ -1,6 +1,6 @@
 // Adds, replaces and removes a world's bodies and joints, keeping the physics, tables and names in step.
 #include "sim/world/feature.h"
-#include "sim/world/world_state.h"
+#include "sim/world/removal.h"
 
 static void list_body(World *world, const Body *body, Pose pose) {
     const BodyState *present = world_body(world, body->id);
@@ -56,14 +56,6 @@ static void list_joint(World *world, const Joint *joint) {
     }
 }
 
-static void unlist_joint(World *world, size_t index) {
-    const Joint *joint = world->joints.items[index].joint;
-    map_remove_text(&world->joints_by_name, joint->name);
-    world->entity_hash -= joint->hash;
-    ARRAY_REMOVE(&world->joints, index);
-    joint_release(joint);
-}
-
 void world_insert_body(World *world, const Body *body, Pose pose, Vec3 velocity, Vec3 angular_velocity) {
     attempt_poll();
     PhysicsBody physics = body_physics(body);
@@ -86,17 +78,6 @@ void world_replace_body(World *world, const Body *body) {
 static void unlist_body(World *world, const Body *body) {
     uint32_t id = body->id;
     features_body_removed(world, id);
-    for (size_t i = world->joints.count; i-- > 0;) {
-        const Joint *joint = world->joints.items[i].joint;
-        if (joint->a == id || joint->b == id) {
-            unlist_joint(world, i);
-        }
-    }
-    for (size_t i = world->forces.count; i-- > 0;) {
-        if (world->forces.items[i].body == id) {
-            ARRAY_REMOVE(&world->forces, i);
-        }
-    }
     map_put(&world->removed_bodies, &id, sizeof id, body_retain(body));
     map_remove_text(&world->bodies_by_name, body->name);
     if (body->robot_traits.name) {
@@ -106,7 +87,7 @@ static void unlist_body(World *world, const Body *body) {
     body_table_remove(&world->bodies, id);
 }
 
-void world_remove_body(World *world, uint32_t id) {
+void world_detach_body(World *world, uint32_t id) {
     const Body *body = world_body(world, id)->body;
     if (!body->robot) {
         physics_remove_body(world->physics, id);
@@ -131,9 +112,48 @@ void world_insert_joint(World *world, const Joint *joint) {
     list_joint(world, joint);
 }
 
-void world_remove_joint(World *world, uint32_t id) {
+void world_detach_joint(World *world, uint32_t id) {
     physics_remove_joint(world->physics, id);
-    unlist_joint(world, joint_index(world, id));
+    // Without its name, it is swept.
+    map_remove_text(&world->joints_by_name, world_joint(world, id)->joint->name);
+}
+
+static bool is_gone(const World *world, uint32_t body) {
+    return body != 0 && !world_body(world, body);
+}
+
+void world_sweep_removed(World *world) {
+    bool some_are_detached = world->joints_by_name.count < world->joints.count;
+    size_t kept = 0;
+    for (size_t i = 0; i < world->joints.count; i++) {
+        const Joint *joint = world->joints.items[i].joint;
+        if (is_gone(world, joint->a) || is_gone(world, joint->b) ||
+            (some_are_detached && !map_get_text(&world->joints_by_name, joint->name))) {
+            map_remove_text(&world->joints_by_name, joint->name);
+            world->entity_hash -= joint->hash;
+            joint_release(joint);
+        } else {
+            world->joints.items[kept++] = world->joints.items[i];
+        }
+    }
+    world->joints.count = kept;
+    kept = 0;
+    for (size_t i = 0; i < world->forces.count; i++) {
+        if (!is_gone(world, world->forces.items[i].body)) {
+            world->forces.items[kept++] = world->forces.items[i];
+        }
+    }
+    world->forces.count = kept;
+}
+
+void world_remove_body(World *world, uint32_t id) {
+    world_detach_body(world, id);
+    world_sweep_removed(world);
+}
+
+void world_remove_joint(World *world, uint32_t id) {
+    world_detach_joint(world, id);
+    world_sweep_removed(world);
 }
 
 void world_tune_joint(World *world, const Joint *joint) {

@@ -293,6 +293,7 @@ void physics_remove_robot(PhysicsWorld *world, uint32_t base_id) {
     }
     for (Body *body : bodies) {
         world->destroy_body(*body);
+        body->robot = nullptr;
     }
     removed.visit_joints([&](const Joint &joint) {
         world->parts_hash -= joint.hash;
@@ -300,7 +301,9 @@ void physics_remove_robot(PhysicsWorld *world, uint32_t base_id) {
     });
     world->parts_hash -= removed.hash;
     world->robots.erase(base_id);
-    world->free_removed_bodies();
+    if (world->removed_bodies.size() > world->bodies.size() / 4) {
+        world->free_removed_bodies();
+    }
 }
 
 void physics_set_joint(PhysicsWorld *world, uint32_t joint, float position, float velocity) {
