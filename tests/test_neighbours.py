@@ -152,11 +152,9 @@ def test_a_batch_of_stage_changes_takes_memory_and_time_by_its_length(serve):
 
 def test_a_batch_of_removals_takes_time_by_its_length(serve, tmp_path):
     (tmp_path / "snake.urdf").write_text(snake(2))
-    robots = [{"name": f"r{i}", "file": "snake.urdf", "position": [0, i, 0]} for i in range(4000)]
-    server = serve(write_scene(tmp_path, {"robots": robots}), "--paused")
-    making = cpu_seconds_used(server.process)
-    command(server, *({"op": "remove", "robot": f"r{i}"} for i in range(1, 4000)))
-    assert cpu_seconds_used(server.process) - making < making
+    robots = [{"name": f"r{i}", "file": "snake.urdf", "position": [0, i, 0]} for i in range(8000)]
+    server = serve(write_scene(tmp_path, {"robots": robots}), "--paused", **capped(2000, cpu_seconds=20))
+    command(server, *({"op": "remove", "robot": f"r{i}"} for i in range(1, 8000)))
     state = step(server, observe=["bodies", "joints"])
     assert [part["name"] for part in state["bodies"] + state["joints"]] == [
         f"r0/{name}" for name in ["l0", "l1", "l2", "j1", "j2"]
