@@ -110,6 +110,12 @@ static Database *keep_if_ours(Database *database, Error *error) {
 }
 
 static bool lacks_room_for_index(Database *reader) {
+    char *folder = path_folder(sqlite3_db_filename(reader->connection, "main"));
+    bool is_writable = access(folder, W_OK) == 0;
+    free(folder);
+    if (is_writable) {
+        return false;
+    }
     QUERY_INT(reader, 0, "PRAGMA user_version");
     return !database_check(reader, NULL) &&
            (reader->failure_code == SQLITE_CANTOPEN || reader->failure_code == SQLITE_READONLY);
