@@ -164,7 +164,7 @@ static int open_named(const Roots *roots, const char *name, Error *error) {
     return root ? open_in(root, path, &facts, error) : -1;
 }
 
-static char *locate_named(const Roots *roots, const char *name, Error *error) {
+char *roots_resolve(const Roots *roots, const char *name, Error *error) {
     const char *path;
     const Root *root = split_name(roots, name, &path, error);
     char *resolved = root ? confine_resolve(root, path, error) : NULL;
@@ -180,7 +180,7 @@ char *roots_real_path(const Roots *roots, const char *name, Error *error) {
         return NULL;
     }
     close(descriptor);
-    return locate_named(roots, name, error);
+    return roots_resolve(roots, name, error);
 }
 
 static bool describe_entry(const Root *root, const char *path, DIR *folder, const char *name,
@@ -262,8 +262,14 @@ static bool source_list(const FileSource *source, const char *folder, TextList *
     return ok;
 }
 
+// Its links are left in, since whoever watches it must see them change.
 static char *source_locate(const FileSource *source, const char *name) {
-    return locate_named((const Roots *)source, name, NULL);
+    const Roots *roots = (const Roots *)source;
+    char *real = roots_resolve(roots, name, NULL);
+    const char *path;
+    const Root *root = real ? split_name(roots, name, &path, NULL) : NULL;
+    free(real);
+    return root ? text_format("%s/%s", root->folder, path) : NULL;
 }
 
 const FileSource *roots_source(const Roots *roots) {

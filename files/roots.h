@@ -51,6 +51,8 @@ typedef struct FileFacts {
 int roots_open(const Roots *roots, const char *root, const char *path, FileFacts *facts, Error *error);
 // The real path of what "root:path" names, for a library that opens files itself. The caller frees it.
 char *roots_real_path(const Roots *roots, const char *name, Error *error);
+// The same for where it is or would be, without opening it.
+char *roots_resolve(const Roots *roots, const char *name, Error *error);
 
 typedef struct FolderEntry {
     char *name;

@@ -211,7 +211,7 @@ bool recording_file_is_deleted(const Database *database, int claim) {
     struct stat facts;
     // NFS only renames a file that is deleted while it is open.
     return fstat(claim, &facts) != 0 || facts.st_nlink == 0 ||
-           (database->private_lock >= 0 && !file_exists(database->name));
+           (database->private_lock >= 0 && !file_exists(sqlite3_db_filename(database->connection, "main")));
 }
 
 static bool fill_keeping_mode(Database *to, void *from, Error *error) {

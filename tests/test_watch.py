@@ -251,3 +251,15 @@ def test_a_swapped_folder_anywhere_on_the_path_is_noticed(serve, tmp_path, swap)
     assert strongest_color(server) == GREEN
     save_in_place(current / "maps" / "skin.png", png(BLUE))
     wait_for_log(server, "reloaded", 2)
+
+
+def test_a_swapped_link_under_a_root_is_noticed(serve, tmp_path):
+    for name, color in [("one", RED), ("two", GREEN)]:
+        (tmp_path / name).mkdir()
+        save_in_place(tmp_path / name / "skin.png", png(color))
+    (tmp_path / "current").symlink_to("one")
+    server = serve(write_scene(tmp_path, picture_scene("scene:current/skin.png")), "--paused", "--watch")
+    (tmp_path / "link").symlink_to("two")
+    (tmp_path / "link").replace(tmp_path / "current")
+    wait_for_log(server, "reloaded")
+    assert strongest_color(server) == GREEN

@@ -44,8 +44,7 @@ static const char *live_recording(const App *app) {
 
 bool check_not_being_recorded(const App *app, const char *file, Error *error) {
     const char *recording = live_recording(app);
-    const FileSource *roots = roots_source(app->roots);
-    char *path = recording ? roots->locate(roots, file) : NULL;
+    char *path = recording ? roots_resolve(app->roots, file, NULL) : NULL;
     bool is_recorded_to = path && is_part_of_database(path, recording);
     free(path);
     return !is_recorded_to ||
@@ -56,8 +55,7 @@ bool check_not_being_recorded(const App *app, const char *file, Error *error) {
 }
 
 bool check_holds_no_live_recording(const App *app, const char *file, Error *error) {
-    const FileSource *roots = roots_source(app->roots);
-    char *folder = live_recording(app) ? roots->locate(roots, file) : NULL;
+    char *folder = live_recording(app) ? roots_resolve(app->roots, file, NULL) : NULL;
     char *recording = folder ? realpath(live_recording(app), NULL) : NULL;
     bool holds_it = recording && text_starts_with(recording, folder) && recording[strlen(folder)] == '/';
     free(recording);
