@@ -6,7 +6,14 @@ import socket
 
 import pytest
 from harness import MAIN, orrery_json, wait_until, write_scene
-from processes import allow_descriptors, capped, comes_to_rest, count_descriptors, cpu_seconds_used, unsanitized
+from processes import (
+    allow_descriptors,
+    capped,
+    comes_to_rest,
+    count_descriptors,
+    cpu_seconds_used,
+    unsanitized,
+)
 from scene_parts import GROUND, ball, box
 from served_scenes import adrift, command, create, send_without_waiting, step
 
