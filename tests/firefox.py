@@ -60,6 +60,9 @@ class Marionette:
             parameters = {}
         elif command == Command.FIND_CHILD_ELEMENTS:
             parameters["element"] = parameters.pop("id")
+        elif command == Command.SEND_KEYS_TO_ELEMENT and not parameters["text"].startswith("/"):
+            # Chromium's driver types a line break as Enter. Between paths to upload, both take it as it is.
+            parameters["text"] = parameters["text"].replace("\n", webdriver.Keys.ENTER)
         elif COMMANDS[command] == "TakeScreenshot":
             parameters["full"] = False
         self.count += 1
