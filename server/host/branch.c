@@ -178,7 +178,7 @@ static World *simulation_at(const Present *present, TaskPool *pool, Error *error
     }
     const Scene *scene =
         point->has_seed ? scene_with_seed(present->scene, point->seed, error) : scene_retain(present->scene);
-    World *world = scene ? world_create(scene, pool) : NULL;
+    World *world = scene ? world_try_create(scene, pool, error) : NULL;
     scene_release(scene);
     return world;
 }

@@ -114,8 +114,10 @@ bool live_run_step(LiveRun *live, const Interruption *interruption, Error *error
 
 bool live_run_recover(LiveRun *live, TaskPool *pool, const Cancel *cancel) {
     Error error;
-    bool may_recover = !live->finished && !cancel_requested(cancel) && history_keeps_ticks(live->history, NULL);
-    World *world = may_recover ? history_seek(live->history, live->run, HISTORY_END, pool, cancel, &error) : NULL;
+    bool may_recover =
+        !live->finished && !cancel_requested(cancel) && history_keeps_ticks(live->history, NULL);
+    World *world =
+        may_recover ? history_seek(live->history, live->run, HISTORY_END, pool, cancel, &error) : NULL;
     if (!world) {
         if (may_recover && !cancel_requested(cancel)) {
             log_error("run %d cannot go back to its last good tick: %s", live->run, error.message);
