@@ -4,7 +4,7 @@
 _Static_assert((int)ORRERY_MOST_LINES == MOST_DEBUG_LINES, "the header states the limit");
 
 // Zero if there is no array.
-static Vec3 vector_at(const OrreryCapture *capture, const float *values, size_t index) {
+static inline Vec3 vector_at(const OrreryCapture *capture, const float *values, size_t index) {
     Vec3 vector =
         values ? vec3_make(values[3 * index], values[3 * index + 1], values[3 * index + 2]) : (Vec3){0};
     return capture->is_y_up ? vec3_from_y_up(vector) : vector;

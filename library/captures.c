@@ -4,6 +4,7 @@
 #include "library/capture_handle.h"
 #include "library/scene_source.h"
 #include "library/world_handle.h"
+#include "replay/capture/engine_settings.h"
 
 bool capture_call_begin(CaptureCall *call, OrreryCapture *capture, OrreryError *report) {
     call_begin(&call->base, report);
@@ -29,20 +30,10 @@ bool capture_call_end(CaptureCall *call, bool succeeded) {
 
 // Takes over the scene.
 static const Scene *with_options(const Scene *scene, const OrreryCaptureOptions *options, Error *error) {
-    if (!options->gravity && options->rate == 0) {
-        return scene;
-    }
-    json_t *tree = json_copy(source_json(scene->source));
-    if (options->rate != 0) {
-        json_object_set_new(tree, "rate", isfinite(options->rate) ? json_real(options->rate) : json_null());
-    }
-    if (options->gravity) {
-        Vec3 gravity = vec3_make(options->gravity[0], options->gravity[1], options->gravity[2]);
-        gravity = options->y_up ? vec3_from_y_up(gravity) : gravity;
-        json_object_set_new(tree, "gravity", json_of_floats(&gravity.x, 3));
-    }
-    const Scene *changed = scene_from_tree(tree, scene->library, error);
-    json_decref(tree);
+    const float *given = options->gravity;
+    Vec3 gravity = given ? vec3_make(given[0], given[1], given[2]) : (Vec3){0};
+    gravity = options->y_up ? vec3_from_y_up(gravity) : gravity;
+    const Scene *changed = scene_with_engine_settings(scene, options->rate, given ? &gravity : NULL, error);
     scene_release(scene);
     return changed;
 }

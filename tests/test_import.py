@@ -8,7 +8,7 @@ import unicodedata
 import numpy
 import pytest
 from capture_support import HEADER, SCENE, import_table, rows_of
-from harness import orrery, orrery_json, write_scene
+from harness import EXAMPLES, MAIN, orrery, orrery_json, write_scene
 from replay_support import record, sliding_scene
 from scene_parts import GROUND, ball, box
 
@@ -140,18 +140,19 @@ def test_a_y_up_run_with_w_first_is_turned_upright(tmp_path):
         assert found == pytest.approx(wanted, abs=1e-6)
 
 
-def test_velocities_and_joints_follow_from_the_poses(tmp_path):
+@pytest.mark.parametrize("step", [1, 0.09])
+def test_velocities_and_joints_follow_from_the_poses(tmp_path, step):
     hinge = {"name": "pivot", "type": "hinge", "b": "crate", "anchor": [0, 0, 0.5], "axis": [0, 0, 1]}
-    turns = [(tick, tick * 1.0) for tick in (0, 1, 2, 4, 6, 8)]
+    turns = [(tick, tick * step) for tick in (0, 1, 2, 4, 6, 8)]
     lines = [
         f"{t},crate,0,0,{0.5 + t / 10},0,0,{math.sin(angle / 2)},{math.cos(angle / 2)}" for t, angle in turns
     ]
     table = "\n".join([f"{HEADER},qx,qy,qz,qw", *lines])
     path = import_table(tmp_path, table, "--rate", 10, scene={**SCENE, "joints": [hinge]})
     for time, vz, wz in rows_of(path, "time, vz, wz", "name = 'crate' and tick > 0"):
-        assert (vz, wz) == pytest.approx((1, 10), rel=1e-5) and time <= 0.8
+        assert (vz, wz) == pytest.approx((1, 10 * step), rel=1e-5) and time <= 0.8
     assert rows_of(path, "position, velocity", "tick = 8", "joint_state") == [
-        pytest.approx((8, 10), rel=1e-5)
+        pytest.approx((8 * step, 10 * step), rel=1e-5)
     ]
 
 
@@ -201,3 +202,18 @@ def test_an_import_replaces_nothing_unasked(tmp_path):
         )
     orrery("import", "-", "--scene", scene, "-o", path, "--force", input=PLAIN + "2,nobody,0,0,0", status=2)
     assert path.read_bytes() == before and table.read_text() == PLAIN
+
+
+def test_a_robots_run_comes_back_with_its_joints_at_any_rate(serve, tmp_path):
+    model, recording = EXAMPLES / "robots/humanoid.xml", tmp_path / "run.orrery"
+    orrery("run", model, "--ticks", 60, "--record", recording)
+    table, capture = orrery("export", recording).stdout, tmp_path / "capture.orrery"
+    orrery("import", "-", "--scene", model, "-o", capture, "--rate", 1 / 0.003, input=table)
+    assert rows_of(capture, "max(time)") == [(pytest.approx(0.18),)]
+    found, wanted = (
+        dict(rows_of(path, "name, position", "tick = 60", "joint_state")) for path in (capture, recording)
+    )
+    assert found == pytest.approx(wanted, abs=1e-3) and max(map(abs, wanted.values())) > 0.01
+    server = serve(capture)
+    for route in "state", "joints", "contacts", "scene":
+        server.get(f"{MAIN}/{route}")

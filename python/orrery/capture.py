@@ -140,7 +140,7 @@ class Capture:
     ) -> "Capture":
         settings = {
             "engine": reader.engine,
-            "rate": round(1 / (reader.timestep * steps), 9),
+            "rate": 1 / (reader.timestep * steps),
             "gravity": reader.gravity,
         }
         capture = cls(path, **{**settings, **options})

@@ -1,4 +1,5 @@
 // How a capture's bodies and joints move: what it is told, and what it works out from the poses.
+#include <float.h>
 #include <inttypes.h>
 
 #include "replay/capture/capture_private.h"
@@ -14,8 +15,8 @@ static bool is_in_range(Vec3 v) {
     return fabsf(v.x) <= most && fabsf(v.y) <= most && fabsf(v.z) <= most;
 }
 
-static float length_of(Quat q) {
-    return sqrtf(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w);
+static float squared_length_of(Quat q) {
+    return q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w;
 }
 
 static bool check_motion(Capture *capture, const BodyMotion *motion, unsigned parts, Error *error) {
@@ -23,7 +24,10 @@ static bool check_motion(Capture *capture, const BodyMotion *motion, unsigned pa
     if (!state) {
         return false;
     }
-    float length = parts & CAPTURED_ROTATIONS ? length_of(motion->pose.rotation) : 1;
+    // Between two ticks the caller's own work empties the caches. Setting the motion will need these two.
+    __builtin_prefetch(&state->body->properties);
+    __builtin_prefetch(&state->body->references);
+    float length = parts & CAPTURED_ROTATIONS ? sqrtf(squared_length_of(motion->pose.rotation)) : 1;
     if (!is_in_range(motion->pose.position) || !isfinite(length) ||
         ((parts & CAPTURED_VELOCITIES) && !is_in_range(motion->velocity)) ||
         ((parts & CAPTURED_ANGULAR_VELOCITIES) && !is_in_range(motion->angular_velocity))) {
@@ -50,8 +54,13 @@ static Vec3 turn_between(Quat from, Quat to) {
     }
     Quat turn = quat_multiply(to, quat_conjugate(from));
     Vec3 axis = vec3_scale(vec3_make(turn.x, turn.y, turn.z), turn.w < 0 ? -1 : 1);
-    float sine = vec3_length(axis);
-    return sine > 0 ? vec3_scale(axis, 2 * (float)exact_atan2(sine, fabsf(turn.w)) / sine) : (Vec3){0};
+    // `axis` is as long as s, the sine of half the angle. For the usual small turn, the series
+    // asin(s) / s = 1 + s^2 / 6 + 3 s^4 / 40 + ... is within rounding, and far quicker.
+    float s2 = vec3_dot(axis, axis);
+    if (s2 < 0.01F) {
+        return vec3_scale(axis, 2 * (1 + s2 * (1.F / 6 + s2 * (3.F / 40))));
+    }
+    return vec3_scale(axis, 2 * (float)exact_atan2(sqrtf(s2), fabsf(turn.w)) / sqrtf(s2));
 }
 
 // Backward differences: the mean velocities over the step that led here.
@@ -80,7 +89,8 @@ static void set_motion(Capture *capture, const BodyMotion *motion, unsigned part
     BodyState *state = body_table_edit(&capture->bodies, motion->body);
     state->pose.position = motion->pose.position;
     if (parts & CAPTURED_ROTATIONS) {
-        state->pose.rotation = quat_normalize(motion->pose.rotation);
+        bool is_unit = fabsf(squared_length_of(motion->pose.rotation) - 1) <= 4 * FLT_EPSILON;
+        state->pose.rotation = is_unit ? motion->pose.rotation : quat_normalize(motion->pose.rotation);
     }
     if (parts & CAPTURED_VELOCITIES) {
         state->velocity = motion->velocity;

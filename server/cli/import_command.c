@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
 #include "base/file.h"
+#include "replay/capture/engine_settings.h"
 #include "replay/capture/import.h"
 #include "replay/history_read.h"
 #include "replay/run_source.h"
@@ -41,15 +42,9 @@ static bool open_scene(const CliArguments *arguments, RunSource *source, Error *
         return false;
     }
     cli_print_warnings(&source->warnings);
-    if (rate > 0) {
-        json_t *tree = json_copy(source_json(source->scene->source));
-        json_object_del(tree, "timestep");
-        json_object_set_new(tree, "rate", json_real(rate));
-        const Scene *given = source->scene;
-        source->scene = scene_from_tree(tree, given->library, error);
-        scene_release(given);
-        json_decref(tree);
-    }
+    const Scene *given = source->scene;
+    source->scene = scene_with_engine_settings(given, rate, NULL, error);
+    scene_release(given);
     return source->scene != NULL;
 }
 

@@ -1,5 +1,6 @@
 <!-- Each kind of geom and joint that a capture describes, with names that are missing or used twice. -->
 <mujoco>
+  <option timestep="0.003"/>
   <asset>
     <mesh name="wedge" vertex="0 0 0  0.4 0 0  0 0.3 0  0 0 0.2"/>
     <hfield name="bumps" nrow="3" ncol="4" size="1 0.5 0.3 0.1" elevation="0 0.2 0.9 0.4  0.1 0.5 0.3 1  0.7 0 0.6 0.2"/>
