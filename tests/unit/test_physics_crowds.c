@@ -143,6 +143,27 @@ static void a_heap_of_figures_keeps_its_joints_and_limits(void **state) {
     crowd_destroy(crowd);
 }
 
+// A column of joined balls, with most of its mass at the top.
+static void a_figure_that_lands_hard_neither_sinks_nor_comes_apart(void **state) {
+    (void)state;
+    Crowd *crowd = crowd_create(rig_settings());
+    Rig *rig = &crowd->rig;
+    rig_add(rig, rig_body(collider_plane(), 0), pose_identity());
+    for (int i = 0; i < 7; i++) {
+        uint32_t ball = rig_add_ball(rig, 0.1F, i < 6 ? 3 : 40, pose_at(0, 0, 0.33F + 0.2F * (float)i));
+        rig_set_velocity(rig, ball, 0, 0, -6);
+        if (i > 0) {
+            join_halfway(crowd, ball - 1, ball);
+        }
+    }
+    for (int tick = 0; tick < 10; tick++) {
+        rig_run(rig, 1);
+        assert_true(rig_position(rig, 2).z > 0.1F - 0.015F);
+        expect_near(worst_gap(crowd), 0, 0.005);
+    }
+    crowd_destroy(crowd);
+}
+
 static void a_flailing_figure_keeps_its_momentum(void **state) {
     (void)state;
     PhysicsSettings settings = rig_settings();
@@ -253,6 +274,7 @@ int main(void) {
         cmocka_unit_test(a_hanging_net_reports_its_weight),
         cmocka_unit_test(substeps_and_iterations_close_a_swinging_net),
         cmocka_unit_test(a_heap_of_figures_keeps_its_joints_and_limits),
+        cmocka_unit_test(a_figure_that_lands_hard_neither_sinks_nor_comes_apart),
         cmocka_unit_test(a_flailing_figure_keeps_its_momentum),
         cmocka_unit_test(threads_widths_and_restores_change_no_bit_of_a_crowd),
         cmocka_unit_test(a_rebound_within_a_tick_moves_what_it_reaches),

@@ -11,10 +11,26 @@ constexpr uint32_t LOPSIDED_CONTACTS = 16;
 constexpr float LOPSIDED_RATIO = 15;
 // See LaneUse::IN_A_CROWD.
 constexpr uint32_t CROWD_CONTACTS = 32;
+// In m/s. See Island::is_struck.
+constexpr double HARD_BLOW_SPEED = 3;
 
 bool has_unequal_masses(const ContactUse &use) {
     auto [light, heavy] = std::minmax(use.first->definition.mass.mass, use.second->definition.mass.mass);
     return light > 0 && heavy > LOPSIDED_RATIO * light;
+}
+
+// One that is coming, or that the last substep took, whose impulses are then no start for the lanes.
+bool is_hard_blow(const ContactUse &use) {
+    double inverse_mass = square(use.first->move_scale) + square(use.second->move_scale);
+    if (load_of(use.manifold->impulses) * inverse_mass > HARD_BLOW_SPEED) {
+        return true;
+    }
+    for (int i = 0; i < use.manifold->count; i++) {
+        if (use.closing_speed(i) > HARD_BLOW_SPEED) {
+            return true;
+        }
+    }
+    return false;
 }
 
 bool is_moving_link(const Body &body) {
@@ -28,8 +44,10 @@ bool Island::is_lopsided() const {
 }
 
 bool Island::takes_into_lanes(LaneUse use) const {
-    return (use == LaneUse::ALWAYS && !is_lopsided()) ||
-           (use == LaneUse::IN_A_CROWD && contacts > CROWD_CONTACTS);
+    if (contacts > CROWD_CONTACTS) {
+        return use != LaneUse::NEVER;
+    }
+    return use == LaneUse::ALWAYS && !is_lopsided() && !is_struck;
 }
 
 bool Island::needs_rows() const {
@@ -71,21 +89,24 @@ void Cohort::find_islands() {
             islands[body->node].has_robot = islands[body->node].has_joints = true;
         }
     }
+    for (const Joint *joint : joints) {
+        Island &island = island_of(*joint->a, *joint->b);
+        island.joints++;
+        island.has_joints = true;
+        island.least_lane_use = std::min(island.least_lane_use, joint->lane_use);
+    }
     for (ContactUse &use : contacts) {
         use.island = (use.first->pushable ? use.first : use.second)->node;
         Island &island = islands[use.island];
         if (++island.contacts <= LOPSIDED_CONTACTS) {
             island.has_unequal_masses |= has_unequal_masses(use);
         }
+        if (island.joints > 0 && island.joints <= SMALL_ISLAND && island.contacts <= CROWD_CONTACTS) {
+            island.is_struck |= is_hard_blow(use);
+        }
         island.has_moving_support |= use.first->is_moving_support() || use.second->is_moving_support();
         island.is_soft |= !use.fits_lanes();
         island.is_elastic |= use.restitution() > 0;
-    }
-    for (const Joint *joint : joints) {
-        Island &island = island_of(*joint->a, *joint->b);
-        island.joints++;
-        island.has_joints = true;
-        island.least_lane_use = std::min(island.least_lane_use, joint->lane_use);
     }
 }
 

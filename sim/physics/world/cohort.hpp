@@ -15,7 +15,10 @@ struct Island {
     uint32_t contacts = 0, joints = 0;
     bool has_joints = false; // a robot counts
     bool has_robot = false, has_unequal_masses = false, has_moving_support = false, is_elastic = false;
-    bool is_soft = false;                     // some contact does not fit the lanes
+    bool is_soft = false; // some contact does not fit the lanes
+    // It has a few joints and takes a hard blow, which passes in the lanes would not carry from a foot to a
+    // chest in time.
+    bool is_struck = false;
     LaneUse least_lane_use = LaneUse::ALWAYS; // of its joints
     bool is_fine = false, restless = false;
     int group = -1; // none for a lone body in flight
