@@ -5,4 +5,5 @@ LIBRARY_LINK += -Wl,--undefined=exact_sin $(REPLACED_FUNCTIONS:%=-Wl,--export-dy
 # Called only on a CPU that has AVX2.
 ifneq ($(findstring x86_64,$(shell $(CXX) -dumpmachine 2>/dev/null)),)
 $(BUILD)/objects/sim/physics/solver/lanes_wide.cpp.o: CXX_FLAGS += -mavx2
+$(BUILD)/objects/sim/physics/robot/recursions_wide.cpp.o: CXX_FLAGS += -mavx2
 endif

@@ -144,6 +144,9 @@ inline float saturate(double value) {
 }
 
 inline Vec3 saturate(const Vector &v) {
+    if (__builtin_expect(std::fabs(v.x) + std::fabs(v.y) + std::fabs(v.z) <= 1e30, 1)) {
+        return {float(v.x) + 0.0F, float(v.y) + 0.0F, float(v.z) + 0.0F};
+    }
     return {saturate(v.x), saturate(v.y), saturate(v.z)};
 }
 

@@ -127,7 +127,20 @@ private:
     }
 };
 
-template <typename Archive, typename State> void transfer_body(Archive &archive, State &state) {
+// A link's pose and velocities follow from its robot's state.
+template <typename Archive, typename State> void transfer_link(Archive &archive, State &state) {
+    bool forced = !vec3_is_zero(state.force) || !vec3_is_zero(state.torque);
+    archive(state.rest_seconds, state.awake, state.reported_sleeping, forced);
+    if (forced) {
+        archive(state.force, state.torque);
+    }
+}
+
+template <typename Archive, typename State> void transfer_body(Archive &archive, State &state, int link) {
+    if (link > 0) {
+        transfer_link(archive, state);
+        return;
+    }
     archive(state.position, state.rotation, state.rest_seconds, state.awake, state.reported_sleeping);
     // Most bodies have neither.
     bool moving = !vec3_is_zero(state.velocity) || !vec3_is_zero(state.spin);
@@ -167,13 +180,16 @@ template <typename Archive, typename State> void transfer_pair(Archive &archive,
     }
 }
 
-template <typename Archive, typename State> void transfer_joint(Archive &archive, State &state) {
+// The rest of the state of a robot's own joint goes with the robot.
+template <typename Archive, typename State> void transfer_joint(Archive &archive, State &state, bool is_of_robot) {
     archive.choice(state.motor.mode, MOTOR_EFFORT);
     archive(state.motor.target, state.motor.max_force, state.motor.kp, state.motor.kd);
     archive(state.motor.target_velocity, state.motor.feed_forward);
     archive.require(state.motor.max_force >= 0 && state.motor.kp >= 0 && state.motor.kd >= 0);
-    archive(state.coordinates, state.impulses, state.pull, state.effort, state.broken);
-    archive(state.force, state.torque);
+    if (!is_of_robot) {
+        archive(state.coordinates, state.impulses, state.pull, state.effort, state.broken);
+        archive(state.force, state.torque);
+    }
 }
 
 } // namespace physics

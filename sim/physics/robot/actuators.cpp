@@ -81,9 +81,26 @@ void measure_joint_transmission(const Robot &robot, const PhysicsActuator &actua
     }
 }
 
+// For one on a joint of one dof.
+double measure_plain(const Robot &robot, Actuator &actuator) {
+    double gear = actuator.definition.gear[0];
+    actuator.length.position = robot.positions[actuator.position] * gear;
+    actuator.length.terms.resize(1);
+    actuator.length.terms[0] = {actuator.dof, gear};
+    return robot.speeds[actuator.dof] * gear;
+}
+
+// The commonest kind has no state, no dependence on the motion and nothing for the solver.
+bool is_plain_motor(const Actuator &actuator) {
+    const PhysicsActuator &definition = actuator.definition;
+    return actuator.dof >= 0 && definition.dynamics == DYNAMICS_NONE && definition.gain[1] == 0 &&
+           definition.gain[2] == 0 && definition.bias[1] == 0 && definition.bias[2] == 0;
+}
+
 void apply_actuator(Robot &robot, Actuator &actuator, double seconds) {
     const PhysicsActuator &definition = actuator.definition;
-    double velocity = robot.measure_actuator(actuator);
+    double velocity =
+        actuator.dof >= 0 ? measure_plain(robot, actuator) : robot.measure_actuator(actuator);
     const Quantity &length = actuator.length;
 
     // The force is affine in the length and the velocity.
@@ -111,10 +128,14 @@ void apply_actuator(Robot &robot, Actuator &actuator, double seconds) {
             actuator.resistance = damping;
         }
     }
+    actuator.force = clamped;
     actuator.tick_impulse += clamped * seconds * robot.stage_weight;
     length.add_effort(clamped, robot.actuator_efforts);
     if (has_thrust(definition)) {
-        robot.applied[definition.target] += actuator.thrust * clamped;
+        Screw thrust = actuator.thrust * clamped;
+        robot.applied[definition.target] +=
+            {torque_about(thrust, robot.posture.frames[definition.target].center), thrust.linear};
+        robot.has_steady_loads = false;
     }
 }
 
@@ -126,7 +147,7 @@ double Robot::measure_actuator(Actuator &actuator) const {
     length.position = 0;
     length.terms.clear();
     if (has_thrust(drive)) {
-        actuator.thrust = find_thrust(drive, posture.frames[drive.target].pose);
+        actuator.thrust = find_thrust(drive, posture.frames[drive.target].pose());
         return dot(actuator.thrust, twists[drive.target]);
     }
     if (drive.transmission == TRANSMISSION_JOINT) {
@@ -142,12 +163,23 @@ double Robot::measure_actuator(Actuator &actuator) const {
 }
 
 void Robot::apply_actuators(double seconds) {
-    actuator_efforts.assign(dof_count(), 0);
+    std::fill(actuator_efforts.begin(), actuator_efforts.end(), 0.0);
     for (Actuator &actuator : actuators) {
-        apply_actuator(*this, actuator, seconds);
+        if (!is_in_later_stage()) {
+            actuator.is_steady = is_plain_motor(actuator);
+        }
+        if (actuator.is_steady && is_in_later_stage()) {
+            actuator.tick_impulse += actuator.force * seconds * stage_weight;
+            actuator_efforts[actuator.dof] += actuator.force * actuator.definition.gear[0];
+        } else {
+            apply_actuator(*this, actuator, seconds);
+        }
+    }
+    for (size_t dof = 0; dof < efforts.size() && has_actuator_ranges; dof++) {
+        actuator_efforts[dof] = clamp_to(actuator_efforts[dof], links[tree.dofs[dof].link].definition.actuator_range);
     }
     for (size_t dof = 0; dof < efforts.size(); dof++) {
-        efforts[dof] += clamp_to(actuator_efforts[dof], links[tree.dofs[dof].link].definition.actuator_range);
+        efforts[dof] += actuator_efforts[dof];
     }
 }
 

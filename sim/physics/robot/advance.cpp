@@ -17,8 +17,9 @@ bool find_travel(Robot &robot, double seconds) {
 }
 
 void finish_joints(Link &link, double rate) {
-    Vec3 force = saturate(std::exchange(link.force_impulse, {}) * rate);
-    Vec3 torque = saturate(std::exchange(link.torque_impulse, {}) * rate);
+    Vec3 force = saturate(link.load.linear * rate);
+    Vec3 torque = saturate(link.load.angular * rate);
+    link.load = {};
     auto finish = [&](JointState &state, double motor_impulse) {
         state.force = force;
         state.torque = torque;
@@ -42,15 +43,14 @@ void Robot::add_joint_loads(double seconds) {
     add_base_twist(late_change, changes);
     std::vector<Screw> &gains = scratch;
     tree.find_twists(posture, changes, gains);
+    tree.find_momenta(posture, gains);
     for (size_t i = 0; i < gains.size(); i++) {
-        gains[i] = posture.frames[i].inertia * gains[i] - impulses[i];
+        gains[i] -= impulses[i];
     }
     tree.sum_subtrees(gains);
     for (size_t i = 1; i < gains.size(); i++) {
         Screw load = gains[i] + bias[i] * seconds;
-        Vector anchor = posture.frames[i].pose * tree.segments[i].anchor;
-        links[i].force_impulse += load.linear;
-        links[i].torque_impulse += torque_about(load, anchor);
+        links[i].load += {torque_about(load, posture.frames[i].anchor), load.linear};
     }
 }
 

@@ -10,6 +10,8 @@
 
 namespace physics {
 
+struct Recursions;
+
 using Numbers = std::vector<double>;
 
 inline Vector vector_at(const double *numbers) {
@@ -36,8 +38,10 @@ struct Segment {
     int parent = -1;
     LinkJointType type = LINK_FIXED; // a floating base's is free
     Rotation rest_rotation;          // in the parent's frame; a fixed base's is in the world
+    Rotation half_turn; // that, and then half a turn about the axis
     Vector pivot{};                  // the anchor, likewise
     Vector anchor{}, axis{};
+    bool has_anchor = false; // other than its origin
     double reference = 0;
     int first_position = 0, first_dof = 0, dof_count = 0;
     int carrier = -1;      // the last dof that moves it
@@ -46,6 +50,9 @@ struct Segment {
     double mass = 0;
     Vector center{}, moments{};
     Matrix principal_axes{};
+    // Its inertia about the centre is the least moment in every direction, plus a a' for each of these.
+    double least_moment = 0;
+    Vector excess_axes[2] = {};
 
     bool has_rotation() const {
         return dof_count >= 3;
@@ -63,8 +70,8 @@ struct Segment {
 
 struct Dof {
     int parent, link;
-    double armature;
-    double least_inertia;  // where rounding leaves none, as for a joint that repeats others
+    double armature = 0, damping = 0, stiffness = 0;
+    double least_inertia = 0;  // where rounding leaves none, as for a joint that repeats others
     int last_carried = -1; // of the links whose carrier it is
     int fork = -1;         // its number among the dofs that have a child other than the next
 };
@@ -74,9 +81,13 @@ struct Dof {
 struct Posture {
     struct Frame {
         Rotation rotation;
-        Transform pose;
-        Vector center;
+        Padded axes[3], origin;
+        Padded anchor, center; // of its joint, and of its mass
         Inertia inertia;
+
+        Transform pose() const {
+            return {matrix_of(axes), origin};
+        }
     };
 
     Vector origin{};
@@ -84,7 +95,6 @@ struct Posture {
     std::vector<Screw> motions; // the twist of each dof at unit speed
 
     Inertia total_inertia() const;
-    Screw momentum(const std::vector<Screw> &twists) const;
 };
 
 // One entry of a sparse Jacobian.
@@ -114,6 +124,7 @@ struct Quantity {
 };
 
 struct Articulation {
+    const Recursions *recursions = nullptr;
     std::vector<Segment> segments;
     std::vector<Dof> dofs;
     int position_count = 0, fork_count = 0;
@@ -135,11 +146,15 @@ struct Articulation {
     }
 
     // The recursive Newton-Euler method. Gives the wrench through each link's joint that keeps every speed as
-    // it is, against the `applied` wrenches on the links.
+    // it is, against the wrenches that are `applied` to the links, each about its centre of mass.
     void find_bias(const Posture &posture, const Numbers &speeds, const std::vector<Screw> &applied,
                    std::vector<Screw> &wrenches) const;
     // Adds each link's wrench to its ancestors'.
     void sum_subtrees(std::vector<Screw> &wrenches) const;
+    // What each dof feels of the wrench through its link's joint.
+    void find_efforts(const Posture &posture, const std::vector<Screw> &wrenches, Numbers &efforts) const;
+    // Replaces each link's twist with its momentum.
+    void find_momenta(const Posture &posture, std::vector<Screw> &screws) const;
     // The composite rigid body method. `matrix` is square, and includes armature.
     void find_mass_matrix(const Posture &posture, double *matrix) const;
 };

@@ -112,7 +112,7 @@ void Robot::follow_mimicked(int leader_link) {
 }
 
 void Robot::follow_angles() {
-    for (size_t i = 0; i < links.size(); i++) {
+    for (size_t i = 0; i < links.size() && has_parts; i++) {
         if (links[i].has_parts) {
             Vector &angles = links[i].state.angles;
             angles = find_angles(rotation_at(&positions[tree.segments[i].rotation_position()]), angles);

@@ -13,7 +13,7 @@ Screw fluid_drag(const Fluid &fluid, const Segment &segment, const Posture::Fram
         double spread = moments.x + moments.y + moments.z - 2 * moments[axis];
         size[axis] = std::sqrt(6 * std::max(spread, 0.0) / segment.mass);
     }
-    Matrix axes = frame.pose.basis * segment.principal_axes;
+    Matrix axes = frame.pose().basis * segment.principal_axes;
     Vector velocity = transpose_times(axes, velocity_at(twist, frame.center) - widen(fluid.wind));
     Vector spin = transpose_times(axes, twist.angular);
 
@@ -27,7 +27,7 @@ Screw fluid_drag(const Fluid &fluid, const Segment &segment, const Posture::Fram
         torque[axis] -= fluid.density * size[axis] * (square(square(one)) + square(square(other))) *
                         std::fabs(spin[axis]) * spin[axis] / 64;
     }
-    return wrench_at(frame.center, axes * force, axes * torque);
+    return {axes * torque, axes * force};
 }
 
 } // namespace physics

@@ -5,6 +5,8 @@
 // Damping d is implicit, but for the Runge-Kutta method: it adds h d to the diagonal.
 #include "sim/physics/robot/robot.hpp"
 
+#include <numeric>
+
 namespace physics {
 namespace {
 
@@ -13,27 +15,32 @@ namespace {
 constexpr double SPEED_LIMIT = 100;
 constexpr double LOOSE_SPEED_LIMIT = 1e4;
 
+Screw damping_of(const Body &body, const Posture::Frame &frame, const Screw &twist, double seconds) {
+    Screw momentum = frame.inertia * twist;
+    return {torque_about(momentum, frame.center) * ((body.angular_decay - 1) / seconds),
+            velocity_at(twist, frame.center) * (body.definition.mass.mass * (body.linear_decay - 1) / seconds)};
+}
+
 void apply_to_links(Robot &robot, double seconds) {
     const Fluid &fluid = robot.definition.fluid;
-    robot.applied.assign(robot.links.size(), {});
+    bool has_fluid = fluid.density > 0 || fluid.viscosity > 0;
+    double rate = 1 / seconds;
+    robot.has_steady_loads = !has_fluid;
     for (size_t i = 0; i < robot.links.size(); i++) {
         const Body *body = robot.links[i].body;
+        Screw &applied = robot.applied[i];
         if (!body || !body->pushable) {
+            applied = {};
             continue;
         }
-        const Posture::Frame &frame = robot.posture.frames[i];
-        const Screw &twist = robot.twists[i];
         double mass = body->definition.mass.mass;
-        Vector change = body->kick - velocity_at(twist, frame.center) * (1 - body->linear_decay);
-        Vector torque = widen(body->state.torque);
-        if (body->angular_decay < 1) {
-            torque -=
-                torque_about(frame.inertia * twist, frame.center) * ((1 - body->angular_decay) / seconds);
+        applied = {widen(body->state.torque), widen(body->state.force) + body->kick * (mass * rate)};
+        if (body->linear_decay < 1 || body->angular_decay < 1) {
+            applied += damping_of(*body, robot.posture.frames[i], robot.twists[i], seconds);
+            robot.has_steady_loads = false;
         }
-        robot.applied[i] =
-            wrench_at(frame.center, widen(body->state.force) + change * (mass / seconds), torque);
-        if (mass > 0 && (fluid.density > 0 || fluid.viscosity > 0)) {
-            robot.applied[i] += fluid_drag(fluid, robot.tree.segments[i], frame, twist);
+        if (has_fluid && mass > 0) {
+            applied += fluid_drag(fluid, robot.tree.segments[i], robot.posture.frames[i], robot.twists[i]);
         }
     }
 }
@@ -52,37 +59,41 @@ void apply_spring(Robot &robot, const Segment &segment, const PhysicsLink &link)
     }
 }
 
-void apply_effort_motor(Robot &robot, Link &link, const Joint *joint, double seconds) {
-    if (!joint || joint->state.motor.mode != MOTOR_EFFORT || !robot.is_driven(*joint)) {
-        return;
-    }
-    double most = most_effort(*joint);
-    double effort = std::clamp<double>(joint->state.motor.target, -most, most);
-    robot.measure_joint(*joint, robot.measured);
+bool has_effort_motor(const Robot &robot, const Joint *joint) {
+    return joint && joint->state.motor.mode == MOTOR_EFFORT && robot.is_driven(*joint);
+}
+
+void apply_effort_motor(Robot &robot, Link &link, const Joint &joint, double seconds) {
+    double most = most_effort(joint);
+    double effort = std::clamp<double>(joint.state.motor.target, -most, most);
+    robot.measure_joint(joint, robot.measured);
     robot.measured.add_effort(effort, robot.efforts);
-    link.motor_impulses[std::max(joint->part, 0)] += effort * seconds * robot.stage_weight;
+    link.motor_impulses[std::max(joint.part, 0)] += effort * seconds * robot.stage_weight;
 }
 
 void apply_to_joints(Robot &robot, double seconds) {
-    bool is_conserving = robot.definition.integrator == INTEGRATOR_CONSERVING;
-    double implicit_seconds = robot.definition.integrator == INTEGRATOR_RUNGE_KUTTA ? 0 : seconds;
-    for (size_t i = 1; i < robot.links.size(); i++) {
-        const Segment &segment = robot.tree.segments[i];
-        Link &link = robot.links[i];
-        double damping = link.definition.damping;
-        double resistance =
-            damping + (is_conserving ? link.definition.stiffness * seconds * SPRING_INERTIA : 0);
-        for (int dof = segment.first_dof; dof < segment.first_dof + segment.dof_count; dof++) {
-            robot.efforts[dof] -= damping * robot.speeds[dof];
-            robot.diagonal[dof] = resistance * implicit_seconds;
+    RobotIntegrator integrator = robot.definition.integrator;
+    double spring_seconds = integrator == INTEGRATOR_CONSERVING ? seconds * SPRING_INERTIA : 0;
+    double implicit_seconds = integrator == INTEGRATOR_RUNGE_KUTTA ? 0 : seconds;
+    for (size_t dof = 0, count = robot.dof_count(); dof < count; dof++) {
+        const Dof &own = robot.tree.dofs[dof];
+        robot.efforts[dof] -= own.damping * robot.speeds[dof];
+        robot.diagonal[dof] = (own.damping + own.stiffness * spring_seconds) * implicit_seconds;
+    }
+    const Segment *segment = robot.tree.segments.data();
+    for (Link &link : robot.links) {
+        if (link.definition.stiffness != 0 && segment->dof_count > 0) {
+            apply_spring(robot, *segment, link.definition);
         }
-        if (link.definition.stiffness != 0 && segment.dof_count > 0) {
-            apply_spring(robot, segment, link.definition);
+        if (has_effort_motor(robot, link.joint)) {
+            apply_effort_motor(robot, link, *link.joint, seconds);
         }
-        apply_effort_motor(robot, link, link.joint, seconds);
         for (int part = 0; part < JOINT_PARTS && link.has_parts; part++) {
-            apply_effort_motor(robot, link, link.parts[part], seconds);
+            if (has_effort_motor(robot, link.parts[part])) {
+                apply_effort_motor(robot, link, *link.parts[part], seconds);
+            }
         }
+        segment++;
     }
 }
 
@@ -112,12 +123,14 @@ void apply_tendon(Robot &robot, Tendon &tendon, double seconds) {
 // Leaves the change in `robot.changes`.
 void find_change(Robot &robot, const Numbers &speeds, double seconds) {
     robot.tree.find_bias(robot.posture, speeds, robot.applied, robot.bias);
+    robot.tree.find_efforts(robot.posture, robot.bias, robot.changes);
     for (size_t dof = 0; dof < speeds.size(); dof++) {
-        double bias = dot(robot.posture.motions[dof], robot.bias[robot.tree.dofs[dof].link]);
-        robot.changes[dof] = (robot.efforts[dof] - bias) * seconds;
+        robot.changes[dof] = (robot.efforts[dof] - robot.changes[dof]) * seconds;
     }
     robot.factor.solve(robot.changes);
-    robot.late_change = robot.keeps_momentum ? robot.drift_of_base(seconds) * 0.5 : Screw{};
+    if (robot.keeps_momentum) {
+        robot.late_change = robot.drift_of_base(seconds) * 0.5;
+    }
 }
 
 int count_midpoint_rounds(const Robot &robot, double seconds) {
@@ -135,7 +148,6 @@ int count_midpoint_rounds(const Robot &robot, double seconds) {
 // Coriolis and gyroscopic forces are taken at the speeds halfway through the change. At those before it they
 // would feed energy to a robot that tumbles.
 void find_free_change(Robot &robot, double seconds) {
-    robot.changes.resize(robot.dof_count());
     find_change(robot, robot.speeds, seconds);
     Numbers &middle = robot.next_speeds;
     for (int round = count_midpoint_rounds(robot, seconds); round > 0; round--) {
@@ -156,6 +168,17 @@ void begin_tick(Robot &robot) {
     }
 }
 
+void begin_substep(Robot &robot) {
+    for (Numbers *numbers : {&robot.efforts, &robot.actuator_efforts, &robot.diagonal, &robot.next_speeds}) {
+        numbers->resize(robot.dof_count());
+    }
+    robot.applied.resize(robot.links.size());
+    robot.impulses.resize(robot.links.size());
+    std::fill(robot.efforts.begin(), robot.efforts.end(), 0.0);
+    std::fill(robot.impulses.begin(), robot.impulses.end(), Screw{});
+    robot.stage_weight = robot.definition.integrator == INTEGRATOR_RUNGE_KUTTA ? FIRST_STAGE_WEIGHT : 1;
+}
+
 } // namespace
 
 void Robot::accelerate(double seconds) {
@@ -163,15 +186,13 @@ void Robot::accelerate(double seconds) {
         begin_tick(*this);
     }
     if (is_in_later_stage()) {
-        efforts = held_efforts;
+        std::copy(held_efforts.begin(), held_efforts.end(), efforts.begin());
     } else {
-        efforts.assign(dof_count(), 0);
-        impulses.assign(links.size(), {});
-        stage_weight = definition.integrator == INTEGRATOR_RUNGE_KUTTA ? FIRST_STAGE_WEIGHT : 1;
+        begin_substep(*this);
     }
-    diagonal.assign(dof_count(), 0);
-    next_speeds.resize(dof_count());
-    apply_to_links(*this, seconds);
+    if (!is_in_later_stage() || !has_steady_loads) {
+        apply_to_links(*this, seconds);
+    }
     apply_to_joints(*this, seconds);
     for (Tendon &tendon : tendons) {
         apply_tendon(*this, tendon, seconds);
@@ -190,6 +211,9 @@ void Robot::accelerate(double seconds) {
 
 void Robot::limit_speeds(Numbers &limited) const {
     double usual = definition.integrator == INTEGRATOR_CONSERVING ? SPEED_LIMIT : LOOSE_SPEED_LIMIT;
+    if (std::inner_product(limited.begin(), limited.end(), limited.begin(), 0.0) <= square(usual)) {
+        return;
+    }
     for (size_t i = 0; i < links.size(); i++) {
         const Segment &segment = tree.segments[i];
         double *speed = limited.data() + segment.first_dof;

@@ -156,7 +156,7 @@ private:
             const ReachGoal &goal = goals[i];
             const Posture::Frame &frame = attempt.posture.frames[goal.link];
             Vector gap = widen(goal.target.position) - attempt.posture.origin -
-                         frame.pose * widen(goal.frame.position);
+                         frame.pose() * widen(goal.frame.position);
             Vector turn =
                 turn_of(widen(goal.target.rotation) * inverse(frame.rotation * widen(goal.frame.rotation)));
             gap = goal.has_position ? gap : Vector{};
@@ -175,7 +175,7 @@ private:
         std::vector<Numbers> columns(tree.dofs.size());
         for (size_t i = 0; i < goals.size(); i++) {
             const ReachGoal &goal = goals[i];
-            Vector point = posture.frames[goal.link].pose * widen(goal.frame.position);
+            Vector point = posture.frames[goal.link].pose() * widen(goal.frame.position);
             tree.visit_carriers(int(goal.link), [&](int dof) {
                 const Source &source = sources[dof];
                 if (is_used[source.dof]) {

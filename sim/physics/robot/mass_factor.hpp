@@ -16,12 +16,23 @@ namespace physics {
 
 class MassFactor {
 public:
+    struct Pivot {
+        Screw motion, gain;
+        double scale = 0; // 1 / sqrt(D)
+        int parent = -1;
+    };
+
+    // A symmetric 6 by 6 matrix, as four blocks of three columns.
+    struct ArticulatedInertia {
+        Padded blocks[4][3];
+    };
+
     // `diagonal` is added to M's, with the armature.
     void factor(const Articulation &tree, const Posture &posture, const Numbers &diagonal);
 
     // These add B' times the efforts that they are given to `scaled`, and touch only the dofs from there to
     // the base.
-    void add_wrench(int carrier, Screw wrench, double *scaled) const;
+    void add_wrench(int carrier, const Screw &wrench, double *scaled) const;
     void add_effort(int dof, double effort, double *scaled) const;
     // Multiplies by B.
     void unscale(Numbers &values) const;
@@ -29,22 +40,7 @@ public:
     void solve(Numbers &values) const;
 
 private:
-    struct Pivot {
-        Screw motion, gain;
-        double scale; // 1 / sqrt(D)
-        int parent;
-    };
-
-    // A symmetric 6 by 6 matrix, by columns.
-    struct ArticulatedInertia {
-        Screw columns[6];
-
-        void add(const Inertia &rigid);
-        void add(const ArticulatedInertia &other);
-        void remove(const Screw &gain, const Screw &momentum);
-        Screw operator*(const Screw &twist) const;
-    };
-
+    const Recursions *recursions = nullptr;
     std::vector<Pivot> pivots;
     std::vector<ArticulatedInertia> branches; // by fork
     mutable std::vector<Screw> screws;

@@ -20,28 +20,42 @@ Screw sum(const std::vector<Screw> &wrenches) {
     return total;
 }
 
+// About the posture's origin.
+Screw total_applied(const Robot &robot) {
+    Screw total;
+    for (size_t i = 0; i < robot.applied.size(); i++) {
+        total += wrench_at(robot.posture.frames[i].center, robot.applied[i].linear, robot.applied[i].angular);
+    }
+    return total;
+}
+
+Screw momentum_at(Robot &robot, const Numbers &speeds) {
+    robot.tree.find_twists(robot.posture, speeds, robot.scratch);
+    robot.tree.find_momenta(robot.posture, robot.scratch);
+    return sum(robot.scratch);
+}
+
 } // namespace
 
 void Robot::add_base_twist(const Screw &twist, Numbers &changed) const {
     if (keeps_momentum) {
         put(&changed[0], vector_at(&changed[0]) + twist.linear);
         put(&changed[3],
-            vector_at(&changed[3]) + transpose_times(posture.frames[0].pose.basis, twist.angular));
+            vector_at(&changed[3]) + transpose_times(posture.frames[0].pose().basis, twist.angular));
     }
 }
 
 Screw Robot::drift_of_base(double seconds) const {
-    return posture.total_inertia().twist_of((bias[0] + sum(applied)) * -seconds);
+    return posture.total_inertia().twist_of((bias[0] + total_applied(*this)) * -seconds);
 }
 
 Balance foresee_balance(Robot &robot, double seconds) {
     Inertia whole = robot.posture.total_inertia();
     Screw momentum =
-        robot.posture.momentum(robot.twists) + sum(robot.applied) * seconds + sum(robot.impulses);
+        momentum_at(robot, robot.speeds) + total_applied(robot) * seconds + sum(robot.impulses);
     Vector moved = momentum.linear * seconds;
     if (!robot.shift.empty()) {
-        robot.tree.find_twists(robot.posture, robot.shift, robot.scratch);
-        moved += robot.posture.momentum(robot.scratch).linear;
+        moved += momentum_at(robot, robot.shift).linear;
     }
     return {whole.center() + moved / whole.mass, robot.posture.origin, momentum.linear,
             torque_about(momentum, whole.center())};
@@ -53,9 +67,8 @@ void restore_balance(Robot &robot, const Balance &balance) {
     posture.origin = balance.origin + (balance.center - whole.center());
     put(&robot.positions[0], posture.origin);
 
-    robot.tree.find_twists(posture, robot.speeds, robot.twists);
     Screw wanted = wrench_at(whole.center(), balance.momentum, balance.angular_momentum);
-    robot.add_base_twist(whole.twist_of(wanted - posture.momentum(robot.twists)), robot.speeds);
+    robot.add_base_twist(whole.twist_of(wanted - momentum_at(robot, robot.speeds)), robot.speeds);
     robot.limit_speeds(robot.speeds);
 }
 

@@ -16,6 +16,14 @@ void weigh_segment(Segment &segment, const MassProperties &mass, double least, d
     for (int axis = 0; axis < 3; axis++) {
         segment.moments[axis] = segment.moments[axis] > 0 ? segment.moments[axis] : least * square(reach);
     }
+    int lightest = int(segment.moments.y < segment.moments.x);
+    lightest = segment.moments.z < segment.moments[lightest] ? 2 : lightest;
+    segment.least_moment = segment.moments[lightest];
+    for (int i = 0; i < 2; i++) {
+        int axis = (lightest + 1 + i) % 3;
+        segment.excess_axes[i] =
+            segment.principal_axes.axis[axis] * std::sqrt(segment.moments[axis] - segment.least_moment);
+    }
     // The recursions pass over what has no mass.
     if (segment.mass == 0 && !is_zero(segment.moments)) {
         segment.mass = std::numeric_limits<float>::min();
@@ -44,6 +52,23 @@ bool is_tethered(const Robot &robot) {
             return step.type != TENDON_PULLEY && step.link == LINK_WORLD;
         });
     });
+}
+
+// Only a response leaves a joint alone until its limit is reached.
+void find_quiet_range(Link &link) {
+    const PhysicsLink &definition = link.definition;
+    const JointLimits &limits = definition.limits;
+    link.quiet_low = UNLIMITED;
+    link.quiet_high = -UNLIMITED;
+    if (definition.mimic >= 0 || definition.friction > 0) {
+        return;
+    }
+    if (limits.low > limits.high) {
+        std::swap(link.quiet_low, link.quiet_high);
+    } else if (is_response(definition.limit_softness)) {
+        link.quiet_low = double(limits.low) + definition.limit_margin;
+        link.quiet_high = double(limits.high) - definition.limit_margin;
+    }
 }
 
 // The robot in some configuration, for asking how it gives way.
@@ -93,11 +118,19 @@ void Robot::weigh() {
     }
     for (Dof &dof : tree.dofs) {
         dof.armature = links[dof.link].definition.armature;
+        dof.damping = links[dof.link].definition.damping;
+        dof.stiffness = links[dof.link].definition.stiffness;
         dof.least_inertia = 1e-14 * total_mass * square(reach);
     }
     keeps_momentum =
         definition.integrator == INTEGRATOR_CONSERVING && !definition.fixed_base && !is_tethered(*this);
     dof_inverse_masses.clear();
+    has_parts = has_actuator_ranges = false;
+    for (Link &link : links) {
+        find_quiet_range(link);
+        has_parts |= link.has_parts;
+        has_actuator_ranges |= link.definition.actuator_range.low <= link.definition.actuator_range.high;
+    }
 }
 
 bool Robot::keeps_apart(const Body &a, const Body &b) const {
@@ -217,12 +250,16 @@ void Robot::show_base_pose() const {
 }
 
 void Robot::show_poses() const {
-    base().derive_pose();
-    for (size_t i = 1; i < links.size(); i++) {
+    for (size_t i = 0; i < links.size(); i++) {
         if (Body *body = links[i].body) {
-            body->state.position = posture.origin + posture.frames[i].pose.origin;
-            body->state.rotation = narrow(posture.frames[i].rotation);
-            body->derive_pose();
+            const Posture::Frame &frame = posture.frames[i];
+            body->rotation = frame.rotation;
+            body->pose = {matrix_of(frame.axes), posture.origin + frame.origin};
+            body->center = posture.origin + frame.center;
+            if (i > 0) {
+                body->state.position = body->pose.origin;
+                body->state.rotation = narrow(frame.rotation);
+            }
         }
     }
 }

@@ -17,6 +17,9 @@ constexpr double SPRING_INERTIA = 1.0 / 3;
 // What the first of the Runge-Kutta method's stages counts for. See solver/runge_kutta.hpp.
 constexpr double FIRST_STAGE_WEIGHT = 1.0 / 6;
 
+// Where a joint that mimics another remembers the impulse of that.
+constexpr int MIMIC_PLACE = PLACES_PER_AXIS + LOW_LIMIT;
+
 // Like `saturate`, for state that is kept in doubles.
 inline double keep_finite(double value) {
     return std::fabs(value) <= 1e30 ? value : saturate(value);
@@ -49,9 +52,11 @@ struct Link {
     int parent_cluster = 0;     // that of the body which this cluster hangs from
     std::vector<int> actuators; // on its joint, if that has one dof
     InverseMass inverse_mass{};
+    // Within this, a joint of one dof without a motor asks nothing of the solver. It may be empty.
+    double quiet_low = UNLIMITED, quiet_high = -UNLIMITED;
 
     // During a tick: the impulses through its joint, and its velocities at the start.
-    Vector force_impulse{}, torque_impulse{};
+    Screw load; // about the anchor
     double motor_impulses[JOINT_PARTS] = {}; // by part; a joint of one dof has the first
     Vector start_velocity{}, start_spin{};
 };
@@ -65,6 +70,7 @@ struct ActuatorState {
 struct Actuator {
     ActuatorState state;
     PhysicsActuator definition{};
+    int dof = -1, position = 0; // of its joint, if that has one dof
 
     // During a substep. What is implicit in its force is left to the solver, if `resistance` is positive:
     // row_force - resistance * (the change in its velocity), within `row_range`.
@@ -72,7 +78,8 @@ struct Actuator {
     Screw thrust{}; // for each newton, of one that pushes on a link and so has no Jacobian
     double resistance = 0, row_force = 0;
     JointLimits row_range{};
-    double start_activation = 0, tick_impulse = 0;
+    bool is_steady = false; // its `force` holds through the stages of the Runge-Kutta method
+    double force = 0, start_activation = 0, tick_impulse = 0;
 };
 
 struct Coupling {
@@ -93,7 +100,9 @@ struct Robot {
     Body *leader = nullptr;    // the first body that can move; it stands for the robot in islands
     double total_mass = 0, extent = 0;
     bool keeps_momentum = false;
+    bool has_parts = false, has_actuator_ranges = false;
     Hash definition_hash = 0, hash = 0;
+    bool is_hashed = true;
 
     // These follow from the state.
     Posture posture;
@@ -112,6 +121,7 @@ struct Robot {
     Screw late_change{};     // see momentum.cpp
     Numbers held_efforts;    // empty but in the later stages of the Runge-Kutta method
     double stage_weight = 1; // the share of the substep that the present forces act for
+    bool has_steady_loads = false; // `applied` holds through those stages
     bool is_in_tick = false, is_activating = false;
 
     Body &base() const {
@@ -224,6 +234,23 @@ void restore_balance(Robot &robot, const Balance &balance);
 
 ReachResult reach_goals(const Robot &robot, const ReachGoal *goals, size_t goal_count, Numbers &positions);
 
+// What a step leaves in a link's joints goes with the robot, which hashes it far faster than each joint could.
+template <typename Archive, typename Part> void transfer_joint_results(Archive &archive, Part &link) {
+    JointState &state = link.joint->state;
+    archive(state.force, state.torque);
+    if (link.definition.type != LINK_FIXED) {
+        float *impulses = state.impulses;
+        archive(state.effort, impulses[LOW_LIMIT], impulses[HIGH_LIMIT], impulses[MIMIC_PLACE],
+                impulses[MOTOR_PLACE], impulses[FRICTION_PLACE]);
+    }
+    for (int i = 0; i < JOINT_PARTS && link.has_parts; i++) {
+        if (link.parts[i]) {
+            JointState &part = link.parts[i]->state;
+            archive(part.force, part.torque, part.effort, part.impulses[MOTOR_PLACE]);
+        }
+    }
+}
+
 template <typename Archive, typename Whole> void transfer_robot(Archive &archive, Whole &robot) {
     for (auto *numbers : {&robot.positions, &robot.speeds}) {
         for (auto &number : *numbers) {
@@ -231,6 +258,9 @@ template <typename Archive, typename Whole> void transfer_robot(Archive &archive
         }
     }
     for (auto &link : robot.links) {
+        if (link.joint) {
+            transfer_joint_results(archive, link);
+        }
         if (link.body) {
             archive(link.state.acceleration.linear, link.state.acceleration.angular);
         }

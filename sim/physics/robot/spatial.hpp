@@ -6,9 +6,25 @@
 
 namespace physics {
 
+// A vector that the recursions can load as four doubles.
+struct alignas(32) Padded : Vector {
+    double zero = 0;
+
+    Padded() : Vector{} {
+    }
+
+    // NOLINTNEXTLINE(google-explicit-constructor): it stands wherever a vector does
+    Padded(const Vector &vector) : Vector(vector) {
+    }
+};
+
+inline Matrix matrix_of(const Padded (&columns)[3]) {
+    return {{columns[0], columns[1], columns[2]}};
+}
+
 // A twist: a spin, and the velocity at the origin. Or a wrench: a torque about the origin, and a force.
 struct Screw {
-    Vector angular, linear;
+    Padded angular, linear;
 };
 
 inline Screw operator+(const Screw &a, const Screw &b) {
@@ -37,21 +53,6 @@ inline double dot(const Screw &a, const Screw &b) {
            (a.angular.y * b.angular.y + a.linear.x * b.linear.x + a.linear.z * b.linear.z);
 }
 
-// These two give the rate of change of what a body carries along as it moves by `twist`.
-inline Screw cross_twist(const Screw &twist, const Screw &carried) {
-    return {cross(twist.angular, carried.angular),
-            cross(twist.angular, carried.linear) + cross(twist.linear, carried.angular)};
-}
-
-inline Screw cross_wrench(const Screw &twist, const Screw &carried) {
-    return {cross(twist.angular, carried.angular) + cross(twist.linear, carried.linear),
-            cross(twist.angular, carried.linear)};
-}
-
-inline Screw turning_about(const Vector &point, const Vector &spin) {
-    return {spin, cross(point, spin)};
-}
-
 inline Screw wrench_at(const Vector &point, const Vector &force, const Vector &torque = {}) {
     return {torque + cross(point, force), force};
 }
@@ -66,21 +67,21 @@ inline Vector torque_about(const Screw &wrench, const Vector &point) {
 
 // Of a rigid body, or of several as one.
 struct Inertia {
-    double mass;
-    Vector moment; // the mass times its centre
-    Matrix tensor; // about the origin
+    double mass = 0;
+    Padded moment; // the mass times its centre
+    Padded tensor[3]; // about the origin, by columns
 
     void operator+=(const Inertia &other) {
         mass += other.mass;
         moment += other.moment;
-        tensor.axis[0] += other.tensor.axis[0];
-        tensor.axis[1] += other.tensor.axis[1];
-        tensor.axis[2] += other.tensor.axis[2];
+        tensor[0] += other.tensor[0];
+        tensor[1] += other.tensor[1];
+        tensor[2] += other.tensor[2];
     }
 
     // The momentum of a twist.
     Screw operator*(const Screw &twist) const {
-        return {tensor * twist.angular + cross(moment, twist.linear),
+        return {matrix_of(tensor) * twist.angular + cross(moment, twist.linear),
                 twist.linear * mass + cross(twist.angular, moment)};
     }
 
@@ -92,7 +93,7 @@ struct Inertia {
     Screw twist_of(const Screw &momentum) const {
         Vector middle = center();
         auto about_middle = [&](int axis) {
-            return tensor.axis[axis] - cross(moment, cross(unit_axis(axis), middle));
+            return tensor[axis] - cross(moment, cross(unit_axis(axis), middle));
         };
         Vector x = about_middle(0);
         Vector y = about_middle(1);
@@ -102,16 +103,5 @@ struct Inertia {
         return {spin, momentum.linear / mass + cross(middle, spin)};
     }
 };
-
-// `moments` are the principal ones, about `center` and along `axes`.
-inline Inertia inertia_of(double mass, const Vector &center, const Matrix &axes, const Vector &moments) {
-    Matrix weighted = scale_columns(axes, moments);
-    Vector moment = center * mass;
-    Vector x = weighted * Vector{axes.axis[0].x, axes.axis[1].x, axes.axis[2].x} - moment * center.x;
-    Vector y = weighted * Vector{axes.axis[0].y, axes.axis[1].y, axes.axis[2].y} - moment * center.y;
-    Vector z = weighted * Vector{axes.axis[0].z, axes.axis[1].z, axes.axis[2].z} - moment * center.z;
-    double offset = dot(moment, center);
-    return {mass, moment, {{{x.x + offset, x.y, x.z}, {x.y, y.y + offset, y.z}, {x.z, y.z, z.z + offset}}}};
-}
 
 } // namespace physics

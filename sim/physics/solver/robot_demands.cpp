@@ -1,6 +1,5 @@
 #include "sim/physics/solver/robot_demands.hpp"
 
-#include <algorithm>
 #include <tuple>
 
 namespace physics {
@@ -21,7 +20,9 @@ public:
     void add_link(int index) {
         const Segment &segment = robot.tree.segments[index];
         Link &link = robot.links[index];
-        if (segment.dof_count == 1) {
+        if (segment.dof_count == 1 && is_quiet(link, robot.positions[segment.first_position])) {
+            link.joint->state.impulses[LOW_LIMIT] = link.joint->state.impulses[HIGH_LIMIT] = 0;
+        } else if (segment.dof_count == 1) {
             add_mimic(link, segment);
             add_dof(segment.first_dof, [&] { add_plain_joint(link, segment); });
         } else if (segment.has_rotation()) {
@@ -82,6 +83,12 @@ private:
     Robot &robot;
     double seconds;
     uint32_t first_term = 0; // of the Jacobian that demands are now added along
+
+    bool is_quiet(const Link &link, double position) const {
+        return link.quiet_low < position && position < link.quiet_high &&
+               link.joint->state.motor.mode == MOTOR_OFF &&
+               (link.actuators.empty() || robot.definition.integrator != INTEGRATOR_CONSERVING);
+    }
 
     void start_terms() {
         first_term = demands.terms.size();
@@ -196,7 +203,7 @@ private:
             demands.terms.push_back({segment.first_dof, 1});
             demands.terms.push_back({leader.first_dof, -definition.mimic_multiplier});
             add(lock_demand(robot.positions[segment.first_position] - led),
-                link.joint->state.impulses[PLACES_PER_AXIS + LOW_LIMIT]);
+                link.joint->state.impulses[MIMIC_PLACE]);
         }
     }
 

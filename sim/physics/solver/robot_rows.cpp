@@ -93,8 +93,9 @@ bool RobotRows::add_passed_limits() {
 
 void RobotRows::find_changes(const Slot *slots, Numbers &changes) const {
     changes.resize(robot->dof_count());
+    const Slot *own = slots + robot->leader->slot;
     for (size_t dof = 0; dof < changes.size(); dof++) {
-        changes[dof] = slots[robot->leader->slot + dof / SLOT_SIZE].values[dof % SLOT_SIZE];
+        changes[dof] = own[dof / SLOT_SIZE].values[dof % SLOT_SIZE];
     }
     robot->factor.unscale(changes);
 }
@@ -121,9 +122,9 @@ void RobotRows::find_held_efforts(Numbers &efforts) const {
     std::vector<Screw> &beyond = robot->scratch;
     beyond = robot->impulses;
     robot->tree.sum_subtrees(beyond);
-    efforts.resize(robot->dof_count());
-    for (size_t dof = 0; dof < efforts.size(); dof++) {
-        efforts[dof] = dot(robot->posture.motions[dof], beyond[robot->tree.dofs[dof].link]) / seconds;
+    robot->tree.find_efforts(robot->posture, beyond, efforts);
+    for (double &effort : efforts) {
+        effort *= 1 / seconds;
     }
     for (const RobotDemand &item : demands.items) {
         for (uint32_t i = 0; i < item.term_count && !item.demand.is_response; i++) {

@@ -2,6 +2,10 @@
 
 #include <utility>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 namespace physics {
 namespace {
 
@@ -12,20 +16,32 @@ constexpr double TOLERANCE = 1e-13, SOFT_TOLERANCE = 1e-5;
 // A row that gives way less than this cannot move anything.
 constexpr double LEAST_DIAGONAL = 1e-14;
 
-// Values come a slot's worth at a time, and four sums run side by side.
-template <typename Number> double dot_slot(const double *a, const Number *b) {
-    return ((a[0] * b[0] + a[4] * b[4]) + (a[2] * b[2] + a[6] * b[6])) +
-           ((a[1] * b[1] + a[5] * b[5]) + (a[3] * b[3] + a[7] * b[7]));
+// Sums run two at a time, as every processor can.
+using Duo __attribute__((vector_size(16), aligned(8), may_alias)) = double;
+
+Duo duo_at(const double *numbers) {
+    return *reinterpret_cast<const Duo *>(numbers);
+}
+
+Duo duo_at(const float *numbers) {
+#ifdef __SSE2__
+    return _mm_cvtps_pd(_mm_castsi128_ps(_mm_loadu_si64(numbers)));
+#else
+    return Duo{numbers[0], numbers[1]};
+#endif
+}
+
+template <typename Number> Duo dot_slot(const double *a, const Number *b) {
+    return (duo_at(a) * duo_at(b) + duo_at(a + 4) * duo_at(b + 4)) +
+           (duo_at(a + 2) * duo_at(b + 2) + duo_at(a + 6) * duo_at(b + 6));
 }
 
 double dot_run(const double *a, const double *b, uint32_t count) {
-    double even = 0;
-    double odd = 0;
-    for (uint32_t i = 0; i + 1 < count; i += 2) {
-        even += a[i] * b[i];
-        odd += a[i + 1] * b[i + 1];
+    Duo sum{};
+    for (size_t i = 0; i + 1 < count; i += 2) {
+        sum += duo_at(a + i) * duo_at(b + i);
     }
-    return even + odd + (count % 2 ? a[count - 1] * b[count - 1] : 0);
+    return sum[0] + sum[1] + (count % 2 ? a[count - 1] * b[count - 1] : 0);
 }
 
 double free_impulse(const Row &row, double residual) {
@@ -41,15 +57,21 @@ uint32_t reach_of(const Body &body) {
 
 void Rows::clear() {
     rows.clear();
-    values.clear();
+    value_count = 0;
     pushes.clear();
     block_count = 0;
 }
 
 double *Rows::add_end(Row::End &end, uint32_t slot, uint32_t size) {
     if (end.size == 0) {
-        end = {slot, uint32_t((size + SLOT_SIZE - 1) / SLOT_SIZE), uint32_t(values.size())};
-        values.resize(values.size() + size_t(end.size) * SLOT_SIZE);
+        end = {slot, uint32_t((size + SLOT_SIZE - 1) / SLOT_SIZE), uint32_t(value_count)};
+        value_count += size_t(end.size) * SLOT_SIZE;
+        if (value_count > values.size()) {
+            values.resize(2 * value_count);
+        }
+        for (uint32_t i = 0; i < end.size; i++) {
+            std::fill_n(&values[end.first_value + i * SLOT_SIZE], SLOT_SIZE, 0.0);
+        }
     }
     return &values[end.first_value];
 }
@@ -129,44 +151,55 @@ void Rows::restart() {
     }
 }
 
-double Rows::product(const Row &a, const Row &b) const {
-    double sum = 0;
-    for (const Row::End &of_a : a.ends) {
-        for (const Row::End &of_b : b.ends) {
-            for (uint32_t i = 0; i < std::min(of_a.size, of_b.size) && of_a.slot == of_b.slot; i++) {
-                sum += dot_slot(&values[of_a.first_value + i * SLOT_SIZE],
-                                &values[of_b.first_value + i * SLOT_SIZE]);
-            }
+inline double Rows::product(const Row &a, const Row &b) const {
+    Duo sum{};
+    auto add = [&](const Row::End &of_a, const Row::End &of_b) {
+        const double *one = values.data() + of_a.first_value;
+        const double *other = values.data() + of_b.first_value;
+        size_t count = of_a.slot == of_b.slot ? std::min(of_a.size, of_b.size) * SLOT_SIZE : 0;
+        for (size_t i = 0; i < count; i += SLOT_SIZE) {
+            sum += dot_slot(one + i, other + i);
         }
+    };
+    add(a.ends[0], b.ends[0]);
+    if (a.ends[1].size + b.ends[1].size > 0) {
+        add(a.ends[0], b.ends[1]);
+        add(a.ends[1], b.ends[0]);
+        add(a.ends[1], b.ends[1]);
     }
-    return sum;
+    return sum[0] + sum[1];
 }
 
 double Rows::change_in_rate(const Row &row, const Slot *slots) const {
-    double sum = 0;
+    Duo sum{};
+#pragma GCC unroll 2
     for (const Row::End &end : row.ends) {
-        for (uint32_t i = 0; i < end.size; i++) {
-            sum += dot_slot(&values[end.first_value + i * SLOT_SIZE], slots[end.slot + i].values);
+        const double *unit = values.data() + end.first_value;
+        for (const Slot *slot = slots + end.slot, *last = slot + end.size; slot < last; slot++) {
+            sum += dot_slot(unit, slot->values);
+            unit += SLOT_SIZE;
         }
     }
-    return sum;
+    return sum[0] + sum[1];
 }
 
-double Rows::residual(const Row &row, const Slot *slots) const {
+inline double Rows::residual(const Row &row, const Slot *slots) const {
     return row.target - change_in_rate(row, slots) - row.softness * row.impulse;
 }
 
-void Rows::apply(const Row &row, double impulse, Slot *slots) const {
+inline void Rows::apply(const Row &row, double impulse, Slot *slots) const {
     if (impulse == 0) {
         return;
     }
+#pragma GCC unroll 2
     for (const Row::End &end : row.ends) {
-        for (uint32_t i = 0; i < end.size; i++) {
-            float *slot = slots[end.slot + i].values;
-            const double *unit = &values[end.first_value + i * SLOT_SIZE];
-            for (uint32_t k = 0; k < SLOT_SIZE; k++) {
-                slot[k] += float(unit[k] * impulse);
+        const double *unit = values.data() + end.first_value;
+        for (Slot *slot = slots + end.slot, *last = slot + end.size; slot < last; slot++) {
+#pragma GCC unroll 8
+            for (size_t k = 0; k < SLOT_SIZE; k++) {
+                slot->values[k] += float(unit[k] * impulse);
             }
+            unit += SLOT_SIZE;
         }
     }
 }
@@ -191,7 +224,7 @@ double Rows::friction_limit(const FrictionBound &friction_bound) const {
 }
 
 // Lists the rows that it leaves free. Changes are weighed as energies.
-bool Rows::sweep(uint32_t first, uint32_t end, double tolerance, Slot *slots) {
+[[gnu::flatten]] bool Rows::sweep(uint32_t first, uint32_t end, double tolerance, Slot *slots) {
     double changed = 0;
     double held = 0;
     auto update = [&](uint32_t index, double impulse, bool is_free) {
@@ -236,14 +269,16 @@ void Rows::factor(Block &block) {
         std::mismatch(free_rows.begin(), free_rows.end(), block.factored.begin(), block.factored.end())
             .first -
         free_rows.begin());
-    block.factor.resize(kept > 0 ? uint32_t(block.row_starts[kept - 1] + kept) : 0);
+    size_t used = kept > 0 ? uint32_t(block.row_starts[kept - 1] + kept) : 0;
     block.factored = free_rows;
     block.first_columns.resize(count);
     block.row_starts.resize(count);
 
     for (uint32_t i = count; i-- > 0;) {
         for (const Row::End &end : rows[free_rows[i]].ends) {
-            first_users.resize(std::max<size_t>(first_users.size(), end.slot + 1));
+            if (end.slot >= first_users.size()) {
+                first_users.resize(end.slot + 1);
+            }
             first_users[end.slot] = end.size > 0 ? i : UINT32_MAX;
         }
     }
@@ -251,8 +286,11 @@ void Rows::factor(Block &block) {
         const Row &row = rows[free_rows[i]];
         uint32_t first = std::min(first_users[row.ends[0].slot], first_users[row.ends[1].slot]);
         block.first_columns[i] = first;
-        block.row_starts[i] = block.factor.size() - first;
-        block.factor.resize(block.factor.size() + i - first + 1);
+        block.row_starts[i] = used - first;
+        used += i - first + 1;
+        if (used > block.factor.size()) {
+            block.factor.resize(used + used / 2);
+        }
         auto entry = [&](uint32_t at_row, uint32_t column) {
             return &block.factor[uint32_t(block.row_starts[at_row] + column)];
         };
@@ -321,6 +359,9 @@ bool Rows::solve(Slot *slots) {
     for (size_t i = 0; i < block_count; i++) {
         attempt_poll();
         uint32_t end = i + 1 < block_count ? blocks[i + 1].first : rows.size();
+        if (end == blocks[i].first) {
+            continue;
+        }
         bool is_rough = std::exchange(blocks[i].is_swept, true) && blocks[i].is_soft;
         if (!sweep(blocks[i].first, end, is_rough ? SOFT_TOLERANCE : TOLERANCE, slots)) {
             continue;

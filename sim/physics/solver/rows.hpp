@@ -92,6 +92,7 @@ private:
     };
 
     std::vector<double> values;
+    size_t value_count = 0; // in use
     std::vector<LinkPush> pushes;
     std::vector<Block> blocks;
     size_t block_count = 0;

@@ -11,47 +11,43 @@ struct LaterStage {
 constexpr LaterStage LATER_STAGES[] = {{0.5, 1.0 / 3}, {0.5, 1.0 / 3}, {1, 1.0 / 6}};
 constexpr int MOST_PASSES = 10;
 
-void add_scaled(Numbers &sum, const Numbers &added, double weight) {
-    for (size_t i = 0; i < sum.size(); i++) {
-        sum[i] += added[i] * weight;
-    }
-}
-
 } // namespace
-
-void RungeKutta::Course::resize(const Robot &robot) {
-    travel.assign(robot.dof_count(), 0);
-    speeds.assign(robot.dof_count(), 0);
-    activations.assign(robot.actuators.size(), 0);
-}
-
-void RungeKutta::Course::add(const Course &other, double weight) {
-    add_scaled(travel, other.travel, weight);
-    add_scaled(speeds, other.speeds, weight);
-    add_scaled(activations, other.activations, weight);
-}
 
 void RungeKutta::begin(const RobotRows &first) {
     positions = robot->positions;
     speeds = robot->speeds;
     pushes = robot->shift;
-    activations.resize(robot->actuators.size());
-    for (size_t i = 0; i < activations.size(); i++) {
-        activations[i] = robot->actuators[i].start_activation;
+    activated.clear();
+    activations.clear();
+    for (Actuator &actuator : robot->actuators) {
+        if (actuator.definition.dynamics != DYNAMICS_NONE) {
+            activated.push_back(&actuator);
+            activations.push_back(actuator.start_activation);
+        }
     }
-    latest.resize(*robot);
-    mean.resize(*robot);
+    for (Course *course : {&latest, &mean}) {
+        course->travel.resize(speeds.size());
+        course->speeds.resize(speeds.size());
+        course->activations.resize(activated.size());
+    }
+    for (Numbers *sums : {&mean.travel, &mean.speeds, &mean.activations}) {
+        std::fill(sums->begin(), sums->end(), 0.0);
+    }
     first.find_held_efforts(robot->held_efforts);
 }
 
-void RungeKutta::read_stage() {
-    for (size_t dof = 0; dof < speeds.size(); dof++) {
-        latest.travel[dof] = robot->speeds[dof] * seconds;
-        latest.speeds[dof] = robot->next_speeds[dof] - robot->speeds[dof];
+void RungeKutta::read_stage(double weight) {
+    for (size_t dof = 0, count = speeds.size(); dof < count; dof++) {
+        double travel = robot->speeds[dof] * seconds;
+        double gain = robot->next_speeds[dof] - robot->speeds[dof];
+        latest.travel[dof] = travel;
+        latest.speeds[dof] = gain;
+        mean.travel[dof] += travel * weight;
+        mean.speeds[dof] += gain * weight;
     }
-    for (size_t i = 0; i < activations.size(); i++) {
-        const Actuator &actuator = robot->actuators[i];
-        latest.activations[i] = actuator.state.activation - actuator.start_activation;
+    for (size_t i = 0; i < activated.size(); i++) {
+        latest.activations[i] = activated[i]->state.activation - activated[i]->start_activation;
+        mean.activations[i] += latest.activations[i] * weight;
     }
 }
 
@@ -61,7 +57,7 @@ void RungeKutta::enter_stage(double share) {
         robot->speeds[dof] = speeds[dof] + latest.speeds[dof] * share;
     }
     for (size_t i = 0; i < activations.size(); i++) {
-        robot->actuators[i].state.activation = activations[i] + latest.activations[i] * share;
+        activated[i]->state.activation = activations[i] + latest.activations[i] * share;
     }
     robot->positions = positions;
     robot->tree.advance(robot->positions, robot->changes);
@@ -98,8 +94,7 @@ void RungeKutta::end() {
         robot->shift[dof] += mean.travel[dof] - robot->next_speeds[dof] * seconds;
     }
     for (size_t i = 0; i < activations.size(); i++) {
-        Actuator &actuator = robot->actuators[i];
-        actuator.state.activation = keep_finite(activations[i] + mean.activations[i]);
+        activated[i]->state.activation = keep_finite(activations[i] + mean.activations[i]);
     }
 }
 
@@ -107,14 +102,12 @@ void RungeKutta::complete(const RobotRows &first, double substep) {
     robot = first.robot;
     seconds = substep;
     begin(first);
-    read_stage();
-    mean.add(latest, FIRST_STAGE_WEIGHT);
+    read_stage(FIRST_STAGE_WEIGHT);
     for (const LaterStage &stage : LATER_STAGES) {
         enter_stage(stage.share);
         robot->stage_weight = stage.weight;
         solve_stage();
-        read_stage();
-        mean.add(latest, stage.weight);
+        read_stage(stage.weight);
     }
     end();
 }

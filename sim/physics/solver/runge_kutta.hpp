@@ -19,14 +19,12 @@ public:
 private:
     struct Course {
         Numbers travel, speeds, activations; // changes, over a whole substep
-
-        void resize(const Robot &robot);
-        void add(const Course &other, double weight);
     };
 
     Robot *robot = nullptr;
     double seconds = 0;
     Numbers positions, speeds, activations; // as the substep began
+    std::vector<Actuator *> activated;
     Numbers pushes;
     Course latest, mean;
 
@@ -35,7 +33,7 @@ private:
     std::vector<Slot> slots;
 
     void begin(const RobotRows &first);
-    void read_stage();
+    void read_stage(double weight);
     void enter_stage(double share);
     void solve_stage();
     void end();

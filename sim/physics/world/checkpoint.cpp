@@ -48,7 +48,7 @@ void load_bodies(World &world, Reader &reader) {
     for (Body *body : world.bodies_in_order()) {
         expect(reader, body->id);
         BodyState state;
-        transfer_body(reader, state);
+        transfer_body(reader, state, body->link);
         if (reader.failed()) {
             return;
         }
@@ -77,7 +77,7 @@ void load_joints(World &world, Reader &reader) {
     for (const auto &entry : world.joints) {
         Joint &joint = *world.joints.find(entry.first);
         expect(reader, joint.id);
-        transfer_joint(reader, joint.state);
+        transfer_joint(reader, joint.state, joint.robot != nullptr);
         reader.require(joint.state.broken ? !joint.robot : may_be_attached(*joint.a, *joint.b));
         world.note(joint);
     }
@@ -96,7 +96,20 @@ void load_robots(World &world, Reader &reader) {
         if (robot.definition.fixed_base) {
             robot.take_base_pose();
         }
+        if (reader.failed()) {
+            return;
+        }
         robot.derive();
+        robot.show_poses();
+        robot.show_velocities(robot.twists);
+        for (const Link &link : robot.links) {
+            if (link.body) {
+                reader.require(link.body->state.awake || !link.body->is_moving());
+                world.place(*link.body);
+                world.broad_phase.reset(*link.body);
+                world.note(*link.body);
+            }
+        }
         world.note(robot);
     }
 }
@@ -131,6 +144,7 @@ void load_pairs(World &world, Reader &reader) {
 } // namespace
 
 Hash physics_hash(const PhysicsWorld *world) {
+    const_cast<PhysicsWorld *>(world)->hash_robots();
     Hasher hasher;
     Globals globals = globals_of(*world);
     hasher(world->parts_hash);
@@ -148,14 +162,14 @@ void physics_save(const PhysicsWorld *world, Buffer *buffer) {
     writer(uint32_t(world->bodies.size()));
     for (const Body *body : world->bodies_in_order()) {
         writer(body->id);
-        transfer_body(writer, body->state);
+        transfer_body(writer, body->state, body->link);
         std::copy_if(body->pairs.begin(), body->pairs.end(), std::back_inserter(pairs),
                      [&](const Pair *pair) { return pair->first == body && !pair->state.is_empty(); });
     }
     writer(uint32_t(world->joints.size()));
     for (const auto &[id, joint] : world->joints) {
         writer(id);
-        transfer_joint(writer, joint.state);
+        transfer_joint(writer, joint.state, joint.robot != nullptr);
     }
     for (const auto &[id, robot] : world->robots) {
         transfer_robot(writer, robot);

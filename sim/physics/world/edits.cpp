@@ -9,7 +9,7 @@ namespace {
 Hash rehash(Body &body) {
     Hasher hasher;
     hasher(body.id, body.definition_hash);
-    transfer_body(hasher, body.state);
+    transfer_body(hasher, body.state, body.link);
     Hash before = std::exchange(body.hash, hasher.finish());
     return body.hash - before;
 }
@@ -17,7 +17,7 @@ Hash rehash(Body &body) {
 Hash rehash(Joint &joint) {
     Hasher hasher;
     hasher(joint.id, joint.definition_hash);
-    transfer_joint(hasher, joint.state);
+    transfer_joint(hasher, joint.state, joint.robot != nullptr);
     Hash before = std::exchange(joint.hash, hasher.finish());
     return joint.hash - before;
 }
@@ -103,7 +103,9 @@ void World::free_removed_bodies() {
 }
 
 void World::place(Body &body) {
-    body.derive_pose();
+    if (!body.robot) {
+        body.derive_pose();
+    }
     body.derive_bounds(span);
     broad_phase.update(body);
 }

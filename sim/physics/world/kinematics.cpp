@@ -74,7 +74,7 @@ void physics_forward_kinematics(const PhysicsWorld *world, uint32_t robot, const
                                 Pose *poses) {
     Posture posture = posture_of(world->robot(robot), positions);
     std::transform(posture.frames.begin(), posture.frames.end(), poses, [&](const Posture::Frame &frame) {
-        return Pose{narrow(posture.origin + frame.pose.origin), narrow(frame.rotation)};
+        return Pose{narrow(posture.origin + frame.origin), narrow(frame.rotation)};
     });
 }
 
@@ -85,7 +85,7 @@ void physics_jacobian(const PhysicsWorld *world, uint32_t robot, const double *p
     Posture posture = posture_of(asked, positions);
     size_t count = asked.dof_count();
     std::fill_n(jacobian, 6 * count, 0.0);
-    Vector place = posture.frames[link].pose * widen(point);
+    Vector place = posture.frames[link].pose() * widen(point);
     asked.tree.visit_carriers(int(link), [&](int dof) {
         Vector velocity = velocity_at(posture.motions[dof], place);
         for (int axis = 0; axis < 3; axis++) {
@@ -113,7 +113,8 @@ void physics_inverse_dynamics(const PhysicsWorld *world, uint32_t robot, const d
         const Posture::Frame &frame = posture.frames[i];
         const PhysicsBody &body = asked.links[i].definition.body;
         Vector gravity = world->gravity_at(posture.origin + frame.center) * body.gravity_scale;
-        applied[i] = wrench_at(frame.center, gravity * body.mass.mass) - frame.inertia * applied[i];
+        Screw needed = frame.inertia * applied[i];
+        applied[i] = {-torque_about(needed, frame.center), gravity * body.mass.mass - needed.linear};
     }
     std::vector<Screw> wrenches;
     tree.find_bias(posture, rates_of(asked, velocities), applied, wrenches);

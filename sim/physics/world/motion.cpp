@@ -105,9 +105,12 @@ void begin_motion(Body &body) {
     body.start_rotation = body.rotation;
 }
 
-// As it really went, rounding and all.
+// As it really went, rounding and all. Only contacts ask how a link turned.
 void measure_motion(Body &body) {
     body.travel = body.center - body.start_center;
+    if (body.robot && body.pairs.empty()) {
+        return;
+    }
     body.turn = body.rotation * inverse(body.start_rotation);
     body.turn_matrix = to_matrix(body.turn);
 }
@@ -130,7 +133,9 @@ void World::accelerate(const Span &stride) {
             } else {
                 accelerate_rigid(body, stride);
             }
-            note_range(body);
+            if (!body.robot) {
+                note_range(body);
+            }
         }
     });
 }

@@ -57,8 +57,14 @@ Span longest_span(const PhysicsSettings &settings) {
 }
 
 size_t choose_paces(Cohort &cohort, const Span &span) {
+    if (span.substeps == 1) {
+        for (Body *body : cohort.bodies) {
+            body->pace = Pace::FINE;
+        }
+        return cohort.bodies.size();
+    }
     for (Island &island : cohort.islands) {
-        island.is_fine = span.substeps == 1 || island.needs_rows();
+        island.is_fine = island.needs_rows();
         island.is_fine |= is_small_and_coarse(island) && island.has_moving_support;
     }
     for (const Body *body : cohort.bodies) {

@@ -1,5 +1,6 @@
 // Adding, placing and removing robots.
 #include "sim/physics/dynamics/archive.hpp"
+#include "sim/physics/robot/recursions.hpp"
 #include "sim/physics/world/world.hpp"
 
 namespace physics {
@@ -142,6 +143,8 @@ void add_actuators(Robot &robot, const PhysicsRobot &definition) {
         robot.actuators.emplace_back().definition = actuator;
         if (actuator.transmission == TRANSMISSION_JOINT && is_plain_joint(robot, actuator.target)) {
             robot.links[actuator.target].actuators.push_back(int(i));
+            robot.actuators[i].dof = robot.tree.segments[actuator.target].first_dof;
+            robot.actuators[i].position = robot.tree.segments[actuator.target].first_position;
         }
     }
 }
@@ -152,13 +155,13 @@ Screw still_load(const World &world, const Robot &robot, int first) {
     for (size_t i = first; i < loads.size(); i++) {
         const PhysicsBody &body = robot.links[i].definition.body;
         if (robot.tree.segments[i].carrier < 0) {
-            Vector center = robot.posture.frames[i].pose * widen(body.mass.center);
+            Vector center = robot.posture.frames[i].pose() * widen(body.mass.center);
             Vector gravity = world.gravity_at(robot.posture.origin + center) * body.gravity_scale;
             loads[i] = wrench_at(center, gravity * -body.mass.mass);
         }
     }
     robot.tree.sum_subtrees(loads);
-    return {torque_about(loads[first], robot.posture.frames[first].pose.origin), loads[first].linear};
+    return {torque_about(loads[first], robot.posture.frames[first].origin), loads[first].linear};
 }
 
 } // namespace
@@ -170,12 +173,21 @@ Robot &World::robot(uint32_t base_id) const {
 }
 
 void World::note(Robot &noted) {
-    Hasher hasher;
-    hasher(noted.base().id, noted.definition_hash);
-    transfer_robot(hasher, noted);
-    Hash hash = hasher.finish();
-    parts_hash += hash - noted.hash;
-    noted.hash = hash;
+    if (std::exchange(noted.is_hashed, false)) {
+        unhashed_robots.push_back(&noted);
+    }
+}
+
+void World::hash_robots() {
+    for (Robot *noted : unhashed_robots) {
+        Hasher hasher;
+        hasher(noted->base().id, noted->definition_hash);
+        transfer_robot(hasher, *noted);
+        Hash hash = hasher.finish();
+        parts_hash += hash - std::exchange(noted->hash, hash);
+        noted->is_hashed = true;
+    }
+    unhashed_robots.clear();
 }
 
 void World::note_joints(const Robot &noted) {
@@ -212,13 +224,19 @@ void World::finish_robots() {
                 moved.stop();
             }
             note(moved);
-            note_joints(moved);
+            moved.visit_joints([&](Joint &joint) { list_changed(joint); });
         }
     }
 }
 
 void World::show_robot_joint(const Joint &joint, PhysicsJointState &shown) const {
     Robot &owner = *joint.robot;
+    const Segment &segment = owner.tree.segments[joint.link];
+    if (segment.dof_count == 1) {
+        shown.position = saturate(owner.positions[segment.first_position]);
+        shown.velocity = saturate(owner.speeds[segment.first_dof]);
+        return;
+    }
     owner.measure_joint(joint, owner.measured);
     shown.position = saturate(owner.measured.position);
     shown.velocity = saturate(owner.measured.rate(owner.speeds));
@@ -248,6 +266,7 @@ void physics_add_robot(PhysicsWorld *world, const PhysicsRobot *robot, Pose pose
     ASSERT(robot->link_count > 0 && robot->link_count <= ROBOT_MAX_LINKS && robot->links[0].body_id != 0);
     Robot &added = world->robots[robot->links[0].body_id];
     added.definition = *robot;
+    added.tree.recursions = &choose_recursions(world->settings.avoid_avx2);
     for (size_t i = 0; i < robot->link_count; i++) {
         add_link(*world, added, i == 0 ? describe_base(*robot) : robot->links[i]);
     }
@@ -279,6 +298,7 @@ void physics_add_robot(PhysicsWorld *world, const PhysicsRobot *robot, Pose pose
 
 void physics_remove_robot(PhysicsWorld *world, uint32_t base_id) {
     Robot &removed = world->robot(base_id);
+    world->hash_robots();
     std::vector<Body *> bodies;
     for (const Link &link : removed.links) {
         if (link.body) {

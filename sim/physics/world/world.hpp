@@ -101,6 +101,7 @@ struct World {
 
     uint64_t tick = 0;   // counts this object's steps, and so is not state
     Hash parts_hash = 0; // the sum of the bodies', pairs' and joints'
+    std::vector<Robot *> unhashed_robots;
     std::vector<uint32_t> changed, changed_joints, taken;
     std::vector<PhysicsEvent> events;
 
@@ -138,7 +139,9 @@ struct World {
 
     // robots.cpp
     Robot &robot(uint32_t base_id) const;
+    // Its hash is left until it is asked for.
     void note(Robot &noted);
+    void hash_robots();
     void note_joints(const Robot &noted);
     // After a change to its positions or speeds; or to its definition.
     void place(Robot &placed);
