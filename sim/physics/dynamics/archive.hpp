@@ -181,7 +181,8 @@ template <typename Archive, typename State> void transfer_pair(Archive &archive,
 }
 
 // The rest of the state of a robot's own joint goes with the robot.
-template <typename Archive, typename State> void transfer_joint(Archive &archive, State &state, bool is_of_robot) {
+template <typename Archive, typename State>
+void transfer_joint(Archive &archive, State &state, bool is_of_robot) {
     archive.choice(state.motor.mode, MOTOR_EFFORT);
     archive(state.motor.target, state.motor.max_force, state.motor.kp, state.motor.kd);
     archive(state.motor.target_velocity, state.motor.feed_forward);

@@ -117,6 +117,7 @@ Geoms::Geoms(const PhysicsBody &body)
     };
     for (const PhysicsGeom &geom : items) {
         collider_retain(geom.collider);
+        bits.add({geom.type, geom.affinity});
         pairs.insert(pairs.end(), geom.pairs, geom.pairs + geom.pair_count);
         hasher(geom.type, geom.affinity, geom.priority, geom.weight, uint32_t(geom.pair_count));
         is_responsive &= geom.priority >= 0;
@@ -142,6 +143,14 @@ Geoms::~Geoms() {
     for (const PhysicsGeom &geom : items) {
         collider_release(geom.collider);
     }
+}
+
+// Every body has one more type, for what pays types no heed to have an affinity for.
+GeomBits geom_bits_of(const Body &body) {
+    constexpr uint64_t ANY = uint64_t(1) << 32;
+    GeomBits bits = has_geoms(body) ? body.geoms->bits : GeomBits{1, 1};
+    bits.add({ANY, body.definition.sensor || (body.geoms && body.geoms->has_pairs) ? ANY : 0});
+    return bits;
 }
 
 size_t count_geoms(const Body &body) {

@@ -9,6 +9,22 @@ namespace physics {
 
 struct Body;
 
+// The types and affinities of many geoms together, to rule out that they meet another such set.
+struct GeomBits {
+    uint64_t types = 0, affinities = 0;
+
+    void add(const GeomBits &other) {
+        types |= other.types;
+        affinities |= other.affinities;
+    }
+
+    bool may_meet(const GeomBits &other) const {
+        return (types & other.affinities) || (other.types & affinities);
+    }
+};
+
+GeomBits geom_bits_of(const Body &body);
+
 // A world's copy of a body's geoms and exclusions.
 class Geoms {
 public:
@@ -19,6 +35,7 @@ public:
     // All give way by a response, which acts only on overlap, so its contacts need not look ahead.
     bool is_responsive = false;
     bool has_pairs = false; // some lists a GeomPair
+    GeomBits bits{};
     Hash hash = 0;
 
     explicit Geoms(const PhysicsBody &body);

@@ -99,8 +99,7 @@ bool is_plain_motor(const Actuator &actuator) {
 
 void apply_actuator(Robot &robot, Actuator &actuator, double seconds) {
     const PhysicsActuator &definition = actuator.definition;
-    double velocity =
-        actuator.dof >= 0 ? measure_plain(robot, actuator) : robot.measure_actuator(actuator);
+    double velocity = actuator.dof >= 0 ? measure_plain(robot, actuator) : robot.measure_actuator(actuator);
     const Quantity &length = actuator.length;
 
     // The force is affine in the length and the velocity.
@@ -176,7 +175,8 @@ void Robot::apply_actuators(double seconds) {
         }
     }
     for (size_t dof = 0; dof < efforts.size() && has_actuator_ranges; dof++) {
-        actuator_efforts[dof] = clamp_to(actuator_efforts[dof], links[tree.dofs[dof].link].definition.actuator_range);
+        actuator_efforts[dof] =
+            clamp_to(actuator_efforts[dof], links[tree.dofs[dof].link].definition.actuator_range);
     }
     for (size_t dof = 0; dof < efforts.size(); dof++) {
         efforts[dof] += actuator_efforts[dof];

@@ -93,7 +93,8 @@ void Articulation::sum_subtrees(std::vector<Screw> &wrenches) const {
     recursions->sum_subtrees(*this, wrenches.data());
 }
 
-void Articulation::find_efforts(const Posture &posture, const std::vector<Screw> &wrenches, Numbers &efforts) const {
+void Articulation::find_efforts(const Posture &posture, const std::vector<Screw> &wrenches,
+                                Numbers &efforts) const {
     efforts.resize(dofs.size());
     recursions->find_efforts(*this, posture.motions.data(), wrenches.data(), efforts.data());
 }

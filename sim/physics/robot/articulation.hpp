@@ -38,7 +38,7 @@ struct Segment {
     int parent = -1;
     LinkJointType type = LINK_FIXED; // a floating base's is free
     Rotation rest_rotation;          // in the parent's frame; a fixed base's is in the world
-    Rotation half_turn; // that, and then half a turn about the axis
+    Rotation half_turn;              // that, and then half a turn about the axis
     Vector pivot{};                  // the anchor, likewise
     Vector anchor{}, axis{};
     bool has_anchor = false; // other than its origin
@@ -71,9 +71,9 @@ struct Segment {
 struct Dof {
     int parent, link;
     double armature = 0, damping = 0, stiffness = 0;
-    double least_inertia = 0;  // where rounding leaves none, as for a joint that repeats others
-    int last_carried = -1; // of the links whose carrier it is
-    int fork = -1;         // its number among the dofs that have a child other than the next
+    double least_inertia = 0; // where rounding leaves none, as for a joint that repeats others
+    int last_carried = -1;    // of the links whose carrier it is
+    int fork = -1;            // its number among the dofs that have a child other than the next
 };
 
 // Where the links are. Points are from `origin`, which is the base's, so a robot is as exact far from the

@@ -50,7 +50,7 @@ struct Blocks {
 
 // Along a chain, one inertia is carried from dof to dof.
 [[gnu::flatten]] inline void factor(const Articulation &tree, const Posture &posture, const double *diagonal,
-                   MassFactor::ArticulatedInertia *branches, Pivot *pivots) {
+                                    MassFactor::ArticulatedInertia *branches, Pivot *pivots) {
     const Dof *dofs = tree.dofs.data();
     const Segment *segments = tree.segments.data();
     const Posture::Frame *frames = posture.frames.data();
@@ -97,7 +97,8 @@ inline void pass_inward(const Pivot *pivots, int carrier, QuadScrew wrench, doub
     }
 }
 
-[[gnu::flatten]] inline void add_wrench(const Pivot *pivots, int carrier, const Screw &wrench, double *scaled) {
+[[gnu::flatten]] inline void add_wrench(const Pivot *pivots, int carrier, const Screw &wrench,
+                                        double *scaled) {
     pass_inward(pivots, carrier, load(wrench), scaled);
 }
 

@@ -18,7 +18,8 @@ constexpr double LOOSE_SPEED_LIMIT = 1e4;
 Screw damping_of(const Body &body, const Posture::Frame &frame, const Screw &twist, double seconds) {
     Screw momentum = frame.inertia * twist;
     return {torque_about(momentum, frame.center) * ((body.angular_decay - 1) / seconds),
-            velocity_at(twist, frame.center) * (body.definition.mass.mass * (body.linear_decay - 1) / seconds)};
+            velocity_at(twist, frame.center) *
+                (body.definition.mass.mass * (body.linear_decay - 1) / seconds)};
 }
 
 void apply_to_links(Robot &robot, double seconds) {

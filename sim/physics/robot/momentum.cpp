@@ -51,8 +51,7 @@ Screw Robot::drift_of_base(double seconds) const {
 
 Balance foresee_balance(Robot &robot, double seconds) {
     Inertia whole = robot.posture.total_inertia();
-    Screw momentum =
-        momentum_at(robot, robot.speeds) + total_applied(robot) * seconds + sum(robot.impulses);
+    Screw momentum = momentum_at(robot, robot.speeds) + total_applied(robot) * seconds + sum(robot.impulses);
     Vector moved = momentum.linear * seconds;
     if (!robot.shift.empty()) {
         moved += momentum_at(robot, robot.shift).linear;

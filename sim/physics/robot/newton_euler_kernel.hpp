@@ -27,7 +27,7 @@ inline void sum_subtrees(const Articulation &tree, Screw *wrenches) {
 }
 
 [[gnu::flatten]] inline void find_bias(const Articulation &tree, const Posture &posture, const double *speeds,
-                      const Screw *applied, Screw *movements, Screw *wrenches) {
+                                       const Screw *applied, Screw *movements, Screw *wrenches) {
     const Screw *motions = posture.motions.data();
     const Posture::Frame *frame = posture.frames.data();
     Screw *twists = movements;
@@ -50,7 +50,8 @@ inline void sum_subtrees(const Articulation &tree, Screw *wrenches) {
         store(accelerations[i], acceleration);
 
         QuadScrew given = load(applied[i]);
-        QuadScrew needed = QuadScrew{} - QuadScrew{given.angular + cross(load(frame->center), given.linear), given.linear};
+        QuadScrew needed =
+            QuadScrew{} - QuadScrew{given.angular + cross(load(frame->center), given.linear), given.linear};
         if (segment.mass != 0) {
             needed = needed + (momentum_of(frame->inertia, acceleration) +
                                cross_wrench(twist, momentum_of(frame->inertia, twist)));
@@ -61,7 +62,8 @@ inline void sum_subtrees(const Articulation &tree, Screw *wrenches) {
     sum_subtrees(tree, wrenches);
 }
 
-inline void find_efforts(const Articulation &tree, const Screw *motions, const Screw *wrenches, double *efforts) {
+inline void find_efforts(const Articulation &tree, const Screw *motions, const Screw *wrenches,
+                         double *efforts) {
     for (const Dof &dof : tree.dofs) {
         *efforts++ = first(dot(load(*motions++), load(wrenches[dof.link])));
     }

@@ -31,8 +31,7 @@ inline Quad turn_of_hinge(const Segment &segment, double position) {
     Quad sums = series_terms<16>() * fourth + series_terms<12>();
     sums = ((sums * fourth + series_terms<8>()) * fourth + series_terms<4>()) * fourth + series_terms<0>();
     sums = sums + pick<2, 3, 0, 1>(sums) * squared;
-    return load(segment.rest_rotation) * spread<0>(sums) +
-           load(segment.half_turn) * (spread<1>(sums) * half);
+    return load(segment.rest_rotation) * spread<0>(sums) + load(segment.half_turn) * (spread<1>(sums) * half);
 }
 
 inline void put_turning(Screw &motion, Quad point, Quad spin) {
@@ -68,7 +67,8 @@ inline Quad place_ball(const Segment &segment, const double *position, Quad &anc
         anchor = segment.parent < 0 ? anchor : anchor + rest * Vector{position[0], position[1], position[2]};
         position += 3;
     }
-    Quad rotation = multiply_rotations(frame.rotation, quad(position[0], position[1], position[2], position[3]));
+    Quad rotation =
+        multiply_rotations(frame.rotation, quad(position[0], position[1], position[2], position[3]));
     Columns axes = axes_of(rotation);
     put_turning(motions[0], anchor, axes.x);
     put_turning(motions[1], anchor, axes.y);
@@ -106,10 +106,12 @@ inline void place_link(const Segment &segment, const double *position, Posture::
     weigh_frame(segment, axes, origin, frame);
 }
 
-[[gnu::flatten]] inline void place(const Articulation &tree, const double *positions, Posture::Frame *frames, Screw *motions) {
+[[gnu::flatten]] inline void place(const Articulation &tree, const double *positions, Posture::Frame *frames,
+                                   Screw *motions) {
     Posture::Frame *frame = frames;
     for (const Segment &segment : tree.segments) {
-        place_link(segment, positions + segment.first_position, frames, *frame++, motions + segment.first_dof);
+        place_link(segment, positions + segment.first_position, frames, *frame++,
+                   motions + segment.first_dof);
     }
 }
 

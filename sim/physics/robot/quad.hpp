@@ -145,7 +145,8 @@ inline Columns skew(Quad v) {
 
 inline Quad multiply_rotations(const Rotation &a, Quad b) {
     return (b * a.w + pick<3, 2, 1, 0>(b) * quad(1, -1, 1, -1) * a.v.x) +
-           (pick<2, 3, 0, 1>(b) * quad(1, 1, -1, -1) * a.v.y + pick<1, 0, 3, 2>(b) * quad(-1, 1, 1, -1) * a.v.z);
+           (pick<2, 3, 0, 1>(b) * quad(1, 1, -1, -1) * a.v.y +
+            pick<1, 0, 3, 2>(b) * quad(-1, 1, 1, -1) * a.v.z);
 }
 
 inline Columns axes_of(Quad rotation) {
@@ -192,13 +193,14 @@ inline Quad dot(const QuadScrew &a, const QuadScrew &b) {
 
 // These two give the rate of change of what a body carries along as it moves by `twist`.
 inline QuadScrew cross_twist(const QuadScrew &twist, const QuadScrew &carried) {
-    return {cross(twist.angular, carried.angular),
-            untwist(twisted_cross(twist.angular, carried.linear) + twisted_cross(twist.linear, carried.angular))};
+    return {cross(twist.angular, carried.angular), untwist(twisted_cross(twist.angular, carried.linear) +
+                                                           twisted_cross(twist.linear, carried.angular))};
 }
 
 inline QuadScrew cross_wrench(const QuadScrew &twist, const QuadScrew &carried) {
-    return {untwist(twisted_cross(twist.angular, carried.angular) + twisted_cross(twist.linear, carried.linear)),
-            cross(twist.angular, carried.linear)};
+    return {
+        untwist(twisted_cross(twist.angular, carried.angular) + twisted_cross(twist.linear, carried.linear)),
+        cross(twist.angular, carried.linear)};
 }
 
 inline QuadScrew momentum_of(const Inertia &inertia, const QuadScrew &twist) {

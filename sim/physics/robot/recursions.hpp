@@ -16,7 +16,8 @@ struct Recursions {
     void (*find_bias)(const Articulation &tree, const Posture &posture, const double *speeds,
                       const Screw *applied, Screw *movements, Screw *wrenches);
     void (*sum_subtrees)(const Articulation &tree, Screw *wrenches);
-    void (*find_efforts)(const Articulation &tree, const Screw *motions, const Screw *wrenches, double *efforts);
+    void (*find_efforts)(const Articulation &tree, const Screw *motions, const Screw *wrenches,
+                         double *efforts);
     void (*find_momenta)(const Posture &posture, const Screw *twists, Screw *momenta);
 
     void (*factor)(const Articulation &tree, const Posture &posture, const double *diagonal,

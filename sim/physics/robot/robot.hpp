@@ -56,7 +56,7 @@ struct Link {
     double quiet_low = UNLIMITED, quiet_high = -UNLIMITED;
 
     // During a tick: the impulses through its joint, and its velocities at the start.
-    Screw load; // about the anchor
+    Screw load;                              // about the anchor
     double motor_impulses[JOINT_PARTS] = {}; // by part; a joint of one dof has the first
     Vector start_velocity{}, start_spin{};
 };
@@ -118,9 +118,9 @@ struct Robot {
     std::vector<Screw> impulses;      // on each link, from contacts and other joints
     std::vector<Screw> scratch;
     Quantity measured;
-    Screw late_change{};     // see momentum.cpp
-    Numbers held_efforts;    // empty but in the later stages of the Runge-Kutta method
-    double stage_weight = 1; // the share of the substep that the present forces act for
+    Screw late_change{};           // see momentum.cpp
+    Numbers held_efforts;          // empty but in the later stages of the Runge-Kutta method
+    double stage_weight = 1;       // the share of the substep that the present forces act for
     bool has_steady_loads = false; // `applied` holds through those stages
     bool is_in_tick = false, is_activating = false;
 
@@ -234,7 +234,8 @@ void restore_balance(Robot &robot, const Balance &balance);
 
 ReachResult reach_goals(const Robot &robot, const ReachGoal *goals, size_t goal_count, Numbers &positions);
 
-// What a step leaves in a link's joints goes with the robot, which hashes it far faster than each joint could.
+// What a step leaves in a link's joints goes with the robot, which hashes it far faster than each joint
+// could.
 template <typename Archive, typename Part> void transfer_joint_results(Archive &archive, Part &link) {
     JointState &state = link.joint->state;
     archive(state.force, state.torque);

@@ -68,7 +68,7 @@ inline Vector torque_about(const Screw &wrench, const Vector &point) {
 // Of a rigid body, or of several as one.
 struct Inertia {
     double mass = 0;
-    Padded moment; // the mass times its centre
+    Padded moment;    // the mass times its centre
     Padded tensor[3]; // about the origin, by columns
 
     void operator+=(const Inertia &other) {

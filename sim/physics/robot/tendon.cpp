@@ -4,7 +4,8 @@ namespace physics {
 namespace {
 
 Transform pose_of_link(const Posture &posture, int link) {
-    return link == LINK_WORLD ? Transform{diagonal(uniform(1)), -posture.origin} : posture.frames[link].pose();
+    return link == LINK_WORLD ? Transform{diagonal(uniform(1)), -posture.origin}
+                              : posture.frames[link].pose();
 }
 
 Waypoint locate_site(const Posture &posture, const TendonStep &site) {

@@ -117,6 +117,7 @@ void BroadPhase::rebuild() {
         tree->leaves.clear();
         tree->leaves.m_leaves = 0;
         tree->groups = 0;
+        tree->bits = {};
     }
     inserted = 0;
 }
@@ -137,6 +138,7 @@ void BroadPhase::place_all() {
         if (!body->removed && body->definition.collider && !body->has_plane) {
             Tree &tree = body->definition.motion == MOTION_STATIC ? still : moving;
             tree.groups |= body->definition.group;
+            tree.bits.add(geom_bits_of(*body));
             body->tree = &tree.leaves;
             body->leaf = tree.leaves.insert(to_volume(body->loose_bounds), body);
         }
@@ -168,7 +170,7 @@ void BroadPhase::find_neighbours(Body &body, const Wanted &is_wanted, Neighbours
     btDbvtVolume volume = to_volume(body.loose_bounds);
     bool everywhere = body.has_plane;
     for (const Tree *tree : {&still, &moving}) {
-        if (tree->groups & body.definition.mask) {
+        if (tree->may_meet(body)) {
             search_tree(
                 tree->leaves.m_root,
                 [&](const btDbvtVolume &node) { return everywhere || overlap(node, volume); }, visit);
@@ -182,9 +184,8 @@ const BroadPhase::Neighbours &BroadPhase::take_new_neighbours(Team &team, const 
     place_all();
     size_t first = unpaired.size() - std::min(unpaired.size(), BODIES_PER_TAKE);
     auto taken = unpaired.begin() + ptrdiff_t(first);
-    uint32_t groups = still.groups | moving.groups;
     if (std::any_of(taken, unpaired.end(),
-                    [&](const Body *body) { return body->definition.mask & groups; })) {
+                    [&](const Body *body) { return still.may_meet(*body) || moving.may_meet(*body); })) {
         refit();
     }
     found.resize(team.size());

@@ -44,10 +44,15 @@ public:
     }
 
 private:
-    // With the union of its bodies' groups, as far as it has known them.
+    // With the union of its bodies' groups and bits, as far as it has known them.
     struct Tree {
         btDbvt leaves;
         uint32_t groups = 0;
+        GeomBits bits{};
+
+        bool may_meet(const Body &body) const {
+            return (groups & body.definition.mask) && bits.may_meet(geom_bits_of(body));
+        }
     };
 
     Tree still, moving;
