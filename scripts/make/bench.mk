@@ -6,7 +6,7 @@ PEERS ?= $(BUILD)/peers
 # The program of release 0.2.0, which is built from the history unless this names one.
 RELEASE ?= $(BUILD)/release/build/orrery
 RELEASE_COMMIT := efd2b6c
-BENCH_PROGRAMS := $(patsubst scripts/bench/%,$(BUILD)/bench/%,$(basename $(wildcard scripts/bench/*.c scripts/bench/*.cpp)))
+BENCH_PROGRAMS := $(patsubst scripts/bench/%,$(BUILD)/bench/%,$(basename $(wildcard scripts/bench/*.c scripts/bench/*.cpp scripts/bench/drivers/*.c)))
 BENCH_PEERS := $(BUILD)/bench/peers/stock_bullet $(BUILD)/bench/peers/echo_server
 
 .PHONY: bench bench-programs bench-peers bench-release

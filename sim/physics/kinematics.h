@@ -50,6 +50,7 @@ typedef struct ReachGoal {
     Pose frame;  // in the link's
     Pose target; // for that frame, in the world
     bool has_position, has_rotation;
+    const bool *held; // optional, by link: joints that do not move for this goal's sake
 } ReachGoal;
 
 typedef struct ReachResult {

@@ -217,6 +217,21 @@ static void inverse_kinematics_comes_nearest_and_keeps_mimics(void **state) {
     physics_destroy(rig.world);
 }
 
+static void inverse_kinematics_leaves_held_joints_where_they_start(void **state) {
+    (void)state;
+    Rig rig = rig_create(rig_settings());
+    Draft draft = planar_arm();
+    uint32_t base = build(&rig, &draft, true, pose_identity());
+    ReachGoal goal = {2, pose_at(0, 0, (float)-LOWER), pose_at((float)-UPPER, 0, 2), .has_position = true,
+                      .held = (bool[]){false, true, false}};
+    double positions[2];
+    ReachResult result =
+        physics_inverse_kinematics(rig.world, base, (double[]){PI / 2, 0}, &goal, 1, positions);
+    expect_near(result.distance, 2 - LOWER, 1e-5);
+    expect_near(positions[0], PI / 2, 0);
+    physics_destroy(rig.world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_planar_arm_has_its_textbook_dynamics),
@@ -225,6 +240,7 @@ int main(void) {
         cmocka_unit_test(a_free_step_takes_no_effort_and_keeps_energy),
         cmocka_unit_test(inverse_kinematics_reaches_poses_within_the_limits),
         cmocka_unit_test(inverse_kinematics_comes_nearest_and_keeps_mimics),
+        cmocka_unit_test(inverse_kinematics_leaves_held_joints_where_they_start),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -206,6 +206,31 @@ static void a_floating_robot_stands_still_on_light_legs(void **state) {
     physics_destroy(rig.world);
 }
 
+// Its axles are a few millionths of a radian off, as a file's 1.5708 leaves them.
+static void a_car_shares_its_weight_and_drives_straight(void **state) {
+    (void)state;
+    Rig rig = rig_at_step(1.0 / 240, GRAVITY);
+    rig_add(&rig, rig_body(collider_plane(), 0), pose_identity());
+    Draft draft = with_base(bob(4, (Vec3){0}));
+    for (int i = 0; i < 4; i++) {
+        Pose axle = {{i < 2 ? -0.15F : 0.17F, i % 2 ? 0.12F : -0.12F, 0}, quat_from_euler(-1.5708, 0, 0)};
+        add_link(&draft, 0, LINK_REVOLUTE, axle, Z, rig_body(collider_cylinder(0.05F, 0.045F), 0.3F));
+    }
+    uint32_t base = build(&rig, &draft, false, pose_at(0, 0, 0.07F));
+    rig_run(&rig, 120);
+    for (uint32_t wheel = 1; wheel <= 4; wheel++) {
+        double share = (wheel <= 2 ? 0.17 : 0.15) / 0.32 / 2;
+        expect_near(physics_joint_state(rig.world, wheel).force.z, -4 * GRAVITY * share, 0.2);
+    }
+    for (uint32_t wheel = 1; wheel <= 2; wheel++) {
+        physics_set_motor(rig.world, wheel, (Motor){MOTOR_VELOCITY, 20, 10});
+    }
+    rig_run(&rig, 720);
+    expect_near(rig_state(&rig, base).velocity.x, 1, 1e-3);
+    expect_near(rig_position(&rig, base).y, 0, 0.005);
+    physics_destroy(rig.world);
+}
+
 static void a_joint_ties_a_load_to_a_link(void **state) {
     (void)state;
     Rig rig = rig_create(rig_settings());
@@ -250,15 +275,17 @@ static Momentum momentum_of(const Rig *rig, const Draft *draft) {
 
 static void a_weightless_robot_keeps_its_momentum_as_it_flails(void **state) {
     (void)state;
-    for (uint64_t seed = 0; seed < 6; seed++) {
+    for (uint64_t seed = 0; seed < 12; seed++) {
         Rig rig = rig_without_gravity();
         Random random = random_stream(seed, "flail");
         Draft draft = random_tree(seed);
+        draft.robot.integrator = seed < 6 ? INTEGRATOR_CONSERVING : INTEGRATOR_EULER + seed % 3;
         for (int i = 1; i < draft.count; i++) {
             draft.links[i].limits = (JointLimits){-1, 1};
         }
         uint32_t base = build(&rig, &draft, false, pose_identity());
-        physics_set_velocity(rig.world, base, vec3_scale(X, 0.1F * (float)seed), vec3_scale(Y, (float)seed));
+        physics_set_velocity(rig.world, base, vec3_scale(X, 0.1F * (float)(seed % 6)),
+                             vec3_scale(Y, (float)(seed % 6)));
         Momentum start = momentum_of(&rig, &draft);
         for (int tick = 0; tick < 600; tick += 10) {
             for (uint32_t joint = 1; joint <= rig.last_joint; joint++) {
@@ -523,6 +550,7 @@ int main(void) {
         cmocka_unit_test(joint_damping_gives_a_terminal_speed),
         cmocka_unit_test(a_gripper_with_a_mimic_finger_lifts_a_block),
         cmocka_unit_test(a_floating_robot_stands_still_on_light_legs),
+        cmocka_unit_test(a_car_shares_its_weight_and_drives_straight),
         cmocka_unit_test(a_joint_ties_a_load_to_a_link),
         cmocka_unit_test(a_weightless_robot_keeps_its_momentum_as_it_flails),
         cmocka_unit_test(a_free_rod_on_a_ball_keeps_its_energy),

@@ -40,7 +40,9 @@ void Robot::add_joint_loads(double seconds) {
     for (size_t dof = 0; dof < changes.size(); dof++) {
         changes[dof] = next_speeds[dof] - speeds[dof];
     }
-    add_base_twist(late_change, changes);
+    if (keeps_momentum) {
+        add_base_twist(late_change, changes);
+    }
     std::vector<Screw> &gains = scratch;
     tree.find_twists(posture, changes, gains);
     tree.find_momenta(posture, gains);
@@ -54,15 +56,19 @@ void Robot::add_joint_loads(double seconds) {
     }
 }
 
+void Robot::finish_solve(double seconds) {
+    add_joint_loads(seconds);
+    balance = foresee_balance(*this, seconds);
+}
+
 void Robot::advance(double seconds) {
-    Balance balance = keeps_momentum ? foresee_balance(*this, seconds) : Balance{};
-    if (find_travel(*this, seconds) && length(balance.center) <= PHYSICS_RANGE) {
+    if (find_travel(*this, seconds) && (!balance || length(balance->center) <= PHYSICS_RANGE)) {
         speeds = next_speeds;
         limit_speeds(speeds);
         tree.advance(positions, changes);
         tree.place(positions, posture);
-        if (keeps_momentum) {
-            restore_balance(*this, balance);
+        if (balance) {
+            restore_balance(*this, *balance);
         }
         follow_angles();
         show_base_pose();

@@ -155,7 +155,9 @@ void find_free_change(Robot &robot, double seconds) {
         for (size_t dof = 0; dof < middle.size(); dof++) {
             middle[dof] = robot.speeds[dof] + std::clamp(robot.changes[dof] / 2, -SPEED_LIMIT, SPEED_LIMIT);
         }
-        robot.add_base_twist(robot.late_change * -1, middle);
+        if (robot.keeps_momentum) {
+            robot.add_base_twist(robot.late_change * -1, middle);
+        }
         find_change(robot, middle, seconds);
     }
 }
@@ -206,7 +208,9 @@ void Robot::accelerate(double seconds) {
     for (size_t dof = 0; dof < next_speeds.size(); dof++) {
         next_speeds[dof] = speeds[dof] + changes[dof];
     }
-    add_base_twist(late_change * -1, next_speeds);
+    if (keeps_momentum) {
+        add_base_twist(late_change * -1, next_speeds);
+    }
     limit_speeds(next_speeds);
 }
 

@@ -57,7 +57,12 @@ public:
         }
         for (const ReachGoal &goal : goals) {
             tree.visit_carriers(int(goal.link), [&](int dof) {
-                is_used[sources[dof].dof] = tree.segments[tree.dofs[dof].link].type != LINK_FREE;
+                int link = tree.dofs[dof].link;
+                int leader = tree.dofs[sources[dof].dof].link;
+                bool is_held = goal.held && (goal.held[link] || goal.held[leader]);
+                if (tree.segments[link].type != LINK_FREE && !is_held) {
+                    is_used[sources[dof].dof] = true;
+                }
             });
         }
     }

@@ -122,8 +122,8 @@ void Robot::weigh() {
         dof.stiffness = links[dof.link].definition.stiffness;
         dof.least_inertia = 1e-14 * total_mass * square(reach);
     }
-    keeps_momentum =
-        definition.integrator == INTEGRATOR_CONSERVING && !definition.fixed_base && !is_tethered(*this);
+    is_adrift = !definition.fixed_base && !is_tethered(*this);
+    keeps_momentum = is_adrift && definition.integrator == INTEGRATOR_CONSERVING;
     dof_inverse_masses.clear();
     has_parts = has_actuator_ranges = false;
     for (Link &link : links) {

@@ -4,6 +4,8 @@
 // rest of the world to collide with and to show.
 #pragma once
 
+#include <optional>
+
 #include "sim/physics/dynamics/joint.hpp"
 #include "sim/physics/robot/mass_factor.hpp"
 #include "sim/physics/robot/tendon.hpp"
@@ -87,6 +89,13 @@ struct Coupling {
     PhysicsCoupling definition{};
 };
 
+// What a floating robot's momentum and centre of mass have to be when a substep ends.
+struct Balance {
+    Vector center; // from the origin that the substep began with
+    Vector origin;
+    Vector momentum, angular_momentum; // about the centre
+};
+
 struct Robot {
     // State, with that of the links, tendons, couplings and actuators.
     Numbers positions, speeds;
@@ -99,7 +108,8 @@ struct Robot {
     PhysicsRobot definition{}; // without its lists
     Body *leader = nullptr;    // the first body that can move; it stands for the robot in islands
     double total_mass = 0, extent = 0;
-    bool keeps_momentum = false;
+    bool is_adrift = false;      // it floats, and no tendon ties it to the world
+    bool keeps_momentum = false; // always, and not only while nothing outside acts on it
     bool has_parts = false, has_actuator_ranges = false;
     Hash definition_hash = 0, hash = 0;
     bool is_hashed = true;
@@ -118,7 +128,8 @@ struct Robot {
     std::vector<Screw> impulses;      // on each link, from contacts and other joints
     std::vector<Screw> scratch;
     Quantity measured;
-    Screw late_change{};           // see momentum.cpp
+    Screw late_change{}; // see momentum.cpp
+    std::optional<Balance> balance;
     Numbers held_efforts;          // empty but in the later stages of the Runge-Kutta method
     double stage_weight = 1;       // the share of the substep that the present forces act for
     bool has_steady_loads = false; // `applied` holds through those stages
@@ -203,7 +214,7 @@ struct Robot {
 
     // advance.cpp
     // Once `next_speeds` are solved.
-    void add_joint_loads(double seconds);
+    void finish_solve(double seconds);
     // Takes on `next_speeds`, and moves.
     void advance(double seconds);
     // Turns what the substeps summed into state.
@@ -214,6 +225,7 @@ private:
     Numbers dof_inverse_masses; // empty until they are needed
 
     void find_inverse_masses();
+    void add_joint_loads(double seconds);
 };
 
 // The effort of a motor in effort mode, or the most that another may give.
@@ -221,14 +233,8 @@ double most_effort(const Joint &joint);
 // The drag on a link, about its centre of mass.
 Screw fluid_drag(const Fluid &fluid, const Segment &segment, const Posture::Frame &frame, const Screw &twist);
 
-// What a floating robot's momentum and centre of mass have to be when a substep ends.
-struct Balance {
-    Vector center; // from the origin that the substep began with
-    Vector origin;
-    Vector momentum, angular_momentum; // about the centre
-};
-
-Balance foresee_balance(Robot &robot, double seconds);
+// There is none unless the robot has to keep its momentum through this substep.
+std::optional<Balance> foresee_balance(Robot &robot, double seconds);
 // Moves the base, and changes its speeds, to meet it. `posture` has to be up to date.
 void restore_balance(Robot &robot, const Balance &balance);
 

@@ -4,6 +4,10 @@
 namespace physics {
 namespace {
 
+// A narrower gap, in metres, counts as closed. Otherwise rounding would choose three of a car's wheels to
+// bear its weight, and it would pull to one side.
+constexpr double CLOSED_GAP = 1e-5;
+
 // A response acts only on overlap, so most manifolds that look ahead need no model.
 bool may_act(const Manifold &manifold, const ContactMaterial &material) {
     return !is_soft(material.softness) || material.softness.stiffness > 0 ||
@@ -17,14 +21,15 @@ bool may_act(const Manifold &manifold, const ContactMaterial &material) {
 Row Mechanism::make_contact_row(const ContactUse &use, const Direction &direction) {
     Row row = rows.between(*use.first, *use.second, direction);
     row.softness = 1e-6 * row.diagonal;
-    row.regularization = 1e-4;
+    row.regularization = 1e-5;
     return row;
 }
 
 void Mechanism::add_rigid_points(ContactRows &contact, const ContactModel &model) {
     for (int i = 0; i < contact.use->manifold->count; i++) {
         Row &row = rows.rows.emplace_back(make_contact_row(*contact.use, model.points[i].direction));
-        row.target = model.points[i].target;
+        bool is_closed = contact.use->manifold->points[i].distance - contact.material.margin < CLOSED_GAP;
+        row.target = is_closed ? -row.rate : model.points[i].target;
         row.high = UNLIMITED;
         row.impulse = model.start.points[i];
         row.role = RowRole::BARRIER;

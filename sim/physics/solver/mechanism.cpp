@@ -149,7 +149,7 @@ void Mechanism::finish(const Slot *pushes, const Slot *rebounds) {
     for (size_t i = 0; i < robot_count; i++) {
         robot_rows[i].finish(has_pushed ? pushes : nullptr, rebounds);
         Robot &robot = *robot_rows[i].robot;
-        robot.add_joint_loads(seconds);
+        robot.finish_solve(seconds);
         if (robot.definition.integrator == INTEGRATOR_RUNGE_KUTTA) {
             runge_kutta.complete(robot_rows[i], seconds);
         }
