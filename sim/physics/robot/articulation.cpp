@@ -55,6 +55,9 @@ void Articulation::advance(Numbers &positions, const Numbers &travel) const {
             positions[segment.first_position] += travel[segment.first_dof];
             continue;
         }
+        if (segment.dof_count == 0) {
+            continue;
+        }
         int plain_count = segment.dof_count - (segment.has_rotation() ? 3 : 0);
         for (int i = 0; i < plain_count; i++) {
             positions[segment.first_position + i] += travel[segment.first_dof + i];

@@ -50,7 +50,7 @@ struct Blocks {
 
 // Along a chain, one inertia is carried from dof to dof.
 [[gnu::flatten]] inline void factor(const Articulation &tree, const Posture &posture, const double *diagonal,
-                                    MassFactor::ArticulatedInertia *branches, Pivot *pivots) {
+                                    int root_dofs, MassFactor::ArticulatedInertia *branches, Pivot *pivots) {
     const Dof *dofs = tree.dofs.data();
     const Segment *segments = tree.segments.data();
     const Posture::Frame *frames = posture.frames.data();
@@ -68,6 +68,10 @@ struct Blocks {
         }
         if (dof.fork >= 0) {
             carried.add(branches[dof.fork]);
+        }
+        if (i < root_dofs) {
+            carried.put(branches[tree.fork_count]);
+            return;
         }
         QuadScrew momentum = carried * motions[i];
         double inertia = first(dot(load(motions[i]), momentum)) + (dof.armature + diagonal[i]);
@@ -88,47 +92,64 @@ struct Blocks {
     }
 }
 
-inline void pass_inward(const Pivot *pivots, int carrier, QuadScrew wrench, double *scaled) {
-    for (int dof = carrier; dof >= 0; dof = pivots[dof].parent) {
+inline QuadScrew pass_inward(const Pivot *pivots, int root_dofs, int carrier, QuadScrew wrench,
+                             double *scaled) {
+    for (int dof = carrier; dof >= root_dofs; dof = pivots[dof].parent) {
         const Pivot &pivot = pivots[dof];
         Quad effort = dot(load(pivot.motion), wrench);
         scaled[dof] += first(effort) * pivot.scale;
         wrench = wrench - load(pivot.gain) * effort;
     }
+    return wrench;
 }
 
-[[gnu::flatten]] inline void add_wrench(const Pivot *pivots, int carrier, const Screw &wrench,
+[[gnu::flatten]] inline void add_wrench(const Pivot *pivots, int root_dofs, int carrier, Screw &wrench,
                                         double *scaled) {
-    pass_inward(pivots, carrier, load(wrench), scaled);
+    QuadScrew given{quad(wrench.angular.x, wrench.angular.y, wrench.angular.z, 0),
+                    quad(wrench.linear.x, wrench.linear.y, wrench.linear.z, 0)};
+    store(wrench, pass_inward(pivots, root_dofs, carrier, given, scaled));
 }
 
-[[gnu::flatten]] inline void add_effort(const Pivot *pivots, int dof, double effort, double *scaled) {
+[[gnu::flatten]] inline void add_effort(const Pivot *pivots, int root_dofs, int dof, double effort,
+                                        Screw &wrench, double *scaled) {
     scaled[dof] += effort * pivots[dof].scale;
-    pass_inward(pivots, pivots[dof].parent, load(pivots[dof].gain) * -effort, scaled);
+    store(wrench,
+          pass_inward(pivots, root_dofs, pivots[dof].parent, load(pivots[dof].gain) * -effort, scaled));
 }
 
-inline void scale(const Pivot *pivots, int count, Screw *screws, double *values) {
+// In these two, what passes along a chain stays in registers.
+[[gnu::flatten]] inline void scale(const Pivot *pivots, int root_dofs, int count, Screw *screws,
+                                   double *values) {
     for (int i = 0; i < count; i++) {
         store(screws[i], QuadScrew{});
     }
-    for (int i = count; i-- > 0;) {
+    QuadScrew beyond{};
+    for (int i = count; i-- > root_dofs;) {
         const Pivot &pivot = pivots[i];
-        QuadScrew beyond = load(screws[i]);
         Quad effort = quad(1, 1, 1, 1) * values[i] + dot(load(pivot.motion), beyond);
         values[i] = first(effort) * pivot.scale;
         if (pivot.parent >= 0) {
-            store(screws[pivot.parent], (load(screws[pivot.parent]) + beyond) - load(pivot.gain) * effort);
+            beyond = (load(screws[pivot.parent]) + beyond) - load(pivot.gain) * effort;
+            store(screws[pivot.parent], beyond);
+        }
+        if (pivot.parent != i - 1) {
+            beyond = load(screws[i - 1]);
         }
     }
 }
 
-inline void unscale(const Pivot *pivots, int count, Screw *screws, double *values) {
-    for (int i = 0; i < count; i++) {
+[[gnu::flatten]] inline void unscale(const Pivot *pivots, int root_dofs, int count, Screw *screws,
+                                     double *values) {
+    QuadScrew carried = root_dofs > 0 ? load(screws[root_dofs - 1]) : QuadScrew{};
+    for (int i = root_dofs; i < count; i++) {
         const Pivot &pivot = pivots[i];
-        QuadScrew carried = pivot.parent >= 0 ? load(screws[pivot.parent]) : QuadScrew{};
+        if (pivot.parent != i - 1) {
+            carried = pivot.parent >= 0 ? load(screws[pivot.parent]) : QuadScrew{};
+        }
         Quad speed = quad(1, 1, 1, 1) * (values[i] * pivot.scale) - dot(load(pivot.gain), carried);
         values[i] = first(speed);
-        store(screws[i], carried + load(pivot.motion) * speed);
+        carried = carried + load(pivot.motion) * speed;
+        store(screws[i], carried);
     }
 }
 

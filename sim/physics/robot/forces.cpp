@@ -81,11 +81,13 @@ void apply_to_joints(Robot &robot, double seconds) {
         robot.efforts[dof] -= own.damping * robot.speeds[dof];
         robot.diagonal[dof] = (own.damping + own.stiffness * spring_seconds) * implicit_seconds;
     }
-    const Segment *segment = robot.tree.segments.data();
+    for (int link : robot.sprung_links) {
+        apply_spring(robot, robot.tree.segments[link], robot.links[link].definition);
+    }
+}
+
+void apply_effort_motors(Robot &robot, double seconds) {
     for (Link &link : robot.links) {
-        if (link.definition.stiffness != 0 && segment->dof_count > 0) {
-            apply_spring(robot, *segment, link.definition);
-        }
         if (has_effort_motor(robot, link.joint)) {
             apply_effort_motor(robot, link, *link.joint, seconds);
         }
@@ -94,7 +96,6 @@ void apply_to_joints(Robot &robot, double seconds) {
                 apply_effort_motor(robot, link, *link.parts[part], seconds);
             }
         }
-        segment++;
     }
 }
 
@@ -165,6 +166,10 @@ void find_free_change(Robot &robot, double seconds) {
 void begin_tick(Robot &robot) {
     robot.is_in_tick = true;
     robot.is_activating = false;
+    robot.has_motors = robot.has_parts || std::any_of(robot.moving_joints.begin(), robot.moving_joints.end(),
+                                                      [](const MovingJoint &joint) {
+                                                          return joint.state->motor.mode != MOTOR_OFF;
+                                                      });
     for (size_t i = 0; i < robot.links.size(); i++) {
         robot.links[i].start_velocity = velocity_at(robot.twists[i], robot.posture.frames[i].center);
         robot.links[i].start_spin = robot.twists[i].angular;
@@ -197,6 +202,9 @@ void Robot::accelerate(double seconds) {
         apply_to_links(*this, seconds);
     }
     apply_to_joints(*this, seconds);
+    if (has_motors) {
+        apply_effort_motors(*this, seconds);
+    }
     for (Tendon &tendon : tendons) {
         apply_tendon(*this, tendon, seconds);
     }

@@ -10,7 +10,7 @@
 // The solver works in scaled speeds u, for which the speeds are B u and B B' is the inverse of M.
 #pragma once
 
-#include "sim/physics/robot/articulation.hpp"
+#include "sim/physics/robot/root_factor.hpp"
 
 namespace physics {
 
@@ -41,8 +41,11 @@ public:
 
 private:
     const Recursions *recursions = nullptr;
+    int root_dofs = 0; // a floating base's, which take no `diagonal`
+    RootFactor root;
+    Matrix root_axes{};
     std::vector<Pivot> pivots;
-    std::vector<ArticulatedInertia> branches; // by fork
+    std::vector<ArticulatedInertia> branches; // by fork, and then the root's
     mutable std::vector<Screw> screws;
 };
 

@@ -47,13 +47,17 @@ inline void sum_subtrees(const Articulation &tree, Screw *wrenches) {
             twist = twist + added;
         }
         store(twists[i], twist);
-        store(accelerations[i], acceleration);
+        store(accelerations[i++], acceleration);
+    }
+    i = 0;
+    for (const Segment &segment : tree.segments) {
+        QuadScrew twist = load(twists[i]);
 
         QuadScrew given = load(applied[i]);
         QuadScrew needed =
             QuadScrew{} - QuadScrew{given.angular + cross(load(frame->center), given.linear), given.linear};
         if (segment.mass != 0) {
-            needed = needed + (momentum_of(frame->inertia, acceleration) +
+            needed = needed + (momentum_of(frame->inertia, load(accelerations[i])) +
                                cross_wrench(twist, momentum_of(frame->inertia, twist)));
         }
         store(wrenches[i++], needed);

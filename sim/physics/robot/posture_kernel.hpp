@@ -38,8 +38,9 @@ inline void put_turning(Screw &motion, Quad point, Quad spin) {
     store(motion, {spin, cross(point, spin)});
 }
 
-inline void weigh_frame(const Segment &segment, const Columns &axes, Quad origin, Posture::Frame &frame) {
-    Quad center = origin + axes * segment.center;
+inline void weigh_frame(const Segment &segment, Posture::Frame &frame) {
+    Columns axes = load_columns(frame.axes);
+    Quad center = load(frame.origin) + axes * segment.center;
     store(frame.center, center);
     frame.inertia.mass = segment.mass;
     if (segment.mass == 0) {
@@ -76,10 +77,10 @@ inline Quad place_ball(const Segment &segment, const double *position, Quad &anc
     return rotation;
 }
 
+// `frame` has its rotation in its parent's frame, but for what a ball or free joint adds.
 inline void place_link(const Segment &segment, const double *position, Posture::Frame *frames,
                        Posture::Frame &frame, Screw *motions) {
-    Quad rotation =
-        segment.type == LINK_REVOLUTE ? turn_of_hinge(segment, *position) : load(segment.rest_rotation);
+    Quad rotation = load(frame.rotation);
     Quad anchor{};
     if (segment.parent >= 0) {
         const Posture::Frame &parent = frames[segment.parent];
@@ -103,15 +104,25 @@ inline void place_link(const Segment &segment, const double *position, Posture::
     store_columns(frame.axes, axes);
     store(frame.origin, origin);
     store(frame.anchor, anchor);
-    weigh_frame(segment, axes, origin, frame);
 }
 
+// Three short loops let a processor work on more links at once than one long loop does.
 [[gnu::flatten]] inline void place(const Articulation &tree, const double *positions, Posture::Frame *frames,
                                    Screw *motions) {
     Posture::Frame *frame = frames;
     for (const Segment &segment : tree.segments) {
+        store((frame++)->rotation, segment.type == LINK_REVOLUTE
+                                       ? turn_of_hinge(segment, positions[segment.first_position])
+                                       : load(segment.rest_rotation));
+    }
+    frame = frames;
+    for (const Segment &segment : tree.segments) {
         place_link(segment, positions + segment.first_position, frames, *frame++,
                    motions + segment.first_dof);
+    }
+    frame = frames;
+    for (const Segment &segment : tree.segments) {
+        weigh_frame(segment, *frame++);
     }
 }
 

@@ -21,6 +21,12 @@ template <int X, int Y, int Z, int W> Quad pick(Quad from) {
     return __builtin_shufflevector(from, from, X, Y, Z, W);
 }
 
+// The compiler would choose an instruction that takes twice as long.
+template <> inline Quad pick<2, 3, 0, 1>(Quad from) {
+    __asm__("vperm2f128 $1, %0, %0, %0" : "+x"(from));
+    return from;
+}
+
 inline double first(Quad from) {
     return from[0];
 }

@@ -20,13 +20,16 @@ struct Recursions {
                          double *efforts);
     void (*find_momenta)(const Posture &posture, const Screw *twists, Screw *momenta);
 
-    void (*factor)(const Articulation &tree, const Posture &posture, const double *diagonal,
+    // These leave out the first `root_dofs`, which are a floating base's or none. What passes between those
+    // and the rest is the last of `branches`, what is left of `wrench`, or the screw of the base's last dof.
+    void (*factor)(const Articulation &tree, const Posture &posture, const double *diagonal, int root_dofs,
                    MassFactor::ArticulatedInertia *branches, MassFactor::Pivot *pivots);
-    void (*add_wrench)(const MassFactor::Pivot *pivots, int carrier, const Screw &wrench, double *scaled);
-    void (*add_effort)(const MassFactor::Pivot *pivots, int dof, double effort, double *scaled);
-    // These two use a screw for each dof as scratch space.
-    void (*scale)(const MassFactor::Pivot *pivots, int count, Screw *screws, double *values);
-    void (*unscale)(const MassFactor::Pivot *pivots, int count, Screw *screws, double *values);
+    void (*add_wrench)(const MassFactor::Pivot *pivots, int root_dofs, int carrier, Screw &wrench,
+                       double *scaled);
+    void (*add_effort)(const MassFactor::Pivot *pivots, int root_dofs, int dof, double effort, Screw &wrench,
+                       double *scaled);
+    void (*scale)(const MassFactor::Pivot *pivots, int root_dofs, int count, Screw *screws, double *values);
+    void (*unscale)(const MassFactor::Pivot *pivots, int root_dofs, int count, Screw *screws, double *values);
 };
 
 extern const Recursions NARROW_RECURSIONS, WIDE_RECURSIONS;

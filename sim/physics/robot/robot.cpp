@@ -55,20 +55,24 @@ bool is_tethered(const Robot &robot) {
 }
 
 // Only a response leaves a joint alone until its limit is reached.
-void find_quiet_range(Link &link) {
+MovingJoint describe_moving_joint(const Robot &robot, int index) {
+    const Link &link = robot.links[index];
+    const Segment &segment = robot.tree.segments[index];
     const PhysicsLink &definition = link.definition;
     const JointLimits &limits = definition.limits;
-    link.quiet_low = UNLIMITED;
-    link.quiet_high = -UNLIMITED;
-    if (definition.mimic >= 0 || definition.friction > 0) {
-        return;
+    MovingJoint joint{index, segment.first_position, UNLIMITED, -UNLIMITED, &link.joint->state};
+    bool has_implicit_actuators =
+        !link.actuators.empty() && robot.definition.integrator == INTEGRATOR_CONSERVING;
+    if (segment.dof_count > 1 || definition.mimic >= 0 || definition.friction > 0 || has_implicit_actuators) {
+        return joint;
     }
     if (limits.low > limits.high) {
-        std::swap(link.quiet_low, link.quiet_high);
+        std::swap(joint.quiet_low, joint.quiet_high);
     } else if (is_response(definition.limit_softness)) {
-        link.quiet_low = double(limits.low) + definition.limit_margin;
-        link.quiet_high = double(limits.high) - definition.limit_margin;
+        joint.quiet_low = double(limits.low) + definition.limit_margin;
+        joint.quiet_high = double(limits.high) - definition.limit_margin;
     }
+    return joint;
 }
 
 // The robot in some configuration, for asking how it gives way.
@@ -126,8 +130,16 @@ void Robot::weigh() {
     keeps_momentum = is_adrift && definition.integrator == INTEGRATOR_CONSERVING;
     dof_inverse_masses.clear();
     has_parts = has_actuator_ranges = false;
-    for (Link &link : links) {
-        find_quiet_range(link);
+    moving_joints.clear();
+    sprung_links.clear();
+    for (int i = 1; i < int(links.size()); i++) {
+        const Link &link = links[i];
+        if (link.definition.type != LINK_FIXED) {
+            moving_joints.push_back(describe_moving_joint(*this, i));
+        }
+        if (link.definition.type != LINK_FIXED && link.definition.stiffness != 0) {
+            sprung_links.push_back(i);
+        }
         has_parts |= link.has_parts;
         has_actuator_ranges |= link.definition.actuator_range.low <= link.definition.actuator_range.high;
     }

@@ -54,8 +54,6 @@ struct Link {
     int parent_cluster = 0;     // that of the body which this cluster hangs from
     std::vector<int> actuators; // on its joint, if that has one dof
     InverseMass inverse_mass{};
-    // Within this, a joint of one dof without a motor asks nothing of the solver. It may be empty.
-    double quiet_low = UNLIMITED, quiet_high = -UNLIMITED;
 
     // During a tick: the impulses through its joint, and its velocities at the start.
     Screw load;                              // about the anchor
@@ -84,6 +82,14 @@ struct Actuator {
     double force = 0, start_activation = 0, tick_impulse = 0;
 };
 
+// A link whose joint moves. Most ask nothing of the solver in most substeps, which this shows quickly.
+struct MovingJoint {
+    int link, position;
+    double quiet_low,
+        quiet_high; // it is quiet between these, unless its motor is on. There may be no such place
+    JointState *state;
+};
+
 struct Coupling {
     float impulse = 0; // state
     PhysicsCoupling definition{};
@@ -106,7 +112,9 @@ struct Robot {
     std::vector<Coupling> couplings;
     std::vector<Actuator> actuators;
     PhysicsRobot definition{}; // without its lists
-    Body *leader = nullptr;    // the first body that can move; it stands for the robot in islands
+    std::vector<MovingJoint> moving_joints;
+    std::vector<int> sprung_links;
+    Body *leader = nullptr; // the first body that can move; it stands for the robot in islands
     double total_mass = 0, extent = 0;
     bool is_adrift = false;      // it floats, and no tendon ties it to the world
     bool keeps_momentum = false; // always, and not only while nothing outside acts on it
@@ -132,6 +140,7 @@ struct Robot {
     std::optional<Balance> balance;
     Numbers held_efforts;          // empty but in the later stages of the Runge-Kutta method
     double stage_weight = 1;       // the share of the substep that the present forces act for
+    bool has_motors = false;       // some may be on
     bool has_steady_loads = false; // `applied` holds through those stages
     bool is_in_tick = false, is_activating = false;
 

@@ -25,10 +25,13 @@ double impedance_at(const float (&shape)[5], double offset) {
     if (first == last || shape[2] <= 0) {
         return (first + last) / 2;
     }
-    double share = std::fabs(offset) / shape[2];
-    if (share >= 1) {
+    if (std::fabs(offset) >= shape[2]) {
         return last;
     }
+    if (offset == 0) {
+        return first;
+    }
+    double share = std::fabs(offset) / shape[2];
     double middle = clamp_impedance(shape[3]);
     double power = std::max<double>(shape[4], 1);
     auto curve = [&](double x, double end) {
@@ -49,7 +52,8 @@ Demand response_demand(const Softness &softness, const Strain &strain, double se
         damping = 2 / time_constant;
     }
     double impedance = impedance_at(softness.impedance, strain.offset);
-    double acceleration = -(damping * strain.rate + stiffness * impedance * strain.offset / most) / most;
+    double scale = 1 / most;
+    double acceleration = -(damping * strain.rate + stiffness * impedance * strain.offset * scale) * scale;
     Demand demand{strain.rate + acceleration * seconds, strain.inverse_mass * (1 - impedance) / impedance};
     demand.is_response = true;
     return demand;

@@ -95,13 +95,16 @@ void Mechanism::add_plain_joints(const std::vector<Joint *> &joints, size_t slot
     }
 }
 
-void Mechanism::begin(const std::vector<Robot *> &robots, double substep) {
+void Mechanism::begin(const std::vector<Robot *> &robots, const IslandGroup &group, double substep) {
     seconds = substep;
     has_pushed = false;
     robot_count = robots.size();
+    bool is_alone = group.contacts.empty() &&
+                    std::all_of(group.exact_joints.begin(), group.exact_joints.end(),
+                                [](const Joint *joint) { return is_response(joint->definition.softness); });
     robot_rows.resize(std::max(robot_rows.size(), robot_count));
     for (size_t i = 0; i < robot_count; i++) {
-        robot_rows[i].begin(*robots[i], seconds);
+        robot_rows[i].begin(*robots[i], seconds, is_alone);
     }
 }
 

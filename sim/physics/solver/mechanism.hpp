@@ -11,7 +11,7 @@ public:
     Rows rows;
 
     // Once a substep. It accelerates the robots.
-    void begin(const std::vector<Robot *> &robots, double substep);
+    void begin(const std::vector<Robot *> &robots, const IslandGroup &group, double substep);
     void build(const std::vector<Joint *> &joints, const std::vector<ContactUse> &contacts,
                size_t slot_count);
     // After the velocities are solved. If it returns true, they have to be built and solved again; see

@@ -20,9 +20,7 @@ public:
     void add_link(int index) {
         const Segment &segment = robot.tree.segments[index];
         Link &link = robot.links[index];
-        if (segment.dof_count == 1 && is_quiet(link, robot.positions[segment.first_position])) {
-            link.joint->state.impulses[LOW_LIMIT] = link.joint->state.impulses[HIGH_LIMIT] = 0;
-        } else if (segment.dof_count == 1) {
+        if (segment.dof_count == 1) {
             add_mimic(link, segment);
             add_dof(segment.first_dof, [&] { add_plain_joint(link, segment); });
         } else if (segment.has_rotation()) {
@@ -83,12 +81,6 @@ private:
     Robot &robot;
     double seconds;
     uint32_t first_term = 0; // of the Jacobian that demands are now added along
-
-    bool is_quiet(const Link &link, double position) const {
-        return link.quiet_low < position && position < link.quiet_high &&
-               link.joint->state.motor.mode == MOTOR_OFF &&
-               (link.actuators.empty() || robot.definition.integrator != INTEGRATOR_CONSERVING);
-    }
 
     void start_terms() {
         first_term = demands.terms.size();
@@ -274,11 +266,21 @@ void RobotDemands::list(Robot &robot, double seconds) {
     for (Coupling &coupling : robot.couplings) {
         lister.add_coupling(coupling);
     }
-    for (int link = 1; link < int(robot.links.size()); link++) {
-        lister.add_link(link);
+    for (const MovingJoint &joint : robot.moving_joints) {
+        double position = robot.positions[joint.position];
+        if (joint.quiet_low < position && position < joint.quiet_high &&
+            joint.state->motor.mode == MOTOR_OFF) {
+            joint.state->impulses[LOW_LIMIT] = joint.state->impulses[HIGH_LIMIT] = 0;
+        } else {
+            lister.add_link(joint.link);
+        }
     }
     for (Tendon &tendon : robot.tendons) {
         lister.add_tendon(tendon);
+    }
+    if (robot.definition.integrator == INTEGRATOR_EULER ||
+        robot.definition.integrator == INTEGRATOR_RUNGE_KUTTA) {
+        return;
     }
     for (Actuator &actuator : robot.actuators) {
         lister.add_actuator(actuator);

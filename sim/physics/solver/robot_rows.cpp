@@ -1,6 +1,7 @@
 #include "sim/physics/solver/robot_rows.hpp"
 
 #include "sim/physics/solver/contact_model.hpp"
+#include "sim/physics/solver/duo.hpp"
 
 namespace physics {
 namespace {
@@ -24,13 +25,72 @@ bool may_act(const RobotDemand &item, double free_speed) {
            room_of(demand, free_speed) < 1 + std::fabs(free_speed) / 2;
 }
 
+bool has_loops(const Robot &robot) {
+    return std::any_of(robot.links.begin(), robot.links.end(),
+                       [](const Link &link) { return link.body && !link.body->joints.empty(); });
+}
+
 } // namespace
 
-void RobotRows::begin(Robot &solved, double substep) {
+// MuJoCo's soft responses do not feel the implicit damping D, which acts on their result:
+//
+//   change = (M + h D)⁻¹ M (the change without it)
+//
+// Where they alone act, so it is here. Anything rigid would be undone by that.
+bool RobotRows::takes_damping_late() const {
+    RobotIntegrator integrator = robot->definition.integrator;
+    return (integrator == INTEGRATOR_EULER || integrator == INTEGRATOR_IMPLICIT_FAST) &&
+           std::all_of(demands.items.begin(), demands.items.end(),
+                       [](const RobotDemand &item) { return item.demand.is_response; }) &&
+           std::any_of(robot->diagonal.begin(), robot->diagonal.end(),
+                       [](double added) { return added > 0; });
+}
+
+void RobotRows::set_damping_aside() {
+    damping = robot->diagonal;
+    std::fill(robot->diagonal.begin(), robot->diagonal.end(), 0.0);
+    std::swap(damped_factor, robot->factor);
+    robot->factor.factor(robot->tree, robot->posture, robot->diagonal);
+    for (size_t dof = 0; dof < damping.size(); dof++) {
+        robot->changes[dof] = damping[dof] * (robot->next_speeds[dof] - robot->speeds[dof]);
+    }
+    robot->factor.solve(robot->changes);
+    add_run(robot->next_speeds.data(), robot->changes.data(), 1, damping.size());
+}
+
+void RobotRows::apply_damping() {
+    for (size_t dof = 0; dof < damping.size(); dof++) {
+        robot->changes[dof] = damping[dof] * (solved_speeds[dof] - robot->speeds[dof]);
+    }
+    damped_factor.solve(robot->changes);
+    add_run(solved_speeds.data(), robot->changes.data(), -1, damping.size());
+}
+
+void RobotRows::begin(Robot &solved, double substep, bool is_alone) {
     robot = &solved;
     seconds = substep;
     robot->accelerate(seconds);
     demands.list(*robot, seconds);
+    is_damped_late = is_alone && (!demands.items.empty() || has_loops(*robot)) && takes_damping_late();
+    if (is_damped_late) {
+        set_damping_aside();
+    }
+    choose_rows();
+}
+
+bool RobotRows::begin_stage(Robot &solved, double substep) {
+    robot = &solved;
+    seconds = substep;
+    robot->accelerate(seconds);
+    demands.list(*robot, seconds);
+    if (demands.items.empty() || few_responses.solve(*robot, demands)) {
+        return false;
+    }
+    choose_rows();
+    return true;
+}
+
+void RobotRows::choose_rows() {
     int acting = 0;
     for (const DofDemands &group : demands.by_dof) {
         for (uint32_t i = group.first; i < group.end; i++) {
@@ -73,6 +133,7 @@ void RobotRows::add_rows(Rows &rows) {
             Row &row = rows.rows.emplace_back(
                 rows.on_dofs(*robot, demands.terms.data() + item.first_term, item.term_count));
             row.aim(item.demand);
+            row.regularization = item.demand.is_response ? 1e-12 : row.regularization;
             row.impulse = std::clamp<double>(*item.memory, row.low, row.high);
         }
     }
@@ -135,6 +196,9 @@ void RobotRows::find_held_efforts(Numbers &efforts) const {
 }
 
 void RobotRows::finish(const Slot *pushes, const Slot *rebounds) {
+    if (is_damped_late) {
+        apply_damping();
+    }
     Numbers &shift = robot->shift;
     shift.clear();
     if (pushes) {

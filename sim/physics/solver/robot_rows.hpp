@@ -6,6 +6,7 @@
 #pragma once
 
 #include "sim/physics/solver/condensed.hpp"
+#include "sim/physics/solver/few_responses.hpp"
 #include "sim/physics/solver/rows.hpp"
 
 namespace physics {
@@ -14,12 +15,11 @@ class RobotRows {
 public:
     Robot *robot = nullptr;
 
-    // Accelerates the robot.
-    void begin(Robot &solved, double substep);
-    bool is_idle() const {
-        return demands.items.empty();
-    }
-
+    // Accelerates the robot. `is_alone` says that no contact or rigid joint acts on it.
+    void begin(Robot &solved, double substep, bool is_alone);
+    // Likewise, for a later stage of the Runge-Kutta method. Returns whether that needs rows; if not, it is
+    // solved.
+    bool begin_stage(Robot &solved, double substep);
     // Before each solve: brings its factor and its `next_speeds` up to date, and then adds its rows.
     void condense();
     void add_rows(Rows &rows);
@@ -34,10 +34,19 @@ public:
 private:
     RobotDemands demands;
     CondensedDemands condensed;
+    FewResponses few_responses;
     double seconds = 0;
     bool is_condensed = false;
     Numbers free_speeds, solved_speeds, diagonal;
 
+    bool is_damped_late = false;
+    MassFactor damped_factor;
+    Numbers damping;
+
+    void choose_rows();
+    bool takes_damping_late() const;
+    void set_damping_aside();
+    void apply_damping();
     bool add_passed_limits();
     void find_changes(const Slot *slots, Numbers &changes) const;
 };

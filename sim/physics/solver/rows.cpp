@@ -2,9 +2,7 @@
 
 #include <utility>
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
+#include "sim/physics/solver/duo.hpp"
 
 namespace physics {
 namespace {
@@ -16,32 +14,9 @@ constexpr double TOLERANCE = 1e-13, SOFT_TOLERANCE = 1e-5;
 // A row that gives way less than this cannot move anything.
 constexpr double LEAST_DIAGONAL = 1e-14;
 
-// Sums run two at a time, as every processor can.
-using Duo __attribute__((vector_size(16), aligned(8), may_alias)) = double;
-
-Duo duo_at(const double *numbers) {
-    return *reinterpret_cast<const Duo *>(numbers);
-}
-
-Duo duo_at(const float *numbers) {
-#ifdef __SSE2__
-    return _mm_cvtps_pd(_mm_castsi128_ps(_mm_loadu_si64(numbers)));
-#else
-    return Duo{numbers[0], numbers[1]};
-#endif
-}
-
 template <typename Number> Duo dot_slot(const double *a, const Number *b) {
     return (duo_at(a) * duo_at(b) + duo_at(a + 4) * duo_at(b + 4)) +
            (duo_at(a + 2) * duo_at(b + 2) + duo_at(a + 6) * duo_at(b + 6));
-}
-
-double dot_run(const double *a, const double *b, uint32_t count) {
-    Duo sum{};
-    for (size_t i = 0; i + 1 < count; i += 2) {
-        sum += duo_at(a + i) * duo_at(b + i);
-    }
-    return sum[0] + sum[1] + (count % 2 ? a[count - 1] * b[count - 1] : 0);
 }
 
 double free_impulse(const Row &row, double residual) {

@@ -61,12 +61,14 @@ void RungeKutta::enter_stage(double share) {
     }
     robot->positions = positions;
     robot->tree.advance(robot->positions, robot->changes);
-    robot->derive();
+    robot->tree.place(robot->positions, robot->posture);
+    if (!robot->has_steady_loads) {
+        robot->tree.find_twists(robot->posture, robot->speeds, robot->twists);
+    }
 }
 
 void RungeKutta::solve_stage() {
-    own.begin(*robot, seconds);
-    if (own.is_idle()) {
+    if (!own.begin_stage(*robot, seconds)) {
         return;
     }
     do {

@@ -67,7 +67,7 @@ void Solver::prepare(const IslandGroup &group) {
     slots.allocate(!group.lane_joints.empty());
     for_plain_bodies(group, [&](Body &body) { slots.load(body, span); });
     if (has_rows) {
-        mechanism.begin(robots, seconds);
+        mechanism.begin(robots, group, seconds);
         unsolved = slots.velocities;
     }
 }
