@@ -45,6 +45,10 @@ void physics_mass_matrix(const PhysicsWorld *world, uint32_t robot, const double
 void physics_inverse_dynamics(const PhysicsWorld *world, uint32_t robot, const double *positions,
                               const double *velocities, const double *accelerations, double *efforts);
 
+// The effort that all of its robot's actuators gave a revolute or prismatic joint over the last tick, within
+// its `actuator_range`: MuJoCo's qfrc_actuator. It is 0 for any other joint.
+float physics_actuator_effort(const PhysicsWorld *world, uint32_t joint);
+
 typedef struct ReachGoal {
     size_t link;
     Pose frame;  // in the link's

@@ -274,6 +274,29 @@ static void soft_limits_and_loops_give_way_by_their_formulas(void **state) {
     }
 }
 
+static void a_joint_feels_actuators_of_every_transmission(void **state) {
+    (void)state;
+    Rig rig = rig_at_step(1e-4, 0);
+    Draft draft = with_base(physics_body_defaults());
+    add_link(&draft, 0, LINK_REVOLUTE, pose_identity(), Z, bob(100, X));
+    const TendonStep path[] = {{TENDON_SITE, LINK_WORLD, .pose = pose_at(2, -1, 0)},
+                               {TENDON_SITE, 1, .pose = pose_at(2, 0, 0)}};
+    PhysicsActuator actuators[] = {motor_on(1), motor_on(0), motor_on(1)};
+    actuators[1].transmission = TRANSMISSION_TENDON;
+    actuators[2].transmission = TRANSMISSION_SITE;
+    actuators[2].site = (Pose){{3, 0, 0}, quat_from_euler(0, 0, PI / 2)};
+    draft.robot = (PhysicsRobot){.tendons = &(PhysicsTendon){path, 2, {1, -1}},
+                                 .tendon_count = 1,
+                                 .actuators = actuators,
+                                 .actuator_count = 3};
+    uint32_t base = build(&rig, &draft, true, pose_identity());
+    physics_set_controls(rig.world, base, 0, (float[]){1, 10, 100}, 3);
+    rig_run(&rig, 1);
+    expect_near(physics_actuator_effort(rig.world, 1), 1 + 2 * 10 + 3 * 100, 1e-3);
+    expect_near(physics_joint_state(rig.world, 1).velocity, 321 * 1e-4 / 101, 1e-9);
+    physics_destroy(rig.world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gear_and_ranges_shape_the_force),
@@ -284,6 +307,7 @@ int main(void) {
         cmocka_unit_test(a_rope_over_a_drum_is_atwoods_machine),
         cmocka_unit_test(a_tendon_goes_round_what_is_in_its_way),
         cmocka_unit_test(a_fixed_tendon_shares_its_spring_and_its_actuator),
+        cmocka_unit_test(a_joint_feels_actuators_of_every_transmission),
         cmocka_unit_test(a_coupling_holds_its_polynomial),
         cmocka_unit_test(soft_limits_and_loops_give_way_by_their_formulas),
     };

@@ -170,6 +170,26 @@ static void a_soft_blow_has_the_same_peak_at_any_step(void **state) {
     }
 }
 
+// Slip that friction could stop at once dies away as (1 - t / T) exp(-t / T), for the time constant T.
+static void soft_friction_grips_at_the_same_rate_at_any_step(void **state) {
+    (void)state;
+    const Softness response = {.reference = {0.1F, 1}, .impedance = {0.9F, 0.9F, 0.001F, 0.5F, 2}};
+    const int rates[] = {500, 4000};
+    for (size_t i = 0; i < 2 * COUNT_OF(rates); i++) {
+        int rate = rates[i / 2];
+        Rig rig = ball_on_floor(1.0 / rate, GRAVITY, (Softness){0}, response, i % 2);
+        rig_run(&rig, rate);
+        rig_set_velocity(&rig, 2, 0.01F, 0, 0);
+        rig_run(&rig, rate / 20);
+        PhysicsBodyState ball = rig_state(&rig, 2);
+        double arm = (0.1 + ball.pose.position.z) / 2;
+        double elapsed = 0.05 / (0.9 * 0.1);
+        expect_near(ball.velocity.x - ball.angular_velocity.y * arm, 0.01 * (1 - elapsed) * exp(-elapsed),
+                    2e-4);
+        physics_destroy(rig.world);
+    }
+}
+
 static void a_spring_too_stiff_for_the_step_gains_no_energy(void **state) {
     (void)state;
     for (int power = 5; power <= 9; power++) {
@@ -214,6 +234,7 @@ int main(void) {
         cmocka_unit_test(the_geoms_of_one_body_differ),
         cmocka_unit_test(a_soft_contact_sinks_by_its_formula),
         cmocka_unit_test(a_soft_blow_has_the_same_peak_at_any_step),
+        cmocka_unit_test(soft_friction_grips_at_the_same_rate_at_any_step),
         cmocka_unit_test(a_spring_too_stiff_for_the_step_gains_no_energy),
         cmocka_unit_test(a_body_passes_through_its_parent_unless_asked),
     };

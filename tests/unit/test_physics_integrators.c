@@ -1,4 +1,4 @@
-// The Runge-Kutta method and soft friction, against formulas.
+// MuJoCo's integrators and soft friction, against formulas.
 #include "tests/unit/support/draft.h"
 
 static const Softness EVEN_RESPONSE = {.reference = {0.1F, 1}, .impedance = {0.9F, 0.9F, 0.001F, 0.5F, 2}};
@@ -117,6 +117,23 @@ static void soft_friction_creeps_below_its_bound_and_slides_above_it(void **stat
     }
 }
 
+// The limit's impulse is found for the mass alone, and damping then scales the whole change by m / (m + h d).
+static void eulers_damping_acts_after_a_soft_limit_as_in_mujoco(void **state) {
+    (void)state;
+    Rig rig = rig_at_step(0.01, 0);
+    Draft draft = slider(2);
+    draft.robot.integrator = INTEGRATOR_EULER;
+    draft.links[1].damping = 100;
+    draft.links[1].limits = (JointLimits){0, 1};
+    draft.links[1].limit_softness = EVEN_RESPONSE;
+    build(&rig, &draft, true, pose_identity());
+    physics_set_joint(rig.world, 1, -0.1F, 0);
+    rig_run(&rig, 1);
+    expect_near(physics_joint_state(rig.world, 1).velocity, 0.01 * 0.1 / (0.1 * 0.1) * 2 / (2 + 0.01 * 100),
+                1e-7);
+    physics_destroy(rig.world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(half_the_step_gives_a_sixteenth_of_the_error),
@@ -124,6 +141,7 @@ int main(void) {
         cmocka_unit_test(a_filter_and_the_mass_that_it_drives_are_staged_together),
         cmocka_unit_test(a_soft_limit_is_found_again_in_each_stage),
         cmocka_unit_test(contacts_motors_and_rigid_limits_hold_through_the_stages),
+        cmocka_unit_test(eulers_damping_acts_after_a_soft_limit_as_in_mujoco),
         cmocka_unit_test(soft_friction_creeps_below_its_bound_and_slides_above_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -97,6 +97,19 @@ bool is_plain_motor(const Actuator &actuator) {
            definition.gain[2] == 0 && definition.bias[1] == 0 && definition.bias[2] == 0;
 }
 
+// MuJoCo leaves out the terms between dofs on separate branches, such as a gripper's two fingers. With more
+// than two, that would not be stable.
+bool is_damped_on_diagonal(const Articulation &tree, const Quantity &length) {
+    if (length.terms.size() != 2) {
+        return length.terms.size() == 1;
+    }
+    auto [upper, lower] = std::minmax({length.terms[0].dof, length.terms[1].dof});
+    while (lower > upper) {
+        lower = tree.dofs[lower].parent;
+    }
+    return lower != upper;
+}
+
 void apply_actuator(Robot &robot, Actuator &actuator, double seconds) {
     const PhysicsActuator &definition = actuator.definition;
     double velocity = actuator.dof >= 0 ? measure_plain(robot, actuator) : robot.measure_actuator(actuator);
@@ -121,8 +134,10 @@ void apply_actuator(Robot &robot, Actuator &actuator, double seconds) {
         }
     }
     if (robot.definition.integrator == INTEGRATOR_IMPLICIT_FAST && clamped == force) {
-        if (length.terms.size() == 1) {
-            robot.diagonal[length.terms[0].dof] += seconds * damping * square(length.terms[0].weight);
+        if (is_damped_on_diagonal(robot.tree, length)) {
+            for (const Term &term : length.terms) {
+                robot.diagonal[term.dof] += seconds * damping * square(term.weight);
+            }
         } else {
             actuator.resistance = damping;
         }

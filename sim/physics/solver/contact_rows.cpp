@@ -15,6 +15,17 @@ bool may_act(const Manifold &manifold, const ContactMaterial &material) {
                        [&](const ContactPoint &point) { return point.distance < material.margin; });
 }
 
+// The share of its slip that a soft contact's friction takes off in a substep: a response's damping, and for
+// a spring that of MuJoCo's default. A foot that stuck within one substep would take a blow that grew as
+// substeps shrank.
+double grip_share(const Softness &softness, double seconds) {
+    Softness response = is_response(softness) ? softness : softness_default_response();
+    double time_constant = response.reference[0];
+    double damping = time_constant > 0 ? 2 / time_constant : -response.reference[1];
+    double share = damping * seconds / std::clamp<double>(response.impedance[1], 1e-4, 1);
+    return share > 0 ? std::min(share, 1.0) : 1;
+}
+
 } // namespace
 
 // A trace of give makes contacts share a load evenly, where rigid ones could share it any way.
@@ -64,9 +75,18 @@ void Mechanism::add_friction(ContactRows &contact, const ContactModel &model) {
     const ContactMaterial &material = contact.material;
     uint32_t first = contact.first_row;
     auto count = int(rows.rows.size() - first);
+    // Slip and creep then die away together, critically damped.
+    auto aim = [&](const Direction &direction) {
+        if (!is_soft(material.softness)) {
+            return model.mending_rate(direction);
+        }
+        double share = grip_share(material.softness, seconds);
+        return start_rate(*contact.use->first, *contact.use->second, direction) * (1 - share) +
+               model.mending_rate(direction) * (square(share) / (4 * CREEP_SHARE));
+    };
     auto add = [&](const Direction &direction, double impulse, const FrictionBound &friction_bound) {
         Row &row = rows.rows.emplace_back(make_contact_row(*contact.use, direction));
-        row.target = model.mending_rate(direction) - row.rate;
+        row.target = aim(direction) - row.rate;
         row.impulse = impulse;
         row.friction_bound = friction_bound;
     };

@@ -102,18 +102,23 @@ private:
 
     void add(const Demand &demand, float &memory, double *total = nullptr, double total_scale = 1) {
         if (demand.is_response || !robot.is_in_later_stage()) {
-            auto term_count = uint32_t(demands.terms.size()) - first_term;
-            demands.items.push_back({demand, first_term, term_count, &memory, total, total_scale});
+            RobotDemand &item = demands.items.emplace_back();
+            item.demand = demand;
+            item.first_term = first_term;
+            item.term_count = uint32_t(demands.terms.size()) - first_term;
+            item.memory = &memory;
+            item.total = total;
+            item.total_scale = total_scale;
         }
     }
 
     template <typename AddDemands> void add_dof(int dof, const AddDemands &add_demands) {
         start_terms();
-        demands.terms.push_back({dof, 1});
+        demands.terms.emplace_back() = {dof, 1};
         auto first = uint32_t(demands.items.size());
         add_demands();
         if (demands.items.size() > first) {
-            demands.by_dof.push_back({dof, first, uint32_t(demands.items.size())});
+            demands.by_dof.emplace_back() = {dof, first, uint32_t(demands.items.size())};
         }
     }
 

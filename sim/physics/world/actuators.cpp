@@ -28,6 +28,25 @@ const Quantity &length_of(Robot &robot, Tendon &tendon) {
     return tendon.length;
 }
 
+// The effort on a dof for each newton of the actuator's force.
+double leverage_of(Robot &robot, Actuator &actuator, int dof) {
+    const PhysicsActuator &definition = actuator.definition;
+    if (definition.transmission == TRANSMISSION_TENDON) {
+        length_of(robot, robot.tendons[definition.target]);
+    }
+    robot.measure_actuator(actuator);
+    double leverage = 0;
+    for (const Term &term : actuator.length.terms) {
+        leverage += term.dof == dof ? term.weight : 0;
+    }
+    if (definition.transmission == TRANSMISSION_SITE) {
+        robot.tree.visit_carriers(definition.target, [&](int carrier) {
+            leverage += carrier == dof ? dot(robot.posture.motions[dof], actuator.thrust) : 0;
+        });
+    }
+    return leverage;
+}
+
 } // namespace
 
 PhysicsActuator physics_actuator_defaults(void) {
@@ -82,6 +101,21 @@ PhysicsActuatorState physics_actuator_state(const PhysicsWorld *world, uint32_t 
     double velocity = driven.measure_actuator(read);
     return {read.state.control, saturate(read.state.activation), saturate(read.length.position),
             saturate(velocity), read.state.force};
+}
+
+float physics_actuator_effort(const PhysicsWorld *world, uint32_t joint) {
+    const Joint *found = const_cast<PhysicsWorld *>(world)->joints.find(joint);
+    ASSERT(found);
+    if (!found->robot || found->robot->tree.segments[found->link].dof_count != 1) {
+        return 0;
+    }
+    Robot &driven = *found->robot;
+    double effort = 0;
+    for (Actuator &actuator : driven.actuators) {
+        effort +=
+            actuator.state.force * leverage_of(driven, actuator, driven.tree.segments[found->link].first_dof);
+    }
+    return saturate(clamp_to(effort, driven.links[found->link].definition.actuator_range));
 }
 
 PhysicsTendonState physics_tendon_state(const PhysicsWorld *world, uint32_t robot, size_t tendon) {
