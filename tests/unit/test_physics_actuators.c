@@ -225,7 +225,9 @@ static void a_fixed_tendon_shares_its_spring_and_its_actuator(void **state) {
         uint32_t base = build_driven(&rig, &draft, &servo, 0.5F);
         rig_run(&rig, 1000);
         expect_near(physics_tendon_state(rig.world, base, 0).length, (300 * 0.5 + 100 * 0.1) / 400, 1e-5);
-        expect_near(position_of(&rig, 2) / position_of(&rig, 1), 2 * 3, 1e-4);
+        // MuJoCo's implicitfast adds h kv to each mass, times the square of its factor.
+        double added = integrator == INTEGRATOR_IMPLICIT_FAST ? 0.002 * 10 : 0;
+        expect_near(position_of(&rig, 2) / position_of(&rig, 1), 2 * (3 + added) / (1 + 4 * added), 1e-4);
         physics_tune_tendon(rig.world, base, 0, &(JointTuning){.limits = {0, 0.45F}});
         rig_run(&rig, 500);
         expect_near(physics_tendon_state(rig.world, base, 0).length, 0.45, 1e-5);

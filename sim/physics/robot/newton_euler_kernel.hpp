@@ -57,8 +57,8 @@ inline void sum_subtrees(const Articulation &tree, Screw *wrenches) {
         QuadScrew needed =
             QuadScrew{} - QuadScrew{given.angular + cross(load(frame->center), given.linear), given.linear};
         if (segment.mass != 0) {
-            needed = needed + (momentum_of(frame->inertia, load(accelerations[i])) +
-                               cross_wrench(twist, momentum_of(frame->inertia, twist)));
+            needed = needed + (momentum_of(frame->inertia, accelerations[i]) +
+                               cross_wrench(twist, momentum_of(frame->inertia, twists[i])));
         }
         store(wrenches[i++], needed);
         frame++;
@@ -75,7 +75,7 @@ inline void find_efforts(const Articulation &tree, const Screw *motions, const S
 
 [[gnu::flatten]] inline void find_momenta(const Posture &posture, const Screw *twists, Screw *momenta) {
     for (const Posture::Frame &frame : posture.frames) {
-        store(*momenta++, momentum_of(frame.inertia, load(*twists++)));
+        store(*momenta++, momentum_of(frame.inertia, *twists++));
     }
 }
 

@@ -110,10 +110,6 @@ struct Columns {
     Quad operator*(const Vector &v) const {
         return x * v.x + y * v.y + z * v.z;
     }
-
-    Quad operator*(Quad v) const {
-        return x * spread<0>(v) + y * spread<1>(v) + z * spread<2>(v);
-    }
 };
 
 inline Columns load_columns(const Padded (&columns)[3]) {
@@ -209,10 +205,10 @@ inline QuadScrew cross_wrench(const QuadScrew &twist, const QuadScrew &carried) 
         cross(twist.angular, carried.linear)};
 }
 
-inline QuadScrew momentum_of(const Inertia &inertia, const QuadScrew &twist) {
+inline QuadScrew momentum_of(const Inertia &inertia, const Screw &twist) {
     Quad moment = load(inertia.moment);
-    return {load_columns(inertia.tensor) * twist.angular + cross(moment, twist.linear),
-            twist.linear * inertia.mass + cross(twist.angular, moment)};
+    return {load_columns(inertia.tensor) * twist.angular + cross(moment, load(twist.linear)),
+            load(twist.linear) * inertia.mass + cross(load(twist.angular), moment)};
 }
 
 } // namespace

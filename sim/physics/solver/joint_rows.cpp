@@ -26,6 +26,63 @@ double trust_in_curvature(const Joint &joint, double seconds) {
     return 1 / (1 + square(square((4 * spin + 24 * whip) * seconds)));
 }
 
+// Whether it ties two points together by a response, as MuJoCo's connect and weld do.
+bool is_soft_tie(const Joint &joint) {
+    return is_response(joint.definition.softness) &&
+           (joint.definition.type == JOINT_BALL || joint.definition.type == JOINT_FIXED);
+}
+
+Vector anchor_of(const Body &body, const Transform &frame) {
+    return body.pose * frame.origin;
+}
+
+// The acceleration of a point of a body, if every speed stayed as it was when the substep began.
+Vector coasting_acceleration(const Body &body, const Vector &point) {
+    if (!body.robot || !body.pushable) {
+        return cross(body.spin(), cross(body.spin(), point - body.center));
+    }
+    const Robot &robot = *body.robot;
+    Screw acceleration;
+    robot.tree.visit_carriers(body.link, [&](int dof) {
+        int link = robot.tree.dofs[dof].link;
+        Screw added = robot.posture.motions[dof] * robot.speeds[dof];
+        // Only what lies before it carries a sliding.
+        int carrier = is_zero(added.angular) ? robot.tree.segments[link].parent : link;
+        if (carrier >= 0) {
+            const Screw &twist = robot.twists[carrier];
+            acceleration += {cross(twist.angular, added.angular),
+                             cross(twist.angular, added.linear) + cross(twist.linear, added.angular)};
+        }
+    });
+    const Screw &twist = robot.twists[body.link];
+    Vector place = point - robot.posture.origin;
+    return velocity_at(acceleration, place) + cross(twist.angular, velocity_at(twist, place));
+}
+
+// A tie that has stretched pulls on each body at its own anchor.
+void measure_tie(const Joint &joint, Axes &axes) {
+    Vector on_a = anchor_of(*joint.a, joint.frame_a);
+    Vector on_b = anchor_of(*joint.b, joint.frame_b);
+    Vector bending = coasting_acceleration(*joint.b, on_b) - coasting_acceleration(*joint.a, on_a);
+    for (int i = 0; i < axes.count; i++) {
+        Axis &axis = axes.items[i];
+        if (Vector unit = axis.direction.linear; !is_zero(unit)) {
+            axis.direction = along(unit, on_a - joint.a->center, on_b - joint.b->center);
+            axis.curvature = dot(bending, unit);
+        }
+    }
+}
+
+// Its impedance goes by the whole stretch, and not by the part along one axis.
+Demand tie_demand(const Joint &joint, const Axis &axis, const Strain &strain, double seconds) {
+    double stretch = length(anchor_of(*joint.b, joint.frame_b) - anchor_of(*joint.a, joint.frame_a));
+    Demand pull = soft_demand(joint.definition.softness, {stretch, 0, strain.inverse_mass}, seconds);
+    Demand drag = soft_demand(joint.definition.softness, {0, strain.rate, strain.inverse_mass}, seconds);
+    pull.rate =
+        (stretch > 0 ? pull.rate * strain.offset / stretch : 0) + drag.rate - axis.curvature * seconds;
+    return pull;
+}
+
 Demand hold(const Joint &joint, const Axis &axis, double chord, double seconds) {
     double offset = axis.position - axis.limits.low;
     if (!is_soft(joint.definition.softness)) {
@@ -36,6 +93,9 @@ Demand hold(const Joint &joint, const Axis &axis, double chord, double seconds) 
     InverseMass inverse_mass = inverse_mass_between(*joint.a, *joint.b);
     Strain strain{offset, start_rate(*joint.a, *joint.b, axis.direction),
                   is_zero(axis.direction.linear) ? inverse_mass.angular : inverse_mass.linear};
+    if (is_soft_tie(joint) && !is_zero(axis.direction.linear)) {
+        return tie_demand(joint, axis, strain, seconds);
+    }
     Demand soft = soft_demand(joint.definition.softness, strain, seconds);
     soft.rate -= axis.curvature * seconds * trust_in_curvature(joint, seconds);
     return soft;
@@ -96,6 +156,9 @@ void Mechanism::add_drive(Joint &joint, const Axis &axis, const Row &row) {
 void Mechanism::add_joint(Joint &joint, bool closes_loop) {
     size_t first_row = rows.rows.size();
     Axes axes = joint.measure();
+    if (is_soft_tie(joint)) {
+        measure_tie(joint, axes);
+    }
     double swing = swing_of(*joint.a, joint.definition.frame_a, joint.definition.length) +
                    swing_of(*joint.b, joint.definition.frame_b, joint.definition.length);
     for (int i = 0; i < axes.count; i++) {

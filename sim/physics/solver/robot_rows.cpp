@@ -25,7 +25,8 @@ bool may_act(const RobotDemand &item, double free_speed) {
            room_of(demand, free_speed) < 1 + std::fabs(free_speed) / 2;
 }
 
-bool has_loops(const Robot &robot) {
+// Other than its own.
+bool has_joints(const Robot &robot) {
     return std::any_of(robot.links.begin(), robot.links.end(),
                        [](const Link &link) { return link.body && !link.body->joints.empty(); });
 }
@@ -40,8 +41,6 @@ bool has_loops(const Robot &robot) {
 bool RobotRows::takes_damping_late() const {
     RobotIntegrator integrator = robot->definition.integrator;
     return (integrator == INTEGRATOR_EULER || integrator == INTEGRATOR_IMPLICIT_FAST) &&
-           std::all_of(demands.items.begin(), demands.items.end(),
-                       [](const RobotDemand &item) { return item.demand.is_response; }) &&
            std::any_of(robot->diagonal.begin(), robot->diagonal.end(),
                        [](double added) { return added > 0; });
 }
@@ -71,9 +70,17 @@ void RobotRows::begin(Robot &solved, double substep, bool is_alone) {
     seconds = substep;
     robot->accelerate(seconds);
     demands.list(*robot, seconds);
-    is_damped_late = is_alone && (!demands.items.empty() || has_loops(*robot)) && takes_damping_late();
+    bool has_only_responses =
+        is_alone && std::all_of(demands.items.begin(), demands.items.end(),
+                                [](const RobotDemand &item) { return item.demand.is_response; });
+    bool is_joined = has_only_responses && has_joints(*robot);
+    is_damped_late = has_only_responses && (is_joined || !demands.items.empty()) && takes_damping_late();
     if (is_damped_late) {
         set_damping_aside();
+    }
+    if (has_only_responses && !is_joined && !demands.items.empty() && few_responses.solve(*robot, demands)) {
+        demands.items.clear();
+        demands.by_dof.clear();
     }
     choose_rows();
 }
@@ -155,10 +162,14 @@ bool RobotRows::add_passed_limits() {
 void RobotRows::find_changes(const Slot *slots, Numbers &changes) const {
     changes.resize(robot->dof_count());
     const Slot *own = slots + robot->leader->slot;
+    bool is_changed = false;
     for (size_t dof = 0; dof < changes.size(); dof++) {
         changes[dof] = own[dof / SLOT_SIZE].values[dof % SLOT_SIZE];
+        is_changed |= changes[dof] != 0;
     }
-    robot->factor.unscale(changes);
+    if (is_changed) {
+        robot->factor.unscale(changes);
+    }
 }
 
 bool RobotRows::revise(const Slot *velocities) {
