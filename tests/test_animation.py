@@ -1,4 +1,4 @@
-"""Clips, gaits and bones. Poses are measured in depth pictures, against the glTF specification's equations."""
+"""Clips, gaits and bones. Poses are measured in depth pictures, against glTF's equations."""
 
 import numpy as np
 import pytest
@@ -14,7 +14,7 @@ CLOSE = 0.012  # metres: a little over a pixel
 
 
 def marker(**clips):
-    """A small square, and clips that move it along X in a second: from the first of two places to the other."""
+    """A small square, and clips that move it along X in a second: from one place to another."""
     file = Gltf()
     node = file.node(name="marker", mesh=file.square(file.unlit()), scale=[0.1] * 3)
     for name, places in clips.items():

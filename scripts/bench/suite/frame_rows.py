@@ -115,7 +115,7 @@ def helmet(folder: Path) -> None:
 
 
 def terrain_frames(path: Path) -> Cost:
-    """Prints the memory of the terrain's chunks too. Each frame is from the same place, so they are made once."""
+    """Prints the memory of the terrain's chunks too. The eye stays put, so they are made once."""
     with serve(path, "--paused") as server:
         frames = [partial(server.get, f"{MAIN}/frame.jpg?target={turn},0,0") for turn in range(FRAMES + 1)]
         cost = median_cost([server.cost_of(frame) for frame in frames][1:])
