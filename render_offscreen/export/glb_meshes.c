@@ -58,7 +58,8 @@ static float *make_unit(float *values, size_t count, size_t width) {
 static float *linear_colors(const TreeMesh *mesh) {
     float *values = NEW_ARRAY(float, (size_t)4 * mesh->vertex_count);
     for (size_t i = 0; i < (size_t)4 * mesh->vertex_count; i++) {
-        float level = (float)mesh->vertices[i / 4].color[i % 4] / 255;
+        const ModelVertex *vertex = &mesh->vertices[i / 4];
+        float level = (float)vertex->color[i % 4] / 255;
         values[i] = i % 4 < 3 ? srgb_to_linear(level) : level;
     }
     return values;

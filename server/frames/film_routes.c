@@ -123,13 +123,13 @@ static void make_download(HttpRequest *request, void *context) {
     Download download = *(Download *)context;
     Error error;
     bool has_room =
-        atomic_fetch_add(&downloads_under_way, 1) < MOST_AT_ONCE ||
+        downloads_under_way++ < MOST_AT_ONCE ||
         error_set(&error, ERROR_BUSY, "%d videos, sheets or exports are being made already", MOST_AT_ONCE);
     hosted_world_retain(download.world);
     bool made = has_room && download.make(&download, &error);
     film_close(&download.film);
     hosted_world_release(download.world);
-    atomic_fetch_sub(&downloads_under_way, 1);
+    downloads_under_way--;
     if (!made) {
         http_reply_error(request, &error);
     }
