@@ -94,6 +94,15 @@ def test_inverse_kinematics_comes_nearest_to_what_is_out_of_reach(server):
     assert not found["reached"] and found["distance"] == approx(2 - L1 - L2, abs=1e-3)
 
 
+def test_inverse_kinematics_leaves_held_joints_alone(server):
+    goal = {"link": "lower", "point": [L2, 0, 0], "tick": 0, "hold": ["shoulder"]}
+    assert ask(server, "inverse", **goal, position=list(tip(0.6, 1.7)))["positions"] == approx(
+        [0.6, 1.7], abs=1e-3
+    )
+    found = ask(server, "inverse", **goal, position=list(tip(0, 1)))
+    assert not found["reached"] and found["positions"][0] == approx(0.6)
+
+
 def test_asking_changes_nothing(server):
     before = server.get(f"{MAIN}/state")
     ask(server, "inverse", link="lower", position=[0, 0, L1])

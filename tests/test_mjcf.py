@@ -11,11 +11,21 @@ from math import cos, pi, radians, sqrt
 
 import numpy as np
 import pytest
-from harness import MAIN, PROJECT, SAMPLES, by_name, needs_samples, orrery, orrery_json, wait_until
+from harness import (
+    MAIN,
+    PROJECT,
+    SAMPLES,
+    by_name,
+    needs_samples,
+    orrery,
+    orrery_json,
+    wait_until,
+    write_scene,
+)
 from PIL import Image
 from pytest import approx
 from replay_support import pretend_another_engine_made, record
-from robot_support import ROBOTS, G, control, matrix_of, run, run_file
+from robot_support import ROBOTS, G, State, control, matrix_of, run, run_file
 from scene_parts import GROUND, tetrahedron
 
 MODELS = PROJECT / "tests" / "scenes" / "mjcf"
@@ -251,6 +261,34 @@ def test_the_example_arm_moves_its_block(serve):
     heights = server.get(f"{MAIN}/series?body=block")["values"]
     carrying = max(range(len(heights)), key=lambda index: heights[index][2])
     assert heights[carrying][2] > 0.12
+
+
+@needs_samples
+def test_the_tidybots_gripper_closes_its_loops_and_lifts_a_block(tmp_path, serve):
+    block = {
+        "name": "block",
+        "shape": {"type": "box", "size": [0.04] * 3},
+        "mass": 0.2,
+        "position": [0.6, 0, 0.32],
+    }
+    table = {"name": "table", "shape": {"type": "box", "size": [0.2, 0.2, 0.3]}, "position": [0.6, 0, 0.15]}
+    scene = {"include": str(SAMPLES / "mjcf" / "stanford_tidybot" / "scene.xml"), "bodies": [block, table]}
+    server = serve(write_scene(tmp_path, scene), "--paused")
+    server.post(f"{MAIN}/step", {"commands": [{"op": "preset", "name": "home"}]})
+    hand = {"link": "bracelet_link", "point": [0, 0, -0.175], "euler_deg": [0, 0, -90]}
+    hand["hold"] = ["joint_x", "joint_y", "joint_th"]
+    for height, fingers in (0.42, 0), (0.37, 0), (0.32, 0), (0.32, 255), (0.37, 255), (0.47, 255):
+        found = server.post(f"{MAIN}/kinematics/inverse", {**hand, "position": [0.6, 0, height]})
+        assert found["reached"]
+        server.post(
+            f"{MAIN}/step", {"ticks": 300, "commands": [control(found["positions"][:10] + [fingers])]}
+        )
+    state = State(server.get(f"{MAIN}/state"))
+    assert state.bodies["block"]["position"] == approx([0.6, 0, 0.47], abs=0.015)
+    for loop in server.get(f"{MAIN}/scene")["joints"]:
+        ends = [(state.bodies[loop[end]], loop[f"frame_{end}"].get("position", [0] * 3)) for end in "ab"]
+        a, b = [body["position"] + matrix_of(body["rotation"]) @ point for body, point in ends]
+        assert a == approx(b, abs=1e-3)
 
 
 def test_a_weightless_robot_flails_and_keeps_its_momentum(tmp_path):

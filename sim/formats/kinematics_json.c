@@ -147,11 +147,29 @@ static void write_named_positions(JsonWriter *writer, const RobotLayout *layout,
     jw_end(writer);
 }
 
+// By segment. NULL if a name is wrong.
+static const bool *find_held_joints(const Asking *asking, Error *error) {
+    bool *held = arena_allocate(asking->arena, asking->layout.segments.count, sizeof *held);
+    List names = asking->request->held;
+    for (size_t i = 0; i < names.count; i++) {
+        int index = robot_layout_joint(&asking->layout, ((const char *const *)names.items)[i], error);
+        if (index < 0) {
+            return NULL;
+        }
+        held[index] = true;
+    }
+    return held;
+}
+
 static bool answer_inverse(const Asking *asking, JsonWriter *writer, Error *error) {
     const RobotLayout *layout = &asking->layout;
     List listed = asking->request->goals;
     if (listed.count > MOST_GOALS) {
         return error_set(error, ERROR_LIMIT, "past the limit of %d goals", MOST_GOALS);
+    }
+    const bool *held = find_held_joints(asking, error);
+    if (!held) {
+        return false;
     }
     ReachGoal goals[MOST_GOALS + 1];
     size_t count = listed.count + (asking->request->goal.link || listed.count == 0);
@@ -161,6 +179,7 @@ static bool answer_inverse(const Asking *asking, JsonWriter *writer, Error *erro
         if (!resolve_goal(asking, goal, &goals[i], error)) {
             return false;
         }
+        goals[i].held = held;
     }
     ReachResult result = physics_inverse_kinematics(layout->physics, layout->base->id, asking->positions,
                                                     goals, count, asking->positions);
@@ -279,6 +298,7 @@ static const Field inverse_fields[] = {
     POINT_FIELDS(AT(goal), false),
     POSE_FIELDS(AT(goal.goal.target)),
     {"goals", FIELD_LIST, AT(goals), .schema = &goal_schema, .help = "Or several links, each with its pose"},
+    {"hold", FIELD_STRINGS, AT(held), .help = "Joints that stay as they are, such as a mobile base's"},
     {0},
 };
 static const Field dynamics_fields[] = {

@@ -18,6 +18,7 @@ typedef struct KinematicsRequest {
     List velocities, accelerations; // of float
     GoalRequest goal;               // also the link and the point of a Jacobian
     List goals;                     // of GoalRequest
+    List held;                      // of const char *: joints that inverse kinematics leaves as they are
 } KinematicsRequest;
 
 typedef struct Asking Asking;

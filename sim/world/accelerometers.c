@@ -67,12 +67,7 @@ static void after_step(World *world, void *state) {
 
 static void save(const void *state, Buffer *out) {
     const TrackedList *list = state;
-    bool is_idle = true;
     for (size_t i = 0; i < list->count; i++) {
-        const LinkAcceleration *acceleration = &list->items[i].acceleration;
-        is_idle &= memcmp(acceleration, &(LinkAcceleration){0}, sizeof *acceleration) == 0;
-    }
-    for (size_t i = 0; i < list->count && !is_idle; i++) {
         buffer_put_floats(out, &list->items[i].acceleration.linear.x, 3);
         buffer_put_floats(out, &list->items[i].acceleration.angular.x, 3);
     }

@@ -43,6 +43,8 @@ static void transfer_contact(Archive *archive, void *item) {
 }
 
 bool contact_rules_transfer(Archive *archive, ContactRules *rules) {
+    archive_require(archive, archive->in || rules->parts.count <= BODY_MAX_GEOMS,
+                    "past the limit of 256 parts that differ in their contact");
     archive_list(archive, "contact", &rules->parts, sizeof(ContactDefinition), BODY_MAX_GEOMS,
                  transfer_contact);
     archive_list(archive, "exclude", &rules->excluded, sizeof(Reference), MOST_NAMED_BODIES,

@@ -14,16 +14,17 @@ static const Body *only_robot(const World *world, Error *error) {
 }
 
 static const Body *find_base(const World *world, const char *robot, const char *link, Error *error) {
-    const BodyState *state = link ? world_find_body(world, link) : NULL;
-    if (!robot) {
-        return state && state->body->robot ? world_body(world, state->body->robot)->body
-                                           : only_robot(world, error);
+    if (!robot && (!link || world->robots_by_name.count == 1)) {
+        return only_robot(world, error);
     }
     Plan plan;
     plan_start(&plan, world->scene, world);
-    const Body *base = plan_find_robot(&plan, robot, error);
+    const Body *found = robot ? plan_find_robot(&plan, robot, error) : plan_find_body(&plan, link, error);
     plan_finish(&plan);
-    return base;
+    if (found && !found->robot) {
+        error_set(error, ERROR_INVALID, "the body \"%s\" is no link of a robot", found->name);
+    }
+    return found && found->robot ? world_body(world, found->robot)->body : NULL;
 }
 
 bool robot_layout_find(const World *world, const char *robot, const char *link, RobotLayout *layout,
