@@ -149,29 +149,11 @@ static Subtree measure_subtree(const Probe *probe) {
     return sum;
 }
 
-// How far an actuator's length moves with the joint, directly or by a fixed tendon.
-static float leverage(const Rig *rig, const ActuatorDefinition *actuator, const char *joint) {
-    float factor = text_equal(actuator->joint, joint);
-    const TendonDefinition *tendon = actuator->tendon ? map_get_text(&rig->tendons, actuator->tendon) : NULL;
-    for (size_t i = 0; tendon && i < tendon->path.count; i++) {
-        const TendonStepDefinition *step = (const TendonStepDefinition *)tendon->path.items + i;
-        factor += text_equal(step->joint, joint) ? step->physics.factor : 0;
-    }
-    return factor * actuator->physics.gear[0];
-}
-
 static float joint_effort(const Probe *probe) {
     const Joint *joint = probe->joint->joint;
-    const Rig *rig = joint->robot ? world_body(probe->world, joint->robot)->body->robot_traits.rig : NULL;
-    float effort = 0;
-    for (size_t i = 0; rig && i < rig->definition.actuators.count; i++) {
-        float factor =
-            leverage(rig, (const ActuatorDefinition *)rig->definition.actuators.items + i, joint->name);
-        effort +=
-            factor == 0 ? 0 : factor * physics_actuator_state(probe->world->physics, joint->robot, i).force;
-    }
-    JointLimits range = joint->definition.actuator_range;
-    return probe->joint->effort + (range.low <= range.high ? CLAMP(effort, range.low, range.high) : effort);
+    bool takes_actuators = joint->robot && joint_can_move(joint) && !joint->definition.part;
+    return probe->joint->effort +
+           (takes_actuators ? physics_actuator_effort(probe->world->physics, joint->id) : 0);
 }
 
 #define VECTOR_READER(name, formula)                                                                         \

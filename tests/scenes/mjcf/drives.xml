@@ -88,7 +88,7 @@
     <jointpos joint="a"/>
     <jointvel joint="b" cutoff="0.01"/>
     <jointactuatorfrc joint="a"/>
-    <jointactuatorfrc joint="leader"/>
+    <jointactuatorfrc joint="b"/>
     <tendonpos tendon="cord"/>
     <tendonvel tendon="sum"/>
     <actuatorpos actuator="winch"/>
