@@ -275,7 +275,7 @@ def test_the_tidybots_gripper_closes_its_loops_and_lifts_a_block(tmp_path, serve
     scene = {"include": str(SAMPLES / "mjcf" / "stanford_tidybot" / "scene.xml"), "bodies": [block, table]}
     server = serve(write_scene(tmp_path, scene), "--paused")
     server.post(f"{MAIN}/step", {"commands": [{"op": "preset", "name": "home"}]})
-    hand = {"link": "bracelet_link", "point": [0, 0, -0.175], "euler_deg": [0, 0, -90]}
+    hand = {"link": "bracelet_link", "point": [0, 0, -0.215], "euler_deg": [0, 0, -90]}
     hand["hold"] = ["joint_x", "joint_y", "joint_th"]
     for height, fingers in (0.42, 0), (0.37, 0), (0.32, 0), (0.32, 255), (0.37, 255), (0.47, 255):
         found = server.post(f"{MAIN}/kinematics/inverse", {**hand, "position": [0.6, 0, height]})

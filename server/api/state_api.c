@@ -166,6 +166,28 @@ static void get_contacts(HttpRequest *request, void *app) {
     read_moment(request, app, (SnapshotQuery){.flags = SNAPSHOT_CONTACTS}, reply_with_contacts);
 }
 
+static void reply_with_readings(HttpRequest *request, const SnapshotAnswer *answer, void *world) {
+    (void)world;
+    const char *pattern;
+    NameFilter filter = filter_from_query(request, &pattern);
+    JsonReply reply;
+    JsonWriter *json = json_reply_begin_at(&reply, request, answer);
+    document_write_sensors(json, answer->snapshot, &filter);
+    document_write_actuators(json, answer->snapshot, &filter);
+    document_write_tendons(json, answer->snapshot, &filter);
+    List presets = answer->snapshot->scene->presets;
+    jw_array(json, "presets");
+    for (size_t i = 0; i < presets.count; i++) {
+        jw_string(json, NULL, ((const Preset *)presets.items)[i].name);
+    }
+    jw_end(json);
+    json_reply_send(&reply, request, 200);
+}
+
+static void get_readings(HttpRequest *request, void *app) {
+    read_moment(request, app, (SnapshotQuery){0}, reply_with_readings);
+}
+
 static void reply_with_scene(HttpRequest *request, const SnapshotAnswer *answer, void *world) {
     bool is_pinned = false, is_embedded = false, is_download = false;
     Error error;
@@ -223,6 +245,8 @@ const HttpRoute state_routes[] = {
     {HTTP_GET, WORLD_ROUTE("/joints"), get_joints, "The joints, with their limits and motors",
      .parameters = filtered_parameters},
     {HTTP_GET, WORLD_ROUTE("/contacts"), get_contacts, "The contact points, with their impulses",
+     .parameters = filtered_parameters},
+    {HTTP_GET, WORLD_ROUTE("/readings"), get_readings, "The sensors, actuators and tendons",
      .parameters = filtered_parameters},
     {HTTP_GET, WORLD_ROUTE("/scene"), get_scene, "The world as a scene to edit",
      .parameters = scene_parameters},

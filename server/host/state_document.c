@@ -4,6 +4,7 @@
 
 #include "server/host/world_internal.h"
 #include "sim/formats/documents.h"
+#include "sim/world/readings.h"
 
 enum {
     LARGE_ITEM_COUNT = 200
@@ -53,6 +54,9 @@ void status_document_write(JsonWriter *writer, const HostedWorld *world, const W
     jw_int(writer, "history", hosted_world_history_number(world));
     write_bookmark(writer, status->bookmark);
     jw_int(writer, "version", (int64_t)status->version);
+    if (snapshot_has_readings(snapshot) || snapshot->scene->presets.count > 0) {
+        jw_bool(writer, "has_readings", true);
+    }
     document_write_variables(writer, snapshot);
     document_write_watches(writer, snapshot);
 }

@@ -189,9 +189,10 @@ static void write_contacts(Page *page, const json_t *body) {
         write_body_link(page, text_at(contact, is_first ? "b" : "a"));
         html(page->out,
              "</td><td class=\"number figure\">at %.2f, %.2f, %.2f</td><td class=\"number figure\">%.3g "
-             "N·s</td></tr>",
+             "N·s<br><small>friction %.3g</small></td></tr>",
              rounded(component(point, 0), 100), rounded(component(point, 1), 100),
-             rounded(component(point, 2), 100), number_at(contact, "impulse"));
+             rounded(component(point, 2), 100), number_at(contact, "impulse"),
+             rounded(length_at(contact, "friction_impulse"), 1e6));
     }
     if (count > 0) {
         html(page->out, "</tbody></table>");

@@ -50,6 +50,15 @@ static void write_motor(Page *page, const WorldView *world, const json_t *joint)
     }
 }
 
+// Another engine's recording may have none.
+static void write_load(Page *page, const json_t *joint) {
+    if (json_is_number(json_array_get(json_object_get(joint, "force"), 0))) {
+        html(page->out, "<small class=\"load\" title=\"What it carries\">%s N · %s N·m</small>",
+             format_number(page, rounded(length_at(joint, "force"), 1000)),
+             format_number(page, rounded(length_at(joint, "torque"), 1000)));
+    }
+}
+
 static bool takes_motor(const json_t *joint) {
     static const char *const types[] = {"hinge", "slider", "revolute", "continuous", "prismatic"};
     for (size_t i = 0; i < COUNT_OF(types); i++) {
@@ -79,12 +88,14 @@ static void write_joint(Page *page, const WorldView *world, const json_t *joint)
     html(page->out, " → ");
     write_body_link(page, text_at(joint, "b"));
     html(page->out, "</small>");
+    write_load(page, joint);
     if (!text_equal(motor_mode(joint), "off")) {
         write_motor(page, world, joint);
     }
     html(page->out, "</div>");
     if (is_plotted) {
         write_plot(page, page_url(page, "joint=%s&field=position", name));
+        write_plot(page, page_url(page, "joint=%s&field=force", name));
     }
     html(page->out, "</section>");
 }

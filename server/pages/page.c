@@ -1,5 +1,7 @@
 #include "server/pages/page.h"
 
+#include <math.h>
+
 #include <string.h>
 
 #include "base/text.h"
@@ -174,6 +176,14 @@ int64_t int_at(const json_t *object, const char *key) {
 
 double number_at(const json_t *object, const char *key) {
     return json_number_value(json_object_get(object, key));
+}
+
+double length_at(const json_t *object, const char *key) {
+    double length = 0;
+    FOR_EACH_AT(part, object, key) {
+        length = sqrt(length * length + json_number_value(part) * json_number_value(part));
+    }
+    return length;
 }
 
 bool flag_at(const json_t *object, const char *key) {

@@ -56,6 +56,8 @@ const char *text_at(const json_t *object, const char *key);
 int64_t int_at(const json_t *object, const char *key);
 double number_at(const json_t *object, const char *key);
 bool flag_at(const json_t *object, const char *key);
+// Of a vector.
+double length_at(const json_t *object, const char *key);
 
 // Declares `item` and walks the array at `key`.
 #define FOR_EACH_AT(item, object, key)                                                                       \

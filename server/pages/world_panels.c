@@ -32,9 +32,13 @@ typedef struct Tab {
 } Tab;
 
 static const Tab tabs[] = {
-    {"", "Bodies", write_bodies_tab},       {"body", "Selected", write_body_tab},
-    {"joints", "Joints", write_joints_tab}, {"events", "Events", write_events_tab},
-    {"rules", "Rules", write_rules_tab},    {"watches", "Watches", write_watches_tab, "watches"},
+    {"", "Bodies", write_bodies_tab},
+    {"body", "Selected", write_body_tab},
+    {"joints", "Joints", write_joints_tab},
+    {"readings", "Readings", write_readings_tab, "has_readings"},
+    {"events", "Events", write_events_tab},
+    {"rules", "Rules", write_rules_tab},
+    {"watches", "Watches", write_watches_tab, "watches"},
 };
 
 void write_world_panel(Page *page, const WorldView *world) {

@@ -28,6 +28,7 @@ void write_world_panel(Page *page, const WorldView *world);
 bool write_bodies_tab(Page *page, const WorldView *world);
 bool write_body_tab(Page *page, const WorldView *world);
 bool write_joints_tab(Page *page, const WorldView *world);
+bool write_readings_tab(Page *page, const WorldView *world);
 bool write_events_tab(Page *page, const WorldView *world);
 bool write_rules_tab(Page *page, const WorldView *world);
 bool write_watches_tab(Page *page, const WorldView *world);

@@ -100,6 +100,12 @@ Readings snapshot_readings(const Snapshot *snapshot) {
     return readings;
 }
 
+bool snapshot_has_readings(const Snapshot *snapshot) {
+    return snapshot_find_data(snapshot, &sensor_values).count > 0 ||
+           snapshot_find_data(snapshot, &actuator_states).count > 0 ||
+           snapshot_find_data(snapshot, &tendon_states).count > 0;
+}
+
 void readings_free(Readings *readings) {
     ARRAY_FREE(&readings->sensors);
     ARRAY_FREE(&readings->actuators);

@@ -27,6 +27,8 @@ typedef struct Readings {
 
 // Empty of a kind that the snapshot has no values for, as in a capture.
 Readings snapshot_readings(const Snapshot *snapshot);
+// Without the cost of listing them.
+bool snapshot_has_readings(const Snapshot *snapshot);
 void readings_free(Readings *readings);
 
 // NULL if there is none.

@@ -1,4 +1,4 @@
-// Turns the sliders of joints into `motor` commands, and says so when something else takes a motor over.
+// Turns the sliders of joints and actuators into commands, and says so when something else takes one over.
 
 import { on, toast, toastError } from "../dom.js";
 import { held, release } from "../patch.js";
@@ -11,7 +11,7 @@ const MOTOR_MILLISECONDS = 80;
 const SAME_TARGET = 1e-5;
 
 /**
- * What the user last set each joint to, and when.
+ * What the user last set each joint or actuator to, and when.
  * @type {Map<string, {target: number, run: number, tick: number}>}
  */
 const settings = new Map();
@@ -21,13 +21,28 @@ const settings = new Map();
  */
 const moved = new Map();
 
+/**
+ * An actuator is often named like its joint.
+ * @param {HTMLInputElement} slider
+ */
+function subjectOf({ name, dataset: { motor = "" } }) {
+  return name === "control" ? `the actuator ${motor}` : motor;
+}
+
+/** @param {HTMLInputElement} slider */
+function commandOf({ name, valueAsNumber, dataset: { motor = "" } }) {
+  return name === "control"
+    ? { op: "control", values: { [motor]: valueAsNumber } }
+    : { op: "motor", joint: motor, [name]: valueAsNumber };
+}
+
 const sender = new Refresher(
   async () => {
     for (const [slider, what] of moved) {
       moved.delete(slider);
-      const [joint, target] = [slider.dataset.motor ?? "", slider.valueAsNumber];
-      await edit(what, { op: "motor", joint, [slider.name]: target });
-      settings.set(joint, { target, run: status.run, tick: status.tick });
+      const target = slider.valueAsNumber;
+      await edit(what, commandOf(slider));
+      settings.set(subjectOf(slider), { target, run: status.run, tick: status.tick });
     }
   },
   MOTOR_MILLISECONDS,
@@ -37,18 +52,18 @@ const sender = new Refresher(
 /** @param {HTMLElement} panel which has just been patched */
 export function noticeOverrides(panel) {
   for (const slider of panel.querySelectorAll("input")) {
-    const { motor: joint = "", target } = slider.dataset;
-    const setting = settings.get(joint);
+    const [subject, { target }] = [subjectOf(slider), slider.dataset];
+    const setting = settings.get(subject);
     if (!setting || held.has(slider) || Math.abs(Number(target) - setting.target) < SAME_TARGET) {
       continue;
     }
-    settings.delete(joint);
+    settings.delete(subject);
     // While no time passes, the change was someone's own doing, such as an undo.
     if (setting.run === status.run && setting.tick < status.tick) {
       const now =
         target === "off" ? "turned its motor off" : `set it to ${Number(Number(target).toPrecision(4))}`;
       toast(
-        `Your target for ${joint} is no longer in force: a later command or a rule has ${now}.`,
+        `Your target for ${subject} is no longer in force: a later command or a rule has ${now}.`,
         "warning",
       );
     }
@@ -72,6 +87,9 @@ export function bindMotors(refresh) {
       await refresh();
     }
   });
+  on("click", "[data-preset]", HTMLElement, ({ dataset: { preset: name = "" } }) =>
+    edit(`the preset ${name}`, { op: "preset", name }),
+  );
   on("click", "[data-motor-off]", HTMLElement, ({ dataset: { motorOff: joint = "" } }) => {
     settings.delete(joint);
     return edit(`turning off the motor of ${joint}`, { op: "motor", joint, off: true });

@@ -17,7 +17,7 @@ import { allParams, setParams, watchParams } from "./state.js";
 const PANEL_PARAMS = [
   ...["panel", "select", "offset"],
   ...["search", "sort", "find", "type", "order"],
-  ...["plot", "joint", "variable"],
+  ...["plot", "joint", "variable", "sensor", "actuator", "tendon", "watch"],
 ];
 const PANEL_MILLISECONDS = 250;
 

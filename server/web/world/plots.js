@@ -11,6 +11,7 @@ import { worldUrl } from "./state.js";
 const PLOT_MILLISECONDS = 500;
 const PLOT_SECONDS = 10;
 const PLOT_POINTS = 150;
+const AXES = ["x", "y", "z", "w"];
 
 /** @type {WeakMap<Element, Chart>} */
 const charts = new WeakMap();
@@ -21,6 +22,18 @@ const charts = new WeakMap();
  */
 function partOf(column, axis) {
   return column.map((value) => (Array.isArray(value) ? value[axis] : value));
+}
+
+/**
+ * @param {Column} values
+ * @param {string} whole the name of what has only one part
+ */
+function partNames(values, whole) {
+  const first = values.find((value) => Array.isArray(value));
+  if (!Array.isArray(first)) {
+    return [whole];
+  }
+  return first.length <= AXES.length ? AXES.slice(0, first.length) : first.map((_, index) => String(index));
 }
 
 /** @param {HTMLElement} place */
@@ -35,7 +48,7 @@ async function drawPlot(place) {
   const chart = charts.get(place) ?? new Chart(subject.field ?? subject.watch ?? "value", "");
   charts.set(place, chart);
   place.replaceChildren(chart.element);
-  const names = values.some(Array.isArray) ? ["x", "y", "z"] : [subject.variable ?? subject.watch ?? subject.field];
+  const names = partNames(values, subject.variable ?? subject.watch ?? subject.sensor ?? subject.field);
   const series = names.map((name, axis) => ({
     name,
     values: partOf(values, axis),
