@@ -103,6 +103,13 @@ def test_strips_and_fans_face_forward(studio, mode, indices):
     assert (studio.show(file) == 255).all()
 
 
+def test_a_face_with_a_missing_vertex_is_left_out_with_a_warning(tmp_path):
+    file = Gltf()
+    file.node(mesh=file.mesh([0, 1, 2, 0, 2, 4], {"POSITION": SQUARE}))
+    found = report(tmp_path, file)
+    assert found["triangles"] == 1 and "name a vertex" in found["warnings"][0]
+
+
 def test_an_extension_that_is_not_read_is_named(tmp_path):
     file = textured()
     file.json["extensionsUsed"] = ["KHR_materials_sheen"]

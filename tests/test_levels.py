@@ -104,6 +104,17 @@ def test_a_level_is_recorded_saved_and_reset_without_its_file(serve, folder):
     assert orrery_json("run", saved, "--ticks", 50)["hash"] == first
 
 
+def test_a_reloaded_file_gives_each_body_its_own_new_node(serve, folder):
+    server = serve(write_scene(folder, {"place": [{"file": "level.glb"}]}), "--paused")
+    taller = level()
+    taller.json["nodes"][2]["scale"] = [1, 3, 1]
+    taller.save(folder / "level.glb")
+    server.post(f"{MAIN}/step", {"commands": [{"op": "reload", "file": "level.glb", "kind": "model"}]})
+    rays = [{"from": [x, y, 9], "to": [x, y, -9]} for x, y in [(3, -1), (5, 1), (9, 9)]]
+    hits = server.post(f"{MAIN}/raycast", {"rays": rays})["hits"]
+    assert [hit["point"][2] for hit in hits] == approx([3.5, 3.5, 0], abs=1e-3)
+
+
 def test_a_level_is_not_taken_for_millimetres(folder):
     whole = write_scene(folder, {"bodies": [{"shape": {"type": "mesh", "file": "level.glb"}}]}, "whole.json")
     apart = write_scene(folder, {"place": [{"file": "level.glb"}]})

@@ -62,6 +62,7 @@ def test_the_ground_and_other_bodies_can_be_left_out(studio):
     assert set(np.unique(studio.fetch("ids.npy", hide="b*", ground=0))) == {0, 2}
     for keys in [{}, {"ground": 0}, {"hide": "crate"}]:
         assert ((cut_out(studio, **keys)[..., 3] == 255) == (studio.fetch("ids.npy", **keys) > 0)).all()
+    assert (studio.fetch("frame.npy", background="transparent") == cut_out(studio)).all()
     refusal = studio.server.get(f"{studio.world}/frame.jpg?background=transparent", 400)
     assert "JPEG cannot" in refusal["detail"]
 

@@ -255,7 +255,7 @@ class World(Moment):
         return np.load(io.BytesIO(self.request("GET", route, **parameters)))
 
     def frame(self, **parameters: object) -> NDArray[np.uint8]:
-        """Height x width x 3, in sRGB."""
+        """Height x width x 3, in sRGB; x 4 with `background="transparent"`."""
         image: NDArray[np.uint8] = self._image("frame.npy", parameters)
         return image
 

@@ -46,7 +46,7 @@ static void write_rgba(Drawing *drawing, Buffer *out) {
 
 static void write_color_npy(Drawing *drawing, Buffer *out) {
     const RenderResult *result = &drawing->result;
-    size_t shape[3] = {(size_t)result->height, (size_t)result->width, 3};
+    size_t shape[3] = {(size_t)result->height, (size_t)result->width, has_alpha(drawing) ? 4 : 3};
     encode_npy_header("|u1", shape, 3, out);
     uint8_t *pixels = buffer_extend(out, shape[2] * pixel_count(drawing));
     for (size_t i = 0; i < pixel_count(drawing); i++) {

@@ -174,9 +174,6 @@ std::vector<uint32_t> choose_vertices(Mesh &mesh) {
     std::unordered_map<std::string, uint32_t> places_by_content(count);
     std::string key;
     for (uint32_t &index : mesh.indices) {
-        if (index >= count) {
-            throw Refusal{"a face names vertex " + std::to_string(index) + " of " + std::to_string(count)};
-        }
         if (places[index] == TREE_NONE) {
             key.clear();
             append_bytes(key, &mesh.vertices[index], 1);
@@ -208,6 +205,19 @@ void keep_only(std::vector<Item> &items, const std::vector<uint32_t> &kept, size
         }
     }
     items = std::move(result);
+}
+
+void drop_broken_faces(Document &document, Mesh &mesh) {
+    std::vector<uint32_t> kept;
+    for (size_t i = 0; i < mesh.indices.size(); i += 3) {
+        const uint32_t *face = &mesh.indices[i];
+        if (*std::max_element(face, face + 3) < mesh.vertices.size()) {
+            kept.insert(kept.end(), face, face + 3);
+        } else {
+            document.warn("faces that name a vertex that is not there are left out");
+        }
+    }
+    mesh.indices = std::move(kept);
 }
 
 void weld(Mesh &mesh) {
@@ -262,6 +272,7 @@ Mesh read_mesh(Document &document, const tinygltf::Primitive &primitive, const M
                                           : list_triangles(document, primitive, positions->count());
     read_vertices(document, attributes, *positions, material, mesh);
     read_targets(document, primitive, mesh);
+    drop_broken_faces(document, mesh);
     weld(mesh);
     return mesh;
 }
