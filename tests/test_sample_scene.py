@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pytest
 
-from browser import open_browser
+from browser import open_chromium
 from harness import MAIN, SAMPLES, by_name, needs_samples, orrery_json, write_scene
 from pictures import decode, fetch
 
@@ -53,7 +53,7 @@ def server(serve_for_module, folder):
 
 @pytest.fixture(scope="module")
 def browser():
-    with open_browser() as browser:
+    with open_chromium() as browser:
         yield browser
         assert browser.console_errors() == []
 

@@ -72,7 +72,7 @@ def test_a_recording_opens_from_a_root_with_its_own_runs(serve, session):
     server.post("/api/worlds", {"file": "old:session.orrery", "run": 3}, status=404)
 
 
-def test_another_engines_recording_is_shown_but_not_forked(serve, session, tmp_path):
+def test_another_engines_recording_is_shown_and_never_called_exact(serve, session, tmp_path):
     recording, states = session
     foreign = shutil.copy(recording, tmp_path / "foreign.orrery")
     database = sqlite3.connect(foreign)
@@ -83,9 +83,9 @@ def test_another_engines_recording_is_shown_but_not_forked(serve, session, tmp_p
     assert server.get(f"{MAIN}/state?tick=50") == states[50] | {"exact": False}
     for route in "", "/state", "/hashes", "/bodies/ball":
         assert server.get(MAIN + route)["exact"] is False
-    assert "does not reproduce" in server.post(f"{MAIN}/fork", {"tick": 50}, status=409)["detail"]
-    server.get(f"{MAIN}/contacts", status=409)
-    server.post(f"{MAIN}/raycast", {"rays": []}, status=409)
+    assert server.get(f"{MAIN}/contacts")["exact"] is False
+    assert server.post(f"{MAIN}/raycast", {"rays": []})["exact"] is False
+    assert server.post(f"{MAIN}/fork", {"tick": 50})["exact"] is False
 
 
 def test_a_killed_server_continues_where_it_was_flushed(serve, tmp_path):

@@ -9,7 +9,7 @@ namespace physics {
 namespace {
 
 // GJK gives a good normal only to cores that are this far apart, as a share of the smaller's size.
-constexpr double CLEARANCE = 0.02;
+constexpr double LEAST_CORE_GAP = 0.02;
 
 // Measures with `b` moved by `shift`, and allows for that. Fails if the cores then overlap.
 std::optional<Separation> measure_apart(const Solid &a, const Solid &b, const Vector &shift,
@@ -31,7 +31,7 @@ std::optional<Separation> measure_apart(const Solid &a, const Solid &b, const Ve
 Separation measure_overlap(const Solid &a, const Solid &b, const Vector &guess) {
     Rescaling rescaling(a, b);
     // Rounding both a little gives a depth to solids that only touch.
-    double extra = CLEARANCE * smaller_size(a, b);
+    double extra = LEAST_CORE_GAP * smaller_size(a, b);
     SolidView view_a(a, rescaling, a.shape->rounding + extra);
     SolidView view_b(b, rescaling, b.shape->rounding);
     btGjkEpaSolver2::sResults result{};
@@ -53,7 +53,8 @@ Separation measure_overlap(const Solid &a, const Solid &b, const Vector &guess) 
 Separation refine(const Solid &a, const Solid &b, Separation best) {
     constexpr int MAX_ROUNDS = 3;
     for (int round = 0; round < MAX_ROUNDS; round++) {
-        double push = std::max(0.0, CLEARANCE * smaller_size(a, b) - best.distance - total_rounding(a, b));
+        double push =
+            std::max(0.0, LEAST_CORE_GAP * smaller_size(a, b) - best.distance - total_rounding(a, b));
         std::optional<Separation> next = measure_apart(a, b, best.normal * push, best.normal);
         if (!next) {
             break;
@@ -111,13 +112,13 @@ Separation search(const Solid &a, const Solid &b, const Vector &hint) {
     double size = smaller_size(a, b);
     if (!is_zero(hint)) {
         double gap = gap_along(a, b, hint);
-        if (gap + total_rounding(a, b) > -4 * CLEARANCE * size) {
+        if (gap + total_rounding(a, b) > -4 * LEAST_CORE_GAP * size) {
             return refine(a, b, {hint, gap, a.support(hint) + hint * a.shape->rounding});
         }
     }
     Vector guess = normalize(middle_of(b) - middle_of(a));
     std::optional<Separation> apart = measure_apart(a, b, {}, guess);
-    if (apart && apart->distance + total_rounding(a, b) > CLEARANCE / 4 * size) {
+    if (apart && apart->distance + total_rounding(a, b) > LEAST_CORE_GAP / 4 * size) {
         return *apart;
     }
     return refine(a, b, measure_overlap(a, b, guess));
@@ -192,7 +193,7 @@ Separation separate_curved(const Solid &a, const Solid &b, const Vector &hint) {
     }
     Separation found = search_nearby(a, b, hint);
     resting = rest_on_face(a, b, found.normal);
-    if (resting && resting->distance > std::min(0.0, found.distance - CLEARANCE * smaller_size(a, b))) {
+    if (resting && resting->distance > std::min(0.0, found.distance - LEAST_CORE_GAP * smaller_size(a, b))) {
         return *resting;
     }
     prefer_faces(a, b, found);

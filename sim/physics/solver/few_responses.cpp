@@ -7,7 +7,7 @@ namespace {
 
 constexpr int MOST_SWEEPS = 40;
 // A sweep that changes less than this share of the impulses' energy has settled.
-constexpr double TOLERANCE = 1e-12;
+constexpr double SETTLED_CHANGE = 1e-12;
 
 } // namespace
 
@@ -54,7 +54,7 @@ bool FewResponses::settle(const RobotDemands &demands) {
                 misses[j] -= matrix[i][j] * change;
             }
         }
-        if (changed <= TOLERANCE * held || count == 1) {
+        if (changed <= SETTLED_CHANGE * held || count == 1) {
             return true;
         }
     }

@@ -16,7 +16,7 @@ class Solver {
 public:
     // Sets the bodies' velocities, and how far they travel and turn. A group that needs rows takes one
     // substep.
-    void solve(const IslandGroup &group, const PhysicsSettings &settings, const Span &span, Team &team);
+    void solve(const IslandGroup &group, const PhysicsSettings &settings, const Span &given, Team &helpers);
 
 private:
     const Kernels *kernels = nullptr;

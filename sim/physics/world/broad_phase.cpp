@@ -8,7 +8,7 @@ namespace {
 // Loose bounds reach as far ahead as this many of the body's last moves.
 constexpr double MOVES_AHEAD = 2;
 // Bodies are paired so many at a time, which bounds the memory when they all overlap.
-constexpr size_t BODIES_PER_TAKE = 512, BODIES_PER_RUN = 16;
+constexpr size_t BODIES_PER_TAKE = 512, SEARCHES_PER_RUN = 16;
 
 bool contains(const Box &outer, const Box &inner) {
     return overlap(outer, {inner.low, inner.low}) && overlap(outer, {inner.high, inner.high});
@@ -190,7 +190,7 @@ const BroadPhase::Neighbours &BroadPhase::take_new_neighbours(Team &team, const 
     }
     found.resize(team.size());
     std::for_each(found.begin(), found.end(), std::mem_fn(&Neighbours::clear));
-    team.share(unpaired.size() - first, BODIES_PER_RUN, [&](size_t begin, size_t end, size_t member) {
+    team.share(unpaired.size() - first, SEARCHES_PER_RUN, [&](size_t begin, size_t end, size_t member) {
         for (size_t i = first + begin; i < first + end; i++) {
             if (!unpaired[i]->removed && unpaired[i]->definition.collider) {
                 find_neighbours(*unpaired[i], is_wanted, found[member]);

@@ -5,7 +5,7 @@
 namespace physics {
 namespace {
 
-constexpr size_t PAIRS_PER_RUN = 256, PAIRS_AHEAD = 8;
+constexpr size_t FINISHED_PER_RUN = 256, FINISHED_AHEAD = 8;
 
 // Then only geoms that are listed as a pair meet.
 bool are_estranged(const Body &a, const Body &b) {
@@ -257,12 +257,12 @@ void World::prune_pairs() {
 
 void World::finish_pairs() {
     const std::vector<ActivePair> &entries = active.items;
-    team->share(entries.size(), PAIRS_PER_RUN, [&](size_t begin, size_t end, size_t) {
+    team->share(entries.size(), FINISHED_PER_RUN, [&](size_t begin, size_t end, size_t) {
         std::vector<PhysicsEvent> found;
         Hash change = 0;
         for (size_t i = begin; i < end; i++) {
-            if (i + PAIRS_AHEAD < end && !entries[i + PAIRS_AHEAD].is_idle) {
-                entries[i + PAIRS_AHEAD].fetch();
+            if (i + FINISHED_AHEAD < end && !entries[i + FINISHED_AHEAD].is_idle) {
+                entries[i + FINISHED_AHEAD].fetch();
             }
             change += entries[i].is_idle ? 0 : finish_tick(*entries[i].pair, tick, span, found);
         }
