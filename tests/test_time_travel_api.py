@@ -185,6 +185,14 @@ def test_a_world_with_too_many_pairs_halts_alone(server):
     assert step(server, 10, calm)["tick"] == 10
 
 
+def test_a_rule_that_spawns_on_touch_halts_at_the_limit_on_pairs(server):
+    rules = "when #clone touches #clone: spawn shape sphere 0.5 mass 1 at 0 0 0 tags clone"
+    bodies = [ball(f"ball{i}", [0, 0, 0], tags=["clone"]) for i in range(4)]
+    world = create(server, "clones", adrift(bodies=bodies, rules=rules))
+    assert "limit on pairs" in server.post(f"{world}/step", {"ticks": 20}, status=409)["detail"]
+    assert server.get(world)["halted"]
+
+
 def test_rays_hit_where_geometry_says(server):
     world = create(server, "rays", {"bodies": [GROUND, ball("ball", [0, 0, 2], mass=0)]})
     rays = [{"from": [0, 0, 9], "to": [0, 0, -1]}, {"from": [4, 0, 9], "to": [4, 0, -1]},

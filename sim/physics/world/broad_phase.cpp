@@ -30,6 +30,14 @@ bool is_slack(const Body &body) {
     return std::max({spare.x, spare.y, spare.z}) > allowed + MOVES_AHEAD * length(body.travel);
 }
 
+// Bullet's trees make a list of leaves that have one centre, so each is stretched a little in its own way.
+btDbvtVolume leaf_volume(const Body &body) {
+    uint32_t bits = shuffled(shuffled(body.id) >> 8);
+    Vector askew{double(bits >> 22), double(bits >> 12 & 1023), double(bits >> 2 & 1023)};
+    double unit = 1e-5 * std::min(body.definition.collider->radius, 1.0);
+    return to_volume(stretch(body.loose_bounds, askew * unit));
+}
+
 Box intersect(const Box &a, const Box &b) {
     return {maximum(a.low, b.low), minimum(a.high, b.high)};
 }
@@ -140,7 +148,7 @@ void BroadPhase::place_all() {
             tree.groups |= body->definition.group;
             tree.bits.add(geom_bits_of(*body));
             body->tree = &tree.leaves;
-            body->leaf = tree.leaves.insert(to_volume(body->loose_bounds), body);
+            body->leaf = tree.leaves.insert(leaf_volume(*body), body);
         }
     }
     unplaced.clear();
@@ -151,7 +159,7 @@ void BroadPhase::refit() {
     for (Body *body : outgrown) {
         body->outgrown = false;
         if (body->leaf) {
-            btDbvtVolume volume = to_volume(body->loose_bounds);
+            btDbvtVolume volume = leaf_volume(*body);
             body->tree->update(body->leaf, volume);
         }
     }
