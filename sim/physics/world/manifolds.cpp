@@ -162,14 +162,22 @@ bool is_responsive(const Pair &pair) {
     return (a.is_responsive() && (b.is_responsive() || !b.geoms)) || (b.is_responsive() && !a.geoms);
 }
 
+// Bodies that are not seen again for some substeps may each come their own longest way.
+double farthest_look(const Pair &pair, int substeps) {
+    double reach = longest_reach(*pair.first->definition.collider);
+    if (substeps > 1 && pair.second->is_moving()) {
+        reach += longest_reach(*pair.second->definition.collider);
+    }
+    return reach * substeps;
+}
+
 // `share` is how much of the longest span it has to look ahead.
 void update_contact(Pair &pair, const Span &ahead, double share) {
     const Body &first = *pair.first;
     const Body &second = *pair.second;
     Vector travel = (first.velocity() - second.velocity()) * ahead.seconds();
     double spin_reach = (first.spin_reach + second.spin_reach) * share;
-    double reach =
-        std::min(length(travel) + spin_reach, longest_reach(*first.definition.collider) * ahead.substeps);
+    double reach = std::min(length(travel) + spin_reach, farthest_look(pair, ahead.substeps));
     double margin = first.margin() + second.margin();
     if (ahead.substeps == 1 && is_responsive(pair)) {
         margin += pair.state.touching ? PARTING_GAP : SLOP;
@@ -191,14 +199,28 @@ void update_contact(Pair &pair, const Span &ahead, double share) {
 }
 
 // A body that is inside has to be clear by a little before it is out, so that resting on the edge is quiet.
-bool senses(const Pair &pair, const Transform &first_pose) {
+bool senses(const Pair &pair, const Transform &first_pose, const Transform &second_pose) {
     double limit = pair.state.touching ? PARTING_GAP : -2 * SLOP;
     bool inside = false;
     visit_near_pieces(*pair.first->definition.collider, first_pose, *pair.second->definition.collider,
-                      pair.second->pose, PARTING_GAP, [&](const Solid &solid, const Piece &piece) {
+                      second_pose, PARTING_GAP, [&](const Solid &solid, const Piece &piece) {
                           inside = inside || find_separation(solid, piece).distance < limit;
                       });
     return inside;
+}
+
+bool has_moved(const Body &body) {
+    return body.state.awake && (body.pushable || body.is_moving());
+}
+
+// Where it was, that share of its last move ago.
+Transform earlier_pose(const Body &body, double share) {
+    if (!has_moved(body)) {
+        return body.pose;
+    }
+    Matrix back = to_matrix(rotation_by(turn_of(body.turn) * -share));
+    return {back * body.pose.basis,
+            body.center - body.travel * share + back * (body.pose.origin - body.center)};
 }
 
 } // namespace
@@ -230,21 +252,23 @@ bool update_pair(Pair &pair, const Span &span, int substeps) {
     } else if (pair.relation == Relation::CONTACT) {
         update_contact(pair, {span.substep, substeps}, double(substeps) / span.substeps);
     } else {
-        pair.state.touching = senses(pair, pair.first->pose);
+        pair.state.touching = senses(pair, pair.first->pose, pair.second->pose);
         pair.has_touched |= pair.state.touching;
     }
     return close;
 }
 
 void sense_along_path(Pair &pair, int substeps) {
-    auto travel_of = [](const Body &body) {
-        return body.state.awake && (body.pushable || body.is_moving()) ? body.travel : Vector{};
-    };
-    Vector travel = travel_of(*pair.first) - travel_of(*pair.second);
-    Transform pose = pair.first->pose;
-    for (int i = 1; i < substeps && !pair.has_touched && length(travel) > PARTING_GAP; i++) {
-        pose.origin -= travel / substeps;
-        pair.has_touched = senses(pair, pose);
+    const Body &first = *pair.first;
+    const Body &second = *pair.second;
+    Vector travel =
+        (has_moved(first) ? first.travel : Vector{}) - (has_moved(second) ? second.travel : Vector{});
+    if (length(travel) + first.spin_reach + second.spin_reach <= PARTING_GAP) {
+        return;
+    }
+    for (int i = 1; i < substeps && !pair.has_touched; i++) {
+        double share = double(i) / substeps;
+        pair.has_touched = senses(pair, earlier_pose(first, share), earlier_pose(second, share));
     }
 }
 

@@ -19,22 +19,34 @@ bool is_lively(const Body &body, const Span &span) {
            (!collider->is_ball && length_squared(body.spin() * span.seconds()) > square(LIVELY_TURN));
 }
 
-bool is_lively(const ContactUse &use) {
-    for (int i = 0; i < use.manifold->count && use.restitution() > 0; i++) {
-        if (use.closing_speed(i) > LEAST_BOUNCE_SPEED) {
+// It bounces, or it knocks a body on by much of its size, into what that body has not looked ahead for.
+bool is_lively(const ContactUse &use, const Span &span) {
+    double least_speed = use.restitution() > 0 ? LEAST_BOUNCE_SPEED : UNLIMITED;
+    if (use.first->pushable && use.second->pushable) {
+        double size = std::min(use.first->definition.collider->inner_radius,
+                               use.second->definition.collider->inner_radius);
+        least_speed = std::min(least_speed, size / 2 / span.seconds());
+    }
+    for (int i = 0; i < use.manifold->count && least_speed < UNLIMITED; i++) {
+        if (use.closing_speed(i) > least_speed) {
             return true;
         }
     }
     return false;
 }
 
-bool needs_sweeping(const Body &body, const Span &span) {
-    const PhysicsBody &definition = body.definition;
-    return definition.ccd && definition.collider &&
-           length(body.velocity()) * span.seconds() > definition.collider->inner_radius / 2;
+// It has to be swept, or it goes further in the span than its contacts look ahead.
+bool is_fast(const Body &body, const Span &span) {
+    const Collider *collider = body.definition.collider;
+    if (!collider || body.definition.mask == 0) {
+        return false;
+    }
+    double longest =
+        body.definition.ccd ? collider->inner_radius / 2 : longest_reach(*collider) * span.substeps;
+    return length_squared(body.velocity() * span.seconds()) > square(longest);
 }
 
-// A sweep has to meet the others where they are at that time.
+// A fast body has to meet the others where they are at that time.
 void refine_around(Cohort &cohort, const Body &body) {
     cohort.islands[body.node].is_fine = true;
     for (const Pair *pair : body.pairs) {
@@ -64,19 +76,19 @@ size_t choose_paces(Cohort &cohort, const Span &span) {
         return cohort.bodies.size();
     }
     for (Island &island : cohort.islands) {
-        island.is_fine = island.needs_rows();
+        island.is_fine |= island.needs_rows();
         island.is_fine |= is_small_and_coarse(island) && island.has_moving_support;
     }
     for (const Body *body : cohort.bodies) {
         Island &island = cohort.islands[body->node];
         island.is_fine |= is_small_and_coarse(island) && is_lively(*body, span);
-        if (needs_sweeping(*body, span)) {
+        if (is_fast(*body, span)) {
             refine_around(cohort, *body);
         }
     }
     for (const ContactUse &use : cohort.contacts) {
         Island &island = cohort.islands[use.island];
-        island.is_fine |= is_small_and_coarse(island) && is_lively(use);
+        island.is_fine |= is_small_and_coarse(island) && is_lively(use, span);
     }
     size_t fine_count = 0;
     for (Body *body : cohort.bodies) {

@@ -1,11 +1,12 @@
 // One span: the substeps that share a look for contacts, which at the default settings are a whole tick.
 //
 // Most islands are coarse: the solver takes them through all of the span on the contacts found at its start.
-// Those that pace.cpp finds fine go first, a substep at a time, and have their contacts found again before
-// each. A coarse island that one of them reaches catches up, and is fine from then on. A kinematic body's
-// pose is a function of the substep, so it can be put wherever the bodies being advanced need it.
+// Those that pace.cpp and towers.cpp find fine go first, a substep at a time, and have their contacts found
+// again before each. A coarse island that one of them reaches catches up, and is fine from then on. A
+// kinematic body's pose is a function of the substep, so it can be put wherever the bodies being advanced
+// need it.
 #include "sim/physics/stage.hpp"
-#include "sim/physics/world/world.hpp"
+#include "sim/physics/world/towers.hpp"
 
 namespace physics {
 namespace {
@@ -179,6 +180,7 @@ void World::run_span(int substeps) {
     }
     gather_all(*this);
     list_kinematic_paths();
+    refine_towers(*this);
     size_t fine_count = choose_paces(cohort, {substep, substeps});
     if (substeps == 1) {
         advance(*this, Pace::FINE, 0, 1);
