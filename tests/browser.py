@@ -76,7 +76,8 @@ class Browser:
 
     def texts(self, selector):
         script = "return [...document.querySelectorAll(arguments[0])].map((element) => element.textContent)"
-        return self.driver.execute_script(script, selector)
+        # Firefox gives nothing if the page goes meanwhile.
+        return self.driver.execute_script(script, selector) or []
 
     def wait_for_text(self, selector, text):
         self.wait_for(lambda: any(text in found for found in self.texts(selector)))
@@ -131,7 +132,7 @@ class Browser:
         return self.wait_for(whole_file)
 
     def press(self, keys):
-        webdriver.ActionChains(self.driver).send_keys(keys).perform()
+        webdriver.ActionChains(self.driver).send_keys(keys.replace("\n", webdriver.Keys.ENTER)).perform()
 
     @property
     def query(self):

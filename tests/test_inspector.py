@@ -232,7 +232,8 @@ def test_search_odd_names_and_motors(browser, server):
     browser.press("/")
     browser.press("50%")
     browser.wait_for(lambda: browser.texts("#bodies tbody a") == [ODD_BODY])
-    browser.click("#bodies tbody a")
+    # A click would go to the middle of the name, which is cut off before that.
+    browser.find("#bodies tbody a").send_keys(Keys.ENTER)
     browser.wait_for_text("#body-name", ODD_BODY)
     retype(browser.find("[name=mass]"), "7\n")
     wait_until(lambda: body(server, ODD_BODY)["mass"] == 7)
