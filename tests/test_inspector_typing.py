@@ -215,6 +215,7 @@ def test_uploads_ask_before_replacing_and_report_each_refusal(browser, serve, tm
     browser.forgive("status of 412", "status of 413")
 
 
+@pytest.mark.chromium_only
 def test_folders_are_uploaded_made_and_deleted(browser, shared_server, tmp_path):
     def names(path):
         return set(by_name(shared_server.get(f"/api/files/uploads/{path}")["entries"]))
