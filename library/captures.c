@@ -98,12 +98,13 @@ static OrreryCapture *open_capture(const char *path, const OrreryCaptureOptions 
     return capture;
 }
 
-OrreryCapture *orrery_capture_open(const char *path, const OrreryCaptureOptions *given, OrreryError *error) {
+OrreryCapture *orrery_capture_open(const char *path, const OrreryCaptureOptions *options,
+                                   OrreryError *error) {
     Call call;
     call_begin(&call, error);
-    OrreryCaptureOptions options;
-    bool is_read = options_read(given, &options, sizeof options, &call.error);
-    return call_end_with(&call, is_read ? open_capture(path, &options, &call.error) : NULL);
+    OrreryCaptureOptions whole;
+    bool is_read = options_read(options, &whole, sizeof whole, &call.error);
+    return call_end_with(&call, is_read ? open_capture(path, &whole, &call.error) : NULL);
 }
 
 bool orrery_capture_close(OrreryCapture *capture, OrreryError *error) {

@@ -65,8 +65,8 @@ def add_body(capture: Capture, keys: Json, parts: Sequence[Json], mass: Json | N
     """`parts` are the shapes that collide, each with a pose, and `mass` has the keys of a dynamic body. What
     Orrery could not simulate, such as a flat hull or a link with no inertia, is still captured: first without
     its mass, and then without its shape."""
-    body = {**keys, "shape": _shape_of(parts)} if parts else {"visual": [], **keys}
-    attempts = [{**body, "motion": "dynamic", **mass}] if mass else []
+    body: Json = {**keys, "shape": _shape_of(parts)} if parts else {"visual": [], **keys}
+    attempts: list[Json] = [{**body, "motion": "dynamic", **mass}] if mass else []
     for attempt in [*attempts, body]:
         try:
             return capture.add_body(attempt)

@@ -124,7 +124,7 @@ class Link:
             shape, file = _primitive(kind, sizes), _find_file(name) if kind == pybullet.GEOM_MESH else None
             if not shape and not file:
                 return paint
-            drawn = {"shape": shape} if shape else {"file": file, "scale": list(sizes), "up": "z"}
+            drawn: Json = {"shape": shape} if shape else {"file": file, "scale": list(sizes), "up": "z"}
             nodes.append({**drawn, **pose(position, rotation), **paint})
         return {"visual": nodes} if nodes else {}
 

@@ -297,7 +297,9 @@ class Capture:
     ) -> None:
         """Each has two bodies, and a normal from the first to the second, on which its friction acts. From
         the first call on, a tick has just the contacts that it is given."""
-        names = pairs.ravel() if isinstance(pairs, np.ndarray) else [name for pair in pairs for name in pair]
+        names: Any = (
+            pairs.ravel() if isinstance(pairs, np.ndarray) else [name for pair in pairs for name in pair]
+        )
         ids = self._ids(Kind.BODIES, names)
         if len(ids) != 2 * len(pairs):
             raise Error("pairs: expected two bodies for each contact")

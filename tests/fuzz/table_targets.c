@@ -3,8 +3,33 @@
 
 #include "replay/capture/import.h"
 #include "replay/history_cursor.h"
-#include "replay/tables/table_writer.h"
+#include "replay/tables/table_reader.h"
 #include "tests/fuzz/fuzz.h"
+
+static bool check_cells(TableReader *reader, const TableCell *cells, Error *error) {
+    (void)error;
+    for (size_t i = 0; i < reader->column_count; i++) {
+        const WantedColumn *column = &reader->columns[i];
+        ASSERT(cells[i].type == column->type || (cells[i].type == CELL_NULL && !column->is_required));
+        ASSERT(cells[i].type != CELL_DOUBLE || isfinite(cells[i].number));
+        ASSERT(cells[i].type != CELL_TEXT || text_is_utf8(cells[i].text, strlen(cells[i].text)));
+    }
+    return true;
+}
+
+// The formats alone, which are a hundred times quicker to try than a whole import.
+static void run_cells(const Buffer *input) {
+    static const WantedColumn columns[] = {{"tick", CELL_INTEGER, NULL, true},
+                                           {"name", CELL_TEXT, NULL, true},
+                                           {"x", CELL_DOUBLE, "m"},
+                                           {"y", CELL_TEXT},
+                                           {"z", CELL_NULL}};
+    TextList warnings = {0};
+    TableReader reader = {columns, COUNT_OF(columns), check_cells, NULL, &warnings};
+    Error error = {0};
+    expect_verdict(table_read(&reader, input, &error), &error);
+    text_list_free(&warnings);
+}
 
 // A table of a few bytes may name a tick a million on, and writing so many would stall the search.
 static bool has_long_number(const Buffer *input) {
@@ -59,6 +84,7 @@ static void make_npy(Seeds *seeds) {
 }
 
 const FuzzTarget table_targets[] = {
+    {"table_cells", run_cells, INPUT_TEXT, "tests/fuzz/inputs/table/*", make_npy},
     {"table", run_table, INPUT_TEXT, .make_seeds = make_npy},
     {0},
 };

@@ -129,6 +129,7 @@ function showInvitation() {
 }
 
 watchParams(["run", "tick"], showInvitation);
+watchStatus(showInvitation);
 watchStatus(() => status.stepping && passTurn());
 input.value = lines[lineIndex];
 showInvitation();
