@@ -2,6 +2,7 @@
 
 enum {
     COMPRESSION_LEVEL = 1,
+    HURRIED_LEVEL = -20,
     // A frame that claims more is taken for damaged, unless it is within this many times its own size.
     MOST_UNPACKED_BYTES = 2000000000,
     MOST_RATIO = 64,
@@ -11,9 +12,10 @@ const Buffer *compressor_pack(Compressor *compressor, const void *bytes, size_t 
     if (!compressor->context) {
         compressor->context = ZSTD_createCCtx();
         ASSERT(compressor->context);
-        ZSTD_CCtx_setParameter(compressor->context, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
         ZSTD_CCtx_setParameter(compressor->context, ZSTD_c_checksumFlag, 1);
     }
+    ZSTD_CCtx_setParameter(compressor->context, ZSTD_c_compressionLevel,
+                           compressor->is_hurried ? HURRIED_LEVEL : COMPRESSION_LEVEL);
     Buffer *packed = &compressor->packed;
     size_t room = ZSTD_compressBound(size);
     buffer_truncate(packed, 0);

@@ -9,6 +9,7 @@
 typedef struct Compressor {
     ZSTD_CCtx *context;
     Buffer packed;
+    bool is_hurried; // gives up some of the gain for speed
 } Compressor;
 
 // Valid until the next call.

@@ -141,6 +141,9 @@ static void store_job(History *history, const WriteJob *job) {
 static void store_waiting_jobs(History *history) {
     pthread_mutex_lock(&history->lock);
     WriteJobList jobs = history->jobs;
+    // A capture's engine may be quicker than the writer, and must not be kept waiting.
+    bool is_hurried = history->path && history->job_bytes >= MOST_JOB_BYTES / 2 &&
+                      text_starts_with(jobs.items[0].run->engine, CAPTURE_ENGINE_PREFIX);
     history->jobs = (WriteJobList){0};
     history->job_bytes = 0;
     pthread_cond_broadcast(&history->has_room);
@@ -150,10 +153,12 @@ static void store_waiting_jobs(History *history) {
     }
     metric_set(&queue_depth, (double)jobs.count);
     TraceSpan span = trace_begin(&storing);
+    history->compressor.is_hurried = is_hurried;
     for (size_t i = 0; i < jobs.count; i++) {
         store_job(history, &jobs.items[i]);
         write_job_free(&jobs.items[i]);
     }
+    history->compressor.is_hurried = false;
     trace_end(span);
     ARRAY_FREE(&jobs);
 }
