@@ -27,7 +27,7 @@ ELLIPSOID_POINTS = 128
 
 
 def _w_last(quaternion: ArrayLike) -> Any:
-    return np.roll(quaternion, -1, axis=-1)
+    return np.asarray(quaternion)[..., [1, 2, 3, 0]]
 
 
 def _sphere_points(count: int) -> Any:

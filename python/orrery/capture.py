@@ -145,7 +145,11 @@ class Capture:
         }
         capture = cls(path, **{**settings, **options})
         capture._read_engine = reader.read_tick
-        capture.add_tick()
+        try:
+            capture.add_tick()
+        except BaseException:
+            capture.close()
+            raise
         return capture
 
     def __enter__(self) -> "Capture":
