@@ -1,7 +1,6 @@
 #include "base/memory_reserve.h"
 
 #include <malloc.h>
-#include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
@@ -21,12 +20,12 @@ typedef struct Piece {
     struct Piece *next;
 } Piece;
 
-static atomic_bool is_kept;
-static Piece *_Atomic reserve;
+static bool is_kept;
+static Piece *reserve; // atomic
 
 // A heap that has once reached the limit seldom shrinks again, and threads' stacks cannot be in it.
 static char *stack_room;
-static atomic_int stack_room_left; // in mebibytes
+static int stack_room_left; // atomic; in mebibytes
 
 static void free_pieces(Piece *piece) {
     while (piece) {
@@ -77,17 +76,15 @@ void memory_keep_reserve(void) {
 }
 
 bool memory_spend_reserve(void) {
-    Piece *spent = atomic_exchange(&reserve, NULL);
+    Piece *spent = __atomic_exchange_n(&reserve, NULL, __ATOMIC_ACQ_REL);
     bool was_there = spent != NULL;
     free_pieces(spent);
     return was_there;
 }
 
 bool memory_make_room_for_stack(void) {
-    int left = stack_room_left;
-    while (left > 0 && !atomic_compare_exchange_weak(&stack_room_left, &left, left - 1)) {
-    }
-    return left > 0 && munmap(stack_room + ((size_t)(left - 1) << 20), 1 << 20) == 0;
+    int left = __atomic_sub_fetch(&stack_room_left, 1, __ATOMIC_RELAXED);
+    return left >= 0 && munmap(stack_room + ((size_t)left << 20), 1 << 20) == 0;
 }
 
 static bool is_available(size_t size) {
@@ -98,14 +95,14 @@ static bool is_available(size_t size) {
 }
 
 bool memory_renew_reserve(void) {
-    if (!is_kept || reserve) {
+    if (!is_kept || __atomic_load_n(&reserve, __ATOMIC_RELAXED)) {
         return true;
     }
     // Taking back just what was freed would leave nothing.
     size_t needed = (size_t)2 * RESERVE_BYTES;
     Piece *renewed = is_available(needed) || mallinfo2().fordblks >= needed ? take_pieces() : NULL;
     if (renewed) {
-        free_pieces(atomic_exchange(&reserve, renewed));
+        free_pieces(__atomic_exchange_n(&reserve, renewed, __ATOMIC_ACQ_REL));
         malloc_trim(0);
     }
     return renewed != NULL;

@@ -68,7 +68,8 @@ static bool run(Trial *trial, long allocations, long polls, ErrorKind expected) 
     for (int tick = 0; is_whole && tick < trial->ticks; tick++) {
         is_whole = world_step_unless(world, &(Interruption){polls_have_run_out}, &error);
     }
-    allocations = allocations - atomic_exchange(&allocations_left, INT64_MAX);
+    allocations -= allocations_left;
+    allocations_left = INT64_MAX;
     if (expected == ERROR_NONE) {
         assert_true(is_whole);
         *trial = (Trial){trial->scene,      trial->pool, trial->ticks,
