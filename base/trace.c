@@ -15,13 +15,18 @@ FORK_SAFE_MUTEX(lock)
 static TraceRecord kept[KEPT_RECORDS];
 static size_t record_count;
 static bool enabled;
+static _Thread_local bool muted;
 
 void trace_enable(void) {
     __atomic_store_n(&enabled, true, __ATOMIC_RELAXED);
 }
 
+void trace_mute(bool is_muted) {
+    muted = is_muted;
+}
+
 TraceSpan trace_begin(TraceStage *stage) {
-    if (!__atomic_load_n(&enabled, __ATOMIC_RELAXED)) {
+    if (!__atomic_load_n(&enabled, __ATOMIC_RELAXED) || muted) {
         return (TraceSpan){0};
     }
     return (TraceSpan){stage, clock_nanoseconds()};

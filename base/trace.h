@@ -32,6 +32,8 @@ typedef struct TraceSpan {
 
 // Off until this is called, so that batch commands pay nothing.
 void trace_enable(void);
+// For work on the calling thread that is too fine to time: threads would only wait for each other to say so.
+void trace_mute(bool is_muted);
 TraceSpan trace_begin(TraceStage *stage);
 void trace_end(TraceSpan span);
 

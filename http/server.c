@@ -24,6 +24,7 @@ struct HttpServer {
     struct MHD_Daemon *daemon;
     Buffer url;
     pthread_t thread;
+    int listener; // the daemon's to close
 };
 
 // Waits for the network, for the mailbox unless that is -1, or for `longest` seconds unless that is negative.
@@ -125,6 +126,8 @@ static void *run_http_thread(void *context) {
         wait_for_work(server, -1, FAREWELL_SECONDS / 10);
         MHD_run(server->daemon);
     }
+    // Closing the socket would leave it listening in any child of fork().
+    shutdown(server->listener, SHUT_RDWR);
     MHD_stop_daemon(server->daemon);
     drains_close(&server->connections.drains);
     return NULL;
@@ -151,6 +154,7 @@ static bool begin_serving(HttpServer *server, const HttpOptions *options, Error 
     if (listener < 0) {
         return false;
     }
+    server->listener = listener;
     server->daemon = connections_start_daemon(&server->connections, listener);
     if (!server->daemon) {
         return error_set(error, ERROR_SYSTEM, "cannot start the HTTP server");

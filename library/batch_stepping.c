@@ -27,15 +27,14 @@ static bool step_member(OrreryBatch *batch, size_t index, void *context, Error *
                          round->width, error)) {
         return false;
     }
-    episode_step(&member->episode, member->world, round->ticks);
-    return true;
+    return episode_step(&member->episode, member->world, round->ticks, error);
 }
 
 // All rows are checked before any applies.
 static bool check_controls(const OrreryBatch *batch, const Round *round, size_t count, const bool *mask,
                            Error *error) {
     for (size_t i = 0; i < batch->count; i++) {
-        if (mask && !mask[i]) {
+        if ((mask && !mask[i]) || batch->members[i].episode.ran_out_of_memory) {
             continue;
         }
         size_t actuators = width_of(batch, i, ORRERY_CONTROLS);

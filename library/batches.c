@@ -14,7 +14,7 @@ static bool reset_member(OrreryBatch *batch, size_t index, void *seeds, Error *e
     BatchMember *member = &batch->members[index];
     uint64_t seed = seeds ? ((const uint64_t *)seeds)[index] : hash_u64(member->episode.seed, 0);
     Episode next;
-    World *world = episode_begin(&next, &batch->setup, seed, error);
+    World *world = episode_begin(&next, &batch->setup, seed, member->world, error);
     if (!world) {
         return false;
     }

@@ -10,7 +10,7 @@ _Static_assert((int)ORRERY_MOTOR_POSITION == MOTOR_POSITION && (int)ORRERY_MOTOR
 
 // Takes over the batch. A NULL one has failed to be made.
 static bool apply_batch(OrreryWorld *world, const CommandBatch *batch, Error *error) {
-    bool is_applied = batch && live_run_apply(world_live(world), batch, error);
+    bool is_applied = batch && hosted_world_apply(world->hosted, batch, error);
     if (is_applied) {
         world_note_change(world);
     }

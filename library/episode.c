@@ -1,5 +1,6 @@
 #include "library/episode.h"
 
+#include "base/trace.h"
 #include "library/call.h"
 #include "library/random_values.h"
 #include "library/scene_source.h"
@@ -91,9 +92,15 @@ static bool draw_start(Episode *episode, const EpisodeSetup *setup, Error *error
     return episode->drawn || error_prefix(error, "reset_commands");
 }
 
-World *episode_begin(Episode *episode, const EpisodeSetup *setup, uint64_t seed, Error *error) {
+static World *create_world(const Scene *scene, const World *earlier, Error *error) {
+    return earlier && world_scene(earlier) == scene ? world_try_create_again(earlier, error)
+                                                    : world_try_create(scene, NULL, error);
+}
+
+World *episode_begin(Episode *episode, const EpisodeSetup *setup, uint64_t seed, const World *earlier,
+                     Error *error) {
     *episode = (Episode){.seed = seed};
-    World *world = draw_start(episode, setup, error) ? world_create(episode->scene, NULL) : NULL;
+    World *world = draw_start(episode, setup, error) ? create_world(episode->scene, earlier, error) : NULL;
     if (!world || !apply_start((Take){world}, episode, setup, error)) {
         world_destroy(world);
         episode_free(episode);
@@ -114,9 +121,16 @@ void episode_free(Episode *episode) {
     *episode = (Episode){0};
 }
 
+// Returns false.
+static bool note_failure(Episode *episode, const World *world) {
+    episode->has_halted = world_halt_reason(world) != NULL;
+    episode->ran_out_of_memory = world_is_abandoned(world);
+    return false;
+}
+
 bool episode_apply(Episode *episode, World *world, const CommandBatch *batch, Error *error) {
     if (!batch_apply(world, batch, error)) {
-        return false;
+        return note_failure(episode, world);
     }
     if (batch->commands.count > 0) {
         ARRAY_PUSH(&episode->entries, (EpisodeEntry){episode->tick, batch_retain(batch)});
@@ -126,7 +140,7 @@ bool episode_apply(Episode *episode, World *world, const CommandBatch *batch, Er
 
 bool episode_control(Episode *episode, World *world, const float *values, size_t count, Error *error) {
     if (!apply_controls((Take){world}, values, count, error)) {
-        return false;
+        return note_failure(episode, world);
     }
     ARRAY_PUSH(&episode->entries, (EpisodeEntry){episode->tick, .control_count = count});
     ARRAY_RESERVE(&episode->controls, episode->controls.count + count);
@@ -135,12 +149,18 @@ bool episode_control(Episode *episode, World *world, const float *values, size_t
     return true;
 }
 
-void episode_step(Episode *episode, World *world, int64_t ticks) {
+bool episode_step(Episode *episode, World *world, int64_t ticks, Error *error) {
+    bool has_stepped = true;
+    trace_mute(true);
     for (int64_t taken = 0; taken < ticks && !episode->has_halted; taken++) {
-        episode->has_halted = !world_step(world, NULL);
+        has_stepped = world_step(world, error) || note_failure(episode, world);
+        if (has_stepped) {
+            episode->tick = world_tick(world);
+            episode->hash = world_hash(world);
+        }
     }
-    episode->tick = world_tick(world);
-    episode->hash = world_hash(world);
+    trace_mute(false);
+    return has_stepped || !episode->ran_out_of_memory;
 }
 
 static bool record_until(Take take, int64_t tick, Error *error) {
@@ -171,17 +191,19 @@ static bool record_entries(Take take, const Episode *episode, Error *error) {
 }
 
 static bool check_ending(World *world, const Episode *episode, Error *error) {
-    return (world_hash(world) == episode->hash && (!episode->has_halted || !world_step(world, NULL))) ||
+    bool must_halt = episode->has_halted && !episode->ran_out_of_memory;
+    return (world_hash(world) == episode->hash && (!must_halt || !world_step(world, NULL))) ||
            error_set(error, ERROR_SYSTEM, "simulated again, the episode does not end as it did");
 }
 
 bool episode_save(const Episode *episode, const EpisodeSetup *setup, const char *path, Error *error) {
     HistoryOptions options = {.library = episode->scene->library, .budget_bytes = HISTORY_NO_BUDGET};
-    History *history = history_create(&options, error);
+    World *world = world_try_create(episode->scene, NULL, error);
+    History *history = world ? history_create(&options, error) : NULL;
     if (!history) {
+        world_destroy(world);
         return false;
     }
-    World *world = world_create(episode->scene, NULL);
     Take take = {world, history, history_begin_run(history, "main", world, 0)};
     bool is_repeated = apply_start(take, episode, setup, error) && record_entries(take, episode, error) &&
                        check_ending(world, episode, error);

@@ -30,17 +30,20 @@ typedef struct Episode {
     int64_t tick;
     Hash hash;
     bool has_halted;
+    bool ran_out_of_memory; // which is a halt that a replay need not meet
 } Episode;
 
-// Gives the world at the episode's start. On failure the episode is left zeroed.
-World *episode_begin(Episode *episode, const EpisodeSetup *setup, uint64_t seed, Error *error);
+// Gives the world at the episode's start. On failure the episode is left zeroed. `earlier` is the world of
+// the episode before, or NULL.
+World *episode_begin(Episode *episode, const EpisodeSetup *setup, uint64_t seed, const World *earlier,
+                     Error *error);
 void episode_free(Episode *episode);
 
 // These change the world and keep what they did.
 bool episode_apply(Episode *episode, World *world, const CommandBatch *batch, Error *error);
 bool episode_control(Episode *episode, World *world, const float *values, size_t count, Error *error);
-// Stops early if the world halts.
-void episode_step(Episode *episode, World *world, int64_t ticks);
+// Stops early if the world halts, which is a failure only if memory ran out.
+bool episode_step(Episode *episode, World *world, int64_t ticks, Error *error);
 
 // Simulates it again into a recording, which replaces any file at `path`.
 bool episode_save(const Episode *episode, const EpisodeSetup *setup, const char *path, Error *error);

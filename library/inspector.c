@@ -1,6 +1,7 @@
 // The server inside the host program, and the host's own pages.
 #include "base/escaping_format.h"
 #include "base/forking.h"
+#include "base/trace.h"
 #include "library/world_handle.h"
 #include "server/pages/custom_page.h"
 #include "server/pages/pages.h"
@@ -58,6 +59,7 @@ static const char *start_serving(OrreryWorld *world, const OrreryServeOptions *o
         free(serving);
         return NULL;
     }
+    trace_enable();
     family->serving = world;
     world->serving = serving;
     return http_server_url(serving->server);

@@ -280,7 +280,7 @@ typedef struct OrreryImage {
  * "width=320&height=240&eye=4,-4,3&tick=30". They may be NULL.
  *
  *     channel    each pixel
- *     "color"    3 uint8_t of sRGB
+ *     "color"    3 uint8_t of sRGB, and alpha too with "background=transparent"
  *     "depth"    1 float: metres along the optical axis, and infinity where nothing is
  *     "ids"      1 uint32_t: a body's id, or 0
  *     "normals"  3 float, in the camera's frame
@@ -403,7 +403,7 @@ const char *orrery_batch_warnings(const OrreryBatch *batch);
 
 /* Sets the controls, unless they are NULL, and takes that many steps. `control_count` is of all rows
  * together. A world that halts is no error: it waits at its last good tick for a reset, and
- * orrery_batch_status tells. */
+ * orrery_batch_status tells. One that runs out of memory fails the call, and is then halted and empty. */
 bool orrery_batch_step(OrreryBatch *batch, uint32_t ticks, const float *controls, size_t control_count,
                        const bool *mask, OrreryError *error);
 /* Starts new episodes. Without `seeds`, each seed follows from the world's last. If a world refuses the

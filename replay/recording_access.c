@@ -56,6 +56,13 @@ int recording_claim(const char *path, Error *error) {
     return descriptor;
 }
 
+void recording_release(int descriptor) {
+    if (descriptor >= 0) {
+        set_lock(descriptor, F_UNLCK, 0, 0);
+        close(descriptor);
+    }
+}
+
 void recording_set_lasting_lock(int claim, bool is_held) {
     set_lock(claim, is_held ? F_RDLCK : F_UNLCK, SHARED_LOCK_START, SHARED_LOCK_SIZE);
 }

@@ -14,6 +14,8 @@ bool recording_is_on_network(const char *path);
 
 // A descriptor that keeps other programs from writing or replacing the file until it is closed, or -1.
 int recording_claim(const char *path, Error *error);
+// Gives up all of its locks and closes it. Closing alone would leave them to any child of fork(). Accepts -1.
+void recording_release(int descriptor);
 // Closing any descriptor of a file drops the process's POSIX locks on it, and the next reader would then take
 // itself for the last and delete the live log. This copy of SQLite's shared lock goes only with the claim.
 void recording_set_lasting_lock(int claim, bool is_held);

@@ -201,7 +201,7 @@ Database *recording_file_write(const char *path, int *claim, Error *error) {
     }
     database_close(database);
     if (*claim >= 0) {
-        close(*claim);
+        recording_release(*claim);
         *claim = -1;
     }
     return NULL;
@@ -238,13 +238,13 @@ void recording_file_finish(Database *database, int claim) {
     bool has_only_readers = is_in_use && database_check(database, NULL);
     if (has_only_readers && !has_moved(database)) {
         // They keep the old file, with no name, and a closed copy takes its place.
-        close(claim);
+        recording_release(claim);
         recording_file_save(sqlite3_db_filename(database->connection, "main"), true, fill_keeping_mode,
                             database, NULL);
         database_close(database);
     } else {
         database_close(database);
-        close(claim);
+        recording_release(claim);
     }
 }
 
@@ -368,9 +368,7 @@ static bool put_in_place(const char *draft, const char *path, bool force, Error 
         result = rename(draft, path); // network file systems lack RENAME_NOREPLACE
     }
     bool placed = result == 0 || error_from_errno(error, "cannot write %s", path);
-    if (claim >= 0) {
-        close(claim);
-    }
+    recording_release(claim);
     sync_folder_of(path);
     return placed;
 }

@@ -123,6 +123,10 @@ def test_pictures_and_rays_agree_on_what_lies_below(world):
     ]
     png = Image.open(io.BytesIO(world.request("GET", "frame.png", **ABOVE)))
     assert np.array_equal(np.asarray(png.convert("RGB")), frame)
+    assert world.frame(background="transparent", hide="ground", **ABOVE)[[0, 12], [0, 16], 3].tolist() == [
+        0,
+        255,
+    ]
     assert world._repr_png_().startswith(b"\x89PNG")
 
 
@@ -302,6 +306,49 @@ print(results == [(world.hash, world.hash, True)] * 2 or results)
     assert printed == "True\n"
     assert [file.name for file in tmp_path.iterdir()] == ["parent.orrery"]
     harness.orrery("verify", tmp_path / "parent.orrery")
+
+
+def test_a_child_of_fork_exits_cleanly_and_holds_on_to_nothing_of_the_parents(tmp_path):
+    printed = python(
+        f"""
+import multiprocessing, orrery, os, sys
+world = orrery.World({SCENE!r}, record="run.orrery")
+world.frame(width=8)
+port = int(world.serve().rpartition(":")[2])
+for draws in False, True:
+    if os.fork() == 0:
+        sys.exit(len(world.frame(width=8, height=7)) if draws else 3)
+    os.write(1, b"%d " % os.waitstatus_to_exitcode(os.wait()[1]))
+with multiprocessing.get_context("fork").Pool(1):
+    world.close()
+    orrery.World({{}}, record="run.orrery", overwrite=True).serve(port)
+""",
+        cwd=tmp_path,
+    )
+    assert printed == "3 7 "
+
+
+def test_running_out_of_memory_stops_one_world_and_not_the_program():
+    pea = {"shape": {"type": "sphere", "radius": 0.5}, "mass": 1}
+    grid = {"count": [8, 50, 50], "spacing": 0.55}
+    crowd = {"templates": {"pea": pea}, "place": [{"template": "pea", "grid": grid}]}
+    printed = python(
+        f"""
+import orrery, resource
+modest = orrery.World({SCENE!r})
+greedy, batch = orrery.World({crowd!r}, history=False), orrery.WorldBatch({crowd!r}, 1)
+size = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (size + (16 << 20), -1))
+for hungry in greedy, batch:
+    try:
+        hungry.step()
+    except orrery.Error as error:
+        print(error.code.name)
+modest.step(5)
+print(modest.tick, greedy.status()["halted"], batch.halted[0])
+"""
+    )
+    assert printed == "MEMORY\nMEMORY\n5 True True\n"
 
 
 def test_tasks_run_at_their_divisors_and_the_run_verifies_without_them(local, tmp_path):

@@ -21,10 +21,6 @@ from .world import MOST_TICKS, Commands, Scene, command_list
 ELEMENTS = {"color": np.uint8, "ids": np.uint32}  # of the channels that are not float32
 
 
-def _address(array: Optional[NDArray[Any]]) -> Optional[int]:
-    return None if array is None else array.ctypes.data
-
-
 class BatchTable:
     """A batch between two changes. The names are those of its first world."""
 
@@ -48,7 +44,7 @@ class BatchTable:
     def values(self, quantity: Quantity) -> Floats:
         if quantity not in self._values:
             values = np.empty((self._count, self._handle.use(lib.orrery_batch_width, quantity)), np.float32)
-            self._handle.call(lib.orrery_batch_read, quantity, _address(values), values.size)
+            self._handle.call(lib.orrery_batch_read, quantity, values.ctypes.data, values.size)
             self._values[quantity] = values
         return self._values[quantity]
 
@@ -92,7 +88,7 @@ class WorldBatch(Contents[Floats]):
         else:
             pointer = call(lib.orrery_batch_from_json, json_text(scene), self._count, options)
         self._handle = Handle("batch", pointer, lib.orrery_batch_close)
-        self._table = BatchTable(self._handle, self._count)
+        self._table: Optional[BatchTable] = None
         warn_of(lib.orrery_batch_warnings(pointer), stacklevel=2)
 
     def close(self) -> None:
@@ -111,25 +107,26 @@ class WorldBatch(Contents[Floats]):
         return f"<orrery.WorldBatch of {self._count}>"
 
     def _reader(self) -> BatchTable:
-        return self._table
+        table = self._table = self._table or BatchTable(self._handle, self._count)
+        return table
 
     def _change(self, function: Any, *arguments: object) -> None:
         try:
             self._handle.call(function, *arguments)
         finally:
-            self._table = BatchTable(self._handle, self._count)
+            self._table = None
 
     def _index(self, index: int) -> int:
         return whole("index", index, -self._count, self._count - 1) % self._count
 
-    def _mask(self, mask: Optional[ArrayLike]) -> Optional[NDArray[np.bool_]]:
+    def _mask(self, mask: Optional[ArrayLike]) -> Optional[bytes]:
         if mask is None:
             return None
-        flags = np.ascontiguousarray(mask)
+        flags = np.asarray(mask)
         # A list of indices must not pass for one.
         if flags.shape != (self._count,) or not (flags.dtype == bool or np.isin(flags, (0, 1)).all()):
             raise Error(f"mask: expected {self._count} booleans, one for each world")
-        return flags.astype(bool, copy=False)
+        return flags.astype(bool, copy=False).tobytes()
 
     def _controls(self, controls: ArrayLike) -> Floats:
         values = floats("controls", controls)
@@ -145,14 +142,9 @@ class WorldBatch(Contents[Floats]):
         self, ticks: int = 1, controls: Optional[ArrayLike] = None, mask: Optional[ArrayLike] = None
     ) -> None:
         """`controls` is worlds x actuators, or one row for all. A world that halts waits for a reset."""
-        values, flags = None if controls is None else self._controls(controls), self._mask(mask)
-        self._change(
-            lib.orrery_batch_step,
-            whole("ticks", ticks, 0, MOST_TICKS),
-            _address(values),
-            0 if values is None else values.size,
-            _address(flags),
-        )
+        values = None if controls is None else self._controls(controls)
+        given = (None, 0) if values is None else (values.tobytes(), values.size)
+        self._change(lib.orrery_batch_step, whole("ticks", ticks, 0, MOST_TICKS), *given, self._mask(mask))
 
     def reset(self, mask: Optional[ArrayLike] = None, seeds: Optional[ArrayLike] = None) -> None:
         """Starts new episodes. `seeds` is one for each world or for all; else each follows from the last."""
@@ -162,8 +154,8 @@ class WorldBatch(Contents[Floats]):
             given = [whole("seeds", seed, 0, 2**64 - 1) for seed in np.array(seeds, object).ravel()]
             if len(given) not in (1, self._count):
                 raise Error(f"seeds: expected one, or one for each of {self._count} worlds, not {len(given)}")
-            numbers = np.resize(np.array(given, np.uint64), self._count)
-        self._change(lib.orrery_batch_reset, _address(flags), _address(numbers))
+            numbers = np.resize(np.array(given, np.uint64), self._count).tobytes()
+        self._change(lib.orrery_batch_reset, flags, numbers)
 
     def apply(self, index: int, commands: Commands) -> None:
         """Any commands, for one world."""
@@ -179,7 +171,7 @@ class WorldBatch(Contents[Floats]):
     def _status(self, column: int, element: type) -> NDArray[Any]:
         values: NDArray[Any] = np.empty(self._count, element)
         self._handle.call(
-            lib.orrery_batch_status, *(_address(values) if i == column else None for i in range(4))
+            lib.orrery_batch_status, *(values.ctypes.data if i == column else None for i in range(4))
         )
         return values
 
@@ -206,18 +198,18 @@ class WorldBatch(Contents[Floats]):
     @property
     def rate(self) -> float:
         """Ticks a second."""
-        first = self._table.first
+        first = self._reader().first
         return float(held.orrery_state_rate(first.state))
 
     @property
     def control_ranges(self) -> Floats:
         """Actuators x 2: the low and the high, which are infinite where there is none."""
-        return self._table.first.ranges(Kind.ACTUATORS)
+        return self._reader().first.ranges(Kind.ACTUATORS)
 
     @property
     def joint_limits(self) -> Floats:
         """Joints x 2, likewise."""
-        return self._table.first.ranges(Kind.JOINTS)
+        return self._reader().first.ranges(Kind.JOINTS)
 
     def render(self, *channels: str, **parameters: object) -> list[NDArray[Any]]:
         """Draws each world once: `color, depth = batch.render("color", "depth", width=84, height=84)`."""

@@ -1,6 +1,11 @@
 #include "render_offscreen/gl/backend.h"
 
 #include <dlfcn.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #include "base/forking.h"
 #include "base/map.h"
@@ -35,4 +40,22 @@ void *gl_open_library(const char *file, const char *packages, Error *error) {
         error_set(error, ERROR_UNAVAILABLE, "cannot render: install %s (%s)", packages, dlerror());
     }
     return library;
+}
+
+static atomic_uint guarding_generation = UINT_MAX;
+
+// Mesa's exit handlers join its threads, which in a child hangs or crashes. Handlers run latest first.
+static void end_child_early(int status, void *unused) {
+    (void)unused;
+    if (fork_generation() != guarding_generation) {
+        fflush(NULL);
+        _exit(status);
+    }
+}
+
+void gl_guard_exit_of_children(void) {
+    unsigned unset = UINT_MAX;
+    if (atomic_compare_exchange_strong(&guarding_generation, &unset, fork_generation())) {
+        on_exit(end_child_early, NULL);
+    }
 }

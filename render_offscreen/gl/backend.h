@@ -21,3 +21,5 @@ bool egl_open(GlContext *context, bool use_gpu, Error *error);
 
 // Libraries stay loaded: Mesa's threads and exit handlers outlive its contexts.
 void *gl_open_library(const char *file, const char *packages, Error *error);
+// Call once a context exists. A child of fork() then ends before it reaches those handlers.
+void gl_guard_exit_of_children(void);

@@ -48,6 +48,7 @@ static GlContext *open_context(GlBackend backend, Error *error) {
     bool ok = backend == GL_BACKEND_OSMESA ? osmesa_open(context, error)
                                            : egl_open(context, backend == GL_BACKEND_EGL_GPU, error);
     if (ok && gl_load_functions(context->lookup, error)) {
+        gl_guard_exit_of_children();
         read_facts(&context->facts);
         if (require_extension(&context->facts, "GL_ARB_clip_control", error)) {
             return context;

@@ -13,6 +13,8 @@ void hosted_world_wait_until_closed(HostedWorld *world);
 // The rest are for whichever thread has the world: a borrower, or any thread that is inside a TickHook.
 
 LiveRun *hosted_world_live(HostedWorld *world);
+// The heart of an ORDER_APPLY, which tells no reader.
+bool hosted_world_apply(HostedWorld *world, const CommandBatch *batch, Error *error);
 // Carries out an order at once. Its `done` is not used.
 bool hosted_world_order_here(HostedWorld *world, const Order *order, Error *error);
 // Answers the looks that are waiting, for a borrower that waits for one of them itself.

@@ -91,7 +91,7 @@ bool hosted_world_tick(HostedWorld *world, const Cancel *cancel, Error *error) {
     return false;
 }
 
-static bool apply_batch(HostedWorld *world, const CommandBatch *batch, Error *error) {
+bool hosted_world_apply(HostedWorld *world, const CommandBatch *batch, Error *error) {
     bool was_whole = !world_is_abandoned(world->live.world);
     bool is_applied = live_run_apply(&world->live, batch, error);
     if (was_whole && !recover_if_abandoned(world)) {
@@ -117,7 +117,7 @@ static bool check_expectations(const HostedWorld *world, const Order *order, Err
 }
 
 static bool apply(HostedWorld *world, const Order *order, Error *error) {
-    if (!apply_batch(world, order->batch, error)) {
+    if (!hosted_world_apply(world, order->batch, error)) {
         return false;
     }
     if (order->batch->commands.count > 0) {
@@ -164,7 +164,7 @@ static bool step(HostedWorld *world, const Order *order, Error *error) {
         return error_set(error, ERROR_CONFLICT, "the world is running: pause it before you step it");
     }
     if (!live_run_can_change(&world->live, error) ||
-        (order->batch && !apply_batch(world, order->batch, error))) {
+        (order->batch && !hosted_world_apply(world, order->batch, error))) {
         return false;
     }
     bool finished = take_ticks(world, order, error);
@@ -210,7 +210,7 @@ static bool reset(HostedWorld *world, const Order *order, Error *error) {
     live_run_close(&world->live);
     world->live = next;
     Error misfit;
-    if (order->batch && !apply_batch(world, order->batch, &misfit)) {
+    if (order->batch && !hosted_world_apply(world, order->batch, &misfit)) {
         log_warning("run %d starts without the commands that came with it: %s", next.run, misfit.message);
     }
     world->tick_cost = 0;

@@ -46,23 +46,37 @@ static void fill_from_scene(void *context) {
     world_sync(world);
     features_create(world, false);
     world_sync(world);
-    world->start_bounds = start_bounds_measure(&world->bodies);
     world->hash = world_compute_hash(world);
+}
+
+static void fill_and_measure(void *context) {
+    World *world = context;
+    fill_from_scene(world);
+    world->start_bounds = start_bounds_measure(&world->bodies);
 }
 
 World *world_create(const Scene *scene, TaskPool *pool) {
     World *world = world_create_empty(scene, pool);
-    fill_from_scene(world);
+    fill_and_measure(world);
     return world;
 }
 
-World *world_try_create(const Scene *scene, TaskPool *pool, Error *error) {
-    World *world = world_create_empty(scene, pool);
-    if (!attempt_run(fill_from_scene, world, NULL, error)) {
+static World *try_to_fill(World *world, AttemptWork *fill, Error *error) {
+    if (!attempt_run(fill, world, NULL, error)) {
         world_destroy(world);
         return NULL;
     }
     return world;
+}
+
+World *world_try_create(const Scene *scene, TaskPool *pool, Error *error) {
+    return try_to_fill(world_create_empty(scene, pool), fill_and_measure, error);
+}
+
+World *world_try_create_again(const World *earlier, Error *error) {
+    World *world = world_create_empty(earlier->scene, earlier->pool);
+    world->start_bounds = earlier->start_bounds;
+    return try_to_fill(world, earlier->is_abandoned ? fill_and_measure : fill_from_scene, error);
 }
 
 static void forget_removed_bodies(World *world) {

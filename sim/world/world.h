@@ -17,6 +17,8 @@ typedef struct World World;
 World *world_create(const Scene *scene, TaskPool *pool);
 // The same, but running out of memory is an error, and not the end of the program.
 World *world_try_create(const Scene *scene, TaskPool *pool, Error *error);
+// The same for the scene of an earlier world, which spares it some work.
+World *world_try_create_again(const World *earlier, Error *error);
 // Accepts NULL.
 void world_destroy(World *world);
 
