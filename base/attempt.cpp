@@ -41,6 +41,7 @@ void attempt_assist(Attempt *attempt, AttemptWork *work, void *context) {
     try {
         work(context);
     } catch (const std::bad_alloc &) {
+        memory_spend_reserve();
         attempt->failure = ERROR_MEMORY;
     } catch (const GivenUp &) {
         // The attempt has the cause.

@@ -61,6 +61,11 @@ static bool is_limited(int resource) {
     return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
 }
 
+void memory_keep_reserve_as_guest(void) {
+    reserve = take_pieces();
+    is_kept = reserve != NULL;
+}
+
 void memory_keep_reserve(void) {
     // What one thread's heap has freed still counts against a limit, and is of no use to the others.
     if (is_limited(RLIMIT_DATA) || is_limited(RLIMIT_AS)) {
@@ -69,8 +74,7 @@ void memory_keep_reserve(void) {
                           MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         stack_room_left = stack_room == MAP_FAILED ? 0 : STACK_ROOM_MEBIBYTES;
     }
-    reserve = take_pieces();
-    is_kept = reserve != NULL;
+    memory_keep_reserve_as_guest();
     memory_use_reserve_for_new();
     json_use_memory_reserve();
 }

@@ -11,6 +11,8 @@
 
 // Changes the allocators of the whole process, so it is for a program's start, before there are threads.
 void memory_keep_reserve(void);
+// For a library, which must leave them be: only our own allocations, and attempts, then draw on the reserve.
+void memory_keep_reserve_as_guest(void);
 
 // Fails with ERROR_MEMORY if the reserve is spent and cannot be renewed. It costs next to nothing. An attempt
 // always passes: it ends only for a shortage that it has met itself.

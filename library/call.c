@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/memory_reserve.h"
 #include "base/version.h"
 #include "files/import_process.h"
 #include "library/helper_program.h"
@@ -33,6 +34,7 @@ static _Thread_local struct {
 
 static void become_guest(void) {
     log_stop_printing();
+    memory_keep_reserve_as_guest();
     import_process_use_helper(helper_program_find());
 }
 

@@ -24,7 +24,8 @@ void *call_end_with(Call *call, void *result);
 #define REQUIRE(argument, error) ((argument) || error_null(#argument, error))
 bool error_null(const char *name, Error *error);
 
-// Copies options of any release's size over zeros. `given` may be NULL.
+// Copies options of any release's size over zeros. `given` may be NULL. A member that is added to a struct
+// must lie past its old size: an older program's padding holds anything.
 bool options_read(const void *given, void *options, size_t size, Error *error);
 
 // Asks the thread's interrupt check, if that is due. Quick enough for every tick.

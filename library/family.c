@@ -29,6 +29,7 @@ Family *family_create(const OrreryWorldOptions *options, const char *path, Error
     AppOptions app = {.file = keep_text(family, path),
                       .history = {.path = keep_text(family, options->record),
                                   .force = options->overwrite,
+                                  .budget_bytes = (int64_t)MIN(options->history_bytes, HISTORY_NO_BUDGET),
                                   .keeps_no_ticks = options->no_history},
                       .shared_frames = shared_frame_service(),
                       .upload_bytes = NO_UPLOADS,

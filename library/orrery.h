@@ -112,6 +112,7 @@ typedef struct OrreryWorldOptions {
     bool no_history;           /* keep none. Steps are quicker, but only the present can be read or forked */
     uint32_t threads;          /* that share a step (1). They never change a result */
     const OrreryLimit *limits; /* ends with a NULL name */
+    uint64_t history_bytes;    /* past this it is thinned: 2 GiB for a temporary file, and else no limit */
 } OrreryWorldOptions;
 
 /* Opens what `orrery serve` does, at tick 0: a scene, an MJCF or URDF file, or a model. A recording opens at
@@ -239,10 +240,9 @@ typedef enum OrreryKind {
 /* Later releases may add members. */
 typedef struct OrreryItem {
     const char *name;
-    uint32_t index; /* among its kind */
-    uint32_t id;    /* of a body or a joint: it is never used again, and is what the "ids" image shows */
-    float low,
-        high; /* a joint's limits, or the range of an actuator's control; infinite where there is none */
+    uint32_t index;  /* among its kind */
+    uint32_t id;     /* of a body or a joint: it is never used again, and is what the "ids" image shows */
+    float low, high; /* a joint's limits, or an actuator's range; infinite where there is none */
     uint32_t offset, width; /* where a sensor's floats lie in ORRERY_SENSOR_VALUES, and how many they are */
 } OrreryItem;
 

@@ -8,7 +8,8 @@ static Family *family_for(const OrreryWorldOptions *options, const char *path, E
     if (!options->beside) {
         return family_create(options, path, error);
     }
-    if (options->record || options->overwrite || options->no_history || options->threads || options->limits) {
+    if (options->record || options->overwrite || options->no_history || options->history_bytes ||
+        options->threads || options->limits) {
         error_set(
             error, ERROR_INVALID,
             "a world `beside` another shares its history, threads and limits, so it takes none of its own");

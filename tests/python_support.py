@@ -13,5 +13,5 @@ def python(source, **options):
     """Gives what it prints. It must succeed with no complaint. If it hangs, its children end with it."""
     command = ["timeout", "--signal=KILL", str(TIMEOUT), sys.executable, "-c", source]
     result = subprocess.run(command, env=WITH_PACKAGE, text=True, capture_output=True, **options)
-    assert (result.returncode, result.stderr) == (0, "")
+    assert (result.returncode, result.stderr) == (0, ""), result.stderr
     return result.stdout

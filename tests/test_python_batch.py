@@ -78,6 +78,13 @@ def test_an_episode_depends_on_its_seed_alone():
             assert other.hashes[::-1] == batch.hashes and len(set(batch.hashes)) == 5
 
 
+def test_a_reset_world_is_as_a_new_one_even_to_the_default_camera():
+    with orrery.WorldBatch(SCENE, 1) as batch, orrery.World(SCENE) as new:
+        batch.step(30)
+        batch.reset()
+        assert batch.hashes == [new.hash] and np.array_equal(batch.frame(width=32)[0], new.frame(width=32))
+
+
 def test_masks_pick_the_worlds_to_step_and_to_reset():
     with orrery.WorldBatch(SCENE, 3) as batch:
         batch.step(40, mask=[True, True, False])

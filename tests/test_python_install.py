@@ -127,5 +127,5 @@ def test_the_pytest_fixture_writes_baselines_and_explains_a_change(installed, tm
     assert len(list(tmp_path.glob("test_game.baseline/*.orrery"))) == 2
     assert "2 passed" in pytest_says("1")
     slightly = pytest_says("1.01")
-    assert "1 failed, 1 passed" in slightly and "tick 21" in slightly
+    assert "1 failed, 1 passed" in slightly and "command at tick 20" in slightly
     assert 'at tick 24, "crate" is 0.0' in pytest_says("1.9")

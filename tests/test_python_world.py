@@ -211,6 +211,8 @@ def test_options_reach_the_core():
         assert seeded.hash == same.hash != orrery.World(EXAMPLES / "pile.json").hash
     with pytest.raises(orrery.Error, match="max-bodies"):
         orrery.World(SCENE, limits={"max_bodies": 2})
+    with orrery.World(SCENE, history_bytes=1) as cramped, pytest.raises(orrery.Error, match="history-budget"):
+        cramped.step(10**7)
 
 
 def test_a_world_without_history_has_only_its_present(local):

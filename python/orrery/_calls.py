@@ -1,5 +1,6 @@
 """Calls into the library and back out of it: errors, Ctrl-C, and handles that any thread may close."""
 
+import ctypes
 import sys
 import threading
 import time
@@ -14,6 +15,7 @@ from .errors import Error, ErrorCode
 class ThreadState(threading.local):
     def __init__(self) -> None:
         self.error = OrreryError()
+        self.error_pointer = ctypes.pointer(self.error)
         self.raised: Optional[BaseException] = None  # in a callback, for the call around it to raise
         self.in_callback = False
         if threading.get_ident() == threading.main_thread().ident:
@@ -52,13 +54,17 @@ this_thread = ThreadState()
 def call(function: Any, *arguments: object) -> Any:
     """For a function whose last argument is the error, and whose result is false or NULL if it fails."""
     state = this_thread
-    result = function(*arguments, state.error)
+    result = function(*arguments, state.error_pointer)
     if state.raised is not None:
         raised, state.raised = state.raised, None
         raise raised
     if not result:
         raise Error(state.error.message.decode(errors="replace"), ErrorCode(state.error.code))
     return result
+
+
+def _call_plainly(function: Any, *arguments: object) -> Any:
+    return function(*arguments)
 
 
 class Resource:
@@ -95,17 +101,21 @@ class Handle:
 
     def use(self, function: Callable[..., Any], *arguments: object) -> Any:
         """Calls `function` with the pointer, and then the arguments."""
+        return self._with_pointer(_call_plainly, function, arguments)
+
+    def call(self, function: Any, *arguments: object) -> Any:
+        """The same for a function that can fail."""
+        return self._with_pointer(call, function, arguments)
+
+    def _with_pointer(self, caller: Callable[..., Any], function: Any, arguments: tuple[object, ...]) -> Any:
         resource, thread = self.resource, threading.get_ident()
         resource.users.append(thread)
         try:
             if resource.is_closed:
                 raise Error(f"the {self.what} is closed", ErrorCode.CONFLICT)
-            return function(resource.pointer, *arguments)
+            return caller(function, resource.pointer, *arguments)
         finally:
             resource.users.remove(thread)
-
-    def call(self, function: Any, *arguments: object) -> Any:
-        return self.use(lambda pointer: call(function, pointer, *arguments))
 
     def is_in_use_here(self) -> bool:
         return threading.get_ident() in self.resource.users

@@ -75,6 +75,7 @@ class OrreryWorldOptions(Options):
         ("no_history", c_bool),
         ("threads", c_uint32),
         ("limits", POINTER(OrreryLimit)),
+        ("history_bytes", c_uint64),
     ]
 
 

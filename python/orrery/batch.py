@@ -123,10 +123,12 @@ class WorldBatch(Contents[Floats]):
         if mask is None:
             return None
         flags = np.asarray(mask)
+        if flags.dtype.kind == "b" and flags.shape == (self._count,):
+            return flags.tobytes()
         # A list of indices must not pass for one.
-        if flags.shape != (self._count,) or not (flags.dtype == bool or np.isin(flags, (0, 1)).all()):
+        if flags.shape != (self._count,) or not np.isin(flags, (0, 1)).all():
             raise Error(f"mask: expected {self._count} booleans, one for each world")
-        return flags.astype(bool, copy=False).tobytes()
+        return flags.astype(bool).tobytes()
 
     def _controls(self, controls: ArrayLike) -> Floats:
         values = floats("controls", controls)

@@ -212,6 +212,43 @@ static void threads_take_turns_at_one_world(void **unused) {
     orrery_world_close(alone);
 }
 
+static void a_batch_does_what_its_worlds_would_alone(void **unused) {
+    (void)unused;
+    enum {
+        WORLDS = 3,
+        ACTUATORS = 8,
+        TICKS = 40
+    };
+    const char *ant = "examples/robots/ant.xml";
+    OrreryBatchOptions options = {sizeof options, .threads = 2};
+    OrreryBatch *batch = orrery_batch_open(ant, WORLDS, &options, &error);
+    OrreryWorld *world = orrery_world_open(ant, NULL, &error);
+    float controls[WORLDS][ACTUATORS] = {{0}, {0.5F, -1}, {1}}, read[WORLDS][ACTUATORS];
+    size_t count = (size_t)WORLDS * ACTUATORS;
+    assert_true(orrery_batch_step(batch, 7, NULL, 0, NULL, &error) &&
+                orrery_batch_reset(batch, NULL, NULL, &error));
+    assert_true(orrery_batch_step(batch, TICKS, controls[0], count, NULL, &error));
+    assert_true(orrery_world_control(world, controls[1], ACTUATORS, &error) &&
+                orrery_world_step(world, TICKS, &error));
+
+    uint64_t hashes[WORLDS];
+    assert_true(orrery_batch_status(batch, NULL, hashes, NULL, NULL, &error));
+    assert_true(hashes[1] == orrery_world_hash(world) && hashes[0] != hashes[1]);
+    assert_true(orrery_batch_read(batch, ORRERY_CONTROLS, read[0], count, &error));
+    assert_memory_equal(read, controls, sizeof read);
+    assert_failed(orrery_batch_read(batch, ORRERY_BODY_POSITIONS, read[0], count, &error), ORRERY_INVALID,
+                  "room");
+    assert_failed(orrery_batch_state(batch, WORLDS, &error), ORRERY_NOT_FOUND, "no world 3");
+    assert_failed(orrery_batch_step(NULL, 1, NULL, 0, NULL, &error), ORRERY_INVALID, "`batch` is NULL");
+
+    OrreryState *state = orrery_batch_state(batch, 1, &error);
+    orrery_batch_close(batch);
+    const OrreryItem *gyro = orrery_state_find(state, ORRERY_SENSORS, "turning");
+    assert_true(gyro->offset == 3 && gyro->width == 3 && orrery_state_rate(state) == 100);
+    orrery_state_free(state);
+    orrery_world_close(world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(typed_commands_do_what_their_json_does),
@@ -220,6 +257,7 @@ int main(void) {
         cmocka_unit_test(images_have_their_channels_sizes),
         cmocka_unit_test(bad_arguments_are_errors),
         cmocka_unit_test(options_of_older_and_newer_releases_are_read),
+        cmocka_unit_test(a_batch_does_what_its_worlds_would_alone),
         cmocka_unit_test(threads_take_turns_at_one_world),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -23,7 +23,7 @@ class Orrery:
     def __init__(self, model: str, threads: int) -> None:
         self.batch = importlib.import_module("orrery").WorldBatch(model, WORLDS, threads=threads)
         self.actuators = len(self.batch.actuators)
-        self.only_first = np.arange(WORLDS) == 0
+        self.masks = list(np.identity(WORLDS, bool))
 
     def act(self, controls: Any) -> object:
         batch = self.batch
@@ -39,8 +39,11 @@ class Orrery:
     def reset_all(self) -> None:
         self.batch.reset()
 
-    def reset_one(self) -> None:
-        self.batch.reset(self.only_first)
+    def use_each_world(self, controls: Any) -> None:
+        self.batch.step(10 * TICKS, controls)
+
+    def reset_one(self, world: int) -> None:
+        self.batch.reset(self.masks[world])
 
     def draw(self) -> Any:
         return self.batch.render("color", "depth", view="chase", width=SIDE, height=SIDE)
@@ -61,6 +64,7 @@ class MuJoCo:
         self.start = np.empty(mujoco.mj_stateSize(self.model, self.kind))
         mujoco.mj_getState(self.model, self.data[0], self.start, self.kind)
         self.renderer: Any = None
+        self.worlds: list[Any] = []
         self.reset_all()
 
     def act(self, controls: Any) -> object:
@@ -72,9 +76,15 @@ class MuJoCo:
     def reset_all(self) -> None:
         self.states = np.tile(self.start, (WORLDS, 1))
 
-    def reset_one(self) -> None:
-        self.mujoco.mj_resetData(self.model, self.data[0])
-        self.mujoco.mj_forward(self.model, self.data[0])
+    def use_each_world(self, controls: Any) -> None:
+        self.worlds = self.worlds or [self.mujoco.MjData(self.model) for _ in range(WORLDS)]
+        for data, row in zip(self.worlds, controls):
+            data.ctrl = row
+            self.mujoco.mj_step(self.model, data, 10 * TICKS)
+
+    def reset_one(self, world: int) -> None:
+        self.mujoco.mj_resetData(self.model, self.worlds[world])
+        self.mujoco.mj_forward(self.model, self.worlds[world])
 
     def draw(self) -> Any:
         mujoco, data = self.mujoco, self.data[0]
@@ -109,12 +119,15 @@ def main() -> None:
             with stopwatch.lap(EPISODE_ACTIONS):
                 for rows in controls:
                     engine.act(rows)
+        elif work == "reset":
+            engine.use_each_world(controls[repeat % EPISODE_ACTIONS])
+            with stopwatch.lap(WORLDS):
+                for world in range(WORLDS):
+                    engine.reset_one(world)
         else:
             engine.act(controls[repeat % EPISODE_ACTIONS])
-            pieces = 1 if work == "draw" else 200
-            with stopwatch.lap(pieces):
-                for _ in range(pieces):
-                    engine.draw() if work == "draw" else engine.reset_one()
+            with stopwatch.lap():
+                engine.draw()
     stopwatch.print_medians()
     sys.stdout.flush()
     os._exit(0)  # MuJoCo's renderer complains as Python takes it down

@@ -58,7 +58,7 @@ def batch_humanoid(folder: Path) -> None:
 
 @row("batch-reset")
 def batch_reset(folder: Path) -> None:
-    """The reset of one ant, beside mj_resetData and mj_forward."""
+    """The reset of each of 64 used ants in turn, beside mj_resetData and mj_forward."""
     judge_speed_up(
         "A reset", race_mujoco("a reset", "reset", model("ant"), full_or_quick(10, 2)), "MuJoCo", 0.5, 1
     )
