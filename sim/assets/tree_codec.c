@@ -114,8 +114,8 @@ static bool decode_mesh(const ModelTree *tree, Cursor *cursor, TreeMesh *mesh) {
 static void encode_clip(const Clip *clip, Buffer *bytes) {
     buffer_put_string(bytes, clip->name);
     buffer_put_u32(bytes, clip->channel_count);
-    for (const ClipChannel *channel = clip->channels; channel < clip->channels + clip->channel_count;
-         channel++) {
+    for (uint32_t i = 0; i < clip->channel_count; i++) {
+        const ClipChannel *channel = &clip->channels[i];
         buffer_put_u32(bytes, channel->node);
         buffer_put_u8(bytes, (uint8_t)channel->path);
         buffer_put_u8(bytes, (uint8_t)channel->interpolation);

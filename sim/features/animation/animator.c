@@ -89,8 +89,8 @@ void animator_play(Animator *animator, const Cue *cue, int rate) {
     chosen = chosen || !cue->clip ? chosen : add_layer(animator, cue->clip);
     float old_weight = chosen ? chosen->goal : 0;
     float share = old_weight < 1 ? (1 - cue->weight) / (1 - old_weight) : 0;
-    for (Layer *layer = animator->layers.items; layer < animator->layers.items + animator->layers.count;
-         layer++) {
+    for (size_t i = 0; i < animator->layers.count; i++) {
+        Layer *layer = &animator->layers.items[i];
         layer->goal = layer == chosen ? cue->weight : MIN(layer->goal * share, 1);
     }
     if (chosen) {
@@ -169,8 +169,8 @@ void animator_advance(Animator *animator, const World *world) {
     if (!animator->is_overridden && animator_has_gait(animator)) {
         follow_gait(animator, world);
     }
-    for (Layer *layer = animator->layers.items; layer < animator->layers.items + animator->layers.count;
-         layer++) {
+    for (size_t i = 0; i < animator->layers.count; i++) {
+        Layer *layer = &animator->layers.items[i];
         layer->time += (double)layer->speed / world->scene->settings.rate;
         if (animator->fade_ticks > 0) {
             layer->weight += (layer->goal - layer->weight) / (float)animator->fade_ticks;

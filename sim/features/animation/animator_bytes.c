@@ -6,8 +6,8 @@ void animator_save(const Animator *animator, Buffer *out) {
     buffer_put_u32(out, animator->body);
     buffer_put_u32(out, animator->fade_ticks);
     buffer_put_u32(out, (uint32_t)animator->layers.count);
-    for (const Layer *layer = animator->layers.items; layer < animator->layers.items + animator->layers.count;
-         layer++) {
+    for (size_t i = 0; i < animator->layers.count; i++) {
+        const Layer *layer = &animator->layers.items[i];
         buffer_put_string(out, layer->clip);
         buffer_put_f64(out, layer->time);
         buffer_put_floats(out, (float[]){layer->speed, layer->weight, layer->goal}, 3);
@@ -21,8 +21,8 @@ void animator_save(const Animator *animator, Buffer *out) {
     buffer_put_u8(out, (uint8_t)animator->stance);
     buffer_put_u8(out, animator->is_overridden);
     buffer_put_u32(out, (uint32_t)animator->bones.count);
-    for (const Bone *bone = animator->bones.items; bone < animator->bones.items + animator->bones.count;
-         bone++) {
+    for (size_t i = 0; i < animator->bones.count; i++) {
+        const Bone *bone = &animator->bones.items[i];
         buffer_put_string(out, bone->name);
         buffer_put_u32(out, bone->leader);
         buffer_put_floats(out, &bone->offset.position.x, 7);
