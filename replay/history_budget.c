@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/metrics.h"
 #include "replay/history_private.h"
+#include "replay/stored_impacts.h"
 
 static Metric size_metric = {
     .name = "orrery_history_bytes", .help = "What the recording takes up", .kind = METRIC_GAUGE};
@@ -69,6 +70,9 @@ static void trim_run(Database *database, Trim trim) {
     EXECUTE(database, "DELETE FROM command WHERE run = ? AND tick >= ?", run, tick);
     EXECUTE(database, "DELETE FROM tick WHERE run = ? AND tick > ?", run, tick);
     EXECUTE(database, "DELETE FROM event WHERE run = ? AND tick > ?", run, tick);
+    if (stored_impacts_exist(database)) {
+        EXECUTE(database, "DELETE FROM impact WHERE run = ? AND tick > ?", run, tick);
+    }
     EXECUTE(database, "DELETE FROM checkpoint WHERE run = ? AND tick > ?", run, tick);
     EXECUTE(database, "DELETE FROM pose WHERE run = ? AND tick > ?", run, tick);
     EXECUTE(database, "UPDATE run SET dropped = 1, scene = iif(?2 < 0, NULL, scene) WHERE id = ?1", run,

@@ -5,6 +5,7 @@
 
 #include "replay/history_private.h"
 #include "replay/stored_assets.h"
+#include "replay/stored_impacts.h"
 
 // Long ranges are read in pieces, so that the writer never waits long for the database.
 enum {
@@ -45,6 +46,7 @@ bool history_spans(History *history, int run, int64_t from, int64_t to, SpanKind
 // A query over (run, from, to), and what to do with each row: returning false stops the scan.
 typedef struct Scan {
     const char *sql;
+    const char *sql_with_impacts; // optional: in its place, where the recording has that table
     SpanKind kind;
     bool (*visit_row)(sqlite3_stmt *row, void *context);
     void *context;
@@ -55,8 +57,10 @@ static bool scan_span(History *history, Scan *scan, Span span, Error *error) {
     for (int64_t from = span.from; from <= span.to && !scan->has_stopped; from += TICKS_A_QUERY) {
         int64_t to = MIN(from + TICKS_A_QUERY - 1, span.to);
         Database *database = history_enter(history);
+        const char *sql =
+            scan->sql_with_impacts && stored_impacts_exist(database) ? scan->sql_with_impacts : scan->sql;
         sqlite3_stmt *row =
-            database_query(database, scan->sql, (SqlValue[]){sql_int(span.run), sql_int(from), sql_int(to)});
+            database_query(database, sql, (SqlValue[]){sql_int(span.run), sql_int(from), sql_int(to)});
         while (!scan->has_stopped && database_next(database, row)) {
             scan->has_stopped = !scan->visit_row(row, scan->context);
         }
@@ -127,16 +131,21 @@ static bool visit_event_row(sqlite3_stmt *row, void *context) {
         .b = (const char *)sqlite3_column_text(row, 3),
         .detail = (const char *)sqlite3_column_text(row, 4),
     };
+    stored_impacts_read(row, 5, &event);
     // A later engine may have more types of event.
     return !event_type_parse(column_text(row, 1), &event.type) || scan->visit(&event, scan->context);
 }
 
 bool history_events(History *history, int run, int64_t from, int64_t to, EventVisit *visit, void *context,
                     Error *error) {
-    Scan scan = {.sql = "SELECT tick, type, a, b, detail FROM event WHERE run = ? AND tick BETWEEN ? AND ? "
-                        "ORDER BY tick, sequence",
-                 .visit_row = visit_event_row,
-                 .context = &(EventScan){visit, context}};
+    Scan scan = {
+        .sql = "SELECT tick, type, a, b, detail, NULL FROM event WHERE run = ? AND tick BETWEEN ? AND ? "
+               "ORDER BY tick, sequence",
+        .sql_with_impacts = "SELECT tick, type, a, b, detail, data FROM event "
+                            "LEFT JOIN impact USING (run, tick, sequence) "
+                            "WHERE run = ? AND tick BETWEEN ? AND ? ORDER BY tick, sequence",
+        .visit_row = visit_event_row,
+        .context = &(EventScan){visit, context}};
     return scan_run(history, run, from, to, scan, error);
 }
 

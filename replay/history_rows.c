@@ -3,6 +3,7 @@
 
 #include "replay/history_private.h"
 #include "replay/stored_assets.h"
+#include "replay/stored_impacts.h"
 #include "replay/stored_limits.h"
 
 enum {
@@ -25,6 +26,8 @@ void event_log_append(Buffer *log, const Event *event) {
     put_optional_string(log, event->a);
     put_optional_string(log, event->b);
     put_optional_string(log, event->detail);
+    buffer_put_u8(log, event->has_impact);
+    buffer_append(log, &event->impact, event->has_impact ? sizeof event->impact : 0);
 }
 
 static void store_events(Database *database, const WriteJob *job) {
@@ -37,6 +40,10 @@ static void store_events(Database *database, const WriteJob *job) {
         EXECUTE(database, "INSERT INTO event VALUES (?, ?, ?, ?, ?, ?, ?)", sql_int(job->run->number),
                 sql_int(job->tick), sql_int(sequence), sql_text(type), sql_text(a), sql_text(b),
                 sql_text(detail));
+        if (cursor_u8(&log)) {
+            stored_impacts_write(database, job->run->number, job->tick, sequence,
+                                 cursor_bytes(&log, sizeof(TouchImpact)));
+        }
     }
 }
 
@@ -103,6 +110,7 @@ static void store_tick(History *history, const WriteJob *job) {
 
 static void store_run(History *history, const WriteJob *job) {
     HistoryRun *run = job->run;
+    stored_impacts_create(history->database);
     EXECUTE(history->database,
             "INSERT INTO run VALUES (?1, ?2, ?3, ?4, ?5, ?5, ?6, (SELECT scene FROM run WHERE id = ?4), ?7, "
             "0, NULL, 0)",
@@ -131,6 +139,7 @@ static void store_batch(History *history, const WriteJob *job) {
 static void store_ending(History *history, const WriteJob *job) {
     HistoryRun *run = job->run;
     run->stored.is_finished = job->kind == JOB_FINISH;
+    stored_impacts_create(history->database);
     pose_writer_flush(&run->stored.poses, history->database, &history->compressor, run->number);
     pose_writer_free(&run->stored.poses);
     EXECUTE(history->database, "UPDATE run SET finished = ?, halt = ? WHERE id = ?",

@@ -37,7 +37,7 @@ static void add_routes(App *app) {
     http_router_add(router, "Control", completion_routes, app);
     http_router_add(router, "State", state_routes, app);
     http_router_add(router, "State", body_list_routes, app);
-    http_router_add(router, "State", raycast_routes, app);
+    http_router_add(router, "State", query_routes, app);
     http_router_add(router, "State", kinematics_routes, app);
     http_router_add(router, "State", stream_routes, app);
     http_router_add(router, "History", timeline_routes, app);

@@ -302,3 +302,61 @@ def test_the_manuals_scene_runs(server):
     w.say("input axes x 1")
     w.run(120)
     assert w.holds("lift.z == 3 and player.x > 1")
+
+
+@pytest.mark.parametrize("faces, start", [("movement", 0), ("heading", math.pi / 2)])
+def test_it_turns_with_its_platform(world, faces, start):
+    table = {"name": "table", "shape": {"type": "cylinder", "radius": 5, "height": 0.2}}
+    table |= {"motion": "kinematic", "angular_velocity": [0, 0, 0.5]}
+    w = world(table, at=(3, 0, 1), ground=False, character={"faces": faces})
+    w.run(120)
+    assert w.number("player.yaw") == approx(start + 1, abs=0.02)
+
+
+def press(speed, start, end, size):
+    seconds = math.dist(start, end) / speed
+    return box("press", size, start), [{"body": "press", "keys": [{"time": seconds, "position": end}]}]
+
+
+@pytest.mark.parametrize("speed", [0.5, 1.5, 12])
+@pytest.mark.parametrize(
+    "between", [[], [box("crate", [0.6, 0.6, 0.3], [0, 0, 1.96], mass=5, fixed_rotation=True)]]
+)
+def test_a_press_never_pushes_it_through_the_floor(world, speed, between):
+    floor = box("floor", [20, 20, 0.05], [0, 0, -0.025])
+    body, keyframes = press(speed, [0, 0, 2.4], [0, 0, 0.9], [2, 2, 0.2])
+    w = world(
+        floor,
+        body,
+        *between,
+        ground=False,
+        keyframes=keyframes,
+        rules="var hits\nwhen press crushes player: hits += 1",
+    )
+    heights = [state["position"][2] for state in w.trace("player", int(90 / speed) + 30)]
+    assert min(heights) > 0.9 - (0.2 if between else 0.01) and heights[-1] == approx(0.9, abs=0.005)
+    assert w.variables["hits"] == 1
+    w.say("input axes 1 0")
+    w.run(60)
+    w.say("input axes -1 0")
+    w.run(90)
+    assert w.holds("player touches press and player.x > 1")
+
+
+def test_a_rising_floor_takes_it_through_the_ceiling_and_a_moving_wall_goes_through_it(world):
+    body, keyframes = press(2, [0, 0, -0.1], [0, 0, 3.9], [2, 2, 0.2])
+    w = world(body, box("ceiling", [4, 4, 0.2], [0, 0, 2.5]), ground=False, keyframes=keyframes)
+    assert [(e["a"], e["b"]) for e in w.step(150) if e["type"] == "crush"] == [("player", "ceiling")]
+    assert w.bodies["player"]["position"] == approx([0, 0, 4.9], abs=0.01)
+
+    body, keyframes = press(2, [-1, 0, 1], [3, 0, 1], [0.2, 4, 2])
+    w = world(body, box("wall", [0.1, 4, 2], [1.5, 0, 1]), keyframes=keyframes)
+    assert [(e["a"], e["b"]) for e in w.step(150) if e["type"] == "crush"] == [("player", "press")]
+    assert w.bodies["player"]["position"] == approx([1.1, 0, 0.9], abs=0.05)
+
+
+def test_being_pushed_or_carrying_a_load_is_no_crush(world):
+    body, keyframes = press(3, [-1, 0, 1], [5, 0, 1], [0.2, 4, 2])
+    w = world(body, box("hat", [0.6] * 3, [0, 0, 2.4], mass=200), keyframes=keyframes)
+    assert [event for event in w.step(150) if event["type"] == "crush"] == []
+    assert w.number("player.x") > 5.4

@@ -368,3 +368,86 @@ def test_an_expectation_about_an_unknown_player_cannot_pass(tmp_path):
     scene = write_scene(tmp_path, {**YARD, "test": {"ticks": 1, "expect": [{"never": "plyer holds jump"}]}})
     result = orrery("test", scene, status=None)
     assert result.returncode != 0 and 'no player is named "plyer"' in result.stdout + result.stderr
+
+
+def test_it_stands_for_each_body_of_an_actions_tag(yard):
+    world = yard("at start: set #crate velocity 0 0 it.x\nwhen signal go and #coin.y < -2.5: signal never")
+    world.run(1)
+    assert [world.bodies[name]["velocity"][2] for name in ("crate_a", "crate_b")] == approx(
+        [4.5, 3.5], abs=0.1
+    )
+    world.say("when player enters #coin: set #crate at other.x it.y 9")
+    world.say("set player at 0 -3 0.9")
+    world.run(2)
+    assert [world.bodies[name]["position"] for name in ("crate_a", "crate_b")] == [
+        approx([x, -3, 9], abs=0.1) for x in (4.5, 3.5)
+    ]
+    world.say("set #crate mass it.mass * it.x")
+    assert world.number("crate_b.mass") == approx(3.5, abs=0.01)
+    assert "there is none" in world.refusal("set #crate mass 1; remove it")
+
+
+@pytest.mark.parametrize(
+    "line", ["input player axes x 1", "input player axes 1 0", "input player player axes 1", "input axes x 1"]
+)
+def test_the_usual_player_may_be_named_or_not(yard, line):
+    world = yard("")
+    world.say(line)
+    assert world.number("axis(player, x)") == 1
+    world.say("input player")
+    assert world.number("axis(player, x)") == 0
+
+
+def test_a_no_break_space_is_a_space(yard):
+    world = yard(
+        "#\u00a0A comment\nvar n\nat\u00a0start #\u00a0another\n"
+        "\u00a0\u00a0n\u00a0=\u00a02\n\u00a0\u00a0set\u00a0ball\u00a0mass n"
+    )
+    world.run(1)
+    assert world.number("ball.mass") == 2
+
+
+@pytest.mark.parametrize(
+    "rule, warning",
+    [
+        ("when plyer presses jump", 'game.rules:2:6: no player is named "plyer"; did you mean "player"?'),
+        ("when ball touches coin", "game.rules:2:19: nothing in the scene or its rules creates this"),
+        ("when wall_2 sleeps", "game.rules:2:6: nothing"),
+        ("when axle sleeps", "game.rules:2:6: nothing"),
+        ("when ball touches crat_*", "game.rules:2:19: nothing"),
+        ('when ball touches "big crate"', "game.rules:2:19: nothing"),
+        ('when ball touches "late" or coin_7 sleeps or crate_* sleeps or coin* sleeps or made sleeps', None),
+        ("when pilot presses jump or player2 presses jump or axle breaks", None),
+    ],
+)
+def test_a_name_that_nothing_can_bring_about_is_a_warning_at_its_line(tmp_path, rule, warning):
+    (tmp_path / "game.rules").write_text(
+        f"at start: spawn made shape sphere 1 at 0 0 50\n{rule}: signal seen\n"
+    )
+    found = orrery_json("check", write_scene(tmp_path, {**YARD, "rules": {"file": "game.rules"}}))["warnings"]
+    assert [warning in text for text in found if "game.rules" in text] == [True] * bool(warning)
+
+
+def test_a_running_worlds_rules_carry_their_warnings(server, yard):
+    world = yard("")
+    world.say("when plyer presses jump: signal hop")
+    assert 'did you mean "player"' in server.get(world.path + "/rules")["warnings"][0]
+
+
+def test_check_reads_a_rule_file(tmp_path):
+    assert orrery_json("check", PROJECT / "examples/platformer.rules", "--strict")["rules"] == 10
+    (tmp_path / "bad.rules").write_text("var n\nwhen a tuches b: n += 1\n")
+    assert "bad.rules:2:8: unknown word" in orrery("check", tmp_path / "bad.rules", status=2).stderr
+
+
+def test_many_rules_on_single_bodies_each_hear_their_own_events(tmp_path):
+    """Trying each of these on every event would pass the limit of one tick's work."""
+    count = 6000
+    rules = ["var n"] + [f"when g touches b_{i} or b_{i} wakes:n+=1" for i in range(count)]
+    scene = {
+        "bodies": [{**GROUND, "name": "g"}],
+        "templates": {"b": {"shape": {"type": "sphere", "radius": 0.5}, "mass": 1}},
+        "place": [{"template": "b", "position": [0, 0, 0.5], "grid": {"count": [150, 80, 1], "spacing": 2}}],
+        "rules": rules,
+    }
+    assert orrery_json("run", write_scene(tmp_path, scene), "--ticks", 3)["variables"]["n"] == count

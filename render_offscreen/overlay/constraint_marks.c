@@ -118,6 +118,10 @@ static void mark_joint(DebugDraw *draw, const JointState *state) {
         mark_hinge(draw, state, dial_frame(draw, joint, a), size);
         debug_draw_line(draw, gap_pen, a.position, b.position);
         break;
+    case JOINT_WHEEL:
+        debug_draw_arrow(draw, joint_pen, along_axis(b, -size), along_axis(b, 1.5f * size));
+        mark_spring(draw, b.position, pose_apply(a, vec3_make(0, 0, 2 * size)), size);
+        break;
     case JOINT_FIXED:
     case JOINT_BALL:
         debug_draw_line(draw, gap_pen, a.position, b.position);

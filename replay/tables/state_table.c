@@ -28,6 +28,7 @@ static const Column contact_columns[] = {
 };
 static const Column event_columns[] = {
     TICK_COLUMNS, {"a", CELL_TEXT}, {"b", CELL_TEXT}, {"type", CELL_TEXT}, {"detail", CELL_TEXT},
+    VECTOR_COLUMNS(""), VECTOR_COLUMNS("n"), {"speed", CELL_FLOAT}, {"impulse", CELL_FLOAT},
 };
 // clang-format on
 
@@ -172,6 +173,10 @@ static bool add_event_row(const Event *event, void *context) {
         ARRAY_PUSH(&reader->cells, cell_text(keep_text(reader, event->b)));
         ARRAY_PUSH(&reader->cells, cell_text(event_type_name(event->type)));
         ARRAY_PUSH(&reader->cells, cell_text(keep_text(reader, event->detail)));
+        for (size_t i = 0; i < IMPACT_FLOATS; i++) {
+            ARRAY_PUSH(&reader->cells,
+                       event->has_impact ? cell_float((&event->impact.point.x)[i]) : (TableCell){CELL_NULL});
+        }
     }
     return true;
 }

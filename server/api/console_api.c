@@ -267,6 +267,10 @@ static bool write_rules(const World *world, void *json, Error *error) {
     jw_string(json, "source", rules_text(world));
     jw_strings(json, "players", (const char *const *)players.items, players.count);
     text_list_free(&players);
+    TextList warnings = {0};
+    rules_list_warnings(world, &warnings);
+    reply_write_warnings(json, &warnings);
+    text_list_free(&warnings);
     return true;
 }
 

@@ -11,7 +11,7 @@ extern const HttpRoute state_routes[];   // one moment: state, a body, joints, c
 extern const HttpRoute console_routes[]; // the console, and a world's rules
 extern const HttpRoute completion_routes[];
 extern const HttpRoute body_list_routes[];
-extern const HttpRoute raycast_routes[];
+extern const HttpRoute query_routes[];
 extern const HttpRoute kinematics_routes[];
 extern const HttpRoute stream_routes[];
 extern const HttpRoute timeline_routes[]; // ranges of ticks: hashes and marks

@@ -7,6 +7,7 @@
 #include "sim/formats/documents.h"
 #include "sim/formats/embedded_assets.h"
 #include "sim/formats/scene_export.h"
+#include "sim/world/joint_angles.h"
 
 static void read_moment(HttpRequest *request, App *app, SnapshotQuery query, SnapshotHandler *handler) {
     query.on_worker = true;
@@ -96,7 +97,28 @@ static void write_motor(JsonWriter *json, const Motor *motor) {
         jw_float(json, "target_velocity", motor->target_velocity);
         jw_float(json, "feed_forward", motor->feed_forward);
     }
+    if (motor->mode == MOTOR_ROTATION) {
+        jw_floats(json, "rotation", &motor->rotation.x, 4);
+    }
     jw_end(json);
+}
+
+static void write_type_members(JsonWriter *json, const Snapshot *snapshot, const Joint *joint) {
+    const JointDefinition *definition = &joint->definition;
+    const JointLimits *twist = &definition->physics.twist_limits;
+    if (joint->type == JOINT_BALL) {
+        jw_float(json, "twist", joint_twist(joint, &snapshot->bodies));
+        if (twist->low <= twist->high) {
+            jw_floats(json, "twist_limits", &twist->low, 2);
+        }
+    } else if (joint->type == JOINT_WHEEL) {
+        jw_float(json, "travel", joint_travel(joint, &snapshot->bodies));
+        jw_float(json, "steering", joint_steering(joint, &snapshot->bodies));
+    } else if (joint->type == JOINT_GEAR) {
+        jw_string(json, "joint_a", definition->geared[0]);
+        jw_string(json, "joint_b", definition->geared[1]);
+        jw_float(json, "ratio", definition->physics.ratio);
+    }
 }
 
 static void write_joint(JsonWriter *json, const Snapshot *snapshot, const JointState *state) {
@@ -123,6 +145,9 @@ static void write_joint(JsonWriter *json, const Snapshot *snapshot, const JointS
     jw_float(json, "damping", joint->definition.physics.damping);
     jw_float(json, "friction", joint->definition.physics.friction);
     jw_float(json, "armature", joint->definition.armature);
+    jw_float(json, "break_force", joint->definition.physics.break_force);
+    jw_float(json, "break_torque", joint->definition.physics.break_torque);
+    write_type_members(json, snapshot, joint);
     write_motor(json, &state->motor);
     jw_end(json);
 }

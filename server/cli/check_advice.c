@@ -8,6 +8,7 @@
 #define OVERLAP_METRES 0.002f
 #define JOINED_MASS_RATIO 100.0f
 #define ANY_MASS_RATIO 1000.0f
+#define WIDEST_TWISTING_CONE 2.97f
 
 enum {
     MOST_OF_A_KIND = 10
@@ -127,9 +128,34 @@ static const Body *body_with_id(const Snapshot *snapshot, uint32_t id) {
     return state ? state->body : NULL;
 }
 
+static void advise_on_ranges(const Joint *joint, Topic *topic) {
+    const PhysicsJoint *physics = &joint->definition.physics;
+    for (int axis = 0; joint->type == JOINT_6DOF && axis < 3; axis++) {
+        JointLimits given = physics->axis_limits[3 + axis];
+        JointLimits kept = physics_kept_limits(physics, axis);
+        if (kept.low != given.low || kept.high != given.high) {
+            text_list_add_once(
+                topic_next(topic),
+                "the joint \"%s\" cannot turn from %.3g to %.3g rad about its %c, and keeps to %.3g to "
+                "%.3g; make that axis free (null), or use a ball joint",
+                joint->name, given.low, given.high, "XYZ"[axis], kept.low, kept.high);
+        }
+    }
+    bool swings_far =
+        physics->limits.low > physics->limits.high || physics->limits.high > WIDEST_TWISTING_CONE;
+    if (joint->type == JOINT_BALL && physics->twist_limits.low <= physics->twist_limits.high && swings_far) {
+        text_list_add_once(
+            topic_next(topic),
+            "the joint \"%s\" cannot keep its twist_limits where it swings half a turn; give it "
+            "\"limits\" of at most [0, %g]",
+            joint->name, WIDEST_TWISTING_CONE);
+    }
+}
+
 // A robot's joints are exact whatever the masses.
 static void advise_on_joints(const Snapshot *snapshot, TextList *warnings) {
     Topic ratios = {.plural = "joints with an extreme mass ratio", .warnings = warnings};
+    Topic ranges = {.plural = "joints with a range that they cannot keep", .warnings = warnings};
     for (size_t i = 0; i < snapshot->joint_count; i++) {
         const Joint *joint = snapshot->joints[i].joint;
         const Body *a = body_with_id(snapshot, joint->a);
@@ -141,8 +167,12 @@ static void advise_on_joints(const Snapshot *snapshot, TextList *warnings) {
                                "the joint \"%s\" has a mass ratio of %.0f to 1, and is likely to stretch",
                                joint->name, ratio);
         }
+        if (!joint->robot) {
+            advise_on_ranges(joint, &ranges);
+        }
     }
     topic_finish(&ratios);
+    topic_finish(&ranges);
 }
 
 static void note_overlap(void *context, const Contact *contact) {

@@ -11,6 +11,7 @@
 #include "sim/assets/image.h"
 #include "sim/assets/library.h"
 #include "sim/assets/model_nodes.h"
+#include "sim/features/rules/rules.h"
 
 // What is found is written twice as it goes: for people and as JSON members.
 typedef struct Findings {
@@ -105,6 +106,18 @@ static void describe_image(const Image *image, Findings *findings) {
                   image->width, image->height, image->has_alpha ? ", with transparency" : "");
 }
 
+static bool describe_rules(const Asset *file, const char *path, AssetLibrary *library, Findings *findings,
+                           Error *error) {
+    size_t count = 0;
+    if (!rules_check_alone(file, path, library, &count, &findings->warnings, error)) {
+        return false;
+    }
+    buffer_append_text(&findings->summary, "rule file");
+    report_count(findings, "rules", count, "rule");
+    buffer_append_text(&findings->summary, " (to check its names too, check a scene that uses it)");
+    return true;
+}
+
 static bool check_asset(const SceneLoad *load, const char *path, AssetKind kind, Findings *findings,
                         Error *error) {
     FileSource *files = disk_source_create(".", NULL, asset_library_limits(load->library));
@@ -113,6 +126,8 @@ static bool check_asset(const SceneLoad *load, const char *path, AssetKind kind,
     bool ok = asset != NULL;
     if (ok && asset->model) {
         describe_model(asset, findings);
+    } else if (ok && kind == ASSET_TEXT) {
+        ok = describe_rules(asset, path, load->library, findings, error);
     } else if (ok) {
         describe_image(asset->image, findings);
     }
@@ -187,19 +202,20 @@ static ExitStatus check_file(const CliArguments *arguments, SceneLoad load, cons
     static const char *const kind_names[] = {
         [FILE_SCENE] = "scene", [FILE_MESH] = "mesh", [FILE_IMAGE] = "image", [FILE_ROBOT] = "robot"};
     FileKind kind = file_kind_of(path);
+    bool is_rules = text_ends_with(path, ".rules");
     Buffer json = {0};
     Findings findings = {.json = {.out = &json}};
     load.warnings = &findings.warnings;
     jw_object(&findings.json, NULL);
     jw_string(&findings.json, "file", path);
-    jw_string(&findings.json, "kind", kind_names[kind]);
+    jw_string(&findings.json, "kind", is_rules ? "rules" : kind_names[kind]);
     buffer_printf(&findings.summary, "%s: ", path);
 
     Error error;
-    bool loads =
-        kind == FILE_SCENE || kind == FILE_ROBOT
-            ? check_scene(&load, path, &findings, &error)
-            : check_asset(&load, path, kind == FILE_MESH ? ASSET_MODEL : ASSET_IMAGE, &findings, &error);
+    AssetKind asset_kind = is_rules ? ASSET_TEXT : kind == FILE_MESH ? ASSET_MODEL : ASSET_IMAGE;
+    bool loads = !is_rules && (kind == FILE_SCENE || kind == FILE_ROBOT)
+                     ? check_scene(&load, path, &findings, &error)
+                     : check_asset(&load, path, asset_kind, &findings, &error);
     cli_print_warnings(&findings.warnings);
     bool is_faulted = cli_has(arguments, "strict") && findings.warnings.count > 0;
     ExitStatus status = !loads ? cli_fail(&error) : is_faulted ? EXIT_CHECK_FAILED : EXIT_FINE;
@@ -278,7 +294,7 @@ const CliCommand check_command = {
     .operands = "FILE...",
     .least_operands = 0,
     .most_operands = -1,
-    .summary = "Load scenes, meshes, images or robots, and warn of likely mistakes",
+    .summary = "Load scenes, meshes, images, robots or rule files, and warn of likely mistakes",
     .options = options,
     .examples = examples,
     .run = run_check,

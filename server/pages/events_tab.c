@@ -49,7 +49,11 @@ static void write_event(Page *page, const WorldView *world, const json_t *event)
         html(page->out, " · ");
         write_body_link(page, text_at(event, "b"));
     }
-    html(page->out, " <span class=\"muted\">%s</span></td></tr>", text_at(event, "detail"));
+    const char *detail =
+        json_has(event, "speed")
+            ? page_text(page, "%.3g m/s, %.3g N·s", number_at(event, "speed"), number_at(event, "impulse"))
+            : text_at(event, "detail");
+    html(page->out, " <span class=\"muted\">%s</span></td></tr>", detail);
 }
 
 // The latest are those up to the tick that is shown. The first are the whole run's. One more than a page is

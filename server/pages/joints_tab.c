@@ -18,11 +18,12 @@ static const char *motor_mode(const json_t *joint) {
     return text_at(json_object_get(joint, "motor"), "mode");
 }
 
-// It sets a speed if the motor holds one already, and else a position.
+// It sets a speed for a wheel or if the motor holds one already, and else a position.
 static void write_motor_slider(Page *page, const json_t *joint) {
     const char *name = text_at(joint, "name");
     const json_t *limits = json_object_get(joint, "limits");
-    const char *mode = text_equal(motor_mode(joint), "velocity") ? "velocity" : "position";
+    bool is_wheel = text_equal(text_at(joint, "type"), "wheel");
+    const char *mode = is_wheel || text_equal(motor_mode(joint), "velocity") ? "velocity" : "position";
     bool is_driven = text_equal(motor_mode(joint), mode);
     double target =
         is_driven ? number_at(json_object_get(joint, "motor"), "target") : number_at(joint, "position");
@@ -60,7 +61,7 @@ static void write_load(Page *page, const json_t *joint) {
 }
 
 static bool takes_motor(const json_t *joint) {
-    static const char *const types[] = {"hinge", "slider", "revolute", "continuous", "prismatic"};
+    static const char *const types[] = {"hinge", "slider", "revolute", "continuous", "prismatic", "wheel"};
     for (size_t i = 0; i < COUNT_OF(types); i++) {
         if (text_equal(text_at(joint, "type"), types[i])) {
             return true;

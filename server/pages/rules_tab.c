@@ -45,10 +45,13 @@ static const json_t *fetch_refusals(Page *page, const WorldView *world) {
                             world->run, from, world->tick, (int64_t)REFUSALS_TO_READ);
 }
 
-// Each reason once, with the latest tick that it was given at.
-static void write_refusals(Page *page, const json_t *list) {
+// The warnings, and then each reason for a refusal once, with the latest tick that it was given at.
+static void write_problems(Page *page, const json_t *rules, const json_t *list) {
     TextList reasons = {0};
     html(page->out, "<ul id=\"refusals\" class=\"problems\">");
+    FOR_EACH_AT(warning, rules, "warnings") {
+        html(page->out, "<li><p>%s</p></li>", json_string_value(warning));
+    }
     FOR_EACH_AT(event, list, "events") {
         size_t count = reasons.count;
         text_list_add_once(&reasons, "%s", text_at(event, "detail"));
@@ -79,7 +82,7 @@ bool write_rules_tab(Page *page, const WorldView *world) {
     }
     html(page->out, "</div>");
     write_editor(page, "The world's rules", text_at(rules, "source"), is_editable);
-    write_refusals(page, fetch_refusals(page, world));
+    write_problems(page, rules, fetch_refusals(page, world));
     html(page->out, "</div>");
     return true;
 }

@@ -34,6 +34,8 @@ const BodyField body_fields[] = {
     {BODY_RESTITUTION, "restitution", AT(properties.surface.restitution), 0, 1},
     {BODY_ROLLING_FRICTION, "rolling_friction", AT(properties.surface.rolling_friction), 0, 1e3},
     {BODY_SPINNING_FRICTION, "spinning_friction", AT(properties.surface.spinning_friction), 0, 1e3},
+    {BODY_SURFACE_VELOCITY, "surface_velocity", AT(properties.surface_velocity), -SCENE_MAX_MAGNITUDE,
+     SCENE_MAX_MAGNITUDE},
     {BODY_LINEAR_DAMPING, "linear_damping", AT(properties.linear_damping), 0, 1e6},
     {BODY_ANGULAR_DAMPING, "angular_damping", AT(properties.angular_damping), 0, 1e6},
     {BODY_GRAVITY_SCALE, "gravity_scale", AT(properties.gravity_scale), -1e6, 1e6},

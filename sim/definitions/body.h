@@ -26,6 +26,7 @@ typedef struct BodyProperties {
     Vec3 inertia;        // principal moments
     Quat inertia_rotation;
     Surface surface;
+    Vec3 surface_velocity; // in the body's frame
     float linear_damping, angular_damping, gravity_scale;
     uint32_t groups, collides_with; // bit n is group n
     bool ccd, sensor, can_sleep, fixed_rotation;
@@ -58,6 +59,7 @@ typedef enum BodyKey {
     BODY_ROTATION = 1 << 23,
     BODY_VELOCITY = 1 << 24,
     BODY_ANGULAR_VELOCITY = 1 << 25,
+    BODY_SURFACE_VELOCITY = 1 << 26,
     BODY_CONTACT = 1 << 28,
     BODY_EXCLUDE = 1 << 29,
 } BodyKey;

@@ -1,12 +1,14 @@
 #include "sim/definitions/joint.h"
 
+#include "sim/math/libm.h"
+
 enum {
-    MOVES = JOINT_TAKES_TRAVEL | JOINT_TAKES_MOTOR
+    MOVES = JOINT_TAKES_TRAVEL | JOINT_TAKES_SPRING | JOINT_TAKES_MOTOR
 };
 
 const JointKind joint_kinds[JOINT_TYPE_COUNT] = {
     [JOINT_FIXED] = {"fixed", 0, {0, 0, 1}},
-    [JOINT_BALL] = {"ball", JOINT_TAKES_CONE, {0, 0, 1}},
+    [JOINT_BALL] = {"ball", JOINT_TAKES_CONE | JOINT_TAKES_SPRING | JOINT_TAKES_FRICTION, {0, 0, 1}},
     [JOINT_HINGE] = {"hinge", MOVES | JOINT_TAKES_FRICTION, {0, 0, 1}},
     [JOINT_SLIDER] = {"slider", MOVES | JOINT_TAKES_FRICTION, {0, 0, 1}},
     [JOINT_SPRING] = {"spring",
@@ -18,6 +20,12 @@ const JointKind joint_kinds[JOINT_TYPE_COUNT] = {
                         {0, 0, 1},
                         "A rod or a rope"},
     [JOINT_6DOF] = {"6dof", JOINT_TAKES_SIX_AXES | JOINT_TAKES_MOTOR, {1, 0, 0}},
+    [JOINT_WHEEL] = {"wheel",
+                     MOVES | JOINT_TAKES_FRICTION | JOINT_TAKES_STEERING,
+                     {0, 1, 0},
+                     "b spins about `axis`, and steers about `up` and rides along it. The limits and the "
+                     "spring are its suspension's"},
+    [JOINT_GEAR] = {"gear", JOINT_TAKES_GEARING, {0, 0, 1}, "Keeps two hinges, sliders or wheels in a ratio"},
 };
 
 const char *const link_joint_names[] = {"fixed", "revolute", "continuous", "prismatic", "ball", "free", NULL};
@@ -32,11 +40,14 @@ JointDefinition joint_defaults(JointType type) {
                     .frame_a.rotation.w = 1,
                     .frame_b.rotation.w = 1,
                     .limits = no_limits,
+                    .twist_limits = no_limits,
+                    .ratio = 1,
                     .break_force = INFINITY,
                     .break_torque = INFINITY,
                     .collide_connected = joint_kinds[type].options & JOINT_TAKES_SPAN},
         .motor = motor_with_target(MOTOR_OFF, 0),
         .axis = joint_kinds[type].usual_axis,
+        .up = {0, 0, 1},
         .origin.rotation.w = 1,
         .actuator_range = no_limits,
     };
@@ -61,11 +72,21 @@ static Pose storable_frame(Pose frame) {
                   quat_normalize(frame.rotation)};
 }
 
+// Turns a frame about its X until its Z is as near to `up` as it can be.
+static Quat with_z_toward(Quat frame, Vec3 up) {
+    Vec3 local = quat_rotate(pose_invert((Pose){.rotation = frame}).rotation, up);
+    return quat_multiply(frame,
+                         quat_from_axis_angle(vec3_make(1, 0, 0), (float)exact_atan2(-local.y, local.z)));
+}
+
 static void place_frames(JointDefinition *joint, bool spans, Pose a, Pose b) {
     bool has_b = reference_is_set(joint->b);
     Vec3 usual_anchor = spans || !has_b ? a.position : b.position;
     Vec3 axis = joint->source ? joint->axis : vec3_normalize(joint->axis); // a reader has done that
     Pose on_a = {joint->has_anchor ? joint->anchor : usual_anchor, quat_between(vec3_make(1, 0, 0), axis)};
+    if (joint->physics.type == JOINT_WHEEL) {
+        on_a.rotation = with_z_toward(on_a.rotation, joint->up);
+    }
     Pose on_b = on_a;
     if (spans && joint->has_anchor_b) {
         on_b.position = joint->anchor_b;
@@ -81,6 +102,9 @@ static void place_frames(JointDefinition *joint, bool spans, Pose a, Pose b) {
 }
 
 JointDefinition joint_with_frames(const JointDefinition *joint, Pose a, Pose b) {
+    if (joint->physics.type == JOINT_GEAR) {
+        return *joint;
+    }
     JointDefinition framed = *joint;
     PhysicsJoint *physics = &framed.physics;
     physics->type = joint->along_axis ? JOINT_SLIDER : physics->type;
@@ -113,6 +137,9 @@ PhysicsJoint joint_physics(const JointDefinition *joint, bool is_link) {
     } else if ((joint_kinds[physics.type].options & JOINT_TAKES_ROPE) &&
                physics.limits.low > physics.limits.high) {
         physics.limits = (JointLimits){joint->rope ? -physics.length : 0, 0};
+    } else if (physics.type == JOINT_WHEEL && physics.stiffness == 0 &&
+               physics.limits.low > physics.limits.high) {
+        physics.limits = (JointLimits){0, 0};
     }
     return physics;
 }
@@ -149,11 +176,39 @@ JointDefinition joint_tuned(const JointDefinition *joint, const JointTuning *cha
     return tuned;
 }
 
+void joint_physics_merge(PhysicsJoint *joint, const PhysicsJoint *change, unsigned keys) {
+#define PART(member, count)                                                                                  \
+    { offsetof(PhysicsJoint, member), (count) * sizeof joint->member }
+    static const struct {
+        size_t offset, size;
+    } parts[] = {PART(break_force, 1),
+                 PART(break_torque, 1),
+                 PART(twist_limits, 1),
+                 PART(length, 1),
+                 PART(ratio, 1),
+                 PART(axis_limits[0], 3),
+                 PART(axis_limits[3], 3),
+                 PART(axis_stiffness[0], 3),
+                 PART(axis_stiffness[3], 3),
+                 PART(axis_damping[0], 3),
+                 PART(axis_damping[3], 3)};
+#undef PART
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (keys & (TUNE_BREAK_FORCE << i)) {
+            memcpy((char *)joint + parts[i].offset, (const char *)change + parts[i].offset, parts[i].size);
+        }
+    }
+}
+
+Motor motor_with_rotation(Quat rotation) {
+    return (Motor){.mode = MOTOR_ROTATION, .max_force = INFINITY, .rotation = rotation};
+}
+
 Motor motor_with_target(MotorMode mode, float target) {
     return (Motor){.mode = mode, .target = target, .max_force = INFINITY};
 }
 
-static const char *const mode_names[] = {"off", "position", "velocity", "effort"};
+static const char *const mode_names[] = {"off", "position", "velocity", "effort", "rotation"};
 
 const char *motor_mode_name(MotorMode mode) {
     return mode_names[mode];

@@ -4,16 +4,19 @@
 #include "sim/definitions/joint.h"
 
 bool motor_check(Motor motor, Error *error) {
-    if ((unsigned)motor.mode > MOTOR_EFFORT) {
-        return error_set(error, ERROR_INVALID, "a motor's mode is off, position, velocity or effort");
+    if ((unsigned)motor.mode > MOTOR_ROTATION) {
+        return error_set(error, ERROR_INVALID,
+                         "a motor's mode is off, position, velocity, effort or rotation");
     }
     double most = motor.mode == MOTOR_EFFORT ? FLT_MAX : SCENE_MAX_MAGNITUDE;
-    most = motor.mode == MOTOR_OFF ? 0 : most;
+    most = motor.mode == MOTOR_OFF || motor.mode == MOTOR_ROTATION ? 0 : most;
     double most_velocity = motor.mode == MOTOR_POSITION ? SCENE_MAX_MAGNITUDE : 0;
     double most_effort = motor.mode == MOTOR_POSITION || motor.mode == MOTOR_VELOCITY ? FLT_MAX : 0;
     return require_numbers(motor_mode_name(motor.mode), &motor.target, 1, -most, most, error) &&
            require_numbers("velocity", &motor.target_velocity, 1, -most_velocity, most_velocity, error) &&
            require_numbers("effort", &motor.feed_forward, 1, -most_effort, most_effort, error) &&
+           (motor.mode != MOTOR_ROTATION || require_rotation("rotation", motor.rotation, error)) &&
+           require_numbers("steering", &motor.steering, 1, -LARGEST_ANGLE, LARGEST_ANGLE, error) &&
            require_numbers("max_force", &motor.max_force, 1, 0, INFINITY, error) &&
            require_numbers("kp", &motor.kp, 1, 0, 1e12, error) &&
            require_numbers("kd", &motor.kd, 1, 0, 1e12, error);
@@ -60,6 +63,11 @@ static bool check_values(const JointDefinition *joint, Error *error) {
     }
     return limits_check("limits", physics->limits, error) && motor_check(joint->motor, error) &&
            softness_check(&physics->softness, error) &&
+           limits_check("twist_limits", physics->twist_limits, error) &&
+           require_numbers("twist_limits", &physics->twist_limits.low, 2, -LARGEST_ANGLE, LARGEST_ANGLE,
+                           error) &&
+           require_coordinates("ratio", &physics->ratio, 1, error) &&
+           require_coordinates("up", &joint->up.x, 3, error) &&
            check_strengths("stiffness", &physics->stiffness, 1, error) &&
            check_strengths("damping", &physics->damping, 1, error) &&
            check_strengths("friction", &physics->friction, 1, error) &&
@@ -81,8 +89,11 @@ static bool check_values(const JointDefinition *joint, Error *error) {
 static unsigned options_used(const JointDefinition *joint, unsigned limits_option) {
     const PhysicsJoint *physics = &joint->physics;
     unsigned used = is_limited(physics->limits) ? limits_option : 0;
-    used |= physics->stiffness != 0 || physics->damping != 0 ? JOINT_TAKES_TRAVEL : 0;
-    used |= joint->motor.mode != MOTOR_OFF ? JOINT_TAKES_MOTOR : 0;
+    used |= physics->stiffness != 0 || physics->damping != 0 ? JOINT_TAKES_SPRING : 0;
+    used |= is_limited(physics->twist_limits) || joint->motor.mode == MOTOR_ROTATION ? JOINT_TAKES_CONE : 0;
+    used |= joint->motor.mode != MOTOR_OFF && joint->motor.mode != MOTOR_ROTATION ? JOINT_TAKES_MOTOR : 0;
+    used |= joint->motor.steering != 0 ? JOINT_TAKES_STEERING : 0;
+    used |= joint->geared[0] || joint->geared[1] || physics->ratio != 1 ? JOINT_TAKES_GEARING : 0;
     used |= physics->friction != 0 ? JOINT_TAKES_FRICTION : 0;
     used |= joint->has_anchor_b || joint->has_length || physics->length != 0 ? JOINT_TAKES_SPAN : 0;
     used |= joint->rope ? JOINT_TAKES_ROPE : 0;
@@ -94,6 +105,10 @@ static unsigned options_used(const JointDefinition *joint, unsigned limits_optio
         }
     }
     return used;
+}
+
+bool wheel_has_up(const JointDefinition *wheel) {
+    return vec3_length(vec3_cross(vec3_normalize(wheel->axis), vec3_normalize(wheel->up))) > 0.01F;
 }
 
 // NULL if there is none.
@@ -117,7 +132,14 @@ static const char *contradiction_in(const JointDefinition *joint) {
     if (physics->length != 0 && !joint->has_length) {
         return "a length needs has_length";
     }
-    if ((used & JOINT_TAKES_CONE) && (physics->limits.low > 0 || physics->limits.high < 0)) {
+    if ((options & JOINT_TAKES_GEARING) && !(joint->geared[0] && joint->geared[1])) {
+        return "it needs two joints";
+    }
+    if ((options & JOINT_TAKES_STEERING) && !joint->has_frames && !wheel_has_up(joint)) {
+        return "its `up` cannot lie along its axis";
+    }
+    if ((options & JOINT_TAKES_CONE) && is_limited(physics->limits) &&
+        (physics->limits.low > 0 || physics->limits.high < 0)) {
         return "its limits are a cone, [0, half angle]";
     }
     return joint->rope && is_limited(physics->limits) ? "give rope or limits, not both" : NULL;
@@ -139,6 +161,9 @@ bool link_joint_check(const JointDefinition *joint, Error *error) {
     if ((unsigned)joint->link_type > URDF_FLOATING || (unsigned)joint->part > JOINT_PARTS) {
         return error_set(error, ERROR_INVALID,
                          "a link's joint is fixed, revolute, continuous, prismatic, ball or free");
+    }
+    if (joint->motor.mode == MOTOR_ROTATION || joint->motor.steering != 0) {
+        return error_set(error, ERROR_INVALID, "a link's motor takes no rotation or steering");
     }
     return require_name("joint", joint->name, error) && check_values(joint, error) &&
            require_pose("origin", joint->origin, error) &&

@@ -38,6 +38,16 @@ static bool has_part(const Template *template, const char *name) {
     return false;
 }
 
+static bool has_joint(const Template *template, const char *name) {
+    const JointDefinition *joints = template->joints.items;
+    for (size_t i = 0; i < template->joints.count; i++) {
+        if (text_equal(joints[i].name, name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void copy_joint_end(const Template *template, Copy copy, Arena *arena, Reference *body, Pose *frame) {
     if (!reference_is_set(*body)) {
         *frame = pose_compose(copy.pose, *frame);
@@ -51,6 +61,14 @@ static JointDefinition copy_joint(const Template *template, JointDefinition join
     joint.anchor = pose_apply(copy.pose, joint.anchor);
     joint.anchor_b = pose_apply(copy.pose, joint.anchor_b);
     joint.axis = quat_rotate(copy.pose.rotation, joint.axis);
+    joint.up = quat_rotate(copy.pose.rotation, joint.up);
+    if (joint.physics.type == JOINT_GEAR) {
+        for (int i = 0; i < 2; i++) {
+            bool is_own = has_joint(template, joint.geared[i]);
+            joint.geared[i] = is_own ? part_name(arena, copy.name, joint.geared[i]) : joint.geared[i];
+        }
+        return joint;
+    }
     copy_joint_end(template, copy, arena, &joint.a, &joint.physics.frame_a);
     copy_joint_end(template, copy, arena, &joint.b, &joint.physics.frame_b);
     return joint;

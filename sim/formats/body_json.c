@@ -10,8 +10,6 @@
 
 #define PROPERTY(member) offsetof(BodyDefinition, properties.member)
 #define UP_TO(high) BETWEEN(0, high)
-#define GROUPS_SCHEMA                                                                                        \
-    "{\"type\":[\"integer\",\"array\"],\"items\":{\"type\":\"integer\",\"minimum\":0,\"maximum\":31}}"
 
 // clang-format off
 #define SURFACE_FIELDS(at) \
@@ -30,7 +28,7 @@ static const Field surface_fields[] = {SURFACE_FIELDS(0), {0}};
 const Schema surface_schema = {"surface", surface_fields, sizeof(Surface),
                                .defaults = &body_defaults.properties.surface};
 
-static bool read_groups(JsonReader *reader, const Field *field, json_t *object, void *target) {
+bool body_read_groups(JsonReader *reader, const Field *field, json_t *object, void *target) {
     const json_t *value = json_object_get(object, field->key);
     size_t count = json_is_array(value) ? json_array_size(value) : 1;
     uint32_t bits = 0;
@@ -66,11 +64,13 @@ static const Field physical_fields[] = {
      .help = "Speed falls as exp(-damping * seconds) (0)"},
     {"angular_damping", FIELD_FLOAT, PROPERTY(angular_damping), .range = UP_TO(1e6),
      .help = "Likewise, for turning (0)"},
+    VEC3_FIELD("surface_velocity", PROPERTY(surface_velocity), false,
+               "In its own frame: friction carries things along so, as a conveyor belt does"),
     {"gravity_scale", FIELD_FLOAT, PROPERTY(gravity_scale), .range = BETWEEN(-1e6, 1e6),
      .help = "Multiplies gravity (1)"},
-    {"group", FIELD_CUSTOM, PROPERTY(groups), .read = read_groups, .json_schema = GROUPS_SCHEMA,
+    {"group", FIELD_CUSTOM, PROPERTY(groups), .read = body_read_groups, .json_schema = GROUPS_SCHEMA,
      .help = "The collision groups that it is in, from 0 to 31 (0)"},
-    {"collides_with", FIELD_CUSTOM, PROPERTY(collides_with), .read = read_groups,
+    {"collides_with", FIELD_CUSTOM, PROPERTY(collides_with), .read = body_read_groups,
      .json_schema = GROUPS_SCHEMA, .help = "The groups that it meets (all); both bodies must agree"},
     {"ccd", FIELD_BOOL, PROPERTY(ccd), .help = "Never passes through thin things, however fast it moves"},
     {"sensor", FIELD_BOOL, PROPERTY(sensor), .help = "Reports enter and exit, and pushes nothing"},

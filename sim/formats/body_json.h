@@ -11,6 +11,11 @@ extern const Schema body_physical_schema; // the shape, tags and properties, whi
 extern const Schema body_motion_schema;   // `motion`, the pose and the velocities
 extern const Schema surface_schema;
 
+// A custom field that stores a bit for each collision group.
+FieldRead body_read_groups;
+#define GROUPS_SCHEMA                                                                                        \
+    "{\"type\":[\"integer\",\"array\"],\"items\":{\"type\":\"integer\",\"minimum\":0,\"maximum\":31}}"
+
 // Reads the keys of body_physical_schema and of a look over what `body` holds, and sets its `source`.
 // `moves` says that the body is dynamic whatever its keys are.
 bool body_read_parts(JsonReader *reader, json_t *object, bool moves, BodyDefinition *body);

@@ -17,8 +17,9 @@ typedef struct CommandFormat {
 } CommandFormat;
 
 extern const CommandFormat spawn_format, remove_format, set_format, impulse_format, force_format,
-    gravity_format;
-extern const CommandFormat add_joint_format, remove_joint_format, set_joint_format, motor_format;
+    explode_format, gravity_format;
+extern const CommandFormat add_joint_format, remove_joint_format, set_joint_format, motor_format,
+    steer_format;
 extern const CommandFormat control_format, set_actuator_format, set_tendon_format, set_robot_format,
     preset_format;
 extern const CommandFormat input_format, set_variable_format, set_stage_format, reload_format, place_format;

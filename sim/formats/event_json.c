@@ -9,5 +9,11 @@ void event_write(JsonWriter *writer, const Event *event) {
     if (event->detail) {
         jw_string(writer, "detail", event->detail);
     }
+    if (event->has_impact) {
+        jw_floats(writer, "point", &event->impact.point.x, 3);
+        jw_floats(writer, "normal", &event->impact.normal.x, 3);
+        jw_float(writer, "speed", event->impact.speed);
+        jw_float(writer, "impulse", event->impact.impulse);
+    }
     jw_end(writer);
 }

@@ -1,6 +1,7 @@
-// impulse, force and gravity in JSON.
+// impulse, force, explode and gravity in JSON.
 #include "sim/formats/command_json.h"
 #include "sim/formats/json_fields.h"
+#include "sim/formats/query_json.h"
 
 static bool finish_impulse(JsonReader *reader, json_t *object, void *target) {
     (void)reader;
@@ -68,6 +69,41 @@ const CommandFormat force_format = {
      .help = "Hold a force or a torque on a body. Forces add up"},
     &force_type,
     write_force,
+    .is_light = true,
+};
+
+static bool finish_explode(JsonReader *reader, json_t *object, void *target) {
+    if (!json_has(object, "impulse") && !json_has(object, "speed")) {
+        return json_fail(reader, object, NULL, "give \"impulse\", \"speed\" or both");
+    }
+    return json_read_part(reader, &body_filter_schema, object, &((ExplodeCommand *)target)->filter);
+}
+
+static const Field explode_fields[] = {
+    VEC3_FIELD("position", offsetof(ExplodeCommand, position), true, "Its centre"),
+    {"radius", FIELD_FLOAT, offsetof(ExplodeCommand, radius), .required = true,
+     .range = BETWEEN(SHAPE_MIN_LENGTH, SCENE_MAX_MAGNITUDE), .help = "Where it has fallen off to nothing"},
+    {"impulse", FIELD_FLOAT, offsetof(ExplodeCommand, impulse),
+     .help = "Newton seconds for each body, at the centre; negative pulls"},
+    {"speed", FIELD_FLOAT, offsetof(ExplodeCommand, speed), .help = "Or metres a second, whatever its mass"},
+    {0},
+};
+
+static void write_explode(const Command *command, const Prepared *prepared, json_t *object) {
+    (void)prepared;
+    json_set_plain_fields(object, explode_fields, command, NULL);
+    body_filter_to_json(&((const ExplodeCommand *)command)->filter, object);
+}
+
+const CommandFormat explode_format = {
+    {.tag = "explode",
+     .fields = explode_fields,
+     .size = sizeof(ExplodeCommand),
+     .finish = finish_explode,
+     .also = (const Schema *const[]){&body_filter_schema, NULL},
+     .help = "Push what lies within a radius away from its centre"},
+    &explode_type,
+    write_explode,
     .is_light = true,
 };
 

@@ -4,8 +4,6 @@
 
 #define PHYSICS(member) offsetof(JointDefinition, physics.member)
 #define STRENGTH_RANGE BETWEEN(0, LARGEST_STRENGTH)
-#define AXES_LIMITS_SCHEMA                                                                                   \
-    "{\"type\":\"array\",\"minItems\":3,\"maxItems\":3,\"items\":{\"type\":[\"array\",\"null\"]}}"
 
 // clang-format off
 #define LIMITS_FIELD(text) \
@@ -37,7 +35,7 @@ static bool read_limits(JsonReader *reader, const Field *field, json_t *object, 
 
 static const JointLimits no_limits = {1, -1};
 
-static bool read_axes_limits(JsonReader *reader, const Field *field, json_t *object, void *target) {
+bool axes_limits_read_field(JsonReader *reader, const Field *field, json_t *object, void *target) {
     const json_t *axes = json_object_get(object, field->key);
     if (json_array_size(axes) != 3) {
         return json_fail(reader, object, field->key,
@@ -66,7 +64,7 @@ static const Field joint_fields[] = {
     VEC3_FIELD("anchor", offsetof(JointDefinition, anchor), false,
                "In the world at creation; by default b's position, or a's for a spring or a distance joint"),
     DIRECTION_FIELD("axis", offsetof(JointDefinition, axis),
-                    "In the world at creation; by default Z, or X for a 6dof"),
+                    "In the world at creation; by default Z, or X for a 6dof and Y for a wheel"),
     {"frame_a", FIELD_OBJECT, PHYSICS(frame_a), .schema = &frame_schema,
      .help = "In place of anchor and axis: the joint's frame in a's, with X as its axis"},
     {"frame_b", FIELD_OBJECT, PHYSICS(frame_b), .schema = &frame_schema, .help = "Likewise in b's"},
@@ -88,19 +86,21 @@ typedef struct OptionalField {
 static const OptionalField optional_fields[] = {
     {JOINT_TAKES_CONE, LIMITS_FIELD("[0, half angle] of the cone that b's axis stays in")},
     {JOINT_TAKES_TRAVEL, LIMITS_FIELD("The least and the most position")},
-    {JOINT_TAKES_TRAVEL,
+    {JOINT_TAKES_CONE,
+     RANGE_FIELD("twist_limits", PHYSICS(twist_limits), "The least and the most turn about that axis")},
+    {JOINT_TAKES_SPRING,
      {"stiffness", FIELD_FLOAT, PHYSICS(stiffness), .range = STRENGTH_RANGE,
       .help = "A spring toward position 0, in N/m or N m/rad"}},
-    {JOINT_TAKES_TRAVEL, DAMPING_FIELD},
+    {JOINT_TAKES_SPRING, DAMPING_FIELD},
     {JOINT_TAKES_SIX_AXES,
      {"limits", FIELD_CUSTOM, PHYSICS(axis_limits[0]), .read = read_limits,
       .json_schema = JSON_SCHEMA_NUMBERS(2), .help = "In place of linear_limits: along `axis` alone"}},
     {JOINT_TAKES_SIX_AXES,
-     {"linear_limits", FIELD_CUSTOM, PHYSICS(axis_limits[0]), .read = read_axes_limits,
+     {"linear_limits", FIELD_CUSTOM, PHYSICS(axis_limits[0]), .read = axes_limits_read_field,
       .json_schema = AXES_LIMITS_SCHEMA,
       .help = "Along the joint's X, Y and Z: each [low, high], or null for free (locked)"}},
     {JOINT_TAKES_SIX_AXES,
-     {"angular_limits", FIELD_CUSTOM, PHYSICS(axis_limits[3]), .read = read_axes_limits,
+     {"angular_limits", FIELD_CUSTOM, PHYSICS(axis_limits[3]), .read = axes_limits_read_field,
       .json_schema = AXES_LIMITS_SCHEMA, .help = "Likewise, about them"}},
     {JOINT_TAKES_SIX_AXES,
      {"linear_stiffness", FIELD_FLOATS, PHYSICS(axis_stiffness[0]), .count = 3, .range = STRENGTH_RANGE,
@@ -114,7 +114,7 @@ static const OptionalField optional_fields[] = {
     {JOINT_TAKES_SIX_AXES,
      {"angular_damping", FIELD_FLOATS, PHYSICS(axis_damping[3]), .count = 3, .range = STRENGTH_RANGE,
       .help = "N m s/rad"}},
-    {JOINT_TAKES_MOTOR, MOTOR_FIELD},
+    {JOINT_TAKES_MOTOR | JOINT_TAKES_CONE, MOTOR_FIELD},
     {JOINT_TAKES_FRICTION, FRICTION_FIELD},
     {JOINT_TAKES_SPAN, VEC3_FIELD("anchor_b", offsetof(JointDefinition, anchor_b), false,
                                   "The end on b, in the world; by default b's position")},
@@ -122,6 +122,16 @@ static const OptionalField optional_fields[] = {
      {"length", FIELD_FLOAT, PHYSICS(length), .range = BETWEEN(0, SCENE_MAX_MAGNITUDE),
       .help = "At rest; by default as it is at creation"}},
     {JOINT_TAKES_ROPE, {"rope", FIELD_BOOL, offsetof(JointDefinition, rope), .help = "It may go slack"}},
+    {JOINT_TAKES_STEERING,
+     DIRECTION_FIELD("up", offsetof(JointDefinition, up), "In the world at creation; by default Z")},
+    // After the motor, which it is kept in.
+    {JOINT_TAKES_STEERING,
+     {"steering", FIELD_FLOAT, offsetof(JointDefinition, motor.steering), .range = ANGLE_RANGE,
+      .help = "The angle about `up` that it is held at, until it is steered"}},
+    {JOINT_TAKES_GEARING,
+     NAME_FIELD("joint_a", offsetof(JointDefinition, geared[0]), true, "An earlier hinge, slider or wheel")},
+    {JOINT_TAKES_GEARING, NAME_FIELD("joint_b", offsetof(JointDefinition, geared[1]), true, "Another")},
+    {JOINT_TAKES_GEARING, RATIO_FIELD(PHYSICS(ratio))},
 };
 
 static const Schema *joint_variants[JOINT_TYPE_COUNT + 1];
@@ -146,7 +156,38 @@ __attribute__((constructor)) static void derive_variants(void) {
     }
 }
 
+static bool check_gear_keys(JsonReader *reader, json_t *object) {
+    for (const char *const *key = (const char *[]){"a", "b", "anchor", "axis", "frame_a", "frame_b", NULL};
+         *key; key++) {
+        if (json_has(object, *key)) {
+            return json_fail(reader, object, *key, "a gear takes its bodies and axes from its two joints");
+        }
+    }
+    return true;
+}
+
+static bool check_turning_keys(JsonReader *reader, json_t *object, const JointDefinition *joint) {
+    const PhysicsJoint *physics = &joint->physics;
+    if (joint->motor.mode != MOTOR_OFF &&
+        (joint->motor.mode == MOTOR_ROTATION) != (physics->type == JOINT_BALL)) {
+        return json_fail(reader, object, "motor",
+                         "a ball's motor takes a \"rotation\" or \"euler_deg\", and no other joint's does");
+    }
+    if (physics->twist_limits.low < -LARGEST_ANGLE || physics->twist_limits.high > LARGEST_ANGLE) {
+        return json_fail(reader, object, "twist_limits", "these are radians, within half a turn either way");
+    }
+    if (joint->has_frames && json_has(object, "up")) {
+        return json_fail(reader, object, "up", "with frames, a wheel's up is frame_a's Z");
+    }
+    return physics->type != JOINT_WHEEL || wheel_has_up(joint) ||
+           json_fail(reader, object, NULL,
+                     "a wheel's \"axis\" is its axle, and \"up\" (Z) cannot lie along it");
+}
+
 static bool check_joint_keys(JsonReader *reader, json_t *object, const JointDefinition *joint) {
+    if (joint->physics.type == JOINT_GEAR) {
+        return check_gear_keys(reader, object);
+    }
     if (text_equal(joint->a.name, joint->b.name)) {
         return json_fail(reader, object, NULL,
                          "\"a\" and \"b\" must be two different bodies, or a body and null");
@@ -185,7 +226,7 @@ static bool finish_joint(JsonReader *reader, json_t *object, void *target) {
     joint->has_anchor_b = json_has(object, "anchor_b");
     joint->has_length = json_has(object, "length");
     joint->along_axis = joint->physics.type == JOINT_SPRING && json_has(object, "axis");
-    return check_joint_keys(reader, object, joint);
+    return check_joint_keys(reader, object, joint) && check_turning_keys(reader, object, joint);
 }
 
 const Schema joint_schema = {

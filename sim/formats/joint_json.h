@@ -15,3 +15,18 @@ FieldRead motor_read_field;
 json_t *joint_to_json(const JointDefinition *joint, bool is_link);
 json_t *link_joint_to_json(const JointDefinition *joint);
 json_t *motor_to_json(Motor motor);
+
+// A custom field that stores three JointLimits, and the value that reads back to them.
+FieldRead axes_limits_read_field;
+json_t *axes_limits_to_json(const JointLimits *axes);
+#define AXES_LIMITS_SCHEMA                                                                                   \
+    "{\"type\":\"array\",\"minItems\":3,\"maxItems\":3,\"items\":{\"type\":[\"array\",\"null\"]}}"
+#define ANGLE_RANGE BETWEEN(-LARGEST_ANGLE, LARGEST_ANGLE)
+#define RATIO_FIELD(offset)                                                                                  \
+    {                                                                                                        \
+        "ratio", FIELD_FLOAT, offset, .range = SCENE_RANGE,                                                  \
+                                      .help = "How far a gear's joint_b moves for each unit of joint_a (1)"  \
+    }
+
+// A new object with every key of `set_joint` that changes a definition.
+json_t *joint_tuning_to_json(const JointDefinition *joint);

@@ -10,11 +10,15 @@ static bool read_off(JsonReader *reader, const Field *field, json_t *object, voi
 static bool finish_motor(JsonReader *reader, json_t *object, void *target) {
     Motor *motor = target;
     bool drives = json_has(object, "position") || json_has(object, "velocity") || json_has(object, "effort");
-    if (drives == json_has(object, "off")) {
+    bool turns = json_has(object, "rotation") || json_has(object, "euler_deg");
+    if (drives + turns + json_has(object, "off") != 1) {
         return json_fail(reader, object, NULL,
-                         "a motor takes any of \"position\", \"velocity\" and \"effort\", or else \"off\"");
+                         "a motor takes any of \"position\", \"velocity\" and \"effort\", or else \"off\"; a "
+                         "ball's takes a \"rotation\"");
     }
-    if (json_has(object, "position")) {
+    if (turns) {
+        motor->mode = MOTOR_ROTATION;
+    } else if (json_has(object, "position")) {
         motor->mode = MOTOR_POSITION;
     } else if (drives) {
         motor->mode = json_has(object, "velocity") ? MOTOR_VELOCITY : MOTOR_EFFORT;
@@ -32,6 +36,11 @@ static const Field motor_fields[] = {
      .help = "Drive at this speed, or with a position expect it there"},
     {"effort", FIELD_FLOAT, offsetof(Motor, feed_forward),
      .help = "Apply this torque or force, on top of the others"},
+    {"rotation", FIELD_CUSTOM, offsetof(Motor, rotation), .read = scene_read_rotation,
+     .json_schema = JSON_SCHEMA_NUMBERS(4),
+     .help = "For a ball: turn b this far from where it was joined, about a's own axes"},
+    {"euler_deg", FIELD_CUSTOM, offsetof(Motor, rotation), .read = scene_read_euler_deg,
+     .json_schema = JSON_SCHEMA_NUMBERS(3), .help = "The same as roll, pitch and yaw in degrees"},
     {"off", FIELD_CUSTOM, .read = read_off, .json_schema = "{\"const\":true}", .help = "Let go"},
     {"max_force", FIELD_FLOAT, offsetof(Motor, max_force), .range = AT_LEAST(0),
      .help = "The most torque or force (no limit but a robot's own)"},
@@ -51,7 +60,9 @@ bool motor_read_field(JsonReader *reader, const Field *field, json_t *object, vo
 }
 
 json_t *motor_to_json(Motor motor) {
-    json_t *target = motor.mode == MOTOR_OFF ? json_true() : json_of_float(motor.target);
+    json_t *target = motor.mode == MOTOR_OFF        ? json_true()
+                     : motor.mode == MOTOR_ROTATION ? json_of_floats(&motor.rotation.x, 4)
+                                                    : json_of_float(motor.target);
     json_t *object = json_pack("{sososo}", motor_mode_name(motor.mode), target, "kp", json_of_float(motor.kp),
                                "kd", json_of_float(motor.kd));
     if (motor.target_velocity != 0) {

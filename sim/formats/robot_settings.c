@@ -14,15 +14,6 @@ static json_t *all_fields(const Field *fields, const void *values) {
     return keys;
 }
 
-json_t *joint_tuning_to_json(const Joint *joint) {
-    PhysicsJoint physics = joint_as_physics(joint);
-    json_t *keys =
-        all_fields(tuning_fields, &(JointTuning){joint->definition.physics.limits, physics.stiffness,
-                                                 physics.damping, physics.friction});
-    json_object_set_new(keys, "armature", json_of_float(joint->definition.armature));
-    return keys;
-}
-
 // Takes `keys`.
 static void add_command(json_t *settings, const char *op, const char *name, json_t *keys) {
     char *key = text_format("%s %s", op, name);

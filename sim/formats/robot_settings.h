@@ -7,6 +7,3 @@
 
 // An object of commands that would set it all as it is now. Each keeps its key while what it sets exists.
 json_t *robot_settings_take(const World *world);
-
-// The keys of `set_joint` that give a joint its present limits, spring, damping, friction and armature.
-json_t *joint_tuning_to_json(const Joint *joint);

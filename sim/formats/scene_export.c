@@ -68,7 +68,8 @@ json_t *export_body_keys(const Snapshot *snapshot, const Body *body, const BodyP
     uint32_t given = body_given_keys(&definition);
     for (const BodyField *field = body_fields; field->key; field++) {
         bool is_property =
-            field->key >= BODY_MASS && field->key <= BODY_FIXED_ROTATION && field->key != BODY_SURFACE;
+            (field->key >= BODY_MASS && field->key <= BODY_FIXED_ROTATION && field->key != BODY_SURFACE) ||
+            field->key == BODY_SURFACE_VELOCITY;
         if (is_property && (all || (given & field->key))) {
             json_object_set_new(keys, field->name, body_field_to_json(&definition, field));
         }

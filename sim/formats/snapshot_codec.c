@@ -30,7 +30,8 @@ _Static_assert(offsetof(BodyState, sleeping) - offsetof(BodyState, pose) == MOTI
 // The flags that end a joint's state. The second says that its load and the rest of its motor follow.
 enum {
     JOINT_IS_BROKEN = 1,
-    JOINT_HAS_LOAD = 2
+    JOINT_HAS_LOAD = 2,
+    JOINT_STEERS = 4
 };
 
 static const Snapshot nothing = {0};
@@ -179,10 +180,14 @@ static void encode_joints(const Snapshot *snapshot, const Snapshot *previous, Bu
                            motor->max_force, motor->kp,       motor->kd};
         buffer_put_floats(out, numbers, COUNT_OF(numbers));
         buffer_put_u8(out, (uint8_t)motor->mode);
-        buffer_put_u8(out, JOINT_HAS_LOAD | (state->broken ? JOINT_IS_BROKEN : 0));
+        bool steers = motor->steering != 0;
+        buffer_put_u8(out,
+                      JOINT_HAS_LOAD | (state->broken ? JOINT_IS_BROKEN : 0) | (steers ? JOINT_STEERS : 0));
         buffer_put_floats(out, &state->force.x, 3);
         buffer_put_floats(out, &state->torque.x, 3);
         buffer_put_floats(out, (float[]){motor->target_velocity, motor->feed_forward}, 2);
+        buffer_put_floats(out, &motor->rotation.x, motor->mode == MOTOR_ROTATION ? 4 : 0);
+        buffer_put_floats(out, &motor->steering, steers);
     }
 }
 
@@ -203,7 +208,9 @@ static void decode_joint_state(Cursor *cursor, JointState *state) {
         motor->target_velocity = cursor_f32(cursor);
         motor->feed_forward = cursor_f32(cursor);
     }
-    cursor->failed |= motor->mode > MOTOR_EFFORT;
+    cursor_floats(cursor, &motor->rotation.x, motor->mode == MOTOR_ROTATION ? 4 : 0);
+    motor->steering = flags & JOINT_STEERS ? cursor_f32(cursor) : 0;
+    cursor->failed |= motor->mode > MOTOR_ROTATION;
 }
 
 static bool joint_fits(const Snapshot *snapshot, const Joint *joint) {

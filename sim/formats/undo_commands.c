@@ -121,7 +121,7 @@ static void restore_body(const BodyState *before, const BodyState *after, void *
 }
 
 static void restore_tuning(Undo *undo, const Joint *before, const Joint *after) {
-    json_t *was = joint_tuning_to_json(before), *is = joint_tuning_to_json(after);
+    json_t *was = joint_tuning_to_json(&before->definition), *is = joint_tuning_to_json(&after->definition);
     json_t *changes = differences(was, is);
     if (json_object_size(changes) > 0) {
         json_object_set_new(changes, "joint", json_string(before->name));
@@ -151,6 +151,10 @@ static void restore_joint_state(Undo *undo, const JointState *before, const Join
     }
     json_decref(is);
     json_decref(was);
+    if (before->motor.steering != after->motor.steering) {
+        add(undo, PHASE_REST, "steer",
+            json_pack("{ss so}", "joint", name, "angle", json_of_float(before->motor.steering)));
+    }
     if (before->joint != after->joint) {
         restore_tuning(undo, before->joint, after->joint);
     }
@@ -174,10 +178,11 @@ static void restore_joints(Undo *undo) {
             add(undo, PHASE_REST, "add_joint", json_pack("{so}", "joint", export_joint(before)));
         }
     }
-    for (; next < count; next++) {
-        if (!after[next].joint->robot) {
+    // The last goes first, since a gear would go with its joints.
+    while (count-- > next) {
+        if (!after[count].joint->robot) {
             add(undo, PHASE_REMOVE_JOINTS, "remove_joint",
-                json_pack("{ss}", "joint", after[next].joint->name));
+                json_pack("{ss}", "joint", after[count].joint->name));
         }
     }
 }

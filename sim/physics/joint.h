@@ -11,6 +11,8 @@ typedef enum JointType {
     JOINT_SPRING,   // pulls or pushes along the line between the frames' origins
     JOINT_DISTANCE, // keeps the length of that line within its limits
     JOINT_6DOF,
+    JOINT_WHEEL, // spins about its X; steers about frame_a's Z, and rides along that on its spring
+    JOINT_GEAR,  // keeps the positions of two other joints in a ratio
 } JointType;
 
 // Free if low > high, locked if they are equal. Either may be infinite.
@@ -26,16 +28,22 @@ typedef struct PhysicsJoint {
     Pose frame_a, frame_b; // each in its body's own frame
     float length;          // spring, distance: the length at rest
     // Of the position; a rope is {-length, 0} and a rod {0, 0}. A ball's `high` is the half angle of the
-    // cone that b's X stays in, about a's.
+    // cone that b's X stays in, about a's. A wheel's are of its suspension, as its spring is.
     JointLimits limits;
-    // Toward position zero, in N/m and N s/m, or N m/rad and N m s/rad. For a hinge, slider, spring or
-    // distance joint.
+    JointLimits twist_limits; // ball: about its X, within half a turn either way
+    // Toward position zero, in N/m and N s/m, or N m/rad and N m s/rad. Not for a fixed, 6dof or gear joint.
     float stiffness, damping;
-    float friction; // the force or torque that a hinge or slider resists moving with
-    // 6dof: along frame_a's X, Y and Z, then about them (Euler angles; that about Y stays within a quarter
-    // turn). Its position and motor are those of the first axis that is not locked.
+    float friction; // the force or torque that a hinge, slider, ball or wheel resists moving with
+    // 6dof: along frame_a's X, Y and Z, then about them. If none of the last three is locked and both Y and Z
+    // are limited, they are a twist and a swing within an ellipse; otherwise they are Euler angles. Its
+    // position and motor are those of the first axis that is not locked.
     JointLimits axis_limits[6];
     float axis_stiffness[6], axis_damping[6];
+    // gear: the second of these hinges, sliders or wheels moves `ratio` times as far as the first. `a` is a
+    // body of the first and `b` of the second, and none of their bodies is a robot's link. It breaks when
+    // either does, and goes when either is removed.
+    uint32_t geared[2];
+    float ratio;
     float break_force, break_torque; // passing either in a substep breaks it; infinity for never
     bool collide_connected;
     Softness softness; // of what it locks
@@ -44,9 +52,14 @@ typedef struct PhysicsJoint {
 // Identity frames and unbreakable. Limits are free, but a distance joint's and a 6dof's are locked.
 PhysicsJoint physics_joint_defaults(JointType type);
 
-// Both wake the bodies. Not for a robot's own joints.
+// The part of a 6dof joint's limits about its X, Y or Z (0 to 2) that it can keep to.
+JointLimits physics_kept_limits(const PhysicsJoint *joint, int axis);
+
+// These wake the bodies. Not for a robot's own joints.
 void physics_add_joint(PhysicsWorld *world, uint32_t id, const PhysicsJoint *joint);
 void physics_remove_joint(PhysicsWorld *world, uint32_t id);
+// Keeps its state. Its type, bodies, frames, geared joints and `collide_connected` have to be the same.
+void physics_replace_joint(PhysicsWorld *world, uint32_t id, const PhysicsJoint *joint);
 
 typedef struct JointTuning {
     JointLimits limits;
@@ -63,6 +76,7 @@ typedef enum MotorMode {
     MOTOR_POSITION, // effort = kp * (target - position) + kd * (target_velocity - velocity) + feed_forward
     MOTOR_VELOCITY, // effort = kd * (target - velocity) + feed_forward
     MOTOR_EFFORT,   // effort = target
+    MOTOR_ROTATION, // as MOTOR_POSITION, toward `rotation`. It is for a ball, which takes no other
 } MotorMode;
 
 // Gains are in SI units, and are solved implicitly, so any are stable. With kp and kd both 0 the motor is
@@ -73,15 +87,18 @@ typedef struct Motor {
     float max_force; // may be infinite. A robot joint's effort limit caps it too
     float kp, kd;
     float target_velocity, feed_forward;
+    Quat rotation;  // of `b` from where the frames coincide, about a's own axes; zeroed in other modes
+    float steering; // the angle that a wheel is held at, in any mode
 } Motor;
 
-// For a hinge, slider, spring, distance or 6dof joint, or a robot's revolute or prismatic joint or a part of
+// For any joint but a fixed one or a gear, or a robot's revolute or prismatic joint or a part of
 // another; others ignore it. Holds until replaced, and wakes the bodies if it differs from the last.
 void physics_set_motor(PhysicsWorld *world, uint32_t joint, Motor motor);
 
 typedef struct PhysicsJointState {
-    float position, velocity; // unwrapped. A ball's is the angle between the X axes; a fixed joint's is 0
-    float effort;             // the motor's mean over the last tick
+    float position,
+        velocity; // unwrapped. A ball's is the angle between the X axes; a fixed joint's or a gear's is 0
+    float effort; // the motor's mean over the last tick
     Motor motor;
     bool broken;        // it stays in the world, holding nothing, until it is removed
     Vec3 force, torque; // that `a` applies to `b`: means over the last tick, in the world, about b's anchor

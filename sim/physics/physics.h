@@ -66,6 +66,7 @@ typedef struct PhysicsBody {
     float linear_damping, angular_damping; // rates: speed falls as exp(-damping * seconds)
     uint32_t group, mask; // two bodies meet if each one's group has a bit of the other's mask
     float gravity_scale;
+    Vec3 surface_velocity; // in its own frame: friction acts as if its surface slid along so, as a belt does
     bool ccd;
     bool sensor; // reports bodies that overlap it, unless they are sensors or both are static
     bool can_sleep;
@@ -99,6 +100,9 @@ void physics_apply_impulse(PhysicsWorld *world, uint32_t id, Vec3 impulse, const
 // At the centre of mass, through every substep of the next tick. Calls add up.
 void physics_apply_force(PhysicsWorld *world, uint32_t id, Vec3 force, Vec3 torque);
 void physics_wake(PhysicsWorld *world, uint32_t id);
+// The two bodies go through each other, until a tick ends with them clear of each other.
+void physics_let_pass(PhysicsWorld *world, uint32_t a, uint32_t b);
+bool physics_is_passing(const PhysicsWorld *world, uint32_t a, uint32_t b);
 
 typedef struct PhysicsBodyState {
     Pose pose; // exactly as it was given, until the body moves
@@ -140,9 +144,17 @@ typedef enum PhysicsEventType {
     PHYSICS_BREAK, // the joint a
 } PhysicsEventType;
 
+// The blow with which a touch begins.
+typedef struct TouchImpact {
+    Vec3 point, normal; // the middle of its load; the normal points from a to b
+    float speed;        // of approach along the normal, as they met
+    float impulse;      // along the normal: the tick's, and what it still takes to end the approach
+} TouchImpact;
+
 typedef struct PhysicsEvent {
     PhysicsEventType type;
     uint32_t a, b;
+    TouchImpact impact; // of a touch
 } PhysicsEvent;
 
 typedef struct PhysicsEvents {

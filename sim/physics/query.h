@@ -41,6 +41,32 @@ bool physics_raycast(const PhysicsWorld *world, Vec3 from, Vec3 to, const QueryF
 // the start stops it only if it is moving further in.
 bool physics_sweep(const PhysicsWorld *world, const Collider *collider, Pose from, Vec3 to,
                    const QueryFilter *filter, Hit *hit);
+
+typedef void HitVisitor(void *context, const Hit *hit);
+
+// These two visit the first hit on each body, nearest first.
+void physics_raycast_all(const PhysicsWorld *world, Vec3 from, Vec3 to, const QueryFilter *filter,
+                         HitVisitor *visit, void *context);
+void physics_sweep_all(const PhysicsWorld *world, const Collider *collider, Pose from, Vec3 to,
+                       const QueryFilter *filter, HitVisitor *visit, void *context);
+
+// The nearest points of a collider and a body. If they overlap, these are the deepest of any two parts.
+typedef struct Approach {
+    uint32_t body;
+    float distance;        // negative when they overlap
+    Vec3 own_point, point; // on the collider, and on the body
+    Vec3 normal;           // from the collider to the body
+} Approach;
+
+typedef void ApproachVisitor(void *context, const Approach *approach);
+
+// Visits each body that is within `margin` of a solid collider, in id order. A mesh is its surface alone.
+void physics_nearby(const PhysicsWorld *world, const Collider *collider, Pose pose, float margin,
+                    const QueryFilter *filter, ApproachVisitor *visit, void *context);
+// The nearest of those, at a cost that goes by how far it is, and not by `margin`.
+bool physics_nearest(const PhysicsWorld *world, const Collider *collider, Pose pose, float margin,
+                     const QueryFilter *filter, Approach *nearest);
+
 // Visits the deepest point of each part of each body (of each triangle, for a mesh) within `margin` of a
 // solid collider, in id order. `a` is 0 and `b` the body: move by normal * distance to get clear.
 void physics_overlap(const PhysicsWorld *world, const Collider *collider, Pose pose, float margin,

@@ -4,7 +4,7 @@
 #include <BulletCollision/BroadphaseCollision/btDbvt.h>
 #include <vector>
 
-#include "sim/physics/geometry.hpp"
+#include "sim/physics/ray.hpp"
 
 namespace physics {
 
@@ -57,6 +57,26 @@ void search_tree(const btDbvtNode *node, const Accepts &accepts, const Visit &vi
 template <typename Visit> void search_region(const btDbvt &tree, const Region &region, const Visit &visit) {
     search_tree(
         tree.m_root, [&](const btDbvtVolume &volume) { return region.meets(to_box(volume)); }, visit);
+}
+
+// Visits the data of each leaf that the ray enters within `reach`, nearer ones first as a rule.
+template <typename Visit>
+void search_along(const btDbvt &tree, const Ray &ray, const double &reach, const Visit &visit) {
+    using Node = const btDbvtNode *;
+    auto entry = [&](Node node) {
+        return ray.entry(to_box(node->volume));
+    };
+    auto open = [&](Node node, Node *children) {
+        if (node->isleaf()) {
+            visit(node->data);
+            return false;
+        }
+        std::copy_n(node->childs, 2, children);
+        return true;
+    };
+    if (tree.m_root) {
+        descend_along<Node>(tree.m_root, reach, entry, open);
+    }
 }
 
 // Bullet does not balance its trees: leaves that arrive in order make a list, and in this order a tree.

@@ -33,8 +33,9 @@ static const StoredNumber stored_numbers[] = {
 static const size_t stored_flags[] = {AT(has_center_of_mass), AT(has_inertia),   AT(ccd), AT(sensor),
                                       AT(can_sleep),          AT(fixed_rotation)};
 
-// Among the flags: contact rules follow the rest.
+// Among the flags: these follow the rest.
 enum {
+    HAS_SURFACE_VELOCITY = 1 << 29,
     HAS_CONTACT_RULES = 1 << 30
 };
 
@@ -46,9 +47,13 @@ static void encode_properties(const BodyProperties *properties, uint32_t flags, 
     for (size_t i = 0; i < COUNT_OF(stored_flags); i++) {
         flags |= (uint32_t)((const bool *)properties)[stored_flags[i]] << i;
     }
+    flags |= vec3_is_zero(properties->surface_velocity) ? 0 : HAS_SURFACE_VELOCITY;
     buffer_put_u32(out, flags);
     buffer_put_u32(out, properties->groups);
     buffer_put_u32(out, properties->collides_with);
+    if (flags & HAS_SURFACE_VELOCITY) {
+        buffer_put_floats(out, &properties->surface_velocity.x, 3);
+    }
 }
 
 // Returns the flags.
@@ -66,6 +71,10 @@ static uint32_t decode_properties(Cursor *cursor, BodyProperties *properties) {
     }
     properties->groups = cursor_u32(cursor);
     properties->collides_with = cursor_u32(cursor);
+    if (flags & HAS_SURFACE_VELOCITY) {
+        cursor_floats(cursor, &properties->surface_velocity.x, 3);
+        cursor->failed |= !vec3_is_finite(properties->surface_velocity);
+    }
     return flags;
 }
 

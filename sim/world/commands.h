@@ -10,11 +10,11 @@
 
 #include "sim/definitions/look.h"
 #include "sim/definitions/template.h"
-#include "sim/world/command.h"
+#include "sim/world/body_filter.h"
 
 extern const CommandType spawn_type, remove_type, set_type, place_type, impulse_type, force_type,
-    gravity_type;
-extern const CommandType add_joint_type, remove_joint_type, set_joint_type, motor_type;
+    explode_type, gravity_type;
+extern const CommandType add_joint_type, remove_joint_type, set_joint_type, motor_type, steer_type;
 extern const CommandType input_type, set_variable_type;
 
 // The robot if it has links, or else the body. New bodies take the next ids, in order.
@@ -60,6 +60,16 @@ typedef struct ForceCommand {
     int64_t ticks;      // for which it is held; 0 counts as 1
 } ForceCommand;
 
+// Strikes each dynamic body at its nearest point, away from the position. The blow falls off evenly with that
+// point's distance, to nothing at the radius.
+typedef struct ExplodeCommand {
+    Command command;
+    Vec3 position;
+    float radius;
+    float impulse, speed; // at the position: in N s, and in N s for each kilogram of the body. They add up
+    BodyFilter filter;
+} ExplodeCommand;
+
 typedef struct GravityCommand {
     Command command;
     Vec3 gravity;
@@ -83,14 +93,22 @@ typedef struct SetJointCommand {
     float position, velocity;
     unsigned tuned; // of TuningKey
     JointTuning tuning;
+    PhysicsJoint change; // for the keys from TUNE_BREAK_FORCE on
 } SetJointCommand;
 
 // It holds until the next one.
 typedef struct MotorCommand {
     Command command;
     Reference joint;
-    Motor motor; // see motor_with_target
+    Motor motor; // see motor_with_target. A wheel keeps its steering
 } MotorCommand;
+
+// Turns a wheel about its `up`, and holds it there.
+typedef struct SteerCommand {
+    Command command;
+    Reference joint;
+    float angle;
+} SteerCommand;
 
 enum {
     INPUT_MOST_CONTROLS = 256

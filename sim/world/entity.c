@@ -151,6 +151,7 @@ PhysicsBody body_physics(const Body *body) {
         .group = properties->groups,
         .mask = properties->collides_with,
         .gravity_scale = properties->gravity_scale,
+        .surface_velocity = properties->surface_velocity,
         .ccd = properties->ccd,
         .sensor = properties->sensor,
         .can_sleep = properties->can_sleep,
@@ -210,6 +211,8 @@ const Joint *joint_create(const Joint *draft) {
     definition->a = (Reference){copy_optional(arena, definition->a.name)};
     definition->b = (Reference){copy_optional(arena, definition->b.name)};
     definition->mimic.joint = copy_optional(arena, definition->mimic.joint);
+    definition->geared[0] = copy_optional(arena, definition->geared[0]);
+    definition->geared[1] = copy_optional(arena, definition->geared[1]);
     definition->source = NULL;
 
     PhysicsJoint physics = joint_as_physics(joint);
@@ -236,6 +239,11 @@ PhysicsJoint joint_as_physics(const Joint *joint) {
 bool joint_can_move(const Joint *joint) {
     return (joint_kinds[joint->type].options & JOINT_TAKES_MOTOR) &&
            joint->definition.link_type != URDF_FLOATING;
+}
+
+bool joint_takes_motor(const Joint *joint, MotorMode mode) {
+    bool turns = joint->type == JOINT_BALL && !joint->robot;
+    return mode == MOTOR_ROTATION ? turns : joint_can_move(joint) || (turns && mode == MOTOR_OFF);
 }
 
 const Joint *joint_retain(const Joint *joint) {

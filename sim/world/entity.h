@@ -87,6 +87,7 @@ const Joint *joint_create(const Joint *draft);
 PhysicsJoint joint_as_physics(const Joint *joint);
 // Whether it has a position that a motor can drive.
 bool joint_can_move(const Joint *joint);
+bool joint_takes_motor(const Joint *joint, MotorMode mode);
 const Joint *joint_retain(const Joint *joint);
 void joint_release(const Joint *joint);
 void joint_release_any(const void *joint);

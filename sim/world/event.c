@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 
-static const char *const type_names[EVENT_TYPE_COUNT] = {"touch", "part",  "enter",   "exit",  "sleep",
-                                                         "wake",  "break", "refused", "signal"};
+static const char *const type_names[EVENT_TYPE_COUNT] = {"touch", "part",  "enter",   "exit",   "sleep",
+                                                         "wake",  "break", "refused", "signal", "crush"};
 
 const char *event_type_name(EventType type) {
     return type_names[type];

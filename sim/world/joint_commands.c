@@ -1,4 +1,4 @@
-// add_joint, remove_joint, set_joint and motor.
+// add_joint, remove_joint, set_joint, motor and steer.
 #include "sim/physics/robot.h"
 #include "sim/world/command_type.h"
 #include "sim/world/removal.h"
@@ -42,19 +42,64 @@ static bool find_moving_joint(Plan *plan, Reference joint, Prepared *prepared, E
 
 static bool check_motor(Plan *plan, const Command *command, Prepared *prepared, Error *error) {
     const MotorCommand *drive = (const MotorCommand *)command;
-    return motor_check(drive->motor, error) && find_moving_joint(plan, drive->joint, prepared, error);
+    const Joint *joint = motor_check(drive->motor, error) ? plan_joint(plan, drive->joint, error) : NULL;
+    prepared->joint = joint;
+    if (!joint || joint_takes_motor(joint, drive->motor.mode)) {
+        return joint != NULL;
+    }
+    if (drive->motor.mode == MOTOR_ROTATION) {
+        return error_set(error, ERROR_INVALID,
+                         "only a ball joint between bodies is driven to a rotation, and \"%s\" is not one",
+                         joint->name);
+    }
+    return error_set(error, ERROR_INVALID, "\"%s\" is a %s joint, which has no position to drive%s",
+                     joint->name, joint->type_name,
+                     joint_takes_motor(joint, MOTOR_ROTATION) ? "; give it a \"rotation\"" : "");
 }
 
 static void apply_motor(World *world, const Command *command, const Prepared *prepared) {
-    physics_set_motor(world->physics, prepared->joint->id, ((const MotorCommand *)command)->motor);
+    const Joint *joint = prepared->joint;
+    Motor motor = ((const MotorCommand *)command)->motor;
+    motor.steering =
+        joint->type == JOINT_WHEEL ? physics_joint_state(world->physics, joint->id).motor.steering : 0;
+    physics_set_motor(world->physics, joint->id, motor);
+}
+
+static bool check_steer(Plan *plan, const Command *command, Prepared *prepared, Error *error) {
+    const SteerCommand *steer = (const SteerCommand *)command;
+    if (!require_numbers("angle", &steer->angle, 1, -LARGEST_ANGLE, LARGEST_ANGLE, error)) {
+        return false;
+    }
+    const Joint *joint = prepared->joint = plan_joint(plan, steer->joint, error);
+    return joint && (joint->type == JOINT_WHEEL ||
+                     error_set(error, ERROR_INVALID, "only a wheel steers, and \"%s\" is a %s joint",
+                               joint->name, joint->type_name));
+}
+
+static void apply_steer(World *world, const Command *command, const Prepared *prepared) {
+    Motor motor = physics_joint_state(world->physics, prepared->joint->id).motor;
+    motor.steering = ((const SteerCommand *)command)->angle + 0.0F;
+    physics_set_motor(world->physics, prepared->joint->id, motor);
+}
+
+static JointDefinition as_tuned(const Joint *joint, const SetJointCommand *set) {
+    JointDefinition tuned = joint_tuned(&joint->definition, &set->tuning, set->tuned);
+    joint_physics_merge(&tuned.physics, &set->change, set->tuned);
+    return tuned;
 }
 
 static bool check_tuning(const Joint *joint, const SetJointCommand *set, Error *error) {
-    JointDefinition tuned = joint_tuned(&joint->definition, &set->tuning, set->tuned);
+    JointDefinition tuned = as_tuned(joint, set);
     if (!joint->robot) {
         return set->tuned & TUNE_ARMATURE
                    ? error_set(error, ERROR_INVALID, "only a robot's joint has an armature")
                    : joint_definition_check(&tuned, error);
+    }
+    if (set->tuned >= TUNE_BREAK_FORCE) {
+        return error_set(error, ERROR_INVALID,
+                         "\"%s\" is a robot's joint, which takes only limits, stiffness, damping, friction "
+                         "and an armature",
+                         joint->name);
     }
     if (joint->type == JOINT_FIXED || tuned.part ||
         (tuned.link_type == URDF_FLOATING && (set->tuned & TUNE_LIMITS))) {
@@ -97,7 +142,7 @@ static bool check_set_joint(Plan *plan, const Command *command, Prepared *prepar
 static void tune_joint(World *world, uint32_t id, const SetJointCommand *set) {
     const Joint *now = world_joint(world, id)->joint;
     Joint draft = {.id = id, .name = now->name, .a = now->a, .b = now->b, .robot = now->robot};
-    draft.definition = joint_tuned(&now->definition, &set->tuning, set->tuned);
+    draft.definition = as_tuned(now, set);
     const Joint *tuned = joint_create(&draft);
     world_tune_joint(world, tuned);
     joint_release(tuned);
@@ -120,3 +165,4 @@ const CommandType add_joint_type = {"add_joint", check_add_joint, apply_add_join
 const CommandType remove_joint_type = {"remove_joint", check_remove_joint, apply_remove_joint};
 const CommandType motor_type = {"motor", check_motor, apply_motor};
 const CommandType set_joint_type = {"set_joint", check_set_joint, apply_set_joint};
+const CommandType steer_type = {"steer", check_steer, apply_steer};

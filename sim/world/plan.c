@@ -2,6 +2,7 @@
 
 #include "base/memory_reserve.h"
 #include "sim/definitions/stage.h"
+#include "sim/world/gears.h"
 
 // Looking further for a suggestion would slow a tick in which a rule keeps naming a missing body.
 enum {
@@ -122,7 +123,8 @@ const Body *plan_find_robot(const Plan *plan, const char *name, Error *error) {
 
 const Joint *plan_find_joint(const Plan *plan, const char *name, Error *error) {
     const Joint *joint = look_up(&plan->joints, plan->world ? &plan->world->joints_by_name : NULL, name);
-    if (joint && !is_removed(plan, joint->a) && !is_removed(plan, joint->b)) {
+    if (joint && !is_removed(plan, joint->a) && !is_removed(plan, joint->b) &&
+        plan_keeps_geared(plan, joint)) {
         return joint;
     }
     Suggestion suggestion = {.word = name};
@@ -269,6 +271,7 @@ static bool resolve_end(const Plan *plan, Reference *end, Error *error) {
 const Joint *plan_add_joint(Plan *plan, const JointDefinition *definition, Error *error) {
     Joint draft = {.definition = *definition};
     if ((!definition->source && !joint_definition_check(definition, error)) ||
+        (definition->physics.type == JOINT_GEAR && !plan_resolve_gear(plan, &draft.definition, error)) ||
         !resolve_end(plan, &draft.definition.a, error) || !resolve_end(plan, &draft.definition.b, error)) {
         return NULL;
     }

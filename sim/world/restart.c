@@ -50,6 +50,9 @@ static void place_bodies(World *world, const Snapshot *stored, float pace) {
 static void restart_physics(World *world, const Snapshot *stored) {
     for (size_t i = 0; i < stored->joint_count; i++) {
         const JointState *state = &stored->joints[i];
+        if (!world_joint(world, state->joint->id)) {
+            continue; // a gear, which has gone with a broken joint
+        }
         if (state->broken && !state->joint->robot) {
             world_remove_joint(world, state->joint->id);
         } else {

@@ -2,6 +2,7 @@
 // can forget what the other remembers.
 #include "sim/definitions/stage.h"
 #include "sim/world/feature.h"
+#include "sim/world/gears.h"
 #include "sim/world/world_state.h"
 
 static void put_optional(Buffer *out, const char *text) {
@@ -13,15 +14,21 @@ static const char *get_optional(Cursor *cursor) {
     return text[0] ? text : NULL;
 }
 
+// In the byte of an event's type.
+enum {
+    HAS_IMPACT = 0x40
+};
+
 // Rules act on the last step's events, so they are state. A refusal is not: it may be about looks.
 static void save_events(const World *world, bool for_hash, Buffer *out) {
     for (size_t i = 0; i < world->events.count; i++) {
         const Event *event = &world->events.items[i];
         if (!for_hash || event->type != EVENT_REFUSED) {
-            buffer_put_u8(out, (uint8_t)event->type);
+            buffer_put_u8(out, (uint8_t)(event->type | (event->has_impact ? HAS_IMPACT : 0)));
             put_optional(out, event->a);
             put_optional(out, event->b);
             put_optional(out, event->detail);
+            buffer_put_floats(out, &event->impact.point.x, event->has_impact ? IMPACT_FLOATS : 0);
         }
     }
     buffer_put_u8(out, UINT8_MAX);
@@ -32,8 +39,10 @@ static void load_events(World *world, Cursor *cursor) {
         const char *a = cursor_string(cursor);
         const char *b = get_optional(cursor);
         const char *detail = get_optional(cursor);
-        cursor->failed |= type >= EVENT_TYPE_COUNT;
-        world_emit(world, (EventType)type, a, b, detail);
+        Event *event = world_emit(world, (EventType)(type & ~HAS_IMPACT), a, b, detail);
+        event->has_impact = type & HAS_IMPACT;
+        cursor_floats(cursor, &event->impact.point.x, event->has_impact ? IMPACT_FLOATS : 0);
+        cursor->failed |= event->type >= EVENT_TYPE_COUNT;
     }
     world_publish_events(world);
 }
@@ -117,7 +126,8 @@ typedef struct Rebuild {
 static void add_plain_joints(Rebuild *rebuild) {
     for (; rebuild->next_joint < rebuild->snapshot->joint_count; rebuild->next_joint++) {
         const Joint *joint = rebuild->snapshot->joints[rebuild->next_joint].joint;
-        if (joint->robot || MAX(joint->a, joint->b) >= rebuild->world->next_body_id) {
+        if (joint->robot || MAX(joint->a, joint->b) >= rebuild->world->next_body_id ||
+            !world_suits_gear(rebuild->world, joint)) {
             return;
         }
         world_insert_joint(rebuild->world, joint);

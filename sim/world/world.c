@@ -138,10 +138,11 @@ static const char *copy_optional(Arena *arena, const char *text) {
     return text ? arena_copy_text(arena, text) : NULL;
 }
 
-void world_emit(World *world, EventType type, const char *a, const char *b, const char *detail) {
+Event *world_emit(World *world, EventType type, const char *a, const char *b, const char *detail) {
     Arena *text = &world->next_event_text;
     ARRAY_PUSH(&world->next_events, (Event){world->tick + 1, type, copy_optional(text, a),
                                             copy_optional(text, b), copy_optional(text, detail)});
+    return &world->next_events.items[world->next_events.count - 1];
 }
 
 void world_publish_events(World *world) {
@@ -160,7 +161,9 @@ void world_publish_events(World *world) {
 void world_replace_events(World *world, const Event *events, size_t count) {
     world->next_events.count = 0;
     for (size_t i = 0; i < count; i++) {
-        world_emit(world, events[i].type, events[i].a, events[i].b, events[i].detail);
+        Event *event = world_emit(world, events[i].type, events[i].a, events[i].b, events[i].detail);
+        event->has_impact = events[i].has_impact;
+        event->impact = events[i].impact;
     }
     world_publish_events(world);
 }
@@ -274,7 +277,9 @@ static void emit_physics_event(World *world, PhysicsEvent event) {
     const char *a =
         event.type == PHYSICS_BREAK ? world_joint(world, event.a)->joint->name : body_name(world, event.a);
     bool has_b = event.type <= PHYSICS_EXIT;
-    world_emit(world, types[event.type], a, has_b ? body_name(world, event.b) : NULL, NULL);
+    Event *emitted = world_emit(world, types[event.type], a, has_b ? body_name(world, event.b) : NULL, NULL);
+    emitted->has_impact = event.type == PHYSICS_TOUCH;
+    emitted->impact = event.impact;
 }
 
 static bool ends_by_removal(const World *world, PhysicsEvent event) {

@@ -51,7 +51,7 @@ static void list_joint(World *world, const Joint *joint) {
     map_put_text(&world->joints_by_name, joint->name, joint);
     world->entity_hash += joint->hash;
     world->next_joint_id = MAX(world->next_joint_id, joint->id + 1);
-    if (joint->definition.motor.mode != MOTOR_OFF) {
+    if (joint->definition.motor.mode != MOTOR_OFF || joint->definition.motor.steering != 0) {
         physics_set_motor(world->physics, joint->id, joint->definition.motor);
     }
 }
@@ -106,8 +106,16 @@ void world_detach_body(World *world, uint32_t id) {
     }
 }
 
-void world_insert_joint(World *world, const Joint *joint) {
+static PhysicsJoint physics_in_world(const World *world, const Joint *joint) {
     PhysicsJoint physics = joint_as_physics(joint);
+    for (int i = 0; i < 2 && joint->type == JOINT_GEAR; i++) {
+        physics.geared[i] = world_find_joint(world, joint->definition.geared[i])->joint->id;
+    }
+    return physics;
+}
+
+void world_insert_joint(World *world, const Joint *joint) {
+    PhysicsJoint physics = physics_in_world(world, joint);
     physics_add_joint(world->physics, joint->id, &physics);
     list_joint(world, joint);
 }
@@ -122,12 +130,19 @@ static bool is_gone(const World *world, uint32_t body) {
     return body != 0 && !world_body(world, body);
 }
 
+// A gear comes after its joints, so those are swept first.
+static bool has_lost_a_geared_joint(const World *world, const Joint *joint) {
+    const char *const *names = joint->definition.geared;
+    return joint->type == JOINT_GEAR && !(map_get_text(&world->joints_by_name, names[0]) &&
+                                          map_get_text(&world->joints_by_name, names[1]));
+}
+
 void world_sweep_removed(World *world) {
     bool some_are_detached = world->joints_by_name.count < world->joints.count;
     size_t kept = 0;
     for (size_t i = 0; i < world->joints.count; i++) {
         const Joint *joint = world->joints.items[i].joint;
-        if (is_gone(world, joint->a) || is_gone(world, joint->b) ||
+        if (is_gone(world, joint->a) || is_gone(world, joint->b) || has_lost_a_geared_joint(world, joint) ||
             (some_are_detached && !map_get_text(&world->joints_by_name, joint->name))) {
             map_remove_text(&world->joints_by_name, joint->name);
             world->entity_hash -= joint->hash;
@@ -157,10 +172,14 @@ void world_remove_joint(World *world, uint32_t id) {
 }
 
 void world_tune_joint(World *world, const Joint *joint) {
-    PhysicsJoint physics = joint_as_physics(joint);
-    physics_tune_joint(world->physics, joint->id,
-                       &(JointTuning){physics.limits, physics.stiffness, physics.damping, physics.friction,
-                                      joint->definition.armature});
+    PhysicsJoint physics = physics_in_world(world, joint);
+    if (joint->robot) {
+        physics_tune_joint(world->physics, joint->id,
+                           &(JointTuning){physics.limits, physics.stiffness, physics.damping,
+                                          physics.friction, joint->definition.armature});
+    } else {
+        physics_replace_joint(world->physics, joint->id, &physics);
+    }
     JointState *state = &world->joints.items[joint_index(world, joint->id)];
     joint_release(state->joint);
     state->joint = joint_retain(joint);

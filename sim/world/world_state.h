@@ -68,8 +68,9 @@ bool checkpoint_fail_damaged(Error *error);
 // Brings the body table and the joints up to date with the physics.
 void world_sync(World *world);
 
-// Adds an event to the step that is under way, or is about to be. Copies the text.
-void world_emit(World *world, EventType type, const char *a, const char *b, const char *detail);
+// Adds an event to the step that is under way, or is about to be. Copies the text. The result is valid until
+// the next.
+Event *world_emit(World *world, EventType type, const char *a, const char *b, const char *detail);
 // Makes the events emitted so far those of the current tick.
 void world_publish_events(World *world);
 // Copies these in place of those of the current tick.

@@ -133,6 +133,7 @@ static PhysicsBody any_body(Zoo *zoo) {
     body.ccd = one_in(zoo, 3);
     body.sensor = one_in(zoo, body.motion == MOTION_DYNAMIC ? 30 : 2);
     body.lock_rotation = one_in(zoo, 12);
+    body.surface_velocity = one_in(zoo, 6) ? any_vector(zoo, 1) : vec3_make(0, 0, 0);
     return body;
 }
 
@@ -247,10 +248,12 @@ static void add_joint(Zoo *zoo) {
     }
     Pose frame = pose_compose(physics_body_state(zoo->world, b).pose, any_pose(zoo, 0.5F, 0));
     PhysicsJoint joint =
-        rig_joint(&(Rig){.world = zoo->world}, (JointType)(zoo->last_joint % (JOINT_6DOF + 1)), a, b, frame);
+        rig_joint(&(Rig){.world = zoo->world}, (JointType)(zoo->last_joint % (JOINT_WHEEL + 1)), a, b, frame);
     joint.limits = one_in(zoo, 2) && joint.type != JOINT_DISTANCE ? joint.limits : (JointLimits){-0.2F, 0.5F};
     joint.stiffness = joint.type == JOINT_SPRING || one_in(zoo, 3) ? 200 : 0;
     joint.damping = up_to(zoo, 5);
+    joint.friction = one_in(zoo, 3) ? 0.5F : 0;
+    joint.twist_limits = one_in(zoo, 2) ? joint.twist_limits : (JointLimits){-0.3F, 0.2F};
     for (int axis = 0; axis < 6; axis++) {
         joint.axis_limits[axis].high = one_in(zoo, 2) ? 0.4F : 0;
         joint.axis_stiffness[axis] = one_in(zoo, 3) ? 50 : 0;
@@ -287,9 +290,18 @@ static void edit_joint(Zoo *zoo) {
     } else if (!one_in(zoo, 3)) {
         MotorMode mode = (MotorMode)random_below(&zoo->random, 4);
         float gain = one_in(zoo, 2) ? 0 : 20;
-        physics_set_motor(zoo->world, id, (Motor){mode, up_to(zoo, 0.4F), 30, 5 * gain, gain, 0.1F, 0.5F});
+        Motor motor = {mode, up_to(zoo, 0.4F), 30, 5 * gain, gain, 0.1F, 0.5F, .steering = 0.2F};
+        if (zoo->joint_kinds[id] == PLAIN_JOINT && zoo->joints[id].type == JOINT_BALL) {
+            motor.mode = MOTOR_ROTATION;
+            motor.rotation = random_rotation(&zoo->random);
+        }
+        physics_set_motor(zoo->world, id, motor);
     } else if (zoo->joint_kinds[id] == ROBOT_JOINT) {
         physics_set_joint(zoo->world, id, up_to(zoo, 0.3F), 1);
+    } else if (one_in(zoo, 2)) {
+        zoo->joints[id].damping = up_to(zoo, 5);
+        zoo->joints[id].friction = one_in(zoo, 2) ? 0.3F : 0;
+        physics_replace_joint(zoo->world, id, &zoo->joints[id]);
     } else {
         physics_remove_joint(zoo->world, id);
         zoo->joint_kinds[id] = NO_JOINT;
@@ -559,10 +571,10 @@ static void a_joint_changes_only_when_it_is_listed(void **state) {
 static void threads_and_vector_width_change_no_bit(void **state) {
     (void)state;
     PhysicsSettings settings = rig_settings();
-    Zoo *plain = zoo_create(1, settings, 400);
+    Zoo *plain = zoo_create(1, settings, 450);
     settings.pool = task_pool_create(3);
     settings.avoid_avx2 = true;
-    Zoo *other = zoo_create(1, settings, 400);
+    Zoo *other = zoo_create(1, settings, 450);
     for (int tick = 0; tick < 10; tick++) {
         zoo_step(plain);
         zoo_step(other);

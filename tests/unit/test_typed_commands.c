@@ -126,7 +126,7 @@ static void test_every_built_shape(void **state) {
 
 static void test_every_type_of_joint(void **state) {
     (void)state;
-    for (uint32_t type = 0; type < JOINT_TYPE_COUNT; type++) {
+    for (uint32_t type = 0; type < JOINT_GEAR; type++) {
         unsigned options = joint_kinds[type].options;
         AddJointCommand add = {{&add_joint_type}, joint_defaults((JointType)type)};
         add.joint.b.id = CRATE;
@@ -145,6 +145,20 @@ static void test_every_type_of_joint(void **state) {
         apply(&(RemoveJointCommand){{&remove_joint_type}, added});
         assert_null(world_joint(typed, added.id));
     }
+
+    AddJointCommand parts[] = {{{&add_joint_type}, joint_defaults(JOINT_HINGE)},
+                               {{&add_joint_type}, joint_defaults(JOINT_SLIDER)},
+                               {{&add_joint_type}, joint_defaults(JOINT_GEAR)}};
+    for (int i = 0; i < 2; i++) {
+        parts[i].joint.name = parts[2].joint.geared[i] = i ? "rack" : "pinion";
+        parts[i].joint.b.id = CRATE;
+        apply(&parts[i]);
+    }
+    parts[2].joint.physics.ratio = -0.3F;
+    apply(&parts[2]);
+    apply(&(RemoveJointCommand){{&remove_joint_type}, {"rack"}});
+    apply(&(RemoveJointCommand){{&remove_joint_type}, {"pinion"}});
+    assert_null(world_joint(typed, JOINT_GEAR + 3));
 }
 
 static void test_a_robot(void **state) {

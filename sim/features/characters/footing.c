@@ -5,14 +5,16 @@
 // Lets a step of exactly `step_height`, or a slope of exactly `max_slope_deg`, be climbed despite rounding.
 #define ALLOWANCE 0.005F
 
-static bool is_not_held(void *context, uint32_t body) {
-    return body != ((const Character *)context)->held;
+static bool is_in_the_way(void *context, uint32_t body) {
+    const Walker *walker = context;
+    return body != walker->character->held &&
+           !physics_is_passing(walker->world->physics, walker->body->id, body);
 }
 
 static QueryFilter filter_of(const Walker *walker) {
     const BodyProperties *properties = &walker->body->properties;
     return (QueryFilter){walker->body->id, properties->groups, properties->collides_with,
-                         .accept = is_not_held, .context = walker->character};
+                         .accept = is_in_the_way, .context = (void *)walker};
 }
 
 static bool is_gentle(const Character *character, Vec3 normal) {

@@ -23,3 +23,7 @@ Footing footing_find(const Walker *walker, float margin);
 // How high the walker must be lifted to make a level `stride` onto a step. 0 if there is none that it can
 // climb.
 float footing_step_height(const Walker *walker, const Footing *footing, Vec3 stride);
+
+// If two things are closing on the walker with no room between, lets one of them through it, with a `crush`
+// event, and returns true. The footing is then out of date.
+bool footing_give_way(const Walker *walker, const Footing *footing);

@@ -46,7 +46,8 @@ static Vec3 wished_velocity(const Walker *walker) {
 }
 
 // The angular velocity that stands the body upright, and turns its X to where it should face.
-static Vec3 facing_spin(const Walker *walker, Vec3 wish) {
+// With nowhere to face, it turns as its ground does.
+static Vec3 facing_spin(const Walker *walker, Vec3 wish, float ground_spin) {
     const Character *character = walker->character;
     Vec3 up = character->up;
     Quat tilt = quat_between(quat_rotate(walker->pose.rotation, vec3_make(0, 0, 1)), up);
@@ -57,18 +58,23 @@ static Vec3 facing_spin(const Walker *walker, Vec3 wish) {
                       : (float)exact_atan2(vec3_dot(vec3_cross(forward, goal), up), vec3_dot(forward, goal));
     float seconds = MAX(walker->seconds, FACING_SECONDS);
     Vec3 righting = vec3_scale(vec3_make(tilt.x, tilt.y, tilt.z), 2 / seconds);
-    return vec3_along(righting, up, angle / (character->faces == FACES_HEADING ? walker->seconds : seconds));
+    float spin = angle / (character->faces == FACES_HEADING ? walker->seconds : seconds);
+    return vec3_along(righting, up, vec3_is_zero(goal) ? ground_spin : spin);
 }
 
 // Along the chord that the point will travel this tick, so that a rider does not spiral off a turntable.
 static Vec3 velocity_of_ground(const Walker *walker, const Nearby *ground) {
     PhysicsBodyState state = physics_body_state(walker->world->physics, ground->body);
+    const BodyProperties *properties = &world_body(walker->world, ground->body)->body->properties;
+    if (!vec3_is_zero(properties->surface_velocity)) {
+        Vec3 belt = quat_rotate(state.pose.rotation, properties->surface_velocity);
+        state.velocity = vec3_add(state.velocity, vec3_across(belt, ground->normal));
+    }
     float spin = vec3_length(state.angular_velocity);
     if (spin < 1e-6F) {
         return state.velocity;
     }
-    Vec3 center =
-        pose_apply(state.pose, world_body(walker->world, ground->body)->body->properties.center_of_mass);
+    Vec3 center = pose_apply(state.pose, properties->center_of_mass);
     Vec3 arm = vec3_sub(ground->point, center);
     Quat turn = quat_from_axis_angle(vec3_normalize(state.angular_velocity), spin * walker->seconds);
     return vec3_along(state.velocity, vec3_sub(quat_rotate(turn, arm), arm), 1 / walker->seconds);
@@ -229,6 +235,19 @@ static void jump(Walker *walker) {
     }
 }
 
+// Returns how fast the ground turns about its up. A heading that it does not face is a fixed camera's, and
+// stays.
+static float turn_with_ground(const Walker *walker, const Nearby *ground) {
+    Character *character = walker->character;
+    float spin =
+        vec3_dot(physics_body_state(walker->world->physics, ground->body).angular_velocity, character->up);
+    if (character->faces == FACES_HEADING && spin != 0) {
+        Quat turn = quat_from_axis_angle(character->up, spin * walker->seconds);
+        character->heading = level(quat_rotate(turn, character->heading), character->up);
+    }
+    return spin;
+}
+
 void character_walk(World *world, Character *character) {
     const BodyState *state = world_body(world, character->body);
     const Shape *shape = state->body->shape;
@@ -251,7 +270,12 @@ void character_walk(World *world, Character *character) {
     float margin =
         MAX(character->abilities.step_height, character->abilities.speed * walker.seconds) + LANDING_GAP;
     Footing footing = footing_find(&walker, margin);
+    while (footing_give_way(&walker, &footing)) {
+        ARRAY_FREE(&footing.nearby);
+        footing = footing_find(&walker, margin);
+    }
     bool stands = is_standing(&walker, &footing);
+    float ground_spin = stands ? turn_with_ground(&walker, footing.ground) : 0;
     if (stands) {
         stride(&walker, &footing, wish);
         character->grace_ticks = 1 + (uint32_t)(GRACE_SECONDS / walker.seconds);
@@ -263,5 +287,6 @@ void character_walk(World *world, Character *character) {
     character->is_grounded = stands;
     jump(&walker);
     character->rise = vec3_dot(walker.velocity, character->up);
-    physics_set_velocity(world->physics, character->body, walker.velocity, facing_spin(&walker, wish));
+    physics_set_velocity(world->physics, character->body, walker.velocity,
+                         facing_spin(&walker, wish, ground_spin));
 }

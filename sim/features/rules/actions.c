@@ -22,7 +22,8 @@ int scan_next_line(Scanner *scanner) {
     const char *start = scanner->at;
     int indent = 0;
     for (; start > scanner->text && start[-1] != '\n'; start--) {
-        indent += start[-1] == '\t' ? TAB_WIDTH : 1;
+        bool continues_character = (start[-1] & 0xc0) == 0x80;
+        indent += start[-1] == '\t' ? TAB_WIDTH : !continues_character;
     }
     return *scanner->at ? indent : -1;
 }
@@ -207,13 +208,17 @@ static bool parse_branch(const Block *block, int indent) {
     Program *program = block->program;
     Action action = {ACTION_SKIP, scan_peek(block->scanner)};
     scan_keyword(block->scanner, "if");
+    int binding_count = block->parser->binding_count;
+    block->parser->is_in_branch = true;
     action.value = parse_expression(block->parser);
+    block->parser->is_in_branch = false;
     if (!action.value || !parser_enter(block->parser)) {
         return false;
     }
     size_t skip = program->actions.count;
     ARRAY_PUSH(&program->actions, action);
     bool is_valid = parse_block(block, indent);
+    parser_drop_bindings(block->parser, binding_count);
     program->actions.items[skip].skip_to = program->actions.count;
     is_valid = is_valid && parse_otherwise(block, indent, skip);
     parser_leave(block->parser);

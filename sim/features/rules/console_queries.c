@@ -156,6 +156,11 @@ bool console_list_events(Console *console) {
     Listing listing = {&console->line->output};
     for (size_t i = 0; i < console->scope.world->events.count; i++) {
         const Event *event = &console->scope.world->events.items[i];
+        if (event->has_impact) {
+            add_row(&listing, "%-8s %s  %s  speed %.4g  impulse %.4g", event_type_name(event->type), event->a,
+                    event->b, event->impact.speed, event->impact.impulse);
+            continue;
+        }
         const char *more = event->b ? event->b : event->detail;
         add_row(&listing, "%-8s %s%s%s", event_type_name(event->type), event->a, more ? "  " : "",
                 more ? more : "");

@@ -1,5 +1,6 @@
 #include "sim/features/rules/expression.h"
 
+#include "sim/features/rules/looking.h"
 #include "sim/world/sensors.h"
 
 static const Value nothing = {NAN};
@@ -44,8 +45,11 @@ static Value property_value(const Node *node, Scope *scope) {
     if (body) {
         return property->of_body(body);
     }
-    bool is_of_joint = property->of_joint || property->vector_of_joint;
+    bool is_of_joint = property->of_joint || property->vector_of_joint || property->of_joint_among;
     const JointState *joint = name && is_of_joint ? world_find_joint(scope->world, name) : NULL;
+    if (joint && property->of_joint_among) {
+        return value_of_number(property->of_joint_among(joint->joint, &scope->world->bodies));
+    }
     if (joint) {
         return property->of_joint ? value_of_number(property->of_joint(joint))
                                   : value_of_vector(property->vector_of_joint(joint));
@@ -106,8 +110,9 @@ bool relation_matches_event(const Node *node, const Scope *scope, const Event *e
         names[0] = event->a;
         return selector_matches(node->subject, scope, event->a);
     }
-    // Only a body enters a sensor, which is `a`; the other relations hold either way round.
-    bool is_directed = node->relation->events == 1U << EVENT_ENTER;
+    // What enters a sensor or crushes a character is `b`; the other relations hold either way round.
+    bool is_directed =
+        node->relation->events == 1U << EVENT_ENTER || node->relation->events == 1U << EVENT_CRUSH;
     for (int swapped = is_directed; event->b && swapped < 2; swapped++) {
         names[0] = swapped ? event->b : event->a;
         names[1] = swapped ? event->a : event->b;
@@ -119,15 +124,27 @@ bool relation_matches_event(const Node *node, const Scope *scope, const Event *e
     return false;
 }
 
+// Of several touches, the hardest is the one that `touch` then speaks of.
 static bool relation_holds(const Node *node, Scope *scope) {
     const World *world = scope->world;
+    bool notes_touch = (node->relation->events & 1U << EVENT_TOUCH) && !scope->touch.is_cause;
+    bool has_happened = false;
+    scope->touch.is_known &= !notes_touch;
     for (size_t i = 0; node->relation->events && i < world->events.count; i++, scope->work++) {
+        const Event *event = &world->events.items[i];
         const char *names[2];
-        if (relation_matches_event(node, scope, &world->events.items[i], names)) {
+        if (!relation_matches_event(node, scope, event, names)) {
+            continue;
+        }
+        if (!notes_touch) {
             return true;
         }
+        has_happened = true;
+        if (!scope->touch.is_known || event->impact.impulse > scope->touch.impact.impulse) {
+            scope_take_touch(scope, event, names[0]);
+        }
     }
-    return node->relation->holds && node->relation->holds(node, scope);
+    return has_happened || (node->relation->holds && node->relation->holds(node, scope));
 }
 
 // For how many bodies of the range `depth` the operand holds, with any bodies of the later ranges.
@@ -180,6 +197,11 @@ Value expression_value(const Node *node, Scope *scope) {
         return least_distance(node, scope);
     case NODE_AXIS:
         return value_of_number(world_input_axis(scope->world, node->subject->text, node->text));
+    case NODE_GAP:
+    case NODE_CAST:
+    case NODE_TOUCH:
+    case NODE_HITS:
+        return looking_value(node, scope);
     case NODE_CALL:
         return call_value(node, scope);
     case NODE_RELATION:
@@ -203,6 +225,17 @@ double expression_number(const Node *node, Scope *scope) {
 bool expression_holds(const Node *node, Scope *scope) {
     double number = expression_number(node, scope);
     return number != 0 && !isnan(number);
+}
+
+bool node_is_vector(const Node *node) {
+    if (node->property) {
+        return node->property->is_vector;
+    }
+    bool has_vector = false;
+    for (int i = 0; node->kind == NODE_CALL && node->function->of_each && i < node->function->arity; i++) {
+        has_vector |= node_is_vector(node->operands[i]);
+    }
+    return has_vector || node->function == function_find("[]");
 }
 
 bool expression_is_constant(const Node *node) {

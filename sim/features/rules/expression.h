@@ -33,6 +33,7 @@ typedef struct Property {
     float (*of_joint)(const JointState *state);
     Value (*of_sensor)(const float *values, size_t count);
     Vec3 (*vector_of_joint)(const JointState *state);
+    float (*of_joint_among)(const Joint *joint, const BodyTable *bodies);
     bool is_vector; // of a body, or by `vector_of_joint`
 } Property;
 
@@ -76,8 +77,14 @@ typedef enum NodeKind {
     NODE_DISTANCE, // the least, from `subject` to `object`
     NODE_AXIS,     // the axis `text` of the player `subject`
     NODE_READING,  // of the sensor `subject`, at the index that operand 0 gives
-    NODE_CALL,     // `function` of the operands
+    NODE_GAP,      // the least, from the surface of `subject` to that of `object`
+    // The `property` of what is hit first on the way to operand 0, past the bodies of `ranges`: by the body
+    // `swept`, or else by a ray from operand 1.
+    NODE_CAST,
+    NODE_TOUCH, // the `property` of the scope's touch
+    NODE_CALL,  // `function` of the operands
     NODE_RELATION,
+    NODE_HITS, // whether operand 0, a NODE_CAST, hits `object`
     NODE_AND,
     NODE_OR,
     NODE_NOT,
@@ -105,7 +112,7 @@ struct Node {
     double number;
     Unit unit; // that a number was written with
     const char *text;
-    Selector *subject, *object;
+    Selector *subject, *object, *swept;
     const Property *property;
     const Function *function;
     const Relation *relation;
@@ -117,6 +124,8 @@ Value expression_value(const Node *node, Scope *scope);
 // NaN for a vector.
 double expression_number(const Node *node, Scope *scope);
 bool expression_holds(const Node *node, Scope *scope);
+// As far as its words show: a joint's position is a number.
+bool node_is_vector(const Node *node);
 // Whether it has the same value in any world, and so needs none in its scope.
 bool expression_is_constant(const Node *node);
 

@@ -1,5 +1,6 @@
 // Decides which rules fire. It changes nothing that a rule can read, so the order of the rules cannot matter
 // here.
+#include "sim/features/rules/looking.h"
 #include "sim/features/rules/rule_state.h"
 
 int64_t ticks_of_seconds(const World *world, double seconds) {
@@ -31,14 +32,13 @@ static const Rule *rule_at(const Run *run, uint32_t index) {
 
 static void fire(Run *run, uint32_t index) {
     Task task = {index, .due = rule_turn(run->world, rule_at(run, index), run->world->tick)};
-    for (int i = 0; i < BINDING_COUNT; i++) {
-        task.bound[i] = run->scope.bound[i] ? text_copy(run->scope.bound[i]) : NULL;
-    }
+    task_keep_scope(&task, &run->scope);
     run_add_task(run, task);
 }
 
 static void unbind(Run *run) {
     memset((void *)run->scope.bound, 0, sizeof run->scope.bound);
+    run->scope.touch = (KnownTouch){0};
 }
 
 static bool fire_if_guarded(Run *run, uint32_t index, const Cause *cause) {
@@ -74,6 +74,10 @@ static void fire_on_event(Run *run, uint32_t index, const Event *event) {
                 run->scope.bound[sides[side]->binding] = names[side];
             }
         }
+        if (event->has_impact) {
+            scope_take_touch(&run->scope, event, names[0]);
+            run->scope.touch.is_cause = true;
+        }
         if (fire_if_guarded(run, index, &rule->causes[i])) {
             return;
         }
@@ -81,7 +85,7 @@ static void fire_on_event(Run *run, uint32_t index, const Event *event) {
 }
 
 // These are looked for every tick, whatever the rule's rate, so that it misses none.
-static void fire_on_moments(Run *run, uint32_t index) {
+static void fire_on_buttons(Run *run, uint32_t index) {
     const Rule *rule = rule_at(run, index);
     for (uint32_t i = 0; i < rule->cause_count; i++) {
         const Node *moment = rule->causes[i].moment;
@@ -92,10 +96,14 @@ static void fire_on_moments(Run *run, uint32_t index) {
             }
         }
     }
-    for (size_t i = 0; i < run->world->events.count && !scope_is_exhausted(&run->scope); i++) {
-        // Signals were heard in the tick that raised them.
-        if (run->world->events.items[i].type != EVENT_SIGNAL) {
-            fire_on_event(run, index, &run->world->events.items[i]);
+}
+
+// Signals are heard in the tick that raises them, and not again among the next one's events.
+static void fire_on_events(Run *run, Call call, const Event *events, size_t count, bool are_signals) {
+    size_t end = call.event == CALL_ALL_EVENTS ? count : (size_t)call.event + 1;
+    for (size_t i = (size_t)MAX(call.event, 0); i < end && !scope_is_exhausted(&run->scope); i++) {
+        if (are_signals || events[i].type != EVENT_SIGNAL) {
+            fire_on_event(run, call.rule, &events[i]);
         }
     }
 }
@@ -141,38 +149,55 @@ static bool is_time(Run *run, const Rule *rule) {
     return ticks == 0 || (tick > 0 && tick / ticks > (tick - divisor) / ticks);
 }
 
-void run_fire_on_tick(Run *run) {
+// A rule that has no turn keeps what it saw last. `next_truth` goes through those in order.
+static void watch(Run *run, uint32_t index, size_t *next_truth) {
     const Truths *before = &run->state->truths;
-    size_t next_truth = 0;
-    for (uint32_t index = 0; index < run->state->program->rules.count; index++) {
-        const Rule *rule = rule_at(run, index);
-        bool has_turn = rule->trigger == TRIGGER_MOMENT ||
-                        rule_turn(run->world, rule, run->world->tick) == run->world->tick;
-        for (; next_truth < before->count && before->items[next_truth].rule <= index; next_truth++) {
-            if (!has_turn) {
-                ARRAY_PUSH(&run->truths, before->items[next_truth]);
-            }
-        }
-        if (rule->trigger == TRIGGER_MOMENT) {
-            fire_on_moments(run, index);
-        } else if (has_turn && (rule->trigger == TRIGGER_EDGE || rule->trigger == TRIGGER_WHILE)) {
-            fire_on_state(run, index);
-        } else if (has_turn && is_time(run, rule)) {
-            fire(run, index);
+    const Rule *rule = rule_at(run, index);
+    bool has_turn =
+        rule->trigger == TRIGGER_MOMENT || rule_turn(run->world, rule, run->world->tick) == run->world->tick;
+    for (; *next_truth < before->count && before->items[*next_truth].rule <= index; ++*next_truth) {
+        if (!has_turn) {
+            ARRAY_PUSH(&run->truths, before->items[*next_truth]);
         }
     }
+    if (rule->trigger == TRIGGER_MOMENT) {
+        fire_on_buttons(run, index);
+    } else if (has_turn && (rule->trigger == TRIGGER_EDGE || rule->trigger == TRIGGER_WHILE)) {
+        fire_on_state(run, index);
+    } else if (has_turn && is_time(run, rule)) {
+        fire(run, index);
+    }
+}
+
+void run_fire_on_tick(Run *run) {
+    const World *world = run->world;
+    Calls calls = listeners_call(&run->state->program->listeners, world, world->events.items,
+                                 world->events.count, true);
+    size_t next_truth = 0;
+    for (size_t i = 0; i < calls.count; i++) {
+        if (calls.items[i].event == CALL_WATCHER) {
+            watch(run, calls.items[i].rule, &next_truth);
+        } else {
+            fire_on_events(run, calls.items[i], world->events.items, world->events.count, false);
+        }
+    }
+    ARRAY_FREE(&calls);
     ARRAY_FREE(&run->state->truths);
     run->state->truths = run->truths;
 }
 
 void run_fire_on_signals(Run *run) {
     TextList *signals = &run->state->signals;
-    for (uint32_t index = 0; index < run->state->program->rules.count; index++) {
-        for (size_t i = 0;
-             rule_at(run, index)->cause_count > 0 && i < signals->count && !scope_is_exhausted(&run->scope);
-             i++) {
-            fire_on_event(run, index, &(Event){.type = EVENT_SIGNAL, .a = signals->items[i]});
-        }
+    ARRAY(Event) events = {0};
+    for (size_t i = 0; i < signals->count; i++) {
+        ARRAY_PUSH(&events, (Event){.type = EVENT_SIGNAL, .a = signals->items[i]});
     }
+    Calls calls =
+        listeners_call(&run->state->program->listeners, run->world, events.items, events.count, false);
+    for (size_t i = 0; i < calls.count; i++) {
+        fire_on_events(run, calls.items[i], events.items, events.count, true);
+    }
+    ARRAY_FREE(&calls);
+    ARRAY_FREE(&events);
     text_list_free(signals);
 }

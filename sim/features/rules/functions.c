@@ -49,6 +49,9 @@ COMPARISON(is_unequal, !=)
     }
 
 OF_WHOLE(length, sqrt(given->x * given->x + given->y * given->y + given->z * given->z))
+OF_WHOLE(part_x, given->is_vector ? given->x : NAN)
+OF_WHOLE(part_y, given->is_vector ? given->y : NAN)
+OF_WHOLE(part_z, given->is_vector ? given->z : NAN)
 OF_WHOLE(tick_now, (double)scope->world->tick)
 OF_WHOLE(time_now, (double)scope->world->tick / scope->world->scene->settings.rate)
 OF_WHOLE(seconds_of_ticks, given->x / scope->world->scene->settings.rate)
@@ -76,6 +79,9 @@ const Function function_table[] = {
     {"==", 2, NULL, is_equal},
     {"!=", 2, NULL, is_unequal},
     {"[]", 3, NULL, make_vector},
+    {".x", 1, NULL, part_x},
+    {".y", 1, NULL, part_y},
+    {".z", 1, NULL, part_z},
     {"1ticks", 1, NULL, seconds_of_ticks},
     {"abs", 1, absolute},
     {"sqrt", 1, square_root},

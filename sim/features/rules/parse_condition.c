@@ -1,7 +1,7 @@
 // From the loosest to the tightest: or; and; not and all; then one relation or comparison.
 #include <string.h>
 
-#include "sim/features/rules/parser.h"
+#include "sim/features/rules/looking.h"
 
 // Passes over the words of a relation, and sets `is_denied` if its "is" has a "not".
 static const Relation *scan_relation(Scanner *scanner, bool *is_denied) {
@@ -76,6 +76,7 @@ static const Node *parse_relation(Parser *parser, const Relation *relation) {
         scan_fail(&parser->scanner, at, "\"%s\" can only start a rule; here, use \"holds\"", relation->words);
         return NULL;
     }
+    parser->follows_touch |= (relation->events & 1U << EVENT_TOUCH) != 0;
     const Node *result = node;
     bool is_of_bodies = relation->form == OF_BODY || relation->form == OF_TWO_BODIES;
     if (is_of_bodies && (relation->holds || selector_is_plural(node->subject))) {
@@ -119,6 +120,9 @@ static bool expect_number(Parser *parser, const Node *node) {
 static const Node *parse_comparison(Parser *parser) {
     static const char *const operators[] = {"<=", ">=", "==", "!=", "<", ">"};
     const Node *left = parse_sum(parser);
+    if (left && left->kind == NODE_CAST && scan_keyword(&parser->scanner, "hits")) {
+        return parse_hits(parser, left);
+    }
     for (size_t i = 0; left && i < COUNT_OF(operators); i++) {
         if (scan_symbol(&parser->scanner, operators[i])) {
             const Node *right = parse_sum(parser);

@@ -1,7 +1,7 @@
 // From the loosest to the tightest: + and -; *, / and %; a sign; then one number, vector, name or call.
 #include <string.h>
 
-#include "sim/features/rules/parser.h"
+#include "sim/features/rules/looking.h"
 
 static const Node *number_node(Parser *parser, const char *at, double number, Unit unit) {
     return parser_node(parser, (Node){NODE_NUMBER, at, number, unit});
@@ -61,8 +61,8 @@ static const Node *parse_operands(Parser *parser, const Function *function, cons
     return scan_expect_symbol(&parser->scanner, closer) ? node : NULL;
 }
 
-static const Node *parse_distance(Parser *parser, const char *at) {
-    Node *node = parser_node(parser, (Node){NODE_DISTANCE, at});
+static const Node *parse_distance(Parser *parser, NodeKind kind, const char *at) {
+    Node *node = parser_node(parser, (Node){kind, at});
     bool is_valid = (node->subject = parse_selector(parser, MENTION_BODY)) &&
                     scan_expect_symbol(&parser->scanner, ",") &&
                     (node->object = parse_selector(parser, MENTION_BODY));
@@ -87,10 +87,11 @@ static const Node *parse_reading(Parser *parser, const char *at) {
 
 static void fail_unknown_function(Parser *parser, const char *name, const char *at) {
     Suggestion suggestion = {.word = name};
-    suggestion_offer(&suggestion, "count");
-    suggestion_offer(&suggestion, "distance");
-    suggestion_offer(&suggestion, "axis");
-    suggestion_offer(&suggestion, "reading");
+    for (const char *const *word =
+             (const char *[]){"count", "distance", "gap", "ray", "sweep", "axis", "reading", NULL};
+         *word; word++) {
+        suggestion_offer(&suggestion, *word);
+    }
     for (const Function *function = function_table; function->name; function++) {
         if (is_identifier_start(function->name[0])) {
             suggestion_offer(&suggestion, function->name);
@@ -109,8 +110,10 @@ static const Node *parse_call(Parser *parser, const char *name, const char *at) 
         return parse_operands(parser, function, at, ")");
     } else if (text_equal(name, "count")) {
         node = parse_count(parser);
-    } else if (text_equal(name, "distance")) {
-        node = parse_distance(parser, at);
+    } else if (text_equal(name, "distance") || text_equal(name, "gap")) {
+        node = parse_distance(parser, text_equal(name, "gap") ? NODE_GAP : NODE_DISTANCE, at);
+    } else if (text_equal(name, "ray") || text_equal(name, "sweep")) {
+        return parse_cast(parser, text_equal(name, "sweep"), at);
     } else if (text_equal(name, "reading")) {
         node = parse_reading(parser, at);
     } else if (text_equal(name, "axis")) {
@@ -133,8 +136,9 @@ static const Node *parse_property(Parser *parser, const char *word, const char *
         scan_fail_unknown(&parser->scanner, word_at, "property", &suggestion);
         return NULL;
     }
-    unsigned kinds = (property->of_body ? MENTION_BODY : 0) | (property->of_sensor ? MENTION_SENSOR : 0) |
-                     (property->of_joint || property->vector_of_joint ? MENTION_JOINT : 0);
+    unsigned kinds =
+        (property->of_body ? MENTION_BODY : 0) | (property->of_sensor ? MENTION_SENSOR : 0) |
+        (property->of_joint || property->vector_of_joint || property->of_joint_among ? MENTION_JOINT : 0);
     Selector *subject = parse_selector(parser, kinds);
     if (!subject || (selector_is_plural(subject) && !parser_range_over(parser, subject, at))) {
         return NULL;
@@ -182,6 +186,9 @@ static const Node *parse_primary(Parser *parser) {
     }
     if (*at && strchr("0123456789.", *at)) {
         return parse_literal(parser);
+    }
+    if (sees_touch(parser)) {
+        return parse_touch(parser);
     }
     Scanner ahead = *scanner;
     scan_symbol(&ahead, "#");

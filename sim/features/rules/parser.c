@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "sim/features/rules/looking.h"
+
 // Together these bound the depth of a tree, and so of the stack that evaluates it.
 enum {
     MOST_DEPTH = 48,
@@ -45,12 +47,33 @@ bool parser_check_bindings(Parser *parser) {
     for (int i = parser->binding_count; i < BINDING_COUNT; i++) {
         if (parser->binding_uses[i]) {
             return scan_fail(&parser->scanner, parser->binding_uses[i],
-                             "this stands for the %s tag or pattern of a rule's trigger, and there is none; "
+                             "this stands for the %s tag or pattern of a rule's trigger or of its action, "
+                             "and there is none; "
                              "a body of that name needs quotes",
                              i ? "second" : "first");
         }
     }
     return true;
+}
+
+void parser_drop_bindings(Parser *parser, int count) {
+    parser->binding_count = count;
+    for (int i = count; i < BINDING_COUNT; i++) {
+        parser->binding_uses[i] = NULL;
+    }
+}
+
+void parser_bind_hit(Selector *object, int *count) {
+    if (selector_is_plural(object) && *count < BINDING_COUNT) {
+        object->binding = (*count)++;
+        object->is_bound_by_hit = true;
+    }
+}
+
+static const char *mark_tag(Arena *arena, const char *tag) {
+    char *marked = arena_allocate(arena, strlen(tag) + 2, 1);
+    stpcpy(stpcpy(marked, "#"), tag);
+    return marked;
 }
 
 Selector *parser_selector_of(Parser *parser, const char *name, const char *at, unsigned kinds) {
@@ -63,7 +86,8 @@ Selector *parser_selector_of(Parser *parser, const char *name, const char *at, u
         return parser->is_in_trigger || parser_check_bindings(parser) ? selector : NULL;
     }
     if (*at == '#') {
-        *selector = (Selector){SELECT_TAG, name, NO_BINDING};
+        *selector =
+            (Selector){SELECT_TAG, name, NO_BINDING, .marked_tag = mark_tag(parser->scanner.arena, name)};
         parser_mention(parser, MENTION_TAG, name, at);
     } else if (is_bare && text_equal(name, "anything")) {
         *selector = (Selector){SELECT_PATTERN, "*", NO_BINDING};
@@ -140,7 +164,7 @@ const Node *parse_duration(Parser *parser) {
 bool parser_sees_number(Parser *parser) {
     Scanner ahead = parser->scanner;
     const char *at = scan_peek(&ahead);
-    if (*at && strchr("0123456789-+.([", *at)) {
+    if ((*at && strchr("0123456789-+.([", *at)) || sees_touch(parser)) {
         return true;
     }
     if (!scan_name(&ahead)) {

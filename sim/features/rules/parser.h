@@ -10,6 +10,8 @@ typedef struct Parser {
     Mentions mentions; // in the order of the text
     bool is_in_rule;   // only rules may draw random numbers
     bool is_in_trigger;
+    bool is_in_branch;                       // the condition of an `if`
+    bool follows_touch;                      // "touches" has been said in this rule
     int binding_count;                       // how many of `it` and `other` this rule has
     const char *binding_uses[BINDING_COUNT]; // where each was last used, or NULL
 
@@ -33,6 +35,10 @@ bool parser_sees_number(Parser *parser);
 Selector *parser_selector_of(Parser *parser, const char *name, const char *at, unsigned kinds);
 // Fails if `it` or `other` has been used and stands for nothing.
 bool parser_check_bindings(Parser *parser);
+// Ends the reach of the bindings past the first `count`.
+void parser_drop_bindings(Parser *parser, int count);
+// Has a tag or a pattern that a cast hits give the next of `*count` bindings, if there is one left.
+void parser_bind_hit(Selector *object, int *count);
 // Fails if the language has a meaning of its own for the word.
 bool parser_check_variable_name(Parser *parser, const char *name, const char *at);
 void parser_mention(Parser *parser, unsigned kinds, const char *name, const char *at);

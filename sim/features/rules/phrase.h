@@ -38,6 +38,7 @@ typedef struct CommandPhrase {
     const char *op;
     const Phrase *object;
     const Phrase *targets; // the member that is a tag or a pattern, or NULL
+    int target_binding;    // the one that stands for each of those in its values, or NO_BINDING
 } CommandPhrase;
 
 // Starts at the op, which must be one.

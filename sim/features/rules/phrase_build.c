@@ -69,18 +69,56 @@ static json_t *build_value(Build *build, const Phrase *phrase) {
 }
 
 static bool append_command(const CommandPhrase *phrase, Build build, json_t *commands) {
-    build.scope->work += COMMAND_WORK;
-    return json_array_append_new(commands, build_value(&build, phrase->object)) == 0;
+    Scope *scope = build.scope;
+    int binding = phrase->target_binding;
+    const char *before = binding != NO_BINDING ? scope->bound[binding] : NULL;
+    if (binding != NO_BINDING) {
+        scope->bound[binding] = build.target;
+    }
+    scope->work += COMMAND_WORK;
+    bool is_built = json_array_append_new(commands, build_value(&build, phrase->object)) == 0;
+    if (binding != NO_BINDING) {
+        scope->bound[binding] = before;
+    }
+    return is_built;
 }
 
+static bool gives_any(const CommandPhrase *phrase, const char *const *keys) {
+    const Phrase *member = phrase->object->members;
+    while (member && !text_is_one_of(member->key, keys)) {
+        member = member->next;
+    }
+    return member != NULL;
+}
+
+// A pattern stands only for the joints that could take such a command.
+static bool suits(const CommandPhrase *phrase, const Joint *joint) {
+    bool is_ball = joint_takes_motor(joint, MOTOR_ROTATION);
+    if (text_equal(phrase->op, "steer")) {
+        return joint->type == JOINT_WHEEL;
+    }
+    if (gives_any(phrase, (const char *[]){"rotation", "euler_deg", "twist_limits", NULL})) {
+        return is_ball;
+    }
+    if (gives_any(phrase, (const char *[]){"ratio", NULL})) {
+        return joint->type == JOINT_GEAR;
+    }
+    if (gives_any(phrase, (const char *[]){"break_force", "break_torque", NULL})) {
+        return !joint->robot;
+    }
+    return text_equal(phrase->op, "remove_joint") || joint_can_move(joint) ||
+           (is_ball && !gives_any(phrase, (const char *[]){"position", "velocity", "effort", NULL}));
+}
+
+// Removals go last first, since a gear goes with its joints.
 static bool build_for_joints(const CommandPhrase *phrase, Build build, json_t *commands) {
     const World *world = build.scope->world;
+    bool removes = text_equal(phrase->op, "remove_joint");
     bool is_built = true;
     for (size_t i = 0; is_built && i < world->joints.count; i++, build.scope->work++) {
-        const Joint *joint = world->joints.items[i].joint;
+        const Joint *joint = world->joints.items[removes ? world->joints.count - 1 - i : i].joint;
         build.target = joint->name;
-        bool suits = joint_can_move(joint) || text_equal(phrase->op, "remove_joint");
-        if (suits && selector_matches(phrase->targets->selector, build.scope, joint->name)) {
+        if (selector_matches(phrase->targets->selector, build.scope, joint->name) && suits(phrase, joint)) {
             is_built = append_command(phrase, build, commands);
         }
     }

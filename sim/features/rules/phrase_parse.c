@@ -89,6 +89,16 @@ static bool parse_variant(Parser *parser, Level *level) {
     return scan_fail_unknown(scanner, at, level->schema->tag_key, &suggestion);
 }
 
+// In `input player axes 1 0`, the word is the usual player's name and not the key before it.
+static bool sees_usual_player(Parser *parser, const Level *level, const Field *field) {
+    Scanner start = parser->scanner;
+    bool is_name = text_equal(field->key, "player") && scan_keyword(&parser->scanner, "player") &&
+                   !scan_sees_keyword(&parser->scanner, "player") &&
+                   (scan_is_at_end(&parser->scanner) || level_sees_key(parser, level));
+    parser->scanner = start;
+    return is_name;
+}
+
 // A body may be named like a key, so a first value that must be there is never taken for another field's key.
 static bool sees_unnamed_value(Parser *parser, const Level *level, const Field *field, bool is_first) {
     Scanner *scanner = &parser->scanner;
@@ -99,7 +109,7 @@ static bool sees_unnamed_value(Parser *parser, const Level *level, const Field *
         return next_key(parser, level) != field;
     }
     if (level_sees_key(parser, level)) {
-        return false;
+        return is_first && sees_usual_player(parser, level, field);
     }
     bool takes_words =
         field->type == FIELD_CUSTOM || field->type == FIELD_OBJECT || field->type == FIELD_STRING;
@@ -209,11 +219,14 @@ const CommandPhrase *parse_command_phrase(Parser *parser) {
     Level level = {&command_named(command->op)->schema,
                    .object = phrase_create(parser, (Phrase){PHRASE_OBJECT, .at = at})};
     parser->node_count = 0;
+    int binding_count = parser->binding_count;
     if (!phrase_add_member(level.object, "op", phrase_of_json(parser, json_string(command->op), at)) ||
         !parse_members(parser, &level)) {
         return NULL;
     }
     command->object = level.object;
+    command->target_binding = parser->binding_count > binding_count ? binding_count : NO_BINDING;
+    parser_drop_bindings(parser, binding_count);
     for (const Phrase *member = level.object->members; member; member = member->next) {
         if (member->kind == PHRASE_NAME && selector_is_plural(member->selector)) {
             command->targets = member;

@@ -23,17 +23,6 @@ static bool check_unit(Parser *parser, const Field *field, const Node *number) {
                      field->key);
 }
 
-static bool is_vector(const Node *node) {
-    if (node->kind == NODE_PROPERTY) {
-        return node->property->is_vector;
-    }
-    bool has_vector = false;
-    for (int i = 0; node->kind == NODE_CALL && node->function->of_each && i < node->function->arity; i++) {
-        has_vector |= is_vector(node->operands[i]);
-    }
-    return has_vector || node->function == function_find("[]");
-}
-
 // `count` is how many it must come to, or 0 for any number.
 static Phrase *parse_numbers(Parser *parser, const Level *level, const Field *field, size_t count) {
     Scanner *scanner = &parser->scanner;
@@ -47,7 +36,7 @@ static Phrase *parse_numbers(Parser *parser, const Level *level, const Field *fi
             return NULL;
         }
         phrase->numbers[phrase->number_count++] = number;
-        width += is_vector(number) ? 3 : 1;
+        width += node_is_vector(number) ? 3 : 1;
     } while (width < (count ? count : PHRASE_MOST_NUMBERS) && !is_value_over(parser, level) &&
              (count || parser_sees_number(parser)));
     if (count > 1 && width != count) {
@@ -136,6 +125,9 @@ static Phrase *parse_text(Parser *parser, const Level *level, const Field *field
         scan_fail(scanner, at, "this takes one name, not a tag or a pattern");
         return NULL;
     }
+    if (selector && selector_is_plural(selector)) {
+        parser->binding_count = MIN(parser->binding_count + 1, BINDING_COUNT);
+    }
     if (selector && selector->kind == SELECT_NAME) {
         return phrase_of_json(parser, json_string(text), at);
     }
@@ -173,6 +165,9 @@ static Phrase *parse_custom(Parser *parser, const Level *level, const Field *fie
     Scanner *scanner = &parser->scanner;
     if (sees_object_in_words(parser, field)) {
         return parse_object(parser, level, field->schema);
+    }
+    if (field->json_schema && strstr(field->json_schema, "\"null\"") && scan_sees_keyword(scanner, "null")) {
+        return parse_text(parser, level, field);
     }
     bool is_only_true = text_equal(field->json_schema, "{\"const\":true}");
     if (is_only_true || scan_sees_keyword(scanner, "true") || scan_sees_keyword(scanner, "false")) {

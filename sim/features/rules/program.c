@@ -130,8 +130,8 @@ static bool parse_program(Reading *reading) {
     Scanner *scanner = &parser->scanner;
     bool is_valid = true;
     for (int indent; is_valid && (indent = scan_next_line(scanner)) >= 0;) {
-        parser->binding_count = 0;
-        memset((void *)parser->binding_uses, 0, sizeof parser->binding_uses);
+        parser_drop_bindings(parser, 0);
+        parser->follows_touch = false;
         if (!sees_rule_start(scanner)) {
             is_valid = fail_unknown_start(scanner);
         } else if (scan_keyword(scanner, "var")) {
@@ -154,6 +154,7 @@ const Program *program_parse(const char *text, const char *file, AssetLibrary *l
         return NULL;
     }
     program->parser.scanner.error = NULL;
+    program->listeners = listeners_create(program);
     return program;
 }
 
@@ -168,6 +169,7 @@ void program_release(const Program *program) {
     if (program && refcount_release(&program->references)) {
         Program *owned = (Program *)program;
         ARRAY_FREE(&owned->parser.mentions);
+        listeners_free(&owned->listeners);
         ARRAY_FREE(&owned->rules);
         ARRAY_FREE(&owned->actions);
         values_free(&owned->variables);

@@ -1,6 +1,7 @@
 // Rules, parsed. A program is immutable and reference-counted, and belongs to no world.
 #pragma once
 
+#include "sim/features/rules/listeners.h"
 #include "sim/features/rules/phrase.h"
 
 typedef enum ActionKind {
@@ -55,6 +56,7 @@ typedef struct Program {
     Parser parser; // has the text, and the names that it mentions
     ARRAY(Rule) rules;
     ARRAY(Action) actions;
+    Listeners listeners;
     Values variables; // those that `var` declares, with their first values
     json_t *samples;  // each command, with stand-ins for what depends on the world
     Hash hash;
@@ -71,6 +73,9 @@ void program_release(const Program *program);
 // Checks its rates, and that each name it uses is in the scene, is in the world, or is made by some command.
 // `world` may be NULL.
 bool program_check(const Program *program, const Scene *scene, const World *world, Error *error);
+// Adds a warning, with its line, for each player or body that is likely to be misspelt. `world` may be NULL,
+// and so may `scene`, which leaves the bodies alone.
+void program_advise(const Program *program, const Scene *scene, const World *world, TextList *warnings);
 
 // Works out the trigger of a `when` or a `while` from its condition, and what `it` and `other` stand for.
 bool rule_find_trigger(Parser *parser, Rule *rule);

@@ -1,6 +1,7 @@
 // What may follow a dot. Looks are left out on purpose: they must never change a hash.
 #include "sim/features/rules/expression.h"
 #include "sim/math/libm.h"
+#include "sim/world/joint_angles.h"
 
 #define NUMBER_PROPERTY(name, formula)                                                                       \
     static Value name(const BodyState *state) {                                                              \
@@ -112,6 +113,9 @@ const Property property_table[] = {
     {"forward", body_forward, .is_vector = true},
     {"up", body_up, .is_vector = true},
     {"effort", NULL, joint_effort},
+    {"twist", .of_joint_among = joint_twist},
+    {"travel", .of_joint_among = joint_travel},
+    {"steering", .of_joint_among = joint_steering},
     {"load", NULL, joint_load},
     {"force", .vector_of_joint = joint_force, .is_vector = true},
     {"torque", .vector_of_joint = joint_torque, .is_vector = true},

@@ -126,6 +126,7 @@ const Relation relation_table[] = {
     {"enters", OF_TWO_BODIES, NULL, ON(ENTER)},
     {"leaves", OF_TWO_BODIES, NULL, ON(PART) | ON(EXIT)},
     {"exits", OF_TWO_BODIES, NULL, ON(EXIT)},
+    {"crushes", OF_TWO_BODIES, NULL, ON(CRUSH)},
     {"in", OF_TWO_BODIES, is_in},
     {"carries", OF_TWO_BODIES, carries, .is_of_character = true},
     {"exists", OF_BODY, exists},

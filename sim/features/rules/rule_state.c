@@ -7,6 +7,17 @@ enum {
 };
 
 #define NO_RULE UINT32_MAX
+// In a stored task's action.
+#define HAS_TOUCH 0x80000000U
+
+void task_keep_scope(Task *task, const Scope *scope) {
+    for (int i = 0; i < BINDING_COUNT; i++) {
+        char *name = scope->bound[i] ? text_copy(scope->bound[i]) : NULL;
+        free(task->bound[i]);
+        task->bound[i] = name;
+    }
+    task->touch = scope->touch.is_known ? scope->touch : (KnownTouch){0};
+}
 
 void task_free(Task *task) {
     for (int i = 0; i < BINDING_COUNT; i++) {
@@ -107,10 +118,14 @@ void rule_state_save(const void *rule_state, Buffer *out) {
     for (size_t i = 0; i < state->tasks.count; i++) {
         const Task *task = &state->tasks.items[i];
         buffer_put_u32(out, task->rule);
-        buffer_put_u32(out, task->action);
+        buffer_put_u32(out, task->action | (task->touch.is_known ? HAS_TOUCH : 0));
         buffer_put_u64(out, (uint64_t)task->due);
         for (int j = 0; j < BINDING_COUNT; j++) {
             buffer_put_string(out, task->bound[j] ? task->bound[j] : "");
+        }
+        if (task->touch.is_known) {
+            buffer_put_u8(out, task->touch.is_cause);
+            buffer_put_floats(out, &task->touch.impact.point.x, IMPACT_FLOATS);
         }
     }
     buffer_put_u32(out, (uint32_t)state->truths.count);
@@ -147,6 +162,12 @@ void rule_state_load(World *world, void *rule_state, Cursor *cursor) {
         for (int j = 0; j < BINDING_COUNT; j++) {
             const char *name = cursor_string(cursor);
             task.bound[j] = name[0] ? text_copy(name) : NULL;
+        }
+        task.touch.is_known = task.action & HAS_TOUCH;
+        task.action &= ~HAS_TOUCH;
+        if (task.touch.is_known) {
+            task.touch.is_cause = cursor_u8(cursor);
+            cursor_floats(cursor, &task.touch.impact.point.x, IMPACT_FLOATS);
         }
         cursor->failed |= task.rule >= rule_count;
         ARRAY_PUSH(&state->tasks, task);

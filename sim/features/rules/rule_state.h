@@ -14,6 +14,7 @@ typedef struct Task {
     uint32_t action; // counted from the rule's first
     int64_t due;
     char *bound[BINDING_COUNT]; // owned; may be NULL
+    KnownTouch touch;
 } Task;
 
 // A condition that held, or a button that was down, when its rule last looked.
@@ -41,6 +42,8 @@ void rule_state_save(const void *state, Buffer *out);
 void rule_state_load(World *world, void *state, Cursor *cursor);
 void rule_state_destroy(void *state);
 
+// Keeps what `it`, `other` and `touch` stand for in the scope.
+void task_keep_scope(Task *task, const Scope *scope);
 void task_free(Task *task);
 int truth_compare(const void *first, const void *second);
 

@@ -6,6 +6,7 @@
 #define RULES_JSON_SCHEMA                                                                                    \
     "{\"type\":[\"string\",\"array\",\"object\"],\"items\":{\"type\":\"string\"},\"properties\":{\"file\":{" \
     "\"type\":\"string\"}},\"additionalProperties\":false}"
+#define NOT_TEXT_MESSAGE "this is not text: it has a NUL byte (save it as UTF-8)"
 #define RULES_HELP "Text in the rule language, a list of its lines, or {\"file\": PATH}"
 
 static void release_program(const void *program) {
@@ -31,8 +32,7 @@ static bool read_file(JsonReader *reader, json_t *given, Buffer *text, Buffer *f
     asset_pin_parse(pin, NULL, &name_length);
     buffer_append(file, pin, name_length);
     buffer_append(text, asset->text, asset->size);
-    return strlen(asset->text) == asset->size ||
-           json_fail(reader, given, "file", "this is not text: it has a NUL byte (save it as UTF-8)");
+    return strlen(asset->text) == asset->size || json_fail(reader, given, "file", NOT_TEXT_MESSAGE);
 }
 
 static bool read_text(JsonReader *reader, json_t *object, Buffer *text, Buffer *file) {
@@ -191,12 +191,26 @@ static const Field scene_fields[] = {
 
 const Schema rules_scene_schema = {"scene_rules", scene_fields};
 
+static bool pass_on_advice(JsonReader *reader, json_t *object, const Program *program, const Scene *scene) {
+    TextList warnings = {0};
+    bool is_file = json_is_object(json_object_get(object, "rules"));
+    if (scene_reader_of(reader)->assets->warnings) {
+        program_advise(program, scene, NULL, &warnings);
+    }
+    for (size_t i = 0; i < warnings.count; i++) {
+        scene_warn(reader, is_file ? NULL : object, is_file ? NULL : "rules", "%s", warnings.items[i]);
+    }
+    text_list_free(&warnings);
+    return true;
+}
+
 static bool read_rules(JsonReader *reader, json_t *object, const Scene *scene, const void **definition) {
     if (!json_object_get(object, "rules")) {
         return true;
     }
     return read_program(reader, NULL, object, (void *)definition) &&
-           (program_check(*definition, scene, NULL, reader->error) || blame(reader, object));
+           (program_check(*definition, scene, NULL, reader->error) || blame(reader, object)) &&
+           pass_on_advice(reader, object, *definition, scene);
 }
 
 static void *create_rules(World *world, const void *definition, bool restoring) {
@@ -268,4 +282,25 @@ void rules_list_players(const World *world, TextList *players) {
             text_list_add_once(players, "%s", program->parser.mentions.items[i].name);
         }
     }
+}
+
+void rules_list_warnings(const World *world, TextList *warnings) {
+    const Program *program = state_of(world)->program;
+    if (program) {
+        program_advise(program, world->scene, world, warnings);
+    }
+}
+
+bool rules_check_alone(const Asset *file, const char *name, AssetLibrary *library, size_t *rule_count,
+                       TextList *warnings, Error *error) {
+    if (strlen(file->text) != file->size) {
+        return error_set(error, ERROR_INVALID, "%s: " NOT_TEXT_MESSAGE, name);
+    }
+    const Program *program = program_parse(file->text, name, library, error);
+    if (program) {
+        *rule_count = program->rules.count;
+        program_advise(program, NULL, NULL, warnings);
+    }
+    program_release(program);
+    return program != NULL;
 }

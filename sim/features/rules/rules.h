@@ -13,3 +13,9 @@ extern const CommandFormat set_rules_format, signal_format, timer_format;
 const char *rules_text(const World *world);
 // Adds the name of each player whose input they read.
 void rules_list_players(const World *world, TextList *players);
+// Adds a warning for each name in them that is likely to be misspelt.
+void rules_list_warnings(const World *world, TextList *warnings);
+
+// Checks a rule file as far as can be done without a scene.
+bool rules_check_alone(const Asset *file, const char *name, AssetLibrary *library, size_t *rule_count,
+                       TextList *warnings, Error *error);

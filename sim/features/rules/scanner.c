@@ -18,6 +18,11 @@ bool is_identifier_start(char character) {
            character == '_' || (character & 0x80);
 }
 
+// Of the space at `at`, or 0. Some keyboards give a no-break space for the one after a `#`.
+static size_t space_size(const char *at) {
+    return *at && strchr(" \t\r", *at) ? 1 : text_starts_with(at, "\u00a0") ? strlen("\u00a0") : 0;
+}
+
 static bool is_identifier_part(char character) {
     return is_identifier_start(character) || (character >= '0' && character <= '9');
 }
@@ -28,11 +33,13 @@ static bool is_name_part(char character) {
 
 // `#coin` is a tag, so a comment needs a space after its `#`.
 static bool starts_comment(const char *at) {
-    return (at[0] == '/' && at[1] == '/') || (at[0] == '#' && strchr(" \t\r\n#", at[1]));
+    return (at[0] == '/' && at[1] == '/') || (at[0] == '#' && (strchr("\n#", at[1]) || space_size(at + 1)));
 }
 
 const char *scan_peek(Scanner *scanner) {
-    scanner->at += strspn(scanner->at, " \t\r");
+    for (size_t size; (size = space_size(scanner->at)) > 0;) {
+        scanner->at += size;
+    }
     if (starts_comment(scanner->at)) {
         scanner->at += strcspn(scanner->at, "\n");
     }
@@ -67,8 +74,8 @@ bool scan_sees_keyword(Scanner *scanner, const char *keyword) {
     if (!text_starts_with(scan_peek(scanner), keyword)) {
         return false;
     }
-    char next = scanner->at[strlen(keyword)];
-    return !is_name_part(next) && next != '.';
+    const char *next = scanner->at + strlen(keyword);
+    return (!is_name_part(*next) && *next != '.') || space_size(next) > 0;
 }
 
 bool scan_keyword(Scanner *scanner, const char *keyword) {
@@ -85,12 +92,26 @@ static const char *take(Scanner *scanner, size_t length) {
     return word;
 }
 
-static const char *take_while(Scanner *scanner, bool (*belongs)(char character)) {
+static size_t run_length(const char *at, bool (*belongs)(char character)) {
     size_t length = 0;
-    while (belongs(scanner->at[length])) {
+    while (belongs(at[length]) && !space_size(at + length)) {
         length++;
     }
-    return take(scanner, length);
+    return length;
+}
+
+static const char *take_while(Scanner *scanner, bool (*belongs)(char character)) {
+    return take(scanner, run_length(scanner->at, belongs));
+}
+
+static bool is_bare_part(char character) {
+    return !strchr("\n;", character);
+}
+
+bool scan_skip_name(Scanner *scanner) {
+    size_t length = is_identifier_start(*scanner->at) ? run_length(scanner->at, is_name_part) : 0;
+    scanner->at += length;
+    return length > 0;
 }
 
 const char *scan_identifier(Scanner *scanner) {
@@ -104,7 +125,8 @@ const char *scan_name(Scanner *scanner) {
 }
 
 const char *scan_bare(Scanner *scanner) {
-    return take(scanner, strcspn(scan_peek(scanner), " \t\r\n;"));
+    scan_peek(scanner);
+    return take_while(scanner, is_bare_part);
 }
 
 static bool is_deeper_than(json_t *tree, int depth) {

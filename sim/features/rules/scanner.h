@@ -39,6 +39,8 @@ bool scan_sees_keyword(Scanner *scanner, const char *keyword);
 const char *scan_identifier(Scanner *scanner);
 // An identifier that may also have `/`, `-`, `*` and `?`.
 const char *scan_name(Scanner *scanner);
+// Likewise, but from where it stands, and keeping nothing. Returns whether there was one.
+bool scan_skip_name(Scanner *scanner);
 // Anything up to a space or a semicolon.
 const char *scan_bare(Scanner *scanner);
 

@@ -20,6 +20,8 @@ typedef struct Selector {
     const char *text;
     // For SELECT_BOUND, which binding it is. For a pattern or a tag in a trigger, the one that it gives.
     int binding;
+    bool is_bound_by_hit;   // it gives that binding whenever a cast hits one of its bodies
+    const char *marked_tag; // a tag with its `#`
 } Selector;
 
 // Holds one selector to one of its bodies, while a condition is tried on each in turn.
@@ -36,11 +38,19 @@ enum {
     COMMAND_WORK = 1000,
 };
 
+// What `touch.speed` and the like are said of.
+typedef struct KnownTouch {
+    bool is_known;
+    bool is_cause;      // it set the rule off, so no other takes its place
+    TouchImpact impact; // with its normal from the subject of "touches" to the object
+} KnownTouch;
+
 typedef struct Scope {
     const World *world;
     Random *random;                   // NULL outside rules
     const char *bound[BINDING_COUNT]; // names, or NULL
     const Choice *choices;
+    KnownTouch touch;
     int64_t work;
 } Scope;
 

@@ -96,6 +96,7 @@ static bool carry_out(Run *run, Task *task, PendingList *pending) {
             double seconds = number_for(run, action, "wait");
             task->action = (uint32_t)(next - rule->first_action);
             task->due = rule_turn(run->world, rule, run->world->tick + ticks_of_seconds(run->world, seconds));
+            task_keep_scope(task, &run->scope);
             return !isnan(seconds);
         }
     }
@@ -153,6 +154,7 @@ static void run_round(Run *run) {
     for (size_t i = 0; i < due.count; i++) {
         Task *task = &due.items[i].task;
         memcpy((void *)run->scope.bound, (void *)task->bound, sizeof task->bound);
+        run->scope.touch = task->touch;
         if (carry_out(run, task, &pending)) {
             run_add_task(run, *task);
         } else {
@@ -160,6 +162,7 @@ static void run_round(Run *run) {
         }
     }
     memset((void *)run->scope.bound, 0, sizeof run->scope.bound);
+    run->scope.touch = (KnownTouch){0};
     for (size_t i = 0; i < pending.count; i++) {
         if (!target_is_gone(run, pending.items[i].action, pending.items[i].object)) {
             apply_pending(run, &pending.items[i]);

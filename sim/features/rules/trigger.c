@@ -69,6 +69,15 @@ static int bind_sides(const Node *moment) {
     return count;
 }
 
+static void bind_hits(const Node *guard, int *count) {
+    if (guard && guard->kind == NODE_HITS) {
+        parser_bind_hit(guard->object, count);
+    }
+    for (int i = 0; guard && (guard->kind == NODE_AND || guard->kind == NODE_ANY) && i < 2; i++) {
+        bind_hits(guard->operands[i], count);
+    }
+}
+
 // The first tag or pattern of which the whole condition is said. One under not, or, all or count is not that.
 static Selector *find_each(const Node *node) {
     Selector *candidates[] = {node->kind == NODE_ANY ? node->ranges[0] : NULL, node->subject, node->object};
@@ -101,6 +110,7 @@ bool rule_find_trigger(Parser *parser, Rule *rule) {
         int least_bindings = BINDING_COUNT;
         for (size_t i = 0; i < rule->cause_count; i++) {
             int count = bind_sides(rule->causes[i].moment);
+            bind_hits(rule->causes[i].guard, &count);
             least_bindings = MIN(least_bindings, count);
             parser->binding_count = MAX(parser->binding_count, count);
             if (!refuse_stray_moment(parser, rule->causes[i].guard)) {

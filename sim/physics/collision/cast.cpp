@@ -1,7 +1,6 @@
 // Casts. Bullet estimates the time of impact, and Newton's method settles it: the distance d between convex
 // solids is convex in the share t of the travel, so t += d / (normal . travel) never steps past the impact
 // (conservative advancement; Mirtich, "Impulse-based Dynamic Simulation of Rigid Body Systems", 1996).
-#include <BulletCollision/NarrowPhaseCollision/btRaycastCallback.h>
 #include <BulletCollision/NarrowPhaseCollision/btSubSimplexConvexCast.h>
 #include <BulletCollision/NarrowPhaseCollision/btVoronoiSimplexSolver.h>
 
@@ -84,38 +83,6 @@ std::optional<Impact> cast(const Solid &solid, const Vector &travel, const Piece
     return settle_impact(solid, travel, piece, begin + std::clamp(*share, 0.0, 1.0) * (end - begin), depth);
 }
 
-std::optional<Impact> cast_ray_at_triangle(const Vector &from, const Vector &travel,
-                                           const Triangle &triangle) {
-    struct Crossing : btTriangleRaycastCallback {
-        using btTriangleRaycastCallback::btTriangleRaycastCallback;
-        bool found = false;
-
-        btScalar reportHit(const btVector3 &, btScalar fraction, int, int) override {
-            found = true;
-            return fraction;
-        }
-    };
-    Vector normal = triangle.normal();
-    double rate = dot(normal, travel);
-    double fraction = dot(normal, triangle.corners[0] - from) / rate;
-    if (!(fraction >= 0 && fraction <= 1)) {
-        return std::nullopt;
-    }
-    // Only the short stretch about the triangle's plane is left to single precision.
-    Vector point = from + travel * fraction;
-    btVector3 corners[3];
-    for (int i = 0; i < 3; i++) {
-        corners[i] = to_bullet(triangle.corners[i] - point);
-    }
-    btVector3 reach = to_bullet(normal * length(triangle.corners[1] - triangle.corners[0]));
-    Crossing crossing(reach, -reach);
-    crossing.processTriangle(corners, 0, 0);
-    if (!crossing.found) {
-        return std::nullopt;
-    }
-    return Impact{fraction, point, rate < 0 ? normal : -normal};
-}
-
 double skimming_depth(const Solid &solid) {
     return std::min(GRAZE, solid.shape->inner_radius / 10);
 }
@@ -130,27 +97,9 @@ bool will_strike(const Solid &solid, const Vector &travel, const Piece &piece) {
     return settle_impact(solid, travel, piece, 0, skimming_depth(solid)).has_value();
 }
 
-std::optional<Impact> cast_ray(const Vector &from, const Vector &travel, const Piece &piece) {
-    if (piece.triangle) {
-        return cast_ray_at_triangle(from, travel, *piece.triangle);
-    }
-    if (piece.kind == PartKind::PLANE) {
-        const Vector &up = piece.solid.pose.basis.axis[2];
-        double height = dot(from - piece.solid.pose.origin, up);
-        double drop = -dot(travel, up);
-        if (!(height >= 0 && drop > 0 && height <= drop)) {
-            return std::nullopt;
-        }
-        return Impact{height / drop, from + travel * (height / drop), up};
-    }
-    Convex dot_shape = make_ball(0, piece.solid.shape->inner_radius);
-    Solid tip{&dot_shape, {diagonal(uniform(1)), from}};
-    std::optional<Impact> impact = cast(tip, travel, piece, 0);
-    if (!impact || impact->fraction == 0) {
-        return std::nullopt;
-    }
-
-    return impact;
+std::optional<Impact> cast_point(const Vector &from, const Vector &travel, const Solid &solid) {
+    Convex dot_shape = make_ball(0, solid.shape->inner_radius);
+    return cast({&dot_shape, {diagonal(uniform(1)), from}}, travel, {PartKind::CONVEX, solid, nullptr}, 0);
 }
 
 } // namespace physics

@@ -57,6 +57,8 @@ struct Impact {
 std::optional<Impact> cast_solid(const Solid &solid, const Vector &travel, const Piece &piece);
 // Whether cast_solid would find an impact. It is quicker for a solid that is already near.
 bool will_strike(const Solid &solid, const Vector &travel, const Piece &piece);
-std::optional<Impact> cast_ray(const Vector &from, const Vector &travel, const Piece &piece);
+std::optional<Impact> cast_point(const Vector &from, const Vector &travel, const Solid &solid);
+// The first impact within that share of the way. It passes out of a solid that it starts in.
+std::optional<Impact> cast_ray(const Ray &ray, const Collider &collider, const Transform &pose, double reach);
 
 } // namespace physics

@@ -170,7 +170,7 @@ template <typename Archive, typename State> void transfer_manifold(Archive &arch
 }
 
 template <typename Archive, typename State> void transfer_pair(Archive &archive, State &state) {
-    archive(state.touching, state.past_impulse);
+    archive(state.touching, state.passing, state.past_impulse);
     if (state.past_impulse != 0) {
         archive(state.past_point, state.past_normal, state.past_friction);
     }
@@ -183,9 +183,12 @@ template <typename Archive, typename State> void transfer_pair(Archive &archive,
 // The rest of the state of a robot's own joint goes with the robot.
 template <typename Archive, typename State>
 void transfer_joint(Archive &archive, State &state, bool is_of_robot) {
-    archive.choice(state.motor.mode, MOTOR_EFFORT);
+    archive.choice(state.motor.mode, is_of_robot ? MOTOR_EFFORT : MOTOR_ROTATION);
+    if (state.motor.mode == MOTOR_ROTATION) {
+        archive(state.motor.rotation);
+    }
     archive(state.motor.target, state.motor.max_force, state.motor.kp, state.motor.kd);
-    archive(state.motor.target_velocity, state.motor.feed_forward);
+    archive(state.motor.target_velocity, state.motor.feed_forward, state.motor.steering);
     archive.require(state.motor.max_force >= 0 && state.motor.kp >= 0 && state.motor.kd >= 0);
     if (!is_of_robot) {
         archive(state.coordinates, state.impulses, state.pull, state.effort, state.broken);

@@ -16,7 +16,7 @@ Hash hash_definition(const PhysicsBody &body) {
            mass.inertia_rotation);
     hasher(body.friction, body.restitution, body.rolling_friction, body.spinning_friction);
     hasher(body.linear_damping, body.angular_damping, body.group, body.mask, body.gravity_scale);
-    hasher(body.ccd, body.sensor, body.can_sleep, body.lock_rotation);
+    hasher(body.ccd, body.sensor, body.can_sleep, body.lock_rotation, body.surface_velocity);
     return hasher.finish();
 }
 
@@ -44,6 +44,7 @@ void Body::define(const PhysicsBody &body, double substep) {
     definition = body;
     definition.geoms = nullptr;
     definition.excluded = nullptr;
+    is_conveyor = !vec3_is_zero(body.surface_velocity);
     has_plane = body.collider && body.collider->has_plane;
     if (robot) {
         definition.motion = pushable ? MOTION_DYNAMIC : MOTION_STATIC;

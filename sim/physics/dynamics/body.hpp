@@ -82,6 +82,7 @@ struct alignas(64) Body {
     Box loose_bounds; // the broad phase's, as are these flags
     bool unplaced = false, outgrown = false, unpaired = false;
     bool changed = false, removed = false;
+    bool is_conveyor = false; // it has a surface velocity
     Robot *robot = nullptr;
 
     BodyState state;
@@ -156,6 +157,11 @@ struct alignas(64) Body {
         return !pushable && is_moving();
     }
 
+    // Its contacts may do work on what it touches.
+    bool drives_contacts() const {
+        return is_conveyor || is_moving_support();
+    }
+
     // Sets `travel` and `turn`. Motion that is out of range is left out, and `is_runaway` says so.
     void plan_motion(const Vector &planned_travel, const Vector &planned_turn);
 
@@ -181,12 +187,13 @@ enum class Relation : uint8_t {
 struct PairState {
     std::vector<Manifold> manifolds;
     bool touching = false;
+    bool passing = false; // see physics_let_pass
     // A contact that came and went within the last tick, kept to be reported.
     float past_impulse = 0;
     Vec3 past_point{}, past_normal{}, past_friction{};
 
     bool is_empty() const {
-        return manifolds.empty() && !touching && past_impulse == 0;
+        return manifolds.empty() && !touching && !passing && past_impulse == 0;
     }
 };
 
@@ -201,6 +208,7 @@ struct Pair {
     bool listed = false;
 
     bool was_touching = false, has_touched = false; // in this tick
+    float approach_speed = 0, approach_gap = 0;     // likewise, before it first pushed; see world/impacts.cpp
     uint64_t tick = 0;                              // the last that it took part in
     uint32_t places[2] = {};                        // in the bodies' lists
     Hash hash = 0;

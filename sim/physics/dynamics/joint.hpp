@@ -5,20 +5,27 @@
 
 namespace physics {
 
+// Three offsets, three angles, and the ellipse that bounds two of them.
+constexpr int MOST_AXES = 7;
+
 // Each row of a joint remembers its impulse in a place of its own.
 enum ImpulsePlace {
     LOW_LIMIT,
     HIGH_LIMIT,
     SPRING,
     PLACES_PER_AXIS,
-    MOTOR_PLACE = 6 * PLACES_PER_AXIS,
-    FRICTION_PLACE,
-    IMPULSE_PLACES,
+    // A ball drives three axes, and has as many of each of these. A wheel's second motor steers.
+    MOTOR_PLACE = MOST_AXES * PLACES_PER_AXIS,
+    STEERING_PLACE,
+    FRICTION_PLACE = MOTOR_PLACE + 3,
+    IMPULSE_PLACES = FRICTION_PLACE + 3,
 };
 
 struct JointState {
     Motor motor{};
-    double coordinates[3] = {}; // the unwrapped angles
+    // The unwrapped angles. A ball's last two are the direction of its lean. A gear's are the positions of
+    // its joints, and then the offset between them.
+    double coordinates[3] = {};
     float impulses[IMPULSE_PLACES] = {};
     Vec3 pull{}; // the last substep's linear impulse on `b`, in the world
     // Means over the tick: the motor's, and all that acts on `b`, in the world and about its anchor.
@@ -54,10 +61,22 @@ struct Axis {
 };
 
 struct Axes {
-    Axis items[6];
+    Axis items[MOST_AXES];
     int count = 0;
-    int driven = -1; // the one that the motor moves and the state shows
+    int driven = -1;       // the one that the state shows
+    int drive_count = 1;   // how many the motor and friction act on, from that one
+    int steered = -1;      // a wheel's
+    double turn_errors[3]; // how far a ball is from its motor's rotation, along each that is driven
 };
+
+// The whole turns that bring an angle nearest to `near` are added to it.
+inline double unwrap(double angle, double near) {
+    return angle + 2 * PI * std::round((near - angle) / (2 * PI));
+}
+
+// Of a 6dof joint; see PhysicsJoint::axis_limits.
+bool swings_and_twists(const PhysicsJoint &joint);
+bool has_oval(const PhysicsJoint &joint);
 
 struct Coordinate {
     double position, velocity;
@@ -83,17 +102,31 @@ struct Joint {
     float effort_limit = 0, velocity_limit = 0;
     PhysicsJoint definition{};
     Transform frame_a{}, frame_b{}; // the definition's; not for a robot's own
+    const Joint *geared[2] = {};
 
     Body &other(const Body &body) const {
         return a == &body ? *b : *a;
     }
 
-    // Not for a robot's own.
+    // Whether a ball has a spring, friction or a motor.
+    bool turns_with_effort() const {
+        return definition.stiffness > 0 || definition.damping > 0 || definition.friction > 0 ||
+               state.motor.mode == MOTOR_ROTATION;
+    }
+
+    // Whether a ball needs no axis but its cone's.
+    bool only_swings() const {
+        return definition.twist_limits.low > definition.twist_limits.high && !turns_with_effort();
+    }
+
+    // Not for a robot's own, or a gear.
     Axes measure() const;
     // Leaves the offsets that are locked blank, which saves most of the work.
     Axes measure_freedoms() const;
     // The axis that the state shows; zero if there is none.
     Coordinate measure_driven() const;
+    // The driven axis of one of a gear's joints.
+    Axis measure_geared(int index) const;
     // Keeps the angles unwrapped, after the bodies have moved for `seconds` or been placed.
     void follow_angles(double seconds);
     void derive_frames();

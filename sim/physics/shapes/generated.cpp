@@ -15,6 +15,7 @@ public:
     }
 
     void visit(const Region &region, Callback<const Triangle &> visitor) const override;
+    Crossing cast_ray(const Vector &from, const Vector &travel, double reach) const override;
 
 private:
     GeneratedSurface generator;
@@ -53,6 +54,26 @@ void Generated::visit(const Region &region, Callback<const Triangle &> visitor) 
     Box reach = expand(stretch(region.start, region.travel), 1e-6 * length(bounds.half()));
     Forwarder forwarder{region, visitor};
     generator.visit(generator.source, {narrow(reach.low), narrow(reach.high)}, forward_triangle, &forwarder);
+}
+
+// A stride at a time, so that nothing is generated beyond the crossing.
+Crossing Generated::cast_ray(const Vector &from, const Vector &travel, double reach) const {
+    Ray ray(from, travel, 1e-6);
+    double stride = std::min(generator.stride / length(travel), 1.0);
+    double begin = ray.entry(bounds);
+    Crossing nearest;
+    while (begin <= reach && nearest.fraction > begin) {
+        Region stretch{box_around(ray.at(begin), uniform(1e-6)), travel * stride};
+        if (!stretch.meets(bounds)) {
+            break;
+        }
+        visit(stretch, [&](const Triangle &triangle) {
+            const Vector *corners = triangle.corners;
+            nearest.keep_nearer(cross_triangle(ray, corners[0], corners[1], corners[2]));
+        });
+        begin += stride;
+    }
+    return nearest;
 }
 
 } // namespace

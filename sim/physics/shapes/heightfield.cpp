@@ -22,6 +22,7 @@ public:
     }
 
     void visit(const Region &region, Callback<const Triangle &> visitor) const override;
+    Crossing cast_ray(const Vector &from, const Vector &travel, double reach) const override;
 
 private:
     std::vector<float> heights;
@@ -44,6 +45,7 @@ private:
     }
 
     Triangle make_triangle(const btVector3 *found) const;
+    Crossing cross_cell(const Ray &ray, GridPoint cell) const;
 };
 
 Triangle Heightfield::make_triangle(const btVector3 *found) const {
@@ -99,6 +101,43 @@ void Heightfield::visit(const Region &region, Callback<const Triangle &> visitor
                        1e-6 * (std::fabs(bounds.low.z) + std::fabs(bounds.high.z)));
     btDbvtVolume volume = to_volume({to_cells(reach.low), to_cells(reach.high)});
     shape.processAllTriangles(&forwarder, volume.Mins(), volume.Maxs());
+}
+
+Crossing Heightfield::cross_cell(const Ray &ray, GridPoint cell) const {
+    Vector first = vertex(cell);
+    Vector last = vertex({cell.row + 1, cell.column + 1});
+    Crossing nearest = cross_triangle(ray, first, vertex({cell.row, cell.column + 1}), last);
+    nearest.keep_nearer(cross_triangle(ray, first, last, vertex({cell.row + 1, cell.column})));
+    return nearest;
+}
+
+// Walks the cells under the ray in order (Amanatides and Woo, "A Fast Voxel Traversal Algorithm for Ray
+// Tracing", 1987).
+Crossing Heightfield::cast_ray(const Vector &from, const Vector &travel, double reach) const {
+    Ray ray(from, travel, 1e-6 * spacing.x);
+    double fraction = ray.entry(bounds);
+    if (fraction > reach) {
+        return {};
+    }
+    const int counts[2] = {points.column - 1, points.row - 1};
+    int cell[2];
+    for (int axis = 0; axis < 2; axis++) {
+        double place = (ray.at(fraction)[axis] - bounds.low[axis]) / spacing[axis];
+        cell[axis] = int(std::clamp(place, 0.0, counts[axis] - 1.0));
+    }
+    auto exit_along = [&](int axis) {
+        double side = bounds.low[axis] + (cell[axis] + (travel[axis] > 0)) * spacing[axis];
+        return travel[axis] != 0 ? (side - from[axis]) / travel[axis] : UNLIMITED;
+    };
+    for (;;) {
+        Crossing found = cross_cell(ray, {cell[1], cell[0]});
+        int axis = exit_along(1) < exit_along(0);
+        fraction = exit_along(axis);
+        cell[axis] += travel[axis] > 0 ? 1 : -1;
+        if (found.fraction < UNLIMITED || fraction > reach || cell[axis] < 0 || cell[axis] >= counts[axis]) {
+            return found;
+        }
+    }
 }
 
 } // namespace

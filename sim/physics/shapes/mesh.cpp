@@ -18,6 +18,36 @@ constexpr size_t PART_TRIANGLES = size_t(1) << 20;
 // Each side of each triangle: its two vertices as one number, and the corner that it starts at. Sorted.
 using Edges = std::vector<std::pair<uint64_t, uint32_t>>;
 
+// Bullet's own search along a ray is in no order, so it cannot stop early. Its nodes are in depth-first
+// order, with their boxes on a grid.
+class TriangleTree : public btOptimizedBvh {
+public:
+    template <typename Visit>
+    void search_along(const Vector &from, const Vector &travel, const double &reach,
+                      const Visit &visit) const {
+        using Node = const btQuantizedBvhNode *;
+        constexpr double ROUNDING = 0.05; // of a grid step
+        Vector scale = widen(m_bvhQuantization);
+        Ray ray(multiply(from - widen(m_bvhAabbMin), scale), multiply(travel, scale), ROUNDING);
+        auto corner = [](const unsigned short *steps) {
+            return Vector{double(steps[0]), double(steps[1]), double(steps[2])};
+        };
+        auto entry = [&](Node node) {
+            return ray.entry({corner(node->m_quantizedAabbMin), corner(node->m_quantizedAabbMax)});
+        };
+        auto open = [&](Node node, Node *children) {
+            if (node->isLeafNode()) {
+                visit(size_t(node->getPartId()) * PART_TRIANGLES + size_t(node->getTriangleIndex()));
+                return false;
+            }
+            children[0] = node + 1;
+            children[1] = children[0] + (children[0]->isLeafNode() ? 1 : children[0]->getEscapeIndex());
+            return true;
+        };
+        descend_along(&m_quantizedContiguousNodes[0], reach, entry, open);
+    }
+};
+
 class Mesh : public TriangleSurface {
 public:
     std::vector<Vec3> vertices;
@@ -27,9 +57,10 @@ public:
     void find_neighbours();
     void build_tree();
     void visit(const Region &region, Callback<const Triangle &> visitor) const override;
+    Crossing cast_ray(const Vector &from, const Vector &travel, double reach) const override;
 
 private:
-    btOptimizedBvh tree;
+    TriangleTree tree;
 
     // The corner that is `steps` further round the same triangle.
     uint32_t after(size_t corner, size_t steps) const {
@@ -164,6 +195,18 @@ void Mesh::visit(const Region &region, Callback<const Triangle &> visitor) const
     btVector3 half = to_bullet(region.start.half() + uniform(1e-6 * (length(from) + length(region.travel))));
     tree.reportBoxCastOverlappingNodex(&forwarder, to_bullet(from), to_bullet(from + region.travel), -half,
                                        half);
+}
+
+Crossing Mesh::cast_ray(const Vector &from, const Vector &travel, double reach) const {
+    Ray ray(from, travel, 0);
+    Crossing nearest;
+    tree.search_along(from, travel, reach, [&](size_t triangle) {
+        const uint32_t *corners = &indices[3 * triangle];
+        nearest.keep_nearer(cross_triangle(ray, widen(vertices[corners[0]]), widen(vertices[corners[1]]),
+                                           widen(vertices[corners[2]])));
+        reach = std::min(reach, nearest.fraction);
+    });
+    return nearest;
 }
 
 // Returns the new index of each vertex.

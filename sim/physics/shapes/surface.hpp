@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "sim/physics/callback.hpp"
-#include "sim/physics/geometry.hpp"
+#include "sim/physics/ray.hpp"
 
 namespace physics {
 
@@ -31,6 +31,8 @@ public:
 
     // Visits, in a fixed order, each triangle whose bounds meet the region; maybe twice, if it travels.
     virtual void visit(const Region &region, Callback<const Triangle &> visitor) const = 0;
+    // The first crossing, from either side. One beyond `reach`, a share of the way, may be left out.
+    virtual Crossing cast_ray(const Vector &from, const Vector &travel, double reach) const = 0;
 
     Box bounds;
     bool encloses_volume = false;

@@ -113,7 +113,7 @@ void Bundles::fill_contacts(size_t index) {
     const uint32_t *lanes = contact_dealer.lanes_of(index);
     bundle.used = used_lanes(lanes);
     bundle.point_count = 0;
-    bundle.rolls = false;
+    bundle.rolls = bundle.conveys = false;
     for (int lane = 0; lane < LANES; lane++) {
         bool is_used = lane < bundle.used;
         const ContactUse *use = is_used ? &(*contacts)[lanes[lane]] : nullptr;
@@ -131,6 +131,20 @@ void Bundles::fill_contacts(size_t index) {
         extras.offset[2][lane] = float(offset.z);
         bundle.point_count = std::max<int>(bundle.point_count, extras.manifolds[lane]->count);
         bundle.rolls |= extras.rolling_friction[lane] > 0;
+        bundle.conveys |= is_used && use->is_conveyed();
+    }
+}
+
+// After the kernel has aimed friction at rest.
+void Bundles::aim_conveyors(size_t index) {
+    ContactBundle &bundle = contact_bundles[index];
+    for (int lane = 0; lane < bundle.used; lane++) {
+        const ContactUse &use = (*contacts)[contact_dealer.lanes_of(index)[lane]];
+        for (int i = 0; i < 2 && use.is_conveyed(); i++) {
+            Vector tangent{bundle.tangents[i][0][lane], bundle.tangents[i][1][lane],
+                           bundle.tangents[i][2][lane]};
+            bundle.sliding[i].target[lane] += float(dot(use.conveying_velocity(), tangent));
+        }
     }
 }
 
@@ -154,6 +168,9 @@ void Bundles::start(Team &team, Kernel *kernel, const Slots &slots, const LaneSe
         for (size_t i = stretch.first_contact; i < stretch.end_contact; i++) {
             fill_contacts(i);
             kernel(run_of({i, i + 1, 0, 0}), slots, settings);
+            if (contact_bundles[i].conveys) {
+                aim_conveyors(i);
+            }
         }
         for (size_t i = stretch.first_joint; i < stretch.end_joint; i++) {
             fill_joints(i);

@@ -55,6 +55,7 @@ private:
     template <typename Work> void share_each_color(Team &team, const Work &work);
     template <typename Visit> void visit_contact_lanes(const Visit &visit) const;
     void fill_contacts(size_t index);
+    void aim_conveyors(size_t index);
     void fill_joints(size_t index);
 };
 

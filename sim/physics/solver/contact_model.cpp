@@ -58,6 +58,9 @@ ContactModel::ContactModel(const ContactUse &use, double margin, double seconds)
     }
     start.twisting = float(dot(widen(manifold.turning), normal));
     mending_velocity = widen(manifold.creep) * (-CREEP_SHARE / seconds);
+    if (use.is_conveyed()) {
+        mending_velocity += use.conveying_velocity();
+    }
     mending_spin = normal * (manifold.twist_creep * (-CREEP_SHARE / seconds));
 }
 

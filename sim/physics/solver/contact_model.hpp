@@ -44,6 +44,16 @@ struct ContactUse {
         return std::max(first->definition.restitution, second->definition.restitution);
     }
 
+    bool is_conveyed() const {
+        return first->is_conveyor || second->is_conveyor;
+    }
+
+    // The velocity of the second body against the first at which their surfaces do not slide.
+    Vector conveying_velocity() const {
+        return first->pose.basis * widen(first->definition.surface_velocity) -
+               second->pose.basis * widen(second->definition.surface_velocity);
+    }
+
     // How the bodies part along `unit`, at the end of an arm from the first one's centre.
     Direction direction_at(const Vector &arm, const Vector &unit) const {
         return along(unit, arm, arm + (first->center - second->center));
@@ -85,7 +95,7 @@ struct ContactModel {
     Point points[MAX_POINTS];
     Direction sliding[2];
     Vector normal;
-    Vector mending_velocity, mending_spin; // those that undo the creep
+    Vector mending_velocity, mending_spin; // those that undo the creep, and follow a conveyor
     ContactImpulses start;                 // the last substep's
 
     ContactModel(const ContactUse &use, double margin, double seconds);

@@ -140,6 +140,11 @@ Demand motor_demand(const Joint &joint, double position, const JointLimits &limi
     return demand;
 }
 
+Demand steering_demand(const Joint &wheel, double angle, double seconds) {
+    double most = MOST_FORCE_PER_MASS * (mass_of(*wheel.a) + mass_of(*wheel.b)) * seconds;
+    return {(wheel.state.motor.steering - angle) * std::min(SERVO_RATE, 1 / seconds), 0, -most, most};
+}
+
 Demand soft_demand(const Softness &softness, const Strain &strain, double seconds) {
     return softness.stiffness > 0
                ? spring_and_damper_demand(softness.stiffness, softness.damping, strain, seconds)

@@ -30,6 +30,8 @@ Demand friction_demand(double friction, double seconds);
 Demand resisting_demand(double force, double resistance, double seconds);
 Demand spring_demand(double offset, double stiffness, double damping, double inverse_mass, double seconds);
 Demand motor_demand(const Joint &joint, double position, const JointLimits &limits, double seconds);
+// An ideal servo, for a wheel that is steered at `angle`.
+Demand steering_demand(const Joint &wheel, double angle, double seconds);
 
 // A soft constraint's coordinate, as the substep began.
 struct Strain {

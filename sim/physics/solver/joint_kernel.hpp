@@ -1,4 +1,4 @@
-// Joints in lanes. A joint here is either a point, whose two anchors are held together, with up to three axes
+// Joints in lanes. A joint here is either a point, whose two anchors are held together, with up to four axes
 // of turning; or a line between its anchors, whose length is its one axis.
 //
 // A point is solved as one 3 by 3 block (Catto, "Modeling and Solving Constraints", 2009):

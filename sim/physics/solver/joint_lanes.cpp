@@ -7,7 +7,7 @@ namespace {
 
 // A point's axes of turning follow its three offsets.
 constexpr int FIRST_TURNING_AXIS = 3;
-constexpr uint32_t LINE_KIND = 4;
+constexpr uint32_t LINE_KIND = 5;
 // Beyond any position, and still finite as a speed.
 constexpr float NO_LIMIT = 1e18F;
 
@@ -18,10 +18,10 @@ bool is_line(const Joint &joint) {
 int turning_count(const Joint &joint) {
     const PhysicsJoint &definition = joint.definition;
     if (definition.type == JOINT_BALL) {
-        return definition.limits.low <= definition.limits.high || definition.stiffness > 0 ||
-               definition.damping > 0;
+        int plain = definition.limits.low <= definition.limits.high;
+        return joint.only_swings() ? plain : joint.turns_with_effort() ? 3 : 2;
     }
-    return is_line(joint) ? 0 : 3;
+    return is_line(joint) ? 0 : 3 + int(definition.type == JOINT_6DOF && has_oval(definition));
 }
 
 void put(Floats (&lanes)[3], int lane, const Vector &v) {
@@ -53,9 +53,10 @@ void fill_axis(JointBundle &bundle, LaneAxis &lanes, int lane, const Joint &join
         lanes.spring_impulse[lane] = impulses[SPRING];
         bundle.has_springs = true;
     }
-    if (index == axes.driven && joint.definition.friction > 0) {
+    int drive = index - axes.driven;
+    if (drive >= 0 && drive < axes.drive_count && joint.definition.friction > 0) {
         lanes.friction[lane] = joint.definition.friction;
-        lanes.friction_impulse[lane] = joint.state.impulses[FRICTION_PLACE];
+        lanes.friction_impulse[lane] = joint.state.impulses[FRICTION_PLACE + drive];
         bundle.has_friction = true;
     }
 }
@@ -84,13 +85,15 @@ void fill_lane(JointBundle &bundle, JointExtras &extras, int lane, const Joint &
     }
 }
 
-void store_axis(const LaneAxis &lanes, int lane, int index, JointState &state) {
+void store_axis(const LaneAxis &lanes, int lane, int index, Joint &joint) {
+    JointState &state = joint.state;
     float *impulses = state.impulses + index * PLACES_PER_AXIS;
     float held = saturate(lanes.limit_impulse[lane]);
     impulses[held > 0 || lanes.low[lane] == lanes.high[lane] ? LOW_LIMIT : HIGH_LIMIT] = held;
     impulses[SPRING] = saturate(lanes.spring_impulse[lane]);
     if (lanes.friction[lane] > 0) {
-        state.impulses[FRICTION_PLACE] = saturate(lanes.friction_impulse[lane]);
+        int drive = joint.definition.type == JOINT_BALL ? index - FIRST_TURNING_AXIS : 0;
+        state.impulses[FRICTION_PLACE + drive] = saturate(lanes.friction_impulse[lane]);
     }
 }
 
@@ -104,7 +107,7 @@ bool fits_lanes(const Joint &joint) {
         return limits.low == 0 && limits.high == 0;
     };
     bool is_point =
-        (definition.type == JOINT_BALL && definition.friction == 0) || definition.type == JOINT_HINGE ||
+        definition.type == JOINT_BALL || definition.type == JOINT_HINGE ||
         (definition.type == JOINT_6DOF &&
          std::all_of(definition.axis_limits, definition.axis_limits + FIRST_TURNING_AXIS, is_at_zero));
     return is_passive && (is_point || is_line(joint)) && !joint.a->robot && !joint.b->robot &&
@@ -140,14 +143,14 @@ void store_joint_lane(const JointBundle &bundle, const JointExtras &extras, int 
     Vector linear = get(bundle.total_impulse, lane);
     if (is_line(joint)) {
         const LaneAxis &line = extras.line;
-        store_axis(line, lane, 0, state);
+        store_axis(line, lane, 0, joint);
         pull = get(extras.unit, lane) *
                (line.limit_impulse[lane] + line.spring_impulse[lane] + line.friction_impulse[lane]);
         linear = get(extras.unit, lane) * line.total_impulse[lane];
     }
     Vector angular{};
     for (int i = 0; i < turning_count(joint); i++) {
-        store_axis(extras.turning[i], lane, FIRST_TURNING_AXIS + i, state);
+        store_axis(extras.turning[i], lane, FIRST_TURNING_AXIS + i, joint);
         angular += get(extras.turning[i].start, lane) * extras.turning[i].total_impulse[lane];
     }
     state.pull = saturate(pull);

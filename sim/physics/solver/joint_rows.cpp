@@ -139,18 +139,44 @@ void Mechanism::add_axis(Joint &joint, int index, const Axis &axis, const Row &r
     }
 }
 
-void Mechanism::add_drive(Joint &joint, const Axis &axis, const Row &row) {
-    if (axis.limits.low == axis.limits.high) {
+void Mechanism::add_drive(Joint &joint, const Axes &axes, int index, const Row &row) {
+    const Axis &axis = axes.items[index];
+    int drive = index - axes.driven;
+    if (index == axes.steered) {
+        add_row(joint, STEERING_PLACE, axis.direction, row, steering_demand(joint, axis.position, seconds));
+    }
+    if (drive < 0 || drive >= axes.drive_count || axis.limits.low == axis.limits.high) {
         return;
     }
     if (joint.definition.friction > 0) {
-        add_row(joint, FRICTION_PLACE, axis.direction, row,
+        add_row(joint, FRICTION_PLACE + drive, axis.direction, row,
                 friction_demand(joint.definition.friction, seconds));
     }
-    if (joint.state.motor.mode != MOTOR_OFF) {
-        add_row(joint, MOTOR_PLACE, axis.direction, row,
-                motor_demand(joint, axis.position, axis.limits, seconds));
+    MotorMode mode = joint.state.motor.mode;
+    bool is_ball = joint.definition.type == JOINT_BALL;
+    if (mode != MOTOR_OFF && is_ball == (mode == MOTOR_ROTATION)) {
+        Demand demand = is_ball ? motor_demand(joint, axes.turn_errors[drive], {1, -1}, seconds)
+                                : motor_demand(joint, axis.position, axis.limits, seconds);
+        add_row(joint, MOTOR_PLACE + drive, axis.direction, row, demand);
     }
+}
+
+// One row over the bodies of both joints, so that what carries the gears feels their reaction.
+void Mechanism::add_gear(Joint &gear) {
+    RowPart parts[2];
+    double slip = -gear.state.coordinates[2];
+    for (int i = 0; i < 2; i++) {
+        const Joint &joint = *gear.geared[i];
+        const Body &own = i == 0 ? *gear.a : *gear.b;
+        // The other body may then be in another island.
+        if (joint.state.broken || (!own.pushable && joint.other(own).pushable)) {
+            return;
+        }
+        Axis axis = gear.measure_geared(i);
+        parts[i] = {joint.a, joint.b, axis.direction, i == 0 ? -gear.definition.ratio : 1};
+        slip += parts[i].weight * axis.position;
+    }
+    add_row(gear, LOW_LIMIT, parts[1].direction, rows.sum_of(parts), lock_demand(slip));
 }
 
 void Mechanism::add_joint(Joint &joint, bool closes_loop) {
@@ -166,9 +192,10 @@ void Mechanism::add_joint(Joint &joint, bool closes_loop) {
         Row row = rows.between(*joint.a, *joint.b, axis.direction);
         row.swing = is_zero(axis.direction.linear) ? 0 : swing;
         add_axis(joint, i, axis, row);
-        if (i == axes.driven && joint.definition.type != JOINT_BALL) {
-            add_drive(joint, axis, row);
-        }
+        add_drive(joint, axes, i, row);
+    }
+    if (joint.definition.type == JOINT_GEAR) {
+        add_gear(joint);
     }
     // Only a joint that closes a loop can repeat the locks of others. A trace of give then decides how they
     // share the load.

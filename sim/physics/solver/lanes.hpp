@@ -64,7 +64,7 @@ struct LaneRow {
 // What the passes over contacts read.
 struct alignas(32) ContactBundle {
     int used, point_count;
-    bool rolls;
+    bool rolls, conveys;
     LaneEnds ends;
     Floats normal[3], tangents[2][3];
     Floats friction, spinning_friction;
@@ -115,7 +115,7 @@ struct alignas(32) JointBundle {
 
 struct alignas(32) JointExtras {
     Floats length, unit[3];
-    LaneAxis line, turning[3];
+    LaneAxis line, turning[4];
 };
 
 // Some bundles of one colour.

@@ -62,7 +62,8 @@ void Mechanism::add_plain_joints(const std::vector<Joint *> &joints, size_t slot
         uint32_t a = joint->a->slot;
         uint32_t b = joint->b->slot;
         connected.unite(a == STILL_SLOT ? b : a, b == STILL_SLOT ? a : b);
-        waiting.push_back({joint, 0, joint->definition.type != JOINT_SPRING && !rigid.unite(a, b)});
+        JointType type = joint->definition.type;
+        waiting.push_back({joint, 0, type == JOINT_GEAR || (type != JOINT_SPRING && !rigid.unite(a, b))});
     }
     for (PlainJoint &plain : waiting) {
         plain.set = connected.root_of(std::max(plain.joint->a->slot, plain.joint->b->slot));
@@ -182,7 +183,10 @@ void Mechanism::store(double weight) {
         state.pull = saturate(linear);
         state.force = saturate(widen(state.force) + linear * (weight / seconds));
         state.torque = saturate(widen(state.torque) + angular * (weight / seconds));
-        state.effort = saturate(state.effort + state.impulses[MOTOR_PLACE] / seconds * weight);
+        const float *driven = state.impulses + MOTOR_PLACE;
+        double effort =
+            state.motor.mode == MOTOR_ROTATION ? length(Vector{driven[0], driven[1], driven[2]}) : driven[0];
+        state.effort = saturate(state.effort + effort / seconds * weight);
         joint.breaking = length(linear) > joint.definition.break_force * seconds ||
                          length(angular) > joint.definition.break_torque * seconds;
     }

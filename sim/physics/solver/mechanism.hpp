@@ -59,7 +59,8 @@ private:
 
     void add_row(Joint &joint, int place, const Direction &direction, const Row &plain, const Demand &demand);
     void add_axis(Joint &joint, int index, const Axis &axis, const Row &row);
-    void add_drive(Joint &joint, const Axis &axis, const Row &row);
+    void add_drive(Joint &joint, const Axes &axes, int index, const Row &row);
+    void add_gear(Joint &gear);
     void add_joint(Joint &joint, bool closes_loop);
     Row make_contact_row(const ContactUse &use, const Direction &direction);
     void add_rigid_points(ContactRows &contact, const ContactModel &model);

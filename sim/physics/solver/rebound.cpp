@@ -52,8 +52,7 @@ void share_rebounds(const IslandGroup &group, const std::vector<uint32_t> &islan
                                                              : changes.back();
     };
     auto note_drive = [&](const Body &a, const Body &b, bool has_motor) {
-        change_of(a.pushable ? a : b).is_driven |=
-            has_motor || a.is_moving_support() || b.is_moving_support();
+        change_of(a.pushable ? a : b).is_driven |= has_motor || a.drives_contacts() || b.drives_contacts();
     };
     for (const ContactUse &use : group.contacts) {
         note_drive(*use.first, *use.second, false);

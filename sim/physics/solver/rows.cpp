@@ -34,7 +34,17 @@ void Rows::clear() {
     rows.clear();
     value_count = 0;
     pushes.clear();
+    extra_ends.clear();
     block_count = 0;
+}
+
+template <typename Visit>
+__attribute__((always_inline)) inline void Rows::visit_ends(const Row &row, const Visit &visit) const {
+    visit(row.ends[0]);
+    visit(row.ends[1]);
+    for (uint32_t i = 0; __builtin_expect(i < row.extra_count, 0); i++) {
+        visit(extra_ends[row.first_extra + i]);
+    }
 }
 
 double *Rows::add_end(Row::End &end, uint32_t slot, uint32_t size) {
@@ -73,6 +83,23 @@ Row Rows::between(const Body &a, const Body &b, const Direction &direction) {
     add_body(row.ends[0], a, -direction.linear, -direction.angular_a);
     add_body(row.ends[a.slot == b.slot ? 0 : 1], b, direction.linear, direction.angular_b);
     row.rate = direction.rate(a, b);
+    row.diagonal = product(row, row);
+    return row;
+}
+
+// A body that is in both parts has two ends, whose effects add up.
+Row Rows::sum_of(const RowPart (&parts)[2]) {
+    auto make_term = [&](const RowPart &part) {
+        const auto &[linear, angular_a, angular_b] = part.direction;
+        return between(*part.a, *part.b,
+                       {linear * part.weight, angular_a * part.weight, angular_b * part.weight});
+    };
+    Row row = make_term(parts[0]);
+    Row second = make_term(parts[1]);
+    row.first_extra = extra_ends.size();
+    row.extra_count = 2;
+    extra_ends.insert(extra_ends.end(), second.ends, second.ends + 2);
+    row.rate += second.rate;
     row.diagonal = product(row, row);
     return row;
 }
@@ -136,6 +163,11 @@ inline double Rows::product(const Row &a, const Row &b) const {
             sum += dot_slot(one + i, other + i);
         }
     };
+    if (__builtin_expect(a.extra_count + b.extra_count > 0, 0)) {
+        visit_ends(
+            a, [&](const Row::End &of_a) { visit_ends(b, [&](const Row::End &of_b) { add(of_a, of_b); }); });
+        return sum[0] + sum[1];
+    }
     add(a.ends[0], b.ends[0]);
     if (a.ends[1].size + b.ends[1].size > 0) {
         add(a.ends[0], b.ends[1]);
@@ -147,14 +179,14 @@ inline double Rows::product(const Row &a, const Row &b) const {
 
 double Rows::change_in_rate(const Row &row, const Slot *slots) const {
     Duo sum{};
-#pragma GCC unroll 2
-    for (const Row::End &end : row.ends) {
-        const double *unit = values.data() + end.first_value;
-        for (const Slot *slot = slots + end.slot, *last = slot + end.size; slot < last; slot++) {
-            sum += dot_slot(unit, slot->values);
-            unit += SLOT_SIZE;
-        }
-    }
+    visit_ends(
+        row, [&](const Row::End &end) __attribute__((always_inline)) {
+            const double *unit = values.data() + end.first_value;
+            for (const Slot *slot = slots + end.slot, *last = slot + end.size; slot < last; slot++) {
+                sum += dot_slot(unit, slot->values);
+                unit += SLOT_SIZE;
+            }
+        });
     return sum[0] + sum[1];
 }
 
@@ -166,17 +198,17 @@ inline void Rows::apply(const Row &row, double impulse, Slot *slots) const {
     if (impulse == 0) {
         return;
     }
-#pragma GCC unroll 2
-    for (const Row::End &end : row.ends) {
-        const double *unit = values.data() + end.first_value;
-        for (Slot *slot = slots + end.slot, *last = slot + end.size; slot < last; slot++) {
+    visit_ends(
+        row, [&](const Row::End &end) __attribute__((always_inline)) {
+            const double *unit = values.data() + end.first_value;
+            for (Slot *slot = slots + end.slot, *last = slot + end.size; slot < last; slot++) {
 #pragma GCC unroll 8
-            for (size_t k = 0; k < SLOT_SIZE; k++) {
-                slot->values[k] += float(unit[k] * impulse);
+                for (size_t k = 0; k < SLOT_SIZE; k++) {
+                    slot->values[k] += float(unit[k] * impulse);
+                }
+                unit += SLOT_SIZE;
             }
-            unit += SLOT_SIZE;
-        }
-    }
+        });
 }
 
 void Rows::set_impulse(Row &row, double impulse, Slot *slots) const {
@@ -250,16 +282,17 @@ void Rows::factor(Block &block) {
     block.row_starts.resize(count);
 
     for (uint32_t i = count; i-- > 0;) {
-        for (const Row::End &end : rows[free_rows[i]].ends) {
+        visit_ends(rows[free_rows[i]], [&](const Row::End &end) {
             if (end.slot >= first_users.size()) {
                 first_users.resize(end.slot + 1);
             }
             first_users[end.slot] = end.size > 0 ? i : UINT32_MAX;
-        }
+        });
     }
     for (uint32_t i = kept; i < count; i++) {
         const Row &row = rows[free_rows[i]];
-        uint32_t first = std::min(first_users[row.ends[0].slot], first_users[row.ends[1].slot]);
+        uint32_t first = i;
+        visit_ends(row, [&](const Row::End &end) { first = std::min(first, first_users[end.slot]); });
         block.first_columns[i] = first;
         block.row_starts[i] = used - first;
         used += i - first + 1;

@@ -40,7 +40,8 @@ struct Row {
     // Rows may repeat each other. This share of the diagonal shortens a step along such a repeat, and does
     // not move the solution.
     double regularization = 1e-6;
-    uint32_t first_push = 0, push_count = 0; // on robots' links
+    uint32_t first_push = 0, push_count = 0;   // on robots' links
+    uint32_t first_extra = 0, extra_count = 0; // more ends, which only a gear has
 
     void aim(const Demand &demand) {
         target = demand.rate - rate;
@@ -52,6 +53,13 @@ struct Row {
     }
 };
 
+// One term of a row that is a sum.
+struct RowPart {
+    const Body *a, *b;
+    Direction direction;
+    double weight;
+};
+
 class Rows {
 public:
     std::vector<Row> rows;
@@ -59,6 +67,7 @@ public:
     void clear();
     // These make a row to be completed and added. Copies of it share its values.
     Row between(const Body &a, const Body &b, const Direction &direction);
+    Row sum_of(const RowPart (&parts)[2]); // not for links
     Row on_dofs(const Robot &robot, const Term *terms, size_t count);
     // The rows added from here on are solved apart from the earlier ones.
     void start_block();
@@ -94,11 +103,13 @@ private:
     std::vector<double> values;
     size_t value_count = 0; // in use
     std::vector<LinkPush> pushes;
+    std::vector<Row::End> extra_ends;
     std::vector<Block> blocks;
     size_t block_count = 0;
     std::vector<uint32_t> free_rows, first_users;
     std::vector<double> steps;
 
+    template <typename Visit> void visit_ends(const Row &row, const Visit &visit) const;
     double *add_end(Row::End &end, uint32_t slot, uint32_t size);
     double product(const Row &a, const Row &b) const;
     double residual(const Row &row, const Slot *slots) const;

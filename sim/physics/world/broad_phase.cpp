@@ -224,4 +224,15 @@ void BroadPhase::search(const Region &region, Callback<Body &> visitor) {
     std::for_each(planes.begin(), planes.end(), visit);
 }
 
+void BroadPhase::search(const Ray &ray, const double &reach, Callback<Body &> visitor) {
+    place_all();
+    refit();
+    auto visit = [&](void *body) {
+        visitor(*static_cast<Body *>(body));
+    };
+    std::for_each(planes.begin(), planes.end(), visit);
+    search_along(still.leaves, ray, reach, visit);
+    search_along(moving.leaves, ray, reach, visit);
+}
+
 } // namespace physics

@@ -32,6 +32,8 @@ public:
     const Neighbours &take_new_neighbours(Team &team, const Wanted &is_wanted);
     // In no fixed order, and maybe more than are in the region.
     void search(const Region &region, Callback<Body &> visitor);
+    // Likewise along a ray, within a share of the way that the visitor may shorten.
+    void search(const Ray &ray, const double &reach, Callback<Body &> visitor);
 
     // By their bounds, which follow from their state.
     static bool are_close(const Body &a, const Body &b) {

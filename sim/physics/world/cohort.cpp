@@ -78,6 +78,9 @@ void Cohort::find_islands() {
     }
     for (const ContactUse &use : contacts) {
         unite(*use.first, *use.second);
+        if (use.is_conveyed()) {
+            (use.first->pushable ? use.first : use.second)->state.rest_seconds = 0;
+        }
     }
     for (const Joint *joint : joints) {
         unite(*joint->a, *joint->b);
@@ -104,7 +107,7 @@ void Cohort::find_islands() {
         if (island.joints > 0 && island.joints <= SMALL_ISLAND && island.contacts <= CROWD_CONTACTS) {
             island.is_struck |= is_hard_blow(use);
         }
-        island.has_moving_support |= use.first->is_moving_support() || use.second->is_moving_support();
+        island.has_moving_support |= use.first->drives_contacts() || use.second->drives_contacts();
         island.is_soft |= !use.fits_lanes();
         island.is_elastic |= use.restitution() > 0;
     }

@@ -92,7 +92,7 @@ void follow_creep(const ContactUse &use, const RelativeMotion &motion) {
     Manifold &manifold = *use.manifold;
     Vector normal = widen(manifold.normal);
     Vector creep{};
-    if (manifold.holds_place > 0) {
+    if (manifold.holds_place > 0 && !use.is_conveyed()) {
         Vector arm = friction_arm(manifold);
         Vector before = widen(manifold.creep);
         Vector reckoned = use.is_exact ? Vector{} : motion.straight_at(arm) - before * CREEP_SHARE;

@@ -36,6 +36,11 @@ Vector travel_of(const Body &other, double substep) {
     return other.state.awake && other.pace == Pace::FINE ? other.travel : Vector{};
 }
 
+bool is_passing(const World &world, const Body &body, const Body &other) {
+    const Pair *pair = world.find_pair(body, other);
+    return pair && pair->state.passing;
+}
+
 // Visits each part of the body with each piece in its way, of sensors or else of what it collides with.
 void visit_path(const World &world, const Body &body, bool sensors,
                 Callback<Body &, const Solid &, const Vector &, const Piece &> visitor) {
@@ -43,7 +48,8 @@ void visit_path(const World &world, const Body &body, bool sensors,
     Region path{collider.bounds_at(body.pose), body.travel};
     world.broad_phase.search(path, [&](Body &other) {
         Relation wanted = sensors ? Relation::SECOND_SENSES : Relation::CONTACT;
-        if (&other == &body || !path.meets(other.bounds) || relation_of(body, other) != wanted) {
+        if (&other == &body || !path.meets(other.bounds) || relation_of(body, other) != wanted ||
+            is_passing(world, body, other)) {
             return;
         }
         Vector travel = body.travel - travel_of(other, world.substep);

@@ -19,6 +19,23 @@ Joint &joint_of(World &world, uint32_t id) {
     return *found;
 }
 
+// From here on, its joints keep their ratio.
+void engage(Joint &gear) {
+    gear.state.coordinates[2] =
+        gear.measure_geared(1).position - gear.definition.ratio * gear.measure_geared(0).position + 0.0;
+}
+
+Joint *find_gear_on(const Joint &joint) {
+    for (const Body *body : {joint.a, joint.b}) {
+        for (Joint *gear : body->joints) {
+            if (gear->geared[0] == &joint || gear->geared[1] == &joint) {
+                return gear;
+            }
+        }
+    }
+    return nullptr;
+}
+
 } // namespace
 
 void Joint::derive_definition_hash() {
@@ -31,6 +48,7 @@ void Joint::derive_definition_hash() {
     }
     hasher(joint.axis_stiffness, joint.axis_damping, joint.break_force, joint.break_torque,
            joint.collide_connected, joint.softness);
+    hasher(joint.twist_limits.low, joint.twist_limits.high, joint.geared, joint.ratio);
     hasher(effort_limit, velocity_limit);
     definition_hash = hasher.finish();
 }
@@ -44,6 +62,9 @@ void World::release_joint(Joint &joint) {
 }
 
 void World::destroy_joint(Joint &joint) {
+    while (Joint *gear = find_gear_on(joint)) {
+        destroy_joint(*gear);
+    }
     wake_ends(*this, joint);
     for (Body *body : {joint.a, joint.b}) {
         body->joints.erase(std::remove(body->joints.begin(), body->joints.end(), &joint), body->joints.end());
@@ -91,6 +112,8 @@ PhysicsJoint physics_joint_defaults(JointType type) {
     joint.type = type;
     joint.frame_a = joint.frame_b = pose_identity();
     joint.limits = type == JOINT_DISTANCE ? JointLimits{0, 0} : JointLimits{1, -1};
+    joint.twist_limits = {1, -1};
+    joint.ratio = 1;
     joint.break_force = joint.break_torque = INFINITY;
     return joint;
 }
@@ -104,7 +127,14 @@ void physics_add_joint(PhysicsWorld *world, uint32_t id, const PhysicsJoint *joi
     added.b = joint->b ? &world->body(joint->b) : &world->anchor;
     added.derive_frames();
     added.derive_definition_hash();
+    if (joint->type == JOINT_GEAR) {
+        added.geared[0] = &joint_of(*world, joint->geared[0]);
+        added.geared[1] = &joint_of(*world, joint->geared[1]);
+    }
     added.follow_angles(0);
+    if (joint->type == JOINT_GEAR) {
+        engage(added);
+    }
     wake_ends(*world, added);
     for (Body *body : {added.a, added.b}) {
         if (body != &world->anchor) {
@@ -125,6 +155,20 @@ void physics_remove_joint(PhysicsWorld *world, uint32_t id) {
     world->destroy_joint(joint);
 }
 
+void physics_replace_joint(PhysicsWorld *world, uint32_t id, const PhysicsJoint *joint) {
+    Joint &changed = joint_of(*world, id);
+    ASSERT(!changed.robot && joint->type == changed.definition.type);
+    bool shifts = joint->type == JOINT_GEAR && joint->ratio != changed.definition.ratio;
+    changed.definition = *joint;
+    if (shifts) {
+        engage(changed);
+    }
+    world->joint_sets_are_known = false;
+    changed.derive_definition_hash();
+    wake_ends(*world, changed);
+    world->note(changed);
+}
+
 void physics_tune_joint(PhysicsWorld *world, uint32_t id, const JointTuning *tuning) {
     auto tune = [&](auto &definition) {
         definition.limits = tuning->limits;
@@ -140,19 +184,19 @@ void physics_tune_joint(PhysicsWorld *world, uint32_t id, const JointTuning *tun
         world->redefine(*joint.robot);
         return;
     }
-    tune(joint.definition);
-    world->joint_sets_are_known = false;
-    joint.derive_definition_hash();
-    wake_ends(*world, joint);
-    world->note(joint);
+    PhysicsJoint tuned = joint.definition;
+    tune(tuned);
+    physics_replace_joint(world, id, &tuned);
 }
 
 void physics_set_motor(PhysicsWorld *world, uint32_t joint, Motor motor) {
     Joint &driven = joint_of(*world, joint);
     Motor &held = driven.state.motor;
     motor.max_force = std::min(motor.max_force, std::numeric_limits<float>::max());
+    motor.rotation = motor.mode == MOTOR_ROTATION ? motor.rotation : Quat{};
     auto fields = [](const Motor &of) {
-        return std::tie(of.mode, of.target, of.max_force, of.kp, of.kd, of.target_velocity, of.feed_forward);
+        return std::tie(of.mode, of.target, of.max_force, of.kp, of.kd, of.target_velocity, of.feed_forward,
+                        of.rotation.x, of.rotation.y, of.rotation.z, of.rotation.w, of.steering);
     };
     if (fields(motor) != fields(held)) {
         world->joint_sets_are_known &= (held.mode == MOTOR_OFF) == (motor.mode == MOTOR_OFF);

@@ -79,21 +79,30 @@ void inherit(const Manifold &old, std::vector<Manifold> &manifolds, double radiu
     }
 }
 
+// What is left of them is one point, at the middle of the tick's load.
 void retire_manifolds(Pair &pair) {
     PairState &state = pair.state;
-    float strongest = 0;
+    if (state.manifolds.empty()) {
+        return;
+    }
+    double load = state.past_impulse;
+    Vector moment = widen(state.past_point) * load;
+    Vector pushed = widen(state.past_normal) * load;
     for (const Manifold &manifold : state.manifolds) {
+        Vector normal = widen(manifold.normal);
         for (int i = 0; i < manifold.count; i++) {
-            state.past_impulse += manifold.tick_impulses[i];
-            if (manifold.tick_impulses[i] > strongest) {
-                strongest = manifold.tick_impulses[i];
-                const ContactPoint &point = manifold.points[i];
-                state.past_point =
-                    narrow(pair.first->center + widen(point.arm) + widen(manifold.normal) * point.distance);
-                state.past_normal = manifold.normal;
-            }
+            const ContactPoint &point = manifold.points[i];
+            double impulse = manifold.tick_impulses[i];
+            load += impulse;
+            moment += (pair.first->center + widen(point.arm) + normal * point.distance) * impulse;
+            pushed += normal * impulse;
         }
         state.past_friction = vec3_add(state.past_friction, manifold.tick_friction);
+    }
+    if (load > 0) {
+        state.past_impulse = saturate(load);
+        state.past_point = saturate(moment / load);
+        state.past_normal = saturate(normalize(pushed));
     }
     state.manifolds.clear();
 }
@@ -200,7 +209,7 @@ void update_contact(Pair &pair, const Span &ahead, double share) {
 
 // A body that is inside has to be clear by a little before it is out, so that resting on the edge is quiet.
 bool senses(const Pair &pair, const Transform &first_pose, const Transform &second_pose) {
-    double limit = pair.state.touching ? PARTING_GAP : -2 * SLOP;
+    double limit = pair.state.touching || pair.state.passing ? PARTING_GAP : -2 * SLOP;
     bool inside = false;
     visit_near_pieces(*pair.first->definition.collider, first_pose, *pair.second->definition.collider,
                       second_pose, PARTING_GAP, [&](const Solid &solid, const Piece &piece) {
@@ -231,6 +240,7 @@ double drift_lever(const Collider &collider) {
 
 void update_touching(Pair &pair) {
     PairState &state = pair.state;
+    state.passing = state.passing && senses(pair, pair.first->pose);
     if (std::any_of(state.manifolds.begin(), state.manifolds.end(), is_loaded)) {
         state.touching = true;
         return;
@@ -246,11 +256,14 @@ void update_touching(Pair &pair) {
 
 bool update_pair(Pair &pair, const Span &span, int substeps) {
     bool close = BroadPhase::are_close(*pair.first, *pair.second);
-    if (!close) {
+    if (!close || pair.state.passing) {
         retire_manifolds(pair);
         pair.state.touching = false;
     } else if (pair.relation == Relation::CONTACT) {
         update_contact(pair, {span.substep, substeps}, double(substeps) / span.substeps);
+        if (!pair.was_touching && !pair.state.manifolds.empty()) {
+            note_approach(pair, span.substep * substeps);
+        }
     } else {
         pair.state.touching = senses(pair, pair.first->pose, pair.second->pose);
         pair.has_touched |= pair.state.touching;

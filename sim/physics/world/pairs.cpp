@@ -93,7 +93,8 @@ Hash finish_tick(Pair &pair, uint64_t tick, const Span &span, std::vector<Physic
     }
     bool touching = pair.state.touching;
     if (!pair.was_touching && (touching || pair.has_touched)) {
-        events.push_back(event_of(pair, true));
+        PhysicsEvent &event = events.emplace_back(event_of(pair, true));
+        event.impact = event.type == PHYSICS_TOUCH ? measure_impact(pair, span.substep) : TouchImpact{};
     }
     if (!touching && (pair.was_touching || pair.has_touched)) {
         events.push_back(event_of(pair, false));
@@ -107,6 +108,7 @@ void begin_tick(Pair &pair, uint64_t tick) {
     pair.tick = tick;
     pair.was_touching = pair.state.touching;
     pair.has_touched = false;
+    pair.approach_speed = pair.approach_gap = 0;
     pair.state.past_impulse = 0;
     pair.state.past_friction = {};
     for (Manifold &manifold : pair.state.manifolds) {
@@ -273,3 +275,21 @@ void World::finish_pairs() {
 }
 
 } // namespace physics
+
+void physics_let_pass(PhysicsWorld *world, uint32_t a, uint32_t b) {
+    physics::Body &first = world->body(a);
+    physics::Body &second = world->body(b);
+    physics::Pair *pair = world->find_pair(first, second);
+    pair = pair ? pair : world->make_pair(first, second);
+    if (pair && pair->relation == physics::Relation::CONTACT) {
+        world->wake(first);
+        world->wake(second);
+        pair->state.passing = true;
+        world->note(*pair);
+    }
+}
+
+bool physics_is_passing(const PhysicsWorld *world, uint32_t a, uint32_t b) {
+    const physics::Pair *pair = world->find_pair(world->body(a), world->body(b));
+    return pair && pair->state.passing;
+}

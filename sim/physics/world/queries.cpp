@@ -1,5 +1,5 @@
-// Contacts, casts and overlaps.
-#include "sim/physics/world/world.hpp"
+// Contacts and overlaps.
+#include "sim/physics/world/search.hpp"
 
 using namespace physics;
 
@@ -45,56 +45,6 @@ void report_pair(const Pair &pair, ContactVisitor *visit, void *context) {
     }
 }
 
-bool accepts(const QueryFilter *filter, const Body &body) {
-    const PhysicsBody &definition = body.definition;
-    if (!filter) {
-        return !definition.sensor;
-    }
-    bool in_groups =
-        filter->group == 0 || ((filter->group & definition.mask) && (definition.group & filter->mask));
-    return body.id != filter->ignore && in_groups && (filter->sensors || !definition.sensor) &&
-           (!filter->accept || filter->accept(filter->context, body.id));
-}
-
-// In id order. Which bodies it finds follows from their state, not from the trees.
-std::vector<const Body *> bodies_in(const World &world, const Region &region, const QueryFilter *filter) {
-    std::vector<const Body *> found;
-    world.broad_phase.search(region, [&](const Body &body) {
-        if (region.meets(body.bounds) && accepts(filter, body)) {
-            found.push_back(&body);
-        }
-    });
-    std::sort(found.begin(), found.end(), [](const Body *a, const Body *b) { return a->id < b->id; });
-    return found;
-}
-
-// Keeps the first of the nearest impacts.
-class Nearest {
-public:
-    explicit Nearest(Hit *destination) : hit(destination) {
-    }
-
-    void offer(const Body &body, const std::optional<Impact> &impact) {
-        if (impact && impact->fraction < fraction) {
-            fraction = impact->fraction;
-            *hit = {body.id, float(fraction), narrow(impact->point), saturate(impact->normal)};
-        }
-    }
-
-    bool found() const {
-        return fraction <= 1;
-    }
-
-    // The part of the way that could still hold a nearer one.
-    Region remaining(const Region &region) const {
-        return {region.start, region.travel * std::min(1.0, fraction)};
-    }
-
-private:
-    Hit *hit;
-    double fraction = UNLIMITED;
-};
-
 // Of each pair of pieces that are within `margin`.
 void visit_patches(const Collider &a, const Transform &pose, const Body &b, double margin,
                    Callback<const Patch &> visitor) {
@@ -106,6 +56,33 @@ void visit_patches(const Collider &a, const Transform &pose, const Body &b, doub
                               visitor(patch);
                           }
                       });
+}
+
+double gap_between(const Box &a, const Box &b) {
+    return length(maximum(maximum(a.low - b.high, b.low - a.high), {}));
+}
+
+std::optional<Approach> find_approach(const Collider &collider, const Transform &pose, const Body &body,
+                                      double margin) {
+    std::optional<Separation> nearest;
+    visit_near_pieces(collider, pose, *body.definition.collider, body.pose, margin,
+                      [&](const Solid &solid, const Piece &piece) {
+                          double reach = nearest ? nearest->distance : margin;
+                          if (piece.triangle &&
+                              gap_between(solid.bounds(), piece.triangle->bounds()) > std::max(reach, 0.0)) {
+                              return;
+                          }
+                          Separation found = find_separation(solid, piece);
+                          if (nearest ? found.distance < reach : found.distance <= reach) {
+                              nearest = found;
+                          }
+                      });
+    if (!nearest) {
+        return std::nullopt;
+    }
+    auto [normal, distance, point] = *nearest;
+    return Approach{body.id, saturate(distance), narrow(point), narrow(point + normal * distance),
+                    saturate(normal)};
 }
 
 void report_penetration(const Body &first, const Body &second, double depth, ContactVisitor *visit,
@@ -147,43 +124,28 @@ bool physics_touching(const PhysicsWorld *world, uint32_t a, uint32_t b) {
     return pair && pair->state.touching;
 }
 
-bool physics_raycast(const PhysicsWorld *world, Vec3 from, Vec3 to, const QueryFilter *filter, Hit *hit) {
-    Vector start = widen(from);
-    Vector travel = widen(to) - start;
-    if (is_zero(travel)) {
-        return false;
-    }
-    // The width lets it hit an edge that it runs exactly along.
-    Region ray{box_around(start, uniform(1e-6)), travel};
-    Nearest nearest(hit);
-    for (const Body *body : bodies_in(*world, ray, filter)) {
-        if (nearest.remaining(ray).meets(body->bounds)) {
-            body->definition.collider->visit_pieces(
-                body->pose, nearest.remaining(ray),
-                [&](const Piece &piece) { nearest.offer(*body, cast_ray(start, travel, piece)); });
+void physics_nearby(const PhysicsWorld *world, const Collider *collider, Pose pose, float margin,
+                    const QueryFilter *filter, ApproachVisitor *visit, void *context) {
+    Transform placed = widen(pose);
+    for (const Body *body : bodies_in(*world, {expand(collider->bounds_at(placed), margin)}, filter)) {
+        if (std::optional<Approach> approach = find_approach(*collider, placed, *body, margin)) {
+            visit(context, &*approach);
         }
     }
-    return nearest.found();
 }
 
-bool physics_sweep(const PhysicsWorld *world, const Collider *collider, Pose from, Vec3 to,
-                   const QueryFilter *filter, Hit *hit) {
-    Transform pose = widen(from);
-    Vector travel = widen(to) - pose.origin;
-    if (is_zero(travel)) {
-        return false;
+bool physics_nearest(const PhysicsWorld *world, const Collider *collider, Pose pose, float margin,
+                     const QueryFilter *filter, Approach *nearest) {
+    auto keep_nearer = [](void *context, const Approach *approach) {
+        auto *kept = static_cast<Approach *>(context);
+        *kept = approach->distance < kept->distance ? *approach : *kept;
+    };
+    *nearest = {0, INFINITY};
+    for (float reach = -1; nearest->body == 0 && reach < margin;) {
+        reach = std::min(margin, std::max(2 * reach, float(collider->radius / 4)));
+        physics_nearby(world, collider, pose, reach, filter, keep_nearer, nearest);
     }
-    Region path{expand(collider->bounds_at(pose), SLOP), travel};
-    Nearest nearest(hit);
-    for (const Body *body : bodies_in(*world, path, filter)) {
-        collider->visit_solids(pose, {path.start}, [&](const Solid &solid) {
-            Region own_path = nearest.remaining({expand(solid.bounds(), SLOP), travel});
-            body->definition.collider->visit_pieces(body->pose, own_path, [&](const Piece &piece) {
-                nearest.offer(*body, cast_solid(solid, travel, piece));
-            });
-        });
-    }
-    return nearest.found();
+    return nearest->body != 0;
 }
 
 void physics_overlap(const PhysicsWorld *world, const Collider *collider, Pose pose, float margin,

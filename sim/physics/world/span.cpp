@@ -65,9 +65,13 @@ void follow_constraints(World &world, double seconds) {
     });
 }
 
+bool has_lost_a_joint(const Joint &gear) {
+    return gear.geared[0] && (gear.geared[0]->state.broken || gear.geared[1]->state.broken);
+}
+
 void break_joints(World &world) {
     for (Joint *joint : world.cohort.joints) {
-        if (joint->breaking) {
+        if (joint->breaking || has_lost_a_joint(*joint)) {
             joint->breaking = false;
             joint->state.broken = true;
             world.events.push_back({PHYSICS_BREAK, joint->id, 0});

@@ -251,6 +251,12 @@ double drift_lever(const Collider &collider);
 // For a contact, as a tick ends.
 void update_touching(Pair &pair);
 
+// impacts.cpp
+// After a look at a contact that was not touching as the tick began. `seconds` is how far that looked ahead.
+void note_approach(Pair &pair, double seconds);
+// As the tick of a touch ends.
+TouchImpact measure_impact(const Pair &pair, double substep);
+
 // step.cpp
 bool comes_before(const PhysicsEvent &a, const PhysicsEvent &b);
 
