@@ -2,6 +2,7 @@
 #include "sim/world/commands.h"
 #include "base/escaping_format.h"
 #include "library/scene_source.h"
+#include "library/vectors.h"
 #include "library/world_handle.h"
 #include "sim/world/robot_commands.h"
 
@@ -80,10 +81,6 @@ static bool give(OrreryWorld *world, const Command *command, const char *missing
 
 #define IF_NULL(argument) ((argument) ? NULL : #argument)
 
-static Vec3 vec3_or_zero(const float *values) {
-    return values ? (Vec3){values[0], values[1], values[2]} : (Vec3){0};
-}
-
 bool orrery_world_impulse(OrreryWorld *world, const char *body, const float impulse[3], const float point[3],
                           OrreryError *error) {
     ImpulseCommand strike = {
@@ -104,9 +101,7 @@ bool orrery_world_set_pose(OrreryWorld *world, const char *body, const float pos
     set.change.pose.position = vec3_or_zero(position);
     if (rotation) {
         NumericMode hosts_mode = numeric_mode_pin();
-        Quat given = {rotation[0], rotation[1], rotation[2], rotation[3]};
-        bool is_zero = given.x == 0 && given.y == 0 && given.z == 0 && given.w == 0;
-        set.change.pose.rotation = is_zero ? given : quat_normalize(given); // so that zeros are refused
+        set.change.pose.rotation = rotation_of_argument(rotation);
         numeric_mode_restore(&hosts_mode);
     }
     return give(world, &set.command, IF_NULL(body), error);

@@ -250,6 +250,7 @@ size_t orrery_state_count(OrreryState *state, OrreryKind kind);
 /* These give NULL if there is none. */
 const OrreryItem *orrery_state_item(OrreryState *state, OrreryKind kind, size_t index);
 const OrreryItem *orrery_state_find(OrreryState *state, OrreryKind kind, const char *name);
+const OrreryItem *orrery_state_body(OrreryState *state, uint32_t id);
 
 /* The comments say how many floats each item has. */
 typedef enum OrreryQuantity {
@@ -267,6 +268,66 @@ typedef enum OrreryQuantity {
 
 /* The floats of every item, one item after another. `count`, which may be NULL, receives how many floats. */
 const float *orrery_state_values(OrreryState *state, OrreryQuantity quantity, size_t *count);
+
+/* ---- Queries ----
+ *
+ * These ask about the world as it is now, and change nothing. For another tick, a recording, or every hit
+ * along a ray, make the request of the same name with orrery_world_request. Bodies come back as ids. */
+
+/* NULL accepts every body but trigger volumes. A list ends with NULL, and may hold names of bodies and
+ * robots, patterns such as "wheel*", and "#tags". */
+typedef struct OrreryFilter {
+    size_t size;
+    const char *const *ignore;
+    const char *const *only;
+    uint32_t groups; /* bit n accepts the bodies of collision group n (all) */
+    bool sensors;    /* accept trigger volumes too */
+} OrreryFilter;
+
+typedef struct OrreryHit {
+    uint32_t id;     /* 0 if nothing was hit */
+    float point[3];  /* on that body */
+    float normal[3]; /* out of it */
+    float fraction;  /* of the way; 1 if nothing was hit */
+} OrreryHit;
+
+/* The nearest hit of each of `count` rays. `from` and `to` have three floats for each. */
+bool orrery_world_raycast(OrreryWorld *world, const float *from, const float *to, size_t count,
+                          const OrreryFilter *filter, OrreryHit *hits, OrreryError *error);
+
+/* A shape made of convex solids, as JSON; or else a body's own, which then does not find itself. */
+typedef struct OrrerySolid {
+    size_t size;
+    const char *shape, *body;
+    const float *position, *rotation; /* NULL means the body's, or none */
+} OrrerySolid;
+
+/* What the solid would first meet if it moved to `to`. */
+bool orrery_world_shapecast(OrreryWorld *world, const OrrerySolid *solid, const float to[3],
+                            const OrreryFilter *filter, OrreryHit *hit, OrreryError *error);
+/* The bodies that it touches or overlaps, in order, and then a 0. They are yours, for orrery_free. */
+uint32_t *orrery_world_overlap(OrreryWorld *world, const OrrerySolid *solid, const OrreryFilter *filter,
+                               OrreryError *error);
+
+typedef struct OrreryClosest {
+    uint32_t id;                             /* 0 if nothing is in range */
+    float distance;                          /* negative when they overlap */
+    float point_a[3], point_b[3], normal[3]; /* on the solid, on the body, and from the one to the other */
+} OrreryClosest;
+
+/* Between the solid and the body named `other`; or, if that is NULL, the nearest that the filter accepts.
+ * `max_distance` may be INFINITY. */
+bool orrery_world_closest(OrreryWorld *world, const OrrerySolid *solid, const char *other, float max_distance,
+                          const OrreryFilter *filter, OrreryClosest *closest, OrreryError *error);
+
+typedef struct OrreryEvent {
+    const char *type;                          /* as in documents, such as "touch" */
+    const char *a, *b, *detail;                /* the last two may be NULL */
+    float point[3], normal[3], speed, impulse; /* the blow of a touch, and otherwise zeros */
+} OrreryEvent;
+
+/* The events of the last step, and then one whose type is NULL. They are yours, for one orrery_free. */
+OrreryEvent *orrery_world_events(OrreryWorld *world, OrreryError *error);
 
 /* ---- Pictures ---- */
 

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "files/disk_source.h"
 #include "files/scene_file.h"
+#include "sim/formats/shape_json.h"
 
 static bool set_limit(Limits *limits, OrreryLimit limit, Error *error) {
     Suggestion suggestion = {.word = limit.name};
@@ -79,6 +80,23 @@ const Scene *scene_source_load(const SceneSource *source, AssetLibrary *library,
     const Scene *seeded = scene_with_seed(scene, *source->seed, error);
     scene_release(scene);
     return seeded;
+}
+
+const Shape *shape_from_text(const char *text, const char *folder, AssetLibrary *library, Arena *arena,
+                             Error *error) {
+    JsonDocument document = {0};
+    if (!json_document_parse(&document, NULL, text, strlen(text), error)) {
+        return NULL;
+    }
+    AssetLoader loader = begin_loading(folder, library, NULL);
+    SceneReader reader;
+    scene_reader_start(&reader, &loader, arena, error);
+    ARRAY_PUSH(&reader.json.documents, &document);
+    const Shape *shape = shape_read(&reader.json, document.root);
+    scene_reader_finish(&reader);
+    end_loading(&loader);
+    json_document_free(&document);
+    return shape;
 }
 
 const CommandBatch *batch_from_tree(const JsonDocument *document, json_t *tree, const char *folder,

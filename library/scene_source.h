@@ -18,6 +18,9 @@ char *scene_folder(const char *chosen, const char *path, Error *error);
 // Appends each warning as a line.
 const Scene *scene_source_load(const SceneSource *source, AssetLibrary *library, Buffer *warnings,
                                Error *error);
+// `arena` keeps it alive.
+const Shape *shape_from_text(const char *text, const char *folder, AssetLibrary *library, Arena *arena,
+                             Error *error);
 // `tree` is one command or an array of them, and may change. It lies in `document`, or in none if that is
 // NULL.
 const CommandBatch *batch_from_tree(const JsonDocument *document, json_t *tree, const char *folder,

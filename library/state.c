@@ -161,6 +161,18 @@ const OrreryItem *orrery_state_find(OrreryState *state, OrreryKind kind, const c
     return map_get_text(&listing->by_name, name);
 }
 
+static int compare_ids(const void *id, const void *item) {
+    uint32_t wanted = *(const uint32_t *)id, own = ((const OrreryItem *)item)->id;
+    return (wanted > own) - (wanted < own);
+}
+
+const OrreryItem *orrery_state_body(OrreryState *state, uint32_t id) {
+    const Listing *listing = listing_of(state, ORRERY_BODIES);
+    return listing && listing->items.count > 0
+               ? bsearch(&id, listing->items.items, listing->items.count, sizeof(OrreryItem), compare_ids)
+               : NULL;
+}
+
 const float *orrery_state_values(OrreryState *state, OrreryQuantity quantity, size_t *count) {
     List *values = state && (unsigned)quantity < QUANTITY_COUNT ? &state->values[quantity] : NULL;
     if (values && !values->items) {

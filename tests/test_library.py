@@ -113,6 +113,10 @@ def test_an_awkward_host_gets_the_programs_hashes_and_keeps_its_settings(prefix,
         assert "cannot start the mesh importer" in lost.stderr
 
 
+def test_typed_queries_and_events_give_what_geometry_says(prefix, tmp_path):
+    run(compile_with(prefix, PROJECT / "tests/library/queries.c", tmp_path / "queries", "-lm"))
+
+
 def test_the_example_serves_its_page_and_its_run_verifies_without_it(prefix, tmp_path):
     def fetch(path):
         with urllib.request.urlopen(url + path) as reply:

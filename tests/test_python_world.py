@@ -130,6 +130,34 @@ def test_pictures_and_rays_agree_on_what_lies_below(world):
     assert world._repr_png_().startswith(b"\x89PNG")
 
 
+def test_a_scan_gives_the_hits_of_the_route(world):
+    world.step(5)
+    ends = np.random.default_rng(1).uniform([-2, -2, -1], [6, 2, 5], (4, 50, 3))
+    for options in [{}, {"ignore": ["ground"]}, {"only": ["b*", "crate"]}, {"tick": 0}]:
+        hits = world.scan([2, 0, 4], ends, **options)
+        assert hits.shape == (4, 50) and 0 < np.count_nonzero(hits["id"]) < 200
+        for hit, told in zip(hits.flat, world.raycast([2, 0, 4], ends.reshape(-1, 3).astype("f"), **options)):
+            told = told or {"id": 0, "point": [0] * 3, "normal": [0] * 3, "fraction": 1}
+            assert all(np.array_equal(hit[key], np.float32(told[key])) for key in hit.dtype.names)
+    assert len(world.scan(np.zeros((0, 3)), [0, 0, 0])) == 0
+    for start in [[0, 0], np.zeros((2, 3)), [0, 0, np.nan]]:
+        with pytest.raises(orrery.Error):
+            world.scan(start, np.zeros((3, 3)))
+
+
+def test_solids_are_cast_overlapped_and_measured(world):
+    marble = {"type": "sphere", "radius": 0.25}
+    world.step(60)
+    assert world.shapecast(marble, [0, 0, 10], [0, 0, 0], tick=0)["fraction"] == pytest.approx(
+        0.625, abs=1e-4
+    )
+    assert world.shapecast("crate", None, [0, 0, 9]) is None
+    assert world.overlap(marble, [0.6, 0, 0.1]) == ["ground", "crate"]
+    assert world.overlap("crate", [5, 0, 3], tick=0) == ["bob"]
+    assert world.closest("crate", "bob", tick=0)["distance"] == pytest.approx(4.3, abs=1e-4)
+    assert world.closest(marble, position=[0, 9, 9], max_distance=1) is None
+
+
 def test_events_and_contacts_are_those_of_the_api(world):
     world.step(60)
     [touch, *_] = world.events(type="touch")

@@ -51,6 +51,10 @@ class OrreryItem(ctypes.Structure):
     ]
 
 
+class OrreryHit(ctypes.Structure):
+    _fields_ = [("id", c_uint32), ("point", c_float * 3), ("normal", c_float * 3), ("fraction", c_float)]
+
+
 class OrreryImage(ctypes.Structure):
     _fields_ = [("width", c_uint32), ("height", c_uint32), ("components", c_uint32), ("pixels", pointer)]
 
@@ -76,6 +80,16 @@ class OrreryWorldOptions(Options):
         ("threads", c_uint32),
         ("limits", POINTER(OrreryLimit)),
         ("history_bytes", c_uint64),
+    ]
+
+
+class OrreryFilter(Options):
+    _fields_ = [
+        ("size", c_size_t),
+        ("ignore", POINTER(c_char_p)),
+        ("only", POINTER(c_char_p)),
+        ("groups", c_uint32),
+        ("sensors", c_bool),
     ]
 
 
@@ -178,6 +192,7 @@ PROTOTYPES: dict[str, list[Any]] = {
     "state_item": [POINTER(OrreryItem), pointer, c_int, c_size_t],
     "state_find": [POINTER(OrreryItem), pointer, c_int, c_char_p],
     "state_values": [pointer, pointer, c_int, POINTER(c_size_t)],
+    "world_raycast": [c_bool, pointer, pointer, pointer, c_size_t, POINTER(OrreryFilter), pointer, ERROR],
     "world_request": [pointer, pointer, c_char_p, c_char_p, c_char_p, POINTER(c_size_t), ERROR],
     "world_serve": [c_char_p, pointer, POINTER(OrreryServeOptions), ERROR],
     "world_stop_serving": [None, pointer],

@@ -27,6 +27,7 @@ from ._local import LocalLink
 from ._native import lib
 from ._readers import Reader
 from ._remote import RemoteLink
+from ._scan import Hits, scan
 from .errors import Error, ErrorCode
 from .page import Page
 from .state import Moment, Snapshot
@@ -35,6 +36,7 @@ Document = dict[str, Any]
 Command = Mapping[str, Any]
 Commands = Union[Command, Iterable[Command]]
 Scene = Union[FilePath, Mapping[str, Any]]
+Solid = Union[str, Mapping[str, Any]]
 
 MOST_TICKS = 10**9
 
@@ -47,6 +49,10 @@ def command_list(commands: Optional[Commands]) -> list[Command]:
 
 def _given(**members: object) -> Document:
     return {key: value for key, value in members.items() if value is not None}
+
+
+def _solid(solid: Solid, body_key: str) -> Document:
+    return {body_key if isinstance(solid, str) else "shape": solid}
 
 
 class World(Moment):
@@ -244,12 +250,36 @@ class World(Moment):
     def hashes(self, first: int = 0, last: Optional[int] = None, run: Optional[int] = None) -> list[str]:
         return list(self.get("hashes", from_=first, to=last, run=run)["hashes"])
 
+    # Queries. Each takes `tick`, `run` and the filters: `ignore`, `only`, `collides_with` and `sensors`.
+
     def raycast(self, start: ArrayLike, end: ArrayLike, **options: object) -> Any:
         """The nearest hit between two points, or None. Arrays of points give a list."""
         starts, ends = np.broadcast_arrays(start, end)
         rays = [{"from": a, "to": b} for a, b in zip(np.atleast_2d(starts), np.atleast_2d(ends))]
         hits = self.post("raycast", rays=rays, **options)["hits"]
         return hits if starts.ndim > 1 else hits[0]
+
+    def scan(self, start: ArrayLike, end: ArrayLike, **options: Any) -> Hits:
+        """The nearest hits of many rays, as an array with the fields `id`, `point`, `normal` and `fraction`.
+
+        Where nothing is hit, the id is 0 and the fraction 1. It is far quicker than `raycast`.
+        """
+        return scan(self._link, start, end, options)
+
+    def shapecast(self, solid: Solid, start: Optional[ArrayLike], end: ArrayLike, **options: object) -> Any:
+        """What a shape, or the body of that name, would first meet on its way. A body needs no `start`."""
+        moment = {key: options.pop(key, None) for key in ("tick", "run")}
+        cast = _given(**_solid(solid, "body"), **{"from": start}, to=end, **options)
+        return self.post("shapecast", casts=[cast], **moment)["hits"][0]
+
+    def overlap(self, solid: Solid, position: Optional[ArrayLike] = None, **options: object) -> list[str]:
+        """The names of the bodies that a shape, or the body of that name, touches or overlaps."""
+        return list(self.post("overlap", **_solid(solid, "body"), position=position, **options)["bodies"])
+
+    def closest(self, a: Solid, b: Optional[str] = None, **options: object) -> Optional[Document]:
+        """The closest points of two bodies, or without `b` of the nearest. None if nothing is in range."""
+        answer = self.post("closest", **_solid(a, "a"), b=b, **options)
+        return None if answer["b"] is None else answer
 
     # Pictures. Each takes any parameter of a frame, such as `width`, `eye`, `view` and `tick`.
 

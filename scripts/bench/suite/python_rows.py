@@ -1,10 +1,11 @@
-"""Training from Python: a WorldBatch beside MuJoCo, on the same MJCF files."""
+"""Work from Python: a WorldBatch beside MuJoCo, on the same MJCF files, and rays beside PyBullet."""
 
 import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from suite import everyday_scenes, scenes
 from suite.measure import PROJECT, Cost, full_or_quick, race, run, run_self_timed
 from suite.report import judge, judge_speed_up, peer, print_costs, row
 
@@ -69,6 +70,20 @@ def batch_images(folder: Path) -> None:
     """84 by 84 colour and depth from each of 64 ants, with shadows."""
     costs = race_mujoco("for all 64", "draw", model("ant"), full_or_quick(5, 1))
     judge_speed_up("Small images", costs, "MuJoCo", must=3, aim=10)
+
+
+@row("rays")
+def rays(folder: Path) -> None:
+    """10,000 rays from Python into the scene of `terrain`, beside PyBullet's rayTestBatch."""
+    work = scenes.write(folder, "terrain", everyday_scenes.terrain(folder)), full_or_quick(10, 2)
+    costs = race(
+        {
+            "Orrery": lambda: run_self_timed(*python("rays.py"), "Orrery", *work),
+            **peer("PyBullet", "rays.py", "PyBullet", *work),
+        }
+    )
+    print_costs(costs, "for all")
+    judge_speed_up("Rays on one thread", costs, "PyBullet", must=1)
 
 
 @row("batch-memory")
