@@ -7,11 +7,9 @@
 What it prints is a scene that repeats its input and is a test. Run it again when the level changes.
 """
 
-import http.client
-import json
 import sys
-import urllib.parse
-from typing import Any
+
+from lockstep import World
 
 MOST_TICKS = 3000
 
@@ -42,49 +40,19 @@ EXPECTATIONS = [
 ]
 
 
-class World:
-    def __init__(self, url: str) -> None:
-        self.connection = http.client.HTTPConnection(urllib.parse.urlsplit(url).netloc)
-
-    def request(self, route: str, body: Any = None) -> Any:
-        method, text = ("GET", None) if body is None else ("POST", json.dumps(body))
-        self.connection.request(
-            method, "/api/worlds/main" + route, text, {"Content-Type": "application/json"}
-        )
-        reply = self.connection.getresponse()
-        document = json.load(reply)
-        if reply.status != 200:
-            sys.exit(f"{route}: {document['detail']}")
-        return document
-
-    def say(self, line: str) -> Any:
-        return self.request("/console", {"line": line})
-
-
 def play(world: World) -> None:
     for controls, goal in MOVES:
         world.say(f"input {controls}")
-        while world.say(f"not ({goal})")["output"] == "true":
+        while not world.holds(goal):
             if world.say("step")["tick"] > MOST_TICKS or world.say("falls")["output"] != "0":
                 sys.exit(f"never reached {goal}: the player is at {world.say('player.position')['output']}")
-
-
-def as_lines(items: list[Any], indent: str) -> str:
-    return ",\n".join(indent + json.dumps(item) for item in items)
 
 
 def main() -> None:
     world = World(sys.argv[1])
     play(world)
-    ticks = world.say("step 2s")["tick"]
-    batches = world.request("/commands")["batches"]
-    commands = [{"tick": batch["tick"], **command} for batch in batches for command in batch["commands"]]
-    print("// A recorded play-through that wins. scripts/play_platformer.py writes this file.")
-    print('{\n  "include": "platformer.json",\n  "commands": [')
-    print(as_lines(commands, "    "))
-    print(f'  ],\n  "test": {{"ticks": {ticks}, "expect": [')
-    print(as_lines(EXPECTATIONS, "    "))
-    print("  ]}\n}")
+    world.say("step 2s")
+    world.print_playthrough("platformer.json", "scripts/play_platformer.py", EXPECTATIONS)
 
 
 if __name__ == "__main__":

@@ -304,6 +304,17 @@ def test_play_the_platformer_and_replay_it(browser, serve, tmp_path):
     orrery("verify", tmp_path / "game.orrery")
 
 
+def test_the_keys_drive_and_steer_the_car(browser, serve):
+    server = serve(EXAMPLES / "driving/scene.json", "--paused")
+    start = body(server, "car/chassis")["position"]
+    open_world(browser, server)
+    browser.click("#control")
+    browser.wait_for_text("#state", "Running")
+    ActionChains(browser.driver).key_down("w").key_down("a").perform()
+    wait_until(lambda: body(server, "car/chassis")["position"][1] > start[1] + 1)
+    ActionChains(browser.driver).key_up("w").key_up("a").send_keys(Keys.ESCAPE).perform()
+
+
 @pytest.mark.chromium_only
 def test_mouse_and_gamepad_become_input(browser, server):
     def is_held(buttons, **axes):
