@@ -240,7 +240,7 @@ double drift_lever(const Collider &collider) {
 
 void update_touching(Pair &pair) {
     PairState &state = pair.state;
-    state.passing = state.passing && senses(pair, pair.first->pose);
+    state.passing = state.passing && senses(pair, pair.first->pose, pair.second->pose);
     if (std::any_of(state.manifolds.begin(), state.manifolds.end(), is_loaded)) {
         state.touching = true;
         return;
