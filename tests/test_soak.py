@@ -28,7 +28,7 @@ def descriptors_beside_the_recording(process):
 def soak(server, what, rounds, one_round):
     """A first third as many rounds fills the caches. Then nothing may grow."""
     rounds = max(2, rounds * PERCENT // 100)
-    warm_up = rounds // 3 + 1
+    warm_up = max(rounds // 3 + 1, 1 if SANITIZED else 3)
     for number in range(warm_up):
         one_round(number)
     memory = resident_mebibytes(server.process)
