@@ -72,16 +72,16 @@ static void resume(Connection *connection) {
     }
 }
 
-static int64_t most_bytes_to_discard(const HttpOptions *options) {
-    return MAX(options->most_request_bytes, options->most_upload_bytes / BODIES_TO_DISCARD) *
-           BODIES_TO_DISCARD;
+// Of a body whose own limit is `limit`.
+static int64_t most_bytes_to_discard(const HttpOptions *options, int64_t limit) {
+    return MAX(options->most_request_bytes * BODIES_TO_DISCARD, limit);
 }
 
 // libmicrohttpd is about to close its own descriptor.
 static void start_draining(const Connection *connection) {
     const HttpOptions *options = &connection->all->site.options;
     Drain drain = {.socket = fcntl(connection->socket, F_DUPFD_CLOEXEC, 0),
-                   .bytes_left = most_bytes_to_discard(options),
+                   .bytes_left = most_bytes_to_discard(options, options->most_upload_bytes),
                    .deadline = clock_seconds() + options->idle_seconds};
     if (drain.socket >= 0) {
         drains_add(&connection->all->drains, drain);
@@ -283,8 +283,9 @@ static enum MHD_Result receive_body(Connection *connection, const char *bytes, s
     expect_request(connection);
     connection->deadline = MIN(connection->deadline, earned);
     if (request->is_answered) {
-        return (int64_t)connection->received > most_bytes_to_discard(&request->site.options) ? MHD_NO
-                                                                                             : MHD_YES;
+        return (int64_t)connection->received > most_bytes_to_discard(&request->site.options, (int64_t)limit)
+                   ? MHD_NO
+                   : MHD_YES;
     }
     if (connection->received > limit) {
         request_run_here(request_retain(request), refuse_large_body, NULL);
