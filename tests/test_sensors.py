@@ -149,6 +149,15 @@ def test_joint_tendon_and_actuator_sensors(tmp_path):
     assert [read[f"r/{each}"][0] for each in types] == approx([1, 2, 6, 2, 4, 10, 20, 0.6], rel=0.002)
 
 
+def test_a_joints_effort_counts_cords_and_rotors(tmp_path):
+    cord = {"name": "cord", "path": [{"link": "cart0"}, {"link": None, "position": [3, 0, 4]}]}
+    actuators = [{"tendon": "cord", "gear": -10}, {"link": "cart0", "gear": [2, 7]}]
+    sensors = [{"name": "effort", "type": "joint_effort", "joint": "x0"}]
+    cart = carts(1, tendons=[cord], actuators=actuators, sensors=sensors)
+    state = run(tmp_path, scene_of(cart, control([1, 1])), 2)
+    assert state.sensors["r/effort"] == approx([10 * 3 / 5 + 2], rel=1e-4)
+
+
 def test_noise_is_normal_seeded_and_changes_no_hash(tmp_path):
     def floor_scan(seed, noise):
         scan = {

@@ -103,9 +103,11 @@ def read_sensors(model, before, after):
     has_other_forces = model.ngravcomp or model.ntendon or model.opt.density
     for index in range(model.nsensor):
         is_of_step = model.sensor_needstage[index] == mujoco.mjtStage.mjSTAGE_ACC
-        is_of_step &= model.sensor_objtype[index] == mujoco.mjtObj.mjOBJ_SITE
         is_load = model.sensor_type[index] in (FORCE, TORQUE)
-        yield None if is_load and has_other_forces else (before if is_of_step else after).sensor(index).data
+        value = (before if is_of_step else after).sensor(index).data
+        is_of_actuators = is_of_step and model.sensor_objtype[index] != mujoco.mjtObj.mjOBJ_SITE
+        change = np.abs(after.sensor(index).data - value).max() if is_of_actuators else 0
+        yield None if is_load and has_other_forces else {"value": value, "change_in_a_step": change}
 
 
 def drive(model, data, random):

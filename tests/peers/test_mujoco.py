@@ -119,8 +119,8 @@ def test_driven_motion_and_what_sensors_read_of_it(both):
     )
     for name, position in driven["positions"].items():
         assert state.bodies[name]["position"] == approx(position, abs=0.01), name
-    for sensor, expected in zip(state.document["sensors"], driven["sensors"], strict=True):
-        if expected is None:
-            continue
-        expected = np.roll(expected, -1) if sensor["type"] == "rotation" else expected
-        assert sensor["value"] == approx(expected, abs=0.01 + 0.05 * np.abs(expected).max()), sensor
+    for sensor, read in zip(state.document["sensors"], driven["sensors"], strict=True):
+        if read is not None:
+            expected = np.roll(read["value"], -1 if sensor["type"] == "rotation" else 0)
+            tolerance = 0.01 + 0.05 * np.abs(expected).max() + read["change_in_a_step"]
+            assert sensor["value"] == approx(expected, abs=tolerance), sensor
