@@ -10,7 +10,7 @@ import traceback
 from pathlib import Path
 
 # Importing these lists their rows.
-from suite import everyday_rows, frame_rows, physics_rows, python_rows, server_rows  # noqa: F401
+from suite import everyday_rows, frame_rows, physics_rows, python_rows, robot_rows, server_rows  # noqa: F401
 from suite.measure import BUILD, PROJECT, QUICK
 from suite.report import Row, rows, verdicts
 

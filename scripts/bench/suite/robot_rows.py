@@ -74,8 +74,9 @@ def chain_urdf(joints: int) -> str:
     )
     links = "".join(
         f'<link name="l{i + 1}">{inertial}</link><joint name="j{i}" type="revolute">'
-        f'<parent link="l{i}"/><child link="l{i + 1}"/><origin xyz="0.1 0 0"/><axis xyz="0 {1 - i % 2} {i % 2}"/>'
-        '<limit lower="-1" upper="1" effort="10000" velocity="10"/><dynamics damping="0.1"/></joint>'
+        f'<parent link="l{i}"/><child link="l{i + 1}"/><origin xyz="0.1 0 0"/>'
+        f'<axis xyz="0 {1 - i % 2} {i % 2}"/><dynamics damping="0.1"/>'
+        '<limit lower="-1" upper="1" effort="10000" velocity="10"/></joint>'
         for i in range(joints)
     )
     return f'<robot name="chain"><link name="l0"/>{links}</robot>'
@@ -84,7 +85,8 @@ def chain_urdf(joints: int) -> str:
 def chain_tick(path: Path, ticks: int) -> Cost:
     """Without the time of loading."""
     whole, start = (run(ORRERY, "run", path, "--ticks", count, "--threads", 1) for count in [ticks, 0])
-    return Cost(whole.seconds - start.seconds, whole.cpu_seconds - start.cpu_seconds, whole.peak_megabytes).per(ticks)
+    cost = Cost(whole.seconds - start.seconds, whole.cpu_seconds - start.cpu_seconds, whole.peak_megabytes)
+    return cost.per(ticks)
 
 
 @row("chain-x10")
@@ -101,8 +103,9 @@ def chains(folder: Path) -> None:
                 "commands": motors if work == "driven" else [],
             }
             path = scenes.write(folder, f"{work}{joints}", scene)
-            entrants[f"{joints} joints, {work}"] = partial(chain_tick, path, full_or_quick(180_000, 9000) // joints)
+            ticks = full_or_quick(180_000, 30_000) // joints
+            entrants[f"{joints} joints, {work}"] = partial(chain_tick, path, ticks)
         costs = race(entrants)
         print_steps(costs)
         small, large = costs.values()
-        judge(f"chain x10, {work}, growth in time", large.seconds / small.seconds, "x")
+        judge(f"chain x10, {work}, growth in CPU time", large.cpu_seconds / max(small.cpu_seconds, 1e-9), "x")
