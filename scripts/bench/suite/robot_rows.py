@@ -67,7 +67,7 @@ def hand(folder: Path) -> None:
     race_model("hand", folder, "shadow_hand/scene_right.xml", 5)
 
 
-def chain_urdf(joints: int) -> str:
+def chain_urdf(joints: int, effort: float) -> str:
     inertial = (
         '<inertial><origin xyz="0.05 0 0"/><mass value="0.1"/>'
         '<inertia ixx="1e-4" iyy="1e-4" izz="1e-4" ixy="0" ixz="0" iyz="0"/></inertial>'
@@ -76,7 +76,7 @@ def chain_urdf(joints: int) -> str:
         f'<link name="l{i + 1}">{inertial}</link><joint name="j{i}" type="revolute">'
         f'<parent link="l{i}"/><child link="l{i + 1}"/><origin xyz="0.1 0 0"/>'
         f'<axis xyz="0 {1 - i % 2} {i % 2}"/><dynamics damping="0.1"/>'
-        '<limit lower="-1" upper="1" effort="10000" velocity="10"/></joint>'
+        f'<limit lower="-1" upper="1" effort="{effort}" velocity="10"/></joint>'
         for i in range(joints)
     )
     return f'<robot name="chain"><link name="l0"/>{links}</robot>'
@@ -91,16 +91,17 @@ def chain_tick(path: Path, ticks: int) -> Cost:
 
 @row("chain-x10")
 def chains(folder: Path) -> None:
-    """A chain of 300 joints beside one of 30: swinging, and then with a servo on each joint."""
-    for work in ["swinging", "driven"]:
+    """A chain of 300 joints beside one of 30: swinging, with a servo on each joint, and with weak servos."""
+    for work, strength in [("swinging", 0), ("driven", 100), ("overloaded", 0.5)]:
         entrants = {}
         for joints in [30, 300]:
-            (folder / f"{joints}.urdf").write_text(chain_urdf(joints))
+            moment_of_weight = 0.05 * joints**2
+            (folder / f"{joints}.urdf").write_text(chain_urdf(joints, strength * moment_of_weight))
             motors = [{"tick": 0, "op": "motor", "joint": f"c/j{i}", "position": 0.01} for i in range(joints)]
             scene = {
                 "sleep": False,
                 "robots": [{"name": "c", "file": f"{joints}.urdf", "fixed": True}],
-                "commands": motors if work == "driven" else [],
+                "commands": motors if strength else [],
             }
             path = scenes.write(folder, f"{work}{joints}", scene)
             ticks = full_or_quick(180_000, 30_000) // joints

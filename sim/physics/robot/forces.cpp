@@ -183,7 +183,9 @@ void begin_substep(Robot &robot) {
     robot.applied.resize(robot.links.size());
     robot.impulses.resize(robot.links.size());
     std::fill(robot.efforts.begin(), robot.efforts.end(), 0.0);
-    std::fill(robot.impulses.begin(), robot.impulses.end(), Screw{});
+    for (Screw &impulse : robot.impulses) {
+        impulse = {};
+    }
     robot.stage_weight = robot.definition.integrator == INTEGRATOR_RUNGE_KUTTA ? FIRST_STAGE_WEIGHT : 1;
 }
 

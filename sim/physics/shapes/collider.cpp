@@ -172,6 +172,12 @@ Box Collider::bounds_at(const Transform &pose) const {
     if (is_plain) {
         return bounds_of(parts[0], pose);
     }
+    // Most of robots' links are this, and it needs only one of the part's axes.
+    if (const Part &part = parts[0];
+        parts.size() == 1 && is_solid && part.convex.kind == ConvexKind::CAPSULE) {
+        Vector reach = absolute(pose.basis * part.pose.basis.axis[2]) * part.convex.half.z;
+        return box_around(pose * part.pose.origin, reach + uniform(part.convex.rounding));
+    }
     if (parts.size() == 1) {
         return bounds_of(parts[0], pose * parts[0].pose);
     }
