@@ -97,14 +97,15 @@ def chains(folder: Path) -> None:
         for joints in [30, 300]:
             moment_of_weight = 0.05 * joints**2
             (folder / f"{joints}.urdf").write_text(chain_urdf(joints, strength * moment_of_weight))
-            motors = [{"tick": 0, "op": "motor", "joint": f"c/j{i}", "position": 0.01} for i in range(joints)]
+            bend = 0.3 / joints
+            motors = [{"tick": 0, "op": "motor", "joint": f"c/j{i}", "position": bend} for i in range(joints)]
             scene = {
                 "sleep": False,
                 "robots": [{"name": "c", "file": f"{joints}.urdf", "fixed": True}],
                 "commands": motors if strength else [],
             }
             path = scenes.write(folder, f"{work}{joints}", scene)
-            ticks = full_or_quick(180_000, 30_000) // joints
+            ticks = full_or_quick(90_000, 30_000) // joints
             entrants[f"{joints} joints, {work}"] = partial(chain_tick, path, ticks)
         costs = race(entrants)
         print_steps(costs)
