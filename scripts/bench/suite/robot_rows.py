@@ -3,6 +3,7 @@
 import array
 import random
 import shutil
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -93,7 +94,7 @@ def chain_tick(path: Path, ticks: int) -> Cost:
 def chains(folder: Path) -> None:
     """A chain of 300 joints beside one of 30: swinging, with a servo on each joint, and with weak servos."""
     for work, strength in [("swinging", 0), ("driven", 100), ("overloaded", 0.5)]:
-        entrants = {}
+        entrants: dict[str, Callable[[], Cost]] = {}
         for joints in [30, 300]:
             moment_of_weight = 0.05 * joints**2
             (folder / f"{joints}.urdf").write_text(chain_urdf(joints, strength * moment_of_weight))
