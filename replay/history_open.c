@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "replay/history_private.h"
 #include "replay/history_read.h"
+#include "replay/packed_recording.h"
 #include "replay/recording_file.h"
 #include "replay/stored_limits.h"
 
@@ -127,14 +128,15 @@ static void rescue(void *history) {
     history_flush(history, NULL);
 }
 
-static History *start_history(const char *path, Access access, const HistoryOptions *options, Error *error) {
+static History *start_history(const char *path, const Roots *roots, Access access,
+                              const HistoryOptions *options, Error *error) {
     History *history = NEW(History);
     history->options = with_defaults(*options, access);
     history->path = path ? text_copy(path) : NULL;
     history->name = text_copy(path ? path : "the history");
     history->claim = -1;
     history->is_read_only = access == ACCESS_READ;
-    history->database = access == ACCESS_READ    ? recording_file_read(path, error)
+    history->database = access == ACCESS_READ    ? recording_file_read_within(roots, path, error)
                         : access == ACCESS_WRITE ? recording_file_write(path, &history->claim, error)
                                                  : recording_file_create_temporary(error);
     if (!history->database || !read_runs(history, error) || !read_limits(history, error)) {
@@ -156,28 +158,32 @@ static History *start_history(const char *path, Access access, const HistoryOpti
 
 History *history_create(const HistoryOptions *options, Error *error) {
     if (!options->path) {
-        return start_history(NULL, ACCESS_TEMPORARY, options, error);
+        return start_history(NULL, NULL, ACCESS_TEMPORARY, options, error);
     }
     if (!recording_file_create(options->path, options->force, error)) {
         return NULL;
     }
-    return start_history(options->path, ACCESS_WRITE, options, error);
+    return start_history(options->path, NULL, ACCESS_WRITE, options, error);
 }
 
 History *history_open(const char *path, const HistoryOptions *options, Error *error) {
     if (!options->path) {
-        return start_history(path, ACCESS_READ, options, error);
+        return start_history(path, NULL, ACCESS_READ, options, error);
     }
     Database *original =
         history_check_destination(path, options, error) ? recording_file_read(path, error) : NULL;
     bool copied = original && recording_file_save(options->path, options->force, recording_file_fill_from,
                                                   original, error);
     database_close(original);
-    return copied ? start_history(options->path, ACCESS_WRITE, options, error) : NULL;
+    return copied ? start_history(options->path, NULL, ACCESS_WRITE, options, error) : NULL;
+}
+
+History *history_open_within(const Roots *roots, const char *path, AssetLibrary *library, Error *error) {
+    return start_history(path, roots, ACCESS_READ, &(HistoryOptions){.library = library}, error);
 }
 
 History *history_continue(const char *path, const HistoryOptions *options, Error *error) {
-    return start_history(path, ACCESS_WRITE, options, error);
+    return start_history(path, NULL, ACCESS_WRITE, options, error);
 }
 
 void history_adopt_limits(const char *path, int run, Limits *limits) {

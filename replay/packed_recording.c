@@ -10,7 +10,10 @@
 
 enum {
     // An asset that compresses to more than this is shared. Its row then has no data.
-    MOST_OWN_ASSET_BYTES = 1024
+    MOST_OWN_ASSET_BYTES = 1024,
+    // The blocks may unpack to this much, and this many times their own size more.
+    FREE_UNPACKED_BYTES = 2000000000,
+    MOST_RATIO = 64,
 };
 
 typedef struct PackedTable {
@@ -158,6 +161,21 @@ bool recording_is_packed(Database *database) {
            QUERY_INT(database, 0, "SELECT 1 FROM sqlite_schema WHERE sql = ?", sql_text(PACKED_TABLE));
 }
 
+// Each block states its size, so a small file that would fill the disk is refused before any is unpacked.
+static bool check_unpacked_size(Database *packed, Error *error) {
+    double excess = -FREE_UNPACKED_BYTES;
+    sqlite3_stmt *row = QUERY(packed, "SELECT data FROM packed");
+    while (database_next(packed, row)) {
+        const void *block = sqlite3_column_blob(row, 0);
+        size_t size = (size_t)sqlite3_column_bytes(row, 0);
+        unsigned long long stated = ZSTD_getFrameContentSize(block, size);
+        excess += (stated < ZSTD_CONTENTSIZE_ERROR ? (double)stated : 0) - MOST_RATIO * (double)size;
+    }
+    return excess <= 0 ||
+           error_set(error, ERROR_LIMIT, "%s would unpack to more than 2 GB and %d times its size",
+                     packed->name, MOST_RATIO);
+}
+
 static bool unpack_table(Database *from, Database *to, const PackedTable *table) {
     Buffer packed = {0}, block = {0};
     size_t block_count = 0;
@@ -174,7 +192,7 @@ static bool unpack_table(Database *from, Database *to, const PackedTable *table)
     return is_sound && block_count > 0;
 }
 
-static bool fetch_assets(Database *database, const char *path, Error *error) {
+static bool fetch_assets(Database *database, const char *path, const Roots *roots, Error *error) {
     TextList ids = {0};
     sqlite3_stmt *row = QUERY(database, "SELECT id FROM asset WHERE length(data) = 0");
     while (database_next(database, row)) {
@@ -183,7 +201,7 @@ static bool fetch_assets(Database *database, const char *path, Error *error) {
     bool is_whole = true;
     for (size_t i = 0; is_whole && i < ids.count; i++) {
         Buffer data = {0};
-        is_whole = shared_asset_read(path, ids.items[i], &data, error);
+        is_whole = shared_asset_read(path, roots, ids.items[i], &data, error);
         EXECUTE(database, "UPDATE asset SET data = ? WHERE id = ?", sql_blob(data.data, data.size),
                 sql_text(ids.items[i]));
         buffer_free(&data);
@@ -213,15 +231,15 @@ static bool unpack_rows(Database *packed, Database *whole, Error *error) {
            (is_sound || report_damage(packed->name, error));
 }
 
-Database *recording_unpack(Database *packed, const char *path, Error *error) {
-    Database *whole = recording_file_create_temporary(error);
+Database *recording_unpack(Database *packed, const char *path, const Roots *roots, Error *error) {
+    Database *whole = check_unpacked_size(packed, error) ? recording_file_create_temporary(error) : NULL;
     if (!whole) {
         return NULL;
     }
     free(whole->name);
     whole->name = text_copy(packed->name);
     database_script(whole, "BEGIN");
-    bool is_unpacked = unpack_rows(packed, whole, error) && fetch_assets(whole, path, error);
+    bool is_unpacked = unpack_rows(packed, whole, error) && fetch_assets(whole, path, roots, error);
     database_script(whole, "COMMIT");
     if (!is_unpacked || !database_check(whole, error)) {
         database_close(whole);

@@ -2,6 +2,7 @@
 // stays as it is, all others are compressed column by column, and large assets go to a shared folder.
 #pragma once
 
+#include "files/roots.h"
 #include "replay/database.h"
 #include "replay/history.h"
 
@@ -14,5 +15,9 @@ enum {
 bool history_save_packed(History *history, const char *path, const char *suite, Error *error);
 
 bool recording_is_packed(Database *database);
-// An ordinary recording, in a temporary file, that holds all that the packed one at `path` does.
-Database *recording_unpack(Database *packed, const char *path, Error *error);
+// An ordinary recording, in a temporary file, that holds all that the packed one at `path` does. `roots` are
+// as for shared_asset_read.
+Database *recording_unpack(Database *packed, const char *path, const Roots *roots, Error *error);
+
+// history_open for a file that a request has named, whose shared assets must lie within the roots too.
+History *history_open_within(const Roots *roots, const char *path, AssetLibrary *library, Error *error);

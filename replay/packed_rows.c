@@ -20,6 +20,8 @@ static size_t pack_value(PackedColumn *column, sqlite3_stmt *row, int index) {
         uint64_t value = (uint64_t)sqlite3_column_int64(row, index);
         buffer_put_u64(&column->numbers, value - column->previous);
         column->previous = value;
+    } else if (type == SQLITE_FLOAT) {
+        buffer_put_f64(&column->numbers, sqlite3_column_double(row, index));
     } else {
         column_append(row, index, &column->bytes);
         buffer_put_u64(&column->numbers, column->bytes.size - start);
@@ -71,7 +73,9 @@ static void open_column(ColumnReader *column, Cursor *block, size_t count) {
     column->bytes = (Cursor){block->data + block->offset};
     for (size_t i = 0; i < count && !block->failed; i++) {
         uint64_t number = cursor_u64(&numbers);
-        column->bytes.size += cursor_u8(&types) == SQLITE_INTEGER ? 0 : take_part(block, number).size;
+        int type = cursor_u8(&types);
+        column->bytes.size +=
+            type == SQLITE_INTEGER || type == SQLITE_FLOAT ? 0 : take_part(block, number).size;
     }
 }
 
@@ -81,6 +85,11 @@ static SqlValue read_value(ColumnReader *column) {
     if (type == SQLITE_INTEGER) {
         column->previous += number;
         return sql_int((int64_t)column->previous);
+    }
+    if (type == SQLITE_FLOAT) {
+        double value;
+        memcpy(&value, &number, sizeof value);
+        return sql_real(value);
     }
     const void *bytes = cursor_bytes(&column->bytes, number);
     if (type != SQLITE_TEXT) {

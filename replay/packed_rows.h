@@ -1,7 +1,7 @@
 // A table's rows as bytes, column by column, so that like values lie together and compress well.
 //
 // A block is a u32 count of rows, and then for each column: a type byte for each row; a u64 for each, which
-// is an integer's difference from the one before or else the value's size; and the values' bytes.
+// is an integer's difference from the one before, a double's bits or else the value's size; and their bytes.
 #pragma once
 
 #include "replay/database.h"

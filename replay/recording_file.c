@@ -133,7 +133,7 @@ static Database *open_reader(const char *path, Error *error) {
     return recording_open_privately(path, SQLITE_OPEN_READONLY, error);
 }
 
-Database *recording_file_read(const char *path, Error *error) {
+Database *recording_file_read_within(const Roots *roots, const char *path, Error *error) {
     if (!is_regular_file(path, error)) {
         return NULL;
     }
@@ -148,11 +148,15 @@ Database *recording_file_read(const char *path, Error *error) {
     }
     Database *database = open_reader(path, error);
     if (database && recording_is_packed(database)) {
-        Database *whole = recording_unpack(database, path, error);
+        Database *whole = recording_unpack(database, path, roots, error);
         database_close(database);
         return whole;
     }
     return keep_if_ours(database, error);
+}
+
+Database *recording_file_read(const char *path, Error *error) {
+    return recording_file_read_within(NULL, path, error);
 }
 
 static int claim_file(const char *path, Error *error) {

@@ -4,6 +4,7 @@
 // and reading it makes no others.
 #pragma once
 
+#include "files/roots.h"
 #include "replay/database.h"
 
 // Makes an empty recording, which appears at `path` whole or not at all.
@@ -14,6 +15,8 @@ Database *recording_file_create_temporary(Error *error);
 // These refuse whatever is not a recording of a format that this build reads. A packed one is read as a
 // temporary copy, and cannot be written.
 Database *recording_file_read(const char *path, Error *error);
+// The same, reading no shared asset that `roots` do not reach, unless they are NULL.
+Database *recording_file_read_within(const Roots *roots, const char *path, Error *error);
 // `*claim` keeps other programs from writing or replacing the file.
 Database *recording_file_write(const char *path, int *claim, Error *error);
 // Of what recording_file_write gave. A file that was only moved is not.

@@ -31,24 +31,44 @@ static TextList folders_above(const char *recording) {
     return folders;
 }
 
-// The nearest one's path, or NULL. The caller frees it.
-static char *find_above(const TextList *folders, const char *name) {
-    for (size_t i = 0; i < folders->count; i++) {
-        if (folder_has(folders->items[i], name)) {
-            return path_join(folders->items[i], name);
+// The real path of what a request could name at this absolute path, or NULL.
+static char *reach_through(const Roots *roots, const char *path) {
+    char *real = NULL;
+    for (size_t i = 0; !real && i < roots_count(roots); i++) {
+        const Root *root = roots_at(roots, i);
+        size_t length = text_equal(root->folder, "/") ? 0 : strlen(root->folder);
+        if (text_starts_with(path, root->folder) && path[length] == '/') {
+            char *name = text_format("%s:%s", root->name, path + length + 1);
+            real = roots_real_path(roots, name, NULL);
+            free(name);
         }
     }
-    return NULL;
+    return real;
+}
+
+// The nearest one's path, or NULL. The caller frees it.
+static char *find_above(const TextList *folders, const Roots *roots, const char *name) {
+    char *found = NULL;
+    for (size_t i = 0; !found && i < folders->count; i++) {
+        char *path = path_join(folders->items[i], name);
+        if (roots) {
+            found = reach_through(roots, path);
+        } else if (file_exists(path)) {
+            found = text_copy(path);
+        }
+        free(path);
+    }
+    return found;
 }
 
 // The id comes from a file, so it must be one before it joins a path.
-static bool find_asset(const char *recording, const TextList *folders, const char *id, char **path,
-                       Error *error) {
+static bool find_asset(const char *recording, const TextList *folders, const Roots *roots, const char *id,
+                       char **path, Error *error) {
     if (!digest_parse(id, &(Digest){0})) {
         return error_set(error, ERROR_INVALID, "%s is damaged: an asset has no id", recording);
     }
     char *name = path_join(SHARED_ASSETS_FOLDER, id);
-    *path = find_above(folders, name);
+    *path = find_above(folders, roots, name);
     free(name);
     return true;
 }
@@ -61,23 +81,28 @@ static bool read_whole(const char *path, Buffer *data, Error *error) {
     return is_whole;
 }
 
-bool shared_asset_read(const char *recording, const char *id, Buffer *data, Error *error) {
+static bool report_missing(const char *recording, const Roots *roots, const char *id, Error *error) {
+    const char *reason = roots ? "within the roots has: give the server a --root that holds both"
+                               : "has: commit that with the baseline, or write both anew with --update";
+    return error_set(error, ERROR_INVALID,
+                     "%s needs " SHARED_ASSETS_FOLDER "/%s, which no folder above it %s", recording, id,
+                     reason);
+}
+
+bool shared_asset_read(const char *recording, const Roots *roots, const char *id, Buffer *data,
+                       Error *error) {
     TextList folders = folders_above(recording);
     char *path = NULL;
-    bool is_read =
-        find_asset(recording, &folders, id, &path, error) &&
-        (path ? read_whole(path, data, error)
-              : error_set(error, ERROR_INVALID,
-                          "%s needs " SHARED_ASSETS_FOLDER "/%s, which no folder above it has: commit "
-                          "that with the baseline, or write both anew with --update",
-                          recording, id));
+    bool is_read = find_asset(recording, &folders, roots, id, &path, error) &&
+                   (path ? read_whole(path, data, error) : report_missing(recording, roots, id, error));
     free(path);
     text_list_free(&folders);
     return is_read;
 }
 
 static char *choose_folder(const TextList *folders, const char *suite) {
-    char *found = find_above(folders, SHARED_ASSETS_FOLDER), *top = suite ? realpath(suite, NULL) : NULL;
+    char *found = find_above(folders, NULL, SHARED_ASSETS_FOLDER),
+         *top = suite ? realpath(suite, NULL) : NULL;
     for (size_t i = folders->count; !found && i-- > 0;) {
         if (i == 0 || text_equal(folders->items[i], top)) {
             found = path_join(folders->items[i], SHARED_ASSETS_FOLDER);
@@ -107,7 +132,7 @@ bool shared_asset_write(const char *recording, const char *suite, const char *id
     char *path = NULL;
     Buffer former = {0};
     bool is_there =
-        find_asset(recording, &folders, id, &path, error) &&
+        find_asset(recording, &folders, NULL, id, &path, error) &&
         (path ? read_whole(path, &former, NULL) || file_write_atomic(path, data->data, data->size, error)
               : write_new(&folders, suite, id, data, error));
     buffer_free(&former);

@@ -64,9 +64,11 @@ bool baseline_update_run(SceneTest *test, Error *error) {
     if (cancel_requested(test->options->cancel)) {
         is_current = error_set(error, ERROR_CANCELLED, "stopped before the baseline was written");
     } else if (!is_current) {
-        result_add_changes(test->result, &lines);
         is_current = file_make_folders(test->folder, error) &&
                      history_save_packed(test->actual.history, path, suite_of(test), error);
+        if (is_current) {
+            result_add_changes(test->result, &lines);
+        }
     }
     text_list_free(&lines);
     free(path);

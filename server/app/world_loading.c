@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "files/scene_file.h"
+#include "replay/packed_recording.h"
 
 // Takes over the scene. A NULL one has failed to load.
 static HostedWorld *open_scene(App *app, const char *name, const Scene *scene, const char *file,
@@ -80,7 +81,7 @@ static bool check_run_limits(const RunInfo *run, const Limits *own, Error *error
 
 // Runs are simulated under their stored limits, so a file that a client names must not be free to state any.
 static History *open_requested_recording(App *app, const char *path, Error *error) {
-    History *history = history_open(path, &(HistoryOptions){.library = app->library}, error);
+    History *history = history_open_within(app->roots, path, app->library, error);
     RunList runs = {0};
     if (history) {
         history_runs(history, &runs);

@@ -1,4 +1,5 @@
 // What a recording holds, and so what a stranger's recording may hold anything in place of.
+#include "replay/packed_rows.h"
 #include "sim/formats/checkpoint.h"
 #include "sim/formats/snapshot_codec.h"
 #include "tests/fuzz/fuzz.h"
@@ -68,8 +69,48 @@ static void make_pose_chain(Seeds *seeds) {
     world_destroy(world);
 }
 
+static Database *open_table(void) {
+    Database *database = database_open(NULL, "the table", SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, NULL);
+    database_script(database, "BEGIN; CREATE TABLE item (a, b, c)");
+    return database;
+}
+
+static bool unpack_items(const Buffer *block, Database *database) {
+    return rows_unpack(block, database, "INSERT INTO item VALUES (?, ?, ?)", 3) &&
+           database_check(database, NULL);
+}
+
+static Buffer pack_items(Database *database) {
+    Buffer block = {0};
+    rows_pack(database, QUERY(database, "SELECT * FROM item"), &block);
+    return block;
+}
+
+// The input is a block of a baseline. The rows that it gives must come through another packing unchanged.
+static void run_packed_rows(const Buffer *input) {
+    Database *first = open_table(), *second = open_table();
+    if (unpack_items(input, first)) {
+        Buffer block = pack_items(first);
+        ASSERT(unpack_items(&block, second));
+        Buffer again = pack_items(second);
+        ASSERT(again.size == block.size && memcmp(again.data, block.data, block.size) == 0);
+        buffer_free(&block);
+        buffer_free(&again);
+    }
+    database_close(first);
+    database_close(second);
+}
+
+static void make_packed_rows(Seeds *seeds) {
+    Database *database = open_table();
+    database_script(database, "INSERT INTO item VALUES (7, 'text', x'00ff'), (-9, NULL, 0.1), ('', x'', 3)");
+    ARRAY_PUSH(seeds, pack_items(database));
+    database_close(database);
+}
+
 const FuzzTarget state_targets[] = {
     {"checkpoint", run_checkpoint, .make_seeds = make_checkpoints},
     {"poses", run_poses, .make_seeds = make_pose_chain},
+    {"packed_rows", run_packed_rows, .make_seeds = make_packed_rows},
     {0},
 };
