@@ -125,7 +125,7 @@ static void compare_tick(Comparison *comparison, const Tolerance *tolerance, Bod
     if (tick == comparison->first_tick) {
         comparison->divergence = comparison->difference.kind ? DIVERGENCE_IN_STATE : DIVERGENCE_HIDDEN;
     }
-    PoseError error = snapshots_pose_error(sides, pairs, tolerance ? &tolerance->bodies : NULL);
+    PoseError error = snapshots_pose_error(sides, pairs, tolerance ? &tolerance->bodies : NULL, NULL);
     if (comparison->visible.tick < 0 && error.position > VISIBLE_ERROR_METRES) {
         mark(&comparison->visible, tick, error.position_body, error);
     }

@@ -43,6 +43,13 @@ static void choose_ticks(const Comparison *comparison, int64_t last_tick, Motion
     qsort(gauge->ticks.items, gauge->ticks.count, sizeof(int64_t), compare_ticks);
 }
 
+static bool has_lone_bodies(const Roster *roster) {
+    const size_t *counts = roster->counts;
+    return counts[ROSTER_ADDED] + counts[ROSTER_REMOVED] + counts[ROSTER_ONLY_IN_A] +
+               counts[ROSTER_ONLY_IN_B] >
+           0;
+}
+
 bool comparison_find_causes(Comparison *comparison, const RunRef runs[2], const NameFilter *bodies,
                             const ExperimentBudget *budget, Error *error) {
     if (comparison->divergence == DIVERGENCE_NONE || comparison->divergence == DIVERGENCE_IN_LENGTH) {
@@ -60,8 +67,12 @@ bool comparison_find_causes(Comparison *comparison, const RunRef runs[2], const 
         search.before_tick = last_tick_of_interest(comparison);
         choose_ticks(comparison, search.before_tick, &gauge);
     }
+    if (search.gauge && has_lone_bodies(&comparison->roster)) {
+        motion_gauge_find_shared(&gauge, runs);
+    }
     bool is_done = causes_find(runs, search, &comparison->causes, error);
     ARRAY_FREE(&gauge.ticks);
+    map_free(&gauge.shared);
     if (is_done && comparison->has_capture && comparison->divergence == DIVERGENCE_IN_STATE) {
         is_done = captured_causes_add(runs, comparison->first_tick, &comparison->causes, error);
     }

@@ -290,6 +290,7 @@ void difference_free(Difference *difference) {
 
 typedef struct ErrorSearch {
     const NameFilter *filter;
+    const Map *only;
     PoseError worst;
 } ErrorSearch;
 
@@ -301,10 +302,19 @@ static bool visit_lone(const BodyState *state, const BodyState *twin, void *cont
     return false;
 }
 
+// Either name will do, or renaming a body would take it out of its tolerance.
+static bool pair_counts(const ErrorSearch *search, const char *name, const char *twin_name) {
+    return (name_filter_keeps(search->filter, name) || name_filter_keeps(search->filter, twin_name)) &&
+           (!search->only || map_get_text(search->only, name) || map_get_text(search->only, twin_name));
+}
+
 static bool visit_error(const BodyState *state, const BodyState *twin, void *context) {
     ErrorSearch *search = context;
-    if (!twin || !name_filter_keeps(search->filter, state->body->name)) {
+    if (!twin) {
         return visit_lone(state, twin, context);
+    }
+    if (!pair_counts(search, state->body->name, twin->body->name)) {
+        return false;
     }
     bool is_turned =
         memcmp((const char *)&state->pose.rotation, (const char *)&twin->pose.rotation, sizeof(Quat)) != 0;
@@ -322,8 +332,8 @@ static bool visit_error(const BodyState *state, const BodyState *twin, void *con
 }
 
 PoseError snapshots_pose_error(const Snapshot *const sides[2], const BodyPairs *pairs,
-                               const NameFilter *filter) {
-    ErrorSearch search = {.filter = filter};
+                               const NameFilter *filter, const Map *only) {
+    ErrorSearch search = {filter, only};
     search_twins(sides, pairs, 1, visit_error, &search);
     if (sides[0]->bodies.count != sides[1]->bodies.count || (filter && filter->count > 0)) {
         search_twins(sides, pairs, 0, visit_lone, &search);

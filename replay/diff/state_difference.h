@@ -26,6 +26,7 @@ typedef struct PoseError {
     const char *lone_body;                     // one that only one side has, or NULL
 } PoseError;
 
-// The names that it gives, and that `filter` sees, are the second side's.
+// The names that it gives are the second side's. A pair counts if `filter` keeps either of its names, and
+// `only`, unless it is NULL, has either as a key.
 PoseError snapshots_pose_error(const Snapshot *const sides[2], const BodyPairs *pairs,
-                               const NameFilter *filter);
+                               const NameFilter *filter, const Map *only);

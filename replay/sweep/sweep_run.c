@@ -22,7 +22,7 @@ static void measure_drift(Trial *trial) {
     const Snapshot *const sides[2] = {a, b};
     BodyPairs pairs = {0};
     body_pairs_update(&pairs, sides);
-    PoseError error = snapshots_pose_error(sides, &pairs, &tolerance.bodies);
+    PoseError error = snapshots_pose_error(sides, &pairs, &tolerance.bodies, NULL);
     body_pairs_free(&pairs);
     error.position = error.lone_body ? INFINITY : error.position; // no tolerance allows that
     trial->drift.position = fmax(trial->drift.position, error.position);

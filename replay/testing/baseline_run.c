@@ -65,6 +65,8 @@ static void check_tolerance(SceneTest *test, const RunRef runs[2], const Compari
     bool explains = status != CHECK_PASSED && !is_explained;
     if (explains) {
         comparison_describe(comparison, baseline_labels, &lines);
+    } else if (status == CHECK_PASSED) {
+        roster_describe(&comparison->roster, baseline_labels, &lines);
     }
     json_t *check = result_add_check(test->result, "tolerance", status, &lines);
     if (explains) {
@@ -87,7 +89,7 @@ static bool compare_with(SceneTest *test, History *history, Error *error) {
                (!is_wider || runs_compare(runs, NULL, options->cancel, options->progress, &of_all, error));
     bool is_within =
         comparison.beyond_tolerance.tick < 0 && comparison.last_ticks[0] == comparison.last_ticks[1];
-    if (compared && (test->spec.exact || !is_within)) {
+    if (compared && (test->spec.exact || (test->spec.has_tolerance && !is_within))) {
         compared = comparison_find_causes(explained, runs, is_wider ? NULL : &tolerance.bodies,
                                           &options->budget, error);
     }
@@ -149,7 +151,8 @@ void baseline_check_run(SceneTest *test) {
     char *path = path_join(test->folder, BASELINE_RECORDING);
     Error error;
     if (file_exists(path)) {
-        if (!baseline_open(test, &error) || !compare_with(test, test->baseline, &error)) {
+        if (!baseline_open(test, &error) || !compare_with(test, test->baseline, &error) ||
+            !breach_explain(test, &error)) {
             result_add_error(test->result, "baseline", &error);
         }
     } else {

@@ -57,9 +57,9 @@ static void judge_refusals(json_t *result, const char *name, const ExpectationTr
     }
 }
 
-// Says how the things that a condition names stood. Returns the name of the first body among them, or NULL.
-static const char *describe_subjects(const Condition *condition, const Snapshot *snapshot, TextList *lines) {
-    const char *first_body = NULL;
+// Says how the things that a condition names stood, and lists the moving bodies among them.
+static void describe_subjects(const Condition *condition, const Snapshot *snapshot, TextList *lines,
+                              TextList *bodies) {
     for (size_t i = 0; i < condition_name_count(condition); i++) {
         const char *name = condition_name(condition, i);
         const BodyState *body = snapshot_find_body(snapshot, name);
@@ -75,10 +75,9 @@ static const char *describe_subjects(const Condition *condition, const Snapshot 
             Vec3 place = body->pose.position;
             text_list_add_once(lines, "at tick %" PRId64 ", \"%s\" is at [%g, %g, %g], at %g m/s",
                                snapshot->tick, name, place.x, place.y, place.z, vec3_length(body->velocity));
-            first_body = first_body ? first_body : name;
+            text_list_add_once(bodies, "%s", name);
         }
     }
-    return first_body;
 }
 
 static void add_failed_expectation(SceneTest *test, const Expectation *expectation, int64_t tick,
@@ -86,9 +85,19 @@ static void add_failed_expectation(SceneTest *test, const Expectation *expectati
     Error ignored;
     const Snapshot *snapshot = history_snapshot(test->actual.history, test->actual.run, tick,
                                                 HISTORY_PREFER_POSES, test->options->cancel, &ignored);
-    const char *body = snapshot ? describe_subjects(expectation->condition, snapshot, lines) : NULL;
+    TextList bodies = {0};
+    if (snapshot) {
+        describe_subjects(expectation->condition, snapshot, lines, &bodies);
+    }
     json_t *check = result_add_check(test->result, expectation->name, CHECK_FAILED, lines);
-    check_illustrate(check, test->actual, NULL, tick, body, test->options);
+    check_illustrate(check, test->actual, NULL, tick, bodies.count > 0 ? bodies.items[0] : NULL,
+                     test->options);
+    if (test->breach) {
+        text_list_free(&bodies);
+    } else {
+        test->breach = check;
+        test->breach_bodies = bodies;
+    }
     snapshot_release(snapshot);
 }
 
@@ -109,7 +118,7 @@ static void judge_expectations(SceneTest *test, const ExpectationTracker *tracke
 
 static bool use_baseline(SceneTest *test, Error *error) {
     const TestSpec *spec = &test->spec;
-    if (!spec->exact && !spec->has_tolerance && spec->images.count == 0) {
+    if (!spec->exact && !spec->has_tolerance && !spec->explains && spec->images.count == 0) {
         return true;
     }
     if (!test->options->updates) {
@@ -240,6 +249,7 @@ static void test_scene(const char *path, const TestOptions *options, json_t *res
     crash_note_world(NULL, 0);
     forget_image_contents(&test);
     free(test.image_contents);
+    text_list_free(&test.breach_bodies);
     if (test.actual.history != test.baseline && test.actual.history != test.source.history) {
         history_close(test.actual.history, NULL);
     }

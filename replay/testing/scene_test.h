@@ -20,6 +20,10 @@ typedef struct SceneTest {
     FrameContent *image_contents; // for each golden image; with no snapshot if the run ended first
     // If the baseline's engine is another one, the first tick at which the two runs differ; else -1.
     int64_t foreign_from;
+
+    // The check of the first expectation that failed, or NULL, and the moving bodies that it names.
+    json_t *breach;
+    TextList breach_bodies;
 } SceneTest;
 
 // baseline_run.c: the exact and tolerance checks.
@@ -32,6 +36,9 @@ Limits baseline_limits(const SceneTest *test);
 // the baseline open either way.
 bool baseline_open_if_same_work(SceneTest *test);
 void baseline_check_run(SceneTest *test);
+
+// breach_causes.c: tells why `breach` failed, unless another check has. The baseline is open.
+bool breach_explain(SceneTest *test, Error *error);
 
 // baseline_update.c: call it after baseline_update_images.
 bool baseline_update_run(SceneTest *test, Error *error);

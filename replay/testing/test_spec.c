@@ -236,6 +236,8 @@ static const Field test_fields[] = {
      .help = "How far bodies may be from where the baseline has them"},
     {"expect", FIELD_LIST, offsetof(TestSpec, expectations), .schema = &expectation_schema,
      .help = "Conditions, in the rule language"},
+    {"explain", FIELD_BOOL, offsetof(TestSpec, explains),
+     .help = "Keep a baseline, if only to find the cause when an expectation fails"},
     {"refused", FIELD_LIST, offsetof(TestSpec, refusals), .schema = &refusal_schema,
      .help = "Commands that must be refused; any other refusal fails the test"},
     {"images", FIELD_CUSTOM, offsetof(TestSpec, images), .read = read_images,

@@ -42,6 +42,7 @@ typedef struct ToleranceSpec {
 typedef struct TestSpec {
     int64_t ticks;
     bool exact;
+    bool explains; // it keeps a baseline, if only to find why an expectation fails
     bool has_tolerance;
     ToleranceSpec tolerance;
     List expectations; // of Expectation
