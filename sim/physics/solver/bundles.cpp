@@ -57,6 +57,7 @@ void Bundles::plan(const std::vector<ContactUse> &lane_contacts, const std::vect
     auto sections = uint32_t(std::clamp<size_t>(slots.count() / LEAST_SECTION_SLOTS, 1, team_size));
     double sections_per_slot = double(sections) / double(slots.count());
     auto deal = [&](Dealer &dealer, const Ends &ends, uint32_t kind) {
+        ASSERT(ends.a != ends.b && kind < Dealer::KINDS);
         dealer.add(coloring.take(ends.a, ends.b), uint32_t(std::max(ends.a, ends.b) * sections_per_slot),
                    kind);
     };

@@ -84,6 +84,7 @@ void BodySlots::allocate(bool with_poses) {
 }
 
 void BodySlots::load(Body &body, const Span &span) {
+    ASSERT(body.pushable && body.slot != STILL_SLOT && body.slot < slot_count - supports.size());
     Course &course = courses[body.slot];
     if (body.joints.size() > 1) {
         course.unconstrained = velocities[body.slot] =

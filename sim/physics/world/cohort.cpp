@@ -153,6 +153,7 @@ void Cohort::fill_groups() {
     }
     for (ContactUse &use : contacts) {
         IslandGroup &group = groups[islands[use.island].group];
+        ASSERT(use.first->pushable || use.second->pushable);
         use.is_exact = group.needs_rows && (group.is_lopsided || !use.fits_lanes() ||
                                             is_moving_link(*use.first) || is_moving_link(*use.second));
         use.guards_warm_start = islands[use.island].guards_warm_start();

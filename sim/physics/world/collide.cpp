@@ -45,12 +45,14 @@ int substeps_ahead(const Pair &pair, Look look, const Span &span) {
 
 void look_at(const World &world, ActivePair &entry, Look look) {
     Pair &pair = *entry.pair;
+    ASSERT(pair.first && pair.listed && pair.key == entry.key);
     if (pair.tick != world.tick) {
         begin_tick(pair, world.tick);
     }
     bool is_close = update_pair(pair, world.span, substeps_ahead(pair, look, world.span));
     entry.ends[0] = pair.first;
     entry.ends[1] = pair.second;
+    ASSERT(pair.state.manifolds.size() <= (is_close ? MAX_PATCHES : 0));
     entry.manifolds = pair.state.manifolds.data();
     entry.manifold_count = uint8_t(pair.state.manifolds.size());
     entry.is_sensing = is_close && pair.relation != Relation::CONTACT;
@@ -59,6 +61,7 @@ void look_at(const World &world, ActivePair &entry, Look look) {
 
 // `begin` and `end` are places in the followed pairs.
 void look_at_some(World &world, size_t begin, size_t end, Look look) {
+    ASSERT(end - begin <= PAIRS_PER_SIFT);
     ActivePair *busy[PAIRS_PER_SIFT];
     size_t count = 0;
     for (size_t i = begin; i < end; i++) {
@@ -86,6 +89,8 @@ void wake_sleepers(World &world, const ActivePair entry) {
 
 // Those that were listed after the followed ones were chosen.
 void follow_new_pairs(World &world) {
+    ASSERT(world.followed.items.size() <= world.considered_pairs &&
+           world.considered_pairs <= world.active.items.size());
     for (; world.considered_pairs < world.active.items.size(); world.considered_pairs++) {
         world.followed.items.push_back(uint32_t(world.considered_pairs));
     }

@@ -31,6 +31,8 @@ template <typename Belongs> void gather(World &world, const Belongs &belongs) {
     for (uint32_t place : world.followed.items) {
         const ActivePair &entry = world.active.items[place];
         if (entry.manifold_count > 0 && takes(*entry.ends[0], *entry.ends[1])) {
+            // An island goes at one pace.
+            ASSERT(takes(*entry.ends[1], *entry.ends[0]));
             for (size_t i = 0; i < entry.manifold_count; i++) {
                 cohort.contacts.push_back(
                     {entry.ends[0], entry.ends[1], entry.manifolds + i, 0, false, false});
@@ -84,6 +86,8 @@ void break_joints(World &world) {
 void advance(World &world, Pace pace, int first, int substeps) {
     static TraceStage solving = TRACE_STAGE("solve");
     static TraceStage moving = TRACE_STAGE("move");
+    ASSERT(substeps > 0 && first + substeps <= world.span.substeps);
+    ASSERT(pace != Pace::FINE || substeps == 1);
     Span stride{world.substep, substeps};
     world.pose_kinematic_bodies(first);
     {
