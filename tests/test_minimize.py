@@ -98,3 +98,37 @@ def test_the_result_is_the_same_on_any_number_of_threads(tmp_path):
         command["impulse"] = [math.sin(tick * tick), 0.1, 0]
     one, many = (minimize(tmp_path, scene, "puck.y > 40", 300, "-j", threads) for threads in (1, 3))
     assert one == many and one[0]["commands"] < 300
+
+
+def test_the_fingers_that_drop_a_block_stay(tmp_path):
+    sides = {"left": -1, "right": 1}
+    grip = [
+        {"tick": tick, "op": "motor", "joint": name, "velocity": -side, "max_force": 60 if tick < 1100 else 1}
+        for tick in range(1200)
+        for name, side in sides.items()
+    ]
+    scene = {
+        "bodies": [
+            box("block", [0, 0, 0], friction=1),
+            box("bystander", [0, 9, 0]),
+            *(box(f"{name}_finger", [side, 0, 0]) for name, side in sides.items()),
+        ],
+        "joints": [
+            {"name": name, "type": "slider", "a": None, "b": f"{name}_finger", "axis": [1, 0, 0]}
+            for name in sides
+        ],
+        "commands": grip,
+    }
+    summary, small = minimize(tmp_path, scene, "block.z < -0.5", 1200)
+    assert [body["name"] for body in small["bodies"]] == ["block", "left_finger", "right_finger"]
+    assert summary["joints"] == 2 and summary["cut_ticks"] > 1000
+    assert 0 < len(small["commands"]) <= 2 and all(one["max_force"] == 1 for one in small["commands"])
+    assert minimize(tmp_path, scene, "block.z < -0.5", 1200, "--drop-scenery")[0]["bodies"] == 1
+
+
+def test_the_platform_that_moves_from_under_a_crate_stays(tmp_path):
+    platform = {"name": "platform", "shape": {"type": "box", "size": [2, 2, 1]}, "motion": "kinematic"}
+    away = {"tick": 30, "op": "set", "body": "platform", "velocity": [20, 0, 0]}
+    scene = {"bodies": [platform, box("crate", [0, 0, 1])], "commands": [away]}
+    summary, _ = minimize(tmp_path, scene, "crate.z < -1", 200)
+    assert (summary["bodies"], summary["commands"]) == (2, 1)

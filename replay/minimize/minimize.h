@@ -11,8 +11,8 @@ typedef struct Minimizer {
     Fault fault;
     int64_t most_ticks;
     TextList kept; // patterns of the names that may not be dropped
-    // Keep the static bodies and robots that the condition's bodies touch or pass through. Without the floor,
-    // anything "falls through the floor", and without the hand, anything is dropped.
+    // Keep the static, kinematic and driven bodies that the condition's bodies touch or pass through. Without
+    // the floor, anything "falls through the floor", and without the hand, anything is dropped.
     bool keeps_scenery;
     bool keeps_start; // never begin from a later state
     int64_t lead;     // if it is not 0, begin about this many ticks before it goes wrong

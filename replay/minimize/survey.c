@@ -26,10 +26,21 @@ static bool is_subject(const Condition *condition, const Body *body) {
     return false;
 }
 
-static void note_scenery(Survey *survey, const Body *subject, const Body *other) {
-    bool is_scenery = other->properties.motion == MOTION_STATIC || other->robot;
-    if (is_scenery && is_subject(survey->names.condition, subject)) {
+// Scenery is what holds its own against the subject: it is not dynamic, or a robot or a motor drives it.
+static void note_scenery(Survey *survey, const Snapshot *snapshot, const Body *subject, const Body *other) {
+    if (!is_subject(survey->names.condition, subject)) {
+        return;
+    }
+    if (other->properties.motion != MOTION_DYNAMIC || other->robot) {
         text_list_add_once(&survey->scenery, "%s", other->name);
+        return;
+    }
+    for (size_t i = 0; i < snapshot->joint_count; i++) {
+        const Joint *joint = snapshot->joints[i].joint;
+        if (snapshot->joints[i].motor.mode != MOTOR_OFF && (joint->a == other->id || joint->b == other->id)) {
+            text_list_add_once(&survey->scenery, "%s", other->name);
+            text_list_add_once(&survey->scenery, "%s", joint->name);
+        }
     }
 }
 
@@ -42,8 +53,8 @@ static void survey_tick(const World *world, void *context) {
         const BodyState *a = world_body(world, snapshot->contacts[i].a);
         const BodyState *b = world_body(world, snapshot->contacts[i].b);
         if (a && b) {
-            note_scenery(survey, a->body, b->body);
-            note_scenery(survey, b->body, a->body);
+            note_scenery(survey, snapshot, a->body, b->body);
+            note_scenery(survey, snapshot, b->body, a->body);
         }
     }
     BodyCursor cursor = {0};
@@ -55,7 +66,7 @@ static void survey_tick(const World *world, void *context) {
         if (now && is_subject(survey->names.condition, now->body)) {
             subjects++;
             if (world_raycast(world, before->pose.position, now->pose.position, &hit)) {
-                note_scenery(survey, now->body, hit.body);
+                note_scenery(survey, snapshot, now->body, hit.body);
             }
         }
     }

@@ -268,7 +268,7 @@ const CliCommand minimize_command = {
              .help = "Never drop what has this name",
              .repeats = true},
             {.name = "drop-scenery",
-             .help = "Let it drop static bodies and robots that the condition's bodies meet"},
+             .help = "Let it drop static, kinematic and driven bodies that the condition's meet"},
             {.name = "keep-start", .help = "Never begin from a later state of the run"},
             {.name = "lead",
              .value_name = "N",
