@@ -246,6 +246,11 @@ def test_a_body_that_goes_sooner_in_one_run_was_not_removed_from_its_scene(tmp_p
     }
 
 
+def test_runs_with_no_body_in_common_are_not_said_to_move_alike(tmp_path):
+    output = words(tmp_path, WEIGHTLESS, {"bodies": [ball("ball", [0, 0, 0])]})
+    assert "no body is in both runs" in output and "alike" not in output
+
+
 def test_a_renamed_body_keeps_to_its_tolerance(tmp_path):
     scene = sliding_scene(test={"ticks": 30, "tolerance": {"position": 0.01}})
     orrery("test", write_scene(tmp_path, scene), "--update")

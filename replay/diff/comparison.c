@@ -126,6 +126,7 @@ static void compare_tick(Comparison *comparison, const Tolerance *tolerance, Bod
         comparison->divergence = comparison->difference.kind ? DIVERGENCE_IN_STATE : DIVERGENCE_HIDDEN;
     }
     PoseError error = snapshots_pose_error(sides, pairs, tolerance ? &tolerance->bodies : NULL, NULL);
+    comparison->most_pairs = MAX(comparison->most_pairs, error.pair_count);
     if (comparison->visible.tick < 0 && error.position > VISIBLE_ERROR_METRES) {
         mark(&comparison->visible, tick, error.position_body, error);
     }
@@ -227,7 +228,8 @@ static bool explain(const RunRef runs[2], const RunInfo infos[2], const Toleranc
 
 bool runs_compare(const RunRef runs[2], const Tolerance *tolerance, const Cancel *cancel,
                   const Progress *progress, Comparison *comparison, Error *error) {
-    *comparison = (Comparison){.visible.tick = -1,
+    *comparison = (Comparison){.has_filter = tolerance && tolerance->bodies.count > 0,
+                               .visible.tick = -1,
                                .beyond_tolerance.tick = -1,
                                .worst.tick = -1,
                                .worst_turn.tick = -1,

@@ -59,8 +59,9 @@ typedef struct Comparison {
     int64_t variables_tick; // the first at which one differs, or -1
 
     // The error is that of the bodies that both runs have.
-    size_t most_bodies;
-    int64_t ticks_compared; // from `first_tick` on, those that both sides have poses for
+    size_t most_bodies, most_pairs; // of the second run; and those of them that were measured
+    bool has_filter;                // so only some were
+    int64_t ticks_compared;         // from `first_tick` on, those that both sides have poses for
     ARRAY(ErrorPoint) curve;
     Milestone visible, worst, worst_turn;
     Milestone beyond_tolerance; // a body that only one run has is infinitely far

@@ -59,8 +59,12 @@ static void describe_drift(const Comparison *comparison, TextList *lines) {
     const Milestone *visible = &comparison->visible, *worst = &comparison->worst;
     if (comparison->ticks_compared == 0) {
         text_list_add(lines, "the error cannot be measured: no later pose was stored");
+    } else if (comparison->most_pairs == 0) {
+        text_list_add(lines, "the error cannot be measured: no body%s is in both runs",
+                      comparison->has_filter ? " that counts" : "");
     } else if (worst->tick < 0 && comparison->worst_turn.tick < 0) {
-        text_list_add(lines, "the bodies that both runs have move exactly alike");
+        text_list_add(lines, "the bodies that %s move exactly alike",
+                      comparison->has_filter ? "count" : "both runs have");
     } else if (visible->tick < 0) {
         text_list_add(lines, "the error never passes 1 mm: it is at most %.3g m and %.3g rad",
                       worst->position, comparison->worst_turn.rotation);

@@ -316,6 +316,7 @@ static bool visit_error(const BodyState *state, const BodyState *twin, void *con
     if (!pair_counts(search, state->body->name, twin->body->name)) {
         return false;
     }
+    search->worst.pair_count++;
     bool is_turned =
         memcmp((const char *)&state->pose.rotation, (const char *)&twin->pose.rotation, sizeof(Quat)) != 0;
     double position = vec3_length(vec3_sub(state->pose.position, twin->pose.position));

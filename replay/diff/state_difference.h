@@ -24,6 +24,7 @@ typedef struct PoseError {
     double position, rotation;                 // metres and radians
     const char *position_body, *rotation_body; // last as long as the snapshots; NULL for no error
     const char *lone_body;                     // one that only one side has, or NULL
+    size_t pair_count;                         // that were measured
 } PoseError;
 
 // The names that it gives are the second side's. A pair counts if `filter` keeps either of its names, and
