@@ -65,15 +65,15 @@ static const char *start_serving(OrreryWorld *world, const OrreryServeOptions *o
     return http_server_url(serving->server);
 }
 
-const char *orrery_world_serve(OrreryWorld *world, const OrreryServeOptions *given, OrreryError *error) {
+const char *orrery_world_serve(OrreryWorld *world, const OrreryServeOptions *options, OrreryError *error) {
     WorldCall call;
-    OrreryServeOptions options;
+    OrreryServeOptions read;
     const char *url = NULL;
     if (world_call_begin(&call, world, error) &&
-        options_read(given, &options, sizeof options, &call.base.error) &&
-        check_options(&options, &call.base.error)) {
+        options_read(options, &read, sizeof read, &call.base.error) &&
+        check_options(&read, &call.base.error)) {
         pthread_mutex_lock(&world->family->lock);
-        url = start_serving(world, &options, &call.base.error);
+        url = start_serving(world, &read, &call.base.error);
         pthread_mutex_unlock(&world->family->lock);
     }
     return world_call_end_with(&call, (char *)url);

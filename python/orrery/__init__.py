@@ -7,6 +7,7 @@
 
 import importlib.util as _importlib_util
 
+from . import tasks
 from ._files import model
 from ._native import lib as _lib
 from .batch import WorldBatch
@@ -33,6 +34,7 @@ __all__ = [
     "connect",
     "engine",
     "model",
+    "tasks",
 ]
 
 # `gymnasium.make("orrery:orrery/Ant-v0")` only imports this package, and expects that to register it.

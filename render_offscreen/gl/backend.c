@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <limits.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -42,7 +41,7 @@ void *gl_open_library(const char *file, const char *packages, Error *error) {
     return library;
 }
 
-static atomic_uint guarding_generation = UINT_MAX;
+static unsigned guarding_generation = UINT_MAX;
 
 // Mesa's exit handlers join its threads, which in a child hangs or crashes. Handlers run latest first.
 static void end_child_early(int status, void *unused) {
@@ -55,7 +54,8 @@ static void end_child_early(int status, void *unused) {
 
 void gl_guard_exit_of_children(void) {
     unsigned unset = UINT_MAX;
-    if (atomic_compare_exchange_strong(&guarding_generation, &unset, fork_generation())) {
+    if (__atomic_compare_exchange_n(&guarding_generation, &unset, fork_generation(), false, __ATOMIC_RELAXED,
+                                    __ATOMIC_RELAXED)) {
         on_exit(end_child_early, NULL);
     }
 }

@@ -26,7 +26,7 @@ Name: orrery
 Version: {VERSION}
 Summary: Deterministic rigid-body simulation: any tick can be sought, rendered or forked exactly
 License: MIT
-Requires-Python: >=3.9
+Requires-Python: >=3.10
 Requires-Dist: numpy>=1.21
 Provides-Extra: gymnasium
 Requires-Dist: gymnasium>=1.1; extra == "gymnasium"

@@ -65,6 +65,7 @@ class MuJoCo:
         mujoco.mj_getState(self.model, self.data[0], self.start, self.kind)
         self.renderer: Any = None
         self.worlds: list[Any] = []
+        self.states: Any = None
         self.reset_all()
 
     def act(self, controls: Any) -> object:
