@@ -43,6 +43,9 @@ def free(content, name="b", keys=""):
     return f'<body name="{name}" {keys}><freejoint/>{content}</body>'
 
 
+TWO_GEOMS = FLOOR + free('<geom name="g" size="0.1"/>')
+
+
 def pendulum(joint="", keys=""):
     """A point of 2 kg, half a metre below a hinge."""
     mass = '<inertial pos="0 0 -0.5" mass="2" diaginertia="1e-6 1e-6 1e-6"/>'
@@ -121,6 +124,36 @@ def test_a_pendulum_keeps_its_period_at_an_odd_time_step(tmp_path, integrator, t
     assert state.document["time"] == approx(3, rel=1e-12)
     angle = state.joints["j"]["position"] - pi / 2 + radians(1)
     assert angle == approx(radians(1) * cos(3 * sqrt(2 * G * 0.5 / (2 * 0.5**2 + 0.5))), abs=tolerance)
+
+
+def test_a_lone_body_falls_by_the_files_integrator(tmp_path):
+    """Runge-Kutta is exact for a constant force, and Euler's method falls further by g h t / 2."""
+    for integrator, fall in ("RK4", G / 2), ("Euler", G / 2 * 1.01):
+        model = write_model(tmp_path, free(BALL), f'<option timestep="0.01" integrator="{integrator}"/>')
+        assert run_file(model, 100).bodies["b"]["position"][2] == approx(-fall, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "flags, body, actuator",
+    [
+        ('spring="disable" damper="disable"', 'gravcomp="1"', ""),
+        ('passive="disable"', 'gravcomp="1"', ""),
+        ('actuation="disable" spring="disable" damper="disable"', "", '<motor joint="j" forcerange="1 2"/>'),
+    ],
+)
+def test_a_force_that_a_flag_turns_off_leaves_a_free_fall(tmp_path, flags, body, actuator):
+    effort = 'actuatorfrcrange="1 2"' if actuator else ""
+    bodies = f'<body {body}><joint name="j" type="slide" {effort}/>{BALL}</body>'
+    sections = f'<option viscosity="5"><flag {flags}/></option><actuator>{actuator}</actuator>'
+    state = run_file(write_model(tmp_path, bodies, sections), 500)
+    assert state.joints["j"]["velocity"] == approx(-G, rel=1e-5)
+
+
+@pytest.mark.parametrize("mocap, speed", [("false", 0), ("true", -G)])
+def test_a_child_meets_its_parent_only_if_that_is_part_of_the_world(tmp_path, mocap, speed):
+    child = f'<body pos="0 0 0.2"><joint name="j" type="slide"/>{BALL}</body>'
+    state = run_file(write_model(tmp_path, f'<body mocap="{mocap}">{BALL}{child}</body>'), 500)
+    assert state.joints["j"]["velocity"] == approx(speed, abs=1e-3)
 
 
 def test_a_time_step_that_is_no_whole_rate_is_recorded_exactly(tmp_path, serve):
@@ -210,6 +243,32 @@ def test_a_keyframe_is_a_preset_of_a_scene_and_a_start_for_a_robot(tmp_path):
             [0.2, 0.3, -0.2], abs=0.002
         )
         assert state.actuators[prefix + "winch"]["control"] == 0.5
+
+
+def test_a_keyframes_quaternion_of_zeros_is_no_rotation(tmp_path):
+    key = '<option gravity="0 0 0"/><keyframe><key qpos="1 2 3 0 0 0 0"/></keyframe>'
+    write_model(tmp_path, free(BALL, keys='euler="0 0 90"'), key)
+    state = run(tmp_path, {"include": "model.xml", "commands": [{"op": "preset", "name": "key_0"}]}, 1)
+    assert state.bodies["b"]["position"] + state.bodies["b"]["rotation"] == approx([1, 2, 3, 0, 0, 0, 1])
+
+
+def test_a_mocap_body_that_a_tendon_ties_down_is_named_and_spoils_no_keyframe(tmp_path):
+    bodies = '<body name="hook" mocap="true" pos="0 0 1"><site name="h"/></body>' + pendulum()
+    sections = '<tendon><spatial><site site="h"/><site site="s"/></spatial></tendon>'
+    model = write_model(tmp_path, bodies, sections + '<keyframe><key qpos="1"/></keyframe>')
+    assert '"hook" becomes a fixed link' in "".join(orrery_json("check", model)["warnings"])
+    state = run(tmp_path, {"include": "model.xml", "commands": [{"op": "preset", "name": "key_0"}]}, 1)
+    assert state.joints["j"]["position"] == approx(1, abs=1e-3)
+
+
+def test_a_robot_names_what_it_leaves_out(tmp_path):
+    bodies = pendulum().replace("<site", "<camera/><site") + '<body name="goal" mocap="true"/>'
+    sections = '<actuator><position joint="j" timeconst="1"/></actuator>'
+    write_model(tmp_path, bodies, sections + '<keyframe><key name="k" qvel="1" act="1"/></keyframe>')
+    scene = write_scene(tmp_path, {"robots": [{"name": "r", "file": "model.xml", "keyframe": "k"}]})
+    warnings = "".join(orrery_json("check", scene)["warnings"])
+    for thing in "this camera", 'mocap body "goal"', "keyframe's qvel", "keyframe's act":
+        assert thing in warnings
 
 
 def test_two_copies_of_a_file_are_robots_with_prefixes(tmp_path):
@@ -386,6 +445,19 @@ def test_every_sample_loads_and_runs(path):
         (pendulum(), '<keyframe><key qpos="1 2"/></keyframe>', "takes 1"),
         ("", '<option timestep="0"/>', "timestep"),
         ("<body>" * 1200 + "</body>" * 1200, "", "limit"),
+        (BALL * 9, "<default/>" * 4097, "limit of 4096 default"),
+        ("<body/>" * 1000, "<keyframe>" + "<key/>" * 250 + "</keyframe>", "limit of 250000 for keyframes"),
+        (
+            BALL * 501 + pendulum(),
+            "<contact>" + '<exclude body1="world" body2="bob"/>' * 500 + "</contact>",
+            "limit of 250000 excluded",
+        ),
+        (TWO_GEOMS, '<contact><pair geom1="floor" geom2="g" friction="0.1"/></contact>', "0.1 1 0.005"),
+        (
+            TWO_GEOMS,
+            '<contact><pair geom1="floor" geom2="g" condim="6" friction="1 1 1 1"/></contact>',
+            "differs by direction",
+        ),
         ("<body>", "", "model.xml:5"),
     ],
     ids=lambda value: value[:24],

@@ -228,6 +228,9 @@ static void put_actuator(MjcfModel *model, const MjcfNode *node) {
     if (!mjcf_is_enabled(model, "clampctrl")) {
         json_object_del(keys, "control_range");
     }
+    if (!mjcf_is_enabled(model, "actuation")) {
+        json_object_del(keys, "force_range");
+    }
     json_put_item(target.body->base->robot, "actuators", json_incref(keys));
     ARRAY_PUSH(&model->actuators, (MjcfActuator){name, target.body->base, keys});
 }

@@ -69,8 +69,14 @@ static void put_pair(MjcfModel *model, const XmlElement *element) {
     const MjcfGeom *later = earlier == a ? b : a;
     double frictions[] = {1, 1, 0.005, 0.0001, 0.0001};
     node_numbers(&node, "friction", frictions, 1, 5);
-    if (frictions[0] != frictions[1] && node_numbers(&node, "friction", frictions, 1, 5) > 1) {
-        node_fail(&node, "friction that differs by direction is not supported");
+    double dimensions = node_number(&node, "condim", 3);
+    if ((dimensions >= 3 && frictions[0] != frictions[1]) ||
+        (dimensions == 6 && frictions[3] != frictions[4])) {
+        node_fail(
+            &node,
+            "friction that differs by direction is not supported; a <pair> takes two numbers for sliding, "
+            "one for spinning and two for rolling, and these are %g %g %g %g %g",
+            frictions[0], frictions[1], frictions[2], frictions[3], frictions[4]);
     }
     json_t *pair = describe_material(&node, (double[]){frictions[0], frictions[2], frictions[3]});
     json_put_text(pair, "body", earlier->carrier->name);
@@ -79,8 +85,11 @@ static void put_pair(MjcfModel *model, const XmlElement *element) {
                   "pairs", pair);
 }
 
-static void exclude(const MjcfCarrier *a, const MjcfCarrier *b) {
-    if (a && b && a != b && a->keys && b->keys) {
+static void exclude(MjcfModel *model, const MjcfNode *node, const MjcfCarrier *a, const MjcfCarrier *b) {
+    if (++model->exclusion_count > MJCF_MOST_ENTRIES) {
+        node_fail(node, "past the limit of %d excluded pairs, where each geom of the world counts",
+                  MJCF_MOST_ENTRIES);
+    } else if (a && b && a != b && a->keys && b->keys) {
         json_put_item((a->rank > b->rank ? a : b)->keys, "exclude",
                       json_string((a->rank > b->rank ? b : a)->name));
     }
@@ -91,10 +100,10 @@ static void put_exclusion(MjcfModel *model, const XmlElement *element) {
     const MjcfBody *a = mjcf_follow(model, &node, "body1", "body");
     const MjcfBody *b = mjcf_follow(model, &node, "body2", "body");
     if (a && b && a->index > 0 && b->index > 0) {
-        exclude(&a->carrier, &b->carrier);
+        exclude(model, &node, &a->carrier, &b->carrier);
     } else if (a && b) {
         for (const MjcfGeom *geom = model->bodies.items[0]->geoms; geom; geom = geom->next) {
-            exclude(geom->carrier, a->index > 0 ? &a->carrier : &b->carrier);
+            exclude(model, &node, geom->carrier, a->index > 0 ? &a->carrier : &b->carrier);
         }
     }
 }
@@ -147,7 +156,8 @@ void mjcf_put_contacts(MjcfModel *model) {
             }
         }
     }
-    for (const XmlElement *each = NULL; (each = mjcf_next_in_section(document, "contact", each));) {
+    for (const XmlElement *each = NULL;
+         !document->failed && (each = mjcf_next_in_section(document, "contact", each));) {
         (text_equal(each->tag, "pair") ? put_pair : put_exclusion)(model, each);
     }
     for (size_t i = 0; i < model->bodies.count; i++) {

@@ -113,13 +113,18 @@ static bool has_moving_part(const MjcfModel *model, const MjcfBody *root) {
     return false;
 }
 
+// A plain body feels no fluid, and falls by Euler's method.
+static bool options_need_robots(const MjcfNode *option) {
+    return node_amount(option, "density", 0) > 0 || node_amount(option, "viscosity", 0) > 0 ||
+           text_equal(node_text(option, "integrator"), "RK4");
+}
+
 static void choose_own_base(MjcfModel *model, MjcfBody *root) {
-    bool has_fluid =
-        node_amount(&model->option, "density", 0) > 0 || node_amount(&model->option, "viscosity", 0) > 0;
     bool is_a_tree = root->descendant_count > 0 && (root->is_mocap || has_moving_part(model, root));
     if (root->joints && !floats_freely(root->joints)) {
         join_world(model, root);
-    } else if (is_a_tree || (root->joints && has_fluid) || (model->is_robot && !root->is_mocap)) {
+    } else if (is_a_tree || (root->joints && options_need_robots(&model->option)) ||
+               (model->is_robot && !root->is_mocap)) {
         root->base = root;
     }
 }
@@ -132,6 +137,18 @@ static void make_one_robot(MjcfModel *model) {
             first = first ? first : body;
             tie(model, first, body);
         }
+    }
+}
+
+static void warn_of_lost_mocap(MjcfModel *model, const MjcfBody *body) {
+    MjcfDocument *document = &model->context.document;
+    if (body->base && body->base != body) {
+        mjcf_warn(document, body->node.element,
+                  "the mocap body \"%s\" becomes a fixed link of a robot, and cannot be moved on its own",
+                  body->name);
+    } else if (!body->base && model->is_robot) {
+        mjcf_warn(document, body->node.element,
+                  "a robot leaves out the mocap body \"%s\"; \"include\" the file to keep it", body->name);
     }
 }
 
@@ -148,6 +165,10 @@ void mjcf_group_robots(MjcfModel *model) {
         make_one_robot(model);
     }
     for (size_t i = 1; i < model->bodies.count; i++) {
-        model->bodies.items[i]->base = model->bodies.items[i]->root->base;
+        MjcfBody *body = model->bodies.items[i];
+        body->base = body->root->base;
+        if (body->is_mocap) {
+            warn_of_lost_mocap(model, body);
+        }
     }
 }

@@ -48,12 +48,14 @@ static Vec3 take_vector(Numbers *numbers, Vec3 fallback) {
     return vec3_make(x, y, (float)take(numbers, fallback.z));
 }
 
+// As in MuJoCo, four zeros mean no rotation.
 static Quat take_rotation(const Key *key, Numbers *numbers, Quat fallback) {
     double wxyz[] = {fallback.w, fallback.x, fallback.y, fallback.z};
     for (int i = 0; i < 4; i++) {
         wxyz[i] = take(numbers, wxyz[i]);
     }
-    return mjcf_quaternion(&key->node, wxyz);
+    bool is_zero = wxyz[0] == 0 && wxyz[1] == 0 && wxyz[2] == 0 && wxyz[3] == 0;
+    return is_zero ? quat_identity() : mjcf_quaternion(&key->node, wxyz);
 }
 
 // One joint's part of a key, in the order of a robot's coordinates.
@@ -145,6 +147,20 @@ static void put_actuators(const MjcfModel *model, Key *key, json_t *commands) {
     }
 }
 
+static void put_mocap_bodies(const MjcfModel *model, Key *key, json_t *commands) {
+    for (size_t i = 1; i < model->bodies.count; i++) {
+        const MjcfBody *body = model->bodies.items[i];
+        if (!body->is_mocap) {
+            continue;
+        }
+        Vec3 position = take_vector(&key->mocap_positions, body->pose.position);
+        Quat rotation = take_rotation(key, &key->mocap_rotations, body->pose.rotation);
+        if (!body->base || body->base == body) {
+            json_array_append_new(commands, place_body(body, (Pose){position, rotation}));
+        }
+    }
+}
+
 static json_t *describe_preset(MjcfModel *model, Key *key) {
     json_t *by_name = json_object();
     put_joints(model, key, by_name);
@@ -156,14 +172,7 @@ static json_t *describe_preset(MjcfModel *model, Key *key) {
         json_array_append(commands, command);
     }
     json_decref(by_name);
-    for (size_t i = 1; i < model->bodies.count; i++) {
-        const MjcfBody *body = model->bodies.items[i];
-        if (body->is_mocap) {
-            Vec3 position = take_vector(&key->mocap_positions, body->pose.position);
-            Quat rotation = take_rotation(key, &key->mocap_rotations, body->pose.rotation);
-            json_array_append_new(commands, place_body(body, (Pose){position, rotation}));
-        }
-    }
+    put_mocap_bodies(model, key, commands);
     const Numbers *lists[] = {&key->positions,   &key->velocities,      &key->controls,
                               &key->activations, &key->mocap_positions, &key->mocap_rotations};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
@@ -177,7 +186,25 @@ static const char *key_name(MjcfModel *model, const XmlElement *element, size_t 
     return name && *name ? name : mjcf_format(&model->context.document, "key_%zu", index);
 }
 
+// Each key becomes the whole state, however little of it the file gives.
+static bool check_size_of_keyframes(MjcfModel *model) {
+    MjcfDocument *document = &model->context.document;
+    size_t entries = 0;
+    for (const XmlElement *each = NULL; (each = mjcf_next_in_section(document, "keyframe", each));) {
+        entries += model->bodies.count + model->joints.count + model->actuators.count;
+        if (entries > MJCF_MOST_ENTRIES) {
+            return mjcf_fail(document, each,
+                             "past the limit of %d for keyframes times bodies, joints and actuators",
+                             MJCF_MOST_ENTRIES);
+        }
+    }
+    return true;
+}
+
 void mjcf_put_keyframes(MjcfModel *model, json_t *scene) {
+    if (!check_size_of_keyframes(model)) {
+        return;
+    }
     json_t *presets = json_object();
     size_t index = 0;
     for (const XmlElement *each = NULL;
@@ -191,6 +218,17 @@ void mjcf_put_keyframes(MjcfModel *model, json_t *scene) {
         json_object_set(scene, "presets", presets);
     }
     json_decref(presets);
+}
+
+static void warn_unless_zero(MjcfModel *model, const Key *key, const Numbers *numbers) {
+    for (size_t i = 0; i < numbers->count; i++) {
+        if (numbers->values[i] != 0) {
+            mjcf_warn(&model->context.document, key->node.element,
+                      "a robot starts without this keyframe's %s; give it with \"set_robot\"",
+                      numbers->attribute);
+            return;
+        }
+    }
 }
 
 static void start_at(MjcfModel *model, Key *key, json_t *robot) {
@@ -216,6 +254,8 @@ static void start_at(MjcfModel *model, Key *key, json_t *robot) {
     }
     check_all_used(key, &key->positions);
     check_all_used(key, &key->controls);
+    warn_unless_zero(model, key, &key->velocities);
+    warn_unless_zero(model, key, &key->activations);
 }
 
 void mjcf_start_at_keyframe(MjcfModel *model, const char *name, json_t *robot) {

@@ -2,7 +2,7 @@
 #include "sim/formats/mjcf/sections.h"
 #include "sim/formats/mjcf/shapes.h"
 
-static void put_mass(json_t *keys, const MjcfBody *body) {
+static void put_mass(const MjcfModel *model, json_t *keys, const MjcfBody *body) {
     if (body->mass.mass > 0) {
         json_put_number(keys, "mass", body->mass.mass);
         json_put_vector(keys, "center_of_mass", body->mass.center);
@@ -10,7 +10,7 @@ static void put_mass(json_t *keys, const MjcfBody *body) {
         json_object_set_new(keys, "inertia_rotation", json_float_list(&body->mass.inertia_rotation.x, 4));
     }
     double compensation = node_number(&body->node, "gravcomp", 0);
-    if (compensation != 0) {
+    if (compensation != 0 && mjcf_has_passive_forces(model)) {
         json_put_number(keys, "gravity_scale", 1 - compensation);
     }
 }
@@ -58,7 +58,7 @@ static json_t *describe_body(MjcfModel *model, MjcfBody *body, size_t *rank) {
     put_geoms(model, &body->carrier, body->index > 0 ? body->geoms : NULL, NULL, pose_identity());
     put_visuals(model, keys, body->sites, NULL, pose_identity());
     if (body->base || body->moves) {
-        put_mass(keys, body);
+        put_mass(model, keys, body);
     }
     return keys;
 }
@@ -86,7 +86,8 @@ static void put_limits(const MjcfModel *model, json_t *keys, const MjcfJoint *jo
         json_object_set_new(keys, "limit_softness", mjcf_softness(&joint->node, "limit"));
     }
     double efforts[2];
-    if (node_range(&joint->node, "actuatorfrcrange", "actuatorfrclimited", efforts)) {
+    if (node_range(&joint->node, "actuatorfrcrange", "actuatorfrclimited", efforts) &&
+        mjcf_is_enabled(model, "actuation")) {
         json_object_set_new(keys, "actuator_range", json_rounded_list(efforts, 2));
     }
 }
@@ -110,7 +111,7 @@ static json_t *describe_joint(const MjcfModel *model, const MjcfJoint *joint) {
 }
 
 void mjcf_put_passive_forces(const MjcfModel *model, const MjcfNode *node, json_t *keys) {
-    bool is_passive = mjcf_is_enabled(model, "passive");
+    bool is_passive = mjcf_has_passive_forces(model);
     bool rubs = mjcf_is_enabled(model, "frictionloss") && mjcf_is_enabled(model, "constraint");
     json_put_nonzero(keys, "stiffness",
                      is_passive && mjcf_is_enabled(model, "spring") ? node_linear_amount(node, "stiffness")
@@ -143,7 +144,7 @@ static void put_link_joints(MjcfModel *model, json_t *keys, const MjcfBody *body
 static void put_fluid(const MjcfModel *model, json_t *robot) {
     double density = node_amount(&model->option, "density", 0);
     double viscosity = node_amount(&model->option, "viscosity", 0);
-    if ((density > 0 || viscosity > 0) && mjcf_is_enabled(model, "passive")) {
+    if ((density > 0 || viscosity > 0) && mjcf_has_passive_forces(model)) {
         json_t *fluid =
             json_pack("{s:o, s:o}", "density", json_rounded(density), "viscosity", json_rounded(viscosity));
         json_put_vector(fluid, "wind", node_vector(&model->option, "wind", vec3_make(0, 0, 0)));
@@ -153,7 +154,7 @@ static void put_fluid(const MjcfModel *model, json_t *robot) {
 
 static json_t *describe_robot(MjcfModel *model, MjcfBody *base, size_t *rank) {
     json_t *robot = base->robot = json_pack("{s:b, s:b, s:b}", "fixed", !base->joints, "self_collision", true,
-                                            "base_meets_children", !base->joints);
+                                            "base_meets_children", !base->joints && !base->is_mocap);
     if (!mjcf_is_enabled(model, "filterparent")) {
         json_object_set_new(robot, "parents_meet_children", json_true());
     }

@@ -63,6 +63,14 @@ static void finish_robot(MjcfModel *model, const char *keyframe, json_t *robot) 
                   "a robot leaves out the geoms of the world, such as its floor; \"include\" the file to "
                   "keep them");
     }
+    for (size_t i = 0; i < model->cameras.count; i++) {
+        const MjcfFrame *camera = model->cameras.items[i];
+        if (camera->body->index > 0) {
+            mjcf_warn(
+                document, camera->node.element,
+                "a robot leaves out this camera; \"include\" the file, or \"mount\" a view on the link");
+        }
+    }
     if (keyframe) {
         mjcf_start_at_keyframe(model, keyframe, robot);
     }

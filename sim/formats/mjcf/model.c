@@ -53,6 +53,11 @@ bool mjcf_is_enabled(const MjcfModel *model, const char *flag) {
     return node_choice(&model->flags, flag, (const char *const[]){"disable", "enable", NULL}, true);
 }
 
+bool mjcf_has_passive_forces(const MjcfModel *model) {
+    return mjcf_is_enabled(model, "passive") &&
+           (mjcf_is_enabled(model, "spring") || mjcf_is_enabled(model, "damper"));
+}
+
 static void read_compiler(MjcfModel *model) {
     MjcfContext *context = &model->context;
     const MjcfNode *compiler = &model->compiler;

@@ -7,6 +7,10 @@
 #include "sim/formats/mjcf/node.h"
 #include "sim/formats/mjcf/solid.h"
 
+enum {
+    MJCF_MOST_ENTRIES = 250000 // that the keyframes, or the exclusions, expand to
+};
+
 typedef struct MjcfBody MjcfBody;
 
 // A body of the scene, or a link of one of its robots.
@@ -122,6 +126,7 @@ typedef struct MjcfModel {
     ARRAY(MjcfJoint *) joints; // in the order of MuJoCo's qpos
     ARRAY(MjcfFrame *) cameras, lights;
     ARRAY(MjcfActuator) actuators;
+    size_t exclusion_count;
     Map named; // by kind and name: see mjcf_find
 } MjcfModel;
 
@@ -142,5 +147,7 @@ const char *mjcf_claim_name(MjcfModel *model, const char *kind, const char *want
 
 // Whether <option><flag> leaves it on.
 bool mjcf_is_enabled(const MjcfModel *model, const char *flag);
+// Turning off both springs and dampers also turns off the fluid and gravity compensation.
+bool mjcf_has_passive_forces(const MjcfModel *model);
 
 void *mjcf_allocate(MjcfModel *model, size_t size);

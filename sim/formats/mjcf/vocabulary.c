@@ -1,7 +1,8 @@
 #include "sim/formats/mjcf/vocabulary.h"
 
 enum {
-    DEEPEST_NESTING = 1100 // of elements, which bounds the recursion of all who read them
+    DEEPEST_NESTING = 1100, // of elements, which bounds the recursion of all who read them
+    MOST_DEFAULTS = 4096,   // classes and their elements, which the reading of each other element may pass
 };
 
 // Each list has a space on both sides of every word.
@@ -181,7 +182,20 @@ static void check_children(MjcfDocument *document, const XmlElement *parent, int
     }
 }
 
+static void check_count_of_defaults(MjcfDocument *document) {
+    size_t count = 0;
+    for (const XmlElement *each = document->root; each; each = xml_next_in_document(each)) {
+        count += text_equal(each->tag, "default") || text_equal(each->parent->tag, "default");
+        if (count > MOST_DEFAULTS) {
+            mjcf_fail(document, each, "past the limit of %d default classes and elements in them",
+                      MOST_DEFAULTS);
+            return;
+        }
+    }
+}
+
 bool mjcf_check_vocabulary(MjcfDocument *document) {
+    check_count_of_defaults(document);
     check_children(document, document->root, 0);
     return !document->failed;
 }
