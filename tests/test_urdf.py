@@ -214,6 +214,20 @@ def test_the_parts_of_such_a_joint_are_read_set_and_driven(tmp_path, kind):
     assert from_quaternion(bodies["r/a"]["rotation"]) == approx(from_rpy(*angles), abs=1e-4)
 
 
+@pytest.mark.parametrize("kind", ["spherical", "floating"])
+def test_a_saved_scene_keeps_the_whole_turns_of_such_parts(tmp_path, serve, kind):
+    write_urdf(tmp_path, link("a"), joint("a", kind))
+    angles = {"to_a_yaw": 4, "to_a_pitch": 0.5, "to_a_roll": -7}
+    scene = {"gravity": [0, 0, 0], "robots": [{"name": "r", "file": "r.urdf", "joints": angles}]}
+    scene["commands"] = [{"op": "motor", "joint": f"r/{name}", "position": x} for name, x in angles.items()]
+    server = serve(write_scene(tmp_path, scene), "--paused")
+    server.post(f"{MAIN}/step")
+    saved = write_scene(tmp_path, server.get(f"{MAIN}/scene"), "saved.json")
+    for ticks in 0, 2:
+        joints = by_name(orrery_json("run", saved, "--ticks", ticks)["joints"])
+        assert {name: joints[f"r/{name}"]["position"] for name in angles} == approx(angles, abs=1e-4)
+
+
 def test_a_ball_joint_turns_through_the_pole_of_its_angles(tmp_path):
     write_urdf(tmp_path, link("a"), joint("a", "spherical"))
     speeds = {"pitch": 5, "roll": 0.05}

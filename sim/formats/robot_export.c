@@ -20,14 +20,28 @@ static json_t *link_json(const RobotExport *export, const Body *body) {
     return link;
 }
 
-// `own` is where its positions begin in the configuration.
+// Of the ball or free joint that `state` is, or is a part of. Its parts follow it.
+static bool has_every_part(const Snapshot *snapshot, const JointState *state) {
+    while (state->joint->definition.part) {
+        state--;
+    }
+    const JointState *end = snapshot->joints + snapshot->joint_count;
+    size_t count = 0;
+    for (const JointState *next = state + 1; next < end && next->joint->definition.part; next++) {
+        count++;
+    }
+    return count == link_joint_size(&state->joint->definition).velocities;
+}
+
+// `own` is where its positions begin in the configuration. Parts stand for their joint where they can, since
+// a rotation would lose the whole turns that their motors count.
 static void add_start(RobotExport *export, const JointState *state, size_t own) {
     const Joint *joint = state->joint;
     size_t count = link_joint_size(&joint->definition).positions;
-    if (count > 1) {
+    if (count > 1 && !has_every_part(export->snapshot, state)) {
         json_object_set_new(export->positions, joint->definition.name,
                             json_of_floats(export->configuration.positions.items + own, count));
-    } else if (count == 1 && !joint->definition.part) {
+    } else if (count == 1 && (!joint->definition.part || has_every_part(export->snapshot, state))) {
         json_object_set_new(export->positions, joint->definition.name, json_of_float(state->position));
     }
     if (count == 1 && state->velocity != 0 && !export->configuration.turns_freely) {
