@@ -88,6 +88,7 @@ def test_controls_go_in_order_of_definition_and_hold(tmp_path):
         (control({"r/aa": 1}), "r/a"),
         (control(3), "list"),
         ({"op": "set_actuator", "actuator": "r/a", "kp": 5}, "no servo"),
+        ({"op": "set_actuator", "actuator": "r/a", "time_constant": 0.1}, "no filter"),
         ({"op": "set_actuator", "actuator": "r/a"}, "something to change"),
         ({"op": "set_joint", "joint": "r/x0", "damping": -1}, "damping"),
         ({"op": "set_joint", "joint": "r/x0", "limits": [1, 0]}, "limit"),

@@ -106,6 +106,11 @@ static bool check_set_actuator(Plan *plan, const Command *command, Prepared *pre
         return error_set(error, ERROR_INVALID,
                          "kp is positive and only a position servo's, and kv is not negative");
     }
+    if ((set->given & ACTUATOR_TIME_CONSTANT) && changed->dynamics < DYNAMICS_FILTER &&
+        set->change.time_constant != changed->time_constant) {
+        return error_set(error, ERROR_INVALID, "\"%s\" has no filter for a time_constant to change",
+                         set->actuator);
+    }
     change_actuator(changed, set);
     return replace_rig(plan, part, &rig, prepared, error);
 }
