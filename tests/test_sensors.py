@@ -240,6 +240,22 @@ def test_a_sensor_reads_null_while_its_body_is_gone(tmp_path):
     assert run(tmp_path, scene, 3).sensors["position"] == approx([4, 0, 0.5], abs=1e-3)
 
 
+def test_a_failed_expectation_shows_what_its_sensor_read(tmp_path):
+    sensors = [{"name": "where", "type": "position", "position": [1, 2, 3]}]
+    scene = {"sensors": sensors, "test": {"ticks": 2, "expect": [{"that": "where.z > 4"}]}}
+    output = orrery("test", write_scene(tmp_path, scene), status=1, cwd=tmp_path).stdout
+    assert 'at tick 2, the sensor "where" reads [1, 2, 3]' in output
+
+
+def test_a_saved_scene_opens_though_its_rules_name_a_sensor_whose_body_has_gone(tmp_path, serve):
+    scene = crate_scene(False, sensors_on("crate", "gyro"))
+    scene["rules"] = "when gyro.z > 1 or length(gyro.value) > 2 or reading(gyro, 0) > 1: signal alarm"
+    server = serve(write_scene(tmp_path, scene), "--paused")
+    server.post(f"{MAIN}/step", {"commands": [{"op": "remove", "body": "crate"}]})
+    saved = server.get(f"{MAIN}/scene")
+    assert '"gyro".z' in saved["rules"][0] and run(tmp_path, saved, 1).sensors == {}
+
+
 @pytest.mark.parametrize(
     "sensors, cause",
     [

@@ -10,6 +10,7 @@
 #include "replay/testing/illustration.h"
 #include "replay/testing/scene_test.h"
 #include "replay/verify/verify.h"
+#include "sim/world/readings.h"
 
 static void keep_image_snapshots(SceneTest *test, const World *world) {
     const GoldenImage *images = test->spec.images.items;
@@ -57,6 +58,25 @@ static void judge_refusals(json_t *result, const char *name, const ExpectationTr
     }
 }
 
+static void describe_sensor(const char *name, const Snapshot *snapshot, TextList *lines) {
+    enum {
+        MOST_SHOWN = 7 // all of a pose
+    };
+    Readings readings = snapshot_readings(snapshot);
+    const SensorReading *reading = readings_find_sensor(&readings, name);
+    if (reading) {
+        size_t count = sensor_size(reading->sensor);
+        Buffer values = {0};
+        for (size_t i = 0; i < MIN(count, MOST_SHOWN); i++) {
+            buffer_printf(&values, "%s%g", i > 0 ? ", " : "", reading->values[i]);
+        }
+        text_list_add_once(lines, "at tick %" PRId64 ", the sensor \"%s\" reads [%s%s]", snapshot->tick, name,
+                           values.data, count > MOST_SHOWN ? ", ..." : "");
+        buffer_free(&values);
+    }
+    readings_free(&readings);
+}
+
 // Says how the things that a condition names stood, and lists the moving bodies among them.
 static void describe_subjects(const Condition *condition, const Snapshot *snapshot, TextList *lines,
                               TextList *bodies) {
@@ -65,6 +85,7 @@ static void describe_subjects(const Condition *condition, const Snapshot *snapsh
         const BodyState *body = snapshot_find_body(snapshot, name);
         const JointState *joint = snapshot_find_joint(snapshot, name);
         const Variable *variable = snapshot_find_variable(snapshot, name);
+        describe_sensor(name, snapshot, lines);
         if (variable) {
             text_list_add_once(lines, "at tick %" PRId64 ", %s is %.9g", snapshot->tick, name,
                                variable->value);

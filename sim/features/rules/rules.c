@@ -2,6 +2,7 @@
 
 #include "sim/features/rules/rule_state.h"
 #include "sim/formats/scene_keys.h"
+#include "sim/world/sensors.h"
 
 #define RULES_JSON_SCHEMA                                                                                    \
     "{\"type\":[\"string\",\"array\",\"object\"],\"items\":{\"type\":\"string\"},\"properties\":{\"file\":{" \
@@ -222,6 +223,20 @@ static void *create_rules(World *world, const void *definition, bool restoring) 
     return state;
 }
 
+// A saved scene leaves out the sensors whose subjects have gone.
+static bool names_idle_sensor(const Mention *mention, const World *world) {
+    const SensorDefinition *sensor =
+        mention->kinds & MENTION_SENSOR ? world_find_sensor(world, mention->name) : NULL;
+    if (!sensor) {
+        return false;
+    }
+    float *values = NEW_ARRAY(float, sensor_size(sensor));
+    world_read_sensor(world, sensor, values);
+    bool is_idle = isnan(values[0]);
+    free(values);
+    return is_idle;
+}
+
 // With quotes round the names of what the world no longer has, so that a scene of the rest accepts it.
 static char *text_for_world(const Program *program, const World *world) {
     Buffer text = {0};
@@ -229,7 +244,7 @@ static char *text_for_world(const Program *program, const World *world) {
     for (size_t i = 0; i < program->parser.mentions.count; i++) {
         const Mention *mention = &program->parser.mentions.items[i];
         if (mention->kinds != MENTION_VARIABLE && mention_needs_check(mention) &&
-            !mention_is_in_world(mention, world, NULL)) {
+            (!mention_is_in_world(mention, world, NULL) || names_idle_sensor(mention, world))) {
             const char *start = mention->at + (*mention->at == '#');
             buffer_append(&text, copied, (size_t)(start - copied));
             jw_string(&(JsonWriter){.out = &text}, NULL, mention->name);
