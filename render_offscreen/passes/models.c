@@ -2,6 +2,7 @@
 
 #include "render_offscreen/passes/instances.h"
 #include "render_offscreen/passes/material_binding.h"
+#include "render_offscreen/passes/plane_shade.h"
 #include "render_offscreen/passes/sky.h"
 
 // A key is the item's layer, then its batch, then whether it is faceted, then its level of detail.
@@ -279,13 +280,11 @@ static void draw_instances(ModelPainter *painter, Mesh *mesh, int level_index, s
     frame->stats->triangles += mesh_is_lines(mesh) ? 0 : count * (size_t)level->index_count / 3;
 }
 
-static void draw_run(ModelPainter *painter, size_t first, size_t count) {
+static void draw_in_variant(ModelPainter *painter, Variant variant, size_t first, size_t count) {
     FrameState *frame = painter->shot->frame;
     SortEntry draw = painter->draws.items[first];
     const DrawBatch *batch = render_scene_batch(painter->scene, &painter->scene->items.items[draw.index]);
     LampSet lamps = lamps_of(painter, draw);
-    Variant variant = choose_variant(painter, batch, level_of(draw), lamps);
-    variant |= draw.key & FACETED_BIT ? VARIANT_FACETED : 0;
     use_program(painter, variant, variant & VARIANT_USER_SURFACE ? batch->material.shader : NULL);
     if (!painter->program) {
         return;
@@ -297,6 +296,33 @@ static void draw_run(ModelPainter *painter, size_t first, size_t count) {
         frame->stats->light_links += count * (size_t)__builtin_popcountll(lamps);
     }
     draw_instances(painter, batch->mesh, level_of(draw), first, count);
+}
+
+static void draw_within(ModelPainter *painter, Variant variant, size_t index, PixelRect rect) {
+    gl.Enable(GL_SCISSOR_TEST);
+    gl.Scissor(rect.columns.first, rect.rows.first, rect.columns.last + 1 - rect.columns.first,
+               rect.rows.last + 1 - rect.rows.first);
+    draw_in_variant(painter, variant, index, 1);
+    gl.Disable(GL_SCISSOR_TEST);
+}
+
+static void draw_run(ModelPainter *painter, size_t first, size_t count) {
+    SortEntry draw = painter->draws.items[first];
+    const DrawItem *item = &painter->scene->items.items[draw.index];
+    Variant variant = choose_variant(painter, render_scene_batch(painter->scene, item), level_of(draw),
+                                     lamps_of(painter, draw));
+    variant |= draw.key & FACETED_BIT ? VARIANT_FACETED : 0;
+    bool is_shaded_plane = count == 1 && variant & VARIANT_PLANE && variant & VARIANT_SUN_SHADOWS;
+    PlaneShade shade;
+    if (!is_shaded_plane || !plane_shade_find(painter->shot, item, &shade)) {
+        draw_in_variant(painter, variant, first, count);
+        return;
+    }
+    draw_within(painter, variant, first, shade.shaded);
+    for (size_t i = 0; i < shade.sunlit_count; i++) {
+        draw_within(painter, variant & ~(Variant)(VARIANT_SUN_SHADOWS | VARIANT_CASCADES), first,
+                    shade.sunlit[i]);
+    }
 }
 
 void models_draw(Shot *shot, const Frustum *frustum, const DrawList *list, ModelPass pass) {

@@ -40,14 +40,14 @@ static Target *new_target(const Canvas *canvas, const char *name) {
     return target;
 }
 
-static NamedTarget *bind_target(Canvas *canvas, const char *name) {
+static NamedTarget *bind_target(Canvas *canvas, const char *name, bool needs_clearing) {
     NamedTarget *named = find_target(canvas, name);
     bool is_new = !named->target;
     if (is_new) {
         *named = (NamedTarget){name, new_target(canvas, name), true};
     }
     targets_bind(canvas->pool, (Attachments){{named->target}, .depth = canvas->shot->depth});
-    if (is_new) {
+    if (is_new && needs_clearing) {
         sky_clear(canvas->shot);
     }
     return named;
@@ -66,9 +66,17 @@ static const Target *run_effect(Canvas *canvas, const Pass *pass) {
     return output;
 }
 
+// Whether this pass and the next set every pixel. Depths from an earlier pass would keep both out of some.
+static bool starts_to_fill_target(const Shot *shot, const Pass *pass) {
+    const List frame = shot->frame->stage->frame;
+    const Pass *next = pass + 1;
+    return pass->type == PASS_OPAQUE && !shot->has_depths && next < (const Pass *)frame.items + frame.count &&
+           next->type == PASS_SKY && text_equal(next->target, pass->target) && sky_fills_the_rest(shot);
+}
+
 static const Target *run_drawing(Canvas *canvas, const Pass *pass) {
     Shot *shot = canvas->shot;
-    NamedTarget *named = bind_target(canvas, pass->target);
+    NamedTarget *named = bind_target(canvas, pass->target, !starts_to_fill_target(shot, pass));
     if (pass->type == PASS_SKY) {
         sky_draw(shot, named->has_only_opaque);
     } else if (pass->type == PASS_OVERLAY) {
@@ -156,7 +164,7 @@ Target *picture_draw(Shot *shot) {
     for (; pass < last + !ends_with_overlay; pass++) {
         run_pass(&canvas, pass);
     }
-    Target *finished = resolve(&canvas, bind_target(&canvas, last->target)->target);
+    Target *finished = resolve(&canvas, bind_target(&canvas, last->target, true)->target);
     if (ends_with_overlay) {
         frame_begin_pass(frame);
         overlay_draw(shot, finished);

@@ -73,6 +73,11 @@ static int open_rows(const Shot *shot) {
     return rows;
 }
 
+bool sky_fills_the_rest(const Shot *shot) {
+    return !shot->has_clear_sky && !shot->frame->request->draw_everything &&
+           !is_one_color(shot->frame->stage);
+}
+
 void sky_draw(Shot *shot, bool target_is_clear) {
     const Stage *stage = shot->frame->stage;
     int rows = open_rows(shot);

@@ -78,8 +78,8 @@ static RenderResult draw(const World *world, CameraOverrides overrides, bool eve
     Error error;
     RenderRequest request = {world_snapshot(world, 0), .outputs = RENDER_COLOR | RENDER_DEPTH | RENDER_IDS,
                              .shadows = true, .draw_everything = everything};
-    overrides.width = WIDTH;
-    overrides.height = HEIGHT;
+    overrides.width = overrides.width ? overrides.width : WIDTH;
+    overrides.height = overrides.height ? overrides.height : HEIGHT;
     check(view_camera(request.snapshot, NULL, &overrides, &request.camera, &error), &error);
     RenderResult result;
     check(renderer_draw(renderer, &request, &result, &error), &error);
@@ -151,6 +151,46 @@ static void test_cached_shadows_change_no_pixel(void **state) {
     draw_both_ways(world, camera);
     assert_int_equal(draw_both_ways(world, camera).shadow_casters_drawn, 0);
     world_destroy(world);
+}
+
+static World *make_yard(Random *random, const char *ground, const char *shadow_keys) {
+    Buffer text = {0};
+    buffer_printf(&text,
+                  "{\"lights\": [{\"type\": \"sun\", \"direction\": [%g, %g, -1]}], \"frame\": ["
+                  "{\"pass\": \"shadow\"%s}, {\"pass\": \"opaque\"}, {\"pass\": \"sky\"}], \"bodies\": ["
+                  "{\"shape\": {\"type\": \"plane\"}%s},"
+                  "{\"shape\": {\"type\": \"box\", \"size\": [2, 3, 4]}, \"position\": [0, 0, 3]}]}",
+                  random_between(random, -2, 2), random_between(random, -2, 2), shadow_keys, ground);
+    World *world = make_world(text.data);
+    buffer_free(&text);
+    return world;
+}
+
+// The lone box is its own bounds, so its shadow comes as near to the sunlit ground as any can. Each picture
+// is drawn over one from another camera, which would show wherever it is left neither cleared nor filled.
+static void test_sunlit_ground_and_uncleared_targets_change_no_pixel(void **state) {
+    (void)state;
+    static const char *const grounds[] = {"", ", \"color\": \"#789\", \"euler_deg\": [10, -5, 0]"};
+    static const char *const shadows[] = {"", ", \"soft\": true, \"size\": 128, \"cascades\": 2"};
+    Random random = random_stream(3, "yard");
+    size_t split_count = 0;
+    for (int round = 0; round < 4; round++) {
+        World *world = make_yard(&random, grounds[round % 2], shadows[round / 2]);
+        for (int i = 0; i < 6; i++) {
+            CameraOverrides camera = random_camera(&random, i);
+            camera.ortho_height *= 5;
+            camera.width = 321;
+            camera.height = 240;
+            RenderResult usual = draw(world, camera, false);
+            RenderResult everything = draw(world, camera, true);
+            assert_true(memcmp(usual.color, everything.color, (size_t)321 * 240 * 4) == 0);
+            split_count += usual.stats.draws > everything.stats.draws;
+            render_result_free(&usual);
+            render_result_free(&everything);
+        }
+        world_destroy(world);
+    }
+    assert_true(split_count >= 6);
 }
 
 static RenderStats stats_of(const World *world) {
@@ -326,6 +366,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_culling_changes_no_pixel),
         cmocka_unit_test(test_cached_shadows_change_no_pixel),
+        cmocka_unit_test(test_sunlit_ground_and_uncleared_targets_change_no_pixel),
         cmocka_unit_test(test_caches_let_go_of_what_has_gone),
         cmocka_unit_test(test_an_abandoned_frame_leaves_no_trace),
         cmocka_unit_test(test_like_bodies_share_a_draw),
