@@ -226,6 +226,16 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding):
     assert orrery_json("check", path) == clean
 
 
+@pytest.mark.parametrize("spell", [float, int])
+def test_numbers_may_be_written_in_any_way_that_the_specification_allows(tmp_path, spell):
+    clean = report(tmp_path, arm())
+    path = tmp_path / "a.gltf"
+    document = json.loads(path.read_text(), parse_int=spell)
+    document["nodes"][0]["extras"] = {"id": 2**64 - 1, "far": 10**20, "note": "padded\0"}
+    path.write_text(json.dumps(document))
+    assert orrery_json("check", path) == clean
+
+
 @needs_samples
 def test_draco():
     found = orrery_json("check", SAMPLES / "gltf" / "draco" / "Box_Draco.glb")

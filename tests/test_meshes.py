@@ -223,6 +223,7 @@ REFUSED = {
     "model.fbx": ("Kaydara", "cannot be read as a .fbx file"),
     "model.3mf": ("PK", "no whole ZIP archive"),
     "model.usdz": ("PK", "USD files are not read"),
+    "model.vrm": ("glTF", "VRM files are not read"),
     "model.usda": ("#usda 1.0", "USD files are not read"),
     "basis.gltf": (gltf(extensionsRequired=["KHR_texture_basisu"]), "KHR_texture_basisu (KTX2"),
     # assimp follows this node into itself until its stack overflows.

@@ -61,8 +61,10 @@ static const ImageFormat formats[] = {
 // It has no tag, but few values are possible for its kind of palette, kind of picture and bits a pixel.
 static bool is_tga(const uint8_t *header, size_t size) {
     const size_t header_size = 18;
-    return size > header_size && header[1] <= 1 && memchr("\1\2\3\11\12\13", header[2], 6) &&
-           memchr("\10\17\20\30\40", header[16], 5);
+    static const uint8_t kinds[] = {1, 2, 3, 9, 10, 11};
+    static const uint8_t depths[] = {8, 15, 16, 24, 32};
+    return size > header_size && header[1] <= 1 && memchr(kinds, header[2], sizeof kinds) &&
+           memchr(depths, header[16], sizeof depths);
 }
 
 static const ImageFormat *find_format(const char *bytes, size_t size) {

@@ -24,10 +24,12 @@ MeshFormat mesh_format_of(const char *name) {
 
 const char *mesh_unread_format_of(const char *name) {
     static const char *const formats[][2] = {
-        {".usd", "USD"},       {".usda", "USD"},      {".usdc", "USD"},    {".usdz", "USD"},
-        {".blend", "Blender"}, {".3ds", "3D Studio"}, {".step", "STEP"},   {".stp", "STEP"},
-        {".iges", "IGES"},     {".igs", "IGES"},      {".abc", "Alembic"}, {".skp", "SketchUp"},
-        {".wrl", "VRML"},      {".x3d", "X3D"},       {".drc", "Draco"},
+        {".usd", "USD"},       {".usda", "USD"},      {".usdc", "USD"},        {".usdz", "USD"},
+        {".blend", "Blender"}, {".3ds", "3D Studio"}, {".step", "STEP"},       {".stp", "STEP"},
+        {".iges", "IGES"},     {".igs", "IGES"},      {".abc", "Alembic"},     {".skp", "SketchUp"},
+        {".wrl", "VRML"},      {".x3d", "X3D"},       {".drc", "Draco"},       {".vrm", "VRM"},
+        {".max", "3ds Max"},   {".ma", "Maya"},       {".mb", "Maya"},         {".c4d", "Cinema 4D"},
+        {".dxf", "DXF"},       {".off", "OFF"},       {".vox", "MagicaVoxel"},
     };
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         if (path_has_extension(name, formats[i][0])) {

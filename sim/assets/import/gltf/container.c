@@ -1,5 +1,7 @@
 #include "sim/assets/import/gltf/container.h"
 
+#include <math.h>
+
 #include "sim/assets/geometry.h"
 #include "sim/assets/import/gltf/survey.h"
 
@@ -40,6 +42,24 @@ static bool split_glb(Cursor file, GltfContainer *container, Buffer *text, Curso
     return true;
 }
 
+// The specification lets an integer be written 24.0 or 2.4e1, which tinygltf refuses, and any number be too
+// long for jansson's integers. So all are read as reals, and the whole ones are made integers here.
+static json_t *with_integers(json_t *value) {
+    const double largest = 0x1p53;
+    double number = json_real_value(value);
+    bool is_negative_zero = number == 0 && signbit(number);
+    if (json_is_real(value) && number == floor(number) && fabs(number) <= largest && !is_negative_zero) {
+        return json_integer((json_int_t)number);
+    }
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        json_array_set_new(value, i, with_integers(json_array_get(value, i)));
+    }
+    for (void *member = json_object_iter(value); member; member = json_object_iter_next(value, member)) {
+        json_object_iter_set_new(value, member, with_integers(json_object_iter_value(member)));
+    }
+    return json_incref(value);
+}
+
 static json_t *parse(const Buffer *contents, GltfContainer *container, Cursor *binary, Error *error) {
     Buffer text = {0};
     if (!text_starts_with(contents->data, "glTF")) {
@@ -49,7 +69,10 @@ static json_t *parse(const Buffer *contents, GltfContainer *container, Cursor *b
         return NULL;
     }
     json_error_t fault;
-    json_t *root = json_loadb(buffer_text(&text), text.size, JSON_DISABLE_EOF_CHECK, &fault);
+    json_t *read = json_loadb(buffer_text(&text), text.size,
+                              JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &fault);
+    json_t *root = with_integers(read);
+    json_decref(read);
     buffer_free(&text);
     if (!root) {
         error_set(error, ERROR_INVALID,
