@@ -78,6 +78,15 @@ def test_a_skin_turns_by_the_arc_and_its_shadow_depth_and_ids_follow(studio):
         assert centroid(picture < 40) == approx(middle + 100, abs=2.5)
 
 
+@pytest.mark.parametrize("at_rest, in_clip", [(1, -1), (-1, 1), (0, -1)])
+def test_a_clip_that_mirrors_a_node_leaves_its_front_in_front(studio, at_rest, in_clip):
+    file = Gltf()
+    node = file.node(mesh=file.square(file.unlit()), scale=[at_rest, 1, 1])
+    file.clip("flip", node, "scale", [0], [[in_clip, 1, 1]])
+    stage(studio, file, "flip")
+    assert studio.extent() == approx([-1, -1, 1, 1], abs=CLOSE)
+
+
 def test_morph_weights_play(studio):
     file = Gltf()
     targets = [{"POSITION": file.accessor([shift] * 4)} for shift in ([1, 0, 0], [0, -1, 0])]

@@ -81,6 +81,40 @@ def test_a_node_may_be_only_drawn_or_collide_as_another_shape(studio):
         assert seen["point"][2] == approx(top, abs=1e-3)
 
 
+@pytest.mark.parametrize("scale", [[0, 0, 0], [3, 0, 0]])
+def test_a_node_with_no_area_is_left_out_with_a_warning(folder, scale):
+    file = level()
+    file.node(name="Hidden", mesh=0, scale=scale, rotation=about_z(25), translation=[7, 1, 3])
+    file.node(name="Flat", mesh=0, scale=[1, 0, 1])
+    file.save(folder / "level.glb")
+    bodies = bodies_after(folder, 1, place=[{"file": "level.glb"}])
+    assert "level/Flat" in bodies and "level/Hidden" not in bodies
+    [warning] = orrery_json("check", write_scene(folder, {"place": [{"file": "level.glb"}]}))["warnings"]
+    assert '"Hidden" has no area' in warning
+
+
+def test_any_name_of_a_node_gives_a_name_to_a_body(folder):
+    file = Gltf()
+    for name in ["a\tb", "a\0b", "Tür: 1", "x" + "ü" * 200, "x" + "ü" * 201]:
+        file.node(name=name, mesh=file.cube())
+    file.save(folder / "level.glb")
+    names = [name.removeprefix("level/") for name in bodies_after(folder, 1, place=[{"file": "level.glb"}])]
+    assert names == ["a_b", "a_b.1", "Tür: 1", "x" + "ü" * 79, "x" + "ü" * 79 + ".1"]
+
+
+def test_an_empty_node_that_is_singled_out_is_a_marker_or_a_trigger(folder):
+    file = level()
+    for name in ["Spawn", "Goal.001", "Lamp"]:
+        file.node(name=name, translation=[3, 1, 1])
+    file.save(folder / "level.glb")
+    goal = {"shape": {"type": "sphere", "radius": 0.2}, "sensor": True}
+    nodes = {"*": {"shape": "hull"}, "Props": {}, "Spawn": {}, "Goal*": goal, "Crate": {"mass": 1}}
+    rules = ['when level/Crate enters "level/Goal.001": remove level/Door']
+    bodies = bodies_after(folder, 60, place=[{"file": "level.glb", "nodes": nodes}], rules=rules)
+    assert bodies["level/Spawn"]["position"] == approx([3, -1, 1], abs=1e-5)
+    assert not {"level/Lamp", "level/Props", "level/Door"} & set(bodies)
+
+
 def test_a_shape_or_a_visual_names_one_node(studio):
     file = studio.keep(level())
     for body in [
@@ -137,4 +171,5 @@ def test_a_level_is_not_taken_for_millimetres(folder):
 )
 def test_a_mistake_is_named(folder, keys, cause):
     scene = write_scene(folder, {"place": [{"file": "level.glb", **keys}]})
-    assert cause in orrery("check", scene, status=2).stderr
+    said = orrery("check", scene, status=2).stderr
+    assert cause in said and f"{scene.name}:" in said

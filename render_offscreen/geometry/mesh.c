@@ -29,6 +29,7 @@ static void destroy_geometry(CacheEntry *entry) {
     if (geometry->posed) {
         free((void *)geometry->posed->vertices);
         free((void *)geometry->posed->details);
+        free((void *)geometry->posed->indices);
         free(geometry->posed);
     }
     free(geometry->meshes);
@@ -93,11 +94,15 @@ Geometry *geometry_of_pose(Cache *cache, const Asset *asset, const TreePose *pos
     ModelVertex *vertices = NEW_ARRAY(ModelVertex, model->vertex_count);
     VertexDetail *details = model->details ? NEW_ARRAY(VertexDetail, model->vertex_count) : NULL;
     tree_place_vertices(tree, pose->transforms, pose->weights, vertices, details);
+    // A clip may mirror a node, which turns its triangles round.
+    uint32_t *indices = NEW_ARRAY(uint32_t, model->index_count);
+    tree_place_indices(tree, pose->transforms, indices);
     geometry =
         add_geometry(cache, (CacheEntry){.key = key, .asset = asset, .is_fleeting = true}, model->part_count);
     geometry->posed = memory_copy(model, sizeof *model);
     geometry->posed->vertices = vertices;
     geometry->posed->details = details;
+    geometry->posed->indices = indices;
     add_parts(geometry, geometry->posed);
     return geometry;
 }

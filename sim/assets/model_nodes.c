@@ -50,6 +50,30 @@ bool model_node_has_mesh(const Model *model, uint32_t node) {
     return model->tree->shows_mesh[node];
 }
 
+static bool has_area(const TreeMesh *mesh, const Affine *transform) {
+    for (const uint32_t *face = mesh->indices; face < mesh->indices + mesh->index_count; face += 3) {
+        Vec3 corner = mesh->vertices[face[0]].position;
+        Vec3 first = affine_direction(transform, vec3_sub(mesh->vertices[face[1]].position, corner));
+        Vec3 second = affine_direction(transform, vec3_sub(mesh->vertices[face[2]].position, corner));
+        if (vec3_length(vec3_cross(first, second)) > 1e-6f * vec3_length(first) * vec3_length(second)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool *model_find_surfaces(const Model *model) {
+    const ModelTree *tree = model->tree;
+    Affine identity = affine_identity();
+    bool *found = NEW_ARRAY(bool, tree->node_count);
+    for (const TreePiece *piece = tree->pieces; piece < tree->pieces + tree->piece_count; piece++) {
+        bool is_skinned = tree->nodes[piece->node].skin != TREE_NONE;
+        found[piece->node] |= has_area(&tree->meshes[piece->mesh],
+                                       is_skinned ? &identity : &tree->rest_transforms[piece->node]);
+    }
+    return found;
+}
+
 Pose model_node_pose(const Model *model, uint32_t node, ModelPlacement placement) {
     ModelTransform transform = model_transform(model, placement);
     Pose pose = affine_pose(&model->tree->rest_transforms[node]);
@@ -105,7 +129,7 @@ static void add_piece(Excerpt *excerpt, TreePiece piece) {
         mesh.details ? arena_allocate(&excerpt->arena, mesh.vertex_count, sizeof *details) : NULL;
     uint32_t *indices = arena_allocate(&excerpt->arena, mesh.index_count, sizeof *indices);
     tree_place_piece(whole, piece, excerpt->transforms, whole->weights, vertices, details);
-    tree_piece_indices(whole, piece, 0, indices);
+    tree_piece_indices(whole, piece, whole->rest_transforms, 0, indices);
     mesh.vertices = vertices;
     mesh.details = details;
     mesh.indices = indices;

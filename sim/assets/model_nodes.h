@@ -11,6 +11,9 @@ const Clip *model_find_clip(const Model *model, const char *name, Error *error);
 bool model_check_clips(const Model *model, const char *pattern, Error *error);
 
 bool model_node_has_mesh(const Model *model, uint32_t node);
+// For each node, whether its mesh has a triangle with an area at rest. Artists hide a node by a scale of 0.
+// The caller frees the array.
+bool *model_find_surfaces(const Model *model);
 // Where the frame of model_asset_of_node lies in a body that shows the whole model. A scale in `placement`
 // must be the same along every axis.
 Pose model_node_pose(const Model *model, uint32_t node, ModelPlacement placement);

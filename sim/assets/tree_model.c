@@ -36,12 +36,12 @@ static void join_pieces(const ModelTree *tree, Model *model, uint32_t *indices, 
             parts[model->part_count++] = (ModelPart){model->index_count, 0, tree->materials[mesh->material],
                                                      mesh->is_faceted, mesh->has_tangents};
         }
-        tree_piece_indices(tree, *piece, model->vertex_count, indices + model->index_count);
         parts[model->part_count - 1].index_count += mesh->index_count;
         model->index_count += mesh->index_count;
         model->vertex_count += mesh->vertex_count;
         previous = mesh;
     }
+    tree_place_indices(tree, tree->rest_transforms, indices);
     model->indices = indices;
     model->parts = parts;
 }

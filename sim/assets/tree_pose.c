@@ -248,15 +248,25 @@ void tree_place_vertices(const ModelTree *tree, const Affine *transforms, const 
     }
 }
 
-void tree_piece_indices(const ModelTree *tree, TreePiece piece, uint32_t first_vertex, uint32_t *indices) {
+void tree_piece_indices(const ModelTree *tree, TreePiece piece, const Affine *transforms,
+                        uint32_t first_vertex, uint32_t *indices) {
     const TreeMesh *mesh = &tree->meshes[piece.mesh];
     const Skin *skin = skin_of(tree, piece);
-    Affine transform = skin ? joint_transform(skin, mesh->influences[0].joint, tree->rest_transforms)
-                            : tree->rest_transforms[piece.node];
+    Affine transform =
+        skin ? joint_transform(skin, mesh->influences[0].joint, transforms) : transforms[piece.node];
     bool mirrors = affine_mirrors(&transform);
     for (uint32_t i = 0; i < mesh->index_count; i += 3) {
         indices[i] = first_vertex + mesh->indices[i];
         indices[i + 1] = first_vertex + mesh->indices[i + (mirrors ? 2 : 1)];
         indices[i + 2] = first_vertex + mesh->indices[i + (mirrors ? 1 : 2)];
+    }
+}
+
+void tree_place_indices(const ModelTree *tree, const Affine *transforms, uint32_t *indices) {
+    uint32_t first_vertex = 0;
+    for (const TreePiece *piece = tree->pieces; piece < tree->pieces + tree->piece_count; piece++) {
+        tree_piece_indices(tree, *piece, transforms, first_vertex, indices);
+        first_vertex += tree->meshes[piece->mesh].vertex_count;
+        indices += tree->meshes[piece->mesh].index_count;
     }
 }

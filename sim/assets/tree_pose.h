@@ -48,5 +48,8 @@ void tree_place_piece(const ModelTree *tree, TreePiece piece, const Affine *tran
 // The same for all pieces, one after another.
 void tree_place_vertices(const ModelTree *tree, const Affine *transforms, const float *weights,
                          ModelVertex *vertices, VertexDetail *details);
-// Writes a piece's triangles so that they turn anticlockwise at rest, with `first_vertex` added.
-void tree_piece_indices(const ModelTree *tree, TreePiece piece, uint32_t first_vertex, uint32_t *indices);
+// Writes a piece's triangles so that they turn anticlockwise once placed, with `first_vertex` added.
+void tree_piece_indices(const ModelTree *tree, TreePiece piece, const Affine *transforms,
+                        uint32_t first_vertex, uint32_t *indices);
+// The same for all pieces, one after another.
+void tree_place_indices(const ModelTree *tree, const Affine *transforms, uint32_t *indices);

@@ -7,11 +7,12 @@
 
 // What becomes of one node.
 typedef struct Part {
-    json_t *keys;     // from its entries, over those of the node above
-    bool is_left_out; // with all under it
-    bool moves;       // by its own entries, or those of its carrier
-    uint32_t carrier; // the node whose body it belongs to: itself, or one above that moves
-    json_t *pieces;   // if it is a carrier: for each mesh of its body, a node's name and pose
+    json_t *keys;        // from its entries, over those of the node above
+    bool is_left_out;    // with all under it
+    bool is_singled_out; // an entry names it outright, or gives it a shape
+    bool moves;          // by its own entries, or those of its carrier
+    uint32_t carrier;    // the node whose body it belongs to: itself, or one above that moves
+    json_t *pieces;      // if it is a carrier: for each mesh of its body, a node's name and pose
 } Part;
 
 typedef struct Level {
@@ -103,6 +104,8 @@ static Part choose_part(const Level *level, uint32_t node) {
     json_object_foreach(level->entries, pattern, entry) {
         if (text_matches(tree->node_names[node], pattern)) {
             part.is_left_out = above->is_left_out || json_is_false(entry);
+            part.is_singled_out |= text_equal(tree->node_names[node], pattern) ||
+                                   json_is_object(json_object_get(entry, "shape"));
             body_keys_update(part.keys, entry);
         }
     }
@@ -168,16 +171,17 @@ static json_t *body_of(const Level *level, uint32_t node) {
     json_set_pose(body, pose_of(level, node));
     json_object_update(body, part->keys);
     const json_t *shape = json_object_get(body, "shape");
-    if (!shape || json_is_string(shape)) {
+    bool has_mesh = json_array_size(part->pieces) > 0;
+    if (has_mesh && (!shape || json_is_string(shape))) {
         json_object_set_new(body, "shape",
                             shape_of(level, part->pieces, shape ? json_string_value(shape) : "mesh"));
         return body;
     }
-    if (json_is_false(shape)) {
+    if (json_is_false(shape) || json_is_string(shape)) {
         json_object_del(body, "shape");
     }
     if (!json_has(body, "visual")) {
-        json_object_set_new(body, "visual", visuals_of(level, part->pieces));
+        json_object_set_new(body, "visual", has_mesh ? visuals_of(level, part->pieces) : json_false());
     }
     return body;
 }
@@ -200,11 +204,47 @@ static bool list_bodies(const Level *level, json_t *bodies) {
         json_array_append_new(bodies, body);
         if (!json_read(reader, &body_schema, body, &(BodyDefinition){0})) {
             Error cause = *reader->error;
-            return error_set(reader->error, cause.kind, "%s (in the node \"%s\")", cause.message,
-                             level->model->tree->node_names[node]);
+            error_set(reader->error, cause.kind, "%s (in the node \"%s\")", cause.message,
+                      level->model->tree->node_names[node]);
+            return json_blame(reader, level->object, level->entries ? "nodes" : "file");
         }
     }
     return true;
+}
+
+static void add_pieces(const Level *level) {
+    const ModelTree *tree = level->model->tree;
+    bool *has_surface = model_find_surfaces(level->model);
+    for (uint32_t node = 0; node < tree->node_count; node++) {
+        const Part *part = &level->parts[node];
+        if (part->is_left_out) {
+            continue;
+        }
+        if (has_surface[node]) {
+            add_piece(level, node);
+        } else if (model_node_has_mesh(level->model, node)) {
+            scene_warn(level->reader, level->object, "file",
+                       "the mesh of the node \"%s\" has no area, so it is left out", tree->node_names[node]);
+        }
+    }
+    free(has_surface);
+}
+
+// Empty nodes stand for spawn points and triggers. Children come after their parents.
+static void add_markers(const Level *level) {
+    const ModelTree *tree = level->model->tree;
+    bool *holds_mesh = NEW_ARRAY(bool, tree->node_count);
+    for (uint32_t node = tree->node_count; node-- > 0;) {
+        Part *part = &level->parts[node];
+        holds_mesh[node] |= model_node_has_mesh(level->model, node);
+        if (tree->nodes[node].parent != TREE_NONE) {
+            holds_mesh[tree->nodes[node].parent] |= holds_mesh[node];
+        }
+        if (part->is_singled_out && !holds_mesh[node] && !part->is_left_out && part->carrier == node) {
+            part->pieces = json_array();
+        }
+    }
+    free(holds_mesh);
 }
 
 static bool take_apart(Level *level, json_t *bodies) {
@@ -212,10 +252,9 @@ static bool take_apart(Level *level, json_t *bodies) {
     level->parts = NEW_ARRAY(Part, count);
     for (uint32_t node = 0; node < count; node++) {
         level->parts[node] = choose_part(level, node);
-        if (!level->parts[node].is_left_out && model_node_has_mesh(level->model, node)) {
-            add_piece(level, node);
-        }
     }
+    add_pieces(level);
+    add_markers(level);
     bool is_valid = list_bodies(level, bodies);
     for (uint32_t node = 0; node < count; node++) {
         json_decref(level->parts[node].keys);

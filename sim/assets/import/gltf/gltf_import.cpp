@@ -29,10 +29,20 @@ void copy_numbers(const std::vector<double> &source, size_t count, float *target
     }
 }
 
+// A body's name has no control characters, and 255 bytes at most with its placement's.
+std::string fit_for_a_body(std::string name) {
+    const size_t longest = 160;
+    std::replace_if(
+        name.begin(), name.end(), [](unsigned char byte) { return byte < ' ' || byte == 0x7f; }, '_');
+    name.resize(text_valid_size(name.c_str(), std::min(name.size(), longest)));
+    return name;
+}
+
 // Gives each thing a name of its own: "Wheel", then "Wheel.1" and so on.
 class Names {
 public:
-    const char *claim(const std::string &wanted) {
+    const char *claim(const std::string &given) {
+        std::string wanted = fit_for_a_body(given);
         std::string name = wanted;
         while (taken.count(name)) {
             name = wanted + "." + std::to_string(++repeats[wanted]);
