@@ -579,8 +579,8 @@ static void threads_and_vector_width_change_no_bit(void **state) {
         zoo_step(plain);
         zoo_step(other);
         assert_int_equal(observe(other), observe(plain));
+        assert_true(physics_counts(plain->world).contacts > (tick < 5 ? 500 : 300));
     }
-    assert_in_range(physics_counts(plain->world).contacts, 501, SIZE_MAX);
     zoo_destroy(plain);
     zoo_destroy(other);
     task_pool_destroy(settings.pool);

@@ -151,7 +151,7 @@ static void test_every_type_of_joint(void **state) {
                                {{&add_joint_type}, joint_defaults(JOINT_GEAR)}};
     for (int i = 0; i < 2; i++) {
         parts[i].joint.name = parts[2].joint.geared[i] = i ? "rack" : "pinion";
-        parts[i].joint.b.id = CRATE;
+        parts[i].joint.b.id = CRATE - i;
         apply(&parts[i]);
     }
     parts[2].joint.physics.ratio = -0.3F;
