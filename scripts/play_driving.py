@@ -4,7 +4,8 @@
     orrery serve examples/driving/scene.json --paused &
     scripts/play_driving.py http://127.0.0.1:2100 > examples/driving/playthrough.json
 
-What it prints is a scene that repeats its input and is a test. Run it again when the level or the physics changes.
+What it prints is a scene that repeats its input and is a test.
+Run it again when the level or the physics changes.
 """
 
 import sys

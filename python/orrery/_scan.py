@@ -16,7 +16,7 @@ from .errors import Error, ErrorCode
 
 Hits = NDArray[np.void]
 
-HIT = np.dtype(OrreryHit)
+HIT: "np.dtype[Any]" = np.dtype(OrreryHit)
 MOST_RAYS_IN_A_REQUEST = 10_000
 
 
@@ -71,7 +71,7 @@ def scan(link: Link, start: ArrayLike, end: ArrayLike, options: Mapping[str, Any
     starts, ends = (
         np.ascontiguousarray(np.broadcast_to(each, shape)).reshape(-1, 3) for each in (starts, ends)
     )
-    hits = np.zeros(len(starts), HIT)
+    hits: Hits = np.zeros(len(starts), HIT)
     if not _cast_directly(link, starts, ends, options, hits):
         _cast_by_requests(link, starts, ends, options, hits)
     return hits.reshape(shape[:-1])
