@@ -85,7 +85,8 @@ def test_rules_sql_and_the_event_log_see_the_same_impact(serve, tmp_path):
     assert [body["name"] for body in state["bodies"]] == ["ground", "low"]
     assert (seen["speed"], seen["up"], seen["later"]) == approx((math.sqrt(2 * G * 4.75), -1, 2), abs=0.01)
     assert seen["impulse"] == approx(seen["speed"], abs=G / 60)
-    rows = orrery_json("sql", recording, "select type, x, nz, speed, impulse from event_log where b = 'high'")
+    columns = ", ".join(f"touch_{name} as {name}" for name in ["x", "nz", "speed", "impulse"])
+    rows = orrery_json("sql", recording, f"select type, {columns} from event_log where b = 'high'")
     assert rows[0] == approx(
         {"type": "touch", "x": 2, "nz": 1, "speed": seen["speed"], "impulse": seen["impulse"]}, abs=0.01
     )

@@ -28,7 +28,8 @@ static const Column contact_columns[] = {
 };
 static const Column event_columns[] = {
     TICK_COLUMNS, {"a", CELL_TEXT}, {"b", CELL_TEXT}, {"type", CELL_TEXT}, {"detail", CELL_TEXT},
-    VECTOR_COLUMNS(""), VECTOR_COLUMNS("n"), {"speed", CELL_FLOAT}, {"impulse", CELL_FLOAT},
+    // Prefixed, so that a join with another table has no ambiguous names.
+    VECTOR_COLUMNS("touch_"), VECTOR_COLUMNS("touch_n"), {"touch_speed", CELL_FLOAT}, {"touch_impulse", CELL_FLOAT},
 };
 // clang-format on
 
