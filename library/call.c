@@ -71,7 +71,8 @@ bool options_read(const void *given, void *options, size_t size, Error *error) {
         return true;
     }
     size_t given_size = *(const size_t *)given;
-    if (given_size < sizeof given_size || given_size > LARGEST_OPTIONS_BYTES) {
+    // The size of a pointer would drop every option in silence, and an odd one would cut a member in two.
+    if (given_size <= sizeof given || given_size % sizeof given_size || given_size > LARGEST_OPTIONS_BYTES) {
         return error_set(error, ERROR_INVALID, "the options' `size` is %zu: set it to their sizeof",
                          given_size);
     }

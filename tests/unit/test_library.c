@@ -169,7 +169,12 @@ static void options_of_older_and_newer_releases_are_read(void **unused) {
     orrery_world_close(world);
     newer.unknown = 1;
     assert_failed(orrery_world_from_json("{}", &newer.known, &error), ORRERY_INVALID, "lacks");
-    assert_failed(orrery_world_from_json("{}", &(OrreryWorldOptions){0}, &error), ORRERY_INVALID, "size");
+
+    const size_t wrong_sizes[] = {0, sizeof(void *), offsetof(OrreryWorldOptions, name) + 4, SIZE_MAX};
+    for (size_t i = 0; i < sizeof wrong_sizes / sizeof *wrong_sizes; i++) {
+        OrreryWorldOptions wrong = {wrong_sizes[i], "name"};
+        assert_failed(orrery_world_from_json("{}", &wrong, &error), ORRERY_INVALID, "size");
+    }
 }
 
 static bool count_call(OrreryWorld *world, void *count) {
