@@ -352,9 +352,9 @@ bool orrery_world_render(OrreryWorld *world, const char *channel, const char *pa
 /* ---- Everything else ---- */
 
 /* Makes any request of the HTTP API but a stream, with no server or socket. `target` is a path with its
- * query: under this world, as "contacts?tick=30", "frame.png" or "" for its status; or from the top, as
- * "/api/runs". `body` is JSON, or NULL. The reply is yours, for orrery_free, and a NUL follows it. `size` may
- * be NULL. */
+ * query: under this world, as "contacts?tick=30", "kinematics/inverse" or "" for its status; or from the top,
+ * as "/api/runs". `body` is JSON, or NULL. A reply with an error's status fails the call. Any other is yours,
+ * for orrery_free, and a NUL follows it. `size` may be NULL. */
 char *orrery_world_request(OrreryWorld *world, const char *method, const char *target, const char *body,
                            size_t *size, OrreryError *error);
 
@@ -372,7 +372,8 @@ typedef struct OrreryServeOptions {
 /* Serves the world's family, with the inspector and the whole HTTP API, on threads of its own. Gives the URL,
  * which lasts until this world is closed or stops serving. */
 const char *orrery_world_serve(OrreryWorld *world, const OrreryServeOptions *options, OrreryError *error);
-/* Waits for the pages that are being written. It does nothing unless this world is the one that serves. */
+/* Waits for the pages that are being written, so it is not for a page or a task to call. It does nothing
+ * unless this world is the one that serves. */
 void orrery_world_stop_serving(OrreryWorld *world);
 
 typedef struct OrreryPage OrreryPage;

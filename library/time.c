@@ -2,6 +2,11 @@
 #include "library/world_handle.h"
 #include "replay/history_read.h"
 
+enum {
+    // A child of fork() hosts a world anew, and that counts its versions from 0 again.
+    VERSION_BITS_IN_A_PROCESS = 48
+};
+
 typedef struct Present {
     uint64_t tick, hash, version;
 } Present;
@@ -15,7 +20,8 @@ static Present present_of(const OrreryWorld *handle) {
         world_show_changes(world);
         WorldStatus status;
         const Snapshot *snapshot = hosted_world_latest(world->hosted, &status);
-        present = (Present){(uint64_t)snapshot->tick, snapshot->hash, status.version};
+        uint64_t first_version = (uint64_t)world->generation << VERSION_BITS_IN_A_PROCESS;
+        present = (Present){(uint64_t)snapshot->tick, snapshot->hash, first_version + status.version};
         snapshot_release(snapshot);
     }
     world_call_end(&call, true);

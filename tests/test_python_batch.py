@@ -177,6 +177,7 @@ def test_each_worlds_images_are_those_that_a_single_world_draws():
         (lambda batch: batch.step(1, np.zeros((8, 2))), "a row for each"),
         (lambda batch: batch.step(1, [[0] * 8, [np.nan] * 8]), "world 1: controls"),
         (lambda batch: batch.step(1, "fast"), "numbers"),
+        (lambda batch: batch.step(1, np.ones(8) * 1j), "real numbers"),
         (lambda batch: batch.reset([0, 2]), "booleans"),
         (lambda batch: batch.reset([True]), "booleans"),
         (lambda batch: batch.reset(seeds=[1, 2, 3]), "seeds"),
@@ -205,6 +206,13 @@ def test_bad_input_is_an_error_that_changes_nothing(act, words):
         with pytest.raises(orrery.Error, match=words):
             act(batch)
         assert (batch.hashes, batch.controls.tolist()) == before
+
+
+def test_a_closed_batch_refuses_what_it_has_just_read():
+    with orrery.WorldBatch(ANT, 2) as batch:
+        assert batch.controls.shape == (2, 8)
+    with pytest.raises(orrery.Error, match="closed"):
+        batch.controls.tolist()
 
 
 def test_worlds_that_have_become_unlike_are_read_one_by_one():

@@ -13,6 +13,7 @@ import numpy as np
 import orrery
 import pytest
 from harness import EXAMPLES, orrery_json, wait_until, write_scene
+from orrery.testing import check_baseline
 from PIL import Image
 from python_support import python
 from scene_parts import GROUND, ball, box, tetrahedron
@@ -174,6 +175,14 @@ def test_events_and_contacts_are_those_of_the_api(world):
             'did you mean "crate"',
         ),
         (lambda world: world.step(1, {**KICK, "impulse": [np.nan, 0, 0]}), "INVALID", "NaN"),
+        (lambda world: world.step(1, np.zeros(8)), "INVALID", "commands: expected a dict"),
+        (lambda world: world.apply(json.dumps(KICK)), "INVALID", "commands: expected a dict"),
+        (lambda world: world.apply({**KICK, "impulse": 1}), "INVALID", r"^(commands)?\[0\]\.impulse: "),
+        (lambda world: world.post("console", line="crate.z +"), "INVALID", "^line 1, column 10: "),
+        (lambda world: world.step(1, KICK, [0, np.nan]), "INVALID", "controls: number 1 is NaN"),
+        (lambda world: world.step(1, KICK, [[0]]), "INVALID", r"controls: .* shape \(1, 1\)"),
+        (lambda world: world.step(1, KICK, ["0.5"]), "INVALID", "controls: expected real numbers"),
+        (lambda world: world.raycast([0, 0], [0, 0, 1]), "INVALID", "arrays of points"),
         (lambda world: world.step(-1), "INVALID", "ticks"),
         (lambda world: world.step(2**32), "INVALID", "ticks"),
         (lambda world: world.step(1.5), "INVALID", "whole"),
@@ -191,6 +200,41 @@ def test_bad_input_is_an_error_that_changes_nothing(world, act, code, message):
         act(world)
     assert pickle.loads(pickle.dumps(caught.value)).code.name == code
     assert world.hash == before
+
+
+def test_a_route_may_hold_any_name_and_a_query_of_its_own(world):
+    world.step(2, {"op": "spawn", "body": ball("café au lait", [9, 0, 3], 0.2)})
+    assert world.get("bodies/café au lait")["name"] == "café au lait"
+    speeds = world.get("series", body="crate", field="speed")
+    assert speeds["values"] == pytest.approx([0, 9.81 / 60, 9.81 / 30], abs=1e-3)
+    assert world.get("series?body=crate", field="speed") == speeds
+
+
+def test_inverse_kinematics_brings_the_hand_to_its_target():
+    target = np.array([0.3, 0.2, 0.3])
+    with orrery.World(orrery.model("arm")) as arm:
+        joints = arm.kinematics("inverse", link="hand", position=target)["joints"]
+        arm.apply([{"op": "set_joint", "joint": name, "position": angle} for name, angle in joints.items()])
+        assert arm.bodies["hand"].position == pytest.approx(target, abs=1e-4)
+
+
+def test_a_connection_follows_a_name_to_another_world(server):
+    server.post("/api/worlds", {"name": "reused", "scene": SCENE})
+    with orrery.connect(server.url, "reused") as client:
+        assert len(client.bodies) == 3
+        client.request("DELETE", "")
+        server.post("/api/worlds", {"name": "reused", "scene": {"bodies": [GROUND]}})
+        assert len(client.bodies) == 1
+
+
+@pytest.mark.parametrize(
+    "url, token, words",
+    [("http://[", None, "a URL"), ("http://127.0.0.1:x", None, "a URL"), (None, "secret\n", "token")],
+)
+def test_a_bad_address_or_token_is_an_error(server, url, token, words):
+    with pytest.raises(orrery.Error, match=words) as caught:
+        orrery.connect(url or server.url, token=token)
+    assert caught.value.code.name == "INVALID" and "secret" not in str(caught.value)
 
 
 def test_a_closed_world_refuses_calls(world):
@@ -338,6 +382,24 @@ print(results == [(world.hash, world.hash, True)] * 2 or results)
     harness.orrery("verify", tmp_path / "parent.orrery")
 
 
+def test_a_child_of_fork_never_reads_a_state_that_its_parent_had_read():
+    printed = python(
+        f"""
+import orrery, os
+world = orrery.World({SCENE!r})
+world.step(10)
+assert world.tick == 10
+for steps in range(1, 5):
+    if os.fork() == 0:
+        for _ in range(steps):
+            world.step()
+        os._exit(world.tick)
+    os.write(1, b"%d " % os.waitstatus_to_exitcode(os.wait()[1]))
+"""
+    )
+    assert printed == "11 12 13 14 "
+
+
 def test_a_child_of_fork_exits_cleanly_and_holds_on_to_nothing_of_the_parents(tmp_path):
     printed = python(
         f"""
@@ -414,12 +476,33 @@ def test_a_task_that_raises_stops_the_step(local, caplog):
     assert "stopped the world at tick 5" in local.status()["problem"] and "ZeroDivisionError" in caplog.text
 
 
-@pytest.mark.parametrize("act", ["step", "fork", "reset", "pause", "close"])
+@pytest.mark.parametrize("act", ["step", "fork", "reset", "pause", "close", "stop_serving"])
 def test_a_task_cannot_pull_its_world_from_under_itself(local, act):
     local.add_task(lambda world: getattr(world, act)())
     with pytest.raises(orrery.Error, match="task"):
         local.step()
     assert local.tick == 0
+
+
+def test_a_step_that_is_refused_leaves_its_commands_out(local):
+    local.add_task(lambda world: world.step(1, KICK))
+    with pytest.raises(orrery.Error, match="task"):
+        local.step()
+    assert local.get("commands")["batches"] == []
+
+
+def test_a_page_cannot_stop_the_server_that_waits_for_it(local):
+    local.add_page("/stop", "Stop", lambda page: local.stop_serving())
+    url = local.serve(allowed_hosts="game.test")
+    with pytest.raises(urllib.error.HTTPError) as caught:
+        fetch(url + "/stop")
+    assert b"cannot stop serving" in caught.value.read()
+    assert "Stop" in fetch(urllib.request.Request(url, headers={"Host": "game.test"}))
+
+
+def test_a_tolerance_that_nothing_could_exceed_is_refused(local, tmp_path):
+    with pytest.raises(orrery.Error, match="tolerance"):
+        check_baseline(local, tmp_path / "run.orrery", tolerance=np.nan)
 
 
 def test_the_inspector_shows_a_hosts_pages_and_all_of_its_worlds(local):

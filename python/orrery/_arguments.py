@@ -37,9 +37,25 @@ def text(value: Optional[FilePath]) -> Optional[bytes]:
 
 def floats(name: str, values: ArrayLike) -> Floats:
     try:
-        return np.ascontiguousarray(values, dtype=np.float32)
+        # Any casting would take text, None and complex numbers too.
+        return np.atleast_1d(values).astype(np.float32, order="C", casting="same_kind", copy=False)
     except (TypeError, ValueError):
-        raise Error(f"{name}: expected numbers, not {values!r}") from None
+        raise Error(f"{name}: expected real numbers, not {values!r}") from None
+
+
+def point_pairs(start: ArrayLike, end: ArrayLike) -> tuple[Floats, Floats, tuple[int, ...]]:
+    """Both as rows of three, and the shape that those rows had."""
+    starts, ends = floats("start", start), floats("end", end)
+    try:
+        shape = np.broadcast_shapes(starts.shape, ends.shape)
+    except ValueError:
+        shape = ()
+    if not shape or {starts.shape[-1], ends.shape[-1]} != {3}:
+        raise Error(f"expected matching arrays of points, not the shapes {starts.shape} and {ends.shape}")
+    starts, ends = (
+        np.ascontiguousarray(np.broadcast_to(each, shape)).reshape(-1, 3) for each in (starts, ends)
+    )
+    return starts, ends, shape[:-1]
 
 
 def vector(name: str, values: ArrayLike) -> "ctypes.Array[ctypes.c_float]":
@@ -62,11 +78,12 @@ def limit_list(limits: Optional[Mapping[str, int]]) -> "Optional[ctypes.Array[Or
 def serve_options(
     port: int, bind: Optional[str], token: Optional[str], allowed_hosts: Sequence[str], read_only: bool
 ) -> OrreryServeOptions:
+    hosts = [allowed_hosts] if isinstance(allowed_hosts, str) else allowed_hosts
     return OrreryServeOptions(
         port=whole("port", port, 0, 65535),
         bind=text(bind),
         token=text(token),
-        allowed_hosts=(ctypes.c_char_p * (len(allowed_hosts) + 1))(*map(text, allowed_hosts)),
+        allowed_hosts=(ctypes.c_char_p * (len(hosts) + 1))(*map(text, hosts)),
         read_only=read_only,
     )
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Generator
 from typing import Any, NoReturn, Optional
 
 from ._native import OrreryError, Predicate, lib
-from .errors import Error, ErrorCode
+from .errors import Error, ErrorCode, reported_error
 
 
 class ThreadState(threading.local):
@@ -59,7 +59,7 @@ def call(function: Any, *arguments: object) -> Any:
         raised, state.raised = state.raised, None
         raise raised
     if not result:
-        raise Error(state.error.message.decode(errors="replace"), ErrorCode(state.error.code))
+        raise reported_error(state.error.message.decode(errors="replace"), ErrorCode(state.error.code))
     return result
 
 
@@ -120,12 +120,16 @@ class Handle:
     def is_in_use_here(self) -> bool:
         return threading.get_ident() in self.resource.users
 
-    def close(self) -> None:
+    def check_outside_callbacks(self, action: str) -> None:
+        """For an action that waits for callbacks to end."""
         if self.is_in_use_here() or this_thread.in_callback:
             raise Error(
-                f"a {self.what} cannot be closed by a task, a page or a signal's handler: raise instead",
+                f"a task, a page or a signal's handler cannot {action} a {self.what}: raise instead",
                 ErrorCode.CONFLICT,
             )
+
+    def close(self) -> None:
+        self.check_outside_callbacks("close")
         self._finalizer()
 
     def __reduce__(self) -> NoReturn:

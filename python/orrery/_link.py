@@ -21,7 +21,7 @@ class Link(Protocol):
     def read(self, tick: Optional[int]) -> Reader:
         ...
 
-    def version(self) -> int:
+    def version(self) -> object:
         """While it stays the same, so does the world."""
 
     def adopt(self, name: str) -> "Link":

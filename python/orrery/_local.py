@@ -57,6 +57,8 @@ class LocalLink:
 
     def step(self, ticks: int, commands: Optional[bytes]) -> None:
         if commands:
+            # A step of no ticks stops the clock, or is refused, before the commands can change anything.
+            self.handle.call(lib.orrery_world_step, 0)
             self.apply(commands)
         self.handle.call(lib.orrery_world_step, ticks)
 

@@ -1,5 +1,6 @@
 """A world on a server."""
 
+import contextlib
 import http.client
 import json
 import os
@@ -11,7 +12,7 @@ from typing import Optional
 
 from ._arguments import FilePath
 from ._readers import DocumentReader, Reader
-from .errors import Error, ErrorCode
+from .errors import Error, ErrorCode, reported_error
 
 CODES = {
     400: ErrorCode.INVALID,
@@ -31,13 +32,24 @@ def _failure(response: http.client.HTTPResponse, body: bytes) -> Error:
         json.loads(body)["detail"] if is_orrerys else f"the reply is {response.status} {response.reason}"
     )
     is_busy = "Retry-After" in response.headers
-    return Error(message, ErrorCode.BUSY if is_busy else CODES.get(response.status, ErrorCode.SYSTEM))
+    code = ErrorCode.BUSY if is_busy else CODES.get(response.status, ErrorCode.SYSTEM)
+    return reported_error(message, code)
+
+
+def _split_url(url: str) -> urllib.parse.SplitResult:
+    with contextlib.suppress(ValueError):
+        parts = urllib.parse.urlsplit(url)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return parts
+    raise Error(f'expected a URL such as "http://127.0.0.1:2100", not "{url}"')
 
 
 class RemoteLink:
     def __init__(
         self, url: str, name: str, token: Optional[str], timeout: Optional[float], owns_world: bool = False
     ) -> None:
+        if token and not (token.isascii() and token.isprintable()):
+            raise Error("token: it has a line's end, or another character that no token has")
         self.url, self.name = url, name
         self._token, self._timeout, self._owns_world = token, timeout, owns_world
         self._address = urllib.parse.urlsplit(url)
@@ -48,9 +60,7 @@ class RemoteLink:
     @staticmethod
     def open(url: str, name: Optional[str], token: Optional[str], timeout: Optional[float]) -> "RemoteLink":
         """`url` is the server's, a world's in its API or its inspector, or its link to log in."""
-        parts = urllib.parse.urlsplit(url)
-        if parts.scheme not in ("http", "https") or not parts.hostname:
-            raise Error(f'expected a URL such as "http://127.0.0.1:2100", not "{url}"')
+        parts = _split_url(url)
         ending = re.search(r"((/api)?/worlds/(?P<world>[^/]+)|/login|)/?$", parts.path)
         assert ending
         link = RemoteLink(
@@ -91,7 +101,8 @@ class RemoteLink:
         connection = None
         try:
             connection = self._connection()
-            connection.request(method, self._address.path + target, body, headers)
+            path = urllib.parse.quote(self._address.path + target, safe="%/?&=+,:")
+            connection.request(method, path, body, headers)
             response = connection.getresponse()
             reply = response.read()
             self._idle.append(connection)
@@ -115,8 +126,10 @@ class RemoteLink:
         target = "state" if tick is None else f"state?tick={tick}"
         return DocumentReader(json.loads(self.request("GET", target, None)))
 
-    def version(self) -> int:
-        return int(json.loads(self.request("GET", "", None))["version"])
+    def version(self) -> object:
+        # Another world may have taken the name, as after a restart, and counted as far.
+        status = json.loads(self.request("GET", "", None))
+        return status["version"], status["run"], status["hash"]
 
     def adopt(self, name: str) -> "RemoteLink":
         return RemoteLink(self.url, name, self._token, self._timeout, owns_world=True)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._arguments import Floats, floats, json_text, text
+from ._arguments import Floats, json_text, point_pairs, text
 from ._link import Link
 from ._local import LocalLink
 from ._native import OrreryFilter, OrreryHit, lib
@@ -61,17 +61,8 @@ def scan(link: Link, start: ArrayLike, end: ArrayLike, options: Mapping[str, Any
     options = {key: value for key, value in options.items() if value is not None}
     if "all" in options:
         raise Error("a scan gives only the nearest hits: use `raycast` for all of them")
-    starts, ends = floats("start", start), floats("end", end)
-    try:
-        shape = np.broadcast_shapes(starts.shape, ends.shape)
-    except ValueError:
-        shape = ()
-    if not shape or {starts.shape[-1], ends.shape[-1]} != {3}:
-        raise Error(f"expected matching arrays of points, not the shapes {starts.shape} and {ends.shape}")
-    starts, ends = (
-        np.ascontiguousarray(np.broadcast_to(each, shape)).reshape(-1, 3) for each in (starts, ends)
-    )
+    starts, ends, shape = point_pairs(start, end)
     hits: Hits = np.zeros(len(starts), HIT)
     if not _cast_directly(link, starts, ends, options, hits):
         _cast_by_requests(link, starts, ends, options, hits)
-    return hits.reshape(shape[:-1])
+    return hits.reshape(shape)

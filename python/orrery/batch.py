@@ -93,6 +93,7 @@ class WorldBatch(Contents[Floats]):
 
     def close(self) -> None:
         self._handle.close()
+        self._table = None
 
     def __enter__(self) -> "WorldBatch":
         return self

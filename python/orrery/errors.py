@@ -1,6 +1,7 @@
 """What Orrery raises."""
 
 import enum
+import re
 
 
 class ErrorCode(enum.IntEnum):
@@ -28,6 +29,11 @@ class Error(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+
+def reported_error(message: str, code: ErrorCode) -> Error:
+    """One of the core's, less its place in JSON that this package wrote and the caller never saw."""
+    return Error(re.sub(r"^line 1, column \d+: (?=[\w.\[\]]+: )", "", message), code)
 
 
 class UnknownName(Error, KeyError):

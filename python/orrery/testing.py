@@ -86,6 +86,8 @@ def check_baseline(
     `update` it writes the baseline instead, unless that is this very run already.
     """
     __tracebackhide__ = True
+    if tolerance is not None and not tolerance >= 0:
+        raise Error(f"tolerance: expected a distance in metres, not {tolerance}")
     path = Path(path)
     with tempfile.TemporaryDirectory(prefix="orrery-") as folder:
         saved = Path(folder) / "actual.orrery"

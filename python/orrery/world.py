@@ -16,6 +16,7 @@ from ._arguments import (
     floats,
     json_text,
     limit_list,
+    point_pairs,
     query,
     serve_options,
     text,
@@ -44,7 +45,24 @@ MOST_TICKS = 10**9
 def command_list(commands: Optional[Commands]) -> list[Command]:
     if commands is None:
         return []
+    if isinstance(commands, (str, bytes, np.ndarray)) or not isinstance(commands, Iterable):
+        raise Error(f"commands: expected a dict or a list of dicts, not {type(commands).__name__}")
     return [commands] if isinstance(commands, Mapping) else list(commands)
+
+
+def _control_command(controls: Union[ArrayLike, Mapping[str, float]]) -> Command:
+    if isinstance(controls, Mapping):
+        return {"op": "control", "values": controls}
+    values = floats("controls", controls)
+    if values.ndim != 1:
+        raise Error(f"controls: expected one for each actuator, not the shape {values.shape}")
+    if not np.isfinite(values).all():
+        raise Error(f"controls: number {np.isfinite(values).argmin()} is NaN or infinite")
+    return {"op": "control", "values": values}
+
+
+def _target(route: str, parameters: Mapping[str, object]) -> str:
+    return f"{route}{'&' if '?' in route else '?'}{query(parameters)}".rstrip("?&")
 
 
 def _given(**members: object) -> Document:
@@ -98,7 +116,7 @@ class World(Moment):
 
     def _start(self, link: Link) -> None:
         self._link = link
-        self._latest: Optional[tuple[int, Reader]] = None
+        self._latest: Optional[tuple[object, Reader]] = None
 
     @classmethod
     def _linked(cls, link: Link) -> "World":
@@ -141,12 +159,12 @@ class World(Moment):
 
     def request(self, method: str, route: str, body: object = None, **parameters: object) -> bytes:
         """Any route of the HTTP API but a stream: under this world, as "frame.jpg", or as "/api/runs"."""
-        target = f"{route}?{query(parameters)}".rstrip("?")
-        return self._link.request(method, target, None if body is None else json_text(body))
+        content = None if body is None else json_text(body)
+        return self._link.request(method, _target(route, parameters), content)
 
     def get(self, route: str, **parameters: object) -> Document:
         """`world.get("series", body="crate", field="speed")`. Write `from_` for `from`."""
-        document: Document = json.loads(self.request("GET", route, **parameters))
+        document: Document = json.loads(self.request("GET", _target(route, parameters)))
         return document
 
     def post(self, route: str, **members: object) -> Document:
@@ -165,11 +183,11 @@ class World(Moment):
         """Applies the commands and then the controls, all or none, and takes that many steps.
 
         The controls are one for each actuator, or some by name. They hold until they are replaced.
+        A world of this process that runs by the clock is paused first. One on a server must be paused.
         """
         batch = command_list(commands)
         if controls is not None:
-            values = controls if isinstance(controls, Mapping) else floats("controls", controls)
-            batch.append({"op": "control", "values": values})
+            batch.append(_control_command(controls))
         self._link.step(whole("ticks", ticks, 0, MOST_TICKS), json_text(batch) if batch else None)
 
     def apply(self, commands: Commands) -> None:
@@ -254,10 +272,10 @@ class World(Moment):
 
     def raycast(self, start: ArrayLike, end: ArrayLike, **options: object) -> Any:
         """The nearest hit between two points, or None. Arrays of points give a list."""
-        starts, ends = np.broadcast_arrays(start, end)
-        rays = [{"from": a, "to": b} for a, b in zip(np.atleast_2d(starts), np.atleast_2d(ends))]
+        starts, ends, shape = point_pairs(start, end)
+        rays = [{"from": a, "to": b} for a, b in zip(starts, ends)]
         hits = self.post("raycast", rays=rays, **options)["hits"]
-        return hits if starts.ndim > 1 else hits[0]
+        return hits if shape else hits[0]
 
     def scan(self, start: ArrayLike, end: ArrayLike, **options: Any) -> Hits:
         """The nearest hits of many rays, as an array with the fields `id`, `point`, `normal` and `fraction`.
@@ -281,10 +299,17 @@ class World(Moment):
         answer = self.post("closest", **_solid(a, "a"), b=b, **options)
         return None if answer["b"] is None else answer
 
+    def kinematics(self, question: str, **members: object) -> Document:
+        """About a robot: `world.kinematics("inverse", link="hand", position=[0.3, 0.2, 0.3])["joints"]`.
+
+        The others are "forward", "jacobian", "mass_matrix", "inverse_dynamics" and "gravity".
+        """
+        return self.post(f"kinematics/{question}", **members)
+
     # Pictures. Each takes any parameter of a frame, such as `width`, `eye`, `view` and `tick`.
 
     def _image(self, route: str, parameters: Mapping[str, object]) -> Any:
-        return np.load(io.BytesIO(self.request("GET", route, **parameters)))
+        return np.load(io.BytesIO(self.request("GET", _target(route, parameters))))
 
     def frame(self, **parameters: object) -> NDArray[np.uint8]:
         """Height x width x 3, in sRGB; x 4 with `background="transparent"`."""
@@ -327,7 +352,9 @@ class World(Moment):
         return url.decode()
 
     def stop_serving(self) -> None:
-        self._local("stop serving").handle.use(lib.orrery_world_stop_serving)
+        handle = self._local("stop serving").handle
+        handle.check_outside_callbacks("stop serving")
+        handle.use(lib.orrery_world_stop_serving)
 
     def add_page(self, path: str, title: str, write: Callable[[Page], object]) -> None:
         """Adds a page to the inspector's navigation. `write` runs on the server's threads."""

@@ -92,6 +92,9 @@ static void run_scene(const char *path, uint32_t ticks) {
     char *commands = orrery_world_request(world, "GET", "commands", NULL, NULL, &error);
     CHECK(commands && strstr(commands, "-1.5]"));
     orrery_free(commands);
+    OrreryImage image;
+    CHECK(orrery_world_render(world, "depth", "width=8&height=6&eye=4.5,-4,3", &image, &error));
+    orrery_free(image.pixels);
     orrery_world_close(fork);
     orrery_world_close(world);
 }
