@@ -76,7 +76,7 @@ static void no_bounce_gains_energy(void **state) {
         Rig rig = rig_with_ground();
         PhysicsBody body = rig_body(make_solid(trial), 1);
         body.restitution = 1;
-        body.friction = (float)(trial / 4);
+        body.friction = floorf((float)trial / 4);
         uint32_t id = rig_add(&rig, body, (Pose){{0, 0, 1.1F}, random_rotation(&random)});
         double start = energy_of(&rig, id, &body.mass);
         double least = start;
@@ -103,7 +103,7 @@ static double creep_on_support(Vec3 spin, int count) {
     for (int i = 0; i < count; i++) {
         PhysicsBody crate = rig_body(collider_box(vec3_make(0.04F, 0.04F, 0.04F)), 0.1F);
         crate.friction = 1;
-        Vec3 place = vec3_make(0.1F + 0.042F * (float)(i % 8), 0.042F * (float)(i / 8), 0.03F);
+        Vec3 place = vec3_make(0.1F + 0.042F * (float)(i % 8), 0.042F * floorf((float)i / 8), 0.03F);
         uint32_t id = rig_add(&rig, crate, (Pose){place, quat_identity()});
         physics_set_velocity(rig.world, id, vec3_cross(spin, place), spin);
     }

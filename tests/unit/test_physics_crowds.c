@@ -186,7 +186,8 @@ static Crowd *make_large_crowd(PhysicsSettings settings) {
     add_net(crowd, vec3_make(0, 1, 0), 0);
     // One island, large enough for the whole team, with a ball on its way to it.
     for (int i = 0; i < 400; i++) {
-        rig_add_box(&crowd->rig, vec3_make(1, 1, 1), 1, pose_at(10 + (float)(i % 20), (float)(i / 20), 0.5F));
+        rig_add_box(&crowd->rig, vec3_make(1, 1, 1), 1,
+                    pose_at(10 + (float)(i % 20), floorf((float)i / 20), 0.5F));
     }
     PhysicsBody bullet = rig_body(collider_sphere(0.1F), 1);
     bullet.ccd = true;

@@ -8,7 +8,7 @@
 namespace physics {
 namespace {
 
-constexpr JointLimits FREE{1, -1};
+constexpr JointLimits NO_LIMITS{1, -1};
 constexpr double LEAST_COSINE = 0.05;
 
 struct Lean {
@@ -64,7 +64,7 @@ void add_oval(const Lean &lean, const JointLimits *limits, Axes &axes) {
         slope += lean.frame.axis[i] * (reach > 0 ? part / square(reach) : 0);
     }
     if (squared < 1e-6) {
-        add(axes, about(lean.axis), 0, FREE);
+        add(axes, about(lean.axis), 0, NO_LIMITS);
         return;
     }
     double radius = std::sqrt(squared);
@@ -87,17 +87,18 @@ void add_ball_axes(const Joint &joint, const Rotation &frame_a, const Rotation &
 
     double at = dot(turn, units[0]);
     add(axes, about(units[0]), at,
-        is_limited(ball.limits) ? JointLimits{-INFINITY, float(at + ball.limits.high - lean.angle)} : FREE);
+        is_limited(ball.limits) ? JointLimits{-INFINITY, float(at + ball.limits.high - lean.angle)}
+                                : NO_LIMITS);
     at = dot(turn, units[1]);
     auto moved = [&](double limit) {
         return float(at + (limit - lean.twist) * lean.cosine);
     };
     add(axes, about(units[1]), at,
-        is_limited(twist) ? JointLimits{moved(twist.low), moved(twist.high)} : FREE);
+        is_limited(twist) ? JointLimits{moved(twist.low), moved(twist.high)} : NO_LIMITS);
     if (axes.drive_count == 0) {
         return;
     }
-    add(axes, about(units[2]), dot(turn, units[2]), FREE);
+    add(axes, about(units[2]), dot(turn, units[2]), NO_LIMITS);
 
     const Motor &motor = joint.state.motor;
     Vector error{};
