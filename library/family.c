@@ -1,6 +1,9 @@
 #include "library/family.h"
 
+#include <unistd.h>
+
 #include "base/forking.h"
+#include "base/path.h"
 #include "library/frames.h"
 #include "library/scene_source.h"
 #include "server/host/borrowing.h"
@@ -18,16 +21,25 @@ static bool check_options(const OrreryWorldOptions *options, Error *error) {
            error_set(error, ERROR_INVALID, "`threads` is at most %d", MOST_THREADS);
 }
 
-static const char *keep_text(Family *family, const char *text) {
-    return text ? arena_copy_text(&family->arena, text) : NULL;
+// The host may change its working folder, and the family must still know which files are its own.
+static const char *keep_path(Family *family, const char *path) {
+    if (!path) {
+        return NULL;
+    }
+    char *working_folder = *path ? getcwd(NULL, 0) : NULL;
+    char *absolute = path_join(working_folder ? working_folder : "", path);
+    const char *kept = arena_copy_text(&family->arena, absolute);
+    free(absolute);
+    free(working_folder);
+    return kept;
 }
 
 Family *family_create(const OrreryWorldOptions *options, const char *path, Error *error) {
     Family *family = NEW(Family);
     family->generation = fork_generation();
     pthread_mutex_init(&family->lock, NULL);
-    AppOptions app = {.file = keep_text(family, path),
-                      .history = {.path = keep_text(family, options->record),
+    AppOptions app = {.file = keep_path(family, path),
+                      .history = {.path = keep_path(family, options->record),
                                   .force = options->overwrite,
                                   .budget_bytes = (int64_t)MIN(options->history_bytes, HISTORY_NO_BUDGET),
                                   .keeps_no_ticks = options->no_history},

@@ -30,8 +30,8 @@
  * on the PATH.
  *
  * AFTER fork(). A child may open worlds of its own, and go on with those that it inherits, which do not
- * affect the parent's. These lose their recording, their inspector and, unless they are at tick 0, their
- * history.
+ * affect the parent's. Each starts a family of its own with the default options, so it loses its recording,
+ * its inspector and, unless it is at tick 0, its history.
  */
 #ifndef ORRERY_H
 #define ORRERY_H

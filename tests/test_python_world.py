@@ -278,6 +278,18 @@ def test_files_are_found_from_the_scenes_folder_and_meshes_are_parsed(tmp_path, 
         assert from_file.get("bodies/rock")["inertia"] == from_dict.get("bodies/rock")["inertia"]
 
 
+def test_a_world_knows_its_own_files_after_the_host_has_changed_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    scene = write_scene(tmp_path, SCENE)
+    with orrery.World(scene.name, record="run.orrery") as world:
+        monkeypatch.chdir("/")
+        with pytest.raises(orrery.Error, match="cannot record over"):
+            world.save(scene)
+        with pytest.raises(orrery.Error, match="still writing"):
+            world.request("GET", "/api/files/scene/run.orrery")
+    assert json.loads(scene.read_text()) == SCENE
+
+
 def test_options_reach_the_core():
     with orrery.World(EXAMPLES / "pile.json", seed=7, threads=2) as seeded, seeded.fork(seed=7) as same:
         assert seeded.hash == same.hash != orrery.World(EXAMPLES / "pile.json").hash
