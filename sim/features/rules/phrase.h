@@ -12,6 +12,7 @@ typedef enum PhraseKind {
     PHRASE_NUMBERS,
     PHRASE_NAME, // of a body or a joint, not known until the phrase is used
     PHRASE_OBJECT,
+    PHRASE_LIST, // its members have no keys
 } PhraseKind;
 
 enum {

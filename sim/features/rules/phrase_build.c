@@ -58,6 +58,13 @@ static json_t *build_value(Build *build, const Phrase *phrase) {
         const char *name = build->scope ? selector_name(phrase->selector, build->scope) : NULL;
         return json_string_nocheck(name ? name : build->target);
     }
+    if (phrase->kind == PHRASE_LIST) {
+        json_t *list = json_array();
+        for (const Phrase *member = phrase->members; member; member = member->next) {
+            json_array_append_new(list, build_value(build, member));
+        }
+        return list;
+    }
     json_t *object = json_object();
     for (const Phrase *member = phrase->members; member; member = member->next) {
         if (json_object_set_new_nocheck(object, member->key, build_value(build, member)) != 0) {

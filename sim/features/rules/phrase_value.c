@@ -82,6 +82,29 @@ static Phrase *parse_words(Parser *parser, const Level *level) {
     return phrase;
 }
 
+// The bodies of a filter. A tag or a pattern is left for the command to match.
+static Phrase *parse_filter(Parser *parser, const Level *level) {
+    Phrase *list = phrase_create(parser, (Phrase){PHRASE_LIST, .at = scan_peek(&parser->scanner)});
+    const Phrase **end = &list->members;
+    while (!is_value_over(parser, level)) {
+        const char *at = scan_peek(&parser->scanner);
+        const Selector *selector = parse_selector(parser, MENTION_BODY);
+        if (!selector) {
+            return NULL;
+        }
+        const char *text = selector->kind == SELECT_TAG ? selector->marked_tag : selector->text;
+        Phrase *item = selector->kind == SELECT_BOUND
+                           ? phrase_create(parser, (Phrase){PHRASE_NAME, .at = at, .selector = selector})
+                           : phrase_of_json(parser, json_string(text), at);
+        if (!item) {
+            return NULL;
+        }
+        *end = item;
+        end = &item->next;
+    }
+    return list;
+}
+
 // Such as `axes x 1 turn -0.5`.
 static Phrase *parse_named_numbers(Parser *parser, const Level *level, const Field *field) {
     Phrase *object = phrase_create(parser, (Phrase){PHRASE_OBJECT, .at = scan_peek(&parser->scanner)});
@@ -212,7 +235,9 @@ Phrase *parse_value(Parser *parser, const Level *level, const Field *field) {
     case FIELD_ENUM:
         return parse_text(parser, level, field);
     case FIELD_STRINGS:
-        return parse_words(parser, level);
+        return text_is_one_of(field->key, (const char *[]){"ignore", "only", NULL})
+                   ? parse_filter(parser, level)
+                   : parse_words(parser, level);
     case FIELD_OBJECT:
         return parse_object(parser, level, field->schema);
     case FIELD_LIST:
