@@ -159,6 +159,16 @@ static json_t *lasting_keys(const Scene *scene) {
     return kept;
 }
 
+bool joint_still_holds(const Snapshot *snapshot, const JointState *state) {
+    for (int i = 0; i < 2 && state->joint->type == JOINT_GEAR; i++) {
+        const JointState *geared = snapshot_find_joint(snapshot, state->joint->definition.geared[i]);
+        if (!geared || geared->broken) {
+            return false;
+        }
+    }
+    return !state->broken;
+}
+
 json_t *export_joint(const JointState *state) {
     json_t *joint = json_pack("{ss}", "name", state->joint->name);
     json_object_update_new(joint, export_joint_keys(state));
@@ -180,7 +190,7 @@ static void add_bodies_and_joints(json_t *scene, const Snapshot *snapshot) {
     }
     for (size_t i = 0; i < snapshot->joint_count; i++) {
         const JointState *state = &snapshot->joints[i];
-        if (!state->joint->robot && !state->broken) {
+        if (!state->joint->robot && joint_still_holds(snapshot, state)) {
             json_array_append_new(joints, export_joint(state));
         }
     }

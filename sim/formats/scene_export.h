@@ -14,6 +14,8 @@ json_t *export_surroundings(const Snapshot *snapshot);
 // Entries of that scene. A robot is named by its base, and may append to `commands`, for the first tick.
 json_t *export_body(const Snapshot *snapshot, const BodyState *state);
 json_t *export_joint(const JointState *state);
+// Neither it nor a joint that it gears is broken. Any other is left out of a scene.
+bool joint_still_holds(const Snapshot *snapshot, const JointState *state);
 json_t *export_robot(const Snapshot *snapshot, const BodyState *base, json_t *commands);
 
 // A body's shape, look, tags and these properties. Unless `all`, those at their defaults are left out.

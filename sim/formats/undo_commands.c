@@ -174,7 +174,7 @@ static void restore_joints(Undo *undo) {
         const JointState *before = &undo->before->joints[i];
         if (next < count && after[next].joint->id == before->joint->id) {
             restore_joint_state(undo, before, &after[next++]);
-        } else if (!before->joint->robot && !before->broken) {
+        } else if (!before->joint->robot && joint_still_holds(undo->before, before)) {
             add(undo, PHASE_REST, "add_joint", json_pack("{so}", "joint", export_joint(before)));
         }
     }

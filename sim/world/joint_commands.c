@@ -88,12 +88,48 @@ static JointDefinition as_tuned(const Joint *joint, const SetJointCommand *set) 
     return tuned;
 }
 
+// In the order of TuningKey, with the JointOptions that allow each. Any joint takes one that has none.
+static const struct {
+    const char *name;
+    unsigned options;
+} tuning_keys[] = {
+    {"limits", JOINT_TAKES_TRAVEL | JOINT_TAKES_CONE},
+    {"stiffness", JOINT_TAKES_SPRING},
+    {"damping", JOINT_TAKES_SPRING},
+    {"friction", JOINT_TAKES_FRICTION},
+    {"armature"},
+    {"break_force"},
+    {"break_torque"},
+    {"twist_limits", JOINT_TAKES_CONE},
+    {"length", JOINT_TAKES_SPAN},
+    {"ratio", JOINT_TAKES_GEARING},
+    {"linear_limits", JOINT_TAKES_SIX_AXES},
+    {"angular_limits", JOINT_TAKES_SIX_AXES},
+    {"linear_stiffness", JOINT_TAKES_SIX_AXES},
+    {"angular_stiffness", JOINT_TAKES_SIX_AXES},
+    {"linear_damping", JOINT_TAKES_SIX_AXES},
+    {"angular_damping", JOINT_TAKES_SIX_AXES},
+};
+
+static bool check_keys(const Joint *joint, unsigned keys, Error *error) {
+    unsigned options = joint_kinds[joint->type].options;
+    for (size_t i = 0; i < COUNT_OF(tuning_keys); i++) {
+        if (keys >> i & 1 && tuning_keys[i].options && !(tuning_keys[i].options & options)) {
+            bool is_by_axis = joint->type == JOINT_6DOF && 1U << i <= TUNE_DAMPING;
+            return error_set(error, ERROR_INVALID, "\"%s\" is a %s joint, which does not take \"%s\"%s",
+                             joint->name, joint->type_name, tuning_keys[i].name,
+                             is_by_axis ? " as a whole; put \"linear_\" or \"angular_\" before that" : "");
+        }
+    }
+    return true;
+}
+
 static bool check_tuning(const Joint *joint, const SetJointCommand *set, Error *error) {
     JointDefinition tuned = as_tuned(joint, set);
     if (!joint->robot) {
         return set->tuned & TUNE_ARMATURE
                    ? error_set(error, ERROR_INVALID, "only a robot's joint has an armature")
-                   : joint_definition_check(&tuned, error);
+                   : check_keys(joint, set->tuned, error) && joint_definition_check(&tuned, error);
     }
     if (set->tuned >= TUNE_BREAK_FORCE) {
         return error_set(error, ERROR_INVALID,
