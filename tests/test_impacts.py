@@ -53,6 +53,34 @@ def test_a_glancing_blow_between_two_balls_goes_by_their_reduced_mass(server):
     assert event["impulse"] == approx(3 * 1 / (3 + 1) * 5 * 0.8, rel=0.02)
 
 
+@pytest.mark.parametrize("speed", [10, 30])
+def test_a_ball_glances_off_a_fixed_one_alike_wherever_in_the_tick_they_meet(server, speed):
+    bodies = []
+    for i in range(8):
+        start = [-2 - speed / 60 * i / 8, 0.8, 3 * i]
+        bodies += [
+            ball(f"post{i}", [0, 0, 3 * i], radius=0.5),
+            ball(f"b{i}", start, radius=0.5, mass=1, friction=0, velocity=[speed, 0, 0]),
+        ]
+    events = touches(Playground(server, {"bodies": bodies, **WEIGHTLESS}).step(15))
+    substep_turn = speed / 240
+    assert [event["speed"] / speed for event in events] == approx([0.6] * 8, abs=0.6 * substep_turn)
+
+
+@pytest.mark.parametrize("under", ["a light box", "a belt"])
+def test_a_blow_is_whole_on_what_leans_or_slides_wherever_in_the_tick_it_lands(server, under):
+    drops = [3.7 + 0.012 * i for i in range(12)]
+    bodies = [box(f"b{i}", [0.5] * 3, [3 * i, 0, drop + 1.25], mass=4) for i, drop in enumerate(drops)]
+    if under == "a belt":
+        bodies.append(box("belt", [90, 9, 1], [0, 0, 0.5], surface_velocity=[9, 0, 0], friction=0.3))
+    else:
+        bodies += [GROUND, *[box(f"pad{i}", [1] * 3, [3 * i, 0, 0.5], mass=1) for i in range(12)]]
+    first = {event["a"]: event for event in reversed(touches(Playground(server, {"bodies": bodies}).step(60)))}
+    assert [first[f"b{i}"]["impulse"] for i in range(12)] == approx(
+        [4 * math.sqrt(2 * G * drop) for drop in drops], rel=0.15
+    )
+
+
 def test_a_body_that_starts_at_rest_reports_no_speed(server):
     (event,) = touches(
         Playground(server, {"bodies": [GROUND, box("b", [1] * 3, [0, 0, 0.5], mass=1)]}).step(5)
@@ -130,6 +158,19 @@ def test_an_explosion_falls_off_with_distance_and_keeps_to_its_filters(server):
     assert '"impulse", "speed" or both' in world.refusal("explode 0 0 0 4")
 
 
+def test_an_explosions_filters_name_bodies_as_the_rest_of_a_rule_does(server):
+    bodies = [ball(name, [x, 0, 0], mass=1, tags=[name]) for name, x in [("bomb", 0), ("a", 1), ("b", -1)]]
+    rules = """
+        when #bomb.x == 0: explode it.position 3 speed 4 ignore it #b
+        when #b.x < 0: wait 2 ticks; explode bomb.position 3 speed 8 only it
+    """
+    world = Playground(server, {"bodies": bodies, "rules": rules, **WEIGHTLESS})
+    world.run(5)
+    assert [world.number(f"{name}.speed") for name in ("bomb", "a", "b")] == approx([0, 3, 6], abs=1e-3)
+    assert 'did you mean "bomb"' in world.refusal("explode 0 0 0 3 speed 1 ignore a bomp")
+    assert 'no tag is named "bomp"' in world.refusal("at start: explode 0 0 0 3 speed 1 only #bomp")
+
+
 def belt(**keys):
     """Its surface runs along the world's Y, at 2 m/s."""
     return box("belt", [40, 6, 1], [0, 0, -0.5], euler_deg=[0, 0, 90], surface_velocity=[2, 0, 0], **keys)
@@ -151,6 +192,18 @@ def test_a_conveyor_brings_a_crate_to_its_speed_by_friction(server, load):
     world.say("set belt surface_velocity 0.005 0 0")
     world.run(90)
     assert world.bodies["crate"]["velocity"] == approx([0, 0.005, 0], abs=2e-4)
+
+
+@pytest.mark.parametrize("substeps", [4, 16])
+def test_a_conveyor_carries_a_robot_on_soft_contacts_at_its_own_speed(tmp_path, substeps):
+    (tmp_path / "block.xml").write_text(
+        '<mujoco><worldbody><body name="block"><freejoint/><geom type="box" size="0.5 0.5 0.1"/>'
+        "</body></worldbody></mujoco>"
+    )
+    robot = {"name": "r", "file": "block.xml", "position": [0, 0, 0.1]}
+    scene = write_scene(tmp_path, {"bodies": [belt()], "robots": [robot], "substeps": substeps})
+    block = orrery_json("run", scene, "--ticks", 90)["bodies"][-1]
+    assert block["velocity"] == approx([0, 2, 0], abs=1e-3)
 
 
 def test_a_tracked_body_drives_itself_and_a_belt_carries_a_character(server):

@@ -5,7 +5,7 @@ import random
 
 import numpy
 import pytest
-from harness import orrery, orrery_json, write_scene
+from harness import EXAMPLES, orrery, orrery_json, read_scene, write_scene
 from playground import Playground, ball, box
 from pytest import approx
 from scene_parts import GROUND
@@ -84,6 +84,25 @@ def test_a_thrashed_chain_reaches_its_swing_and_twist_limits_and_keeps_them(serv
             relative_swing_and_twist(a["rotation"], b["rotation"]) for a, b in zip(stepped, stepped[1:])
         ]
     assert numpy.abs(angles).max(axis=0) == approx([1.2, 0.8], abs=0.02 if links == 3 else 0.07)
+
+
+def test_a_heap_of_ragdolls_comes_to_rest_within_its_limits(server):
+    dummy = read_scene(EXAMPLES / "driving/scene.json")["templates"]["dummy"]
+    dummy["joints"] = [{**joint, "friction": 0} for joint in dummy["joints"]]
+    rng = random.Random(3)
+    place = [
+        {
+            "template": "dummy",
+            "position": [rng.uniform(-0.3, 0.3), rng.uniform(0.5, 1.1), 1 + 0.6 * i],
+            "euler_deg": [90, 0, rng.uniform(-30, 30)],
+        }
+        for i in range(8)
+    ]
+    world = Playground(server, {"bodies": [GROUND], "templates": {"dummy": dummy}, "place": place})
+    world.run(200)
+    balls = [joint for joint in joints_of(world).values() if joint["type"] == "ball"]
+    assert max(joint["position"] - joint["limits"][1] for joint in balls) == approx(0, abs=0.03)
+    assert max(abs(joint["twist"]) - joint["twist_limits"][1] for joint in balls) == approx(0, abs=0.03)
 
 
 def test_a_6dof_swings_within_the_ellipse_through_its_limits(server):
@@ -300,9 +319,50 @@ def test_bad_gears_and_wheels_name_their_fault(server):
     assert 'no joint is named "gear"' in world.refusal("remove_joint small; set_joint gear ratio 2")
     assert "cannot lie along" in world.refusal("add_joint wheel a small b large axis 0 0 1")
     assert "only a wheel steers" in world.refusal("steer small 0.1")
-    assert "does not take" in world.refusal("set_joint small ratio 2")
     world.say("set_joint small break_force 1; impulse small 5 0 0")
     assert [event["a"] for event in world.step(2) if event["type"] == "break"] == ["small", "gear"]
+
+
+def test_a_gear_on_a_broken_joint_is_neither_saved_nor_brought_back(server):
+    world = gear_train(server)
+    world.say("set_joint small break_force 1; impulse small 5 0 0")
+    world.run(2)
+    world.say("add_joint gear name late joint_a small joint_b large")
+    assert list(joints_of(Playground(server, server.get(world.path + "/scene")))) == ["large"]
+    undo = server.post(world.path + "/console", {"line": "remove small", "undoable": True})["undo"]
+    server.post(world.path + "/commands", {"commands": undo})
+
+
+@pytest.mark.parametrize(
+    "kind, change, fault",
+    [
+        ("hinge", "ratio 1", 'is a hinge joint, which does not take "ratio"'),
+        ("ball", "angular_limits [[0,0],[0,0],[0,0]]", 'does not take "angular_limits"'),
+        ("fixed", "break_force 9 stiffness 1", 'does not take "stiffness"'),
+        ("6dof", "limits -1 1", 'put "linear_" or "angular_" before'),
+    ],
+)
+def test_a_change_that_a_joint_cannot_take_is_named(server, kind, change, fault):
+    assert fault in globe_on(server, type=kind).refusal(f"set_joint j {change}")
+
+
+@pytest.mark.parametrize(
+    "kind, change, angle",
+    [
+        ("hinge", "limits -0.1 0.1", "j.position"),
+        ("ball", "twist_limits -0.1 0.1", "j.twist"),
+        ("6dof", "angular_limits [[-0.1,0.1],[0,0],[0,0]]", "j.position"),
+    ],
+)
+def test_a_joint_reaches_its_new_limits_before_it_sleeps(server, kind, change, angle):
+    joint = {"name": "j", "type": kind, "a": None, "b": "globe", "axis": [1, 0, 0]}
+    joint |= {"angular_limits": [[-3, 3], [0, 0], [0, 0]]} if kind == "6dof" else {}
+    world = Playground(server, {"bodies": [{"name": "globe", **GLOBE}], "joints": [joint]})
+    world.say("set globe euler_deg 160 0 0")
+    world.run(40)
+    world.say(f"set_joint j {change}")
+    world.run(120)
+    assert world.number(angle) == approx(0.1, abs=1e-3) and world.holds("globe is asleep")
 
 
 def test_a_joint_changes_while_it_runs_and_the_run_verifies(serve, tmp_path):

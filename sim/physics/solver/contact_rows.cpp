@@ -81,8 +81,10 @@ void Mechanism::add_friction(ContactRows &contact, const ContactModel &model) {
             return model.mending_rate(direction);
         }
         double share = grip_share(material.softness, seconds);
-        return start_rate(*contact.use->first, *contact.use->second, direction) * (1 - share) +
-               model.mending_rate(direction) * (square(share) / (4 * CREEP_SHARE));
+        const ContactUse &use = *contact.use;
+        double belt = use.is_conveyed() ? dot(direction.linear, use.conveying_velocity()) : 0;
+        return belt + (start_rate(*use.first, *use.second, direction) - belt) * (1 - share) +
+               (model.mending_rate(direction) - belt) * (square(share) / (4 * CREEP_SHARE));
     };
     auto add = [&](const Direction &direction, double impulse, const FrictionBound &friction_bound) {
         Row &row = rows.rows.emplace_back(make_contact_row(*contact.use, direction));

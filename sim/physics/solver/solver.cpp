@@ -8,8 +8,8 @@ namespace {
 
 // The most that a substep's push may turn a body, in radians.
 constexpr double LONGEST_PUSH_TURN = 0.2;
-// Being pushed faster than this, in m/s, is not resting.
-constexpr double RESTLESS_PUSH_SPEED = 0.01;
+// Being pushed faster than these, in m/s and rad/s, is not resting.
+constexpr double RESTLESS_PUSH_SPEED = 0.01, RESTLESS_PUSH_SPIN = 0.5;
 // As PUSH_SHARE and PUSH_SPEED, for joints in the lanes.
 constexpr double JOINT_PUSH_SHARE = 0.8, JOINT_PUSH_SPEED = 12;
 constexpr size_t BODIES_PER_RUN = 64, SLOTS_PER_RUN = 128;
@@ -182,11 +182,12 @@ void Solver::bounce(const IslandGroup &group, int iterations) {
 void Solver::find_motion(Body &body) const {
     const Slot &displacement = slots.displacements[body.slot];
     Slot push = slots.push_of(body.slot);
-    if (length_squared(linear_part(push) * body.move_scale) > square(RESTLESS_PUSH_SPEED * span.seconds())) {
+    Vector pushed_turn = body.turn_scale * angular_part(push);
+    if (length_squared(linear_part(push) * body.move_scale) > square(RESTLESS_PUSH_SPEED * span.seconds()) ||
+        length_squared(pushed_turn) > square(RESTLESS_PUSH_SPIN * span.seconds())) {
         body.state.rest_seconds = 0;
     }
     Vector turn = body.spin() * span.seconds() + body.turn_scale * angular_part(displacement);
-    Vector pushed_turn = body.turn_scale * angular_part(push);
     double longest = LONGEST_PUSH_TURN * span.substeps;
     if (length_squared(pushed_turn) > square(longest)) {
         turn += normalize(pushed_turn) * longest - pushed_turn;

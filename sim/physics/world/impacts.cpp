@@ -64,8 +64,20 @@ double inverse_mass_at(const Body &body, const Load &load) {
     return square(body.move_scale) + length_squared(multiply(moment, body.principal_turn_scale));
 }
 
-// The impulse that is still needed to end the approach.
-double rest_of_blow(const Pair &pair, const Load &load, double speed) {
+// The most that a blow can move, unless joints bring in more.
+double most_mass_in(const Pair &pair) {
+    double most = 0;
+    for (const Body *body : {pair.first, pair.second}) {
+        if (body->pushable) {
+            most =
+                std::max(most, body->robot || !body->joints.empty() ? UNLIMITED : body->definition.mass.mass);
+        }
+    }
+    return most;
+}
+
+// The impulse that is still needed to end the approach, which would by now have reached `unchecked_speed`.
+double rest_of_blow(const Pair &pair, const Load &load, double unchecked_speed) {
     const Body &first = *pair.first;
     const Body &second = *pair.second;
     double closing = closing_speed(pair, load.point - first.center, load.normal);
@@ -73,12 +85,11 @@ double rest_of_blow(const Pair &pair, const Load &load, double speed) {
     if (closing <= 0 || inverse_mass <= 0) {
         return 0;
     }
-    // What is joined to a body weighs in too, as the blow so far shows.
-    auto is_joined = [](const Body &body) {
-        return body.pushable && (body.robot || !body.joints.empty());
-    };
-    bool shows_mass = (is_joined(first) || is_joined(second)) && closing < 0.9 * speed;
-    double mass = std::max(1 / inverse_mass, shows_mass ? load.impulse / (speed - closing) : 0);
+    // What a body leans on or is joined to weighs in too, as the blow so far shows.
+    double most = most_mass_in(pair);
+    bool shows_mass = closing < (most < UNLIMITED ? 0.99 : 0.9) * unchecked_speed;
+    double shown = shows_mass ? std::min(load.impulse / (unchecked_speed - closing), most) : 0;
+    double mass = std::max(1 / inverse_mass, shown);
     return mass * closing * (1 + std::max(first.definition.restitution, second.definition.restitution));
 }
 
@@ -112,7 +123,7 @@ TouchImpact measure_impact(const Pair &pair, double substep) {
         pair.approach_speed * (pair.approach_speed + kick) + 2 * kick / substep * pair.approach_gap;
     double speed = pair.approach_speed >= 0 || pair.approach_gap > 0 ? std::sqrt(std::max(squared, 0.0)) : 0;
     return {saturate(load.point), saturate(pair.first->id < pair.second->id ? load.normal : -load.normal),
-            saturate(speed), saturate(load.impulse + rest_of_blow(pair, load, speed))};
+            saturate(speed), saturate(load.impulse + rest_of_blow(pair, load, speed + std::max(kick, 0.0)))};
 }
 
 } // namespace physics

@@ -9,6 +9,8 @@ namespace {
 constexpr double LONGEST_SPAN = 0.021;
 // Corners leave the straight paths that a span assumes for them, when they turn by more radians than this.
 constexpr double LIVELY_TURN = 0.25;
+// Of the smaller body's radius. A normal turns by up to about as many radians.
+constexpr double GLANCING_SHARE = 0.1;
 
 bool is_lively(const Body &body, const Span &span) {
     const Collider *collider = body.definition.collider;
@@ -29,6 +31,26 @@ bool is_lively(const ContactUse &use, const Span &span) {
     }
     for (int i = 0; i < use.manifold->count && least_speed < UNLIMITED; i++) {
         if (use.closing_speed(i) > least_speed) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// The bodies will meet only after passing each other by much of their size, when its normal is out of date.
+bool is_glancing(const ContactUse &use, const Span &span) {
+    const Body &first = *use.first;
+    const Body &second = *use.second;
+    if (first.has_plane || second.has_plane) {
+        return false;
+    }
+    const Body &smaller =
+        first.definition.collider->radius < second.definition.collider->radius ? first : second;
+    double passing = length(reject(second.velocity() - first.velocity(), use.normal())) * span.seconds();
+    for (int i = 0; i < use.manifold->count && passing > GLANCING_SHARE * smaller.definition.collider->radius;
+         i++) {
+        double gap = use.manifold->points[i].distance;
+        if (gap > PARTING_GAP && gap < use.closing_speed(i) * span.seconds()) {
             return true;
         }
     }
@@ -88,7 +110,7 @@ size_t choose_paces(Cohort &cohort, const Span &span) {
     }
     for (const ContactUse &use : cohort.contacts) {
         Island &island = cohort.islands[use.island];
-        island.is_fine |= is_small_and_coarse(island) && is_lively(use, span);
+        island.is_fine |= is_small_and_coarse(island) && (is_lively(use, span) || is_glancing(use, span));
     }
     size_t fine_count = 0;
     for (Body *body : cohort.bodies) {
