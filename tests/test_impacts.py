@@ -75,7 +75,8 @@ def test_a_blow_is_whole_on_what_leans_or_slides_wherever_in_the_tick_it_lands(s
         bodies.append(box("belt", [90, 9, 1], [0, 0, 0.5], surface_velocity=[9, 0, 0], friction=0.3))
     else:
         bodies += [GROUND, *[box(f"pad{i}", [1] * 3, [3 * i, 0, 0.5], mass=1) for i in range(12)]]
-    first = {event["a"]: event for event in reversed(touches(Playground(server, {"bodies": bodies}).step(60)))}
+    world = Playground(server, {"bodies": bodies})
+    first = {event["a"]: event for event in reversed(touches(world.step(60)))}
     assert [first[f"b{i}"]["impulse"] for i in range(12)] == approx(
         [4 * math.sqrt(2 * G * drop) for drop in drops], rel=0.15
     )
