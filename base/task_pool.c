@@ -6,14 +6,19 @@
 #include <stdint.h>
 
 #include "base/attempt.h"
+#include "base/clock.h"
 #include "base/forking.h"
 #include "base/memory.h"
 #include "base/thread.h"
 
 // A step runs several short loops in a row, and waking a sleeping thread takes longer than one of them.
-// So a thread that runs out of work looks for more this many times before it sleeps.
+// So a thread that runs out of work looks for more this many times before it sleeps. Where loops
+// come singly, as with one for each frame, that finds nothing: so after a run of long waits it sleeps at
+// once.
 enum {
-    SPINS_BEFORE_SLEEP = 200
+    SPINS_BEFORE_SLEEP = 200,
+    LONG_WAIT_NANOSECONDS = 1000000,
+    MOST_LONG_WAITS = 8
 };
 
 typedef struct Worker {
@@ -63,8 +68,11 @@ static void *run_worker(void *argument) {
     const Worker *worker = argument;
     TaskPool *pool = worker->pool;
     uint64_t loops_seen = 0;
+    int long_waits = 0; // in a row
     for (;;) {
-        for (int spin = 0; spin < SPINS_BEFORE_SLEEP && pool->loop_number == loops_seen; spin++) {
+        int64_t wait_start = clock_nanoseconds();
+        int spins = long_waits < MOST_LONG_WAITS ? SPINS_BEFORE_SLEEP : 0;
+        for (int spin = 0; spin < spins && pool->loop_number == loops_seen; spin++) {
             sched_yield();
         }
         pthread_mutex_lock(&pool->lock);
@@ -79,6 +87,8 @@ static void *run_worker(void *argument) {
         if (stops) {
             return NULL;
         }
+        bool was_long = clock_nanoseconds() - wait_start > LONG_WAIT_NANOSECONDS;
+        long_waits = was_long ? MIN(long_waits + 1, MOST_LONG_WAITS) : 0;
         if (joins) {
             take_indices(pool, worker->number);
             pthread_mutex_lock(&pool->lock);
