@@ -102,7 +102,8 @@ static void write_coordinates(JsonWriter *writer, const RobotLayout *layout) {
 static bool answer_forward(const Asking *asking, JsonWriter *writer, Error *error) {
     (void)error;
     const RobotLayout *layout = &asking->layout;
-    Pose *poses = arena_allocate(asking->arena, layout->segments.count, sizeof *poses);
+    // Those of part bodies follow the segments'.
+    Pose *poses = arena_allocate(asking->arena, ROBOT_MAX_LINKS, sizeof *poses);
     physics_forward_kinematics(layout->physics, layout->base->id, asking->positions, poses);
     double *velocities = allocate(asking, layout->size.velocities);
     physics_get_configuration(layout->physics, layout->base->id, NULL, velocities);

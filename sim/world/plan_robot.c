@@ -5,6 +5,7 @@
 
 struct PlannedRobot {
     RobotParts parts;
+    uint32_t *link_ids; // by the index in its definition, which lacks the part bodies
     const Joint **loops;
 };
 
@@ -60,23 +61,39 @@ static bool plan_rig(Plan *plan, const RobotDefinition *definition, RobotTraits 
     return plan_each_rigged_robot(plan, check_against_rig, &(NameCheck){traits->rig, error});
 }
 
-static bool plan_link(Plan *plan, const RobotDefinition *definition, const RobotTraits *traits,
-                      RobotParts *parts, Error *error) {
+static bool plan_robot_body(Plan *plan, const RobotDefinition *definition, const RobotTraits *traits,
+                            const BodyDefinition *body, RobotParts *parts, Error *error) {
     size_t index = parts->link_count++;
-    const LinkDefinition *link = (const LinkDefinition *)definition->links.items + index;
-    uint32_t base_id = plan->next_body_id - (uint32_t)index;
-    Body draft = {.name = part_name(plan, traits, link->body.name),
-                  .robot = base_id,
+    Body draft = {.name = part_name(plan, traits, body->name),
+                  .robot = plan->next_body_id - (uint32_t)index,
                   .tags = definition->tags.items,
                   .tag_count = definition->tags.count,
                   .robot_traits = index == 0 ? *traits : (RobotTraits){0}};
-    parts->links[index] = plan_add_draft(plan, draft, &link->body, error);
-    bool is_valid = parts->links[index] != NULL;
+    parts->links[index] = plan_add_draft(plan, draft, body, error);
+    return parts->links[index] != NULL;
+}
+
+// Its part bodies come first: see robot_parts.h.
+static bool plan_link(Plan *plan, const RobotDefinition *definition, const RobotTraits *traits, size_t index,
+                      PlannedRobot *robot, Error *error) {
+    const LinkDefinition *link = (const LinkDefinition *)definition->links.items + index;
+    RobotParts *parts = &robot->parts;
+    bool is_valid = true;
+    for (size_t i = 0; index > 0 && i < link_joint_count(link) && is_valid; i++) {
+        const JointDefinition *joint = link_joint(link, i);
+        if (joint->part && joint->part - 1 != PART_ROLL) {
+            BodyDefinition part_body = body_defaults;
+            part_body.name = joint->name;
+            is_valid = plan_robot_body(plan, definition, traits, &part_body, parts, error);
+        }
+    }
+    robot->link_ids[index] = plan->next_body_id;
+    is_valid = is_valid && plan_robot_body(plan, definition, traits, &link->body, parts, error);
     for (size_t i = 0; index > 0 && i < link_joint_count(link) && is_valid; i++) {
         Joint joint = {.name = part_name(plan, traits, link_joint(link, i)->name),
-                       .a = base_id + (uint32_t)link->parent,
-                       .b = base_id + (uint32_t)index,
-                       .robot = base_id,
+                       .a = robot->link_ids[link->parent],
+                       .b = robot->link_ids[index],
+                       .robot = robot->link_ids[0],
                        .definition = *link_joint(link, i)};
         joint.definition.origin = link->joint.origin;
         is_valid = (parts->joints[parts->joint_count++] = plan_add_joint_draft(plan, joint, error)) != NULL;
@@ -112,12 +129,14 @@ const PlannedRobot *plan_add_robot(Plan *plan, const RobotDefinition *definition
         joint_count += link_joint_count((const LinkDefinition *)definition->links.items + i);
     }
     PlannedRobot *robot = arena_allocate(&plan->arena, 1, sizeof *robot);
-    robot->parts.links = arena_allocate(&plan->arena, definition->links.count, sizeof(const Body *));
+    robot->link_ids = arena_allocate(&plan->arena, definition->links.count, sizeof *robot->link_ids);
+    robot->parts.links =
+        arena_allocate(&plan->arena, definition->links.count + joint_count, sizeof(const Body *));
     robot->parts.joints = arena_allocate(&plan->arena, joint_count, sizeof(const Joint *));
     RobotTraits traits = {definition->name, definition->fixed, definition->self_collision};
     bool is_valid = plan_rig(plan, definition, &traits, error);
-    while (is_valid && robot->parts.link_count < definition->links.count) {
-        is_valid = plan_link(plan, definition, &traits, &robot->parts, error);
+    for (size_t i = 0; i < definition->links.count && is_valid; i++) {
+        is_valid = plan_link(plan, definition, &traits, i, robot, error);
     }
     is_valid = is_valid && robot_parts_resolve(&robot->parts, &plan->arena, error) &&
                plan_loops(plan, definition->loops, &traits, robot, error) &&

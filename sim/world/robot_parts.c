@@ -6,6 +6,7 @@ typedef struct Resolver {
     PhysicsLink *links;
     size_t count;
     Map by_body, by_joint; // PhysicsLink by name
+    Map unjoined;          // Body by name: those that can only be part bodies
     Arena *arena;
     Error *error;
 } Resolver;
@@ -60,6 +61,11 @@ static void give_body(Resolver *resolver, const Body *body) {
     map_put_text(&resolver->by_body, body->name, link);
 }
 
+static bool check_link_count(const Resolver *resolver) {
+    return resolver->count <= ROBOT_MAX_LINKS ||
+           error_set(resolver->error, ERROR_LIMIT, "past the limit of %d links in a robot", ROBOT_MAX_LINKS);
+}
+
 static bool add_joint(Resolver *resolver, const Joint *joint, bool follows_another) {
     if (joint->definition.part) {
         return add_part(resolver, joint, follows_another);
@@ -71,8 +77,7 @@ static bool add_joint(Resolver *resolver, const Joint *joint, bool follows_anoth
     link->parent = (int)(above - resolver->links);
     link->origin = follows_another ? pose_identity() : link->origin;
     map_put_text(&resolver->by_joint, joint->name, link);
-    return resolver->count <= ROBOT_MAX_LINKS ||
-           error_set(resolver->error, ERROR_LIMIT, "past the limit of %d links in a robot", ROBOT_MAX_LINKS);
+    return check_link_count(resolver);
 }
 
 static bool add_links(Resolver *resolver) {
@@ -85,7 +90,8 @@ static bool add_links(Resolver *resolver) {
         size_t first = next;
         for (; next < parts->joint_count && parts->joints[next]->b == body->id; next++) {
             const Joint *joint = parts->joints[next];
-            if (joint->a < body->robot || joint->a >= joint->b || joint->a != parts->joints[first]->a) {
+            if (joint->a < body->robot || joint->a >= joint->b || joint->a != parts->joints[first]->a ||
+                !map_get_text(&resolver->by_body, parts->links[joint->a - body->robot]->name)) {
                 break;
             }
             if (!add_joint(resolver, joint, next > first)) {
@@ -93,11 +99,35 @@ static bool add_links(Resolver *resolver) {
             }
         }
         if (next == first) {
-            return error_set(resolver->error, ERROR_INVALID, "the link \"%s\" has no joint", body->name);
+            map_put_text(&resolver->unjoined, body->name, body);
+        } else {
+            give_body(resolver, body);
         }
-        give_body(resolver, body);
     }
     return next == parts->joint_count || error_set(resolver->error, ERROR_INVALID, "the joints make no tree");
+}
+
+// They come after all other links, whose indices therefore follow from the joints alone.
+static bool add_part_bodies(Resolver *resolver) {
+    const RobotParts *parts = resolver->parts;
+    size_t expected = resolver->count + resolver->unjoined.count;
+    int whole = 0;
+    for (size_t i = 0; i < parts->joint_count; i++) {
+        const Joint *joint = parts->joints[i];
+        int part = joint->definition.part - 1;
+        whole += part < 0;
+        const Body *body = part < 0 ? NULL : map_get_text(&resolver->unjoined, joint->name);
+        if (body) {
+            PhysicsLink *link = &resolver->links[resolver->count++];
+            *link = physics_link_defaults();
+            link->parent = whole;
+            link->part_ids[part] = joint->id;
+            give_body(resolver, body);
+        }
+    }
+    return (resolver->count == expected ||
+            error_set(resolver->error, ERROR_INVALID, "a link has no joint")) &&
+           check_link_count(resolver);
 }
 
 // These give an index, or -1 with the error set.
@@ -241,11 +271,12 @@ bool robot_parts_resolve(RobotParts *parts, Arena *arena, Error *error) {
     const RobotTraits *traits = &parts->links[0]->robot_traits;
     Resolver resolver = {parts, arena_allocate(arena, parts->joint_count + 1, sizeof(PhysicsLink)),
                          .arena = arena, .error = error};
-    bool is_valid = add_links(&resolver) && resolve_mimics(&resolver);
+    bool is_valid = add_links(&resolver) && add_part_bodies(&resolver) && resolve_mimics(&resolver);
     parts->physics = (PhysicsRobot){resolver.links, resolver.count, traits->fixed, traits->self_collision};
     is_valid =
         is_valid && (!traits->rig || resolve_rig(&resolver, &traits->rig->definition, &parts->physics));
     map_free(&resolver.by_body);
     map_free(&resolver.by_joint);
+    map_free(&resolver.unjoined);
     return is_valid;
 }

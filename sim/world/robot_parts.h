@@ -1,4 +1,7 @@
 // A robot's bodies and joints together, and what the physics is given for them.
+//
+// Each part of a ball or free joint but its roll has a "part body" of the same name, just before the joint's
+// link. It has no mass and no joint, and shows how far the parts up to its own have moved.
 #pragma once
 
 #include "sim/world/entity.h"
@@ -6,7 +9,7 @@
 typedef struct RobotParts {
     const Body **links; // the base first
     size_t link_count;
-    const Joint **joints; // those of each link in turn: at least one for each link but the base
+    const Joint **joints; // those of each link in turn: only the base and part bodies have none
     size_t joint_count;
     PhysicsRobot physics;
 } RobotParts;

@@ -1,7 +1,7 @@
 // The end of a robot's substep, and of its tick.
 #include <utility>
 
-#include "sim/physics/robot/robot.hpp"
+#include "sim/physics/robot/part_body.hpp"
 
 namespace physics {
 namespace {
@@ -92,7 +92,7 @@ void Robot::finish_tick(double seconds) {
             link.state.acceleration = {saturate((velocity - link.start_velocity) * rate),
                                        saturate((twists[i].angular - link.start_spin) * rate)};
         }
-        if (link.joint) {
+        if (link.joint && !is_part_body(link)) {
             finish_joints(link, rate);
         }
     }

@@ -1,5 +1,6 @@
 // Making a world, and adding, changing and removing its bodies.
 #include "sim/physics/dynamics/archive.hpp"
+#include "sim/physics/robot/part_body.hpp"
 #include "sim/physics/world/world.hpp"
 
 namespace physics {
@@ -354,6 +355,9 @@ void physics_wake(PhysicsWorld *world, uint32_t id) {
 
 PhysicsBodyState physics_body_state(const PhysicsWorld *world, uint32_t id) {
     const Body &body = world->body(id);
+    if (body.robot && is_part_body(body.robot->links[body.link])) {
+        return show_part_body(body);
+    }
     return {{narrow(body.state.position), body.state.rotation},
             body.state.velocity,
             body.state.spin,

@@ -1,5 +1,6 @@
 // Adding, placing and removing robots.
 #include "sim/physics/dynamics/archive.hpp"
+#include "sim/physics/robot/part_body.hpp"
 #include "sim/physics/robot/recursions.hpp"
 #include "sim/physics/world/world.hpp"
 
@@ -50,7 +51,9 @@ void add_link(World &world, Robot &robot, const PhysicsLink &definition) {
         body.link = index;
         body.pushable = robot.tree.segments[index].carrier >= 0;
         body.define(definition.body, world.substep);
-        robot.leader = !robot.leader && body.pushable ? &body : robot.leader;
+        if (body.pushable && (!robot.leader || body.id < robot.leader->id)) {
+            robot.leader = &body;
+        }
     }
 }
 
@@ -83,6 +86,10 @@ void add_joints(World &world, Robot &robot, int index) {
     static constexpr JointType TYPES[] = {JOINT_FIXED, JOINT_HINGE, JOINT_SLIDER, JOINT_BALL, JOINT_6DOF};
     Link &link = robot.links[index];
     const PhysicsLink &definition = link.definition;
+    if (is_part_body(link)) {
+        link.joint = robot.links[definition.parent].joint;
+        return;
+    }
     link.joint = &add_joint(world, robot, index, definition.joint_id, TYPES[definition.type]);
     for (int part = PART_X; part < JOINT_PARTS; part++) {
         bool exists = definition.type == LINK_FREE || (definition.type == LINK_BALL && part >= PART_YAW);
@@ -314,6 +321,9 @@ void physics_remove_robot(PhysicsWorld *world, uint32_t base_id) {
     for (Body *body : bodies) {
         world->destroy_body(*body);
         body->robot = nullptr;
+    }
+    while (is_part_body(removed.links.back())) {
+        removed.links.pop_back();
     }
     removed.visit_joints([&](const Joint &joint) {
         world->parts_hash -= joint.hash;
