@@ -112,6 +112,8 @@ def test_with_no_descriptor_left_requests_say_so_and_the_recording_goes_on(serve
         return reply.status, reply.read().decode(errors="replace")
 
     assert ask("GET", "/healthz")[0] == 200
+    # A descriptor that is still open from the start would come free later.
+    wait_until(lambda: comes_to_rest(server.process), seconds=10)
     before = take_all_descriptors(server.process)
     needy = [
         ("GET", "/api/files/scene/part.obj"),

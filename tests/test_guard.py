@@ -101,7 +101,8 @@ def test_read_only_refuses_every_change(locked, routes):
         if method != "GET" and "read-only" not in locked.request(method, path, headers=BEARER).text
     }
     kinematics = {"forward", "inverse", "jacobian", "mass_matrix", "inverse_dynamics", "gravity"}
-    assert "raycast" in allowed and allowed <= {"raycast", "flush", "console"} | kinematics
+    queries = {"raycast", "shapecast", "overlap", "closest"}
+    assert queries <= allowed <= {"flush", "console"} | queries | kinematics
     assert locked.request("GET", f"{MAIN}/state", headers=BEARER, status=200).json["tick"] == 0
 
 

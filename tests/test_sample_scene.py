@@ -5,7 +5,6 @@ import shutil
 import numpy as np
 import pytest
 
-from browser import open_chromium
 from harness import MAIN, SAMPLES, by_name, needs_samples, orrery_json, write_scene
 from pictures import decode, fetch
 
@@ -49,13 +48,6 @@ def server(serve_for_module, folder):
     server = serve_for_module(write_scene(folder, scene), "--paused")
     server.post(f"{MAIN}/step", {"ticks": REST_TICK})
     return server
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with open_chromium() as browser:
-        yield browser
-        assert browser.console_errors() == []
 
 
 def lowest_vertex(path, scale, body):
