@@ -238,7 +238,8 @@ static void *run_writer(void *context) {
 
         pthread_mutex_lock(&history->database_lock);
         store_waiting_jobs(history);
-        if (commits_now) {
+        // A quick world would store megabytes more by the next commit, which is what keeps the budget.
+        if (commits_now || (history->in_transaction && history_is_over_budget(history))) {
             history_commit(history);
         }
         pthread_mutex_unlock(&history->database_lock);

@@ -37,7 +37,7 @@ unit_cases = $(patsubst %,'tests/test_unit.py::test_unit[%]',$1)
 .PHONY: proof-setup test-asan test-tsan fuzz soak test-proof test-long
 
 proof-setup:
-	@scripts/setup long
+	@scripts/setup proof
 
 test-asan: proof-setup
 	@+$(call sanitized,asan,orrery liborrery.so liborrery.a $(UNIT_TESTS:$(BUILD)/%=%))
@@ -53,7 +53,6 @@ fuzz: proof-setup
 
 soak: proof-setup
 	@$(MAKE) --no-print-directory -j$(JOBS) all
-	npm install --silent --prefix $(BUILD) gltf-validator@2.0.0-dev.3.10
 	ORRERY_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -m long -s tests/test_soak.py $(ARGS)
 
 test-proof: proof-setup
@@ -62,7 +61,9 @@ test-proof: proof-setup
 	@$(MAKE) --no-print-directory soak ORRERY_SOAK_PERCENT=10 ARGS='-n $(JOBS)'
 
 # One after another, since each uses every core.
-test-long: proof-setup
+test-long:
+	@scripts/setup long
+	npm install --silent --prefix $(BUILD) gltf-validator@2.0.0-dev.3.10
 	@$(MAKE) --no-print-directory -j$(JOBS) library $(BUILD)/tests/test_exact_restore
 	ORRERY_SEEDS=10 $(BUILD)/tests/test_exact_restore
 	ORRERY_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -m long

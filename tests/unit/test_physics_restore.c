@@ -571,15 +571,15 @@ static void a_joint_changes_only_when_it_is_listed(void **state) {
 static void threads_and_vector_width_change_no_bit(void **state) {
     (void)state;
     PhysicsSettings settings = rig_settings();
-    Zoo *plain = zoo_create(1, settings, 560);
+    Zoo *plain = zoo_create(1, settings, 900);
     settings.pool = task_pool_create(3);
     settings.avoid_avx2 = true;
-    Zoo *other = zoo_create(1, settings, 560);
+    Zoo *other = zoo_create(1, settings, 900);
     for (int tick = 0; tick < 10; tick++) {
         zoo_step(plain);
         zoo_step(other);
         assert_int_equal(observe(other), observe(plain));
-        assert_true(physics_counts(plain->world).contacts > (tick < 5 ? 500 : 300));
+        assert_true(physics_counts(plain->world).contacts > 500);
     }
     zoo_destroy(plain);
     zoo_destroy(other);
