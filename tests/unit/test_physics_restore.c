@@ -11,7 +11,7 @@ enum {
     SOLIDS = 8,
     LINKS = 5,
     ACTUATORS = 3,
-    MAX_IDS = 640,
+    MAX_IDS = 1280,
     TICKS = 240,
     FOLLOWED_TICKS = 8
 };
@@ -571,10 +571,10 @@ static void a_joint_changes_only_when_it_is_listed(void **state) {
 static void threads_and_vector_width_change_no_bit(void **state) {
     (void)state;
     PhysicsSettings settings = rig_settings();
-    Zoo *plain = zoo_create(1, settings, 900);
+    Zoo *plain = zoo_create(1, settings, 1200);
     settings.pool = task_pool_create(3);
     settings.avoid_avx2 = true;
-    Zoo *other = zoo_create(1, settings, 900);
+    Zoo *other = zoo_create(1, settings, 1200);
     for (int tick = 0; tick < 10; tick++) {
         zoo_step(plain);
         zoo_step(other);
