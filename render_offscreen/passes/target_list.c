@@ -94,7 +94,8 @@ static uint8_t *read_picture(TargetPool *pool, const Target *target, int layer) 
 
 bool target_list_read(Renderer *renderer, const char *name, RenderResult *result, Error *error) {
     TargetLayers entries = list_entries(renderer);
-    for (const TargetLayer *entry = entries.items; entry < entries.items + entries.count; entry++) {
+    for (size_t entry_index = 0; entry_index < entries.count; entry_index++) {
+        const TargetLayer *entry = &entries.items[entry_index];
         if (text_equal(entry->stats.name, name)) {
             *result = (RenderResult){entry->target->width, entry->target->height,
                                      .color = read_picture(&renderer->targets, entry->target, entry->layer)};

@@ -46,7 +46,8 @@ static bool follow_tracks(Import *import, Error *error) {
     int64_t filled_ticks = 0;
     const BodyRow *rows = import->rows.list.items;
     import->tracks = NEW_ARRAY(Track, import->cast.members.count);
-    for (const BodyRow *row = rows; row < rows + import->rows.list.count; row++) {
+    for (size_t row_index = 0; row_index < import->rows.list.count; row_index++) {
+        const BodyRow *row = &rows[row_index];
         Track *track = &import->tracks[row->member->index];
         if (track->last && track->last->tick == row->tick && !have_one_pose(track->last, row)) {
             error_set(error, ERROR_INVALID, "\"%s\" has another pose for tick %" PRId64 " in %s %" PRId64,

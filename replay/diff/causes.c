@@ -92,7 +92,8 @@ static void add_series(Causes *causes, const Laboratory *laboratory, const Chang
         weight += sets[i].influence.weight;
     }
     size_t rest = SIZE_MAX;
-    for (const ChangeSet *set = sets; set < sets + count; set++) {
+    for (size_t set_index = 0; set_index < count; set_index++) {
+        const ChangeSet *set = &sets[set_index];
         bool is_notable = count <= FEW_CHANGES || set->influence.weight > notable_fraction * weight;
         if (set->count == 1 && is_notable) {
             add_cause(causes, candidate_at(laboratory, set->from), 1, set->influence);

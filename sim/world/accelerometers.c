@@ -47,7 +47,8 @@ static BodyState motion_of(const World *world, const Tracked *tracked) {
 
 static void before_step(World *world, void *state) {
     TrackedList *list = state;
-    for (Tracked *tracked = list->items; tracked < list->items + list->count; tracked++) {
+    for (size_t tracked_index = 0; tracked_index < list->count; tracked_index++) {
+        Tracked *tracked = &list->items[tracked_index];
         BodyState now = motion_of(world, tracked);
         tracked->velocity = now.velocity;
         tracked->angular_velocity = now.angular_velocity;
@@ -57,7 +58,8 @@ static void before_step(World *world, void *state) {
 static void after_step(World *world, void *state) {
     TrackedList *list = state;
     float rate = (float)world->scene->settings.rate;
-    for (Tracked *tracked = list->items; tracked < list->items + list->count; tracked++) {
+    for (size_t tracked_index = 0; tracked_index < list->count; tracked_index++) {
+        Tracked *tracked = &list->items[tracked_index];
         BodyState now = motion_of(world, tracked);
         tracked->acceleration.linear = vec3_scale(vec3_sub(now.velocity, tracked->velocity), rate);
         tracked->acceleration.angular =

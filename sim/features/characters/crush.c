@@ -76,10 +76,11 @@ static bool let_through(const Walker *walker, const Footing *footing, const Near
 }
 
 bool footing_give_way(const Walker *walker, const Footing *footing) {
-    const Nearby *end = footing->nearby.items + footing->nearby.count;
-    for (const Nearby *fixed = footing->nearby.items; fixed < end; fixed++) {
+    for (size_t i = 0; i < footing->nearby.count; i++) {
+        const Nearby *fixed = &footing->nearby.items[i];
         bool is_fixed = !is_loose(walker, fixed);
-        for (const Nearby *other = footing->nearby.items; is_fixed && other < end; other++) {
+        for (size_t k = 0; is_fixed && k < footing->nearby.count; k++) {
+            const Nearby *other = &footing->nearby.items[k];
             if (is_caught(walker, fixed, other) &&
                 let_through(walker, footing, choose_crusher(walker, fixed, other))) {
                 return true;

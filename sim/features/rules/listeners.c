@@ -70,8 +70,8 @@ static void add_rule(Listeners *listeners, const Rule *rule, uint32_t index, con
 
 Listeners listeners_create(const Program *program) {
     Map uses = {0};
-    for (const Rule *rule = program->rules.items; rule < program->rules.items + program->rules.count;
-         rule++) {
+    for (size_t rule_index = 0; rule_index < program->rules.count; rule_index++) {
+        const Rule *rule = &program->rules.items[rule_index];
         for (size_t i = 0; i < rule->cause_count; i++) {
             count_use(&uses, name_of(rule->causes[i].moment->subject));
             count_use(&uses, name_of(rule->causes[i].moment->object));
