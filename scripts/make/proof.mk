@@ -55,10 +55,11 @@ soak: proof-setup
 	@$(MAKE) --no-print-directory -j$(JOBS) all
 	ORRERY_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -m long -s tests/test_soak.py $(ARGS)
 
+# A soak any shorter would end before the recorder's caches are full.
 test-proof: proof-setup
 	@+$(call sanitized,proof,orrery $(PROOF_UNITS:%=tests/%))
 	ORRERY_SOAK_PERCENT=1 $(call checked_pytest,proof) -m '' $(PROOF_TESTS) $(call unit_cases,$(PROOF_UNITS))
-	@$(MAKE) --no-print-directory soak ORRERY_SOAK_PERCENT=10 ARGS='-n $(JOBS)'
+	@$(MAKE) --no-print-directory soak ORRERY_SOAK_PERCENT=30 ARGS='-n $(JOBS)'
 
 # One after another, since each uses every core.
 test-long:
