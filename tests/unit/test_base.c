@@ -9,6 +9,7 @@
 #include "base/hash.h"
 #include "base/json_writer.h"
 #include "base/map.h"
+#include "base/sharing.h"
 #include "base/task_pool.h"
 #include "base/text.h"
 #include "sim/math/random.h"
@@ -147,6 +148,28 @@ static void a_pool_visits_each_index_once(void **state) {
     }
 }
 
+// Over the time that the better way would have taken.
+static double cost_of_sharing(Sharing *sharing, int64_t alone, int64_t shared) {
+    enum {
+        ROUNDS = 20000
+    };
+    int64_t total = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        int64_t took = sharing_begin(sharing) ? shared : alone;
+        sharing_count(sharing, took);
+        total += took;
+    }
+    return (double)total / ROUNDS / (double)(alone < shared ? alone : shared);
+}
+
+static void a_job_is_shared_only_while_that_is_quicker(void **state) {
+    (void)state;
+    Sharing sharing = {0};
+    assert_true(cost_of_sharing(&sharing, 1000, 550) < 1.04);
+    assert_true(cost_of_sharing(&sharing, 1000, 2000) < 1.04);
+    assert_true(cost_of_sharing(&sharing, 1000, 100) < 1.1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(floats_print_as_the_shortest_text_that_reads_back),
@@ -157,6 +180,7 @@ int main(void) {
         cmocka_unit_test(utf16_becomes_utf8),
         cmocka_unit_test(half_a_surrogate_pair_is_replaced_and_the_rest_kept),
         cmocka_unit_test(hashes_are_xxh3),
+        cmocka_unit_test(a_job_is_shared_only_while_that_is_quicker),
         cmocka_unit_test(a_pool_visits_each_index_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -100,7 +100,9 @@ void physics_step(PhysicsWorld *world) {
         return;
     }
     begin_tick(*world);
-    bool is_shared = world->awake.items.size() + world->active.items.size() >= LEAST_SHARED_WORK;
+    bool may_share = world->awake.items.size() + world->active.items.size() >= LEAST_SHARED_WORK &&
+                     task_pool_threads(world->settings.pool) > 1;
+    bool is_shared = may_share && sharing_begin(&world->sharing);
     Team::lead(is_shared ? world->settings.pool : nullptr, [&](Team &team) {
         world->team = &team;
         for (int left = world->settings.substeps; left > 0 && !world->halted_body;
@@ -110,6 +112,9 @@ void physics_step(PhysicsWorld *world) {
         end_tick(*world);
         world->team = nullptr;
     });
+    if (may_share) {
+        sharing_end(&world->sharing);
+    }
 }
 
 uint32_t physics_halted_body(const PhysicsWorld *world) {

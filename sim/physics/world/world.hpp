@@ -13,6 +13,10 @@
 #include "sim/physics/world/broad_phase.hpp"
 #include "sim/physics/world/cohort.hpp"
 
+extern "C" {
+#include "base/sharing.h"
+}
+
 namespace physics {
 
 // A list that is appended to freely, and put in order when that matters.
@@ -104,6 +108,8 @@ struct World {
     std::vector<Robot *> unhashed_robots;
     std::vector<uint32_t> changed, changed_joints, taken;
     std::vector<PhysicsEvent> events;
+
+    Sharing sharing{}; // of steps among threads, which changes no bit
 
     // During a step.
     Team *team = nullptr;
