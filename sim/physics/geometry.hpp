@@ -317,6 +317,11 @@ inline bool overlap(const Box &a, const Box &b) {
     return std::max(std::max(gaps.x, gaps.y), gaps.z) <= 0;
 }
 
+inline bool contains(const Box &outer, const Box &inner) {
+    Vector spill = maximum(outer.low - inner.low, inner.high - outer.high);
+    return std::max({spill.x, spill.y, spill.z}) <= 0;
+}
+
 inline Box operator*(const Transform &t, const Box &box) {
     return box_around(t * box.center(), absolute(t.basis) * box.half());
 }

@@ -1,5 +1,5 @@
-// Of the twenty or so triangles in a resting solid's bounds, it touches two or three. The rest are sifted out
-// by one or two separating axes each, which costs a tenth of a search.
+// A resting solid touches few of the triangles in its bounds. The rest are sifted out by one or two
+// separating axes each, which is cheaper than a search.
 //
 // A triangle stands for all that is under it, so that a solid which has sunk in is still pushed out. So an
 // axis n, from the solid to the triangle, separates them only if n . up <= 0.
@@ -24,11 +24,6 @@ void collect_triangles(const TriangleSurface &surface, const Box &box, NearTrian
         near.triangles.push_back(triangle);
         near.bounds.push_back(triangle.bounds());
     });
-}
-
-bool contains(const Box &outer, const Box &inner) {
-    Vector spill = maximum(outer.low - inner.low, inner.high - outer.high);
-    return std::max({spill.x, spill.y, spill.z}) <= 0;
 }
 
 // At least the triangles that meet `box`. Which others it has, and in what order, depends on the cache.

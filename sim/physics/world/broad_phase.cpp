@@ -10,10 +10,6 @@ constexpr double MOVES_AHEAD = 2;
 // Bodies are paired so many at a time, which bounds the memory when they all overlap.
 constexpr size_t BODIES_PER_TAKE = 512, SEARCHES_PER_RUN = 16;
 
-bool contains(const Box &outer, const Box &inner) {
-    return overlap(outer, {inner.low, inner.low}) && overlap(outer, {inner.high, inner.high});
-}
-
 Box loosen(const Body &body) {
     if (body.definition.motion == MOTION_STATIC) {
         return body.bounds;
