@@ -2,10 +2,10 @@ import os
 
 import pytest
 
-pytest.register_assert_rewrite("harness")
-pytest_plugins = ["inspector_fixtures", "studio"]
+pytest.register_assert_rewrite("support.harness")
+pytest_plugins = ["support.inspector_fixtures", "support.studio"]
 
-from harness import Server  # noqa: E402
+from support.harness import Server  # noqa: E402
 
 # A sanitized library cannot be loaded into a program that is not. tests/unit/test_library.c covers it there.
 collect_ignore_glob = ["test_python*.py", "test_library*.py"] if "ORRERY_SANITIZED" in os.environ else []

@@ -5,9 +5,9 @@ import sqlite3
 from math import cos, exp, sin, sqrt
 
 import pytest
-from harness import MAIN, by_name, orrery, write_scene
 from pytest import approx
-from robot_support import G, State, carts, control, hinge, link, robot, run, scene_of
+from support.harness import MAIN, by_name, orrery, write_scene
+from support.robots import G, State, carts, control, hinge, link, robot, run, scene_of
 
 
 def driven(mass=2, joint=None, **actuator):

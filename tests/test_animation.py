@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
-from gltf import Gltf, about_z, arm
-from harness import MAIN, orrery, orrery_json, write_scene
-from pictures import centroid, fetch
 from pytest import approx
-from scene_parts import GROUND
-from studio import FRONT
+from support.gltf import Gltf, about_z, arm
+from support.harness import MAIN, orrery, orrery_json, write_scene
+from support.pictures import centroid, fetch
+from support.scene_parts import GROUND
+from support.studio import FRONT
 
 WIDE = {**FRONT, "ortho_height": 4, "width": 400, "height": 400}
 CLOSE = 0.012  # metres: a little over a pixel

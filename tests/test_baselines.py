@@ -4,10 +4,10 @@ import random
 import shutil
 
 import pytest
-from harness import PROJECT, orrery, orrery_json, write_scene
 from PIL import Image
-from replay_support import pretend_another_engine_made, record, sliding_scene, sql
-from scene_parts import GROUND, ball, box
+from support.harness import PROJECT, orrery, orrery_json, write_scene
+from support.recordings import pretend_another_engine_made, record, sliding_scene, sql
+from support.scene_parts import GROUND, ball, box
 
 IMAGE = {"tick": 20, "name": "shot", "width": 96, "height": 72, "shadows": False}
 

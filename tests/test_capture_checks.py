@@ -3,9 +3,9 @@
 import json
 
 import pytest
-from capture_support import HEADER, SCENE, falling_ball, import_table
-from harness import orrery, orrery_json, write_scene
-from replay_support import record, sliding_scene, sql
+from support.captures import HEADER, SCENE, falling_ball, import_table
+from support.harness import orrery, orrery_json, write_scene
+from support.recordings import record, sliding_scene, sql
 
 TEST = {
     "tolerance": {"position": 0.01},

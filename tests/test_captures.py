@@ -1,10 +1,10 @@
 """Everything that reads a recording reads a capture, and what needs simulation says that it cannot."""
 
 import pytest
-from capture_support import HEADER, falling_ball, import_table
-from harness import MAIN, by_name, orrery
-from inspector_support import World, say
-from replay_support import record, sliding_scene
+from support.captures import HEADER, falling_ball, import_table
+from support.harness import MAIN, by_name, orrery
+from support.inspector import World, say
+from support.recordings import record, sliding_scene
 
 
 @pytest.fixture

@@ -7,10 +7,10 @@ import re
 
 import numpy
 import pytest
-from harness import EXAMPLES, MAIN, orrery, orrery_json, read_scene, write_scene
 from PIL import Image
-from replay_support import pretend_another_engine_made, record, sliding_scene
-from scene_parts import GROUND, ball, box
+from support.harness import EXAMPLES, MAIN, orrery, orrery_json, read_scene, write_scene
+from support.recordings import pretend_another_engine_made, record, sliding_scene
+from support.scene_parts import GROUND, ball, box
 
 WEIGHTLESS = {"gravity": [0, 0, 0], "bodies": [box("left", [0, -5, 0]), box("right", [0, 5, 0])]}
 PROP = {"name": "prop", "shape": {"type": "box", "size": [1, 1, 1]}, "position": [0, 0, -50]}

@@ -3,10 +3,10 @@ import math
 import re
 
 import pytest
-from harness import PROJECT
-from playground import Playground, ball, box, capsule
 from pytest import approx
-from scene_parts import GROUND
+from support.harness import PROJECT
+from support.playground import Playground, ball, box, capsule
+from support.scene_parts import GROUND
 
 G = 9.81
 

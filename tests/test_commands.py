@@ -1,7 +1,7 @@
 """The commands that change a world, sent over HTTP."""
 
 import pytest
-from harness import MAIN, by_name, write_scene
+from support.harness import MAIN, by_name, write_scene
 
 BOX = {"type": "box", "size": [1, 1, 1]}
 FLOATING = {"gravity": [0, 0, 0], "bodies": [{"name": "crate", "shape": BOX, "mass": 2}]}

@@ -5,9 +5,9 @@ import json
 import shutil
 
 import pytest
-from harness import MAIN, PROJECT, by_name, orrery, orrery_json
 from PIL import Image
-from replay_support import pretend_another_engine_made, sql
+from support.harness import MAIN, PROJECT, by_name, orrery, orrery_json
+from support.recordings import pretend_another_engine_made, sql
 
 VERSIONS = sorted((PROJECT / "tests" / "compatibility").iterdir())
 

@@ -6,10 +6,10 @@ import select
 import subprocess
 
 import pytest
-from harness import EXAMPLES, MAIN, ORRERY, TIMEOUT, orrery, write_scene
-from playground import Playground, ball, box, capsule
 from pytest import approx
-from scene_parts import GROUND
+from support.harness import EXAMPLES, MAIN, ORRERY, TIMEOUT, orrery, write_scene
+from support.playground import Playground, ball, box, capsule
+from support.scene_parts import GROUND
 
 SCENE = {
     "variables": {"score": 4},

@@ -2,9 +2,9 @@
 
 import numpy
 import pytest
-from harness import MAIN, orrery, orrery_json, write_scene
-from replay_support import pretend_another_engine_made, record, sliding_scene
-from scene_parts import GROUND, ball, box, tetrahedron
+from support.harness import MAIN, orrery, orrery_json, write_scene
+from support.recordings import pretend_another_engine_made, record, sliding_scene
+from support.scene_parts import GROUND, ball, box, tetrahedron
 
 ONE_BIT_MORE = float(numpy.nextafter(numpy.float32(1), numpy.float32(2)))
 WEIGHTLESS = {"gravity": [0, 0, 0], "bodies": [box("bystander", [0, 5, 0]), box("crate", [0, 0, 0])]}

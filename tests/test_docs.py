@@ -1,8 +1,8 @@
 """Every relative link and anchor in the README and the manual leads somewhere."""
 
 import pytest
-from harness import PROJECT
-from links import anchors, relative_links
+from support.harness import PROJECT
+from support.links import anchors, relative_links
 
 README = PROJECT / "README.md"
 MANUAL = sorted((PROJECT / "docs").glob("*.md"))

@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from harness import EXAMPLES, MAIN, PROJECT, TIMEOUT, orrery
+from support.harness import EXAMPLES, MAIN, PROJECT, TIMEOUT, orrery
 
 GAME = EXAMPLES / "driving/scene.json"
 

@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 
-from harness import EXAMPLES, orrery, write_scene
-from inspector_scene import ODD_BODY, SHADER, box
-from inspector_support import World
+from support.harness import EXAMPLES, orrery, write_scene
+from support.inspector import World
+from support.inspector_scene import ODD_BODY, SHADER, box
 
 ARM = """<robot name="arm"><link name="base"/>
 <link name="tip"><inertial><mass value="1"/>

@@ -4,7 +4,7 @@ import json
 import platform
 
 import pytest
-from harness import EXAMPLES, orrery
+from support.harness import EXAMPLES, orrery
 
 
 def test_the_examples_pass_their_own_tests():

@@ -8,10 +8,10 @@ import signal
 import subprocess
 
 import pytest
-from harness import MAIN, ORRERY, orrery, orrery_json, wait_until, write_scene
-from processes import comes_to_rest, take_all_descriptors, unsanitized
-from replay_support import sliding_scene
-from scene_parts import tetrahedron
+from support.harness import MAIN, ORRERY, orrery, orrery_json, wait_until, write_scene
+from support.processes import comes_to_rest, take_all_descriptors, unsanitized
+from support.recordings import sliding_scene
+from support.scene_parts import tetrahedron
 
 PUSH = {"op": "impulse", "body": "crate", "impulse": [0, 0, 5]}
 

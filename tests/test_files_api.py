@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from harness import MAIN, by_name, write_scene
-from scene_parts import tetrahedron
+from support.harness import MAIN, by_name, write_scene
+from support.scene_parts import tetrahedron
 
 FILES = "/api/files/scene"
 DIGITS = b"0123456789"

@@ -6,10 +6,10 @@ import os
 import struct
 
 import pytest
-from harness import MAIN, orrery
 from PIL import Image
-from replay_support import add_command, record, sql
-from scene_parts import GROUND, box, tetrahedron
+from support.harness import MAIN, orrery
+from support.recordings import add_command, record, sql
+from support.scene_parts import GROUND, box, tetrahedron
 
 URDF = '<robot name="one"><link name="base"/></robot>'
 EVERY_INOTIFY_EVENT = 0xFFF

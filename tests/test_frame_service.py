@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from harness import MAIN, orrery, wait_until, write_scene
-from pictures import centroid, decode, fetch, frame_counts, query
-from replay_support import pretend_another_engine_made
-from scene_parts import tetrahedron
+from support.harness import MAIN, orrery, wait_until, write_scene
+from support.pictures import centroid, decode, fetch, frame_counts, query
+from support.recordings import pretend_another_engine_made
+from support.scene_parts import tetrahedron
 
 SCENE = {
     "gravity": [0, 0, 0],

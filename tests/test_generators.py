@@ -4,8 +4,8 @@ import itertools
 import math
 
 import pytest
-from harness import MAIN, by_name, orrery, orrery_json, write_scene
 from PIL import Image
+from support.harness import MAIN, by_name, orrery, orrery_json, write_scene
 
 BALL = {"shape": {"type": "sphere", "radius": 0.1}, "mass": 1}
 

@@ -6,11 +6,11 @@ import json
 
 import numpy as np
 import pytest
-from gltf import CUBE, CUBE_INDICES, SQUARE, SQUARE_UVS, Gltf, about_z, arm, image_file
-from harness import SAMPLES, needs_samples, orrery, orrery_json
-from pictures import decode, levels
 from pytest import approx
-from studio import at
+from support.gltf import CUBE, CUBE_INDICES, SQUARE, SQUARE_UVS, Gltf, about_z, arm, image_file
+from support.harness import SAMPLES, needs_samples, orrery, orrery_json
+from support.pictures import decode, levels
+from support.studio import at
 
 RED, GREEN, BLUE, WHITE, BLACK = [255, 0, 0], [0, 255, 0], [0, 0, 255], [255] * 3, [0] * 3
 QUARTERS = [[RED, GREEN], [BLUE, WHITE]]

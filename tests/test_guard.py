@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 import pytest
 
-from harness import MAIN, wait_until, write_scene
+from support.harness import MAIN, wait_until, write_scene
 
 TOKEN = "a-token+for/tests="
 BEARER = {"Authorization": f"Bearer {TOKEN}"}

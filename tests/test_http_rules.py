@@ -3,7 +3,7 @@
 import socket
 
 import pytest
-from harness import MAIN
+from support.harness import MAIN
 
 FILE = "/api/files/uploads/file.txt"
 

@@ -3,10 +3,10 @@
 import math
 
 import pytest
-from harness import orrery, orrery_json, write_scene
-from playground import Playground, ball, box, capsule
 from pytest import approx
-from scene_parts import GROUND
+from support.harness import orrery, orrery_json, write_scene
+from support.playground import Playground, ball, box, capsule
+from support.scene_parts import GROUND
 
 G = 9.81
 WEIGHTLESS = {"gravity": [0, 0, 0]}

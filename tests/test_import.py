@@ -7,10 +7,10 @@ import unicodedata
 
 import numpy
 import pytest
-from capture_support import HEADER, SCENE, import_table, rows_of
-from harness import EXAMPLES, MAIN, orrery, orrery_json, write_scene
-from replay_support import record, sliding_scene
-from scene_parts import GROUND, ball, box
+from support.captures import HEADER, SCENE, import_table, rows_of
+from support.harness import EXAMPLES, MAIN, orrery, orrery_json, write_scene
+from support.recordings import record, sliding_scene
+from support.scene_parts import GROUND, ball, box
 
 PLAIN = f"{HEADER}\n0,crate,1234.5,-0.25,0.5\n1,crate,1.125,0,1e-05\n"
 POSITIONS = [(0, 1234.5, -0.25, 0.5), (1, 1.125, 0, 1e-05)]

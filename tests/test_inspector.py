@@ -10,9 +10,9 @@ import pytest
 from PIL import Image
 from selenium.webdriver import ActionChains, Keys
 
-from harness import EXAMPLES, MAIN, ORRERY, by_name, orrery, orrery_json, read_scene, wait_until
-from inspector_scene import ODD_BODY, ODD_FILES, SHADER, write_inspector_scene
-from inspector_support import RULES, drag, fits_the_window, retype, save
+from support.harness import EXAMPLES, MAIN, ORRERY, by_name, orrery, orrery_json, read_scene, wait_until
+from support.inspector import RULES, drag, fits_the_window, retype, save
+from support.inspector_scene import ODD_BODY, ODD_FILES, SHADER, write_inspector_scene
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ from urllib.parse import parse_qs, urlsplit
 from PIL import Image
 from selenium.webdriver import Keys
 
-from inspector_scene import box, write_inspector_scene
-from inspector_support import retype, say
+from support.inspector import retype, say
+from support.inspector_scene import box, write_inspector_scene
 
 GROUND = {"name": "ground", "shape": {"type": "plane"}}
 

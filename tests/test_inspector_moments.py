@@ -4,8 +4,8 @@ import shutil
 
 from PIL import Image, ImageChops
 
-from harness import by_name, orrery, orrery_json
-from inspector_support import World, retype, save, say
+from support.harness import by_name, orrery, orrery_json
+from support.inspector import World, retype, save, say
 
 
 def edit_height(browser, world, height):

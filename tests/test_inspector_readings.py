@@ -1,10 +1,10 @@
 """The inspector's panel of sensors and actuators, and the loads that it shows."""
 
-from inspector_support import chord, drag
 from pytest import approx
-from robot_support import carts, scene_of
-from scene_parts import GROUND
 from selenium.webdriver import Keys
+from support.inspector import chord, drag
+from support.robots import carts, scene_of
+from support.scene_parts import GROUND
 
 ODD_NAME = "<b>&where"
 

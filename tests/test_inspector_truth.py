@@ -8,9 +8,9 @@ from PIL import ImageChops
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 
-from harness import orrery, wait_until, write_scene
-from inspector_scene import box
-from inspector_support import World, drag, say
+from support.harness import orrery, wait_until, write_scene
+from support.inspector import World, drag, say
+from support.inspector_scene import box
 
 GROUND = {"name": "ground", "shape": {"type": "plane"}}
 

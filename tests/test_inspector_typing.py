@@ -3,9 +3,9 @@
 import pytest
 from selenium.webdriver import Keys
 
-from harness import by_name, orrery, wait_until
-from inspector_scene import SHADER
-from inspector_support import RULES, chord, retype, save, say
+from support.harness import by_name, orrery, wait_until
+from support.inspector import RULES, chord, retype, save, say
+from support.inspector_scene import SHADER
 
 BLUE_SHADER = SHADER.replace("1.0, 0.0, 0.0", "0.0, 0.0, 1.0")
 

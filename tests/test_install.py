@@ -6,23 +6,13 @@ import shlex
 import shutil
 import subprocess
 
-import harness
 import pytest
-from harness import BUILD, MAIN, PROJECT, orrery
-from links import relative_links
 from PIL import Image
-from replay_support import record, sql
-
-
-def run(*command, **options):
-    result = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result
-
-
-def make(*arguments, **options):
-    built = ["--assume-old=all", "--assume-old=library", f"BUILD={BUILD}"]
-    run("make", *built, *arguments, cwd=PROJECT, **options)
+from support import harness
+from support.harness import MAIN, PROJECT, orrery
+from support.links import relative_links
+from support.programs import make, run
+from support.recordings import record, sql
 
 
 def service_command(unit_file):

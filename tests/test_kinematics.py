@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from harness import MAIN, by_name, write_scene
 from pytest import approx
-from robot_support import G, State, hinge, link, robot, scene_of
+from support.harness import MAIN, by_name, write_scene
+from support.robots import G, State, hinge, link, robot, scene_of
 
 L1, L2, M1, M2, ARMATURE = 0.7, 0.4, 3, 2, 0.05
 ANGLES = [0.6, 0.9]

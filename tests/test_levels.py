@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from gltf import Gltf, about_z
-from harness import MAIN, by_name, orrery, orrery_json, write_scene
 from pytest import approx
+from support.gltf import Gltf, about_z
+from support.harness import MAIN, by_name, orrery, orrery_json, write_scene
 
 
 def level():

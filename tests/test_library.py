@@ -8,10 +8,10 @@ import subprocess
 import urllib.request
 
 import pytest
-from harness import BUILD, EXAMPLES, PROJECT, TIMEOUT, orrery, orrery_json, wait_until, write_scene
 from orrery import ErrorCode, _native
-from scene_parts import GROUND, tetrahedron
-from test_install import make, run
+from support.harness import BUILD, EXAMPLES, PROJECT, TIMEOUT, orrery, orrery_json, wait_until, write_scene
+from support.programs import make, run
+from support.scene_parts import GROUND, tetrahedron
 
 HEADER = (PROJECT / "library/orrery.h").read_text()
 PINNED = (PROJECT / "tests/library/exports.txt").read_text().split()

@@ -6,9 +6,9 @@ import shlex
 
 import numpy as np
 import pytest
-from capture_support import rows_of
-from harness import BUILD, EXAMPLES, MAIN, PROJECT, orrery, orrery_json
-from test_install import run
+from support.captures import rows_of
+from support.harness import BUILD, EXAMPLES, MAIN, PROJECT, orrery, orrery_json
+from support.programs import run
 
 
 def build(source, folder, standard):

@@ -9,9 +9,9 @@ import struct
 import zlib
 
 import pytest
-from harness import MAIN, orrery, orrery_json, wait_until, write_scene
 from PIL import Image
-from processes import allow_descriptors, capped
+from support.harness import MAIN, orrery, orrery_json, wait_until, write_scene
+from support.processes import allow_descriptors, capped
 
 QUICK = {"mebibytes": 200, "cpu_seconds": 5}
 BOX = {"shape": {"type": "box", "size": [1, 1, 1]}}

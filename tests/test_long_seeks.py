@@ -4,10 +4,10 @@ import json
 import select
 
 import pytest
-from harness import MAIN, wait_until, write_scene
-from processes import comes_to_rest, cpu_seconds_used
-from scene_parts import GROUND, box
-from served_scenes import step
+from support.harness import MAIN, wait_until, write_scene
+from support.processes import comes_to_rest, cpu_seconds_used
+from support.scene_parts import GROUND, box
+from support.served_scenes import step
 
 # The CPU time that it takes to simulate the run. A seek that went on to its end would take as much again.
 RUN_SECONDS = 3

@@ -5,10 +5,10 @@ import random
 
 import numpy
 import pytest
-from harness import EXAMPLES, orrery, orrery_json, read_scene, write_scene
-from playground import Playground, ball, box
 from pytest import approx
-from scene_parts import GROUND
+from support.harness import EXAMPLES, orrery, orrery_json, read_scene, write_scene
+from support.playground import Playground, ball, box
+from support.scene_parts import GROUND
 
 G = 9.81
 WEIGHTLESS = {"gravity": [0, 0, 0], "sleep": False}

@@ -1,8 +1,8 @@
 """What a server offers to a training loop: a step of many worlds, and no history."""
 
 import pytest
-from harness import MAIN, orrery, write_scene
-from scene_parts import GROUND, box
+from support.harness import MAIN, orrery, write_scene
+from support.scene_parts import GROUND, box
 
 SCENE = {"bodies": [GROUND, box("crate", [0, 0, 1])]}
 NAMES = ["a", "b/2", "c"]

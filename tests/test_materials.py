@@ -6,10 +6,10 @@ integrals that it stands for.
 
 import numpy as np
 import pytest
-from gltf import SQUARE_UVS, Gltf, image_file
-from pictures import DARK, levels, linear, unit
 from pytest import approx
-from studio import FRONT, at
+from support.gltf import SQUARE_UVS, Gltf, image_file
+from support.pictures import DARK, levels, linear, unit
+from support.studio import FRONT, at
 
 BALL = {"type": "sphere", "radius": 0.95}
 TO_EYE = np.array([0, -1, 0])

@@ -9,9 +9,9 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import MAIN, SAMPLES, needs_samples, orrery, orrery_json, write_scene
 from PIL import Image
 from pytest import approx
+from support.harness import MAIN, SAMPLES, needs_samples, orrery, orrery_json, write_scene
 
 CORNERS = [(0, 0, 0), (1, 0, 0), (0, 2, 0), (0, 0, 3)]
 FACES = [(0, 2, 1), (0, 1, 3), (0, 3, 2), (1, 2, 3)]

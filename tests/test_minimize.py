@@ -4,8 +4,8 @@ import json
 import math
 
 import pytest
-from harness import orrery, orrery_json, write_scene
-from scene_parts import GROUND, ball, box
+from support.harness import orrery, orrery_json, write_scene
+from support.scene_parts import GROUND, ball, box
 
 
 def minimize(folder, scene, condition, ticks, *flags):

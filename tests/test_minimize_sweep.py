@@ -6,9 +6,9 @@ import json
 import random
 
 import pytest
-from harness import orrery, orrery_json, write_scene
-from replay_support import add_command, record, sliding_scene
-from scene_parts import GROUND, ball, box, tetrahedron
+from support.harness import orrery, orrery_json, write_scene
+from support.recordings import add_command, record, sliding_scene
+from support.scene_parts import GROUND, ball, box, tetrahedron
 
 FLOOR = {"name": "floor", "shape": {"type": "box", "size": [200, 200, 0.2]}, "position": [0, 0, -0.1]}
 

@@ -11,22 +11,14 @@ from math import cos, pi, radians, sqrt
 
 import numpy as np
 import pytest
-from harness import (
-    MAIN,
-    PROJECT,
-    SAMPLES,
-    by_name,
-    needs_samples,
-    orrery,
-    orrery_json,
-    wait_until,
-    write_scene,
-)
 from PIL import Image
 from pytest import approx
-from replay_support import pretend_another_engine_made, record
-from robot_support import ROBOTS, G, State, control, matrix_of, run, run_file
-from scene_parts import GROUND, tetrahedron
+from support.harness import (
+    MAIN, PROJECT, SAMPLES, by_name, needs_samples, orrery, orrery_json, wait_until, write_scene,
+)
+from support.recordings import pretend_another_engine_made, record
+from support.robots import ROBOTS, G, State, control, matrix_of, run, run_file
+from support.scene_parts import GROUND, tetrahedron
 
 MODELS = PROJECT / "tests" / "scenes" / "mjcf"
 BALL = '<geom size="0.1"/>'

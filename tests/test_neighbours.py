@@ -5,17 +5,12 @@ import signal
 import socket
 
 import pytest
-from harness import MAIN, orrery_json, wait_until, write_scene
-from processes import (
-    allow_descriptors,
-    capped,
-    comes_to_rest,
-    count_descriptors,
-    cpu_seconds_used,
-    unsanitized,
+from support.harness import MAIN, orrery_json, wait_until, write_scene
+from support.processes import (
+    allow_descriptors, capped, comes_to_rest, count_descriptors, cpu_seconds_used, unsanitized,
 )
-from scene_parts import GROUND, ball, box
-from served_scenes import adrift, command, create, send_without_waiting, step
+from support.scene_parts import GROUND, ball, box
+from support.served_scenes import adrift, command, create, send_without_waiting, step
 
 
 def test_clients_that_send_half_a_request_and_close_are_released(serve):

@@ -4,10 +4,10 @@ import math
 import shutil
 
 import pytest
-from harness import MAIN, PROJECT, by_name, orrery, orrery_json, write_scene
-from inspector_support import World, say
-from replay_support import pretend_another_engine_made, record, sql
-from scene_parts import GROUND, ball, box
+from support.harness import MAIN, PROJECT, by_name, orrery, orrery_json, write_scene
+from support.inspector import World, say
+from support.recordings import pretend_another_engine_made, record, sql
+from support.scene_parts import GROUND, ball, box
 
 FORK = "/api/worlds/fork"
 KICK = {"op": "impulse", "body": "puck", "impulse": [0, 2, 0]}

@@ -3,7 +3,7 @@
 import os
 import subprocess
 
-from harness import ORRERY, TIMEOUT, orrery, write_scene
+from support.harness import ORRERY, TIMEOUT, orrery, write_scene
 
 PNG = b"\x89PNG"
 SMALL = ["--width", "8", "--height", "8"]

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from harness import MAIN, orrery, write_scene
-from pictures import BACKENDS, centroid, changed, fetch
+from support.harness import MAIN, orrery, write_scene
+from support.pictures import BACKENDS, centroid, changed, fetch
 
 # Seen from the front at 20 pixels a metre, with the origin in the middle of the picture.
 FRONT = {"eye": [0, -20, 0], "target": [0, 0, 0], "ortho_height": 10, "width": 200, "height": 200}

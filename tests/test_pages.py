@@ -5,8 +5,8 @@ from urllib.parse import urljoin, urlsplit
 
 import pytest
 
-from inspector_scene import ODD_BODY, ODD_FILES, write_inspector_scene
-from harness import MAIN
+from support.harness import MAIN
+from support.inspector_scene import ODD_BODY, ODD_FILES, write_inspector_scene
 
 
 class Document(HTMLParser):

@@ -8,8 +8,8 @@ import shutil
 
 import numpy as np
 import pytest
-from harness import MAIN, PROJECT, by_name, orrery_json, write_scene
 from pytest import approx
+from support.harness import MAIN, PROJECT, by_name, orrery_json, write_scene
 
 FOLDER = PROJECT / "tests" / "scenes" / "part_bodies"
 RELEASED = json.loads((FOLDER / "bodies-0.2.0.json").read_text())

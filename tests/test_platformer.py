@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 
-from harness import EXAMPLES, MAIN, PROJECT, TIMEOUT, orrery
+from support.harness import EXAMPLES, MAIN, PROJECT, TIMEOUT, orrery
 
 
 def test_a_player_who_watches_the_world_wins_and_the_recording_verifies(serve, tmp_path):

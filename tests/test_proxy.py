@@ -11,8 +11,8 @@ import subprocess
 import pytest
 from selenium.webdriver.common.by import By
 
-from browser import open_chromium
-from harness import PROJECT, free_port, wait_until, write_scene
+from support.browser import open_chromium
+from support.harness import PROJECT, free_port, wait_until, write_scene
 
 NGINX = shutil.which("nginx", path=os.environ["PATH"] + ":/usr/sbin")
 TOKEN = "0123456789abcdef"

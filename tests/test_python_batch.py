@@ -1,13 +1,13 @@
 """`orrery.WorldBatch`, and the tasks that are built on it."""
 
-import harness
 import numpy as np
 import orrery
 import pytest
-from harness import MAIN
 from orrery import tasks
-from python_support import python
-from scene_parts import GROUND, ball, box
+from support import harness
+from support.harness import MAIN
+from support.programs import python
+from support.scene_parts import GROUND, ball, box
 
 ANT = orrery.model("ant")
 NOISE = {"joint_position_noise": 0.1, "joint_velocity_noise": 0.5}

@@ -6,15 +6,15 @@ import math
 import os
 import urllib.request
 
-import harness
 import numpy as np
 import orrery
 import pytest
-from capture_support import rows_of
-from harness import MAIN, orrery_json, wait_until
-from inspector_support import World
 from PIL import Image
-from scene_parts import GROUND, ball, box
+from support import harness
+from support.captures import rows_of
+from support.harness import MAIN, orrery_json, wait_until
+from support.inspector import World
+from support.scene_parts import GROUND, ball, box
 
 HALF = math.sqrt(0.5)
 FROM_ABOVE = ["--eye", "0,0,5", "--target", "0,0,0", "--up", "0,1,0", "--width", 33, "--height", 33]

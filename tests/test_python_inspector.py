@@ -5,7 +5,7 @@ import io
 import numpy as np
 import orrery
 from PIL import Image
-from scene_parts import GROUND, box
+from support.scene_parts import GROUND, box
 
 MAGENTA = 0xFF00FF
 

@@ -7,9 +7,9 @@ import subprocess
 import sys
 
 import pytest
-from harness import BUILD, PROJECT, orrery
-from scene_parts import tetrahedron
-from test_install import run
+from support.harness import BUILD, PROJECT, orrery
+from support.programs import run
+from support.scene_parts import tetrahedron
 
 AWAY = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "ORRERY_BUILD")}
 # The libraries are up to date, and must stay as they are while other tests use them.

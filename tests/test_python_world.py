@@ -8,15 +8,15 @@ import threading
 import urllib.error
 import urllib.request
 
-import harness
 import numpy as np
 import orrery
 import pytest
-from harness import EXAMPLES, orrery_json, wait_until, write_scene
 from orrery.testing import check_baseline
 from PIL import Image
-from python_support import python
-from scene_parts import GROUND, ball, box, tetrahedron
+from support import harness
+from support.harness import EXAMPLES, orrery_json, wait_until, write_scene
+from support.programs import python
+from support.scene_parts import GROUND, ball, box, tetrahedron
 
 PENDULUM = {"name": "pivot", "type": "hinge", "b": "bob", "anchor": [4, 0, 3], "axis": [0, 1, 0]}
 SCENE = {"bodies": [GROUND, box("crate", [0, 0, 3]), ball("bob", [5, 0, 3], 0.2)], "joints": [PENDULUM]}

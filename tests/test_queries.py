@@ -4,9 +4,9 @@ import math
 import random
 
 import pytest
-from playground import Playground, ball, box
 from pytest import approx
-from scene_parts import GROUND
+from support.playground import Playground, ball, box
+from support.scene_parts import GROUND
 
 SPHERE = {"type": "sphere", "radius": 0.5}
 CUBE = {"type": "box", "size": [1, 1, 1]}

@@ -14,10 +14,10 @@ import threading
 import time
 
 import pytest
-from harness import MAIN, ORRERY, by_name, orrery, orrery_json, wait_until, write_scene
 from PIL import Image
-from replay_support import pretend_another_engine_made, record, sliding_scene, sql
-from scene_parts import GROUND, ball, box, tetrahedron
+from support.harness import MAIN, ORRERY, by_name, orrery, orrery_json, wait_until, write_scene
+from support.recordings import pretend_another_engine_made, record, sliding_scene, sql
+from support.scene_parts import GROUND, ball, box, tetrahedron
 
 KICK = {"op": "impulse", "body": "crate", "impulse": [0, 1, 3]}
 

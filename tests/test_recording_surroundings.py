@@ -9,10 +9,10 @@ import subprocess
 from contextlib import closing
 
 import pytest
-from harness import MAIN, PROJECT, orrery, orrery_json, wait_until, write_scene
-from processes import unsanitized
-from replay_support import sliding_scene
-from served_scenes import send_without_waiting, step
+from support.harness import MAIN, PROJECT, orrery, orrery_json, wait_until, write_scene
+from support.processes import unsanitized
+from support.recordings import sliding_scene
+from support.served_scenes import send_without_waiting, step
 
 
 @pytest.fixture(scope="module")

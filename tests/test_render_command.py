@@ -8,8 +8,8 @@ import subprocess
 import numpy as np
 import pytest
 
-from harness import MAIN, ORRERY, orrery, wait_until, write_scene
-from pictures import decode, fetch
+from support.harness import MAIN, ORRERY, orrery, wait_until, write_scene
+from support.pictures import decode, fetch
 
 # A lift that rises 0.1 m a tick toward a camera 4.5 m above its top.
 SCENE = {

@@ -2,10 +2,10 @@ import math
 import re
 
 import pytest
-from harness import MAIN, PROJECT, orrery, orrery_json, wait_until, write_scene
-from playground import Playground, ball, box, capsule
 from pytest import approx
-from scene_parts import GROUND
+from support.harness import MAIN, PROJECT, orrery, orrery_json, wait_until, write_scene
+from support.playground import Playground, ball, box, capsule
+from support.scene_parts import GROUND
 
 MANUAL = (PROJECT / "docs/rules.md").read_text()
 EXAMPLES = re.findall(r"```rules\n(.*?)```", MANUAL, re.S)

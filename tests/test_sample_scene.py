@@ -5,8 +5,8 @@ import shutil
 import numpy as np
 import pytest
 
-from harness import MAIN, SAMPLES, by_name, needs_samples, orrery_json, write_scene
-from pictures import decode, fetch
+from support.harness import MAIN, SAMPLES, by_name, needs_samples, orrery_json, write_scene
+from support.pictures import decode, fetch
 
 pytestmark = needs_samples
 

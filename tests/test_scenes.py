@@ -5,7 +5,7 @@ import math
 
 import jsonschema
 import pytest
-from harness import EXAMPLES, MAIN, by_name, orrery, orrery_json, read_scene, write_scene
+from support.harness import EXAMPLES, MAIN, by_name, orrery, orrery_json, read_scene, write_scene
 
 BOX = {"type": "box", "size": [1, 1, 1]}
 CLEAN = '{"bodies": [{"name": "caf\u00e9 // /*", "shape": {"type": "sphere", "radius": 0.5}, "mass": 2}]}'

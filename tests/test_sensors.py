@@ -4,10 +4,10 @@ from math import cos, radians, sin, sqrt
 
 import numpy as np
 import pytest
-from harness import MAIN, orrery, orrery_json, write_scene
 from pytest import approx
-from robot_support import G, State, carts, control, hinge, link, robot, run, scene_of
-from scene_parts import GROUND, ball, box
+from support.harness import MAIN, orrery, orrery_json, write_scene
+from support.robots import G, State, carts, control, hinge, link, robot, run, scene_of
+from support.scene_parts import GROUND, ball, box
 
 
 def sensors_on(body, *types, **keys):

@@ -8,19 +8,10 @@ import time
 from pathlib import Path
 
 import pytest
-from harness import MAIN, TIMEOUT, by_name, free_port, orrery, orrery_json, wait_until, write_scene
-from scene_parts import GROUND, ball, box, tetrahedron
-from served_scenes import (
-    EventStream,
-    adrift,
-    command,
-    create,
-    hashes,
-    impulse,
-    in_parallel,
-    run_past,
-    send_without_waiting,
-    step,
+from support.harness import MAIN, TIMEOUT, by_name, free_port, orrery, orrery_json, wait_until, write_scene
+from support.scene_parts import GROUND, ball, box, tetrahedron
+from support.served_scenes import (
+    EventStream, adrift, command, create, hashes, impulse, in_parallel, run_past, send_without_waiting, step,
     tumble,
 )
 

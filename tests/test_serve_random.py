@@ -4,9 +4,9 @@ import os
 import random
 from functools import partial
 
-from harness import orrery_json, write_scene
-from scene_parts import ball, box
-from served_scenes import impulse, in_parallel, tumble
+from support.harness import orrery_json, write_scene
+from support.scene_parts import ball, box
+from support.served_scenes import impulse, in_parallel, tumble
 
 REQUESTS_EACH = int(os.environ.get("ORRERY_RANDOM_REQUESTS", 150))
 SEED = int(os.environ.get("ORRERY_RANDOM_SEED", 1))

@@ -6,8 +6,8 @@ import signal
 import sqlite3
 
 import pytest
-from harness import MAIN, Server, orrery, orrery_json, wait_until, write_scene
-from served_scenes import command, fork, hashes, impulse, step, tumble
+from support.harness import MAIN, Server, orrery, orrery_json, wait_until, write_scene
+from support.served_scenes import command, fork, hashes, impulse, step, tumble
 
 
 @pytest.fixture(scope="module")

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from harness import orrery, write_scene
-from pictures import DARK, changed, fetch, levels, linear, unit, unproject
+from support.harness import orrery, write_scene
+from support.pictures import DARK, changed, fetch, levels, linear, unit, unproject
 
 WORLD = "/api/worlds/trial"
 PLANE = {"type": "plane"}

@@ -8,13 +8,13 @@ import subprocess
 
 import numpy as np
 import pytest
-from gltf import Glb, Gltf, arm
-from harness import BUILD, EXAMPLES, MAIN, SAMPLES, orrery, orrery_json, write_scene
 from PIL import Image
-from pictures import decode, fetch, query
 from pytest import approx
-from scene_parts import GROUND, ball, box
-from studio import FRONT
+from support.gltf import Glb, Gltf, arm
+from support.harness import BUILD, EXAMPLES, MAIN, SAMPLES, orrery, orrery_json, write_scene
+from support.pictures import decode, fetch, query
+from support.scene_parts import GROUND, ball, box
+from support.studio import FRONT
 
 ASIDE = {"eye": [3, -6, 3], "target": [0, 0, 1], "width": 80, "height": 60}
 ORANGE = [230, 90, 20]

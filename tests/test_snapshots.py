@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from harness import MAIN, by_name, orrery, write_scene
-from pictures import BACKENDS, centroid, decode, fetch, frame_counts, project, unproject
-from scene_parts import GROUND
+from support.harness import MAIN, by_name, orrery, write_scene
+from support.pictures import BACKENDS, centroid, decode, fetch, frame_counts, project, unproject
+from support.scene_parts import GROUND
 
 SMALL = {"width": 160, "height": 120}
 CORNER_COLORS = [[(255, 0, 0), (0, 255, 0)], [(0, 0, 255), (255, 255, 0)]]

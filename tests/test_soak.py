@@ -8,10 +8,12 @@ import os
 import socket
 
 import pytest
-from harness import MAIN, wait_until, write_scene
 from PIL import Image
-from processes import SANITIZED, allow_descriptors, count_descriptors, descriptor_targets, resident_mebibytes
-from scene_parts import GROUND, box
+from support.harness import MAIN, wait_until, write_scene
+from support.processes import (
+    SANITIZED, allow_descriptors, count_descriptors, descriptor_targets, resident_mebibytes,
+)
+from support.scene_parts import GROUND, box
 
 pytestmark = pytest.mark.long
 

@@ -7,9 +7,9 @@ import math
 
 import numpy
 import pytest
-from harness import by_name, orrery, orrery_json
-from replay_support import pretend_another_engine_made, record, sliding_scene, sql
-from scene_parts import GROUND, ball, box
+from support.harness import by_name, orrery, orrery_json
+from support.recordings import pretend_another_engine_made, record, sliding_scene, sql
+from support.scene_parts import GROUND, ball, box
 
 ODD_NAMES = ["=1+1", "+a", "-a", "@a", "007", "true", "'quoted", 'a,"b";c', "箱 *"]
 

@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from harness import orrery, orrery_json, write_scene
+from support.harness import orrery, orrery_json, write_scene
 
 MAIN = "/api/worlds/main"
 BALL = {"shape": {"type": "sphere", "radius": 0.1}}

@@ -7,10 +7,10 @@ import xml.etree.ElementTree as xml
 import jsonschema
 import numpy
 import pytest
-from harness import orrery, orrery_json, write_scene
 from PIL import Image
-from replay_support import add_command, pretend_another_engine_made, record, sliding_scene, sql
-from scene_parts import GROUND, ball, box
+from support.harness import orrery, orrery_json, write_scene
+from support.recordings import add_command, pretend_another_engine_made, record, sliding_scene, sql
+from support.scene_parts import GROUND, ball, box
 
 SMALL_IMAGE = {"tick": 20, "name": "shot", "width": 160, "height": 120}
 

@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 import pytest
-from harness import EXAMPLES, MAIN, by_name, orrery_json, write_scene
+from support.harness import EXAMPLES, MAIN, by_name, orrery_json, write_scene
 
 HILLS = [{"amplitude": 8, "wavelength": 40}, {"amplitude": 1, "wavelength": 15, "filter": "billow"}]
 

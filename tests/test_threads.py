@@ -1,7 +1,7 @@
 """Threads change no bit of a world that is large enough for every stage of a step to use them."""
 
 import pytest
-from harness import orrery, orrery_json, write_scene
+from support.harness import orrery, orrery_json, write_scene
 
 BOX = {"shape": {"type": "box", "size": [1, 1, 1]}, "mass": 1}
 BALL = {"shape": {"type": "sphere", "radius": 0.6}, "mass": 2, "restitution": 0.5}

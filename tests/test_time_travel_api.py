@@ -1,9 +1,11 @@
 """Reads of the past, forks, resets and many worlds, over HTTP."""
 
 import pytest
-from harness import MAIN, by_name, orrery_json, write_scene
-from scene_parts import GROUND, ball, box
-from served_scenes import adrift, command, create, fork, hashes, impulse, in_parallel, run_past, step, tumble
+from support.harness import MAIN, by_name, orrery_json, write_scene
+from support.scene_parts import GROUND, ball, box
+from support.served_scenes import (
+    adrift, command, create, fork, hashes, impulse, in_parallel, run_past, step, tumble,
+)
 
 
 @pytest.fixture(scope="module")

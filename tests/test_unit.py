@@ -3,7 +3,7 @@
 import subprocess
 
 import pytest
-from harness import BUILD, PROJECT
+from support.harness import BUILD, PROJECT
 
 PROGRAMS = sorted(source.stem for source in (PROJECT / "tests" / "unit").glob("test_*.c"))
 

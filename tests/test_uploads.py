@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import wait_until
+from support.harness import wait_until
 
 UPLOADS = "/api/files/uploads"
 MEGABYTE = 1_000_000

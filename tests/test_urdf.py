@@ -9,9 +9,9 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from harness import EXAMPLES, MAIN, SAMPLES, by_name, needs_samples, orrery, orrery_json, write_scene
 from pytest import approx
-from scene_parts import tetrahedron
+from support.harness import EXAMPLES, MAIN, SAMPLES, by_name, needs_samples, orrery, orrery_json, write_scene
+from support.scene_parts import tetrahedron
 
 ARMS = [
     pytest.param(EXAMPLES / "arm" / "arm.urdf", id="own"),

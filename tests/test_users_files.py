@@ -8,10 +8,10 @@ import zlib
 
 import numpy as np
 import pytest
-from harness import MAIN, SAMPLES, by_name, needs_samples, orrery, orrery_json, write_scene
 from PIL import Image
 from pytest import approx
-from scene_parts import GROUND
+from support.harness import MAIN, SAMPLES, by_name, needs_samples, orrery, orrery_json, write_scene
+from support.scene_parts import GROUND
 
 CUBE_CORNERS = "".join(f"v {x} {y} {z}\n" for x in (-0.5, 0.5) for y in (-0.5, 0.5) for z in (-0.5, 0.5))
 CUBE_FACES = {

@@ -2,7 +2,7 @@
 
 from urllib.parse import quote, unquote
 
-from harness import write_scene
+from support.harness import write_scene
 
 AWKWARD = 'a"b\\c} 1; é'
 TWO_LINES = "x\r\nFORGED: 1\x1b[2J"

@@ -4,10 +4,10 @@ import io
 import json
 
 import pytest
-from harness import MAIN, orrery_json, wait_until, write_scene
 from PIL import Image
-from scene_parts import ball, tetrahedron
-from served_scenes import adrift, command, step
+from support.harness import MAIN, orrery_json, wait_until, write_scene
+from support.scene_parts import ball, tetrahedron
+from support.served_scenes import adrift, command, step
 
 RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
 VIEW = {"name": "main", "eye": [0, -0.01, 3], "target": [0, 0, 0], "width": 16, "height": 16}

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from capture_support import rows_of
-from harness import BUILD, EXAMPLES, MAIN, PROJECT, SAMPLES, by_name, orrery_json
+from support.captures import rows_of
+from support.harness import BUILD, EXAMPLES, MAIN, PROJECT, SAMPLES, by_name, orrery_json
 
 pytestmark = pytest.mark.peers
 

@@ -4,9 +4,8 @@ import os
 from pathlib import Path
 
 import pytest
-from harness import BUILD, ORRERY
-from python_support import WITH_PACKAGE
-from test_install import run
+from support.harness import BUILD, ORRERY
+from support.programs import WITH_PACKAGE, run
 
 pytestmark = pytest.mark.peers
 

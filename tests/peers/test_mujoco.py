@@ -9,9 +9,9 @@ from urllib.parse import quote
 
 import numpy as np
 import pytest
-from harness import BUILD, MAIN, PROJECT, SAMPLES, Server, by_name
 from pytest import approx
-from robot_support import ROBOTS, control, matrix_of, run
+from support.harness import BUILD, MAIN, PROJECT, SAMPLES, Server, by_name
+from support.robots import ROBOTS, control, matrix_of, run
 
 pytestmark = pytest.mark.peers
 

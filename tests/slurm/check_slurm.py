@@ -8,8 +8,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from harness import ORRERY, PROJECT, orrery, wait_until, write_scene
-from replay_support import sliding_scene
+from support.harness import ORRERY, PROJECT, orrery, wait_until, write_scene
+from support.recordings import sliding_scene
 
 CONFIGURATION = """
 ClusterName=orrery

@@ -5,8 +5,8 @@ import json
 import sqlite3
 from contextlib import closing
 
-from harness import orrery, write_scene
-from scene_parts import GROUND, ball, box
+from support.harness import orrery, write_scene
+from support.scene_parts import GROUND, ball, box
 
 
 def sliding_scene(**keys):

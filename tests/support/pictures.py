@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 import numpy as np
 from PIL import Image
 
-from harness import MAIN
+from support.harness import MAIN
 
 BACKENDS = ["osmesa", "egl"]
 DARK = {"zenith": "#000000", "horizon": "#000000", "ground": "#000000", "ambient": 0, "sun_disc": False}

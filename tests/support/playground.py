@@ -2,7 +2,7 @@
 
 import itertools
 
-from harness import by_name
+from support.harness import by_name
 
 NUMBERS = itertools.count()
 

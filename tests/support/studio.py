@@ -4,8 +4,8 @@ import itertools
 
 import numpy as np
 import pytest
-from harness import write_scene
-from pictures import DARK, fetch, unproject
+from support.harness import write_scene
+from support.pictures import DARK, fetch, unproject
 
 # It sees x and z from -1 to 1. A glTF file's X runs to the right, and its Y up.
 FRONT = {"eye": [0, -5, 0], "target": [0, 0, 0], "ortho_height": 2, "width": 64, "height": 64}

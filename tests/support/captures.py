@@ -1,7 +1,7 @@
 """What the tests of captures share."""
 
-from harness import orrery, orrery_json, write_scene
-from scene_parts import GROUND, ball, box
+from support.harness import orrery, orrery_json, write_scene
+from support.scene_parts import GROUND, ball, box
 
 SCENE = {"bodies": [GROUND, box("crate", [0, 0, 0.5]), ball("ball", [0, 3, 2])]}
 HEADER = "tick,name,x,y,z"

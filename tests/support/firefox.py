@@ -10,7 +10,7 @@ from selenium import webdriver
 from selenium.webdriver.remote.command import Command
 from selenium.webdriver.remote.file_detector import UselessFileDetector
 
-from harness import TIMEOUT, wait_until
+from support.harness import TIMEOUT, wait_until
 
 COMMANDS = {
     Command.NEW_SESSION: "NewSession",

@@ -13,7 +13,7 @@ from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
-from firefox import start_firefox
+from support.firefox import start_firefox
 
 # These start processes that no test needs, and draw parts of the browser's own window.
 COSTLY_FEATURES = [

@@ -4,8 +4,8 @@ import os
 
 from PIL import Image
 
-from harness import write_scene
-from scene_parts import tetrahedron
+from support.harness import write_scene
+from support.scene_parts import tetrahedron
 
 ODD_BODY = "<marquee>\"50%\" #1 & it's a/b?c=d 日本"
 ODD_FILES = ["<marquee>it's \"50%\" #1?.txt", "日本語 + é.txt"]

@@ -1,7 +1,7 @@
 """Small robots whose behaviour follows from formulas."""
 
 import numpy as np
-from harness import EXAMPLES, by_name, orrery_json, write_scene
+from support.harness import EXAMPLES, by_name, orrery_json, write_scene
 
 G = 9.81
 ROBOTS = EXAMPLES / "robots"

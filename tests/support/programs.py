@@ -1,12 +1,23 @@
-"""Runs Python programs that use the checkout's package."""
+"""Runs other programs than Orrery: any command, make, and Python with the checkout's package."""
 
 import os
 import subprocess
 import sys
 
-from harness import PROJECT, TIMEOUT
+from support.harness import BUILD, PROJECT, TIMEOUT
 
 WITH_PACKAGE = {**os.environ, "PYTHONPATH": str(PROJECT / "python")}
+
+
+def run(*command, **options):
+    result = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result
+
+
+def make(*arguments, **options):
+    built = ["--assume-old=all", "--assume-old=library", f"BUILD={BUILD}"]
+    run("make", *built, *arguments, cwd=PROJECT, **options)
 
 
 def python(source, **options):

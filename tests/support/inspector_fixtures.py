@@ -3,8 +3,8 @@ under `make test-long` in Firefox too."""
 
 import pytest
 
-from inspector_scene import write_inspector_scene
-from inspector_support import World
+from support.inspector import World
+from support.inspector_scene import write_inspector_scene
 
 
 def pytest_generate_tests(metafunc):
@@ -16,7 +16,7 @@ def pytest_generate_tests(metafunc):
 
 @pytest.fixture(scope="session")
 def any_browser(request):
-    from browser import open_chromium, open_firefox
+    from support.browser import open_chromium, open_firefox
 
     with {"chromium": open_chromium, "firefox": open_firefox}[request.param]() as browser:
         yield browser

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-PROJECT = Path(__file__).resolve().parent.parent
+PROJECT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("ORRERY_BUILD", PROJECT / "build"))
 ORRERY = BUILD / "orrery"
 EXAMPLES = PROJECT / "examples"

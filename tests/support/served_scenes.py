@@ -3,8 +3,8 @@
 import json
 import threading
 
-from harness import MAIN, wait_until
-from scene_parts import GROUND, ball, box
+from support.harness import MAIN, wait_until
+from support.scene_parts import GROUND, ball, box
 
 
 def impulse(body, vector):

@@ -6,7 +6,7 @@ from urllib.parse import quote
 from PIL import Image
 from selenium.webdriver import ActionChains, Keys
 
-from harness import by_name
+from support.harness import by_name
 
 RULES = "var landed = 0\nwhen ball touches ground: landed = 1"
 

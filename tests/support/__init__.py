@@ -1,0 +1,1 @@
+"""What the tests share: the harness that runs the program, fixtures, scenes and readers of its output."""
