@@ -21,10 +21,20 @@ enum {
     MOST_LONG_WAITS = 8
 };
 
+enum {
+    CACHE_LINE_BYTES = 64
+};
+
 typedef struct Worker {
     TaskPool *pool;
     pthread_t thread;
     int number;
+
+    // Each worker starts on a run of indices of its own. When like loops follow each other, an item then
+    // stays in one CPU's cache.
+    atomic_size_t next_index; // may pass `end_index`
+    size_t end_index;
+    char padding[CACHE_LINE_BYTES]; // keeps other workers' counters out of this one's line
 } Worker;
 
 struct TaskPool {
@@ -43,24 +53,34 @@ struct TaskPool {
     TaskFunction *function;
     void *context;
     Attempt *attempt;
-    size_t count;
-    atomic_size_t next_index;
 };
 
-typedef struct Task {
+typedef struct IndexCall {
     const TaskPool *pool;
     size_t index;
     int worker;
-} Task;
+} IndexCall;
 
-static void run_task(void *context) {
-    const Task *task = context;
-    task->pool->function(task->pool->context, task->index, task->worker);
+static void call_for_index(void *context) {
+    const IndexCall *call = context;
+    call->pool->function(call->pool->context, call->index, call->worker);
 }
 
+static void deal_indices(TaskPool *pool, size_t count) {
+    size_t threads = (size_t)pool->threads;
+    for (size_t i = 0; i < threads; i++) {
+        pool->workers[i].next_index = count * i / threads;
+        pool->workers[i].end_index = count * (i + 1) / threads;
+    }
+}
+
+// A worker finishes its own run, and then helps with the others'.
 static void take_indices(TaskPool *pool, int worker) {
-    for (size_t index; (index = pool->next_index++) < pool->count;) {
-        attempt_assist(pool->attempt, run_task, &(Task){pool, index, worker});
+    for (int offset = 0; offset < pool->threads; offset++) {
+        Worker *owner = &pool->workers[(worker + offset) % pool->threads];
+        for (size_t index; (index = owner->next_index++) < owner->end_index;) {
+            attempt_assist(pool->attempt, call_for_index, &(IndexCall){pool, index, worker});
+        }
     }
 }
 
@@ -165,8 +185,7 @@ void task_pool_for(TaskPool *pool, size_t count, TaskFunction *function, void *c
     pool->function = function;
     pool->context = context;
     pool->attempt = attempt_current();
-    pool->count = count;
-    pool->next_index = 0;
+    deal_indices(pool, count);
     pool->is_open = true;
     pool->loop_number++;
     pthread_mutex_unlock(&pool->lock);

@@ -38,44 +38,20 @@ bool batch_check_index(const OrreryBatch *batch, size_t index, Error *error) {
            error_set(error, ERROR_NOT_FOUND, "there is no world %zu in a batch of %zu", index, batch->count);
 }
 
-enum {
-    MOST_SHARES = 64
-};
-
-// A run of worlds that one thread takes first, so that they stay in its cache from one call to the next.
-typedef struct Share {
-    _Alignas(64) size_t next; // may pass `end`
-    size_t end;
-} Share;
-
 typedef struct Loop {
     OrreryBatch *batch;
     const bool *mask;
     MemberWork *work;
     void *context;
-    Share *shares;
-    size_t share_count;
 
     pthread_mutex_t lock; // guards the rest
     size_t first_failure;
     Error *error;
 } Loop;
 
-// There are as many turns as worlds, so one is always left.
-static size_t take_member(const Loop *loop, int worker) {
-    for (size_t i = (size_t)worker;; i++) {
-        Share *share = &loop->shares[i % loop->share_count];
-        size_t index = __atomic_fetch_add(&share->next, 1, __ATOMIC_RELAXED);
-        if (index < share->end) {
-            return index;
-        }
-    }
-}
-
-static void work_on_member(void *context, size_t turn, int worker) {
-    (void)turn;
+static void work_on_member(void *context, size_t index, int worker) {
+    (void)worker;
     Loop *loop = context;
-    size_t index = take_member(loop, worker);
     Error error;
     if ((loop->mask && !loop->mask[index]) || loop->work(loop->batch, index, loop->context, &error)) {
         return;
@@ -98,12 +74,7 @@ static bool picks_several(const bool *mask, size_t count) {
 }
 
 bool batch_for_each(OrreryBatch *batch, const bool *mask, MemberWork *work, void *context, Error *error) {
-    Share shares[MOST_SHARES];
-    size_t count = (size_t)MIN(task_pool_threads(batch->pool), MOST_SHARES);
-    for (size_t i = 0; i < count; i++) {
-        shares[i] = (Share){batch->count * i / count, batch->count * (i + 1) / count};
-    }
-    Loop loop = {batch, mask, work, context, shares, count, PTHREAD_MUTEX_INITIALIZER, batch->count, error};
+    Loop loop = {batch, mask, work, context, PTHREAD_MUTEX_INITIALIZER, batch->count, error};
     task_pool_for(picks_several(mask, batch->count) ? batch->pool : NULL, batch->count, work_on_member,
                   &loop);
     return loop.first_failure == batch->count;

@@ -140,7 +140,10 @@ static void a_pool_visits_each_index_once(void **state) {
     atomic_int visits[COUNT] = {0};
     TaskPool *pool = task_pool_create(4);
     for (int loop = 0; loop < LOOPS; loop++) {
-        task_pool_for(pool, COUNT, count_visit, (void *)visits);
+        // Some of these loops have fewer indices than there are threads.
+        size_t split = (size_t)loop % COUNT;
+        task_pool_for(pool, split, count_visit, (void *)visits);
+        task_pool_for(pool, COUNT - split, count_visit, (void *)(visits + split));
     }
     task_pool_destroy(pool);
     for (size_t i = 0; i < COUNT; i++) {
