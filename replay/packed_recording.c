@@ -4,6 +4,7 @@
 #include "replay/packed_rows.h"
 #include "replay/recording_file.h"
 #include "replay/shared_assets.h"
+#include "replay/stored_assets.h"
 #include "replay/stored_limits.h"
 
 #define PACKED_TABLE "CREATE TABLE packed (name TEXT NOT NULL, data BLOB NOT NULL)"
@@ -99,6 +100,7 @@ static bool share_assets(Database *database, const char *path, const char *suite
     while (database_next(database, row)) {
         Buffer data = {0};
         column_append(row, 1, &data);
+        stored_asset_read_rest(database, column_text(row, 0), &data);
         is_shared = is_shared && shared_asset_write(path, suite, column_text(row, 0), &data, error);
         buffer_free(&data);
     }
@@ -202,8 +204,7 @@ static bool fetch_assets(Database *database, const char *path, const Roots *root
     for (size_t i = 0; is_whole && i < ids.count; i++) {
         Buffer data = {0};
         is_whole = shared_asset_read(path, roots, ids.items[i], &data, error);
-        EXECUTE(database, "UPDATE asset SET data = ? WHERE id = ?", sql_blob(data.data, data.size),
-                sql_text(ids.items[i]));
+        stored_asset_fill(database, ids.items[i], &data);
         buffer_free(&data);
     }
     text_list_free(&ids);

@@ -6,9 +6,8 @@
 #include "base/text.h"
 #include "replay/compression.h"
 
-enum {
-    MOST_ASSET_BYTES = 1000000000
-};
+// Twice the default limit on a file, since an imported mesh can be larger than the file that it came from.
+static const size_t MOST_ASSET_BYTES = (size_t)4 << 30;
 
 static bool folder_has(const char *folder, const char *name) {
     char *path = path_join(folder, name);

@@ -6,5 +6,7 @@
 
 // `id` is as the asset table has it, and `data` is compressed.
 void stored_asset_write(Database *database, const char *id, int kind, const char *name, const Buffer *data);
+// The same for an asset that has its row already, with no data.
+void stored_asset_fill(Database *database, const char *id, const Buffer *data);
 // Appends whatever of its data is not in its own row.
 void stored_asset_read_rest(Database *database, const char *id, Buffer *data);

@@ -10,10 +10,14 @@
 
 #include <cmocka.h>
 
+#include "base/file.h"
 #include "replay/history_cursor.h"
+#include "replay/packed_recording.h"
 #include "replay/recording_file.h"
+#include "replay/shared_assets.h"
 #include "replay/stored_assets.h"
 #include "replay/verify/verify.h"
+#include "sim/assets/image.h"
 #include "sim/assets/library.h"
 #include "sim/math/random.h"
 #include "tests/unit/support/random_scene.h"
@@ -303,12 +307,80 @@ static void an_asset_longer_than_a_row_is_stored_whole(void **state) {
     database_close(database);
 }
 
+static int shorten_rows(sqlite3 *connection, char **message, const sqlite3_api_routines *routines) {
+    (void)message, (void)routines;
+    sqlite3_limit(connection, SQLITE_LIMIT_LENGTH, 100000);
+    return SQLITE_OK;
+}
+
+// It does not compress, so it takes several short rows.
+static const Asset *noisy_image(void) {
+    enum {
+        SIDE = 250
+    };
+    Random random = random_stream(1, "noise");
+    Buffer pixels = {0};
+    while (pixels.size < (size_t)SIDE * SIDE * 4) {
+        buffer_put_u64(&pixels, random_u64(&random));
+    }
+    const Asset *image =
+        image_asset_create(library, "noise.png", SIDE, SIDE, (const uint8_t *)pixels.data, &error);
+    buffer_free(&pixels);
+    REQUIRE(image);
+    return image;
+}
+
+static void save_baseline_with(const Asset *image, const char *path) {
+    char *text =
+        text_format("{\"bodies\": [{\"shape\": {\"type\": \"plane\"}, \"texture\": \"noise.png#%s\"}]}",
+                    digest_text(image->id).text);
+    const Scene *scene = scene_from_source(text, strlen(text), library, &error);
+    REQUIRE(scene);
+    History *history = history_create(&(HistoryOptions){.library = library}, &error);
+    World *world = world_create(scene, NULL);
+    history_finish_run(history, history_begin_run(history, "main", world, 0), NULL);
+    REQUIRE(history_save_packed(history, path, NULL, &error) && history_close(history, &error));
+    world_destroy(world);
+    scene_release(scene);
+    free(text);
+}
+
+static void a_baseline_keeps_an_asset_longer_than_a_row(void **state) {
+    (void)state;
+    sqlite3_auto_extension((void (*)(void))shorten_rows);
+    char *suite = file_make_temporary_folder("orrery-baseline", &error);
+    const Asset *image = noisy_image();
+    char *paths[] = {text_format("%s/a.baseline/run.orrery", suite), text_format("%s/a.baseline", suite),
+                     text_format("%s/" SHARED_ASSETS_FOLDER "/%s", suite, digest_text(image->id).text),
+                     text_format("%s/" SHARED_ASSETS_FOLDER, suite), suite};
+    REQUIRE(file_make_folders(paths[1], &error));
+    save_baseline_with(image, paths[0]);
+
+    AssetLibrary *empty = asset_library_create(&default_limits);
+    History *baseline = history_open(paths[0], &(HistoryOptions){.library = empty}, &error);
+    const Scene *scene = baseline ? history_scene(baseline, 1, &error) : NULL;
+    REQUIRE(scene);
+    assert_int_equal(scene->assets.items[0]->size, image->size);
+    assert_memory_equal(scene->assets.items[0]->bytes, image->bytes, image->size);
+
+    scene_release(scene);
+    REQUIRE(history_close(baseline, &error));
+    asset_library_destroy(empty);
+    asset_release(image);
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        assert_int_equal(remove(paths[i]), 0);
+        free(paths[i]);
+    }
+    sqlite3_reset_auto_extension();
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_tree_of_forks_reads_as_its_model),
         cmocka_unit_test(threads_write_read_copy_and_thin_at_once),
         cmocka_unit_test(a_copy_ends_though_every_pause_commits),
         cmocka_unit_test(an_asset_longer_than_a_row_is_stored_whole),
+        cmocka_unit_test(a_baseline_keeps_an_asset_longer_than_a_row),
     };
     library = asset_library_create(&default_limits);
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
