@@ -289,6 +289,7 @@ def test_play_the_platformer_and_replay_it(browser, serve, tmp_path):
     open_world(browser, server)
     browser.click("#control")
     browser.wait_for_text("#state", "Running")
+    browser.wait_for_text(".hint.playing", "WASD moves · Q and R turn · Space jumps · E grabs")
     ActionChains(browser.driver).key_down("w").perform()
     wait_until(lambda: math.dist(body(server, player)["position"][:2], start[:2]) > 0.5)
     ActionChains(browser.driver).key_up("w").send_keys(" ").send_keys(Keys.ESCAPE).perform()
@@ -310,6 +311,7 @@ def test_the_keys_drive_and_steer_the_car(browser, serve):
     open_world(browser, server)
     browser.click("#control")
     browser.wait_for_text("#state", "Running")
+    assert browser.texts(".hint.playing") == ["The rules read WASD, Space, F · Esc stops"]
     ActionChains(browser.driver).key_down("w").key_down("a").perform()
     wait_until(lambda: body(server, "car/chassis")["position"][1] > start[1] + 1)
     ActionChains(browser.driver).key_up("w").key_up("a").send_keys(Keys.ESCAPE).perform()

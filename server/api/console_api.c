@@ -258,15 +258,29 @@ static void post_console(HttpRequest *request, void *app) {
     route_defer(request, app, answer_line, app);
 }
 
+static void write_names(JsonWriter *json, const char *key, const TextList *names) {
+    jw_strings(json, key, (const char *const *)names->items, names->count);
+}
+
+static void write_inputs(const World *world, JsonWriter *json) {
+    TextList players = {0}, axes = {0}, buttons = {0};
+    characters_list_players(world, &players);
+    write_names(json, "character_players", &players);
+    rules_list_players(world, &players);
+    write_names(json, "players", &players);
+    rules_list_inputs(world, &axes, &buttons);
+    write_names(json, "axes", &axes);
+    write_names(json, "buttons", &buttons);
+    text_list_free(&players);
+    text_list_free(&axes);
+    text_list_free(&buttons);
+}
+
 static bool write_rules(const World *world, void *json, Error *error) {
     (void)error;
-    TextList players = {0};
-    characters_list_players(world, &players);
-    rules_list_players(world, &players);
     jw_int(json, "tick", world_tick(world));
     jw_string(json, "source", rules_text(world));
-    jw_strings(json, "players", (const char *const *)players.items, players.count);
-    text_list_free(&players);
+    write_inputs(world, json);
     TextList warnings = {0};
     rules_list_warnings(world, &warnings);
     reply_write_warnings(json, &warnings);
@@ -308,7 +322,7 @@ const HttpRoute console_routes[] = {
     {HTTP_POST, WORLD_ROUTE("/console"), post_console,
      "One line of the console: commands in words, a query, or pacing", .body = &console_schema,
      .example = "{\"line\": \"help\"}", .changes_nothing = true},
-    {HTTP_GET, WORLD_ROUTE("/rules"), get_rules, "The rules in force, and the players whose input is read",
+    {HTTP_GET, WORLD_ROUTE("/rules"), get_rules, "The rules in force, and the input that the world reads",
      .parameters = rules_parameters},
     {HTTP_GET, "/api/console", get_words, "The console's words, for completion"},
     {0},

@@ -25,7 +25,7 @@ static void write_viewport(Page *page, const WorldView *world) {
          "Click to select<span class=\"changes edits\"> · Drag a body to push it</span></p>"
          "<p class=\"hint pushing\">Let go to push · Esc cancels · Alt-drag orbits instead</p>"
          "<p class=\"hint placing\">Click where it should go · Esc cancels</p>"
-         "<p class=\"hint playing\">WASD moves · Q and R turn · Space jumps · E grabs · Esc stops</p>"
+         "<p class=\"hint playing\"></p>"
          "<p id=\"notice\" role=\"alert\" hidden></p><p id=\"problem\" role=\"alert\" %s>%s</p></div>",
          *problem ? "" : "hidden", problem);
 }

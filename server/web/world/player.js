@@ -12,6 +12,7 @@ import { goToNow, resume } from "./transport.js";
 import { picture, viewport } from "./viewport.js";
 
 /** @typedef {{axes: Record<string, number>, buttons: string[]}} Input */
+/** @typedef {{players: string[], character_players: string[], axes: string[], buttons: string[]}} Game */
 
 const STICK_DEAD_ZONE = 0.15;
 // Axes are rounded, or a resting thumb would fill the recording with commands.
@@ -41,6 +42,16 @@ const GAMEPAD_AXES = /** @type {const} */ ([
   ["turn", 1],
   ["look", -1],
 ]);
+
+// Each with the axes or the buttons that it sends, and what it does to a character.
+const KEY_HINTS = [
+  { keys: "WASD", axes: ["x", "y"], effect: "moves" },
+  { keys: "Q and R", axes: ["turn"], effect: "turn" },
+  { keys: "Space", buttons: ["jump"], effect: "jumps" },
+  { keys: "E", buttons: ["grab"], effect: "grabs" },
+  { keys: "Shift", buttons: ["run"] },
+  { keys: "F", buttons: ["fire"] },
+];
 
 const button = find("#control", HTMLButtonElement);
 /** @type {Set<string>} */
@@ -121,11 +132,30 @@ function watchGamepad() {
   }
 }
 
-/** The one that the URL names, or the selected body if that is a player, or else the first. */
-async function choosePlayer() {
-  /** @type {{players: string[]}} */
-  const { players } = await get(`${worldUrl}/rules`);
+/**
+ * The one that the URL names, or the selected body if that is a player, or else the first.
+ * @param {Game} game
+ */
+function choosePlayer({ players }) {
   return param("player") || (players.find((name) => name === param("select")) ?? players[0] ?? "player");
+}
+
+/**
+ * Rules give a key any meaning that they like, so only a character's keys can be explained.
+ * @param {Game} game
+ */
+function describeKeys(game) {
+  const explained = game.character_players.includes(player) ? KEY_HINTS.filter((hint) => hint.effect) : [];
+  const readByRules = KEY_HINTS.filter(
+    ({ axes = [], buttons = [] }) =>
+      axes.some((name) => game.axes.includes(name)) || buttons.some((name) => game.buttons.includes(name)),
+  );
+  const others = readByRules.filter((hint) => !explained.includes(hint)).map((hint) => hint.keys);
+  const parts = explained.map((hint) => `${hint.keys} ${hint.effect}`);
+  if (others.length > 0) {
+    parts.push(`The rules read ${others.join(", ")}`);
+  }
+  return parts.join(" · ") || "Nothing in this world reads the keys";
 }
 
 /** @param {boolean} wanted */
@@ -147,7 +177,10 @@ export async function toggleControl() {
     goToNow();
   }
   checkChangeable();
-  player = await choosePlayer();
+  /** @type {Game} */
+  const game = await get(`${worldUrl}/rules`);
+  player = choosePlayer(game);
+  find(".hint.playing", HTMLElement).textContent = `${describeKeys(game)} · Esc stops`;
   setControl(true);
   picture.focus();
   latest = JSON.stringify(readDevices());

@@ -54,7 +54,7 @@ static bool parse_sides(Parser *parser, Node *node, bool *is_denied) {
     if (relation->form == OF_BUTTON) {
         node->subject = parse_player(parser);
         scan_relation(scanner, is_denied);
-        return node->subject && (node->text = scan_expect_name(scanner, "a button"));
+        return node->subject && parse_input_name(parser, node, "a button");
     }
     node->subject = parse_selector(parser, relation->is_of_character ? MENTION_CHARACTER : kinds);
     if (!node->subject) {

@@ -72,10 +72,9 @@ static const Node *parse_distance(Parser *parser, NodeKind kind, const char *at)
 static const Node *parse_axis(Parser *parser, const char *at) {
     Scanner *scanner = &parser->scanner;
     Node *node = parser_node(parser, (Node){NODE_AXIS, at, .subject = parse_player(parser)});
-    return node->subject && scan_expect_symbol(scanner, ",") &&
-                   (node->text = scan_expect_name(scanner, "an axis"))
-               ? node
-               : NULL;
+    bool is_valid =
+        node->subject && scan_expect_symbol(scanner, ",") && parse_input_name(parser, node, "an axis");
+    return is_valid ? node : NULL;
 }
 
 static const Node *parse_reading(Parser *parser, const char *at) {

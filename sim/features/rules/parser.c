@@ -116,6 +116,17 @@ Selector *parse_player(Parser *parser) {
     return player;
 }
 
+bool parse_input_name(Parser *parser, Node *node, const char *what) {
+    node->text = scan_expect_name(&parser->scanner, what);
+    if (!node->text) {
+        return false;
+    }
+    InputUse *use = arena_allocate(parser->scanner.arena, 1, sizeof *use);
+    *use = (InputUse){node, parser->last_input};
+    parser->last_input = use;
+    return true;
+}
+
 bool parser_check_variable_name(Parser *parser, const char *name, const char *at) {
     static const char *const taken[] = {"tick", "time", "pi", "true", "false", "not",
                                         "all",  "and",  "or", "then", NULL};

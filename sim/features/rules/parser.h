@@ -5,10 +5,17 @@
 #include "sim/features/rules/mention.h"
 #include "sim/features/rules/scanner.h"
 
+// An axis or a button that the text asks about.
+typedef struct InputUse {
+    const Node *node; // whose `text` is the name
+    const struct InputUse *earlier;
+} InputUse;
+
 typedef struct Parser {
     Scanner scanner;
     Mentions mentions; // in the order of the text
-    bool is_in_rule;   // only rules may draw random numbers
+    const InputUse *last_input;
+    bool is_in_rule; // only rules may draw random numbers
     bool is_in_trigger;
     bool is_in_branch;                       // the condition of an `if`
     bool follows_touch;                      // "touches" has been said in this rule
@@ -46,6 +53,8 @@ void parser_mention(Parser *parser, unsigned kinds, const char *name, const char
 // These are for the parser's own files.
 Selector *parse_selector(Parser *parser, unsigned kinds);
 Selector *parse_player(Parser *parser);
+// Reads the name of an axis or a button into the node. `what` is for the error.
+bool parse_input_name(Parser *parser, Node *node, const char *what);
 const Node *parse_condition(Parser *parser);
 const Node *parse_count(Parser *parser);
 const Node *parse_sum(Parser *parser);

@@ -299,6 +299,13 @@ void rules_list_players(const World *world, TextList *players) {
     }
 }
 
+void rules_list_inputs(const World *world, TextList *axes, TextList *buttons) {
+    const Program *program = state_of(world)->program;
+    for (const InputUse *use = program ? program->parser.last_input : NULL; use; use = use->earlier) {
+        text_list_add_once(use->node->kind == NODE_AXIS ? axes : buttons, "%s", use->node->text);
+    }
+}
+
 void rules_list_warnings(const World *world, TextList *warnings) {
     const Program *program = state_of(world)->program;
     if (program) {

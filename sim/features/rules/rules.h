@@ -13,6 +13,8 @@ extern const CommandFormat set_rules_format, signal_format, timer_format;
 const char *rules_text(const World *world);
 // Adds the name of each player whose input they read.
 void rules_list_players(const World *world, TextList *players);
+// Adds the name of each axis and button that they read.
+void rules_list_inputs(const World *world, TextList *axes, TextList *buttons);
 // Adds a warning for each name in them that is likely to be misspelt.
 void rules_list_warnings(const World *world, TextList *warnings);
 
