@@ -11,6 +11,8 @@
 #include "server/cli/commands.h"
 #include "server/cli/replay_options.h"
 
+#define TABLE_NAMES "bodies, joints, sensors, actuators, tendons, variables, contacts or events"
+
 typedef struct Export {
     const char *path; // NULL for standard output
     bool is_glb;      // and no table
@@ -53,8 +55,7 @@ static bool choose_table(const CliArguments *arguments, Export *job, Error *erro
             return true;
         }
     }
-    return error_set(error, ERROR_INVALID,
-                     "--table is bodies, joints, variables, contacts or events, not \"%s\"", name);
+    return error_set(error, ERROR_INVALID, "--table is " TABLE_NAMES ", not \"%s\"", name);
 }
 
 // An export in JSON is a list, so a file that starts in any other way is most likely a scene.
@@ -199,9 +200,7 @@ const CliCommand export_command = {
              .value_name = "NAME",
              .help = "csv, jsonl, json, npy or glb (by the file's name, or csv)"},
             {.name = "json", .help = "Print an array of objects"},
-            {.name = "table",
-             .value_name = "NAME",
-             .help = "bodies, joints, variables, contacts or events (bodies)"},
+            {.name = "table", .value_name = "NAME", .help = TABLE_NAMES " (bodies)"},
             {.name = "ticks", .value_name = "A:B", .help = "Which ticks, both ends included (all)"},
             {.name = "every", .value_name = "N", .help = "Take every Nth tick (1)"},
             {.name = "only",

@@ -33,7 +33,7 @@ const CliCommand sql_command = {
     .operands = "RECORDING QUERY",
     .least_operands = 2,
     .most_operands = 2,
-    .summary = "Query a recording: body_state, joint_state, variable_state, contact_state, event_log",
+    .summary = "Query a recording's tables, such as body_state, joint_state and event_log",
     .options =
         (const CliOption[]){
             {.name = "json", .help = "Print an array of objects"},
