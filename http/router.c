@@ -13,13 +13,13 @@ enum {
 };
 
 // Where a "{name}" of a pattern matched. Both texts are unterminated.
-typedef struct Capture {
+typedef struct PathMatch {
     const char *name, *value;
     size_t name_size, value_size;
-} Capture;
+} PathMatch;
 
 typedef struct Captures {
-    Capture items[MAX_PATH_VALUES];
+    PathMatch items[MAX_PATH_VALUES];
     size_t count;
 } Captures;
 
@@ -71,8 +71,8 @@ static bool pattern_matches(const char *pattern, const char *path, Captures *cap
             continue;
         }
         ASSERT(captures->count < MAX_PATH_VALUES);
-        Capture *capture = &captures->items[captures->count++];
-        *capture = (Capture){.name = pattern + 1, .name_size = strcspn(pattern + 1, ".}"), .value = path};
+        PathMatch *capture = &captures->items[captures->count++];
+        *capture = (PathMatch){.name = pattern + 1, .name_size = strcspn(pattern + 1, ".}"), .value = path};
         if (capture->name[capture->name_size] == '.') {
             capture->value_size = strlen(path);
             return true;
@@ -129,7 +129,7 @@ static char *copy_part(Arena *arena, const char *text, size_t size) {
 
 static void keep_captures(HttpRequest *request, const Captures *captures) {
     for (size_t i = 0; i < captures->count; i++) {
-        const Capture *capture = &captures->items[i];
+        const PathMatch *capture = &captures->items[i];
         char *name = copy_part(&request->arena, capture->name, capture->name_size);
         char *value = copy_part(&request->arena, capture->value, capture->value_size);
         request->is_malformed |= !url_decode(value, false);

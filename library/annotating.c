@@ -2,16 +2,16 @@
 #include "library/world_handle.h"
 
 static Annotations *annotations_of(OrreryWorld *world) {
-    return world_annotations(world_live(world)->world);
+    return world_annotations(handle_live(world)->world);
 }
 
 static int64_t tick_of(OrreryWorld *world) {
-    return world_tick(world_live(world)->world);
+    return world_tick(handle_live(world)->world);
 }
 
 static bool end_annotating(WorldCall *call, OrreryWorld *world, bool succeeded) {
     if (succeeded) {
-        world_note_change(world);
+        handle_note_change(world);
     }
     return world_call_end(call, succeeded);
 }

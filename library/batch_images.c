@@ -59,9 +59,11 @@ static bool keep_drawing(Album *album, Drawing *drawing, size_t index, size_t co
         OrreryImage drawn = image_in_npy(npy.data, npy.size, drawing->camera.width, drawing->camera.height,
                                          album->outputs[i], &size);
         OrreryImage *image = &album->images[i];
-        is_kept = index == 0 ? make_room(image, &drawn, size * count, error)
-                             : (drawn.width == image->width && drawn.height == image->height) ||
-                                   error_set(error, ERROR_CONFLICT, "the worlds' views differ: give a size");
+        if (index == 0) {
+            is_kept = make_room(image, &drawn, size * count, error);
+        } else if (drawn.width != image->width || drawn.height != image->height) {
+            is_kept = error_set(error, ERROR_CONFLICT, "the worlds' views differ: give a size");
+        }
         if (is_kept) {
             memcpy((char *)image->pixels + index * size, drawn.pixels, size);
         }

@@ -76,7 +76,7 @@ bool orrery_batch_step(OrreryBatch *batch, uint32_t ticks, const float *controls
 }
 
 static bool apply(OrreryBatch *batch, BatchMember *member, const char *text, Error *error) {
-    const CommandBatch *commands = batch_from_text(text, batch->folder, batch->library, error);
+    const CommandBatch *commands = command_batch_from_text(text, batch->folder, batch->library, error);
     bool is_applied = commands && episode_apply(&member->episode, member->world, commands, error);
     batch_release(commands);
     return is_applied;

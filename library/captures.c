@@ -140,7 +140,7 @@ static bool show(OrreryCapture *capture, Error *error) {
     }
     if (!capture->shown) {
         HostedWorld *hosted = host_show_run(capture->family->app->host, MAIN_WORLD, NULL, run, NULL, error);
-        capture->shown = world_handle_create(family_retain(capture->family), hosted, capture->folder, error);
+        capture->shown = handle_create(family_retain(capture->family), hosted, capture->folder, error);
     }
     return capture->shown != NULL;
 }

@@ -13,14 +13,14 @@ _Static_assert((int)ORRERY_MOTOR_POSITION == MOTOR_POSITION && (int)ORRERY_MOTOR
 static bool apply_batch(OrreryWorld *world, const CommandBatch *batch, Error *error) {
     bool is_applied = batch && hosted_world_apply(world->hosted, batch, error);
     if (is_applied) {
-        world_note_change(world);
+        handle_note_change(world);
     }
     batch_release(batch);
     return is_applied;
 }
 
-bool world_apply_typed(OrreryWorld *world, const Command *command, Error *error) {
-    const LiveRun *live = world_live(world);
+static bool apply_typed(OrreryWorld *world, const Command *command, Error *error) {
+    const LiveRun *live = handle_live(world);
     return live_run_can_change(live, error) &&
            apply_batch(world, batch_of_commands(live->world, &command, 1, error), error);
 }
@@ -29,7 +29,7 @@ bool world_apply_typed(OrreryWorld *world, const Command *command, Error *error)
 // show with the step that follows.
 static bool end_command(WorldCall *call, bool is_applied) {
     if (is_applied && call->borrowed) {
-        world_show_changes(call->borrowed);
+        handle_show_changes(call->borrowed);
     }
     return world_call_end(call, is_applied);
 }
@@ -38,10 +38,10 @@ static bool end_command(WorldCall *call, bool is_applied) {
 static bool apply_text(WorldCall *call, OrreryWorld *world, const char *text) {
     Error *error = &call->base.error;
     const CommandBatch *batch =
-        batch_from_text(text, world->folder, hosted_world_library(world->hosted), error);
+        command_batch_from_text(text, world->folder, hosted_world_library(world->hosted), error);
     bool is_ready = batch && (!batch_changes_stage(batch) ||
                               app_check_shaders(world->family->app, world->hosted, batch, error));
-    if (!is_ready || !world_hold(call, world)) {
+    if (!is_ready || !handle_hold(call, world)) {
         batch_release(batch);
         return false;
     }
@@ -76,7 +76,7 @@ static bool give(OrreryWorld *world, const Command *command, const char *missing
     WorldCall call;
     return end_command(&call, world_call_hold(&call, world, error) &&
                                   (!missing || error_null(missing, &call.base.error)) &&
-                                  world_apply_typed(world, command, &call.base.error));
+                                  apply_typed(world, command, &call.base.error));
 }
 
 #define IF_NULL(argument) ((argument) ? NULL : #argument)

@@ -87,7 +87,8 @@ static bool draw_start(Episode *episode, const EpisodeSetup *setup, Error *error
         return episode->scene != NULL;
     }
     json_t *tree = random_values_draw(setup->reset_commands, &random, error);
-    episode->drawn = tree ? batch_from_tree(NULL, tree, setup->folder, episode->scene->library, error) : NULL;
+    episode->drawn =
+        tree ? command_batch_from_tree(NULL, tree, setup->folder, episode->scene->library, error) : NULL;
     json_decref(tree);
     return episode->drawn || error_prefix(error, "reset_commands");
 }

@@ -39,5 +39,5 @@ static OrreryEvent *copy_events(const World *world) {
 OrreryEvent *orrery_world_events(OrreryWorld *world, OrreryError *error) {
     WorldCall call;
     bool is_held = world_call_hold(&call, world, error);
-    return world_call_end_with(&call, is_held ? copy_events(world_live(world)->world) : NULL);
+    return world_call_end_with(&call, is_held ? copy_events(handle_live(world)->world) : NULL);
 }

@@ -15,7 +15,7 @@ typedef struct Family {
 
     pthread_mutex_t lock; // guards the rest
     ARRAY(const HostedWorld *) handled;
-    const OrreryWorld *serving; // the world that started the server
+    const OrreryWorld *served_by; // the world that started the server
 } Family;
 
 // `path` is the file that its first world comes from, or NULL.

@@ -46,9 +46,9 @@ static bool check_options(const OrreryServeOptions *options, Error *error) {
 // With the family's lock held.
 static const char *start_serving(OrreryWorld *world, const OrreryServeOptions *options, Error *error) {
     Family *family = world->family;
-    if (family->serving) {
+    if (family->served_by) {
         error_set(error, ERROR_CONFLICT, "these worlds are served already, at %s",
-                  http_server_url(family->serving->serving->server));
+                  http_server_url(family->served_by->serving->server));
         return NULL;
     }
     Serving *serving = NEW(Serving);
@@ -60,7 +60,7 @@ static const char *start_serving(OrreryWorld *world, const OrreryServeOptions *o
         return NULL;
     }
     trace_enable();
-    family->serving = world;
+    family->served_by = world;
     world->serving = serving;
     return http_server_url(serving->server);
 }
@@ -87,7 +87,7 @@ void orrery_world_stop_serving(OrreryWorld *world) {
     pthread_mutex_lock(&family->lock);
     Serving *serving = world->serving;
     world->serving = NULL;
-    family->serving = serving ? NULL : family->serving;
+    family->served_by = serving ? NULL : family->served_by;
     pthread_mutex_unlock(&family->lock);
     if (serving) {
         http_server_stop(serving->server);

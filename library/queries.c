@@ -25,7 +25,7 @@ static bool read_filter(const OrreryFilter *given, BodyFilter *filter, Error *er
 
 static bool cast_once(OrreryWorld *world, const CastQuery *cast, RayHits *found, OrreryHit *hit,
                       Error *error) {
-    if (!world_cast(world_live(world)->world, cast, found, error)) {
+    if (!world_cast(handle_live(world)->world, cast, found, error)) {
         return false;
     }
     *hit = (OrreryHit){.fraction = 1};
@@ -91,7 +91,7 @@ static bool begin(SolidCall *asked, OrreryWorld *world, const OrrerySolid *solid
     *asked = (SolidCall){0};
     Error *error = &asked->call.base.error;
     return world_call_begin(&asked->call, world, report) && read_solid(asked, world, solid, error) &&
-           read_filter(filter, &asked->cast.filter, error) && world_hold(&asked->call, world);
+           read_filter(filter, &asked->cast.filter, error) && handle_hold(&asked->call, world);
 }
 
 static bool end(SolidCall *asked, bool succeeded) {
@@ -119,7 +119,7 @@ uint32_t *orrery_world_overlap(OrreryWorld *world, const OrrerySolid *solid, con
     Bodies found = {0};
     uint32_t *ids = NULL;
     if (begin(&asked, world, solid, filter, error) &&
-        world_overlap(world_live(world)->world, &asked.cast.probe, &asked.cast.filter, &found,
+        world_overlap(handle_live(world)->world, &asked.cast.probe, &asked.cast.filter, &found,
                       &asked.call.base.error)) {
         ids = NEW_ARRAY(uint32_t, found.count + 1);
         for (size_t i = 0; i < found.count; i++) {
@@ -137,7 +137,7 @@ bool orrery_world_closest(OrreryWorld *world, const OrrerySolid *solid, const ch
     Error *failure = &asked.call.base.error;
     Closest found;
     if (!begin(&asked, world, solid, filter, error) || !REQUIRE(closest, failure) ||
-        !world_closest(world_live(world)->world, &asked.cast.probe, other, &asked.cast.filter, max_distance,
+        !world_closest(handle_live(world)->world, &asked.cast.probe, other, &asked.cast.filter, max_distance,
                        &found, failure)) {
         return end(&asked, false);
     }

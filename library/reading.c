@@ -20,12 +20,12 @@ typedef struct Answer {
 static void begin_answer(Answer *answer, OrreryWorld *world, Error *error) {
     *answer = (Answer){.error = error};
     sem_init(&answer->given, 0, 0);
-    world_show_changes(world);
+    handle_show_changes(world);
 }
 
 static void wait_for_answer(Answer *answer, OrreryWorld *world) {
     for (bool is_given = sem_trywait(&answer->given) == 0; !is_given;) {
-        if (!world_keeps_waiting(world)) {
+        if (!handle_keeps_waiting(world)) {
             cancel_request(&answer->cancel);
         }
         is_given = semaphore_wait_briefly(&answer->given);
@@ -107,12 +107,12 @@ static char *request(OrreryWorld *world, HttpCall call, size_t *size, Error *err
     }
     buffer_append_text(&target, call.target);
     call.target = buffer_text(&target);
-    if (world_is_held_here(world)) {
+    if (handle_is_held_here(world)) {
         call.why_read_only = "a task's requests can only read: give its commands with `apply`";
     }
-    world_show_changes(world);
+    handle_show_changes(world);
     HttpRequest *begun = http_call_begin(&world->family->app->router, &call, error);
-    bool is_answered = begun && http_call_end(begun, world_keeps_waiting, world, &reply, error);
+    bool is_answered = begun && http_call_end(begun, handle_keeps_waiting, world, &reply, error);
     buffer_free(&target);
     if (!is_answered) {
         buffer_free(&reply);

@@ -99,8 +99,8 @@ const Shape *shape_from_text(const char *text, const char *folder, AssetLibrary 
     return shape;
 }
 
-const CommandBatch *batch_from_tree(const JsonDocument *document, json_t *tree, const char *folder,
-                                    AssetLibrary *library, Error *error) {
+const CommandBatch *command_batch_from_tree(const JsonDocument *document, json_t *tree, const char *folder,
+                                            AssetLibrary *library, Error *error) {
     json_t *array = json_is_array(tree) ? json_incref(tree) : json_pack("[O]", tree);
     AssetLoader loader = begin_loading(folder, library, NULL);
     const CommandBatch *batch = batch_read(document, array, &loader, error);
@@ -109,13 +109,13 @@ const CommandBatch *batch_from_tree(const JsonDocument *document, json_t *tree, 
     return batch;
 }
 
-const CommandBatch *batch_from_text(const char *text, const char *folder, AssetLibrary *library,
-                                    Error *error) {
+const CommandBatch *command_batch_from_text(const char *text, const char *folder, AssetLibrary *library,
+                                            Error *error) {
     JsonDocument document = {0};
     if (!json_document_parse(&document, NULL, text, strlen(text), error)) {
         return NULL;
     }
-    const CommandBatch *batch = batch_from_tree(&document, document.root, folder, library, error);
+    const CommandBatch *batch = command_batch_from_tree(&document, document.root, folder, library, error);
     json_document_free(&document);
     return batch;
 }

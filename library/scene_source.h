@@ -23,7 +23,7 @@ const Shape *shape_from_text(const char *text, const char *folder, AssetLibrary 
                              Error *error);
 // `tree` is one command or an array of them, and may change. It lies in `document`, or in none if that is
 // NULL.
-const CommandBatch *batch_from_tree(const JsonDocument *document, json_t *tree, const char *folder,
-                                    AssetLibrary *library, Error *error);
-const CommandBatch *batch_from_text(const char *text, const char *folder, AssetLibrary *library,
-                                    Error *error);
+const CommandBatch *command_batch_from_tree(const JsonDocument *document, json_t *tree, const char *folder,
+                                            AssetLibrary *library, Error *error);
+const CommandBatch *command_batch_from_text(const char *text, const char *folder, AssetLibrary *library,
+                                            Error *error);

@@ -25,7 +25,7 @@ static bool add_task(OrreryWorld *world, const char *name, HostTask task, Error 
     } else {
         ARRAY_PUSH(&world->tasks, task);
     }
-    hosted_world_set_tick_hook(world->hosted, world_run_tasks, world);
+    hosted_world_set_tick_hook(world->hosted, handle_run_tasks, world);
     return true;
 }
 

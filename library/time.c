@@ -17,7 +17,7 @@ static Present present_of(const OrreryWorld *handle) {
     WorldCall call;
     Present present = {0};
     if (world_call_begin(&call, world, NULL)) {
-        world_show_changes(world);
+        handle_show_changes(world);
         WorldStatus status;
         const Snapshot *snapshot = hosted_world_latest(world->hosted, &status);
         uint64_t first_version = (uint64_t)world->generation << VERSION_BITS_IN_A_PROCESS;
@@ -41,8 +41,8 @@ uint64_t orrery_world_version(const OrreryWorld *world) {
 }
 
 static bool hold_between_steps(WorldCall *call, OrreryWorld *world, const char *action, OrreryError *error) {
-    return world_call_begin(call, world, error) && world_check_not_held(world, action, &call->base.error) &&
-           world_hold(call, world);
+    return world_call_begin(call, world, error) && handle_check_not_held(world, action, &call->base.error) &&
+           handle_hold(call, world);
 }
 
 static void check_interrupt(const World *world, void *cancel) {
@@ -81,7 +81,7 @@ bool orrery_world_pause(OrreryWorld *world, OrreryError *error) {
     WorldCall call;
     Error *failure = &call.base.error;
     return world_call_end(
-        &call, world_call_begin(&call, world, error) && world_check_not_held(world, "pause", failure) &&
+        &call, world_call_begin(&call, world, error) && handle_check_not_held(world, "pause", failure) &&
                    hosted_world_order_and_wait(world->hosted, &(Order){ORDER_PAUSE}, failure));
 }
 
@@ -89,7 +89,7 @@ bool orrery_world_reset(OrreryWorld *world, uint64_t tick, OrreryError *error) {
     WorldCall call;
     Error *failure = &call.base.error;
     Order reset = {ORDER_RESET};
-    if (world_call_begin(&call, world, error) && world_check_not_held(world, "reset", failure)) {
+    if (world_call_begin(&call, world, error) && handle_check_not_held(world, "reset", failure)) {
         BranchPoint point = {.moment.tick = tick_of_argument(tick)};
         reset.branch = branch_from_world(world->hosted, &point, NULL, failure);
     }

@@ -5,7 +5,7 @@
 // Its address tells threads apart.
 static _Thread_local char this_thread;
 
-OrreryWorld *world_handle_create(Family *family, HostedWorld *hosted, const char *folder, Error *error) {
+OrreryWorld *handle_create(Family *family, HostedWorld *hosted, const char *folder, Error *error) {
     if (!hosted || !family_claim(family, hosted, error)) {
         hosted_world_release(hosted);
         family_release(family);
@@ -20,11 +20,11 @@ OrreryWorld *world_handle_create(Family *family, HostedWorld *hosted, const char
     return world;
 }
 
-bool world_run_tasks(void *handle, Error *error) {
+bool handle_run_tasks(void *handle, Error *error) {
     OrreryWorld *world = handle;
     const void *holder = world->holder;
     world->holder = &this_thread;
-    int64_t tick = world_tick(world_live(world)->world);
+    int64_t tick = world_tick(handle_live(world)->world);
     bool goes_on = true;
     for (size_t i = 0; goes_on && i < world->tasks.count; i++) {
         HostTask task = world->tasks.items[i];
@@ -54,7 +54,7 @@ static bool move_to_own_family(OrreryWorld *world, Error *error) {
         family_release(family);
         return false;
     }
-    hosted_world_set_tick_hook(hosted, world->tasks.count > 0 ? world_run_tasks : NULL, world);
+    hosted_world_set_tick_hook(hosted, world->tasks.count > 0 ? handle_run_tasks : NULL, world);
     hosted_world_give_back(hosted);
     family_claim(family, hosted, NULL);
     world->family = family;
@@ -92,8 +92,8 @@ bool world_call_begin(WorldCall *call, OrreryWorld *world, OrreryError *report) 
     return REQUIRE(world, &call->base.error) && ensure_in_this_process(world, &call->base.error);
 }
 
-bool world_hold(WorldCall *call, OrreryWorld *world) {
-    if (world_is_held_here(world)) {
+bool handle_hold(WorldCall *call, OrreryWorld *world) {
+    if (handle_is_held_here(world)) {
         return true;
     }
     if (!hosted_world_borrow(world->hosted, &call->base.error)) {
@@ -105,7 +105,7 @@ bool world_hold(WorldCall *call, OrreryWorld *world) {
 }
 
 bool world_call_hold(WorldCall *call, OrreryWorld *world, OrreryError *report) {
-    return world_call_begin(call, world, report) && world_hold(call, world);
+    return world_call_begin(call, world, report) && handle_hold(call, world);
 }
 
 bool world_call_end(WorldCall *call, bool succeeded) {
@@ -121,26 +121,26 @@ void *world_call_end_with(WorldCall *call, void *result) {
     return result;
 }
 
-bool world_is_held_here(const OrreryWorld *world) {
+bool handle_is_held_here(const OrreryWorld *world) {
     return world->holder == &this_thread;
 }
 
-bool world_check_not_held(const OrreryWorld *world, const char *action, Error *error) {
-    return !world_is_held_here(world) ||
+bool handle_check_not_held(const OrreryWorld *world, const char *action, Error *error) {
+    return !handle_is_held_here(world) ||
            error_set(error, ERROR_CONFLICT, "a task cannot %s its own world, which is in a step", action);
 }
 
-LiveRun *world_live(OrreryWorld *world) {
+LiveRun *handle_live(OrreryWorld *world) {
     return hosted_world_live(world->hosted);
 }
 
-void world_note_change(OrreryWorld *world) {
+void handle_note_change(OrreryWorld *world) {
     hosted_world_note_change(world->hosted);
     world->has_unshown_changes = true;
 }
 
-void world_show_changes(OrreryWorld *world) {
-    if (!world->has_unshown_changes && !world_is_held_here(world)) {
+void handle_show_changes(OrreryWorld *world) {
+    if (!world->has_unshown_changes && !handle_is_held_here(world)) {
         return;
     }
     WorldCall call;
@@ -151,9 +151,9 @@ void world_show_changes(OrreryWorld *world) {
     world_call_end(&call, true);
 }
 
-bool world_keeps_waiting(void *handle) {
+bool handle_keeps_waiting(void *handle) {
     OrreryWorld *world = handle;
-    if (world_is_held_here(world)) {
+    if (handle_is_held_here(world)) {
         hosted_world_answer_looks(world->hosted);
     }
     return call_may_go_on(NULL);

@@ -4,7 +4,7 @@
 //
 //     WorldCall call;
 //     return world_call_end(&call, world_call_hold(&call, world, error) &&
-//                                      answer(world_live(world)->world, &call.base.error));
+//                                      answer(handle_live(world)->world, &call.base.error));
 #pragma once
 
 #include "library/call.h"
@@ -32,9 +32,9 @@ struct OrreryWorld {
 };
 
 // Takes over both references, also if it fails. A NULL `hosted` has failed to open.
-OrreryWorld *world_handle_create(Family *family, HostedWorld *hosted, const char *folder, Error *error);
+OrreryWorld *handle_create(Family *family, HostedWorld *hosted, const char *folder, Error *error);
 // The TickHook of a world that has tasks.
-bool world_run_tasks(void *handle, Error *error);
+bool handle_run_tasks(void *handle, Error *error);
 
 typedef struct WorldCall {
     Call base;
@@ -46,26 +46,25 @@ bool world_call_begin(WorldCall *call, OrreryWorld *world, OrreryError *report);
 // The same, and holds the world until the call ends. It fails for a recording.
 bool world_call_hold(WorldCall *call, OrreryWorld *world, OrreryError *report);
 // For a call that has begun without.
-bool world_hold(WorldCall *call, OrreryWorld *world);
+bool handle_hold(WorldCall *call, OrreryWorld *world);
 // These end a call that has begun, whether or not that succeeded.
 bool world_call_end(WorldCall *call, bool succeeded);
 void *world_call_end_with(WorldCall *call, void *result);
 
 // Whether this thread has the world. At the start of a call, that means that a task has made it.
-bool world_is_held_here(const OrreryWorld *world);
+bool handle_is_held_here(const OrreryWorld *world);
 // Fails if it has. `action` is what a task may not do.
-bool world_check_not_held(const OrreryWorld *world, const char *action, Error *error);
+bool handle_check_not_held(const OrreryWorld *world, const char *action, Error *error);
 
 // These are for the holder.
-LiveRun *world_live(OrreryWorld *world);
+LiveRun *handle_live(OrreryWorld *world);
 // Readers will see the change within milliseconds, and this handle's at once.
-void world_note_change(OrreryWorld *world);
-bool world_apply_typed(OrreryWorld *world, const Command *command, Error *error);
+void handle_note_change(OrreryWorld *world);
 
 // Call before reading through the host, so that the read sees all that the handle has done.
-void world_show_changes(OrreryWorld *world);
+void handle_show_changes(OrreryWorld *world);
 // Call again and again while waiting for the host. False if the thread's interrupt check says to stop.
-bool world_keeps_waiting(void *handle);
+bool handle_keeps_waiting(void *handle);
 
 // Turns ORRERY_NOW into TICK_NOW.
 int64_t tick_of_argument(uint64_t tick);

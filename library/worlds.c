@@ -75,7 +75,7 @@ static OrreryWorld *open_in_folder(SceneSource source, const OrreryWorldOptions 
     opening.file = file;
     HostedWorld *hosted = source.path && history_is_recording(source.path) ? open_recording(&opening, error)
                                                                            : open_scene(&opening, error);
-    OrreryWorld *world = world_handle_create(opening.family, hosted, source.folder, error);
+    OrreryWorld *world = handle_create(opening.family, hosted, source.folder, error);
     if (world) {
         world->warnings = buffer_take(&opening.warnings);
     }
@@ -113,13 +113,13 @@ OrreryWorld *orrery_world_from_json(const char *scene, const OrreryWorldOptions 
 }
 
 static OrreryWorld *relative_of(OrreryWorld *world, HostedWorld *hosted, Error *error) {
-    return world_handle_create(family_retain(world->family), hosted, world->folder, error);
+    return handle_create(family_retain(world->family), hosted, world->folder, error);
 }
 
 OrreryWorld *orrery_world_fork(OrreryWorld *world, uint64_t tick, OrreryError *error) {
     WorldCall call;
     Error *failure = &call.base.error;
-    if (!world_call_begin(&call, world, error) || !world_check_not_held(world, "fork", failure)) {
+    if (!world_call_begin(&call, world, error) || !handle_check_not_held(world, "fork", failure)) {
         return world_call_end_with(&call, NULL);
     }
     BranchPoint point = {.moment.tick = tick_of_argument(tick)};

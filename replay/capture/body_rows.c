@@ -30,17 +30,17 @@ static const WantedColumn columns[] = {
 };
 // clang-format on
 
-typedef struct Moment {
+typedef struct TimedTick {
     int64_t tick;
     double seconds;
-} Moment;
+} TimedTick;
 
 typedef struct Reading {
     BodyRows *rows;
     Cast *cast;
     const ImportOptions *options;
     bool has_times;
-    Moment earliest, latest;
+    TimedTick earliest, latest;
 } Reading;
 
 // All of a group's cells are filled, or none. If they are, it adds `part` to the row's.
@@ -77,7 +77,7 @@ static bool read_motion(const TableCell *cells, BodyRow *row, Error *error) {
 }
 
 static void note_time(Reading *reading, int64_t tick, TableCell cell) {
-    Moment moment = {tick};
+    TimedTick moment = {tick};
     if (cell.type == CELL_NULL || !text_to_double(cell.text, &moment.seconds)) {
         return;
     }

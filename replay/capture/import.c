@@ -8,20 +8,20 @@
 static const double RATE_SLACK = 0.05;
 
 // What the table has of one member of the cast.
-typedef struct Track {
+typedef struct MemberRows {
     const BodyRow *first, *last; // NULL if it has no rows
     bool moves;
     uint32_t id; // 0 while the capture lacks it
-} Track;
+} MemberRows;
 
 typedef struct Import {
     const ImportOptions *options;
     Cast cast;
     BodyRows rows;
-    Track *tracks; // by CastMember.index
+    MemberRows *tracks; // by CastMember.index
     int64_t first_tick, last_tick;
     Capture *capture;
-    ARRAY(Track *) ending; // those whose last row was at the tick before
+    ARRAY(MemberRows *) ending; // those whose last row was at the tick before
 } Import;
 
 static bool are_equal(const float *a, const float *b, size_t count) {
@@ -45,10 +45,10 @@ static bool blame(const Import *import, const BodyRow *row, Error *error) {
 static bool follow_tracks(Import *import, Error *error) {
     int64_t filled_ticks = 0;
     const BodyRow *rows = import->rows.list.items;
-    import->tracks = NEW_ARRAY(Track, import->cast.members.count);
+    import->tracks = NEW_ARRAY(MemberRows, import->cast.members.count);
     for (size_t row_index = 0; row_index < import->rows.list.count; row_index++) {
         const BodyRow *row = &rows[row_index];
-        Track *track = &import->tracks[row->member->index];
+        MemberRows *track = &import->tracks[row->member->index];
         if (track->last && track->last->tick == row->tick && !have_one_pose(track->last, row)) {
             error_set(error, ERROR_INVALID, "\"%s\" has another pose for tick %" PRId64 " in %s %" PRId64,
                       row->member->name, row->tick, import->rows.place_word, track->last->place);
@@ -77,7 +77,7 @@ static bool is_always_there(const Import *import, const CastMember *member) {
 
 // Scenery that a script wrote once, at the start, is not meant to vanish.
 static bool ends_early(const Import *import, const CastMember *member) {
-    const Track *track = &import->tracks[member->index];
+    const MemberRows *track = &import->tracks[member->index];
     const Body *body = member->start.body;
     bool is_scenery = body && body->properties.motion == MOTION_STATIC && track->first == track->last;
     return track->last && track->last->tick < import->last_tick && !is_scenery && !import->options->holds &&
@@ -121,7 +121,7 @@ static void warn_of_surprises(const Import *import, TextList *warnings) {
 static void arrange_start(Import *import) {
     for (size_t i = 0; i < import->cast.members.count && import->cast.members.items[i]->start.body; i++) {
         const CastMember *member = import->cast.members.items[i];
-        Track *track = &import->tracks[i];
+        MemberRows *track = &import->tracks[i];
         track->id = member->start.body->id;
         BodyMotion at_rest = {track->id, member->start.pose};
         if (!track->first) {
@@ -133,7 +133,7 @@ static void arrange_start(Import *import) {
     }
 }
 
-static bool bring_in(Import *import, const CastMember *member, Track *track, Error *error) {
+static bool bring_in(Import *import, const CastMember *member, MemberRows *track, Error *error) {
     if (member->start.body) {
         capture_restore_body(import->capture, &member->start);
         track->id = member->start.body->id;
@@ -144,7 +144,7 @@ static bool bring_in(Import *import, const CastMember *member, Track *track, Err
 }
 
 static bool apply_row(Import *import, const BodyRow *row, Error *error) {
-    Track *track = &import->tracks[row->member->index];
+    MemberRows *track = &import->tracks[row->member->index];
     if (!track->id && !bring_in(import, row->member, track, error)) {
         return false;
     }

@@ -20,9 +20,9 @@ static const Scene *mix(const Laboratory *laboratory, ChangeSet set, int side) {
     return scene;
 }
 
-static Outcome simulate(Laboratory *laboratory, const Scene *scene) {
+static ExperimentResult simulate(Laboratory *laboratory, const Scene *scene) {
     if (!scene) {
-        return (Outcome){0};
+        return (ExperimentResult){0};
     }
     const Buffer *checkpoint = &laboratory->checkpoint;
     Error ignored;
@@ -31,7 +31,7 @@ static Outcome simulate(Laboratory *laboratory, const Scene *scene) {
                            ? world_restore(scene, checkpoint->data, checkpoint->size, NULL, &ignored)
                            : world_create(scene, NULL);
     if (!experiment.world) {
-        return (Outcome){0};
+        return (ExperimentResult){0};
     }
     experiment.hash = world_hash(experiment.world);
     void *observed = laboratory->gauge->observe(laboratory->gauge, &experiment);
@@ -39,7 +39,7 @@ static Outcome simulate(Laboratory *laboratory, const Scene *scene) {
         __atomic_store_n(&laboratory->is_exhausted, true, __ATOMIC_RELAXED);
     }
     world_destroy(experiment.world);
-    return (Outcome){observed, experiment.hash};
+    return (ExperimentResult){observed, experiment.hash};
 }
 
 static bool spend(Laboratory *laboratory, size_t experiments, TaskFunction *function, void *context) {
@@ -78,9 +78,9 @@ static void take_reading(void *context, size_t index, int worker) {
     const Weighing *weighing = context;
     Laboratory *laboratory = weighing->laboratory;
     const Gauge *gauge = laboratory->gauge;
-    const Outcome *end = &laboratory->ends[index % 2];
+    const ExperimentResult *end = &laboratory->ends[index % 2];
     const Scene *scene = mix(laboratory, weighing->sets[index / 2], (int)(index % 2));
-    Outcome outcome = simulate(laboratory, scene);
+    ExperimentResult outcome = simulate(laboratory, scene);
     if (outcome.observed) {
         weighing->readings[index] = (Reading){true, outcome.hash != end->hash,
                                               gauge->distance(gauge, outcome.observed, end->observed)};
@@ -107,7 +107,7 @@ static Influence influence_of(const Reading readings[2], Distance whole, bool is
 }
 
 bool laboratory_open(Laboratory *laboratory, Influence *all) {
-    const Outcome *ends = laboratory->ends;
+    const ExperimentResult *ends = laboratory->ends;
     laboratory->deadline = clock_seconds() + laboratory->budget->seconds;
     if (!spend(laboratory, 2, simulate_end, laboratory) || !ends[0].observed || !ends[1].observed) {
         return false;

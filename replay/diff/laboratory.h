@@ -23,10 +23,10 @@ typedef struct ChangeSet {
     Influence influence;
 } ChangeSet;
 
-typedef struct Outcome {
+typedef struct ExperimentResult {
     void *observed; // NULL if there is none
     Hash hash;
-} Outcome;
+} ExperimentResult;
 
 // Set the first members, and zero the rest.
 typedef struct Laboratory {
@@ -40,7 +40,7 @@ typedef struct Laboratory {
     bool is_exhausted; // the budget did not suffice
     double deadline;
     const Scene *scenes[2]; // these keep both runs' assets in memory
-    Outcome ends[2];
+    ExperimentResult ends[2];
     Distance whole;
 } Laboratory;
 

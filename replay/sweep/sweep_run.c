@@ -5,7 +5,7 @@
 #include "replay/testing/expectation_tracker.h"
 #include "replay/testing/result.h"
 
-typedef struct Trial {
+typedef struct VariantRun {
     const Sweep *sweep;
     Playback playback;
     Playback plain; // beside a perturbed run; otherwise it has no world
@@ -14,9 +14,9 @@ typedef struct Trial {
     PoseError drift;
     int64_t visible_tick;
     TextList problems;
-} Trial;
+} VariantRun;
 
-static void measure_drift(Trial *trial) {
+static void measure_drift(VariantRun *trial) {
     Tolerance tolerance = test_spec_tolerance(&trial->sweep->spec);
     const Snapshot *a = world_snapshot(trial->plain.world, 0), *b = world_snapshot(trial->playback.world, 0);
     const Snapshot *const sides[2] = {a, b};
@@ -34,14 +34,14 @@ static void measure_drift(Trial *trial) {
     snapshot_release(b);
 }
 
-static void observe(Trial *trial) {
+static void observe(VariantRun *trial) {
     tracker_tick(&trial->tracker, trial->playback.world);
     for (size_t i = 0; i < trial->sweep->measures.count; i++) {
         name_check_look(&trial->measured_names[i], trial->playback.world);
     }
 }
 
-static bool start(Trial *trial, size_t index, Error *error) {
+static bool start(VariantRun *trial, size_t index, Error *error) {
     const Sweep *sweep = trial->sweep;
     const Scene *scene = variant_scene(&sweep->variants, index, sweep->source.scene, error);
     if (!scene) {
@@ -56,7 +56,7 @@ static bool start(Trial *trial, size_t index, Error *error) {
     return number == 0 || world_perturb(trial->playback.world, number, sweep->variants.perturbation, error);
 }
 
-static bool simulate(Trial *trial, Error *error) {
+static bool simulate(VariantRun *trial, Error *error) {
     const Sweep *sweep = trial->sweep;
     for (int64_t tick = 0; tick <= sweep->ticks; tick++) {
         if (!playback_run_to(&trial->playback, tick, sweep->cancel, error)) {
@@ -75,7 +75,7 @@ static json_t *json_tick(int64_t tick) {
     return tick >= 0 ? json_integer(tick) : json_null();
 }
 
-static CheckStatus check_names(Trial *trial, const NameCheck *names) {
+static CheckStatus check_names(VariantRun *trial, const NameCheck *names) {
     if (names->missing_count == 0) {
         return CHECK_PASSED;
     }
@@ -83,7 +83,7 @@ static CheckStatus check_names(Trial *trial, const NameCheck *names) {
     return CHECK_ERROR;
 }
 
-static CheckStatus add_outcomes(Trial *trial, json_t *result) {
+static CheckStatus add_outcomes(VariantRun *trial, json_t *result) {
     const Sweep *sweep = trial->sweep;
     const World *world = trial->playback.world;
     tracker_refusals_hold(&trial->tracker, true, &trial->problems);
@@ -121,7 +121,7 @@ static CheckStatus add_outcomes(Trial *trial, json_t *result) {
 }
 
 json_t *sweep_run_variant(const Sweep *sweep, size_t index) {
-    Trial trial = {
+    VariantRun trial = {
         .sweep = sweep, .measured_names = NEW_ARRAY(NameCheck, sweep->measures.count), .visible_tick = -1};
     tracker_start(&trial.tracker, &sweep->spec);
     for (size_t i = 0; i < sweep->measures.count; i++) {

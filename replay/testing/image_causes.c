@@ -12,13 +12,13 @@ typedef struct ImageGauge {
     FrameService *frames;
 } ImageGauge;
 
-typedef struct Drawing {
+typedef struct DrawnImage {
     int width, height;
     Buffer pixels;
-} Drawing;
+} DrawnImage;
 
 static void forget(void *outcome) {
-    Drawing *drawing = outcome;
+    DrawnImage *drawing = outcome;
     if (drawing) {
         buffer_free(&drawing->pixels);
         free(drawing);
@@ -26,8 +26,8 @@ static void forget(void *outcome) {
 }
 
 // NULL if it cannot be drawn.
-static Drawing *draw(const ImageGauge *gauge, const Snapshot *snapshot) {
-    Drawing *drawing = NEW(Drawing);
+static DrawnImage *draw(const ImageGauge *gauge, const Snapshot *snapshot) {
+    DrawnImage *drawing = NEW(DrawnImage);
     Error ignored;
     if (!frame_service_render(gauge->frames, &(FrameContent){snapshot}, &gauge->image->parameters,
                               &drawing->width, &drawing->height, &drawing->pixels, &ignored)) {
@@ -43,12 +43,12 @@ static void *observe(const Gauge *gauge, Experiment *experiment) {
         return NULL;
     }
     const Snapshot *snapshot = world_snapshot(experiment->world, SNAPSHOT_CONTACTS);
-    Drawing *drawing = draw(own, snapshot);
+    DrawnImage *drawing = draw(own, snapshot);
     snapshot_release(snapshot);
     return drawing;
 }
 
-static size_t count_changed(const Drawing *a, const Drawing *b) {
+static size_t count_changed(const DrawnImage *a, const DrawnImage *b) {
     if (a->width != b->width || a->height != b->height) {
         return (size_t)a->width * (size_t)a->height;
     }
@@ -62,13 +62,13 @@ static Distance distance(const Gauge *gauge, const void *a, const void *b) {
     return (Distance){count, count};
 }
 
-static Drawing *draw_with_colors(const ImageGauge *gauge, const Snapshot *snapshot, const char *source) {
+static DrawnImage *draw_with_colors(const ImageGauge *gauge, const Snapshot *snapshot, const char *source) {
     json_t *keys = json_deep_copy(source_json(snapshot->stage->source));
     json_object_set_new(keys, "default_colors", json_string(source));
     Error ignored;
     const Stage *stage = stage_from_source(keys, snapshot->scene->library, &ignored);
     const Snapshot *copy = stage ? snapshot_copy_for_drawing(snapshot, stage) : NULL;
-    Drawing *drawing = copy ? draw(gauge, copy) : NULL;
+    DrawnImage *drawing = copy ? draw(gauge, copy) : NULL;
     snapshot_release(copy);
     stage_release(stage);
     return drawing;
@@ -76,7 +76,7 @@ static Drawing *draw_with_colors(const ImageGauge *gauge, const Snapshot *snapsh
 
 static size_t count_changed_with_colors(const ImageGauge *gauge, const Snapshot *const sides[2],
                                         const char *source) {
-    Drawing *a = draw_with_colors(gauge, sides[0], source), *b = draw_with_colors(gauge, sides[1], source);
+    DrawnImage *a = draw_with_colors(gauge, sides[0], source), *b = draw_with_colors(gauge, sides[1], source);
     size_t count = a && b ? count_changed(a, b) : 0;
     forget(a);
     forget(b);

@@ -100,5 +100,11 @@ void report_write_plot(const json_t *comparison, Buffer *page) {
 
 double round_up_plainly(double value) {
     double power = pow(10, floor(log10(value)));
-    return power * (value <= power ? 1 : value <= 2 * power ? 2 : value <= 5 * power ? 5 : 10);
+    static const double factors[] = {1, 2, 5};
+    for (size_t i = 0; i < COUNT_OF(factors); i++) {
+        if (value <= factors[i] * power) {
+            return factors[i] * power;
+        }
+    }
+    return 10 * power;
 }

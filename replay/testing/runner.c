@@ -9,6 +9,7 @@
 #include "replay/testing/discovery.h"
 #include "replay/testing/illustration.h"
 #include "replay/testing/scene_test.h"
+#include "replay/testing/test_source.h"
 #include "replay/verify/verify.h"
 #include "sim/world/readings.h"
 

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "base/path.h"
 
 #define TICK_RANGE BETWEEN(0, 1e15)
 
@@ -304,6 +303,14 @@ bool test_spec_read(TestSpec *spec, const Scene *scene, const char *path, Error 
     return read_spec(spec, &test_schema, scene, path, error);
 }
 
+bool test_spec_read_for(TestSpec *spec, const RunSource *source, const char *path, Error *error) {
+    TestSpec defaults = *(const TestSpec *)test_schema.defaults;
+    defaults.ticks = source->run.captured ? source->run.last_tick : defaults.ticks;
+    Schema schema = test_schema;
+    schema.defaults = &defaults;
+    return read_spec(spec, &schema, source->scene, path, error);
+}
+
 void test_spec_free(TestSpec *spec) {
     arena_free(&spec->arena);
 }
@@ -318,64 +325,6 @@ Tolerance test_spec_tolerance(const TestSpec *spec) {
         .rotation = given->rotation_deg >= 0 ? given->rotation_deg * M_PI / 180 : given->rotation,
         .bodies = {given->bodies.items, given->bodies.count},
     };
-}
-
-// `name` is a path from the folder of the scene at `path`.
-static bool open_named_history(RunSource *source, const char *path, const char *name, Error *error) {
-    char *folder = path_folder(path), *recording = path_join(folder, name);
-    source->history = history_open(recording, &(HistoryOptions){.library = source->library}, error);
-    free(folder);
-    free(recording);
-    return source->history && history_run(source->history, 1, &source->run, error);
-}
-
-static bool open_named_capture(RunSource *source, const char *path, Error *error) {
-    const char *name = json_string_value(json_object_get(scene_test_json(source->scene), "capture"));
-    if (!name) {
-        return true;
-    }
-    return open_named_history(source, path, name, error) &&
-           (source->run.captured ||
-            error_set(error, ERROR_INVALID, "%s is no capture: to run its commands, name it as \"replay\"",
-                      name));
-}
-
-bool test_open(RunSource *source, TestSpec *spec, const char *path, int run, const Limits *limits,
-               Error *error) {
-    *spec = (TestSpec){0};
-    if (!run_source_open(source, path, run, limits, error)) {
-        return false;
-    }
-    bool is_scene = !source->history;
-    if (is_scene && !open_named_capture(source, path, error)) {
-        return false;
-    }
-    TestSpec defaults = *(const TestSpec *)test_schema.defaults;
-    defaults.ticks = source->run.captured ? source->run.last_tick : defaults.ticks;
-    Schema schema = test_schema;
-    schema.defaults = &defaults;
-    if (!read_spec(spec, &schema, source->scene, is_scene ? path : NULL, error)) {
-        return false;
-    }
-    if (!spec->replay || !is_scene) {
-        return true;
-    }
-    return open_named_history(source, path, spec->replay, error) &&
-           (!source->run.captured ||
-            error_set(error, ERROR_INVALID,
-                      "%s is a capture, with no commands to replay: name it as \"capture\"", spec->replay));
-}
-
-bool test_source_open(RunSource *source, TestSpec *spec, const char *path, int run, const Limits *limits,
-                      Error *error) {
-    if (!test_open(source, spec, path, run, limits, error)) {
-        return false;
-    }
-    if (!run_check_not_captured(&source->run, "this command", error)) {
-        error->kind = ERROR_INVALID; // of the operand, and no outcome of a run
-        return false;
-    }
-    return true;
 }
 
 void test_spec_move_end(TestSpec *spec, int64_t ticks) {

@@ -59,17 +59,11 @@ extern const Schema test_schema;
 // Reads `scene_test_json(scene)`; a scene without one gives a spec with no ticks and no checks. If `path` is
 // the scene's own file, errors have their line and column. Free the spec even if this fails.
 bool test_spec_read(TestSpec *spec, const Scene *scene, const char *path, Error *error);
+// The same for a source's scene. The test of a capture is as long as the capture, unless it says otherwise.
+bool test_spec_read_for(TestSpec *spec, const RunSource *source, const char *path, Error *error);
 void test_spec_free(TestSpec *spec);
 
 Tolerance test_spec_tolerance(const TestSpec *spec);
-
-// Opens a scene or a recording and reads its test. If that names a recording to `replay` or a `capture`, that
-// becomes the source's history. Close and free both even if this fails.
-bool test_open(RunSource *source, TestSpec *spec, const char *path, int run, const Limits *limits,
-               Error *error);
-// The same for a command that will simulate it, and so refuses a capture.
-bool test_source_open(RunSource *source, TestSpec *spec, const char *path, int run, const Limits *limits,
-                      Error *error);
 
 // Makes the expectations that ran to the end of the test run to `ticks` instead.
 void test_spec_move_end(TestSpec *spec, int64_t ticks);

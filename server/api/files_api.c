@@ -12,7 +12,7 @@
 #include "server/api/route_support.h"
 #include "server/api/routes.h"
 #include "server/api/thumbnail.h"
-#include "server/app/world_loading.h"
+#include "server/app/live_recording.h"
 
 typedef enum SortKey {
     SORT_BY_NAME,

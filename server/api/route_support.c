@@ -1,5 +1,6 @@
 #include "server/api/route_support.h"
 
+#include "server/host/status_document.h"
 #include "sim/formats/documents.h"
 
 enum {

@@ -10,18 +10,18 @@ typedef struct Steps {
     List parts; // of Part
 } Steps;
 
-typedef struct Part {
+typedef struct WorldStep {
     const char *world;
     json_t *step;
     HttpRequest *call; // NULL if it could not begin
-} Part;
+} WorldStep;
 
 static bool check_step(JsonReader *reader, json_t *step) {
     return json_read(reader, &step_schema, step, arena_allocate(reader->arena, 1, step_schema.size));
 }
 
 // `shared` has the keys that the request gives to every world.
-static bool read_part(JsonReader *reader, json_t *entry, json_t *shared, Part *part) {
+static bool read_part(JsonReader *reader, json_t *entry, json_t *shared, WorldStep *part) {
     part->world = json_is_string(entry) ? json_string_value(entry) : json_member_text(entry, "name");
     if (!part->world || !*part->world) {
         return json_fail(reader, entry, NULL, "expected a world's name, or an object with its `name`");
@@ -42,7 +42,7 @@ static bool read_parts(JsonReader *reader, json_t *object, void *target) {
     json_t *shared = json_adopt(reader->arena, schema_pick(&step_schema, object));
     json_t *seen = json_adopt(reader->arena, json_object());
     size_t count = json_array_size(steps->worlds);
-    Part *parts = arena_allocate(reader->arena, count, sizeof *parts);
+    WorldStep *parts = arena_allocate(reader->arena, count, sizeof *parts);
     steps->parts = (List){parts, count};
     for (size_t i = 0; i < count; i++) {
         json_t *entry = json_array_get(steps->worlds, i);
@@ -69,7 +69,7 @@ static const Schema steps_schema = {"steps_request", steps_fields, sizeof(Steps)
 static bool check_worlds_exist(HttpRequest *request, App *app, List parts) {
     for (size_t i = 0; i < parts.count; i++) {
         Error error;
-        HostedWorld *world = host_find_world(app->host, ((const Part *)parts.items)[i].world, &error);
+        HostedWorld *world = host_find_world(app->host, ((const WorldStep *)parts.items)[i].world, &error);
         hosted_world_release(world);
         if (!world) {
             return route_fail(request, &error);
@@ -78,7 +78,7 @@ static bool check_worlds_exist(HttpRequest *request, App *app, List parts) {
     return true;
 }
 
-static void begin_part(const App *app, Part *part) {
+static void begin_part(const App *app, WorldStep *part) {
     Buffer target = {0};
     url_format(&target, "/api/worlds/%s/step", part->world);
     char *body = json_tree_text(part->step);
@@ -87,7 +87,7 @@ static void begin_part(const App *app, Part *part) {
     buffer_free(&target);
 }
 
-static void end_part(HttpRequest *request, const Part *part, JsonWriter *json) {
+static void end_part(HttpRequest *request, const WorldStep *part, JsonWriter *json) {
     Error error = {ERROR_NOT_FOUND, "no route reaches a world of this name"};
     Buffer reply = {0};
     if (part->call && http_call_end(part->call, http_is_still_wanted, request, &reply, &error)) {
@@ -106,7 +106,7 @@ static void post_steps(HttpRequest *request, void *app) {
     if (!route_body(request, &steps_schema, &steps) || !check_worlds_exist(request, app, steps.parts)) {
         return;
     }
-    Part *parts = steps.parts.items;
+    WorldStep *parts = steps.parts.items;
     for (size_t i = 0; i < steps.parts.count; i++) {
         begin_part(app, &parts[i]);
     }

@@ -5,6 +5,7 @@
 #include "http/stream.h"
 #include "server/api/route_support.h"
 #include "server/api/routes.h"
+#include "server/host/status_document.h"
 
 static const char *const observe_choices[] = {"state", "none", NULL};
 

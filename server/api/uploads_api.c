@@ -4,7 +4,7 @@
 #include "http/conditions.h"
 #include "server/api/route_support.h"
 #include "server/api/routes.h"
-#include "server/app/world_loading.h"
+#include "server/app/live_recording.h"
 
 // The path without any slashes at its end, as "uploads:path".
 static const char *rooted_name(HttpRequest *request) {

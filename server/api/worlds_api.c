@@ -3,6 +3,7 @@
 #include "server/api/routes.h"
 #include "server/app/reloader.h"
 #include "server/app/world_loading.h"
+#include "server/host/status_document.h"
 
 static void write_status(JsonWriter *json, HostedWorld *world) {
     WorldStatus status;

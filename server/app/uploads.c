@@ -42,26 +42,40 @@ struct Upload {
 
 #define PARTIAL_PREFIX ".upload-"
 
-// Gives what the contents of a folder count for, and removes them and it if told to.
-static int64_t walk(const char *folder, bool removes) {
-    char *folders[] = {(char *)folder, NULL};
-    FTS *tree = fts_open(folders, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
+static FTS *open_tree(const char *folder) {
+    return fts_open((char *[]){(char *)folder, NULL}, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
+}
+
+// What the contents of a folder count for.
+static int64_t measure_contents(const char *folder) {
+    FTS *tree = open_tree(folder);
+    if (!tree) {
+        return 0;
+    }
     int64_t total = 0;
-    for (const FTSENT *entry; tree && (entry = fts_read(tree));) {
-        if (entry->fts_info == FTS_D) {
-            continue;
-        }
-        if (entry->fts_level > 0 && !text_starts_with(entry->fts_name, PARTIAL_PREFIX)) {
+    for (const FTSENT *entry; (entry = fts_read(tree));) {
+        // A folder comes twice: as FTS_D before its contents, and again after them.
+        bool counts = entry->fts_info != FTS_D && entry->fts_level > 0 &&
+                      !text_starts_with(entry->fts_name, PARTIAL_PREFIX);
+        if (counts) {
             total += MAX(entry->fts_info == FTS_F ? entry->fts_statp->st_size : 0, LEAST_CHARGE);
         }
-        if (removes) {
+    }
+    fts_close(tree);
+    return total;
+}
+
+static void remove_tree(const char *path) {
+    FTS *tree = open_tree(path);
+    if (!tree) {
+        return;
+    }
+    for (const FTSENT *entry; (entry = fts_read(tree));) {
+        if (entry->fts_info != FTS_D) {
             (void)remove(entry->fts_path);
         }
     }
-    if (tree) {
-        fts_close(tree);
-    }
-    return total;
+    fts_close(tree);
 }
 
 static bool add_temporary_root(Roots *roots, Error *error) {
@@ -78,7 +92,7 @@ Uploads *uploads_create(Roots *roots, int64_t quota_bytes, Error *error) {
     }
     const Root *root = roots_find(roots, UPLOADS_ROOT);
     Uploads *uploads = NEW(Uploads);
-    *uploads = (Uploads){*root, is_temporary, quota_bytes, .used_bytes = walk(root->folder, false)};
+    *uploads = (Uploads){*root, is_temporary, quota_bytes, .used_bytes = measure_contents(root->folder)};
     pthread_mutex_init(&uploads->lock, NULL);
     return uploads;
 }
@@ -88,7 +102,7 @@ void uploads_destroy(Uploads *uploads) {
         return;
     }
     if (uploads->is_temporary) {
-        walk(uploads->root.folder, true);
+        remove_tree(uploads->root.folder);
     }
     pthread_mutex_destroy(&uploads->lock);
     free(uploads);
@@ -163,7 +177,7 @@ static int64_t measure_growth(const Uploads *uploads, const char *resolved, int6
 static bool check_room(Uploads *uploads, int64_t growth, Error *error) {
     if (growth > uploads->quota_bytes - uploads->used_bytes) {
         // Someone may have cleared the folder meanwhile.
-        uploads->used_bytes = walk(uploads->root.folder, false);
+        uploads->used_bytes = measure_contents(uploads->root.folder);
     }
     return growth <= MAX(uploads->quota_bytes - uploads->used_bytes, 0) ||
            error_set(error, ERROR_LIMIT,
@@ -219,8 +233,8 @@ static bool remove_entry(Uploads *uploads, const char *whole, const char *path, 
     if (lstat(whole, &status) != 0) {
         return error_set(error, ERROR_NOT_FOUND, UPLOADS_ROOT ":%s is not there", path);
     }
-    walk(whole, true);
-    uploads->used_bytes = walk(uploads->root.folder, false);
+    remove_tree(whole);
+    uploads->used_bytes = measure_contents(uploads->root.folder);
     return remove(whole) == 0 || errno == ENOENT || error_from_errno(error, "cannot remove %s", path);
 }
 

@@ -188,6 +188,21 @@ static bool check_scene(const SceneLoad *load, const char *path, Findings *findi
     return ok;
 }
 
+static bool is_rule_file(const char *path) {
+    return text_ends_with(path, ".rules");
+}
+
+static bool load_file(const SceneLoad *load, const char *path, Findings *findings, Error *error) {
+    if (is_rule_file(path)) {
+        return check_asset(load, path, ASSET_TEXT, findings, error);
+    }
+    FileKind kind = file_kind_of(path);
+    if (kind == FILE_SCENE || kind == FILE_ROBOT) {
+        return check_scene(load, path, findings, error);
+    }
+    return check_asset(load, path, kind == FILE_MESH ? ASSET_MODEL : ASSET_IMAGE, findings, error);
+}
+
 static void finish_json(Findings *findings, bool ok, const Error *error) {
     JsonWriter *json = &findings->json;
     jw_bool(json, "ok", ok);
@@ -201,24 +216,23 @@ static void finish_json(Findings *findings, bool ok, const Error *error) {
 static ExitStatus check_file(const CliArguments *arguments, SceneLoad load, const char *path) {
     static const char *const kind_names[] = {
         [FILE_SCENE] = "scene", [FILE_MESH] = "mesh", [FILE_IMAGE] = "image", [FILE_ROBOT] = "robot"};
-    FileKind kind = file_kind_of(path);
-    bool is_rules = text_ends_with(path, ".rules");
     Buffer json = {0};
     Findings findings = {.json = {.out = &json}};
     load.warnings = &findings.warnings;
     jw_object(&findings.json, NULL);
     jw_string(&findings.json, "file", path);
-    jw_string(&findings.json, "kind", is_rules ? "rules" : kind_names[kind]);
+    jw_string(&findings.json, "kind", is_rule_file(path) ? "rules" : kind_names[file_kind_of(path)]);
     buffer_printf(&findings.summary, "%s: ", path);
 
     Error error;
-    AssetKind asset_kind = is_rules ? ASSET_TEXT : kind == FILE_MESH ? ASSET_MODEL : ASSET_IMAGE;
-    bool loads = !is_rules && (kind == FILE_SCENE || kind == FILE_ROBOT)
-                     ? check_scene(&load, path, &findings, &error)
-                     : check_asset(&load, path, asset_kind, &findings, &error);
+    bool loads = load_file(&load, path, &findings, &error);
     cli_print_warnings(&findings.warnings);
-    bool is_faulted = cli_has(arguments, "strict") && findings.warnings.count > 0;
-    ExitStatus status = !loads ? cli_fail(&error) : is_faulted ? EXIT_CHECK_FAILED : EXIT_FINE;
+    ExitStatus status = EXIT_FINE;
+    if (!loads) {
+        status = cli_fail(&error);
+    } else if (cli_has(arguments, "strict") && findings.warnings.count > 0) {
+        status = EXIT_CHECK_FAILED;
+    }
     if (cli_has(arguments, "json")) {
         finish_json(&findings, status == EXIT_FINE, loads ? NULL : &error);
         cli_print(&json);

@@ -104,7 +104,7 @@ static bool check_operands(const CliArguments *arguments, Error *error) {
     return true;
 }
 
-static ExitStatus run_command(const CliCommand *command, char **words) {
+static ExitStatus parse_and_run(const CliCommand *command, char **words) {
     CliArguments arguments = {.command = command};
     Error error;
     ExitStatus status = EXIT_FINE;
@@ -164,7 +164,7 @@ static ExitStatus dispatch(int argc, char **argv) {
         help_print_command(command);
         return EXIT_FINE;
     }
-    return run_command(command, argv + 2);
+    return parse_and_run(command, argv + 2);
 }
 
 int cli_main(int argc, char **argv) {

@@ -40,14 +40,25 @@ static const Term files[] = {
 };
 
 // Plain -, ' and ` would be set as typography, which cannot be pasted into a shell.
+static const char *escape_of(char character) {
+    switch (character) {
+    case '\\':
+        return "\\e";
+    case '-':
+        return "\\-";
+    case '\'':
+        return "\\(aq";
+    case '`':
+        return "\\(ga";
+    default:
+        return NULL;
+    }
+}
+
 static void print_escaped(const char *text) {
     fputs("\\&", stdout);
     for (; *text; text++) {
-        const char *escape = *text == '\\'   ? "\\e"
-                             : *text == '-'  ? "\\-"
-                             : *text == '\'' ? "\\(aq"
-                             : *text == '`'  ? "\\(ga"
-                                             : NULL;
+        const char *escape = escape_of(*text);
         if (escape) {
             fputs(escape, stdout);
         } else {

@@ -7,6 +7,7 @@
 #include "files/roots.h"
 #include "replay/minimize/minimize.h"
 #include "replay/minimize/named_files.h"
+#include "replay/testing/test_source.h"
 #include "replay/testing/test_spec.h"
 #include "server/cli/commands.h"
 #include "server/cli/replay_options.h"
@@ -224,10 +225,10 @@ static ExitStatus run(const CliArguments *arguments) {
                            .cancel = cli_cancel_on_signal(),
                            .progress = &cli_terminal_progress};
     int number = 1;
-    bool is_open =
-        check_output(arguments, &error) && run_option_read(arguments, "run", &number, &error) &&
-        test_source_open(&source, &spec, arguments->operands.items[0], number, &arguments->limits, &error) &&
-        test_ticks_read(arguments, &source, &spec, &minimizer.most_ticks, &error);
+    bool is_open = check_output(arguments, &error) && run_option_read(arguments, "run", &number, &error) &&
+                   test_open_to_simulate(&source, &spec, arguments->operands.items[0], number,
+                                         &arguments->limits, &error) &&
+                   test_ticks_read(arguments, &source, &spec, &minimizer.most_ticks, &error);
     char *text = is_open ? choose_condition(arguments, &spec, &error) : NULL;
     Condition *condition = text ? parse_breach(text, &error) : NULL;
     bool is_done = condition && parts_read(&minimizer.parts, &source, minimizer.most_ticks, &error);

@@ -93,11 +93,12 @@ bool range_option_read(const CliArguments *arguments, const char *name, int64_t 
 
 bool test_ticks_read(const CliArguments *arguments, const RunSource *source, TestSpec *spec, int64_t *ticks,
                      Error *error) {
-    // A run that halted did so in the step after its last tick.
-    bool is_recording = history_is_recording(arguments->operands.items[0]);
-    *ticks = is_recording                     ? source->run.last_tick + (source->run.halt[0] != 0)
-             : scene_test_json(source->scene) ? spec->ticks
-                                              : -1;
+    if (history_is_recording(arguments->operands.items[0])) {
+        // A run that halted did so in the step after its last tick.
+        *ticks = source->run.last_tick + (source->run.halt[0] != 0);
+    } else {
+        *ticks = scene_test_json(source->scene) ? spec->ticks : -1;
+    }
     if (!cli_int(arguments, "ticks", 0, (int64_t)1 << 53, ticks, error)) {
         return false;
     }

@@ -4,6 +4,7 @@
 #include "replay/sweep/sweep.h"
 #include "replay/testing/report.h"
 #include "replay/testing/shards.h"
+#include "replay/testing/test_source.h"
 #include "server/cli/commands.h"
 #include "server/cli/replay_options.h"
 
@@ -47,8 +48,8 @@ static bool read_sweep(const CliArguments *arguments, Sweep *sweep, Error *error
         return error_set(error, ERROR_INVALID, "a sweep takes one scene or recording");
     }
     return run_option_read(arguments, "run", &number, error) &&
-           test_source_open(&sweep->source, &sweep->spec, arguments->operands.items[0], number,
-                            &arguments->limits, error) &&
+           test_open_to_simulate(&sweep->source, &sweep->spec, arguments->operands.items[0], number,
+                                 &arguments->limits, error) &&
            test_ticks_read(arguments, &sweep->source, &sweep->spec, &sweep->ticks, error) &&
            read_variants(arguments, sweep, error) && read_measures(arguments, sweep, error);
 }

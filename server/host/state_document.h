@@ -1,4 +1,4 @@
-// A world as JSON: its status, and its state, which is written once for all who read the same moment.
+// A world's state as JSON, which is written once for all who read the same moment.
 #pragma once
 
 #include "base/shared_bytes.h"
@@ -6,10 +6,7 @@
 
 #include <pthread.h>
 
-// These write members into an open object.
-void status_document_write(JsonWriter *writer, const HostedWorld *world, const WorldStatus *status,
-                           const Snapshot *snapshot);
-// "run", and "exact" if that is false.
+// Writes "run" into an open object, and "exact" if that is false.
 void document_write_run(JsonWriter *writer, int64_t run, bool exact);
 
 // Borrowed: retain the text to keep it.

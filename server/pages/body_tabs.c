@@ -89,11 +89,11 @@ bool write_bodies_tab(Page *page, const WorldView *world) {
 }
 
 // A key of the `set` command, and the member of a body's details that it shows.
-typedef struct Property {
+typedef struct EditableKey {
     const char *key, *label, *unit;
-} Property;
+} EditableKey;
 
-static void write_number_input(Page *page, const Property *property, const char *axis, double value) {
+static void write_number_input(Page *page, const EditableKey *property, const char *axis, double value) {
     // The exact value lets a script change one component of a vector without rounding the others.
     html(page->out,
          "<input name=\"%s\" value=\"%.7g\" data-exact=\"%.9g\" inputmode=\"decimal\" autocomplete=\"off\" "
@@ -101,7 +101,7 @@ static void write_number_input(Page *page, const Property *property, const char 
          property->key, *axis ? rounded(value, 1000) : value, value, property->label, axis);
 }
 
-static void write_property(Page *page, const Property *property, const json_t *value) {
+static void write_property(Page *page, const EditableKey *property, const json_t *value) {
     static const char *const axes[] = {" x", " y", " z"};
     if (!value) {
         return;
@@ -151,10 +151,10 @@ static json_t *hex_color(Page *page, const json_t *color) {
 }
 
 static void write_properties(Page *page, const WorldView *world, const json_t *body,
-                             const Property *properties, const char *layout) {
+                             const EditableKey *properties, const char *layout) {
     html(page->out, "<section><fieldset class=\"fields %s\" %s>", layout,
          world->can_change ? "" : "disabled");
-    for (const Property *property = properties; property->key; property++) {
+    for (const EditableKey *property = properties; property->key; property++) {
         write_property(page, property, json_object_get(body, property->key));
     }
     html(page->out, "</fieldset></section>");
@@ -229,14 +229,14 @@ static void write_body_heading(Page *page, const WorldView *world, const json_t 
 }
 
 static void write_other_facts(Page *page, const json_t *body) {
-    static const Property facts[] = {{"id", "Id", ""},
-                                     {"robot", "Robot", ""},
-                                     {"shape", "Shape", ""},
-                                     {"inertia", "Inertia", ""},
-                                     {"center_of_mass", "Centre of mass", ""},
-                                     {"material", "Material", ""},
-                                     {"texture", "Texture", ""},
-                                     {"tags", "Tags", ""}};
+    static const EditableKey facts[] = {{"id", "Id", ""},
+                                        {"robot", "Robot", ""},
+                                        {"shape", "Shape", ""},
+                                        {"inertia", "Inertia", ""},
+                                        {"center_of_mass", "Centre of mass", ""},
+                                        {"material", "Material", ""},
+                                        {"texture", "Texture", ""},
+                                        {"tags", "Tags", ""}};
     html(page->out, "<section><dl>");
     for (size_t i = 0; i < COUNT_OF(facts); i++) {
         const json_t *value = json_object_get(body, facts[i].key);
@@ -248,20 +248,20 @@ static void write_other_facts(Page *page, const json_t *body) {
 }
 
 bool write_body_tab(Page *page, const WorldView *world) {
-    static const Property motion[] = {{"position", "Position", "m"},
-                                      {"euler_deg", "Rotation", "°"},
-                                      {"velocity", "Velocity", "m/s"},
-                                      {"angular_velocity", "Spin", "rad/s"},
-                                      {0}};
-    static const Property substance[] = {{"mass", "Mass", "kg"},
-                                         {"color", "Colour", ""},
-                                         {"friction", "Friction", ""},
-                                         {"restitution", "Restitution", ""},
-                                         {"linear_damping", "Damping", ""},
-                                         {"angular_damping", "Spin damping", ""},
-                                         {"ccd", "CCD", ""},
-                                         {"sensor", "Sensor", ""},
+    static const EditableKey motion[] = {{"position", "Position", "m"},
+                                         {"euler_deg", "Rotation", "°"},
+                                         {"velocity", "Velocity", "m/s"},
+                                         {"angular_velocity", "Spin", "rad/s"},
                                          {0}};
+    static const EditableKey substance[] = {{"mass", "Mass", "kg"},
+                                            {"color", "Colour", ""},
+                                            {"friction", "Friction", ""},
+                                            {"restitution", "Restitution", ""},
+                                            {"linear_damping", "Damping", ""},
+                                            {"angular_damping", "Spin damping", ""},
+                                            {"ccd", "CCD", ""},
+                                            {"sensor", "Sensor", ""},
+                                            {0}};
     const char *name = page_query(page, "select", NULL);
     if (!name) {
         write_empty_state(page, "Nothing is selected",

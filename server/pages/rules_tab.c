@@ -11,19 +11,8 @@ enum {
 
 static void write_variables(Page *page, json_t *variables) {
     const char *plotted = page_query(page, "variable", "");
-    html(page->out, "<div id=\"variables\" %s><table><tbody>",
-         json_object_size(variables) > 0 ? "" : "hidden");
-    const char *name;
-    json_t *value;
-    json_object_foreach(variables, name, value) {
-        bool is_plotted = text_equal(name, plotted);
-        html(page->out,
-             "<tr aria-current=\"%s\"><td class=\"clipped\"><a href=\"%s\" title=\"Plot it\">%s</a></td>"
-             "<td class=\"number\">%s</td></tr>",
-             is_plotted ? "true" : "false", page_url_with(page, "variable", is_plotted ? NULL : name), name,
-             format_value(page, value));
-    }
-    html(page->out, "</tbody></table>");
+    html(page->out, "<div id=\"variables\" %s>", json_object_size(variables) > 0 ? "" : "hidden");
+    write_number_choices(page, variables, "variable", "Plot it");
     if (json_object_get(variables, plotted)) {
         write_plot(page, page_url(page, "variable=%s", plotted));
     }

@@ -12,17 +12,8 @@ bool write_watches_tab(Page *page, const WorldView *world) {
         *world->moment ? page_fetch(page, "%r/state?%r", world->api, world->moment) : world->status;
     json_t *watches = json_object_get(state, "watches"), *value;
     const char *chosen = page_query(page, "watch", ""), *name;
-    html(page->out, "<div id=\"watches\"><table><tbody>");
-    json_object_foreach(watches, name, value) {
-        bool is_chosen = text_equal(name, chosen);
-        html(
-            page->out,
-            "<tr aria-current=\"%s\"><td class=\"clipped\"><a href=\"%s\" title=\"Plot it first\">%s</a></td>"
-            "<td class=\"number\">%s</td></tr>",
-            is_chosen ? "true" : "false", page_url_with(page, "watch", is_chosen ? NULL : name), name,
-            format_value(page, value));
-    }
-    html(page->out, "</tbody></table>");
+    html(page->out, "<div id=\"watches\">");
+    write_number_choices(page, watches, "watch", "Plot it first");
     if (json_object_get(watches, chosen)) {
         write_plot(page, page_url(page, "watch=%s", chosen));
     }

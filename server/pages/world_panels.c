@@ -62,3 +62,18 @@ void write_world_panel(Page *page, const WorldView *world) {
     }
     html(page->out, "</div>");
 }
+
+void write_number_choices(Page *page, json_t *numbers, const char *parameter, const char *link_title) {
+    const char *chosen = page_query(page, parameter, ""), *name;
+    json_t *value;
+    html(page->out, "<table><tbody>");
+    json_object_foreach(numbers, name, value) {
+        bool is_chosen = text_equal(name, chosen);
+        html(page->out,
+             "<tr aria-current=\"%s\"><td class=\"clipped\"><a href=\"%s\" title=\"%s\">%s</a></td>"
+             "<td class=\"number\">%s</td></tr>",
+             is_chosen ? "true" : "false", page_url_with(page, parameter, is_chosen ? NULL : name),
+             link_title, name, format_value(page, value));
+    }
+    html(page->out, "</tbody></table>");
+}

@@ -37,5 +37,7 @@ bool write_watches_tab(Page *page, const WorldView *world);
 void write_body_link(Page *page, const char *name);
 // A link that goes to a tick of the run that is shown. `offset` is the list's afterwards, and may be NULL.
 void write_tick_link(Page *page, int64_t tick, const char *offset);
+// A table of named numbers. Each name is a link that sets `parameter` to it, or takes that away again.
+void write_number_choices(Page *page, json_t *numbers, const char *parameter, const char *link_title);
 // A place for a script to plot one of the API's series. `query` picks the series.
 void write_plot(Page *page, const char *query);

@@ -6,14 +6,14 @@
 #include "sim/formats/model_placement_json.h"
 
 // What becomes of one node.
-typedef struct Part {
+typedef struct NodeRole {
     json_t *keys;        // from its entries, over those of the node above
     bool is_left_out;    // with all under it
     bool is_singled_out; // an entry names it outright, or gives it a shape
     bool moves;          // by its own entries, or those of its carrier
     uint32_t carrier;    // the node whose body it belongs to: itself, or one above that moves
     json_t *pieces;      // if it is a carrier: for each mesh of its body, a node's name and pose
-} Part;
+} NodeRole;
 
 typedef struct Level {
     float scale;
@@ -23,7 +23,7 @@ typedef struct Level {
     JsonReader *reader;
     json_t *object;
     const Model *model;
-    Part *parts;
+    NodeRole *parts;
 } Level;
 
 static const Field level_fields[] = {
@@ -94,11 +94,12 @@ static bool says_it_moves(const json_t *keys) {
 }
 
 // Later entries win.
-static Part choose_part(const Level *level, uint32_t node) {
+static NodeRole choose_part(const Level *level, uint32_t node) {
     const ModelTree *tree = level->model->tree;
     uint32_t parent = tree->nodes[node].parent;
-    const Part *above = parent == TREE_NONE ? &(Part){0} : &level->parts[parent];
-    Part part = {above->keys && !above->moves ? json_copy(above->keys) : json_object(), above->is_left_out};
+    const NodeRole *above = parent == TREE_NONE ? &(NodeRole){0} : &level->parts[parent];
+    NodeRole part = {above->keys && !above->moves ? json_copy(above->keys) : json_object(),
+                     above->is_left_out};
     const char *pattern;
     json_t *entry;
     json_object_foreach(level->entries, pattern, entry) {
@@ -126,7 +127,7 @@ static void add_piece(const Level *level, uint32_t node) {
     if (carrier != node) {
         json_set_pose(piece, pose_compose(pose_invert(pose_of(level, carrier)), pose_of(level, node)));
     }
-    Part *part = &level->parts[carrier];
+    NodeRole *part = &level->parts[carrier];
     part->pieces = part->pieces ? part->pieces : json_array();
     json_array_append_new(part->pieces, piece);
 }
@@ -166,7 +167,7 @@ static json_t *shape_of(const Level *level, const json_t *pieces, const char *ty
 }
 
 static json_t *body_of(const Level *level, uint32_t node) {
-    const Part *part = &level->parts[node];
+    const NodeRole *part = &level->parts[node];
     json_t *body = json_pack("{ss}", "name", level->model->tree->node_names[node]);
     json_set_pose(body, pose_of(level, node));
     json_object_update(body, part->keys);
@@ -216,7 +217,7 @@ static void add_pieces(const Level *level) {
     const ModelTree *tree = level->model->tree;
     bool *has_surface = model_find_surfaces(level->model);
     for (uint32_t node = 0; node < tree->node_count; node++) {
-        const Part *part = &level->parts[node];
+        const NodeRole *part = &level->parts[node];
         if (part->is_left_out) {
             continue;
         }
@@ -235,7 +236,7 @@ static void add_markers(const Level *level) {
     const ModelTree *tree = level->model->tree;
     bool *holds_mesh = NEW_ARRAY(bool, tree->node_count);
     for (uint32_t node = tree->node_count; node-- > 0;) {
-        Part *part = &level->parts[node];
+        NodeRole *part = &level->parts[node];
         holds_mesh[node] |= model_node_has_mesh(level->model, node);
         if (tree->nodes[node].parent != TREE_NONE) {
             holds_mesh[tree->nodes[node].parent] |= holds_mesh[node];
@@ -249,7 +250,7 @@ static void add_markers(const Level *level) {
 
 static bool take_apart(Level *level, json_t *bodies) {
     uint32_t count = level->model->tree->node_count;
-    level->parts = NEW_ARRAY(Part, count);
+    level->parts = NEW_ARRAY(NodeRole, count);
     for (uint32_t node = 0; node < count; node++) {
         level->parts[node] = choose_part(level, node);
     }

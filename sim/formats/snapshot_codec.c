@@ -41,18 +41,18 @@ static const uint8_t *motion_bytes(const BodyState *state) {
     return (const uint8_t *)state + offsetof(BodyState, pose);
 }
 
-typedef struct Change {
+typedef struct BodyDelta {
     const BodyState *before, *after;
-} Change;
+} BodyDelta;
 
-typedef struct Changes {
+typedef struct BodyDeltas {
     ARRAY(uint32_t) removed;
     ARRAY(const Body *) defined;
-    ARRAY(Change) moved;
-} Changes;
+    ARRAY(BodyDelta) moved;
+} BodyDeltas;
 
 static void note_change(const BodyState *before, const BodyState *after, void *context) {
-    Changes *changes = context;
+    BodyDeltas *changes = context;
     if (!after) {
         ARRAY_PUSH(&changes->removed, before->body->id);
         return;
@@ -63,13 +63,13 @@ static void note_change(const BodyState *before, const BodyState *after, void *c
     }
     if (before->sleeping != after->sleeping ||
         memcmp(motion_bytes(before), motion_bytes(after), MOTION_BYTES) != 0) {
-        ARRAY_PUSH(&changes->moved, (Change){before, after});
+        ARRAY_PUSH(&changes->moved, (BodyDelta){before, after});
     }
 }
 
 // Each byte is stored as its difference from before, with the same byte of every body side by side. The
 // high bytes are then long runs of zeros, which compress to almost nothing.
-static void encode_motion(const Change *moved, size_t count, Buffer *out) {
+static void encode_motion(const BodyDelta *moved, size_t count, Buffer *out) {
     buffer_put_u32(out, (uint32_t)count);
     for (size_t i = 0; i < count; i++) {
         buffer_put_u32(out, moved[i].after->body->id - (i > 0 ? moved[i - 1].after->body->id : 0));
@@ -113,7 +113,7 @@ static void decode_motion(Cursor *cursor, BodyTable *bodies) {
 }
 
 static void encode_bodies(const Snapshot *snapshot, const Snapshot *previous, Buffer *out) {
-    Changes changes = {0};
+    BodyDeltas changes = {0};
     body_table_compare(&previous->bodies, &snapshot->bodies, note_change, &changes);
     buffer_put_u32(out, (uint32_t)changes.removed.count);
     buffer_append(out, changes.removed.items, changes.removed.count * sizeof(uint32_t));

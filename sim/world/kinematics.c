@@ -64,16 +64,21 @@ void robot_layout_free(RobotLayout *layout) {
     world_destroy(layout->restarted);
 }
 
+// That of its link, or that of its joint if the joint can move. NULL if it has no such part.
+static const char *segment_name(const RobotSegment *segment, bool is_link) {
+    if (is_link) {
+        return segment->body ? segment->body->name : NULL;
+    }
+    return segment->joint && segment->size.positions > 0 ? segment->joint->name : NULL;
+}
+
 static int find_segment(const RobotLayout *layout, bool is_link, const char *name, Error *error) {
     char *whole = robot_part_name(&layout->base->robot_traits, name);
     char *prefix = robot_part_name(&layout->base->robot_traits, "");
     Suggestion suggestion = {.word = text_starts_with(name, prefix) ? name : whole};
     int found = -1;
     for (size_t i = 0; i < layout->segments.count && found < 0; i++) {
-        const RobotSegment *segment = &layout->segments.items[i];
-        bool moves = segment->joint && segment->size.positions > 0;
-        const char *own =
-            is_link ? (segment->body ? segment->body->name : NULL) : (moves ? segment->joint->name : NULL);
+        const char *own = segment_name(&layout->segments.items[i], is_link);
         found = text_equal(own, name) || text_equal(own, whole) ? (int)i : -1;
         if (own) {
             suggestion_offer(&suggestion, own);

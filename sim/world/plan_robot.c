@@ -20,10 +20,10 @@ static const char *part_name(Plan *plan, const RobotTraits *traits, const char *
 }
 
 // Actuators, tendons and sensors each have one space of names in a world.
-typedef struct NameCheck {
+typedef struct ClashSearch {
     const Rig *rig;
     Error *error;
-} NameCheck;
+} ClashSearch;
 
 static bool check_names_are_free(const Map *taken, const Map *wanted, const char *thing, Error *error) {
     size_t position = 0;
@@ -35,7 +35,7 @@ static bool check_names_are_free(const Map *taken, const Map *wanted, const char
 }
 
 static bool check_against_rig(const Body *base, void *context) {
-    const NameCheck *check = context;
+    const ClashSearch *check = context;
     const Rig *other = base->robot_traits.rig;
     return check_names_are_free(&other->actuators, &check->rig->actuators, "an actuator", check->error) &&
            check_names_are_free(&other->tendons, &check->rig->tendons, "a tendon", check->error) &&
@@ -58,7 +58,7 @@ static bool plan_rig(Plan *plan, const RobotDefinition *definition, RobotTraits 
             return error_set(error, ERROR_INVALID, "there is a sensor named \"%s\" already", name);
         }
     }
-    return plan_each_rigged_robot(plan, check_against_rig, &(NameCheck){traits->rig, error});
+    return plan_each_rigged_robot(plan, check_against_rig, &(ClashSearch){traits->rig, error});
 }
 
 static bool plan_robot_body(Plan *plan, const RobotDefinition *definition, const RobotTraits *traits,

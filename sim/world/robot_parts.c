@@ -242,14 +242,16 @@ static bool resolve_actuators(const Resolver *resolver, List list, PhysicsRobot 
         const ActuatorDefinition *definition = (const ActuatorDefinition *)list.items + i;
         PhysicsActuator *actuator = &actuators[i];
         *actuator = definition->physics;
-        actuator->transmission = definition->tendon ? TRANSMISSION_TENDON
-                                 : definition->link ? TRANSMISSION_SITE
-                                                    : TRANSMISSION_JOINT;
-        actuator->target = definition->tendon ? find_tendon(resolver, definition->tendon)
-                           : definition->link
-                               ? find_link(resolver, &resolver->by_body, "link", definition->link)
-                           : definition->joint ? find_joint(resolver, definition->joint, true)
-                                               : 0;
+        if (definition->tendon) {
+            actuator->transmission = TRANSMISSION_TENDON;
+            actuator->target = find_tendon(resolver, definition->tendon);
+        } else if (definition->link) {
+            actuator->transmission = TRANSMISSION_SITE;
+            actuator->target = find_link(resolver, &resolver->by_body, "link", definition->link);
+        } else {
+            actuator->transmission = TRANSMISSION_JOINT;
+            actuator->target = definition->joint ? find_joint(resolver, definition->joint, true) : 0;
+        }
         if (actuator->target < 0) {
             return error_prefix(resolver->error, "the actuator \"%s\"", definition->name);
         }

@@ -9,14 +9,14 @@ typedef struct MovingFrame {
     Vec3 velocity, angular_velocity;
 } MovingFrame;
 
-typedef struct Probe {
+typedef struct MountedSensor {
     const World *world;
     const SensorDefinition *sensor;
     MovingFrame frame, reference;
     const JointState *joint;
     const Body *base; // of the robot that has its tendon or actuator
     size_t index;     // of that
-} Probe;
+} MountedSensor;
 
 static Vec3 center_of(const BodyState *state) {
     return pose_apply(state->pose, state->body->properties.center_of_mass);
@@ -43,7 +43,7 @@ static Vec3 seen_from(const MovingFrame *frame, Vec3 vector) {
     return quat_rotate(quat_conjugate(frame->pose.rotation), vector);
 }
 
-static Vec3 felt_acceleration(const Probe *probe) {
+static Vec3 felt_acceleration(const MountedSensor *probe) {
     const MovingFrame *frame = &probe->frame;
     LinkAcceleration change =
         frame->state ? body_acceleration(probe->world, frame->state->body) : (LinkAcceleration){0};
@@ -52,28 +52,28 @@ static Vec3 felt_acceleration(const Probe *probe) {
     return vec3_sub(total, physics_gravity_at(probe->world->physics, frame->pose.position));
 }
 
-static Vec3 relative_turning(const Probe *probe) {
+static Vec3 relative_turning(const MountedSensor *probe) {
     return vec3_sub(probe->frame.angular_velocity, probe->reference.angular_velocity);
 }
 
-static Vec3 offset_of(const Probe *probe) {
+static Vec3 offset_of(const MountedSensor *probe) {
     return vec3_sub(probe->frame.pose.position, probe->reference.pose.position);
 }
 
 // As one who moves and turns with the reference sees it.
-static Vec3 relative_velocity(const Probe *probe) {
+static Vec3 relative_velocity(const MountedSensor *probe) {
     Vec3 carried =
         vec3_add(probe->reference.velocity, vec3_cross(probe->reference.angular_velocity, offset_of(probe)));
     return vec3_sub(probe->frame.velocity, carried);
 }
 
-static Vec3 angular_acceleration(const Probe *probe) {
+static Vec3 angular_acceleration(const MountedSensor *probe) {
     return probe->frame.state ? body_acceleration(probe->world, probe->frame.state->body).angular
                               : vec3_make(0, 0, 0);
 }
 
 // The first joint that has the sensor's body as its `b`: for a link, the one to its parent.
-static const JointState *holding_joint(const Probe *probe) {
+static const JointState *holding_joint(const MountedSensor *probe) {
     for (size_t i = 0; i < probe->world->joints.count; i++) {
         const JointState *state = &probe->world->joints.items[i];
         const Body *body = probe->frame.state->body;
@@ -84,12 +84,12 @@ static const JointState *holding_joint(const Probe *probe) {
     return NULL;
 }
 
-static Vec3 held_force(const Probe *probe) {
+static Vec3 held_force(const MountedSensor *probe) {
     const JointState *joint = holding_joint(probe);
     return joint ? joint->force : vec3_make(0, 0, 0);
 }
 
-static Vec3 held_torque(const Probe *probe) {
+static Vec3 held_torque(const MountedSensor *probe) {
     const JointState *joint = holding_joint(probe);
     if (!joint) {
         return vec3_make(0, 0, 0);
@@ -106,7 +106,7 @@ typedef struct Subtree {
 
 typedef ARRAY(const BodyState *) Members;
 
-static Members members_of_subtree(const Probe *probe) {
+static Members members_of_subtree(const MountedSensor *probe) {
     const Body *root = probe->frame.state->body;
     Members members = {0};
     ARRAY_PUSH(&members, probe->frame.state);
@@ -128,7 +128,7 @@ static Vec3 spin_momentum(const BodyState *state) {
     return quat_rotate(axes, vec3_multiply(state->body->properties.inertia, principal));
 }
 
-static Subtree measure_subtree(const Probe *probe) {
+static Subtree measure_subtree(const MountedSensor *probe) {
     Members members = members_of_subtree(probe);
     Subtree sum = {center_of(members.items[0]), members.items[0]->velocity, spin_momentum(members.items[0])};
     float mass = members.items[0]->body->properties.mass;
@@ -149,7 +149,7 @@ static Subtree measure_subtree(const Probe *probe) {
     return sum;
 }
 
-static float joint_effort(const Probe *probe) {
+static float joint_effort(const MountedSensor *probe) {
     const Joint *joint = probe->joint->joint;
     bool takes_actuators = joint->robot && joint_can_move(joint) && !joint->definition.part;
     return probe->joint->effort +
@@ -157,11 +157,11 @@ static float joint_effort(const Probe *probe) {
 }
 
 #define VECTOR_READER(name, formula)                                                                         \
-    static void read_##name(const Probe *probe, float *values) {                                             \
+    static void read_##name(const MountedSensor *probe, float *values) {                                     \
         put(values, formula);                                                                                \
     }
 #define NUMBER_READER(name, formula)                                                                         \
-    static void read_##name(const Probe *probe, float *values) {                                             \
+    static void read_##name(const MountedSensor *probe, float *values) {                                     \
         values[0] = formula;                                                                                 \
     }
 #define TENDON physics_tendon_state(probe->world->physics, probe->base->id, probe->index)
@@ -195,30 +195,30 @@ NUMBER_READER(actuator_velocity, ACTUATOR.velocity)
 NUMBER_READER(actuator_force, ACTUATOR.force)
 NUMBER_READER(clock, (float)((double)probe->world->tick / probe->world->scene->settings.rate))
 
-static void read_rotation(const Probe *probe, float *values) {
+static void read_rotation(const MountedSensor *probe, float *values) {
     Quat rotation = quat_multiply(quat_conjugate(probe->reference.pose.rotation), probe->frame.pose.rotation);
     memcpy(values, &rotation, sizeof rotation);
 }
 
-static void read_pose(const Probe *probe, float *values) {
+static void read_pose(const MountedSensor *probe, float *values) {
     read_position(probe, values);
     read_rotation(probe, values + 3);
 }
 
-static void read_lidar(const Probe *probe, float *values) {
+static void read_lidar(const MountedSensor *probe, float *values) {
     const BodyState *state = probe->frame.state;
     measure_ranges(probe->world, probe->sensor, state ? state->body : NULL, probe->frame.pose, values);
 }
 
-static void read_rangefinder(const Probe *probe, float *values) {
+static void read_rangefinder(const MountedSensor *probe, float *values) {
     read_lidar(probe, values);
 }
 
 #define SENSOR_READER(constant, name, ...) read_##name,
 
-static void (*const readers[])(const Probe *probe, float *values) = {SENSOR_TYPES(SENSOR_READER)};
+static void (*const readers[])(const MountedSensor *probe, float *values) = {SENSOR_TYPES(SENSOR_READER)};
 
-static bool locate_target(Probe *probe) {
+static bool locate_target(MountedSensor *probe) {
     const World *world = probe->world;
     unsigned options = sensor_kinds[probe->sensor->type].options;
     if (options & SENSOR_OF_JOINT) {
@@ -242,7 +242,7 @@ static bool locate_target(Probe *probe) {
 }
 
 bool sensor_measure(const World *world, const SensorDefinition *sensor, float *values) {
-    Probe probe = {world, sensor};
+    MountedSensor probe = {world, sensor};
     bool is_there = locate_frame(world, &sensor->frame, &probe.frame) &&
                     locate_frame(world, &sensor->reference, &probe.reference) && locate_target(&probe);
     if (is_there) {

@@ -149,13 +149,13 @@ const Variable *snapshot_find_variable(const Snapshot *snapshot, const char *nam
     return values_find(&(Values){snapshot->variables, snapshot->variable_count, 0}, name);
 }
 
-typedef struct Blend {
+typedef struct Interpolation {
     BodyTable *bodies;
     float fraction;
-} Blend;
+} Interpolation;
 
 static void blend_body(const BodyState *from, const BodyState *to, void *context) {
-    const Blend *blend = context;
+    const Interpolation *blend = context;
     if (!from || !to) {
         return;
     }
@@ -192,6 +192,6 @@ const Snapshot *snapshot_interpolate(const Snapshot *from, const Snapshot *to, f
     snapshot->tick_fraction = fraction;
     snapshot->has_hash = false;
     snapshot->hash = 0;
-    body_table_compare(&from->bodies, &to->bodies, blend_body, &(Blend){&snapshot->bodies, fraction});
+    body_table_compare(&from->bodies, &to->bodies, blend_body, &(Interpolation){&snapshot->bodies, fraction});
     return snapshot;
 }

@@ -97,9 +97,6 @@ class Browser:
     def value(self, selector):
         return self.wait_for(lambda: [self.find(selector).get_property("value")])[0]
 
-    def has_focus(self, selector):
-        return self.driver.execute_script("return document.activeElement.matches(arguments[0])", selector)
-
     def requests(self):
         """The URLs that the page has fetched."""
         return self.driver.execute_script(

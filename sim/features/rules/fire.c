@@ -99,7 +99,7 @@ static void fire_on_buttons(Run *run, uint32_t index) {
 }
 
 // Signals are heard in the tick that raises them, and not again among the next one's events.
-static void fire_on_events(Run *run, Call call, const Event *events, size_t count, bool are_signals) {
+static void fire_on_events(Run *run, RuleCall call, const Event *events, size_t count, bool are_signals) {
     size_t end = call.event == CALL_ALL_EVENTS ? count : (size_t)call.event + 1;
     for (size_t i = (size_t)MAX(call.event, 0); i < end && !scope_is_exhausted(&run->scope); i++) {
         if (are_signals || events[i].type != EVENT_SIGNAL) {

@@ -98,7 +98,7 @@ void listeners_free(Listeners *listeners) {
 
 static void add_calls(Calls *calls, const RuleList *rules, int64_t event) {
     for (size_t i = 0; rules && i < rules->count; i++) {
-        ARRAY_PUSH(calls, (Call){rules->items[i], event});
+        ARRAY_PUSH(calls, (RuleCall){rules->items[i], event});
     }
 }
 
@@ -117,8 +117,8 @@ static void call_by_name(Calls *calls, const Listeners *listeners, const World *
 }
 
 static int compare_calls(const void *first, const void *second) {
-    const Call *a = first;
-    const Call *b = second;
+    const RuleCall *a = first;
+    const RuleCall *b = second;
     if (a->rule != b->rule) {
         return a->rule < b->rule ? -1 : 1;
     }
@@ -126,7 +126,7 @@ static int compare_calls(const void *first, const void *second) {
 }
 
 static void put_in_order(Calls *calls) {
-    qsort(calls->items, calls->count, sizeof(Call), compare_calls);
+    qsort(calls->items, calls->count, sizeof(RuleCall), compare_calls);
     size_t kept = 1;
     for (size_t i = 1; i < calls->count; i++) {
         if (compare_calls(&calls->items[i], &calls->items[kept - 1]) != 0) {

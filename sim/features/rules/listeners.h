@@ -17,17 +17,17 @@ Listeners listeners_create(const Program *program);
 void listeners_free(Listeners *listeners);
 
 // A rule to look at, and the event that it is for.
-typedef struct Call {
+typedef struct RuleCall {
     uint32_t rule;
     int64_t event; // an index, or one of the two below
-} Call;
+} RuleCall;
 
 enum {
     CALL_WATCHER = -2,
     CALL_ALL_EVENTS = -1
 };
 
-typedef ARRAY(Call) Calls;
+typedef ARRAY(RuleCall) Calls;
 
 // In order of rule, then of event. The caller frees them.
 Calls listeners_call(const Listeners *listeners, const World *world, const Event *events, size_t event_count,

@@ -14,12 +14,12 @@ enum {
 };
 
 // All that a chunk's model depends on. It has no padding, so it serves as a key.
-typedef struct Node {
+typedef struct ChunkKey {
     GridIndex index;
     int8_t level;
     int8_t neighbour_levels[NEIGHBOURS]; // or FINER
     uint32_t is_splats;
-} Node;
+} ChunkKey;
 
 typedef struct DrawnChunk {
     CachedChunk cached;
@@ -33,7 +33,7 @@ typedef struct Cell {
 
 typedef struct Builder {
     const Terrain *terrain;
-    const Node *node;
+    const ChunkKey *node;
     Samples samples;
     Map vertex_numbers; // by Cell; one more than the index
     ARRAY(Vec3) positions;
@@ -59,7 +59,7 @@ static uint32_t vertex_of(Builder *builder, Cell cell) {
     return (uint32_t)builder->positions.count - 1;
 }
 
-static int neighbour_of(const Node *node, GridIndex cell) {
+static int neighbour_of(const ChunkKey *node, GridIndex cell) {
     GridIndex chunk = grid_coarser(cell, CELLS_SHIFT);
     int neighbour = 0;
     for (int axis = 2; axis >= 0; axis--) {
@@ -70,7 +70,7 @@ static int neighbour_of(const Node *node, GridIndex cell) {
 
 // An edge belongs to the finest chunk round it, and among equals to the last in the order of neighbours.
 static void add_quad_if_own(Builder *builder, const GridIndex around[4]) {
-    const Node *node = builder->node;
+    const ChunkKey *node = builder->node;
     Cell cells[4];
     for (size_t i = 0; i < COUNT_OF(cells); i++) {
         int neighbour = neighbour_of(node, around[i]);
@@ -177,7 +177,7 @@ static void destroy_chunk(CachedChunk *cached) {
     free(cached);
 }
 
-static DrawnChunk *build_chunk(const Terrain *terrain, const Node *node) {
+static DrawnChunk *build_chunk(const Terrain *terrain, const ChunkKey *node) {
     GridIndex first = grid_within(node->index, CELLS, (GridIndex){{-1, -1, -1}});
     Builder builder = {terrain, node, samples_take(&terrain->field, node->level, first, CELLS + 3)};
     if (builder.samples.has_surface) {
@@ -231,7 +231,7 @@ static int8_t leaf_level(const Walk *walk, int level, GridIndex index) {
 }
 
 static void visit_leaf(const Walk *walk, int level, GridIndex index) {
-    Node node = {index, (int8_t)level, .is_splats = walk->wants_splats};
+    ChunkKey node = {index, (int8_t)level, .is_splats = walk->wants_splats};
     for (int i = 0; i < NEIGHBOURS; i++) {
         GridIndex offset = grid_unflatten(i, 3);
         GridIndex neighbour = {

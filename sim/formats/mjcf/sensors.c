@@ -98,12 +98,12 @@ static bool of_nothing(MjcfModel *model, const MjcfNode *node, json_t *keys) {
     return true;
 }
 
-typedef struct SensorKind {
+typedef struct SensorTag {
     const char *tag, *type;
     SubjectWriter *put_subject;
-} SensorKind;
+} SensorTag;
 
-static const SensorKind sensor_kinds[] = {
+static const SensorTag sensor_kinds[] = {
     {"touch", "touch", at_site},
     {"accelerometer", "accelerometer", at_site},
     {"velocimeter", "velocimeter", at_site},
@@ -150,7 +150,7 @@ static void put_errors(const MjcfModel *model, const MjcfNode *node, json_t *key
 
 static void put_sensor(MjcfModel *model, const MjcfNode *node, size_t index, json_t *holder) {
     MjcfDocument *document = &model->context.document;
-    const SensorKind *kind = NULL;
+    const SensorTag *kind = NULL;
     for (size_t i = 0; i < COUNT_OF(sensor_kinds); i++) {
         kind = text_equal(node->element->tag, sensor_kinds[i].tag) ? &sensor_kinds[i] : kind;
     }
