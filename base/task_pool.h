@@ -14,7 +14,7 @@ void task_pool_destroy(TaskPool *pool);
 int task_pool_threads(const TaskPool *pool);
 
 // `worker` is below task_pool_threads, and no two calls of one loop share it at a time: it can index
-// scratch space.
+// scratch space. The caller's thread is worker 0.
 typedef void TaskFunction(void *context, size_t index, int worker);
 
 // Calls `function` for each index below `count`, and returns when all are done. The caller takes part.

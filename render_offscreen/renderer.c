@@ -44,6 +44,7 @@ static void free_scratch(Renderer *renderer) {
     render_scene_free(&renderer->scene);
     cell_tree_free(&renderer->cells);
     buffer_free(&renderer->instances);
+    ARRAY_FREE(&renderer->shadow_depths);
 }
 
 // A GL error does not tell which object was left without storage, so after one they all go. Programs can
@@ -64,10 +65,16 @@ static bool check_gl(Renderer *renderer, Error *error) {
     return is_sound;
 }
 
+void renderer_stop_helpers(Renderer *renderer) {
+    task_pool_destroy(renderer->helpers);
+    renderer->helpers = NULL;
+}
+
 void renderer_destroy(Renderer *renderer) {
     if (!renderer) {
         return;
     }
+    renderer_stop_helpers(renderer);
     free_scratch(renderer);
     drop_gl_storage(renderer);
     cache_free(&renderer->programs);

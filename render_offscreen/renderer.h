@@ -18,6 +18,10 @@ typedef struct Renderer Renderer;
 Renderer *renderer_create(GlBackend backend, Error *error);
 void renderer_destroy(Renderer *renderer);
 
+// Ends the threads that it has started. A frame that needs them starts new ones, at its own thread's
+// priority.
+void renderer_stop_helpers(Renderer *renderer);
+
 // Constant, and safe to read from any thread while the renderer lives.
 const GlFacts *renderer_facts(const Renderer *renderer);
 

@@ -83,6 +83,9 @@ static void *run(void *context) {
             background_enter();
             background_take_rasteriser();
             is_in_background = true;
+            if (renderer) {
+                renderer_stop_helpers(renderer);
+            }
         }
         Error error;
         renderer = renderer ? renderer : start_renderer(thread, &error);

@@ -7,7 +7,8 @@
 
 enum {
     PATCH_CELLS = 64,
-    MIN_TRIANGLES_TO_SIMPLIFY = 500
+    MIN_TRIANGLES_TO_SIMPLIFY = 500,
+    MAX_COPIED_MODEL_VERTICES = 512
 };
 
 // As a share of the mesh's radius. Level 0 of a model or a heightfield is exact.
@@ -18,12 +19,15 @@ static void destroy_geometry(CacheEntry *entry) {
     Geometry *geometry = (Geometry *)entry;
     for (size_t i = 0; i < geometry->mesh_count; i++) {
         for (int level = 0; level < MESH_LEVEL_COUNT; level++) {
-            if (!geometry->meshes[i].levels[level].vertex_array) {
+            MeshLevel *built = &geometry->meshes[i].levels[level];
+            if (!built->vertex_array) {
                 continue;
             }
-            gl.DeleteVertexArrays(1, &geometry->meshes[i].levels[level].vertex_array);
-            gl.DeleteBuffers(3, geometry->meshes[i].levels[level].buffers);
-            gl.DeleteTextures(1, &geometry->meshes[i].levels[level].splats);
+            gl.DeleteVertexArrays(1, &built->vertex_array);
+            gl.DeleteBuffers(3, built->buffers);
+            gl.DeleteTextures(1, &built->splats);
+            free(built->copy.positions);
+            free(built->copy.indices);
         }
     }
     if (geometry->posed) {
@@ -274,6 +278,23 @@ static size_t upload_splats(const Mesh *mesh, MeshLevel *level) {
     return bytes;
 }
 
+// Primitives are shared and few. Models and ground come in many pieces, whose copies would add up.
+static bool is_small(const Mesh *mesh, const MeshData *data) {
+    bool is_primitive = mesh->type != SHAPE_MESH && mesh->type != SHAPE_HEIGHTFIELD;
+    size_t most = is_primitive ? SMALL_MESH_MAX_VERTICES : MAX_COPIED_MODEL_VERTICES;
+    return !mesh_is_lines(mesh) && data->indices.count > 0 && data->vertices.count <= most;
+}
+
+static size_t keep_copy(const MeshData *data, SmallMesh *copy) {
+    size_t index_bytes = data->indices.count * sizeof *copy->indices;
+    *copy = (SmallMesh){NEW_ARRAY(Vec3, data->vertices.count), memory_copy(data->indices.items, index_bytes),
+                        data->vertices.count, data->indices.count};
+    for (size_t i = 0; i < copy->vertex_count; i++) {
+        copy->positions[i] = data->vertices.items[i].position;
+    }
+    return copy->vertex_count * sizeof *copy->positions + index_bytes;
+}
+
 const MeshLevel *mesh_level(Mesh *mesh, int level) {
     MeshLevel *built = &mesh->levels[level];
     if (built->vertex_array) {
@@ -288,6 +309,9 @@ const MeshLevel *mesh_level(Mesh *mesh, int level) {
     MeshData data = {0};
     mesh_build_level(mesh, level, &data);
     mesh->geometry->entry.bytes += upload_triangles(&data, built);
+    if (is_small(mesh, &data)) {
+        mesh->geometry->entry.bytes += keep_copy(&data, &built->copy);
+    }
     mesh_data_free(&data);
     return built;
 }

@@ -25,10 +25,22 @@ enum {
     ATTRIBUTE_SECOND_UV
 };
 
+enum {
+    SMALL_MESH_MAX_VERTICES = 4096
+};
+
+// A copy of a level's triangles, for drawing them on the CPU.
+typedef struct SmallMesh {
+    Vec3 *positions;
+    uint32_t *indices;
+    size_t vertex_count, index_count;
+} SmallMesh;
+
 typedef struct MeshLevel {
     GLuint vertex_array, buffers[3]; // the vertices, the indices and any details
     GLuint splats;                   // a buffer texture, which takes the place of all three
     GLsizei index_count;             // three for each splat
+    SmallMesh copy;                  // empty unless it is a small mesh of triangles
 } MeshLevel;
 
 // What one material covers of a shape: all of a primitive, a part of a model or a patch of a heightfield.

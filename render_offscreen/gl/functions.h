@@ -34,7 +34,8 @@
     X(UNIFORMMATRIX4FV, UniformMatrix4fv) X(USEPROGRAM, UseProgram) \
     X(VERTEXATTRIBDIVISOR, VertexAttribDivisor) X(VERTEXATTRIBIPOINTER, VertexAttribIPointer) \
     X(VERTEXATTRIBPOINTER, VertexAttribPointer) X(VIEWPORT, Viewport) \
-    X(DRAWARRAYSINSTANCED, DrawArraysInstanced) X(TEXBUFFER, TexBuffer)
+    X(DRAWARRAYSINSTANCED, DrawArraysInstanced) X(TEXBUFFER, TexBuffer) X(PIXELSTOREI, PixelStorei) \
+    X(TEXSUBIMAGE3D, TexSubImage3D)
 // clang-format on
 
 typedef struct GlFunctions {

@@ -174,6 +174,15 @@ void target_copy_layer(TargetPool *pool, const Target *from, const Target *to, i
                        GL_NEAREST);
 }
 
+void target_write_depths(const Target *target, int layer, int x, int y, int width, int height,
+                         const float *depths, size_t stride) {
+    texture_bind_to_edit(GL_TEXTURE_2D_ARRAY, target->texture);
+    gl.PixelStorei(GL_UNPACK_ROW_LENGTH, (GLint)stride);
+    gl.TexSubImage3D(GL_TEXTURE_2D_ARRAY, 0, x, y, layer, width, height, 1, GL_DEPTH_COMPONENT, GL_FLOAT,
+                     depths + (size_t)y * stride + x);
+    gl.PixelStorei(GL_UNPACK_ROW_LENGTH, 0);
+}
+
 void *target_read(TargetPool *pool, const Target *target, int layer, GLenum format, GLenum type,
                   size_t pixel_size) {
     bind_for_reading(pool, target, layer);

@@ -17,6 +17,10 @@ void shot_start(Shot *shot, FrameState *frame, const Camera *camera, int samples
 void shot_choose_drawn(Shot *shot) {
     const Renderer *renderer = shot->frame->renderer;
     const RenderScene *scene = &renderer->scene;
+    if (shot->has_chosen_drawn) {
+        return;
+    }
+    shot->has_chosen_drawn = true;
     if (shot->frame->request->draw_everything) {
         cell_tree_list_all(&renderer->cells, &shot->drawn.items);
         items_sort_near_first(&shot->drawn.items, scene, &shot->frustum);

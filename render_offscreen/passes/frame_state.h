@@ -1,6 +1,7 @@
 // What the passes share: the renderer's lasting state, one request's, and one camera's within it.
 #pragma once
 
+#include "base/task_pool.h"
 #include "render_offscreen/gl/context.h"
 #include "render_offscreen/gl/target.h"
 #include "render_offscreen/gl/texture.h"
@@ -18,11 +19,13 @@ typedef struct Renderer {
     ShadowCache shadows;
     GLuint stream_buffer; // instances and overlay vertices
     GLuint screen_array, overlay_array;
+    TaskPool *helpers; // NULL until they are needed
 
     // Filled anew by each frame, and kept only for their memory.
     RenderScene scene;
     CellTree cells;
     Buffer instances;
+    ARRAY(float) shadow_depths;
 } Renderer;
 
 // A view that a material shows.
@@ -55,6 +58,7 @@ typedef struct Shot {
     int width, height;
     ItemList in_view; // near first, without planes
     DrawList drawn;   // the same, less what is hidden
+    bool has_chosen_drawn;
     size_t cells_visited;
     Lights lights;
     Shadows shadows;
@@ -66,7 +70,7 @@ typedef struct Shot {
 
 // Finds what the camera sees.
 void shot_start(Shot *shot, FrameState *frame, const Camera *camera, int samples_a_side);
-// Fills in `drawn`.
+// Fills in `drawn`, unless that is done. It makes no GL call.
 void shot_choose_drawn(Shot *shot);
 void shot_finish(Shot *shot);
 

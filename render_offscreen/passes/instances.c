@@ -20,13 +20,19 @@ static void face_the_eye(Affine *box, const Frustum *frustum) {
     }
 }
 
-Instance instance_of_item(const DrawItem *item, const Mesh *mesh, int level, const Frustum *frustum) {
-    Instance instance = {.transform = item->transform, .id = item->state ? item->state->body->id : 0};
-    memcpy(instance.color, item->color, sizeof instance.color);
-    instance.transform.origin = vec3_sub(item->transform.origin, frustum->eye);
+Affine instance_transform(const DrawItem *item, const Mesh *mesh, int level, const Frustum *frustum) {
+    Affine transform = item->transform;
+    transform.origin = vec3_sub(transform.origin, frustum->eye);
     if (mesh->type == SHAPE_BOX && level == MESH_SHORTCUT) {
-        face_the_eye(&instance.transform, frustum);
+        face_the_eye(&transform, frustum);
     }
+    return transform;
+}
+
+Instance instance_of_item(const DrawItem *item, const Mesh *mesh, int level, const Frustum *frustum) {
+    Instance instance = {.transform = instance_transform(item, mesh, level, frustum),
+                         .id = item->state ? item->state->body->id : 0};
+    memcpy(instance.color, item->color, sizeof instance.color);
     return instance;
 }
 

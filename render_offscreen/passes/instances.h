@@ -12,6 +12,7 @@ typedef struct Instance {
 } Instance;
 
 // `level` is the level of its mesh that will be drawn.
+Affine instance_transform(const DrawItem *item, const Mesh *mesh, int level, const Frustum *frustum);
 Instance instance_of_item(const DrawItem *item, const Mesh *mesh, int level, const Frustum *frustum);
 void instance_set_rect(Instance *instance, PixelRect rect);
 

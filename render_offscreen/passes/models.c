@@ -325,6 +325,10 @@ static void draw_run(ModelPainter *painter, size_t first, size_t count) {
     }
 }
 
+int models_shadow_level(const RenderScene *scene, const DrawItem *item, const Frustum *frustum) {
+    return choose_level(&(ModelPainter){.scene = scene, .frustum = frustum, .pass = MODEL_PASS_SHADOW}, item);
+}
+
 void models_draw(Shot *shot, const Frustum *frustum, const DrawList *list, ModelPass pass) {
     ModelPainter painter = {.shot = shot,
                             .scene = &shot->frame->renderer->scene,

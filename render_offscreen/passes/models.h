@@ -13,3 +13,5 @@ typedef enum ModelPass {
 
 // Draws those of the list that belong in such a pass; and the planes that do.
 void models_draw(Shot *shot, const Frustum *frustum, const DrawList *list, ModelPass pass);
+// The level of its mesh that MODEL_PASS_SHADOW draws.
+int models_shadow_level(const RenderScene *scene, const DrawItem *item, const Frustum *frustum);

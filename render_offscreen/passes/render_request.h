@@ -29,4 +29,5 @@ typedef struct RenderRequest {
     void *context;
 
     bool draw_everything; // no culling and no cached shadows: the same pixels, slower
+    bool shadows_by_gl;   // no caster is drawn on the CPU: likewise
 } RenderRequest;

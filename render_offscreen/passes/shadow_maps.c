@@ -2,6 +2,7 @@
 
 #include "render_offscreen/passes/models.h"
 #include "render_offscreen/passes/shadow_fit.h"
+#include "render_offscreen/passes/shadow_raster.h"
 
 enum {
     SIZE_STEP = 128
@@ -79,17 +80,12 @@ static void draw_still(Shot *shot, const Target *maps, int index, ShadowLayer *l
     draw_casters(shot, &layer->frustum, &layer->still);
 }
 
-static void draw_layer(Shot *shot, ShadowSet *set, int index, ShadowLayer *layer) {
+static void draw_in_two_steps(Shot *shot, ShadowSet *set, int index, ShadowLayer *layer, Hash still) {
     FrameState *frame = shot->frame;
-    bool may_reuse = !frame->request->draw_everything;
-    Hash still = hash_u64(hash_frustum(&layer->frustum), hash_casters(frame, &layer->still.items));
-    Hash all = hash_u64(still, hash_casters(frame, &layer->moving.items));
-    if (may_reuse && set->contents[index] == all) {
-        frame->stats->shadow_maps_reused++;
-        return;
-    }
+    set->filled[index].is_known = false;
     // A copy costs time too, so one is made only for what has been wanted twice running.
-    if (may_reuse && layer->still.items.count > 0 && set->wanted_still[index] == still) {
+    if (!frame->request->draw_everything && layer->still.items.count > 0 &&
+        set->wanted_still[index] == still) {
         if (!set->still_maps) {
             set->still_maps =
                 target_create(FORMAT_DEPTH32F, set->maps->width, set->maps->height, set->maps->layers);
@@ -105,6 +101,33 @@ static void draw_layer(Shot *shot, ShadowSet *set, int index, ShadowLayer *layer
         draw_still(shot, set->maps, index, layer);
     }
     draw_casters(shot, &layer->frustum, &layer->moving);
+}
+
+static void draw_from_cpu(Shot *shot, ShadowSet *set, int index, ShadowLayer *layer) {
+    DrawList *casters = &layer->moving;
+    for (size_t i = 0; i < layer->still.items.count; i++) {
+        ARRAY_PUSH(&casters->items, layer->still.items.items[i]);
+    }
+    shadow_raster_draw(shot, &layer->frustum, &casters->items, set, index);
+    if (casters->items.count > 0) {
+        targets_bind(&shot->frame->renderer->targets, (Attachments){.depth = set->maps, .layer = index});
+        draw_casters(shot, &layer->frustum, casters);
+    }
+}
+
+static void draw_layer(Shot *shot, ShadowSet *set, int index, ShadowLayer *layer) {
+    FrameState *frame = shot->frame;
+    Hash still = hash_u64(hash_frustum(&layer->frustum), hash_casters(frame, &layer->still.items));
+    Hash all = hash_u64(still, hash_casters(frame, &layer->moving.items));
+    if (!frame->request->draw_everything && set->contents[index] == all) {
+        frame->stats->shadow_maps_reused++;
+        return;
+    }
+    if (shadow_raster_pays(frame, &layer->frustum, &layer->still.items, &layer->moving.items)) {
+        draw_from_cpu(shot, set, index, layer);
+    } else {
+        draw_in_two_steps(shot, set, index, layer, still);
+    }
     set->wanted_still[index] = still;
     set->contents[index] = frame->failed ? 0 : all;
 }

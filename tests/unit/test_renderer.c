@@ -1,9 +1,11 @@
 // Culling and caches must never show in a pixel, and caches must let go of what is no longer used.
 #include <string.h>
 
+#include "base/text.h"
 #include "render_offscreen/camera/view_camera.h"
 #include "render_offscreen/gl/functions.h"
 #include "render_offscreen/renderer.h"
+#include "render_offscreen/visibility/depth_raster.h"
 #include "sim/assets/library.h"
 #include "sim/formats/scene_json.h"
 #include "sim/math/random.h"
@@ -34,7 +36,15 @@ static World *make_world(const char *text) {
     return world;
 }
 
-static void add_random_body(Buffer *text, Random *random, bool is_aligned) {
+static const char moving[] = "\"motion\": \"kinematic\", \"velocity\": [0.1, 0, 0],";
+
+typedef struct Clutter {
+    bool is_aligned; // so that faces and edges coincide exactly
+    bool all_move, lacks_spheres;
+} Clutter;
+
+static void add_random_body(Buffer *text, Random *random, Clutter clutter) {
+    bool is_aligned = clutter.is_aligned;
     float size[3];
     float at[3];
     float angles[3];
@@ -47,6 +57,7 @@ static void add_random_body(Buffer *text, Random *random, bool is_aligned) {
                                          "\"sphere\", \"radius\": 0.5",
                                          "\"cone\", \"radius\": 0.5, \"height\": 1"};
     uint32_t shape = random_below(random, COUNT_OF(shapes));
+    shape = shape == 2 && clutter.lacks_spheres ? 3 : shape;
     bool is_round = shape == 2 && random_below(random, 4) > 0;
     float mirror = random_below(random, 6) == 0 ? -1 : 1;
     buffer_printf(text,
@@ -55,18 +66,17 @@ static void add_random_body(Buffer *text, Random *random, bool is_aligned) {
                   "\"visual\": {\"shape\": {\"type\": %s}, \"scale\": [%g, %g, %g]}}",
                   at[0], at[1], at[2] + 3.5f, angles[0], angles[1], angles[2], random_below(random, 1 << 24),
                   random_below(random, 12) == 0 ? "80" : "ff",
-                  random_below(random, 5) == 0 ? "\"motion\": \"kinematic\", \"velocity\": [0.1, 0, 0]," : "",
-                  shapes[shape], size[0] * mirror, size[is_round ? 0 : 1], size[is_round ? 0 : 2]);
+                  random_below(random, 5) == 0 || clutter.all_move ? moving : "", shapes[shape],
+                  size[0] * mirror, size[is_round ? 0 : 1], size[is_round ? 0 : 2]);
 }
 
-// In an aligned clutter, faces and edges coincide exactly.
 static World *make_clutter(Random *random, bool is_aligned) {
     Buffer text = {0};
     buffer_append_text(&text,
                        "{\"lights\": [{\"type\": \"sun\"}, {\"type\": \"spot\", \"position\": [1, 0, 11],"
                        "\"intensity\": 30}], \"bodies\": [{\"shape\": {\"type\": \"plane\"}}");
     for (int i = 0; i < 400; i++) {
-        add_random_body(&text, random, is_aligned);
+        add_random_body(&text, random, (Clutter){is_aligned});
     }
     buffer_append_text(&text, "]}");
     World *world = make_world(text.data);
@@ -74,10 +84,10 @@ static World *make_clutter(Random *random, bool is_aligned) {
     return world;
 }
 
-static RenderResult draw(const World *world, CameraOverrides overrides, bool everything) {
+static RenderResult draw_as(const World *world, CameraOverrides overrides, RenderRequest request) {
     Error error;
-    RenderRequest request = {world_snapshot(world, 0), .outputs = RENDER_COLOR | RENDER_DEPTH | RENDER_IDS,
-                             .shadows = true, .draw_everything = everything};
+    request.snapshot = world_snapshot(world, 0);
+    request.shadows = true;
     overrides.width = overrides.width ? overrides.width : WIDTH;
     overrides.height = overrides.height ? overrides.height : HEIGHT;
     check(view_camera(request.snapshot, NULL, &overrides, &request.camera, &error), &error);
@@ -85,6 +95,12 @@ static RenderResult draw(const World *world, CameraOverrides overrides, bool eve
     check(renderer_draw(renderer, &request, &result, &error), &error);
     snapshot_release(request.snapshot);
     return result;
+}
+
+static RenderResult draw(const World *world, CameraOverrides overrides, bool everything) {
+    return draw_as(
+        world, overrides,
+        (RenderRequest){.outputs = RENDER_COLOR | RENDER_DEPTH | RENDER_IDS, .draw_everything = everything});
 }
 
 // Returns the statistics of the usual way.
@@ -151,6 +167,55 @@ static void test_cached_shadows_change_no_pixel(void **state) {
     draw_both_ways(world, camera);
     assert_int_equal(draw_both_ways(world, camera).shadow_casters_drawn, 0);
     world_destroy(world);
+}
+
+static World *make_swarm(Random *random, bool is_aligned, bool has_spheres) {
+    Buffer text = {0};
+    buffer_printf(
+        &text,
+        "{\"lights\": [{\"type\": \"sun\", \"direction\": [%s, -1]}, {\"type\": \"spot\","
+        "\"position\": [1, 0, 14], \"intensity\": 60, \"shadows\": true}], \"frame\": [{\"pass\": "
+        "\"shadow\", \"size\": 256},"
+        "{\"pass\": \"opaque\"}, {\"pass\": \"sky\"}], \"bodies\": [{\"shape\": {\"type\": \"plane\"}}",
+        is_aligned ? "0, 0" : "0.6, 0.3");
+    for (int i = 0; i < 60; i++) {
+        add_random_body(&text, random,
+                        (Clutter){is_aligned, .all_move = true, .lacks_spheres = !has_spheres});
+    }
+    buffer_append_text(&text, "]}");
+    World *world = make_world(text.data);
+    buffer_free(&text);
+    return world;
+}
+
+// Each map is drawn over another world's, which would show wherever it is not replaced. Round spheres are
+// left to OpenGL, so most worlds have none.
+static void test_casters_drawn_on_the_cpu_change_no_pixel(void **state) {
+    (void)state;
+    if (!depth_raster_is_supported() || !text_starts_with(renderer_facts(renderer)->renderer, "llvmpipe")) {
+        skip();
+    }
+    Random random = random_stream(4, "swarm");
+    size_t frames_with_fewer_draws = 0;
+    for (int round = 0; round < 6; round++) {
+        World *before = make_swarm(&random, false, round % 3 == 2);
+        World *world = make_swarm(&random, round % 2, round % 3 == 2);
+        CameraOverrides camera = random_camera(&random, round);
+        RenderResult earlier = draw_as(before, camera, (RenderRequest){.outputs = RENDER_COLOR});
+        RenderResult usual =
+            draw_as(world, camera, (RenderRequest){.outputs = RENDER_COLOR, .draw_everything = true});
+        RenderResult by_gl =
+            draw_as(world, camera,
+                    (RenderRequest){.outputs = RENDER_COLOR, .draw_everything = true, .shadows_by_gl = true});
+        assert_true(memcmp(usual.color, by_gl.color, (size_t)PIXELS * 4) == 0);
+        frames_with_fewer_draws += usual.stats.draws < by_gl.stats.draws;
+        render_result_free(&earlier);
+        render_result_free(&usual);
+        render_result_free(&by_gl);
+        world_destroy(before);
+        world_destroy(world);
+    }
+    assert_true(frames_with_fewer_draws >= 4);
 }
 
 static World *make_yard(Random *random, const char *ground, const char *shadow_keys) {
@@ -365,6 +430,7 @@ int main(void) {
     library = asset_library_create(&default_limits);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_culling_changes_no_pixel),
+        cmocka_unit_test(test_casters_drawn_on_the_cpu_change_no_pixel),
         cmocka_unit_test(test_cached_shadows_change_no_pixel),
         cmocka_unit_test(test_sunlit_ground_and_uncleared_targets_change_no_pixel),
         cmocka_unit_test(test_caches_let_go_of_what_has_gone),
