@@ -12,7 +12,7 @@
 Bookmark history_bookmark(History *history) {
     Bookmark bookmark = {0};
     Database *database = history_enter(history);
-    if (QUERY_INT(database, 0, "SELECT 1 FROM sqlite_schema WHERE sql = ?", sql_text(TABLE))) {
+    if (database_has_table(database, TABLE)) {
         int64_t run = QUERY_INT(database, 0, "SELECT run FROM bookmark LIMIT 1");
         bookmark = (Bookmark){(int)CLAMP(run, 0, INT32_MAX),
                               QUERY_INT(database, 0, "SELECT tick FROM bookmark LIMIT 1")};

@@ -218,6 +218,10 @@ void database_script(Database *database, const char *sql) {
     }
 }
 
+bool database_has_table(Database *database, const char *definition) {
+    return QUERY_INT(database, 0, "SELECT 1 FROM sqlite_schema WHERE sql = ?", sql_text(definition));
+}
+
 const char *column_text(sqlite3_stmt *row, int column) {
     const char *text = (const char *)sqlite3_column_text(row, column);
     return text ? text : "";

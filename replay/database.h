@@ -72,6 +72,9 @@ int64_t database_int(Database *database, sqlite3_stmt *statement, int64_t fallba
 // Runs statements that take no values.
 void database_script(Database *database, const char *sql);
 
+// Whether a table was made by exactly this statement.
+bool database_has_table(Database *database, const char *definition);
+
 // Reports and forgets the first failure since the last check.
 bool database_check(Database *database, Error *error);
 

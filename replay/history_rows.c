@@ -110,7 +110,7 @@ static void store_tick(History *history, const WriteJob *job) {
 
 static void store_run(History *history, const WriteJob *job) {
     HistoryRun *run = job->run;
-    stored_impacts_create(history->database);
+    stored_impacts_make_table(history->database);
     EXECUTE(history->database,
             "INSERT INTO run VALUES (?1, ?2, ?3, ?4, ?5, ?5, ?6, (SELECT scene FROM run WHERE id = ?4), ?7, "
             "0, NULL, 0)",
@@ -139,7 +139,7 @@ static void store_batch(History *history, const WriteJob *job) {
 static void store_ending(History *history, const WriteJob *job) {
     HistoryRun *run = job->run;
     run->stored.is_finished = job->kind == JOB_FINISH;
-    stored_impacts_create(history->database);
+    stored_impacts_make_table(history->database);
     pose_writer_flush(&run->stored.poses, history->database, &history->compressor, run->number);
     pose_writer_free(&run->stored.poses);
     EXECUTE(history->database, "UPDATE run SET finished = ?, halt = ? WHERE id = ?",

@@ -160,7 +160,7 @@ bool history_save_packed(History *history, const char *path, const char *suite, 
 
 bool recording_is_packed(Database *database) {
     return QUERY_INT(database, 0, "PRAGMA user_version") == PACKED_FORMAT_VERSION &&
-           QUERY_INT(database, 0, "SELECT 1 FROM sqlite_schema WHERE sql = ?", sql_text(PACKED_TABLE));
+           database_has_table(database, PACKED_TABLE);
 }
 
 // Each block states its size, so a small file that would fill the disk is refused before any is unpacked.
@@ -215,8 +215,7 @@ static bool unpack_rows(Database *packed, Database *whole, Error *error) {
     bool is_sound = false;
     sqlite3_stmt *row = QUERY(whole, "SELECT sql FROM sqlite_schema WHERE name = 'run'");
     while (database_next(whole, row)) {
-        is_sound =
-            QUERY_INT(packed, 0, "SELECT 1 FROM sqlite_schema WHERE sql = ?", sql_text(column_text(row, 0)));
+        is_sound = database_has_table(packed, column_text(row, 0));
     }
     if (is_sound) {
         copy_runs(packed, whole);

@@ -78,7 +78,7 @@ static bool check_format(Database *database, Error *error) {
     int64_t version = QUERY_INT(database, 0, "PRAGMA user_version");
     size_t found = 0;
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
-        found += QUERY_INT(database, 0, "SELECT 1 FROM sqlite_schema WHERE sql = ?", sql_text(tables[i]));
+        found += database_has_table(database, tables[i]);
     }
     if (!database_check(database, error)) {
         return false;

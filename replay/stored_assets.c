@@ -36,8 +36,7 @@ void stored_asset_fill(Database *database, const char *id, const Buffer *data) {
 }
 
 void stored_asset_read_rest(Database *database, const char *id, Buffer *data) {
-    if (!QUERY_INT(database, 0, "SELECT 1 FROM sqlite_schema WHERE sql = ?",
-                   sql_text("CREATE TABLE " COLUMNS))) {
+    if (!database_has_table(database, "CREATE TABLE " COLUMNS)) {
         return;
     }
     sqlite3_stmt *row =

@@ -6,13 +6,12 @@
     "impact (run INTEGER, tick INTEGER, sequence INTEGER, data BLOB NOT NULL, PRIMARY KEY (run, tick, "      \
     "sequence)) WITHOUT ROWID"
 
-void stored_impacts_create(Database *database) {
+void stored_impacts_make_table(Database *database) {
     EXECUTE(database, "CREATE TABLE IF NOT EXISTS " COLUMNS);
 }
 
 bool stored_impacts_exist(Database *database) {
-    return QUERY_INT(database, 0, "SELECT 1 FROM sqlite_schema WHERE sql = ?",
-                     sql_text("CREATE TABLE " COLUMNS));
+    return database_has_table(database, "CREATE TABLE " COLUMNS);
 }
 
 void stored_impacts_write(Database *database, int run, int64_t tick, int64_t sequence, const void *floats) {

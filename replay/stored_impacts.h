@@ -5,7 +5,7 @@
 #include "replay/database.h"
 #include "sim/world/event.h"
 
-void stored_impacts_create(Database *database);
+void stored_impacts_make_table(Database *database);
 bool stored_impacts_exist(Database *database);
 // `floats` has the bytes of a TouchImpact, at any alignment.
 void stored_impacts_write(Database *database, int run, int64_t tick, int64_t sequence, const void *floats);

@@ -34,6 +34,7 @@ static void add_routes(App *app) {
     http_router_add(router, "Control", control_routes, app);
     http_router_add(router, "Control", steps_routes, app);
     http_router_add(router, "Control", console_routes, app);
+    http_router_add(router, "Control", rules_routes, app);
     http_router_add(router, "Control", completion_routes, app);
     http_router_add(router, "State", state_routes, app);
     http_router_add(router, "State", body_list_routes, app);

@@ -1,55 +1,11 @@
-// The console, and the rules that a world has. All of it runs on workers, which may wait for the world.
+// The routes of the console. All of it runs on workers, which may wait for the world.
 #include <inttypes.h>
 
 #include "replay/history_cursor.h"
 #include "server/api/batch_request.h"
 #include "server/api/routes.h"
 #include "server/app/reloader.h"
-#include "sim/features/characters/characters.h"
 #include "sim/features/rules/console.h"
-#include "sim/features/rules/rules.h"
-
-typedef bool WorldVisit(const World *world, void *context, Error *error);
-
-typedef struct Visit {
-    Moment moment;
-    WorldVisit *function;
-    void *context;
-
-    bool is_done, succeeded;
-    Error *error;
-} Visit;
-
-static void visit_present(const Outcome *outcome, const Error *error, void *context) {
-    Visit *visit = context;
-    if (!error && moment_is_present(visit->moment, outcome->status, outcome->snapshot)) {
-        visit->is_done = true;
-        visit->succeeded = visit->function(outcome->live->world, visit->context, visit->error);
-    }
-}
-
-// Calls the function on the live world, between its ticks, or else on a restored copy.
-static bool visit_world(HttpRequest *request, HostedWorld *world, Visit visit, Error *error) {
-    visit.error = error;
-    if (!hosted_world_status(world).recorded &&
-        !hosted_world_order_and_wait(world, &(Order){ORDER_LOOK, .done = visit_present, .context = &visit},
-                                     error)) {
-        return false;
-    }
-    if (visit.is_done) {
-        return visit.succeeded;
-    }
-    RunInfo run;
-    Moment located = visit.moment;
-    if (!hosted_world_locate(world, &located, &run, error)) {
-        return false;
-    }
-    HistoryCursor *cursor = history_borrow_cursor(hosted_world_history(world), run.run, visit.moment.tick);
-    const World *past = history_cursor_world(cursor, run.run, visit.moment.tick, http_cancel(request), error);
-    bool succeeded = past && visit.function(past, visit.context, error);
-    history_return_cursor(cursor);
-    return succeeded;
-}
 
 // Lives in the request's arena.
 typedef struct ConsoleRequest {
@@ -221,10 +177,48 @@ static bool carry_out(ConsoleRequest *console, Error *error) {
     return true;
 }
 
-static bool read_line(const World *world, void *context, Error *error) {
-    ConsoleRequest *console = context;
+static bool read_line_in(const World *world, ConsoleRequest *console, Error *error) {
     console->tick_read = world_tick(world);
     return console_read_line(console->text, world, &console->line, error);
+}
+
+typedef struct LiveReading {
+    ConsoleRequest *console;
+    Error *error;
+    bool is_done, succeeded;
+} LiveReading;
+
+static void read_line_if_present(const Outcome *outcome, const Error *error, void *context) {
+    LiveReading *reading = context;
+    if (!error && moment_is_present(reading->console->moment, outcome->status, outcome->snapshot)) {
+        reading->is_done = true;
+        reading->succeeded = read_line_in(outcome->live->world, reading->console, reading->error);
+    }
+}
+
+static bool read_line_in_past(ConsoleRequest *console, Error *error) {
+    RunInfo run;
+    Moment located = console->moment;
+    if (!hosted_world_locate(console->world, &located, &run, error)) {
+        return false;
+    }
+    int64_t tick = console->moment.tick;
+    HistoryCursor *cursor = history_borrow_cursor(hosted_world_history(console->world), run.run, tick);
+    const World *past = history_cursor_world(cursor, run.run, tick, http_cancel(console->request), error);
+    bool succeeded = past && read_line_in(past, console, error);
+    history_return_cursor(cursor);
+    return succeeded;
+}
+
+// Reads it in the live world, between two ticks, or else in a restored copy.
+static bool read_line(ConsoleRequest *console, Error *error) {
+    LiveReading reading = {console, error};
+    Order look = {ORDER_LOOK, .done = read_line_if_present, .context = &reading};
+    if (!hosted_world_status(console->world).recorded &&
+        !hosted_world_order_and_wait(console->world, &look, error)) {
+        return false;
+    }
+    return reading.is_done ? reading.succeeded : read_line_in_past(console, error);
 }
 
 static const Field console_fields[] = {
@@ -248,65 +242,13 @@ static void answer_line(HttpRequest *request, void *app) {
                                 .request = request, .app = app,      .world = world};
     arena_defer(http_arena(request), free_exchange, console);
     Error error;
-    if (!visit_world(request, world, (Visit){console->moment, read_line, console}, &error) ||
-        !carry_out(console, &error)) {
+    if (!read_line(console, &error) || !carry_out(console, &error)) {
         http_reply_error(request, &error);
     }
 }
 
 static void post_console(HttpRequest *request, void *app) {
     route_defer(request, app, answer_line, app);
-}
-
-static void write_names(JsonWriter *json, const char *key, const TextList *names) {
-    jw_strings(json, key, (const char *const *)names->items, names->count);
-}
-
-static void write_inputs(const World *world, JsonWriter *json) {
-    TextList players = {0}, axes = {0}, buttons = {0};
-    characters_list_players(world, &players);
-    write_names(json, "character_players", &players);
-    rules_list_players(world, &players);
-    write_names(json, "players", &players);
-    rules_list_inputs(world, &axes, &buttons);
-    write_names(json, "axes", &axes);
-    write_names(json, "buttons", &buttons);
-    text_list_free(&players);
-    text_list_free(&axes);
-    text_list_free(&buttons);
-}
-
-static bool write_rules(const World *world, void *json, Error *error) {
-    (void)error;
-    jw_int(json, "tick", world_tick(world));
-    jw_string(json, "source", rules_text(world));
-    write_inputs(world, json);
-    TextList warnings = {0};
-    rules_list_warnings(world, &warnings);
-    reply_write_warnings(json, &warnings);
-    text_list_free(&warnings);
-    return true;
-}
-
-static void answer_rules(HttpRequest *request, void *app) {
-    Moment moment;
-    HostedWorld *world = route_world(request, app);
-    if (!world || !route_moment(request, &moment)) {
-        return;
-    }
-    JsonReply reply;
-    JsonWriter *json = json_reply_begin(&reply);
-    jw_int(json, "run", moment.run ? moment.run : hosted_world_status(world).run);
-    Error error;
-    if (visit_world(request, world, (Visit){moment, write_rules, json}, &error)) {
-        json_reply_send(&reply, request, 200);
-    } else {
-        json_reply_fail(&reply, request, &error);
-    }
-}
-
-static void get_rules(HttpRequest *request, void *app) {
-    route_defer(request, app, answer_rules, app);
 }
 
 static void get_words(HttpRequest *request, void *app) {
@@ -316,14 +258,10 @@ static void get_words(HttpRequest *request, void *app) {
     json_reply_send(&reply, request, 200);
 }
 
-static const HttpParameter rules_parameters[] = {TICK_PARAMETER, RUN_PARAMETER, {0}};
-
 const HttpRoute console_routes[] = {
     {HTTP_POST, WORLD_ROUTE("/console"), post_console,
      "One line of the console: commands in words, a query, or pacing", .body = &console_schema,
      .example = "{\"line\": \"help\"}", .changes_nothing = true},
-    {HTTP_GET, WORLD_ROUTE("/rules"), get_rules, "The rules in force, and the input that the world reads",
-     .parameters = rules_parameters},
     {HTTP_GET, "/api/console", get_words, "The console's words, for completion"},
     {0},
 };

@@ -58,7 +58,10 @@ static int compare_entries(const void *left, const void *right, void *context) {
     }
     int64_t first = sort_value(a, query->sort);
     int64_t second = sort_value(b, query->sort);
-    int order = first == second ? strverscmp(a->name, b->name) : first < second ? -1 : 1;
+    int order = (first > second) - (first < second);
+    if (order == 0) {
+        order = strverscmp(a->name, b->name);
+    }
     return query->descending ? -order : order;
 }
 

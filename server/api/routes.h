@@ -6,9 +6,10 @@
 extern const HttpRoute world_routes[];   // list, create, delete, fork and reset
 extern const HttpRoute control_routes[]; // step, commands, pause, resume and flush
 extern const Schema step_schema;
-extern const HttpRoute steps_routes[];   // a step of many worlds
-extern const HttpRoute state_routes[];   // one moment: state, a body, joints, contacts and scene
-extern const HttpRoute console_routes[]; // the console, and a world's rules
+extern const HttpRoute steps_routes[]; // a step of many worlds
+extern const HttpRoute state_routes[]; // one moment: state, a body, joints, contacts and scene
+extern const HttpRoute console_routes[];
+extern const HttpRoute rules_routes[];
 extern const HttpRoute completion_routes[];
 extern const HttpRoute body_list_routes[];
 extern const HttpRoute query_routes[];

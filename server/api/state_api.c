@@ -1,13 +1,13 @@
 // The routes that read one moment of a world: its state, a body, its joints, its contacts and its scene.
 #include <inttypes.h>
 
+#include "server/api/joint_facts.h"
 #include "server/api/route_support.h"
 #include "server/api/routes.h"
 #include "sim/features/animation/clips_document.h"
 #include "sim/formats/documents.h"
 #include "sim/formats/embedded_assets.h"
 #include "sim/formats/scene_export.h"
-#include "sim/world/joint_angles.h"
 
 static void read_moment(HttpRequest *request, App *app, SnapshotQuery query, SnapshotHandler *handler) {
     query.on_worker = true;
@@ -84,74 +84,6 @@ static void get_body(HttpRequest *request, void *app) {
     }
 }
 
-static void write_motor(JsonWriter *json, const Motor *motor) {
-    jw_object(json, "motor");
-    jw_string(json, "mode", motor_mode_name(motor->mode));
-    if (motor->mode != MOTOR_OFF) {
-        jw_float(json, "target", motor->target);
-        jw_float(json, "max_force", motor->max_force);
-        jw_float(json, "kp", motor->kp);
-        jw_float(json, "kd", motor->kd);
-    }
-    if (motor->target_velocity != 0 || motor->feed_forward != 0) {
-        jw_float(json, "target_velocity", motor->target_velocity);
-        jw_float(json, "feed_forward", motor->feed_forward);
-    }
-    if (motor->mode == MOTOR_ROTATION) {
-        jw_floats(json, "rotation", &motor->rotation.x, 4);
-    }
-    jw_end(json);
-}
-
-static void write_type_members(JsonWriter *json, const Snapshot *snapshot, const Joint *joint) {
-    const JointDefinition *definition = &joint->definition;
-    const JointLimits *twist = &definition->physics.twist_limits;
-    if (joint->type == JOINT_BALL) {
-        jw_float(json, "twist", joint_twist(joint, &snapshot->bodies));
-        if (twist->low <= twist->high) {
-            jw_floats(json, "twist_limits", &twist->low, 2);
-        }
-    } else if (joint->type == JOINT_WHEEL) {
-        jw_float(json, "travel", joint_travel(joint, &snapshot->bodies));
-        jw_float(json, "steering", joint_steering(joint, &snapshot->bodies));
-    } else if (joint->type == JOINT_GEAR) {
-        jw_string(json, "joint_a", definition->geared[0]);
-        jw_string(json, "joint_b", definition->geared[1]);
-        jw_float(json, "ratio", definition->physics.ratio);
-    }
-}
-
-static void write_joint(JsonWriter *json, const Snapshot *snapshot, const JointState *state) {
-    const Joint *joint = state->joint;
-    jw_object(json, NULL);
-    jw_string(json, "name", joint->name);
-    jw_int(json, "id", joint->id);
-    jw_string(json, "type", joint->type_name);
-    jw_string(json, "a", body_table_name(&snapshot->bodies, joint->a));
-    jw_string(json, "b", body_table_name(&snapshot->bodies, joint->b));
-    jw_bool(json, "robot", joint->robot != 0);
-    jw_float(json, "position", state->position);
-    jw_float(json, "velocity", state->velocity);
-    jw_float(json, "effort", state->effort);
-    jw_floats(json, "force", &state->force.x, 3);
-    jw_floats(json, "torque", &state->torque.x, 3);
-    jw_bool(json, "broken", state->broken);
-    if (joint->has_limits) {
-        jw_floats(json, "limits", joint->limits, 2);
-    } else {
-        jw_null(json, "limits");
-    }
-    jw_float(json, "stiffness", joint->definition.physics.stiffness);
-    jw_float(json, "damping", joint->definition.physics.damping);
-    jw_float(json, "friction", joint->definition.physics.friction);
-    jw_float(json, "armature", joint->definition.armature);
-    jw_float(json, "break_force", joint->definition.physics.break_force);
-    jw_float(json, "break_torque", joint->definition.physics.break_torque);
-    write_type_members(json, snapshot, joint);
-    write_motor(json, &state->motor);
-    jw_end(json);
-}
-
 static NameFilter filter_from_query(HttpRequest *request, const char **pattern) {
     *pattern = http_query(request, "only");
     return (NameFilter){pattern, *pattern ? 1 : 0};
@@ -167,7 +99,7 @@ static void reply_with_joints(HttpRequest *request, const SnapshotAnswer *answer
     jw_array(json, "joints");
     for (size_t i = 0; i < snapshot->joint_count; i++) {
         if (name_filter_keeps(&filter, snapshot->joints[i].joint->name)) {
-            write_joint(json, snapshot, &snapshot->joints[i]);
+            joint_facts_write(json, snapshot, &snapshot->joints[i]);
         }
     }
     jw_end(json);

@@ -7,7 +7,7 @@
 
 typedef struct Steps {
     json_t *worlds;
-    List parts; // of Part
+    List parts; // of WorldStep
 } Steps;
 
 typedef struct WorldStep {

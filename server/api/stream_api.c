@@ -9,7 +9,7 @@
 
 static const char *const observe_choices[] = {"state", "none", NULL};
 
-typedef struct StateStream {
+typedef struct Feed {
     RefCount references;
     HostedWorld *world;
     bool is_status_only;
@@ -19,9 +19,9 @@ typedef struct StateStream {
     HttpStream *stream; // NULL once it has closed
     uint64_t sent_version;
     int64_t seen_tick, due;
-} StateStream;
+} Feed;
 
-static void feed_release(StateStream *feed) {
+static void feed_release(Feed *feed) {
     if (refcount_release(&feed->references)) {
         hosted_world_release(feed->world);
         pthread_mutex_destroy(&feed->lock);
@@ -30,7 +30,7 @@ static void feed_release(StateStream *feed) {
 }
 
 // A NULL `text` ends the stream.
-static void feed_send(StateStream *feed, const SharedBytes *text, uint64_t version) {
+static void feed_send(Feed *feed, const SharedBytes *text, uint64_t version) {
     pthread_mutex_lock(&feed->lock);
     if (feed->stream && !text) {
         http_stream_end(feed->stream);
@@ -47,7 +47,7 @@ static void send_state(const StateDocument *document, const Error *error, void *
     feed_release(feed);
 }
 
-static void send_status(StateStream *feed, const WorldStatus *status, const Snapshot *snapshot) {
+static void send_status(Feed *feed, const WorldStatus *status, const Snapshot *snapshot) {
     JsonReply message;
     status_document_write(json_reply_begin(&message), feed->world, status, snapshot);
     jw_end(&message.json);
@@ -57,7 +57,7 @@ static void send_status(StateStream *feed, const WorldStatus *status, const Snap
 }
 
 // Only a new tick of a running world is ever passed over, since another is sure to follow it.
-static bool is_wanted(StateStream *feed, const WorldStatus *status) {
+static bool is_wanted(Feed *feed, const WorldStatus *status) {
     int64_t now = clock_nanoseconds(), slack = feed->interval / 2;
     pthread_mutex_lock(&feed->lock);
     bool wanted = !status->running || status->tick <= feed->seen_tick || now + slack >= feed->due;
@@ -70,7 +70,7 @@ static bool is_wanted(StateStream *feed, const WorldStatus *status) {
 }
 
 static void on_change(const WorldStatus *status, const Snapshot *snapshot, void *context) {
-    StateStream *feed = context;
+    Feed *feed = context;
     if (status->closed) {
         feed_send(feed, NULL, 0);
     } else if (!is_wanted(feed, status)) {
@@ -85,7 +85,7 @@ static void on_change(const WorldStatus *status, const Snapshot *snapshot, void 
 
 static void on_closed(HttpStream *stream, void *context) {
     (void)stream;
-    StateStream *feed = context;
+    Feed *feed = context;
     hosted_world_unsubscribe(feed->world, feed);
     pthread_mutex_lock(&feed->lock);
     feed->stream = NULL;
@@ -106,7 +106,7 @@ static void get_stream(HttpRequest *request, void *app) {
         http_reply_error(request, &error);
         return;
     }
-    StateStream *feed = NEW(StateStream);
+    Feed *feed = NEW(Feed);
     feed->world = hosted_world_retain(world);
     feed->is_status_only = text_equal(observe_choices[observed], "none");
     feed->interval = (int64_t)(1e9 / rate);
