@@ -18,10 +18,10 @@ typedef struct PathMatch {
     size_t name_size, value_size;
 } PathMatch;
 
-typedef struct Captures {
+typedef struct PathMatches {
     PathMatch items[MAX_PATH_VALUES];
     size_t count;
-} Captures;
+} PathMatches;
 
 void http_router_add(HttpRouter *router, const char *group, const HttpRoute *routes, void *context) {
     for (const HttpRoute *route = routes; route->pattern; route++) {
@@ -58,7 +58,7 @@ const char *http_method_name(HttpMethod method) {
 }
 
 // Matching comes before decoding, so that an encoded slash stays inside its segment.
-static bool pattern_matches(const char *pattern, const char *path, Captures *captures) {
+static bool pattern_matches(const char *pattern, const char *path, PathMatches *matches) {
     while (*pattern) {
         if (*pattern != '{') {
             // "/files/{path...}" also matches "/files".
@@ -70,21 +70,21 @@ static bool pattern_matches(const char *pattern, const char *path, Captures *cap
             path += !only_rest_is_left;
             continue;
         }
-        ASSERT(captures->count < MAX_PATH_VALUES);
-        PathMatch *capture = &captures->items[captures->count++];
-        *capture = (PathMatch){.name = pattern + 1, .name_size = strcspn(pattern + 1, ".}"), .value = path};
-        if (capture->name[capture->name_size] == '.') {
-            capture->value_size = strlen(path);
+        ASSERT(matches->count < MAX_PATH_VALUES);
+        PathMatch *match = &matches->items[matches->count++];
+        *match = (PathMatch){.name = pattern + 1, .name_size = strcspn(pattern + 1, ".}"), .value = path};
+        if (match->name[match->name_size] == '.') {
+            match->value_size = strlen(path);
             return true;
         }
-        pattern = capture->name + capture->name_size + 1;
+        pattern = match->name + match->name_size + 1;
         size_t ending_size = strcspn(pattern, "/");
         size_t segment_size = strcspn(path, "/");
         if (segment_size <= ending_size) {
             return false;
         }
-        capture->value_size = segment_size - ending_size;
-        path += capture->value_size;
+        match->value_size = segment_size - ending_size;
+        path += match->value_size;
     }
     return *path == '\0';
 }
@@ -93,7 +93,7 @@ static bool check_room_for(const HttpRouter *router, const HttpRoute *route, Err
     for (size_t i = 0; i < router->count; i++) {
         const HttpRoute *earlier = router->items[i].route;
         if (earlier->method == route->method &&
-            pattern_matches(earlier->pattern, route->pattern, &(Captures){0})) {
+            pattern_matches(earlier->pattern, route->pattern, &(PathMatches){0})) {
             return error_set(error, ERROR_CONFLICT, "the path \"%s\" is taken by the route %s",
                              route->pattern, earlier->pattern);
         }
@@ -127,11 +127,11 @@ static char *copy_part(Arena *arena, const char *text, size_t size) {
     return memcpy(arena_allocate(arena, size + 1, 1), text, size);
 }
 
-static void keep_captures(HttpRequest *request, const Captures *captures) {
-    for (size_t i = 0; i < captures->count; i++) {
-        const PathMatch *capture = &captures->items[i];
-        char *name = copy_part(&request->arena, capture->name, capture->name_size);
-        char *value = copy_part(&request->arena, capture->value, capture->value_size);
+static void keep_matches(HttpRequest *request, const PathMatches *matches) {
+    for (size_t i = 0; i < matches->count; i++) {
+        const PathMatch *match = &matches->items[i];
+        char *name = copy_part(&request->arena, match->name, match->name_size);
+        char *value = copy_part(&request->arena, match->value, match->value_size);
         request->is_malformed |= !url_decode(value, false);
         ARRAY_PUSH(&request->path_values, (NamedText){name, value});
     }
@@ -148,15 +148,15 @@ void router_match(HttpRequest *request, Buffer *allowed) {
             continue;
         }
         const HttpRoute *route = router->items[i].route;
-        Captures captures;
-        captures.count = 0;
-        if (!pattern_matches(route->pattern, request->path, &captures)) {
+        PathMatches matches;
+        matches.count = 0;
+        if (!pattern_matches(route->pattern, request->path, &matches)) {
             continue;
         }
         const char *name = http_method_name(route->method);
         if (text_equal(method, name)) {
             request->entry = &router->items[i];
-            keep_captures(request, &captures);
+            keep_matches(request, &matches);
             return;
         }
         if (!strstr(buffer_text(allowed), name)) {

@@ -48,10 +48,11 @@ static bool follow_tracks(Import *import, Error *error) {
     import->tracks = NEW_ARRAY(MemberRows, import->cast.members.count);
     for (size_t row_index = 0; row_index < import->rows.list.count; row_index++) {
         const BodyRow *row = &rows[row_index];
-        MemberRows *track = &import->tracks[row->member->index];
-        if (track->last && track->last->tick == row->tick && !have_one_pose(track->last, row)) {
+        MemberRows *member_rows = &import->tracks[row->member->index];
+        if (member_rows->last && member_rows->last->tick == row->tick &&
+            !have_one_pose(member_rows->last, row)) {
             error_set(error, ERROR_INVALID, "\"%s\" has another pose for tick %" PRId64 " in %s %" PRId64,
-                      row->member->name, row->tick, import->rows.place_word, track->last->place);
+                      row->member->name, row->tick, import->rows.place_word, member_rows->last->place);
             return blame(import, row, error);
         }
         filled_ticks += row == rows || row[-1].tick != row->tick;
@@ -61,9 +62,9 @@ static bool follow_tracks(Import *import, Error *error) {
                       row->tick, IMPORT_MOST_EMPTY_TICKS);
             return blame(import, row, error);
         }
-        track->first = track->first ? track->first : row;
-        track->moves |= !have_one_pose(track->first, row);
-        track->last = row;
+        member_rows->first = member_rows->first ? member_rows->first : row;
+        member_rows->moves |= !have_one_pose(member_rows->first, row);
+        member_rows->last = row;
     }
     import->first_tick = rows[0].tick;
     import->last_tick = rows[import->rows.list.count - 1].tick;
@@ -77,11 +78,12 @@ static bool is_always_there(const Import *import, const CastMember *member) {
 
 // Scenery that a script wrote once, at the start, is not meant to vanish.
 static bool ends_early(const Import *import, const CastMember *member) {
-    const MemberRows *track = &import->tracks[member->index];
+    const MemberRows *member_rows = &import->tracks[member->index];
     const Body *body = member->start.body;
-    bool is_scenery = body && body->properties.motion == MOTION_STATIC && track->first == track->last;
-    return track->last && track->last->tick < import->last_tick && !is_scenery && !import->options->holds &&
-           !is_always_there(import, member);
+    bool is_scenery =
+        body && body->properties.motion == MOTION_STATIC && member_rows->first == member_rows->last;
+    return member_rows->last && member_rows->last->tick < import->last_tick && !is_scenery &&
+           !import->options->holds && !is_always_there(import, member);
 }
 
 static void warn_of_surprises(const Import *import, TextList *warnings) {
@@ -121,41 +123,41 @@ static void warn_of_surprises(const Import *import, TextList *warnings) {
 static void arrange_start(Import *import) {
     for (size_t i = 0; i < import->cast.members.count && import->cast.members.items[i]->start.body; i++) {
         const CastMember *member = import->cast.members.items[i];
-        MemberRows *track = &import->tracks[i];
-        track->id = member->start.body->id;
-        BodyMotion at_rest = {track->id, member->start.pose};
-        if (!track->first) {
+        MemberRows *member_rows = &import->tracks[i];
+        member_rows->id = member->start.body->id;
+        BodyMotion at_rest = {member_rows->id, member->start.pose};
+        if (!member_rows->first) {
             capture_set_motions(import->capture, &at_rest, 1, 0, NULL);
-        } else if (track->first->tick > import->first_tick && !is_always_there(import, member)) {
-            capture_remove_body(import->capture, track->id, NULL);
-            track->id = 0;
+        } else if (member_rows->first->tick > import->first_tick && !is_always_there(import, member)) {
+            capture_remove_body(import->capture, member_rows->id, NULL);
+            member_rows->id = 0;
         }
     }
 }
 
-static bool bring_in(Import *import, const CastMember *member, MemberRows *track, Error *error) {
+static bool bring_in(Import *import, const CastMember *member, MemberRows *member_rows, Error *error) {
     if (member->start.body) {
         capture_restore_body(import->capture, &member->start);
-        track->id = member->start.body->id;
+        member_rows->id = member->start.body->id;
     } else {
-        track->id = capture_add_body(import->capture, member->definition, error);
+        member_rows->id = capture_add_body(import->capture, member->definition, error);
     }
-    return track->id != 0;
+    return member_rows->id != 0;
 }
 
 static bool apply_row(Import *import, const BodyRow *row, Error *error) {
-    MemberRows *track = &import->tracks[row->member->index];
-    if (!track->id && !bring_in(import, row->member, track, error)) {
+    MemberRows *member_rows = &import->tracks[row->member->index];
+    if (!member_rows->id && !bring_in(import, row->member, member_rows, error)) {
         return false;
     }
-    if (row == track->first && track->moves) {
-        capture_let_move(import->capture, track->id);
+    if (row == member_rows->first && member_rows->moves) {
+        capture_let_move(import->capture, member_rows->id);
     }
-    if (row == track->last && ends_early(import, row->member)) {
-        ARRAY_PUSH(&import->ending, track);
+    if (row == member_rows->last && ends_early(import, row->member)) {
+        ARRAY_PUSH(&import->ending, member_rows);
     }
     BodyMotion motion = row->motion;
-    motion.body = track->id;
+    motion.body = member_rows->id;
     return capture_set_motions(import->capture, &motion, 1, row->parts, error);
 }
 

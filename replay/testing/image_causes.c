@@ -18,23 +18,23 @@ typedef struct DrawnImage {
 } DrawnImage;
 
 static void forget(void *outcome) {
-    DrawnImage *drawing = outcome;
-    if (drawing) {
-        buffer_free(&drawing->pixels);
-        free(drawing);
+    DrawnImage *drawn = outcome;
+    if (drawn) {
+        buffer_free(&drawn->pixels);
+        free(drawn);
     }
 }
 
 // NULL if it cannot be drawn.
 static DrawnImage *draw(const ImageGauge *gauge, const Snapshot *snapshot) {
-    DrawnImage *drawing = NEW(DrawnImage);
+    DrawnImage *drawn = NEW(DrawnImage);
     Error ignored;
     if (!frame_service_render(gauge->frames, &(FrameContent){snapshot}, &gauge->image->parameters,
-                              &drawing->width, &drawing->height, &drawing->pixels, &ignored)) {
-        forget(drawing);
+                              &drawn->width, &drawn->height, &drawn->pixels, &ignored)) {
+        forget(drawn);
         return NULL;
     }
-    return drawing;
+    return drawn;
 }
 
 static void *observe(const Gauge *gauge, Experiment *experiment) {
@@ -43,9 +43,9 @@ static void *observe(const Gauge *gauge, Experiment *experiment) {
         return NULL;
     }
     const Snapshot *snapshot = world_snapshot(experiment->world, SNAPSHOT_CONTACTS);
-    DrawnImage *drawing = draw(own, snapshot);
+    DrawnImage *drawn = draw(own, snapshot);
     snapshot_release(snapshot);
-    return drawing;
+    return drawn;
 }
 
 static size_t count_changed(const DrawnImage *a, const DrawnImage *b) {
@@ -68,10 +68,10 @@ static DrawnImage *draw_with_colors(const ImageGauge *gauge, const Snapshot *sna
     Error ignored;
     const Stage *stage = stage_from_source(keys, snapshot->scene->library, &ignored);
     const Snapshot *copy = stage ? snapshot_copy_for_drawing(snapshot, stage) : NULL;
-    DrawnImage *drawing = copy ? draw(gauge, copy) : NULL;
+    DrawnImage *drawn = copy ? draw(gauge, copy) : NULL;
     snapshot_release(copy);
     stage_release(stage);
-    return drawing;
+    return drawn;
 }
 
 static size_t count_changed_with_colors(const ImageGauge *gauge, const Snapshot *const sides[2],

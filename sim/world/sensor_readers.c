@@ -43,40 +43,40 @@ static Vec3 seen_from(const MovingFrame *frame, Vec3 vector) {
     return quat_rotate(quat_conjugate(frame->pose.rotation), vector);
 }
 
-static Vec3 felt_acceleration(const MountedSensor *probe) {
-    const MovingFrame *frame = &probe->frame;
+static Vec3 felt_acceleration(const MountedSensor *mounted) {
+    const MovingFrame *frame = &mounted->frame;
     LinkAcceleration change =
-        frame->state ? body_acceleration(probe->world, frame->state->body) : (LinkAcceleration){0};
+        frame->state ? body_acceleration(mounted->world, frame->state->body) : (LinkAcceleration){0};
     Vec3 centripetal = vec3_cross(frame->angular_velocity, vec3_cross(frame->angular_velocity, frame->arm));
     Vec3 total = vec3_add(vec3_add(change.linear, vec3_cross(change.angular, frame->arm)), centripetal);
-    return vec3_sub(total, physics_gravity_at(probe->world->physics, frame->pose.position));
+    return vec3_sub(total, physics_gravity_at(mounted->world->physics, frame->pose.position));
 }
 
-static Vec3 relative_turning(const MountedSensor *probe) {
-    return vec3_sub(probe->frame.angular_velocity, probe->reference.angular_velocity);
+static Vec3 relative_turning(const MountedSensor *mounted) {
+    return vec3_sub(mounted->frame.angular_velocity, mounted->reference.angular_velocity);
 }
 
-static Vec3 offset_of(const MountedSensor *probe) {
-    return vec3_sub(probe->frame.pose.position, probe->reference.pose.position);
+static Vec3 offset_of(const MountedSensor *mounted) {
+    return vec3_sub(mounted->frame.pose.position, mounted->reference.pose.position);
 }
 
 // As one who moves and turns with the reference sees it.
-static Vec3 relative_velocity(const MountedSensor *probe) {
-    Vec3 carried =
-        vec3_add(probe->reference.velocity, vec3_cross(probe->reference.angular_velocity, offset_of(probe)));
-    return vec3_sub(probe->frame.velocity, carried);
+static Vec3 relative_velocity(const MountedSensor *mounted) {
+    Vec3 carried = vec3_add(mounted->reference.velocity,
+                            vec3_cross(mounted->reference.angular_velocity, offset_of(mounted)));
+    return vec3_sub(mounted->frame.velocity, carried);
 }
 
-static Vec3 angular_acceleration(const MountedSensor *probe) {
-    return probe->frame.state ? body_acceleration(probe->world, probe->frame.state->body).angular
-                              : vec3_make(0, 0, 0);
+static Vec3 angular_acceleration(const MountedSensor *mounted) {
+    return mounted->frame.state ? body_acceleration(mounted->world, mounted->frame.state->body).angular
+                                : vec3_make(0, 0, 0);
 }
 
 // The first joint that has the sensor's body as its `b`: for a link, the one to its parent.
-static const JointState *holding_joint(const MountedSensor *probe) {
-    for (size_t i = 0; i < probe->world->joints.count; i++) {
-        const JointState *state = &probe->world->joints.items[i];
-        const Body *body = probe->frame.state->body;
+static const JointState *holding_joint(const MountedSensor *mounted) {
+    for (size_t i = 0; i < mounted->world->joints.count; i++) {
+        const JointState *state = &mounted->world->joints.items[i];
+        const Body *body = mounted->frame.state->body;
         if (state->joint->b == body->id && !state->broken) {
             return state;
         }
@@ -84,19 +84,19 @@ static const JointState *holding_joint(const MountedSensor *probe) {
     return NULL;
 }
 
-static Vec3 held_force(const MountedSensor *probe) {
-    const JointState *joint = holding_joint(probe);
+static Vec3 held_force(const MountedSensor *mounted) {
+    const JointState *joint = holding_joint(mounted);
     return joint ? joint->force : vec3_make(0, 0, 0);
 }
 
-static Vec3 held_torque(const MountedSensor *probe) {
-    const JointState *joint = holding_joint(probe);
+static Vec3 held_torque(const MountedSensor *mounted) {
+    const JointState *joint = holding_joint(mounted);
     if (!joint) {
         return vec3_make(0, 0, 0);
     }
-    Vec3 arm = vec3_sub(joint->joint->frame_b.position, probe->sensor->frame.pose.position);
+    Vec3 arm = vec3_sub(joint->joint->frame_b.position, mounted->sensor->frame.pose.position);
     return vec3_add(joint->torque,
-                    vec3_cross(quat_rotate(probe->frame.state->pose.rotation, arm), joint->force));
+                    vec3_cross(quat_rotate(mounted->frame.state->pose.rotation, arm), joint->force));
 }
 
 // A body with the links beyond it.
@@ -106,17 +106,17 @@ typedef struct Subtree {
 
 typedef ARRAY(const BodyState *) Members;
 
-static Members members_of_subtree(const MountedSensor *probe) {
-    const Body *root = probe->frame.state->body;
+static Members members_of_subtree(const MountedSensor *mounted) {
+    const Body *root = mounted->frame.state->body;
     Members members = {0};
-    ARRAY_PUSH(&members, probe->frame.state);
+    ARRAY_PUSH(&members, mounted->frame.state);
     bool is_member[ROBOT_MAX_LINKS] = {true};
-    for (size_t i = 0; root->robot && i < probe->world->joints.count; i++) {
-        const Joint *joint = probe->world->joints.items[i].joint;
+    for (size_t i = 0; root->robot && i < mounted->world->joints.count; i++) {
+        const Joint *joint = mounted->world->joints.items[i].joint;
         if (joint->robot == root->robot && joint->a >= root->id && is_member[joint->a - root->id] &&
             !is_member[joint->b - root->id]) {
             is_member[joint->b - root->id] = true;
-            ARRAY_PUSH(&members, world_body(probe->world, joint->b));
+            ARRAY_PUSH(&members, world_body(mounted->world, joint->b));
         }
     }
     return members;
@@ -128,8 +128,8 @@ static Vec3 spin_momentum(const BodyState *state) {
     return quat_rotate(axes, vec3_multiply(state->body->properties.inertia, principal));
 }
 
-static Subtree measure_subtree(const MountedSensor *probe) {
-    Members members = members_of_subtree(probe);
+static Subtree measure_subtree(const MountedSensor *mounted) {
+    Members members = members_of_subtree(mounted);
     Subtree sum = {center_of(members.items[0]), members.items[0]->velocity, spin_momentum(members.items[0])};
     float mass = members.items[0]->body->properties.mass;
     // Each body joins the rest as one of a pair, whose orbit has the reduced mass.
@@ -149,92 +149,93 @@ static Subtree measure_subtree(const MountedSensor *probe) {
     return sum;
 }
 
-static float joint_effort(const MountedSensor *probe) {
-    const Joint *joint = probe->joint->joint;
+static float joint_effort(const MountedSensor *mounted) {
+    const Joint *joint = mounted->joint->joint;
     bool takes_actuators = joint->robot && joint_can_move(joint) && !joint->definition.part;
-    return probe->joint->effort +
-           (takes_actuators ? physics_actuator_effort(probe->world->physics, joint->id) : 0);
+    return mounted->joint->effort +
+           (takes_actuators ? physics_actuator_effort(mounted->world->physics, joint->id) : 0);
 }
 
 #define VECTOR_READER(name, formula)                                                                         \
-    static void read_##name(const MountedSensor *probe, float *values) {                                     \
+    static void read_##name(const MountedSensor *mounted, float *values) {                                   \
         put(values, formula);                                                                                \
     }
 #define NUMBER_READER(name, formula)                                                                         \
-    static void read_##name(const MountedSensor *probe, float *values) {                                     \
+    static void read_##name(const MountedSensor *mounted, float *values) {                                   \
         values[0] = formula;                                                                                 \
     }
-#define TENDON physics_tendon_state(probe->world->physics, probe->base->id, probe->index)
-#define ACTUATOR physics_actuator_state(probe->world->physics, probe->base->id, probe->index)
+#define TENDON physics_tendon_state(mounted->world->physics, mounted->base->id, mounted->index)
+#define ACTUATOR physics_actuator_state(mounted->world->physics, mounted->base->id, mounted->index)
 
-VECTOR_READER(accelerometer, seen_from(&probe->frame, felt_acceleration(probe)))
-VECTOR_READER(gyro, seen_from(&probe->frame, relative_turning(probe)))
-VECTOR_READER(velocimeter, seen_from(&probe->frame, probe->frame.velocity))
-VECTOR_READER(magnetometer, seen_from(&probe->frame, probe->sensor->field))
-VECTOR_READER(position, seen_from(&probe->reference, offset_of(probe)))
-VECTOR_READER(axis, seen_from(&probe->reference, quat_rotate(probe->frame.pose.rotation,
-                                                             vec3_normalize(probe->sensor->direction))))
-VECTOR_READER(velocity, seen_from(&probe->reference, relative_velocity(probe)))
-VECTOR_READER(angular_velocity, seen_from(&probe->reference, relative_turning(probe)))
-VECTOR_READER(acceleration, felt_acceleration(probe))
-VECTOR_READER(angular_acceleration, angular_acceleration(probe))
-VECTOR_READER(force, seen_from(&probe->frame, held_force(probe)))
-VECTOR_READER(torque, seen_from(&probe->frame, held_torque(probe)))
-VECTOR_READER(center_of_mass, measure_subtree(probe).center)
-VECTOR_READER(center_of_mass_velocity, measure_subtree(probe).velocity)
-VECTOR_READER(angular_momentum, measure_subtree(probe).angular_momentum)
-NUMBER_READER(touch,
-              touch_force(probe->world, probe->sensor, probe->frame.state->body->id, probe->frame.pose))
-NUMBER_READER(joint_position, probe->joint->position)
-NUMBER_READER(joint_velocity, probe->joint->velocity)
-NUMBER_READER(joint_effort, joint_effort(probe))
+VECTOR_READER(accelerometer, seen_from(&mounted->frame, felt_acceleration(mounted)))
+VECTOR_READER(gyro, seen_from(&mounted->frame, relative_turning(mounted)))
+VECTOR_READER(velocimeter, seen_from(&mounted->frame, mounted->frame.velocity))
+VECTOR_READER(magnetometer, seen_from(&mounted->frame, mounted->sensor->field))
+VECTOR_READER(position, seen_from(&mounted->reference, offset_of(mounted)))
+VECTOR_READER(axis, seen_from(&mounted->reference, quat_rotate(mounted->frame.pose.rotation,
+                                                               vec3_normalize(mounted->sensor->direction))))
+VECTOR_READER(velocity, seen_from(&mounted->reference, relative_velocity(mounted)))
+VECTOR_READER(angular_velocity, seen_from(&mounted->reference, relative_turning(mounted)))
+VECTOR_READER(acceleration, felt_acceleration(mounted))
+VECTOR_READER(angular_acceleration, angular_acceleration(mounted))
+VECTOR_READER(force, seen_from(&mounted->frame, held_force(mounted)))
+VECTOR_READER(torque, seen_from(&mounted->frame, held_torque(mounted)))
+VECTOR_READER(center_of_mass, measure_subtree(mounted).center)
+VECTOR_READER(center_of_mass_velocity, measure_subtree(mounted).velocity)
+VECTOR_READER(angular_momentum, measure_subtree(mounted).angular_momentum)
+NUMBER_READER(touch, touch_force(mounted->world, mounted->sensor, mounted->frame.state->body->id,
+                                 mounted->frame.pose))
+NUMBER_READER(joint_position, mounted->joint->position)
+NUMBER_READER(joint_velocity, mounted->joint->velocity)
+NUMBER_READER(joint_effort, joint_effort(mounted))
 NUMBER_READER(tendon_length, TENDON.length)
 NUMBER_READER(tendon_velocity, TENDON.velocity)
 NUMBER_READER(actuator_length, ACTUATOR.length)
 NUMBER_READER(actuator_velocity, ACTUATOR.velocity)
 NUMBER_READER(actuator_force, ACTUATOR.force)
-NUMBER_READER(clock, (float)((double)probe->world->tick / probe->world->scene->settings.rate))
+NUMBER_READER(clock, (float)((double)mounted->world->tick / mounted->world->scene->settings.rate))
 
-static void read_rotation(const MountedSensor *probe, float *values) {
-    Quat rotation = quat_multiply(quat_conjugate(probe->reference.pose.rotation), probe->frame.pose.rotation);
+static void read_rotation(const MountedSensor *mounted, float *values) {
+    Quat rotation =
+        quat_multiply(quat_conjugate(mounted->reference.pose.rotation), mounted->frame.pose.rotation);
     memcpy(values, &rotation, sizeof rotation);
 }
 
-static void read_pose(const MountedSensor *probe, float *values) {
-    read_position(probe, values);
-    read_rotation(probe, values + 3);
+static void read_pose(const MountedSensor *mounted, float *values) {
+    read_position(mounted, values);
+    read_rotation(mounted, values + 3);
 }
 
-static void read_lidar(const MountedSensor *probe, float *values) {
-    const BodyState *state = probe->frame.state;
-    measure_ranges(probe->world, probe->sensor, state ? state->body : NULL, probe->frame.pose, values);
+static void read_lidar(const MountedSensor *mounted, float *values) {
+    const BodyState *state = mounted->frame.state;
+    measure_ranges(mounted->world, mounted->sensor, state ? state->body : NULL, mounted->frame.pose, values);
 }
 
-static void read_rangefinder(const MountedSensor *probe, float *values) {
-    read_lidar(probe, values);
+static void read_rangefinder(const MountedSensor *mounted, float *values) {
+    read_lidar(mounted, values);
 }
 
 #define SENSOR_READER(constant, name, ...) read_##name,
 
-static void (*const readers[])(const MountedSensor *probe, float *values) = {SENSOR_TYPES(SENSOR_READER)};
+static void (*const readers[])(const MountedSensor *mounted, float *values) = {SENSOR_TYPES(SENSOR_READER)};
 
-static bool locate_target(MountedSensor *probe) {
-    const World *world = probe->world;
-    unsigned options = sensor_kinds[probe->sensor->type].options;
+static bool locate_target(MountedSensor *mounted) {
+    const World *world = mounted->world;
+    unsigned options = sensor_kinds[mounted->sensor->type].options;
     if (options & SENSOR_OF_JOINT) {
-        probe->joint = world_find_joint(world, probe->sensor->target);
-        return probe->joint != NULL;
+        mounted->joint = world_find_joint(world, mounted->sensor->target);
+        return mounted->joint != NULL;
     }
     if (!(options & (SENSOR_OF_TENDON | SENSOR_OF_ACTUATOR))) {
         return true;
     }
     for (size_t i = 0; i < world->rigged.count; i++) {
-        probe->base = world_body(world, world->rigged.items[i])->body;
-        const Rig *rig = probe->base->robot_traits.rig;
+        mounted->base = world_body(world, world->rigged.items[i])->body;
+        const Rig *rig = mounted->base->robot_traits.rig;
         int index =
-            (options & SENSOR_OF_TENDON ? rig_find_tendon : rig_find_actuator)(rig, probe->sensor->target);
+            (options & SENSOR_OF_TENDON ? rig_find_tendon : rig_find_actuator)(rig, mounted->sensor->target);
         if (index >= 0) {
-            probe->index = (size_t)index;
+            mounted->index = (size_t)index;
             return true;
         }
     }
@@ -242,11 +243,11 @@ static bool locate_target(MountedSensor *probe) {
 }
 
 bool sensor_measure(const World *world, const SensorDefinition *sensor, float *values) {
-    MountedSensor probe = {world, sensor};
-    bool is_there = locate_frame(world, &sensor->frame, &probe.frame) &&
-                    locate_frame(world, &sensor->reference, &probe.reference) && locate_target(&probe);
+    MountedSensor mounted = {world, sensor};
+    bool is_there = locate_frame(world, &sensor->frame, &mounted.frame) &&
+                    locate_frame(world, &sensor->reference, &mounted.reference) && locate_target(&mounted);
     if (is_there) {
-        readers[sensor->type](&probe, values);
+        readers[sensor->type](&mounted, values);
     }
     return is_there;
 }
