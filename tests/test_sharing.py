@@ -90,6 +90,36 @@ def test_fit_fills_the_picture_with_the_named_bodies(studio, keys):
     assert "barrel" in studio.server.get(f"{studio.world}/frame.png?fit=barrel", 404)["detail"]
 
 
+def spare_shares(ids):
+    """Of the picture's height above and below what it shows, and of its width to the left and right."""
+    spares = []
+    for shows in ids.any(axis=1), ids.any(axis=0):
+        spares.append((shows.argmax() / len(shows), shows[::-1].argmax() / len(shows)))
+    return spares
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        {"type": "sphere", "radius": 2},
+        {"type": "capsule", "radius": 1, "height": 3},
+        {"type": "cylinder", "radius": 2, "height": 1},
+        {"type": "cone", "radius": 2, "height": 3},
+        {"type": "box", "size": [6, 2, 1]},
+    ],
+    ids=lambda shape: shape["type"],
+)
+def test_fit_leaves_the_same_margin_at_both_ends(studio, shape):
+    body = {"name": "it", "shape": shape, "position": [9, 0, 1], "euler_deg": [30, 20, 50]}
+    studio.make(ASIDE, bodies=[body])
+    margin = (1 - 1 / 1.1) / 2
+    for keys in {}, {"ortho_height": 99}, {"fx": 150, "cx": 40, "cy": 130}:
+        spares = spare_shares(studio.fetch("ids.npy", fit="it", width=200, height=200, **keys))
+        assert min(spares, key=sum) == approx((margin, margin), abs=0.015)
+    turns = [spare_shares(studio.fetch("ids.npy", fit="it", orbit_deg=turn)) for turn in range(0, 360, 30)]
+    assert np.min(turns) == approx(margin, abs=0.025)
+
+
 def test_a_turntable_carries_the_eye_round_its_target(tmp_path):
     orrery("render", write_scene(tmp_path, FALL), "--turntable", 4, "-o", tmp_path / "%d.json")
     eyes = [json.loads((tmp_path / f"{number}.json").read_text())["eye"] for number in range(4)]
