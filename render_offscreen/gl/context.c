@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "base/cpu_count.h"
 #include "base/text.h"
 #include "render_offscreen/gl/backend.h"
 
@@ -80,4 +81,12 @@ void gl_context_destroy(GlContext *context) {
 
 const GlFacts *gl_context_facts(const GlContext *context) {
     return &context->facts;
+}
+
+void gl_fit_threads_to_quota(void) {
+    int count = cpu_count();
+    // With one CPU, the thread that draws is best left to fill the pixels too.
+    char *text = text_format("%d", count > 1 ? count : 0);
+    setenv("LP_NUM_THREADS", text, false);
+    free(text);
 }

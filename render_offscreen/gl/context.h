@@ -18,3 +18,7 @@ const GlFacts *gl_context_facts(const GlContext *context);
 
 // The built-in shaders are the embedded files under this folder.
 #define RENDERER_SHADER_FOLDER "render_offscreen/shaders/"
+
+// llvmpipe counts CPUs without regard to a quota of their time. This tells it through the environment, unless
+// that does already, so it is for a program's start, before there are threads.
+void gl_fit_threads_to_quota(void);

@@ -3,6 +3,7 @@
 #include "base/crash.h"
 #include "base/version.h"
 #include "files/import_process.h"
+#include "render_offscreen/gl/context.h"
 #include "replay/database.h"
 #include "server/cli/cli.h"
 
@@ -13,5 +14,6 @@ int main(int argc, char **argv) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     database_stop_counting_memory();
+    gl_fit_threads_to_quota();
     return cli_main(argc, argv);
 }
