@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/memory_reserve.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "sim/assets/loading/import_mesh.h"
@@ -73,11 +74,18 @@ static bool send_message(int socket, MessageType type, uint32_t detail, const vo
     return transfer(socket, true, &header, sizeof header) && transfer(socket, true, (void *)bytes, size);
 }
 
-static bool receive_message(int socket, MessageHeader *header, Buffer *bytes) {
+static bool receive_header(int socket, MessageHeader *header) {
     const uint64_t most_bytes = (uint64_t)16 << 30;
+    return transfer(socket, false, header, sizeof *header) && header->size <= most_bytes;
+}
+
+static bool receive_bytes(int socket, size_t size, Buffer *bytes) {
     buffer_truncate(bytes, 0);
-    return transfer(socket, false, header, sizeof *header) && header->size <= most_bytes &&
-           transfer(socket, false, buffer_extend(bytes, header->size), header->size);
+    return transfer(socket, false, buffer_extend(bytes, size), size);
+}
+
+static bool receive_message(int socket, MessageHeader *header, Buffer *bytes) {
+    return receive_header(socket, header) && receive_bytes(socket, header->size, bytes);
 }
 
 static void set_cap(int resource, rlim_t cap) {
@@ -171,7 +179,17 @@ static int spawn_child(int socket, pid_t *child) {
 static bool converse(int socket, const MeshImport *import, MessageHeader *header, Buffer *message) {
     bool ok = send_message(socket, MESSAGE_JOB, import->format, &import->limits, sizeof import->limits) &&
               send_message(socket, MESSAGE_FILE, true, import->contents->data, import->contents->size);
-    while (ok && receive_message(socket, header, message)) {
+    while (ok && receive_header(socket, header)) {
+        Error shortage;
+        if (!memory_check_large(header->size, &shortage)) {
+            *header = (MessageHeader){MESSAGE_FAILURE, shortage.kind};
+            buffer_truncate(message, 0);
+            buffer_append_text(message, shortage.message);
+            return true;
+        }
+        if (!receive_bytes(socket, header->size, message)) {
+            return false;
+        }
         if (header->type != MESSAGE_REQUEST) {
             return true;
         }

@@ -188,6 +188,7 @@ bool renderer_draw(Renderer *renderer, const RenderRequest *request, RenderResul
         renderer,      request, request->snapshot, request->snapshot->stage, .stats = &result->stats,
         .error = error};
     if (!start_frame(&frame)) {
+        check_gl(renderer, NULL); // so that no shortage is left for the next frame
         return false;
     }
     if (request->outputs & ~(unsigned)RENDER_COLOR) {

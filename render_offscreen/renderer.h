@@ -25,7 +25,7 @@ void renderer_stop_helpers(Renderer *renderer);
 // Constant, and safe to read from any thread while the renderer lives.
 const GlFacts *renderer_facts(const Renderer *renderer);
 
-// If OpenGL fails, as for lack of memory, the error is ERROR_SYSTEM and the next frame starts afresh.
+// If memory runs out (ERROR_MEMORY) or OpenGL fails (ERROR_SYSTEM), the next frame starts afresh.
 bool renderer_draw(Renderer *renderer, const RenderRequest *request, RenderResult *result, Error *error);
 
 // Compiles every shader of the stage. The message of a failure (ERROR_INVALID) has a line for each fault,

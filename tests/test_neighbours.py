@@ -140,6 +140,15 @@ def test_a_file_that_does_not_fit_in_memory_is_refused(serve, tmp_path, name):
     assert "out of memory" in refusal(server, "/api/worlds", {"file": f"scene:{name}"})
 
 
+@unsanitized
+def test_a_frame_that_does_not_fit_in_memory_is_refused(serve, tmp_path):
+    server = serve(write_scene(tmp_path, adrift()), "--paused", **capped(450, cpu_seconds=120))
+    small = server.request("GET", f"{MAIN}/depth.npy?width=64", status=200).body
+    for name, side in [("normals.npy", 8000), ("normals.npy", 3500), ("depth.png", 4500)]:
+        assert "out of memory" in server.get(f"{MAIN}/{name}?width={side}&height={side}", 503)["detail"]
+    assert server.request("GET", f"{MAIN}/depth.npy?width=64&shadows=0", status=200).body == small
+
+
 def test_a_batch_of_stage_changes_takes_memory_and_time_by_its_length(serve):
     server = serve("--paused", **capped(400, cpu_seconds=20))
     commands = []

@@ -1,5 +1,6 @@
 #include "render_offscreen/frames/drawing.h"
 
+#include "base/memory_reserve.h"
 #include "base/trace.h"
 #include "render_offscreen/encode/encode.h"
 #include "render_offscreen/overlay/highlight.h"
@@ -117,6 +118,13 @@ bool drawing_draw(Drawing *drawing, Renderer *renderer, Font *font, Error *error
         return renderer_read_target(renderer, order->target, &drawing->result, error);
     }
     return drawn;
+}
+
+bool drawing_has_room_to_encode(const Drawing *drawing, Error *error) {
+    // The most that a format takes: a PNG's rows, their compressed copy and the file, or three floats.
+    const size_t bytes_a_pixel = 12;
+    size_t pixels = (size_t)drawing->result.width * (size_t)drawing->result.height;
+    return !frame_order_outputs(&drawing->order) || memory_check_large(bytes_a_pixel * pixels, error);
 }
 
 void drawing_encode(Drawing *drawing, Buffer *out) {

@@ -9,5 +9,7 @@
 // the parameters. On failure there is nothing to free.
 bool drawing_prepare(Drawing *drawing, const FrameOrder *order, const FrameContent *content, Error *error);
 bool drawing_draw(Drawing *drawing, Renderer *renderer, Font *font, Error *error);
+// Fails with ERROR_MEMORY.
+bool drawing_has_room_to_encode(const Drawing *drawing, Error *error);
 void drawing_encode(Drawing *drawing, Buffer *out);
 void drawing_free(Drawing *drawing);

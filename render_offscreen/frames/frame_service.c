@@ -176,7 +176,8 @@ static EncodedFrame encode_frame(Drawing *drawing) {
 // Encodes the frame unless the job has failed, answers every waiter and frees the job.
 static void finish_job(FrameJob *job) {
     FrameService *service = job->service;
-    bool succeeded = job->failure.kind == ERROR_NONE;
+    bool succeeded =
+        job->failure.kind == ERROR_NONE && drawing_has_room_to_encode(&job->drawing, &job->failure);
     EncodedFrame frame = succeeded ? encode_frame(&job->drawing) : (EncodedFrame){0};
 
     pthread_mutex_lock(&service->lock);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/attempt.h"
 #include "render_offscreen/geometry/splats.h"
 #include "render_offscreen/gl/texture.h"
 
@@ -94,6 +95,10 @@ Geometry *geometry_of_pose(Cache *cache, const Asset *asset, const TreePose *pos
     Geometry *geometry = cache_find(cache, key);
     if (geometry) {
         return geometry;
+    }
+    size_t vertex_size = sizeof(ModelVertex) + (model->details ? sizeof(VertexDetail) : 0);
+    if (!gl_has_room(model->vertex_count * vertex_size + model->index_count * sizeof(uint32_t))) {
+        return geometry_of_model(cache, asset);
     }
     ModelVertex *vertices = NEW_ARRAY(ModelVertex, model->vertex_count);
     VertexDetail *details = model->details ? NEW_ARRAY(VertexDetail, model->vertex_count) : NULL;
@@ -295,6 +300,30 @@ static size_t keep_copy(const MeshData *data, SmallMesh *copy) {
     return copy->vertex_count * sizeof *copy->positions + index_bytes;
 }
 
+typedef struct LevelBuild {
+    const Mesh *mesh;
+    int level;
+    MeshData data;
+} LevelBuild;
+
+static void build_level(void *context) {
+    LevelBuild *build = context;
+    mesh_build_level(build->mesh, build->level, &build->data);
+}
+
+static size_t make_triangles(const Mesh *mesh, int level, MeshLevel *built) {
+    LevelBuild build = {mesh, level};
+    size_t bytes = 0;
+    if (attempt_run(build_level, &build, NULL, NULL)) {
+        bytes = upload_triangles(&build.data, built);
+        bytes += is_small(mesh, &build.data) ? keep_copy(&build.data, &built->copy) : 0;
+    } else {
+        gl_note_shortage();
+    }
+    mesh_data_free(&build.data);
+    return bytes;
+}
+
 const MeshLevel *mesh_level(Mesh *mesh, int level) {
     MeshLevel *built = &mesh->levels[level];
     if (built->vertex_array) {
@@ -302,16 +331,7 @@ const MeshLevel *mesh_level(Mesh *mesh, int level) {
     }
     gl.GenVertexArrays(1, &built->vertex_array);
     gl.BindVertexArray(built->vertex_array);
-    if (mesh_is_splats(mesh)) {
-        mesh->geometry->entry.bytes += upload_splats(mesh, built);
-        return built;
-    }
-    MeshData data = {0};
-    mesh_build_level(mesh, level, &data);
-    mesh->geometry->entry.bytes += upload_triangles(&data, built);
-    if (is_small(mesh, &data)) {
-        mesh->geometry->entry.bytes += keep_copy(&data, &built->copy);
-    }
-    mesh_data_free(&data);
+    mesh->geometry->entry.bytes +=
+        mesh_is_splats(mesh) ? upload_splats(mesh, built) : make_triangles(mesh, level, built);
     return built;
 }

@@ -64,7 +64,8 @@ typedef struct Geometry {
 } Geometry;
 
 Geometry *geometry_of_model(Cache *cache, const Asset *asset);
-// The model's tree in a pose that is composed already. It has no coarser levels.
+// The model's tree in a pose that is composed already. It has no coarser levels. After a shortage of memory
+// it is at rest, and gl_check fails.
 Geometry *geometry_of_pose(Cache *cache, const Asset *asset, const TreePose *pose);
 // For a shape that has neither a file nor children. Primitives share meshes of unit size, which `scale`
 // brings to the shape's.
@@ -72,7 +73,7 @@ Geometry *geometry_of_shape(Cache *cache, const Shape *shape, Vec3 *scale);
 
 // The coarsest level that strays by at most `tolerance` metres when placed by `transform`.
 int mesh_choose_level(const Mesh *mesh, const Affine *transform, float tolerance);
-// Only this needs a GL context.
+// Only this needs a GL context. After a shortage of memory the level is empty, and gl_check fails.
 const MeshLevel *mesh_level(Mesh *mesh, int level);
 // Fills in zeroed data, for any mesh but splats.
 void mesh_build_level(const Mesh *mesh, int level, MeshData *data);

@@ -2,6 +2,7 @@
 
 #include <meshoptimizer.h>
 
+#include "base/memory_reserve.h"
 #include "sim/math/convex_hull.h"
 
 void mesh_data_add_vertex(MeshData *data, Vec3 position, Vec3 normal, float u, float v) {
@@ -48,6 +49,8 @@ void mesh_data_hull(MeshData *data, const Vec3 *points, size_t count) {
 // Keeps the vertices that the indices use, in order of use.
 static void keep_used_vertices(MeshData *data, const ModelVertex *vertices, const VertexDetail *details,
                                size_t count) {
+    // An attempt that ended further down would lose what is held here.
+    memory_check_large(count * (sizeof(uint32_t) + sizeof *vertices + (details ? sizeof *details : 0)), NULL);
     uint32_t *places = NEW_ARRAY(uint32_t, count);
     size_t used_count =
         meshopt_optimizeVertexFetchRemap(places, data->indices.items, data->indices.count, count);

@@ -130,8 +130,12 @@ static size_t upload_reflections(const Image *image) {
 
 static size_t upload_backdrop(const Image *image) {
     gl.TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, 0);
-    Panorama panorama = resample(image, MIN(image->width, 2 * MOST_BACKDROP_HEIGHT),
-                                 MIN(image->height, MOST_BACKDROP_HEIGHT));
+    int width = MIN(image->width, 2 * MOST_BACKDROP_HEIGHT);
+    int height = MIN(image->height, MOST_BACKDROP_HEIGHT);
+    if (!gl_has_room((size_t)width * (size_t)height * sizeof(Vec3))) {
+        return 0;
+    }
+    Panorama panorama = resample(image, width, height);
     size_t bytes = upload(&panorama, 0);
     free(panorama.light);
     return bytes;

@@ -3,8 +3,11 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/memory_reserve.h"
 
 _Thread_local GlFunctions gl;
+
+static _Thread_local bool is_short_of_memory;
 
 bool gl_load_functions(GlLookup *lookup, Error *error) {
     static const struct {
@@ -25,8 +28,18 @@ bool gl_load_functions(GlLookup *lookup, Error *error) {
     return true;
 }
 
+void gl_note_shortage(void) {
+    is_short_of_memory = true;
+}
+
+bool gl_has_room(size_t bytes) {
+    is_short_of_memory = is_short_of_memory || !memory_check_large(bytes, NULL);
+    return !is_short_of_memory;
+}
+
 bool gl_check(Error *error) {
-    GLenum code = gl.GetError();
+    GLenum code = is_short_of_memory ? GL_OUT_OF_MEMORY : gl.GetError();
+    is_short_of_memory = false;
     if (code == GL_NO_ERROR) {
         return true;
     }
@@ -34,7 +47,7 @@ bool gl_check(Error *error) {
     while (gl.GetError() != GL_NO_ERROR) {
     }
     if (code == GL_OUT_OF_MEMORY) {
-        return error_set(error, ERROR_SYSTEM, "OpenGL ran out of memory for this frame");
+        return error_set(error, ERROR_MEMORY, "out of memory for this frame");
     }
     return error_set(error, ERROR_SYSTEM, "OpenGL failed with error 0x%04x", code);
 }

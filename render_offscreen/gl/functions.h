@@ -52,6 +52,11 @@ typedef GlFunction GlLookup(const char *name);
 bool gl_load_functions(GlLookup *lookup, Error *error);
 // False if any call has failed since the last check.
 bool gl_check(Error *error);
+// For work whose result goes to or comes from GL, and that finds no memory. The next check fails as if GL had
+// found none.
+void gl_note_shortage(void);
+// Whether so many bytes are to be had. If not, it notes a shortage.
+bool gl_has_room(size_t bytes);
 
 static inline void gl_switch(GLenum capability, bool on) {
     (on ? gl.Enable : gl.Disable)(capability);

@@ -185,6 +185,9 @@ void target_write_depths(const Target *target, int layer, int x, int y, int widt
 
 void *target_read(TargetPool *pool, const Target *target, int layer, GLenum format, GLenum type,
                   size_t pixel_size) {
+    if (!gl_has_room((size_t)target->width * (size_t)target->height * pixel_size)) {
+        return NULL;
+    }
     bind_for_reading(pool, target, layer);
     void *pixels = memory_resize(NULL, (size_t)target->width * (size_t)target->height, pixel_size);
     gl.ReadPixels(0, 0, target->width, target->height, format, type, pixels);

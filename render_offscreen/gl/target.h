@@ -65,6 +65,6 @@ void target_copy_layer(TargetPool *pool, const Target *from, const Target *to, i
 // Sets a rectangle of one layer of a depth array. `depths` is the whole layer, with `stride` floats a row.
 void target_write_depths(const Target *target, int layer, int x, int y, int width, int height,
                          const float *depths, size_t stride);
-// The caller frees the pixels, which have `pixel_size` bytes each.
+// The caller frees the pixels, which have `pixel_size` bytes each. NULL after a shortage of memory.
 void *target_read(TargetPool *pool, const Target *target, int layer, GLenum format, GLenum type,
                   size_t pixel_size);

@@ -153,7 +153,8 @@ static size_t upload_levels(const Image *original, const float *linear) {
                           image.height, 0, GL_RGBA, GL_UNSIGNED_BYTE, image.pixels);
             bytes += (size_t)image.width * (size_t)image.height * 4;
         }
-        Image next = side > 1 ? halve(&image, linear) : (Image){0};
+        size_t next_bytes = (size_t)image.width * (size_t)image.height;
+        Image next = side > 1 && gl_has_room(next_bytes) ? halve(&image, linear) : (Image){0};
         if (image.pixels != original->pixels) {
             free((void *)image.pixels);
         }

@@ -75,17 +75,21 @@ static uint8_t *read_picture(TargetPool *pool, const Target *target, int layer) 
         return target_read(pool, target, 0, GL_RGBA, GL_UNSIGNED_BYTE, 4);
     }
     size_t count = (size_t)target->width * (size_t)target->height;
+    // The picture, and the widest values that it may be made from.
+    if (!gl_has_room(count * (4 + 3 * sizeof(float)))) {
+        return NULL;
+    }
     uint8_t *pixels = memset(memory_resize(NULL, count, 4), 255, count * 4);
     const OutputType *sensor = sensor_output_in(target);
-    void *values = NULL;
-    if (target->format == FORMAT_DEPTH32F) {
-        values = target_read(pool, target, layer, GL_DEPTH_COMPONENT, GL_FLOAT, sizeof(float));
+    bool is_depth = target->format == FORMAT_DEPTH32F;
+    void *values = is_depth ? target_read(pool, target, layer, GL_DEPTH_COMPONENT, GL_FLOAT, sizeof(float))
+                   : sensor ? sensor_read(pool, target, sensor)
+                            : target_read(pool, target, 0, GL_RGB, GL_FLOAT, 3 * sizeof(float));
+    if (values && is_depth) {
         shade_depths(values, count, pixels);
-    } else if (sensor) {
-        values = sensor_read(pool, target, sensor);
+    } else if (values && sensor) {
         sensor->false_color(values, count, pixels);
-    } else {
-        values = target_read(pool, target, 0, GL_RGB, GL_FLOAT, 3 * sizeof(float));
+    } else if (values) {
         encode_light(values, count, pixels);
     }
     free(values);

@@ -1,5 +1,6 @@
 #include "replay/film/contact_sheet.h"
 
+#include "base/memory_reserve.h"
 #include "render_offscreen/encode/encode.h"
 #include "render_offscreen/overlay/overlay.h"
 
@@ -36,6 +37,10 @@ static bool start_sheet(Sheet *sheet, const EncodedFrame *frame, Error *error) {
     }
     sheet->frame_width = frame->width;
     sheet->frame_height = frame->height;
+    // Its pixels, and what encoding them takes.
+    if (!memory_check_large((size_t)(width * height) * 16, error)) {
+        return false;
+    }
     sheet->pixels = memory_zeroed((size_t)(width * height), 4);
     return true;
 }

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/memory_reserve.h"
 #include "base/path.h"
 #include "sim/assets/image_formats.h"
 #include "sim/assets/library.h"
@@ -191,6 +192,9 @@ const Asset *image_asset_decode(AssetLibrary *library, const char *name, const v
                                 Error *error) {
     if (!image_is_file(bytes, size)) {
         refuse_file(bytes, size, error);
+        return NULL;
+    }
+    if (!memory_check_large(size, error)) {
         return NULL;
     }
     Buffer stored = {0};

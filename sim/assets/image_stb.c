@@ -1,6 +1,7 @@
 // TGA, BMP and Radiance HDR files, through stb_image.
 #include <stb/stb_image.h>
 
+#include "base/memory_reserve.h"
 #include "sim/assets/image_formats.h"
 #include "sim/math/srgb.h"
 
@@ -41,7 +42,8 @@ static void *load(const void *bytes, size_t size, const WorldLimits *limits, boo
         return NULL;
     }
     // A BMP file whose top row comes first states a negative height.
-    if (!image_check_size(width, llabs(height), limits, error)) {
+    if (!image_check_size(width, llabs(height), limits, error) ||
+        !memory_check_large((size_t)width * (size_t)llabs(height) * (is_hdr ? 16 : 8), error)) {
         return NULL;
     }
     Cursor cursor = {.data = bytes, .size = size};

@@ -1,5 +1,6 @@
 #include <webp/decode.h>
 
+#include "base/memory_reserve.h"
 #include "sim/assets/image_formats.h"
 
 bool image_decode_webp(const void *bytes, size_t size, const WorldLimits *limits, Image *image,
@@ -15,6 +16,10 @@ bool image_decode_webp(const void *bytes, size_t size, const WorldLimits *limits
         return false;
     }
     size_t byte_count = (size_t)4 * (size_t)features.width * (size_t)features.height;
+    const int lossless_format = 2; // whose decoder holds a copy of its own
+    if (!memory_check_large((features.format == lossless_format ? 2 : 1) * byte_count, error)) {
+        return false;
+    }
     uint8_t *pixels = NEW_ARRAY(uint8_t, byte_count);
     if (!WebPDecodeRGBAInto(bytes, size, pixels, byte_count, 4 * features.width)) {
         free(pixels);

@@ -1,5 +1,6 @@
 // Makes a model's flat arrays from its stored tree. Recordings hold only the tree, so the positions that this
 // gives are part of the stored format: colliders and state hashes are made from them.
+#include "base/memory_reserve.h"
 #include "sim/assets/geometry.h"
 #include "sim/assets/record.h"
 #include "sim/assets/tree_codec.h"
@@ -53,15 +54,21 @@ bool tree_model_decode(AssetRecord *record, Cursor *cursor, const WorldLimits *l
         return asset_damaged(error);
     }
     uint64_t index_count = 0;
+    uint64_t vertex_count = 0;
     size_t part_count = 0;
     bool has_details = false;
     for (uint32_t i = 0; i < tree->piece_count; i++) {
         const TreeMesh *mesh = &tree->meshes[tree->pieces[i].mesh];
         index_count += mesh->index_count;
+        vertex_count += mesh->vertex_count;
         part_count += i == 0 || !are_drawn_alike(mesh, &tree->meshes[tree->pieces[i - 1].mesh]);
         has_details |= mesh->details != NULL;
     }
-    if (!model_check_triangle_count(index_count / 3, limits, error)) {
+    size_t vertex_size = sizeof(ModelVertex) + (has_details ? sizeof(VertexDetail) : 0);
+    size_t bytes = vertex_count * vertex_size + index_count * sizeof(uint32_t);
+    // Twice that, since finding whether it is closed takes up to as much again.
+    if (!model_check_triangle_count(index_count / 3, limits, error) ||
+        !memory_check_large(2 * bytes, error)) {
         return false;
     }
     survey_nodes(record, tree);

@@ -1,5 +1,7 @@
 #include "sim/assets/loading/derive.h"
 
+#include "base/attempt.h"
+#include "base/memory_reserve.h"
 #include "sim/assets/model.h"
 #include "sim/assets/record.h"
 
@@ -28,6 +30,24 @@ void derived_cache_put(const AssetLoader *loader, Digest key, const Buffer *cont
     }
 }
 
+typedef struct HullsJob {
+    AssetKind kind;
+    const Model *model;
+    Buffer *bytes;
+} HullsJob;
+
+static void run_hulls_job(void *context) {
+    const HullsJob *job = context;
+    hulls_compute(job->kind, job->model, job->bytes);
+}
+
+// An attempt that is given up loses what it holds, so the usual need is checked first.
+static bool compute_hulls(HullsJob job, Error *error) {
+    const size_t bytes_a_vertex = 400;
+    return memory_check_large(bytes_a_vertex * job.model->vertex_count, error) &&
+           attempt_run(run_hulls_job, &job, NULL, error);
+}
+
 const Asset *hulls_derive(AssetLoader *loader, AssetKind kind, const Asset *model, Error *error) {
     // Differences and areas of larger numbers overflow.
     const float furthest = 1e15f;
@@ -40,7 +60,10 @@ const Asset *hulls_derive(AssetLoader *loader, AssetKind kind, const Asset *mode
     Digest key = derived_key(asset_kind_name(kind), model->id);
     Buffer bytes = {0};
     if (!derived_cache_get(loader, key, &bytes)) {
-        hulls_compute(kind, model->model, &bytes);
+        if (!compute_hulls((HullsJob){kind, model->model, &bytes}, error)) {
+            buffer_free(&bytes);
+            return NULL;
+        }
         derived_cache_put(loader, key, &bytes);
     }
     asset_put_dependencies(&bytes, &model, 1);

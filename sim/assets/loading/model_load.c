@@ -5,6 +5,7 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "base/memory_reserve.h"
 #include "base/path.h"
 #include "sim/assets/image.h"
 #include "sim/assets/library.h"
@@ -117,6 +118,7 @@ static char *find_texture(const MeshLoad *load, const char *reference, Buffer *c
     return found;
 }
 
+// NULL only if memory runs out.
 static const Asset *load_texture(const MeshLoad *load, Cursor *entry) {
     const char *reference = cursor_string(entry);
     size_t size;
@@ -132,7 +134,7 @@ static const Asset *load_texture(const MeshLoad *load, Cursor *entry) {
         size = contents.size;
     }
     const Asset *texture = name ? image_asset_decode(load->loader->library, name, bytes, size, &cause) : NULL;
-    if (!texture) {
+    if (!texture && cause.kind != ERROR_MEMORY) {
         error_prefix(&cause, "named by %s", load->name);
         texture = texture_placeholder(load->loader, reference, &cause);
     }
@@ -157,12 +159,17 @@ static const Asset *finish(const MeshLoad *load, Buffer *result, Error *error) {
     }
     uint32_t count = cursor_count(&cursor, 10);
     const Asset **textures = NEW_ARRAY(const Asset *, count);
-    for (uint32_t i = 0; i < count; i++) {
+    bool has_all = true;
+    for (uint32_t i = 0; i < count && has_all; i++) {
         textures[i] = load_texture(load, &cursor);
+        has_all = textures[i] != NULL;
     }
-    buffer_truncate(result, model_size);
-    asset_put_dependencies(result, textures, count);
-    const Asset *model = asset_build(load->loader->library, ASSET_MODEL, load->name, result, NULL, error);
+    const Asset *model = NULL;
+    if (has_all || memory_fail(error)) {
+        buffer_truncate(result, model_size);
+        asset_put_dependencies(result, textures, count);
+        model = asset_build(load->loader->library, ASSET_MODEL, load->name, result, NULL, error);
+    }
     for (uint32_t i = 0; i < count; i++) {
         asset_release(textures[i]);
     }
