@@ -1,5 +1,6 @@
 """What is left after a crash, and what a server says when its surroundings fail it."""
 
+import itertools
 import os
 import re
 import resource
@@ -59,21 +60,27 @@ def test_an_empty_crash_folder_counts_as_none(serve, tmp_path):
     assert (tmp_path / f"orrery-crash-{server.process.pid}.txt").exists(), server.log
 
 
+def crash_in_the_solver(scene, recording):
+    """Gives the report, or None if the signal lands elsewhere, where a lock may stop the recorder."""
+    command = [ORRERY, "run", scene, "--ticks", "1000000000", "--record", recording]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **reporting_to(scene.parent)) as run:
+        log = recording.with_suffix(".orrery-wal")
+        wait_until(lambda: log.exists() and log.stat().st_size > 100_000)
+        run.send_signal(signal.SIGSEGV)
+        report = "".join(itertools.takewhile(lambda line: "This report is in" not in line, run.stderr))
+        if "sim/physics/solver/" not in report:
+            run.kill()
+            return None
+        assert run.wait(60) == -signal.SIGSEGV
+    return report
+
+
 @unsanitized
 def test_a_run_that_crashes_in_a_step_replays_up_to_it(tmp_path):
-    recording = tmp_path / "crash.orrery"
-    command = [ORRERY, "run", write_scene(tmp_path, sliding_scene(sleep=False)), "--ticks", "1000000000"]
-    with subprocess.Popen(
-        [*command, "--record", recording], stderr=subprocess.PIPE, text=True, **reporting_to(tmp_path)
-    ) as run:
-        log = recording.with_name("crash.orrery-wal")
-        wait_until(lambda: log.exists() and log.stat().st_size > 200_000)
-        run.send_signal(signal.SIGSEGV)
-        report = run.communicate(timeout=60)[1]
-    assert run.returncode == -signal.SIGSEGV
-    tick = int(re.search(r"^tick: (\d+)$", report, flags=re.M)[1])
-    # A signal from outside may also land in the recorder, which then cannot save its last moments.
-    assert recorded_ticks(recording) >= (1 if "history_" in report else tick)
+    scene = write_scene(tmp_path, sliding_scene(sleep=False, substeps=16, iterations=50))
+    recordings = (tmp_path / f"{attempt}.orrery" for attempt in range(20))
+    path, report = next((path, text) for path in recordings if (text := crash_in_the_solver(scene, path)))
+    assert recorded_ticks(path) >= int(re.search(r"^tick: (\d+)$", report, flags=re.M)[1]) > 0
 
 
 def test_a_deleted_root_is_named_and_its_worlds_go_on(serve, tmp_path):
