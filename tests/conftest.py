@@ -7,8 +7,13 @@ pytest_plugins = ["support.inspector_fixtures", "support.studio"]
 
 from support.harness import Server  # noqa: E402
 
-# A sanitized library cannot be loaded into a program that is not. tests/unit/test_library.c covers it there.
-collect_ignore_glob = ["test_python*.py", "test_library*.py"] if "ORRERY_SANITIZED" in os.environ else []
+# These tests make environments for the system's Python, which cannot load a sanitized library.
+collect_ignore = ["test_python_install.py"] if "ORRERY_SANITIZED" in os.environ else []
+
+
+def pytest_collection_modifyitems(items):
+    """The unit programs take longest. At the end, they would all fall to one worker while others idle."""
+    items.sort(key=lambda item: item.path.name != "test_unit.py")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -10,7 +10,7 @@ import urllib.request
 import pytest
 from orrery import ErrorCode, _native
 from support.harness import BUILD, EXAMPLES, PROJECT, TIMEOUT, orrery, orrery_json, wait_until, write_scene
-from support.programs import make, run
+from support.programs import HOST_CC, make, run
 from support.scene_parts import GROUND, tetrahedron
 
 HEADER = (PROJECT / "library/orrery.h").read_text()
@@ -30,7 +30,7 @@ def compile_with(prefix, source, program, *flags, static=False):
         run("pkg-config", "--cflags", "--libs", *["--static"] * static, "orrery", env=environment).stdout
     )
     words = ["-l:liborrery.a" if static and word == "-lorrery" else word for word in words]
-    run("cc", source, "-o", program, "-Wall", "-Wextra", "-Werror", *words, *flags)
+    run(*HOST_CC, source, "-o", program, "-Wall", "-Wextra", "-Werror", *words, *flags)
     return program
 
 
@@ -50,6 +50,10 @@ def test_both_libraries_export_the_pinned_names_and_the_header_declares_them():
 @pytest.mark.parametrize("language", [["cc", "-xc", "-std=c99"], ["c++", "-xc++", "-std=c++11"]])
 def test_the_header_stands_alone(language):
     run(*language, "-fsyntax-only", "-Wall", "-Wextra", "-pedantic", "-Werror", PROJECT / "library/orrery.h")
+
+
+def test_structs_and_enumerations_are_as_they_were_released():
+    run("cc", "-fsyntax-only", "-I", PROJECT / "library", PROJECT / "tests/library/layout.c")
 
 
 def test_python_declares_what_the_header_does(tmp_path):
@@ -97,6 +101,7 @@ def test_an_awkward_host_gets_the_programs_hashes_and_keeps_its_settings(prefix,
         static=static,
     )
     environment = {
+        **{name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")},
         "LOCPATH": str(tmp_path),
         "LC_ALL": "de_DE",
         "ORRERY_CACHE": "off",

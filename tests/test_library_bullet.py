@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from support.captures import rows_of
 from support.harness import BUILD, EXAMPLES, MAIN, PROJECT, orrery, orrery_json
-from support.programs import run
+from support.programs import HOST_CXX, run
 
 
 def build(source, folder, standard):
@@ -16,7 +16,7 @@ def build(source, folder, standard):
     words = shlex.split(run("pkg-config", "--cflags", "--libs", "orrery", "bullet", env=environment).stdout)
     words = [word.replace("-I/usr/include", "-isystem/usr/include") for word in words]
     flags = [f"-std={standard}", "-fno-exceptions", "-Wall", "-Wextra", "-Werror", f"-Wl,-rpath,{BUILD}"]
-    run("c++", source, "-o", folder / "program", *flags, *words)
+    run(*HOST_CXX, source, "-o", folder / "program", *flags, *words)
     return folder / "program"
 
 

@@ -15,6 +15,7 @@ from orrery.testing import check_baseline
 from PIL import Image
 from support import harness
 from support.harness import EXAMPLES, orrery_json, wait_until, write_scene
+from support.processes import unsanitized
 from support.programs import python
 from support.scene_parts import GROUND, ball, box, tetrahedron
 
@@ -432,6 +433,7 @@ with multiprocessing.get_context("fork").Pool(1):
     assert printed == "3 7 "
 
 
+@unsanitized
 def test_running_out_of_memory_stops_one_world_and_not_the_program():
     pea = {"shape": {"type": "sphere", "radius": 0.5}, "mass": 1}
     grid = {"count": [8, 50, 50], "spacing": 0.55}

@@ -121,6 +121,10 @@ static void run_mesh_header(const Buffer *input) {
     gltf_survey_finish(&survey);
     count_triangles_early(input);
 
+    Error error = {0};
+    Importer importer = {.import = &(MeshImport){.contents = (Buffer *)input}};
+    expect_verdict(units_read_3mf(&importer, &error), &error);
+
     Buffer collada = {0};
     buffer_append(&collada, input->data, input->size);
     collada_tidy(&collada);

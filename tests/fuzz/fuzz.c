@@ -11,8 +11,6 @@
 #include "sim/formats/documents.h"
 #include "sim/formats/scene_json.h"
 
-#define FIXTURE_FOLDER "tests/fuzz/fixture"
-
 enum {
     FIXTURE_TICK = 6,
     EXERCISE_TICKS = 3,
@@ -22,8 +20,8 @@ enum {
 static AssetLibrary *library;
 
 const FuzzTarget *fuzz_target_at(size_t index) {
-    const FuzzTarget *const tables[] = {scene_targets, state_targets, asset_targets, http_targets,
-                                        table_targets};
+    const FuzzTarget *const tables[] = {scene_targets, state_targets,   asset_targets,  http_targets,
+                                        table_targets, request_targets, library_targets};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         for (const FuzzTarget *target = tables[i]; target->name; target++) {
             if (index-- == 0) {
@@ -37,7 +35,7 @@ const FuzzTarget *fuzz_target_at(size_t index) {
 void fuzz_set_up(void) {
     Limits limits = default_limits;
     limits.world.bodies = 100;
-    limits.world.image_side = 128;
+    limits.world.image_side = 256;
     limits.world.triangles = 5000;
     limits.world.lsystem_symbols = 5000;
     log_set_level(LOG_LEVEL_ERROR);

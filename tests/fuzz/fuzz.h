@@ -10,6 +10,8 @@
 #include "sim/assets/loading/loader.h"
 #include "sim/world/world.h"
 
+#define FIXTURE_FOLDER "tests/fuzz/fixture"
+
 typedef ARRAY(Buffer) Seeds;
 
 typedef enum InputForm {
@@ -27,7 +29,8 @@ typedef struct FuzzTarget {
 } FuzzTarget;
 
 // Each ends with a zeroed entry.
-extern const FuzzTarget scene_targets[], state_targets[], asset_targets[], http_targets[], table_targets[];
+extern const FuzzTarget scene_targets[], state_targets[], asset_targets[], http_targets[], table_targets[],
+    request_targets[], library_targets[];
 
 // NULL after the last.
 const FuzzTarget *fuzz_target_at(size_t index);

@@ -1,7 +1,9 @@
 // What people write: scenes, commands, L-systems, robots, rules, conditions and console lines.
+#include "replay/testing/test_spec.h"
 #include "sim/features/rules/condition.h"
 #include "sim/features/rules/console.h"
 #include "sim/formats/command_batch.h"
+#include "sim/formats/scene_json.h"
 #include "tests/fuzz/fuzz.h"
 
 typedef void JsonRunner(JsonDocument *document);
@@ -37,6 +39,25 @@ static void try_shape(JsonDocument *document) {
 
 static void run_lsystem(const Buffer *input) {
     with_document(input, try_shape);
+}
+
+static void try_test_key(JsonDocument *document) {
+    FuzzFiles files;
+    Error error = {0};
+    json_t *object = json_pack("{s:O}", "test", document->root);
+    const Scene *scene = scene_read(NULL, object, fuzz_files_open(&files, NULL, NULL), &error);
+    if (expect_verdict(scene, &error)) {
+        TestSpec spec = {0};
+        expect_verdict(test_spec_read(&spec, scene, NULL, &error), &error);
+        test_spec_free(&spec);
+        scene_release(scene);
+    }
+    fuzz_files_close(&files);
+    json_decref(object);
+}
+
+static void run_test_key(const Buffer *input) {
+    with_document(input, try_test_key);
 }
 
 static void run_urdf(const Buffer *input) {
@@ -130,6 +151,8 @@ static void make_conditions(Seeds *seeds) {
         "distance(player, ball) % 2 < clamp(score, 0, 5cm) * atan2(-1, hinge.position / 90deg)",
         "length(ball.velocity + [1, 2, 3] * crate.up) != floor(time / 250ms) - abs(crate.tilt)",
         "player is grounded and player holds jump and axis(player, x) > 0 and hinge is broken",
+        "ray([0, 8, 3], [0, 8, -1], left) hits #car and ray([0, 0, 3], ball.position).normal.z > 0",
+        "gap(cart, belt) < sweep(cart, [0, 8, 0]) + reading(scan, 1) * scan.nearest - imu.z / drive.load",
     };
     add_lines(seeds, lines, COUNT_OF(lines));
 }
@@ -138,8 +161,9 @@ static void make_console_lines(Seeds *seeds) {
     static const char *const lines[] = {
         "spawn pea shape sphere 0.1 mass 1 at ball.position + [0, 0, 1] tags small; gravity 0 0 -2",
         "impulse #crate 0 0 3; motor hinge velocity 90deg max_force 100; score += 1",
-        "set ball {\"friction\": 0.1, \"color\": \"#ff0000\"}",
+        "set ball friction 0.1 color #ff0000",
         "when ball sleeps: remove ball",
+        "control winch/servo 0.5; steer drive 10deg; play figure bend",
         "show crate",
         "contacts",
         "help spawn",
@@ -153,10 +177,11 @@ static void make_console_lines(Seeds *seeds) {
 
 const FuzzTarget scene_targets[] = {
     {"scene", run_scene, INPUT_JSON,
-     "{tests/fuzz/fixture/*.json,tests/scenes/restore/*.json,sim/probes/probe.json,examples/rendering/"
+     "{tests/fuzz/fixture/*.json,tests/scenes/restore/*.json,sim/probes/*.json,examples/rendering/"
      "*.json}"},
     {"commands", run_commands, INPUT_JSON},
     {"lsystem", run_lsystem, INPUT_JSON},
+    {"test_key", run_test_key, INPUT_JSON},
     {"urdf", run_urdf, INPUT_TEXT, "{tests/fuzz/fixture/*.urdf,examples/cartpole/*.urdf}"},
     {"mjcf", run_mjcf, INPUT_TEXT, "{tests/scenes/mjcf,tests/fuzz/fixture}/*.xml"},
     {"rules", run_rules, INPUT_TEXT, "{tests/fuzz/fixture,examples}/*.rules"},

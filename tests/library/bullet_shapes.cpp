@@ -87,5 +87,15 @@ int main(int, char **argv) {
     capture.drawLine({0, 0, 0}, {1e18F, 0, 0}, {1, 0, 0});
     capture.add_tick();
     std::fputs(capture.error(), stderr);
-    return capture.close() ? 0 : 1;
+    bool is_written = capture.close();
+    for (btRigidBody *body : bodies) {
+        world.removeRigidBody(body);
+        delete body;
+    }
+    delete compound->getChildShape(0);
+    delete compound->getChildShape(1);
+    for (btCollisionShape *shape : shapes) {
+        delete shape;
+    }
+    return is_written ? 0 : 1;
 }

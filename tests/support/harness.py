@@ -19,7 +19,8 @@ ORRERY = BUILD / "orrery"
 EXAMPLES = PROJECT / "examples"
 SAMPLES = Path(os.environ.get("ORRERY_SAMPLES", PROJECT.parent / "shared" / "samples"))
 MAIN = "/api/worlds/main"
-TIMEOUT = 120
+# Against hangs. Under a sanitizer, a step takes ten times as long.
+TIMEOUT = 600 if "ORRERY_SANITIZED" in os.environ else 120
 
 needs_samples = pytest.mark.skipif(not SAMPLES.is_dir(), reason="the sample files are absent")
 

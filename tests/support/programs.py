@@ -7,6 +7,10 @@ import sys
 from support.harness import BUILD, PROJECT, TIMEOUT
 
 WITH_PACKAGE = {**os.environ, "PYTHONPATH": str(PROJECT / "python")}
+# A program that links a sanitized library needs the same sanitizers.
+HOST_FLAGS = os.environ.get("ORRERY_HOST_FLAGS", "").split()
+HOST_CC = ["clang", "-fsanitize-link-c++-runtime", "-lstdc++", *HOST_FLAGS] if HOST_FLAGS else ["cc"]
+HOST_CXX = ["clang++", *HOST_FLAGS] if HOST_FLAGS else ["c++"]
 
 
 def run(*command, **options):
