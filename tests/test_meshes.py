@@ -5,16 +5,14 @@ import io
 import json
 import os
 import struct
-import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from PIL import Image
 from pytest import approx
 from support.harness import MAIN, SAMPLES, needs_samples, orrery, orrery_json, write_scene
+from support.meshes import CORNERS, FACES, PLY_HEADER, collada, fbx, text_ply, text_stl, three_mf
 
-CORNERS = [(0, 0, 0), (1, 0, 0), (0, 2, 0), (0, 0, 3)]
-FACES = [(0, 2, 1), (0, 1, 3), (0, 3, 2), (1, 2, 3)]
 BOUNDS = [[0, 0, 0], [1, 2, 3]]
 VERTICES = "".join("v %g %g %g\n" % corner for corner in CORNERS)
 OBJ = (
@@ -24,10 +22,6 @@ OBJ = (
     + "".join("f " + " ".join(f"{index + 1}/1" for index in face) + "\n" for face in FACES)
 )
 MTL = "newmtl red paint\nKd 1 0.25 0\n"
-PLY_HEADER = (
-    "ply\nformat %s 1.0\nelement vertex 4\nproperty float x\nproperty float y\nproperty float z\n"
-    "element face 4\nproperty list uchar int vertex_indices\nend_header\n"
-)
 POSITIONS = b"".join(struct.pack("<3f", *CORNERS[index]) for face in FACES for index in face)
 
 
@@ -37,20 +31,9 @@ def png():
     return stream.getvalue()
 
 
-def text_stl():
-    loops = ("".join("vertex %g %g %g\n" % CORNERS[index] for index in face) for face in FACES)
-    facets = "".join(f"facet normal 0 0 0\nouter loop\n{loop}endloop\nendfacet\n" for loop in loops)
-    return f"solid a\n{facets}endsolid a\n"
-
-
 def binary_stl(title=b"made by a test"):
     facets = b"".join(bytes(12) + POSITIONS[at:][:36] + bytes(2) for at in (0, 36, 72, 108))
     return title.ljust(80) + struct.pack("<I", 4) + facets
-
-
-def text_ply():
-    rows = ["%g %g %g\n" % corner for corner in CORNERS] + ["3 %d %d %d\n" % face for face in FACES]
-    return PLY_HEADER % "ascii" + "".join(rows)
 
 
 def binary_ply(order, name):
@@ -79,24 +62,6 @@ def gltf(nodes=({"mesh": 0},), uri=data_uri("application/octet-stream", POSITION
             **more,
         }
     )
-
-
-def collada(asset, node='<instance_geometry url="#g"/>'):
-    return f"""<?xml version="1.0"?>
-    <COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1"><asset>{asset}</asset>
-    <library_geometries><geometry id="g"><mesh>
-      <source id="p"><float_array id="a" count="12">0 0 0 1 0 0 0 2 0 0 0 3</float_array>
-        <technique_common><accessor source="#a" count="4" stride="3">
-          <param name="X" type="float"/><param name="Y" type="float"/><param name="Z" type="float"/>
-        </accessor></technique_common></source>
-      <vertices id="v"><input semantic="POSITION" source="#p"/></vertices>
-      <triangles count="4"><input semantic="VERTEX" source="#v" offset="0"/>
-        <p>0 2 1 0 1 3 0 3 2 1 2 3</p></triangles>
-    </mesh></geometry></library_geometries>
-    <library_visual_scenes>
-      <visual_scene id="s"><node id="n">{node}</node></visual_scene>
-    </library_visual_scenes>
-    <scene><instance_visual_scene url="#s"/></scene></COLLADA>"""
 
 
 def check(folder, files, *flags, **options):
@@ -303,9 +268,6 @@ PRETTY_EFFECT = """<library_effects><effect id="e"><profile_COMMON><technique si
 QUIRKS = {
     "blank line.stl": "\r\n  " + text_stl(),
     "windows nan.stl": text_stl().replace("normal 0 0 0", "normal -1.#IND00 1.#QNAN0 -1.#IND00"),
-    "first byte 10.ply": binary_ply("<", "binary_little_endian").replace(
-        b"end_header\n\0", b"end_header\n\n"
-    ),
     "pretty.dae": collada("<up_axis>Z_UP</up_axis>").replace("<library_geometries>", PRETTY_EFFECT),
 }
 
@@ -313,6 +275,16 @@ QUIRKS = {
 @pytest.mark.parametrize("name", QUIRKS)
 def test_what_assimp_would_misread_is_mended_first(tmp_path, name):
     report = check(tmp_path, {name: QUIRKS[name]})
+    assert (report["triangles"], report["bounds"], report["closed"]) == (4, BOUNDS, True)
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", " \n"])
+@pytest.mark.parametrize("start", [b"\n\0", b"\r\0", b"\r\n"])
+def test_binary_ply_data_may_start_like_a_line_end(tmp_path, line_end, start):
+    header = PLY_HEADER % "binary_little_endian"
+    data = binary_ply("<", "binary_little_endian").removeprefix(header.encode())
+    # They are the low bytes of the first corner's x, which stays next to 0.
+    report = check(tmp_path, {"a.ply": header.replace("\n", line_end).encode() + start + data[2:]})
     assert (report["triangles"], report["bounds"], report["closed"]) == (4, BOUNDS, True)
 
 
@@ -324,65 +296,10 @@ def test_a_gltf_transform_that_holds_null_is_warned_of(tmp_path):
     assert is_warned_of(None) and not is_warned_of(1)
 
 
-def three_mf(unit):
-    vertices = "".join('<vertex x="%g" y="%g" z="%g"/>' % corner for corner in CORNERS)
-    triangles = "".join('<triangle v1="%d" v2="%d" v3="%d"/>' % face for face in FACES)
-    schemas = "http://schemas.microsoft.com/3dmanufacturing"
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr(
-            "_rels/.rels",
-            '<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">'
-            f'<Relationship Target="/3D/3dmodel.model" Id="r" Type="{schemas}/2013/01/3dmodel"/>'
-            "</Relationships>",
-        )
-        archive.writestr(
-            "3D/3dmodel.model",
-            f'<?xml version="1.0"?><model {unit} xmlns="{schemas}/core/2015/02"><resources>'
-            f'<object id="1" type="model"><mesh><vertices>{vertices}</vertices>'
-            f"<triangles>{triangles}</triangles></mesh></object></resources>"
-            '<build><item objectid="1"/></build></model>',
-        )
-    return stream.getvalue()
-
-
 @pytest.mark.parametrize("unit, metres", [("", 0.001), ('unit="inch"', 0.0254), ("unit = 'meter'", 1)])
 def test_a_3mf_file_has_z_up_and_its_stated_unit(tmp_path, unit, metres):
     report = check(tmp_path, {"a.3mf": three_mf(unit)})
     assert report["closed"] and report["bounds"][1] == approx([metres, 2 * metres, 3 * metres])
-
-
-def fbx(centimetres, up_axis):
-    numbers = ",".join(str(number) for corner in CORNERS for number in corner)
-    corners = ",".join(f"{a},{b},{~c}" for a, b, c in FACES)
-    return f"""; FBX 7.4.0 project file
-FBXHeaderExtension: {{
-    FBXVersion: 7400
-}}
-GlobalSettings: {{
-    Properties70: {{
-        P: "UpAxis", "int", "Integer", "",{up_axis}
-        P: "UnitScaleFactor", "double", "Number", "",{centimetres}
-    }}
-}}
-Objects: {{
-    Geometry: 1, "Geometry::g", "Mesh" {{
-        Vertices: *12 {{
-            a: {numbers}
-        }}
-        PolygonVertexIndex: *12 {{
-            a: {corners}
-        }}
-    }}
-    Model: 2, "Model::m", "Mesh" {{
-        Version: 232
-    }}
-}}
-Connections: {{
-    C: "OO",2,0
-    C: "OO",1,2
-}}
-"""
 
 
 def test_an_fbx_file_has_its_stated_unit_and_up_axis(tmp_path):

@@ -81,7 +81,7 @@ static size_t ply_type_size(const char *type) {
 }
 
 typedef struct PlyHeader {
-    bool is_text, has_strips;
+    bool is_text, has_elements, has_strips;
     uint64_t element_count; // of the latest kind
     uint64_t rows, faces, least_bytes;
 } PlyHeader;
@@ -94,6 +94,7 @@ static void read_ply_line(const char *line, PlyHeader *header) {
     if (text_equal(words[0], "format")) {
         header->is_text = text_equal(words[1], "ascii");
     } else if (text_equal(words[0], "element")) {
+        header->has_elements = true;
         header->element_count = MIN(strtoull(words[2], NULL, 10), UINT32_MAX);
         header->rows += header->element_count;
         header->faces += text_equal(words[1], "face") ? header->element_count : 0;
@@ -116,14 +117,22 @@ static uint64_t count_filled_lines(const char *text) {
     return count;
 }
 
-// After a lone LF, assimp takes a first data byte of 10 for part of the line end. After CRLF it does not.
-static void end_header_with_crlf(Buffer *contents, size_t line_end) {
-    if (contents->data[line_end] == '\n') {
-        size_t rest = contents->size - line_end;
-        buffer_extend(contents, 1);
-        memmove(contents->data + line_end + 1, contents->data + line_end, rest);
-        contents->data[line_end] = '\r';
-    }
+static void insert_bytes(Buffer *contents, size_t at, const char *bytes, size_t size) {
+    size_t rest = contents->size - at;
+    buffer_extend(contents, size);
+    memmove(contents->data + at + size, contents->data + at, rest);
+    memcpy(contents->data + at, bytes, size);
+}
+
+// assimp takes a first data byte of 10, and from 5.4 one of 13, for part of the header's line end. So the
+// data gets a zero in front, as an element that nothing reads.
+static void guard_binary_data(Buffer *contents, size_t first_element, size_t line_end) {
+    static const char guard[] = "element edge 1\nproperty uchar guard\n";
+    size_t data = line_end + strspn(contents->data + line_end, " \t");
+    data += contents->data[data] == '\r';
+    data += contents->data[data] == '\n';
+    insert_bytes(contents, data, "", 1);
+    insert_bytes(contents, first_element, guard, strlen(guard));
 }
 
 bool ply_check(Buffer *contents, const WorldLimits *limits, Error *error) {
@@ -133,9 +142,11 @@ bool ply_check(Buffer *contents, const WorldLimits *limits, Error *error) {
                          "not a PLY file: it has no header from \"ply\" to \"end_header\"");
     }
     PlyHeader header = {0};
+    size_t first_element = 0;
     for (const char *at = contents->data; at < end; at += strcspn(at, "\r\n") + 1) {
         char line[128] = {0};
         memcpy(line, at, MIN(strcspn(at, "\r\n"), sizeof line - 1));
+        first_element = header.has_elements ? first_element : (size_t)(at - contents->data);
         read_ply_line(line, &header);
     }
     // assimp keeps only the last triangle of each strip.
@@ -149,7 +160,7 @@ bool ply_check(Buffer *contents, const WorldLimits *limits, Error *error) {
     size_t body_size = contents->size - (size_t)(body - contents->data);
     bool is_whole = header.is_text ? count_filled_lines(body) >= header.rows : body_size > header.least_bytes;
     if (!header.is_text) {
-        end_header_with_crlf(contents, contents->size - body_size);
+        guard_binary_data(contents, first_element, contents->size - body_size);
     }
     return model_check_triangle_count(header.faces, limits, error) &&
            (is_whole || error_set(error, ERROR_INVALID,
