@@ -6,16 +6,18 @@ CFLAGS ?= -O2 -g
 CXXFLAGS ?= $(CFLAGS)
 JOBS ?= $(shell nproc)
 
-LIBRARIES := bullet libmicrohttpd sqlite3 jansson libxxhash libzstd cglm spng libdeflate libturbojpeg \
+LIBRARIES := bullet libmicrohttpd sqlite3 jansson libxxhash libzstd spng libdeflate libturbojpeg \
              expat freetype2 libwebp stb tinygltf draco minizip
 # assimp, OSMesa and EGL are not linked: they are loaded when first needed.
 LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) assimp 2>/dev/null))
 LIBRARY_LINK := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lmeshoptimizer -lunistring -lm -ldl -pthread
 
-# Contraction to fused multiply-add would make results depend on the compiler and the CPU.
+IS_X86_64 := $(findstring x86_64,$(shell $(CXX) -dumpmachine 2>/dev/null))
+# Contraction to fused multiply-add, or a `char` with no sign, would make results depend on the compiler and the CPU.
+ARITHMETIC_FLAGS := -ffp-contract=off -fno-math-errno $(if $(IS_X86_64),,-fsigned-char)
 # The objects are position-independent, so that the program and a shared library can be linked from the same ones.
-COMMON_FLAGS := -I. -D_GNU_SOURCE -pthread -ffp-contract=off -fno-math-errno -fPIC -fno-semantic-interposition \
-                -Wall -Wextra -Wshadow -Wno-missing-field-initializers \
+COMMON_FLAGS := -I. -D_GNU_SOURCE -pthread $(ARITHMETIC_FLAGS) -fPIC -fno-semantic-interposition \
+                -Wall -Wextra -Wshadow -Wno-missing-field-initializers $(if $(IS_X86_64),,-Wno-psabi) \
                 $(if $(WERROR),-Werror) $(LIBRARY_FLAGS)
 C_FLAGS := -std=c17 -Wmissing-prototypes $(COMMON_FLAGS)
 CXX_FLAGS := -std=c++17 $(COMMON_FLAGS)
@@ -31,7 +33,7 @@ UNIT_TESTS := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/tests/%)
 
 link = @mkdir -p $(@D) && echo "LD  $@" && $(CXX) $(CXXFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LINK)
 
-.PHONY: all setup run test unit-tests lint format clean print-c-flags print-cxx-flags
+.PHONY: all setup run test unit-tests lint format clean missing-libraries print-c-flags print-cxx-flags
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -67,6 +69,15 @@ print-c-flags:
 
 print-cxx-flags:
 	@echo $(CXX_FLAGS)
+
+# pkg-config gives no flags at all if it lacks one library, and the compiler would then blame another.
+$(OBJECTS): | $(if $(LIBRARY_FLAGS),,missing-libraries)
+
+missing-libraries:
+	@for name in $(LIBRARIES) assimp; do \
+	    pkg-config --exists $$name 2>/dev/null || echo "pkg-config does not find the library $$name." >&2; \
+	done
+	@echo "On Debian, \`make setup\` installs what is missing. See docs/install.md for other systems." >&2; exit 1
 
 $(BUILD)/orrery: $(MAIN_OBJECT) $(ARCHIVE)
 	$(link)

@@ -3,7 +3,7 @@ REPLACED_FUNCTIONS := sinf cosf sincosf tanf asinf acosf atanf atan2f expf logf 
 LIBRARY_LINK += -Wl,--undefined=exact_sin $(REPLACED_FUNCTIONS:%=-Wl,--export-dynamic-symbol=%)
 
 # Called only on a CPU that has AVX2.
-ifneq ($(findstring x86_64,$(shell $(CXX) -dumpmachine 2>/dev/null)),)
+ifneq ($(IS_X86_64),)
 $(BUILD)/objects/sim/physics/solver/lanes_wide.cpp.o: CXX_FLAGS += -mavx2
 $(BUILD)/objects/sim/physics/robot/recursions_wide.cpp.o: CXX_FLAGS += -mavx2
 endif
