@@ -1,13 +1,21 @@
 """glTF geometry and textures. Expected values come from the specification and its extensions."""
 
-import ctypes
-import ctypes.util
 import json
 
 import numpy as np
 import pytest
 from pytest import approx
-from support.gltf import CUBE, CUBE_INDICES, SQUARE, SQUARE_UVS, Gltf, about_z, arm, image_file
+from support.gltf import (
+    CUBE,
+    CUBE_INDICES,
+    SQUARE,
+    SQUARE_UVS,
+    Gltf,
+    about_z,
+    arm,
+    compress_with_draco,
+    image_file,
+)
 from support.harness import SAMPLES, needs_samples, orrery, orrery_json
 from support.pictures import decode, levels
 from support.studio import at
@@ -70,19 +78,38 @@ def test_quantized_positions(tmp_path, kind, most, normalized):
 
 
 def test_meshopt_compression(tmp_path):
-    meshoptimizer = ctypes.CDLL(ctypes.util.find_library("meshoptimizer"))
-    room = ctypes.create_string_buffer(4096)
-    sizes = map(ctypes.c_size_t, (len(room), len(CUBE), 12))
-    vertices = (CUBE * [2, 4, 6]).astype("float32").tobytes()
-    length = meshoptimizer.meshopt_encodeVertexBuffer(room, next(sizes), vertices, *sizes)
     file = Gltf()
     file.node(mesh=file.cube())
-    packed = file.json["bufferViews"][file.view(room.raw[:length])]
-    compression = {**packed, "byteStride": 12, "count": len(CUBE), "mode": "ATTRIBUTES"}
-    file.json["bufferViews"][0]["extensions"] = {"EXT_meshopt_compression": compression}
+    compression = file.meshopt(0, (CUBE * [2, 4, 6]).astype("float32").tobytes(), 12)
     assert report(tmp_path, file)["bounds"][1] == [1, 3, 2]
     compression["count"] = 4000
     assert "damaged" in report(tmp_path, file, status=2)["error"]
+
+
+@pytest.mark.parametrize("largest", range(4))
+def test_meshopt_rotations(tmp_path, largest):
+    def bounds(store):
+        file = Gltf()
+        instancing = {"attributes": {"ROTATION": store(file, [np.roll([0.8, 0.2, -0.4, 0.4], largest)])}}
+        mesh = file.mesh(CUBE_INDICES, {"POSITION": CUBE + [1, 2, 3]})
+        file.node(mesh=mesh, extensions={"EXT_mesh_gpu_instancing": instancing})
+        return np.array(report(tmp_path, file)["bounds"])
+
+    assert bounds(Gltf.meshopt_rotations) == approx(bounds(Gltf.accessor), abs=0.001)
+
+
+def test_draco_keeps_positions_and_weights(tmp_path):
+    file = Gltf()
+    bones = [file.node(), file.node(translation=[5, 0, 0])]
+    attributes = {
+        "POSITION": CUBE * [2, 4, 6],
+        "JOINTS_0": file.accessor([[0, 1, 0, 0]] * 8, "uint8"),
+        "WEIGHTS_0": [[0.2, 0.8, 0, 0]] * 8,
+    }
+    skin = file.add("skins", {"joints": bones, "inverseBindMatrices": file.accessor([np.eye(4)] * 2)})
+    file.node(mesh=file.mesh(CUBE_INDICES, attributes), skin=skin)
+    found = orrery_json("check", compress_with_draco(file.save(tmp_path / "a.glb")))
+    assert sum(found["bounds"], []) == approx([3, -3, -2, 5, 3, 2], abs=0.02)
 
 
 def test_a_sparse_accessor_replaces_some_elements(tmp_path):
@@ -170,6 +197,14 @@ def test_integer_texture_coordinates_and_colours(studio, kind, most):
     file.node(mesh=file.square(material, TEXCOORD_0=uvs, COLOR_0=tint))
     expected = levels(np.array(QUARTERS) / 255 * [1, 0.2, 0])
     assert np.array(quarters_of(studio.show(file))) == approx(expected, abs=1)
+
+
+def test_draco_keeps_normalised_integers(studio, tmp_path):
+    file = Gltf()
+    tint = file.accessor([[255, 51, 0]] * 4, "uint8", normalized=True)
+    file.node(mesh=file.square(file.unlit(), COLOR_0=tint))
+    picture = studio.show(compress_with_draco(file.save(tmp_path / "a.glb")).read_bytes())
+    assert at(picture, 0, 0) == approx(levels(np.array([1, 0.2, 0])), abs=1)
 
 
 @pytest.mark.parametrize(

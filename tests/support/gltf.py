@@ -1,9 +1,12 @@
 """Writes glTF files for the tests, and reads GLB files, by the specification alone."""
 
 import base64
+import ctypes
+import ctypes.util
 import io
 import json
 import struct
+import subprocess
 
 import numpy as np
 from PIL import Image
@@ -28,6 +31,17 @@ def image_file(pixels, form="PNG", **options):
     return stream.getvalue()
 
 
+def meshoptimizer():
+    return ctypes.CDLL(ctypes.util.find_library("meshoptimizer"))
+
+
+def compress_with_draco(path):
+    """Gives a copy of a GLB file, from Draco's own tool."""
+    copy = path.with_suffix(".draco.glb")
+    subprocess.run(["draco_transcoder", "-i", path, "-o", copy], check=True, capture_output=True)
+    return copy
+
+
 class Gltf:
     """Each method that adds something gives its index."""
 
@@ -49,6 +63,27 @@ class Gltf:
         layout = {"componentType": COMPONENTS[kind], "count": len(rows), "type": TYPES[rows.shape[1]]}
         bounds = {"min": rows.min(0).tolist(), "max": rows.max(0).tolist()}
         return self.add("accessors", {"bufferView": self.view(rows.tobytes()), **layout, **bounds, **more})
+
+    def meshopt(self, accessor, content, stride, **more):
+        """Replaces an accessor's data with `content`, as meshoptimizer compresses it. Gives the extension."""
+        room = ctypes.create_string_buffer(len(content) + 4096)
+        count = len(content) // stride
+        sizes = map(ctypes.c_size_t, (len(room), count, stride))
+        length = meshoptimizer().meshopt_encodeVertexBuffer(room, next(sizes), content, *sizes)
+        packed = self.json["bufferViews"][self.view(room.raw[:length])]
+        compression = {**packed, "byteStride": stride, "count": count, "mode": "ATTRIBUTES", **more}
+        view = self.json["bufferViews"][self.json["accessors"][accessor]["bufferView"]]
+        view["extensions"] = {"EXT_meshopt_compression": compression}
+        return compression
+
+    def meshopt_rotations(self, quaternions):
+        """An accessor, under meshoptimizer's quaternion filter."""
+        filtered = ctypes.create_string_buffer(8 * len(quaternions))
+        sizes = map(ctypes.c_size_t, (len(quaternions), 8))
+        meshoptimizer().meshopt_encodeFilterQuat(filtered, *sizes, 15, np.float32(quaternions).tobytes())
+        accessor = self.accessor(np.zeros_like(quaternions), "int16", normalized=True)
+        self.meshopt(accessor, filtered.raw, 8, filter="QUATERNION")
+        return accessor
 
     def texture(self, pixels, **sampler):
         """As a material refers to it."""

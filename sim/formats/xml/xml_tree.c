@@ -4,6 +4,9 @@
 #include <limits.h>
 #include <string.h>
 
+// Newer expat deprecates its line and column numbers for 64-bit ones, which older expat lacks.
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+
 typedef struct TreeBuilder {
     XML_Parser parser;
     Arena *arena;

@@ -1,7 +1,5 @@
 #include "sim/assets/import/gltf/document.hpp"
 
-#include <meshoptimizer.h>
-
 #include <algorithm>
 #include <limits>
 #include <type_traits>
@@ -38,6 +36,30 @@ bool take_file(std::vector<unsigned char> *contents, std::string *, const std::s
     return true;
 }
 
+bool refuse_to_write(std::string *, const std::string &, const std::vector<unsigned char> &, void *) {
+    return false;
+}
+
+// Debian 13's tinygltf has this callback and 12's does not. It serves a limit, which the buffers have passed.
+template <typename Callbacks, typename = decltype(Callbacks::GetFileSizeInBytes)>
+void set_size_callback(Callbacks *callbacks) {
+    callbacks->GetFileSizeInBytes = [](size_t *size, std::string *, const std::string &, void *) {
+        *size = 0;
+        return true;
+    };
+}
+
+[[maybe_unused]] void set_size_callback(void *) {
+}
+
+// If one of them is missing, tinygltf may ignore the rest and read from the disk.
+tinygltf::FsCallbacks callbacks_for(GltfContainer &container) {
+    tinygltf::FsCallbacks callbacks = {file_exists, keep_path, take_file, refuse_to_write};
+    set_size_callback(&callbacks);
+    callbacks.user_data = &container;
+    return callbacks;
+}
+
 // tinygltf does not check that a buffer view lies in its buffer, so those images are left for Document::view.
 bool keep_image(tinygltf::Image *image, int, std::string *, std::string *, int, int,
                 const unsigned char *bytes, int size, void *) {
@@ -57,54 +79,6 @@ Bytes slice(Bytes bytes, size_t offset, size_t size) {
 Bytes buffer_bytes(const tinygltf::Model &file, int index) {
     const auto &data = item_at(file.buffers, index, "buffer").data;
     return {data.data(), data.size()};
-}
-
-bool is_text(const Value &value, const char *text) {
-    return value.IsString() && value.Get<std::string>() == text;
-}
-
-// meshoptimizer asserts that the sizes suit the mode and the filter, so they are checked here.
-bool decode_meshopt(const Value &compression, Bytes source, size_t count, size_t stride, void *target) {
-    const Value &mode = member(compression, "mode");
-    const Value &filter = member(compression, "filter");
-    if (!is_text(mode, "ATTRIBUTES")) {
-        bool is_list = is_text(mode, "TRIANGLES");
-        if ((stride != 2 && stride != 4) || (is_list && count % 3 != 0)) {
-            return false;
-        }
-        return (is_list ? meshopt_decodeIndexBuffer(target, count, stride, source.data, source.size)
-                        : meshopt_decodeIndexSequence(target, count, stride, source.data, source.size)) == 0;
-    }
-    if (stride % 4 != 0 || meshopt_decodeVertexBuffer(target, count, stride, source.data, source.size) != 0) {
-        return false;
-    }
-    if (is_text(filter, "OCTAHEDRAL") && stride <= 8) {
-        meshopt_decodeFilterOct(target, count, stride);
-    } else if (is_text(filter, "QUATERNION") && stride == 8) {
-        meshopt_decodeFilterQuat(target, count, stride);
-    } else if (is_text(filter, "EXPONENTIAL")) {
-        meshopt_decodeFilterExp(target, count, stride);
-    } else {
-        return !filter.IsString() || is_text(filter, "NONE");
-    }
-    return true;
-}
-
-std::vector<unsigned char> decompress_view(const tinygltf::Model &file, const Value &compression) {
-    const int widest_stride = 256;
-    const size_t best_ratio = 64; // two bits for 16 bytes
-    Bytes source =
-        slice(buffer_bytes(file, integer(compression, "buffer", -1)),
-              size_t(integer(compression, "byteOffset", 0)), size_t(integer(compression, "byteLength", 0)));
-    int count = integer(compression, "count", 0);
-    int stride = integer(compression, "byteStride", 0);
-    bool ok = count > 0 && stride > 0 && stride <= widest_stride &&
-              size_t(count) * size_t(stride) <= best_ratio * source.size;
-    std::vector<unsigned char> decoded(ok ? size_t(count) * size_t(stride) : 0);
-    if (!ok || !decode_meshopt(compression, source, size_t(count), size_t(stride), decoded.data())) {
-        throw Refusal{"its meshopt-compressed data is damaged"};
-    }
-    return decoded;
 }
 
 struct Layout {
@@ -164,16 +138,16 @@ const Value &extension(const tinygltf::ExtensionMap &extensions, const char *nam
     return found == extensions.end() ? nothing : found->second;
 }
 
-const Value &member(const Value &object, const std::string &key) {
+const Value &member(const Value &object, const char *key) {
     return object.IsObject() ? object.Get(key) : nothing;
 }
 
-double number(const Value &object, const std::string &key, double otherwise) {
+double number(const Value &object, const char *key, double otherwise) {
     const Value &value = member(object, key);
     return value.IsNumber() ? value.GetNumberAsDouble() : otherwise;
 }
 
-int integer(const Value &object, const std::string &key, int otherwise) {
+int integer(const Value &object, const char *key, int otherwise) {
     const Value &value = member(object, key);
     return value.IsInt() ? value.GetNumberAsInt() : otherwise;
 }
@@ -190,7 +164,7 @@ std::vector<double> numbers(const Value &object, const char *key, const std::vec
 Document::Document(GltfContainer &container, const WorldLimits &limits, ImportNotes &import_notes)
     : notes(import_notes), most_zeros(3 * size_t(limits.triangles)) {
     tinygltf::TinyGLTF parser;
-    parser.SetFsCallbacks({file_exists, keep_path, take_file, nullptr, &container});
+    parser.SetFsCallbacks(callbacks_for(container));
     parser.SetImageLoader(keep_image, nullptr);
     std::string faults;
     std::string remarks;
@@ -209,7 +183,10 @@ Bytes Document::view(int index) {
     }
     std::vector<unsigned char> &decoded = decoded_views[index];
     if (decoded.empty()) {
-        decoded = decompress_view(file, compression);
+        Bytes source = slice(buffer_bytes(file, integer(compression, "buffer", -1)),
+                             size_t(integer(compression, "byteOffset", 0)),
+                             size_t(integer(compression, "byteLength", 0)));
+        decoded = decode_meshopt(source, compression);
     }
     return {decoded.data(), decoded.size()};
 }

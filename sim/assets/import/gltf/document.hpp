@@ -34,9 +34,9 @@ template <typename Item> const Item &item_at(const std::vector<Item> &items, int
 // tinygltf leaves extensions as trees of values. What is absent is a null value, or `otherwise`.
 using Value = tinygltf::Value;
 const Value &extension(const tinygltf::ExtensionMap &extensions, const char *name);
-const Value &member(const Value &object, const std::string &key);
-double number(const Value &object, const std::string &key, double otherwise);
-int integer(const Value &object, const std::string &key, int otherwise);
+const Value &member(const Value &object, const char *key);
+double number(const Value &object, const char *key, double otherwise);
+int integer(const Value &object, const char *key, int otherwise);
 std::vector<double> numbers(const Value &object, const char *key, const std::vector<double> &otherwise);
 
 // The elements of an accessor, with normalised integers brought to their range.
@@ -77,6 +77,9 @@ private:
     size_t most_zeros;
     std::map<int, std::vector<unsigned char>> decoded_views;
 };
+
+// For a buffer view with EXT_meshopt_compression.
+std::vector<unsigned char> decode_meshopt(Bytes source, const Value &compression);
 
 // A primitive's vertices and triangles as the file gives them.
 struct Primitive {
