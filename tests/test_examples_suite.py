@@ -1,9 +1,7 @@
 """The examples are a regression suite. `orrery test examples --update` writes their baselines."""
 
 import json
-import platform
 
-import pytest
 from support.harness import EXAMPLES, orrery
 
 
@@ -19,10 +17,6 @@ def test_the_examples_pass_their_own_tests():
             if check["status"] in statuses
         ]
 
-    assert not described("failed", "error", "interrupted")
+    assert not described("failed", "error", "interrupted", "cannot judge")
     assert described("passed")
-    if unjudged := described("cannot judge"):
-        # The baselines are from x86-64, where every build of one revision must reproduce them.
-        assert platform.machine() != "x86_64", unjudged
-        pytest.skip(f"{len(unjudged)} checks need the engine that made the baselines; the others passed")
     assert result.returncode == 0

@@ -25,11 +25,11 @@ TIMEOUT = 600 if "ORRERY_SANITIZED" in os.environ else 120
 needs_samples = pytest.mark.skipif(not SAMPLES.is_dir(), reason="the sample files are absent")
 
 
-def orrery(*arguments, status=0, **options):
+def orrery(*arguments, status=0, program=ORRERY, **options):
     """Runs one command, and checks its exit status unless `status` is None."""
     options.setdefault("text", True)
     options.setdefault("timeout", TIMEOUT)
-    result = subprocess.run([str(ORRERY), *map(str, arguments)], capture_output=True, **options)
+    result = subprocess.run([str(program), *map(str, arguments)], capture_output=True, **options)
     assert status is None or result.returncode == status, f"exit {result.returncode}: {result.stderr}"
     return result
 
@@ -87,12 +87,12 @@ class Reply:
 class Server:
     """`orrery serve` on a free port. Tests get one from the `serve` fixture, which stops it afterwards."""
 
-    def __init__(self, *arguments, **options):
+    def __init__(self, *arguments, program=ORRERY, **options):
         self.folder = tempfile.TemporaryDirectory(prefix="orrery-test-")
         ready_file = Path(self.folder.name) / "ready.json"
         self.log_file = Path(self.folder.name) / "log"
         any_port = [] if "--port" in arguments else ["--port", "0"]
-        command = [ORRERY, "serve", *arguments, *any_port, "--ready-file", ready_file]
+        command = [program, "serve", *arguments, *any_port, "--ready-file", ready_file]
         with self.log_file.open("wb") as log:
             self.process = subprocess.Popen(list(map(str, command)), stdout=log, stderr=log, **options)
         wait_until(lambda: ready_file.exists() or self.process.poll() is not None)

@@ -76,7 +76,14 @@ template <typename Four> Quad load(const Four &from) {
 
 template <typename Four> void store(Four &to, Quad stored) {
     static_assert(sizeof to == sizeof(Quad));
+#ifdef __AVX2__
     std::memcpy(static_cast<void *>(&to), &stored, sizeof stored);
+#else
+    // By halves, since for arm64 GCC mistakes a copy of the whole for an overflow of the first member.
+    auto *bytes = reinterpret_cast<char *>(&to);
+    std::memcpy(bytes, &stored.low, sizeof(Duo));
+    std::memcpy(bytes + sizeof(Duo), &stored.high, sizeof(Duo));
+#endif
 }
 
 // One lane, in all four.

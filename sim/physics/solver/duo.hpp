@@ -5,6 +5,8 @@
 
 #ifdef __SSE2__
 #include <emmintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
 #endif
 
 namespace physics {
@@ -18,6 +20,8 @@ inline Duo duo_at(const double *numbers) {
 inline Duo duo_at(const float *numbers) {
 #ifdef __SSE2__
     return _mm_cvtps_pd(_mm_castsi128_ps(_mm_loadu_si64(numbers)));
+#elif defined(__aarch64__)
+    return vcvt_f64_f32(vld1_f32(numbers));
 #else
     return Duo{numbers[0], numbers[1]};
 #endif

@@ -4,6 +4,8 @@
 
 #ifdef __SSE__
 #include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
 #endif
 
 #include "sim/physics/solver/lanes.hpp"
@@ -52,13 +54,19 @@ using Mask = decltype(Wide{} > Wide{});
 inline Wide root(Wide x) {
 #ifdef __SSE__
     return _mm_sqrt_ps(x);
+#elif defined(__aarch64__)
+    return vsqrtq_f32(x);
 #else
     return Wide{__builtin_sqrtf(x[0]), __builtin_sqrtf(x[1]), __builtin_sqrtf(x[2]), __builtin_sqrtf(x[3])};
 #endif
 }
 
 inline bool any(Mask mask) {
+#ifdef __aarch64__
+    return vmaxvq_u32(uint32x4_t(mask)) != 0;
+#else
     return (mask[0] | mask[1] | mask[2] | mask[3]) != 0;
+#endif
 }
 
 template <typename Address> Wide load_rows(const Address &address, int i) {
@@ -82,7 +90,7 @@ inline Wide all_of(float value) {
     return Wide{} + value;
 }
 
-// Both give `b` if either is NaN.
+// Both give `b` if either is NaN or both are zero, on every processor. NEON's own fmax and fmin would not.
 inline Wide larger(Wide a, Wide b) {
     return a > b ? a : b;
 }
