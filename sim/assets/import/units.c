@@ -84,4 +84,10 @@ void units_read_fbx(Importer *importer) {
     const struct aiMetadata *settings = importer->scene->mMetaData;
     importer->metres = (float)(find_setting(settings, "UnitScaleFactor", 1) / 100); // it counts centimetres
     importer->up = find_setting(settings, "UpAxis", 1) == 2 ? UP_Z : UP_Y;
+    // The file's root has no transform. assimp 5.4 gives it one for the axes, which would turn the mesh
+    // twice.
+    if (importer->scene->mRootNode) {
+        importer->scene->mRootNode->mTransformation =
+            (struct aiMatrix4x4){.a1 = 1, .b2 = 1, .c3 = 1, .d4 = 1};
+    }
 }
