@@ -124,6 +124,26 @@ def test_units_and_the_up_axis_come_from_the_format(tmp_path):
     assert check(tmp_path, {"a.gltf": gltf()})["bounds"] == [[0, -3, 0], [1, 0, 2]]
 
 
+@pytest.mark.parametrize(
+    "placement, bounds",
+    [
+        ('<translate sid="t">5 0 0</translate> <scale>2 1 1</scale>', [5, 0, 0, 7, 2, 3]),
+        ("<scale>2 1 1</scale><translate>\n5 0 0\n</translate>", [10, 0, 0, 12, 2, 3]),
+        ("<rotate>0 0 1 90</rotate><rotate>1 0 0 90</rotate>", [0, 0, 0, 3, 1, 2]),
+        ("<rotate>2 2 2 120</rotate>", [0, 0, 0, 3, 1, 2]),
+        ("<rotate>0 0 0 0</rotate>", [0, 0, 0, 1, 2, 3]),
+        ("<matrix>0 -1 0 5 1 0 0 0 0 0 1 0 0 0 0 1</matrix><scale>4 1 1</scale>", [3, 0, 0, 5, 4, 3]),
+        (
+            "<scale>2 1 1</scale><!-- <scale>9 9 9</scale> --><translate>0,5 0 0</translate>",
+            [1, 0, 0, 3, 2, 3],
+        ),
+    ],
+)
+def test_a_collada_nodes_last_transform_acts_first(tmp_path, placement, bounds):
+    text = collada("<up_axis>Z_UP</up_axis>", placement + '<instance_geometry url="#g"/>')
+    assert sum(check(tmp_path, {"a.dae": text})["bounds"], []) == approx(bounds, abs=1e-5)
+
+
 def test_node_transforms_are_applied_and_a_mirror_stays_right_side_out(tmp_path):
     nodes = [{"children": [1, 2], "translation": [10, 0, 0]}, {"mesh": 0, "scale": [-2, 2, 2]}, {"mesh": 0}]
     report = check(tmp_path, {"a.gltf": gltf(nodes, uri="the%20data.bin"), "the data.bin": POSITIONS})

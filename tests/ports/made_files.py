@@ -100,6 +100,9 @@ MESHES = {
             "<translate>.1 .2 .3</translate><rotate>0 1 0 37</rotate><scale>1.1 .9 1.3</scale>"
         )
     ),
+    "turns.dae": written(
+        lambda: collada_node("<rotate>0 0 1 21</rotate><rotate>0 1 0 37</rotate><rotate>.6 0 .8 53</rotate>")
+    ),
     "one_turn.fbx": written(
         lambda: fbx_node(Translation="0.1,0.2,0.3", Rotation="0,37,0", Scaling="1.1,0.9,1.3")
     ),

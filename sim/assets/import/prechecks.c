@@ -166,12 +166,3 @@ bool ply_check(Buffer *contents, const WorldLimits *limits, Error *error) {
            (is_whole || error_set(error, ERROR_INVALID,
                                   "the PLY file is cut short: it has less than its header promises"));
 }
-
-// assimp cannot read a colour that starts with white space. Moving that inside the tag keeps the size.
-void collada_tidy(Buffer *contents) {
-    for (char *at = contents->data; (at = strstr(at, "<color")) && (at = strchr(at, '>'));) {
-        size_t blanks = at[-1] == '/' ? 0 : strspn(at + 1, " \t\r\n");
-        memmove(at, at + 1, blanks);
-        at[blanks] = '>';
-    }
-}
