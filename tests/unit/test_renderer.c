@@ -188,6 +188,22 @@ static World *make_swarm(Random *random, bool is_aligned, bool has_spheres) {
     return world;
 }
 
+// Of the picture, and of each of its shadow maps as a picture.
+static Hash hash_pictures(const RenderResult *result) {
+    Hash hash = hash_bytes(0, result->color, (size_t)PIXELS * 4);
+    for (size_t i = 0; i < result->stats.target_count; i++) {
+        const char *name = result->stats.targets[i].name;
+        if (text_starts_with(name, "shadows")) {
+            Error error;
+            RenderResult map;
+            check(renderer_read_target(renderer, name, &map, &error), &error);
+            hash = hash_bytes(hash, map.color, (size_t)map.width * (size_t)map.height * 4);
+            render_result_free(&map);
+        }
+    }
+    return hash;
+}
+
 // Each map is drawn over another world's, which would show wherever it is not replaced. Round spheres are
 // left to OpenGL, so most worlds have none.
 static void test_casters_drawn_on_the_cpu_change_no_pixel(void **state) {
@@ -204,10 +220,11 @@ static void test_casters_drawn_on_the_cpu_change_no_pixel(void **state) {
         RenderResult earlier = draw_as(before, camera, (RenderRequest){.outputs = RENDER_COLOR});
         RenderResult usual =
             draw_as(world, camera, (RenderRequest){.outputs = RENDER_COLOR, .draw_everything = true});
+        Hash usual_hash = hash_pictures(&usual);
         RenderResult by_gl =
             draw_as(world, camera,
                     (RenderRequest){.outputs = RENDER_COLOR, .draw_everything = true, .shadows_by_gl = true});
-        assert_true(memcmp(usual.color, by_gl.color, (size_t)PIXELS * 4) == 0);
+        assert_true(usual_hash == hash_pictures(&by_gl));
         frames_with_fewer_draws += usual.stats.draws < by_gl.stats.draws;
         render_result_free(&earlier);
         render_result_free(&usual);
