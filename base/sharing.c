@@ -8,8 +8,10 @@ enum {
     TRIAL_ROUNDS = 3,
     LEAST_HELD_ROUNDS = 16,
     MOST_HELD_ROUNDS = 2000,
-    // Trials lose about one part in so many of the time.
-    TRIAL_COST_PARTS = 40,
+    // Trials lose about one part in so many of the time. Sharing is mostly the better way, so it is left for
+    // a trial more seldom than it is tried.
+    PARTS_WHILE_ALONE = 40,
+    PARTS_WHILE_SHARED = 160,
 };
 
 bool sharing_begin(Sharing *sharing) {
@@ -27,7 +29,8 @@ static void judge_trial(Sharing *sharing) {
     bool is_trial_better = sharing->least < sharing->least_before_trial;
     sharing->is_alone = is_trial_better == sharing->is_alone;
     // A change is tried again soon, since noise may have caused it.
-    int64_t held = is_trial_better ? 0 : loss * TRIAL_ROUNDS * TRIAL_COST_PARTS / better;
+    int64_t parts = sharing->is_alone ? PARTS_WHILE_ALONE : PARTS_WHILE_SHARED;
+    int64_t held = is_trial_better ? 0 : loss * TRIAL_ROUNDS * parts / better;
     sharing->rounds_to_hold = (int)MIN(held, MOST_HELD_ROUNDS);
 }
 

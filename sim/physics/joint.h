@@ -104,5 +104,26 @@ typedef struct PhysicsJointState {
     Vec3 force, torque; // that `a` applies to `b`: means over the last tick, in the world, about b's anchor
 } PhysicsJointState;
 
-// Changes only when physics_take_changed_joints lists it.
 PhysicsJointState physics_joint_state(const PhysicsWorld *world, uint32_t id);
+
+typedef struct PhysicsBodyChange {
+    uint32_t id;
+    PhysicsBodyState state;
+} PhysicsBodyChange;
+
+typedef struct PhysicsJointChange {
+    uint32_t id;
+    PhysicsJointState state;
+} PhysicsJointChange;
+
+typedef struct PhysicsChanges {
+    const PhysicsBodyChange *bodies;
+    size_t body_count;
+    const PhysicsJointChange *joints;
+    size_t joint_count;
+} PhysicsChanges;
+
+// The bodies that were added or edited, moved, slept or woke since the last call, and the joints that changed
+// or belong to those bodies. They come with their states, in no order, and without those since removed. Valid
+// until the next call or step. Not part of the state.
+PhysicsChanges physics_take_changes(PhysicsWorld *world);

@@ -29,9 +29,10 @@ typedef struct PhysicsSettings {
     int substeps, iterations;
     Vec3 gravity;
     bool sleep;
-    // Neither of these changes a result.
+    // None of these changes a result.
     TaskPool *pool; // optional
     bool avoid_avx2;
+    bool always_shares; // a large step among the pool, even where one thread is quicker
 } PhysicsSettings;
 
 PhysicsWorld *physics_create(const PhysicsSettings *settings);
@@ -121,18 +122,6 @@ uint32_t physics_halted_body(const PhysicsWorld *world);
 bool physics_is_overcrowded(const PhysicsWorld *world);
 // For a world of that many bodies. Two bodies are close if their bounds overlap and they may meet.
 size_t physics_pair_limit(size_t body_count);
-
-typedef struct IdList {
-    const uint32_t *ids;
-    size_t count;
-} IdList;
-
-// The bodies that were added or edited, moved, slept or woke since the last call, ascending, without
-// those since removed. Valid until the next call. Not part of the state.
-IdList physics_take_changed(PhysicsWorld *world);
-// Likewise the joints that changed, or whose bodies that call has listed, in no order. Each call ends the
-// validity of the other's list.
-IdList physics_take_changed_joints(PhysicsWorld *world);
 
 typedef enum PhysicsEventType {
     PHYSICS_TOUCH, // bodies a < b

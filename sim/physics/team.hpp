@@ -1,18 +1,129 @@
-// The threads that share one step. A step is hundreds of loops of some microseconds each, too short to wake a
+// The threads that share one step. A step is dozens of loops of some microseconds each, too short to wake a
 // thread for, so the pool's threads stand by for all of it.
 //
-// Each member has a range of each loop, the same from one loop to the next so that its cache stays warm, and
-// steals from the others when it is done. The leader waits only for work that has been taken, so a member
-// that never arrives holds nothing up. This is the scheme of Box2D's solver stages.
+// Passing a cache line between cores takes as long as solving a contact. The lists of bodies, pairs and
+// contacts are all in order of place (world/homes.cpp), and each member takes the same stretch of every loop,
+// so its bodies stay in its cache. What the leader does alone reads short summaries that the members have
+// written, and not the bodies themselves.
+//
+// The leader takes over the work of a member that has not come, so only work that has been begun holds it up.
 #pragma once
 
 #include <atomic>
+#include <optional>
+#include <sched.h>
 #include <vector>
 
 #include "sim/physics/api.hpp"
+#include "sim/physics/cache_line.hpp"
 #include "sim/physics/callback.hpp"
+#include "sim/physics/workload.hpp"
 
 namespace physics {
+
+template <typename Item> struct Slice {
+    Item *first, *last;
+
+    Item *begin() const {
+        return first;
+    }
+
+    Item *end() const {
+        return last;
+    }
+
+    Item *data() const {
+        return first;
+    }
+
+    size_t size() const {
+        return size_t(last - first);
+    }
+};
+
+// One part of a loop. It takes the same part of every list, so one loop may serve several.
+class Run {
+public:
+    // Fractions have 32 bits after the point.
+    static constexpr uint64_t ONE = uint64_t(1) << 32;
+
+    size_t index = 0;
+    size_t member = 0; // below the team's size, so it can index scratch space
+    uint64_t low = 0, high = ONE;
+
+    bool is_whole() const {
+        return high - low == ONE;
+    }
+
+    size_t begin(size_t count) const {
+        return count * low >> 32;
+    }
+
+    size_t end(size_t count) const {
+        return count * high >> 32;
+    }
+
+    template <typename List> auto of(List &list) const {
+        using Item = std::remove_reference_t<decltype(*list.data())>;
+        return Slice<Item>{list.data() + begin(list.size()), list.data() + end(list.size())};
+    }
+
+    // Calls `visit(item, place)`.
+    template <typename List, typename Visit> void visit(List &list, const Visit &visit) const {
+        for (size_t place = begin(list.size()), last = end(list.size()); place < last; place++) {
+            visit(list[place], place);
+        }
+    }
+
+    // Calls `visit(object)` for a list of pointers to large objects. In order of place they lie too
+    // irregularly for the CPU to guess the next, and other cores hold some, so each is first asked for
+    // through `ask`.
+    template <typename Object, typename Visit>
+    void visit_fetched(const std::vector<Object *> &list, void (Object::*ask)() const,
+                       const Visit &visit) const {
+        constexpr ptrdiff_t AHEAD = 3;
+        Slice<Object *const> own = of(list);
+        for (Object *const *next = own.first; next < own.last; next++) {
+            if (!is_whole() && own.last - next > AHEAD) {
+                (next[AHEAD]->*ask)();
+            }
+            visit(**next);
+        }
+    }
+
+    // Asks for its part of a list that the leader has read or written.
+    template <typename List> void fetch(const List &list, Access access) const {
+        if (!is_whole()) {
+            prefetch_between(of(list).first, of(list).last, access);
+        }
+    }
+};
+
+// Any member may raise it. It is read once their loop has ended.
+class SharedFlag {
+public:
+    void raise_if(bool condition) {
+        if (condition && !*this) {
+            __atomic_store_n(&is_raised, true, __ATOMIC_RELAXED);
+        }
+    }
+
+    explicit operator bool() const {
+        return __atomic_load_n(&is_raised, __ATOMIC_RELAXED);
+    }
+
+private:
+    bool is_raised = false;
+};
+
+// One turn of waiting for another thread.
+inline void spin() {
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    asm volatile("isb");
+#endif
+}
 
 class Team {
 public:
@@ -20,47 +131,137 @@ public:
     Team() = default;
 
     // Calls `work` on this thread, with the pool's others standing by. `pool` may be null.
-    static void lead(TaskPool *pool, Callback<Team &> work);
+    static void lead(TaskPool *pool, Workload &workload, Callback<Team &> work);
 
     size_t size() const {
         return std::max<size_t>(ranges.size(), 1);
     }
 
-    // Calls `work(begin, end, member)` for runs of the indices below `count`, and returns when all are done.
-    // `run` is the fewest that are worth handing over. `member` is below size(), and can index scratch space.
-    // The step may be given up here (base/attempt.h).
-    template <typename Work> void share(size_t count, size_t run, const Work &work) {
-        attempt_poll();
-        if (ranges.empty() || count < 2 * run) {
-            work(size_t(0), count, size_t(0));
-        } else {
-            share_runs(count, run, work);
+    // Asks for all of a list that other members have read or written.
+    template <typename List> void fetch(const List &list, Access access) const {
+        if (!ranges.empty()) {
+            prefetch_between(list.data(), list.data() + list.size(), access);
         }
     }
 
+    // For a loop over `count` items, of which `least` are the fewest that are worth handing over.
+    size_t count_runs(size_t count, size_t least) const {
+        return ranges.empty() ? 1 : std::clamp<size_t>(count / least, 1, ranges.size());
+    }
+
+    // Calls `work(run)` for each run of such a loop, one for each member, and returns when all are done. The
+    // step may be given up here (base/attempt.h).
+    template <typename Work> void share(size_t count, size_t least, const Work &work) {
+        run_loop(count_runs(count, least), work);
+    }
+
+    // Likewise, but a member has several runs, and steals from the others when it is done. That pays only if
+    // an item takes far longer than fetching it from another core.
+    template <typename Work> void balance(size_t count, size_t least, const Work &work) {
+        run_loop(ranges.empty() ? 1 : std::clamp<size_t>(count / least, 1, RUNS_PER_MEMBER * size()), work);
+    }
+
+    // Says that a member spent part of its run waiting.
+    void note_idle(size_t member, int64_t nanoseconds) {
+        ranges[member].busy_nanoseconds -= nanoseconds;
+    }
+
 private:
-    using Work = Callback<size_t, size_t, size_t>;
+    // Finer runs would balance better, but each costs an atomic operation.
+    static constexpr size_t RUNS_PER_MEMBER = 32;
 
-    // The runs that are left to one member: the next in the low half, and the end in the high half.
-    struct alignas(64) Range {
+    using Work = Callback<const Run &>;
+
+    struct alignas(CACHE_LINE) Range {
+        // Those that are left to one member: the next in the low half, and the end in the high half.
         std::atomic<uint64_t> runs{0};
-    };
-
-    // Read only by a member that has taken a run of it, and so never while the leader replaces it.
-    struct alignas(64) Loop {
-        const Work *work = nullptr;
-        size_t count = 0, run_count = 0;
+        // Read only by a member that has taken a run, and so never while the leader replaces them.
+        std::optional<Work> work;
+        size_t run_count = 0;
+        uint64_t low = 0, high = 0; // the member's share of a loop that all take part in
+        alignas(CACHE_LINE) int64_t busy_nanoseconds = 0; // in such runs
     };
 
     std::vector<Range> ranges;
-    Loop loop;
-    alignas(64) std::atomic<size_t> finished_runs{0};
-    alignas(64) std::atomic<bool> is_dismissed{false};
+    alignas(CACHE_LINE) std::atomic<size_t> unfinished_runs{0};
+    bool are_others_late = false;  // the leader had to do their part of the last loop
+    bool were_others_late = false; // in any loop
+    alignas(CACHE_LINE) std::atomic<bool> is_dismissed{false};
 
-    void share_runs(size_t count, size_t run, Work work);
-    size_t drain(Range &range, size_t member) const;
-    void take_part(size_t member);
+    template <typename Function> void run_loop(size_t run_count, const Function &work) {
+        attempt_poll();
+        if (run_count == 1) {
+            work(Run());
+        } else {
+            share_runs(run_count, work);
+        }
+    }
+
+    void split(const Workload &workload);
+    Run run_of(size_t owner, size_t index, size_t member) const;
+    void share_runs(size_t run_count, Work work);
+    size_t drain(size_t owner, size_t member);
+    size_t steal(size_t member);
+    void take_over(size_t done);
     void stand_by(size_t member);
+};
+
+// Makes one list of what the runs of a loop find, in their order. Holds only scratch space.
+template <typename Item> class Collector {
+public:
+    // Replaces `items` with what `find(run, found)` appends. `count` and `least` are as for Team::share.
+    template <typename Find>
+    void collect(Team &team, size_t count, size_t least, std::vector<Item> &items, const Find &find) {
+        size_t run_count = team.count_runs(count, least);
+        if (run_count == 1) {
+            attempt_poll();
+            items.clear();
+            find(Run(), items);
+            return;
+        }
+        parts.resize(std::max(parts.size(), run_count));
+        team.share(run_count, 1, [&](const Run &run) {
+            if (is_read_by_leader) {
+                team.fetch(parts[run.index].items, Access::WRITE);
+            }
+            parts[run.index].items.clear();
+            find(run, parts[run.index].items);
+        });
+        join(team, run_count, items);
+    }
+
+private:
+    // Fewer bytes are copied by the leader alone.
+    static constexpr size_t LEAST_SHARED_COPY = 16384;
+
+    struct alignas(CACHE_LINE) Part {
+        std::vector<Item> items;
+    };
+
+    std::vector<Part> parts;
+    std::vector<size_t> starts;
+    bool is_read_by_leader = false; // the last list was
+
+    void join(Team &team, size_t run_count, std::vector<Item> &items) {
+        starts.assign(1, 0);
+        for (size_t i = 0; i < run_count; i++) {
+            starts.push_back(starts.back() + parts[i].items.size());
+        }
+        items.resize(starts.back());
+        is_read_by_leader = items.size() * sizeof(Item) < LEAST_SHARED_COPY;
+        auto copy = [&](size_t i) {
+            std::copy(parts[i].items.begin(), parts[i].items.end(), items.data() + starts[i]);
+        };
+        if (!is_read_by_leader) {
+            team.share(run_count, 1, [&](const Run &run) { copy(run.index); });
+            return;
+        }
+        team.fetch(items, Access::WRITE);
+        for (size_t i = 0; i < run_count; i++) {
+            team.fetch(parts[i].items, Access::READ);
+            copy(i);
+        }
+    }
 };
 
 } // namespace physics

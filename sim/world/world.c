@@ -119,16 +119,15 @@ void world_destroy(World *world) {
 }
 
 void world_sync(World *world) {
-    IdList changed = physics_take_changed(world->physics);
-    for (size_t i = 0; i < changed.count; i++) {
-        BodyState *state = body_table_edit(&world->bodies, changed.ids[i]);
-        PhysicsBodyState now = physics_body_state(world->physics, changed.ids[i]);
+    PhysicsChanges changes = physics_take_changes(world->physics);
+    for (size_t i = 0; i < changes.body_count; i++) {
+        BodyState *state = body_table_edit(&world->bodies, changes.bodies[i].id);
+        PhysicsBodyState now = changes.bodies[i].state;
         *state = (BodyState){state->body, now.pose, now.velocity, now.angular_velocity, now.sleeping};
     }
-    changed = physics_take_changed_joints(world->physics);
-    for (size_t i = 0; i < changed.count; i++) {
-        JointState *state = (JointState *)world_joint(world, changed.ids[i]);
-        PhysicsJointState now = physics_joint_state(world->physics, changed.ids[i]);
+    for (size_t i = 0; i < changes.joint_count; i++) {
+        JointState *state = (JointState *)world_joint(world, changes.joints[i].id);
+        PhysicsJointState now = changes.joints[i].state;
         *state = (JointState){state->joint, now.position, now.velocity, now.effort,
                               now.force,    now.torque,   now.motor,    now.broken};
     }

@@ -15,13 +15,19 @@ static void list_body(World *world, const Body *body, Pose pose) {
     world->next_body_id = MAX(world->next_body_id, body->id + 1);
 }
 
+// Until a joint is removed, its id gives its place.
+static bool has_dense_joint_ids(const World *world) {
+    size_t count = world->joints.count;
+    return count > 0 && world->joints.items[count - 1].joint->id == count;
+}
+
 static size_t joint_index(const World *world, uint32_t id) {
-    // Until a joint is removed, its id gives its place.
-    if (id >= 1 && id <= world->joints.count && world->joints.items[id - 1].joint->id == id) {
+    size_t count = world->joints.count;
+    if (id >= 1 && id <= count && has_dense_joint_ids(world)) {
         return id - 1;
     }
     size_t low = 0;
-    size_t high = world->joints.count;
+    size_t high = count;
     while (low < high) {
         size_t middle = (low + high) / 2;
         if (world->joints.items[middle].joint->id < id) {
@@ -35,9 +41,9 @@ static size_t joint_index(const World *world, uint32_t id) {
 
 const JointState *world_joint(const World *world, uint32_t id) {
     size_t index = joint_index(world, id);
-    return index < world->joints.count && world->joints.items[index].joint->id == id
-               ? &world->joints.items[index]
-               : NULL;
+    bool is_found = index < world->joints.count &&
+                    (has_dense_joint_ids(world) || world->joints.items[index].joint->id == id);
+    return id > 0 && is_found ? &world->joints.items[index] : NULL;
 }
 
 const JointState *world_find_joint(const World *world, const char *name) {

@@ -356,10 +356,10 @@ static void sleepers_cost_nothing_until_their_support_goes(void **state) {
     rig_add_box(&rig, METRE, 1, pose_at(0, 0, 3.5F));
     uint32_t top = rig_add_box(&rig, METRE, 1, pose_at(0, 0, 4.5F));
     rig_run(&rig, 60);
-    assert_int_equal(physics_take_changed(rig.world).count, 4);
+    assert_int_equal(physics_take_changes(rig.world).body_count, 4);
     Hash hash = physics_hash(rig.world);
     rig_run(&rig, 1);
-    assert_int_equal(physics_take_changed(rig.world).count, 0);
+    assert_int_equal(physics_take_changes(rig.world).body_count, 0);
     assert_int_equal(physics_hash(rig.world), hash);
     physics_remove_body(rig.world, shelf);
     assert_false(rig_state(&rig, top).sleeping);

@@ -205,7 +205,7 @@ static void threads_widths_and_restores_change_no_bit_of_a_crowd(void **state) {
     physics_save(plain->rig.world, &saved);
 
     settings.pool = task_pool_create(5);
-    settings.avoid_avx2 = true;
+    settings.avoid_avx2 = settings.always_shares = true;
     Crowd *other = make_large_crowd(settings);
     Cursor cursor = {.data = saved.data, .size = saved.size};
     assert_true(physics_load(other->rig.world, &cursor, NULL));
@@ -221,6 +221,68 @@ static void threads_widths_and_restores_change_no_bit_of_a_crowd(void **state) {
 }
 
 // A ball rebounds from a wall into a resting crate, which was too far to be in its island as the tick began.
+enum {
+    TURNTABLE = 2,
+    FIRST_SCATTERED,
+    SCATTERED = 400
+};
+
+// One heap, half of it on a turntable. A body's id says nothing of its place.
+static Rig rig_with_scattered_heap(PhysicsSettings settings, float restitution) {
+    Rig rig = rig_create(settings);
+    rig_add_box(&rig, vec3_make(40, 40, 1), 0, pose_at(0, 0, -0.5F));
+    PhysicsBody turntable = rig_body(collider_box(vec3_make(6, 6, 0.2F)), 0);
+    turntable.motion = MOTION_KINEMATIC;
+    rig_add(&rig, turntable, pose_at(3, 0, 0));
+    physics_set_velocity(rig.world, TURNTABLE, vec3_make(0, 0, 0), vec3_make(0, 0, 0.5F));
+    Random random = random_stream(1, "scattered");
+    for (int i = 0; i < SCATTERED; i++) {
+        int cell = i * 173 % SCATTERED;
+        int row = cell / 10 % 10;
+        int layer = cell / 100;
+        PhysicsBody body =
+            rig_body(i % 3 ? collider_box(vec3_make(0.6F, 0.6F, 0.6F)) : collider_sphere(0.4F), 1);
+        body.restitution = restitution;
+        Vec3 place = {0.8F * (float)(cell % 10) - 4, 0.8F * (float)row - 4, 0.6F + 0.8F * (float)layer};
+        rig_add(&rig, body, (Pose){place, random_rotation(&random)});
+    }
+    return rig;
+}
+
+static void edit_scattered_heap(Rig *rig, int tick) {
+    uint32_t id = FIRST_SCATTERED + (uint32_t)tick;
+    if (tick % 7 == 3) {
+        physics_remove_body(rig->world, id);
+    } else if (tick % 7 > 4) {
+        // It is made static, and in the next tick dynamic again.
+        PhysicsBody body = rig_body(collider_sphere(0.45F), (float)(tick % 7 - 5));
+        physics_replace_body(rig->world, id - (uint32_t)(tick % 7 - 5), &body);
+        collider_release(body.collider);
+    }
+}
+
+static void threads_change_no_bit_of_a_heap_whose_ids_are_scattered(void **state) {
+    (void)state;
+    for (int is_elastic = 0; is_elastic < 2; is_elastic++) {
+        PhysicsSettings settings = rig_settings();
+        Rig plain = rig_with_scattered_heap(settings, is_elastic ? 0.5F : 0);
+        settings.pool = task_pool_create(is_elastic ? 2 : 3);
+        settings.always_shares = true;
+        Rig other = rig_with_scattered_heap(settings, is_elastic ? 0.5F : 0);
+        for (int tick = 0; tick < 70; tick++) {
+            edit_scattered_heap(&plain, tick);
+            edit_scattered_heap(&other, tick);
+            rig_run(&plain, 1);
+            rig_run(&other, 1);
+            assert_int_equal(physics_hash(other.world), physics_hash(plain.world));
+        }
+        assert_true(physics_counts(plain.world).contacts > 1000);
+        physics_destroy(plain.world);
+        physics_destroy(other.world);
+        task_pool_destroy(settings.pool);
+    }
+}
+
 static void a_rebound_within_a_tick_moves_what_it_reaches(void **state) {
     (void)state;
     Rig rig = rig_without_gravity();
@@ -278,6 +340,7 @@ int main(void) {
         cmocka_unit_test(a_figure_that_lands_hard_neither_sinks_nor_comes_apart),
         cmocka_unit_test(a_flailing_figure_keeps_its_momentum),
         cmocka_unit_test(threads_widths_and_restores_change_no_bit_of_a_crowd),
+        cmocka_unit_test(threads_change_no_bit_of_a_heap_whose_ids_are_scattered),
         cmocka_unit_test(a_rebound_within_a_tick_moves_what_it_reaches),
         cmocka_unit_test(too_many_pairs_halt_a_world),
     };

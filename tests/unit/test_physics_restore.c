@@ -87,13 +87,16 @@ static void check_restores(uint64_t seed, int *event_counts) {
     zoo_destroy(original);
 }
 
+static long count_seeds(long least) {
+    const char *asked = getenv("ORRERY_TEST_SEEDS");
+    return MAX(asked ? strtol(asked, NULL, 10) : 0, least);
+}
+
 static void a_copy_restored_at_any_tick_goes_on_alike(void **state) {
     (void)state;
-    const char *asked = getenv("ORRERY_TEST_SEEDS");
     int event_counts[PHYSICS_BREAK + 1] = {0};
     // Fewer than three do not give every kind of event.
-    long seeds = asked ? strtol(asked, NULL, 10) : 0;
-    for (long seed = 1; seed <= MAX(seeds, 3); seed++) {
+    for (long seed = 1; seed <= count_seeds(3); seed++) {
         check_restores(seed, event_counts);
     }
     for (size_t type = 0; type < COUNT_OF(event_counts); type++) {
@@ -101,55 +104,88 @@ static void a_copy_restored_at_any_tick_goes_on_alike(void **state) {
     }
 }
 
-static void check_listed_joints(const Zoo *zoo, PhysicsJointState *known) {
-    physics_take_changed(zoo->world);
-    IdList changed = physics_take_changed_joints(zoo->world);
-    for (size_t i = 0; i < changed.count; i++) {
-        known[changed.ids[i]] = physics_joint_state(zoo->world, changed.ids[i]);
+// What a caller knows who only ever takes the changes.
+typedef struct Mirror {
+    PhysicsBodyState bodies[ZOO_MOST_IDS];
+    PhysicsJointState joints[ZOO_MOST_IDS];
+} Mirror;
+
+static void check_changes(const Zoo *zoo, Mirror *known) {
+    PhysicsChanges changes = physics_take_changes(zoo->world);
+    for (size_t i = 0; i < changes.body_count; i++) {
+        assert_true(zoo->bodies[changes.bodies[i].id].exists);
+        known->bodies[changes.bodies[i].id] = changes.bodies[i].state;
+    }
+    for (size_t i = 0; i < changes.joint_count; i++) {
+        assert_int_not_equal(zoo->joint_kinds[changes.joints[i].id], NO_JOINT);
+        known->joints[changes.joints[i].id] = changes.joints[i].state;
+    }
+    for (uint32_t id = 1; id <= zoo->last_body; id++) {
+        if (zoo->bodies[id].exists) {
+            PhysicsBodyState now = physics_body_state(zoo->world, id);
+            assert_memory_equal(&now, &known->bodies[id], offsetof(PhysicsBodyState, sleeping));
+            assert_int_equal(now.sleeping, known->bodies[id].sleeping);
+        }
     }
     for (uint32_t id = 1; id <= zoo->last_joint; id++) {
         if (zoo->joint_kinds[id] != NO_JOINT) {
             PhysicsJointState now = physics_joint_state(zoo->world, id);
-            assert_memory_equal(&now, &known[id], offsetof(PhysicsJointState, broken));
-            assert_int_equal(now.broken, known[id].broken);
+            assert_memory_equal(&now, &known->joints[id], offsetof(PhysicsJointState, broken));
+            assert_int_equal(now.broken, known->joints[id].broken);
         }
     }
-    assert_int_equal(physics_take_changed_joints(zoo->world).count, 0);
+    changes = physics_take_changes(zoo->world);
+    assert_int_equal(changes.body_count + changes.joint_count, 0);
 }
 
-static void a_joint_changes_only_when_it_is_listed(void **state) {
+// With the even seeds, edits and steps pile up before the changes are taken.
+static void bodies_and_joints_change_only_when_they_are_listed(void **state) {
     (void)state;
-    for (uint64_t seed = 1; seed <= 6; seed++) {
+    for (uint64_t seed = 1; seed <= 8; seed++) {
         Zoo *zoo = zoo_create(seed, rig_settings(), 14);
-        PhysicsJointState known[ZOO_MOST_IDS] = {0};
-        for (int tick = 0; tick < TICKS; tick++) {
-            if (random_below(&zoo->random, 3) == 0) {
+        Mirror *known = NEW(Mirror);
+        for (int turn = 0; turn < TICKS * 4 / 3; turn++) {
+            if (random_below(&zoo->random, 4) == 0) {
                 zoo_edit(zoo);
-                check_listed_joints(zoo, known);
+            } else {
+                physics_step(zoo->world);
             }
-            physics_step(zoo->world);
-            check_listed_joints(zoo, known);
+            if (seed % 2 == 1 || random_below(&zoo->random, 3) == 0) {
+                check_changes(zoo, known);
+            }
         }
+        free(known);
         zoo_destroy(zoo);
     }
 }
 
-static void threads_and_vector_width_change_no_bit(void **state) {
-    (void)state;
+static void check_threads(uint64_t seed, int threads, int bodies, int ticks) {
     PhysicsSettings settings = rig_settings();
-    Zoo *plain = zoo_create(1, settings, 1200);
-    settings.pool = task_pool_create(3);
-    settings.avoid_avx2 = true;
-    Zoo *other = zoo_create(1, settings, 1200);
-    for (int tick = 0; tick < 10; tick++) {
+    Zoo *plain = zoo_create(seed, settings, bodies);
+    settings.pool = task_pool_create(threads);
+    settings.avoid_avx2 = settings.always_shares = true;
+    Zoo *other = zoo_create(seed, settings, bodies);
+    Mirror *known = NEW(Mirror);
+    for (int tick = 0; tick < ticks; tick++) {
         zoo_step(plain);
         zoo_step(other);
+        check_changes(other, known);
         assert_int_equal(observe(other), observe(plain));
-        assert_true(physics_counts(plain->world).contacts > 500);
+        assert_true(physics_counts(plain->world).contacts > (size_t)bodies * 5 / 12);
     }
+    free(known);
     zoo_destroy(plain);
     zoo_destroy(other);
     task_pool_destroy(settings.pool);
+}
+
+// The longer runs go on until the bodies have been shared out anew.
+static void threads_and_vector_width_change_no_bit(void **state) {
+    (void)state;
+    check_threads(1, 3, 1200, 10);
+    for (long seed = 1; seed <= count_seeds(1); seed++) {
+        check_threads(seed, seed % 4 == 0 ? 16 : 1 + (int)seed % 4, 300, 40);
+    }
 }
 
 static void distant_bodies_change_no_bit(void **state) {
@@ -208,7 +244,7 @@ static void a_damaged_checkpoint_is_refused_or_runs_safely(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_copy_restored_at_any_tick_goes_on_alike),
-        cmocka_unit_test(a_joint_changes_only_when_it_is_listed),
+        cmocka_unit_test(bodies_and_joints_change_only_when_they_are_listed),
         cmocka_unit_test(threads_and_vector_width_change_no_bit),
         cmocka_unit_test(distant_bodies_change_no_bit),
         cmocka_unit_test(a_damaged_checkpoint_is_refused_or_runs_safely),

@@ -1,9 +1,9 @@
 // Where two colliders touch, or are about to.
 #pragma once
 
-#include <memory>
 #include <vector>
 
+#include "sim/physics/collision/near_triangles.hpp"
 #include "sim/physics/collision/separation.hpp"
 
 namespace physics {
@@ -38,20 +38,6 @@ struct Encounter {
     Reach reach() const {
         return {margin, leeway, travel};
     }
-};
-
-// The triangles of one surface whose bounds meet a box.
-struct NearTriangles {
-    std::shared_ptr<const TriangleSurface> surface;
-    Box box;
-    std::vector<Triangle> triangles;
-    std::vector<Box> bounds; // of each; apart, so that a search reads little memory
-};
-
-// What a pair remembers to save time. It changes no result, so it is neither saved nor hashed, and it stays
-// valid whatever becomes of the pair's colliders.
-struct CollisionCache {
-    std::unique_ptr<NearTriangles> near;
 };
 
 // Leaves `patch.count` at 0 if they are too far apart. A triangle is judged alone, so it may give a patch

@@ -26,23 +26,74 @@ double clamp_within(double value, double limit) {
     return std::min(std::max(value, -limit), limit);
 }
 
-Separation separate_capsules(const Solid &a, const Solid &b) {
-    const Vector &u = a.pose.basis.axis[2];
-    const Vector &v = b.pose.basis.axis[2];
-    Vector offset = b.pose.origin - a.pose.origin;
-    double cosine = dot(u, v);
-    double along_u = dot(offset, u);
-    double along_v = dot(offset, v);
+struct LineSegment {
+    Vector middle, unit;
+    double half;
+};
+
+// A point, and the way from it to another.
+struct Way {
+    Vector start, apart;
+};
+
+Way shortest_way(const LineSegment &a, const LineSegment &b) {
+    Vector offset = b.middle - a.middle;
+    double cosine = dot(a.unit, b.unit);
+    double along_u = dot(offset, a.unit);
+    double along_v = dot(offset, b.unit);
     double s = (along_u - cosine * along_v) / std::max(1 - square(cosine), 1e-12);
-    double t = clamp_within(cosine * clamp_within(s, a.shape->half.z) - along_v, b.shape->half.z);
-    s = clamp_within(cosine * t + along_u, a.shape->half.z);
-    Vector on_a = a.pose.origin + u * s;
-    if (std::optional<Separation> found = between_points(a, b, on_a, offset + v * t - u * s)) {
+    double t = clamp_within(cosine * clamp_within(s, a.half) - along_v, b.half);
+    s = clamp_within(cosine * t + along_u, a.half);
+    return {a.middle + a.unit * s, offset + b.unit * t - a.unit * s};
+}
+
+LineSegment core_of(const Solid &capsule) {
+    return {capsule.pose.origin, capsule.pose.basis.axis[2], capsule.shape->half.z};
+}
+
+Separation separate_capsules(const Solid &a, const Solid &b) {
+    auto [on_a, apart] = shortest_way(core_of(a), core_of(b));
+    if (std::optional<Separation> found = between_points(a, b, on_a, apart)) {
         return *found;
     }
+    const Vector &u = a.pose.basis.axis[2];
+    const Vector &v = b.pose.basis.axis[2];
+    double cosine = dot(u, v);
     Vector normal = 1 - square(cosine) > 1e-12 ? normalize(cross(u, v)) : any_perpendicular(u);
     normal = a.shape->is_sphere() && b.shape->is_sphere() ? Vector{0, 0, 1} : normal;
     return {normal, -total_rounding(a, b), on_a + normal * a.shape->rounding};
+}
+
+// A segment that does not pass through a triangle is nearest to an edge, or else has an end over the face.
+// Gives nothing if it does pass through.
+std::optional<Separation> separate_capsule_from_triangle(const Solid &capsule, const Solid &triangle) {
+    LineSegment core = core_of(capsule);
+    Vector corners[3];
+    for (int i = 0; i < 3; i++) {
+        corners[i] = triangle.pose * triangle.shape->corners[i];
+    }
+    Vector front = normalize(cross(corners[1] - corners[0], corners[2] - corners[0]));
+    double height = dot(core.middle - corners[0], front);
+    double climb = dot(core.unit, front);
+    // The point of the segment that is nearest to the plane.
+    double along = std::fabs(height) < std::fabs(climb) * core.half
+                       ? -height / climb
+                       : -std::copysign(core.half, height * climb);
+    Vector lowest = core.middle + core.unit * along;
+    Way best{lowest, front * -(height + climb * along)};
+    double least = UNLIMITED;
+    bool is_over_face = true;
+    for (int i = 0, last = 2; i < 3; last = i++) {
+        is_over_face &= dot(cross(corners[i] - corners[last], lowest - corners[i]), front) >= 0;
+    }
+    for (int i = 0, last = 2; i < 3 && !is_over_face; last = i++) {
+        Vector edge = corners[i] - corners[last];
+        double size = length(edge);
+        Way way = shortest_way(core, {corners[last] + edge / 2, edge / size, size / 2});
+        best = length_squared(way.apart) < least ? way : best;
+        least = std::min(least, length_squared(way.apart));
+    }
+    return between_points(capsule, triangle, best.start, best.apart);
 }
 
 // From a point to the nearest point of a box or a triangle.
@@ -123,6 +174,9 @@ std::optional<Separation> try_closed_form(const Solid &a, const Solid &b) {
     ConvexKind kind = b.shape->kind;
     if (a.shape->is_sphere() && (kind == ConvexKind::BOX || kind == ConvexKind::TRIANGLE)) {
         return between_points(a, b, a.pose.origin, way_to(b, a.pose.origin));
+    }
+    if (a.shape->kind == ConvexKind::CAPSULE && kind == ConvexKind::TRIANGLE) {
+        return separate_capsule_from_triangle(a, b);
     }
     if (b.shape->is_sphere() && a.shape->kind == ConvexKind::BOX) {
         Vector way = way_to(a, b.pose.origin);

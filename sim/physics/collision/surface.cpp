@@ -12,7 +12,7 @@
 #include <cassert>
 
 #include "sim/physics/collision/clip.hpp"
-#include "sim/physics/collision/near_triangles.hpp"
+#include "sim/physics/collision/triangle.hpp"
 
 namespace physics {
 namespace {

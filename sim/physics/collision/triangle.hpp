@@ -15,6 +15,10 @@ struct Facing {
 };
 
 Facing face_toward(const Solid &solid, const Triangle &triangle);
+// Replaces `facings` with the triangles that may be within reach, in an order that depends on the cache. That
+// may be null. They last until this thread's next call, or the cache's next use.
+void find_facings(const Solid &solid, const std::shared_ptr<const TriangleSurface> &surface,
+                  const Reach &reach, CollisionCache *cache, std::vector<Facing> &facings);
 // If the patch gets points, `site` is where on the triangle they act, a little in from its edges. `around`
 // has the triangles that may hide its corners.
 void collide_triangle(const Solid &solid, const Facing &facing, const std::vector<Facing> &around,

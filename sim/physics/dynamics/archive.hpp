@@ -26,7 +26,7 @@ public:
         (*this)(uint8_t(value));
     }
 
-    template <typename Item> void count(const std::vector<Item> &items, size_t) {
+    template <typename List> void count(const List &items, size_t) {
         (*this)(uint32_t(items.size()));
     }
 
@@ -87,7 +87,7 @@ public:
         value = Enum(failed() ? 0 : index);
     }
 
-    template <typename Item> void count(std::vector<Item> &items, size_t most) {
+    template <typename List> void count(List &items, size_t most) {
         uint32_t size = cursor_count(cursor, sizeof(uint32_t));
         require(size <= most);
         items.resize(failed() ? 0 : size);

@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "sim/physics/cache_line.hpp"
 #include "sim/physics/collision/contact.hpp"
 #include "sim/physics/dynamics/geoms.hpp"
 #include "sim/physics/dynamics/manifold.hpp"
@@ -13,18 +14,6 @@ namespace physics {
 struct Joint;
 struct Pair;
 struct Robot;
-
-// Asks for an object, or its first bytes, to be brought into the cache. It may be null.
-template <typename Object> void prefetch(const Object *object, size_t size = sizeof(Object)) {
-    constexpr size_t LINE = 64;
-    auto start = reinterpret_cast<uintptr_t>(object);
-#pragma GCC unroll 16
-    for (size_t offset = 0; offset < size + LINE - 1; offset += LINE) {
-        __builtin_prefetch(reinterpret_cast<const void *>(start + std::min(offset, size - 1)));
-    }
-    // GCC finds that a function which only prefetches has no effect, and drops the calls to it.
-    asm volatile("");
-}
 
 inline bool is_in_range(const Vector &v) {
     return std::fabs(v.x) <= PHYSICS_RANGE && std::fabs(v.y) <= PHYSICS_RANGE &&
@@ -55,6 +44,8 @@ enum class Pace : uint8_t {
     LATE,   // it was coarse, and is catching up with a fine body that has reached it
 };
 
+constexpr uint32_t HOME_COUNT = 256;
+
 struct BodyState {
     Vector position{};
     Quat rotation = quat_identity();
@@ -69,7 +60,7 @@ struct BodyState {
 };
 
 // Walks over pairs and contacts read little more than its first cache line.
-struct alignas(64) Body {
+struct alignas(CACHE_LINE) Body {
     Box bounds; // with the room that it may need in the next span
     uint32_t id = 0;
     uint32_t node = 0;     // in the forest of islands
@@ -81,6 +72,8 @@ struct alignas(64) Body {
 
     Box loose_bounds; // the broad phase's, as are these flags
     bool unplaced = false, outgrown = false, unpaired = false;
+    uint8_t tree = 0;
+    uint8_t home = 0; // see world/homes.cpp
     bool changed = false, removed = false;
     bool is_conveyor = false; // it has a surface velocity
     Robot *robot = nullptr;
@@ -88,16 +81,26 @@ struct alignas(64) Body {
     BodyState state;
 
     Transform pose = identity_transform();
-    Vector center{};                    // of mass, in the world
-    double spin_reach = 0;              // how far turning may take its surface in that time
-    std::unique_ptr<const Geoms> geoms; // null for most; `definition` is without its lists
+    Vector center{};       // of mass, in the world
+    double spin_reach = 0; // how far turning may take its surface in that time
+
+    // Only edits change these, so every core may keep a copy.
+    alignas(
+        CACHE_LINE) std::unique_ptr<const Geoms> geoms; // null for most; `definition` is without its lists
     PhysicsBody definition{};
-    Rotation rotation;
+    Vector local_center{};
+    Matrix inertia_axes{};
+    double move_scale = 0;         // 1 / sqrt(mass)
+    Vector principal_turn_scale{}; // 1 / sqrt(inertia)
+    double linear_decay = 1, angular_decay = 1;
+    Hash definition_hash = 0;
+    int link = 0;
 
     // While it is advanced. The solver says how it is to travel and turn, and moving says how it did.
-    Vector travel{}; // of the centre
-    Rotation turn;   // about it
+    alignas(CACHE_LINE) Vector travel{}; // of the centre
+    Rotation turn;                       // about it
     Matrix turn_matrix{};
+    Rotation rotation; // the state's, in double
     Vector start_center{};
     Rotation start_rotation;
     Vector kick{};             // the velocity that gravity and forces add in a substep
@@ -105,22 +108,14 @@ struct alignas(64) Body {
     Vector relayed_velocity{}; // see solver/relay.hpp
     double rebound_share = 0;  // see solver/rebound.hpp
     bool is_relaying = false, is_runaway = false;
+    Hash hash = 0;
 
-    Vector local_center{};
-    Matrix inertia_axes{};
-    double move_scale = 0;         // 1 / sqrt(mass)
-    Vector principal_turn_scale{}; // 1 / sqrt(inertia)
-    double linear_decay = 1, angular_decay = 1;
-    Hash definition_hash = 0, hash = 0;
-
-    int link = 0;
-    std::vector<Pair *> pairs;
+    alignas(CACHE_LINE) std::vector<Pair *> pairs;
     std::vector<uint32_t> partners; // the id at the other end of each
     std::vector<Joint *> joints;    // in id order, without a robot's own
 
     // The broad phase's.
     btDbvtNode *leaf = nullptr;
-    btDbvt *tree = nullptr;
 
     Vector velocity() const {
         return widen(state.velocity);
@@ -142,6 +137,33 @@ struct alignas(64) Body {
     void fetch_placement() const {
         prefetch(&state.velocity, 2 * sizeof(Vec3));
         prefetch(&pose, sizeof pose + sizeof center + sizeof spin_reach + sizeof geoms + sizeof(Collider *));
+    }
+
+    // What is read and written while it is solved for; when it moves; and when it is hashed.
+    void fetch_for_solving() const {
+        prefetch_between(&state, &state.force, Access::WRITE);
+        prefetch_between(&pose, &travel, Access::READ);
+        prefetch_between(&travel, &pairs, Access::WRITE);
+    }
+
+    void fetch_for_moving() const {
+        prefetch_between(this, &geoms, Access::WRITE);
+        prefetch_between(&geoms, &inertia_axes, Access::READ);
+        prefetch_between(&travel, &kick, Access::WRITE);
+        prefetch(&is_runaway);
+    }
+
+    void fetch_for_hashing() const {
+        prefetch_between(this, &pose, Access::READ);
+        prefetch(&definition_hash);
+        prefetch_for_writing(&hash);
+    }
+
+    // What its contacts read of how it has moved.
+    void fetch_motion() const {
+        prefetch(&id);
+        prefetch(&center);
+        prefetch_between(&travel, &rotation, Access::READ);
     }
 
     // How much further off than others its contacts act.
@@ -171,6 +193,15 @@ struct alignas(64) Body {
     void derive_bounds(const Span &span);
 };
 
+// A light walk over pairs or contacts asks for their bodies this far ahead, since some are in another core's
+// cache.
+constexpr size_t ENDS_AHEAD = 48;
+
+inline void fetch_first_lines(const Body *a, const Body *b) {
+    __builtin_prefetch(a);
+    __builtin_prefetch(b);
+}
+
 static_assert(MANIFOLD_POINTS == MAX_POINTS);
 
 inline bool is_loaded(const Manifold &manifold) {
@@ -184,8 +215,10 @@ enum class Relation : uint8_t {
     SECOND_SENSES,
 };
 
+using ManifoldList = std::vector<Manifold, LineAllocator<Manifold>>;
+
 struct PairState {
-    std::vector<Manifold> manifolds;
+    ManifoldList manifolds;
     bool touching = false;
     bool passing = false; // see physics_let_pass
     // A contact that came and went within the last tick, kept to be reported.
@@ -199,7 +232,7 @@ struct PairState {
 
 // Two bodies that are near each other. Which pairs exist depends on history, so one whose state is empty
 // must have no effect.
-struct Pair {
+struct alignas(CACHE_LINE) Pair {
     Body *first, *second; // the smaller first; null once the pair is destroyed
     uint64_t key;         // the lower id, then the higher
     PairState state;

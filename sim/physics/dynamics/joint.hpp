@@ -98,6 +98,7 @@ struct Joint {
     uint64_t tick = 0;       // the last that it took part in
     bool breaking = false, changed = false;
     LaneUse lane_use = LaneUse::NEVER;
+    uint8_t lane_kind = 0; // set with that; see solver/joint_lanes.hpp
     Hash definition_hash = 0, hash = 0;
     float effort_limit = 0, velocity_limit = 0;
     PhysicsJoint definition{};
@@ -106,6 +107,21 @@ struct Joint {
 
     Body &other(const Body &body) const {
         return a == &body ? *b : *a;
+    }
+
+    // These ask for its state and ends, and for what else is read when it is loaded into a lane, or shown.
+    void fetch_state() const {
+        prefetch_between(this, &effort_limit, Access::READ);
+    }
+
+    void fetch_definition() const {
+        prefetch_between(&state.pull, &definition.axis_limits, Access::READ);
+    }
+
+    void fetch_frames() const {
+        prefetch(&definition.type);
+        prefetch(&frame_a.basis.axis[0]);
+        prefetch(&frame_b.basis.axis[0]);
     }
 
     // Whether a ball has a spring, friction or a motor.
@@ -132,5 +148,17 @@ struct Joint {
     void derive_frames();
     void derive_definition_hash();
 };
+
+// For a walk over bodies that reads their joints, so that it can ask for those of one that is soon to come.
+template <typename Visit>
+void visit_joints_ahead(const std::vector<Body *> &bodies, size_t place, const Visit &visit) {
+    constexpr size_t AHEAD = 2;
+    if (place + 2 * AHEAD < bodies.size()) {
+        __builtin_prefetch(bodies[place + 2 * AHEAD]->joints.data());
+        for (const Joint *joint : bodies[place + AHEAD]->joints) {
+            visit(*joint);
+        }
+    }
+}
 
 } // namespace physics

@@ -5,11 +5,6 @@
 namespace physics {
 namespace {
 
-// A pass over fewer takes less time than handing it to another thread.
-constexpr size_t BUNDLES_PER_RUN = 4;
-// Smaller sections would leave too many bundles of mixed kinds.
-constexpr size_t LEAST_SECTION_SLOTS = 128;
-
 // What an unused lane reads.
 Manifold *no_manifold() {
     static const Manifold EMPTY = [] {
@@ -20,13 +15,30 @@ Manifold *no_manifold() {
     return const_cast<Manifold *>(&EMPTY);
 }
 
-// A bundle has rows for its largest manifold, and is passed over if none of its contacts acts.
-uint32_t contact_kind(const Manifold &manifold) {
-    return is_loaded(manifold) ? MANIFOLD_POINTS - manifold.count : MANIFOLD_POINTS + manifold.count - 1;
-}
-
 int used_lanes(const uint32_t *lanes) {
     return int(std::find(lanes, lanes + LANES, Dealer::NOBODY) - lanes);
+}
+
+// Visits the constraints of a bundle, if there is such a bundle.
+template <typename Item, typename Visit>
+void visit_lanes(const Dealer &dealer, const LaneConstraints<Item> &constraints, size_t bundle,
+                 const Visit &visit) {
+    if (bundle >= dealer.bundle_count()) {
+        return;
+    }
+    const uint32_t *lanes = dealer.lanes_of(bundle);
+    for (int lane = 0; lane < LANES && lanes[lane] != Dealer::NOBODY; lane++) {
+        visit(constraints[lanes[lane]]);
+    }
+}
+
+// What filling its lane reads.
+void fetch_contact(const ContactUse &use) {
+    prefetch(use.manifold);
+    for (const Body *body : {use.first, use.second}) {
+        __builtin_prefetch(&body->center);
+        __builtin_prefetch(&body->definition.friction);
+    }
 }
 
 template <typename Item> void grow(std::vector<Item> &items, size_t count) {
@@ -40,42 +52,65 @@ template <typename Item> void grow(std::vector<Item> &items, size_t count) {
 
 } // namespace
 
-// Joints take the first colours, which are solved last: joints are what a user sees come apart.
-void Bundles::plan(const std::vector<ContactUse> &lane_contacts, const std::vector<Joint *> &lane_joints,
-                   BodySlots &slots, size_t team_size) {
-    contacts = &lane_contacts;
-    joints = &lane_joints;
-    joint_ends.clear();
-    contact_ends.clear();
-    for (const Joint *joint : lane_joints) {
-        joint_ends.push_back({slots.slot_for(*joint->a), slots.slot_for(*joint->b)});
+void Bundles::note_used_lines(const LanePlan &given, const Run &part, size_t slot_count) {
+    uses_line.assign((slot_count + SLOTS_PER_LINE - 1) / SLOTS_PER_LINE, 0);
+    shares_line.assign(uses_line.size(), 0);
+    if (slot_count == 0) {
+        return;
     }
-    for (const ContactUse &use : lane_contacts) {
-        contact_ends.push_back({slots.slot_for(*use.first), slots.slot_for(*use.second)});
-    }
-    coloring.reset(slots.count());
-    auto sections = uint32_t(std::clamp<size_t>(slots.count() / LEAST_SECTION_SLOTS, 1, team_size));
-    double sections_per_slot = double(sections) / double(slots.count());
-    auto deal = [&](Dealer &dealer, const Ends &ends, uint32_t kind) {
-        ASSERT(ends.a != ends.b && kind < Dealer::KINDS);
-        dealer.add(coloring.take(ends.a, ends.b), uint32_t(std::max(ends.a, ends.b) * sections_per_slot),
-                   kind);
+    auto note = [&](uint32_t slot) {
+        uses_line[slot < slot_count ? slot / SLOTS_PER_LINE : 0] = 1;
     };
-    joint_dealer.reset(sections);
-    contact_dealer.reset(sections);
-    for (size_t i = 0; i < lane_joints.size(); i++) {
-        deal(joint_dealer, joint_ends[i], lane_kind(*lane_joints[i]));
+    for (const std::vector<Ends> *list : {&given.joints.ends, &given.contacts.ends}) {
+        for (Ends ends : part.of(*list)) {
+            note(ends.a);
+            note(ends.b);
+        }
     }
-    for (size_t i = 0; i < lane_contacts.size(); i++) {
-        fetch_manifold_ahead(lane_contacts, i);
-        deal(contact_dealer, contact_ends[i], contact_kind(*lane_contacts[i].manifold));
+    uses_line[STILL_SLOT / SLOTS_PER_LINE] = 0;
+}
+
+void Bundles::find_shared_lines(const Slice<const Bundles> &all) {
+    for (const Bundles &other : all) {
+        for (size_t line = 0; &other != this && line < shares_line.size(); line++) {
+            shares_line[line] |= other.uses_line[line];
+        }
     }
-    joint_dealer.deal(coloring.count());
-    contact_dealer.deal(coloring.count());
-    grow(joint_bundles, joint_dealer.first_bundle(coloring.count()));
-    grow(joint_extras, joint_dealer.first_bundle(coloring.count()));
-    grow(contact_bundles, contact_dealer.first_bundle(coloring.count()));
-    grow(contact_extras, contact_dealer.first_bundle(coloring.count()));
+}
+
+bool Bundles::is_on_border(Ends ends) const {
+    auto is_shared = [&](uint32_t slot) {
+        return slot / SLOTS_PER_LINE < shares_line.size() && shares_line[slot / SLOTS_PER_LINE];
+    };
+    return is_shared(ends.a) || is_shared(ends.b);
+}
+
+void Bundles::deal(const LanePlan &given, const Run &part) {
+    plan = &given;
+    auto deal_sort = [&](Dealer &dealer, const auto &constraints, const auto &kind_of) {
+        part.fetch(constraints.colors, Access::READ);
+        dealer.reset(uint32_t(part.begin(constraints.ends.size())));
+        part.visit(constraints.ends, [&](Ends ends, size_t i) {
+            dealer.add(constraints.colors[i], is_on_border(ends), kind_of(constraints[i]));
+        });
+        dealer.deal(given.color_count);
+    };
+    deal_sort(joint_dealer, given.joints, [](const Joint *joint) { return joint->lane_kind; });
+    deal_sort(contact_dealer, given.contacts, [](const ContactUse &use) { return use.lane_kind; });
+    grow(joint_bundles, joint_dealer.bundle_count());
+    grow(joint_extras, joint_dealer.bundle_count());
+    grow(contact_bundles, contact_dealer.bundle_count());
+    grow(contact_extras, contact_dealer.bundle_count());
+}
+
+Bundles::Stretch Bundles::border_of(uint32_t color) const {
+    return {contact_dealer.first_bundle(color), contact_dealer.first_interior(color),
+            joint_dealer.first_bundle(color), joint_dealer.first_interior(color)};
+}
+
+Bundles::Stretch Bundles::interior_of(uint32_t color) const {
+    return {contact_dealer.first_interior(color), contact_dealer.first_bundle(color + 1),
+            joint_dealer.first_interior(color), joint_dealer.first_bundle(color + 1)};
 }
 
 BundleRun Bundles::run_of(const Stretch &stretch) {
@@ -84,28 +119,22 @@ BundleRun Bundles::run_of(const Stretch &stretch) {
             joint_extras.data() + stretch.first_joint,      stretch.end_joint - stretch.first_joint};
 }
 
-// Each run takes its share of both sorts, so that runs cost alike.
-template <typename Work>
-void Bundles::share(Team &team, uint32_t first_color, uint32_t end_color, const Work &work) {
-    size_t first_contact = contact_dealer.first_bundle(first_color);
-    size_t contact_count = contact_dealer.first_bundle(end_color) - first_contact;
-    size_t first_joint = joint_dealer.first_bundle(first_color);
-    size_t joint_count = joint_dealer.first_bundle(end_color) - first_joint;
-    size_t total = contact_count + joint_count;
-    if (total == 0) {
-        return;
-    }
-    team.share(total, BUNDLES_PER_RUN, [&](size_t begin, size_t end, size_t) {
-        work(Stretch{first_contact + contact_count * begin / total,
-                     first_contact + contact_count * end / total, first_joint + joint_count * begin / total,
-                     first_joint + joint_count * end / total});
-    });
-}
-
-template <typename Work> void Bundles::share_each_color(Team &team, const Work &work) {
-    for (uint32_t color = coloring.count(); color-- > 0;) {
-        share(team, color, color + 1, work);
-    }
+void Bundles::fetch_slots(const Stretch &stretch, const Slot *slots) const {
+    auto fetch = [&](const Dealer &dealer, const std::vector<Ends> &ends, size_t first, size_t end) {
+        for (size_t lane = first * LANES; lane < end * LANES; lane++) {
+            uint32_t constraint = dealer.lanes_of(0)[lane];
+            if (constraint == Dealer::NOBODY) {
+                return;
+            }
+            for (uint32_t slot : {ends[constraint].a, ends[constraint].b}) {
+                // Every core reads the still slot, so none may claim it.
+                prefetch_for_writing(slot == STILL_SLOT ? static_cast<const void *>(&constraint)
+                                                        : slots + slot);
+            }
+        }
+    };
+    fetch(contact_dealer, plan->contacts.ends, stretch.first_contact, stretch.end_contact);
+    fetch(joint_dealer, plan->joints.ends, stretch.first_joint, stretch.end_joint);
 }
 
 void Bundles::fill_contacts(size_t index) {
@@ -117,8 +146,8 @@ void Bundles::fill_contacts(size_t index) {
     bundle.rolls = bundle.conveys = false;
     for (int lane = 0; lane < LANES; lane++) {
         bool is_used = lane < bundle.used;
-        const ContactUse *use = is_used ? &(*contacts)[lanes[lane]] : nullptr;
-        Ends ends = is_used ? contact_ends[lanes[lane]] : Ends{STILL_SLOT, STILL_SLOT};
+        const ContactUse *use = is_used ? &plan->contacts[lanes[lane]] : nullptr;
+        Ends ends = is_used ? plan->contacts.ends[lanes[lane]] : Ends{STILL_SLOT, STILL_SLOT};
         Vector offset = is_used ? use->first->center - use->second->center : Vector{};
         bundle.ends.a[lane] = ends.a;
         bundle.ends.b[lane] = ends.b;
@@ -140,7 +169,7 @@ void Bundles::fill_contacts(size_t index) {
 void Bundles::aim_conveyors(size_t index) {
     ContactBundle &bundle = contact_bundles[index];
     for (int lane = 0; lane < bundle.used; lane++) {
-        const ContactUse &use = (*contacts)[contact_dealer.lanes_of(index)[lane]];
+        const ContactUse &use = plan->contacts[contact_dealer.lanes_of(index)[lane]];
         for (int i = 0; i < 2 && use.is_conveyed(); i++) {
             Vector tangent{bundle.tangents[i][0][lane], bundle.tangents[i][1][lane],
                            bundle.tangents[i][2][lane]};
@@ -155,78 +184,78 @@ void Bundles::fill_joints(size_t index) {
     int used = used_lanes(lanes);
     Joint *dealt[LANES] = {};
     for (int lane = 0; lane < used; lane++) {
-        dealt[lane] = (*joints)[lanes[lane]];
+        dealt[lane] = plan->joints[lanes[lane]];
     }
     fill_joint_bundle(bundle, joint_extras[index], dealt, used);
     for (int lane = 0; lane < used; lane++) {
-        bundle.ends.a[lane] = joint_ends[lanes[lane]].a;
-        bundle.ends.b[lane] = joint_ends[lanes[lane]].b;
+        bundle.ends.a[lane] = plan->joints.ends[lanes[lane]].a;
+        bundle.ends.b[lane] = plan->joints.ends[lanes[lane]].b;
     }
 }
 
-void Bundles::start(Team &team, Kernel *kernel, const Slots &slots, const LaneSettings &settings) {
-    share_each_color(team, [&](const Stretch &stretch) {
-        for (size_t i = stretch.first_contact; i < stretch.end_contact; i++) {
-            fill_contacts(i);
-            kernel(run_of({i, i + 1, 0, 0}), slots, settings);
-            if (contact_bundles[i].conveys) {
-                aim_conveyors(i);
-            }
+void Bundles::start(const Stretch &stretch, Kernel *kernel, const Slots &slots,
+                    const LaneSettings &settings) {
+    for (size_t i = stretch.first_contact; i < stretch.end_contact; i++) {
+        visit_lanes(contact_dealer, plan->contacts, i + 2, [](const ContactUse &use) { prefetch(&use, 1); });
+        visit_lanes(contact_dealer, plan->contacts, i + 1, fetch_contact);
+        fill_contacts(i);
+        kernel(run_of({i, i + 1, 0, 0}), slots, settings);
+        if (contact_bundles[i].conveys) {
+            aim_conveyors(i);
         }
-        for (size_t i = stretch.first_joint; i < stretch.end_joint; i++) {
-            fill_joints(i);
-            kernel(run_of({0, 0, i, i + 1}), slots, settings);
-        }
-    });
+    }
+    for (size_t i = stretch.first_joint; i < stretch.end_joint; i++) {
+        visit_lanes(joint_dealer, plan->joints, i + 1, [](const Joint *joint) { joint->fetch_definition(); });
+        fill_joints(i);
+        kernel(run_of({0, 0, i, i + 1}), slots, settings);
+    }
 }
 
-void Bundles::run(Team &team, Kernel *kernel, const Slots &slots, const LaneSettings &settings) {
-    share_each_color(team, [&](const Stretch &stretch) { kernel(run_of(stretch), slots, settings); });
-}
-
-// By colours only so that each thread meets the bundles that it has in its cache.
-void Bundles::store(Team &team, Kernel *kernel, const LaneSettings &settings, double tick_seconds) {
-    share_each_color(team, [&](const Stretch &stretch) {
-        kernel(run_of(stretch), {}, settings);
-        for (size_t i = stretch.first_joint; i < stretch.end_joint; i++) {
-            for (int lane = 0; lane < joint_bundles[i].used; lane++) {
-                Joint &joint = *(*joints)[joint_dealer.lanes_of(i)[lane]];
-                store_joint_lane(joint_bundles[i], joint_extras[i], lane, joint, 1 / tick_seconds);
-            }
+void Bundles::store(Kernel *kernel, const LaneSettings &settings, double tick_seconds) {
+    for (size_t i = 0; i < contact_dealer.bundle_count(); i++) {
+        visit_lanes(contact_dealer, plan->contacts, i + 1,
+                    [](const ContactUse &use) { prefetch(use.manifold); });
+        kernel(run_of({i, i + 1, 0, 0}), {}, settings);
+    }
+    for (size_t i = 0; i < joint_dealer.bundle_count(); i++) {
+        visit_lanes(joint_dealer, plan->joints, i + 1, [](const Joint *joint) { joint->fetch_state(); });
+        for (int lane = 0; lane < joint_bundles[i].used; lane++) {
+            Joint &joint = *plan->joints[joint_dealer.lanes_of(i)[lane]];
+            store_joint_lane(joint_bundles[i], joint_extras[i], lane, joint, 1 / tick_seconds);
         }
-    });
+    }
 }
 
 template <typename Visit> void Bundles::visit_contact_lanes(const Visit &visit) const {
-    for (size_t index = 0; index < contact_dealer.first_bundle(coloring.count()); index++) {
+    for (size_t index = 0; index < contact_dealer.bundle_count(); index++) {
         for (int lane = 0; lane < contact_bundles[index].used; lane++) {
-            visit(contact_dealer.lanes_of(index)[lane], index, lane);
+            visit(plan->contacts[contact_dealer.lanes_of(index)[lane]], index, lane);
         }
     }
 }
 
-void Bundles::aim_bounces(const Span &span, std::vector<uint32_t> &islands) {
-    bounced.assign(contacts->size(), false);
-    visit_contact_lanes([&](uint32_t contact, size_t index, int lane) {
-        const ContactUse &use = (*contacts)[contact];
+const std::vector<uint32_t> &Bundles::aim_bounces(const Span &span) {
+    bounced.assign(contact_dealer.bundle_count() * LANES, false);
+    bouncing_islands.clear();
+    visit_contact_lanes([&](const ContactUse &use, size_t index, int lane) {
         bool is_struck = false;
         for (int i = 0; i < use.manifold->count; i++) {
             is_struck |= contact_extras[index].points[i].total_impulse[lane] > 0;
         }
         BounceAim aim = aim_bounce(use, span, is_struck);
-        bounced[contact] = aim.bounces;
+        bounced[index * LANES + lane] = aim.bounces;
         if (aim.bounces) {
-            islands.push_back(use.island);
+            bouncing_islands.push_back(use.island);
         }
         for (int i = 0; aim.has_targets && i < use.manifold->count; i++) {
             contact_bundles[index].points[i].row.target[lane] = float(aim.targets[i]);
         }
     });
+    return bouncing_islands;
 }
 
 void Bundles::store_bounces(const std::vector<uint32_t> &islands) const {
-    visit_contact_lanes([&](uint32_t contact, size_t index, int lane) {
-        const ContactUse &use = (*contacts)[contact];
+    visit_contact_lanes([&](const ContactUse &use, size_t index, int lane) {
         if (!std::binary_search(islands.begin(), islands.end(), use.island)) {
             return;
         }
@@ -238,7 +267,7 @@ void Bundles::store_bounces(const std::vector<uint32_t> &islands) const {
         for (int i = 0; i < 2; i++) {
             impulses.sliding[i] = bundle.sliding[i].impulse[lane];
         }
-        store_bounce(use, impulses, bounced[contact]);
+        store_bounce(use, impulses, bounced[index * LANES + lane]);
     });
 }
 

@@ -1,5 +1,5 @@
-// Deals the contacts and joints of plain rigid bodies into bundles, runs the kernels over them a colour at a
-// time, and reads the results back.
+// One section's contacts and joints, dealt into bundles: fills them, runs the kernels over them, and reads
+// the results back.
 #pragma once
 
 #include "sim/physics/solver/coloring.hpp"
@@ -8,52 +8,81 @@
 
 namespace physics {
 
-class Bundles {
-public:
-    // Both lists must last as long as the bundles are used.
-    void plan(const std::vector<ContactUse> &lane_contacts, const std::vector<Joint *> &lane_joints,
-              BodySlots &slots, size_t team_size);
-    // Fills the bundles, and runs the kernel that starts them.
-    void start(Team &team, Kernel *kernel, const Slots &slots, const LaneSettings &settings);
-    void run(Team &team, Kernel *kernel, const Slots &slots, const LaneSettings &settings);
-    // Hands the impulses to the manifolds, through `kernel`, and to the joints.
-    void store(Team &team, Kernel *kernel, const LaneSettings &settings, double tick_seconds);
+// All of a group's constraints of one sort that are solved in the lanes.
+template <typename Item> struct LaneConstraints {
+    const std::vector<Item> *items = nullptr;
+    std::vector<Ends> ends;
+    std::vector<uint32_t> leading_ids; // a joint's own, and the lower of a contact's bodies
+    std::vector<uint32_t> colors;
 
-    // Gives the contacts that bounce new targets, and adds their islands to the list.
-    void aim_bounces(const Span &span, std::vector<uint32_t> &islands);
-    // `islands` is sorted.
-    void store_bounces(const std::vector<uint32_t> &islands) const;
-
-    bool is_empty() const {
-        return coloring.count() == 0;
+    const Item &operator[](size_t index) const {
+        return (*items)[index];
     }
+};
 
-private:
-    struct Ends {
-        uint32_t a, b;
-    };
+// What the sections share.
+struct LanePlan {
+    LaneConstraints<ContactUse> contacts;
+    LaneConstraints<Joint *> joints;
+    uint32_t color_count = 0;
+};
 
+class alignas(CACHE_LINE) Bundles {
+public:
     // Some bundles of each sort.
     struct Stretch {
         size_t first_contact, end_contact, first_joint, end_joint;
+
+        bool is_empty() const {
+            return first_contact == end_contact && first_joint == end_joint;
+        }
+
+        // All but the last so many, and those.
+        std::pair<Stretch, Stretch> split(size_t last) const {
+            size_t joint_cut = end_joint - std::min(last, end_joint - first_joint);
+            size_t contact_cut =
+                end_contact - std::min(last - (end_joint - joint_cut), end_contact - first_contact);
+            return {{first_contact, contact_cut, first_joint, joint_cut},
+                    {contact_cut, end_contact, joint_cut, end_joint}};
+        }
     };
 
-    const std::vector<ContactUse> *contacts = nullptr;
-    const std::vector<Joint *> *joints = nullptr;
-    std::vector<Ends> contact_ends, joint_ends;
-    Coloring coloring;
+    // Once the ends of that part are known. `slot_count` is without the supports, or 0 for a lone section.
+    void note_used_lines(const LanePlan &given, const Run &part, size_t slot_count);
+    // Once all have done that.
+    void find_shared_lines(const Slice<const Bundles> &all);
+    // Takes that part of the plan's constraints. The plan must last as long as the bundles are used.
+    void deal(const LanePlan &given, const Run &part);
+    Stretch border_of(uint32_t color) const;
+    Stretch interior_of(uint32_t color) const;
+
+    // Fills the bundles, and runs the kernel that starts them.
+    void start(const Stretch &stretch, Kernel *kernel, const Slots &slots, const LaneSettings &settings);
+    BundleRun run_of(const Stretch &stretch);
+    // Asks for the slots that they will change, which another core may hold, all at once.
+    void fetch_slots(const Stretch &stretch, const Slot *slots) const;
+    // Hands the impulses to the manifolds, through `kernel`, and to the joints.
+    void store(Kernel *kernel, const LaneSettings &settings, double tick_seconds);
+
+    // Gives the contacts that bounce new targets. Returns their islands.
+    const std::vector<uint32_t> &aim_bounces(const Span &span);
+    // `islands` is sorted.
+    void store_bounces(const std::vector<uint32_t> &islands) const;
+
+private:
+    const LanePlan *plan = nullptr;
+    // For each cache line of slots: whether this section touches it, and whether any other does.
+    std::vector<uint8_t> uses_line, shares_line;
     Dealer contact_dealer, joint_dealer;
     std::vector<ContactBundle> contact_bundles;
     std::vector<ContactExtras> contact_extras;
     std::vector<JointBundle> joint_bundles;
     std::vector<JointExtras> joint_extras;
-    std::vector<bool> bounced; // for each contact
+    std::vector<bool> bounced; // for each lane
+    std::vector<uint32_t> bouncing_islands;
 
-    BundleRun run_of(const Stretch &stretch);
-    template <typename Work>
-    void share(Team &team, uint32_t first_color, uint32_t end_color, const Work &work);
-    template <typename Work> void share_each_color(Team &team, const Work &work);
     template <typename Visit> void visit_contact_lanes(const Visit &visit) const;
+    bool is_on_border(Ends ends) const;
     void fill_contacts(size_t index);
     void aim_conveyors(size_t index);
     void fill_joints(size_t index);

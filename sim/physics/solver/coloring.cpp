@@ -10,33 +10,37 @@ void Coloring::reset(size_t slot_count) {
     color_count = 0;
 }
 
-uint32_t Coloring::take_overflow(uint32_t a, uint32_t b) {
+uint32_t Coloring::take_overflow(Ends ends) {
     constexpr uint32_t FIRST = 64;
     next_overflow.resize(taken.size(), FIRST);
-    uint32_t color = std::max(next_overflow[a], next_overflow[b]);
-    next_overflow[a] = next_overflow[b] = color + 1;
+    uint32_t color = std::max(next_overflow[ends.a], next_overflow[ends.b]);
+    next_overflow[ends.a] = next_overflow[ends.b] = color + 1;
     next_overflow[STILL_SLOT] = FIRST;
     return color;
 }
 
 // A counting sort, with each colour rounded up to whole bundles.
 void Dealer::deal(uint32_t color_count) {
-    next_lanes.assign(size_t(color_count) * bins_per_color, 0);
+    auto bundles_for = [](uint32_t lane_count) {
+        return (lane_count + LANES - 1) / LANES;
+    };
+    next_lanes.assign(size_t(color_count) * BINS_PER_COLOR, 0);
     for (uint32_t bin : bins) {
         next_lanes[bin]++;
     }
-    first_bundles.assign(1, 0);
+    colors.clear();
     uint32_t total = 0;
-    for (uint32_t color = 0; color < color_count; color++) {
-        for (uint32_t bin = 0; bin < bins_per_color; bin++) {
-            total += std::exchange(next_lanes[color * bins_per_color + bin], total);
+    for (size_t first_bin = 0; first_bin < next_lanes.size(); first_bin += BINS_PER_COLOR) {
+        for (size_t bin = first_bin; bin < first_bin + BINS_PER_COLOR; bin++) {
+            total += std::exchange(next_lanes[bin], total);
         }
-        first_bundles.push_back((total + LANES - 1) / LANES);
-        total = first_bundles.back() * LANES;
+        colors.push_back({bundles_for(next_lanes[first_bin]), bundles_for(next_lanes[first_bin + KINDS])});
+        total = bundles_for(total) * LANES;
     }
+    colors.push_back({bundles_for(total), bundles_for(total)});
     lanes.assign(total, NOBODY);
     for (uint32_t i = 0; i < bins.size(); i++) {
-        lanes[next_lanes[bins[i]]++] = i;
+        lanes[next_lanes[bins[i]]++] = first_constraint + i;
     }
 }
 

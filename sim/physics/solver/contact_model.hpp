@@ -17,9 +17,10 @@ namespace physics {
 struct ContactUse {
     Body *first, *second;
     Manifold *manifold;
-    uint32_t island;
-    bool is_exact;          // solved as rows, and not in the lanes
-    bool guards_warm_start; // see warm_start.hpp; alike in all of an island
+    uint32_t island = 0;
+    bool is_exact = false;          // solved as rows, and not in the lanes
+    bool guards_warm_start = false; // see warm_start.hpp; alike in all of an island
+    uint8_t lane_kind = 0;          // see lane_kind_of
 
     Vector normal() const {
         return widen(manifold->normal);
@@ -61,6 +62,12 @@ struct ContactUse {
 
     double closing_speed(int point) const;
 };
+
+// Contacts of one kind share bundles, since a bundle has rows for its largest manifold, and is passed over if
+// none of its contacts acts.
+inline uint8_t lane_kind_of(const Manifold &manifold) {
+    return is_loaded(manifold) ? MANIFOLD_POINTS - manifold.count : MANIFOLD_POINTS + manifold.count - 1;
+}
 
 // For a walk over contacts, whose manifolds lie too far apart for the CPU to guess.
 inline void fetch_manifold_ahead(const std::vector<ContactUse> &contacts, size_t index) {

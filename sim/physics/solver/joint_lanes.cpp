@@ -114,7 +114,7 @@ bool fits_lanes(const Joint &joint) {
            !is_soft(definition.softness);
 }
 
-uint32_t lane_kind(const Joint &joint) {
+uint8_t lane_kind_of(const Joint &joint) {
     return is_line(joint) ? LINE_KIND : turning_count(joint);
 }
 

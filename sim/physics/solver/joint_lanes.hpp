@@ -9,7 +9,7 @@ namespace physics {
 // Whether the lanes have rows for all that it does: it has no motor, cannot break, and is a point or a line.
 bool fits_lanes(const Joint &joint);
 // Below Dealer::KINDS. Joints of one kind need the same rows.
-uint32_t lane_kind(const Joint &joint);
+uint8_t lane_kind_of(const Joint &joint);
 
 // All but the slots, for the first `count` lanes.
 void fill_joint_bundle(JointBundle &bundle, JointExtras &extras, Joint *const *joints, int count);

@@ -42,8 +42,8 @@ void add_body(EnergyChange &change, const Body &body, const Slot &solved, const 
 
 } // namespace
 
-void share_rebounds(const IslandGroup &group, const std::vector<uint32_t> &islands,
-                    const std::vector<Slot> &solved, const std::vector<Slot> &rebounding, double substep) {
+void share_rebounds(const IslandGroup &group, const std::vector<uint32_t> &islands, const SlotList &solved,
+                    const SlotList &rebounding, double substep) {
     // The last is for all the islands that do not bounce.
     std::vector<EnergyChange> changes(islands.size() + 1);
     auto change_of = [&](const Body &body) -> EnergyChange & {
@@ -62,7 +62,9 @@ void share_rebounds(const IslandGroup &group, const std::vector<uint32_t> &islan
             note_drive(*joint->a, *joint->b, joint->state.motor.mode != MOTOR_OFF);
         }
     }
-    for (const Body *body : group.bodies) {
+    std::vector<Body *> by_id = group.bodies;
+    put_in_id_order(by_id);
+    for (const Body *body : by_id) {
         if (body->robot) {
             change_of(*body).is_driven = true;
         } else {

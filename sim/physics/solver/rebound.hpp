@@ -10,7 +10,7 @@ namespace physics {
 // Sets `rebound_share` in the bodies of the islands, which are sorted: how far each goes from its `solved`
 // velocity to its `rebounding` one. Their `travel` is final, and their velocities are still those that the
 // span began with.
-void share_rebounds(const IslandGroup &group, const std::vector<uint32_t> &islands,
-                    const std::vector<Slot> &solved, const std::vector<Slot> &rebounding, double substep);
+void share_rebounds(const IslandGroup &group, const std::vector<uint32_t> &islands, const SlotList &solved,
+                    const SlotList &rebounding, double substep);
 
 } // namespace physics

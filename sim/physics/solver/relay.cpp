@@ -14,7 +14,7 @@ bool is_free_ball(const Body &body) {
     return body.pushable && !body.robot && body.definition.collider->is_ball;
 }
 
-std::vector<Ball> weigh_balls(const std::vector<const ContactUse *> &links, const std::vector<Slot> &solved) {
+std::vector<Ball> weigh_balls(const std::vector<const ContactUse *> &links, const SlotList &solved) {
     std::vector<Ball> balls(solved.size());
     for (const ContactUse *use : links) {
         Vector impulse = use->normal() * use->manifold->impulses[0] + widen(use->manifold->friction);
@@ -49,7 +49,7 @@ bool strike(const ContactUse &use) {
 
 } // namespace
 
-void relay_blows(const std::vector<ContactUse> &contacts, const std::vector<Slot> &solved) {
+void relay_blows(const std::vector<ContactUse> &contacts, const SlotList &solved) {
     std::vector<const ContactUse *> links;
     for (const ContactUse &use : contacts) {
         if (use.restitution() > 0 && is_free_ball(*use.first) && is_free_ball(*use.second) &&
@@ -60,6 +60,7 @@ void relay_blows(const std::vector<ContactUse> &contacts, const std::vector<Slot
     if (links.size() < 2) {
         return;
     }
+    put_in_id_order(links);
     // A row that is backed by something else rebounds as a lump after all. Relaying would add energy there.
     std::vector<Ball> balls = weigh_balls(links, solved);
     std::vector<uint32_t> backed_islands;

@@ -3,10 +3,16 @@
 // costs a pass over the bodies in place of one over the constraints.
 #include "sim/physics/solver/slots.hpp"
 
+#include <utility>
+
 #include "sim/physics/robot/robot.hpp"
 
 namespace physics {
 namespace {
+
+// The still slot has its cache line to itself.
+constexpr uint32_t FIRST_SLOT = STILL_SLOT + SLOTS_PER_LINE;
+constexpr size_t NUMBERED_PER_RUN = 256;
 
 Slot to_slot(const Vector &linear, const Vector &angular) {
     return {{float(linear.x), float(linear.y), float(linear.z), 0, float(angular.x), float(angular.y),
@@ -48,10 +54,20 @@ Vector scaled_spin(const Body &body) {
     return scaled;
 }
 
-void BodySlots::assign(const IslandGroup &group, std::vector<Robot *> &robots) {
-    slot_count = STILL_SLOT + 1;
+void BodySlots::assign(const IslandGroup &group, std::vector<Robot *> &robots, Team &team, bool are_shared) {
+    stride = are_shared && !group.needs_rows ? SLOTS_PER_LINE : 1;
+    slot_count = FIRST_SLOT;
     supports.clear();
     robots.clear();
+    if (!group.needs_rows) {
+        team.share(group.bodies.size(), NUMBERED_PER_RUN, [&](const Run &run) {
+            run.visit(group.bodies, [&](Body *body, size_t i) {
+                write_if_changed(body->slot, uint32_t(FIRST_SLOT + i * stride));
+            });
+        });
+        slot_count += group.bodies.size() * stride;
+        return;
+    }
     for (Body *body : group.bodies) {
         if (!body->robot) {
             body->slot = slot_count++;
@@ -67,24 +83,40 @@ void BodySlots::assign(const IslandGroup &group, std::vector<Robot *> &robots) {
 
 uint32_t BodySlots::add_support(const Body &body) {
     supports.push_back(&body);
-    return slot_count++;
+    return std::exchange(slot_count, slot_count + stride);
 }
 
-void BodySlots::allocate(bool with_poses) {
-    velocities.assign(slot_count, {});
-    displacements.assign(slot_count, {});
-    bodies.assign(slot_count, {});
-    courses.assign(slot_count, {});
-    poses.assign(with_poses ? slot_count : 0, {{}, {}, quat_identity()});
-    size_t slot = slot_count - supports.size();
+void BodySlots::clear(size_t slot) {
+    velocities[slot] = displacements[slot] = {};
+    bodies[slot] = {};
+    courses[slot] = {};
+    if (!poses.empty()) {
+        poses[slot] = {{}, {}, quat_identity()};
+    }
+}
+
+// The slots of plain bodies are left to the threads that load them.
+void BodySlots::allocate(const IslandGroup &group) {
+    velocities.resize(slot_count);
+    displacements.resize(slot_count);
+    bodies.resize(slot_count);
+    courses.resize(slot_count);
+    poses.resize(group.lane_joints.empty() ? 0 : slot_count);
+    size_t slot = slot_count - supports.size() * stride;
+    for (size_t i = 0; i < (group.needs_rows ? slot : FIRST_SLOT); i++) {
+        clear(i);
+    }
     for (const Body *support : supports) {
+        clear(slot);
         bodies[slot].velocity.vector = support->state.velocity;
-        bodies[slot++].spin.vector = support->state.spin;
+        bodies[slot].spin.vector = support->state.spin;
+        slot += stride;
     }
 }
 
 void BodySlots::load(Body &body, const Span &span) {
     ASSERT(body.pushable && body.slot != STILL_SLOT && body.slot < slot_count - supports.size());
+    clear(body.slot);
     Course &course = courses[body.slot];
     if (body.joints.size() > 1) {
         course.unconstrained = velocities[body.slot] =
@@ -121,9 +153,12 @@ void BodySlots::find_pose(size_t slot, float elapsed) {
                    {sine.x, sine.y, sine.z, cosine}};
 }
 
-void BodySlots::advance(size_t begin, size_t end, const Span &span, int substep) {
+void BodySlots::advance(const Run &run, const Span &span, int substep) {
+    size_t used = (slot_count - FIRST_SLOT) / stride;
+    size_t begin = FIRST_SLOT + run.begin(used) * stride;
+    size_t end = FIRST_SLOT + run.end(used) * stride;
     auto seconds = float(span.substep);
-    for (size_t slot = begin; slot < end; slot++) {
+    for (size_t slot = begin; slot < end; slot += stride) {
         Course course = courses[slot];
         Slot velocity = velocities[slot];
         Slot displacement = displacements[slot];
@@ -142,7 +177,7 @@ void BodySlots::advance(size_t begin, size_t end, const Span &span, int substep)
             velocities[slot] = next;
         }
     }
-    for (size_t slot = begin; slot < std::min(end, poses.size()); slot++) {
+    for (size_t slot = begin; slot < std::min(end, poses.size()); slot += stride) {
         find_pose(slot, seconds * float(substep));
     }
 }

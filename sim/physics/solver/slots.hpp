@@ -3,10 +3,15 @@
 
 #include "sim/physics/solver/island_group.hpp"
 #include "sim/physics/solver/lanes.hpp"
+#include "sim/physics/team.hpp"
 
 namespace physics {
 
 constexpr size_t SLOT_SIZE = COUNT_OF(Slot{}.values);
+constexpr uint32_t SLOTS_PER_LINE = CACHE_LINE / sizeof(Slot);
+
+// It begins a cache line, so it is known which slots share one.
+using SlotList = std::vector<Slot, LineAllocator<Slot>>;
 
 inline Vector linear_part(const Slot &slot) {
     return {slot.values[0], slot.values[1], slot.values[2]};
@@ -21,22 +26,29 @@ Vector scaled_spin(const Body &body);
 
 class BodySlots {
 public:
-    std::vector<Slot> velocities, displacements;
+    // Stands for a moving support, until add_support has given it a slot.
+    static constexpr uint32_t SUPPORT = UINT32_MAX;
 
-    // Numbers the bodies' slots. A robot has a run of them, for its speeds.
-    void assign(const IslandGroup &group, std::vector<Robot *> &robots);
-    // The slot for one end of a constraint in the lanes. A moving support gets a new one each time, which no
-    // impulse changes, so that its constraints need not wait for each other.
-    uint32_t slot_for(const Body &body) {
-        return body.pushable ? body.slot : body.is_moving() ? add_support(body) : STILL_SLOT;
+    SlotList velocities, displacements;
+
+    // Numbers the bodies' slots. A robot has a run of them, for its speeds. If they `are_shared` among
+    // threads, plain bodies get a cache line each.
+    void assign(const IslandGroup &group, std::vector<Robot *> &robots, Team &team, bool are_shared);
+
+    // For one end of a constraint in the lanes.
+    static uint32_t slot_for(const Body &body) {
+        return body.pushable ? body.slot : body.is_moving() ? SUPPORT : STILL_SLOT;
     }
 
+    // A moving support gets a new slot for each constraint, which no impulse changes, so that its constraints
+    // need not wait for each other.
+    uint32_t add_support(const Body &body);
     // Once all are numbered.
-    void allocate(bool with_poses);
+    void allocate(const IslandGroup &group);
     // For each plain body.
     void load(Body &body, const Span &span);
-    // Moves a run of slots through a substep, counted from 1, and readies their velocities for the next.
-    void advance(size_t begin, size_t end, const Span &span, int substep);
+    // Moves some of the slots through a substep, counted from 1, and readies their velocities for the next.
+    void advance(const Run &run, const Span &span, int substep);
     // The part of its displacement that split impulses gave.
     Slot push_of(size_t slot) const;
     void set_push(size_t slot, const Slot &push);
@@ -58,12 +70,13 @@ private:
     };
 
     size_t slot_count = 0;
+    size_t stride = 1;                  // between those that are used
     std::vector<const Body *> supports; // the last slots
     std::vector<SlotBody> bodies;
     std::vector<Course> courses;
     std::vector<SlotPose> poses; // empty if no joint is in the lanes
 
-    uint32_t add_support(const Body &body);
+    void clear(size_t slot);
     void find_pose(size_t slot, float elapsed);
 };
 

@@ -1,5 +1,7 @@
 #include "sim/physics/solver/solver.hpp"
 
+#include <functional>
+
 #include "sim/physics/solver/rebound.hpp"
 #include "sim/physics/solver/relay.hpp"
 
@@ -12,7 +14,7 @@ constexpr double LONGEST_PUSH_TURN = 0.2;
 constexpr double RESTLESS_PUSH_SPEED = 0.01, RESTLESS_PUSH_SPIN = 0.5;
 // As PUSH_SHARE and PUSH_SPEED, for joints in the lanes.
 constexpr double JOINT_PUSH_SHARE = 0.8, JOINT_PUSH_SPEED = 12;
-constexpr size_t BODIES_PER_RUN = 64, SLOTS_PER_RUN = 128;
+constexpr size_t BODIES_PER_RUN = 64;
 
 const Kernels &choose_kernels([[maybe_unused]] bool avoid_avx2) {
 #ifdef __x86_64__
@@ -23,15 +25,26 @@ const Kernels &choose_kernels([[maybe_unused]] bool avoid_avx2) {
     return NARROW_KERNELS;
 }
 
+// As far as the rows and the guard need it. The lanes and the bounces see to their own.
+void restore_id_order(IslandGroup &group) {
+    put_in_id_order(group.exact_joints);
+    if (group.needs_rows || group.guards_warm_start) {
+        put_in_id_order(group.bodies);
+    }
+    if (group.guards_warm_start) {
+        put_in_id_order(group.contacts);
+    }
+}
+
 } // namespace
 
 template <typename Visit> void Solver::for_plain_bodies(const IslandGroup &group, const Visit &visit) {
-    team->share(group.bodies.size(), BODIES_PER_RUN, [&](size_t begin, size_t end, size_t) {
-        for (size_t i = begin; i < end; i++) {
-            if (!group.bodies[i]->robot) {
-                visit(*group.bodies[i]);
+    team->share(group.bodies.size(), BODIES_PER_RUN, [&](const Run &run) {
+        run.visit_fetched(group.bodies, &Body::fetch_for_solving, [&](Body &body) {
+            if (!body.robot) {
+                visit(body);
             }
-        }
+        });
     });
 }
 
@@ -56,16 +69,27 @@ void Solver::configure(const PhysicsSettings &settings, const Span &given) {
 void Solver::prepare(const IslandGroup &group) {
     has_rows = group.needs_rows;
     ASSERT(!has_rows || span.substeps == 1);
-    slots.assign(group, robots);
+    slots.assign(group, robots, *team, Sections::count_for(group.lane_work(), *team) > 1);
     warm_start_guard.apply(group, slots.count());
     plain_contacts.clear();
     row_contacts.clear();
     for (size_t i = 0; i < group.contacts.size() && has_rows; i++) {
         (group.contacts[i].is_exact ? row_contacts : plain_contacts).push_back(group.contacts[i]);
     }
-    bundles.plan(has_rows ? plain_contacts : group.contacts, group.lane_joints, slots, team->size());
-    slots.allocate(!group.lane_joints.empty());
-    for_plain_bodies(group, [&](Body &body) { slots.load(body, span); });
+    put_in_id_order(row_contacts);
+    sections.color(*team, has_rows ? plain_contacts : group.contacts, group.lane_joints, slots);
+    slots.allocate(group);
+    sections.deal([&](const Run &run) {
+        size_t place = run.begin(group.bodies.size());
+        run.visit_fetched(group.bodies, &Body::fetch_for_solving, [&](Body &body) {
+            if (!group.lane_joints.empty()) {
+                visit_joints_ahead(group.bodies, place++, std::mem_fn(&Joint::fetch_definition));
+            }
+            if (!body.robot) {
+                slots.load(body, span);
+            }
+        });
+    });
     if (has_rows) {
         mechanism.begin(robots, group, seconds);
         unsolved = slots.velocities;
@@ -73,7 +97,7 @@ void Solver::prepare(const IslandGroup &group) {
 }
 
 void Solver::start(const IslandGroup &group) {
-    bundles.start(*team, kernels->start, slots.view(), lane_settings);
+    sections.start(kernels->start, slots.view(), lane_settings);
     if (has_rows) {
         mechanism.build(group.exact_joints, row_contacts, slots.count());
         mechanism.rows.warm_start(slots.velocities.data());
@@ -81,12 +105,16 @@ void Solver::start(const IslandGroup &group) {
 }
 
 // Exact joints have the last word: they are what a user sees come apart.
-void Solver::iterate(int count, std::vector<Slot> &velocities) {
+void Solver::iterate(int count, SlotList &velocities) {
     Slots view = slots.view();
     view.velocities = velocities.data();
+    if (!has_rows) {
+        sections.run(kernels->solve, count, view, view.velocities, lane_settings);
+        return;
+    }
     for (int i = 0; i < count; i++) {
-        bundles.run(*team, kernels->solve, view, lane_settings);
-        if (has_rows && !mechanism.rows.solve(velocities.data()) && bundles.is_empty()) {
+        sections.run(kernels->solve, 1, view, view.velocities, lane_settings);
+        if (!mechanism.rows.solve(velocities.data()) && sections.are_empty()) {
             break;
         }
     }
@@ -94,7 +122,7 @@ void Solver::iterate(int count, std::vector<Slot> &velocities) {
 
 void Solver::push_lanes(int pass) {
     lane_settings.is_first_push = pass == 0;
-    bundles.run(*team, kernels->push, slots.view(), lane_settings);
+    sections.run(kernels->push, 1, slots.view(), slots.displacements.data(), lane_settings);
 }
 
 // Returns whether there are any.
@@ -116,7 +144,7 @@ void Solver::push_with_rows() {
     }
     mechanism.begin_push(slots.velocities.data());
     for (int pass = 0; pass < push_passes; pass++) {
-        if (pass > 0 && !bundles.is_empty()) {
+        if (pass > 0 && !sections.are_empty()) {
             push_lanes(pass);
             read_pushes();
         }
@@ -124,7 +152,7 @@ void Solver::push_with_rows() {
         for (size_t slot = 0; slot < pushed.size(); slot++) {
             slots.set_push(slot, pushed[slot]);
         }
-        if (!changed && bundles.is_empty()) {
+        if (!changed && sections.are_empty()) {
             break;
         }
     }
@@ -138,8 +166,7 @@ void Solver::run_substep(const IslandGroup &group, int substep, const PhysicsSet
         start(group);
         iterate(passes, slots.velocities);
     }
-    team->share(slots.count(), SLOTS_PER_RUN,
-                [&](size_t begin, size_t end, size_t) { slots.advance(begin, end, span, substep); });
+    sections.share([&](const Run &run) { slots.advance(run, span, substep); });
     lane_settings.elapsed = float(seconds) * float(substep);
     lane_settings.is_last_substep = substep == span.substeps;
     if (has_rows) {
@@ -153,14 +180,10 @@ void Solver::run_substep(const IslandGroup &group, int substep, const PhysicsSet
 }
 
 void Solver::bounce(const IslandGroup &group, int iterations) {
-    bouncing_islands.clear();
-    if (!group.is_elastic) {
-        return;
-    }
     if (span.substeps == 1) {
         relay_blows(group.contacts, slots.velocities);
     }
-    bundles.aim_bounces(span, bouncing_islands);
+    sections.aim_bounces(span, bouncing_islands);
     if (has_rows && mechanism.aim_bounces()) {
         bouncing_islands.push_back(group.bodies[0]->node);
     }
@@ -173,7 +196,7 @@ void Solver::bounce(const IslandGroup &group, int iterations) {
     rebounding = slots.velocities;
     iterate(iterations, rebounding);
     share_rebounds(group, bouncing_islands, slots.velocities, rebounding, seconds);
-    bundles.store_bounces(bouncing_islands);
+    sections.store_bounces(bouncing_islands);
     if (has_rows) {
         mechanism.store_bounces();
     }
@@ -195,7 +218,7 @@ void Solver::find_motion(Body &body) const {
     body.plan_motion(body.velocity() * span.seconds() + linear_part(displacement) * body.move_scale, turn);
 }
 
-void Solver::finish(Body &body) const {
+void Solver::find_velocities(Body &body) const {
     Vector linear = linear_part(slots.velocities[body.slot]);
     Vector angular = angular_part(slots.velocities[body.slot]);
     if (body.rebound_share > 0) {
@@ -208,19 +231,31 @@ void Solver::finish(Body &body) const {
     body.state.spin = saturate(rotate(body.turn, body.spin() + body.turn_scale * angular));
 }
 
-void Solver::solve(const IslandGroup &group, const PhysicsSettings &settings, const Span &given,
-                   Team &helpers) {
+void Solver::finish(const IslandGroup &group, const PhysicsSettings &settings) {
+    sections.store(kernels->remember, lane_settings, settings.tick_seconds);
+    bouncing_islands.clear();
+    for_plain_bodies(group, [&](Body &body) {
+        find_motion(body);
+        if (!group.is_elastic) {
+            find_velocities(body);
+        }
+    });
+    if (group.is_elastic) {
+        bounce(group, settings.iterations);
+        for_plain_bodies(group, [&](Body &body) { find_velocities(body); });
+    }
+}
+
+void Solver::solve(IslandGroup &group, const PhysicsSettings &settings, const Span &given, Team &helpers) {
     team = &helpers;
     configure(settings, given);
+    restore_id_order(group);
     prepare(group);
     start(group);
     for (int substep = 1; substep <= span.substeps; substep++) {
         run_substep(group, substep, settings);
     }
-    bundles.store(*team, kernels->remember, lane_settings, settings.tick_seconds);
-    for_plain_bodies(group, [&](Body &body) { find_motion(body); });
-    bounce(group, settings.iterations);
-    for_plain_bodies(group, [&](Body &body) { finish(body); });
+    finish(group, settings);
     if (has_rows) {
         mechanism.finish(pushed.data(), bouncing_islands.empty() ? nullptr : rebounding.data());
     }

@@ -5,18 +5,18 @@
 // 2019).
 #pragma once
 
-#include "sim/physics/solver/bundles.hpp"
 #include "sim/physics/solver/mechanism.hpp"
+#include "sim/physics/solver/sections.hpp"
 #include "sim/physics/solver/warm_start.hpp"
 
 namespace physics {
 
 // Holds only scratch space.
-class Solver {
+class alignas(CACHE_LINE) Solver {
 public:
     // Sets the bodies' velocities, and how far they travel and turn. A group that needs rows takes one
     // substep.
-    void solve(const IslandGroup &group, const PhysicsSettings &settings, const Span &given, Team &helpers);
+    void solve(IslandGroup &group, const PhysicsSettings &settings, const Span &given, Team &helpers);
 
 private:
     const Kernels *kernels = nullptr;
@@ -31,23 +31,24 @@ private:
     std::vector<ContactUse> plain_contacts, row_contacts;
     BodySlots slots;
     WarmStartGuard warm_start_guard;
-    Bundles bundles;
+    Sections sections;
     Mechanism mechanism;
-    std::vector<Slot> unsolved, pushed, rebounding;
+    SlotList unsolved, pushed, rebounding;
     std::vector<uint32_t> bouncing_islands;
 
     template <typename Visit> void for_plain_bodies(const IslandGroup &group, const Visit &visit);
     void configure(const PhysicsSettings &settings, const Span &given);
     void prepare(const IslandGroup &group);
     void start(const IslandGroup &group);
-    void iterate(int count, std::vector<Slot> &velocities);
+    void iterate(int count, SlotList &velocities);
     void push_lanes(int pass);
     bool read_pushes();
     void push_with_rows();
     void run_substep(const IslandGroup &group, int substep, const PhysicsSettings &settings);
     void bounce(const IslandGroup &group, int iterations);
     void find_motion(Body &body) const;
-    void finish(Body &body) const;
+    void find_velocities(Body &body) const;
+    void finish(const IslandGroup &group, const PhysicsSettings &settings);
 };
 
 } // namespace physics

@@ -38,6 +38,9 @@ void WarmStartGuard::add(const ContactUse &use) {
 }
 
 void WarmStartGuard::apply(const IslandGroup &group, size_t slot_count) {
+    if (!group.guards_warm_start) {
+        return;
+    }
     bool any = false;
     for (const ContactUse &use : group.contacts) {
         if (use.guards_warm_start && is_loaded(*use.manifold)) {

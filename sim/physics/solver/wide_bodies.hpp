@@ -1,7 +1,8 @@
 // The bodies at the two ends of WIDTH lanes, in registers. Local to the including file, as wide.hpp is.
 #pragma once
 
-#include "sim/physics/solver/wide.hpp"
+#include "sim/physics/solver/lanes.hpp"
+#include "sim/physics/wide.hpp"
 
 namespace physics {
 namespace {

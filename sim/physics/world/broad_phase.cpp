@@ -7,8 +7,12 @@ namespace {
 
 // Loose bounds reach as far ahead as this many of the body's last moves.
 constexpr double MOVES_AHEAD = 2;
-// Bodies are paired so many at a time, which bounds the memory when they all overlap.
-constexpr size_t BODIES_PER_TAKE = 512, SEARCHES_PER_RUN = 16;
+// Bodies are paired some at a time, which bounds the memory when they all overlap: as many as can have so
+// many neighbours, and at least the second figure.
+constexpr size_t NEIGHBOURS_PER_TAKE = 1 << 22, LEAST_BODIES_PER_TAKE = 512;
+constexpr size_t SEARCHES_PER_RUN = 8, FLAGS_PER_RUN = 64;
+constexpr size_t LEAST_SHARED_REFITS = 24;
+constexpr size_t STILL_TREE = 0;
 
 Box loosen(const Body &body) {
     if (body.definition.motion == MOTION_STATIC) {
@@ -52,33 +56,41 @@ bool BroadPhase::reaches_plane(const Body &plane, const Box &box) {
     return dot(lowest - pose.origin, up) <= CONTACT_MARGIN / 2 + plane.margin();
 }
 
-void BroadPhase::mark_unpaired(Body &body) {
-    if (!body.unpaired) {
-        body.unpaired = true;
-        unpaired.push_back(&body);
+void BroadPhase::begin(size_t thread_count) {
+    trees = std::vector<Tree>(1 + std::min(thread_count, MOST_MOVING_TREES));
+}
+
+// Changes only the body, so it may be called on any thread.
+BroadPhase::Update BroadPhase::loosen_again(Body &body) const {
+    Update needed{&body, body.tree, false, false};
+    if (!body.definition.collider) {
+        return needed;
+    }
+    bool has_left = !contains(body.loose_bounds, body.bounds);
+    if (has_left || is_slack(body)) {
+        // Bounds that only shrink gain no neighbours.
+        body.loose_bounds = has_left ? loosen(body) : intersect(body.loose_bounds, loosen(body));
+        needed.is_outgrown = !std::exchange(body.outgrown, true);
+    }
+    // A body that is not yet in a tree is unpaired itself, and will find this one.
+    bool may_have_neighbours = !planes.empty() || still.may_meet(body) || moving.may_meet(body);
+    if ((has_left && may_have_neighbours) || (body.has_plane && body.definition.motion == MOTION_STATIC)) {
+        needed.is_unpaired = !std::exchange(body.unpaired, true);
+    }
+    return needed;
+}
+
+void BroadPhase::list(const Update &needed) {
+    if (needed.is_outgrown) {
+        trees[needed.tree].outgrown.push_back(needed.body);
+    }
+    if (needed.is_unpaired) {
+        unpaired.push_back(needed.body);
     }
 }
 
 void BroadPhase::update(Body &body) {
-    const Collider *collider = body.definition.collider;
-    if (!collider) {
-        return;
-    }
-    if (body.has_plane && body.definition.motion == MOTION_STATIC) {
-        mark_unpaired(body);
-    }
-    bool has_left = !contains(body.loose_bounds, body.bounds);
-    if (!has_left && !is_slack(body)) {
-        return;
-    }
-    // Bounds that only shrink gain no neighbours.
-    body.loose_bounds = has_left ? loosen(body) : intersect(body.loose_bounds, loosen(body));
-    if (!std::exchange(body.outgrown, true)) {
-        outgrown.push_back(&body);
-    }
-    if (has_left) {
-        mark_unpaired(body);
-    }
+    list(loosen_again(body));
 }
 
 void BroadPhase::reset(Body &body) {
@@ -87,7 +99,7 @@ void BroadPhase::reset(Body &body) {
         return;
     }
     body.loose_bounds = loosen(body);
-    mark_unpaired(body);
+    list({&body, body.tree, false, !std::exchange(body.unpaired, true)});
     if (body.has_plane) {
         planes.push_back(&body);
     } else if (!body.unplaced) {
@@ -98,7 +110,7 @@ void BroadPhase::reset(Body &body) {
 
 void BroadPhase::remove(Body &body) {
     if (body.leaf) {
-        body.tree->remove(body.leaf);
+        trees[body.tree].leaves.remove(body.leaf);
         body.leaf = nullptr;
     } else {
         planes.erase(std::remove(planes.begin(), planes.end(), &body), planes.end());
@@ -106,77 +118,131 @@ void BroadPhase::remove(Body &body) {
 }
 
 void BroadPhase::forget_removed() {
-    for (std::vector<Body *> *list : {&unplaced, &outgrown, &unpaired}) {
-        list->erase(
-            std::remove_if(list->begin(), list->end(), [](const Body *body) { return body->removed; }),
-            list->end());
+    auto forget = [](std::vector<Body *> &list) {
+        list.erase(std::remove_if(list.begin(), list.end(), std::mem_fn(&Body::removed)), list.end());
+    };
+    forget(unplaced);
+    forget(unpaired);
+    for (Tree &tree : trees) {
+        forget(tree.outgrown);
     }
 }
 
 void BroadPhase::rebuild() {
-    for (Tree *tree : {&still, &moving}) {
+    for (Tree &tree : trees) {
         search_tree(
-            tree->leaves.m_root, [](const btDbvtVolume &) { return true; },
+            tree.leaves.m_root, [](const btDbvtVolume &) { return true; },
             [&](void *body) { unplaced.push_back(static_cast<Body *>(body)); });
-        tree->leaves.clear();
-        tree->leaves.m_leaves = 0;
-        tree->groups = 0;
-        tree->bits = {};
+        tree.leaves.clear();
+        tree.leaves.m_leaves = 0;
     }
+    still = moving = {};
     inserted = 0;
+}
+
+size_t BroadPhase::count_leaves() const {
+    size_t count = 0;
+    for (const Tree &tree : trees) {
+        count += tree.leaves.m_leaves;
+    }
+    return count;
+}
+
+uint8_t BroadPhase::tree_for(const Body &body) const {
+    bool is_still = body.definition.motion == MOTION_STATIC;
+    return is_still ? STILL_TREE : STILL_TREE + 1 + body.home * (trees.size() - 1) / HOME_COUNT;
+}
+
+void BroadPhase::follow_home(Body &body) {
+    if (body.leaf && body.tree != tree_for(body)) {
+        remove(body);
+        body.unplaced = true;
+        unplaced.push_back(&body);
+    }
 }
 
 void BroadPhase::place_all() {
     if (unplaced.empty()) {
         return;
     }
+    // Before a body changes trees, so that none is listed by another's.
+    Team alone;
+    refit(alone);
     // Bodies that arrive a few at a time unbalance the trees.
-    inserted += int(unplaced.size());
-    if (inserted > 64 + (still.leaves.m_leaves + moving.leaves.m_leaves) / 4) {
+    inserted += unplaced.size();
+    if (inserted > 64 + count_leaves() / 4) {
         rebuild();
     }
-    std::sort(unplaced.begin(), unplaced.end(),
-              [](const Body *a, const Body *b) { return shuffled(a->id) < shuffled(b->id); });
+    for (Body *body : unplaced) {
+        body->tree = tree_for(*body);
+    }
+    std::sort(unplaced.begin(), unplaced.end(), [](const Body *a, const Body *b) {
+        return std::make_pair(a->tree, shuffled(a->id)) < std::make_pair(b->tree, shuffled(b->id));
+    });
     for (Body *body : unplaced) {
         body->unplaced = false;
         if (!body->removed && body->definition.collider && !body->has_plane) {
-            Tree &tree = body->definition.motion == MOTION_STATIC ? still : moving;
-            tree.groups |= body->definition.group;
-            tree.bits.add(geom_bits_of(*body));
-            body->tree = &tree.leaves;
-            body->leaf = tree.leaves.insert(leaf_volume(*body), body);
+            Kinds &kinds = body->tree == STILL_TREE ? still : moving;
+            kinds.groups |= body->definition.group;
+            kinds.bits.add(geom_bits_of(*body));
+            body->leaf = trees[body->tree].leaves.insert(leaf_volume(*body), body);
         }
     }
     unplaced.clear();
 }
 
 // A tree is brought up to date only when it is searched, which bodies that meet nothing never cause.
-void BroadPhase::refit() {
-    for (Body *body : outgrown) {
+void BroadPhase::refit(Team &team) {
+    size_t count = 0;
+    size_t last_used = STILL_TREE + 1;
+    for (size_t i = 0; i < trees.size(); i++) {
+        count += trees[i].outgrown.size();
+        last_used = trees[i].outgrown.empty() ? last_used : std::max(last_used, i);
+    }
+    if (count == 0) {
+        return;
+    }
+    refit_tree(trees[STILL_TREE]);
+    size_t run_count = count < LEAST_SHARED_REFITS ? 1 : team.count_runs(last_used, 1);
+    team.share(run_count, 1, [&](const Run &run) {
+        for (size_t i = run.index; i < last_used; i += run_count) {
+            refit_tree(trees[STILL_TREE + 1 + i]);
+        }
+    });
+}
+
+void BroadPhase::refit_tree(Tree &tree) {
+    for (Body *body : tree.outgrown) {
         body->outgrown = false;
         if (body->leaf) {
             btDbvtVolume volume = leaf_volume(*body);
-            body->tree->update(body->leaf, volume);
+            tree.leaves.update(body->leaf, volume);
         }
     }
-    outgrown.clear();
+    tree.outgrown.clear();
+}
+
+void BroadPhase::prepare_search() {
+    place_all();
+    Team alone;
+    refit(alone);
 }
 
 // Of two that are both unpaired, the one with the lower id finds the other.
-void BroadPhase::find_neighbours(Body &body, const Wanted &is_wanted, Neighbours &neighbours) const {
+void BroadPhase::find_neighbours(Body &body, const Wanted &is_wanted, Neighbours &found) const {
     auto visit = [&](void *data) {
         Body &other = *static_cast<Body *>(data);
         if ((!other.unpaired || other.id > body.id) && are_neighbours(body, other) &&
             is_wanted(body, other)) {
-            neighbours.emplace_back(&body, &other);
+            found.emplace_back(&body, &other);
         }
     };
     btDbvtVolume volume = to_volume(body.loose_bounds);
     bool everywhere = body.has_plane;
-    for (const Tree *tree : {&still, &moving}) {
-        if (tree->may_meet(body)) {
+    for (size_t i = 0; i < trees.size(); i++) {
+        if ((i == STILL_TREE ? still : moving).may_meet(body)) {
             search_tree(
-                tree->leaves.m_root,
+                trees[i].leaves.m_root,
                 [&](const btDbvtVolume &node) { return everywhere || overlap(node, volume); }, visit);
         }
     }
@@ -186,49 +252,50 @@ void BroadPhase::find_neighbours(Body &body, const Wanted &is_wanted, Neighbours
 // A body that has been taken is found again by those that still wait, which `is_wanted` has to refuse.
 const BroadPhase::Neighbours &BroadPhase::take_new_neighbours(Team &team, const Wanted &is_wanted) {
     place_all();
-    size_t first = unpaired.size() - std::min(unpaired.size(), BODIES_PER_TAKE);
-    auto taken = unpaired.begin() + ptrdiff_t(first);
-    if (std::any_of(taken, unpaired.end(),
+    size_t count = std::min(unpaired.size(),
+                            std::max(NEIGHBOURS_PER_TAKE / (count_leaves() + 1), LEAST_BODIES_PER_TAKE));
+    Slice<Body *> taken{unpaired.data() + unpaired.size() - count, unpaired.data() + unpaired.size()};
+    if (std::any_of(taken.begin(), taken.end(),
                     [&](const Body *body) { return still.may_meet(*body) || moving.may_meet(*body); })) {
-        refit();
+        refit(team);
     }
-    found.resize(team.size());
-    std::for_each(found.begin(), found.end(), std::mem_fn(&Neighbours::clear));
-    team.share(unpaired.size() - first, SEARCHES_PER_RUN, [&](size_t begin, size_t end, size_t member) {
-        for (size_t i = first + begin; i < first + end; i++) {
-            if (!unpaired[i]->removed && unpaired[i]->definition.collider) {
-                find_neighbours(*unpaired[i], is_wanted, found[member]);
-            }
+    neighbour_collector.collect(team, count, SEARCHES_PER_RUN, neighbours,
+                                [&](const Run &run, Neighbours &found) {
+                                    for (Body *body : run.of(taken)) {
+                                        if (!body->removed && body->definition.collider) {
+                                            find_neighbours(*body, is_wanted, found);
+                                        }
+                                    }
+                                });
+    team.share(count, FLAGS_PER_RUN, [&](const Run &run) {
+        for (Body *body : run.of(taken)) {
+            body->unpaired = false;
         }
     });
-    std::for_each(taken, unpaired.end(), [](Body *body) { body->unpaired = false; });
-    unpaired.resize(first);
-    for (size_t member = 1; member < found.size(); member++) {
-        found[0].insert(found[0].end(), found[member].begin(), found[member].end());
-    }
-    return found[0];
+    unpaired.resize(unpaired.size() - count);
+    return neighbours;
 }
 
 void BroadPhase::search(const Region &region, Callback<Body &> visitor) {
-    place_all();
-    refit();
+    prepare_search();
     auto visit = [&](void *body) {
         visitor(*static_cast<Body *>(body));
     };
-    search_region(still.leaves, region, visit);
-    search_region(moving.leaves, region, visit);
+    for (const Tree &tree : trees) {
+        search_region(tree.leaves, region, visit);
+    }
     std::for_each(planes.begin(), planes.end(), visit);
 }
 
 void BroadPhase::search(const Ray &ray, const double &reach, Callback<Body &> visitor) {
-    place_all();
-    refit();
+    prepare_search();
     auto visit = [&](void *body) {
         visitor(*static_cast<Body *>(body));
     };
     std::for_each(planes.begin(), planes.end(), visit);
-    search_along(still.leaves, ray, reach, visit);
-    search_along(moving.leaves, ray, reach, visit);
+    for (const Tree &tree : trees) {
+        search_along(tree.leaves, ray, reach, visit);
+    }
 }
 
 } // namespace physics

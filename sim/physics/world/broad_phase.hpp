@@ -11,10 +11,32 @@ namespace physics {
 
 class BroadPhase {
 public:
+    // For a world that so many threads may step.
+    void begin(size_t thread_count);
     // After its bounds changed.
     void update(Body &body);
+
+    // Calls `move` for each body, on the whole team, and then does as above.
+    template <typename Move>
+    void update_all(Team &team, const std::vector<Body *> &bodies, const Move &move) {
+        auto find = [&](const Run &run, std::vector<Update> &found) {
+            run.visit_fetched(bodies, &Body::fetch_for_moving, [&](Body &body) {
+                move(body);
+                if (Update needed = loosen_again(body); needed.is_outgrown || needed.is_unpaired) {
+                    found.push_back(needed);
+                }
+            });
+        };
+        update_collector.collect(team, bodies.size(), MOVES_PER_RUN, updates, find);
+        for (const Update &needed : updates) {
+            list(needed);
+        }
+    }
+
     // After its definition or its joints changed: looks for all its neighbours again.
     void reset(Body &body);
+    // After its home changed.
+    void follow_home(Body &body);
     void remove(Body &body);
     // Drops what it knows of removed bodies, so that they may be freed.
     void forget_removed();
@@ -46,9 +68,17 @@ public:
     }
 
 private:
-    // With the union of its bodies' groups and bits, as far as it has known them.
-    struct Tree {
-        btDbvt leaves;
+    static constexpr size_t MOVES_PER_RUN = 32, MOST_MOVING_TREES = 8;
+
+    // The lists that a body has to join.
+    struct Update {
+        Body *body;
+        uint8_t tree;
+        bool is_outgrown, is_unpaired;
+    };
+
+    // The union of some bodies' groups and bits, as far as it has known them.
+    struct Kinds {
         uint32_t groups = 0;
         GeomBits bits{};
 
@@ -57,11 +87,22 @@ private:
         }
     };
 
-    Tree still, moving;
+    struct alignas(CACHE_LINE) Tree {
+        btDbvt leaves;
+        std::vector<Body *> outgrown;
+    };
+
+    // The first is of static bodies. Those that move are split by home among the others, so that a thread
+    // can update the tree of its own bodies.
+    std::vector<Tree> trees;
+    Kinds still, moving;
     std::vector<Body *> planes; // their bounds would spoil a tree
-    std::vector<Body *> unplaced, outgrown, unpaired;
-    int inserted = 0;              // since the trees were last built
-    std::vector<Neighbours> found; // by each member of the team
+    std::vector<Body *> unplaced, unpaired;
+    size_t inserted = 0; // since the trees were last built
+    std::vector<Update> updates;
+    Collector<Update> update_collector;
+    Neighbours neighbours;
+    Collector<Neighbours::value_type> neighbour_collector;
 
     static bool reaches_plane(const Body &plane, const Box &box);
 
@@ -72,10 +113,15 @@ private:
         return overlap(a.*bounds, b.*bounds);
     }
 
-    void find_neighbours(Body &body, const Wanted &is_wanted, Neighbours &neighbours) const;
-    void mark_unpaired(Body &body);
+    void find_neighbours(Body &body, const Wanted &is_wanted, Neighbours &found) const;
+    Update loosen_again(Body &body) const;
+    void list(const Update &needed);
+    size_t count_leaves() const;
+    uint8_t tree_for(const Body &body) const;
     void place_all();
-    void refit();
+    void refit(Team &team);
+    static void refit_tree(Tree &tree);
+    void prepare_search();
     void rebuild();
 };
 

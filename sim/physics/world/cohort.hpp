@@ -10,25 +10,39 @@ namespace physics {
 // An island with no more constraints is cheap enough to follow closely.
 constexpr uint32_t SMALL_ISLAND = 64;
 
+// What an island has if any of its contacts or joints does.
+enum Trait : uint8_t {
+    UNEQUAL_MASSES = 1,
+    MOVING_SUPPORT = 2, // or a conveyor
+    SOFT = 4,           // a contact that does not fit the lanes
+    ELASTIC = 8,
+    STIRRED = 16, // it holds a body to something that moves and cannot be pushed, so that body is not resting
+};
+
 // Bodies that touch or are joined. They sleep together, and are solved apart from all others.
 struct Island {
     uint32_t contacts = 0, joints = 0;
+    int group = -1; // none for a lone body in flight
+    uint8_t traits = 0;
     bool has_joints = false; // a robot counts
-    bool has_robot = false, has_unequal_masses = false, has_moving_support = false, is_elastic = false;
-    bool is_soft = false; // some contact does not fit the lanes
+    bool has_robot = false;
+    LaneUse least_lane_use = LaneUse::ALWAYS; // of its joints
     // It has a few joints and takes a hard blow, which passes in the lanes would not carry from a foot to a
     // chest in time.
-    bool is_struck = false;
-    LaneUse least_lane_use = LaneUse::ALWAYS; // of its joints
-    bool is_fine = false, restless = false;
-    int group = -1; // none for a lone body in flight
+    SharedFlag is_struck;
+    SharedFlag is_fine, is_restless;
 
     bool is_lone() const {
         return contacts == 0 && !has_joints;
     }
 
+    bool has(Trait trait) const {
+        return (traits & trait) != 0;
+    }
+
     // See IslandGroup::is_lopsided.
     bool is_lopsided() const;
+    bool may_be_struck() const;
     bool takes_into_lanes(LaneUse use) const;
     bool needs_rows() const;
     bool guards_warm_start() const;
@@ -36,35 +50,53 @@ struct Island {
 
 class Cohort {
 public:
-    // All can be pushed, or act on what can, and are in id order.
+    // All can be pushed, or act on what can, and are in order of home.
     std::vector<Body *> bodies;
     std::vector<ContactUse> contacts;
     std::vector<Joint *> joints; // those that hold
 
     std::vector<Island> islands; // by the node of their root
+    std::vector<uint32_t> roots; // the node of each body, for the leader to read
 
-    // From here on, a body's node is its island's root.
-    void find_islands();
+    // islands.cpp. From here on, a body's node is its island's root.
+    void find_islands(Team &team, bool has_robots);
+    // groups.cpp
     void solve(const PhysicsSettings &settings, const Span &span, Team &team);
 
-    Island &island_of(const Body &a, const Body &b) {
-        return islands[(a.pushable ? a : b).node];
-    }
+    // What the leader needs to know of a contact or a joint.
+    struct Tie {
+        uint32_t
+            places[2]; // in `bodies`, of the ends that can be pushed. If one cannot, both are the other's
+        uint8_t traits;
+        LaneUse lane_use;
+    };
 
 private:
+    std::vector<Tie> contact_ties, joint_ties;
     Forest forest;
+
     std::vector<IslandGroup> groups;
     size_t group_count = 0;
-    std::vector<const IslandGroup *> small_groups;
+    std::vector<uint32_t> contact_counts;  // of each group
+    std::vector<uint32_t> places_in_group; // of each contact
+    std::vector<IslandGroup *> small_groups;
     std::vector<Solver> solvers; // one for each member of the team
 
-    void unite(Body &a, Body &b);
+    Island &island_of(const Tie &tie) {
+        return islands[roots[tie.places[0]]];
+    }
+
+    void find_ties(Team &team);
+    void unite_bodies(bool has_robots);
+    void describe_islands(bool has_robots);
+    void tell_islands(Team &team);
     int add_group();
-    void assign_groups();
-    void fill_groups();
+    void assign_groups(size_t team_size);
+    void list_members();
+    void copy_contacts(Team &team);
 };
 
-// Sets `lane_use` in the joints of these bodies, which are all that are awake.
+// Sets `lane_use` in the joints of these bodies, which are all that are awake, in id order.
 void choose_lane_joints(const std::vector<Body *> &bodies);
 
 } // namespace physics

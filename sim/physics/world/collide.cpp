@@ -1,15 +1,13 @@
 // The narrow phase's rounds: which pairs are looked at, and when.
-#include <numeric>
-
 #include "sim/physics/stage.hpp"
 #include "sim/physics/world/world.hpp"
 
 namespace physics {
 namespace {
 
-constexpr size_t PAIRS_PER_RUN = 64;
+constexpr size_t PAIRS_PER_RUN = 32, GLANCES_PER_RUN = 512;
 // Pairs are sifted so many at a time, so that those which are left can be fetched ahead of their turn.
-constexpr size_t PAIRS_PER_SIFT = 512, PAIRS_AHEAD = 4;
+constexpr size_t PAIRS_PER_SIFT = 512, PAIRS_AHEAD = 5;
 
 bool has_pace(const ActivePair &entry, Pace pace) {
     auto has = [&](const Body &body) {
@@ -29,7 +27,6 @@ bool has_turn(const ActivePair &entry, Look look) {
 // Returns whether there is more to do for it. Most are idle and apart, and no branch could guess which.
 bool sift(ActivePair &entry) {
     bool is_close = BroadPhase::are_close(*entry.ends[0], *entry.ends[1]);
-    entry.is_far = !BroadPhase::are_neighbours(*entry.ends[0], *entry.ends[1]);
     entry.is_sensing = false;
     return is_close || !entry.is_idle;
 }
@@ -55,28 +52,52 @@ void look_at(const World &world, ActivePair &entry, Look look) {
     ASSERT(pair.state.manifolds.size() <= (is_close ? MAX_PATCHES : 0));
     entry.manifolds = pair.state.manifolds.data();
     entry.manifold_count = uint8_t(pair.state.manifolds.size());
+    for (size_t i = 0; i < std::min<size_t>(entry.manifold_count, COUNT_OF(entry.lane_kinds)); i++) {
+        entry.lane_kinds[i] = lane_kind_of(entry.manifolds[i]);
+    }
     entry.is_sensing = is_close && pair.relation != Relation::CONTACT;
     entry.is_idle = pair.relation == Relation::CONTACT && pair.hash == 0 && pair.state.is_empty();
 }
 
-// `begin` and `end` are places in the followed pairs.
-void look_at_some(World &world, size_t begin, size_t end, Look look) {
+// Each stage finds the address for the next.
+void fetch_triangles_ahead(const Slice<ActivePair *> &waiting) {
+    auto near = [&](size_t ahead) {
+        return ahead < waiting.size() ? waiting.first[ahead]->pair->cache.near.get() : nullptr;
+    };
+    if (const NearTriangles *later = near(2)) {
+        prefetch(later);
+    }
+    if (const NearTriangles *next = near(1)) {
+        next->fetch();
+    }
+}
+
+bool reaches_sleeper(const ActivePair &entry) {
+    return entry.manifold_count > 0 && (entry.ends[0]->is_sleeping() || entry.ends[1]->is_sleeping());
+}
+
+// `begin` and `end` are places in the followed pairs. Returns whether any of them reaches a sleeper.
+bool look_at_some(World &world, size_t begin, size_t end, Look look) {
     ASSERT(end - begin <= PAIRS_PER_SIFT);
     ActivePair *busy[PAIRS_PER_SIFT];
     size_t count = 0;
     for (size_t i = begin; i < end; i++) {
-        ActivePair &entry = world.active.items[world.followed.items[i]];
+        ActivePair &entry = world.followed_pair(i);
         busy[count] = &entry;
         count += size_t(has_turn(entry, look) && sift(entry));
     }
+    bool wakes = false;
     for (size_t i = 0; i < count; i++) {
         if (i + PAIRS_AHEAD < count) {
             busy[i + PAIRS_AHEAD]->fetch();
             busy[i + PAIRS_AHEAD]->ends[0]->fetch_placement();
             busy[i + PAIRS_AHEAD]->ends[1]->fetch_placement();
         }
+        fetch_triangles_ahead({busy + i, busy + count});
         look_at(world, *busy[i], look);
+        wakes = wakes || (world.settings.sleep && reaches_sleeper(*busy[i]));
     }
+    return wakes;
 }
 
 void wake_sleepers(World &world, const ActivePair entry) {
@@ -89,6 +110,9 @@ void wake_sleepers(World &world, const ActivePair entry) {
 
 // Those that were listed after the followed ones were chosen.
 void follow_new_pairs(World &world) {
+    if (world.follows_all_pairs) {
+        return;
+    }
     ASSERT(world.followed.items.size() <= world.considered_pairs &&
            world.considered_pairs <= world.active.items.size());
     for (; world.considered_pairs < world.active.items.size(); world.considered_pairs++) {
@@ -96,25 +120,48 @@ void follow_new_pairs(World &world) {
     }
 }
 
+void look_at_all(World &world, size_t first, size_t count, Look look) {
+    SharedFlag wakes;
+    world.team->balance(count, PAIRS_PER_RUN, [&](const Run &run) {
+        size_t end = first + run.end(count);
+        for (size_t i = first + run.begin(count); i < end; i += PAIRS_PER_SIFT) {
+            wakes.raise_if(look_at_some(world, i, std::min(i + PAIRS_PER_SIFT, end), look));
+        }
+    });
+    for (size_t i = first; wakes && i < first + count; i++) {
+        wake_sleepers(world, world.followed_pair(i));
+    }
+}
+
 void order_followed(World &world) {
+    if (world.follows_all_pairs) {
+        world.order_pairs();
+        return;
+    }
     const std::vector<ActivePair> &entries = world.active.items;
-    world.followed.order([&](uint32_t a, uint32_t b) { return entries[a].key < entries[b].key; });
+    world.followed.order([&](uint32_t a, uint32_t b) { return is_listed_before(entries[a], entries[b]); });
 }
 
 } // namespace
 
 void World::follow_all_pairs() {
-    active.order([](const ActivePair &a, const ActivePair &b) { return a.key < b.key; });
-    followed.items.resize(active.items.size());
-    std::iota(followed.items.begin(), followed.items.end(), 0);
-    followed.ordered = considered_pairs = active.items.size();
+    order_pairs();
+    follows_all_pairs = true;
 }
 
 void World::follow_fine_pairs() {
-    follow_all_pairs();
-    followed.filter([&](uint32_t place) {
-        return has_pace(active.items[place], Pace::FINE) || has_pace(active.items[place], Pace::LATE);
-    });
+    order_pairs();
+    auto select = [&](const Run &run, std::vector<uint32_t> &places) {
+        run.visit(active.items, [&](const ActivePair &entry, size_t place) {
+            if (has_pace(entry, Pace::FINE) || has_pace(entry, Pace::LATE)) {
+                places.push_back(place);
+            }
+        });
+    };
+    place_collector.collect(*team, active.items.size(), GLANCES_PER_RUN, followed.items, select);
+    followed.ordered = followed.items.size();
+    considered_pairs = active.items.size();
+    follows_all_pairs = false;
 }
 
 void World::collide(Look look) {
@@ -131,16 +178,8 @@ void World::collide(Look look) {
     }
     // A sleeper that is reached wakes its island, whose pairs then need their turn.
     follow_new_pairs(*this);
-    for (size_t begin = 0, end = followed.items.size(); begin < end;
-         begin = end, end = followed.items.size()) {
-        team->share(end - begin, PAIRS_PER_RUN, [&](size_t from, size_t to, size_t) {
-            for (size_t i = begin + from; i < begin + to; i += PAIRS_PER_SIFT) {
-                look_at_some(*this, i, std::min(i + PAIRS_PER_SIFT, begin + to), look);
-            }
-        });
-        for (size_t i = begin; i < end && settings.sleep; i++) {
-            wake_sleepers(*this, active.items[followed.items[i]]);
-        }
+    for (size_t begin = 0, end = count_followed(); begin < end; begin = end, end = count_followed()) {
+        look_at_all(*this, begin, end - begin, look);
         follow_new_pairs(*this);
         look = look == Look::LATE_PAIRS ? Look::FINE_PAIRS : look;
     }
@@ -151,11 +190,13 @@ void World::collide(Look look) {
 }
 
 void World::sense_coarse_paths(int substeps) {
-    for (const ActivePair &entry : active.items) {
-        if (entry.is_sensing && !has_pace(entry, Pace::FINE)) {
-            sense_along_path(*entry.pair, substeps);
+    team->share(active.items.size(), GLANCES_PER_RUN, [&](const Run &run) {
+        for (const ActivePair &entry : run.of(active.items)) {
+            if (entry.is_sensing && !has_pace(entry, Pace::FINE)) {
+                sense_along_path(*entry.pair, substeps);
+            }
         }
-    }
+    });
 }
 
 } // namespace physics

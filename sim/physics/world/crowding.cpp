@@ -14,6 +14,23 @@ bool may_meet(const Body &a, const Body &b) {
     return (goes_first(a, b) ? relation_of(a, b) : relation_of(b, a)) != Relation::NONE;
 }
 
+// Each stage finds the addresses for the next.
+void fetch_pair_lists_ahead(const BroadPhase::Neighbours &found, size_t place) {
+    constexpr size_t AHEAD = 3;
+    if (place + 2 * AHEAD >= found.size()) {
+        return;
+    }
+    for (const Body *body : {found[place + 2 * AHEAD].first, found[place + 2 * AHEAD].second}) {
+        prefetch_between(body, &body->state.force, Access::READ);
+        prefetch(&body->definition, offsetof(PhysicsBody, geoms));
+        prefetch_between(&body->pairs, &body->leaf, Access::WRITE);
+    }
+    for (const Body *body : {found[place + AHEAD].first, found[place + AHEAD].second}) {
+        prefetch_for_writing(body->pairs.data() + body->pairs.size());
+        prefetch_for_writing(body->partners.data() + body->partners.size());
+    }
+}
+
 // The body, in id order, whose close pairs take their count past the limit; or 0. A plane is counted by the
 // others.
 uint32_t find_crowded_body(World &world, size_t limit) {
@@ -49,10 +66,10 @@ void World::find_new_pairs() {
         return !find_pair(a, b) && may_meet(a, b);
     };
     while (stays_within_limit() && broad_phase.has_unpaired()) {
-        for (auto [a, b] : broad_phase.take_new_neighbours(*team, is_new)) {
-            if (stays_within_limit()) {
-                make_pair(*a, *b);
-            }
+        const BroadPhase::Neighbours &found = broad_phase.take_new_neighbours(*team, is_new);
+        for (size_t i = 0; i < found.size() && stays_within_limit(); i++) {
+            fetch_pair_lists_ahead(found, i);
+            make_pair(*found[i].first, *found[i].second);
         }
     }
 }

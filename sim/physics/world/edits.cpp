@@ -1,27 +1,8 @@
 // Making a world, and adding, changing and removing its bodies.
-#include "sim/physics/dynamics/archive.hpp"
-#include "sim/physics/robot/part_body.hpp"
 #include "sim/physics/world/world.hpp"
 
 namespace physics {
 namespace {
-
-// These two return how much it adds to the world's sum.
-Hash rehash(Body &body) {
-    Hasher hasher;
-    hasher(body.id, body.definition_hash);
-    transfer_body(hasher, body.state, body.link);
-    Hash before = std::exchange(body.hash, hasher.finish());
-    return body.hash - before;
-}
-
-Hash rehash(Joint &joint) {
-    Hasher hasher;
-    hasher(joint.id, joint.definition_hash);
-    transfer_joint(hasher, joint.state, joint.robot != nullptr);
-    Hash before = std::exchange(joint.hash, hasher.finish());
-    return joint.hash - before;
-}
 
 // Its robot follows.
 void finish_edit(World &world, Body &body) {
@@ -111,48 +92,6 @@ void World::place(Body &body) {
     broad_phase.update(body);
 }
 
-void World::list_changed(Body &body) {
-    if (!body.changed) {
-        body.changed = true;
-        changed.push_back(body.id);
-    }
-}
-
-void World::list_changed(Joint &joint) {
-    if (!joint.changed) {
-        joint.changed = true;
-        changed_joints.push_back(joint.id);
-    }
-}
-
-void World::note(Body &body) {
-    parts_hash += rehash(body);
-    list_changed(body);
-}
-
-void World::note(Joint &joint) {
-    parts_hash += rehash(joint);
-    list_changed(joint);
-}
-
-template <typename Part> void World::note_all(const std::vector<Part *> &parts) {
-    constexpr size_t PARTS_PER_RUN = 128;
-    team->share(parts.size(), PARTS_PER_RUN, [&](size_t begin, size_t end, size_t) {
-        Hash change = 0;
-        for (size_t i = begin; i < end; i++) {
-            change += rehash(*parts[i]);
-        }
-        std::lock_guard<std::mutex> guard(results_lock);
-        parts_hash += change;
-    });
-    for (Part *part : parts) {
-        list_changed(*part);
-    }
-}
-
-template void World::note_all(const std::vector<Body *> &);
-template void World::note_all(const std::vector<Joint *> &);
-
 Vector World::gravity_at(const Vector &point) const {
     Vector gravity = widen(settings.gravity);
     for (const GravitySource &source : gravity_sources) {
@@ -175,6 +114,7 @@ PhysicsWorld *physics_create(const PhysicsSettings *settings) {
     world->settings = *settings;
     world->substep = double(settings->tick_seconds) / settings->substeps;
     world->span = longest_span(*settings);
+    world->broad_phase.begin(size_t(task_pool_threads(settings->pool)));
     return world;
 }
 
@@ -279,7 +219,7 @@ void physics_replace_body(PhysicsWorld *world, uint32_t id, const PhysicsBody *b
         kept.gravity_scale = body->gravity_scale;
         world->redefine(*replaced.robot);
     }
-    world->joints_are_listed = false;
+    world->joints_are_listed = world->pairs_are_at_home = false;
     finish_edit(*world, replaced);
     for (Pair *pair : replaced.pairs) {
         pair->state.manifolds.clear();
@@ -351,49 +291,4 @@ void physics_apply_force(PhysicsWorld *world, uint32_t id, Vec3 force, Vec3 torq
 
 void physics_wake(PhysicsWorld *world, uint32_t id) {
     world->wake(world->body(id));
-}
-
-PhysicsBodyState physics_body_state(const PhysicsWorld *world, uint32_t id) {
-    const Body &body = world->body(id);
-    if (body.robot && is_part_body(body.robot->links[body.link])) {
-        return show_part_body(body);
-    }
-    return {{narrow(body.state.position), body.state.rotation},
-            body.state.velocity,
-            body.state.spin,
-            body.is_sleeping()};
-}
-
-IdList physics_take_changed(PhysicsWorld *world) {
-    world->taken.clear();
-    for (uint32_t id : world->changed) {
-        auto found = world->bodies.find(id);
-        if (found == world->bodies.end() || !found->second->changed) {
-            continue;
-        }
-        Body &body = *found->second;
-        body.changed = false;
-        world->taken.push_back(id);
-        for (Joint *joint : body.joints) {
-            world->list_changed(*joint);
-        }
-    }
-    world->changed.clear();
-    if (!std::is_sorted(world->taken.begin(), world->taken.end())) {
-        std::sort(world->taken.begin(), world->taken.end());
-    }
-    return {world->taken.data(), world->taken.size()};
-}
-
-IdList physics_take_changed_joints(PhysicsWorld *world) {
-    world->taken.clear();
-    for (uint32_t id : world->changed_joints) {
-        Joint *found = world->joints.find(id);
-        if (found && found->changed) {
-            found->changed = false;
-            world->taken.push_back(id);
-        }
-    }
-    world->changed_joints.clear();
-    return {world->taken.data(), world->taken.size()};
 }

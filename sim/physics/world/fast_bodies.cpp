@@ -71,16 +71,16 @@ bool is_fast(const Body &body) {
 
 void World::stop_at_impacts() {
     // All are judged by where the others would go unchecked, so the order does not matter.
+    std::vector<Body *> fast;
+    select_bodies(cohort.bodies, fast, is_fast);
     std::vector<std::pair<Body *, double>> stops;
-    for (Body *body : cohort.bodies) {
-        if (is_fast(*body)) {
-            double share = 1;
-            visit_path(*this, *body, false,
-                       [&](Body &, const Solid &solid, const Vector &travel, const Piece &piece) {
-                           share = std::min(share, safe_share(solid, travel, piece));
-                       });
-            stops.emplace_back(body, share);
-        }
+    for (Body *body : fast) {
+        double share = 1;
+        visit_path(*this, *body, false,
+                   [&](Body &, const Solid &solid, const Vector &travel, const Piece &piece) {
+                       share = std::min(share, safe_share(solid, travel, piece));
+                   });
+        stops.emplace_back(body, share);
     }
     for (auto [body, share] : stops) {
         body->travel = body->travel * share;

@@ -40,6 +40,7 @@ public:
         LaneUse use = choose();
         for (Joint *joint : joints) {
             joint->lane_use = use;
+            joint->lane_kind = lane_kind_of(*joint);
         }
     }
 

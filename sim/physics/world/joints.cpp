@@ -65,6 +65,7 @@ void World::destroy_joint(Joint &joint) {
     while (Joint *gear = find_gear_on(joint)) {
         destroy_joint(*gear);
     }
+    withdraw_shown_changes();
     wake_ends(*this, joint);
     for (Body *body : {joint.a, joint.b}) {
         body->joints.erase(std::remove(body->joints.begin(), body->joints.end(), &joint), body->joints.end());
@@ -86,21 +87,39 @@ void World::list_active_joints() {
             std::copy_if(body->joints.begin(), body->joints.end(), std::back_inserter(active_joints),
                          [&](const Joint *joint) { return joint->b == body || !joint->b->pushable; });
         }
-        std::sort(active_joints.begin(), active_joints.end(),
-                  [](const Joint *a, const Joint *b) { return a->id < b->id; });
+        order_active_joints();
         joint_sets_are_known = false;
     }
     if (!joint_sets_are_known) {
         joint_sets_are_known = true;
-        choose_lane_joints(awake.items);
+        std::vector<Body *> by_id = awake.items;
+        put_in_id_order(by_id);
+        choose_lane_joints(by_id);
     }
-    for (Joint *joint : active_joints) {
-        if (joint->tick != tick) {
-            joint->tick = tick;
-            joint->state.effort = 0;
-            joint->state.force = joint->state.torque = {};
+    team->share(active_joints.size(), JOINTS_PER_RUN, [&](const Run &run) {
+        for (Joint *joint : run.of(active_joints)) {
+            if (std::exchange(joint->tick, tick) != tick) {
+                joint->state.effort = 0;
+                joint->state.force = joint->state.torque = {};
+            }
         }
+    });
+}
+
+PhysicsJointState World::show_joint(const Joint &joint) const {
+    const JointState &state = joint.state;
+    PhysicsJointState shown{0, 0, state.effort, state.motor, state.broken, state.force, state.torque};
+    if (shown.motor.max_force == std::numeric_limits<float>::max()) {
+        shown.motor.max_force = INFINITY;
     }
+    if (joint.robot) {
+        show_robot_joint(joint, shown);
+    } else {
+        Coordinate driven = joint.measure_driven();
+        shown.position = saturate(driven.position);
+        shown.velocity = saturate(driven.velocity);
+    }
+    return shown;
 }
 
 } // namespace physics
@@ -207,18 +226,5 @@ void physics_set_motor(PhysicsWorld *world, uint32_t joint, Motor motor) {
 }
 
 PhysicsJointState physics_joint_state(const PhysicsWorld *world, uint32_t id) {
-    const Joint &joint = joint_of(const_cast<PhysicsWorld &>(*world), id);
-    const JointState &state = joint.state;
-    PhysicsJointState shown{0, 0, state.effort, state.motor, state.broken, state.force, state.torque};
-    if (shown.motor.max_force == std::numeric_limits<float>::max()) {
-        shown.motor.max_force = INFINITY;
-    }
-    if (joint.robot) {
-        world->show_robot_joint(joint, shown);
-    } else {
-        Coordinate driven = joint.measure_driven();
-        shown.position = saturate(driven.position);
-        shown.velocity = saturate(driven.velocity);
-    }
-    return shown;
+    return world->show_joint(joint_of(const_cast<PhysicsWorld &>(*world), id));
 }

@@ -161,7 +161,7 @@ void find_manifolds(Pair &pair, const Encounter &encounter) {
     for (const Manifold &old : pair.state.manifolds) {
         inherit(old, found, pair.first->definition.collider->radius);
     }
-    pair.state.manifolds = found;
+    pair.state.manifolds.assign(found.begin(), found.end());
 }
 
 // See Geoms::is_responsive.

@@ -5,8 +5,6 @@
 namespace physics {
 namespace {
 
-constexpr size_t BODIES_PER_RUN = 64;
-
 bool tumbles(const Body &body) {
     const Vec3 &inertia = body.definition.mass.inertia;
     return (inertia.x != inertia.y || inertia.y != inertia.z) && !body.definition.lock_rotation &&
@@ -119,9 +117,8 @@ void measure_motion(Body &body) {
 
 void World::accelerate(const Span &stride) {
     const std::vector<Body *> &list = cohort.bodies;
-    team->share(list.size(), BODIES_PER_RUN, [&](size_t begin, size_t end, size_t) {
-        for (size_t i = begin; i < end; i++) {
-            Body &body = *list[i];
+    team->share(list.size(), BODIES_PER_RUN, [&](const Run &run) {
+        run.visit_fetched(list, &Body::fetch_for_solving, [&](Body &body) {
             begin_motion(body);
             body.kick = kick_of(*this, body, body.center);
             body.is_relaying = false;
@@ -136,38 +133,32 @@ void World::accelerate(const Span &stride) {
             if (!body.robot) {
                 note_range(body);
             }
-        }
+        });
     });
 }
 
 void World::move() {
     const std::vector<Body *> &list = cohort.bodies;
-    for (Body *body : list) {
-        if (leads_robot(*body)) {
-            body->robot->advance(substep);
+    for (size_t i = 0; !robots.empty() && i < list.size(); i++) {
+        if (leads_robot(*list[i])) {
+            list[i]->robot->advance(substep);
         }
     }
-    team->share(list.size(), BODIES_PER_RUN, [&](size_t begin, size_t end, size_t) {
-        for (size_t i = begin; i < end; i++) {
-            Body &body = *list[i];
-            if (!body.robot) {
-                advance(body);
-                body.derive_pose();
-            }
-            measure_motion(body);
-            body.derive_bounds(span);
-            note_range(body);
+    broad_phase.update_all(*team, list, [&](Body &body) {
+        if (!body.robot) {
+            advance(body);
+            body.derive_pose();
         }
+        measure_motion(body);
+        body.derive_bounds(span);
+        note_range(body);
     });
-    for (Body *body : list) {
-        broad_phase.update(*body);
-    }
 }
 
 void World::list_kinematic_paths() {
     kinematic_paths.clear();
     kinematic_substep = 0;
-    for (Body *body : awake.items) {
+    for (Body *body : awake_scenery) {
         if (body->is_moving_support()) {
             kinematic_paths.push_back({body, body->state.position, body->state.rotation});
         }

@@ -70,17 +70,38 @@ bool is_fast(const Body &body, const Span &span) {
 
 // A fast body has to meet the others where they are at that time.
 void refine_around(Cohort &cohort, const Body &body) {
-    cohort.islands[body.node].is_fine = true;
+    cohort.islands[body.node].is_fine.raise_if(true);
     for (const Pair *pair : body.pairs) {
         const Body &other = pair->other(body);
-        if (other.pushable && other.state.awake && BroadPhase::are_close(body, other)) {
-            cohort.islands[other.node].is_fine = true;
+        if (other.pushable && other.state.awake) {
+            cohort.islands[other.node].is_fine.raise_if(BroadPhase::are_close(body, other));
         }
     }
 }
 
 bool is_small_and_coarse(const Island &island) {
     return !island.is_fine && island.contacts > 0 && island.contacts + island.joints <= SMALL_ISLAND;
+}
+
+void find_fine_islands(Cohort &cohort, const Span &span, Team &team) {
+    team.share(cohort.bodies.size(), BODIES_PER_RUN, [&](const Run &run) {
+        run.visit(cohort.bodies, [&](const Body *body, size_t place) {
+            Island &island = cohort.islands[body->node];
+            if (body->node == place) {
+                island.is_fine.raise_if(island.needs_rows());
+                island.is_fine.raise_if(is_small_and_coarse(island) && island.has(MOVING_SUPPORT));
+            }
+            island.is_fine.raise_if(is_small_and_coarse(island) && is_lively(*body, span));
+            if (is_fast(*body, span)) {
+                refine_around(cohort, *body);
+            }
+        });
+        for (const ContactUse &use : run.of(cohort.contacts)) {
+            Island &island = cohort.islands[use.island];
+            island.is_fine.raise_if(is_small_and_coarse(island) &&
+                                    (is_lively(use, span) || is_glancing(use, span)));
+        }
+    });
 }
 
 } // namespace
@@ -90,34 +111,19 @@ Span longest_span(const PhysicsSettings &settings) {
     return {substep, int(std::clamp(LONGEST_SPAN / substep, 1.0, double(settings.substeps)))};
 }
 
-size_t choose_paces(Cohort &cohort, const Span &span) {
-    if (span.substeps == 1) {
-        for (Body *body : cohort.bodies) {
-            body->pace = Pace::FINE;
+size_t choose_paces(Cohort &cohort, const Span &span, Team &team) {
+    auto is_fine = [&](uint32_t root) {
+        return span.substeps == 1 || cohort.islands[root].is_fine;
+    };
+    if (span.substeps > 1) {
+        find_fine_islands(cohort, span, team);
+    }
+    team.share(cohort.bodies.size(), BODIES_PER_RUN, [&](const Run &run) {
+        for (Body *body : run.of(cohort.bodies)) {
+            write_if_changed(body->pace, is_fine(body->node) ? Pace::FINE : Pace::COARSE);
         }
-        return cohort.bodies.size();
-    }
-    for (Island &island : cohort.islands) {
-        island.is_fine |= island.needs_rows();
-        island.is_fine |= is_small_and_coarse(island) && island.has_moving_support;
-    }
-    for (const Body *body : cohort.bodies) {
-        Island &island = cohort.islands[body->node];
-        island.is_fine |= is_small_and_coarse(island) && is_lively(*body, span);
-        if (is_fast(*body, span)) {
-            refine_around(cohort, *body);
-        }
-    }
-    for (const ContactUse &use : cohort.contacts) {
-        Island &island = cohort.islands[use.island];
-        island.is_fine |= is_small_and_coarse(island) && (is_lively(use, span) || is_glancing(use, span));
-    }
-    size_t fine_count = 0;
-    for (Body *body : cohort.bodies) {
-        body->pace = cohort.islands[body->node].is_fine ? Pace::FINE : Pace::COARSE;
-        fine_count += body->pace == Pace::FINE;
-    }
-    return fine_count;
+    });
+    return std::count_if(cohort.roots.begin(), cohort.roots.end(), is_fine);
 }
 
 } // namespace physics

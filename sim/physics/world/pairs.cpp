@@ -6,6 +6,7 @@ namespace physics {
 namespace {
 
 constexpr size_t FINISHED_PER_RUN = 256, FINISHED_AHEAD = 8;
+constexpr size_t FEW_PAIRS = 64, MOST_SPARE_PAIRS = 4096;
 
 // Then only geoms that are listed as a pair meet.
 bool are_estranged(const Body &a, const Body &b) {
@@ -58,6 +59,21 @@ PhysicsEvent event_of(const Pair &pair, bool begins) {
         std::swap(first, second);
     }
     return {begins ? PHYSICS_ENTER : PHYSICS_EXIT, first, second};
+}
+
+// A new pair, with the room that an old one had for manifolds.
+Pair *take_spare(std::vector<std::unique_ptr<Pair>> &spares) {
+    if (spares.empty()) {
+        return new Pair{};
+    }
+    Pair *pair = spares.back().release();
+    spares.pop_back();
+    prefetch(spares.empty() ? nullptr : spares.back().get());
+    ManifoldList room = std::move(pair->state.manifolds);
+    room.clear();
+    *pair = {};
+    pair->state.manifolds = std::move(room);
+    return pair;
 }
 
 void unlink(Body &body, uint32_t place) {
@@ -142,7 +158,8 @@ Relation relation_of(const Body &first, const Body &second) {
 }
 
 Pair *World::find_pair(const Body &a, const Body &b) const {
-    const Body &fewer = a.pairs.size() < b.pairs.size() ? a : b;
+    // The first is mostly at hand, and the second is not.
+    const Body &fewer = a.pairs.size() <= FEW_PAIRS || a.pairs.size() < b.pairs.size() ? a : b;
     auto found = std::find(fewer.partners.begin(), fewer.partners.end(), (&fewer == &a ? b : a).id);
     return found == fewer.partners.end() ? nullptr : fewer.pairs[found - fewer.partners.begin()];
 }
@@ -157,8 +174,11 @@ Pair *World::make_pair(Body &a, Body &b) {
     if (relation == Relation::NONE) {
         return nullptr;
     }
-    auto *pair =
-        new Pair{&first, &second, uint64_t(std::min(a.id, b.id)) << 32 | std::max(a.id, b.id), {}, relation};
+    Pair *pair = take_spare(spare_pairs);
+    pair->first = &first;
+    pair->second = &second;
+    pair->key = uint64_t(std::min(a.id, b.id)) << 32 | std::max(a.id, b.id);
+    pair->relation = relation;
     pair->only_listed_geoms = are_estranged(first, second);
     pair->places[0] = first.pairs.size();
     pair->places[1] = second.pairs.size();
@@ -182,9 +202,17 @@ void World::destroy_pair(Pair &pair) {
     pair.first = pair.second = nullptr;
     parts_hash -= pair.hash;
     pair_count--;
-    some_pairs_left = true;
+    some_pairs_changed = true;
     if (!pair.listed) {
-        delete &pair;
+        free_pair(pair);
+    }
+}
+
+void World::free_pair(Pair &pair) {
+    std::unique_ptr<Pair> freed(&pair);
+    if (spare_pairs.size() < MOST_SPARE_PAIRS) {
+        pair.cache = {};
+        spare_pairs.push_back(std::move(freed));
     }
 }
 
@@ -220,13 +248,6 @@ void World::note(Pair &pair) {
     parts_hash += rehash(pair);
 }
 
-void World::list_active(Pair &pair) {
-    if (!pair.listed) {
-        pair.listed = true;
-        active.items.push_back({pair.key, &pair, {pair.first, pair.second}});
-    }
-}
-
 void World::note_passage(Body &body, Body &sensor) {
     Pair *pair = find_pair(body, sensor);
     pair = pair ? pair : make_pair(body, sensor);
@@ -236,41 +257,20 @@ void World::note_passage(Body &body, Body &sensor) {
     pair->has_touched = true;
 }
 
-void World::prune_pairs() {
-    bool check_all = some_pairs_left;
-    active.filter([&](const ActivePair &entry) {
-        if (!check_all && !entry.is_far) {
-            return true;
-        }
-        Pair &pair = *entry.pair;
-        if (entry.is_far && pair.first && pair.state.is_empty() &&
-            !BroadPhase::are_neighbours(*pair.first, *pair.second)) {
-            destroy_pair(pair);
-        }
-        if (!pair.first) {
-            delete &pair;
-            return false;
-        }
-        pair.listed = pair.first->state.awake || pair.second->state.awake;
-        return pair.listed;
-    });
-    some_pairs_left = false;
-}
-
 void World::finish_pairs() {
     const std::vector<ActivePair> &entries = active.items;
-    team->share(entries.size(), FINISHED_PER_RUN, [&](size_t begin, size_t end, size_t) {
+    team->share(entries.size(), FINISHED_PER_RUN, [&](const Run &run) {
         std::vector<PhysicsEvent> found;
         Hash change = 0;
-        for (size_t i = begin; i < end; i++) {
+        size_t end = run.end(entries.size());
+        run.visit(entries, [&](const ActivePair &entry, size_t i) {
             if (i + FINISHED_AHEAD < end && !entries[i + FINISHED_AHEAD].is_idle) {
                 entries[i + FINISHED_AHEAD].fetch();
             }
-            change += entries[i].is_idle ? 0 : finish_tick(*entries[i].pair, tick, span, found);
-        }
-        std::lock_guard<std::mutex> guard(results_lock);
-        events.insert(events.end(), found.begin(), found.end());
-        parts_hash += change;
+            change += entry.is_idle ? 0 : finish_tick(*entry.pair, tick, span, found);
+        });
+        add_results(events, found);
+        __atomic_fetch_add(&parts_hash, change, __ATOMIC_RELAXED);
     });
 }
 
@@ -285,6 +285,7 @@ void physics_let_pass(PhysicsWorld *world, uint32_t a, uint32_t b) {
         world->wake(first);
         world->wake(second);
         pair->state.passing = true;
+        world->some_pairs_changed = true;
         world->note(*pair);
     }
 }

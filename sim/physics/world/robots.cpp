@@ -223,6 +223,9 @@ void World::redefine(Robot &changed_robot) {
 }
 
 void World::finish_robots() {
+    if (robots.empty()) {
+        return;
+    }
     for (const Body *body : awake.items) {
         if (body->robot && body == body->robot->leader && body->robot->is_in_tick) {
             Robot &moved = *body->robot;

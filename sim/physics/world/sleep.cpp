@@ -32,6 +32,35 @@ bool is_driving(const Robot &robot) {
     return drives;
 }
 
+void restart_driven_bodies(World &world) {
+    auto find = [&](const Run &run, std::vector<Body *> &found) {
+        for (const Joint *joint : run.of(world.active_joints)) {
+            if (is_driving(joint->state.motor) && !joint->state.broken) {
+                found.push_back(joint->b->pushable ? joint->b : joint->a);
+            }
+        }
+    };
+    std::vector<Body *> driven;
+    world.body_collector.collect(*world.team, world.active_joints.size(), JOINTS_PER_RUN, driven, find);
+    for (Body *body : driven) {
+        body->state.rest_seconds = 0;
+    }
+}
+
+void time_rests(World &world) {
+    auto seconds = float(world.settings.tick_seconds);
+    float enough = std::max(SECONDS_TO_SLEEP, 2 * seconds);
+    world.team->share(world.cohort.bodies.size(), BODIES_PER_RUN, [&](const Run &run) {
+        for (Body *body : run.of(world.cohort.bodies)) {
+            Island &island = world.cohort.islands[body->node];
+            float &rest = body->state.rest_seconds;
+            bool is_driven = body->robot && body->robot->leader == body && is_driving(*body->robot);
+            rest = is_resting(*body, island) && !is_driven ? std::min(rest + seconds, enough) : 0;
+            island.is_restless.raise_if(rest < enough);
+        }
+    });
+}
+
 } // namespace
 
 void World::list_awake(Body &body) {
@@ -71,29 +100,17 @@ void World::wake(Body &body) {
 }
 
 void World::update_sleep() {
-    for (const Joint *joint : active_joints) {
-        if (is_driving(joint->state.motor) && !joint->state.broken) {
-            (joint->b->pushable ? joint->b : joint->a)->state.rest_seconds = 0;
-        }
+    restart_driven_bodies(*this);
+    for (Body *body : awake_scenery) {
+        body->state.awake = body->is_moving();
     }
-    float enough = std::max(SECONDS_TO_SLEEP, 2 * float(settings.tick_seconds));
-    for (Body *listed : awake.items) {
-        Body &body = *listed;
-        if (body.pushable && settings.sleep) {
-            Island &island = cohort.islands[body.node];
-            float &rest = body.state.rest_seconds;
-            bool is_driven = body.robot && body.robot->leader == &body && is_driving(*body.robot);
-            rest = is_resting(body, island) && !is_driven
-                       ? std::min(rest + float(settings.tick_seconds), enough)
-                       : 0;
-            island.restless |= rest < enough;
-        }
+    if (!settings.sleep) {
+        return;
     }
-    for (Body *listed : awake.items) {
-        Body &body = *listed;
-        if (!body.pushable) {
-            body.state.awake = body.is_moving();
-        } else if (settings.sleep && !cohort.islands[body.node].restless) {
+    time_rests(*this);
+    for (size_t i = 0; i < cohort.bodies.size(); i++) {
+        if (!cohort.islands[cohort.roots[i]].is_restless) {
+            Body &body = *cohort.bodies[i];
             body.state.awake = false;
             body.pace = Pace::FINE;
             body.state.velocity = body.state.spin = {};

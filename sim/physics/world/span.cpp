@@ -11,37 +11,53 @@
 namespace physics {
 namespace {
 
-constexpr size_t CONTACTS_PER_RUN = 128, JOINTS_PER_RUN = 64;
+constexpr size_t CONTACTS_PER_RUN = 64, GATHERED_PER_RUN = 512, MOTIONS_AHEAD = 5;
+
+template <typename Takes> void gather_contacts(World &world, const Takes &takes) {
+    size_t count = world.count_followed();
+    auto find = [&](const Run &run, std::vector<ContactUse> &contacts) {
+        for (size_t place = run.begin(count), end = run.end(count); place < end; place++) {
+            const ActivePair &entry = world.followed_pair(place);
+            if (entry.manifold_count == 0 || !takes(*entry.ends[0], *entry.ends[1])) {
+                continue;
+            }
+            // An island goes at one pace.
+            ASSERT(takes(*entry.ends[1], *entry.ends[0]));
+            for (size_t i = 0; i < entry.manifold_count; i++) {
+                contacts.push_back({entry.ends[0], entry.ends[1], entry.manifolds + i});
+                contacts.back().lane_kind = entry.lane_kinds[std::min(i, COUNT_OF(entry.lane_kinds) - 1)];
+            }
+        }
+    };
+    world.contact_collector.collect(*world.team, count, GATHERED_PER_RUN, world.cohort.contacts, find);
+}
+
+template <typename Takes> void gather_joints(World &world, const Takes &takes) {
+    const std::vector<Joint *> &all = world.active_joints;
+    auto find = [&](const Run &run, std::vector<Joint *> &joints) {
+        for (Joint *joint : run.of(all)) {
+            if (!joint->state.broken && takes(*joint->a, *joint->b)) {
+                joints.push_back(joint);
+            }
+        }
+    };
+    world.joint_collector.collect(*world.team, all.size(), JOINTS_PER_RUN, world.cohort.joints, find);
+}
 
 // Makes the cohort of the awake bodies that `belongs` accepts.
 template <typename Belongs> void gather(World &world, const Belongs &belongs) {
     static TraceStage gathering = TRACE_STAGE("islands");
     Stage stage(gathering);
-    world.awake.order([](const Body *a, const Body *b) { return a->id < b->id; });
+    world.order_awake();
     world.list_active_joints();
-    Cohort &cohort = world.cohort;
-    cohort.bodies.clear();
-    cohort.contacts.clear();
-    cohort.joints.clear();
     auto takes = [&](const Body &a, const Body &b) {
         return belongs(a.pushable ? a : b);
     };
-    std::copy_if(world.awake.items.begin(), world.awake.items.end(), std::back_inserter(cohort.bodies),
-                 [&](const Body *body) { return body->pushable && belongs(*body); });
-    for (uint32_t place : world.followed.items) {
-        const ActivePair &entry = world.active.items[place];
-        if (entry.manifold_count > 0 && takes(*entry.ends[0], *entry.ends[1])) {
-            // An island goes at one pace.
-            ASSERT(takes(*entry.ends[1], *entry.ends[0]));
-            for (size_t i = 0; i < entry.manifold_count; i++) {
-                cohort.contacts.push_back(
-                    {entry.ends[0], entry.ends[1], entry.manifolds + i, 0, false, false});
-            }
-        }
-    }
-    std::copy_if(world.active_joints.begin(), world.active_joints.end(), std::back_inserter(cohort.joints),
-                 [&](const Joint *joint) { return !joint->state.broken && takes(*joint->a, *joint->b); });
-    cohort.find_islands();
+    world.select_bodies(world.awake.items, world.cohort.bodies,
+                        [&](const Body &body) { return body.pushable && belongs(body); });
+    gather_contacts(world, takes);
+    gather_joints(world, takes);
+    world.cohort.find_islands(*world.team, !world.robots.empty());
 }
 
 void gather_all(World &world) {
@@ -54,15 +70,17 @@ void gather_pace(World &world, Pace pace) {
 
 void follow_constraints(World &world, double seconds) {
     const Cohort &cohort = world.cohort;
-    world.team->share(cohort.contacts.size(), CONTACTS_PER_RUN, [&](size_t begin, size_t end, size_t) {
-        for (size_t i = begin; i < end; i++) {
+    world.team->share(cohort.contacts.size() + cohort.joints.size(), CONTACTS_PER_RUN, [&](const Run &run) {
+        run.visit(cohort.contacts, [&](const ContactUse &use, size_t i) {
             fetch_manifold_ahead(cohort.contacts, i);
-            follow_contact(cohort.contacts[i]);
-        }
-    });
-    world.team->share(cohort.joints.size(), JOINTS_PER_RUN, [&](size_t begin, size_t end, size_t) {
-        for (size_t i = begin; i < end; i++) {
-            cohort.joints[i]->follow_angles(seconds);
+            if (!run.is_whole() && i + MOTIONS_AHEAD < cohort.contacts.size()) {
+                cohort.contacts[i + MOTIONS_AHEAD].first->fetch_motion();
+                cohort.contacts[i + MOTIONS_AHEAD].second->fetch_motion();
+            }
+            follow_contact(use);
+        });
+        for (Joint *joint : run.of(cohort.joints)) {
+            joint->follow_angles(seconds);
         }
     });
 }
@@ -72,7 +90,17 @@ bool has_lost_a_joint(const Joint &gear) {
 }
 
 void break_joints(World &world) {
-    for (Joint *joint : world.cohort.joints) {
+    auto find = [&](const Run &run, std::vector<Joint *> &found) {
+        for (Joint *joint : run.of(world.cohort.joints)) {
+            if (joint->breaking || joint->geared[0]) {
+                found.push_back(joint);
+            }
+        }
+    };
+    std::vector<Joint *> at_risk;
+    world.joint_collector.collect(*world.team, world.cohort.joints.size(), JOINTS_PER_RUN, at_risk, find);
+    put_in_id_order(at_risk);
+    for (Joint *joint : at_risk) {
         if (joint->breaking || has_lost_a_joint(*joint)) {
             joint->breaking = false;
             joint->state.broken = true;
@@ -110,6 +138,25 @@ void advance(World &world, Pace pace, int first, int substeps) {
     }
 }
 
+// Returns their places in the followed pairs.
+std::vector<uint32_t> find_contacts_across_paces(World &world) {
+    size_t count = world.count_followed();
+    auto find = [&](const Run &run, std::vector<uint32_t> &places) {
+        for (size_t place = run.begin(count), end = run.end(count); place < end; place++) {
+            const ActivePair &entry = world.followed_pair(place);
+            const Body &a = *entry.ends[0];
+            const Body &b = *entry.ends[1];
+            if (entry.manifold_count > 0 && a.pushable && b.pushable &&
+                (a.pace == Pace::FINE) != (b.pace == Pace::FINE)) {
+                places.push_back(place);
+            }
+        }
+    };
+    std::vector<uint32_t> found;
+    world.place_collector.collect(*world.team, count, GATHERED_PER_RUN, found, find);
+    return found;
+}
+
 // Marks the coarse islands that fine bodies have reached as late, and drops the contacts that showed it: they
 // were found with the two bodies at different times. Returns whether there are any.
 bool find_late_islands(World &world) {
@@ -120,17 +167,12 @@ bool find_late_islands(World &world) {
             reached.push_back(&body);
         }
     };
-    for (uint32_t place : world.followed.items) {
-        ActivePair &entry = world.active.items[place];
-        Body &a = *entry.ends[0];
-        Body &b = *entry.ends[1];
-        if (entry.manifold_count > 0 && a.pushable && b.pushable &&
-            (a.pace == Pace::FINE) != (b.pace == Pace::FINE)) {
-            entry.pair->state.manifolds.clear();
-            entry.manifold_count = 0;
-            mark(a);
-            mark(b);
-        }
+    for (uint32_t place : find_contacts_across_paces(world)) {
+        ActivePair &entry = world.followed_pair(place);
+        entry.pair->state.manifolds.clear();
+        entry.manifold_count = 0;
+        mark(*entry.ends[0]);
+        mark(*entry.ends[1]);
     }
     for (size_t i = 0; i < reached.size(); i++) {
         visit_attached(*reached[i], mark);
@@ -189,7 +231,7 @@ void World::run_span(int substeps) {
     gather_all(*this);
     list_kinematic_paths();
     refine_towers(*this);
-    size_t fine_count = choose_paces(cohort, {substep, substeps});
+    size_t fine_count = choose_paces(cohort, {substep, substeps}, *team);
     if (substeps == 1) {
         advance(*this, Pace::FINE, 0, 1);
     } else if (fine_count == 0) {

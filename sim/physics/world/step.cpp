@@ -13,8 +13,15 @@ constexpr size_t LEAST_SHARED_WORK = 256;
 void begin_tick(World &world) {
     world.tick++;
     world.events.clear();
+    world.withdraw_shown_changes();
     world.free_removed_bodies();
-    for (Body *body : world.awake.items) {
+    world.select_bodies(world.awake.items, world.awake_scenery, [&](const Body &body) {
+        if (body.pushable) {
+            world.note_range(body);
+        }
+        return !body.pushable;
+    });
+    for (Body *body : world.awake_scenery) {
         if (body->state.drive == Drive::ARRIVED) {
             body->state.drive = Drive::NONE;
             body->state.velocity = body->state.spin = {};
@@ -23,10 +30,11 @@ void begin_tick(World &world) {
         world.note_range(*body);
     }
     world.prune_pairs();
+    world.review_homes();
 }
 
 void reach_targets(World &world) {
-    for (Body *body : world.awake.items) {
+    for (Body *body : world.awake_scenery) {
         BodyState &state = body->state;
         if (state.drive == Drive::UNDER_WAY) {
             state.position = widen(state.target.position);
@@ -37,24 +45,30 @@ void reach_targets(World &world) {
     }
 }
 
-void finish_bodies(World &world) {
-    for (Body *body : world.awake.items) {
-        BodyState &state = body->state;
-        state.force = state.torque = {};
-        if (std::exchange(state.reported_sleeping, body->is_sleeping()) != body->is_sleeping() &&
-            body->pushable) {
-            world.events.push_back({body->is_sleeping() ? PHYSICS_SLEEP : PHYSICS_WAKE, body->id, 0});
-        }
+void report_sleep(World &world, Body &body) {
+    if (std::exchange(body.state.reported_sleeping, body.is_sleeping()) != body.is_sleeping() &&
+        body.pushable) {
+        world.events.push_back({body.is_sleeping() ? PHYSICS_SLEEP : PHYSICS_WAKE, body.id, 0});
     }
-    world.note_all(world.awake.items);
-    world.awake.filter([&](Body *listed) {
-        Body &body = *listed;
-        const BodyState &state = body.state;
-        body.listed = state.awake;
-        world.joints_are_listed &= state.awake;
-        world.some_pairs_left |= !state.awake;
-        return state.awake;
+}
+
+void finish_bodies(World &world) {
+    std::vector<Body *> turned; // those that fell asleep or woke
+    world.select_bodies(world.awake.items, turned, [](Body &body) {
+        body.state.force = body.state.torque = {};
+        return !body.state.awake || body.state.reported_sleeping;
     });
+    bool some_sleep = false;
+    for (Body *body : turned) {
+        report_sleep(world, *body);
+        some_sleep |= !body->state.awake;
+    }
+    world.note_awake();
+    if (some_sleep) {
+        world.awake.filter([](Body *body) { return body->listed = body->state.awake; });
+        world.joints_are_listed = false;
+        world.some_pairs_changed = true;
+    }
 }
 
 void end_tick(World &world) {
@@ -71,9 +85,6 @@ void end_tick(World &world) {
         for (const ActivePair &entry : world.active.items) {
             world.note(*entry.pair);
         }
-    }
-    if (world.joints_are_listed) {
-        world.note_all(world.active_joints);
     }
     world.finish_robots();
     finish_bodies(world);
@@ -99,12 +110,12 @@ void physics_step(PhysicsWorld *world) {
         world->events.clear();
         return;
     }
-    begin_tick(*world);
     bool may_share = world->awake.items.size() + world->active.items.size() >= LEAST_SHARED_WORK &&
                      task_pool_threads(world->settings.pool) > 1;
-    bool is_shared = may_share && sharing_begin(&world->sharing);
-    Team::lead(is_shared ? world->settings.pool : nullptr, [&](Team &team) {
+    bool is_shared = may_share && (sharing_begin(&world->sharing) || world->settings.always_shares);
+    Team::lead(is_shared ? world->settings.pool : nullptr, world->workload, [&](Team &team) {
         world->team = &team;
+        begin_tick(*world);
         for (int left = world->settings.substeps; left > 0 && !world->halted_body;
              left -= world->span.substeps) {
             world->run_span(std::min(left, world->span.substeps));

@@ -38,17 +38,27 @@ void refine_towers(World &world) {
         return;
     }
     std::vector<Island> &islands = world.cohort.islands;
-    thread_local std::vector<Tower> scratch;
-    std::vector<Tower> &towers = scratch;
-    towers.clear();
-    for (const Body *body : world.cohort.bodies) {
-        if (may_be_tower(islands[body->node]) && body->definition.collider) {
-            towers.resize(islands.size());
+    struct Scratch {
+        std::vector<const Body *> storeys;
+        std::vector<Tower> towers;
+    };
+    thread_local Scratch scratch;
+    auto &[storeys, towers] = scratch;
+    storeys.clear();
+    for (size_t i = 0; i < world.cohort.bodies.size(); i++) {
+        if (may_be_tower(islands[world.cohort.roots[i]])) {
+            storeys.push_back(world.cohort.bodies[i]);
+        }
+    }
+    put_in_id_order(storeys);
+    towers.assign(storeys.empty() ? 0 : islands.size(), {});
+    for (const Body *body : storeys) {
+        if (body->definition.collider) {
             towers[body->node].add(*body);
         }
     }
     for (size_t i = 0; i < towers.size(); i++) {
-        islands[i].is_fine |= may_be_tower(islands[i]) && towers[i].buckling(world) > MOST_BUCKLING;
+        islands[i].is_fine.raise_if(may_be_tower(islands[i]) && towers[i].buckling(world) > MOST_BUCKLING);
     }
 }
 

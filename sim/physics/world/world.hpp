@@ -1,12 +1,13 @@
 // The world, and the stages of its step.
 //
-// A step must be a function of the saved state alone. So every list whose order matters is kept in id order,
-// and whatever depends on history (the trees, the pairs with empty state) only ever saves time.
+// A step must be a function of the saved state alone. So whatever order matters is that of the ids,
+// and whatever depends on history (the trees, the homes, the pairs with empty state) only ever saves time.
 #pragma once
 
 #include <map>
 #include <mutex>
 #include <unordered_map>
+#include <tuple>
 #include <utility>
 
 #include "sim/physics/id_map.hpp"
@@ -18,6 +19,9 @@ extern "C" {
 }
 
 namespace physics {
+
+// The fewest that are worth handing to another thread, in a loop that does little with each.
+constexpr size_t BODIES_PER_RUN = 64, JOINTS_PER_RUN = 128;
 
 // A list that is appended to freely, and put in order when that matters.
 template <typename Item> struct OrderedList {
@@ -53,9 +57,10 @@ struct ActivePair {
     // As it was when it was last looked at.
     Manifold *manifolds = nullptr;
     uint8_t manifold_count = 0;
-    bool is_sensing = false; // one is a sensor, and they were close as the span began
-    bool is_idle = false;    // it is apart, and has nothing to hash or report
-    bool is_far = false;     // its bodies are not even neighbours, so it may be due to go
+    uint8_t lane_kinds[4] = {}; // of the first few; see lane_kind_of
+    bool is_sensing = false;    // one is a sensor, and they were close as the span began
+    bool is_idle = false;       // it is apart, and has nothing to hash or report
+    uint8_t home = 0;
 
     void fetch() const {
         prefetch(pair);
@@ -65,11 +70,32 @@ struct ActivePair {
     }
 };
 
+inline bool is_listed_before(const ActivePair &a, const ActivePair &b) {
+    return a.home != b.home ? a.home < b.home : a.key < b.key;
+}
+
+// The contacts of a body with those of higher ids share a home, so that they stay in order.
+inline uint8_t home_of_pair(const Body &a, const Body &b) {
+    const Body &lower = a.id < b.id ? a : b;
+    const Body &higher = a.id < b.id ? b : a;
+    return (lower.pushable ? lower : higher).home;
+}
+
 // A moving kinematic body, and its pose as the span began.
 struct KinematicPath {
     Body *body;
     Vector position;
     Quat rotation;
+};
+
+// What physics_take_changes is to give.
+struct Changes {
+    std::vector<uint32_t> body_ids, joint_ids; // whose states are yet to be shown
+    std::vector<PhysicsBodyChange> bodies;
+    std::vector<PhysicsJointChange> joints;
+    bool are_shown =
+        false; // those two lists are the last step's, and nothing has changed or been taken since
+    Collector<PhysicsJointChange> joint_collector;
 };
 
 enum class Look {
@@ -96,30 +122,69 @@ struct World {
     std::vector<std::unique_ptr<Body>> removed_bodies;
     mutable BroadPhase broad_phase;
     size_t pair_count = 0;
+    std::vector<std::unique_ptr<Pair>> spare_pairs; // pairs come and go by the hundred in each tick
 
     OrderedList<Body *> awake;
     OrderedList<ActivePair> active; // those with a body that is awake
     std::vector<Joint *> active_joints;
     bool joints_are_listed = false, joint_sets_are_known = false;
-    bool some_pairs_left = false; // fell asleep or were destroyed, since the pairs were pruned
+    bool some_pairs_changed = false; // fell asleep, or were edited or destroyed, since the pairs were pruned
 
-    uint64_t tick = 0;   // counts this object's steps, and so is not state
-    Hash parts_hash = 0; // the sum of the bodies', pairs' and joints'
+    uint64_t tick = 0; // counts this object's steps, and so is not state
     std::vector<Robot *> unhashed_robots;
-    std::vector<uint32_t> changed, changed_joints, taken;
+    Changes changes;
     std::vector<PhysicsEvent> events;
 
+    bool pairs_are_at_home = true;
+    uint64_t next_move_tick = 0; // when homes are next chosen; 0 if they never were
+    Workload workload;
     Sharing sharing{}; // of steps among threads, which changes no bit
 
     // During a step.
     Team *team = nullptr;
-    std::mutex results_lock; // for what the team's members add to the world
-    // The places in `active` of the pairs that the span attends to for now, chosen from so many.
+    std::vector<Body *> awake_scenery; // the awake bodies that cannot be pushed
+    // The pairs that the span attends to for now: all that are active, or these places there, chosen from so
+    // many.
+    bool follows_all_pairs = true;
     OrderedList<uint32_t> followed;
     size_t considered_pairs = 0;
     Cohort cohort;
     std::vector<KinematicPath> kinematic_paths;
     int kinematic_substep = 0; // the one that they are posed for
+
+    // For what the team's members add to the world. They have a cache line that nothing else is read from.
+    alignas(CACHE_LINE) std::mutex results_lock;
+    Hash parts_hash = 0; // the sum of the bodies', pairs' and joints'
+
+    // Scratch space.
+    alignas(CACHE_LINE) std::vector<ActivePair> spare_entries;
+    Collector<ActivePair> entry_collector;
+    Collector<uint32_t> place_collector;
+    Collector<Body *> body_collector;
+    Collector<ContactUse> contact_collector;
+    Collector<Joint *> joint_collector;
+
+    // For what the team's members find in no particular order.
+    template <typename Item> void add_results(std::vector<Item> &all, const std::vector<Item> &found) {
+        if (!found.empty()) {
+            std::lock_guard<std::mutex> guard(results_lock);
+            all.insert(all.end(), found.begin(), found.end());
+        }
+    }
+
+    // The bodies of the list that `is_wanted` accepts, in order. It is called on the whole team.
+    template <typename Wanted>
+    void select_bodies(const std::vector<Body *> &list, std::vector<Body *> &selected,
+                       const Wanted &is_wanted) {
+        auto select = [&](const Run &run, std::vector<Body *> &found) {
+            for (Body *body : run.of(list)) {
+                if (is_wanted(*body)) {
+                    found.push_back(body);
+                }
+            }
+        };
+        body_collector.collect(*team, list.size(), BODIES_PER_RUN, selected, select);
+    }
 
     // edits.cpp
     Body &body(uint32_t id) const;
@@ -129,19 +194,24 @@ struct World {
     void free_removed_bodies();
     // After a change to its pose or velocity.
     void place(Body &body);
+    Vector gravity_at(const Vector &point) const;
+
+    // changes.cpp
     // After any change to its state: updates the hash and lists it as changed.
     void note(Body &body);
     void note(Joint &joint);
-    // The same during a step, on the whole team.
-    template <typename Part> void note_all(const std::vector<Part *> &parts);
+    // The same as a step ends, for all that is awake and its joints.
+    void note_awake();
     void list_changed(Body &body);
     void list_changed(Joint &joint);
-    Vector gravity_at(const Vector &point) const;
+    // Before a change that would outdate the states which a step has shown, if they were not taken.
+    void withdraw_shown_changes();
 
     // joints.cpp
     void destroy_joint(Joint &joint);
     void release_joint(Joint &joint);
     void list_active_joints();
+    PhysicsJointState show_joint(const Joint &joint) const;
 
     // robots.cpp
     Robot &robot(uint32_t base_id) const;
@@ -166,17 +236,38 @@ struct World {
     Pair *find_pair(const Body &a, const Body &b) const;
     Pair *make_pair(Body &a, Body &b);
     void destroy_pair(Pair &pair);
+    // Once it is destroyed, and no longer listed.
+    void free_pair(Pair &pair);
     // After a change to what it may collide with.
     void review_pairs(Body &body);
     void note(Pair &pair);
-    void list_active(Pair &pair);
     // Notes that a fast body went through a sensor in this substep.
     void note_passage(Body &body, Body &sensor);
-    void prune_pairs();
     void finish_pairs();
+
+    // active_pairs.cpp
+    void list_active(Pair &pair);
+    void order_pairs();
+    // As a tick begins. It orders them too.
+    void prune_pairs();
+
+    // homes.cpp
+    void order_awake();
+    void order_active_joints();
+    // After the pairs have been pruned.
+    void review_homes();
 
     // collide.cpp
     void follow_all_pairs();
+
+    size_t count_followed() const {
+        return follows_all_pairs ? active.items.size() : followed.items.size();
+    }
+
+    ActivePair &followed_pair(size_t place) {
+        return active.items[follows_all_pairs ? place : followed.items[place]];
+    }
+
     // Those of bodies that are not coarse. It has to be called again when one ceases to be.
     void follow_fine_pairs();
     // Leaves the followed pairs in order.
@@ -234,7 +325,7 @@ template <typename Visit> void visit_attached(const Body &body, const Visit &vis
 // pace.cpp
 Span longest_span(const PhysicsSettings &settings);
 // Sets the pace of the cohort's bodies, and returns how many are fine.
-size_t choose_paces(Cohort &cohort, const Span &span);
+size_t choose_paces(Cohort &cohort, const Span &span, Team &team);
 
 // contact_drift.cpp. After its bodies have moved.
 void follow_contact(const ContactUse &use);

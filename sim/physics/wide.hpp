@@ -8,7 +8,7 @@
 #include <arm_neon.h>
 #endif
 
-#include "sim/physics/solver/lanes.hpp"
+#include <cstdint>
 
 namespace physics {
 namespace {
