@@ -14,6 +14,10 @@ enum {
     PARTS_WHILE_SHARED = 160,
 };
 
+int64_t sharing_clock(void) {
+    return clock_nanoseconds();
+}
+
 bool sharing_begin(Sharing *sharing) {
     sharing->began = clock_nanoseconds();
     return !sharing->is_alone;

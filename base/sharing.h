@@ -20,3 +20,6 @@ bool sharing_begin(Sharing *sharing);
 void sharing_end(Sharing *sharing);
 // In place of sharing_end, for a round that was timed by other means.
 void sharing_count(Sharing *sharing, int64_t nanoseconds);
+
+// In nanoseconds, for other choices of the same kind, such as which thread does how much.
+int64_t sharing_clock(void);

@@ -3,7 +3,7 @@
 #include <utility>
 
 extern "C" {
-#include "base/clock.h"
+#include "base/sharing.h"
 }
 
 namespace physics {
@@ -84,9 +84,9 @@ March::SectionSet March::advance_until_stalled(SectionSet held, size_t member) {
         }
         if (has_moved || stalled_at == 0) {
             team.note_idle(member, std::exchange(idle, 0));
-            stalled_at = clock_nanoseconds();
+            stalled_at = sharing_clock();
         } else {
-            idle = clock_nanoseconds() - stalled_at;
+            idle = sharing_clock() - stalled_at;
         }
     }
     return held;

@@ -3,7 +3,7 @@
 #include <functional>
 
 extern "C" {
-#include "base/clock.h"
+#include "base/sharing.h"
 }
 
 namespace physics {
@@ -126,12 +126,12 @@ size_t Team::drain(size_t owner, size_t member) {
         if (range.runs.compare_exchange_weak(runs, left, std::memory_order_acquire)) {
             Run run = run_of(owner, owner == member ? uint32_t(runs) : left >> 32, member);
             bool is_timed = range.run_count == size();
-            int64_t start = is_timed ? clock_nanoseconds() : 0;
+            int64_t start = is_timed ? sharing_clock() : 0;
             assist([&] {
                 attempt_poll();
                 (*range.work)(run);
             });
-            ranges[member].busy_nanoseconds += is_timed ? clock_nanoseconds() - start : 0;
+            ranges[member].busy_nanoseconds += is_timed ? sharing_clock() - start : 0;
             runs = left;
             done++;
         }
