@@ -37,31 +37,37 @@ bool March::may_do_border(size_t section, uint32_t step) const {
     return true;
 }
 
-void March::fetch_border(size_t section, uint32_t step) const {
+void March::fetch_progress(size_t section) const {
     for (size_t other = 0; other < section_count; other++) {
         if (other != section) {
             __builtin_prefetch(&sections[other].borders_done);
         }
     }
-    steps.fetch_border(section, step);
 }
 
 // As far as it can go without waiting. Returns whether it moved.
 bool March::advance(size_t section) {
     Section &own = sections[section];
     uint32_t first = own.next_step;
+    bool is_fetched = false;
     for (uint32_t &step = own.next_step; step < step_count; step++) {
         if (steps.has_border(section, step)) {
-            if (!may_do_border(section, step)) {
+            if (!is_fetched && !may_do_border(section, step)) {
                 break;
             }
-            prefetch_for_writing(&own.borders_done);
+            if (!is_fetched) {
+                steps.fetch_border(section, step);
+            }
             steps.do_border(section, step);
         }
         own.borders_done.store(step + 1, std::memory_order_release);
+        fetch_progress(section);
         steps.begin_interior(section, step);
-        if (step + 1 < step_count && steps.has_border(section, step + 1)) {
-            fetch_border(section, step + 1);
+        // Any sooner, it would take the data from a section that is behind, and slow that one further.
+        is_fetched =
+            step + 1 < step_count && steps.has_border(section, step + 1) && may_do_border(section, step + 1);
+        if (is_fetched) {
+            steps.fetch_border(section, step + 1);
         }
         steps.end_interior(section, step);
     }

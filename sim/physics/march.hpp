@@ -58,7 +58,7 @@ private:
     SectionSet take(size_t section);
     SectionSet take_all_free();
     bool may_do_border(size_t section, uint32_t step) const;
-    void fetch_border(size_t section, uint32_t step) const;
+    void fetch_progress(size_t section) const;
     bool advance(size_t section);
     SectionSet advance_until_stalled(SectionSet held, size_t member);
     void lead(SectionSet held);

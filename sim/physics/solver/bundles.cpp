@@ -20,9 +20,8 @@ int used_lanes(const uint32_t *lanes) {
 }
 
 // Visits the constraints of a bundle, if there is such a bundle.
-template <typename Item, typename Visit>
-void visit_lanes(const Dealer &dealer, const LaneConstraints<Item> &constraints, size_t bundle,
-                 const Visit &visit) {
+template <typename List, typename Visit>
+void visit_lanes(const Dealer &dealer, const List &constraints, size_t bundle, const Visit &visit) {
     if (bundle >= dealer.bundle_count()) {
         return;
     }
@@ -78,11 +77,29 @@ void Bundles::find_shared_lines(const Slice<const Bundles> &all) {
     }
 }
 
-bool Bundles::is_on_border(Ends ends) const {
-    auto is_shared = [&](uint32_t slot) {
-        return slot / SLOTS_PER_LINE < shares_line.size() && shares_line[slot / SLOTS_PER_LINE];
+bool Bundles::is_shared(uint32_t slot) const {
+    return slot / SLOTS_PER_LINE < shares_line.size() && shares_line[slot / SLOTS_PER_LINE];
+}
+
+void Bundles::list_border_slots() {
+    auto list = [&](const Dealer &dealer, const std::vector<Ends> &all_ends, uint32_t color) {
+        for (size_t bundle = dealer.first_bundle(color); bundle < dealer.first_interior(color); bundle++) {
+            visit_lanes(dealer, all_ends, bundle, [&](Ends ends) {
+                for (uint32_t slot : {ends.a, ends.b}) {
+                    if (is_shared(slot)) {
+                        border_slots.push_back(slot);
+                    }
+                }
+            });
+        }
     };
-    return is_shared(ends.a) || is_shared(ends.b);
+    border_slots.clear();
+    border_starts.assign(1, 0);
+    for (uint32_t color = 0; color < plan->color_count; color++) {
+        list(contact_dealer, plan->contacts.ends, color);
+        list(joint_dealer, plan->joints.ends, color);
+        border_starts.push_back(border_slots.size());
+    }
 }
 
 void Bundles::deal(const LanePlan &given, const Run &part) {
@@ -91,12 +108,16 @@ void Bundles::deal(const LanePlan &given, const Run &part) {
         part.fetch(constraints.colors, Access::READ);
         dealer.reset(uint32_t(part.begin(constraints.ends.size())));
         part.visit(constraints.ends, [&](Ends ends, size_t i) {
-            dealer.add(constraints.colors[i], is_on_border(ends), kind_of(constraints[i]));
+            dealer.add(constraints.colors[i], is_shared(ends.a) || is_shared(ends.b),
+                       kind_of(constraints[i]));
         });
         dealer.deal(given.color_count);
     };
     deal_sort(joint_dealer, given.joints, [](const Joint *joint) { return joint->lane_kind; });
     deal_sort(contact_dealer, given.contacts, [](const ContactUse &use) { return use.lane_kind; });
+    if (!part.is_whole()) {
+        list_border_slots();
+    }
     grow(joint_bundles, joint_dealer.bundle_count());
     grow(joint_extras, joint_dealer.bundle_count());
     grow(contact_bundles, contact_dealer.bundle_count());
@@ -119,22 +140,10 @@ BundleRun Bundles::run_of(const Stretch &stretch) {
             joint_extras.data() + stretch.first_joint,      stretch.end_joint - stretch.first_joint};
 }
 
-void Bundles::fetch_slots(const Stretch &stretch, const Slot *slots) const {
-    auto fetch = [&](const Dealer &dealer, const std::vector<Ends> &ends, size_t first, size_t end) {
-        for (size_t lane = first * LANES; lane < end * LANES; lane++) {
-            uint32_t constraint = dealer.lanes_of(0)[lane];
-            if (constraint == Dealer::NOBODY) {
-                return;
-            }
-            for (uint32_t slot : {ends[constraint].a, ends[constraint].b}) {
-                // Every core reads the still slot, so none may claim it.
-                prefetch_for_writing(slot == STILL_SLOT ? static_cast<const void *>(&constraint)
-                                                        : slots + slot);
-            }
-        }
-    };
-    fetch(contact_dealer, plan->contacts.ends, stretch.first_contact, stretch.end_contact);
-    fetch(joint_dealer, plan->joints.ends, stretch.first_joint, stretch.end_joint);
+void Bundles::fetch_border(uint32_t color, const Slot *slots) const {
+    for (size_t i = border_starts[color]; i < border_starts[color + 1]; i++) {
+        prefetch_for_writing(slots + border_slots[i]);
+    }
 }
 
 void Bundles::fill_contacts(size_t index) {

@@ -59,8 +59,8 @@ public:
     // Fills the bundles, and runs the kernel that starts them.
     void start(const Stretch &stretch, Kernel *kernel, const Slots &slots, const LaneSettings &settings);
     BundleRun run_of(const Stretch &stretch);
-    // Asks for the slots that they will change, which another core may hold, all at once.
-    void fetch_slots(const Stretch &stretch, const Slot *slots) const;
+    // Asks for the slots of that colour which another section touches too, all at once.
+    void fetch_border(uint32_t color, const Slot *slots) const;
     // Hands the impulses to the manifolds, through `kernel`, and to the joints.
     void store(Kernel *kernel, const LaneSettings &settings, double tick_seconds);
 
@@ -73,6 +73,7 @@ private:
     const LanePlan *plan = nullptr;
     // For each cache line of slots: whether this section touches it, and whether any other does.
     std::vector<uint8_t> uses_line, shares_line;
+    std::vector<uint32_t> border_slots, border_starts; // for each colour, and past the last
     Dealer contact_dealer, joint_dealer;
     std::vector<ContactBundle> contact_bundles;
     std::vector<ContactExtras> contact_extras;
@@ -82,7 +83,8 @@ private:
     std::vector<uint32_t> bouncing_islands;
 
     template <typename Visit> void visit_contact_lanes(const Visit &visit) const;
-    bool is_on_border(Ends ends) const;
+    bool is_shared(uint32_t slot) const;
+    void list_border_slots();
     void fill_contacts(size_t index);
     void aim_conveyors(size_t index);
     void fill_joints(size_t index);

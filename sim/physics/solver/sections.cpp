@@ -77,9 +77,6 @@ public:
     }
 
     void do_border(size_t section, uint32_t step) const override {
-        if (step == 0) {
-            fetch_border(section, step);
-        }
         work(bundles[section], bundles[section].border_of(color_of(step)));
     }
 
@@ -92,7 +89,7 @@ public:
     }
 
     void fetch_border(size_t section, uint32_t step) const override {
-        bundles[section].fetch_slots(bundles[section].border_of(color_of(step)), slots);
+        bundles[section].fetch_border(color_of(step), slots);
     }
 
 private:

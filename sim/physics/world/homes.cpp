@@ -92,8 +92,10 @@ void World::order_awake() {
 }
 
 void World::order_active_joints() {
-    auto rank = [](const Joint *joint) {
-        return std::make_pair((joint->b->pushable ? joint->b : joint->a)->home, joint->id);
+    // Where threads share them, a joint follows its body, so that a list may be cut within a cell.
+    auto rank = [&](const Joint *joint) {
+        const Body &body = joint->b->pushable ? *joint->b : *joint->a;
+        return std::make_tuple(body.home, next_move_tick > 0 ? body.id : 0, joint->id);
     };
     std::sort(active_joints.begin(), active_joints.end(),
               [&](const Joint *a, const Joint *b) { return rank(a) < rank(b); });
