@@ -17,5 +17,15 @@ static inline bool semaphore_wait_briefly(sem_t *semaphore) {
     clock_gettime(CLOCK_MONOTONIC, &until);
     until.tv_sec += (until.tv_nsec + patience) / second;
     until.tv_nsec = (until.tv_nsec + patience) % second;
-    return sem_clockwait(semaphore, CLOCK_MONOTONIC, &until) == 0;
+    bool is_taken = sem_clockwait(semaphore, CLOCK_MONOTONIC, &until) == 0;
+#ifdef __has_feature
+#if __has_feature(thread_sanitizer)
+    // It does not know sem_clockwait, and would miss that this follows the post.
+    extern void __tsan_acquire(void *address);
+    if (is_taken) {
+        __tsan_acquire(semaphore);
+    }
+#endif
+#endif
+    return is_taken;
 }

@@ -51,9 +51,11 @@ test-asan: proof-setup
 	@+$(call sanitized,asan,orrery python liborrery.so liborrery.a orrery.pc $(UNIT_TESTS:$(BUILD)/%=%))
 	ORRERY_HOST_FLAGS='$(ADDRESS)' $(call checked_pytest,asan,$(BUILD)/asan/python)
 
+# TSan ends a child of fork that starts a thread.
 test-tsan: proof-setup
 	@+$(call sanitized,tsan,orrery python liborrery.so $(THREADED_UNITS:%=tests/%))
-	$(call checked_pytest,tsan,$(BUILD)/tsan/python) $(THREADED_TESTS) $(call unit_cases,$(THREADED_UNITS))
+	$(call checked_pytest,tsan,$(BUILD)/tsan/python) -k 'not child_of_fork' \
+	    $(THREADED_TESTS) $(call unit_cases,$(THREADED_UNITS))
 
 fuzz: proof-setup
 	@+$(call sanitized,asan,fuzzer)
