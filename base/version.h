@@ -1,3 +1,3 @@
 #pragma once
 
-#define ORRERY_VERSION "0.2.0"
+#define ORRERY_VERSION "0.3.0"
