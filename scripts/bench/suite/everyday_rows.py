@@ -5,11 +5,13 @@ from functools import partial
 from pathlib import Path
 
 from suite import everyday_scenes, quality, scenes, stock_bullet
-from suite.measure import Cost, builds, full_or_quick, race, run
+from suite.measure import BUILD, ORRERY, ROUNDS, Cost, builds, full_or_quick, race, run
 from suite.report import judge, print_costs, rows
 
 # GNU time counts in hundredths of a second, which a quick run may not reach.
 CLOCK_STEP = 0.01
+# Cores that share a cache pass a line in about 50 ns, and others take over 200.
+NEAR_SECONDS = 130e-9
 
 
 def stepping_cost(program: Path, scene_path: Path, ticks: int, threads: int) -> Cost:
@@ -20,6 +22,18 @@ def stepping_cost(program: Path, scene_path: Path, ticks: int, threads: int) -> 
     seconds = max(whole.seconds - loading.seconds, CLOCK_STEP)
     cpu_seconds = max(whole.cpu_seconds - loading.cpu_seconds, CLOCK_STEP)
     return Cost(seconds, cpu_seconds, whole.peak_megabytes).per(ticks)
+
+
+def print_thread_gain(scene_path: Path, ticks: int) -> None:
+    """Two threads against one in a single program, by how near the cores were at the time."""
+    driver = BUILD / "bench" / "drivers" / "thread_gain"
+    lines = [line for _ in range(ROUNDS) for line in run(driver, scene_path, ticks).output.splitlines()]
+    turns = [[float(word) for word in line.split()] for line in lines]
+    for cores, is_near in [("share a cache", True), ("share none", False)]:
+        chosen = [(one, two) for one, two, passing in turns if (passing < NEAR_SECONDS) == is_near]
+        if chosen:
+            gain = sum(one for one, _ in chosen) / sum(two for _, two in chosen)
+            print(f"  two threads on cores that {cores}: {gain:.2f}x, in {len(chosen)} of {len(turns)} turns")
 
 
 def judge_costs(name: str, costs: dict[str, Cost], must: float, aim: float) -> None:
@@ -40,9 +54,10 @@ def add_row(make_scene: Callable[[Path], scenes.Scene], full_ticks: int, must: f
         entrants: dict[str, Callable[[], Cost]] = {}
         for build, program in programs.items():
             entrants[build] = partial(stepping_cost, program, path, ticks, 1)
-            entrants[f"{build}, two threads"] = partial(stepping_cost, program, path, ticks, 2)
+        entrants["Orrery, two threads"] = partial(stepping_cost, ORRERY, path, ticks, 2)
         costs = race({**entrants, "stock Bullet": partial(stock_bullet.tick_cost, scene, 0, ticks)})
         print_costs(costs, "a tick")
+        print_thread_gain(path, ticks)
 
         tracks = {build: quality.orrery_poses(program, path, ticks) for build, program in programs.items()}
         tracks["stock Bullet"] = quality.stock_bullet_poses(scene, ticks, folder)

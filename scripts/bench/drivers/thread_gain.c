@@ -1,0 +1,105 @@
+// Steps a scene on one thread and on two, in turns of a few ticks, so that both meet the same machine.
+//
+//     thread_gain SCENE TICKS
+//
+// For each turn it prints the seconds on one thread, the seconds on two, and the seconds that a cache line
+// took to pass between the two cores. On a virtual machine that last figure can change fivefold at any
+// moment.
+#include <stdatomic.h>
+#include <stdio.h>
+
+#include "base/clock.h"
+#include "base/task_pool.h"
+#include "files/scene_file.h"
+#include "sim/assets/library.h"
+#include "sim/world/world.h"
+
+enum {
+    TIMED_TICKS = 18,
+    WARMING_TICKS = 2, // the other world has just had the caches
+    PASSES = 200,
+    GIVEN_UP = -1,
+};
+
+// The second thread may never get a core.
+#define LONGEST_RALLY_SECONDS 0.05
+
+typedef struct Rally {
+    _Alignas(64) atomic_int passes;
+    _Alignas(64) double deadline;
+    double seconds_a_pass;
+} Rally;
+
+static Error error;
+
+static void require(bool succeeded) {
+    if (!succeeded) {
+        fprintf(stderr, "thread_gain: %s\n", error.message);
+        exit(1);
+    }
+}
+
+static bool wait_for_pass(Rally *rally, int pass) {
+    for (unsigned spins = 1; rally->passes != pass; spins++) {
+        if (rally->passes == GIVEN_UP || (spins % 4096 == 0 && clock_seconds() > rally->deadline)) {
+            rally->passes = GIVEN_UP;
+            return false;
+        }
+    }
+    return true;
+}
+
+// The clock starts at the third pass, when both threads are known to be running.
+static void play_rally(void *context, size_t side, int worker) {
+    (void)worker;
+    Rally *rally = context;
+    double start = 0;
+    for (int pass = (int)side; pass <= PASSES + 2 && wait_for_pass(rally, pass); pass += 2) {
+        if (pass == 2) {
+            start = clock_seconds();
+        } else if (pass == PASSES + 2) {
+            rally->seconds_a_pass = (clock_seconds() - start) / PASSES;
+        }
+        atomic_store_explicit(&rally->passes, pass + 1, memory_order_release);
+    }
+}
+
+static double time_cache_line(TaskPool *pool) {
+    Rally rally = {.deadline = clock_seconds() + LONGEST_RALLY_SECONDS,
+                   .seconds_a_pass = LONGEST_RALLY_SECONDS};
+    task_pool_for(pool, 2, play_rally, &rally);
+    return rally.seconds_a_pass;
+}
+
+static double time_ticks(World *world, int ticks) {
+    double start = clock_seconds();
+    for (int tick = 0; tick < ticks; tick++) {
+        require(world_step(world, &error));
+    }
+    return clock_seconds() - start;
+}
+
+int main(int count, char **arguments) {
+    require(count == 3 || error_set(&error, ERROR_INVALID, "expected SCENE TICKS"));
+    AssetLibrary *library = asset_library_create(&default_limits);
+    const Scene *scene = scene_load_file(&(SceneLoad){.library = library}, arguments[1], &error);
+    require(scene);
+    TaskPool *pool = task_pool_create(2);
+    World *alone = world_create(scene, NULL);
+    World *shared = world_create(scene, pool);
+    while (world_tick(alone) < strtol(arguments[2], NULL, 10)) {
+        time_ticks(alone, WARMING_TICKS);
+        double on_one = time_ticks(alone, TIMED_TICKS);
+        time_ticks(shared, WARMING_TICKS);
+        double on_two = time_ticks(shared, TIMED_TICKS);
+        printf("%g %g %g\n", on_one, on_two, time_cache_line(pool));
+        require(world_hash(alone) == world_hash(shared) ||
+                error_set(&error, ERROR_INVALID, "the hashes differ"));
+    }
+    world_destroy(alone);
+    world_destroy(shared);
+    task_pool_destroy(pool);
+    scene_release(scene);
+    asset_library_destroy(library);
+    return 0;
+}
