@@ -25,9 +25,8 @@ bool has_turn(const ActivePair &entry, Look look) {
 }
 
 // Returns whether there is more to do for it. Most are idle and apart, and no branch could guess which.
-bool sift(ActivePair &entry) {
+bool sift(const ActivePair &entry) {
     bool is_close = BroadPhase::are_close(*entry.ends[0], *entry.ends[1]);
-    entry.is_sensing = false;
     return is_close || !entry.is_idle;
 }
 
@@ -40,7 +39,7 @@ int substeps_ahead(const Pair &pair, Look look, const Span &span) {
     return is_fine(*pair.first) && is_fine(*pair.second) ? 1 : span.substeps;
 }
 
-void look_at(const World &world, ActivePair &entry, Look look) {
+void look_at(World &world, ActivePair &entry, Look look) {
     Pair &pair = *entry.pair;
     ASSERT(pair.first && pair.listed && pair.key == entry.key);
     if (pair.tick != world.tick) {
@@ -56,6 +55,7 @@ void look_at(const World &world, ActivePair &entry, Look look) {
         entry.lane_kinds[i] = lane_kind_of(entry.manifolds[i]);
     }
     entry.is_sensing = is_close && pair.relation != Relation::CONTACT;
+    world.has_sensed.raise_if(entry.is_sensing);
     entry.is_idle = pair.relation == Relation::CONTACT && pair.hash == 0 && pair.state.is_empty();
 }
 
@@ -175,6 +175,7 @@ void World::collide(Look look) {
     }
     if (is_for_all) {
         follow_all_pairs();
+        has_sensed = {};
     }
     // A sleeper that is reached wakes its island, whose pairs then need their turn.
     follow_new_pairs(*this);
@@ -190,6 +191,9 @@ void World::collide(Look look) {
 }
 
 void World::sense_coarse_paths(int substeps) {
+    if (!has_sensed) {
+        return;
+    }
     team->share(active.items.size(), GLANCES_PER_RUN, [&](const Run &run) {
         for (const ActivePair &entry : run.of(active.items)) {
             if (entry.is_sensing && !has_pace(entry, Pace::FINE)) {

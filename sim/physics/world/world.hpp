@@ -148,6 +148,7 @@ struct World {
     bool follows_all_pairs = true;
     OrderedList<uint32_t> followed;
     size_t considered_pairs = 0;
+    SharedFlag has_sensed; // some pair has been sensing in this span
     Cohort cohort;
     std::vector<KinematicPath> kinematic_paths;
     int kinematic_substep = 0; // the one that they are posed for
