@@ -60,7 +60,7 @@ static void play_rally(void *context, size_t side, int worker) {
         } else if (pass == PASSES + 2) {
             rally->seconds_a_pass = (clock_seconds() - start) / PASSES;
         }
-        atomic_store_explicit(&rally->passes, pass + 1, memory_order_release);
+        rally->passes = pass + 1;
     }
 }
 
