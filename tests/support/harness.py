@@ -95,7 +95,7 @@ class Server:
         command = [program, "serve", *arguments, *any_port, "--ready-file", ready_file]
         with self.log_file.open("wb") as log:
             self.process = subprocess.Popen(list(map(str, command)), stdout=log, stderr=log, **options)
-        wait_until(lambda: ready_file.exists() or self.process.poll() is not None)
+        wait_until(lambda: ready_file.exists() or self.process.poll() is not None, TIMEOUT)
         assert ready_file.exists(), self.log
         self.url = json.loads(ready_file.read_text())["url"]
         self.port = int(self.url.rsplit(":", 1)[1])
