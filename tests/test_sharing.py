@@ -99,23 +99,26 @@ def spare_shares(ids):
 
 
 @pytest.mark.parametrize(
-    "shape",
+    "look",
     [
-        {"type": "sphere", "radius": 2},
-        {"type": "capsule", "radius": 1, "height": 3},
-        {"type": "cylinder", "radius": 2, "height": 1},
-        {"type": "cone", "radius": 2, "height": 3},
-        {"type": "box", "size": [6, 2, 1]},
+        {"shape": {"type": "sphere", "radius": 2}},
+        {"shape": {"type": "capsule", "radius": 1, "height": 3}},
+        {"shape": {"type": "cylinder", "radius": 2, "height": 1}},
+        {"shape": {"type": "cone", "radius": 2, "height": 3}},
+        {"shape": {"type": "box", "size": [6, 2, 1]}},
+        {"visual": {"shape": {"type": "sphere", "radius": 1}, "scale": [1, 3, 0.5]}},
     ],
-    ids=lambda shape: shape["type"],
+    ids=["sphere", "capsule", "cylinder", "cone", "box", "ellipsoid"],
 )
-def test_fit_leaves_the_same_margin_at_both_ends(studio, shape):
-    body = {"name": "it", "shape": shape, "position": [9, 0, 1], "euler_deg": [30, 20, 50]}
+def test_fit_leaves_the_same_margin_at_both_ends(studio, look):
+    body = {"name": "it", **look, "position": [9, 0, 1], "euler_deg": [30, 20, 50]}
     studio.make(ASIDE, bodies=[body])
     margin = (1 - 1 / 1.1) / 2
     for keys in {}, {"ortho_height": 99}, {"fx": 150, "cx": 40, "cy": 130}:
         spares = spare_shares(studio.fetch("ids.npy", fit="it", width=200, height=200, **keys))
         assert min(spares, key=sum) == approx((margin, margin), abs=0.015)
+        before, after = max(spares, key=sum)
+        assert before == approx(after, abs=0.015)
     turns = [spare_shares(studio.fetch("ids.npy", fit="it", orbit_deg=turn)) for turn in range(0, 360, 30)]
     assert np.min(turns) == approx(margin, abs=0.025)
 

@@ -8,6 +8,10 @@
 #include "render_offscreen/camera/outline.h"
 #include "sim/math/affine.h"
 
+enum {
+    HALVINGS = 10
+};
+
 static const float margin = 1.1f;
 
 typedef struct Subject {
@@ -59,14 +63,16 @@ typedef struct Span {
     float reaches[2]; // of the subject, across the planes of those margins
 } Span;
 
-static Span measure_span(const Subject *subject, const Camera *camera, const Affine *frame, int axis) {
+// Its margins are `share` of the picture apart.
+static Span measure_span(const Subject *subject, const Camera *camera, const Affine *frame, int axis,
+                         float share) {
     float size = (float)(axis == 0 ? camera->width : camera->height);
     float focal_length = axis == 0 ? camera->fx : camera->fy;
     float off_center = (size - 1) / 2 - (axis == 0 ? camera->cx : camera->cy);
     Span span;
     for (int end = 0; end < 2; end++) {
         float sign = end == 0 ? 1 : -1;
-        float pixels = size / 2 / margin + sign * off_center;
+        float pixels = size / 2 * share + sign * off_center;
         // A turning subject stays on the optical axis, even if that is outside the picture.
         span.slopes[end] = (subject->turns ? MAX(pixels, 0.5f) : pixels) / focal_length;
         Vec3 lean = vec3_scale(frame->axes[2], camera->orthographic ? 0 : span.slopes[end]);
@@ -83,28 +89,45 @@ static float room_needed(const Subject *subject, const Span *span) {
     return (span->reaches[0] + span->reaches[1]) / (span->slopes[0] + span->slopes[1]);
 }
 
-// The move aside that leaves as much to spare at one end as at the other.
-static float centering_move(const Span *span, float room) {
-    return ((span->reaches[0] - room * span->slopes[0]) - (span->reaches[1] - room * span->slopes[1])) / 2;
+// The move aside that centres the subject in the picture. Room to spare looks wider at the nearer end, so
+// this halves its way to the margins that the subject touches at both.
+static float centering_move(const Subject *subject, const Camera *camera, const Affine *frame, int axis,
+                            float room) {
+    float narrow = 0;
+    float wide = 1 / margin;
+    Span span = measure_span(subject, camera, frame, axis, wide);
+    for (int i = 0; i < HALVINGS && !camera->orthographic && room_needed(subject, &span) < room; i++) {
+        float share = (narrow + wide) / 2;
+        Span tried = measure_span(subject, camera, frame, axis, share);
+        if (room_needed(subject, &tried) <= room) {
+            span = tried;
+            wide = share;
+        } else {
+            narrow = share;
+        }
+    }
+    return ((span.reaches[0] - room * span.slopes[0]) - (span.reaches[1] - room * span.slopes[1])) / 2;
 }
 
 static void frame_subject(const Subject *subject, Vec3 to_eye, Camera *camera, LookAt *look_at) {
     Affine frame = affine_from_pose(camera_look_at(to_eye, vec3_make(0, 0, 0), look_at->up));
-    Span spans[2] = {measure_span(subject, camera, &frame, 0), measure_span(subject, camera, &frame, 1)};
+    Span spans[2] = {measure_span(subject, camera, &frame, 0, 1 / margin),
+                     measure_span(subject, camera, &frame, 1, 1 / margin)};
     float room = MAX(room_needed(subject, &spans[0]), room_needed(subject, &spans[1]));
     float distance = margin * subject->radius;
     if (!camera->orthographic) {
         distance = room = MAX(room, reach_along(subject, to_eye) + (margin - 1) * subject->radius);
-    } else if (room > 0) {
-        camera->fx /= room;
-        camera->fy /= room;
     }
     look_at->target = subject->middle;
     for (int axis = 0; axis < 2 && !subject->turns; axis++) {
-        look_at->target =
-            vec3_add(look_at->target, vec3_scale(frame.axes[axis], centering_move(&spans[axis], room)));
+        float move = centering_move(subject, camera, &frame, axis, room);
+        look_at->target = vec3_add(look_at->target, vec3_scale(frame.axes[axis], move));
     }
     look_at->eye = vec3_add(look_at->target, vec3_scale(to_eye, distance));
+    if (camera->orthographic && room > 0) {
+        camera->fx /= room;
+        camera->fy /= room;
+    }
 }
 
 bool camera_fit(const Snapshot *snapshot, const CameraOverrides *overrides, Camera *camera, LookAt *look_at,

@@ -7,20 +7,16 @@
 
 enum {
     RIM_CORNERS = 24,
-    MOST_BALLS = 1 << 20 // past this, models count as the box round them too
+    MOST_BALLS = 1 << 20 // past this, models count as boxes, and stretched balls as round
 };
 
-static void add_ball(Outline *outline, const Affine *transform, Vec3 center, float radius) {
-    float scale = 0;
-    for (int axis = 0; axis < 3 && radius > 0; axis++) {
-        scale = MAX(scale, vec3_length(transform->axes[axis]));
-    }
-    ARRAY_PUSH(outline, (Ball){affine_point(transform, center), radius * scale});
+static void add_point(Outline *outline, const Affine *transform, Vec3 point) {
+    ARRAY_PUSH(outline, (Ball){affine_point(transform, point), 0});
 }
 
 static void add_box(Outline *outline, const Affine *transform, Bounds bounds) {
     for (int i = 0; i < 8 && !bounds_is_empty(bounds); i++) {
-        add_ball(outline, transform, bounds_corner(bounds, i), 0);
+        add_point(outline, transform, bounds_corner(bounds, i));
     }
 }
 
@@ -30,7 +26,22 @@ static void add_rim(Outline *outline, const Affine *transform, float radius, flo
     float reach = radius / cosf(step / 2);
     for (int i = 0; i < RIM_CORNERS; i++) {
         float angle = step * (float)i;
-        add_ball(outline, transform, vec3_make(reach * cosf(angle), reach * sinf(angle), z), 0);
+        add_point(outline, transform, vec3_make(reach * cosf(angle), reach * sinf(angle), z));
+    }
+}
+
+// With its centre on Z. One that is stretched becomes its circles of latitude.
+static void add_ball(Outline *outline, const Affine *transform, float z, float radius) {
+    Vec3 scale = {vec3_length(transform->axes[0]), vec3_length(transform->axes[1]),
+                  vec3_length(transform->axes[2])};
+    float greatest = MAX(scale.x, MAX(scale.y, scale.z));
+    if (greatest <= 1.02f * MIN(scale.x, MIN(scale.y, scale.z)) || outline->count > MOST_BALLS) {
+        ARRAY_PUSH(outline, (Ball){affine_point(transform, vec3_make(0, 0, z)), radius * greatest});
+        return;
+    }
+    for (int i = 0; i <= RIM_CORNERS; i++) {
+        float angle = (float)(PI * i / RIM_CORNERS);
+        add_rim(outline, transform, radius * sinf(angle), z + radius * cosf(angle));
     }
 }
 
@@ -44,7 +55,7 @@ static void add_model(Outline *outline, const Affine *transform, const Asset *as
         return;
     }
     for (uint32_t i = 0; i < model->vertex_count; i++) {
-        add_ball(outline, transform, model_transform_point(&placed, model->vertices[i].position), 0);
+        add_point(outline, transform, model_transform_point(&placed, model->vertices[i].position));
     }
 }
 
@@ -59,16 +70,16 @@ static void add_shape(Outline *outline, const Affine *transform, const Shape *sh
             add_shape(outline, &moved, children[i].shape);
         }
     } else if (shape->type == SHAPE_SPHERE) {
-        add_ball(outline, transform, vec3_make(0, 0, 0), shape->radius);
+        add_ball(outline, transform, 0, shape->radius);
     } else if (shape->type == SHAPE_CAPSULE) {
-        add_ball(outline, transform, vec3_make(0, 0, -top), shape->radius);
-        add_ball(outline, transform, vec3_make(0, 0, top), shape->radius);
+        add_ball(outline, transform, -top, shape->radius);
+        add_ball(outline, transform, top, shape->radius);
     } else if (shape->type == SHAPE_CYLINDER || shape->type == SHAPE_CONE) {
         add_rim(outline, transform, shape->radius, -top);
         add_rim(outline, transform, shape->type == SHAPE_CONE ? 0 : shape->radius, top);
     } else if (shape->type == SHAPE_HULL) {
         for (size_t i = 0; i < shape->points.count; i++) {
-            add_ball(outline, transform, ((const Vec3 *)shape->points.items)[i], 0);
+            add_point(outline, transform, ((const Vec3 *)shape->points.items)[i]);
         }
     } else {
         add_box(outline, transform, shape->bounds);
