@@ -525,6 +525,7 @@ def test_save_a_cutout_a_sheet_and_an_animation(browser, server):
     assert sheet.width / sheet.height == pytest.approx(4 / 3 * cutout.width / cutout.height, rel=0.02)
     assert Image.open(save(browser, "gif")).n_frames == 12
     assert save(browser, "glb").read_bytes() == server.request("GET", f"{MAIN}/run.glb?ticks=0:22").body
+    assert browser.texts("#toasts > *") == []
 
 
 def test_choose_a_clip(browser, serve):

@@ -54,11 +54,20 @@ export function on(name, selector, type, handler) {
  * @param {"" | "warning" | "error"} [kind]
  */
 export function toast(text, kind = "") {
+  const note = lastingToast(text, kind);
+  setTimeout(() => note.remove(), kind ? 8000 : 3000);
+}
+
+/**
+ * It stays until the caller removes it.
+ * @param {string} text
+ */
+export function lastingToast(text, kind = "") {
   const toasts = find("#toasts", HTMLElement);
   const note = make("div", kind, text);
   [...toasts.children].find((other) => other.textContent === text)?.remove();
   toasts.append(note);
-  setTimeout(() => note.remove(), kind ? 8000 : 3000);
+  return note;
 }
 
 /** @param {string} message */

@@ -2,7 +2,7 @@
 
 import { send, withQuery } from "../api.js";
 import { copy } from "../dialogs.js";
-import { make, on, toast } from "../dom.js";
+import { lastingToast, make, on } from "../dom.js";
 import { fixedMoment, isAtEnd, shownRun, shownTick, status } from "./live.js";
 import { pageUrl, param, worldUrl } from "./state.js";
 import { snapshotUrls, viewQuery } from "./viewport.js";
@@ -106,11 +106,12 @@ const PRODUCTS = {
 on("click", "button[data-download]", HTMLButtonElement, async (button) => {
   const [route, query] = PRODUCTS[button.id]();
   const name = button.dataset.download ?? "";
-  toast(`Making ${name}…`);
+  const note = lastingToast(`Making ${name}…`);
   button.disabled = true;
   try {
     saveBlob(await (await send(withQuery(`${worldUrl}/${route}`, query))).blob(), name);
   } finally {
+    note.remove();
     button.disabled = false;
   }
 });
