@@ -1,5 +1,6 @@
 // The CPU quota, from folders laid out as the kernel lays out control groups.
 #include <limits.h>
+#include <sched.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -12,6 +13,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "render_offscreen/gl/context.h"
 
 // `files` has a path and a text for each, and ends with NULL. The first is the list of the process's groups.
 static int quota_with(const char *const *files) {
@@ -57,7 +59,26 @@ static void test_version_1(void **state) {
     assert_int_equal(cpu_quota("/absent", "/absent"), INT_MAX);
 }
 
+static const char *llvmpipe_threads(const char *given) {
+    assert_int_equal(given ? setenv("LP_NUM_THREADS", given, true) : unsetenv("LP_NUM_THREADS"), 0);
+    gl_fit_threads_to_quota();
+    return getenv("LP_NUM_THREADS");
+}
+
+static void test_llvmpipe_is_told_the_count(void **state) {
+    (void)state;
+    assert_string_equal(llvmpipe_threads("7"), "7");
+    if (cpu_count() > 1) {
+        assert_int_equal(strtol(llvmpipe_threads(NULL), NULL, 10), cpu_count());
+    }
+    cpu_set_t one = {0};
+    CPU_SET(sched_getcpu(), &one);
+    assert_int_equal(sched_setaffinity(0, sizeof one, &one), 0);
+    assert_string_equal(llvmpipe_threads(NULL), "0");
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_version_2), cmocka_unit_test(test_version_1)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(test_version_2), cmocka_unit_test(test_version_1),
+                                       cmocka_unit_test(test_llvmpipe_is_told_the_count)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
