@@ -149,6 +149,34 @@ def test_a_frame_that_does_not_fit_in_memory_is_refused(serve, tmp_path):
     assert server.request("GET", f"{MAIN}/depth.npy?width=64&shadows=0", status=200).body == small
 
 
+def plant(iterations, **keys):
+    shape = {"type": "lsystem", "axiom": "F", "rules": {"F": "FF"}, "iterations": iterations, "step": 0.001}
+    return {"bodies": [{"visual": {"shape": {**shape, **keys}}}]}
+
+
+@unsanitized
+def test_a_plant_that_does_not_fit_in_memory_is_refused(serve):
+    server = serve("--paused", **capped(300, cpu_seconds=120))
+    for scene in [plant(23), plant(17, radius=0.01, solid_radius=1, sides=64)]:
+        assert "out of memory" in refusal(server, "/api/worlds", {"scene": scene})
+    create(server, "modest", plant(8, radius=0.01))
+
+
+@unsanitized
+def test_an_export_that_does_not_fit_in_memory_is_refused(serve, tmp_path):
+    # A tiled texture is baked into a mesh for each size.
+    shapes = [{"type": "sphere", "radius": 1 + i / 1e4} for i in range(6000)]
+    balls = [
+        {"name": f"ball{i}", "visual": {"shape": shape, "material": "tiled"}}
+        for i, shape in enumerate(shapes)
+    ]
+    scene = {"materials": {"tiled": {"texture": {"type": "checker"}, "tile": 1}}, "bodies": balls}
+    server = serve(write_scene(tmp_path, scene), "--paused", **capped(300, cpu_seconds=120))
+    one = server.request("GET", f"{MAIN}/run.glb?only=ball1", status=200).body
+    assert "out of memory" in server.get(f"{MAIN}/run.glb", 503)["detail"]
+    assert server.request("GET", f"{MAIN}/run.glb?only=ball1", status=200).body == one
+
+
 def test_a_batch_of_stage_changes_takes_memory_and_time_by_its_length(serve):
     server = serve("--paused", **capped(400, cpu_seconds=20))
     commands = []

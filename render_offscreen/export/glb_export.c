@@ -1,5 +1,6 @@
 #include "render_offscreen/export/glb_export.h"
 
+#include "base/memory_reserve.h"
 #include "base/text.h"
 #include "render_offscreen/camera/bounds.h"
 #include "render_offscreen/camera/view_camera.h"
@@ -181,7 +182,7 @@ static bool add_actor_keys(GlbExport *export, const Snapshot *snapshot, const Bo
         figure_add_keys(&actor->figures.items[i], &export->tracks, snapshot, state, export->time);
     }
     actor->last_seen = snapshot->tick;
-    return true;
+    return glb_has_room(&export->file, 0) || memory_fail(error);
 }
 
 static json_t *describe_camera(const Camera *camera) {

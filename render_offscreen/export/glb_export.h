@@ -11,7 +11,7 @@ typedef struct GlbExport GlbExport;
 
 // With any `patterns`, it takes only the bodies whose names match one, and no scenery. They must outlast it.
 GlbExport *glb_export_create(const char *const *patterns, size_t pattern_count);
-// Ticks must rise. The first is at time 0.
+// Ticks must rise. The first is at time 0. This and the next fail with ERROR_MEMORY if memory runs out.
 bool glb_export_add(GlbExport *export, const Snapshot *snapshot, Error *error);
 // Appends the file, unless `out` is NULL, and frees the export in any case.
 bool glb_export_finish(GlbExport *export, Buffer *out, Error *error);

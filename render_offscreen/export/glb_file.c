@@ -1,7 +1,9 @@
 #include "render_offscreen/export/glb_file.h"
 
+#include "base/attempt.h"
 #include "base/hash.h"
 #include "base/json_writer.h"
+#include "base/memory_reserve.h"
 #include "base/version.h"
 
 GlbFile glb_file_create(void) {
@@ -13,6 +15,29 @@ void glb_file_free(GlbFile *file) {
     json_decref(file->root);
     buffer_free(&file->binary);
     map_free(&file->known);
+}
+
+bool glb_has_room(GlbFile *file, size_t bytes) {
+    file->is_short_of_memory =
+        file->is_short_of_memory || !memory_check(NULL) || !memory_check_large(bytes, NULL);
+    return !file->is_short_of_memory;
+}
+
+typedef struct Growth {
+    Buffer *buffer;
+    size_t bytes;
+} Growth;
+
+static void grow(void *context) {
+    const Growth *growth = context;
+    buffer_reserve(growth->buffer, growth->bytes);
+}
+
+// For so many more bytes, and their padding.
+static bool make_room(GlbFile *file, Buffer *buffer, size_t bytes) {
+    file->is_short_of_memory =
+        file->is_short_of_memory || !attempt_run(grow, &(Growth){buffer, bytes + 4}, NULL, NULL);
+    return !file->is_short_of_memory;
 }
 
 static void pad(Buffer *bytes, char filler) {
@@ -27,31 +52,51 @@ static void put_chunk(const char type[4], const Buffer *bytes, Buffer *out) {
     buffer_append(out, bytes->data, bytes->size);
 }
 
-bool glb_file_write(GlbFile *file, Buffer *out, Error *error) {
+typedef struct JsonChunk {
+    json_t *root;
+    Buffer text;
+} JsonChunk;
+
+static void write_json(void *context) {
+    JsonChunk *chunk = context;
+    jw_tree(&(JsonWriter){.out = &chunk->text}, NULL, chunk->root);
+    pad(&chunk->text, ' ');
+}
+
+static bool put_file(GlbFile *file, const Buffer *text, Buffer *out, Error *error) {
     const size_t header_size = 12;
     const size_t chunk_header_size = 8;
+    size_t size = header_size + chunk_header_size + text->size +
+                  (file->binary.size ? chunk_header_size + file->binary.size : 0);
+    if (size > UINT32_MAX) {
+        return error_set(error, ERROR_LIMIT, "a GLB file holds at most 4 GiB: export fewer ticks or bodies");
+    }
+    if (!make_room(file, out, size)) {
+        return memory_fail(error);
+    }
+    buffer_append_text(out, "glTF");
+    buffer_put_u32(out, 2);
+    buffer_put_u32(out, (uint32_t)size);
+    put_chunk("JSON", text, out);
+    if (file->binary.size > 0) {
+        put_chunk("BIN", &file->binary, out);
+    }
+    return true;
+}
+
+bool glb_file_write(GlbFile *file, Buffer *out, Error *error) {
+    if (file->is_short_of_memory) {
+        return memory_fail(error);
+    }
     json_object_del(file->root, GLB_SCRATCH_LIST);
     pad(&file->binary, 0);
     if (file->binary.size > 0) {
         glb_append(file, "buffers", json_pack("{sI}", "byteLength", (json_int_t)file->binary.size));
     }
-    Buffer text = {0};
-    jw_tree(&(JsonWriter){.out = &text}, NULL, file->root);
-    pad(&text, ' ');
-    size_t size = header_size + chunk_header_size + text.size +
-                  (file->binary.size ? chunk_header_size + file->binary.size : 0);
-    if (size <= UINT32_MAX) {
-        buffer_append_text(out, "glTF");
-        buffer_put_u32(out, 2);
-        buffer_put_u32(out, (uint32_t)size);
-        put_chunk("JSON", &text, out);
-    }
-    if (size <= UINT32_MAX && file->binary.size > 0) {
-        put_chunk("BIN", &file->binary, out);
-    }
-    buffer_free(&text);
-    return size <= UINT32_MAX ||
-           error_set(error, ERROR_LIMIT, "a GLB file holds at most 4 GiB: export fewer ticks or bodies");
+    JsonChunk chunk = {file->root};
+    bool written = attempt_run(write_json, &chunk, NULL, error) && put_file(file, &chunk.text, out, error);
+    buffer_free(&chunk.text);
+    return written;
 }
 
 static json_t *list_in(json_t *object, const char *key) {
@@ -105,7 +150,9 @@ int glb_add_view(GlbFile *file, const void *bytes, size_t size, int target) {
     if (target) {
         json_object_set_new(view, "target", json_integer(target));
     }
-    buffer_append(&file->binary, bytes, size);
+    if (make_room(file, &file->binary, size)) {
+        buffer_append(&file->binary, bytes, size);
+    }
     return glb_append(file, "bufferViews", view);
 }
 

@@ -21,11 +21,14 @@ enum {
 typedef struct GlbFile {
     json_t *root;
     Buffer binary;
-    Map known; // see glb_recall
+    Map known;               // see glb_recall
+    bool is_short_of_memory; // so parts are missing, and it will not be written
 } GlbFile;
 
 GlbFile glb_file_create(void);
 void glb_file_free(GlbFile *file);
+// Whether so many more bytes are to be had. After one no, it is always no.
+bool glb_has_room(GlbFile *file, size_t bytes);
 // Appends the file's bytes.
 bool glb_file_write(GlbFile *file, Buffer *out, Error *error);
 

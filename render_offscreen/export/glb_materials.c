@@ -13,7 +13,8 @@ static int add_image(GlbFile *file, const Asset *asset) {
     const Image *image = asset->image;
     bool is_jpeg = text_equal(image->format, "JPEG") && image->channels < 4;
     Buffer png = {0};
-    if (!is_jpeg && !text_equal(image->format, "PNG")) {
+    const size_t bytes_to_encode = 12 * (size_t)image->width * (size_t)image->height;
+    if (!is_jpeg && !text_equal(image->format, "PNG") && glb_has_room(file, bytes_to_encode)) {
         (image->has_alpha ? encode_png_with_alpha
                           : encode_png)((Picture){image->width, image->height, image->pixels}, &png);
     }

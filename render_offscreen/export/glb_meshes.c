@@ -141,8 +141,13 @@ typedef struct GeometryKey {
     Affine baked; // zeroed unless the vertices are transformed
 } GeometryKey;
 
-// Gives the index of a primitive with no material, in a list that glb_file_write leaves out.
+// Gives the index of a primitive with no material, in a list that glb_file_write leaves out; or -1 for
+// lack of memory.
 static int add_geometry(GlbFile *file, const GeometryKey *key, const TreeMesh *mesh, int mode) {
+    const size_t most_bytes_a_vertex = 4 * (sizeof(float) + sizeof(uint16_t)); // its weights and joints
+    if (!glb_has_room(file, mesh->vertex_count * most_bytes_a_vertex)) {
+        return -1;
+    }
     json_t *attributes = add_attributes(file, mesh, key->wanted);
     json_t *targets = add_targets(file, mesh, key->wanted);
     int indices = glb_add_accessor(file, mesh->indices, GLB_UNSIGNED_INT, mesh->index_count, 1, GLB_INDICES);
@@ -164,7 +169,7 @@ json_t *glb_tree_primitive(GlbFile *file, const TreeMesh *mesh, const TreeNode *
     key.wanted.target_count = (uint16_t)node->weight_count;
     int geometry = glb_recall(file, "geometry", &key, sizeof key);
     geometry = geometry >= 0 ? geometry : add_geometry(file, &key, mesh, MODE_TRIANGLES);
-    return paint(file, geometry, glb_add_material(file, material, color));
+    return geometry >= 0 ? paint(file, geometry, glb_add_material(file, material, color)) : json_object();
 }
 
 // As surface.glsl does for the key `tile`.
@@ -211,7 +216,11 @@ static int add_item_geometry(GlbFile *file, const GeometryKey *key, const DrawBa
     } else {
         bool is_round =
             mesh->detail_levels > 1 && mesh->type != SHAPE_MESH && mesh->type != SHAPE_HEIGHTFIELD;
-        mesh_build_level(mesh, is_round ? ROUND_SHAPE_LEVEL : 0, &data);
+        if (!mesh_build_level(mesh, is_round ? ROUND_SHAPE_LEVEL : 0, &data)) {
+            file->is_short_of_memory = true;
+            mesh_data_free(&data);
+            return -1;
+        }
     }
     if (is_baked) {
         bake(&data, &key->baked, (batch->material.variant & VARIANT_TILED) != 0, mesh_is_lines(mesh));
@@ -240,6 +249,9 @@ GlbShown glb_add_item(GlbFile *file, const DrawBatch *batch, const DrawItem *ite
     bool is_baked = is_sheared(&item->transform) || batch->material.variant & VARIANT_TILED;
     GeometryKey key = {batch->mesh, attributes_for(&batch->material, mesh_is_lines(batch->mesh))};
     GlbShown shown = {-1, node_transform_of(&item->transform)};
+    if (!glb_has_room(file, 0)) {
+        return shown;
+    }
     if (is_baked) {
         memcpy(key.baked.axes, item->transform.axes, sizeof key.baked.axes);
         shown.transform = (NodeTransform){item->transform.origin, quat_identity(), {1, 1, 1}};

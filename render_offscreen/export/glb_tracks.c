@@ -89,7 +89,7 @@ void tracks_finish(Tracks *tracks, GlbFile *file) {
     json_t *channels = json_array();
     for (size_t i = 0; i < tracks->count; i++) {
         Track *track = &tracks->items[i];
-        size_t count = track->times.count;
+        size_t count = glb_has_room(file, 0) ? track->times.count : 0;
         if (count > 0) {
             json_object_set_new(glb_item(file, "nodes", track->node), path_names[track->path],
                                 json_of_floats(track->values.items, track->width));

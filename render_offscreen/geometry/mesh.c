@@ -205,7 +205,7 @@ int mesh_choose_level(const Mesh *mesh, const Affine *transform, float tolerance
     return level;
 }
 
-void mesh_build_level(const Mesh *mesh, int level, MeshData *data) {
+static void fill_level(const Mesh *mesh, int level, MeshData *data) {
     const Shape *shape = mesh->geometry->entry.shape;
     if (level == MESH_SHORTCUT || mesh->type == SHAPE_PLANE) {
         (mesh->type == SHAPE_BOX ? mesh_data_box_corner : mesh_data_square)(data);
@@ -303,24 +303,28 @@ static size_t keep_copy(const MeshData *data, SmallMesh *copy) {
 typedef struct LevelBuild {
     const Mesh *mesh;
     int level;
-    MeshData data;
+    MeshData *data;
 } LevelBuild;
 
 static void build_level(void *context) {
     LevelBuild *build = context;
-    mesh_build_level(build->mesh, build->level, &build->data);
+    fill_level(build->mesh, build->level, build->data);
+}
+
+bool mesh_build_level(const Mesh *mesh, int level, MeshData *data) {
+    return attempt_run(build_level, &(LevelBuild){mesh, level, data}, NULL, NULL);
 }
 
 static size_t make_triangles(const Mesh *mesh, int level, MeshLevel *built) {
-    LevelBuild build = {mesh, level};
+    MeshData data = {0};
     size_t bytes = 0;
-    if (attempt_run(build_level, &build, NULL, NULL)) {
-        bytes = upload_triangles(&build.data, built);
-        bytes += is_small(mesh, &build.data) ? keep_copy(&build.data, &built->copy) : 0;
+    if (mesh_build_level(mesh, level, &data)) {
+        bytes = upload_triangles(&data, built);
+        bytes += is_small(mesh, &data) ? keep_copy(&data, &built->copy) : 0;
     } else {
         gl_note_shortage();
     }
-    mesh_data_free(&build.data);
+    mesh_data_free(&data);
     return bytes;
 }
 

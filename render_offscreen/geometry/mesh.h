@@ -75,8 +75,8 @@ Geometry *geometry_of_shape(Cache *cache, const Shape *shape, Vec3 *scale);
 int mesh_choose_level(const Mesh *mesh, const Affine *transform, float tolerance);
 // Only this needs a GL context. After a shortage of memory the level is empty, and gl_check fails.
 const MeshLevel *mesh_level(Mesh *mesh, int level);
-// Fills in zeroed data, for any mesh but splats.
-void mesh_build_level(const Mesh *mesh, int level, MeshData *data);
+// Fills in zeroed data, for any mesh but splats. False if memory runs out; the caller frees it in any case.
+bool mesh_build_level(const Mesh *mesh, int level, MeshData *data);
 
 static inline bool mesh_is_lines(const Mesh *mesh) {
     return mesh->model && mesh->model->primitive == MODEL_LINES;

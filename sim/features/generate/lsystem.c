@@ -5,6 +5,7 @@
 //
 // A rule may be a list, of which each rewriting takes one at random: ["F[+F]", {"to": "F[-F]", "weight": 2}].
 // What it reads is a SHAPE_MESH whose `file` is generated.
+#include "base/attempt.h"
 #include "sim/definitions/shape.h"
 #include "sim/features/generate/turtle.h"
 #include "sim/formats/scene_reader.h"
@@ -42,32 +43,48 @@ static const char *choose_production(List rule, Random *random) {
     return productions[chosen].to;
 }
 
-// Replaces what `word` holds. Fails past the limit on symbols.
-static bool grammar_rewrite(const Grammar *grammar, int64_t most_symbols, Random *random, Buffer *word,
-                            Error *error) {
-    Buffer next = {0};
-    buffer_truncate(word, 0);
-    buffer_append_text(word, grammar->axiom);
-    int iteration = 0;
-    for (; iteration < grammar->iterations && (int64_t)word->size <= most_symbols; iteration++) {
-        buffer_truncate(&next, 0);
-        for (size_t i = 0; i < word->size && (int64_t)next.size <= most_symbols; i++) {
-            unsigned char symbol = (unsigned char)word->data[i];
+typedef struct Rewriting {
+    const Grammar *grammar;
+    int64_t most_symbols;
+    Random *random;
+    Buffer word, next;
+    int iteration;
+} Rewriting;
+
+// Stops early once the word is too long.
+static void rewrite(void *context) {
+    Rewriting *job = context;
+    const Grammar *grammar = job->grammar;
+    size_t most = (size_t)job->most_symbols;
+    buffer_append_text(&job->word, grammar->axiom);
+    for (; job->iteration < grammar->iterations && job->word.size <= most; job->iteration++) {
+        buffer_truncate(&job->next, 0);
+        for (size_t i = 0; i < job->word.size && job->next.size <= most; i++) {
+            unsigned char symbol = (unsigned char)job->word.data[i];
             if (symbol < LSYSTEM_ALPHABET && grammar->rules[symbol].count > 0) {
-                buffer_append_text(&next, choose_production(grammar->rules[symbol], random));
+                buffer_append_text(&job->next, choose_production(grammar->rules[symbol], job->random));
             } else {
-                buffer_append_char(&next, (char)symbol);
+                buffer_append_char(&job->next, (char)symbol);
             }
         }
-        Buffer spent = *word;
-        *word = next;
-        next = spent;
+        Buffer spent = job->word;
+        job->word = job->next;
+        job->next = spent;
     }
-    buffer_free(&next);
-    return (int64_t)word->size <= most_symbols ||
-           error_set(error, ERROR_LIMIT,
-                     "iteration %d is past the limit of %lld symbols in an L-system (--max-symbols)",
-                     iteration, (long long)most_symbols);
+}
+
+// The caller frees `word`, even after a failure.
+static bool grammar_rewrite(const Grammar *grammar, int64_t most_symbols, Random *random, Buffer *word,
+                            Error *error) {
+    Rewriting job = {grammar, most_symbols, random};
+    bool had_memory = attempt_run(rewrite, &job, NULL, error);
+    buffer_free(&job.next);
+    *word = job.word;
+    return had_memory &&
+           ((int64_t)word->size <= most_symbols ||
+            error_set(error, ERROR_LIMIT,
+                      "iteration %d is past the limit of %lld symbols in an L-system (--max-symbols)",
+                      job.iteration, (long long)most_symbols));
 }
 
 typedef struct LSystem {

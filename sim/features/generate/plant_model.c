@@ -1,4 +1,5 @@
 // The half of turtle.h that turns a plant into tubes and leaves, or into lines.
+#include "base/memory_reserve.h"
 #include "sim/assets/model.h"
 #include "sim/features/generate/turtle.h"
 #include "sim/math/libm.h"
@@ -69,8 +70,26 @@ static void add_part(Model *model, ModelPart *parts, const Mesh *mesh, size_t fi
     }
 }
 
+static bool make_room(Mesh *mesh, const Plant *plant, const TurtleStyle *style, Error *error) {
+    bool is_solid = style->radius > 0;
+    size_t tube_sides = plant->branches.count * (size_t)style->sides;
+    size_t line_ends = 2 * (plant->branches.count + plant->leaves.count);
+    size_t vertices = is_solid ? 2 * tube_sides + 4 * plant->leaves.count : line_ends;
+    size_t indices = is_solid ? 6 * (tube_sides + plant->leaves.count) : line_ends;
+    // Storing the model takes up to three times as much again.
+    if (!memory_check_large(4 * (vertices * sizeof(ModelVertex) + indices * sizeof(uint32_t)), error)) {
+        return false;
+    }
+    ARRAY_RESERVE(&mesh->vertices, vertices);
+    ARRAY_RESERVE(&mesh->indices, indices);
+    return true;
+}
+
 const Asset *plant_model(const Plant *plant, const TurtleStyle *style, AssetLibrary *library, Error *error) {
     Mesh mesh = {0};
+    if (!make_room(&mesh, plant, style, error)) {
+        return NULL;
+    }
     ModelPart parts[2];
     bool is_solid = style->radius > 0;
     Model model = {.primitive = is_solid ? MODEL_TRIANGLES : MODEL_LINES, .parts = parts};

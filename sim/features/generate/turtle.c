@@ -1,5 +1,7 @@
 #include "sim/features/generate/turtle.h"
 
+#include "base/memory_reserve.h"
+
 typedef struct Turtle {
     Pose pose;
     float step, radius;
@@ -47,16 +49,21 @@ static void obey(Turtle *turtle, char symbol, const TurtleStyle *style, Random *
     }
 }
 
-static bool check_word(const char *word, const TurtleStyle *style, int64_t most_triangles, Error *error) {
-    int64_t triangles = 0;
+typedef struct WordCounts {
+    size_t branches, leaves, greatest_depth;
+} WordCounts;
+
+static bool check_word(const char *word, const TurtleStyle *style, int64_t most_triangles, WordCounts *counts,
+                       Error *error) {
     int64_t depth = 0;
     for (; *word && depth >= 0; word++) {
+        counts->greatest_depth = MAX(counts->greatest_depth, (size_t)depth);
+        counts->branches += *word == 'F' || *word == 'G';
+        counts->leaves += *word == 'L';
         depth += (*word == '[') - (*word == ']');
-        triangles += *word == 'L' ? 2 : 0;
-        if (*word == 'F' || *word == 'G') {
-            triangles += style->radius > 0 ? 2 * style->sides : 1;
-        }
     }
+    int64_t triangles =
+        2 * (int64_t)counts->leaves + (style->radius > 0 ? 2 * style->sides : 1) * (int64_t)counts->branches;
     if (depth != 0) {
         return error_set(error, ERROR_INVALID, "its brackets do not match");
     }
@@ -71,10 +78,17 @@ static bool check_word(const char *word, const TurtleStyle *style, int64_t most_
 
 bool turtle_draw(const char *word, const TurtleStyle *style, int64_t most_triangles, Random *random,
                  Plant *plant, Error *error) {
-    if (!check_word(word, style, most_triangles, error)) {
+    WordCounts counts = {0};
+    if (!check_word(word, style, most_triangles, &counts, error) ||
+        !memory_check_large(counts.branches * sizeof(Branch) + counts.leaves * sizeof(Leaf) +
+                                counts.greatest_depth * sizeof(Turtle),
+                            error)) {
         return false;
     }
     ARRAY(Turtle) stack = {0};
+    ARRAY_RESERVE(&stack, counts.greatest_depth + 1);
+    ARRAY_RESERVE(&plant->branches, counts.branches);
+    ARRAY_RESERVE(&plant->leaves, counts.leaves);
     ARRAY_PUSH(&stack, (Turtle){pose_identity(), style->step, style->radius, style->radius});
     for (; *word; word++) {
         Turtle turtle = stack.items[stack.count - 1];

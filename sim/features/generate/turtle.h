@@ -36,7 +36,7 @@ typedef struct Plant {
     ARRAY(Leaf) leaves;
 } Plant;
 
-// Fails if the brackets do not match, or past the limit on triangles.
+// Fails if the brackets do not match, past the limit on triangles, or for lack of memory.
 bool turtle_draw(const char *word, const TurtleStyle *style, int64_t most_triangles, Random *random,
                  Plant *plant, Error *error);
 // The caller releases it.
