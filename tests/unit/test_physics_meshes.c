@@ -316,6 +316,40 @@ static void bodies_slide_from_table_to_table_and_off_the_end(void **state) {
     }
 }
 
+// Two triangles, or the top of a hull, at a height of zero.
+static Collider *make_floor(float half_length, float half_width, bool is_hull) {
+    Vec3 corners[8];
+    for (int i = 0; i < 8; i++) {
+        corners[i] =
+            vec3_make(i & 1 ? half_length : -half_length, i & 2 ? half_width : -half_width, i & 4 ? -1 : 0);
+    }
+    const uint32_t indices[] = {0, 1, 3, 0, 3, 2};
+    return is_hull ? collider_hull(corners, 8, NULL) : collider_mesh(corners, 4, indices, 2, NULL);
+}
+
+static void small_round_bodies_that_have_sunk_into_a_vast_floor_come_up(void **state) {
+    (void)state;
+    const float radius = 0.012F;
+    Collider *floors[] = {make_floor(100, 100, false), make_floor(5000, 5000, false),
+                          make_floor(1000, 1, false), make_floor(100, 100, true)};
+    for (size_t floor = 0; floor < COUNT_OF(floors); floor++) {
+        Rig rig = rig_create(rig_settings());
+        rig_add(&rig, rig_body(floors[floor], 0), pose_identity());
+        Random random = random_stream(floor, "sunk");
+        for (int i = 0; i < 60; i++) {
+            Collider *shape =
+                i % 2 ? collider_cone(radius, 2 * radius) : collider_cylinder(radius, 2 * radius);
+            Pose pose = {{0.1F * (float)i, 0.5F, radius / 2}, random_rotation(&random)};
+            rig_set_velocity(&rig, rig_add(&rig, rig_body(shape, 0.01F), pose), 0, 0, -1);
+        }
+        rig_run(&rig, 30);
+        for (uint32_t id = 2; id <= rig.last_body; id++) {
+            assert_true(rig_position(&rig, id).z > 0);
+        }
+        physics_destroy(rig.world);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(thrown_bodies_end_as_they_do_against_boxes),
@@ -323,6 +357,7 @@ int main(void) {
         cmocka_unit_test(bodies_that_start_half_inside_get_out),
         cmocka_unit_test(a_closed_mesh_holds_what_is_inside_it),
         cmocka_unit_test(bodies_slide_from_table_to_table_and_off_the_end),
+        cmocka_unit_test(small_round_bodies_that_have_sunk_into_a_vast_floor_come_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

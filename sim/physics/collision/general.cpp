@@ -146,13 +146,8 @@ Vector toward_nearest_face(const Solid &solid, const Vector &point) {
     return -(solid.pose.basis * normal);
 }
 
-// Single precision cannot place a coin against a box the size of a field, so only the nearby part is
-// searched.
-Separation search_nearby(const Solid &a, const Solid &b, const Vector &hint) {
+Separation search_part_of_box(const Solid &a, const Solid &b, const Vector &hint) {
     const Vector &half = b.shape->half;
-    if (b.shape->kind != ConvexKind::BOX || length(half) < 50 * smaller_size(a, b)) {
-        return search(a, b, hint);
-    }
     Box near = Solid{a.shape, {transpose_times(b.pose.basis, a.pose.basis), to_local(b.pose, a.pose.origin)}}
                    .bounds();
     double room = 2 * length(near.half()) + a.shape->inner_radius;
@@ -161,6 +156,59 @@ Separation search_nearby(const Solid &a, const Solid &b, const Vector &hint) {
     Convex part = *b.shape;
     part.half = near.half();
     return search(a, {&part, {b.pose.basis, b.pose * near.center()}}, hint);
+}
+
+// The part is a smaller triangle with parallel edges. Each edge is moved in until it is `room` from the point
+// that is nearest to the solid, which bounds that point's barycentric coordinate from below.
+Separation search_part_of_triangle(const Solid &a, const Solid &b, const Vector &hint) {
+    const Vector *corners = b.shape->corners;
+    Vector center = to_local(b.pose, a.pose.origin);
+    Vector nearest = nearest_on_triangle(corners, center);
+    double size = 2 * length(a.bounds().half());
+    double room = 2 * std::sqrt(size * (size + length(nearest - center))) + size;
+    Vector front = cross(corners[1] - corners[0], corners[2] - corners[0]);
+    Vector shift{};
+    double scale = 1;
+    for (int i = 0; i < 3; i++) {
+        const Vector &next = corners[(i + 1) % 3];
+        Vector gradient = cross(front, corners[(i + 2) % 3] - next) / length_squared(front);
+        double least = std::max(0.0, dot(nearest - next, gradient) - room * length(gradient));
+        shift += corners[i] * least;
+        scale -= least;
+    }
+    Vector part[3] = {shift + corners[0] * scale, shift + corners[1] * scale, shift + corners[2] * scale};
+    Convex shape = make_triangle(part);
+    return search(a, {&shape, b.pose}, hint);
+}
+
+// Single precision cannot place a coin against a floor the size of a field, so only the nearby part is
+// searched.
+Separation search_nearby(const Solid &a, const Solid &b, const Vector &hint) {
+    double large = 50 * smaller_size(a, b);
+    if (b.shape->kind == ConvexKind::BOX && length(b.shape->half) >= large) {
+        return search_part_of_box(a, b, hint);
+    }
+    const Vector *corners = b.shape->corners;
+    if (corners && length(corners[1] - corners[0]) + length(corners[2] - corners[0]) >= large) {
+        return search_part_of_triangle(a, b, hint);
+    }
+    return search(a, b, hint);
+}
+
+// A hull or a sliver cannot be cut down to size, so the search may miss the way out through its face.
+void check_against_face(const Solid &a, const Solid &b, Separation &found) {
+    Vector normal = toward_nearest_face(b, a.pose.origin);
+    if (const Vector *corners = b.shape->corners) {
+        normal = b.pose.basis * normalize(cross(corners[1] - corners[0], corners[2] - corners[0]));
+        normal = normal * std::copysign(1.0, dot(b.pose * corners[0] - a.pose.origin, normal));
+    }
+    if (is_zero(normal)) {
+        return;
+    }
+    double gap = gap_along(a, b, normal);
+    if (gap > gap_along(a, b, found.normal) + smaller_size(a, b) / 2) {
+        found = {normal, gap, a.support(normal) + normal * a.shape->rounding};
+    }
 }
 
 // If the point of `a` that is nearest to a face of `b` lies over that face, there is nothing to search for.
@@ -192,6 +240,7 @@ Separation separate_curved(const Solid &a, const Solid &b, const Vector &hint) {
         return *resting;
     }
     Separation found = search_nearby(a, b, hint);
+    check_against_face(a, b, found);
     resting = rest_on_face(a, b, found.normal);
     if (resting && resting->distance > std::min(0.0, found.distance - LEAST_CORE_GAP * smaller_size(a, b))) {
         return *resting;
