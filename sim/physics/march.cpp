@@ -99,6 +99,7 @@ March::SectionSet March::advance_until_stalled(SectionSet held, size_t member) {
 }
 
 void March::lead(SectionSet held) {
+    held |= team.misses_others() ? take_all_free() : 0;
     while ((held = advance_until_stalled(held, 0)) != 0) {
         SectionSet more = take_all_free();
         if (more == 0) {

@@ -92,7 +92,7 @@ public:
     }
 
     // Asks for its part of a list that the leader has read or written.
-    template <typename List> void fetch(const List &list, Access access) const {
+    template <typename List> void fetch_part(const List &list, Access access) const {
         if (!is_whole()) {
             prefetch_between(of(list).first, of(list).last, access);
         }
@@ -138,7 +138,7 @@ public:
     }
 
     // Asks for all of a list that other members have read or written.
-    template <typename List> void fetch(const List &list, Access access) const {
+    template <typename List> void fetch_all(const List &list, Access access) const {
         if (!ranges.empty()) {
             prefetch_between(list.data(), list.data() + list.size(), access);
         }
@@ -159,6 +159,11 @@ public:
     // an item takes far longer than fetching it from another core.
     template <typename Work> void balance(size_t count, size_t least, const Work &work) {
         run_loop(ranges.empty() ? 1 : std::clamp<size_t>(count / least, 1, RUNS_PER_MEMBER * size()), work);
+    }
+
+    // Whether the leader had to do their part of the last loop. Only the leader may ask.
+    bool misses_others() const {
+        return are_others_late;
     }
 
     // Says that a member spent part of its run waiting.
@@ -222,7 +227,7 @@ public:
         parts.resize(std::max(parts.size(), run_count));
         team.share(run_count, 1, [&](const Run &run) {
             if (is_read_by_leader) {
-                team.fetch(parts[run.index].items, Access::WRITE);
+                team.fetch_all(parts[run.index].items, Access::WRITE);
             }
             parts[run.index].items.clear();
             find(run, parts[run.index].items);
@@ -256,9 +261,9 @@ private:
             team.share(run_count, 1, [&](const Run &run) { copy(run.index); });
             return;
         }
-        team.fetch(items, Access::WRITE);
+        team.fetch_all(items, Access::WRITE);
         for (size_t i = 0; i < run_count; i++) {
-            team.fetch(parts[i].items, Access::READ);
+            team.fetch_all(parts[i].items, Access::READ);
             copy(i);
         }
     }

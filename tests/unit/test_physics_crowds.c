@@ -220,7 +220,6 @@ static void threads_widths_and_restores_change_no_bit_of_a_crowd(void **state) {
     task_pool_destroy(settings.pool);
 }
 
-// A ball rebounds from a wall into a resting crate, which was too far to be in its island as the tick began.
 enum {
     TURNTABLE = 2,
     FIRST_SCATTERED,
@@ -283,6 +282,7 @@ static void threads_change_no_bit_of_a_heap_whose_ids_are_scattered(void **state
     }
 }
 
+// A ball rebounds from a wall into a resting crate, which was too far to be in its island as the tick began.
 static void a_rebound_within_a_tick_moves_what_it_reaches(void **state) {
     (void)state;
     Rig rig = rig_without_gravity();

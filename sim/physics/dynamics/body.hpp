@@ -84,9 +84,9 @@ struct alignas(CACHE_LINE) Body {
     Vector center{};       // of mass, in the world
     double spin_reach = 0; // how far turning may take its surface in that time
 
-    // Only edits change these, so every core may keep a copy.
-    alignas(
-        CACHE_LINE) std::unique_ptr<const Geoms> geoms; // null for most; `definition` is without its lists
+    // Only edits change these, so every core may keep a copy. Most bodies have no geoms, and `definition` is
+    // without its lists.
+    alignas(CACHE_LINE) std::unique_ptr<const Geoms> geoms;
     PhysicsBody definition{};
     Vector local_center{};
     Matrix inertia_axes{};
@@ -219,11 +219,11 @@ using ManifoldList = std::vector<Manifold, LineAllocator<Manifold>>;
 
 struct PairState {
     ManifoldList manifolds;
-    bool touching = false;
-    bool passing = false; // see physics_let_pass
     // A contact that came and went within the last tick, kept to be reported.
     float past_impulse = 0;
     Vec3 past_point{}, past_normal{}, past_friction{};
+    bool touching = false;
+    bool passing = false; // see physics_let_pass
 
     bool is_empty() const {
         return manifolds.empty() && !touching && !passing && past_impulse == 0;
@@ -233,9 +233,8 @@ struct PairState {
 // Two bodies that are near each other. Which pairs exist depends on history, so one whose state is empty
 // must have no effect.
 struct alignas(CACHE_LINE) Pair {
-    Body *first, *second; // the smaller first; null once the pair is destroyed
-    uint64_t key;         // the lower id, then the higher
-    PairState state;
+    Body *first, *second;                  // the smaller first; null once the pair is destroyed
+    [[no_unique_address]] PairState state; // the flags below fill its padding
     Relation relation = Relation::NONE;
     bool only_listed_geoms = false; // see geoms_meet
     bool listed = false;
@@ -247,10 +246,17 @@ struct alignas(CACHE_LINE) Pair {
     Hash hash = 0;
     CollisionCache cache;
 
+    // The lower id, then the higher.
+    uint64_t key() const {
+        return uint64_t(std::min(first->id, second->id)) << 32 | std::max(first->id, second->id);
+    }
+
     Body &other(const Body &body) const {
         return first == &body ? *second : *first;
     }
 };
+
+static_assert(sizeof(Pair) == 2 * CACHE_LINE);
 
 // Bodies that have touched part when they are this far apart.
 constexpr double PARTING_GAP = 1e-3;

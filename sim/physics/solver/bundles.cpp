@@ -105,7 +105,7 @@ void Bundles::list_border_slots() {
 void Bundles::deal(const LanePlan &given, const Run &part) {
     plan = &given;
     auto deal_sort = [&](Dealer &dealer, const auto &constraints, const auto &kind_of) {
-        part.fetch(constraints.colors, Access::READ);
+        part.fetch_part(constraints.colors, Access::READ);
         dealer.reset(uint32_t(part.begin(constraints.ends.size())));
         part.visit(constraints.ends, [&](Ends ends, size_t i) {
             dealer.add(constraints.colors[i], is_shared(ends.a) || is_shared(ends.b),

@@ -51,8 +51,8 @@ template <typename Item> void begin_plan(LaneConstraints<Item> &constraints, con
 // Returns whether any is a moving support.
 template <typename Item> bool find_ends(LaneConstraints<Item> &constraints, const Run &run) {
     bool has_support = false;
-    run.fetch(constraints.ends, Access::WRITE);
-    run.fetch(constraints.leading_ids, Access::WRITE);
+    run.fetch_part(constraints.ends, Access::WRITE);
+    run.fetch_part(constraints.leading_ids, Access::WRITE);
     run.visit(constraints.ends, [&](Ends &ends, size_t i) {
         if (!run.is_whole() && i + ENDS_AHEAD < constraints.ends.size()) {
             fetch_bodies(constraints[i + ENDS_AHEAD]);
@@ -117,9 +117,9 @@ template <typename Item> void Sections::add_supports(LaneConstraints<Item> &cons
 }
 
 template <typename Item> void Sections::choose_colors(LaneConstraints<Item> &constraints) {
-    team->fetch(constraints.leading_ids, Access::READ);
-    team->fetch(constraints.ends, Access::READ);
-    team->fetch(constraints.colors, Access::WRITE);
+    team->fetch_all(constraints.leading_ids, Access::READ);
+    team->fetch_all(constraints.ends, Access::READ);
+    team->fetch_all(constraints.colors, Access::WRITE);
     for (uint32_t i : sorter.sort(constraints.leading_ids)) {
         ASSERT(constraints.ends[i].a != constraints.ends[i].b);
         constraints.colors[i] = coloring.take(constraints.ends[i]);

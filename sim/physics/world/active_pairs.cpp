@@ -59,7 +59,7 @@ void destroy_all(World &world, const std::vector<Pair *> &spent) {
 void World::list_active(Pair &pair) {
     if (!pair.listed) {
         pair.listed = true;
-        active.items.push_back({pair.key, &pair, {pair.first, pair.second}});
+        active.items.push_back({pair.key(), &pair, {pair.first, pair.second}});
         active.items.back().home = home_of_pair(*pair.first, *pair.second);
     }
 }

@@ -72,6 +72,16 @@ void note_awake_joints(World &world) {
     changes.joint_collector.collect(*world.team, bodies.size(), NOTED_PER_RUN, changes.joints, note_run);
 }
 
+// Or the list would grow with every step whose changes are not taken.
+void drop_shown_ids(World &world) {
+    auto is_shown = [&](uint32_t id) {
+        auto found = world.bodies.find(id);
+        return found == world.bodies.end() || !found->second->changed;
+    };
+    std::vector<uint32_t> &ids = world.changes.body_ids;
+    ids.erase(std::remove_if(ids.begin(), ids.end(), is_shown), ids.end());
+}
+
 void leave_links_unshown(World &world) {
     size_t kept = 0;
     for (size_t place = 0; place < world.awake.items.size(); place++) {
@@ -147,7 +157,7 @@ void World::note_awake() {
     shown.resize(awake.items.size());
     team->share(shown.size(), NOTED_PER_RUN, [&](const Run &run) {
         Hash change = 0;
-        run.fetch(shown, Access::WRITE);
+        run.fetch_part(shown, Access::WRITE);
         size_t place = run.begin(shown.size());
         run.visit_fetched(awake.items, &Body::fetch_for_hashing, [&](Body &body) {
             change += rehash(body);
@@ -159,6 +169,7 @@ void World::note_awake() {
         });
         __atomic_fetch_add(&parts_hash, change, __ATOMIC_RELAXED);
     });
+    drop_shown_ids(*this);
     if (!robots.empty()) {
         leave_links_unshown(*this);
     }
@@ -166,8 +177,8 @@ void World::note_awake() {
     if (joints.size() > 0) {
         note_awake_joints(*this);
     }
-    team->fetch(changes.bodies, Access::READ);
-    team->fetch(changes.joints, Access::READ);
+    team->fetch_all(changes.bodies, Access::READ);
+    team->fetch_all(changes.joints, Access::READ);
     changes.are_shown = true;
 }
 

@@ -174,10 +174,10 @@ void physics_save(const PhysicsWorld *world, Buffer *buffer) {
     for (const auto &[id, robot] : world->robots) {
         transfer_robot(writer, robot);
     }
-    std::sort(pairs.begin(), pairs.end(), [](const Pair *a, const Pair *b) { return a->key < b->key; });
+    std::sort(pairs.begin(), pairs.end(), [](const Pair *a, const Pair *b) { return a->key() < b->key(); });
     writer(uint32_t(pairs.size()));
     for (const Pair *pair : pairs) {
-        writer(pair->key);
+        writer(pair->key());
         transfer_pair(writer, pair->state);
     }
     writer.drain();

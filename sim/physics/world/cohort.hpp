@@ -65,8 +65,8 @@ public:
 
     // What the leader needs to know of a contact or a joint.
     struct Tie {
-        uint32_t
-            places[2]; // in `bodies`, of the ends that can be pushed. If one cannot, both are the other's
+        // In `bodies`, of its two ends. If one cannot be pushed, both are the other's.
+        uint32_t places[2];
         uint8_t traits;
         LaneUse lane_use;
     };

@@ -6,8 +6,8 @@ namespace physics {
 namespace {
 
 constexpr size_t PAIRS_PER_RUN = 32, GLANCES_PER_RUN = 512;
-// Pairs are sifted so many at a time, so that those which are left can be fetched ahead of their turn.
-constexpr size_t PAIRS_PER_SIFT = 512, PAIRS_AHEAD = 5;
+// Pairs are picked so many at a time, so that those which need a look can be fetched ahead of their turn.
+constexpr size_t PAIRS_PER_BATCH = 512, PAIRS_AHEAD = 5;
 
 bool has_pace(const ActivePair &entry, Pace pace) {
     auto has = [&](const Body &body) {
@@ -25,7 +25,7 @@ bool has_turn(const ActivePair &entry, Look look) {
 }
 
 // Returns whether there is more to do for it. Most are idle and apart, and no branch could guess which.
-bool sift(const ActivePair &entry) {
+bool needs_look(const ActivePair &entry) {
     bool is_close = BroadPhase::are_close(*entry.ends[0], *entry.ends[1]);
     return is_close || !entry.is_idle;
 }
@@ -41,7 +41,7 @@ int substeps_ahead(const Pair &pair, Look look, const Span &span) {
 
 void look_at(World &world, ActivePair &entry, Look look) {
     Pair &pair = *entry.pair;
-    ASSERT(pair.first && pair.listed && pair.key == entry.key);
+    ASSERT(pair.first && pair.listed && pair.key() == entry.key);
     if (pair.tick != world.tick) {
         begin_tick(pair, world.tick);
     }
@@ -78,13 +78,13 @@ bool reaches_sleeper(const ActivePair &entry) {
 
 // `begin` and `end` are places in the followed pairs. Returns whether any of them reaches a sleeper.
 bool look_at_some(World &world, size_t begin, size_t end, Look look) {
-    ASSERT(end - begin <= PAIRS_PER_SIFT);
-    ActivePair *busy[PAIRS_PER_SIFT];
+    ASSERT(end - begin <= PAIRS_PER_BATCH);
+    ActivePair *busy[PAIRS_PER_BATCH];
     size_t count = 0;
     for (size_t i = begin; i < end; i++) {
         ActivePair &entry = world.followed_pair(i);
         busy[count] = &entry;
-        count += size_t(has_turn(entry, look) && sift(entry));
+        count += size_t(has_turn(entry, look) && needs_look(entry));
     }
     bool wakes = false;
     for (size_t i = 0; i < count; i++) {
@@ -124,8 +124,8 @@ void look_at_all(World &world, size_t first, size_t count, Look look) {
     SharedFlag wakes;
     world.team->balance(count, PAIRS_PER_RUN, [&](const Run &run) {
         size_t end = first + run.end(count);
-        for (size_t i = first + run.begin(count); i < end; i += PAIRS_PER_SIFT) {
-            wakes.raise_if(look_at_some(world, i, std::min(i + PAIRS_PER_SIFT, end), look));
+        for (size_t i = first + run.begin(count); i < end; i += PAIRS_PER_BATCH) {
+            wakes.raise_if(look_at_some(world, i, std::min(i + PAIRS_PER_BATCH, end), look));
         }
     });
     for (size_t i = first; wakes && i < first + count; i++) {

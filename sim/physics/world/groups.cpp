@@ -106,7 +106,7 @@ void Cohort::list_members() {
 
 void Cohort::copy_contacts(Team &team) {
     team.share(contacts.size(), COPIES_PER_RUN, [&](const Run &run) {
-        run.fetch(places_in_group, Access::READ);
+        run.fetch_part(places_in_group, Access::READ);
         run.visit(contacts, [&](ContactUse &use, size_t i) {
             const Island &island = islands[use.island];
             IslandGroup &group = groups[island.group];
@@ -121,7 +121,7 @@ void Cohort::copy_contacts(Team &team) {
 
 void Cohort::solve(const PhysicsSettings &settings, const Span &span, Team &team) {
     assign_groups(team.size());
-    team.fetch(places_in_group, Access::WRITE);
+    team.fetch_all(places_in_group, Access::WRITE);
     list_members();
     copy_contacts(team);
     solvers.resize(std::max(solvers.size(), team.size()));

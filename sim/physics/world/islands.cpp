@@ -80,8 +80,8 @@ void Cohort::find_ties(Team &team) {
     contact_ties.resize(contacts.size());
     joint_ties.resize(joints.size());
     team.share(contacts.size() + joints.size(), PARTS_PER_RUN, [&](const Run &run) {
-        run.fetch(contact_ties, Access::WRITE);
-        run.fetch(joint_ties, Access::WRITE);
+        run.fetch_part(contact_ties, Access::WRITE);
+        run.fetch_part(joint_ties, Access::WRITE);
         run.visit(contacts, [&](const ContactUse &use, size_t i) {
             if (!run.is_whole() && i + ENDS_AHEAD < contacts.size()) {
                 fetch_first_lines(contacts[i + ENDS_AHEAD].first, contacts[i + ENDS_AHEAD].second);
@@ -93,10 +93,10 @@ void Cohort::find_ties(Team &team) {
             joint_ties[i].lane_use = joint->lane_use;
         });
     });
-    team.fetch(contact_ties, Access::READ);
-    team.fetch(joint_ties, Access::READ);
-    team.fetch(roots, Access::WRITE);
-    team.fetch(islands, Access::WRITE);
+    team.fetch_all(contact_ties, Access::READ);
+    team.fetch_all(joint_ties, Access::READ);
+    team.fetch_all(roots, Access::WRITE);
+    team.fetch_all(islands, Access::WRITE);
 }
 
 void Cohort::unite_bodies(bool has_robots) {
@@ -143,7 +143,7 @@ void Cohort::describe_islands(bool has_robots) {
 // Tells the bodies and the contacts which island is theirs.
 void Cohort::tell_islands(Team &team) {
     team.share(bodies.size() + contacts.size(), PARTS_PER_RUN, [&](const Run &run) {
-        team.fetch(roots, Access::READ);
+        team.fetch_all(roots, Access::READ);
         run.visit(bodies, [&](Body *body, size_t place) { body->node = roots[place]; });
         run.visit(contacts, [&](ContactUse &use, size_t i) {
             use.island = roots[contact_ties[i].places[0]];

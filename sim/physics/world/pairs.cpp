@@ -86,11 +86,11 @@ void unlink(Body &body, uint32_t place) {
 }
 
 // Returns how much it adds to the world's sum.
-Hash rehash(Pair &pair) {
+Hash rehash(Pair &pair, uint64_t key) {
     Hash before = std::exchange(pair.hash, 0);
     if (!pair.state.is_empty()) {
         Hasher hasher;
-        hasher(pair.key);
+        hasher(key);
         transfer_pair(hasher, pair.state);
         pair.hash = hasher.finish();
     }
@@ -98,7 +98,9 @@ Hash rehash(Pair &pair) {
 }
 
 // Adds its events, and returns how much it adds to the world's hash.
-Hash finish_tick(Pair &pair, uint64_t tick, const Span &span, std::vector<PhysicsEvent> &events) {
+Hash finish_tick(const ActivePair &entry, uint64_t tick, const Span &span,
+                 std::vector<PhysicsEvent> &events) {
+    Pair &pair = *entry.pair;
     if (pair.tick != tick) {
         begin_tick(pair, tick);
     }
@@ -115,7 +117,7 @@ Hash finish_tick(Pair &pair, uint64_t tick, const Span &span, std::vector<Physic
     if (!touching && (pair.was_touching || pair.has_touched)) {
         events.push_back(event_of(pair, false));
     }
-    return rehash(pair);
+    return rehash(pair, entry.key);
 }
 
 } // namespace
@@ -177,7 +179,6 @@ Pair *World::make_pair(Body &a, Body &b) {
     Pair *pair = take_spare(spare_pairs);
     pair->first = &first;
     pair->second = &second;
-    pair->key = uint64_t(std::min(a.id, b.id)) << 32 | std::max(a.id, b.id);
     pair->relation = relation;
     pair->only_listed_geoms = are_estranged(first, second);
     pair->places[0] = first.pairs.size();
@@ -245,7 +246,7 @@ void World::review_pairs(Body &body) {
 }
 
 void World::note(Pair &pair) {
-    parts_hash += rehash(pair);
+    parts_hash += rehash(pair, pair.key());
 }
 
 void World::note_passage(Body &body, Body &sensor) {
@@ -267,7 +268,7 @@ void World::finish_pairs() {
             if (i + FINISHED_AHEAD < end && !entries[i + FINISHED_AHEAD].is_idle) {
                 entries[i + FINISHED_AHEAD].fetch();
             }
-            change += entry.is_idle ? 0 : finish_tick(*entry.pair, tick, span, found);
+            change += entry.is_idle ? 0 : finish_tick(entry, tick, span, found);
         });
         add_results(events, found);
         __atomic_fetch_add(&parts_hash, change, __ATOMIC_RELAXED);

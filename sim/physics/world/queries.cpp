@@ -113,7 +113,7 @@ void physics_contacts(const PhysicsWorld *world, uint32_t body, ContactVisitor *
                          [&](const Pair *pair) { return pair->first == owner; });
         }
     }
-    std::sort(pairs.begin(), pairs.end(), [](const Pair *a, const Pair *b) { return a->key < b->key; });
+    std::sort(pairs.begin(), pairs.end(), [](const Pair *a, const Pair *b) { return a->key() < b->key(); });
     for (const Pair *pair : pairs) {
         report_pair(*pair, visit, context);
     }

@@ -6,8 +6,8 @@
 
 #include <map>
 #include <mutex>
-#include <unordered_map>
 #include <tuple>
+#include <unordered_map>
 #include <utility>
 
 #include "sim/physics/id_map.hpp"
@@ -93,8 +93,8 @@ struct Changes {
     std::vector<uint32_t> body_ids, joint_ids; // whose states are yet to be shown
     std::vector<PhysicsBodyChange> bodies;
     std::vector<PhysicsJointChange> joints;
-    bool are_shown =
-        false; // those two lists are the last step's, and nothing has changed or been taken since
+    // Those two lists are the last step's, and nothing has changed or been taken since.
+    bool are_shown = false;
     Collector<PhysicsJointChange> joint_collector;
 };
 
