@@ -26,7 +26,9 @@ def make(*arguments, **options):
 
 def python(source, **options):
     """Gives what it prints. It must succeed with no complaint. If it hangs, its children end with it."""
-    command = ["timeout", "--signal=KILL", str(TIMEOUT), sys.executable, "-c", source]
+    # From 3.12, Python itself warns of any fork beside threads, which some tests make on purpose.
+    interpreter = [sys.executable, "-W", "ignore:This process (pid=:DeprecationWarning"]
+    command = ["timeout", "--signal=KILL", str(TIMEOUT), *interpreter, "-c", source]
     result = subprocess.run(command, env=WITH_PACKAGE, text=True, capture_output=True, **options)
     assert (result.returncode, result.stderr) == (0, ""), result.stderr
     return result.stdout
