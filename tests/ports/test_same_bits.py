@@ -32,6 +32,7 @@ SCENES = sorted(
 )
 TICKS = 150
 FORK_TICK = 120  # a checkpoint's
+PATIENCE = 1200  # seconds, for an emulator on a busy machine
 
 
 @pytest.fixture(scope="session")
@@ -87,9 +88,10 @@ def fork_and_read(server, tick, ticks):
 def check_scene(scene, ticks, port, serve, folder):
     recording = folder / "run.orrery"
     last = orrery_json("run", scene, "--ticks", ticks, "--record", recording)
-    orrery("verify", recording, "--threads", 2, program=port, timeout=1200)
+    orrery("verify", recording, "--threads", 2, program=port, timeout=PATIENCE)
 
-    theirs = fork_and_read(serve(recording, program=port), FORK_TICK, TICKS - FORK_TICK)
+    server = serve(recording, program=port, seconds_to_start=PATIENCE)
+    theirs = fork_and_read(server, FORK_TICK, TICKS - FORK_TICK)
     assert theirs == fork_and_read(serve(recording), FORK_TICK, TICKS - FORK_TICK)
     if ticks == TICKS:
         assert json.loads(theirs[0])["hash"] == last["hash"]
@@ -117,7 +119,7 @@ def test_a_file_gives_the_same_colliders(name, port, tmp_path):
 @pytest.mark.parametrize("scene", ["demo.json", "arm/scene.json", "testing/throw.json"])
 def test_a_committed_baseline_passes_with_its_pictures(scene, port):
     """An emulator takes minutes to compile the shaders of all the examples."""
-    orrery("test", EXAMPLES / scene, program=port, timeout=1200)
+    orrery("test", EXAMPLES / scene, program=port, timeout=PATIENCE)
 
 
 def output_of(tool, *arguments):

@@ -87,7 +87,7 @@ class Reply:
 class Server:
     """`orrery serve` on a free port. Tests get one from the `serve` fixture, which stops it afterwards."""
 
-    def __init__(self, *arguments, program=ORRERY, **options):
+    def __init__(self, *arguments, program=ORRERY, seconds_to_start=60, **options):
         self.folder = tempfile.TemporaryDirectory(prefix="orrery-test-")
         ready_file = Path(self.folder.name) / "ready.json"
         self.log_file = Path(self.folder.name) / "log"
@@ -95,7 +95,7 @@ class Server:
         command = [program, "serve", *arguments, *any_port, "--ready-file", ready_file]
         with self.log_file.open("wb") as log:
             self.process = subprocess.Popen(list(map(str, command)), stdout=log, stderr=log, **options)
-        wait_until(lambda: ready_file.exists() or self.process.poll() is not None, TIMEOUT)
+        wait_until(lambda: ready_file.exists() or self.process.poll() is not None, seconds_to_start)
         assert ready_file.exists(), self.log
         self.url = json.loads(ready_file.read_text())["url"]
         self.port = int(self.url.rsplit(":", 1)[1])
