@@ -12,14 +12,14 @@ DIFFERENCES = {
         "test_read_only_refuses_every_change": r"<= \{'console', 'flush', 'raycast'\}",
     },
     "a message has other words": {
-        "test_a_bad_command_names_its_cause_and_changes_nothing[command6": "is a ball joint",
+        "test_a_bad_command_names_its_cause_and_changes_nothing[command6-": "is a ball joint",
         "test_bodies_are_matched_by_name_when_one_is_inserted": "assert 'only one run has' in",
         "test_a_bad_mesh_is_refused_with_its_cause[model.fbx": "cannot be read as a .fbx file",
-        "test_bad_usage_is_named_and_writes_nothing[arguments1": "a video of a scene needs --ticks",
+        "test_bad_usage_is_named_and_writes_nothing[arguments1-": "a video of a scene needs --ticks",
     },
     "what was refused now works": {
         "test_a_bad_mesh_is_refused_with_its_cause[quantized.gltf": "exit 0",
-        "test_bad_usage_is_named_and_writes_nothing[arguments2": "exit 0",
+        "test_bad_usage_is_named_and_writes_nothing[arguments2-": "exit 0",
         "test_another_engines_recording_is_read_from_its_poses": "fork: 201",
         "test_another_engines_recording_is_shown_but_not_forked": "fork: 201",
         "test_an_export_that_fails_leaves_the_old_file": "exit 0: warning: another engine",
