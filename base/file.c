@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fts.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -69,7 +70,8 @@ bool file_write_descriptor(int descriptor, const void *bytes, size_t size) {
     return true;
 }
 
-bool file_write_and_close(int descriptor, const void *bytes, size_t size) {
+// For -1, as from an open that failed, it leaves errno as it is.
+static bool write_and_close(int descriptor, const void *bytes, size_t size) {
     if (descriptor < 0) {
         return false;
     }
@@ -81,15 +83,14 @@ bool file_write_atomic(const char *path, const void *bytes, size_t size, Error *
     // A device, a pipe or a link must not be replaced. /dev/stdout is a link, and may lead to a plain file.
     struct stat status;
     if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-        return file_write_and_close(open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), bytes,
-                                    size) ||
+        return write_and_close(open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), bytes, size) ||
                error_from_errno(error, "cannot write %s", path);
     }
     static unsigned writes;
     char *temporary =
         text_format("%s.%d-%u.part", path, (int)getpid(), __atomic_add_fetch(&writes, 1, __ATOMIC_RELAXED));
     int descriptor = open(temporary, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
-    bool done = file_write_and_close(descriptor, bytes, size) && rename(temporary, path) == 0;
+    bool done = write_and_close(descriptor, bytes, size) && rename(temporary, path) == 0;
     if (!done) {
         error_from_errno(error, "cannot write %s", path);
         unlink(temporary);
@@ -117,15 +118,18 @@ bool file_make_folders(const char *path, Error *error) {
     return done;
 }
 
-char *file_make_temporary_folder(const char *stem, Error *error) {
-    const char *parent = getenv("TMPDIR");
-    char *folder = text_format("%s/%s-XXXXXX", parent && *parent ? parent : "/tmp", stem);
-    if (!mkdtemp(folder)) {
-        error_from_errno(error, "cannot make the temporary folder %s", folder);
-        free(folder);
-        return NULL;
+void file_remove_tree(const char *path) {
+    FTS *tree = fts_open((char *[]){(char *)path, NULL}, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
+    if (!tree) {
+        return;
     }
-    return folder;
+    for (const FTSENT *entry; (entry = fts_read(tree));) {
+        // A folder comes twice: as FTS_D before its contents, and again after them.
+        if (entry->fts_info != FTS_D) {
+            (void)remove(entry->fts_path);
+        }
+    }
+    fts_close(tree);
 }
 
 bool file_exists(const char *path) {

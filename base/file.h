@@ -16,12 +16,10 @@ bool file_read_descriptor(int descriptor, const char *name, size_t limit, Buffer
 bool file_write_atomic(const char *path, const void *bytes, size_t size, Error *error);
 // Writes all of the bytes. On failure errno says why.
 bool file_write_descriptor(int descriptor, const void *bytes, size_t size);
-// The same, and closes the descriptor. For -1, as from an open that failed, it leaves errno as it is.
-bool file_write_and_close(int descriptor, const void *bytes, size_t size);
 
 // Creates the folder and any missing parents.
 bool file_make_folders(const char *path, Error *error);
-// Makes a new folder in $TMPDIR or /tmp whose name starts with `stem`. The caller frees the path.
-char *file_make_temporary_folder(const char *stem, Error *error);
+// Removes what it can of a file, or of a folder and its contents. It follows no link.
+void file_remove_tree(const char *path);
 bool file_exists(const char *path);
 bool file_is_folder(const char *path);

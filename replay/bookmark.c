@@ -1,9 +1,8 @@
 #include "replay/bookmark.h"
 
 #include <fcntl.h>
-#include <unistd.h>
 
-#include "base/file.h"
+#include "base/scratch_folder.h"
 #include "replay/history_private.h"
 #include "replay/recording_file.h"
 
@@ -39,11 +38,11 @@ static bool fill_and_mark(Database *to, void *context, Error *error) {
 }
 
 int history_copy_unnamed(History *history, Bookmark bookmark, Error *error) {
-    char *folder = file_make_temporary_folder("orrery", error);
-    if (!folder) {
+    ScratchFolder folder;
+    if (!scratch_folder_create(&folder, "orrery-copy", error)) {
         return -1;
     }
-    char *path = text_format("%s/copy.orrery", folder);
+    char *path = text_format("%s/copy.orrery", folder.path);
     int descriptor = -1;
     if (recording_file_save(path, true, fill_and_mark, &(MarkedCopy){history, bookmark}, error)) {
         descriptor = open(path, O_RDONLY | O_CLOEXEC);
@@ -51,9 +50,7 @@ int history_copy_unnamed(History *history, Bookmark bookmark, Error *error) {
             error_from_errno(error, "cannot open %s", path);
         }
     }
-    unlink(path);
-    rmdir(folder);
     free(path);
-    free(folder);
+    scratch_folder_remove(&folder);
     return descriptor;
 }

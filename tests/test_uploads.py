@@ -1,7 +1,9 @@
 """Uploads are streamed to the disk, within a quota, and folders can be made and removed."""
 
 import hashlib
+import os
 import re
+import signal
 import socket
 from pathlib import Path
 
@@ -107,3 +109,17 @@ def test_folders_are_made_and_removed(start, folder, tmp_path):
     assert (folder / "a" / "b" / "file").exists()
     server.request("DELETE", f"{UPLOADS}/a/", status=204)
     assert [entry.name for entry in folder.iterdir()] == ["live"] and (tmp_path / "outside").exists()
+
+
+def test_the_folder_of_a_killed_server_is_removed_by_the_next(serve, tmp_path):
+    options = {"env": {**os.environ, "TMPDIR": str(tmp_path)}}
+    # An older release holds no lock, so its folder may be in use.
+    (tmp_path / "orrery-uploads-before").mkdir()
+    living, killed = serve("--paused", **options), serve("--paused", **options)
+    for server, name in [(living, "kept"), (killed, "lost")]:
+        server.request("PUT", f"/api/files/uploads/deep/{name}", b"bytes", status=201)
+    killed.stop(signal.SIGKILL)
+    assert serve("--paused", **options).stop() == 0
+    assert [path.name for path in tmp_path.glob("orrery-uploads-*/deep/*")] == ["kept"]
+    assert living.stop() == 0
+    assert [path.name for path in tmp_path.glob("orrery-*")] == ["orrery-uploads-before"]

@@ -12,6 +12,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/scratch_folder.h"
 #include "base/text.h"
 #include "files/confine.h"
 
@@ -23,7 +24,7 @@ enum {
 
 struct Uploads {
     Root root;
-    bool is_temporary;
+    ScratchFolder scratch; // unless the user named the folder
     int64_t quota_bytes;
     pthread_mutex_t lock;
     int64_t used_bytes;
@@ -42,13 +43,9 @@ struct Upload {
 
 #define PARTIAL_PREFIX ".upload-"
 
-static FTS *open_tree(const char *folder) {
-    return fts_open((char *[]){(char *)folder, NULL}, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
-}
-
 // What the contents of a folder count for.
 static int64_t measure_contents(const char *folder) {
-    FTS *tree = open_tree(folder);
+    FTS *tree = fts_open((char *[]){(char *)folder, NULL}, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
     if (!tree) {
         return 0;
     }
@@ -56,7 +53,8 @@ static int64_t measure_contents(const char *folder) {
     for (const FTSENT *entry; (entry = fts_read(tree));) {
         // A folder comes twice: as FTS_D before its contents, and again after them.
         bool counts = entry->fts_info != FTS_D && entry->fts_level > 0 &&
-                      !text_starts_with(entry->fts_name, PARTIAL_PREFIX);
+                      !text_starts_with(entry->fts_name, PARTIAL_PREFIX) &&
+                      !text_equal(entry->fts_name, SCRATCH_LOCK_NAME);
         if (counts) {
             total += MAX(entry->fts_info == FTS_F ? entry->fts_statp->st_size : 0, LEAST_CHARGE);
         }
@@ -65,34 +63,16 @@ static int64_t measure_contents(const char *folder) {
     return total;
 }
 
-static void remove_tree(const char *path) {
-    FTS *tree = open_tree(path);
-    if (!tree) {
-        return;
-    }
-    for (const FTSENT *entry; (entry = fts_read(tree));) {
-        if (entry->fts_info != FTS_D) {
-            (void)remove(entry->fts_path);
-        }
-    }
-    fts_close(tree);
-}
-
-static bool add_temporary_root(Roots *roots, Error *error) {
-    char *folder = file_make_temporary_folder("orrery-uploads", error);
-    bool is_added = folder && roots_add(roots, UPLOADS_ROOT, folder, error);
-    free(folder);
-    return is_added;
-}
-
 Uploads *uploads_create(Roots *roots, int64_t quota_bytes, Error *error) {
-    bool is_temporary = !roots_find(roots, UPLOADS_ROOT);
-    if (is_temporary && !add_temporary_root(roots, error)) {
+    ScratchFolder scratch = {0};
+    if (!roots_find(roots, UPLOADS_ROOT) && !(scratch_folder_create(&scratch, "orrery-uploads", error) &&
+                                              roots_add(roots, UPLOADS_ROOT, scratch.path, error))) {
+        scratch_folder_remove(&scratch);
         return NULL;
     }
     const Root *root = roots_find(roots, UPLOADS_ROOT);
     Uploads *uploads = NEW(Uploads);
-    *uploads = (Uploads){*root, is_temporary, quota_bytes, .used_bytes = measure_contents(root->folder)};
+    *uploads = (Uploads){*root, scratch, quota_bytes, .used_bytes = measure_contents(root->folder)};
     pthread_mutex_init(&uploads->lock, NULL);
     return uploads;
 }
@@ -101,9 +81,7 @@ void uploads_destroy(Uploads *uploads) {
     if (!uploads) {
         return;
     }
-    if (uploads->is_temporary) {
-        remove_tree(uploads->root.folder);
-    }
+    scratch_folder_remove(&uploads->scratch);
     pthread_mutex_destroy(&uploads->lock);
     free(uploads);
 }
@@ -233,7 +211,7 @@ static bool remove_entry(Uploads *uploads, const char *whole, const char *path, 
     if (lstat(whole, &status) != 0) {
         return error_set(error, ERROR_NOT_FOUND, UPLOADS_ROOT ":%s is not there", path);
     }
-    remove_tree(whole);
+    file_remove_tree(whole);
     uploads->used_bytes = measure_contents(uploads->root.folder);
     return remove(whole) == 0 || errno == ENOENT || error_from_errno(error, "cannot remove %s", path);
 }

@@ -12,28 +12,26 @@
 #include "base/cpu_count.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/scratch_folder.h"
 #include "base/text.h"
 #include "render_offscreen/gl/context.h"
 
 // `files` has a path and a text for each, and ends with NULL. The first is the list of the process's groups.
 static int quota_with(const char *const *files) {
-    char *top = file_make_temporary_folder("orrery-groups", NULL);
-    TextList paths = {0};
+    ScratchFolder top;
+    assert_true(scratch_folder_create(&top, "orrery-groups", NULL));
     for (; *files; files += 2) {
-        text_list_add(&paths, "%s/%s", top, files[0]);
-        char *folder = path_folder(paths.items[paths.count - 1]);
+        char *path = path_join(top.path, files[0]);
+        char *folder = path_folder(path);
         assert_true(file_make_folders(folder, NULL));
-        assert_true(file_write_atomic(paths.items[paths.count - 1], files[1], strlen(files[1]), NULL));
+        assert_true(file_write_atomic(path, files[1], strlen(files[1]), NULL));
         free(folder);
+        free(path);
     }
-    int quota = cpu_quota(paths.items[0], top);
-    for (size_t i = 0; i < paths.count; i++) {
-        for (char *path = paths.items[i]; strlen(path) >= strlen(top) && remove(path) == 0;) {
-            *strrchr(path, '/') = '\0';
-        }
-    }
-    text_list_free(&paths);
-    free(top);
+    char *groups = path_join(top.path, "groups");
+    int quota = cpu_quota(groups, top.path);
+    free(groups);
+    scratch_folder_remove(&top);
     return quota;
 }
 

@@ -11,6 +11,7 @@
 #include <cmocka.h>
 
 #include "base/file.h"
+#include "base/scratch_folder.h"
 #include "replay/history_cursor.h"
 #include "replay/packed_recording.h"
 #include "replay/recording_file.h"
@@ -348,11 +349,13 @@ static void save_baseline_with(const Asset *image, const char *path) {
 static void a_baseline_keeps_an_asset_longer_than_a_row(void **state) {
     (void)state;
     sqlite3_auto_extension((void (*)(void))shorten_rows);
-    char *suite = file_make_temporary_folder("orrery-baseline", &error);
+    ScratchFolder scratch;
+    REQUIRE(scratch_folder_create(&scratch, "orrery-baseline", &error));
+    const char *suite = scratch.path;
     const Asset *image = noisy_image();
     char *paths[] = {text_format("%s/a.baseline/run.orrery", suite), text_format("%s/a.baseline", suite),
                      text_format("%s/" SHARED_ASSETS_FOLDER "/%s", suite, digest_text(image->id).text),
-                     text_format("%s/" SHARED_ASSETS_FOLDER, suite), suite};
+                     text_format("%s/" SHARED_ASSETS_FOLDER, suite)};
     REQUIRE(file_make_folders(paths[1], &error));
     save_baseline_with(image, paths[0]);
 
@@ -371,6 +374,7 @@ static void a_baseline_keeps_an_asset_longer_than_a_row(void **state) {
         assert_int_equal(remove(paths[i]), 0);
         free(paths[i]);
     }
+    scratch_folder_remove(&scratch);
     sqlite3_reset_auto_extension();
 }
 
