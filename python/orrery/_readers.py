@@ -67,9 +67,8 @@ class NativeReader:
         return int(held.orrery_state_count(self.state, kind))
 
     def ranges(self, kind: Kind) -> Floats:
-        return np.array([(item.low, item.high) for item in self._native_items(kind)], np.float32).reshape(
-            -1, 2
-        )
+        pairs = [(item.low, item.high) for item in self._native_items(kind)]
+        return np.array(pairs, np.float32).reshape(-1, 2)
 
     def _native_items(self, kind: Kind) -> list[Any]:
         return [held.orrery_state_item(self.state, kind, index).contents for index in range(self.count(kind))]

@@ -93,7 +93,8 @@ class RemoteLink:
         if self._is_closed:
             raise Error("the world is closed", ErrorCode.CONFLICT)
         if not target.startswith("/"):
-            separator = "/" if target[:1] not in "?" else ""
+            names_route = target != "" and not target.startswith("?")
+            separator = "/" if names_route else ""
             target = f"/api/worlds/{urllib.parse.quote(self.name, safe='')}{separator}{target}"
         headers = {"Content-Type": "application/json"} if method == "POST" else {}
         if self._token:

@@ -37,13 +37,11 @@ def _rows(
             array = np.ascontiguousarray(values, dtype=dtype)
     except (TypeError, ValueError, OverflowError):
         raise Error(f"{name}: expected an array of numbers") from None
-    rows = (
-        array.reshape(0, *shape[1:])
-        if array.size == 0
-        else array[None]
-        if array.shape == shape[1:]
-        else array
-    )
+    rows = array
+    if array.size == 0:
+        rows = array.reshape(0, *shape[1:])
+    elif array.shape == shape[1:]:
+        rows = array[None]
     if rows.shape[1:] != shape[1:] or shape[0] not in (-1, len(rows)):
         wanted = " x ".join("N" if size < 0 else str(size) for size in shape)
         raise Error(f"{name}: expected {wanted} numbers, not an array of shape {array.shape}")
@@ -238,11 +236,8 @@ class Capture:
         height, width, channels = given.shape
         rgba = np.full((height, width, 4), 255, dtype=np.uint8)
         rgba[..., :channels] = given
-        return str(
-            self._handle.call(
-                lib.orrery_capture_add_image, text(name), width, height, _address(rgba)
-            ).decode()
-        )
+        file = self._handle.call(lib.orrery_capture_add_image, text(name), width, height, _address(rgba))
+        return str(file.decode())
 
     def set_bodies(
         self,
@@ -328,9 +323,9 @@ class Capture:
     def draw_lines(self, ends: ArrayLike, color: ArrayLike = 0xFFFFFF) -> None:
         """`ends` is N x 2 x 3, and `color` is one 0xRRGGBB, or one for each line."""
         lines = _rows("ends", ends, (-1, 2, 3))
-        colors = _rows(
-            "color", np.full(len(lines), color) if np.ndim(color) == 0 else color, (len(lines),), np.uint32
-        )
+        if np.ndim(color) == 0:
+            color = np.full(len(lines), color)
+        colors = _rows("color", color, (len(lines),), np.uint32)
         self._handle.call(lib.orrery_capture_draw_lines, _address(lines), _address(colors), len(lines))
 
     def draw_text(self, words: str, position: Optional[ArrayLike] = None, color: int = 0xFFFFFF) -> None:
@@ -347,8 +342,8 @@ class Capture:
 
     def _ids(self, kind: Kind, names: Union[Name, Sequence[Name], NDArray[Any]]) -> NDArray[np.uint32]:
         if isinstance(names, np.ndarray) and names.dtype.kind in "iu" and names.ndim == 1:
-            return np.ascontiguousarray(
-                np.clip(names, 0, 2**32 - 1) if names.itemsize > 4 else names, dtype=np.uint32
-            )
+            if names.itemsize > 4:
+                names = np.clip(names, 0, 2**32 - 1)  # or it might wrap around to another's id
+            return np.ascontiguousarray(names, dtype=np.uint32)
         listed = [names] if isinstance(names, (str, int, np.integer)) else names
         return np.array([self._id(kind, name) for name in listed], dtype=np.uint32)

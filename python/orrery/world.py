@@ -62,7 +62,8 @@ def _control_command(controls: Union[ArrayLike, Mapping[str, float]]) -> Command
 
 
 def _target(route: str, parameters: Mapping[str, object]) -> str:
-    return f"{route}{'&' if '?' in route else '?'}{query(parameters)}".rstrip("?&")
+    separator = "&" if "?" in route else "?"
+    return f"{route}{separator}{query(parameters)}".rstrip("?&")
 
 
 def _given(**members: object) -> Document:

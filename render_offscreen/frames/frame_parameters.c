@@ -189,21 +189,7 @@ static bool parse_value(const FrameParameter *parameter, int64_t most_side, cons
     return false;
 }
 
-bool frame_parameters_set(FrameParameters *parameters, const char *name, const char *text, Error *error) {
-    const FrameParameter *parameter = frame_parameter_find(name, error);
-    FrameParameters changed = *parameters;
-    if (!parameter ||
-        !parse_value(parameter, parameters->most_side, text, (char *)&changed + parameter->offset, error)) {
-        return false;
-    }
-    if (parameter->given_offset) {
-        *(bool *)((char *)&changed + parameter->given_offset) = true;
-    }
-    *parameters = changed;
-    return true;
-}
-
-const FrameParameter *frame_parameter_find(const char *name, Error *error) {
+static const FrameParameter *find_parameter(const char *name, Error *error) {
     Suggestion suggestion = {.word = name};
     for (const FrameParameter *parameter = frame_parameter_table; parameter->name; parameter++) {
         if (text_equal(name, parameter->name)) {
@@ -214,6 +200,20 @@ const FrameParameter *frame_parameter_find(const char *name, Error *error) {
     error_set(error, ERROR_INVALID, "there is no frame parameter \"%s\"; the nearest is \"%s\"", name,
               suggestion.best);
     return NULL;
+}
+
+bool frame_parameters_set(FrameParameters *parameters, const char *name, const char *text, Error *error) {
+    const FrameParameter *parameter = find_parameter(name, error);
+    FrameParameters changed = *parameters;
+    if (!parameter ||
+        !parse_value(parameter, parameters->most_side, text, (char *)&changed + parameter->offset, error)) {
+        return false;
+    }
+    if (parameter->given_offset) {
+        *(bool *)((char *)&changed + parameter->given_offset) = true;
+    }
+    *parameters = changed;
+    return true;
 }
 
 static void append_as_text(const json_t *value, Buffer *text) {

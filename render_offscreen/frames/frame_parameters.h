@@ -57,9 +57,6 @@ typedef struct FrameParameter {
 // Ends with a zeroed entry.
 extern const FrameParameter frame_parameter_table[FRAME_PARAMETER_COUNT + 1];
 
-// NULL if there is none.
-const FrameParameter *frame_parameter_find(const char *name, Error *error);
-
 FrameParameters frame_parameters_default(const Limits *limits);
 // Sets one from its text, such as "eye" from "1,2,3". Errors name the parameter.
 bool frame_parameters_set(FrameParameters *parameters, const char *name, const char *text, Error *error);

@@ -41,9 +41,10 @@ static CheckStatus judge_tolerance(const Comparison *comparison, Tolerance toler
         text_list_add(lines, "at tick %" PRId64 " only one run has \"%s\"", beyond->tick, beyond->body);
     } else if (beyond->tick >= 0) {
         bool is_position = tolerance.position >= 0 && beyond->position > tolerance.position;
+        double distance = is_position ? beyond->position : beyond->rotation;
+        double allowed = is_position ? tolerance.position : tolerance.rotation;
         text_list_add(lines, "at tick %" PRId64 ", \"%s\" is %.3g %s from the baseline, and %.3g is allowed",
-                      beyond->tick, beyond->body, is_position ? beyond->position : beyond->rotation,
-                      is_position ? "m" : "rad", is_position ? tolerance.position : tolerance.rotation);
+                      beyond->tick, beyond->body, distance, is_position ? "m" : "rad", allowed);
     } else if (comparison->last_ticks[0] != comparison->last_ticks[1]) {
         text_list_add(lines, "the baseline has another length");
     } else if (comparison->divergence != DIVERGENCE_NONE && comparison->ticks_compared == 0) {

@@ -200,10 +200,6 @@ void joint_physics_merge(PhysicsJoint *joint, const PhysicsJoint *change, unsign
     }
 }
 
-Motor motor_with_rotation(Quat rotation) {
-    return (Motor){.mode = MOTOR_ROTATION, .max_force = INFINITY, .rotation = rotation};
-}
-
 Motor motor_with_target(MotorMode mode, float target) {
     return (Motor){.mode = mode, .target = target, .max_force = INFINITY};
 }

@@ -140,6 +140,5 @@ PhysicsJoint joint_physics(const JointDefinition *joint, bool is_link);
 
 // An ideal servo with no limit to its force.
 Motor motor_with_target(MotorMode mode, float target);
-Motor motor_with_rotation(Quat rotation);
 bool motor_check(Motor motor, Error *error);
 const char *motor_mode_name(MotorMode mode);

@@ -19,7 +19,9 @@ const kept = new Kept(`undo ${serverId} ${worldName}`, sessionStorage);
 let stacks = kept.read() ?? { run: 0, undo: [], redo: [] };
 
 function showStacks() {
-  stacks = stacks.run === status.run ? stacks : { run: status.run, undo: [], redo: [] };
+  if (stacks.run !== status.run) {
+    stacks = { run: status.run, undo: [], redo: [] };
+  }
   find("#undo", HTMLButtonElement).disabled = stacks.undo.length === 0;
   find("#redo", HTMLButtonElement).disabled = stacks.redo.length === 0;
   kept.write(stacks);
@@ -76,7 +78,9 @@ export async function edit(what, ...commands) {
   checkChangeable();
   await edits.add(async () => {
     const undo = await apply(commands);
-    noteEdit(what, what ? undo : []);
+    if (what) {
+      noteEdit(what, undo);
+    }
   });
 }
 
@@ -90,10 +94,8 @@ export async function reverse(direction) {
     }
     // One that no longer fits the world is dropped, so that those before it can be reached.
     try {
-      stacks[direction === "undo" ? "redo" : "undo"].push({
-        ...reversal,
-        commands: await apply(reversal.commands),
-      });
+      const opposite = stacks[direction === "undo" ? "redo" : "undo"];
+      opposite.push({ ...reversal, commands: await apply(reversal.commands) });
     } finally {
       showStacks();
     }

@@ -129,12 +129,9 @@ static const Asset *take_node(AssetLoader *loader, const Asset *source, const ch
     return is_same ? source : excerpt;
 }
 
-const Asset *asset_load(AssetLoader *loader, AssetKind kind, const char *reference, Error *error) {
-    return asset_load_node(loader, kind, reference, NULL, error);
-}
-
-const Asset *asset_load_node(AssetLoader *loader, AssetKind kind, const char *reference, const char *node,
-                             Error *error) {
+// Takes one node of a glTF file (model_nodes.h), unless `node` is NULL.
+static const Asset *load_node(AssetLoader *loader, AssetKind kind, const char *reference, const char *node,
+                              Error *error) {
     Digest id;
     size_t name_length;
     const Asset *source = NULL;
@@ -155,6 +152,10 @@ const Asset *asset_load_node(AssetLoader *loader, AssetKind kind, const char *re
     asset_release(source);
     asset_set_add(loader->used, asset);
     return asset;
+}
+
+const Asset *asset_load(AssetLoader *loader, AssetKind kind, const char *reference, Error *error) {
+    return load_node(loader, kind, reference, NULL, error);
 }
 
 const Asset *texture_placeholder(AssetLoader *loader, const char *name, const Error *cause) {
@@ -227,7 +228,7 @@ const Asset *asset_read(JsonReader *reader, AssetLoader *loader, AssetKind kind,
         json_fail(reader, object, "node", "expected a node's name, not %s", json_type_name(node));
         return NULL;
     }
-    const Asset *asset = asset_load_node(loader, kind, reference, json_string_value(node), reader->error);
+    const Asset *asset = load_node(loader, kind, reference, json_string_value(node), reader->error);
     return pin_member(reader, loader, asset, object, key);
 }
 

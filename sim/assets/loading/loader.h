@@ -33,9 +33,6 @@ void asset_loader_finish(AssetLoader *loader);
 // The caller releases the result. For ASSET_HULL and ASSET_DECOMPOSITION the reference names a mesh file, or
 // is the pin of a model or of any hulls made from one; for ASSET_MODEL it may be the pin of hulls too.
 const Asset *asset_load(AssetLoader *loader, AssetKind kind, const char *reference, Error *error);
-// The same for one node of a glTF file (model_nodes.h), unless `node` is NULL.
-const Asset *asset_load_node(AssetLoader *loader, AssetKind kind, const char *reference, const char *node,
-                             Error *error);
 
 // These load what the string `object[key]` names, and pin that string in place. The reader's arena holds the
 // result, and errors have their place. For a model or hulls, `object["node"]` may name a node.

@@ -19,11 +19,13 @@ static bool read_primitive(UrdfReader *reader, const XmlElement *element, json_t
         return true;
     }
     double size[3] = {0};
-    if (!urdf_numbers(reader, element, is_box ? "size" : "radius", size, is_box ? 3 : 1) ||
-        !urdf_numbers(reader, has_length ? element : NULL, "length", &size[1], 1)) {
+    bool is_read = is_box ? urdf_numbers(reader, element, "size", size, 3)
+                          : urdf_numbers(reader, element, "radius", size, 1);
+    if (!is_read || (has_length && !urdf_numbers(reader, element, "length", &size[1], 1))) {
         return false;
     }
-    for (int i = 0; i < (is_box ? 3 : 1 + has_length); i++) {
+    int size_count = is_box ? 3 : 1 + has_length;
+    for (int i = 0; i < size_count; i++) {
         if ((float)size[i] <= 0) {
             urdf_warn(reader, element, "this <%s> has no size, and is left out", type);
             return true;
