@@ -10,6 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/attempt.h"
+#include "base/json_document.h"
 #include "base/memory_reserve.h"
 #include "base/text.h"
 #include "base/version.h"
@@ -38,7 +40,9 @@ enum {
 };
 
 enum {
-    EXIT_BAD_USAGE = 2
+    EXIT_BAD_USAGE = 2,
+    EXIT_OUT_OF_MEMORY,  // under a limit that the parent has too
+    EXIT_PAST_MEMORY_CAP // the child's own
 };
 
 typedef enum MessageType {
@@ -96,6 +100,16 @@ static void set_cap(int resource, rlim_t cap) {
     }
 }
 
+static rlim_t memory_cap(size_t bytes_given) {
+    return ((rlim_t)BASE_MEBIBYTES << 20) + BYTES_PER_BYTE * bytes_given;
+}
+
+static bool has_limit_below(rlim_t cap) {
+    struct rlimit data, addresses;
+    return getrlimit(RLIMIT_DATA, &data) == 0 && getrlimit(RLIMIT_AS, &addresses) == 0 &&
+           MIN(data.rlim_cur, addresses.rlim_max) < cap;
+}
+
 static bool receive_file(size_t *bytes_given, Buffer *contents) {
     MessageHeader header;
     set_cap(RLIMIT_AS, RLIM_INFINITY);
@@ -105,7 +119,7 @@ static bool receive_file(size_t *bytes_given, Buffer *contents) {
     *bytes_given += contents->size;
     set_cap(RLIMIT_CPU, BASE_SECONDS + SECONDS_PER_MEBIBYTE * (*bytes_given >> 20));
     if (CAPS_MEMORY) {
-        set_cap(RLIMIT_AS, ((rlim_t)BASE_MEBIBYTES << 20) + BYTES_PER_BYTE * *bytes_given);
+        set_cap(RLIMIT_AS, memory_cap(*bytes_given));
     }
     return header.detail;
 }
@@ -115,32 +129,52 @@ static bool ask_parent(void *bytes_given, const char *reference, Buffer *content
            receive_file(bytes_given, contents);
 }
 
-static bool run_as_child(void) {
+typedef struct ChildJob {
+    MeshFormat format;
+    WorldLimits limits;
+    size_t bytes_given;
+    Buffer contents, result;
+    Error error;
+    bool is_imported;
+} ChildJob;
+
+static void receive_and_import(void *context) {
+    ChildJob *job = context;
+    receive_file(&job->bytes_given, &job->contents);
+    MeshImport import = {job->format, &job->contents, ask_parent, &job->bytes_given, job->limits};
+    job->is_imported = mesh_import(&import, &job->result, &job->error);
+}
+
+static bool send_outcome(const ChildJob *job) {
+    if (job->is_imported) {
+        return send_message(STDIN_FILENO, MESSAGE_RESULT, 0, job->result.data, job->result.size);
+    }
+    const Error *error = &job->error;
+    return send_message(STDIN_FILENO, MESSAGE_FAILURE, error->kind, error->message, strlen(error->message));
+}
+
+// Returns the exit status. That tells of a shortage, because the parent may still be sending.
+static int run_as_child(void) {
     // Some files crash assimp. The parent reports that, so no core file or sanitizer's report is wanted.
     set_cap(RLIMIT_CORE, 0);
     signal(SIGSEGV, SIG_DFL);
-    MessageHeader job;
-    WorldLimits limits;
-    Buffer contents = {0};
-    if (!receive_message(STDIN_FILENO, &job, &contents) || contents.size != sizeof limits) {
-        return false;
+    json_use_memory_reserve(); // or jansson would blame the text for a shortage
+    MessageHeader header;
+    ChildJob job = {0};
+    if (!receive_message(STDIN_FILENO, &header, &job.contents) || job.contents.size != sizeof job.limits) {
+        return EXIT_FAILURE;
     }
-    memcpy(&limits, contents.data, sizeof limits);
-    size_t bytes_given = 0;
-    receive_file(&bytes_given, &contents);
-
-    MeshImport import = {job.detail, &contents, ask_parent, &bytes_given, limits};
-    Buffer result = {0};
-    Error error;
-    if (!mesh_import(&import, &result, &error)) {
-        return send_message(STDIN_FILENO, MESSAGE_FAILURE, error.kind, error.message, strlen(error.message));
+    job.format = header.detail;
+    memcpy(&job.limits, job.contents.data, sizeof job.limits);
+    if (!attempt_run(receive_and_import, &job, NULL, NULL) || job.error.kind == ERROR_MEMORY) {
+        return has_limit_below(memory_cap(job.bytes_given)) ? EXIT_OUT_OF_MEMORY : EXIT_PAST_MEMORY_CAP;
     }
-    return send_message(STDIN_FILENO, MESSAGE_RESULT, 0, result.data, result.size);
+    return send_outcome(&job) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 void import_process_setup(int argc, char **argv) {
     if (argc == 2 && text_equal(argv[1], CHILD_ARGUMENT)) {
-        _exit(run_as_child() ? EXIT_SUCCESS : EXIT_FAILURE);
+        _exit(run_as_child());
     }
     import_process_use_helper("/proc/self/exe");
 }
@@ -203,18 +237,29 @@ static bool converse(int socket, const MeshImport *import, MessageHeader *header
 
 static bool explain_death(int status, Error *error) {
     int signal_number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    int exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_FAILURE;
     if (signal_number == SIGINT || signal_number == SIGTERM) {
         return error_set(error, ERROR_CANCELLED, "the import was interrupted");
     }
-    if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_BAD_USAGE) {
+    if (exit_status == EXIT_BAD_USAGE) {
         return error_set(error, ERROR_UNAVAILABLE, "the mesh importer, %s, is not Orrery " ORRERY_VERSION,
                          helper);
+    }
+    if (exit_status == EXIT_OUT_OF_MEMORY) {
+        return error_set(error, ERROR_MEMORY, "the mesh importer ran out of memory");
+    }
+    if (exit_status == EXIT_PAST_MEMORY_CAP) {
+        return error_set(
+            error, ERROR_LIMIT,
+            "the mesh importer ran out of memory: it may take %d MiB and %d times the size of the "
+            "file, which only a damaged file needs",
+            BASE_MEBIBYTES, BYTES_PER_BYTE);
     }
     if (signal_number == SIGKILL) {
         return error_set(error, ERROR_SYSTEM, "the mesh importer was killed, perhaps for want of memory");
     }
     return error_set(error, ERROR_INVALID, "the file seems damaged: it made the mesh importer %s",
-                     signal_number == SIGXCPU ? "run past its time limit" : "crash or run out of memory");
+                     signal_number == SIGXCPU ? "run past its time limit" : "crash");
 }
 
 bool import_process_run(const MeshImport *import, Buffer *result, Error *error) {

@@ -20,6 +20,7 @@ typedef struct MeshLoad {
     Digest mesh_key;
     Buffer references; // of the other files, as strings
     Buffer inputs;     // the mesh's key, then each other file's reference and content digest
+    Error shortage;    // set if one of the other files did not fit in memory, and so passed for absent
 } MeshLoad;
 
 static char *replace_extension(const char *name, const char *extension) {
@@ -45,7 +46,12 @@ static char *search_instead(const MeshLoad *load, const char *reference, const c
 
 static bool read_other(void *context, const char *reference, Buffer *contents) {
     MeshLoad *load = context;
-    char *found = file_search(load->loader, load->name, reference, contents, NULL);
+    Error cause;
+    char *found = file_search(load->loader, load->name, reference, contents, &cause);
+    if (!found && cause.kind == ERROR_MEMORY) {
+        load->shortage = cause;
+        return false;
+    }
     // People rename a mesh and its materials together.
     if (!found && path_has_extension(reference, ".mtl")) {
         found = search_instead(load, reference, path_file_name(load->name), ".mtl", contents);
@@ -90,6 +96,9 @@ static bool import_and_cache(MeshLoad *load, const Buffer *contents, Buffer *res
     restart_inputs(load);
     if (!(files->import_mesh ? files->import_mesh(&import, result, error)
                              : mesh_import(&import, result, error))) {
+        return false;
+    }
+    if (load->shortage.kind != ERROR_NONE) {
         return false;
     }
     derived_cache_put(load->loader, result_key(load), result);
@@ -202,7 +211,11 @@ static const Asset *obtain(AssetLoader *loader, const char *name, Digest digest,
     MeshLoad load = {.loader = loader, .name = name, .mesh_key = derived_key(job, digest)};
     Buffer result = {0};
     const Asset *model = NULL;
-    if (get_cached(&load, &result) || (contents && import_and_cache(&load, contents, &result, error))) {
+    bool is_imported =
+        get_cached(&load, &result) || (contents && import_and_cache(&load, contents, &result, error));
+    if (load.shortage.kind != ERROR_NONE) {
+        error_set(error, load.shortage.kind, "%s", load.shortage.message);
+    } else if (is_imported) {
         model = finish(&load, &result, error);
     }
     buffer_free(&result);

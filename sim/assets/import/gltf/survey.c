@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "base/json_document.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -85,8 +86,7 @@ uint64_t gltf_count_triangles(const json_t *root) {
 }
 
 uint64_t gltf_survey_finish(GltfSurvey *survey) {
-    json_t *root =
-        json_loadb(buffer_text(&survey->outline), survey->outline.size, JSON_DECODE_INT_AS_REAL, NULL);
+    json_t *root = json_parse_stored(buffer_text(&survey->outline), survey->outline.size, NULL);
     buffer_free(&survey->outline);
     uint64_t count = gltf_count_triangles(root);
     json_decref(root);
