@@ -3,7 +3,43 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/attempt.h"
 #include "base/text.h"
+
+enum {
+    // Enough for a usual key and its punctuation.
+    MEMBER_BYTES = 256
+};
+
+typedef struct Growth {
+    Buffer *buffer;
+    size_t size;
+} Growth;
+
+static void reserve_growth(void *context) {
+    const Growth *growth = context;
+    buffer_reserve(growth->buffer, growth->size);
+}
+
+void jw_give_up(JsonWriter *writer) {
+    ASSERT(writer->may_give_up);
+    buffer_free(writer->out);
+    writer->has_given_up = true;
+}
+
+static bool grow_or_give_up(JsonWriter *writer, size_t size) {
+    if (!writer->has_given_up && !attempt_run(reserve_growth, &(Growth){writer->out, size}, NULL, NULL)) {
+        jw_give_up(writer);
+    }
+    return !writer->has_given_up;
+}
+
+// Whether to write a member whose value takes about `value_size` bytes.
+static inline bool has_room(JsonWriter *writer, size_t value_size) {
+    size_t size = value_size + MEMBER_BYTES;
+    return !writer->may_give_up || writer->out->size + size < writer->out->capacity ||
+           grow_or_give_up(writer, size);
+}
 
 static bool is_plain(unsigned char character) {
     return character >= 0x20 && character < 0x7F && character != '"' && character != '\\' && character != '<';
@@ -94,6 +130,9 @@ static char *start_value(JsonWriter *writer, const char *key, size_t size) {
 }
 
 static void open_container(JsonWriter *writer, const char *key, char opener, char closer) {
+    if (!has_room(writer, 1)) {
+        return;
+    }
     ASSERT(writer->depth < JSON_WRITER_MAX_DEPTH);
     *start_value(writer, key, 1) = opener;
     writer->closers[writer->depth++] = closer;
@@ -109,6 +148,9 @@ void jw_array(JsonWriter *writer, const char *key) {
 }
 
 void jw_end(JsonWriter *writer) {
+    if (!has_room(writer, 1)) {
+        return;
+    }
     ASSERT(writer->depth > 0);
     if (writer->needs_comma && writer->depth <= writer->indented_levels) {
         start_line(writer, writer->depth - 1);
@@ -118,7 +160,9 @@ void jw_end(JsonWriter *writer) {
 }
 
 void jw_raw(JsonWriter *writer, const char *key, const char *json, size_t size) {
-    memcpy(start_value(writer, key, size), json, size);
+    if (has_room(writer, size)) {
+        memcpy(start_value(writer, key, size), json, size);
+    }
 }
 
 static void write_literal(JsonWriter *writer, const char *key, const char *text) {
@@ -156,6 +200,9 @@ void jw_strings(JsonWriter *writer, const char *key, const char *const *texts, s
 }
 
 void jw_floats(JsonWriter *writer, const char *key, const float *values, size_t count) {
+    if (!has_room(writer, count * sizeof(NumberText))) {
+        return;
+    }
     *start_value(writer, key, 1) = '[';
     for (size_t i = 0; i < count; i++) {
         if (i > 0) {
@@ -170,10 +217,10 @@ void jw_floats(JsonWriter *writer, const char *key, const float *values, size_t 
 void jw_string(JsonWriter *writer, const char *key, const char *text) {
     if (!text) {
         jw_null(writer, key);
-        return;
+    } else if (has_room(writer, strlen(text))) {
+        start_value(writer, key, 0);
+        write_quoted(writer->out, text);
     }
-    start_value(writer, key, 0);
-    write_quoted(writer->out, text);
 }
 
 void jw_tree(JsonWriter *writer, const char *key, const json_t *tree) {

@@ -22,6 +22,8 @@ enum {
 typedef struct JsonWriter {
     Buffer *out;
     int indented_levels; // this many outer levels put each member on its own line; 0 is compact
+    // With `may_give_up`, a shortage of memory frees `out` and sets `has_given_up`. Later calls do nothing.
+    bool may_give_up, has_given_up;
     int depth;
     bool needs_comma;
     char closers[JSON_WRITER_MAX_DEPTH];
@@ -31,6 +33,9 @@ void jw_object(JsonWriter *writer, const char *key);
 void jw_array(JsonWriter *writer, const char *key);
 // Closes the innermost object or array.
 void jw_end(JsonWriter *writer);
+
+// For a writer that may give up, when something that it was to write did not fit in memory.
+void jw_give_up(JsonWriter *writer);
 
 void jw_null(JsonWriter *writer, const char *key);
 void jw_bool(JsonWriter *writer, const char *key, bool value);

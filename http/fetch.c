@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/memory_reserve.h"
 #include "base/semaphore.h"
 #include "base/text.h"
 #include "http/exchange.h"
@@ -124,6 +125,9 @@ bool http_fetch_file(HttpRequest *request, const char *target, size_t limit, Fet
 
 static bool copy_body(const Reply *reply, Buffer *body, Error *error) {
     if (reply->bytes) {
+        if (!memory_check_large(reply->bytes->size, error)) {
+            return error_prefix(error, "the request was carried out, but its reply is lost");
+        }
         buffer_append(body, reply->bytes->data, reply->bytes->size);
     }
     return !reply->file.is_open ||

@@ -1,6 +1,7 @@
 #include "replay/frame_source.h"
 
 #include "replay/history_cursor.h"
+#include "replay/playback.h"
 
 struct FrameSource {
     // One of these two is set.
@@ -76,7 +77,7 @@ static const Snapshot *take_snapshot(FrameSource *source, int64_t tick, const Ca
                       (long long)world_tick(source->world));
             return NULL;
         }
-        if (!world_step(source->world, error)) {
+        if (!playback_step_unless_cancelled(source->world, cancel, error)) {
             return NULL;
         }
     }

@@ -67,11 +67,8 @@ static bool restart(HistoryCursor *cursor, int run, int64_t tick, const Buffer *
     if (!world) {
         return error_prefix(error, "%s: tick %" PRId64 " of run %d", cursor->history->name, tick, run);
     }
-    cursor->playback = (Playback){.world = world,
-                                  .script = cursor->history,
-                                  .script_run = run,
-                                  .checks_hashes = true,
-                                  .may_abandon = true};
+    cursor->playback =
+        (Playback){.world = world, .script = cursor->history, .script_run = run, .checks_hashes = true};
     if (world_tick(world) != tick) {
         return history_damaged(cursor->history, error, "the checkpoint of tick %" PRId64 " is another's",
                                tick);
@@ -204,7 +201,7 @@ const Snapshot *history_cursor_snapshot(HistoryCursor *cursor, int run, int64_t 
         }
     }
     const World *world = simulate(cursor, &info, tick, cancel, error);
-    return world ? world_snapshot(world, flags & ~(unsigned)HISTORY_PREFER_POSES) : NULL;
+    return world ? world_snapshot_if_it_fits(world, flags & ~(unsigned)HISTORY_PREFER_POSES, 0, error) : NULL;
 }
 
 static HistoryCursor *remove_idle_cursor(History *history, size_t index) {

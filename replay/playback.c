@@ -98,13 +98,16 @@ static bool is_cancelled(const void *cancel) {
     return cancel_requested(cancel);
 }
 
+bool playback_step_unless_cancelled(World *world, const Cancel *cancel, Error *error) {
+    return world_step_unless(world, cancel ? &(Interruption){is_cancelled, cancel} : NULL, error);
+}
+
 static bool playback_step(Playback *playback, const Cancel *cancel, Error *error) {
     if (!playback_apply(playback, error)) {
         return false;
     }
     size_t index = (size_t)(world_tick(playback->world) - playback->window_start);
-    Interruption interruption = {is_cancelled, cancel};
-    if (!world_step_unless(playback->world, playback->may_abandon ? &interruption : NULL, error)) {
+    if (!playback_step_unless_cancelled(playback->world, cancel, error)) {
         playback->fault = world_is_abandoned(playback->world) ? PLAYBACK_FILE_FAULT : PLAYBACK_HALTED;
         return false;
     }
@@ -137,7 +140,9 @@ bool playback_run_to(Playback *playback, int64_t tick, const Cancel *cancel, Err
 void playback_finish(Playback *playback) {
     if (playback->record) {
         history_add_pose(playback->record, playback->record_run, playback->world);
-        history_finish_run(playback->record, playback->record_run, world_halt_reason(playback->world));
+        // A step that was given up would not halt a replay.
+        const char *halt = world_is_abandoned(playback->world) ? NULL : world_halt_reason(playback->world);
+        history_finish_run(playback->record, playback->record_run, halt);
         playback->record = NULL;
     }
 }

@@ -17,7 +17,6 @@ typedef struct Playback {
     World *world;    // playback_free destroys it
     History *script; // where commands come from, or NULL
     int script_run;
-    bool may_abandon;   // the world, for a Cancel in the middle of a tick
     bool checks_hashes; // against the script's, as far as it goes
     bool skips_refused; // a recorded command that no longer applies is a warning
     History *record;    // where commands and ticks go, or NULL
@@ -36,7 +35,10 @@ typedef struct Playback {
 // Applies the commands stamped with the world's tick, if that has not been done.
 bool playback_apply(Playback *playback, Error *error);
 // Steps until the world is at `tick`. On a server's worker, one long seek too many is ERROR_BUSY.
+// A Cancel in the middle of a tick abandons the world.
 bool playback_run_to(Playback *playback, int64_t tick, const Cancel *cancel, Error *error);
+// One step of any world, which a Cancel likewise abandons.
+bool playback_step_unless_cancelled(World *world, const Cancel *cancel, Error *error);
 // Checks the world's tick against the script's hash.
 bool playback_check(Playback *playback, Error *error);
 // Ends the recorded run, with a pose of its last tick.

@@ -3,9 +3,10 @@
 import os
 import signal
 import socket
+import subprocess
 
 import pytest
-from support.harness import MAIN, orrery_json, wait_until, write_scene
+from support.harness import MAIN, ORRERY, orrery_json, wait_until, write_scene
 from support.processes import (
     allow_descriptors, capped, comes_to_rest, count_descriptors, cpu_seconds_used, unsanitized,
 )
@@ -102,6 +103,28 @@ def test_a_long_tick_ends_when_nobody_wants_it(endless_tick, tmp_path, ending):
     assert orrery_json("verify", tmp_path / "run.orrery")["runs"][0]["ticks"] == 3
 
 
+@pytest.mark.parametrize("subcommand", ["run", "render"])
+def test_a_signal_ends_a_long_tick_of_any_subcommand(tmp_path, subcommand):
+    (tmp_path / "snake.urdf").write_text(snake(1000))
+    spawn = {"op": "spawn", "tick": 3, "robot": {"name": "s", "file": "snake.urdf", "position": [0, 0, 0.04]}}
+    scene = {"bodies": [GROUND], "commands": [spawn], "substeps": 64, "iterations": 1000}
+    path = write_scene(tmp_path, scene)
+    flags = {
+        "run": ["--ticks", "9", "--record", "run.orrery"],
+        "render": ["--tick", "9", "-o", "frame.png"],
+    }
+    process = subprocess.Popen([ORRERY, subcommand, path, *flags[subcommand]], cwd=tmp_path)
+    try:
+        wait_until(lambda: process.poll() is not None or cpu_seconds_used(process) > 0.4)
+        assert process.poll() is None
+        process.terminate()
+        assert process.wait(10) > 0
+    finally:
+        process.kill()
+    if subcommand == "run":
+        assert orrery_json("verify", tmp_path / "run.orrery")["runs"][0]["ticks"] == 3
+
+
 def crowd(count, spacing):
     grid = {"count": [count // 2500, 50, 50], "spacing": spacing}
     pea = {"shape": {"type": "sphere", "radius": 0.5}, "mass": 1}
@@ -175,6 +198,54 @@ def test_an_export_that_does_not_fit_in_memory_is_refused(serve, tmp_path):
     one = server.request("GET", f"{MAIN}/run.glb?only=ball1", status=200).body
     assert "out of memory" in server.get(f"{MAIN}/run.glb", 503)["detail"]
     assert server.request("GET", f"{MAIN}/run.glb?only=ball1", status=200).body == one
+
+
+@unsanitized
+@pytest.mark.parametrize("route", ["state?tick=0", "step"])
+def test_replies_that_do_not_fit_in_memory_are_refused(serve, tmp_path, route):
+    names = [f"{i}{'x' * 100}" for i in range(200)]
+    grid = {"count": [1, 10, 10], "spacing": 2}
+    places = [{"template": "pea", "name": name, "grid": grid} for name in names]
+    scene = {**crowd(2500, 2), "place": places}
+    server = serve(write_scene(tmp_path, scene), "--paused", **capped(200, cpu_seconds=120))
+
+    # A reply that its client does not read stays in memory.
+    unread = []
+    while not unread or unread[-1].status == 200:
+        connection = server.connect()
+        if route == "step":
+            body = b'{"ticks": 0, "observe": ["bodies"]}'
+            connection.request("POST", f"{MAIN}/step", body, {"Content-Type": "application/json"})
+        else:
+            connection.request("GET", f"{MAIN}/{route}")
+        unread.append(connection.getresponse())
+    detail = unread[-1].read().decode()
+    assert "out of memory" in detail and ("carried out" in detail) == (route == "step")
+    assert "out of memory" in server.get(f"{MAIN}/scene", 503)["detail"]
+
+    for reply in unread:
+        reply.close()
+    wait_until(lambda: server.request("GET", f"{MAIN}/state").status == 200)
+
+
+@unsanitized
+@pytest.mark.parametrize("name", ["dense.ply", "dense.gltf", "small.obj"])
+def test_a_mesh_that_does_not_fit_in_memory_is_not_called_damaged(serve, tmp_path, name):
+    server = serve(write_scene(tmp_path, {}), "--paused", **capped(200, cpu_seconds=120))
+    vertices = 6_000_000
+    header = f"ply\nformat binary_little_endian 1.0\nelement vertex {vertices}\n"
+    header += "".join(f"property uchar {key}\n" for key in ["x", "y", "z", "red", "nx"])
+    header += "element face 1\nproperty list uchar int vertex_indices\nend_header\n"
+    contents = {
+        "dense.ply": header + "\0" * 5 * vertices + "\3" + "\0" * 12,
+        "dense.gltf": '{"asset": {"version": "2.0"}, "nodes": [' + "{}," * 1_000_000 + "{}]}",
+        "small.obj": "mtllib huge.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n",
+    }
+    (tmp_path / name).write_text(contents[name])
+    (tmp_path / "huge.mtl").touch()
+    os.truncate(tmp_path / "huge.mtl", 1 << 30)
+    detail = refusal(server, "/api/worlds", {"file": f"scene:{name}"})
+    assert "out of memory" in detail and "damaged" not in detail
 
 
 def test_a_batch_of_stage_changes_takes_memory_and_time_by_its_length(serve):

@@ -43,13 +43,18 @@ static void write_variables(Observer *observer, JsonWriter *json, const Outcome 
 
 static void write_contacts(Observer *observer, JsonWriter *json, const Outcome *outcome) {
     NameFilter filter = filter_of(observer);
-    const Snapshot *with_contacts = world_snapshot(outcome->live->world, SNAPSHOT_CONTACTS);
+    const Snapshot *with_contacts =
+        world_snapshot_if_it_fits(outcome->live->world, SNAPSHOT_CONTACTS, 0, NULL);
+    if (!with_contacts) {
+        jw_give_up(json);
+        return;
+    }
     document_write_contacts(json, with_contacts, &filter);
     snapshot_release(with_contacts);
 }
 
 static void start_events(Observer *observer) {
-    observer->event_writer.out = &observer->events;
+    observer->event_writer = (JsonWriter){.out = &observer->events, .may_give_up = true};
     jw_array(&observer->event_writer, NULL);
 }
 
@@ -68,6 +73,10 @@ static void collect_events(Observer *observer, const World *world) {
 static void write_events(Observer *observer, JsonWriter *json, const Outcome *outcome) {
     (void)outcome;
     jw_end(&observer->event_writer);
+    if (observer->event_writer.has_given_up) {
+        jw_give_up(json);
+        return;
+    }
     jw_raw(json, "events", observer->events.data, observer->events.size);
     if (observer->event_count > MOST_OBSERVED_EVENTS) {
         jw_int(json, "events_left_out", (int64_t)observer->event_count - MOST_OBSERVED_EVENTS);

@@ -13,6 +13,15 @@ bool route_fail(HttpRequest *request, const Error *error) {
     return false;
 }
 
+void route_fail_for_reply_size(HttpRequest *request) {
+    const HttpRoute *route = http_route(request);
+    bool is_read = route->method == HTTP_GET || route->changes_nothing;
+    Error error;
+    error_set(&error, ERROR_MEMORY, "out of memory for the reply%s",
+              is_read ? "" : ", though the request was carried out");
+    http_reply_error(request, &error);
+}
+
 static void release_world(const void *world) {
     hosted_world_release((HostedWorld *)world);
 }
@@ -133,7 +142,7 @@ void route_order_for_status(HttpRequest *request, HostedWorld *world, Order orde
 }
 
 JsonWriter *json_reply_begin(JsonReply *reply) {
-    *reply = (JsonReply){.json.out = &reply->text};
+    *reply = (JsonReply){.json = {.out = &reply->text, .may_give_up = true}};
     buffer_reserve(&reply->text, USUAL_REPLY_BYTES);
     jw_object(&reply->json, NULL);
     return &reply->json;
@@ -149,7 +158,11 @@ JsonWriter *json_reply_begin_at(JsonReply *reply, HttpRequest *request, const Sn
 
 void json_reply_send(JsonReply *reply, HttpRequest *request, int status) {
     jw_end(&reply->json);
-    http_reply(request, status, HTTP_JSON, &reply->text);
+    if (reply->json.has_given_up) {
+        route_fail_for_reply_size(request);
+    } else {
+        http_reply(request, status, HTTP_JSON, &reply->text);
+    }
 }
 
 void json_reply_fail(JsonReply *reply, HttpRequest *request, const Error *error) {

@@ -47,6 +47,8 @@ void route_order_for_status(HttpRequest *request, HostedWorld *world, Order orde
 
 // Replies with the error, and returns false.
 bool route_fail(HttpRequest *request, const Error *error);
+// Replies that memory ran out once the work was done.
+void route_fail_for_reply_size(HttpRequest *request);
 // Reads the request's JSON, as http_body_read does.
 bool route_body(HttpRequest *request, const Schema *schema, void *target);
 
@@ -59,6 +61,7 @@ typedef struct JsonReply {
 JsonWriter *json_reply_begin(JsonReply *reply);
 // Begins with the run, tick, time and hash of what was read, and adds the headers that say so.
 JsonWriter *json_reply_begin_at(JsonReply *reply, HttpRequest *request, const SnapshotAnswer *answer);
+// Replies with a 503 instead if the object did not fit in memory.
 void json_reply_send(JsonReply *reply, HttpRequest *request, int status);
 // Replies with the error instead.
 void json_reply_fail(JsonReply *reply, HttpRequest *request, const Error *error);

@@ -154,24 +154,30 @@ static void reply_with_scene(HttpRequest *request, const SnapshotAnswer *answer,
         http_reply_error(request, &error);
         return;
     }
-    json_t *scene = json_adopt(http_arena(request), export_scene(answer->snapshot));
-    if (is_embedded && !embedded_assets_add(scene, answer->snapshot->scene->library, &error)) {
+    json_t *scene = export_scene_if_it_fits(answer->snapshot, &error);
+    if (!scene || (is_embedded && !embedded_assets_add(scene, answer->snapshot->scene->library, &error))) {
+        json_decref(scene);
         http_reply_error(request, &error);
         return;
     }
     if (!is_pinned && !is_embedded) {
         asset_strip_pins(scene);
     }
+    Buffer text = {0};
+    JsonWriter json = {.out = &text, .indented_levels = 2, .may_give_up = true};
+    jw_tree(&json, NULL, scene);
+    json_decref(scene);
+    if (json.has_given_up) {
+        route_fail_for_reply_size(request);
+        return;
+    }
+    buffer_append_char(&text, '\n');
     if (is_download) {
         char *name = text_format("%s-%" PRId64 ".json", hosted_world_name(world), answer->snapshot->tick);
         http_add_download_name(request, name);
         free(name);
     }
     route_add_moment_headers(request, answer->run, answer->snapshot->tick);
-    Buffer text = {0};
-    JsonWriter json = {.out = &text, .indented_levels = 2};
-    jw_tree(&json, NULL, scene);
-    buffer_append_char(&text, '\n');
     http_reply_json(request, &text);
 }
 

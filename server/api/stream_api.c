@@ -51,7 +51,7 @@ static void send_status(Feed *feed, const WorldStatus *status, const Snapshot *s
     JsonReply message;
     status_document_write(json_reply_begin(&message), feed->world, status, snapshot);
     jw_end(&message.json);
-    const SharedBytes *text = shared_bytes_take(&message.text);
+    const SharedBytes *text = message.json.has_given_up ? NULL : shared_bytes_take(&message.text);
     feed_send(feed, text, status->version);
     shared_bytes_release(text);
 }

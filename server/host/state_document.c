@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/memory_reserve.h"
 #include "server/host/world_internal.h"
 #include "sim/formats/documents.h"
 
@@ -31,17 +32,20 @@ void state_documents_finish(StateDocuments *documents) {
     pthread_mutex_destroy(&documents->lock);
 }
 
-// The caller releases the text.
+// The caller releases the text, which is NULL if it does not fit in memory.
 static StateDocument write_latest(HostedWorld *world) {
     WorldStatus status;
     const Snapshot *snapshot = hosted_world_latest(world, &status);
     Buffer text = {0};
-    JsonWriter json = {.out = &text};
+    JsonWriter json = {.out = &text, .may_give_up = true};
     jw_object(&json, NULL);
     document_write_run(&json, status.run, status.exact);
     document_write_state(&json, snapshot);
     jw_end(&json);
     snapshot_release(snapshot);
+    if (json.has_given_up) {
+        return (StateDocument){0};
+    }
     return (StateDocument){shared_bytes_take(&text), status.run, status.tick, status.version};
 }
 
@@ -73,7 +77,7 @@ static size_t count_readers_or_retire(StateDocuments *documents) {
 // each sees its own earlier changes.
 static void serve_readers(HostedWorld *world, size_t count) {
     StateDocuments *documents = &world->documents;
-    if (documents->newest.version != hosted_world_status(world).version) {
+    if (!documents->newest.text || documents->newest.version != hosted_world_status(world).version) {
         StateDocument document = write_latest(world);
         const SharedBytes *replaced = documents->newest.text;
         pthread_mutex_lock(&documents->lock);
@@ -81,7 +85,13 @@ static void serve_readers(HostedWorld *world, size_t count) {
         pthread_mutex_unlock(&documents->lock);
         shared_bytes_release(replaced);
     }
-    answer_readers(documents, count, &documents->newest, NULL);
+    if (documents->newest.text) {
+        answer_readers(documents, count, &documents->newest, NULL);
+    } else {
+        Error shortage;
+        memory_fail(&shortage);
+        answer_readers(documents, count, NULL, &shortage);
+    }
 }
 
 static void pass_to_worker(HostedWorld *world);
@@ -117,7 +127,7 @@ void hosted_world_state_document(HostedWorld *world, bool may_write, StateDocume
 
     pthread_mutex_lock(&documents->lock);
     StateDocument document = documents->newest;
-    bool is_at_hand = document.version >= status.version;
+    bool is_at_hand = document.text && document.version >= status.version;
     bool becomes_writer = !is_at_hand && !documents->is_writing;
     if (is_at_hand) {
         shared_bytes_retain(document.text);

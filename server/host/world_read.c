@@ -140,12 +140,13 @@ bool moment_is_present(Moment moment, const WorldStatus *status, const Snapshot 
            (moment.tick == TICK_NOW || (moment.tick == latest->tick && latest->has_hash && !status->halted));
 }
 
-static const Snapshot *take_snapshot(const World *world, const SnapshotQuery *query) {
+static const Snapshot *take_snapshot(const World *world, const SnapshotQuery *query, Error *error) {
     if (!query->around) {
-        return world_snapshot(world, query->flags);
+        return world_snapshot_if_it_fits(world, query->flags, 0, error);
     }
     const BodyState *state = world_find_body(world, query->around);
-    return state ? world_snapshot_around(world, state->body->id) : world_snapshot(world, 0);
+    return state ? world_snapshot_if_it_fits(world, SNAPSHOT_CONTACTS, state->body->id, error)
+                 : world_snapshot(world, 0);
 }
 
 static void take_live(const Outcome *outcome, const Error *error, void *context) {
@@ -155,7 +156,13 @@ static void take_live(const Outcome *outcome, const Error *error, void *context)
         return;
     }
     if (moment_is_present(read->query.moment, outcome->status, outcome->snapshot)) {
-        accept_present(read, outcome->status, take_snapshot(outcome->live->world, &read->query));
+        Error shortage;
+        const Snapshot *snapshot = take_snapshot(outcome->live->world, &read->query, &shortage);
+        if (!snapshot) {
+            finish(read, &shortage);
+            return;
+        }
+        accept_present(read, outcome->status, snapshot);
     }
     read->query.on_worker = true; // so that the reader cannot delay a tick
     proceed(read);

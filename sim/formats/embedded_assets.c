@@ -1,6 +1,7 @@
 #include "sim/formats/embedded_assets.h"
 
 #include "base/base64.h"
+#include "base/memory_reserve.h"
 #include "base/text.h"
 #include "sim/assets/loading/loader.h"
 
@@ -20,8 +21,12 @@ bool embedded_assets_add(json_t *scene, AssetLibrary *library, Error *error) {
     bool is_collected = asset_collect_pins(library, scene, &assets, error);
     if (is_collected && assets.count > 0) {
         json_t *list = json_array();
-        for (size_t i = 0; i < assets.count; i++) {
-            json_array_append_new(list, asset_json(assets.items[i]));
+        for (size_t i = 0; i < assets.count && is_collected; i++) {
+            // Base64 is a third longer, and is held in a growing buffer and in the tree.
+            is_collected = memory_check_large(4 * assets.items[i]->size, error);
+            if (is_collected) {
+                json_array_append_new(list, asset_json(assets.items[i]));
+            }
         }
         json_object_set_new(scene, EMBEDDED_ASSETS_KEY, list);
     }

@@ -1,5 +1,6 @@
 #include "sim/formats/scene_export.h"
 
+#include "base/memory_reserve.h"
 #include "sim/definitions/stage.h"
 #include "sim/formats/body_json.h"
 #include "sim/formats/contact_json.h"
@@ -175,34 +176,47 @@ json_t *export_joint(const JointState *state) {
     return joint;
 }
 
-static void add_bodies_and_joints(json_t *scene, const Snapshot *snapshot) {
+typedef enum Extent {
+    SURROUNDINGS,
+    WHOLE,
+    WHOLE_IF_IT_FITS
+} Extent;
+
+// Returns whether all are there.
+static bool add_bodies_and_joints(json_t *scene, const Snapshot *snapshot, Extent extent) {
+    bool fits = true;
     json_t *bodies = json_array();
     json_t *robots = json_array();
     json_t *joints = json_array();
     json_t *commands = json_array();
     BodyCursor cursor = {0};
-    for (const BodyState *state; (state = body_table_next(&snapshot->bodies, &cursor));) {
+    for (const BodyState *state; fits && (state = body_table_next(&snapshot->bodies, &cursor));) {
         if (!state->body->robot) {
             json_array_append_new(bodies, export_body(snapshot, state));
         } else if (state->body->robot_traits.name) {
             json_array_append_new(robots, export_robot(snapshot, state, commands));
         }
+        fits = extent == WHOLE || memory_check(NULL);
     }
-    for (size_t i = 0; i < snapshot->joint_count; i++) {
+    for (size_t i = 0; fits && i < snapshot->joint_count; i++) {
         const JointState *state = &snapshot->joints[i];
         if (!state->joint->robot && joint_still_holds(snapshot, state)) {
             json_array_append_new(joints, export_joint(state));
         }
+        fits = extent == WHOLE || memory_check(NULL);
     }
-    add_commands_to_come(snapshot, commands);
+    if (fits) {
+        add_commands_to_come(snapshot, commands);
+    }
     set_unless_empty(scene, "bodies", bodies);
     set_unless_empty(scene, "robots", robots);
     set_unless_empty(scene, "joints", joints);
     set_unless_empty(scene, "sensors", lasting_sensors(snapshot));
     set_unless_empty(scene, "commands", commands);
+    return fits;
 }
 
-static json_t *scene_json(const Snapshot *snapshot, bool has_bodies) {
+static json_t *scene_json(const Snapshot *snapshot, Extent extent) {
     json_t *variables = json_object();
     for (size_t i = 0; i < snapshot->variable_count; i++) {
         json_object_set_new(variables, snapshot->variables[i].name, json_real(snapshot->variables[i].value));
@@ -210,8 +224,9 @@ static json_t *scene_json(const Snapshot *snapshot, bool has_bodies) {
     json_t *scene = lasting_keys(snapshot->scene);
     json_set_floats(scene, "gravity", &snapshot->gravity.x, 3);
     set_unless_empty(scene, "variables", variables);
-    if (has_bodies) {
-        add_bodies_and_joints(scene, snapshot);
+    if (extent != SURROUNDINGS && !add_bodies_and_joints(scene, snapshot, extent)) {
+        json_decref(scene);
+        return NULL;
     }
     update_with_copy(scene, source_json(snapshot->stage->source));
     scene_keys_apply(snapshot, scene);
@@ -219,9 +234,17 @@ static json_t *scene_json(const Snapshot *snapshot, bool has_bodies) {
 }
 
 json_t *export_scene(const Snapshot *snapshot) {
-    return scene_json(snapshot, true);
+    return scene_json(snapshot, WHOLE);
+}
+
+json_t *export_scene_if_it_fits(const Snapshot *snapshot, Error *error) {
+    json_t *scene = scene_json(snapshot, WHOLE_IF_IT_FITS);
+    if (!scene) {
+        memory_fail(error);
+    }
+    return scene;
 }
 
 json_t *export_surroundings(const Snapshot *snapshot) {
-    return scene_json(snapshot, false);
+    return scene_json(snapshot, SURROUNDINGS);
 }

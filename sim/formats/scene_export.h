@@ -7,6 +7,8 @@
 // A scene that starts where the snapshot is. It continues as the world would, but not bit for bit: a scene
 // holds no contact caches, sleep timers or held forces. A fork does.
 json_t *export_scene(const Snapshot *snapshot);
+// The same, or NULL if memory runs out. A tree takes about a kilobyte for each body.
+json_t *export_scene_if_it_fits(const Snapshot *snapshot, Error *error);
 
 // The same without bodies, robots, joints and commands, so it costs little however large the world.
 json_t *export_surroundings(const Snapshot *snapshot);

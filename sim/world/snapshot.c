@@ -1,5 +1,6 @@
 #include "sim/world/snapshot.h"
 
+#include "base/attempt.h"
 #include "sim/definitions/stage.h"
 #include "sim/world/feature.h"
 #include "sim/world/posed_world.h"
@@ -53,12 +54,6 @@ List snapshot_find_data(const Snapshot *snapshot, const FeatureDataType *type) {
     return (List){0};
 }
 
-typedef ARRAY(Contact) ContactList;
-
-static void gather_contact(void *context, const Contact *contact) {
-    ARRAY_PUSH((ContactList *)context, *contact);
-}
-
 static Snapshot *take_snapshot(const World *world, unsigned flags) {
     Snapshot *snapshot = snapshot_start(world->scene, world->stage);
     snapshot->tick = world->tick;
@@ -75,20 +70,25 @@ static Snapshot *take_snapshot(const World *world, unsigned flags) {
     return snapshot;
 }
 
-static Snapshot *add_contacts(Snapshot *snapshot, const World *world, uint32_t body) {
-    ContactList contacts = {0};
-    physics_contacts(world->physics, body, gather_contact, &contacts);
-    snapshot->has_contacts = true;
-    snapshot->contacts = contacts.items;
-    snapshot->contact_count = contacts.count;
-    return snapshot;
+typedef struct Gathering {
+    const World *world;
+    uint32_t body;
+    Snapshot *snapshot;
+    size_t capacity;
+} Gathering;
+
+static void gather_contact(void *context, const Contact *contact) {
+    Gathering *gathering = context;
+    Snapshot *snapshot = gathering->snapshot;
+    snapshot->contacts =
+        array_grow(snapshot->contacts, &gathering->capacity, snapshot->contact_count + 1, sizeof *contact);
+    snapshot->contacts[snapshot->contact_count++] = *contact;
 }
 
-const Snapshot *world_snapshot_around(const World *world, uint32_t body) {
-    if (world->stored) {
-        return posed_world_snapshot(world, SNAPSHOT_CONTACTS);
-    }
-    return add_contacts(take_snapshot(world, SNAPSHOT_CONTACTS), world, body);
+static void gather_contacts(void *context) {
+    Gathering *gathering = context;
+    gathering->snapshot->has_contacts = true;
+    physics_contacts(gathering->world->physics, gathering->body, gather_contact, gathering);
 }
 
 const Snapshot *world_snapshot(const World *world, unsigned flags) {
@@ -96,7 +96,22 @@ const Snapshot *world_snapshot(const World *world, unsigned flags) {
         return posed_world_snapshot(world, flags);
     }
     Snapshot *snapshot = take_snapshot(world, flags);
-    return flags & SNAPSHOT_CONTACTS ? add_contacts(snapshot, world, 0) : snapshot;
+    if (flags & SNAPSHOT_CONTACTS) {
+        gather_contacts(&(Gathering){world, .snapshot = snapshot});
+    }
+    return snapshot;
+}
+
+const Snapshot *world_snapshot_if_it_fits(const World *world, unsigned flags, uint32_t body, Error *error) {
+    if (world->stored || !(flags & SNAPSHOT_CONTACTS)) {
+        return world_snapshot(world, flags);
+    }
+    Snapshot *snapshot = take_snapshot(world, flags);
+    if (!attempt_run(gather_contacts, &(Gathering){world, body, snapshot}, NULL, error)) {
+        snapshot_release(snapshot);
+        return NULL;
+    }
+    return snapshot;
 }
 
 const Snapshot *snapshot_retain(const Snapshot *snapshot) {

@@ -51,8 +51,8 @@ bool world_is_edited(const World *world);
 const Event *world_events(const World *world, size_t *count);
 
 const Snapshot *world_snapshot(const World *world, unsigned flags);
-// With the contacts of one body alone, or of all if `body` is 0.
-const Snapshot *world_snapshot_around(const World *world, uint32_t body);
+// The same, or NULL if its contacts do not fit in memory. It has only those of `body`, unless that is 0.
+const Snapshot *world_snapshot_if_it_fits(const World *world, unsigned flags, uint32_t body, Error *error);
 
 // For its snapshots to show. They change nothing else.
 Annotations *world_annotations(World *world);
