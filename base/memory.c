@@ -1,7 +1,6 @@
 #include "base/memory.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "base/attempt.h"
 #include "base/crash.h"
@@ -9,17 +8,11 @@
 
 // Returns once it is worth trying again.
 static void recover(int failures) {
-    enum {
-        MOST_WAITS = 200,
-        WAIT_MICROSECONDS = 10000
-    };
     memory_spend_reserve();
     attempt_note_shortage(failures == 0);
-    if (failures > MOST_WAITS) {
+    if (!memory_wait_for_room(failures)) {
         crash_abort("out of memory");
     }
-    // Whichever thread took the memory may be giving it back.
-    usleep(failures == 0 ? 0 : WAIT_MICROSECONDS);
 }
 
 void *memory_zeroed(size_t count, size_t size) {

@@ -3,6 +3,7 @@
 #include <malloc.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "base/attempt.h"
 #include "base/json_document.h"
@@ -84,6 +85,17 @@ bool memory_spend_reserve(void) {
     bool was_there = spent != NULL;
     free_pieces(spent);
     return was_there;
+}
+
+bool memory_wait_for_room(int failures) {
+    enum {
+        MOST_WAITS = 200,
+        WAIT_MICROSECONDS = 10000
+    };
+    memory_spend_reserve();
+    // Whichever thread took the memory may be giving it back.
+    usleep(failures == 0 ? 0 : WAIT_MICROSECONDS);
+    return failures <= MOST_WAITS;
 }
 
 bool memory_make_room_for_stack(void) {

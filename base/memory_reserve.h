@@ -25,6 +25,9 @@ bool memory_fail(Error *error);
 // These are for allocators. The first returns whether there was any, and the second whether there is.
 bool memory_spend_reserve(void);
 bool memory_renew_reserve(void);
+// For an allocation that has just failed, after `failures` earlier tries. Spends the reserve or waits a
+// little, and returns whether it is worth trying again, as it is for two seconds.
+bool memory_wait_for_room(int failures);
 void memory_use_reserve_for_new(void);
 // For when a thread cannot start. Returns whether it is worth trying again.
 bool memory_make_room_for_stack(void);

@@ -1,5 +1,9 @@
 #include "replay/compression.h"
 
+#include <zstd_errors.h>
+
+#include "base/memory_reserve.h"
+
 enum {
     COMPRESSION_LEVEL = 1,
     HURRIED_LEVEL = -20,
@@ -8,18 +12,35 @@ enum {
     MOST_RATIO = 64,
 };
 
+static bool is_worth_another_try(size_t result, int failures) {
+    return ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation && memory_wait_for_room(failures);
+}
+
+static ZSTD_CCtx *create_context(void) {
+    ZSTD_CCtx *context = ZSTD_createCCtx();
+    for (int failures = 0; !context && memory_wait_for_room(failures); failures++) {
+        context = ZSTD_createCCtx();
+    }
+    ASSERT(context);
+    ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
+    return context;
+}
+
 const Buffer *compressor_pack(Compressor *compressor, const void *bytes, size_t size) {
     if (!compressor->context) {
-        compressor->context = ZSTD_createCCtx();
-        ASSERT(compressor->context);
-        ZSTD_CCtx_setParameter(compressor->context, ZSTD_c_checksumFlag, 1);
+        compressor->context = create_context();
     }
     ZSTD_CCtx_setParameter(compressor->context, ZSTD_c_compressionLevel,
                            compressor->is_hurried ? HURRIED_LEVEL : COMPRESSION_LEVEL);
     Buffer *packed = &compressor->packed;
     size_t room = ZSTD_compressBound(size);
     buffer_truncate(packed, 0);
-    size_t used = ZSTD_compress2(compressor->context, buffer_extend(packed, room), room, bytes, size);
+    void *target = buffer_extend(packed, room);
+    size_t used;
+    int failures = 0;
+    do {
+        used = ZSTD_compress2(compressor->context, target, room, bytes, size);
+    } while (is_worth_another_try(used, failures++));
     ASSERT(!ZSTD_isError(used));
     buffer_truncate(packed, used);
     return packed;
@@ -37,5 +58,11 @@ bool blob_unpack(const Buffer *packed, Buffer *bytes) {
         return false;
     }
     buffer_truncate(bytes, 0);
-    return ZSTD_decompress(buffer_extend(bytes, size), size, packed->data, packed->size) == size;
+    void *target = buffer_extend(bytes, size);
+    size_t unpacked;
+    int failures = 0;
+    do {
+        unpacked = ZSTD_decompress(target, size, packed->data, packed->size);
+    } while (is_worth_another_try(unpacked, failures++));
+    return unpacked == size;
 }

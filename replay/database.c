@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/memory_reserve.h"
 #include "base/text.h"
 
 enum {
@@ -53,6 +54,32 @@ static void database_fail(Database *database) {
 // Counting memory makes every allocation of every connection take one lock.
 void database_stop_counting_memory(void) {
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
+static sqlite3_mem_methods plain_allocator;
+
+static void *allocate_patiently(int size) {
+    void *memory = plain_allocator.xMalloc(size);
+    for (int failures = 0; !memory && memory_wait_for_room(failures); failures++) {
+        memory = plain_allocator.xMalloc(size);
+    }
+    return memory;
+}
+
+static void *resize_patiently(void *memory, int size) {
+    void *resized = plain_allocator.xRealloc(memory, size);
+    for (int failures = 0; !resized && memory_wait_for_room(failures); failures++) {
+        resized = plain_allocator.xRealloc(memory, size);
+    }
+    return resized;
+}
+
+void database_use_memory_reserve(void) {
+    sqlite3_config(SQLITE_CONFIG_GETMALLOC, &plain_allocator);
+    sqlite3_mem_methods patient = plain_allocator;
+    patient.xMalloc = allocate_patiently;
+    patient.xRealloc = resize_patiently;
+    sqlite3_config(SQLITE_CONFIG_MALLOC, &patient);
 }
 
 // SQLite's locks for the whole process, outermost first. No child of fork() may inherit one that is held.

@@ -84,3 +84,6 @@ void column_append(sqlite3_stmt *row, int column, Buffer *out);
 
 // Makes SQLite quicker for the whole process, so only a program may call it, and before any other use.
 void database_stop_counting_memory(void);
+// Has SQLite draw on the reserve (memory_reserve.h), so that a passing shortage does not end a recording. The
+// same holds for this call.
+void database_use_memory_reserve(void);

@@ -300,8 +300,8 @@ bool recording_file_copy(Database *from, Database *to, CopyPause *pause, void *c
     int result = backup ? copy_pages(backup, pause, context) : SQLITE_ERROR;
     sqlite3_backup_finish(backup);
     if (result != SQLITE_DONE) {
-        return error_set(error, ERROR_SYSTEM, "cannot copy %s to %s: %s", from->name, to->name,
-                         sqlite3_errstr(result));
+        return error_set(error, result == SQLITE_NOMEM ? ERROR_MEMORY : ERROR_SYSTEM,
+                         "cannot copy %s to %s: %s", from->name, to->name, sqlite3_errstr(result));
     }
     return true;
 }

@@ -14,6 +14,7 @@ int main(int argc, char **argv) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     database_stop_counting_memory();
+    database_use_memory_reserve();
     gl_fit_threads_to_quota();
     return cli_main(argc, argv);
 }

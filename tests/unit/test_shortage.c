@@ -1,4 +1,5 @@
-// Worlds whose steps are given up at every point: for an interruption, and for want of memory.
+// Worlds whose steps are given up at every point: for an interruption, and for want of memory. A recording
+// must wait instead.
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -7,6 +8,8 @@
 
 #include <cmocka.h>
 
+#include "replay/compression.h"
+#include "replay/recording_file.h"
 #include "sim/assets/library.h"
 #include "sim/formats/scene_json.h"
 #include "sim/world/world.h"
@@ -122,10 +125,42 @@ static void test_a_step_that_threads_share(void **state) {
     asset_library_destroy(library);
 }
 
+static void store_and_unpack(void) {
+    Database *database = recording_file_create_temporary(NULL);
+    assert_non_null(database);
+    Compressor compressor = {0};
+    Buffer unpacked = {0};
+    const Buffer *packed = compressor_pack(&compressor, heap, sizeof heap);
+    EXECUTE(database, "INSERT INTO checkpoint VALUES (1, 0, ?)", sql_blob(packed->data, packed->size));
+    assert_true(database_check(database, NULL) && blob_unpack(packed, &unpacked));
+    assert_string_equal(unpacked.data, heap);
+    buffer_free(&unpacked);
+    compressor_free(&compressor);
+    database_close(database);
+}
+
+static void test_a_recording_outlasts_a_passing_shortage(void **state) {
+    (void)state;
+    // The last allocations are those of the compressor and the row.
+    const long last_count = 40;
+    allocations_left = INT64_MAX;
+    store_and_unpack();
+    allocations_left = INT64_MAX;
+    store_and_unpack();
+    long needed = INT64_MAX - allocations_left;
+    for (long i = MAX(needed - last_count, 0); i < needed; i++) {
+        allocations_left = i;
+        store_and_unpack();
+    }
+    allocations_left = INT64_MAX;
+}
+
 int main(void) {
+    database_use_memory_reserve();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_scenes_with_every_feature),
         cmocka_unit_test(test_a_step_that_threads_share),
+        cmocka_unit_test(test_a_recording_outlasts_a_passing_shortage),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
