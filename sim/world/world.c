@@ -87,10 +87,7 @@ static void forget_removed_bodies(World *world) {
     map_free(&world->removed_bodies);
 }
 
-void world_destroy(World *world) {
-    if (!world) {
-        return;
-    }
+static void free_contents(World *world) {
     features_destroy(world);
     physics_destroy(world->physics);
     forget_removed_bodies(world);
@@ -115,7 +112,13 @@ void world_destroy(World *world) {
     stage_release(world->stage);
     scene_release(world->scene);
     free(world->halt_reason);
-    free(world);
+}
+
+void world_destroy(World *world) {
+    if (world) {
+        free_contents(world);
+        free(world);
+    }
 }
 
 void world_sync(World *world) {
@@ -181,14 +184,17 @@ bool world_check(const World *world, const Command *const *commands, size_t coun
 
 // Nothing in it can be trusted, and its memory may be what others are waiting for. Always returns false.
 static bool abandon(World *world, const char *when, const Error *cause, Error *error) {
-    World *spoiled = world_create_empty(world->scene, world->pool);
-    World empty = *spoiled;
-    *spoiled = *world;
-    *world = empty;
+    const Scene *scene = scene_retain(world->scene);
+    int64_t tick = world->tick;
+    // This comes first, since there may be no memory even for an empty world.
+    free_contents(world);
+    World *empty = world_create_empty(scene, world->pool);
+    *world = *empty;
+    free(empty);
+    scene_release(scene);
     world->features = NEW_ARRAY(void *, world->scene->features.count);
-    world->tick = spoiled->tick;
+    world->tick = tick;
     world->is_edited = world->is_abandoned = true;
-    world_destroy(spoiled);
     world->halt_reason = text_format("%s tick %" PRId64 ": %s", when, world->tick, cause->message);
     return error_set(error, cause->kind, "%s", world->halt_reason);
 }
