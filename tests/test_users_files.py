@@ -46,8 +46,10 @@ def decode_by_pillow(path):
     """Pillow clips 16-bit grey instead of scaling it, and leaves a transparent colour at the file's depth."""
     image = Image.open(path)
     depth = path.read_bytes()[24] if image.format == "PNG" else 8
-    key = image.info.pop("transparency", None) if image.mode in ("I", "L", "RGB") and depth != 8 else None
-    if image.mode == "I":
+    deep_greys = ("I", "I;16")  # in older Pillow, and in newer
+    may_have_key = image.mode in (*deep_greys, "L", "RGB") and depth != 8
+    key = image.info.pop("transparency", None) if may_have_key else None
+    if image.mode in deep_greys:
         image = Image.fromarray((np.array(image) / 257).round().astype(np.uint8))
     pixels = np.array(image.convert("RGBA")).astype(int)
     if key is not None:
