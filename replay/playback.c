@@ -98,8 +98,18 @@ static bool is_cancelled(const void *cancel) {
     return cancel_requested(cancel);
 }
 
+static bool fail_stopped(const World *world, Error *error) {
+    return error_set(error, ERROR_CANCELLED, "stopped at tick %" PRId64, world_tick(world));
+}
+
 bool playback_step_unless_cancelled(World *world, const Cancel *cancel, Error *error) {
-    return world_step_unless(world, cancel ? &(Interruption){is_cancelled, cancel} : NULL, error);
+    if (world_step_unless(world, cancel ? &(Interruption){is_cancelled, cancel} : NULL, error)) {
+        return true;
+    }
+    if (world_is_abandoned(world) && cancel_requested(cancel)) {
+        fail_stopped(world, error);
+    }
+    return false;
 }
 
 static bool playback_step(Playback *playback, const Cancel *cancel, Error *error) {
@@ -124,7 +134,7 @@ bool playback_run_to(Playback *playback, int64_t tick, const Cancel *cancel, Err
     while (world_tick(playback->world) < tick) {
         if (cancel_requested(cancel)) {
             playback->fault = PLAYBACK_FILE_FAULT;
-            return error_set(error, ERROR_CANCELLED, "stopped at tick %" PRId64, world_tick(playback->world));
+            return fail_stopped(playback->world, error);
         }
         if (!work_pool_may_go_on(tick - world_tick(playback->world), "seeks (--max-long-seeks)", error)) {
             playback->fault = PLAYBACK_FILE_FAULT;
