@@ -108,7 +108,8 @@ class WorldBatch(Contents[Floats]):
         return f"<orrery.WorldBatch of {self._count}>"
 
     def _reader(self) -> BatchTable:
-        table = self._table = self._table or BatchTable(self._handle, self._count)
+        table = self._table or BatchTable(self._handle, self._count)
+        self._table = table
         return table
 
     def _change(self, function: Any, *arguments: object) -> None:
@@ -222,7 +223,9 @@ class WorldBatch(Contents[Floats]):
             self._handle.call(lib.orrery_batch_render, names, text(query(parameters)), images)
             arrays = []
             for channel, image in zip(channels, images):
-                shape = [self._count, image.height, image.width] + [image.components] * (image.components > 1)
+                shape = [self._count, image.height, image.width]
+                if image.components > 1:
+                    shape.append(image.components)
                 array: NDArray[Any] = np.empty(shape, ELEMENTS.get(channel, np.float32))
                 ctypes.memmove(array.ctypes.data, image.pixels, array.nbytes)
                 arrays.append(array)

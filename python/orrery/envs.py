@@ -72,12 +72,9 @@ class Env(gymnasium.Env):  # type: ignore[misc]
         self, task: Union[Task, TaskMaker], render_mode: Optional[str] = None, **settings: Any
     ) -> None:
         self._runner = runner = TaskRunner(task, 1, 1, render_mode, settings)
-        self.task, self.batch, self.render_mode, self.metadata = (
-            runner.task,
-            runner.batch,
-            render_mode,
-            runner.metadata,
-        )
+        self.task, self.batch = runner.task, runner.batch
+        self.render_mode = render_mode
+        self.metadata = runner.metadata
         self.action_space, self.observation_space = runner.action_space, runner.observation_space
 
     def _info(self) -> dict[str, Any]:
@@ -117,17 +114,12 @@ class VectorEnv(gymnasium.vector.VectorEnv):  # type: ignore[misc]
         **settings: Any,
     ) -> None:
         self._runner = runner = TaskRunner(task, num_envs, threads, render_mode, settings)
-        self.task, self.batch, self.render_mode, self.num_envs = (
-            runner.task,
-            runner.batch,
-            render_mode,
-            num_envs,
-        )
+        self.task, self.batch = runner.task, runner.batch
+        self.render_mode = render_mode
+        self.num_envs = num_envs
         self.metadata = {**runner.metadata, "autoreset_mode": gymnasium.vector.AutoresetMode.NEXT_STEP}
-        self.single_action_space, self.single_observation_space = (
-            runner.action_space,
-            runner.observation_space,
-        )
+        self.single_action_space = runner.action_space
+        self.single_observation_space = runner.observation_space
         self.action_space = batch_space(runner.action_space, num_envs)
         self.observation_space = batch_space(runner.observation_space, num_envs)
         self._is_over = np.zeros(num_envs, bool)
@@ -154,7 +146,8 @@ class VectorEnv(gymnasium.vector.VectorEnv):  # type: ignore[misc]
         if self._is_over.any():
             self.batch.reset(self._is_over)
         ended = ended & goes_on
-        out_of_time = self.batch.ticks >= (self.task.max_episode_steps or np.inf) * self.task.ticks_per_action
+        most_ticks = (self.task.max_episode_steps or np.inf) * self.task.ticks_per_action
+        out_of_time = self.batch.ticks >= most_ticks
         self._is_over = ended | out_of_time
         return self.task.observe(self.batch), np.where(goes_on, rewards, 0), ended, out_of_time, self._info()
 

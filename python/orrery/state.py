@@ -29,9 +29,8 @@ class Thing:
     def _find(self, reader: Table) -> Item:
         item = reader.find(self._kind, self.name) if isinstance(self.name, str) else None
         if item is None:
-            nearest = difflib.get_close_matches(
-                str(self.name), [item.name for item in reader.items(self._kind)], 1
-            )
+            names = [other.name for other in reader.items(self._kind)]
+            nearest = difflib.get_close_matches(str(self.name), names, 1)
             hint = f'; did you mean "{nearest[0]}"?' if nearest else ""
             raise UnknownName(
                 f'no {type(self).__name__.lower()} is named "{self.name}"{hint}', ErrorCode.NOT_FOUND

@@ -141,8 +141,11 @@ function isInPast() {
 }
 
 function stateName() {
-  if (isOffline || status.removed) {
-    return isOffline ? "Offline" : "Removed";
+  if (isOffline) {
+    return "Offline";
+  }
+  if (status.removed) {
+    return "Removed";
   }
   if (isInPast()) {
     return replayTimer ? "Replaying" : "History";
