@@ -52,7 +52,12 @@ static World *simulate_guide(History *history, int run, const Snapshot *pose, Ta
         playback.world = world_restore_roughly(pose->scene, checkpoint.data, checkpoint.size, pool);
     }
     buffer_free(&checkpoint);
-    playback.world = playback.world ? playback.world : world_create(pose->scene, pool);
+    if (!playback.world) {
+        playback.world = world_try_create(pose->scene, pool, error);
+    }
+    if (!playback.world) {
+        return NULL;
+    }
     World *guide = NULL;
     if (playback_run_to(&playback, pose->tick, cancel, error) || playback.fault == PLAYBACK_HALTED) {
         guide = playback.world;
@@ -76,7 +81,7 @@ static World *pass_through_checkpoint(World *world, TaskPool *pool, Error *error
 World *foreign_tick_restart(History *history, int run, const Snapshot *pose, TaskPool *pool,
                             const Cancel *cancel, Error *error) {
     if (pose->tick == 0) {
-        return world_create(pose->scene, pool);
+        return world_try_create(pose->scene, pool, error);
     }
     TickEvents events = {0};
     World *guide = history_events(history, run, pose->tick, pose->tick, keep_event, &events, error)

@@ -72,11 +72,7 @@ static const Snapshot *take_snapshot(FrameSource *source, int64_t tick, const Ca
         return history_cursor_snapshot(source->cursor, source->run.run, tick, flags, cancel, error);
     }
     while (world_tick(source->world) < tick) {
-        if (cancel_requested(cancel) || !playback_step_unless_cancelled(source->world, cancel, error)) {
-            if (cancel_requested(cancel)) {
-                error_set(error, ERROR_CANCELLED, "interrupted at tick %lld",
-                          (long long)world_tick(source->world));
-            }
+        if (!playback_step_unless_cancelled(source->world, cancel, error)) {
             return NULL;
         }
     }

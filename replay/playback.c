@@ -103,6 +103,9 @@ static bool fail_stopped(const World *world, Error *error) {
 }
 
 bool playback_step_unless_cancelled(World *world, const Cancel *cancel, Error *error) {
+    if (cancel_requested(cancel)) {
+        return fail_stopped(world, error);
+    }
     if (world_step_unless(world, cancel ? &(Interruption){is_cancelled, cancel} : NULL, error)) {
         return true;
     }
@@ -112,13 +115,18 @@ bool playback_step_unless_cancelled(World *world, const Cancel *cancel, Error *e
     return false;
 }
 
+// A step that was given up does not count, since it would not halt a replay.
+static bool has_halted(const World *world) {
+    return world_halt_reason(world) && !world_is_abandoned(world);
+}
+
 static bool playback_step(Playback *playback, const Cancel *cancel, Error *error) {
     if (!playback_apply(playback, error)) {
         return false;
     }
     size_t index = (size_t)(world_tick(playback->world) - playback->window_start);
     if (!playback_step_unless_cancelled(playback->world, cancel, error)) {
-        playback->fault = world_is_abandoned(playback->world) ? PLAYBACK_FILE_FAULT : PLAYBACK_HALTED;
+        playback->fault = has_halted(playback->world) ? PLAYBACK_HALTED : PLAYBACK_FILE_FAULT;
         return false;
     }
     if (playback->record) {
@@ -150,8 +158,7 @@ bool playback_run_to(Playback *playback, int64_t tick, const Cancel *cancel, Err
 void playback_finish(Playback *playback) {
     if (playback->record) {
         history_add_pose(playback->record, playback->record_run, playback->world);
-        // A step that was given up would not halt a replay.
-        const char *halt = world_is_abandoned(playback->world) ? NULL : world_halt_reason(playback->world);
+        const char *halt = has_halted(playback->world) ? world_halt_reason(playback->world) : NULL;
         history_finish_run(playback->record, playback->record_run, halt);
         playback->record = NULL;
     }

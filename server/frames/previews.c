@@ -69,9 +69,9 @@ static const Snapshot *first_snapshot(json_t *source, AssetLibrary *library, Err
     if (!scene) {
         return NULL;
     }
-    World *world = world_create(scene, NULL);
+    World *world = world_try_create(scene, NULL, error);
     scene_release(scene);
-    const Snapshot *snapshot = world_snapshot(world, 0);
+    const Snapshot *snapshot = world ? world_snapshot(world, 0) : NULL;
     world_destroy(world);
     return snapshot;
 }
