@@ -401,7 +401,7 @@ def test_the_usual_player_may_be_named_or_not(yard, line):
 def test_a_no_break_space_is_a_space(yard):
     world = yard(
         "#\u00a0A comment\nvar n\nat\u00a0start #\u00a0another\n"
-        "\u00a0\u00a0n\u00a0=\u00a02\n\u00a0\u00a0set\u00a0ball\u00a0mass n"
+        "\u00a0\u00a0n\u00a0=\u00a02\u00a0*\u00a01\u00a0\n\u00a0\u00a0set\u00a0ball\u00a0mass n"
     )
     world.run(1)
     assert world.number("ball.mass") == 2

@@ -164,8 +164,8 @@ static bool sees_expression(Console *console) {
             return true;
         }
     }
-    bool is_followed_by_word = *ahead.at == ' ' && (is_identifier_start(*scan_peek(&ahead)) ||
-                                                    (*ahead.at >= '0' && *ahead.at <= '9'));
+    bool is_followed_by_word =
+        *ahead.at == ' ' && (starts_identifier(scan_peek(&ahead)) || (*ahead.at >= '0' && *ahead.at <= '9'));
     return !word || strpbrk(word, "*/-?") || function_find(word) || text_equal(word, "not") ||
            text_equal(word, "all") || !(is_followed_by_word || scan_is_at_end(&ahead)) ||
            mention_is_in_world(&mention, console->scope.world, NULL);

@@ -22,7 +22,7 @@ static const Value nothing = {NAN};
 // Passes over a dot and the word, if they come straight next.
 static bool scan_member(Scanner *scanner, const char *word) {
     Scanner ahead = *scanner;
-    if (*ahead.at++ != '.' || !is_identifier_start(*ahead.at) || !text_equal(scan_identifier(&ahead), word)) {
+    if (*ahead.at++ != '.' || !starts_identifier(ahead.at) || !text_equal(scan_identifier(&ahead), word)) {
         return false;
     }
     *scanner = ahead;

@@ -148,7 +148,7 @@ static const Node *parse_claim(Parser *parser) {
     for (const Relation *relation = relation_table; relation->words; relation++) {
         Scanner ahead = parser->scanner;
         if (relation->form == OF_SIGNAL && scan_keyword(&ahead, relation->words) &&
-            (is_identifier_start(*scan_peek(&ahead)) || *ahead.at == '"')) {
+            (starts_identifier(scan_peek(&ahead)) || *ahead.at == '"')) {
             return parse_signal(parser, relation);
         }
     }

@@ -45,8 +45,8 @@ static const Node *parse_literal(Parser *parser) {
         return NULL;
     }
     scanner->at = end;
-    return is_identifier_start(*end) ? parse_unit(parser, start, number)
-                                     : number_node(parser, start, number, UNIT_NONE);
+    return starts_identifier(end) ? parse_unit(parser, start, number)
+                                  : number_node(parser, start, number, UNIT_NONE);
 }
 
 static const Node *parse_operands(Parser *parser, const Function *function, const char *at,
@@ -92,7 +92,7 @@ static void fail_unknown_function(Parser *parser, const char *name, const char *
         suggestion_offer(&suggestion, *word);
     }
     for (const Function *function = function_table; function->name; function++) {
-        if (is_identifier_start(function->name[0])) {
+        if (starts_identifier(function->name)) {
             suggestion_offer(&suggestion, function->name);
         }
     }
@@ -192,7 +192,7 @@ static const Node *parse_primary(Parser *parser) {
     Scanner ahead = *scanner;
     scan_symbol(&ahead, "#");
     bool has_name = *ahead.at == '"' ? scan_json(&ahead) != NULL : scan_name(&ahead) != NULL;
-    if (has_name && ahead.at[0] == '.' && is_identifier_start(ahead.at[1])) {
+    if (has_name && ahead.at[0] == '.' && starts_identifier(ahead.at + 1)) {
         const char *word_at = ++ahead.at;
         return parse_property(parser, scan_identifier(&ahead), word_at);
     }

@@ -13,7 +13,7 @@ bool scanner_start(Scanner *scanner, const char *file, const char *text, Arena *
     return true;
 }
 
-bool is_identifier_start(char character) {
+static bool is_identifier_start(char character) {
     return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z') ||
            character == '_' || (character & 0x80);
 }
@@ -21,6 +21,10 @@ bool is_identifier_start(char character) {
 // Of the space at `at`, or 0. Some keyboards give a no-break space for the one after a `#`.
 static size_t space_size(const char *at) {
     return *at && strchr(" \t\r", *at) ? 1 : text_starts_with(at, "\u00a0") ? strlen("\u00a0") : 0;
+}
+
+bool starts_identifier(const char *at) {
+    return is_identifier_start(*at) && !space_size(at);
 }
 
 static bool is_identifier_part(char character) {

@@ -50,7 +50,7 @@ struct json_t *scan_json(Scanner *scanner);
 // A name, bare or in quotes. NULL, and an error that asks for `what`, if there is none.
 const char *scan_expect_name(Scanner *scanner, const char *what);
 
-bool is_identifier_start(char character);
+bool starts_identifier(const char *at);
 
 // These set an error that starts with the line and column of `at`, and return false.
 bool scan_fail(const Scanner *scanner, const char *at, const char *format, ...) PRINTF_LIKE(3);
