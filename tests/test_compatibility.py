@@ -76,3 +76,13 @@ def test_the_recordings_checkpoints_restore_on_its_engine(serve, folder):
 def test_the_recordings_commands_run_anew(recording):
     late = by_name(orrery_json("run", recording, "--ticks", 50)["bodies"])["late"]
     assert late["velocity"][2] == pytest.approx(-9.81 * 30 / 60, abs=1e-3)
+
+
+@pytest.mark.parametrize("folder", [path for path in VERSIONS if (path / "captured.orrery").exists()])
+def test_the_capture_holds_what_it_was_given(serve, folder, tmp_path):
+    server = serve(shutil.copy(folder / "captured.orrery", tmp_path))
+    for tick in (0, 5, 10):
+        state = server.get(f"{MAIN}/state?tick={tick}")
+        assert by_name(state["bodies"])["ball"]["position"] == [tick / 4, 0, 2]
+        assert state["variables"] == {"throttle": tick / 8}
+    assert [event["tick"] for event in server.get(f"{MAIN}/events?from=0&to=10")["events"]] == [5]
