@@ -45,6 +45,10 @@ static void run_probes(void) {
             hash = run_probe(file, hash);
         }
     }
+#ifdef BULLET_MAY_FUSE
+    // Such a Bullet changes only some collisions of round solids, which the probes miss.
+    hash = hash_string(hash, "fused");
+#endif
     snprintf(fingerprint, sizeof fingerprint, "r%d-%s", PHYSICS_REVISION + CORE_REVISION,
              hash_text(hash).text);
 }

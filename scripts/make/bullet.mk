@@ -19,6 +19,7 @@ BULLET_OBJECTS := $(if $(BULLET_SOURCE),$(BULLET_PARTS:%=$(BUILD)/objects/bullet
 
 OBJECTS += $(BULLET_OBJECTS)
 $(ARCHIVE): $(BULLET_OBJECTS)
+$(BUILD)/objects/sim/fingerprint.c.o: C_FLAGS += $(if $(BULLET_SOURCE),,-DBULLET_MAY_FUSE)
 
 $(BUILD)/bullet/VERSION:
 	@echo "Fetching Debian's source of Bullet $(BULLET_VERSION) into $(@D)"

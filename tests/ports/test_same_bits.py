@@ -9,6 +9,7 @@ import os
 import re
 import shlex
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,6 +19,7 @@ from support.harness import EXAMPLES, MAIN, PROJECT, orrery, orrery_json, read_s
 pytestmark = pytest.mark.ports
 
 PORT = os.environ.get("ORRERY_PORT", "")
+OBJECTS = Path(PORT).parent / "objects"
 EMULATOR = os.environ.get("ORRERY_EMULATOR", "")
 only_arm64 = pytest.mark.skipif("aarch64" not in EMULATOR, reason="it reads arm64 code")
 
@@ -136,7 +138,9 @@ def test_nothing_comes_from_debians_build_of_bullet():
 
 @only_arm64
 def test_no_multiplication_is_fused():
-    code = output_of("objdump", "--disassemble", "--no-show-raw-insn", PORT)
+    """The renderer asks for some by name, and no trajectory depends on it."""
+    objects = [path for path in OBJECTS.rglob("*.o") if "render_offscreen" not in path.parts]
+    code = output_of("objdump", "--disassemble", "--no-show-raw-insn", *objects)
     assert "\tfmul\t" in code and not re.findall(r"\t(?:fn?madd|fn?msub|fml[as]|fcmla)\t.*", code)
 
 
@@ -150,6 +154,6 @@ def test_no_multiplication_is_fused():
     ],
 )
 def test_the_lanes_are_neon(source, lanes, operations):
-    code = output_of("objdump", "--disassemble", f"{os.path.dirname(PORT)}/objects/{source}.o")
+    code = output_of("objdump", "--disassemble", OBJECTS / f"{source}.o")
     for operation in operations.split():
         assert re.search(rf"\t{operation}\tv\d+\.{lanes}", code), operation
