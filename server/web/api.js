@@ -14,6 +14,13 @@ export const serverId = document.body.dataset.server ?? "";
 
 export class Unreachable extends Refusal {}
 
+// "lost" has told the user already. Firefox also fails the requests of a page that is being left in this way.
+addEventListener("unhandledrejection", (event) => {
+  if (event.reason instanceof Unreachable) {
+    event.preventDefault();
+  }
+});
+
 /**
  * A tag for paths, which encodes every value: path`api/worlds/${name}`.
  * @param {TemplateStringsArray} parts
