@@ -110,8 +110,13 @@ static float true_distance(const Specimen *a, const Specimen *b, Vec3 *normal) {
 
 // Every third is turned by right angles, where faces and edges are parallel.
 static Quat choose_rotation(Random *random, int index) {
-    return index % 3 ? random_rotation(random)
-                     : quat_from_euler(PI / 2 * random_below(random, 4), PI / 2 * random_below(random, 4), 0);
+    if (index % 3) {
+        return random_rotation(random);
+    }
+    // Compilers differ in the order in which they evaluate arguments.
+    float roll = PI / 2 * random_below(random, 4);
+    float pitch = PI / 2 * random_below(random, 4);
+    return quat_from_euler(roll, pitch, 0);
 }
 
 static void expect_true_contact(Kind first, Kind second, int index, Random *random) {

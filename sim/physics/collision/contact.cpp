@@ -102,8 +102,12 @@ void choose_points(const PatchPoint *points, size_t count, Patch &patch) {
             auto is_same = [&](const PatchPoint &kept) {
                 return length_squared(kept.position - point->position) < square(SAME_POINT);
             };
-            if (std::none_of(patch.points, patch.points + patch.count, is_same)) {
+            PatchPoint *same = std::find_if(patch.points, patch.points + patch.count, is_same);
+            if (same == patch.points + patch.count) {
                 patch.points[patch.count++] = *point;
+            } else if (point->distance < same->distance - SLOP) {
+                // The first was measured to a hull's merged face, which may lie under the true surface.
+                same->distance = point->distance;
             }
         }
         return;
