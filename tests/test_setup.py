@@ -56,6 +56,8 @@ def test_packages_that_apt_lacks_are_named_with_a_way_on(set_up, tmp_path):
 
 def test_make_names_a_library_that_is_missing(tmp_path):
     command = ["make", f"BUILD={tmp_path}", "LIBRARIES=sqlite3 absent"]
-    result = subprocess.run(command, cwd=PROJECT, capture_output=True, text=True)
+    # The make that runs the tests may have been told to keep going.
+    plain = {**os.environ, "MAKEFLAGS": ""}
+    result = subprocess.run(command, cwd=PROJECT, env=plain, capture_output=True, text=True)
     assert result.returncode != 0 and not any(tmp_path.iterdir())
     assert "the library absent." in result.stderr and "sqlite3" not in result.stderr
