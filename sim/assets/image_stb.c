@@ -9,7 +9,12 @@
 static int read_bytes(void *context, char *target, int wanted) {
     Cursor *cursor = context;
     size_t count = MIN((size_t)wanted, cursor->size - cursor->offset);
-    cursor->failed |= count == 0 && wanted > 0;
+    if (count == 0 && wanted > 0) {
+        // Its own zeros would be runs of no length in an HDR file, which it would read for ever.
+        cursor->failed = true;
+        memset(target, 1, (size_t)wanted);
+        return wanted;
+    }
     memcpy(target, cursor->data + cursor->offset, count);
     memset(target + count, 0, (size_t)wanted - count);
     cursor->offset += count;
