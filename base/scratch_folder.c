@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,6 +15,11 @@ static bool is_own_folder(const char *path) {
     return lstat(path, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid();
 }
 
+// This kind of lock means the same on every file system, which flock does not.
+static bool try_to_lock(int file) {
+    return fcntl(file, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET}) == 0;
+}
+
 static void remove_if_abandoned(const char *path) {
     char *lock_path = path_join(path, SCRATCH_LOCK_NAME);
     int lock = is_own_folder(path) ? open(lock_path, O_RDWR | O_NOFOLLOW | O_CLOEXEC) : -1;
@@ -23,7 +27,7 @@ static void remove_if_abandoned(const char *path) {
     if (lock < 0) {
         return;
     }
-    if (flock(lock, LOCK_EX | LOCK_NB) == 0) {
+    if (try_to_lock(lock)) {
         file_remove_tree(path);
     }
     close(lock);
@@ -51,7 +55,7 @@ static int take_lock(const char *folder) {
     char *draft = path_join(folder, SCRATCH_LOCK_NAME ".part");
     char *final = path_join(folder, SCRATCH_LOCK_NAME);
     int lock = open(draft, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (lock >= 0 && (flock(lock, LOCK_EX | LOCK_NB) != 0 || rename(draft, final) != 0)) {
+    if (lock >= 0 && (!try_to_lock(lock) || rename(draft, final) != 0)) {
         unlink(draft);
     }
     free(draft);
