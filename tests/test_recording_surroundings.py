@@ -136,3 +136,11 @@ def test_flush_says_when_the_file_has_been_deleted(start, tmp_path, file):
     (tmp_path / "copy.orrery").write_bytes(server.request("GET", f"{MAIN}/recording", status=200).body)
     assert verified_ticks(tmp_path / "copy.orrery") == 40
     assert server.stop() != 0 and not file.exists()
+
+
+@unsanitized
+def test_a_server_that_locks_as_nfs_does_leaves_anothers_uploads(serve, on_nfs, tmp_path):
+    living = serve("--paused", env={**os.environ, "TMPDIR": str(tmp_path)})
+    living.request("PUT", "/api/files/uploads/kept", b"bytes", status=201)
+    serve("--paused", env={**on_nfs["env"], "TMPDIR": str(tmp_path)})
+    assert living.request("GET", "/api/files/uploads/kept", status=200).body == b"bytes"
