@@ -3,23 +3,13 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/attempt.h"
+#include "base/memory_reserve.h"
 #include "base/text.h"
 
 enum {
     // Enough for a usual key and its punctuation.
     MEMBER_BYTES = 256
 };
-
-typedef struct Growth {
-    Buffer *buffer;
-    size_t size;
-} Growth;
-
-static void reserve_growth(void *context) {
-    const Growth *growth = context;
-    buffer_reserve(growth->buffer, growth->size);
-}
 
 void jw_give_up(JsonWriter *writer) {
     ASSERT(writer->may_give_up);
@@ -28,7 +18,7 @@ void jw_give_up(JsonWriter *writer) {
 }
 
 static bool grow_or_give_up(JsonWriter *writer, size_t size) {
-    if (!writer->has_given_up && !attempt_run(reserve_growth, &(Growth){writer->out, size}, NULL, NULL)) {
+    if (!writer->has_given_up && !memory_try_reserve(writer->out, size)) {
         jw_give_up(writer);
     }
     return !writer->has_given_up;

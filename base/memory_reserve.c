@@ -139,3 +139,17 @@ bool memory_check_large(size_t wanted, Error *error) {
     attempt_note_shortage(false);
     return memory_fail(error);
 }
+
+typedef struct Growth {
+    Buffer *buffer;
+    size_t size;
+} Growth;
+
+static void grow_buffer(void *context) {
+    const Growth *growth = context;
+    buffer_reserve(growth->buffer, growth->size);
+}
+
+bool memory_try_reserve(Buffer *buffer, size_t size) {
+    return attempt_run(grow_buffer, &(Growth){buffer, size}, NULL, NULL);
+}

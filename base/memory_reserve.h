@@ -7,6 +7,7 @@
 
 #include <stddef.h>
 
+#include "base/buffer.h"
 #include "base/error.h"
 
 // Changes the allocators of the whole process, so it is for a program's start, before there are threads.
@@ -19,6 +20,8 @@ void memory_keep_reserve_as_guest(void);
 bool memory_check(Error *error);
 // Likewise if `wanted` more bytes are not to be had, which gives an attempt up. Less than a megabyte passes.
 bool memory_check_large(size_t wanted, Error *error);
+// buffer_reserve as an attempt. Returns whether there was the memory.
+bool memory_try_reserve(Buffer *buffer, size_t size);
 // Sets that error, and returns false.
 bool memory_fail(Error *error);
 

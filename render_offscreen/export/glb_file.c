@@ -23,20 +23,9 @@ bool glb_has_room(GlbFile *file, size_t bytes) {
     return !file->is_short_of_memory;
 }
 
-typedef struct Growth {
-    Buffer *buffer;
-    size_t bytes;
-} Growth;
-
-static void grow(void *context) {
-    const Growth *growth = context;
-    buffer_reserve(growth->buffer, growth->bytes);
-}
-
 // For so many more bytes, and their padding.
 static bool make_room(GlbFile *file, Buffer *buffer, size_t bytes) {
-    file->is_short_of_memory =
-        file->is_short_of_memory || !attempt_run(grow, &(Growth){buffer, bytes + 4}, NULL, NULL);
+    file->is_short_of_memory = file->is_short_of_memory || !memory_try_reserve(buffer, bytes + 4);
     return !file->is_short_of_memory;
 }
 
