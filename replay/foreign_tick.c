@@ -71,8 +71,9 @@ static World *simulate_guide(History *history, int run, const Snapshot *pose, Ta
 // what its seeks will start from.
 static World *pass_through_checkpoint(World *world, TaskPool *pool, Error *error) {
     Buffer checkpoint = {0};
-    world_save(world, &checkpoint);
-    World *restored = world_restore(world_scene(world), checkpoint.data, checkpoint.size, pool, error);
+    World *restored = world_try_save(world, &checkpoint, error)
+                          ? world_restore(world_scene(world), checkpoint.data, checkpoint.size, pool, error)
+                          : NULL;
     buffer_free(&checkpoint);
     world_destroy(world);
     return restored;

@@ -286,7 +286,10 @@ int history_fork_run(History *history, const char *world_name, const World *worl
     WriteJob job = {.tick = tick};
     if (tick < info.simulated_from) {
         job = tick_job(history, world);
-        world_save(world, &job.checkpoint);
+        if (!world_try_save(world, &job.checkpoint, error)) {
+            write_job_free(&job);
+            return 0;
+        }
     }
     job.kind = JOB_BEGIN;
     lock_for_job(history);
@@ -321,16 +324,6 @@ void history_want_checkpoint(History *history, int run) {
     pthread_mutex_unlock(&history->lock);
 }
 
-typedef struct Saving {
-    const World *world;
-    Buffer *checkpoint;
-} Saving;
-
-static void save_checkpoint(void *context) {
-    const Saving *saving = context;
-    world_save(saving->world, saving->checkpoint);
-}
-
 const Snapshot *history_add_tick_and_share(History *history, int run, const World *world) {
     if (history->options.keeps_no_ticks) {
         pthread_mutex_lock(&history->lock);
@@ -345,9 +338,7 @@ const Snapshot *history_add_tick_and_share(History *history, int run, const Worl
     pthread_mutex_unlock(&history->lock);
     if (checkpoint_is_due(history, job.run, world)) {
         // One that does not fit in memory only makes seeks longer.
-        if (!attempt_run(save_checkpoint, &(Saving){world, &job.checkpoint}, NULL, NULL)) {
-            buffer_free(&job.checkpoint);
-        }
+        world_try_save(world, &job.checkpoint, NULL);
     }
     lock_for_job(history);
     ASSERT(job.tick == job.run->last_tick + 1);

@@ -147,6 +147,7 @@ typedef struct Present {
     int run;
     const Scene *scene;
     Buffer checkpoint; // if the point is the present, and the world can be saved there
+    Error shortage;    // if it could be, but for memory
 } Present;
 
 static void note_present(const Outcome *outcome, const Error *error, void *context) {
@@ -160,12 +161,16 @@ static void note_present(const Outcome *outcome, const Error *error, void *conte
     present->scene = scene_retain(world_scene(world));
     if (moment.tick != 0 && moment_is_present(moment, outcome->status, outcome->snapshot) &&
         !world_is_edited(world) && !world_halt_reason(world)) {
-        world_save(world, &present->checkpoint);
+        world_try_save(world, &present->checkpoint, &present->shortage);
     }
 }
 
 static World *simulation_at(const Present *present, TaskPool *pool, Error *error) {
     const BranchPoint *point = present->point;
+    if (present->shortage.kind != ERROR_NONE) {
+        error_set(error, present->shortage.kind, "%s", present->shortage.message);
+        return NULL;
+    }
     if (present->checkpoint.size > 0) {
         return world_restore(present->scene, present->checkpoint.data, present->checkpoint.size, pool, error);
     }

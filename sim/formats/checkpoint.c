@@ -9,16 +9,40 @@ enum {
     CHECKPOINT_VERSION = 1
 };
 
-void world_save(const World *world, Buffer *checkpoint) {
+typedef struct Saving {
+    const World *world;
+    Buffer *checkpoint;
+    const Snapshot *snapshot;
+} Saving;
+
+static void save(void *context) {
+    Saving *saving = context;
+    const World *world = saving->world;
+    Buffer *checkpoint = saving->checkpoint;
     ASSERT(!world->is_edited && !world->halt_reason);
     size_t start = checkpoint->size;
     buffer_put_u32(checkpoint, CHECKPOINT_MAGIC);
     buffer_put_u32(checkpoint, CHECKPOINT_VERSION);
-    const Snapshot *snapshot = world_snapshot(world, 0);
-    snapshot_encode(snapshot, NULL, checkpoint);
-    snapshot_release(snapshot);
+    saving->snapshot = world_snapshot(world, 0);
+    snapshot_encode(saving->snapshot, NULL, checkpoint);
     world_save_state(world, checkpoint);
     buffer_put_u64(checkpoint, hash_bytes(0, checkpoint->data + start, checkpoint->size - start));
+}
+
+void world_save(const World *world, Buffer *checkpoint) {
+    Saving saving = {world, checkpoint};
+    save(&saving);
+    snapshot_release(saving.snapshot);
+}
+
+bool world_try_save(const World *world, Buffer *checkpoint, Error *error) {
+    Saving saving = {world, checkpoint};
+    bool is_saved = attempt_run(save, &saving, NULL, error);
+    snapshot_release(saving.snapshot);
+    if (!is_saved) {
+        buffer_free(checkpoint);
+    }
+    return is_saved;
 }
 
 static bool open_checkpoint(Cursor *cursor, Error *error) {
