@@ -14,6 +14,8 @@ enum {
     LEAST_PIECE_BYTES = 32 << 10,
     STACK_ROOM_MEBIBYTES = 32,
     SMALL_BYTES = 1 << 20,
+    MOST_WAITS = 200,
+    WAIT_MICROSECONDS = 10000,
 };
 
 // What a shortage leaves behind is free in many small stretches, so the reserve may be in pieces.
@@ -88,10 +90,6 @@ bool memory_spend_reserve(void) {
 }
 
 bool memory_wait_for_room(int failures) {
-    enum {
-        MOST_WAITS = 200,
-        WAIT_MICROSECONDS = 10000
-    };
     memory_spend_reserve();
     // Whichever thread took the memory may be giving it back.
     usleep(failures == 0 ? 0 : WAIT_MICROSECONDS);
@@ -122,6 +120,12 @@ bool memory_renew_reserve(void) {
         malloc_trim(0);
     }
     return renewed != NULL;
+}
+
+void memory_wait_for_reserve(void) {
+    for (int waits = 0; waits < MOST_WAITS && !memory_renew_reserve(); waits++) {
+        usleep(WAIT_MICROSECONDS);
+    }
 }
 
 bool memory_fail(Error *error) {

@@ -20,6 +20,8 @@ void memory_keep_reserve_as_guest(void);
 bool memory_check(Error *error);
 // Likewise if `wanted` more bytes are not to be had, which gives an attempt up. Less than a megabyte passes.
 bool memory_check_large(size_t wanted, Error *error);
+// For work that ran short and may start again. Waits up to two seconds for other work to give memory back.
+void memory_wait_for_reserve(void);
 // buffer_reserve as an attempt. Returns whether there was the memory.
 bool memory_try_reserve(Buffer *buffer, size_t size);
 // Sets that error, and returns false.

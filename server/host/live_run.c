@@ -4,12 +4,14 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/memory_reserve.h"
 #include "base/metrics.h"
 #include "replay/history_cursor.h"
 
 enum {
     // Recovering after such a tick must not take it again.
-    SLOW_TICK_NANOSECONDS = 100 * 1000 * 1000
+    SLOW_TICK_NANOSECONDS = 100 * 1000 * 1000,
+    RECOVERY_TRIES = 3,
 };
 
 static Metric ticks = {.name = "orrery_ticks_total", .help = "Ticks simulated by hosted worlds"};
@@ -112,12 +114,22 @@ bool live_run_step(LiveRun *live, const Interruption *interruption, Error *error
     return true;
 }
 
+// The memory that a world lacked may be held by other work, which is about to give up too.
+static World *seek_end_patiently(const LiveRun *live, TaskPool *pool, const Cancel *cancel, Error *error) {
+    for (int tries = 1;; tries++) {
+        memory_wait_for_reserve();
+        World *world = history_seek(live->history, live->run, HISTORY_END, pool, cancel, error);
+        if (world || error->kind != ERROR_MEMORY || tries == RECOVERY_TRIES) {
+            return world;
+        }
+    }
+}
+
 bool live_run_recover(LiveRun *live, TaskPool *pool, const Cancel *cancel) {
     Error error;
     bool may_recover =
         !live->finished && !cancel_requested(cancel) && history_keeps_ticks(live->history, NULL);
-    World *world =
-        may_recover ? history_seek(live->history, live->run, HISTORY_END, pool, cancel, &error) : NULL;
+    World *world = may_recover ? seek_end_patiently(live, pool, cancel, &error) : NULL;
     if (!world) {
         if (may_recover && !cancel_requested(cancel)) {
             log_error("run %d cannot go back to its last good tick: %s", live->run, error.message);

@@ -64,20 +64,31 @@ static void stop_for(HostedWorld *world, const Error *error) {
     hosted_world_publish_live(world);
 }
 
-bool hosted_world_tick(HostedWorld *world, const Cancel *cancel, Error *error) {
-    bool may_step = call_tick_hook(world, error);
+static bool try_tick(HostedWorld *world, const Cancel *cancel, Error *error) {
     TraceSpan span = trace_begin(&ticking);
     crash_note_world(world->name, world_tick(world->live.world));
     int64_t started = clock_nanoseconds();
     Interruption interruption = {is_unwanted, &(TickUnderWay){world, cancel, started}};
     // A world with no history has nothing to go back to.
     bool may_abandon = history_keeps_ticks(world->live.history, NULL);
-    bool stepped = may_step && live_run_step(&world->live, may_abandon ? &interruption : NULL, error);
+    bool stepped = live_run_step(&world->live, may_abandon ? &interruption : NULL, error);
     world->draft.tick_nanoseconds += clock_nanoseconds() - started;
     world->draft.ticks_taken += stepped;
     crash_note_world(NULL, 0);
     trace_end(span);
-    if (stepped) {
+    return stepped;
+}
+
+// The tick that finds no memory is not always the one that took it. Only a greedy one fails twice.
+static bool may_try_again(HostedWorld *world, const Error *error) {
+    return error->kind == ERROR_MEMORY && world_is_abandoned(world->live.world) &&
+           recover_if_abandoned(world);
+}
+
+bool hosted_world_tick(HostedWorld *world, const Cancel *cancel, Error *error) {
+    bool may_step = call_tick_hook(world, error);
+    if (may_step &&
+        (try_tick(world, cancel, error) || (may_try_again(world, error) && try_tick(world, cancel, error)))) {
         world->has_unpublished_ticks = true;
         world->draft.problem[0] = '\0';
         return true;

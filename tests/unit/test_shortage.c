@@ -8,6 +8,7 @@
 
 #include <cmocka.h>
 
+#include "library/orrery.h"
 #include "replay/compression.h"
 #include "replay/recording_file.h"
 #include "sim/assets/library.h"
@@ -35,6 +36,7 @@ static const char heap[] =
 
 // Each allocation, or each poll, counts down. Those after the last fail.
 static atomic_long allocations_left = INT64_MAX, polls_left;
+static atomic_bool counts_only_in_attempts;
 
 #ifndef SANITIZED
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-*)
@@ -42,6 +44,9 @@ void *__libc_malloc(size_t size);
 
 // Only a few fail, as when giving up has freed some.
 void *malloc(size_t size) {
+    if (counts_only_in_attempts && !attempt_current()) {
+        return __libc_malloc(size);
+    }
     long left = allocations_left--;
     return left == 0 || left == -1 ? NULL : __libc_malloc(size);
 }
@@ -125,6 +130,37 @@ static void test_a_step_that_threads_share(void **state) {
     asset_library_destroy(library);
 }
 
+// Returns how many allocations its second tick made.
+static long step_hosted(long allocations, uint64_t *hash) {
+    OrreryWorld *world = orrery_world_from_json(heap, NULL, NULL);
+    assert_true(world && orrery_world_step(world, 1, NULL));
+    allocations_left = allocations;
+    bool has_stepped = orrery_world_step(world, 1, NULL);
+    allocations -= allocations_left;
+    allocations_left = INT64_MAX;
+    assert_true(has_stepped);
+    *hash = orrery_world_hash(world);
+    orrery_world_close(world);
+    return allocations;
+}
+
+// As when another world has taken all the memory, and then gives up.
+static void test_a_hosted_world_outlasts_a_passing_shortage(void **state) {
+    (void)state;
+    const long trials = 8;
+    counts_only_in_attempts = true;
+    uint64_t expected, hash;
+    long needed = step_hosted(INT64_MAX, &expected);
+#ifndef SANITIZED
+    assert_true(needed > 0);
+#endif
+    for (long i = 0; i < trials; i++) {
+        step_hosted(needed * i / trials, &hash);
+        assert_int_equal(hash, expected);
+    }
+    counts_only_in_attempts = false;
+}
+
 static void store_and_unpack(void) {
     Database *database = recording_file_create_temporary(NULL);
     assert_non_null(database);
@@ -160,6 +196,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_scenes_with_every_feature),
         cmocka_unit_test(test_a_step_that_threads_share),
+        cmocka_unit_test(test_a_hosted_world_outlasts_a_passing_shortage),
         cmocka_unit_test(test_a_recording_outlasts_a_passing_shortage),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
