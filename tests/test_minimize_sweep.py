@@ -129,6 +129,22 @@ def test_a_steady_scene_gets_a_tolerance_that_covers_its_drift(tmp_path):
     assert '"tolerance": {"position":0.005' in orrery("sweep", scene, "--perturb", 1e-3).stdout
 
 
+@pytest.mark.parametrize("kind", ["spherical", "floating"])
+def test_a_robot_with_a_joint_of_several_axes_can_be_perturbed(tmp_path, kind):
+    ball_shape = '<collision><geometry><sphere radius="0.1"/></geometry></collision>'
+    links = "".join(f'<link name="{name}">{ball_shape}</link>' for name in "abc")
+    joints = "".join(
+        f'<joint name="{child}" type="{how}"><parent link="{parent}"/><child link="{child}"/>'
+        '<origin xyz="0 0.5 0"/></joint>'
+        for parent, child, how in [("a", "b", kind), ("b", "c", "continuous")]
+    )
+    (tmp_path / "arm.urdf").write_text(f'<robot name="arm">{links}{joints}</robot>')
+    robots = [{"name": "arm", "file": "arm.urdf"}]
+    scene = write_scene(tmp_path, {"gravity": [0, 0, 0], "robots": robots, "test": {"ticks": 1}})
+    summary = orrery_json("sweep", scene, "--perturb", 0.1, "--trials", 2)["summary"]
+    assert 0 < summary["drift"]["rotation"] <= 4 * 0.1  # three axes, and the hinge
+
+
 @pytest.mark.parametrize(
     "setting, message",
     [

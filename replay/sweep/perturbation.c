@@ -29,7 +29,7 @@ static void write_nudges(JsonWriter *json, const Snapshot *snapshot, Random *ran
     }
     for (size_t i = 0; i < snapshot->joint_count; i++) {
         const JointState *state = &snapshot->joints[i];
-        if (state->joint->robot && state->joint->type != JOINT_FIXED) {
+        if (state->joint->robot && joint_can_move(state->joint)) {
             jw_object(json, NULL);
             jw_string(json, "op", "set_joint");
             jw_string(json, "joint", state->joint->name);
