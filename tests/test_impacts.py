@@ -2,6 +2,7 @@
 
 import math
 
+import numpy
 import pytest
 from pytest import approx
 from support.harness import orrery, orrery_json, write_scene
@@ -120,6 +121,10 @@ def test_rules_sql_and_the_event_log_see_the_same_impact(serve, tmp_path):
         {"type": "touch", "x": 2, "nz": 1, "speed": seen["speed"], "impulse": seen["impulse"]}, abs=0.01
     )
     assert rows[1] == {"type": "part", "x": None, "nz": None, "speed": None, "impulse": None}
+    orrery("export", recording, "--table", "events", "--only", "high", "-o", tmp_path / "events.npy")
+    events = numpy.load(tmp_path / "events.npy")
+    speeds = events["touch_speed"][events["b"] == "high"]
+    assert list(speeds) == approx([seen["speed"], math.nan], abs=0.01, nan_ok=True)
     server = serve(recording)
     (world,) = server.get("/api/worlds")["worlds"]
     logged = touches(server.get(f"/api/worlds/{world['name']}/events")["events"])[-1]

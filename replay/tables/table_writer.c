@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 #include <strings.h>
 
@@ -122,12 +123,13 @@ static void append_npy_header(TableWriter *writer) {
 static void append_npy_row(TableWriter *writer, const TableCell *row) {
     for (size_t i = 0; i < writer->column_count; i++) {
         CellType type = writer->columns[i].type;
+        double number = row[i].type == CELL_NULL ? NAN : row[i].number;
         if (type == CELL_INTEGER) {
             buffer_put_u64(&writer->line, (uint64_t)row[i].integer);
         } else if (type == CELL_FLOAT) {
-            buffer_put_f32(&writer->line, (float)row[i].number);
+            buffer_put_f32(&writer->line, (float)number);
         } else if (type == CELL_DOUBLE) {
-            buffer_put_f64(&writer->line, row[i].number);
+            buffer_put_f64(&writer->line, number);
         } else {
             const char *text = row[i].type == CELL_TEXT ? row[i].text : "";
             for (size_t left = npy_text_width(writer, i); left > 0; left--) {
