@@ -116,6 +116,17 @@ def test_tolerances(tmp_path, changed, status, another_engine):
     assert list(checks_of(tmp_path, status)) == ["tolerance"]
 
 
+def test_a_tolerance_with_no_poses_to_judge_by_names_what_changed(tmp_path):
+    before, after = drifter(1, position=0.01), drifter(2, position=0.01)
+    before["test"]["poses"] = 0
+    with_baseline(tmp_path, before)
+    pretend_another_engine_made(tmp_path / "x.baseline" / "run.orrery")
+    write_scene(tmp_path, after, "x.json")
+    check = checks_of(tmp_path, 3)["tolerance"]
+    assert [cause["kind"] for cause in check["comparison"]["causes"]] == ["scene", "engine"]
+    assert not any("was altered" in line for line in check["lines"])
+
+
 def test_an_exact_check_against_another_engine_is_never_a_pass(tmp_path):
     with_baseline(tmp_path, sliding_scene(test={"ticks": 10}))
     pretend_another_engine_made(tmp_path / "x.baseline" / "run.orrery")

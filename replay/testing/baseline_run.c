@@ -59,6 +59,13 @@ static CheckStatus judge_tolerance(const Comparison *comparison, Tolerance toler
     return CHECK_FAILED;
 }
 
+static bool is_within(const Comparison *comparison, Tolerance tolerance) {
+    TextList lines = {0};
+    CheckStatus status = judge_tolerance(comparison, tolerance, &lines);
+    text_list_free(&lines);
+    return status == CHECK_PASSED;
+}
+
 static void check_tolerance(SceneTest *test, const RunRef runs[2], const Comparison *comparison,
                             bool is_explained) {
     TextList lines = {0};
@@ -88,9 +95,7 @@ static bool compare_with(SceneTest *test, History *history, Error *error) {
     Comparison *explained = is_wider ? &of_all : &comparison;
     compared = compared &&
                (!is_wider || runs_compare(runs, NULL, options->cancel, options->progress, &of_all, error));
-    bool is_within =
-        comparison.beyond_tolerance.tick < 0 && comparison.last_ticks[0] == comparison.last_ticks[1];
-    if (compared && (test->spec.exact || (test->spec.has_tolerance && !is_within))) {
+    if (compared && (test->spec.exact || (test->spec.has_tolerance && !is_within(&comparison, tolerance)))) {
         compared = comparison_find_causes(explained, runs, is_wider ? NULL : &tolerance.bodies,
                                           &options->budget, error);
     }
