@@ -199,6 +199,27 @@ def test_a_suite_stores_a_shared_mesh_once_and_for_as_long_as_it_is_used(tmp_pat
         orrery("test", tmp_path)
 
 
+def test_each_of_two_suites_with_like_names_keeps_its_shared_assets_at_its_top(tmp_path):
+    suites = [tmp_path / "scenes", tmp_path / "scenes2"]
+    write_rock(tmp_path / "rock.obj")
+    for suite in suites:
+        (suite / "inner").mkdir(parents=True)
+        write_scene(suite / "inner", rocky_scene("../../rock.obj"))
+    orrery("test", *suites, "--update")
+    assert sorted(path.parent for path in tmp_path.rglob("baseline-assets")) == suites
+
+
+def test_a_baseline_that_is_a_link_keeps_its_shared_assets(tmp_path):
+    suite = tmp_path / "suite"
+    suite.mkdir()
+    write_rock(suite / "rock.obj")
+    update(write_scene(suite, rocky_scene("rock.obj")))
+    baseline = suite / "scene.baseline" / "run.orrery"
+    baseline.symlink_to(baseline.rename(tmp_path / "stored"))
+    orrery("test", suite, "--update")
+    orrery("test", suite)
+
+
 def test_shared_assets_are_never_kept_outside_the_repository(tmp_path):
     suite = tmp_path / "repository" / "scenes"
     for folder in suite, tmp_path / "repository" / ".git", tmp_path / "baseline-assets":

@@ -43,7 +43,10 @@ static bool describe_changes(SceneTest *test, TextList *lines, Error *error) {
 static const char *suite_of(const SceneTest *test) {
     for (size_t i = 0; i < test->options->suites.count; i++) {
         const char *suite = ((const char *const *)test->options->suites.items)[i];
-        if (file_is_folder(suite) && (text_equal(suite, ".") || text_starts_with(test->path, suite))) {
+        char *prefix = path_join(suite, "");
+        bool holds_test = text_starts_with(test->path, prefix);
+        free(prefix);
+        if (holds_test) {
             return suite;
         }
     }

@@ -12,11 +12,13 @@
 // Returns false to stop.
 typedef bool FileVisit(const char *path, Map *used);
 
+// A link counts as a file: tools such as git-annex keep files as links.
 static bool each_file_under(const char *folder, FileVisit *visit, Map *used) {
     FTS *walk = fts_open((char *[]){(char *)folder, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
     bool is_whole = walk != NULL;
     for (const FTSENT *entry; is_whole && (entry = fts_read(walk));) {
-        is_whole = entry->fts_info == FTS_F ? visit(entry->fts_path, used) : entry->fts_errno == 0;
+        bool is_file = entry->fts_info == FTS_F || entry->fts_info == FTS_SL;
+        is_whole = is_file ? visit(entry->fts_path, used) : entry->fts_errno == 0;
     }
     if (walk) {
         fts_close(walk);
