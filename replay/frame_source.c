@@ -52,9 +52,7 @@ void frame_source_destroy(FrameSource *source) {
     }
     free(source->window);
     history_cursor_destroy(source->cursor);
-    if (source->world) {
-        world_destroy(source->world);
-    }
+    world_destroy(source->world);
     free(source);
 }
 

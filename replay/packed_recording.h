@@ -11,7 +11,7 @@ enum {
     PACKED_FORMAT_VERSION = 101
 };
 
-// Writes over `path`, leaving out checkpoints. `suite` is as for shared_asset_write.
+// Writes over `path`, leaving out checkpoints and impacts. `suite` is as for shared_asset_write.
 bool history_save_packed(History *history, const char *path, const char *suite, Error *error);
 
 bool recording_is_packed(Database *database);
