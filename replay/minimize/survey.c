@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "replay/minimize/steps.h"
-#include "replay/testing/expectation_tracker.h"
+#include "replay/testing/name_check.h"
 
 enum {
     MOST_SUBJECTS = 64

@@ -2,35 +2,12 @@
 
 #include <inttypes.h>
 
+#include "replay/testing/result.h"
 #include "sim/world/feature.h"
 
 enum {
     MOST_SURPRISES = 10
 };
-
-void name_check_start(NameCheck *check, const Condition *condition) {
-    size_t count = condition_name_count(condition);
-    *check = (NameCheck){.condition = condition, .is_found = NEW_ARRAY(bool, count), .missing_count = count};
-}
-
-void name_check_look(NameCheck *check, const World *world) {
-    size_t count = condition_name_count(check->condition), missing_before = check->missing_count;
-    size_t first_missing = count;
-    for (size_t i = count; check->missing_count > 0 && i-- > 0;) {
-        if (!check->is_found[i] && condition_finds_name(check->condition, i, world, NULL)) {
-            check->is_found[i] = true;
-            check->missing_count--;
-        }
-        first_missing = check->is_found[i] ? first_missing : i;
-    }
-    if (first_missing < count && (check->doubt.kind == ERROR_NONE || check->missing_count < missing_before)) {
-        condition_finds_name(check->condition, first_missing, world, &check->doubt);
-    }
-}
-
-void name_check_free(NameCheck *check) {
-    free(check->is_found);
-}
 
 void tracker_start(ExpectationTracker *tracker, const TestSpec *spec) {
     *tracker = (ExpectationTracker){.spec = spec,
@@ -174,4 +151,13 @@ bool tracker_refusals_hold(const ExpectationTracker *tracker, bool needs_all, Te
         }
     }
     return holds;
+}
+
+void tracker_judge_refusals(const ExpectationTracker *tracker, bool needs_all, json_t *result,
+                            const char *name) {
+    TextList lines = {0};
+    bool holds = tracker_refusals_hold(tracker, needs_all, &lines);
+    if (!holds || tracker->spec->refusals.count > 0) {
+        result_add_check(result, name, holds ? CHECK_PASSED : CHECK_FAILED, &lines);
+    }
 }

@@ -1,20 +1,8 @@
 // Follows a run tick by tick, and judges a test's expectations and refusals.
 #pragma once
 
+#include "replay/testing/name_check.h"
 #include "replay/testing/test_spec.h"
-
-// Notes which of a condition's names a run ever has. One that it never has is most likely misspelt, and would
-// make "never" pass for nothing.
-typedef struct NameCheck {
-    const Condition *condition;
-    bool *is_found;
-    size_t missing_count;
-    Error doubt; // about the first that was missing when it was last looked for
-} NameCheck;
-
-void name_check_start(NameCheck *check, const Condition *condition);
-void name_check_look(NameCheck *check, const World *world);
-void name_check_free(NameCheck *check);
 
 typedef struct ExpectationOutcome {
     int64_t tick;   // the first that decided it, or -1
@@ -45,3 +33,6 @@ bool tracker_expectation_holds(const ExpectationTracker *tracker, size_t index, 
 bool tracker_check_patterns(const ExpectationTracker *tracker, Error *error);
 // Whether just the expected refusals came. `needs_all` is false to forgive ones that did not.
 bool tracker_refusals_hold(const ExpectationTracker *tracker, bool needs_all, TextList *lines);
+// The same, as a check of `result`. It adds none if no refusal came and none was expected.
+void tracker_judge_refusals(const ExpectationTracker *tracker, bool needs_all, json_t *result,
+                            const char *name);
