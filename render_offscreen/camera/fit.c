@@ -4,9 +4,9 @@
 #include "render_offscreen/camera/fit.h"
 
 #include "base/text.h"
-#include "render_offscreen/camera/bounds.h"
 #include "render_offscreen/camera/outline.h"
 #include "sim/math/affine.h"
+#include "sim/math/bounds.h"
 
 enum {
     HALVINGS = 10

@@ -1,9 +1,9 @@
 #include "render_offscreen/camera/outline.h"
 
-#include "render_offscreen/camera/bounds.h"
 #include "sim/assets/hulls.h"
 #include "sim/assets/model_tree.h"
 #include "sim/math/affine.h"
+#include "sim/math/bounds.h"
 
 enum {
     RIM_CORNERS = 24,

@@ -1,8 +1,8 @@
 #include "render_offscreen/camera/view_camera.h"
 
-#include "render_offscreen/camera/bounds.h"
 #include "render_offscreen/camera/fit.h"
 #include "sim/definitions/stage.h"
+#include "sim/math/bounds.h"
 
 // From what is framed toward the eye: in front, to the right and a little above.
 static const Vec3 framing_direction = {0.54f, -0.72f, 0.436f};

@@ -2,11 +2,11 @@
 
 #include "base/memory_reserve.h"
 #include "base/text.h"
-#include "render_offscreen/camera/bounds.h"
 #include "render_offscreen/camera/view_camera.h"
 #include "render_offscreen/export/glb_figure.h"
 #include "render_offscreen/export/glb_meshes.h"
 #include "sim/features/animation/animation_data.h"
+#include "sim/math/bounds.h"
 
 static const float least_plane_reach = 50; // metres
 

@@ -1,8 +1,8 @@
 // What the parts of an overlay draw with: lines, and marks that keep their size on the screen.
 #pragma once
 
-#include "render_offscreen/camera/bounds.h"
 #include "render_offscreen/overlay/overlay_request.h"
+#include "sim/math/bounds.h"
 
 typedef struct DebugDraw {
     const OverlayRequest *request;

@@ -1,7 +1,6 @@
 # Cached meshes and hulls are keyed by the code that made them, so the cache cannot give what a fresh import would not.
 IMPORTER_SOURCES := $(sort $(wildcard sim/assets/*.[ch] sim/assets/import/*.[ch] sim/assets/import/gltf/* \
-                                      sim/assets/loading/* sim/math/vector.* sim/math/affine.* sim/math/srgb.* \
-                                      sim/math/convex_hull.*))
+                                      sim/assets/loading/* sim/math/*))
 IMPORTER_STAMP = $(firstword $(shell cat $(IMPORTER_SOURCES) | cksum))-$(shell pkg-config --modversion assimp tinygltf draco | tr '\n' -)
 
 $(BUILD)/objects/sim/assets/loading/derive.c.o: $(IMPORTER_SOURCES)

@@ -1,10 +1,10 @@
 // Pictures of one mesh or one material. Each is a small scene of its own, so it is drawn as a world would be.
-#include "render_offscreen/camera/bounds.h"
 #include "render_offscreen/overlay/overlay.h"
 #include "server/frames/frame_request.h"
 #include "sim/assets/hulls.h"
 #include "sim/definitions/stage.h"
 #include "sim/formats/shape_json.h"
+#include "sim/math/bounds.h"
 
 #define PREVIEW_VIEW "preview"
 

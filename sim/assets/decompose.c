@@ -4,6 +4,8 @@
 // too.
 #include "sim/assets/decompose.h"
 
+#include "sim/math/bounds.h"
+
 #define TOLERATED_MISFIT 0.01  // of one piece, as a share of the volume of the whole model's hull
 #define SHEET_THICKNESS 0.005f // as a share of the model's diagonal
 
@@ -270,11 +272,8 @@ static ConvexHull piece_hull(const Piece *piece, const TriangleSoup *whole, floa
     Vec3 corners[8];
     size_t count = 0;
     for (int i = 0; i < 8; i++) {
-        const Bounds *cell = &piece->cell;
-        Vec3 corner = {i & 1 ? cell->max.x : cell->min.x, i & 2 ? cell->max.y : cell->min.y,
-                       i & 4 ? cell->max.z : cell->min.z};
-        Vec3 probe =
-            vec3_add(corner, vec3_multiply(vec3_sub(vec3_lerp(cell->min, cell->max, 0.5f), corner), nudge));
+        Vec3 corner = bounds_corner(piece->cell, i);
+        Vec3 probe = vec3_add(corner, vec3_multiply(vec3_sub(bounds_middle(piece->cell), corner), nudge));
         int votes = 0;
         for (int axis = 0; axis < 3; axis++) {
             votes += winding_along(whole, probe, axis) > 0;
@@ -290,7 +289,7 @@ static ConvexHull piece_hull(const Piece *piece, const TriangleSoup *whole, floa
 // With its faces turned outwards, if it was inside out.
 static TriangleSoup surface_of_model(const Model *model) {
     TriangleSoup surface = {0};
-    Vec3 middle = vec3_lerp(model->bounds.min, model->bounds.max, 0.5f);
+    Vec3 middle = bounds_middle(model->bounds);
     double volume = 0;
     for (const uint32_t *face = model->indices; face < model->indices + model->index_count; face += 3) {
         const ModelVertex *vertices = model->vertices;
