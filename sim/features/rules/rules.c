@@ -7,7 +7,6 @@
 #define RULES_JSON_SCHEMA                                                                                    \
     "{\"type\":[\"string\",\"array\",\"object\"],\"items\":{\"type\":\"string\"},\"properties\":{\"file\":{" \
     "\"type\":\"string\"}},\"additionalProperties\":false}"
-#define NOT_TEXT_MESSAGE "this is not text: it has a NUL byte (save it as UTF-8)"
 #define RULES_HELP "Text in the rule language, a list of its lines, or {\"file\": PATH}"
 
 static void release_program(const void *program) {
@@ -33,7 +32,7 @@ static bool read_file(JsonReader *reader, json_t *given, Buffer *text, Buffer *f
     asset_pin_parse(pin, NULL, &name_length);
     buffer_append(file, pin, name_length);
     buffer_append(text, asset->text, asset->size);
-    return strlen(asset->text) == asset->size || json_fail(reader, given, "file", NOT_TEXT_MESSAGE);
+    return true;
 }
 
 static bool read_text(JsonReader *reader, json_t *object, Buffer *text, Buffer *file) {
@@ -315,9 +314,6 @@ void rules_list_warnings(const World *world, TextList *warnings) {
 
 bool rules_check_alone(const Asset *file, const char *name, AssetLibrary *library, size_t *rule_count,
                        TextList *warnings, Error *error) {
-    if (strlen(file->text) != file->size) {
-        return error_set(error, ERROR_INVALID, "%s: " NOT_TEXT_MESSAGE, name);
-    }
     const Program *program = program_parse(file->text, name, library, error);
     if (program) {
         *rule_count = program->rules.count;
