@@ -45,8 +45,8 @@ static Value property_value(const Node *node, Scope *scope) {
     if (body) {
         return property->of_body(body);
     }
-    bool is_of_joint = property->of_joint || property->vector_of_joint || property->of_joint_among;
-    const JointState *joint = name && is_of_joint ? world_find_joint(scope->world, name) : NULL;
+    const JointState *joint =
+        name && property_is_of_joint(property) ? world_find_joint(scope->world, name) : NULL;
     if (joint && property->of_joint_among) {
         return value_of_number(property->of_joint_among(joint->joint, &scope->world->bodies));
     }

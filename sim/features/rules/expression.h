@@ -37,6 +37,10 @@ typedef struct Property {
     bool is_vector; // of a body, or by `vector_of_joint`
 } Property;
 
+static inline bool property_is_of_joint(const Property *property) {
+    return property->of_joint || property->vector_of_joint || property->of_joint_among;
+}
+
 // An operator, or a function of numbers. Exactly one of the two functions is set.
 typedef struct Function {
     const char *name;
@@ -124,7 +128,7 @@ Value expression_value(const Node *node, Scope *scope);
 // NaN for a vector.
 double expression_number(const Node *node, Scope *scope);
 bool expression_holds(const Node *node, Scope *scope);
-// As far as its words show: a joint's position is a number.
+// As far as its words show: `.position` counts as one, though of a joint it is a number.
 bool node_is_vector(const Node *node);
 // Whether it has the same value in any world, and so needs none in its scope.
 bool expression_is_constant(const Node *node);

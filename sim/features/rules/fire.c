@@ -36,17 +36,12 @@ static void fire(Run *run, uint32_t index) {
     run_add_task(run, task);
 }
 
-static void unbind(Run *run) {
-    memset((void *)run->scope.bound, 0, sizeof run->scope.bound);
-    run->scope.touch = (KnownTouch){0};
-}
-
 static bool fire_if_guarded(Run *run, uint32_t index, const Cause *cause) {
     bool holds = !cause->guard || expression_holds(cause->guard, &run->scope);
     if (holds) {
         fire(run, index);
     }
-    unbind(run);
+    scope_unbind(&run->scope);
     return holds;
 }
 
@@ -115,7 +110,7 @@ static void fire_on_instance(Run *run, uint32_t index, const Body *body) {
         (rule->trigger == TRIGGER_WHILE || !remember(run, (Truth){index, body ? body->id : 0}, true))) {
         fire(run, index);
     }
-    unbind(run);
+    scope_unbind(&run->scope);
 }
 
 static void fire_on_state(Run *run, uint32_t index) {

@@ -2,10 +2,6 @@
 
 #include "sim/world/queries.h"
 
-enum {
-    QUERY_WORK = 100
-};
-
 typedef enum Detail {
     DETAIL_POINT,
     DETAIL_NORMAL,

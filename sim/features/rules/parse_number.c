@@ -135,9 +135,8 @@ static const Node *parse_property(Parser *parser, const char *word, const char *
         scan_fail_unknown(&parser->scanner, word_at, "property", &suggestion);
         return NULL;
     }
-    bool is_of_joint = property->of_joint || property->vector_of_joint || property->of_joint_among;
     unsigned kinds = (property->of_body ? MENTION_BODY : 0) | (property->of_sensor ? MENTION_SENSOR : 0) |
-                     (is_of_joint ? MENTION_JOINT : 0);
+                     (property_is_of_joint(property) ? MENTION_JOINT : 0);
     Selector *subject = parse_selector(parser, kinds);
     if (!subject || (selector_is_plural(subject) && !parser_range_over(parser, subject, at))) {
         return NULL;

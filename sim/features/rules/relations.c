@@ -33,9 +33,6 @@ static bool may_lack_contacts(const Body *a, const Body *b) {
 }
 
 static bool shapes_overlap(const BodyState *solid, const BodyState *other, Scope *scope) {
-    enum {
-        QUERY_WORK = 100
-    };
     const Body *body = solid->body;
     Overlap overlap = {other->body->id};
     QueryFilter filter = {body->id, body->properties.groups, body->properties.collides_with,

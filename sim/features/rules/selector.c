@@ -1,5 +1,12 @@
 #include "sim/features/rules/selector.h"
 
+void scope_unbind(Scope *scope) {
+    for (int i = 0; i < BINDING_COUNT; i++) {
+        scope->bound[i] = NULL;
+    }
+    scope->touch = (KnownTouch){0};
+}
+
 bool selector_is_plural(const Selector *selector) {
     return selector->kind == SELECT_PATTERN || selector->kind == SELECT_TAG;
 }

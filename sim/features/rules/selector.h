@@ -36,6 +36,7 @@ typedef struct Choice {
 enum {
     WORK_LIMIT = 100 * 1000 * 1000,
     COMMAND_WORK = 1000,
+    QUERY_WORK = 100, // of a cast, a gap or an overlap
 };
 
 // What `touch.speed` and the like are said of.
@@ -59,6 +60,9 @@ static inline bool scope_is_exhausted(const Scope *scope) {
 }
 
 typedef ARRAY(const BodyState *) BodyList;
+
+// Forgets what `it`, `other` and `touch` stand for.
+void scope_unbind(Scope *scope);
 
 bool selector_is_plural(const Selector *selector);
 // The one name that it stands for here, or NULL if it stands for several.

@@ -161,8 +161,7 @@ static void run_round(Run *run) {
             task_free(task);
         }
     }
-    memset((void *)run->scope.bound, 0, sizeof run->scope.bound);
-    run->scope.touch = (KnownTouch){0};
+    scope_unbind(&run->scope);
     for (size_t i = 0; i < pending.count; i++) {
         if (!target_is_gone(run, pending.items[i].action, pending.items[i].object)) {
             apply_pending(run, &pending.items[i]);
