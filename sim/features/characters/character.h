@@ -57,8 +57,8 @@ static inline Vec3 vec3_limit(Vec3 v, float most) {
     return length > most ? vec3_scale(v, most / length) : v;
 }
 
-// A capsule always has a collider, which the queries of footing and grabbing rely on.
-// One that a command has changed so that it does not is left alone until it does again.
+// A capsule always has a collider, which the queries of footing and grabbing rely on. If a command makes a
+// character's body unsuitable, it is left alone until it suits again.
 static inline bool body_suits_character(const Body *body) {
     return !body->robot && body->properties.motion == MOTION_DYNAMIC && body->shape &&
            body->shape->type == SHAPE_CAPSULE;

@@ -12,11 +12,6 @@
 #define OPPOSED (-0.3F)
 #define SQUARELY_OPPOSED (-0.9F)
 
-static bool is_loose(const Walker *walker, const Nearby *nearby) {
-    const Body *body = world_body(walker->world, nearby->body)->body;
-    return body->properties.motion == MOTION_DYNAMIC;
-}
-
 static bool is_touching(const Walker *walker, const Nearby *nearby) {
     return nearby->distance < SQUEEZE * walker->radius;
 }
@@ -36,7 +31,7 @@ static bool is_caught(const Walker *walker, const Nearby *fixed, const Nearby *o
     }
     float room = fixed->distance + other->distance;
     float least = -PRESSING * walker->radius;
-    if (is_loose(walker, other)) {
+    if (nearby_is_loose(walker, other)) {
         return room < least && is_touching(walker, fixed) && is_touching(walker, other);
     }
     float closing = approach_speed(walker, fixed) + approach_speed(walker, other);
@@ -52,8 +47,9 @@ static const Nearby *choose_crusher(const Walker *walker, const Nearby *fixed, c
     if (MAX(fixed_slope, other_slope) > 0.5F) {
         return fixed_slope > other_slope ? other : fixed;
     }
-    return is_loose(walker, other) || approach_speed(walker, other) > approach_speed(walker, fixed) ? other
-                                                                                                    : fixed;
+    return nearby_is_loose(walker, other) || approach_speed(walker, other) > approach_speed(walker, fixed)
+               ? other
+               : fixed;
 }
 
 // With whatever loose things the crusher drives before it.
@@ -66,7 +62,7 @@ static bool let_through(const Walker *walker, const Footing *footing, const Near
     }
     for (size_t i = 0; i < footing->nearby.count; i++) {
         const Nearby *nearby = &footing->nearby.items[i];
-        if (is_loose(walker, nearby) && is_touching(walker, nearby) &&
+        if (nearby_is_loose(walker, nearby) && is_touching(walker, nearby) &&
             vec3_dot(nearby->normal, crusher->normal) > -SQUARELY_OPPOSED) {
             physics_let_pass(world->physics, walker->body->id, nearby->body);
         }
@@ -78,7 +74,7 @@ static bool let_through(const Walker *walker, const Footing *footing, const Near
 bool footing_give_way(const Walker *walker, const Footing *footing) {
     for (size_t i = 0; i < footing->nearby.count; i++) {
         const Nearby *fixed = &footing->nearby.items[i];
-        bool is_fixed = !is_loose(walker, fixed);
+        bool is_fixed = !nearby_is_loose(walker, fixed);
         for (size_t k = 0; is_fixed && k < footing->nearby.count; k++) {
             const Nearby *other = &footing->nearby.items[k];
             if (is_caught(walker, fixed, other) &&

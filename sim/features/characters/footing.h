@@ -11,6 +11,10 @@ typedef struct Nearby {
     bool is_gentle; // its normal is no steeper than the character can walk on
 } Nearby;
 
+static inline bool nearby_is_loose(const Walker *walker, const Nearby *nearby) {
+    return world_body(walker->world, nearby->body)->body->properties.motion == MOTION_DYNAMIC;
+}
+
 typedef struct Footing {
     ARRAY(Nearby) nearby;
     const Nearby *ground; // the nearest thing below that it could stand on, or NULL

@@ -99,10 +99,6 @@ static bool is_standing(const Walker *walker, const Footing *footing) {
     return !was_thrown && footing->drop <= MAX(character->abilities.step_height, LANDING_GAP);
 }
 
-static bool is_dynamic(const Walker *walker, const Nearby *nearby) {
-    return world_body(walker->world, nearby->body)->body->properties.motion == MOTION_DYNAMIC;
-}
-
 // How much of a level velocity would take it into something too steep to walk up, within this tick.
 static Vec3 excess_into(const Walker *walker, const Nearby *nearby, Vec3 velocity) {
     Vec3 across = vec3_across(nearby->normal, walker->character->up);
@@ -112,11 +108,11 @@ static Vec3 excess_into(const Walker *walker, const Nearby *nearby, Vec3 velocit
                                                                : vec3_scale(across, -excess / squared);
 }
 
-static bool is_blocked(const Walker *walker, const Footing *footing, Vec3 velocity, bool by_dynamic_only) {
+static bool is_blocked(const Walker *walker, const Footing *footing, Vec3 velocity, bool by_loose_only) {
     for (size_t i = 0; i < footing->nearby.count; i++) {
         const Nearby *nearby = &footing->nearby.items[i];
         if (!vec3_is_zero(excess_into(walker, nearby, velocity)) &&
-            (!by_dynamic_only || is_dynamic(walker, nearby))) {
+            (!by_loose_only || nearby_is_loose(walker, nearby))) {
             return true;
         }
     }
@@ -127,7 +123,7 @@ static bool is_blocked(const Walker *walker, const Footing *footing, Vec3 veloci
 static Vec3 along_walls(const Walker *walker, const Footing *footing, Vec3 velocity) {
     for (size_t i = 0; i < footing->nearby.count; i++) {
         const Nearby *nearby = &footing->nearby.items[i];
-        if (!is_dynamic(walker, nearby)) {
+        if (!nearby_is_loose(walker, nearby)) {
             velocity = vec3_sub(velocity, excess_into(walker, nearby, velocity));
         }
     }
@@ -162,7 +158,7 @@ static void brace(const Walker *walker, const Nearby *ground) {
     Vec3 force = vec3_scale(vec3_sub(walker->character->up, ground->normal),
                             walker->body->properties.mass * walker->gravity);
     physics_apply_force(walker->world->physics, walker->body->id, force, vec3_make(0, 0, 0));
-    if (is_dynamic(walker, ground)) {
+    if (nearby_is_loose(walker, ground)) {
         physics_apply_impulse(walker->world->physics, ground->body, vec3_scale(force, -walker->seconds),
                               &ground->point);
     }
