@@ -113,6 +113,16 @@ void asset_put_dependencies(Buffer *bytes, const Asset *const *dependencies, siz
     buffer_put_u32(bytes, (uint32_t)count);
 }
 
+uint32_t asset_number_texture(AssetSet *textures, const Asset *image) {
+    asset_set_add(textures, image);
+    for (uint32_t i = 0; image && i < textures->count; i++) {
+        if (digest_equal(textures->items[i]->id, image->id)) {
+            return i + 1;
+        }
+    }
+    return 0;
+}
+
 // Shortens `cursor` to the bytes before the dependencies.
 static bool take_dependencies(AssetRecord *record, Cursor *cursor, AssetLibrary *library,
                               const AssetSet *at_hand, Error *error) {

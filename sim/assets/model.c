@@ -202,11 +202,7 @@ static const Asset *store(AssetLibrary *library, const char *name, const Model *
     AssetSet textures = {0};
     uint32_t *numbers = NEW_ARRAY(uint32_t, model->part_count);
     for (uint32_t i = 0; i < model->part_count; i++) {
-        const Asset *texture = model->parts[i].material.texture;
-        asset_set_add(&textures, texture);
-        for (size_t k = 0; texture && k < textures.count; k++) {
-            numbers[i] = digest_equal(textures.items[k]->id, texture->id) ? (uint32_t)k + 1 : numbers[i];
-        }
+        numbers[i] = asset_number_texture(&textures, model->parts[i].material.texture);
     }
     Buffer bytes = {0};
     if (lacks_normals(model)) {

@@ -94,23 +94,14 @@ typedef struct Excerpt {
     Arena arena;
 } Excerpt;
 
-static uint32_t number_image(AssetSet *images, const Asset *image) {
-    asset_set_add(images, image);
-    for (uint32_t i = 0; image && i < images->count; i++) {
-        if (digest_equal(images->items[i]->id, image->id)) {
-            return i + 1;
-        }
-    }
-    return 0;
-}
-
 static void add_material(Excerpt *excerpt, uint32_t index) {
     ModelMaterial material = excerpt->whole->materials[index];
     if (material.physical) {
         PhysicalMaterial *physical = arena_allocate(&excerpt->arena, 1, sizeof *physical);
         *physical = *material.physical;
         for (MapKind kind = 0; kind < MAP_COUNT; kind++) {
-            physical->mappings[kind].image_number = number_image(&excerpt->images, material.maps[kind]);
+            physical->mappings[kind].image_number =
+                asset_number_texture(&excerpt->images, material.maps[kind]);
         }
         material.physical = physical;
     }

@@ -24,6 +24,8 @@ typedef struct AssetRecord {
 const Asset *asset_build(AssetLibrary *library, AssetKind kind, const char *name, Buffer *bytes,
                          const AssetSet *at_hand, Error *error);
 void asset_put_dependencies(Buffer *bytes, const Asset *const *dependencies, size_t count);
+// Adds an image to those that a model will depend on, and gives its place, counting from 1. NULL gives 0.
+uint32_t asset_number_texture(AssetSet *textures, const Asset *image);
 Digest asset_id_of(AssetKind kind, const void *bytes, size_t size);
 // Frees memory from malloc along with the asset.
 void asset_record_own(AssetRecord *record, const void *memory);

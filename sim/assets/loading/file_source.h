@@ -1,4 +1,4 @@
-// How the loader, which has no file access, asks for files. files has the implementations.
+// How the loader, which has no file access, asks for files. The implementations are in files/.
 //
 // A file's name is a path from the scene's folder, an absolute path, or "root:path". The source decides which
 // of them it allows.
