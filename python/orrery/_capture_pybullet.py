@@ -151,6 +151,7 @@ class Multibody:
     """What the capture has of one of PyBullet's bodies."""
 
     identity: Any
+    stem: str  # what the names of its links and joints start with
     base_in_center: Any
     names: list[str] = field(default_factory=list)  # these two have the base first
     ids: list[int] = field(default_factory=list)
@@ -186,7 +187,7 @@ class PybulletReader:
         in_child = pybullet.multiplyTransforms((0, 0, 0), child_center[1], (0, 0, 0), along)
         turn = pybullet.invertTransform((0, 0, 0), rotation)[1]
         in_parent_center = pybullet.multiplyTransforms(position, turn, (0, 0, 0), along)
-        name = self._joint_names.claim(f"{known.names[0].split('/')[0]}/{info[1].decode() or index}")
+        name = self._joint_names.claim(f"{known.stem}/{info[1].decode() or index}")
         is_scalar = JOINT_TYPES[kind] in ("hinge", "slider")
         joint = {
             "name": name,
@@ -208,10 +209,10 @@ class PybulletReader:
         infos = [client.getJointInfo(body, joint) for joint in range(client.getNumJoints(body))]
         visuals = client.getVisualShapeData(body)
         links = [Link(client, body, link, visuals) for link in range(BASE, len(infos))]
-        known = Multibody(self._identity(body), pybullet.invertTransform(*links[0].center))
         stem = self._names.claim(
             self._given_names.get(body) or model_name.removesuffix(".urdf") or f"body_{body}"
         )
+        known = Multibody(self._identity(body), stem, pybullet.invertTransform(*links[0].center))
         link_names = [base_name, *(info[12].decode() for info in infos)]
         known.names = [self._names.claim(f"{stem}/{name}") for name in link_names] if infos else [stem]
         known.ids = [link.add(capture, name) for link, name in zip(links, known.names)]
@@ -224,7 +225,7 @@ class PybulletReader:
         for name, added in zip(known.names, known.ids):
             capture.remove_body(added)
             self._names.release(name)
-        self._names.release(known.names[0].rsplit("/", 1)[0])
+        self._names.release(known.stem)
         for name in known.joint_names:
             self._joint_names.release(name)
 

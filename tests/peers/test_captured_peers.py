@@ -26,10 +26,13 @@ RUNS = [
 TICKS = 300
 
 
-def run(subject, path, planted=-1):
-    command = [PEER_PYTHON, HERE / "captured_runs.py", *subject, path, TICKS, planted]
+def run_peer(*arguments):
     environment = {**os.environ, "PYTHONPATH": str(PROJECT / "python"), "ORRERY_BUILD": str(BUILD)}
-    output = subprocess.check_output(list(map(str, command)), env=environment, text=True)
+    return subprocess.check_output([PEER_PYTHON, *map(str, arguments)], env=environment, text=True)
+
+
+def run(subject, path, planted=-1):
+    output = run_peer(HERE / "captured_runs.py", *subject, path, TICKS, planted)
     return json.loads(output.split("FACTS")[1].split("END")[0])
 
 
@@ -103,3 +106,26 @@ def test_a_planted_change_is_found_at_its_tick(subject, tmp_path):
     found = orrery_json("diff", first, changed, status=1)
     assert found["first"]["tick"] == 118
     assert subject == ARM or [cause["tick"] for cause in found["causes"] if "ctrl/" in cause["path"]] == [118]
+
+
+NAMES_WITH_SLASHES = """
+import sys, orrery, pybullet, pybullet_data
+pybullet.connect(pybullet.DIRECT)
+pybullet.setAdditionalSearchPath(pybullet_data.getDataPath())
+names = {pybullet.loadURDF("cartpole.urdf"): name for name in ("left/cart", "left/spare")}
+names.update({pybullet.loadURDF("cube_small.urdf"): name for name in ("box", "box/lid")})
+names[4] = "box"
+with orrery.Capture.from_pybullet(sys.argv[1], names=names) as capture:
+    pybullet.loadURDF("cube_small.urdf")
+    pybullet.removeBody(3)
+    capture.add_tick()
+"""
+
+
+def test_a_slash_in_a_name_confuses_no_other_name(tmp_path, serve):
+    run_peer("-c", NAMES_WITH_SLASHES, tmp_path / "run.orrery")
+    state = serve(tmp_path / "run.orrery").get(f"{MAIN}/state")
+    assert [name for name in by_name(state["bodies"]) if "box" in name] == ["box", "box_2"]
+    assert list(by_name(state["joints"])) == [
+        f"left/{cart}/{joint}" for cart in ("cart", "spare") for joint in ("slider_to_cart", "cart_to_pole")
+    ]
