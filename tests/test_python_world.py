@@ -167,6 +167,13 @@ def test_events_and_contacts_are_those_of_the_api(world):
     assert world.contacts() and not world.contacts(tick=5)
 
 
+def test_events_come_from_every_page_unless_there_is_a_limit():
+    with orrery.World({"rules": "every tick: " + "signal s; " * 1000}) as world:
+        world.step(101)  # a page has 100,000
+        assert len(world.events(limit=None)) == 101_000
+        assert len(world.events(limit=1000)) == 1000
+
+
 @pytest.mark.parametrize(
     "act, code, message",
     [

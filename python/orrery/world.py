@@ -263,7 +263,7 @@ class World(Moment):
         while start is not None:
             page = self.get("events", from_=start, to=last, **parameters)
             events += page["events"]
-            start = None if "limit" in parameters else page.get("next")
+            start = page.get("next") if parameters.get("limit") is None else None
         return events
 
     def hashes(self, first: int = 0, last: Optional[int] = None, run: Optional[int] = None) -> list[str]:
