@@ -215,21 +215,27 @@ static bool tidy_statement(Tidier *tidier) {
     return true;
 }
 
+static bool check_text(const Buffer *text, Error *error) {
+    if (text->size == 0) {
+        return error_set(error, ERROR_INVALID, "the file is empty");
+    }
+    // Some exporters pad the end with NULs.
+    size_t length = strlen(text->data);
+    bool is_text = length > 0;
+    for (size_t i = length; i < text->size; i++) {
+        is_text &= text->data[i] == 0;
+    }
+    return is_text ||
+           error_set(
+               error, ERROR_INVALID,
+               "not an OBJ file: it holds NUL bytes, as binary data or UTF-16 with no byte order mark does");
+}
+
 static bool tidy_all(Tidier *tidier) {
     const Buffer *contents = tidier->importer->import->contents;
     Buffer text = {0};
     text_decode_lines(contents->data, contents->size, &text);
-    // Some exporters pad the end with NULs.
-    size_t length = strlen(buffer_text(&text));
-    bool ok = length > 0;
-    for (size_t i = length; i < text.size; i++) {
-        ok &= text.data[i] == 0;
-    }
-    if (!ok) {
-        error_set(
-            tidier->error, ERROR_INVALID,
-            "not an OBJ file: it holds NUL bytes, as binary data or UTF-16 with no byte order mark does");
-    }
+    bool ok = check_text(&text, tidier->error);
     tidier->statements = (Statements){.rest = text.data};
     tidier->triangle_count = tidier->position_count = tidier->unknown_count = 0;
     buffer_truncate(tidier->out, 0);
