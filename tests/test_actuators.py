@@ -7,6 +7,7 @@ from math import cos, exp, sin, sqrt
 import pytest
 from pytest import approx
 from support.harness import MAIN, by_name, orrery, write_scene
+from support.playground import ball
 from support.robots import G, State, carts, control, hinge, link, robot, run, scene_of
 
 
@@ -201,6 +202,34 @@ def test_a_spawned_robot_adds_controls_and_a_removed_one_takes_them(tmp_path):
     scene = scene_of(pair(), spawn, control([1, 2, 3], tick=1), remove, control([4], tick=3))
     assert [each["control"] for each in run(tmp_path, scene, 2).actuators.values()] == [1, 2, 3]
     assert {name: each["control"] for name, each in run(tmp_path, scene, 4).actuators.items()} == {"s/a": 4}
+
+
+@pytest.mark.parametrize("removal", [{"op": "remove", "body": "b"}, {"op": "remove_joint", "joint": "j"}])
+def test_a_preset_removes_as_its_own_commands_would(tmp_path, removal):
+    commands = [{"op": "force", "body": "b", "force": [1, 0, 0], "ticks": 9}, removal]
+    scene = {
+        "bodies": [ball("b", [0, 0, 1], mass=1)],
+        "joints": [{"name": "j", "type": "hinge", "b": "b"}],
+        "presets": {"p": commands},
+    }
+    state = run(tmp_path, {**scene, "commands": [{"op": "preset", "name": "p"}]}, 3)
+    assert state.joints == {}
+    assert state.document == run(tmp_path, {**scene, "commands": commands}, 3).document
+
+
+def test_a_preset_may_come_between_a_look_and_the_material_that_it_names(serve, tmp_path):
+    paint = {"op": "set", "body": "b", "material": "m"}
+    scene = {"bodies": [ball("b", [0, 0, 1])], "presets": {"p": [paint]}}
+    server = serve(write_scene(tmp_path, scene), "--paused")
+    stages = [{"op": "set_stage", "materials": {name: {}}} for name in ("other", "m")]
+    server.post(f"{MAIN}/step", {"commands": [stages[0], {"op": "preset", "name": "p"}, stages[1]]})
+    assert server.get(f"{MAIN}/bodies/b")["material"] == "m"
+
+
+def test_rules_cannot_replace_themselves_through_a_preset(tmp_path):
+    scene = {"presets": {"p": [{"op": "set_rules", "rules": "var x"}]}}
+    refusal = orrery("check", write_scene(tmp_path, scene), status=2).stderr
+    assert 'a preset cannot hold a "set_rules" command' in refusal
 
 
 def test_a_variable_may_be_named_like_a_command(tmp_path):

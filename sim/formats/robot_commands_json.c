@@ -198,7 +198,8 @@ static bool read_preset(JsonReader *reader, json_t *presets, Preset *preset) {
     }
     for (size_t i = 0; i < preset->commands.count; i++) {
         const CommandType *type = ((const Command *const *)preset->commands.items)[i]->type;
-        if (type == &preset_type || type->restage) {
+        // A rule may apply a preset, and must not replace the rules while they run.
+        if (type == &preset_type || type->restage || text_equal(type->op, "set_rules")) {
             return json_fail(reader, presets, preset->name, "a preset cannot hold a \"%s\" command",
                              type->op);
         }

@@ -1,7 +1,7 @@
 #include "sim/world/command_type.h"
 #include "sim/world/removal.h"
 
-const Prepared *commands_check(Plan *plan, const Command *const *commands, size_t count, Error *error) {
+const Prepared *commands_check_part(Plan *plan, const Command *const *commands, size_t count, Error *error) {
     Prepared *prepared = arena_allocate(&plan->arena, count, sizeof *prepared);
     for (size_t i = 0; i < count; i++) {
         const CommandType *type = commands[i]->type;
@@ -12,7 +12,12 @@ const Prepared *commands_check(Plan *plan, const Command *const *commands, size_
             return NULL;
         }
     }
-    return !plan->build_stage || plan->build_stage(plan, error) ? prepared : NULL;
+    return prepared;
+}
+
+const Prepared *commands_check(Plan *plan, const Command *const *commands, size_t count, Error *error) {
+    const Prepared *prepared = commands_check_part(plan, commands, count, error);
+    return prepared && (!plan->build_stage || plan->build_stage(plan, error)) ? prepared : NULL;
 }
 
 static bool removes(const Command *command) {

@@ -24,6 +24,8 @@ struct CommandType {
 
 // Checks each command in turn. Gives what each has prepared, or NULL.
 const Prepared *commands_check(Plan *plan, const Command *const *commands, size_t count, Error *error);
+// The same for commands that another one holds. It leaves the stage to be built at the end of their batch.
+const Prepared *commands_check_part(Plan *plan, const Command *const *commands, size_t count, Error *error);
 void commands_carry_out(World *world, const Command *const *commands, const Prepared *prepared, size_t count);
 // Checks all of the commands, then applies all of them. For use within a step; see world_apply.
 bool commands_apply(World *world, const Command *const *commands, size_t count, Error *error);

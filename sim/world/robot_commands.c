@@ -84,16 +84,13 @@ static const Preset *find_preset(const Scene *scene, const Command *command, Err
 static bool check_preset(Plan *plan, const Command *command, Prepared *prepared, Error *error) {
     const Preset *preset = find_preset(plan->scene, command, error);
     prepared->other =
-        preset ? commands_check(plan, preset->commands.items, preset->commands.count, error) : NULL;
+        preset ? commands_check_part(plan, preset->commands.items, preset->commands.count, error) : NULL;
     return prepared->other != NULL;
 }
 
 static void apply_preset(World *world, const Command *command, const Prepared *prepared) {
     List list = find_preset(world->scene, command, NULL)->commands;
-    const Command *const *commands = list.items;
-    for (size_t i = 0; i < list.count; i++) {
-        commands[i]->type->apply(world, commands[i], (const Prepared *)prepared->other + i);
-    }
+    commands_carry_out(world, list.items, prepared->other, list.count);
 }
 
 const CommandType set_robot_type = {"set_robot", check_set_robot, apply_set_robot};
