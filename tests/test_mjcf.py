@@ -253,6 +253,13 @@ def test_a_mocap_body_that_a_tendon_ties_down_is_named_and_spoils_no_keyframe(tm
     assert state.joints["j"]["position"] == approx(1, abs=1e-3)
 
 
+def test_an_actuator_may_take_its_target_from_a_default(tmp_path):
+    sections = '<default><motor site="s"/></default><actuator><motor gear="0 0 1"/></actuator>'
+    write_model(tmp_path, free('<geom size="0.1" mass="2"/><site name="s"/>'), sections)
+    state = run(tmp_path, {"include": "model.xml", "commands": [control([2 * G])]}, 10)
+    assert state.bodies["b"]["velocity"] == approx([0, 0, 0], abs=1e-5)
+
+
 def test_a_robot_names_what_it_leaves_out(tmp_path):
     bodies = pendulum().replace("<site", "<camera/><site") + '<body name="goal" mocap="true"/>'
     sections = '<actuator><position joint="j" timeconst="1"/></actuator>'

@@ -3,8 +3,6 @@
 #include "sim/formats/mjcf/bodies.h"
 #include "sim/formats/mjcf/sections.h"
 
-#define ACTUATOR_TAGS " general motor position velocity intvelocity damper cylinder "
-
 enum {
     PARAMETER_COUNT = 10
 };

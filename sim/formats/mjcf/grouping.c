@@ -74,9 +74,10 @@ static void tie_equalities(MjcfModel *model) {
 static MjcfBody *driven_root(MjcfModel *model, const XmlElement *actuator) {
     static const char *const targets[][2] = {
         {"joint", "joint"}, {"jointinparent", "joint"}, {"tendon", "tendon"}, {"site", "site"}};
+    MjcfNode node = mjcf_node(&model->context, actuator, ACTUATOR_TAGS, NULL);
     MjcfBody *root = NULL;
     for (size_t i = 0; i < COUNT_OF(targets) && !root; i++) {
-        root = root_of_named(model, targets[i][1], xml_attribute(actuator, targets[i][0]));
+        root = root_of_named(model, targets[i][1], node_text(&node, targets[i][0]));
     }
     return root;
 }

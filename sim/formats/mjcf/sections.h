@@ -4,6 +4,9 @@
 #include "sim/formats/mjcf/model.h"
 #include "sim/formats/xml/json_numbers.h"
 
+// The children of <default> that apply to any actuator.
+#define ACTUATOR_TAGS " general motor position velocity intvelocity damper cylinder "
+
 // Notes which geoms a <pair> makes collide.
 void mjcf_mark_pairs(MjcfModel *model);
 // Gives each body its `base`.
