@@ -247,6 +247,18 @@ def test_turning_steers_it_and_a_command_changes_only_what_it_gives(world):
     assert w.bodies["player"]["velocity"] == approx([2, 0, 0], abs=0.01)
 
 
+def test_characters_and_keyframed_bodies_may_exclude_others(server):
+    bodies = [
+        ball("crate", [9, 0, 0], mass=1, gravity_scale=0),
+        box("door", [1, 1, 1], [7, 0, 0], exclude=["crate"]),
+        capsule([0, 0, 0.9], exclude=["door"]),
+    ]
+    keyframes = [{"body": "door", "keys": [{"time": 0.5, "position": [11, 0, 0]}]}]
+    w = Playground(server, {"bodies": bodies, "keyframes": keyframes, "characters": [{"body": "player"}]})
+    w.run(30)
+    assert (w.number("door.x"), w.number("crate.x")) == approx((11, 9), abs=1e-4)
+
+
 def test_keyframes_pass_through_their_keys_and_end_at_rest(server):
     keys = [
         {"time": 0, "position": [1, 0, 0]},

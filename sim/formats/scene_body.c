@@ -8,9 +8,12 @@ static bool check_on_body(const Scene *scene, const Command *command, Error *err
     const BodyDefinition *bodies = scene->bodies.items;
     for (size_t i = 0; i < scene->bodies.count; i++) {
         if (text_equal(bodies[i].name, suggestion.word)) {
+            // The plan has no other bodies for contact rules to name. The scene's own plan checked those.
+            BodyDefinition alone = bodies[i];
+            alone.contact = (ContactRules){0};
             Plan plan;
             plan_start(&plan, scene, NULL);
-            bool is_valid = plan_add_body(&plan, &bodies[i], error) &&
+            bool is_valid = plan_add_body(&plan, &alone, error) &&
                             command->type->check(&plan, command, &(Prepared){0}, error);
             plan_finish(&plan);
             return is_valid;
