@@ -114,6 +114,17 @@ def test_an_included_file_finds_its_assets_beside_itself_and_is_recorded(tmp_pat
     assert orrery_json("run", recording, "--ticks", 120)["time"] == 1
 
 
+def test_each_included_scene_brings_the_assets_that_it_holds(tmp_path, serve):
+    for name, level in ("high", 255), ("low", 51):
+        Image.new("L", (2, 2), level).save(tmp_path / f"{name}.png")
+        field = {"type": "heightfield", "file": f"{name}.png", "size": [2, 2]}
+        server = serve(write_scene(tmp_path, {"bodies": [{"name": name, "shape": field}]}), "--paused")
+        write_scene(tmp_path, server.get(f"{MAIN}/scene?embed=1"), f"{name}.json")
+        (tmp_path / f"{name}.png").unlink()
+    found = positions(tmp_path, {"on": "high"}, include=["high.json", "low.json"])
+    assert found == [pytest.approx([0, 0, 1])]
+
+
 def test_a_fault_in_an_included_file_names_that_file(tmp_path):
     (tmp_path / "kit.json").write_text('{"bodies": [\n  {"shape": {"type": "plane"}, "mas": 1}]}')
     assert "kit.json:2:32: bodies[0].mas" in refusal(tmp_path, {"include": "kit.json"})

@@ -1,5 +1,6 @@
 #include "sim/formats/include.h"
 
+#include "sim/formats/embedded_assets.h"
 #include "sim/formats/mjcf/mjcf.h"
 #include "sim/formats/robot_file.h"
 
@@ -15,10 +16,10 @@ typedef struct Merge {
 } Merge;
 
 static void merge_member(json_t *result, const char *key, json_t *value) {
-    static const char *const joined[] = {"bodies",     "robots",    "joints",  "place", "commands",
-                                         "views",      "lights",    "models",  "hud",   "gravity_sources",
-                                         "characters", "keyframes", "sensors", "gaits", "clips",
-                                         "bones",      NULL};
+    static const char *const joined[] = {
+        "bodies",  "robots", "joints", "place",           "commands",          "views",
+        "lights",  "models", "hud",    "gravity_sources", "characters",        "keyframes",
+        "sensors", "gaits",  "clips",  "bones",           EMBEDDED_ASSETS_KEY, NULL};
     static const char *const named[] = {"templates", "surfaces", "variables", "materials",
                                         "textures",  "shaders",  "presets",   NULL};
     json_t *earlier = json_object_get(result, key);
