@@ -2,6 +2,11 @@
 
 #include <float.h>
 
+List list_copy(Arena *arena, List list, size_t item_size) {
+    void *items = arena_allocate(arena, list.count, item_size);
+    return (List){list.count > 0 ? memcpy(items, list.items, list.count * item_size) : items, list.count};
+}
+
 bool scene_name_is_valid(const char *name) {
     size_t length = 0;
     while ((unsigned char)name[length] >= ' ' && name[length] != '\x7F') {

@@ -30,6 +30,9 @@ static inline bool reference_is_set(Reference reference) {
 // `source` of a copy that you change.
 typedef struct Source Source;
 
+// The same items, in the arena.
+List list_copy(Arena *arena, List list, size_t item_size);
+
 // Not empty, at most LONGEST_NAME_BYTES, and with no control characters.
 bool scene_name_is_valid(const char *name);
 

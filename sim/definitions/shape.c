@@ -1,21 +1,16 @@
 #include "sim/definitions/shape.h"
 
-static List copy_list(Arena *arena, List list, size_t size) {
-    void *items = arena_allocate(arena, list.count, size);
-    return (List){list.count > 0 ? memcpy(items, list.items, list.count * size) : items, list.count};
-}
-
 static bool copy_heights(Shape *shape, Heightfield field, Error *error) {
     size_t count = field.heights ? (size_t)MAX(field.rows, 0) * (size_t)MAX(field.columns, 0) : 0;
     shape->heightfield = field;
     shape->heightfield.rows = count > 0 ? field.rows : 0;
     shape->heightfield.heights =
-        copy_list(&shape->arena, (List){(void *)field.heights, count}, sizeof(float)).items;
+        list_copy(&shape->arena, (List){(void *)field.heights, count}, sizeof(float)).items;
     return require_coordinates("heights", field.heights, count, error);
 }
 
 static bool copy_children(Shape *shape, List list, Error *error) {
-    shape->children = copy_list(&shape->arena, list, sizeof(ShapeChild));
+    shape->children = list_copy(&shape->arena, list, sizeof(ShapeChild));
     const ShapeChild *children = list.items;
     for (size_t i = 0; i < list.count; i++) {
         if (!children[i].shape) {
@@ -57,6 +52,10 @@ const Shape *shape_create(const Shape *draft, Error *error) {
     }
     shape_release(shape);
     return NULL;
+}
+
+bool shape_is_solid(const Shape *shape) {
+    return shape && shape->collider && collider_is_solid(shape->collider);
 }
 
 const Shape *shape_retain(const Shape *shape) {

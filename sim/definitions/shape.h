@@ -81,6 +81,8 @@ const Shape *shape_retain(const Shape *shape);
 void shape_release(const Shape *shape);
 // For arena_defer.
 void shape_release_any(const void *shape);
+// Whether it is made of convex solids, as a plane or a mesh of triangles is not. Accepts NULL.
+bool shape_is_solid(const Shape *shape);
 // The highest point of the shape on the line through a point, where `up` is a unit vector in its frame.
 // False if there is none, as for a shape that is only drawn.
 bool shape_top_along(const Shape *shape, Vec3 through, Vec3 up, Vec3 *top);

@@ -234,7 +234,7 @@ void body_keys_update(json_t *keys, json_t *overrides) {
     json_object_update(keys, overrides);
 }
 
-static json_t *groups_json(uint32_t bits) {
+json_t *body_groups_to_json(uint32_t bits) {
     json_t *groups = json_array();
     for (int group = 0; group < 32; group++) {
         if (bits >> group & 1) {
@@ -261,7 +261,7 @@ json_t *body_field_to_json(const BodyDefinition *body, const BodyField *field) {
         return json_string(motion_name(body->properties.motion));
     case BODY_GROUPS:
     case BODY_COLLIDES_WITH:
-        return groups_json(*(const uint32_t *)value);
+        return body_groups_to_json(*(const uint32_t *)value);
     default:
         break;
     }

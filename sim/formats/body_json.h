@@ -5,14 +5,15 @@
 #include "sim/definitions/look.h"
 #include "sim/formats/scene_reader.h"
 
-// A body is read from several tables. Each of these fills a BodyDefinition, but for the last two.
+// A body is read from several tables. Each of these fills a BodyDefinition, but for the last.
 extern const Schema body_schema;
 extern const Schema body_physical_schema; // the shape, tags and properties, which a robot's link has too
 extern const Schema body_motion_schema;   // `motion`, the pose and the velocities
 extern const Schema surface_schema;
 
-// A custom field that stores a bit for each collision group.
+// A custom field that stores a bit for each collision group, and the value that reads back to those.
 FieldRead body_read_groups;
+json_t *body_groups_to_json(uint32_t bits);
 #define GROUPS_SCHEMA                                                                                        \
     "{\"type\":[\"integer\",\"array\"],\"items\":{\"type\":\"integer\",\"minimum\":0,\"maximum\":31}}"
 

@@ -2,10 +2,6 @@
 #include "sim/formats/json_fields.h"
 #include "sim/formats/physics_fields.h"
 
-static json_t *limits_to_json(JointLimits limits) {
-    return limits.low <= limits.high ? json_of_floats(&limits.low, 2) : json_null();
-}
-
 json_t *axes_limits_to_json(const JointLimits *axes) {
     return json_pack("[ooo]", limits_to_json(axes[0]), limits_to_json(axes[1]), limits_to_json(axes[2]));
 }

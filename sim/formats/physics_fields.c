@@ -18,6 +18,10 @@ bool range_read_field(JsonReader *reader, const Field *field, json_t *object, vo
            json_fail(reader, object, field->key, "the low limit is above the high one");
 }
 
+json_t *limits_to_json(JointLimits limits) {
+    return limits.low <= limits.high ? json_of_floats(&limits.low, 2) : json_null();
+}
+
 bool padded_numbers_read_field(JsonReader *reader, const Field *field, json_t *object, void *target) {
     const json_t *value = json_object_get(object, field->key);
     size_t count = json_array_size(value);
@@ -88,8 +92,7 @@ static json_t *custom_to_json(const Field *field, const void *value, const char 
         return name ? json_string(name_without_prefix(name, prefix)) : NULL;
     }
     if (field->read == range_read_field) {
-        const JointLimits *limits = value;
-        return limits->low <= limits->high ? json_of_floats(&limits->low, 2) : json_null();
+        return limits_to_json(*(const JointLimits *)value);
     }
     if (field->read == float_list_read_field) {
         return json_of_floats(((const List *)value)->items, ((const List *)value)->count);

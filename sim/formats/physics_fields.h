@@ -6,6 +6,7 @@
 
 // A JointLimits, from [low, high] or null.
 FieldRead range_read_field;
+json_t *limits_to_json(JointLimits limits);
 // A float[count], from a number or a list of at most that many. The rest are 0.
 FieldRead padded_numbers_read_field;
 // A const char *, from a name or null.

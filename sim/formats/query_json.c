@@ -1,6 +1,7 @@
 #include "sim/formats/query_json.h"
 
 #include "sim/formats/body_json.h"
+#include "sim/formats/json_fields.h"
 #include "sim/formats/shape_json.h"
 
 static bool read_met_groups(JsonReader *reader, const Field *field, json_t *object, void *target) {
@@ -22,25 +23,19 @@ static const Field filter_fields[] = {
 
 const Schema body_filter_schema = {"body_filter", filter_fields, sizeof(BodyFilter)};
 
-static void set_selectors(json_t *object, const char *key, List selectors) {
-    json_t *list = selectors.count > 0 ? json_array() : NULL;
-    for (size_t i = 0; i < selectors.count; i++) {
-        json_array_append_new(list, json_string(((const char *const *)selectors.items)[i]));
-    }
-    json_object_set_new(object, key, list);
-}
-
 void body_filter_to_json(const BodyFilter *filter, json_t *object) {
-    set_selectors(object, "ignore", filter->ignore);
-    set_selectors(object, "only", filter->only);
-    json_t *groups = filter->excluded_groups ? json_array() : NULL;
-    for (int group = 0; groups && group < 32; group++) {
-        if (!(filter->excluded_groups >> group & 1)) {
-            json_array_append_new(groups, json_integer(group));
-        }
+    if (filter->ignore.count > 0) {
+        json_object_set_new(object, "ignore", json_of_strings(filter->ignore));
     }
-    json_object_set_new(object, "collides_with", groups);
-    json_object_set_new(object, "sensors", filter->sensors ? json_true() : NULL);
+    if (filter->only.count > 0) {
+        json_object_set_new(object, "only", json_of_strings(filter->only));
+    }
+    if (filter->excluded_groups) {
+        json_object_set_new(object, "collides_with", body_groups_to_json(~filter->excluded_groups));
+    }
+    if (filter->sensors) {
+        json_object_set_new(object, "sensors", json_true());
+    }
 }
 
 static const Schema *const with_filter[] = {&body_filter_schema, NULL};

@@ -58,12 +58,6 @@ static bool replace_rig(Plan *plan, RigPart part, const RigDefinition *rig, Prep
     return prepared->body != NULL;
 }
 
-static void *copy_items(Plan *plan, List *list, size_t item_size) {
-    list->items =
-        memcpy(arena_allocate(&plan->arena, list->count, item_size), list->items, list->count * item_size);
-    return list->items;
-}
-
 static void change_actuator(PhysicsActuator *actuator, const SetActuatorCommand *set) {
 #define AT(member) offsetof(PhysicsActuator, member), sizeof actuator->member
     // In the order of ActuatorKey.
@@ -96,7 +90,8 @@ static bool check_set_actuator(Plan *plan, const Command *command, Prepared *pre
         return false;
     }
     RigDefinition rig = part.base->robot_traits.rig->definition;
-    ActuatorDefinition *actuators = copy_items(plan, &rig.actuators, sizeof *actuators);
+    rig.actuators = list_copy(&plan->arena, rig.actuators, sizeof(ActuatorDefinition));
+    ActuatorDefinition *actuators = rig.actuators.items;
     PhysicsActuator *changed = &actuators[part.index].physics;
     if ((set->given & (ACTUATOR_KP | ACTUATOR_KV)) && !is_servo(changed)) {
         return error_set(error, ERROR_INVALID, "\"%s\" is no servo; change its \"gain\" and \"bias\"",
@@ -134,7 +129,8 @@ static bool check_set_tendon(Plan *plan, const Command *command, Prepared *prepa
         return false;
     }
     RigDefinition rig = part.base->robot_traits.rig->definition;
-    TendonDefinition *tendons = copy_items(plan, &rig.tendons, sizeof *tendons);
+    rig.tendons = list_copy(&plan->arena, rig.tendons, sizeof(TendonDefinition));
+    TendonDefinition *tendons = rig.tendons.items;
     PhysicsTendon *changed = &tendons[part.index].physics;
     JointTuning tuning = tuning_merge(tuning_of(changed), &set->tuning, set->given);
     changed->limits = tuning.limits;

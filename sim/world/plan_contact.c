@@ -22,16 +22,8 @@ static bool resolve(Plan *plan, const Body *draft, Reference *other, Error *erro
     return true;
 }
 
-static List copy_of(Plan *plan, List list, size_t item_size) {
-    List copy = {arena_allocate(&plan->arena, list.count, item_size), list.count};
-    if (list.count > 0) {
-        memcpy(copy.items, list.items, list.count * item_size);
-    }
-    return copy;
-}
-
 static bool resolve_pairs(Plan *plan, const Body *draft, ContactDefinition *contact, Error *error) {
-    contact->pairs = copy_of(plan, contact->pairs, sizeof(PairDefinition));
+    contact->pairs = list_copy(&plan->arena, contact->pairs, sizeof(PairDefinition));
     for (size_t i = 0; i < contact->pairs.count; i++) {
         if (!resolve(plan, draft, &((PairDefinition *)contact->pairs.items)[i].body, error)) {
             return false;
@@ -44,13 +36,13 @@ bool plan_update_contact(Plan *plan, Body *draft, const BodyDefinition *change, 
     ContactRules *rules = &draft->contact.rules;
     bool is_valid = true;
     if (change->contact.parts.count > 0 || (change->given & BODY_CONTACT)) {
-        rules->parts = copy_of(plan, change->contact.parts, sizeof(ContactDefinition));
+        rules->parts = list_copy(&plan->arena, change->contact.parts, sizeof(ContactDefinition));
         for (size_t i = 0; is_valid && i < rules->parts.count; i++) {
             is_valid = resolve_pairs(plan, draft, (ContactDefinition *)rules->parts.items + i, error);
         }
     }
     if (change->contact.excluded.count > 0 || (change->given & BODY_EXCLUDE)) {
-        rules->excluded = copy_of(plan, change->contact.excluded, sizeof(Reference));
+        rules->excluded = list_copy(&plan->arena, change->contact.excluded, sizeof(Reference));
         for (size_t i = 0; is_valid && i < rules->excluded.count; i++) {
             is_valid = resolve(plan, draft, (Reference *)rules->excluded.items + i, error);
         }

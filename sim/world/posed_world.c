@@ -43,15 +43,11 @@ World *world_posed(const Snapshot *stored, const Event *events, size_t event_cou
     return world;
 }
 
-static bool is_solid(const Body *body) {
-    return body->shape && body->shape->collider && collider_is_solid(body->shape->collider);
-}
-
 // A capture may know only that a body moves, and not its mass, which leaves it kinematic.
 static bool seeks_contacts(const Body *body, bool is_captured) {
     Motion motion = body->properties.motion;
     return (motion == MOTION_DYNAMIC || (is_captured && motion == MOTION_KINEMATIC)) &&
-           !body->properties.sensor && is_solid(body);
+           !body->properties.sensor && shape_is_solid(body->shape);
 }
 
 typedef struct PairKey {
@@ -176,8 +172,9 @@ bool posed_world_touching(const World *world, const BodyState *a, const BodyStat
     if (!has_sensor && visit_captured_contacts(world->stored, note_if_of_pair, &touch)) {
         return touch.is_found;
     }
-    const BodyState *solid = is_solid(a->body) ? a : b;
-    if (is_solid(solid->body) && (first->motion != MOTION_STATIC || second->motion != MOTION_STATIC)) {
+    const BodyState *solid = shape_is_solid(a->body->shape) ? a : b;
+    if (shape_is_solid(solid->body->shape) &&
+        (first->motion != MOTION_STATIC || second->motion != MOTION_STATIC)) {
         QueryFilter filter = filter_for(solid->body);
         filter.sensors = true;
         filter.accept = is_of_pair;

@@ -61,12 +61,8 @@ static bool place_probe(Search *search, const Probe *probe, Error *error) {
            (!probe->has_rotation || require_rotation("rotation", search->pose.rotation, error));
 }
 
-static bool is_solid(const Shape *shape) {
-    return shape && shape->collider && collider_is_solid(shape->collider);
-}
-
 static bool ready_solid(Search *search, Error *error) {
-    if (!is_solid(search->shape)) {
+    if (!shape_is_solid(search->shape)) {
         return error_set(error, ERROR_INVALID,
                          "a query needs a shape made of convex solids, not %s; use a \"hull\", a "
                          "\"compound\" or a mesh with \"decompose\": true",
@@ -211,7 +207,7 @@ bool world_closest(const World *world, const Probe *probe, const char *b, const 
         return error_set(error, ERROR_INVALID, "\"a\" and \"b\" must be two different bodies");
     }
     bool stays = search.own && !probe->has_position && !probe->has_rotation;
-    return other && stays && !is_solid(search.shape)
+    return other && stays && !shape_is_solid(search.shape)
                ? find_closest_from(other, &search, max_distance, closest, error)
                : find_closest(&search, max_distance, closest, error);
 }
