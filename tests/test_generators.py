@@ -6,6 +6,7 @@ import math
 import pytest
 from PIL import Image
 from support.harness import MAIN, by_name, orrery, orrery_json, write_scene
+from support.robots import hinge, link
 
 BALL = {"shape": {"type": "sphere", "radius": 0.1}, "mass": 1}
 
@@ -79,6 +80,33 @@ def test_a_group_keeps_its_joints_where_it_is_moved_and_turned(tmp_path):
     assert bodies["turned/bob"]["position"] == pytest.approx([9, x, 5 + z], abs=1e-3)
     assert bodies["turned/bob"]["mass"] == 4
     assert joints["turned/pivot"]["position"] == pytest.approx(joints["plain/pivot"]["position"], abs=1e-3)
+
+
+def test_a_groups_contact_rules_name_the_parts_of_each_copy(tmp_path, serve):
+    rules = {"exclude": ["a"], "contact": {"pairs": [{"body": "b"}]}}
+    links = [{"name": "b", **BALL}, link("tip", "b", hinge("j"), **BALL, **rules)]
+    group = {
+        "bodies": [{"name": "a", **BALL}, {"name": "b", **BALL}, {"name": "c", **BALL, **rules}],
+        "robots": [{"name": "r", "links": links}],
+    }
+    scene = {"templates": {"t": group}, "place": [{"template": "t", "grid": {"count": 2, "spacing": 5}}]}
+    server = serve(write_scene(tmp_path, scene), "--paused")
+    for copy in "t_0", "t_1":
+        for body, paired in ("c", "b"), ("r%2Ftip", "r/b"):
+            details = server.get(f"{MAIN}/bodies/{copy}%2F{body}")
+            assert details["exclude"] == [f"{copy}/a"]
+            assert details["contact"]["pairs"] == [{"body": f"{copy}/{paired}"}]
+
+
+def test_a_robots_loops_move_with_its_copy(tmp_path):
+    pivot = {"type": "hinge", "b": "bob", "anchor": [0, 0, 0], "axis": [0, 1, 0]}
+    robot = {"name": "r", "position": [1, 0, 0], "links": [{"name": "bob", **BALL}], "loops": [pivot]}
+    at = [{"name": "plain"}, {"name": "turned", "position": [9, 0, 5], "euler_deg": [0, 0, 90]}]
+    scene = {"templates": {"t": {"robots": [robot]}}, "place": [{"template": "t", "at": at}]}
+    bodies = by_name(orrery_json("run", write_scene(tmp_path, scene), "--ticks", 25)["bodies"])
+    x, _, z = bodies["plain/r/bob"]["position"]
+    assert z < -0.5
+    assert bodies["turned/r/bob"]["position"] == pytest.approx([9, x, 5 + z], abs=1e-3)
 
 
 def test_too_many_copies_are_refused_before_they_are_made(tmp_path):
