@@ -22,7 +22,7 @@ typedef struct RobotDefinition {
     bool fixed, self_collision;
     Pose pose;
     Vec3 velocity, angular_velocity; // of a floating base
-    List tags;                       // of const char *: given to every link
+    List tags;                       // of const char *: given to every link that has none
     List links;                      // of LinkDefinition
     List loops; // of JointDefinition: further joints between its links, named without the prefix
     RigDefinition rig;

@@ -8,7 +8,7 @@ extern const Schema joint_schema, link_joint_schema;
 // The keys of a Motor, which the `motor` command has too.
 extern const Schema motor_schema;
 
-// A custom field that stores a Motor.
+// A custom field that stores a Motor. Unlike a FIELD_OBJECT, struct_to_json leaves it to motor_to_json.
 FieldRead motor_read_field;
 
 // New objects that read back to the same. The joint must refer to its bodies by name.

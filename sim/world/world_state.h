@@ -91,7 +91,7 @@ void world_replace_body(World *world, const Body *body);
 void world_remove_body(World *world, uint32_t id);
 
 void world_insert_joint(World *world, const Joint *joint);
-// With another of the same id, which differs only in what a JointTuning has.
+// With another of the same id, which differs only in what `set_joint` can change.
 void world_tune_joint(World *world, const Joint *joint);
 void world_remove_joint(World *world, uint32_t id);
 

@@ -31,7 +31,8 @@ MjcfNode mjcf_plain_node(MjcfContext *context, const XmlElement *element);
 MjcfNode mjcf_node(MjcfContext *context, const XmlElement *element, const char *tags, const char *class_name);
 // One of its layers, alone.
 MjcfNode mjcf_layer(const MjcfNode *node, size_t index);
-// Every element with this tag in the root, as the layers of one node. Its `element` is the root.
+// Every element with this tag in the root, as the layers of one node. Its `element` is the last of them, or
+// the root if there is none.
 MjcfNode mjcf_merged_node(MjcfContext *context, const char *section, const char *tag);
 
 // Returns false.

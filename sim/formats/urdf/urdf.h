@@ -6,7 +6,7 @@
 #include "sim/assets/loading/loader.h"
 #include "sim/formats/xml/xml_tree.h"
 
-// Gives the `links` array of a robot (sim/definitions/robot.h), with its meshes and textures pinned.
+// Gives the `links` array of a robot (sim/formats/robot_json.h), with its meshes and textures pinned.
 // `packages` is NULL or an object from package name to folder. The caller releases the result; the loader
 // keeps its assets until it is finished.
 json_t *urdf_import(AssetLoader *loader, const XmlElement *robot, const json_t *packages, Error *error);
