@@ -140,7 +140,7 @@ int main(void) {
     for (size_t i = 0; i < sizeof loads / sizeof loads[0]; i++) {
         measure(&loads[i], moments, ticks, path);
     }
-    printf("  Without contacts, the caller must spend under 0.2 ms a tick.\n");
+    printf("  Without contacts, the ceiling for the caller's CPU is 0.2 ms a tick.\n");
     unlink(path);
     free(moments);
     return 0;

@@ -1,4 +1,4 @@
-"""Runs the rows that are named, or all, and ends with their ratios beside the targets."""
+"""Runs the rows that are named, or all, and ends with a summary of their ratios."""
 
 import argparse
 import os
@@ -57,6 +57,7 @@ def main() -> int:
 
     print(f"{describe_machine()}. Times are medians of wall time.")
     print("A ratio against a peer is Orrery's speed-up. A growth of 10 is in step with the job.")
+    print("A figure below its floor or above its ceiling points to a regression, or to a busy machine.")
     failed = [name for name in names if not run_row(name)]
     print("\nSummary" + (" of a quick run, whose figures mean little" if QUICK else ""))
     for line in verdicts + [f"{name} FAILED to run" for name in failed]:

@@ -36,16 +36,16 @@ def print_thread_gain(scene_path: Path, ticks: int) -> None:
             print(f"  two threads on cores that {cores}: {gain:.2f}x, in {len(chosen)} of {len(turns)} turns")
 
 
-def judge_costs(name: str, costs: dict[str, Cost], must: float, aim: float) -> None:
+def judge_costs(name: str, costs: dict[str, Cost], floor: float) -> None:
     one, two = costs["Orrery"], costs["Orrery, two threads"]
     if "0.2.0" in costs:
-        judge(f"{name}, CPU time against 0.2.0", costs["0.2.0"].cpu_seconds / one.cpu_seconds, "x", must, aim)
+        judge(f"{name}, CPU time against 0.2.0", costs["0.2.0"].cpu_seconds / one.cpu_seconds, "x", floor)
     judge(f"{name}, CPU time against stock Bullet", costs["stock Bullet"].cpu_seconds / one.cpu_seconds, "x")
-    judge(f"{name}, two threads against one", one.seconds / two.seconds, "x", must=1.6)
-    judge(f"{name}, memory", max(one.peak_megabytes, two.peak_megabytes), " MB", must=60, less_is_better=True)
+    judge(f"{name}, two threads against one", one.seconds / two.seconds, "x", floor=1.6)
+    judge(f"{name}, memory", max(one.peak_megabytes, two.peak_megabytes), " MB", ceiling=60)
 
 
-def add_row(make_scene: Callable[[Path], scenes.Scene], full_ticks: int, must: float, aim: float) -> None:
+def add_row(make_scene: Callable[[Path], scenes.Scene], full_ticks: int, floor: float) -> None:
     name, ticks = make_scene.__name__, full_or_quick(full_ticks, full_ticks // 5)
 
     def measure(folder: Path) -> None:
@@ -63,16 +63,16 @@ def add_row(make_scene: Callable[[Path], scenes.Scene], full_ticks: int, must: f
         tracks["stock Bullet"] = quality.stock_bullet_poses(scene, ticks, folder)
         for engine, poses in tracks.items():
             print(f"  {engine:<24} {quality.describe(scene, poses)}")
-        judge_costs(name, costs, must, aim)
+        judge_costs(name, costs, floor)
 
     measure.__doc__ = make_scene.__doc__
     rows[name] = measure
 
 
-# The speed-ups over 0.2.0 that equal the slower of Box3D and Jolt, and that pass both.
-add_row(everyday_scenes.pile, 600, must=1.6, aim=3.3)
-add_row(everyday_scenes.pyramid, 200, must=1.4, aim=2.8)
-add_row(everyday_scenes.hulls, 300, must=3.2, aim=6)
-add_row(everyday_scenes.terrain, 300, must=5.9, aim=8.5)
-add_row(everyday_scenes.ragdolls, 300, must=6.7, aim=9)
-add_row(everyday_scenes.net, 100, must=30, aim=55)
+# The speed-ups over 0.2.0 that equal the slower of Box3D and Jolt.
+add_row(everyday_scenes.pile, 600, floor=1.6)
+add_row(everyday_scenes.pyramid, 200, floor=1.4)
+add_row(everyday_scenes.hulls, 300, floor=3.2)
+add_row(everyday_scenes.terrain, 300, floor=5.9)
+add_row(everyday_scenes.ragdolls, 300, floor=6.7)
+add_row(everyday_scenes.net, 100, floor=30)

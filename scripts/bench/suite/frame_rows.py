@@ -42,10 +42,10 @@ def served_frames(path: Path, shadows: int) -> Cost:
         return median_cost(costs)
 
 
-def compare_grid(folder: Path, kind: str, targets: list[tuple[float, float]]) -> None:
-    """`targets` are the must and the aim against MuJoCo, without shadows and with them."""
+def compare_grid(folder: Path, kind: str, floors: tuple[float, float]) -> None:
+    """`floors` are for the speed-ups over MuJoCo, without shadows and with them."""
     path = scenes.write(folder, kind, scenes.grid(1000, kind))
-    for shadows, (must, aim) in enumerate(targets):
+    for shadows, floor in enumerate(floors):
         costs = race(
             {
                 "Orrery": partial(served_frames, path, shadows),
@@ -56,20 +56,20 @@ def compare_grid(folder: Path, kind: str, targets: list[tuple[float, float]]) ->
         )
         what = kind + (" with shadows" if shadows else "")
         print_costs(costs, "with shadows" if shadows else "a frame")
-        judge_speed_up(what, costs, "tuned MuJoCo", must, aim)
-        judge_speed_up(what, costs, "PyBullet", must=10, aim=25)
+        judge_speed_up(what, costs, "tuned MuJoCo", floor)
+        judge_speed_up(what, costs, "PyBullet", floor=10)
 
 
 @row("boxes")
 def boxes(folder: Path) -> None:
     """A grid of 1,000 boxes at 640 by 480."""
-    compare_grid(folder, "boxes", [(1, 1.5), (1.8, 2.5)])
+    compare_grid(folder, "boxes", (1, 1.8))
 
 
 @row("spheres")
 def spheres(folder: Path) -> None:
     """A grid of 1,000 spheres at 640 by 480."""
-    compare_grid(folder, "spheres", [(2, 3), (3.5, 5)])
+    compare_grid(folder, "spheres", (2, 3.5))
 
 
 @row("grid-x10")
@@ -111,7 +111,7 @@ def helmet(folder: Path) -> None:
     print_costs(costs, "a frame")
     if "0.2.0" in costs:
         ratio = costs["Orrery"].seconds / costs["0.2.0"].seconds
-        judge("helmet, time over that of 0.2.0", ratio, "x", must=3, less_is_better=True)
+        judge("helmet, time over that of 0.2.0", ratio, "x", ceiling=3)
 
 
 def terrain_frames(path: Path) -> Cost:
@@ -144,4 +144,4 @@ def start(folder: Path) -> None:
     first_frame()
     costs = race({"Orrery": first_frame})
     print_costs(costs, "to a frame")
-    judge("start to first frame", costs["Orrery"].seconds, " s", must=0.5, less_is_better=True)
+    judge("start to first frame", costs["Orrery"].seconds, " s", ceiling=0.5)

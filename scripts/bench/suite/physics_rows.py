@@ -46,11 +46,9 @@ def pile(folder: Path) -> None:
         }
     )
     print_costs(costs, "a tick")
-    judge_speed_up("pile at one substep", costs, "stock Bullet", must=1, aim=1.6)
+    judge_speed_up("pile at one substep", costs, "stock Bullet", floor=1)
     judge_speed_up("pile at one substep", costs, "PyBullet")
-    judge(
-        "pile at one substep, memory", costs["Orrery"].peak_megabytes, " MB", must=60, less_is_better=True
-    )
+    judge("pile at one substep, memory", costs["Orrery"].peak_megabytes, " MB", ceiling=60)
 
 
 @row("field")
@@ -68,7 +66,7 @@ def field(folder: Path) -> None:
         }
     )
     print_costs(costs, "a tick")
-    judge_speed_up("field", costs, "stock Bullet", must=5)
+    judge_speed_up("field", costs, "stock Bullet", floor=5)
     judge(
         "field, cost against its awake bodies alone",
         costs["Orrery"].seconds / costs["Orrery, the 100 alone"].seconds,

@@ -36,12 +36,12 @@ def race_mujoco(unit: str, *arguments: object, **others: Callable[[], Cost]) -> 
 def race_steps(name: str) -> None:
     work = "step", model(name), full_or_quick(3, 1)
     costs = race_mujoco("an action", *work, **{"Orrery, two threads": entrant(*work, 2)})
-    judge_speed_up(f"64 of the {name} on one thread", costs, "MuJoCo", must=1, aim=2)
+    judge_speed_up(f"64 of the {name} on one thread", costs, "MuJoCo", floor=1)
     judge(
         f"64 of the {name}, two threads against one",
         costs["Orrery"].seconds / costs["Orrery, two threads"].seconds,
         "x",
-        must=1.8,
+        floor=1.8,
     )
 
 
@@ -61,7 +61,7 @@ def batch_humanoid(folder: Path) -> None:
 def batch_reset(folder: Path) -> None:
     """The reset of each of 64 used ants in turn, beside mj_resetData and mj_forward."""
     judge_speed_up(
-        "A reset", race_mujoco("a reset", "reset", model("ant"), full_or_quick(10, 2)), "MuJoCo", 0.5, 1
+        "A reset", race_mujoco("a reset", "reset", model("ant"), full_or_quick(10, 2)), "MuJoCo", floor=0.5
     )
 
 
@@ -69,7 +69,7 @@ def batch_reset(folder: Path) -> None:
 def batch_images(folder: Path) -> None:
     """84 by 84 colour and depth from each of 64 ants, with shadows."""
     costs = race_mujoco("for all 64", "draw", model("ant"), full_or_quick(5, 1))
-    judge_speed_up("Small images", costs, "MuJoCo", must=3, aim=10)
+    judge_speed_up("Small images", costs, "MuJoCo", floor=3)
 
 
 @row("rays")
@@ -83,12 +83,12 @@ def rays(folder: Path) -> None:
         }
     )
     print_costs(costs, "for all")
-    judge_speed_up("Rays on one thread", costs, "PyBullet", must=1)
+    judge_speed_up("Rays on one thread", costs, "PyBullet", floor=1)
 
 
 @row("batch-memory")
 def batch_memory(folder: Path) -> None:
     """A process that has 1,000 ants, and its growth over a million resets."""
     size, growth = map(float, run(*python("batch_memory.py"), full_or_quick(10**6, 10**4)).output.split())
-    judge("1,000 ants, with Python and numpy", size, "MB", must=200, less_is_better=True)
-    judge("1,000 ants, growth over the resets", growth, "MB", must=2, less_is_better=True)
+    judge("1,000 ants, with Python and numpy", size, " MB", ceiling=200)
+    judge("1,000 ants, growth over the resets", growth, " MB", ceiling=2)

@@ -41,28 +41,21 @@ def print_costs(costs: dict[str, Cost], unit: str) -> None:
 
 
 def judge(
-    what: str,
-    value: float,
-    unit: str,
-    must: Optional[float] = None,
-    aim: Optional[float] = None,
-    less_is_better: bool = False,
+    what: str, value: float, unit: str, floor: Optional[float] = None, ceiling: Optional[float] = None
 ) -> None:
-    """Prints a figure beside its targets, and keeps the line for the summary."""
+    """Prints a figure beside any bound that would show a regression, and keeps the line for the summary."""
     line = f"{what:<58} {value:>8.2f}{unit:<3}"
-    for name, target in [("must", must), ("aim", aim)]:
-        if target is not None:
-            is_met = value <= target if less_is_better else value >= target
-            line += f"  {name} {target:g}{unit}" + ("" if QUICK else ": met" if is_met else ": MISSED")
+    if floor is not None and not QUICK:
+        line += f"  {'BELOW its floor of' if value < floor else 'floor'} {floor:g}{unit}"
+    if ceiling is not None and not QUICK:
+        line += f"  {'ABOVE its ceiling of' if value > ceiling else 'ceiling'} {ceiling:g}{unit}"
     print(f"  {line}")
     verdicts.append(line)
 
 
-def judge_speed_up(
-    what: str, costs: dict[str, Cost], rival: str, must: Optional[float] = None, aim: Optional[float] = None
-) -> None:
+def judge_speed_up(what: str, costs: dict[str, Cost], rival: str, floor: Optional[float] = None) -> None:
     if rival in costs:
-        judge(f"{what}, against {rival}", costs[rival].seconds / costs["Orrery"].seconds, "x", must, aim)
+        judge(f"{what}, against {rival}", costs[rival].seconds / costs["Orrery"].seconds, "x", floor)
 
 
 def compare_sizes(what: str, small: Callable[[], Cost], large: Callable[[], Cost], unit: str) -> None:

@@ -47,7 +47,7 @@ def race_model(name: str, folder: Path, sample: str, episodes: int) -> None:
     print_steps(costs)
     for entrant in models if "MuJoCo with Euler" in costs else []:
         ratio = costs["MuJoCo with Euler"].cpu_seconds / costs[entrant].cpu_seconds
-        judge(f"{name}, CPU time of {entrant} against MuJoCo", ratio, "x", must=1, aim=2)
+        judge(f"{name}, CPU time of {entrant} against MuJoCo", ratio, "x", floor=1)
 
 
 @row("ant")

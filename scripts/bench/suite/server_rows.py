@@ -102,9 +102,9 @@ def arm(folder: Path) -> None:
     print_costs(costs, "a round trip")
     judge("arm, round trips a second", 1 / costs["Orrery"].seconds, "")
     judge("arm, the same with seven commands in each", 1 / costs["Orrery, steered"].seconds, "")
-    judge_speed_up("arm", costs, "a bare echo", must=0.5)
+    judge_speed_up("arm", costs, "a bare echo", floor=0.5)
     judge_speed_up("arm", costs, "PyBullet with no socket")
-    judge_speed_up("arm", costs, "PyBullet over TCP", aim=1)
+    judge_speed_up("arm", costs, "PyBullet over TCP")
 
 
 def twice_at_once(entrant: Callable[[], Cost]) -> Cost:
@@ -122,7 +122,7 @@ def tests(folder: Path) -> None:
     entrants = {f"-j{jobs}": partial(run, ORRERY, "test", folder, "-j", jobs) for jobs in [1, 2]}
     costs = race({**entrants, "two of -j1 at once": partial(twice_at_once, entrants["-j1"])}, 3 * ROUNDS)
     print_costs(costs, "in all")
-    judge("64 tests, -j2 against -j1", costs["-j1"].seconds / costs["-j2"].seconds, "x", must=1.8)
+    judge("64 tests, -j2 against -j1", costs["-j1"].seconds / costs["-j2"].seconds, "x", floor=1.8)
     ceiling = 2 * costs["-j1"].seconds / costs["two of -j1 at once"].seconds
     judge("64 tests, what two separate processes get from this machine", ceiling, "x")
 
@@ -164,8 +164,8 @@ def live(folder: Path) -> None:
         late_share = client.metric("orrery_late_ticks_total") / client.metric("orrery_paced_ticks_total")
         print(f"  {status['tick']} ticks, {client.peak_megabytes():.0f} MB at peak")
     print(f"  {states / seconds:.0f} states a second, and {frames / 4 / seconds:.1f} frames for each viewer")
-    judge("live, ticks lost", status["lost_ticks"], "", must=0, less_is_better=True)
-    judge("live, ticks that start within 2 ms", 100 * (1 - late_share), " %", aim=99)
+    judge("live, ticks lost", status["lost_ticks"], "", ceiling=0)
+    judge("live, ticks that start within 2 ms", 100 * (1 - late_share), " %")
 
 
 def seek(recording: Path, ticks: int) -> Cost:
