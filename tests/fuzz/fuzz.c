@@ -18,10 +18,11 @@ enum {
 };
 
 static AssetLibrary *library;
+static double patience;
 
 const FuzzTarget *fuzz_target_at(size_t index) {
-    const FuzzTarget *const tables[] = {scene_targets, state_targets,   asset_targets,  http_targets,
-                                        table_targets, request_targets, library_targets};
+    const FuzzTarget *const tables[] = {scene_targets, state_targets,   asset_targets,   http_targets,
+                                        table_targets, request_targets, library_targets, base_targets};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         for (const FuzzTarget *target = tables[i]; target->name; target++) {
             if (index-- == 0) {
@@ -32,7 +33,8 @@ const FuzzTarget *fuzz_target_at(size_t index) {
     return NULL;
 }
 
-void fuzz_set_up(void) {
+void fuzz_set_up(double patience_seconds) {
+    patience = patience_seconds;
     Limits limits = default_limits;
     limits.world.bodies = 100;
     limits.world.image_side = 256;
@@ -40,6 +42,10 @@ void fuzz_set_up(void) {
     limits.world.lsystem_symbols = 5000;
     log_set_level(LOG_LEVEL_ERROR);
     library = asset_library_create(&limits);
+}
+
+double fuzz_patience_seconds(void) {
+    return patience;
 }
 
 void fuzz_run(const FuzzTarget *target, const void *bytes, size_t size) {

@@ -30,12 +30,13 @@ typedef struct FuzzTarget {
 
 // Each ends with a zeroed entry.
 extern const FuzzTarget scene_targets[], state_targets[], asset_targets[], http_targets[], table_targets[],
-    request_targets[], library_targets[];
+    request_targets[], library_targets[], base_targets[];
 
 // NULL after the last.
 const FuzzTarget *fuzz_target_at(size_t index);
-// Lowers the limits, so that no input takes long.
-void fuzz_set_up(void);
+// Lowers the limits, so that no input takes long. A request is given up on after so many seconds.
+void fuzz_set_up(double patience_seconds);
+double fuzz_patience_seconds(void);
 void fuzz_run(const FuzzTarget *target, const void *bytes, size_t size);
 Seeds fuzz_seeds(const FuzzTarget *target);
 void seeds_add(Seeds *seeds, const void *bytes, size_t size);

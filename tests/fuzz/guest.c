@@ -5,10 +5,6 @@
 
 #include "base/clock.h"
 
-enum {
-    PATIENCE_NANOSECONDS = 500 * 1000 * 1000
-};
-
 const OrreryLimit guest_limits[] = {{"max-bodies", 100},    {"max-triangles", 5000}, {"max-symbols", 5000},
                                     {"max-frame-side", 64}, {"max-image-side", 128}, {0}};
 
@@ -35,12 +31,12 @@ const char *scratch_file(void) {
 }
 
 static bool has_time(void *deadline) {
-    return clock_nanoseconds() < *(const int64_t *)deadline;
+    return clock_seconds() < *(const double *)deadline;
 }
 
 // A request may rightly ask for a million ticks, so it is given up on as a client would.
 void ask(OrreryWorld *world, const char *target, const char *body) {
-    int64_t deadline = clock_nanoseconds() + PATIENCE_NANOSECONDS;
+    double deadline = clock_seconds() + fuzz_patience_seconds();
     orrery_set_interrupt_check(has_time, &deadline);
     OrreryError error = {0};
     size_t size = 0;

@@ -27,7 +27,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
         }
         exit(name ? EXIT_FAILURE : EXIT_SUCCESS);
     }
-    fuzz_set_up();
+    fuzz_set_up(0.5);
     seeds = fuzz_seeds(target);
     mutate_learn(&seeds, target->form);
     const char *corpus = (*argv)[*argc - 1];

@@ -1,8 +1,10 @@
-// What a stranger can give a server: requests to a world, and recordings.
+// What a stranger can give a server: requests to a world, recordings and baselines.
 #include <sqlite3.h>
+#include <stdio.h>
 
 #include "base/file.h"
 #include "http/url.h"
+#include "replay/packed_recording.h"
 #include "tests/fuzz/guest.h"
 
 enum {
@@ -68,6 +70,25 @@ static const Buffer *sound_recording(void) {
     return &contents;
 }
 
+// Its scene names no file, since a large asset would be written to a folder beside it.
+static const Buffer *sound_baseline(void) {
+    static const char scene[] =
+        "{\"bodies\": [{\"name\": \"cart\", \"shape\": {\"type\": \"sphere\", \"radius\": 1}, \"mass\": 1}]}";
+    static Buffer contents;
+    if (contents.size == 0) {
+        OrreryWorld *world = orrery_world_from_json(scene, NULL, NULL);
+        ASSERT(orrery_world_step(world, 4, NULL) && orrery_world_save(world, scratch_file(), NULL));
+        orrery_world_close(world);
+        HistoryOptions options = {.library = fixture_scene()->library};
+        History *history = history_open(scratch_file(), &options, NULL);
+        char *packed = text_format("%s-packed", scratch_file());
+        ASSERT(history && history_save_packed(history, packed, NULL, NULL) && history_close(history, NULL));
+        ASSERT(file_read(packed, SIZE_MAX / 2, &contents, NULL) && remove(packed) == 0);
+        free(packed);
+    }
+    return &contents;
+}
+
 static int give_up(void *context) {
     (void)context;
     return 1;
@@ -81,8 +102,7 @@ static int keep_to_the_file(void *context, int action, const char *a, const char
 }
 
 // The input is lines of SQL that alter a recording. Changing its bytes would only test SQLite.
-static void run_recording(const Buffer *input) {
-    const Buffer *sound = sound_recording();
+static void write_altered(const Buffer *sound, const Buffer *input) {
     sqlite3 *database;
     ASSERT(file_write_atomic(scratch_file(), sound->data, sound->size, NULL) &&
            sqlite3_open(scratch_file(), &database) == SQLITE_OK);
@@ -96,13 +116,23 @@ static void run_recording(const Buffer *input) {
     }
     free(lines);
     sqlite3_close(database);
+}
+
+static void run_recording(const Buffer *input) {
+    write_altered(sound_recording(), input);
     exercise_recording(1);
     exercise_recording(2);
+}
+
+static void run_baseline(const Buffer *input) {
+    write_altered(sound_baseline(), input);
+    ASSERT(exercise_recording(1) || input->size > 0);
 }
 
 const FuzzTarget request_targets[] = {
     {"request", run_requests, INPUT_JSON},
     {"frame", run_requests, INPUT_JSON},
     {"recording", run_recording, INPUT_TEXT},
+    {"baseline", run_baseline, INPUT_TEXT},
     {0},
 };

@@ -3,6 +3,7 @@
 #include "sim/features/rules/condition.h"
 #include "sim/features/rules/console.h"
 #include "sim/formats/command_batch.h"
+#include "sim/formats/embedded_assets.h"
 #include "sim/formats/scene_json.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -31,6 +32,22 @@ static void try_scene_document(JsonDocument *document) {
 
 static void run_scene(const Buffer *input) {
     with_document(input, try_scene_document);
+}
+
+static void make_scene_with_its_assets(Seeds *seeds) {
+    FuzzFiles files;
+    json_t *plain = json_pack("{s:[{s:{s:s, s:s}}]}", "bodies", "shape", "type", "hull", "file", "wedge.obj");
+    const Scene *scene = scene_read(NULL, plain, fuzz_files_open(&files, NULL, NULL), &(Error){0});
+    ASSERT(scene);
+    json_t *whole = json_deep_copy(source_json(scene->source));
+    ASSERT(embedded_assets_add(whole, scene->library, NULL) && json_object_get(whole, EMBEDDED_ASSETS_KEY));
+    char *text = json_dumps(whole, 0);
+    seeds_add(seeds, text, strlen(text));
+    free(text);
+    json_decref(whole);
+    json_decref(plain);
+    scene_release(scene);
+    fuzz_files_close(&files);
 }
 
 static void try_shape(JsonDocument *document) {
@@ -178,7 +195,8 @@ static void make_console_lines(Seeds *seeds) {
 const FuzzTarget scene_targets[] = {
     {"scene", run_scene, INPUT_JSON,
      "{tests/fuzz/fixture/*.json,tests/scenes/restore/*.json,sim/probes/*.json,examples/rendering/"
-     "*.json}"},
+     "*.json}",
+     make_scene_with_its_assets},
     {"commands", run_commands, INPUT_JSON},
     {"lsystem", run_lsystem, INPUT_JSON},
     {"test_key", run_test_key, INPUT_JSON},

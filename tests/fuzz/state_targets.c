@@ -2,6 +2,7 @@
 #include "replay/packed_rows.h"
 #include "sim/formats/checkpoint.h"
 #include "sim/formats/snapshot_codec.h"
+#include "sim/world/annotations.h"
 #include "tests/fuzz/fuzz.h"
 
 enum {
@@ -52,8 +53,17 @@ static void run_poses(const Buffer *input) {
     } while (previous);
 }
 
+static void annotate(World *world) {
+    Annotations *annotations = world_annotations(world);
+    DebugLine line = {.to = {0, 0, 1}, .color = 0xFF00FF};
+    ASSERT(annotations_watch(annotations, "score", 3, NULL) &&
+           annotations_add_line(annotations, line, world_tick(world), 2, NULL) &&
+           annotations_add_text(annotations, &line.to, "words", line.color, world_tick(world), 2, NULL));
+}
+
 static void make_pose_chain(Seeds *seeds) {
     World *world = fixture_world();
+    annotate(world);
     const Snapshot *previous = NULL;
     Buffer chain = {0};
     for (int i = 0; i < 3; i++) {

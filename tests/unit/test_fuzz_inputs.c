@@ -19,7 +19,8 @@ static void survives_its_seeds(void **state) {
 }
 
 int main(void) {
-    fuzz_set_up();
+    // So long that every seed runs to its end, however busy the machine is.
+    fuzz_set_up(60);
     int failures = 0;
     const FuzzTarget *target;
     for (size_t i = 0; (target = fuzz_target_at(i)); i++) {
