@@ -3,7 +3,7 @@
 import socket
 
 import pytest
-from support.harness import MAIN
+from support.harness import MAIN, TIMEOUT
 
 FILE = "/api/files/uploads/file.txt"
 
@@ -21,7 +21,7 @@ def tag(server):
 
 
 def send_head(server, line, *headers):
-    client = socket.create_connection(("127.0.0.1", server.port), timeout=10)
+    client = socket.create_connection(("127.0.0.1", server.port), timeout=TIMEOUT)
     client.sendall("\r\n".join([f"{line} HTTP/1.1", "Host: localhost", *headers, "", ""]).encode())
     return client
 

@@ -46,9 +46,9 @@ def test_a_slider_sets_a_control_that_can_be_undone(browser, new_world):
         return world.get("/readings")["actuators"][0]["control"]
 
     drag(browser, "[name=control]", (0, 0), (60, 0))
-    browser.wait_for(
-        lambda: control() > 0.5 and float(browser.texts(".actuator output")[0]) == approx(control(), abs=0.01)
-    )
+    wanted = approx(float(browser.value("[name=control]")), abs=0.01)
+    browser.wait_for(lambda: control() == wanted and float(browser.texts(".actuator output")[0]) == wanted)
+    assert control() > 0.5
     chord(browser, Keys.CONTROL, "z")
     browser.wait_for(lambda: control() == 0)
 

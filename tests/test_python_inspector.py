@@ -34,3 +34,5 @@ def test_a_hosts_page_watch_line_and_task_appear_by_themselves(browser):
         browser.wait_for_text("#watches tr", "<next>702")
         browser.follow("Ticks")
         browser.wait_for_text("#mine", "3 taken")
+        # The page would log an error if it next asked a server that has gone.
+        browser.visit("about:blank")

@@ -189,11 +189,14 @@ def test_pacing_never_runs_ahead_of_the_clock(server, drifting):
 
 def test_a_world_that_cannot_keep_up_reports_it_and_keeps_its_step(serve, tmp_path):
     server = serve(write_scene(tmp_path, adrift()))
+    wait_until(lambda: server.get(MAIN)["tick"] > 0)
     server.process.send_signal(signal.SIGSTOP)
+    os.waitid(os.P_PID, server.process.pid, os.WSTOPPED)
     time.sleep(0.6)
     server.process.send_signal(signal.SIGCONT)
-    status = wait_until(lambda: (status := server.get(MAIN))["overruns"] and status)
-    assert status["lost_ticks"] >= 0.6 * 60 - 17
+    # A busy machine may have caused a smaller overrun before.
+    status = wait_until(lambda: (status := server.get(MAIN))["lost_ticks"] >= 0.6 * 60 - 17 and status)
+    assert status["overruns"] > 0
     assert status["time"] == pytest.approx(status["tick"] / 60)
     assert "overrun" in server.log
 

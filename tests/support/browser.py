@@ -8,7 +8,12 @@ from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 from selenium import webdriver
-from selenium.common.exceptions import NoSuchElementException, StaleElementReferenceException
+from selenium.common.exceptions import (
+    ElementClickInterceptedException,
+    ElementNotInteractableException,
+    NoSuchElementException,
+    StaleElementReferenceException,
+)
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import Select, WebDriverWait
@@ -64,8 +69,13 @@ class Browser:
         self.driver.get(url)
 
     def wait_for(self, condition):
-        """Returns the first true value of `condition()`. Elements may come and go meanwhile."""
-        ignored = [NoSuchElementException, StaleElementReferenceException]
+        """Returns the first true value of `condition()`. Elements may come, go or be hidden meanwhile."""
+        ignored = [
+            NoSuchElementException,
+            StaleElementReferenceException,
+            ElementNotInteractableException,
+            ElementClickInterceptedException,
+        ]
         return WebDriverWait(self.driver, PATIENCE_SECONDS, 0.05, ignored).until(lambda _: condition())
 
     def find(self, selector):

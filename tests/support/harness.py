@@ -65,7 +65,9 @@ def wait_until(condition, seconds=60):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+    """It is left in TIME_WAIT, so that a server can ask for it by number but none is given it by chance."""
+    with socket.create_server(("127.0.0.1", 0)) as probe, socket.create_connection(probe.getsockname()):
+        probe.accept()[0].close()
         return probe.getsockname()[1]
 
 
