@@ -8,12 +8,14 @@ import re
 import numpy
 import pytest
 from PIL import Image
-from support.harness import EXAMPLES, MAIN, orrery, orrery_json, read_scene, write_scene
+from support.harness import EXAMPLES, MAIN, TIMEOUT, orrery, orrery_json, read_scene, write_scene
 from support.recordings import pretend_another_engine_made, record, sliding_scene
 from support.scene_parts import GROUND, ball, box
 
 WEIGHTLESS = {"gravity": [0, 0, 0], "bodies": [box("left", [0, -5, 0]), box("right", [0, 5, 0])]}
 PROP = {"name": "prop", "shape": {"type": "box", "size": [1, 1, 1]}, "position": [0, 0, -50]}
+# The search would otherwise stop early on a busy machine.
+UNHURRIED = ["--experiment-seconds", TIMEOUT]
 
 
 def scenes(folder, a, b):
@@ -21,11 +23,12 @@ def scenes(folder, a, b):
 
 
 def diff(folder, a, b, *flags, ticks=120):
-    return orrery_json("diff", *scenes(folder, a, b), "--ticks", ticks, *flags, status=1)
+    budget = [] if "--experiment-seconds" in flags else UNHURRIED
+    return orrery_json("diff", *scenes(folder, a, b), "--ticks", ticks, *budget, *flags, status=1)
 
 
 def words(folder, a, b, *flags, ticks=120):
-    return orrery("diff", *scenes(folder, a, b), "--ticks", ticks, *flags, status=1).stdout
+    return orrery("diff", *scenes(folder, a, b), "--ticks", ticks, *UNHURRIED, *flags, status=1).stdout
 
 
 def paths(report):
@@ -88,7 +91,7 @@ def test_a_large_late_change_outranks_a_small_early_one(tmp_path):
     changed["commands"][0]["impulse"] = [4.2, 0, 6.5]
     write_scene(tmp_path, changed)
     page, junit = tmp_path / "report.html", tmp_path / "junit.xml"
-    lines = orrery("test", path, "--report", page, "--junit", junit, status=1).stdout.splitlines()
+    lines = orrery("test", path, "--report", page, "--junit", junit, *UNHURRIED, status=1).stdout.splitlines()
     assert re.search(r'cause \(command at tick 10, .*9\d% .*impulse "crate".impulse', lines[2])
     assert 'bodies["crate"].friction' in lines[3] and "1 other difference adds nothing" in lines[4]
     assert "impulse" in re.search(r"<pre.*", page.read_text())[0]
