@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from support.harness import EXAMPLES, orrery, write_scene
+from support.harness import EXAMPLES, by_name, orrery, orrery_json, write_scene
 from support.inspector import World
 from support.inspector_scene import ODD_BODY, SHADER, box
 
@@ -86,6 +86,71 @@ def test_an_edit_is_undone_and_redone(world, name):
     assert as_scene(world) == before
     apply(redo)
     assert as_scene(world) == after
+
+
+TOP = {"name": "top", "shape": {"type": "box", "size": [1, 1, 1]}}
+SHELF = {"name": "shelf", "fixed": True, "links": [TOP]}
+RULES_ON_A_LINK = {
+    "exclude": {"exclude": ["shelf/top"]},
+    "pairs": {"contact": {"contype": 0, "conaffinity": 0, "pairs": [{"body": "shelf/top"}]}},
+}
+
+
+@pytest.mark.parametrize("kind", RULES_ON_A_LINK)
+def test_a_saved_scene_keeps_what_a_body_says_of_a_link(new_world, kind):
+    world = new_world({"robots": [SHELF]})
+    world.command("spawn", body=box("crate", [0, 0, 1], mass=1, **RULES_ON_A_LINK[kind]))
+    saved = world.get("/scene")
+    reopened = new_world(saved)
+    assert reopened.get("/scene") == saved
+    for each in world, reopened:
+        each.step(60)
+        height = 1 - 9.81 / 2 if kind == "exclude" else 1
+        assert each.body("crate")["position"][2] == pytest.approx(height, rel=0.02, abs=0.2)
+
+
+@pytest.mark.parametrize("kind", RULES_ON_A_LINK)
+@pytest.mark.parametrize(
+    "edit", [op("remove", body="crate"), op("set", body="crate", exclude=[], contact=[])]
+)
+def test_a_body_that_comes_before_the_link_that_it_names_is_restored(new_world, kind, edit):
+    crate = box("crate", [0, 0, 1], mass=1, **RULES_ON_A_LINK[kind])
+    world = new_world({"bodies": [crate], "robots": [SHELF]})
+    before = as_scene(world)
+    commands = [edit, op("remove", robot="shelf")]
+    undo = world.post("/commands", {"commands": commands, "undoable": True})["undo"]
+    world.post("/commands", {"commands": undo})
+    assert as_scene(world) == before
+
+
+def test_a_body_cannot_name_a_later_one_that_is_no_link(tmp_path):
+    scene = {"bodies": [box("a", [0, 0, 0], exclude=["b"]), box("b", [5, 0, 0])], "robots": [SHELF]}
+    refusal = orrery("run", write_scene(tmp_path, scene), status=2).stderr
+    assert "bodies[0]" in refusal and "come before it" in refusal
+
+
+@pytest.mark.parametrize("owner", ["scene", "robot"])
+def test_a_saved_scene_keeps_the_sensors_whose_subjects_it_has(new_world, tmp_path, owner):
+    pivot = {"type": "hinge", "a": None, "axis": [0, 0, 1]}
+    sensors = [
+        {"name": "on_gone", "type": "gyro", "body": "gone"},
+        {"name": "on_strong", "type": "joint_position", "joint": "strong"},
+        {"name": "on_weak", "type": "joint_position", "joint": "weak"},
+    ]
+    scene = {
+        "bodies": [box(name, [3 * i, 9, 0], mass=1) for i, name in enumerate(["gone", "held", "dropped"])],
+        "joints": [
+            {**pivot, "name": "strong", "b": "held", "anchor": [3, 9, 0]},
+            {**pivot, "name": "weak", "b": "dropped", "anchor": [6, 9, 0], "break_force": 1},
+        ],
+    }
+    world = new_world({**scene, "sensors": sensors} if owner == "scene" else scene)
+    if owner == "robot":
+        world.command("spawn", robot={**SHELF, "prefix": "", "sensors": sensors})
+    world.command("remove", body="gone")
+    world.step(5)
+    state = orrery_json("run", write_scene(tmp_path, world.get("/scene")), "--ticks", 1)
+    assert list(by_name(state["sensors"])) == ["on_strong"]
 
 
 def test_a_run_ends_with_its_edits_and_its_last_tick_is_before_them(world):

@@ -8,7 +8,8 @@
 // In place of a material's friction: that of its body.
 #define FRICTION_OF_BODY (-1)
 
-// A body can name only those that were added before it. A link's name may leave out its own robot's prefix.
+// A body can name those that were added before it and, unless it is a link, any link. A link's name may leave
+// out its own robot's prefix.
 typedef struct PairDefinition {
     Reference body;
     int part; // the index in that body's `parts`

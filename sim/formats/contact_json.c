@@ -19,7 +19,8 @@ static bool finish_pair(JsonReader *reader, json_t *object, void *target) {
 }
 
 static const Field pair_fields[] = {
-    NAME_FIELD("body", offsetof(PairDefinition, body.name), true, "One that was added earlier"),
+    NAME_FIELD("body", offsetof(PairDefinition, body.name), true,
+               "One that was added earlier, or a link if this is none"),
     {"part", FIELD_INT, offsetof(PairDefinition, part), .range = BETWEEN(0, BODY_MAX_GEOMS - 1),
      .help = "The index in that body's `contact` (0)"},
     MATERIAL_FIELDS(offsetof(PairDefinition, material)),

@@ -94,6 +94,17 @@ static json_t *put_actuator_states(const Readings *readings, const Rig *rig, jso
     return is_active ? activations : NULL;
 }
 
+static void drop_lost_sensors(const Snapshot *snapshot, const Readings *readings, const Rig *rig,
+                              json_t *robot) {
+    const SensorDefinition *sensors = rig->definition.sensors.items;
+    for (size_t i = rig->definition.sensors.count; i-- > 0;) {
+        const SensorReading *reading = readings_find_sensor(readings, sensors[i].name);
+        if (reading && !sensor_still_reads(snapshot, reading)) {
+            json_array_remove(json_object_get(robot, "sensors"), i);
+        }
+    }
+}
+
 void export_robot_parts(const Snapshot *snapshot, const Readings *readings, const Body *base, json_t *robot,
                         json_t *commands) {
     const RobotTraits *traits = &base->robot_traits;
@@ -106,6 +117,7 @@ void export_robot_parts(const Snapshot *snapshot, const Readings *readings, cons
     json_object_set_new(robot, "links", export.links);
     if (traits->rig) {
         json_object_update_new(robot, rig_to_json(&traits->rig->definition, prefix));
+        drop_lost_sensors(snapshot, readings, traits->rig, robot);
     }
     json_t *activations = put_actuator_states(readings, traits->rig, robot);
     const RobotConfiguration *configuration = &export.configuration;

@@ -121,12 +121,20 @@ json_t *export_robot(const Snapshot *snapshot, const BodyState *base, json_t *co
     return robot;
 }
 
-// Those whose bodies, joints or robots have gone read NaN, and could not be part of a scene.
+bool sensor_still_reads(const Snapshot *snapshot, const SensorReading *reading) {
+    const SensorDefinition *sensor = reading->sensor;
+    bool is_of_joint = sensor_kinds[sensor->type].options & SENSOR_OF_JOINT;
+    const JointState *joint = is_of_joint ? snapshot_find_joint(snapshot, sensor->target) : NULL;
+    // One whose body, joint or robot has been removed reads NaN.
+    return !isnan(reading->values[0]) &&
+           (!joint || joint->joint->robot || joint_still_holds(snapshot, joint));
+}
+
 static json_t *lasting_sensors(const Snapshot *snapshot) {
     Readings readings = snapshot_readings(snapshot);
     json_t *sensors = structs_to_json(&sensor_schema, snapshot->scene->sensors, NULL);
     for (size_t i = MIN(snapshot->scene->sensors.count, readings.sensors.count); i-- > 0;) {
-        if (isnan(readings.sensors.items[i].values[0])) {
+        if (!sensor_still_reads(snapshot, &readings.sensors.items[i])) {
             json_array_remove(sensors, i);
         }
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json_tree.h"
+#include "sim/world/readings.h"
 #include "sim/world/snapshot.h"
 
 // A scene that starts where the snapshot is. It continues as the world would, but not bit for bit: a scene
@@ -18,6 +19,8 @@ json_t *export_body(const Snapshot *snapshot, const BodyState *state);
 json_t *export_joint(const JointState *state);
 // Neither it nor a joint that it gears is broken. Any other is left out of a scene.
 bool joint_still_holds(const Snapshot *snapshot, const JointState *state);
+// All that it names is in the scene. Any other is left out too.
+bool sensor_still_reads(const Snapshot *snapshot, const SensorReading *reading);
 json_t *export_robot(const Snapshot *snapshot, const BodyState *base, json_t *commands);
 
 // A body's shape, look, tags and these properties. Unless `all`, those at their defaults are left out.

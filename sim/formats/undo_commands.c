@@ -74,6 +74,21 @@ static void name_usual_values(json_t *changes, const Snapshot *snapshot, const B
     }
 }
 
+// Such a body may have to be brought back before the rules can name it.
+static bool names_a_later_body(const Body *body) {
+    const ContactRules *rules = &body->contact.rules;
+    bool is_found = false;
+    for (size_t i = 0; i < rules->excluded.count; i++) {
+        is_found |= body->contact.excluded[i] > body->id;
+    }
+    for (size_t i = 0; i < rules->parts.count; i++) {
+        for (size_t j = 0; j < body->contact.geoms[i].pair_count; j++) {
+            is_found |= body->contact.geoms[i].pairs[j].body > body->id;
+        }
+    }
+    return is_found;
+}
+
 static void restore_keys(Undo *undo, const BodyState *before, const BodyState *after) {
     static const char *const motion_keys[] = {"position", "rotation", "velocity", "angular_velocity"};
     json_t *was = export_body(undo->before, before), *is = export_body(undo->after, after),
@@ -85,11 +100,23 @@ static void restore_keys(Undo *undo, const BodyState *before, const BodyState *a
     }
     if (json_object_size(changes) > 0) {
         json_object_set_new(changes, "body", json_string(before->body->name));
-        add(undo, PHASE_BODIES, "set", json_incref(changes));
+        add(undo, names_a_later_body(before->body) ? PHASE_REST : PHASE_BODIES, "set", json_incref(changes));
     }
     json_decref(changes);
     json_decref(is);
     json_decref(was);
+}
+
+static void bring_back_body(Undo *undo, const BodyState *state) {
+    json_t *body = export_body(undo->before, state);
+    if (names_a_later_body(state->body)) {
+        add(undo, PHASE_REST, "set",
+            json_pack("{ss sO* sO*}", "body", state->body->name, "contact", json_object_get(body, "contact"),
+                      "exclude", json_object_get(body, "exclude")));
+        json_object_del(body, "contact");
+        json_object_del(body, "exclude");
+    }
+    add(undo, PHASE_BODIES, "spawn", json_pack("{so}", "body", body));
 }
 
 static void bring_back_robot(Undo *undo, const BodyState *base) {
@@ -116,7 +143,7 @@ static void restore_body(const BodyState *before, const BodyState *after, void *
     } else if (robot) {
         bring_back_robot(undo, before);
     } else {
-        add(undo, PHASE_BODIES, "spawn", json_pack("{so}", "body", export_body(undo->before, before)));
+        bring_back_body(undo, before);
     }
 }
 

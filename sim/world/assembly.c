@@ -9,6 +9,54 @@ struct PlannedAssembly {
     const Joint **joints;
 };
 
+// One step for the definition at `index` in one of an assembly's lists.
+typedef bool PlanStep(Plan *plan, PlannedAssembly *planned, size_t index, const Source **source,
+                      Error *error);
+
+static bool add_body(Plan *plan, PlannedAssembly *planned, size_t index, const Source **source,
+                     Error *error) {
+    BodyDefinition definition = ((const BodyDefinition *)planned->assembly.bodies.items)[index];
+    *source = definition.source;
+    definition.contact = (ContactRules){0};
+    planned->bodies[index] = plan_add_body(plan, &definition, error);
+    return planned->bodies[index] != NULL;
+}
+
+static bool add_robot(Plan *plan, PlannedAssembly *planned, size_t index, const Source **source,
+                      Error *error) {
+    const RobotDefinition *definition = (const RobotDefinition *)planned->assembly.robots.items + index;
+    *source = definition->source;
+    planned->robots[index] = plan_add_robot(plan, definition, error);
+    return planned->robots[index] != NULL;
+}
+
+static bool add_joint(Plan *plan, PlannedAssembly *planned, size_t index, const Source **source,
+                      Error *error) {
+    const JointDefinition *definition = (const JointDefinition *)planned->assembly.joints.items + index;
+    *source = definition->source;
+    planned->joints[index] = plan_add_joint(plan, definition, error);
+    return planned->joints[index] != NULL;
+}
+
+static bool add_contact_rules(Plan *plan, PlannedAssembly *planned, size_t index, const Source **source,
+                              Error *error) {
+    const BodyDefinition *definition = (const BodyDefinition *)planned->assembly.bodies.items + index;
+    if (contact_rules_are_empty(&definition->contact)) {
+        return true;
+    }
+    *source = definition->source;
+    Body draft = body_draft(planned->bodies[index]);
+    planned->bodies[index] =
+        plan_update_contact(plan, &draft, definition, error) ? plan_replace_body(plan, &draft, error) : NULL;
+    return planned->bodies[index] != NULL;
+}
+
+static bool check_sensors(Plan *plan, PlannedAssembly *planned, size_t index, const Source **source,
+                          Error *error) {
+    *source = ((const RobotDefinition *)planned->assembly.robots.items)[index].source;
+    return plan_check_robot_sensors(plan, planned->robots[index], error);
+}
+
 const PlannedAssembly *plan_add_assembly(Plan *plan, Assembly assembly, const Source **culprit,
                                          Error *error) {
     PlannedAssembly *planned = arena_allocate(&plan->arena, 1, sizeof *planned);
@@ -17,28 +65,22 @@ const PlannedAssembly *plan_add_assembly(Plan *plan, Assembly assembly, const So
     planned->robots = arena_allocate(&plan->arena, assembly.robots.count, sizeof(void *));
     planned->joints = arena_allocate(&plan->arena, assembly.joints.count, sizeof(void *));
 
-    const BodyDefinition *bodies = assembly.bodies.items;
-    for (size_t i = 0; i < assembly.bodies.count; i++) {
-        planned->bodies[i] = plan_add_body(plan, &bodies[i], error);
-        if (!planned->bodies[i]) {
-            *culprit = bodies[i].source;
-            return NULL;
-        }
-    }
-    const RobotDefinition *robots = assembly.robots.items;
-    for (size_t i = 0; i < assembly.robots.count; i++) {
-        planned->robots[i] = plan_add_robot(plan, &robots[i], error);
-        if (!planned->robots[i]) {
-            *culprit = robots[i].source;
-            return NULL;
-        }
-    }
-    const JointDefinition *joints = assembly.joints.items;
-    for (size_t i = 0; i < assembly.joints.count; i++) {
-        planned->joints[i] = plan_add_joint(plan, &joints[i], error);
-        if (!planned->joints[i]) {
-            *culprit = joints[i].source;
-            return NULL;
+    // Contact rules and sensors wait until all that they may name is there.
+    const struct {
+        PlanStep *take;
+        size_t count;
+    } steps[] = {
+        {add_body, assembly.bodies.count},          {add_robot, assembly.robots.count},
+        {add_contact_rules, assembly.bodies.count}, {add_joint, assembly.joints.count},
+        {check_sensors, assembly.robots.count},
+    };
+    for (size_t step = 0; step < COUNT_OF(steps); step++) {
+        for (size_t i = 0; i < steps[step].count; i++) {
+            const Source *source = NULL;
+            if (!steps[step].take(plan, planned, i, &source, error)) {
+                *culprit = source;
+                return NULL;
+            }
         }
     }
     return planned;

@@ -7,10 +7,10 @@ static bool check_spawn(Plan *plan, const Command *command, Prepared *prepared, 
     const SpawnCommand *spawn = (const SpawnCommand *)command;
     if (spawn->robot.links.count > 0) {
         prepared->other = plan_add_robot(plan, &spawn->robot, error);
-    } else {
-        prepared->body = plan_add_body(plan, &spawn->body, error);
+        return prepared->other && plan_check_robot_sensors(plan, prepared->other, error);
     }
-    return prepared->other || prepared->body;
+    prepared->body = plan_add_body(plan, &spawn->body, error);
+    return prepared->body != NULL;
 }
 
 static void apply_spawn(World *world, const Command *command, const Prepared *prepared) {

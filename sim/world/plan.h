@@ -57,6 +57,8 @@ typedef struct PlannedRobot PlannedRobot;
 
 const PlannedRobot *plan_add_robot(Plan *plan, const RobotDefinition *definition, Error *error);
 void world_add_robot(World *world, const PlannedRobot *robot, const RobotDefinition *definition);
+// Follows plan_add_robot, once all that comes with the robot has been added.
+bool plan_check_robot_sensors(const Plan *plan, const PlannedRobot *robot, Error *error);
 
 // The planned joint has no frames yet: they depend on where its bodies are when it is added.
 const Joint *plan_add_joint(Plan *plan, const JointDefinition *definition, Error *error);

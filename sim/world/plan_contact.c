@@ -1,6 +1,11 @@
 // Finds the bodies that a body's contact rules name.
 #include "sim/world/plan.h"
 
+// A saved scene has its links after its other bodies, whichever came first. It must be able to name the same.
+static bool may_name(const Body *body, const Body *other) {
+    return other->id < body->id || (other->robot && !body->robot);
+}
+
 // A link looks among its own robot's links first.
 static bool resolve(Plan *plan, const Body *draft, Reference *other, Error *error) {
     if (!other->name) {
@@ -13,10 +18,10 @@ static bool resolve(Plan *plan, const Body *draft, Reference *other, Error *erro
     const Body *body = own_name ? plan_find_body(plan, own_name, NULL) : NULL;
     free(own_name);
     body = body ? body : plan_find_body(plan, other->name, NULL);
-    if (!body || body->id >= draft->id) {
+    if (!body || !may_name(draft, body)) {
         return error_set(error, ERROR_INVALID,
-                         "\"%s\" can name only bodies that come before it, and \"%s\" is not one",
-                         draft->name, other->name);
+                         "\"%s\" can name only %sbodies that come before it, and \"%s\" is not one",
+                         draft->name, draft->robot ? "" : "links, and ", other->name);
     }
     *other = (Reference){arena_copy_text(&plan->arena, body->name), body->id};
     return true;

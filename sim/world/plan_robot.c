@@ -139,9 +139,13 @@ const PlannedRobot *plan_add_robot(Plan *plan, const RobotDefinition *definition
         is_valid = plan_link(plan, definition, &traits, i, robot, error);
     }
     is_valid = is_valid && robot_parts_resolve(&robot->parts, &plan->arena, error) &&
-               plan_loops(plan, definition->loops, &traits, robot, error) &&
-               (!traits.rig || plan_check_sensors(plan, traits.rig->definition.sensors, error));
+               plan_loops(plan, definition->loops, &traits, robot, error);
     return is_valid ? robot : NULL;
+}
+
+bool plan_check_robot_sensors(const Plan *plan, const PlannedRobot *robot, Error *error) {
+    const Rig *rig = robot->parts.links[0]->robot_traits.rig;
+    return !rig || plan_check_sensors(plan, rig->definition.sensors, error);
 }
 
 static void start_joint(World *world, const Joint *joint, size_t link, const JointDefinition *definition) {
