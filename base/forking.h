@@ -17,3 +17,14 @@ void fork_remove_lock(pthread_mutex_t *lock);
     __attribute__((constructor)) static void add_##name(void) {                                              \
         fork_add_lock(&(name));                                                                              \
     }
+
+// Defines a lock that only makes threads take turns, and guards no data. A child gets it unlocked, and no
+// fork() waits for it, so whoever holds it may take the locks above.
+#define FORK_RENEWED_MUTEX(name)                                                                             \
+    static pthread_mutex_t name = PTHREAD_MUTEX_INITIALIZER;                                                 \
+    static void renew_##name(void) {                                                                         \
+        pthread_mutex_init(&(name), NULL);                                                                   \
+    }                                                                                                        \
+    __attribute__((constructor)) static void watch_forks_for_##name(void) {                                  \
+        pthread_atfork(NULL, NULL, renew_##name);                                                            \
+    }

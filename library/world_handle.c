@@ -65,16 +65,7 @@ static bool move_to_own_family(OrreryWorld *world, Error *error) {
     return true;
 }
 
-static pthread_mutex_t moving = PTHREAD_MUTEX_INITIALIZER;
-
-// Moving takes locks that a fork() waits for, so this one cannot be among those.
-static void renew_lock(void) {
-    pthread_mutex_init(&moving, NULL);
-}
-
-__attribute__((constructor)) static void watch_forks(void) {
-    pthread_atfork(NULL, NULL, renew_lock);
-}
+FORK_RENEWED_MUTEX(moving)
 
 static bool ensure_in_this_process(OrreryWorld *world, Error *error) {
     if (world->generation == fork_generation()) {

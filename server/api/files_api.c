@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/forking.h"
 #include "base/text.h"
 #include "http/reply.h"
 #include "http/url.h"
@@ -131,10 +132,11 @@ static bool make_thumbnail(const Limits *limits, int descriptor, const char *pat
     return image != NULL;
 }
 
+// One at a time: a listing asks for many at once, and a decoded image can take a gigabyte.
+FORK_RENEWED_MUTEX(thumbnail_turn)
+
 static void reply_thumbnail(HttpRequest *request, const Limits *limits, int descriptor,
                             const FileFacts *facts, int side) {
-    // One at a time: a listing asks for many at once, and a decoded image can take a gigabyte.
-    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
     char version[64];
     snprintf(version, sizeof version, "%" PRIx64 "-%" PRIx64, facts->size, facts->modified_nanoseconds);
     if (http_reply_if_unchanged(request, version)) {
@@ -142,9 +144,9 @@ static void reply_thumbnail(HttpRequest *request, const Limits *limits, int desc
     }
     Error error;
     Buffer png = {0};
-    pthread_mutex_lock(&turn);
+    pthread_mutex_lock(&thumbnail_turn);
     bool ok = make_thumbnail(limits, descriptor, http_path_value(request, "path"), side, &png, &error);
-    pthread_mutex_unlock(&turn);
+    pthread_mutex_unlock(&thumbnail_turn);
     if (ok) {
         http_reply(request, 200, "image/png", &png);
     } else {

@@ -19,6 +19,7 @@ typedef struct Catalog {
     Map libraries; // by their WorldLimits
     pthread_rwlock_t stores_lock;
     ARRAY(Store) stores;
+    unsigned generation; // of the process that the stores belong to
 } Catalog;
 
 struct AssetLibrary {
@@ -60,6 +61,7 @@ AssetLibrary *asset_library_create(const Limits *limits) {
     pthread_mutex_init(&catalog->lock, NULL);
     fork_add_lock(&catalog->lock);
     pthread_rwlock_init(&catalog->stores_lock, NULL);
+    catalog->generation = fork_generation();
     return catalog_library(catalog, limits);
 }
 
@@ -79,14 +81,28 @@ AssetLibrary *asset_library_with_limits(AssetLibrary *library, const WorldLimits
     return catalog_library(library->catalog, &changed);
 }
 
+// A child of fork() starts with no stores. Threads that it does not have may have held this lock, or a
+// store's.
+static pthread_rwlock_t *stores_lock_here(Catalog *catalog) {
+    pthread_mutex_lock(&catalog->lock);
+    if (catalog->generation != fork_generation()) {
+        catalog->generation = fork_generation();
+        pthread_rwlock_init(&catalog->stores_lock, NULL);
+        // One of them may have been growing the list, so it is not freed.
+        memset(&catalog->stores, 0, sizeof catalog->stores);
+    }
+    pthread_mutex_unlock(&catalog->lock);
+    return &catalog->stores_lock;
+}
+
 void asset_library_add_store(AssetLibrary *library, AssetFetch *fetch, void *context) {
-    pthread_rwlock_wrlock(&library->catalog->stores_lock);
+    pthread_rwlock_wrlock(stores_lock_here(library->catalog));
     ARRAY_PUSH(&library->catalog->stores, (Store){fetch, context});
     pthread_rwlock_unlock(&library->catalog->stores_lock);
 }
 
 void asset_library_remove_store(AssetLibrary *library, void *context) {
-    pthread_rwlock_wrlock(&library->catalog->stores_lock);
+    pthread_rwlock_wrlock(stores_lock_here(library->catalog));
     size_t kept = 0;
     for (size_t i = 0; i < library->catalog->stores.count; i++) {
         if (library->catalog->stores.items[i].context != context) {
@@ -168,7 +184,7 @@ static bool fetch_from_store(Store store, Digest id, StoredAsset *stored, Error 
 // it.
 static bool fetch(AssetLibrary *library, Digest id, StoredAsset *stored, Error *error) {
     bool found = false;
-    pthread_rwlock_rdlock(&library->catalog->stores_lock);
+    pthread_rwlock_rdlock(stores_lock_here(library->catalog));
     for (size_t i = 0; i < library->catalog->stores.count && !found; i++) {
         Error failure = {.kind = ERROR_NOT_FOUND};
         found = fetch_from_store(library->catalog->stores.items[i], id, stored, &failure);
