@@ -512,6 +512,19 @@ def test_a_step_that_is_refused_leaves_its_commands_out(local):
     assert local.get("commands")["batches"] == []
 
 
+def test_a_task_that_has_read_a_page_is_still_a_task(local):
+    local.add_page("/plain", "Plain", lambda page: page.html("<p>Read</p>"))
+    with orrery.World(SCENE) as other:
+
+        def read_and_close(world):
+            assert b"<p>Read</p>" in world.request("GET", "/plain")
+            other.close()
+
+        local.add_task(read_and_close)
+        with pytest.raises(orrery.Error, match="cannot close"):
+            local.step()
+
+
 def test_a_page_cannot_stop_the_server_that_waits_for_it(local):
     local.add_page("/stop", "Stop", lambda page: local.stop_serving())
     url = local.serve(allowed_hosts="game.test")

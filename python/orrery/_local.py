@@ -103,7 +103,7 @@ class LocalLink:
 
     def add_page(self, path: str, title: str, write: Callable[[Page], object]) -> None:
         def run(pointer: int) -> None:
-            page = Page(pointer)
+            page, was_in_callback = Page(pointer), this_thread.in_callback
             this_thread.in_callback = True
             try:
                 write(page)
@@ -111,7 +111,7 @@ class LocalLink:
                 log.exception("the page %s has failed", path)
                 lib.orrery_page_fail(pointer, f"{type(error).__name__}: {error}".encode(errors="replace"))
             finally:
-                this_thread.in_callback = False
+                this_thread.in_callback = was_in_callback
                 page._pointer = None
 
         callback = _native.PageWriter(run)
