@@ -191,6 +191,39 @@ def test_undo_and_redo_are_recorded_commands(browser, world):
     orrery("verify", save(browser, "recording"))
 
 
+FAIL_THE_NEXT_EDIT = """
+const [status, working] = [arguments[0], fetch];
+window.fetch = async (url, options) => {
+  if (!String(url).endsWith("/commands") || options?.method !== "POST") return working(url, options);
+  window.fetch = working;
+  window.failedWith = status;
+  if (!status) throw new TypeError("no network");
+  return new Response('{"detail": "not now"}', {status, headers: {"Content-Type": "application/json"}});
+};"""
+
+
+def test_an_undo_is_dropped_only_if_it_does_not_fit(browser, world):
+    def press(button):
+        """By script, since the banner that says that the server is lost moves the toolbar."""
+        browser.driver.execute_script("arguments[0].click()", browser.find(f"{button}:enabled"))
+
+    world.show(browser, "?panel=body&select=door")
+    mass = world.body("door")["mass"]
+    retype(browser.find("[name=mass]"), "9\n")
+    for status in 0, 503:
+        browser.driver.execute_script(FAIL_THE_NEXT_EDIT, status)
+        press("#undo")
+        browser.wait_for(lambda: browser.driver.execute_script("return window.failedWith") == status)
+    press("#undo")
+    browser.find("#redo:enabled")
+    assert world.body("door")["mass"] == mass
+
+    browser.driver.execute_script(FAIL_THE_NEXT_EDIT, 400)
+    press("#redo")
+    browser.find("#redo:disabled")
+    assert world.body("door")["mass"] == mass
+
+
 def test_uploads_ask_before_replacing_and_report_each_refusal(browser, serve, tmp_path):
     server = serve("--paused", "--max-upload-bytes", 100_000)
     server.request("PUT", "/api/files/uploads/b.txt", b"old")

@@ -12,6 +12,8 @@ import { worldName, worldUrl } from "./state.js";
 /** @typedef {{run: number, undo: Reversal[], redo: Reversal[]}} Stacks */
 
 const MOST_REVERSALS = 100;
+// The replies that find fault with the commands. After any other failure, they may be tried again.
+const MISFIT_STATUSES = [400, 404, 409, 413];
 
 const edits = new Queue();
 /** @type {Kept<Stacks>} */
@@ -88,14 +90,20 @@ export async function edit(what, ...commands) {
 export async function reverse(direction) {
   checkChangeable();
   await edits.add(async () => {
-    const reversal = stacks[direction].pop();
+    const own = stacks;
+    const reversal = own[direction].pop();
     if (!reversal) {
       throw new Refusal(`There is nothing to ${direction} in this run.`);
     }
-    // One that no longer fits the world is dropped, so that those before it can be reached.
     try {
-      const opposite = stacks[direction === "undo" ? "redo" : "undo"];
+      const opposite = own[direction === "undo" ? "redo" : "undo"];
       opposite.push({ ...reversal, commands: await apply(reversal.commands) });
+    } catch (error) {
+      // One that no longer fits the world is dropped, so that those before it can be reached.
+      if (!(error instanceof Refusal && MISFIT_STATUSES.includes(error.status))) {
+        own[direction].push(reversal);
+      }
+      throw error;
     } finally {
       showStacks();
     }
