@@ -1,13 +1,28 @@
 #include "replay/diff/experiment.h"
 
 #include "base/clock.h"
+#include "base/log.h"
+#include "replay/playback.h"
+
+static bool step(Experiment *experiment) {
+    if (clock_seconds() > experiment->deadline) {
+        experiment->is_abandoned = true;
+        return false;
+    }
+    Error error;
+    if (playback_step_unless_cancelled(experiment->world, experiment->cancel, &error)) {
+        return true;
+    }
+    experiment->is_abandoned = error.kind == ERROR_CANCELLED || world_is_abandoned(experiment->world);
+    if (error.kind == ERROR_MEMORY) {
+        log_warning("an experiment was given up %s", error.message);
+    }
+    return false;
+}
 
 bool experiment_run_to(Experiment *experiment, int64_t tick) {
-    Error ignored;
     while (world_tick(experiment->world) < tick) {
-        experiment->is_abandoned =
-            cancel_requested(experiment->cancel) || clock_seconds() > experiment->deadline;
-        if (experiment->is_abandoned || !world_step(experiment->world, &ignored)) {
+        if (!step(experiment)) {
             return false;
         }
         experiment->hash = hash_u64(experiment->hash, world_hash(experiment->world));

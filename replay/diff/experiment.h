@@ -26,7 +26,7 @@ typedef struct Experiment {
     bool is_abandoned;
 } Experiment;
 
-// False if the world halts first, or if time runs out.
+// False if the world halts first. Also if time or memory runs out or it is cancelled, which abandon it.
 bool experiment_run_to(Experiment *experiment, int64_t tick);
 
 // How far apart two outcomes are, in a gauge's unit.

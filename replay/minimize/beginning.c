@@ -68,7 +68,9 @@ static bool later_start_goes_wrong(Minimizer *minimizer, json_t *tree, int64_t t
 
 static bool try_starting_at(Minimizer *minimizer, int64_t tick, bool needs_commands) {
     json_t *scenes[2];
-    course_export(&minimizer->course, &minimizer->parts, tick, scenes);
+    if (!course_export(&minimizer->course, &minimizer->parts, tick, minimizer->cancel, scenes)) {
+        return false;
+    }
     Trial with = {0}, without = {0};
     // A state that goes wrong by itself shows the fault, but no longer what brought it about.
     bool is_too_late =

@@ -1,5 +1,6 @@
 #include "replay/minimize/course.h"
 
+#include "replay/playback.h"
 #include "sim/formats/checkpoint.h"
 #include "sim/formats/scene_export.h"
 
@@ -34,15 +35,19 @@ static World *restore(const Course *course, const Scene *scene, int64_t tick) {
     return world ? world : world_create(scene, NULL);
 }
 
-// Saves the checkpoints that it passes.
-static World *reach(Course *course, const Scene *scene, int64_t tick) {
+// Saves the checkpoints that it passes. NULL if it is cancelled, or memory runs out.
+static World *reach(Course *course, const Scene *scene, int64_t tick, const Cancel *cancel) {
     World *world = restore(course, scene, tick);
     Error ignored;
-    while (world_tick(world) < tick && world_step(world, &ignored)) {
+    while (world_tick(world) < tick && playback_step_unless_cancelled(world, cancel, &ignored)) {
         if (world_tick(world) == (int64_t)(course->checkpoints.count + 1) * course->spacing) {
             ARRAY_PUSH(&course->checkpoints, (Buffer){0});
             world_save(world, &course->checkpoints.items[course->checkpoints.count - 1]);
         }
+    }
+    if (world_is_abandoned(world) || cancel_requested(cancel)) {
+        world_destroy(world);
+        return NULL;
     }
     return world;
 }
@@ -61,7 +66,7 @@ void course_free(Course *course) {
     scene_release(course->scene);
 }
 
-void course_prepare(Course *course, const Parts *best, Trial *trial) {
+void course_prepare(Course *course, const Parts *best, Trial *trial, const Cancel *cancel) {
     const Parts *parts = &trial->parts;
     bool is_alike = best && best->advance == parts->advance;
     trial->needs_reading = !is_alike;
@@ -83,7 +88,7 @@ void course_prepare(Course *course, const Parts *best, Trial *trial) {
     trial->from = CLAMP((int64_t)course->hashes.count - 2, 0, trial->from);
     if ((size_t)(trial->from / course->spacing) > course->checkpoints.count) {
         Scene view = scene_view(course, best);
-        world_destroy(reach(course, &view, trial->from - trial->from % course->spacing));
+        world_destroy(reach(course, &view, trial->from - trial->from % course->spacing, cancel));
         free(view.commands.items);
     }
 }
@@ -122,9 +127,9 @@ static void simulate(const Course *course, Trial *trial, World *world, const Fau
             trial->has_rejoined = true;
             trial->tick = (int64_t)course->hashes.count - 1;
         }
-    } while (trial->tick < 0 && world_tick(world) < trial->most_ticks && !cancel_requested(cancel) &&
-             world_step(world, &trial->error));
-    if (fault->counts_halts && world_halt_reason(world)) {
+    } while (trial->tick < 0 && world_tick(world) < trial->most_ticks &&
+             playback_step_unless_cancelled(world, cancel, &trial->error));
+    if (fault->counts_halts && world_halt_reason(world) && !world_is_abandoned(world)) {
         trial->tick = world_tick(world) + 1;
         ARRAY_PUSH(&trial->hashes, 0);
     }
@@ -190,12 +195,17 @@ static json_t *export_world(const World *world) {
     return scene;
 }
 
-void course_export(Course *course, const Parts *parts, int64_t tick, json_t *scenes[2]) {
+bool course_export(Course *course, const Parts *parts, int64_t tick, const Cancel *cancel,
+                   json_t *scenes[2]) {
     Scene view = scene_view(course, parts);
-    World *world = reach(course, &view, tick);
-    scenes[0] = export_world(world);
-    view.commands.count = 0;
-    scenes[1] = export_world(world);
+    World *world = reach(course, &view, tick, cancel);
+    bool is_reached = world != NULL;
+    if (is_reached) {
+        scenes[0] = export_world(world);
+        view.commands.count = 0;
+        scenes[1] = export_world(world);
+    }
     world_destroy(world);
     free(view.commands.items);
+    return is_reached;
 }

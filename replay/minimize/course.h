@@ -45,7 +45,7 @@ typedef struct Trial {
 
 // Notes how the trial differs from `best`, and saves the checkpoints that it needs. With no `best`, it is the
 // first of a new course.
-void course_prepare(Course *course, const Parts *best, Trial *trial);
+void course_prepare(Course *course, const Parts *best, Trial *trial, const Cancel *cancel);
 // Any number of threads may do this at once.
 void course_try(const Course *course, Trial *trial, const Fault *fault, const Cancel *cancel);
 // Makes it the course of a trial that went wrong.
@@ -53,7 +53,7 @@ void course_follow(Course *course, const Trial *trial);
 void trial_free(Trial *trial);
 
 // Gives scenes that start where `parts` are at `tick`: with the commands that are still to come, and without.
-// The caller releases them.
-void course_export(Course *course, const Parts *parts, int64_t tick, json_t *scenes[2]);
+// The caller releases them. False if it is cancelled, or memory runs out.
+bool course_export(Course *course, const Parts *parts, int64_t tick, const Cancel *cancel, json_t *scenes[2]);
 
 bool world_has_refusal(const World *world);

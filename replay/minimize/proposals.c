@@ -21,7 +21,7 @@ static bool judge(Minimizer *minimizer, const Trial *trial) {
 
 bool trial_goes_wrong(Minimizer *minimizer, Trial *trial, int64_t tick) {
     trial->most_ticks = ticks_allowed(minimizer, tick);
-    course_prepare(&minimizer->course, NULL, trial);
+    course_prepare(&minimizer->course, NULL, trial, minimizer->cancel);
     course_try(&minimizer->course, trial, &minimizer->fault, minimizer->cancel);
     return judge(minimizer, trial);
 }
@@ -61,7 +61,7 @@ static bool make_trial(Minimizer *minimizer, size_t index, Propose *propose, con
         return false;
     }
     parts_drop_dependents(&trial->parts, best->is_dropped);
-    course_prepare(&minimizer->course, best, trial);
+    course_prepare(&minimizer->course, best, trial, minimizer->cancel);
     return true;
 }
 

@@ -95,7 +95,7 @@ bool run_original(Minimizer *minimizer, Error *error) {
     error_set(&trial.error, ERROR_CONFLICT, "the condition does not come true by tick %" PRId64,
               minimizer->most_ticks);
     minimizer->fault.allows_refusals = true;
-    course_prepare(&minimizer->course, NULL, &trial);
+    course_prepare(&minimizer->course, NULL, &trial, minimizer->cancel);
     course_try(&minimizer->course, &trial, &minimizer->fault, minimizer->cancel);
     minimizer->trials++;
     minimizer->fault.allows_refusals = survey.has_refusals;

@@ -1,5 +1,6 @@
 // Worlds whose steps are given up at every point: for an interruption, and for want of memory. A recording
 // must wait instead.
+#include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -10,6 +11,8 @@
 
 #include "library/orrery.h"
 #include "replay/compression.h"
+#include "replay/diff/experiment.h"
+#include "replay/minimize/course.h"
 #include "replay/recording_file.h"
 #include "sim/assets/library.h"
 #include "sim/formats/scene_json.h"
@@ -39,6 +42,9 @@ static atomic_long allocations_left = INT64_MAX, polls_left;
 static atomic_bool counts_only_in_attempts;
 
 #ifndef SANITIZED
+// If this is set, it is requested in place of the failure.
+static Cancel *cancel_instead;
+
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-*)
 void *__libc_malloc(size_t size);
 
@@ -48,6 +54,10 @@ void *malloc(size_t size) {
         return __libc_malloc(size);
     }
     long left = allocations_left--;
+    if (left <= 0 && cancel_instead) {
+        cancel_request(cancel_instead);
+        return __libc_malloc(size);
+    }
     return left == 0 || left == -1 ? NULL : __libc_malloc(size);
 }
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-*)
@@ -58,16 +68,16 @@ static bool polls_have_run_out(const void *context) {
     return polls_left-- <= 0;
 }
 
-typedef struct Trial {
+typedef struct Baseline {
     const Scene *scene;
     TaskPool *pool;
     int ticks;
     Hash hash;
     long allocations, polls; // that it takes
-} Trial;
+} Baseline;
 
 // A world either gets the right hash or says why not. Returns whether it did.
-static bool run(Trial *trial, long allocations, long polls, ErrorKind expected) {
+static bool run(Baseline *trial, long allocations, long polls, ErrorKind expected) {
     Error error = {0};
     polls_left = polls;
     allocations_left = allocations;
@@ -80,8 +90,8 @@ static bool run(Trial *trial, long allocations, long polls, ErrorKind expected) 
     allocations_left = INT64_MAX;
     if (expected == ERROR_NONE) {
         assert_true(is_whole);
-        *trial = (Trial){trial->scene,      trial->pool, trial->ticks,
-                         world_hash(world), allocations, polls - polls_left};
+        *trial = (Baseline){trial->scene,      trial->pool, trial->ticks,
+                            world_hash(world), allocations, polls - polls_left};
     } else if (is_whole) {
         assert_int_equal(world_hash(world), trial->hash);
     } else {
@@ -96,7 +106,7 @@ static bool run(Trial *trial, long allocations, long polls, ErrorKind expected) 
 static void give_up_everywhere(const Scene *scene, TaskPool *pool, int ticks, long trials) {
     // Making an empty world is no part of the attempt.
     const long first_allocation = 64;
-    Trial trial = {scene, pool, ticks};
+    Baseline trial = {scene, pool, ticks};
     run(&trial, INT64_MAX, INT64_MAX, ERROR_NONE);
     long interrupted = 0, starved = 0;
     for (long i = 0; i < trials; i++) {
@@ -161,6 +171,73 @@ static void test_a_hosted_world_outlasts_a_passing_shortage(void **state) {
     counts_only_in_attempts = false;
 }
 
+#ifndef SANITIZED
+// Makes the next step meet a shortage, or be cancelled, at its first allocation.
+static void spoil_next_step(Cancel *cancel) {
+    counts_only_in_attempts = true;
+    cancel_instead = cancel;
+    allocations_left = 0;
+}
+
+static void stop_spoiling(void) {
+    allocations_left = INT64_MAX;
+    cancel_instead = NULL;
+    counts_only_in_attempts = false;
+}
+
+static void give_up_experiment(const Scene *scene, Cancel *cancel) {
+    Experiment experiment = {world_create(scene, NULL), .deadline = INFINITY, .cancel = cancel};
+    spoil_next_step(cancel);
+    bool has_run = experiment_run_to(&experiment, 1);
+    stop_spoiling();
+    assert_true(!has_run && experiment.is_abandoned);
+    world_destroy(experiment.world);
+}
+
+static void test_an_experiment_that_is_given_up_has_not_halted(void **state) {
+    (void)state;
+    AssetLibrary *library = asset_library_create(&default_limits);
+    const Scene *scene = scene_from_source(heap, sizeof heap - 1, library, NULL);
+    give_up_experiment(scene, NULL);
+    give_up_experiment(scene, &(Cancel){0});
+    scene_release(scene);
+    asset_library_destroy(library);
+}
+
+static void spoil_first_step(const World *world, void *cancel) {
+    if (world_tick(world) == 0) {
+        spoil_next_step(cancel);
+    }
+}
+
+static void give_up_trial(const Scene *scene, Cancel *cancel, ErrorKind expected) {
+    Error error;
+    Condition *never = condition_parse("1 > 2", &error);
+    Course course = {scene->library};
+    Trial trial = {.most_ticks = 1, .watch = spoil_first_step, .context = cancel};
+    assert_true(never && parts_read(&trial.parts, &(RunSource){.scene = scene}, INT64_MAX, &error));
+    course_prepare(&course, NULL, &trial, cancel);
+    course_try(&course, &trial, &(Fault){never, .counts_halts = true}, cancel);
+    stop_spoiling();
+    assert_int_equal(trial.tick, -1);
+    assert_int_equal(trial.error.kind, expected);
+    parts_free(&trial.parts);
+    trial_free(&trial);
+    course_free(&course);
+    condition_free(never);
+}
+
+static void test_a_smaller_case_that_is_given_up_has_not_gone_wrong(void **state) {
+    (void)state;
+    AssetLibrary *library = asset_library_create(&default_limits);
+    const Scene *scene = scene_from_source(heap, sizeof heap - 1, library, NULL);
+    give_up_trial(scene, NULL, ERROR_MEMORY);
+    give_up_trial(scene, &(Cancel){0}, ERROR_CANCELLED);
+    scene_release(scene);
+    asset_library_destroy(library);
+}
+#endif
+
 static void store_and_unpack(void) {
     Database *database = recording_file_create_temporary(NULL);
     assert_non_null(database);
@@ -197,6 +274,10 @@ int main(void) {
         cmocka_unit_test(test_scenes_with_every_feature),
         cmocka_unit_test(test_a_step_that_threads_share),
         cmocka_unit_test(test_a_hosted_world_outlasts_a_passing_shortage),
+#ifndef SANITIZED
+        cmocka_unit_test(test_an_experiment_that_is_given_up_has_not_halted),
+        cmocka_unit_test(test_a_smaller_case_that_is_given_up_has_not_gone_wrong),
+#endif
         cmocka_unit_test(test_a_recording_outlasts_a_passing_shortage),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
