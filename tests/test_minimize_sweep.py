@@ -71,6 +71,14 @@ def test_a_recording_minimizes_to_a_scene_that_finds_its_files(tmp_path):
     assert "crate" in orrery("minimize", path, "--when", "carte.z > 99", status=2).stderr
 
 
+def test_a_path_may_end_in_an_item_which_keeps_its_name(tmp_path):
+    scene = write_scene(tmp_path, {"bodies": [GROUND, box("crate", [0, 0, 0.5])]})
+    balls = [json.dumps({"shape": {"type": "sphere", "radius": 1}, "position": [x, 0, 1]}) for x in (3, 4)]
+    flags = ["--set", f"bodies.crate={','.join(balls)}", "--ticks", 1, "--measure", "crate.x"]
+    results = orrery_json("sweep", scene, *flags)["results"]
+    assert [result["measures"]["crate.x"] for result in results] == [3, 4]
+
+
 def test_a_sweep_over_values_follows_the_formula_and_merges_from_shards(tmp_path):
     scene = write_scene(
         tmp_path,
@@ -149,6 +157,8 @@ def test_a_robot_with_a_joint_of_several_axes_can_be_perturbed(tmp_path, kind):
     "setting, message",
     [
         ("bodies.carte.friction=1", "has no bodies.carte"),
+        ("bodies.carte={}", "has no bodies.carte"),
+        ("bodies.crate=7", "object"),
         ("bodies.crate.frition=1", "friction"),
         ("gravity", "PATH=VALUE"),
         ("seed=1:9:99999999", "PATH=VALUE"),

@@ -150,6 +150,14 @@ def download(server, name, path=None, **parameters):
     return path or content
 
 
+def test_a_sheet_of_a_view_that_changes_size_is_refused(tmp_path):
+    widen = {"tick": 1, "op": "set_stage", "views": [{**ASIDE, "width": 90}]}
+    scene = write_scene(tmp_path, {**FALL, "commands": [widen]})
+    flags = ["--ticks", "0:2", "--sheet", 3, "-o", tmp_path / "sheet.png"]
+    refusal = orrery("render", scene, *flags, status=2).stderr
+    assert "changes its size at tick 2" in refusal and "video" not in refusal
+
+
 def test_a_contact_sheet_holds_its_ticks_in_rows(fall, tmp_path):
     sheet = fetch(fall, "sheet.png", ticks="0:40:10", columns=3, width=80)
     frames = [fetch(fall, "frame.png", tick=tick, overlay="tick") for tick in range(0, 41, 10)]

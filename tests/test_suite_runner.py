@@ -304,6 +304,9 @@ def test_shards_merge_into_one_report_that_fails_if_one_is_missing(tmp_path):
     assert "shard 2 of 3 is missing" in orrery("test", "--merge", shards[0], shards[2], status=1).stdout
     assert "absent" in orrery("test", "--merge", *shards[:2], tmp_path / "lost.json", status=1).stdout
     assert "twice" in orrery("test", "--merge", *shards, shards[0], status=2).stderr
+    foreign = tmp_path / "foreign.json"
+    foreign.write_text(json.dumps({**json.loads(shards[2].read_text()), "engine": "r0"}))
+    assert 'engine "r0"' in orrery("test", "--merge", *shards[:2], foreign, status=2).stderr
     stale = shutil.copy(shards[0], tmp_path / "stale.json")
 
     write_scene(suite, sliding_scene(test={"ticks": 30}, gravity=[0, 0, -9]), names[1])

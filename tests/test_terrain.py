@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 import pytest
-from support.harness import EXAMPLES, MAIN, by_name, orrery_json, write_scene
+from support.harness import EXAMPLES, MAIN, by_name, orrery, orrery_json, write_scene
 
 HILLS = [{"amplitude": 8, "wavelength": 40}, {"amplitude": 1, "wavelength": 15, "filter": "billow"}]
 
@@ -17,6 +17,16 @@ def hits(server, rays):
 def collision_bytes(server):
     metrics = server.request("GET", "/metrics", status=200).text
     return float(re.search(r"^orrery_terrain_collision_bytes (\S+)", metrics, re.M)[1])
+
+
+def test_a_fractional_resolution_is_rounded_down_with_a_warning(tmp_path):
+    def check(resolution):
+        field = {"type": "heightfield", "size": [9, 9], "resolution": resolution, "noise": HILLS}
+        result = orrery("check", write_scene(tmp_path, {"bodies": [{"shape": field}]}))
+        return result.stdout + result.stderr
+
+    assert "rounded down to [5, 7]" in check([5, 7.5])
+    assert "rounded" not in check([5, 7.0])
 
 
 def test_a_terrain_and_a_heightfield_of_the_same_noise_agree(serve, tmp_path):

@@ -172,6 +172,7 @@ bool film_check_size(const EncodedFrame *frame, int width, int height, Error *er
     return (frame->width == width && frame->height == height) ||
            error_set(
                error, ERROR_INVALID,
-               "the view changes its size at tick %.15g, which a video cannot: give --width and --height",
+               "the view changes its size at tick %.15g, but the frames in one file have one size: give "
+               "--width and --height",
                frame->tick);
 }

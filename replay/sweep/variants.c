@@ -27,6 +27,17 @@ static json_t *find_child(json_t *node, const char *path, size_t *length) {
     return json_object_getn(node, path, *length);
 }
 
+// An item that the path names keeps its name, unless the value has one.
+static bool replace_named(json_t *list, const char *name, json_t *value) {
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        if (text_equal(json_string_value(json_object_get(json_array_get(list, i), "name")), name)) {
+            json_object_update_missing_new(value, json_pack("{ss}", "name", name));
+            return json_array_set(list, i, value) == 0;
+        }
+    }
+    return false;
+}
+
 // The last key need not be there yet. Reading the scene tells whether it may be.
 static bool set_path(json_t *node, const char *whole_path, json_t *value, Error *error) {
     for (const char *path = whole_path;;) {
@@ -34,6 +45,9 @@ static bool set_path(json_t *node, const char *whole_path, json_t *value, Error 
         json_t *child = find_child(node, path, &length);
         bool is_last = !path[length];
         if (is_last && json_is_object(node) && json_object_set(node, path, value) == 0) {
+            return true;
+        }
+        if (!child && replace_named(node, path, value)) {
             return true;
         }
         if (!child) {

@@ -106,6 +106,14 @@ static bool add_shard(ShardMerge *merge, json_t *shard, const char *path, Error 
                          "%s is a shard of other work: every shard needs the same paths, options and count",
                          path);
     }
+    const char *engine = json_member_text(shard, "engine");
+    const char *first_engine = json_member_text(merge->first, "engine");
+    if (!text_equal(engine, first_engine)) {
+        return error_set(
+            error, ERROR_INVALID,
+            "%s was run on the engine \"%s\", and the shards before it on \"%s\": run all on one", path,
+            engine, first_engine);
+    }
     json_int_t index = shard_number(shard, 0);
     if (merge->has_shard[index - 1]) {
         return error_set(error, ERROR_INVALID, "%s: shard %d is given twice", path, (int)index);

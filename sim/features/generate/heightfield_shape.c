@@ -70,6 +70,10 @@ static bool read_noise_heights(JsonReader *reader, json_t *object, const Shape *
         !allocate_heights(reader, object, (size_t)resolution[1], (size_t)resolution[0], heights)) {
         return false;
     }
+    if (resolution[0] != (float)heights->columns || resolution[1] != (float)heights->rows) {
+        scene_warn(reader, object, "resolution", "these are counts, so they are rounded down to [%zu, %zu]",
+                   (size_t)heights->columns, (size_t)heights->rows);
+    }
     size_t columns = heights->columns;
     float *coordinates = NEW_ARRAY(float, 3 * columns);
     NoisePoints points = {coordinates, coordinates + columns, coordinates + 2 * columns, columns};
