@@ -47,6 +47,10 @@ char *arena_copy_text(Arena *arena, const char *text) {
     return memcpy(arena_allocate(arena, size, 1), text, size);
 }
 
+char *arena_copy_optional(Arena *arena, const char *text) {
+    return text ? arena_copy_text(arena, text) : NULL;
+}
+
 void arena_defer(Arena *arena, void (*release)(const void *thing), const void *thing) {
     ArenaCleanup *cleanup = arena_allocate(arena, 1, sizeof *cleanup);
     *cleanup = (ArenaCleanup){arena->cleanups, release, thing};

@@ -106,8 +106,8 @@ static const HttpRoute *copy_route(Arena *arena, const HttpRoute *route) {
     HttpRoute *copy = arena_allocate(arena, 1, sizeof *copy);
     *copy = *route;
     copy->pattern = arena_copy_text(arena, route->pattern);
-    copy->summary = route->summary ? arena_copy_text(arena, route->summary) : NULL;
-    copy->page_title = route->page_title ? arena_copy_text(arena, route->page_title) : NULL;
+    copy->summary = arena_copy_optional(arena, route->summary);
+    copy->page_title = arena_copy_optional(arena, route->page_title);
     return copy;
 }
 

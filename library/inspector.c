@@ -11,10 +11,6 @@ typedef struct Serving {
     Arena texts; // that its options point to
 } Serving;
 
-static const char *keep_text(Serving *serving, const char *text) {
-    return text ? arena_copy_text(&serving->texts, text) : NULL;
-}
-
 static HttpOptions http_options_of(const OrreryServeOptions *options, const Limits *limits,
                                    Serving *serving) {
     size_t count = 0;
@@ -23,11 +19,11 @@ static HttpOptions http_options_of(const OrreryServeOptions *options, const Limi
     }
     const char **hosts = arena_allocate(&serving->texts, count, sizeof(const char *));
     for (size_t i = 0; i < count; i++) {
-        hosts[i] = keep_text(serving, options->allowed_hosts[i]);
+        hosts[i] = arena_copy_optional(&serving->texts, options->allowed_hosts[i]);
     }
-    return (HttpOptions){.bind = keep_text(serving, options->bind),
+    return (HttpOptions){.bind = arena_copy_optional(&serving->texts, options->bind),
                          .port = (int)options->port,
-                         .token = keep_text(serving, options->token),
+                         .token = arena_copy_optional(&serving->texts, options->token),
                          .allowed_hosts = hosts,
                          .allowed_host_count = count,
                          .read_only = options->read_only,

@@ -13,16 +13,12 @@ typedef struct TickEvents {
     Arena text;
 } TickEvents;
 
-static const char *keep_text(TickEvents *events, const char *text) {
-    return text ? arena_copy_text(&events->text, text) : NULL;
-}
-
 static bool keep_event(const Event *event, void *context) {
     TickEvents *events = context;
     Event kept = *event;
-    kept.a = keep_text(events, event->a);
-    kept.b = keep_text(events, event->b);
-    kept.detail = keep_text(events, event->detail);
+    kept.a = arena_copy_optional(&events->text, event->a);
+    kept.b = arena_copy_optional(&events->text, event->b);
+    kept.detail = arena_copy_optional(&events->text, event->detail);
     ARRAY_PUSH(&events->list, kept);
     return true;
 }

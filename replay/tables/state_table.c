@@ -162,18 +162,14 @@ const StateTable state_tables[] = {
     {0},
 };
 
-static const char *keep_text(StateReader *reader, const char *text) {
-    return text ? arena_copy_text(&reader->texts, text) : NULL;
-}
-
 static bool add_event_row(const Event *event, void *context) {
     StateReader *reader = context;
     if (name_filter_keeps(&reader->filter, event->a) || name_filter_keeps(&reader->filter, event->b)) {
         start_row(&reader->cells, event->tick, (double)event->tick / reader->rate,
-                  keep_text(reader, event->a));
-        ARRAY_PUSH(&reader->cells, cell_text(keep_text(reader, event->b)));
+                  arena_copy_optional(&reader->texts, event->a));
+        ARRAY_PUSH(&reader->cells, cell_text(arena_copy_optional(&reader->texts, event->b)));
         ARRAY_PUSH(&reader->cells, cell_text(event_type_name(event->type)));
-        ARRAY_PUSH(&reader->cells, cell_text(keep_text(reader, event->detail)));
+        ARRAY_PUSH(&reader->cells, cell_text(arena_copy_optional(&reader->texts, event->detail)));
         for (size_t i = 0; i < IMPACT_FLOATS; i++) {
             ARRAY_PUSH(&reader->cells,
                        event->has_impact ? cell_float((&event->impact.point.x)[i]) : (TableCell){CELL_NULL});

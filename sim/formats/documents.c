@@ -165,12 +165,3 @@ void document_write_body_details(JsonWriter *writer, const Snapshot *snapshot, c
         jw_end(writer);
     }
 }
-
-void document_write_scene(JsonWriter *writer, const Snapshot *snapshot, bool pinned) {
-    json_t *scene = export_scene(snapshot);
-    if (!pinned) {
-        asset_strip_pins(scene);
-    }
-    write_members(writer, scene);
-    json_decref(scene);
-}

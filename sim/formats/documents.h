@@ -33,7 +33,3 @@ void document_write_watches(JsonWriter *writer, const Snapshot *snapshot);
 void document_write_body(JsonWriter *writer, const BodyState *state);
 // Those, and all else about it: properties, inertia, shape, look, and contacts if the snapshot has them.
 void document_write_body_details(JsonWriter *writer, const Snapshot *snapshot, const BodyState *state);
-
-// The members of a scene that starts where the snapshot is. With `pinned`, its assets are named by
-// content; without, by the paths they came from, for a person to edit.
-void document_write_scene(JsonWriter *writer, const Snapshot *snapshot, bool pinned);

@@ -193,10 +193,6 @@ bool body_has_tag(const Body *body, const char *tag) {
     return false;
 }
 
-static const char *copy_optional(Arena *arena, const char *text) {
-    return text ? arena_copy_text(arena, text) : NULL;
-}
-
 const Joint *joint_create(const Joint *draft) {
     Joint *joint = NEW(Joint);
     *joint = (Joint){.id = draft->id,
@@ -207,12 +203,12 @@ const Joint *joint_create(const Joint *draft) {
     Arena *arena = &joint->arena;
     JointDefinition *definition = &joint->definition;
     joint->name = arena_copy_text(arena, draft->name);
-    definition->name = joint->robot ? copy_optional(arena, definition->name) : NULL;
-    definition->a = (Reference){copy_optional(arena, definition->a.name)};
-    definition->b = (Reference){copy_optional(arena, definition->b.name)};
-    definition->mimic.joint = copy_optional(arena, definition->mimic.joint);
-    definition->geared[0] = copy_optional(arena, definition->geared[0]);
-    definition->geared[1] = copy_optional(arena, definition->geared[1]);
+    definition->name = joint->robot ? arena_copy_optional(arena, definition->name) : NULL;
+    definition->a = (Reference){arena_copy_optional(arena, definition->a.name)};
+    definition->b = (Reference){arena_copy_optional(arena, definition->b.name)};
+    definition->mimic.joint = arena_copy_optional(arena, definition->mimic.joint);
+    definition->geared[0] = arena_copy_optional(arena, definition->geared[0]);
+    definition->geared[1] = arena_copy_optional(arena, definition->geared[1]);
     definition->source = NULL;
 
     PhysicsJoint physics = joint_as_physics(joint);

@@ -136,14 +136,10 @@ void world_sync(World *world) {
     }
 }
 
-static const char *copy_optional(Arena *arena, const char *text) {
-    return text ? arena_copy_text(arena, text) : NULL;
-}
-
 Event *world_emit(World *world, EventType type, const char *a, const char *b, const char *detail) {
     Arena *text = &world->next_event_text;
-    ARRAY_PUSH(&world->next_events, (Event){world->tick + 1, type, copy_optional(text, a),
-                                            copy_optional(text, b), copy_optional(text, detail)});
+    ARRAY_PUSH(&world->next_events, (Event){world->tick + 1, type, arena_copy_optional(text, a),
+                                            arena_copy_optional(text, b), arena_copy_optional(text, detail)});
     return &world->next_events.items[world->next_events.count - 1];
 }
 
@@ -172,14 +168,6 @@ void world_replace_events(World *world, const Event *events, size_t count) {
 
 static bool check_not_halted(const World *world, Error *error) {
     return !world->halt_reason || error_set(error, ERROR_CONFLICT, "%s", world->halt_reason);
-}
-
-bool world_check(const World *world, const Command *const *commands, size_t count, Error *error) {
-    Plan plan;
-    plan_start(&plan, world->scene, world);
-    bool is_valid = check_not_halted(world, error) && commands_check(&plan, commands, count, error);
-    plan_finish(&plan);
-    return is_valid;
 }
 
 // Nothing in it can be trusted, and its memory may be what others are waiting for. Always returns false.

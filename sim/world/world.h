@@ -25,8 +25,6 @@ void world_destroy(World *world);
 // Applies external commands (commands.h) in order, stamped with the current tick. On failure nothing has
 // changed, unless the world is abandoned.
 bool world_apply(World *world, const Command *const *commands, size_t count, Error *error);
-// Whether world_apply would succeed. It changes nothing.
-bool world_check(const World *world, const Command *const *commands, size_t count, Error *error);
 
 // Applies the scene's commands and the rules', and advances one tick. If a body reaches NaN or infinity
 // it fails with ERROR_CONFLICT, naming the tick and the body, and the world is halted: it keeps its last

@@ -9,6 +9,7 @@
 #include "sim/assets/library.h"
 #include "sim/formats/checkpoint.h"
 #include "sim/formats/documents.h"
+#include "sim/formats/scene_export.h"
 #include "sim/formats/scene_json.h"
 
 enum {
@@ -176,9 +177,10 @@ void exercise_snapshot(const Snapshot *snapshot) {
     JsonWriter writer = {.out = &text};
     jw_object(&writer, NULL);
     document_write_state(&writer, snapshot);
-    jw_object(&writer, "scene");
-    document_write_scene(&writer, snapshot, false);
-    jw_end(&writer);
+    json_t *scene = export_scene(snapshot);
+    asset_strip_pins(scene);
+    jw_tree(&writer, "scene", scene);
+    json_decref(scene);
     jw_end(&writer);
     buffer_free(&text);
 }

@@ -15,6 +15,7 @@
 #include "sim/assets/library.h"
 #include "sim/formats/checkpoint.h"
 #include "sim/formats/documents.h"
+#include "sim/formats/scene_export.h"
 #include "sim/formats/snapshot_codec.h"
 #include "sim/world/world.h"
 #include "tests/unit/support/random_scene.h"
@@ -202,6 +203,13 @@ static void damaged_checkpoints_are_refused_or_harmless(void **state) {
     scene_release(scene);
 }
 
+static void describe(const Snapshot *snapshot, Buffer *text) {
+    json_t *scene = export_scene(snapshot);
+    jw_tree(&(JsonWriter){.out = text}, NULL, scene);
+    json_decref(scene);
+    document_write_state(&(JsonWriter){.out = text}, snapshot);
+}
+
 static void the_pose_track_gives_back_every_snapshot(void **state) {
     (void)state;
     const Scene *scene = load_scene("3");
@@ -218,10 +226,8 @@ static void the_pose_track_gives_back_every_snapshot(void **state) {
         assert_non_null(next_decoded);
         Buffer expected = {0};
         Buffer actual = {0};
-        document_write_scene(&(JsonWriter){.out = &expected}, next_live, true);
-        document_write_state(&(JsonWriter){.out = &expected}, next_live);
-        document_write_scene(&(JsonWriter){.out = &actual}, next_decoded, true);
-        document_write_state(&(JsonWriter){.out = &actual}, next_decoded);
+        describe(next_live, &expected);
+        describe(next_decoded, &actual);
         assert_string_equal(actual.data, expected.data);
         buffer_free(&difference);
         buffer_free(&expected);

@@ -77,7 +77,6 @@ static void apply(const void *command) {
 
 static void expect_refusal(const void *command, const char *words) {
     const Command *commands[] = {command};
-    assert_false(world_check(typed, commands, 1, &error));
     assert_null(batch_of_commands(typed, commands, 1, &error));
     assert_false(world_apply(typed, commands, 1, &error));
     assert_string_equal(strstr(error.message, words) ? words : error.message, words);

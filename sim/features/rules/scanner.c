@@ -9,7 +9,7 @@ bool scanner_start(Scanner *scanner, const char *file, const char *text, Arena *
         return error_set(error, ERROR_LIMIT, "rules are limited to %d bytes of text", RULES_MAX_BYTES);
     }
     const char *copy = arena_copy_text(arena, text);
-    *scanner = (Scanner){file ? arena_copy_text(arena, file) : NULL, copy, copy, arena, error};
+    *scanner = (Scanner){arena_copy_optional(arena, file), copy, copy, arena, error};
     return true;
 }
 

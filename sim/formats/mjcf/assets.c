@@ -41,7 +41,7 @@ const char *mjcf_find_asset_file(MjcfModel *model, const MjcfNode *node, const c
     if (!name && node->element->file != document->root->file) {
         name = file_search(document->loader, node->element->file, file, &contents, NULL);
     }
-    const char *kept = name ? arena_copy_text(&document->arena, name) : NULL;
+    const char *kept = arena_copy_optional(&document->arena, name);
     buffer_free(&contents);
     free(name);
     free(path);
