@@ -123,6 +123,12 @@ typedef struct PhysicsChanges {
     size_t joint_count;
 } PhysicsChanges;
 
+// Steps as physics_step does, but hands the joints of the awake bodies to `show`, and not to
+// physics_take_changes. Any of the pool's threads may call it, each for other joints. A step that halts shows
+// none.
+typedef void PhysicsJointShow(void *context, const PhysicsJointChange *change);
+void physics_step_showing(PhysicsWorld *world, PhysicsJointShow *show, void *context);
+
 // The bodies that were added or edited, moved, slept or woke since the last call, and the joints that changed
 // or belong to those bodies. They come with their states, in no order, and without those since removed. Valid
 // until the next call or step. Not part of the state.

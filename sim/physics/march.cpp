@@ -52,10 +52,10 @@ bool March::advance(size_t section) {
     bool is_fetched = false;
     for (uint32_t &step = own.next_step; step < step_count; step++) {
         if (steps.has_border(section, step)) {
-            if (!is_fetched && !may_do_border(section, step)) {
-                break;
-            }
             if (!is_fetched) {
+                if (!may_do_border(section, step)) {
+                    break;
+                }
                 steps.fetch_border(section, step);
             }
             steps.do_border(section, step);

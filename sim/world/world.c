@@ -121,6 +121,19 @@ void world_destroy(World *world) {
     }
 }
 
+// Leaves `joint` unwritten, since other threads read it to find theirs.
+static void show_joint(void *world, const PhysicsJointChange *change) {
+    JointState *state = (JointState *)world_joint(world, change->id);
+    const PhysicsJointState *now = &change->state;
+    state->position = now->position;
+    state->velocity = now->velocity;
+    state->effort = now->effort;
+    state->force = now->force;
+    state->torque = now->torque;
+    state->motor = now->motor;
+    state->broken = now->broken;
+}
+
 void world_sync(World *world) {
     PhysicsChanges changes = physics_take_changes(world->physics);
     for (size_t i = 0; i < changes.body_count; i++) {
@@ -129,10 +142,7 @@ void world_sync(World *world) {
         *state = (BodyState){state->body, now.pose, now.velocity, now.angular_velocity, now.sleeping};
     }
     for (size_t i = 0; i < changes.joint_count; i++) {
-        JointState *state = (JointState *)world_joint(world, changes.joints[i].id);
-        PhysicsJointState now = changes.joints[i].state;
-        *state = (JointState){state->joint, now.position, now.velocity, now.effort,
-                              now.force,    now.torque,   now.motor,    now.broken};
+        show_joint(world, &changes.joints[i]);
     }
 }
 
@@ -306,7 +316,7 @@ static void take_step(void *context) {
     trace_end(span);
 
     span = trace_begin(&physics_stage);
-    physics_step(world->physics);
+    physics_step_showing(world->physics, show_joint, world);
     trace_end(span);
     uint32_t culprit = physics_halted_body(world->physics);
     if (culprit && physics_is_overcrowded(world->physics)) {

@@ -282,6 +282,57 @@ static void threads_change_no_bit_of_a_heap_whose_ids_are_scattered(void **state
     }
 }
 
+// A net that hangs from a rail, with balls that fall into it one by one.
+static Rig rig_with_hanging_net(PhysicsSettings settings, float rail_speed) {
+    const uint32_t side = 20;
+    Rig rig = rig_create(settings);
+    PhysicsBody body = rig_body(collider_sphere(0.1F), 0);
+    body.motion = MOTION_KINEMATIC;
+    uint32_t rail = rig_add(&rig, body, pose_at(-5, 0, 0));
+    physics_set_velocity(rig.world, rail, vec3_make(0, rail_speed, 0), vec3_make(0, 0, rail_speed / 10));
+    for (uint32_t row = 0; row < side; row++) {
+        for (uint32_t column = 0; column < side; column++) {
+            float x = (float)row, y = (float)column;
+            uint32_t knot = rig_add_ball(&rig, 0.4F, 1, pose_at(x, y, 0));
+            uint32_t above = row == 0 ? rail : knot - side;
+            rig_join(&rig, rig_joint(&rig, JOINT_BALL, above, knot, pose_at(x - 0.5F, y, 0)));
+            if (column > 0) {
+                rig_join(&rig, rig_joint(&rig, JOINT_BALL, knot - 1, knot, pose_at(x, y - 0.5F, 0)));
+            }
+        }
+    }
+    for (int i = 0; i < 8; i++) {
+        uint32_t ball = rig_add_ball(&rig, 0.6F, 1, pose_at(3, 2 * (float)i, 1.1F + 0.1F * (float)i));
+        rig_set_velocity(&rig, ball, 0, rail_speed, -3);
+    }
+    return rig;
+}
+
+// A world keeps its islands and colours while they still hold. One that has just been loaded has none.
+static void what_is_kept_from_tick_to_tick_changes_no_bit_of_a_net(void **state) {
+    (void)state;
+    for (int is_dragged = 0; is_dragged < 2; is_dragged++) {
+        PhysicsSettings settings = rig_settings();
+        settings.pool = task_pool_create(3);
+        settings.always_shares = true;
+        Rig kept = rig_with_hanging_net(settings, (float)is_dragged);
+        for (int tick = 0; tick < 36; tick++) {
+            Buffer saved = {0};
+            physics_save(kept.world, &saved);
+            Rig fresh = rig_with_hanging_net(rig_settings(), (float)is_dragged);
+            assert_true(physics_load(fresh.world, &(Cursor){.data = saved.data, .size = saved.size}, NULL));
+            rig_run(&kept, 1);
+            rig_run(&fresh, 1);
+            assert_int_equal(physics_hash(kept.world), physics_hash(fresh.world));
+            physics_destroy(fresh.world);
+            buffer_free(&saved);
+        }
+        assert_true(kept.event_counts[PHYSICS_TOUCH] >= 8);
+        physics_destroy(kept.world);
+        task_pool_destroy(settings.pool);
+    }
+}
+
 // A ball rebounds from a wall into a resting crate, which was too far to be in its island as the tick began.
 static void a_rebound_within_a_tick_moves_what_it_reaches(void **state) {
     (void)state;
@@ -341,6 +392,7 @@ int main(void) {
         cmocka_unit_test(a_flailing_figure_keeps_its_momentum),
         cmocka_unit_test(threads_widths_and_restores_change_no_bit_of_a_crowd),
         cmocka_unit_test(threads_change_no_bit_of_a_heap_whose_ids_are_scattered),
+        cmocka_unit_test(what_is_kept_from_tick_to_tick_changes_no_bit_of_a_net),
         cmocka_unit_test(a_rebound_within_a_tick_moves_what_it_reaches),
         cmocka_unit_test(too_many_pairs_halt_a_world),
     };

@@ -110,6 +110,10 @@ typedef struct Mirror {
     PhysicsJointState joints[ZOO_MOST_IDS];
 } Mirror;
 
+static void note_joint(void *known, const PhysicsJointChange *change) {
+    ((Mirror *)known)->joints[change->id] = change->state;
+}
+
 static void check_changes(const Zoo *zoo, Mirror *known) {
     PhysicsChanges changes = physics_take_changes(zoo->world);
     for (size_t i = 0; i < changes.body_count; i++) {
@@ -147,6 +151,8 @@ static void bodies_and_joints_change_only_when_they_are_listed(void **state) {
         for (int turn = 0; turn < TICKS * 4 / 3; turn++) {
             if (random_below(&zoo->random, 4) == 0) {
                 zoo_edit(zoo);
+            } else if (random_below(&zoo->random, 2) == 0) {
+                physics_step_showing(zoo->world, note_joint, known);
             } else {
                 physics_step(zoo->world);
             }

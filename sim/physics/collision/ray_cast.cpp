@@ -98,7 +98,7 @@ std::optional<Crossing> enter_hull(Clipping line, const Polytope &hull) {
     for (size_t face = 0; face < hull.face_normals.size() && !line.is_empty(); face++) {
         entered = line.below(hull.face_normals[face], hull.face_heights[face]) ? face : entered;
     }
-    Lists::Span corners = hull.face_corners[entered];
+    Slice<const uint32_t> corners = hull.face_corners[entered];
     bool is_exact = line.is_empty() || std::all_of(corners.begin(), corners.end(), [&](uint32_t corner) {
                         double height = dot(hull.vertices[corner], hull.face_normals[entered]);
                         return hull.face_heights[entered] - height < 1e-5 * hull.inner_radius;

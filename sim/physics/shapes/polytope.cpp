@@ -205,7 +205,7 @@ void pack_vertices(Polytope &hull) {
     }
 }
 
-uint32_t furthest_of(const std::vector<Vector> &vertices, Lists::Span choices, uint32_t best,
+uint32_t furthest_of(const std::vector<Vector> &vertices, Slice<const uint32_t> choices, uint32_t best,
                      const Vector &direction) {
     double best_reach = dot(vertices[best], direction);
     for (uint32_t index : choices) {

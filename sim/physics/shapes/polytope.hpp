@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sim/physics/geometry.hpp"
+#include "sim/physics/slice.hpp"
 
 namespace physics {
 
@@ -12,25 +13,13 @@ namespace physics {
 struct Lists {
     std::vector<uint32_t> items, starts{0};
 
-    struct Span {
-        const uint32_t *first, *last;
-
-        const uint32_t *begin() const {
-            return first;
-        }
-
-        const uint32_t *end() const {
-            return last;
-        }
-    };
-
     void add(const std::vector<uint32_t> &list) {
         items.insert(items.end(), list.begin(), list.end());
         starts.push_back(items.size());
     }
 
-    Span operator[](size_t index) const {
-        return {items.data() + starts[index], items.data() + starts[index + 1]};
+    Slice<const uint32_t> operator[](size_t index) const {
+        return slice_of(items, starts[index], starts[index + 1]);
     }
 };
 

@@ -5,6 +5,11 @@
 namespace physics {
 namespace {
 
+enum Sharer : uint8_t {
+    EARLIER_SECTION = 1,
+    LATER_SECTION = 2,
+};
+
 // What an unused lane reads.
 Manifold *no_manifold() {
     static const Manifold EMPTY = [] {
@@ -53,7 +58,7 @@ template <typename Item> void grow(std::vector<Item> &items, size_t count) {
 
 void Bundles::note_used_lines(const LanePlan &given, const Run &part, size_t slot_count) {
     uses_line.assign((slot_count + SLOTS_PER_LINE - 1) / SLOTS_PER_LINE, 0);
-    shares_line.assign(uses_line.size(), 0);
+    sharers.assign(uses_line.size(), 0);
     if (slot_count == 0) {
         return;
     }
@@ -69,36 +74,58 @@ void Bundles::note_used_lines(const LanePlan &given, const Run &part, size_t slo
     uses_line[STILL_SLOT / SLOTS_PER_LINE] = 0;
 }
 
-void Bundles::find_shared_lines(const Slice<const Bundles> &all) {
+void Bundles::find_shared_lines(const Slice<Bundles> &all) {
     for (const Bundles &other : all) {
-        for (size_t line = 0; &other != this && line < shares_line.size(); line++) {
-            shares_line[line] |= other.uses_line[line];
+        uint8_t sharer = &other < this ? EARLIER_SECTION : LATER_SECTION;
+        for (size_t line = 0; &other != this && line < sharers.size(); line++) {
+            sharers[line] |= other.uses_line[line] * sharer;
         }
     }
 }
 
 bool Bundles::is_shared(uint32_t slot) const {
-    return slot / SLOTS_PER_LINE < shares_line.size() && shares_line[slot / SLOTS_PER_LINE];
+    return slot / SLOTS_PER_LINE < sharers.size() && sharers[slot / SLOTS_PER_LINE];
 }
 
-void Bundles::list_border_slots() {
+void Bundles::list_own_slots(const Run &part) {
+    own_border_slots.clear();
+    own_interior_slots.clear();
+    for (uint32_t line = 0; line < uses_line.size(); line++) {
+        if (uses_line[line] && !(sharers[line] & EARLIER_SECTION)) {
+            (sharers[line] ? own_border_slots : own_interior_slots).push_back(line * SLOTS_PER_LINE);
+        }
+    }
+    if (!plan->has_supports) {
+        return;
+    }
+    // A support's slot comes after those lines, and serves one constraint.
+    for (const std::vector<Ends> *list : {&plan->joints.ends, &plan->contacts.ends}) {
+        for (Ends ends : part.of(*list)) {
+            if (uint32_t last = std::max(ends.a, ends.b); last / SLOTS_PER_LINE >= uses_line.size()) {
+                own_interior_slots.push_back(last);
+            }
+        }
+    }
+}
+
+void Bundles::list_shared_slots() {
     auto list = [&](const Dealer &dealer, const std::vector<Ends> &all_ends, uint32_t color) {
         for (size_t bundle = dealer.first_bundle(color); bundle < dealer.first_interior(color); bundle++) {
             visit_lanes(dealer, all_ends, bundle, [&](Ends ends) {
                 for (uint32_t slot : {ends.a, ends.b}) {
                     if (is_shared(slot)) {
-                        border_slots.push_back(slot);
+                        shared_slots.push_back(slot);
                     }
                 }
             });
         }
     };
-    border_slots.clear();
-    border_starts.assign(1, 0);
+    shared_slots.clear();
+    shared_starts.assign(1, 0);
     for (uint32_t color = 0; color < plan->color_count; color++) {
         list(contact_dealer, plan->contacts.ends, color);
         list(joint_dealer, plan->joints.ends, color);
-        border_starts.push_back(border_slots.size());
+        shared_starts.push_back(shared_slots.size());
     }
 }
 
@@ -116,7 +143,8 @@ void Bundles::deal(const LanePlan &given, const Run &part) {
     deal_sort(joint_dealer, given.joints, [](const Joint *joint) { return joint->lane_kind; });
     deal_sort(contact_dealer, given.contacts, [](const ContactUse &use) { return use.lane_kind; });
     if (!part.is_whole()) {
-        list_border_slots();
+        list_shared_slots();
+        list_own_slots(part);
     }
     grow(joint_bundles, joint_dealer.bundle_count());
     grow(joint_extras, joint_dealer.bundle_count());
@@ -138,12 +166,6 @@ BundleRun Bundles::run_of(const Stretch &stretch) {
     return {contact_bundles.data() + stretch.first_contact, contact_extras.data() + stretch.first_contact,
             stretch.end_contact - stretch.first_contact,    joint_bundles.data() + stretch.first_joint,
             joint_extras.data() + stretch.first_joint,      stretch.end_joint - stretch.first_joint};
-}
-
-void Bundles::fetch_border(uint32_t color, const Slot *slots) const {
-    for (size_t i = border_starts[color]; i < border_starts[color + 1]; i++) {
-        prefetch_for_writing(slots + border_slots[i]);
-    }
 }
 
 void Bundles::fill_contacts(size_t index) {

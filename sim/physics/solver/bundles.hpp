@@ -14,6 +14,7 @@ template <typename Item> struct LaneConstraints {
     std::vector<Ends> ends;
     std::vector<uint32_t> leading_ids; // a joint's own, and the lower of a contact's bodies
     std::vector<uint32_t> colors;
+    SharedFlag have_changed; // the ends or the ids, since the colours were chosen
 
     const Item &operator[](size_t index) const {
         return (*items)[index];
@@ -25,6 +26,7 @@ struct LanePlan {
     LaneConstraints<ContactUse> contacts;
     LaneConstraints<Joint *> joints;
     uint32_t color_count = 0;
+    SharedFlag has_supports; // some end is a moving one
 };
 
 class alignas(CACHE_LINE) Bundles {
@@ -49,18 +51,31 @@ public:
 
     // Once the ends of that part are known. `slot_count` is without the supports, or 0 for a lone section.
     void note_used_lines(const LanePlan &given, const Run &part, size_t slot_count);
-    // Once all have done that.
-    void find_shared_lines(const Slice<const Bundles> &all);
+    // Once all have done that. This is one of them.
+    void find_shared_lines(const Slice<Bundles> &all);
     // Takes that part of the plan's constraints. The plan must last as long as the bundles are used.
     void deal(const LanePlan &given, const Run &part);
     Stretch border_of(uint32_t color) const;
     Stretch interior_of(uint32_t color) const;
 
+    // Those that another section touches too.
+    Slice<const uint32_t> shared_slots_of(uint32_t color) const {
+        return slice_of(shared_slots, shared_starts[color], shared_starts[color + 1]);
+    }
+
+    // If each slot has a cache line of its own, one section answers for it: the first that touches it. These
+    // are the slots that others touch too, and those that they do not.
+    Slice<const uint32_t> border_slots() const {
+        return slice_of(own_border_slots, 0, own_border_slots.size());
+    }
+
+    Slice<const uint32_t> interior_slots() const {
+        return slice_of(own_interior_slots, 0, own_interior_slots.size());
+    }
+
     // Fills the bundles, and runs the kernel that starts them.
     void start(const Stretch &stretch, Kernel *kernel, const Slots &slots, const LaneSettings &settings);
     BundleRun run_of(const Stretch &stretch);
-    // Asks for the slots of that colour which another section touches too, all at once.
-    void fetch_border(uint32_t color, const Slot *slots) const;
     // Hands the impulses to the manifolds, through `kernel`, and to the joints.
     void store(Kernel *kernel, const LaneSettings &settings, double tick_seconds);
 
@@ -71,9 +86,10 @@ public:
 
 private:
     const LanePlan *plan = nullptr;
-    // For each cache line of slots: whether this section touches it, and whether any other does.
-    std::vector<uint8_t> uses_line, shares_line;
-    std::vector<uint32_t> border_slots, border_starts; // for each colour, and past the last
+    // For each cache line of slots: whether this section touches it, and which others do.
+    std::vector<uint8_t> uses_line, sharers;
+    std::vector<uint32_t> shared_slots, shared_starts; // for each colour, and past the last
+    std::vector<uint32_t> own_border_slots, own_interior_slots;
     Dealer contact_dealer, joint_dealer;
     std::vector<ContactBundle> contact_bundles;
     std::vector<ContactExtras> contact_extras;
@@ -84,7 +100,8 @@ private:
 
     template <typename Visit> void visit_contact_lanes(const Visit &visit) const;
     bool is_shared(uint32_t slot) const;
-    void list_border_slots();
+    void list_shared_slots();
+    void list_own_slots(const Run &part);
     void fill_contacts(size_t index);
     void aim_conveyors(size_t index);
     void fill_joints(size_t index);

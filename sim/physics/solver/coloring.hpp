@@ -18,6 +18,11 @@ class Coloring {
 public:
     void reset(size_t slot_count);
 
+    // Keeps the colours that have been taken, whose slots must all remain.
+    void resize(size_t slot_count) {
+        taken.resize(slot_count);
+    }
+
     // The colour of the next constraint.
     uint32_t take(Ends ends) {
         uint64_t free = ~(taken[ends.a] | taken[ends.b]);

@@ -26,8 +26,8 @@ public:
     }
 
     void start(const Slots &slots) {
-        WideBody a(slots.bodies, bundle.ends.a + first);
-        WideBody b(slots.bodies, bundle.ends.b + first);
+        WideBody a(slots, bundle.ends.a + first);
+        WideBody b(slots, bundle.ends.b + first);
         at(bundle.ends.scale_a) = a.move_scale;
         at(bundle.ends.scale_b) = b.move_scale;
         WideVector normal = read(&Manifold::normal).vector;

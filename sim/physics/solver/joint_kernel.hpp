@@ -70,8 +70,8 @@ public:
         push_axes(moved);
         // The poses lack the pushes that other constraints have given since they were found.
         WideEnds unposed = moved;
-        subtract_posed(unposed.a, slots.poses, bundle.ends.a + first);
-        subtract_posed(unposed.b, slots.poses, bundle.ends.b + first);
+        subtract_posed(unposed.a, slots, bundle.ends.a + first);
+        subtract_posed(unposed.b, slots, bundle.ends.b + first);
         if (bundle.has_lines) {
             pull_line(moved, axis_push(extras.line, at(extras.line.position) + line_rate(unposed)));
         }
@@ -94,8 +94,9 @@ private:
         return twice * turn.extra + cross(turn.vector, twice);
     }
 
-    static void subtract_posed(WideSlot &slot, const SlotPose *poses, const uint32_t *slots) {
-        WideSlot posed = WideSlot::from([&](int i) -> const Slot & { return poses[slots[i]].displacement; });
+    static void subtract_posed(WideSlot &slot, const Slots &slots, const uint32_t *indices) {
+        WideSlot posed =
+            WideSlot::from([&](int i) -> const Slot & { return pose_in(slots, indices[i]).displacement; });
         slot = {slot.linear - posed.linear, slot.angular - posed.angular};
     }
 
@@ -103,16 +104,17 @@ private:
     WideVector build_rows(const Slots &slots) {
         const uint32_t *of_a = bundle.ends.a + first;
         const uint32_t *of_b = bundle.ends.b + first;
-        WideBody a(slots.bodies, of_a);
-        WideBody b(slots.bodies, of_b);
+        WideBody a(slots, of_a);
+        WideBody b(slots, of_b);
         at(bundle.ends.scale_a) = a.move_scale;
         at(bundle.ends.scale_b) = b.move_scale;
         Wide inverse_mass = a.move_scale * a.move_scale + b.move_scale * b.move_scale;
 
-        WideRow turn_a = gather([&](int i) -> const void * { return &slots.poses[of_a[i]].turn; });
-        WideRow turn_b = gather([&](int i) -> const void * { return &slots.poses[of_b[i]].turn; });
-        WideVector shift = gather([&](int i) -> const void * { return &slots.poses[of_b[i]].shift; }).vector -
-                           gather([&](int i) -> const void * { return &slots.poses[of_a[i]].shift; }).vector;
+        WideRow turn_a = gather([&](int i) -> const void * { return &pose_in(slots, of_a[i]).turn; });
+        WideRow turn_b = gather([&](int i) -> const void * { return &pose_in(slots, of_b[i]).turn; });
+        WideVector shift =
+            gather([&](int i) -> const void * { return &pose_in(slots, of_b[i]).shift; }).vector -
+            gather([&](int i) -> const void * { return &pose_in(slots, of_a[i]).shift; }).vector;
         WideVector swept_a = swept(turn_a, at(bundle.arm_a));
         WideVector swept_b = swept(turn_b, at(bundle.arm_b));
         WideVector arm_a = at(bundle.arm_a) + swept_a;

@@ -47,6 +47,9 @@ struct Slots {
     const SlotBody *bodies;
     const SlotPose *poses;
     Slot *velocities, *displacements;
+    // The slots that threads share are spaced out, and their bodies and poses are not: those of a slot are at
+    // its number shifted right by this.
+    uint32_t spacing_shift;
 };
 
 using Floats = float[LANES];

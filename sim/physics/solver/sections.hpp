@@ -3,7 +3,7 @@
 // order the constraints on a body act, and do not depend on the sections. So neither does any result.
 #pragma once
 
-#include "sim/physics/solver/bundles.hpp"
+#include "sim/physics/solver/sweeps.hpp"
 
 namespace physics {
 
@@ -11,24 +11,21 @@ class Sections {
 public:
     // For so many constraints.
     static size_t count_for(size_t constraints, const Team &team);
-    // Begins a span, and gives the moving supports their slots. The team and the lists must last to its end.
+    // Begins a span, and gives the moving supports their slots. The team, the lists and the slots must last
+    // to its end.
     void color(Team &helpers, const std::vector<ContactUse> &contacts, const std::vector<Joint *> &joints,
-               BodySlots &slots);
+               BodySlots &group_slots);
     // Each section's thread calls `prepare` too.
     void deal(Callback<const Run &> prepare);
-    void start(Kernel *kernel, const Slots &slots, const LaneSettings &settings);
-    // Makes passes over all colours. `changed` is the list of slots that the kernel acts on.
-    void run(Kernel *kernel, int passes, const Slots &slots, const Slot *changed,
-             const LaneSettings &settings);
-    // These are as for Bundles. The islands are added to the list.
-    void store(Kernel *kernel, const LaneSettings &settings, double tick_seconds);
-    void aim_bounces(const Span &span, std::vector<uint32_t> &islands);
-    void store_bounces(const std::vector<uint32_t> &islands);
 
-    // With one run for each section.
-    template <typename Work> void share(const Work &work) const {
-        team->share(count, 1, work);
-    }
+    // If they `may_wait`, nothing but the sweeps uses the slots until `complete` is called.
+    void begin_sweeps(const Span &given, double seconds_of_tick, bool may_wait);
+    void sweep(const Sweep &sweep, int passes = 1);
+    void complete();
+
+    // These are as for Bundles. The islands are added to the list.
+    void aim_bounces(std::vector<uint32_t> &islands);
+    void store_bounces(const std::vector<uint32_t> &islands);
 
     bool are_empty() const {
         return plan.color_count == 0;
@@ -36,15 +33,26 @@ public:
 
 private:
     Team *team = nullptr;
+    BodySlots *slots = nullptr;
+    Span span{};
+    double tick_seconds = 0;
     size_t count = 1;
+    bool sweeps_wait = false;
     LanePlan plan;
     std::vector<Bundles> bundles; // for each section
+    SweepQueue queue;
     IdSorter sorter;
-    Coloring coloring;
+    Coloring coloring, after_joints;
 
-    template <typename Item> void add_supports(LaneConstraints<Item> &constraints, BodySlots &slots);
+    // With one run for each section.
+    template <typename Work> void share(const Work &work) const {
+        team->share(count, 1, work);
+    }
+
+    template <typename Item> void add_supports(LaneConstraints<Item> &constraints);
     template <typename Item> void choose_colors(LaneConstraints<Item> &constraints);
-    template <typename Work> void march(int passes, const Slot *changed, const Work &work);
+    void choose_all_colors();
+    void sweep_alone(const Sweep &sweep, int passes);
 };
 
 } // namespace physics

@@ -55,17 +55,18 @@ Vector scaled_spin(const Body &body) {
 }
 
 void BodySlots::assign(const IslandGroup &group, std::vector<Robot *> &robots, Team &team, bool are_shared) {
-    stride = are_shared && !group.needs_rows ? SLOTS_PER_LINE : 1;
+    static_assert(SLOTS_PER_LINE == 2);
+    spacing_shift = are_shared && !group.needs_rows ? 1 : 0;
     slot_count = FIRST_SLOT;
     supports.clear();
     robots.clear();
     if (!group.needs_rows) {
         team.share(group.bodies.size(), NUMBERED_PER_RUN, [&](const Run &run) {
             run.visit(group.bodies, [&](Body *body, size_t i) {
-                write_if_changed(body->slot, uint32_t(FIRST_SLOT + i * stride));
+                write_if_changed(body->slot, uint32_t(FIRST_SLOT + i * stride()));
             });
         });
-        slot_count += group.bodies.size() * stride;
+        slot_count += group.bodies.size() * stride();
         return;
     }
     for (Body *body : group.bodies) {
@@ -83,15 +84,15 @@ void BodySlots::assign(const IslandGroup &group, std::vector<Robot *> &robots, T
 
 uint32_t BodySlots::add_support(const Body &body) {
     supports.push_back(&body);
-    return std::exchange(slot_count, slot_count + stride);
+    return std::exchange(slot_count, slot_count + stride());
 }
 
 void BodySlots::clear(size_t slot) {
     velocities[slot] = displacements[slot] = {};
-    bodies[slot] = {};
-    courses[slot] = {};
-    if (!poses.empty()) {
-        poses[slot] = {{}, {}, quat_identity()};
+    bodies[place_of(slot)] = {};
+    courses[place_of(slot)] = {};
+    if (has_poses) {
+        poses[place_of(slot)] = {{}, {}, quat_identity()};
     }
 }
 
@@ -99,31 +100,32 @@ void BodySlots::clear(size_t slot) {
 void BodySlots::allocate(const IslandGroup &group) {
     velocities.resize(slot_count);
     displacements.resize(slot_count);
-    bodies.resize(slot_count);
-    courses.resize(slot_count);
-    poses.resize(group.lane_joints.empty() ? 0 : slot_count);
-    size_t slot = slot_count - supports.size() * stride;
+    has_poses = !group.lane_joints.empty();
+    bodies.resize(std::max(bodies.size(), place_of(slot_count)));
+    courses.resize(bodies.size());
+    poses.resize(has_poses ? bodies.size() : poses.size());
+    size_t slot = slot_count - supports.size() * stride();
     for (size_t i = 0; i < (group.needs_rows ? slot : FIRST_SLOT); i++) {
         clear(i);
     }
     for (const Body *support : supports) {
         clear(slot);
-        bodies[slot].velocity.vector = support->state.velocity;
-        bodies[slot].spin.vector = support->state.spin;
-        slot += stride;
+        bodies[place_of(slot)].velocity.vector = support->state.velocity;
+        bodies[place_of(slot)].spin.vector = support->state.spin;
+        slot += stride();
     }
 }
 
 void BodySlots::load(Body &body, const Span &span) {
     ASSERT(body.pushable && body.slot != STILL_SLOT && body.slot < slot_count - supports.size());
     clear(body.slot);
-    Course &course = courses[body.slot];
+    Course &course = courses[place_of(body.slot)];
     if (body.joints.size() > 1) {
         course.unconstrained = velocities[body.slot] =
             to_slot({}, steady_against_tension(body, span.substep));
     }
     const Vector *scales = body.turn_scale.axis;
-    bodies[body.slot] = {
+    bodies[place_of(body.slot)] = {
         {{narrow(scales[0]), float(body.move_scale)}, {narrow(scales[1]), 0}, {narrow(scales[2]), 0}},
         {body.state.velocity, 0},
         {body.state.spin, 0}};
@@ -137,7 +139,7 @@ void BodySlots::load(Body &body, const Span &span) {
 
 // The turn is the series of tan(θ/2), normalised.
 void BodySlots::find_pose(size_t slot, float elapsed) {
-    const SlotBody &body = bodies[slot];
+    const SlotBody &body = bodies[place_of(slot)];
     const float *moved = displacements[slot].values;
     Vec3 shift = vec3_scale({moved[0], moved[1], moved[2]}, body.turn_scale[0].extra);
     Vec3 turn = vec3_scale(body.spin.vector, elapsed);
@@ -148,51 +150,64 @@ void BodySlots::find_pose(size_t slot, float elapsed) {
     float factor = 0.5F + squared * (1.0F / 24 + squared * (1.0F / 240));
     float cosine = 1 / std::sqrt(1 + squared * factor * factor);
     Vec3 sine = vec3_scale(turn, factor * cosine);
-    poses[slot] = {displacements[slot],
-                   {vec3_add(shift, vec3_scale(body.velocity.vector, elapsed)), 0},
-                   {sine.x, sine.y, sine.z, cosine}};
+    poses[place_of(slot)] = {displacements[slot],
+                             {vec3_add(shift, vec3_scale(body.velocity.vector, elapsed)), 0},
+                             {sine.x, sine.y, sine.z, cosine}};
+}
+
+inline void BodySlots::advance(size_t slot, float seconds, bool is_last) {
+    Course course = courses[place_of(slot)];
+    Slot velocity = velocities[slot];
+    Slot displacement = displacements[slot];
+    Slot next;
+    for (size_t i = 0; i < SLOT_SIZE; i++) {
+        course.carried.values[i] += velocity.values[i] * seconds;
+        displacement.values[i] += velocity.values[i] * seconds;
+        float reaction = velocity.values[i] - course.unconstrained.values[i];
+        course.unconstrained.values[i] = velocity.values[i] * course.decay.values[i] + course.gain.values[i];
+        next.values[i] = course.unconstrained.values[i] + reaction;
+    }
+    courses[place_of(slot)] = course;
+    displacements[slot] = displacement;
+    if (!is_last) {
+        velocities[slot] = next;
+    }
 }
 
 void BodySlots::advance(const Run &run, const Span &span, int substep) {
-    size_t used = (slot_count - FIRST_SLOT) / stride;
-    size_t begin = FIRST_SLOT + run.begin(used) * stride;
-    size_t end = FIRST_SLOT + run.end(used) * stride;
+    size_t used = (slot_count - FIRST_SLOT) / stride();
+    size_t begin = FIRST_SLOT + run.begin(used) * stride();
+    size_t end = FIRST_SLOT + run.end(used) * stride();
     auto seconds = float(span.substep);
-    for (size_t slot = begin; slot < end; slot += stride) {
-        Course course = courses[slot];
-        Slot velocity = velocities[slot];
-        Slot displacement = displacements[slot];
-        Slot next;
-        for (size_t i = 0; i < SLOT_SIZE; i++) {
-            course.carried.values[i] += velocity.values[i] * seconds;
-            displacement.values[i] += velocity.values[i] * seconds;
-            float reaction = velocity.values[i] - course.unconstrained.values[i];
-            course.unconstrained.values[i] =
-                velocity.values[i] * course.decay.values[i] + course.gain.values[i];
-            next.values[i] = course.unconstrained.values[i] + reaction;
-        }
-        courses[slot] = course;
-        displacements[slot] = displacement;
-        if (substep < span.substeps) {
-            velocities[slot] = next;
-        }
+    for (size_t slot = begin; slot < end; slot += stride()) {
+        advance(slot, seconds, substep == span.substeps);
     }
-    for (size_t slot = begin; slot < std::min(end, poses.size()); slot += stride) {
+    for (size_t slot = begin; slot < end && has_poses; slot += stride()) {
         find_pose(slot, seconds * float(substep));
+    }
+}
+
+void BodySlots::advance(const Slice<const uint32_t> &listed, const Span &span, int substep) {
+    auto seconds = float(span.substep);
+    for (uint32_t slot : listed) {
+        advance(slot, seconds, substep == span.substeps);
+    }
+    for (size_t i = 0; i < listed.size() && has_poses; i++) {
+        find_pose(listed[i], seconds * float(substep));
     }
 }
 
 Slot BodySlots::push_of(size_t slot) const {
     Slot push;
     for (size_t i = 0; i < SLOT_SIZE; i++) {
-        push.values[i] = displacements[slot].values[i] - courses[slot].carried.values[i];
+        push.values[i] = displacements[slot].values[i] - courses[place_of(slot)].carried.values[i];
     }
     return push;
 }
 
 void BodySlots::set_push(size_t slot, const Slot &push) {
     for (size_t i = 0; i < SLOT_SIZE; i++) {
-        displacements[slot].values[i] = courses[slot].carried.values[i] + push.values[i];
+        displacements[slot].values[i] = courses[place_of(slot)].carried.values[i] + push.values[i];
     }
 }
 

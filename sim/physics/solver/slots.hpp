@@ -49,6 +49,7 @@ public:
     void load(Body &body, const Span &span);
     // Moves some of the slots through a substep, counted from 1, and readies their velocities for the next.
     void advance(const Run &run, const Span &span, int substep);
+    void advance(const Slice<const uint32_t> &listed, const Span &span, int substep);
     // The part of its displacement that split impulses gave.
     Slot push_of(size_t slot) const;
     void set_push(size_t slot, const Slot &push);
@@ -58,7 +59,7 @@ public:
     }
 
     Slots view() {
-        return {bodies.data(), poses.data(), velocities.data(), displacements.data()};
+        return {bodies.data(), poses.data(), velocities.data(), displacements.data(), spacing_shift};
     }
 
 private:
@@ -70,13 +71,26 @@ private:
     };
 
     size_t slot_count = 0;
-    size_t stride = 1;                  // between those that are used
+    uint32_t spacing_shift = 0;         // see Slots
     std::vector<const Body *> supports; // the last slots
+    bool has_poses = false;             // some joint is in the lanes
+    // These never shrink.
     std::vector<SlotBody> bodies;
-    std::vector<Course> courses;
-    std::vector<SlotPose> poses; // empty if no joint is in the lanes
+    std::vector<Course, LineAllocator<Course>> courses;
+    std::vector<SlotPose, LineAllocator<SlotPose>> poses;
+
+    // From one slot that is used to the next.
+    size_t stride() const {
+        return size_t(1) << spacing_shift;
+    }
+
+    // In the three lists above.
+    size_t place_of(size_t slot) const {
+        return slot >> spacing_shift;
+    }
 
     void clear(size_t slot);
+    void advance(size_t slot, float seconds, bool is_last);
     void find_pose(size_t slot, float elapsed);
 };
 

@@ -97,7 +97,7 @@ void Solver::prepare(const IslandGroup &group) {
 }
 
 void Solver::start(const IslandGroup &group) {
-    sections.start(kernels->start, slots.view(), lane_settings);
+    sections.sweep({SweepKind::START, kernels->start, slots.view(), lane_settings});
     if (has_rows) {
         mechanism.build(group.exact_joints, row_contacts, slots.count());
         mechanism.rows.warm_start(slots.velocities.data());
@@ -106,14 +106,14 @@ void Solver::start(const IslandGroup &group) {
 
 // Exact joints have the last word: they are what a user sees come apart.
 void Solver::iterate(int count, SlotList &velocities) {
-    Slots view = slots.view();
-    view.velocities = velocities.data();
+    Sweep solving{SweepKind::SOLVE, kernels->solve, slots.view(), lane_settings};
+    solving.slots.velocities = velocities.data();
     if (!has_rows) {
-        sections.run(kernels->solve, count, view, view.velocities, lane_settings);
+        sections.sweep(solving, count);
         return;
     }
     for (int i = 0; i < count; i++) {
-        sections.run(kernels->solve, 1, view, view.velocities, lane_settings);
+        sections.sweep(solving);
         if (!mechanism.rows.solve(velocities.data()) && sections.are_empty()) {
             break;
         }
@@ -122,7 +122,7 @@ void Solver::iterate(int count, SlotList &velocities) {
 
 void Solver::push_lanes(int pass) {
     lane_settings.is_first_push = pass == 0;
-    sections.run(kernels->push, 1, slots.view(), slots.displacements.data(), lane_settings);
+    sections.sweep({SweepKind::PUSH, kernels->push, slots.view(), lane_settings});
 }
 
 // Returns whether there are any.
@@ -166,7 +166,7 @@ void Solver::run_substep(const IslandGroup &group, int substep, const PhysicsSet
         start(group);
         iterate(passes, slots.velocities);
     }
-    sections.share([&](const Run &run) { slots.advance(run, span, substep); });
+    sections.sweep({SweepKind::ADVANCE, nullptr, slots.view(), lane_settings, substep});
     lane_settings.elapsed = float(seconds) * float(substep);
     lane_settings.is_last_substep = substep == span.substeps;
     if (has_rows) {
@@ -183,7 +183,7 @@ void Solver::bounce(const IslandGroup &group, int iterations) {
     if (span.substeps == 1) {
         relay_blows(group.contacts, slots.velocities);
     }
-    sections.aim_bounces(span, bouncing_islands);
+    sections.aim_bounces(bouncing_islands);
     if (has_rows && mechanism.aim_bounces()) {
         bouncing_islands.push_back(group.bodies[0]->node);
     }
@@ -195,6 +195,7 @@ void Solver::bounce(const IslandGroup &group, int iterations) {
                            bouncing_islands.end());
     rebounding = slots.velocities;
     iterate(iterations, rebounding);
+    sections.complete();
     share_rebounds(group, bouncing_islands, slots.velocities, rebounding, seconds);
     sections.store_bounces(bouncing_islands);
     if (has_rows) {
@@ -232,7 +233,8 @@ void Solver::find_velocities(Body &body) const {
 }
 
 void Solver::finish(const IslandGroup &group, const PhysicsSettings &settings) {
-    sections.store(kernels->remember, lane_settings, settings.tick_seconds);
+    sections.sweep({SweepKind::STORE, kernels->remember, {}, lane_settings});
+    sections.complete();
     bouncing_islands.clear();
     for_plain_bodies(group, [&](Body &body) {
         find_motion(body);
@@ -251,6 +253,7 @@ void Solver::solve(IslandGroup &group, const PhysicsSettings &settings, const Sp
     configure(settings, given);
     restore_id_order(group);
     prepare(group);
+    sections.begin_sweeps(span, settings.tick_seconds, !has_rows);
     start(group);
     for (int substep = 1; substep <= span.substeps; substep++) {
         run_substep(group, substep, settings);

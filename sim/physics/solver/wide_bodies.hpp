@@ -31,19 +31,27 @@ protected:
     }
 };
 
+inline const SlotBody &body_in(const Slots &slots, uint32_t slot) {
+    return slots.bodies[slot >> slots.spacing_shift];
+}
+
+inline const SlotPose &pose_in(const Slots &slots, uint32_t slot) {
+    return slots.poses[slot >> slots.spacing_shift];
+}
+
 // See SlotBody.
 struct WideBody {
     WideVector turn_scale[3], velocity, spin;
     Wide move_scale;
 
-    WideBody(const SlotBody *bodies, const uint32_t *slots) {
-        WideRow first = gather([&](int i) { return &bodies[slots[i]].turn_scale[0]; });
+    WideBody(const Slots &slots, const uint32_t *indices) {
+        WideRow first = gather([&](int i) { return &body_in(slots, indices[i]).turn_scale[0]; });
         turn_scale[0] = first.vector;
         move_scale = first.extra;
-        turn_scale[1] = gather([&](int i) { return &bodies[slots[i]].turn_scale[1]; }).vector;
-        turn_scale[2] = gather([&](int i) { return &bodies[slots[i]].turn_scale[2]; }).vector;
-        velocity = gather([&](int i) { return &bodies[slots[i]].velocity; }).vector;
-        spin = gather([&](int i) { return &bodies[slots[i]].spin; }).vector;
+        turn_scale[1] = gather([&](int i) { return &body_in(slots, indices[i]).turn_scale[1]; }).vector;
+        turn_scale[2] = gather([&](int i) { return &body_in(slots, indices[i]).turn_scale[2]; }).vector;
+        velocity = gather([&](int i) { return &body_in(slots, indices[i]).velocity; }).vector;
+        spin = gather([&](int i) { return &body_in(slots, indices[i]).spin; }).vector;
     }
 
     // S' times a torque.

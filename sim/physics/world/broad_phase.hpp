@@ -4,8 +4,8 @@
 
 #include <functional>
 
+#include "sim/physics/collector.hpp"
 #include "sim/physics/dynamics/body.hpp"
-#include "sim/physics/team.hpp"
 
 namespace physics {
 

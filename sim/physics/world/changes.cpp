@@ -48,28 +48,21 @@ bool is_noted_through(const Joint &joint, const Body &body) {
     return joint.b == &body || !joint.b->listed;
 }
 
-void note_awake_joints(World &world) {
-    const std::vector<Body *> &bodies = world.awake.items;
-    auto note_run = [&](const Run &run, std::vector<PhysicsJointChange> &shown) {
-        Hash change = 0;
-        run.visit(bodies, [&](const Body *body, size_t place) {
-            visit_joints_ahead(bodies, place, [](const Joint &joint) {
-                joint.fetch_state();
-                joint.fetch_frames();
-            });
-            for (Joint *joint : body->joints) {
-                if (!is_noted_through(*joint, *body)) {
-                    continue;
-                }
-                change += rehash(*joint);
-                write_if_changed(joint->changed, false);
-                shown.push_back({joint->id, world.show_joint(*joint)});
-            }
-        });
-        __atomic_fetch_add(&world.parts_hash, change, __ATOMIC_RELAXED);
-    };
-    Changes &changes = world.changes;
-    changes.joint_collector.collect(*world.team, bodies.size(), NOTED_PER_RUN, changes.joints, note_run);
+// Returns how much it adds to the world's sum.
+Hash note_joints_of(const World &world, const Body &body, PhysicsJointShow *show) {
+    Hash change = 0;
+    for (Joint *joint : body.joints) {
+        if (!is_noted_through(*joint, body)) {
+            continue;
+        }
+        change += rehash(*joint);
+        if (show) {
+            write_if_changed(joint->changed, false);
+            PhysicsJointChange shown{joint->id, world.show_joint(*joint)};
+            show(world.changes.show_context, &shown);
+        }
+    }
+    return change;
 }
 
 // Or the list would grow with every step whose changes are not taken.
@@ -155,6 +148,8 @@ void World::note(Joint &joint) {
 void World::note_awake() {
     std::vector<PhysicsBodyChange> &shown = changes.bodies;
     shown.resize(awake.items.size());
+    PhysicsJointShow *show = halted_body ? nullptr : changes.show_joint;
+    bool has_joints = joints.size() > 0;
     team->share(shown.size(), NOTED_PER_RUN, [&](const Run &run) {
         Hash change = 0;
         run.fetch_part(shown, Access::WRITE);
@@ -165,6 +160,13 @@ void World::note_awake() {
                 write_if_changed(body.changed, false);
                 shown[place] = {body.id, show_body(body)};
             }
+            if (has_joints) {
+                visit_joints_ahead(awake.items, place, [](const Joint &joint) {
+                    joint.fetch_state();
+                    joint.fetch_frames();
+                });
+                change += note_joints_of(*this, body, show);
+            }
             place++;
         });
         __atomic_fetch_add(&parts_hash, change, __ATOMIC_RELAXED);
@@ -173,13 +175,11 @@ void World::note_awake() {
     if (!robots.empty()) {
         leave_links_unshown(*this);
     }
-    changes.joints.clear();
-    if (joints.size() > 0) {
-        note_awake_joints(*this);
-    }
     team->fetch_all(changes.bodies, Access::READ);
-    team->fetch_all(changes.joints, Access::READ);
     changes.are_shown = true;
+    if (has_joints && !show) {
+        withdraw_shown_changes(); // so that the joints are listed with their bodies
+    }
 }
 
 } // namespace physics
@@ -197,8 +197,8 @@ PhysicsChanges physics_take_changes(PhysicsWorld *world) {
     }
     if (!std::exchange(changes.are_shown, false)) {
         changes.bodies.clear();
-        changes.joints.clear();
     }
+    changes.joints.clear();
     show_listed_bodies(*world);
     show_listed_joints(*world);
     return {changes.bodies.data(), changes.bodies.size(), changes.joints.data(), changes.joints.size()};

@@ -32,6 +32,12 @@ struct Island {
     SharedFlag is_struck;
     SharedFlag is_fine, is_restless;
 
+    // Leaves what its ties say.
+    void forget_motion() {
+        group = -1;
+        is_struck = is_fine = is_restless = {};
+    }
+
     bool is_lone() const {
         return contacts == 0 && !has_joints;
     }
@@ -69,31 +75,40 @@ public:
         uint32_t places[2];
         uint8_t traits;
         LaneUse lane_use;
+
+        bool operator!=(const Tie &other) const {
+            return places[0] != other.places[0] || places[1] != other.places[1] || traits != other.traits ||
+                   lane_use != other.lane_use;
+        }
     };
 
 private:
     std::vector<Tie> contact_ties, joint_ties;
     Forest forest;
+    std::vector<uint32_t> island_roots; // each once, in order
+    bool had_robots = false;
 
     std::vector<IslandGroup> groups;
     size_t group_count = 0;
     std::vector<uint32_t> contact_counts;  // of each group
     std::vector<uint32_t> places_in_group; // of each contact
     std::vector<IslandGroup *> small_groups;
-    std::vector<Solver> solvers; // one for each member of the team
+    Solver team_solver;
+    std::vector<Solver> member_solvers;
 
     Island &island_of(const Tie &tie) {
         return islands[roots[tie.places[0]]];
     }
 
-    void find_ties(Team &team);
+    bool find_ties(Team &team);
     void unite_bodies(bool has_robots);
     void describe_islands(bool has_robots);
     void tell_islands(Team &team);
     int add_group();
     void assign_groups(size_t team_size);
+    bool is_one_plain_group() const;
     void list_members();
-    void copy_contacts(Team &team);
+    void copy_contacts(Team &team, bool keep_places);
 };
 
 // Sets `lane_use` in the joints of these bodies, which are all that are awake, in id order.

@@ -25,13 +25,15 @@ struct GroupSizes {
     uint32_t large = TEAM_WORK;   // from which an island is not small
 };
 
-GroupSizes choose_sizes(const std::vector<Island> &islands, size_t team_size) {
+GroupSizes choose_sizes(const std::vector<Island> &islands, const std::vector<uint32_t> &roots,
+                        size_t team_size) {
     if (team_size == 1) {
         return {};
     }
     size_t small_work = 0;
     bool has_large = false;
-    for (const Island &island : islands) {
+    for (uint32_t root : roots) {
+        const Island &island = islands[root];
         small_work += work_of(island) < TEAM_WORK ? work_of(island) : 0;
         has_large |= work_of(island) >= TEAM_WORK;
     }
@@ -53,11 +55,12 @@ int Cohort::add_group() {
 
 void Cohort::assign_groups(size_t team_size) {
     group_count = 0;
-    GroupSizes sizes = choose_sizes(islands, team_size);
+    GroupSizes sizes = choose_sizes(islands, island_roots, team_size);
     int shared = -1;
     int large = -1;
     uint32_t shared_work = sizes.shared;
-    for (Island &island : islands) {
+    for (uint32_t root : island_roots) {
+        Island &island = islands[root];
         if (island.is_lone()) {
             continue;
         }
@@ -79,6 +82,12 @@ void Cohort::assign_groups(size_t team_size) {
         groups[island.group].is_elastic |= island.has(ELASTIC);
         groups[island.group].guards_warm_start |= island.guards_warm_start();
     }
+}
+
+bool Cohort::is_one_plain_group() const {
+    return group_count == 1 && !groups[0].needs_rows &&
+           std::none_of(island_roots.begin(), island_roots.end(),
+                        [&](uint32_t root) { return islands[root].is_lone(); });
 }
 
 // The contacts only get their places here.
@@ -104,9 +113,11 @@ void Cohort::list_members() {
     }
 }
 
-void Cohort::copy_contacts(Team &team) {
+void Cohort::copy_contacts(Team &team, bool keep_places) {
     team.share(contacts.size(), COPIES_PER_RUN, [&](const Run &run) {
-        run.fetch_part(places_in_group, Access::READ);
+        if (!keep_places) {
+            run.fetch_part(places_in_group, Access::READ);
+        }
         run.visit(contacts, [&](ContactUse &use, size_t i) {
             const Island &island = islands[use.island];
             IslandGroup &group = groups[island.group];
@@ -114,21 +125,28 @@ void Cohort::copy_contacts(Team &team) {
             use.is_exact = group.needs_rows && (group.is_lopsided || !use.fits_lanes() ||
                                                 is_moving_link(*use.first) || is_moving_link(*use.second));
             use.guards_warm_start = island.guards_warm_start();
-            group.contacts[places_in_group[i]] = use;
+            group.contacts[keep_places ? i : places_in_group[i]] = use;
         });
     });
 }
 
 void Cohort::solve(const PhysicsSettings &settings, const Span &span, Team &team) {
     assign_groups(team.size());
-    team.fetch_all(places_in_group, Access::WRITE);
-    list_members();
-    copy_contacts(team);
-    solvers.resize(std::max(solvers.size(), team.size()));
+    bool is_one = is_one_plain_group();
+    if (is_one) {
+        groups[0].bodies = bodies;
+        groups[0].lane_joints = joints;
+        groups[0].contacts.resize(contacts.size());
+    } else {
+        team.fetch_all(places_in_group, Access::WRITE);
+        list_members();
+    }
+    copy_contacts(team, is_one);
+    member_solvers.resize(std::max(member_solvers.size(), team.size()));
     small_groups.clear();
     for (size_t i = 0; i < group_count; i++) {
         if (groups[i].lane_work() >= TEAM_WORK || group_count == 1) {
-            solvers[0].solve(groups[i], settings, span, team);
+            team_solver.solve(groups[i], settings, span, team);
         } else {
             small_groups.push_back(&groups[i]);
         }
@@ -136,7 +154,7 @@ void Cohort::solve(const PhysicsSettings &settings, const Span &span, Team &team
     team.balance(small_groups.size(), 1, [&](const Run &run) {
         Team alone;
         for (IslandGroup *group : run.of(small_groups)) {
-            solvers[run.member].solve(*group, settings, span, alone);
+            member_solvers[run.member].solve(*group, settings, span, alone);
         }
     });
 }

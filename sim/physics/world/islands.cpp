@@ -1,4 +1,6 @@
 // Finds a cohort's islands, and what kind each is.
+#include <utility>
+
 #include "sim/physics/world/cohort.hpp"
 
 namespace physics {
@@ -46,6 +48,12 @@ Cohort::Tie tie_of(const ContactUse &use) {
     return tie;
 }
 
+Cohort::Tie tie_of(const Joint &joint) {
+    Cohort::Tie tie = tie_between(*joint.a, *joint.b);
+    tie.lane_use = joint.lane_use;
+    return tie;
+}
+
 } // namespace
 
 bool Island::is_lopsided() const {
@@ -73,30 +81,38 @@ bool Island::guards_warm_start() const {
     return !has_joints && !has(MOVING_SUPPORT) && contacts > 1 && contacts <= SMALL_ISLAND;
 }
 
-void Cohort::find_ties(Team &team) {
+// Returns whether the islands have to be found again. In a heap at rest or a net, they seldom do.
+bool Cohort::find_ties(Team &team) {
     team.share(bodies.size(), PARTS_PER_RUN, [&](const Run &run) {
         run.visit(bodies, [](Body *body, size_t place) { body->node = place; });
     });
+    bool are_resized = bodies.size() != roots.size() || contacts.size() != contact_ties.size() ||
+                       joints.size() != joint_ties.size();
     contact_ties.resize(contacts.size());
     joint_ties.resize(joints.size());
+    SharedFlag have_changed;
     team.share(contacts.size() + joints.size(), PARTS_PER_RUN, [&](const Run &run) {
-        run.fetch_part(contact_ties, Access::WRITE);
-        run.fetch_part(joint_ties, Access::WRITE);
+        if (are_resized) {
+            run.fetch_part(contact_ties, Access::WRITE);
+            run.fetch_part(joint_ties, Access::WRITE);
+        }
+        bool has_news = are_resized;
+        auto put = [&](Tie &kept, const Tie &tie) {
+            has_news = has_news || kept != tie || (tie.traits & STIRRED);
+            if (has_news) {
+                kept = tie;
+            }
+        };
         run.visit(contacts, [&](const ContactUse &use, size_t i) {
             if (!run.is_whole() && i + ENDS_AHEAD < contacts.size()) {
                 fetch_first_lines(contacts[i + ENDS_AHEAD].first, contacts[i + ENDS_AHEAD].second);
             }
-            contact_ties[i] = tie_of(use);
+            put(contact_ties[i], tie_of(use));
         });
-        run.visit(joints, [&](const Joint *joint, size_t i) {
-            joint_ties[i] = tie_between(*joint->a, *joint->b);
-            joint_ties[i].lane_use = joint->lane_use;
-        });
+        run.visit(joints, [&](const Joint *joint, size_t i) { put(joint_ties[i], tie_of(*joint)); });
+        have_changed.raise_if(has_news);
     });
-    team.fetch_all(contact_ties, Access::READ);
-    team.fetch_all(joint_ties, Access::READ);
-    team.fetch_all(roots, Access::WRITE);
-    team.fetch_all(islands, Access::WRITE);
+    return bool(have_changed);
 }
 
 void Cohort::unite_bodies(bool has_robots) {
@@ -115,8 +131,12 @@ void Cohort::unite_bodies(bool has_robots) {
         }
     }
     roots.resize(bodies.size());
+    island_roots.clear();
     for (uint32_t i = 0; i < bodies.size(); i++) {
         roots[i] = forest.root_of(i);
+        if (roots[i] == i) {
+            island_roots.push_back(i);
+        }
     }
 }
 
@@ -154,9 +174,19 @@ void Cohort::tell_islands(Team &team) {
 }
 
 void Cohort::find_islands(Team &team, bool has_robots) {
-    find_ties(team);
-    unite_bodies(has_robots);
-    describe_islands(has_robots);
+    bool robots_count = std::exchange(had_robots, has_robots) || has_robots;
+    if (find_ties(team) || robots_count) {
+        team.fetch_all(contact_ties, Access::READ);
+        team.fetch_all(joint_ties, Access::READ);
+        team.fetch_all(roots, Access::WRITE);
+        team.fetch_all(islands, Access::WRITE);
+        unite_bodies(has_robots);
+        describe_islands(has_robots);
+    } else {
+        for (uint32_t root : island_roots) {
+            islands[root].forget_motion();
+        }
+    }
     tell_islands(team);
 }
 

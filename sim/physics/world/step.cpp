@@ -106,6 +106,12 @@ bool comes_before(const PhysicsEvent &a, const PhysicsEvent &b) {
 using namespace physics;
 
 void physics_step(PhysicsWorld *world) {
+    physics_step_showing(world, nullptr, nullptr);
+}
+
+void physics_step_showing(PhysicsWorld *world, PhysicsJointShow *show, void *context) {
+    world->changes.show_joint = show;
+    world->changes.show_context = context;
     if (world->halted_body) {
         world->events.clear();
         return;

@@ -93,9 +93,11 @@ struct Changes {
     std::vector<uint32_t> body_ids, joint_ids; // whose states are yet to be shown
     std::vector<PhysicsBodyChange> bodies;
     std::vector<PhysicsJointChange> joints;
-    // Those two lists are the last step's, and nothing has changed or been taken since.
+    // The list of bodies is the last step's, and nothing has changed or been taken since.
     bool are_shown = false;
-    Collector<PhysicsJointChange> joint_collector;
+    // During a step; see physics_step_showing.
+    PhysicsJointShow *show_joint = nullptr;
+    void *show_context = nullptr;
 };
 
 enum class Look {
