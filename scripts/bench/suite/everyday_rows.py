@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from suite import everyday_scenes, quality, scenes, stock_bullet
-from suite.measure import BUILD, ORRERY, ROUNDS, Cost, builds, full_or_quick, race, run
+from suite.measure import BUILD, ORRERY, ROUNDS, Cost, builds, full_or_quick, race, run, twice_at_once
 from suite.report import judge, print_costs, rows
 
 # GNU time counts in hundredths of a second, which a quick run may not reach.
@@ -42,6 +42,7 @@ def judge_costs(name: str, costs: dict[str, Cost], floor: float) -> None:
         judge(f"{name}, CPU time against 0.2.0", costs["0.2.0"].cpu_seconds / one.cpu_seconds, "x", floor)
     judge(f"{name}, CPU time against stock Bullet", costs["stock Bullet"].cpu_seconds / one.cpu_seconds, "x")
     judge(f"{name}, two threads against one", one.seconds / two.seconds, "x", floor=1.6)
+    judge(f"{name}, two separate runs against one", 2 * one.seconds / costs["two runs at once"].seconds, "x")
     judge(f"{name}, memory", max(one.peak_megabytes, two.peak_megabytes), " MB", ceiling=60)
 
 
@@ -55,6 +56,7 @@ def add_row(make_scene: Callable[[Path], scenes.Scene], full_ticks: int, floor: 
         for build, program in programs.items():
             entrants[build] = partial(stepping_cost, program, path, ticks, 1)
         entrants["Orrery, two threads"] = partial(stepping_cost, ORRERY, path, ticks, 2)
+        entrants["two runs at once"] = partial(twice_at_once, entrants["Orrery"])
         costs = race({**entrants, "stock Bullet": partial(stock_bullet.tick_cost, scene, 0, ticks)})
         print_costs(costs, "a tick")
         print_thread_gain(path, ticks)

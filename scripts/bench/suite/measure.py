@@ -10,6 +10,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -97,6 +98,12 @@ def race(entrants: dict[str, Callable[[], Cost]], rounds: int = ROUNDS) -> dict[
         for name, entrant in entrants.items():
             costs[name].append(entrant())
     return {name: median_cost(own) for name, own in costs.items()}
+
+
+def twice_at_once(entrant: Callable[[], Cost]) -> Cost:
+    """Beside its cost alone, this shows what the machine's two cores can give."""
+    with ThreadPoolExecutor(2) as threads:
+        return median_cost(list(threads.map(lambda _: entrant(), range(2))))
 
 
 class Client:

@@ -8,7 +8,6 @@ import selectors
 import subprocess
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -29,6 +28,7 @@ from suite.measure import (
     race,
     run,
     serve,
+    twice_at_once,
 )
 from suite.report import compare_sizes, judge, judge_speed_up, peer, print_costs, row
 
@@ -105,11 +105,6 @@ def arm(folder: Path) -> None:
     judge_speed_up("arm", costs, "a bare echo", floor=0.5)
     judge_speed_up("arm", costs, "PyBullet with no socket")
     judge_speed_up("arm", costs, "PyBullet over TCP")
-
-
-def twice_at_once(entrant: Callable[[], Cost]) -> Cost:
-    with ThreadPoolExecutor(2) as threads:
-        return median_cost(list(threads.map(lambda _: entrant(), range(2))))
 
 
 @row("tests")
