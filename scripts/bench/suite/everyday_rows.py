@@ -10,8 +10,8 @@ from suite.report import judge, print_costs, rows
 
 # GNU time counts in hundredths of a second, which a quick run may not reach.
 CLOCK_STEP = 0.01
-# Cores that share a cache pass a line in about 50 ns, and others take over 200.
-NEAR_SECONDS = 130e-9
+# As thread_gain.c names them.
+CPU_KINDS = {"near": "equal cores that share a cache", "far": "equal cores that share none", "unequal": "other CPUs"}
 
 
 def stepping_cost(program: Path, scene_path: Path, ticks: int, threads: int) -> Cost:
@@ -25,15 +25,15 @@ def stepping_cost(program: Path, scene_path: Path, ticks: int, threads: int) -> 
 
 
 def print_thread_gain(scene_path: Path, ticks: int) -> None:
-    """Two threads against one in a single program, by how near the cores were at the time."""
+    """Two threads against one in a single program, by what the two CPUs were at the time."""
     driver = BUILD / "bench" / "drivers" / "thread_gain"
-    lines = [line for _ in range(ROUNDS) for line in run(driver, scene_path, ticks).output.splitlines()]
-    turns = [[float(word) for word in line.split()] for line in lines]
-    for cores, is_near in [("share a cache", True), ("share none", False)]:
-        chosen = [(one, two) for one, two, passing in turns if (passing < NEAR_SECONDS) == is_near]
+    outputs = [run(driver, scene_path, ticks).output for _ in range(ROUNDS)]
+    turns = [line.split() for output in outputs for line in output.splitlines()]
+    for kind, cpus in CPU_KINDS.items():
+        chosen = [(float(one), float(two)) for one, two, found in turns if found == kind]
         if chosen:
             gain = sum(one for one, _ in chosen) / sum(two for _, two in chosen)
-            print(f"  two threads on cores that {cores}: {gain:.2f}x, in {len(chosen)} of {len(turns)} turns")
+            print(f"  two threads on {cpus}: {gain:.2f}x, in {len(chosen)} of {len(turns)} turns")
 
 
 def judge_costs(name: str, costs: dict[str, Cost], floor: float) -> None:
