@@ -55,6 +55,16 @@ template <typename Value> void write_if_changed(Value &field, Value value) {
     }
 }
 
+// std::copy, but never by memmove. Between lists that begin at nearly the same place in a page, as large ones
+// do, its string instruction is several times slower on some of AMD's cores (glibc's bug 30994).
+template <typename Item> Item *copy_items(const Item *first, const Item *last, Item *to) {
+    for (; first < last; first++) {
+        *to++ = *first;
+        asm volatile("");
+    }
+    return to;
+}
+
 // Gives a list whole lines of its own.
 template <typename Item> struct LineAllocator {
     using value_type = Item;

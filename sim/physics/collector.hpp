@@ -48,7 +48,8 @@ private:
         items.resize(starts.back());
         is_read_by_leader = items.size() * sizeof(Item) < LEAST_SHARED_COPY;
         auto copy = [&](size_t i) {
-            std::copy(parts[i].items.begin(), parts[i].items.end(), items.data() + starts[i]);
+            const std::vector<Item> &part = parts[i].items;
+            copy_items(part.data(), part.data() + part.size(), items.data() + starts[i]);
         };
         if (!is_read_by_leader) {
             team.share(run_count, 1, [&](const Run &run) { copy(run.index); });

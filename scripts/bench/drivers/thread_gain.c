@@ -2,12 +2,13 @@
 //
 //     thread_gain SCENE TICKS
 //
-// For each turn it prints the seconds on one thread, the seconds on two, and what the two CPUs were meanwhile.
-// On a virtual machine that can change at any moment:
+// For each turn it prints the seconds on one thread, the seconds on two, and what the two CPUs were
+// meanwhile. On a virtual machine that can change at any moment:
 //
 //     near      two cores of equal speed, which share a cache
 //     far       two cores of equal speed, which pass a cache line slowly
-//     unequal   anything else, such as the two hardware threads of one core, or a core that another guest uses
+//     unequal   anything else, such as the two hardware threads of one core, or a core that another guest
+//     uses
 #include <math.h>
 #include <stdatomic.h>
 #include <stdio.h>

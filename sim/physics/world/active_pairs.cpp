@@ -29,10 +29,10 @@ struct Merger {
     void merge_into(ActivePair *merged) {
         for (const ActivePair &entry : added) {
             ActivePair *next = std::lower_bound(old.first, old.last, entry, is_listed_before);
-            merged = std::copy(std::exchange(old.first, next), next, merged);
+            merged = copy_items(std::exchange(old.first, next), next, merged);
             *merged++ = entry;
         }
-        std::copy(old.first, old.last, merged);
+        copy_items(old.first, old.last, merged);
     }
 };
 
