@@ -11,7 +11,11 @@ from suite.report import judge, print_costs, rows
 # GNU time counts in hundredths of a second, which a quick run may not reach.
 CLOCK_STEP = 0.01
 # As thread_gain.c names them.
-CPU_KINDS = {"near": "equal cores that share a cache", "far": "equal cores that share none", "unequal": "other CPUs"}
+CPU_KINDS = {
+    "near": "equal cores that share a cache",
+    "far": "equal cores that share none",
+    "unequal": "other CPUs",
+}
 
 
 def stepping_cost(program: Path, scene_path: Path, ticks: int, threads: int) -> Cost:
