@@ -5,6 +5,7 @@
 #include "base/attempt.h"
 #include "render_offscreen/geometry/splats.h"
 #include "render_offscreen/gl/texture.h"
+#include "sim/math/bounds.h"
 
 enum {
     PATCH_CELLS = 64,

@@ -1,5 +1,7 @@
 #include "render_offscreen/geometry/splats.h"
 
+#include "sim/math/bounds.h"
+
 // As shares of a splat's radius.
 static const float radius_margin = 1.02f;
 static const float thickness_margin = 0.02f;

@@ -1,5 +1,6 @@
 // The overlays that mark each body: colliders, bounds, sleep, velocities, axes and trails.
 #include "render_offscreen/overlay/debug_draw.h"
+#include "sim/math/bounds.h"
 #include "sim/physics/collider.h"
 
 // An arrow is as long as the way that its body would go in this time.

@@ -1,5 +1,7 @@
 #include "render_offscreen/overlay/debug_draw.h"
 
+#include "sim/math/bounds.h"
+
 float debug_draw_metres(const DebugDraw *draw, Vec3 point, float pixels) {
     const Camera *camera = draw->request->camera;
     float depth = camera->orthographic ? 1 : MAX(camera_project(camera, point).z, camera->near);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "render_offscreen/overlay/debug_draw.h"
+#include "sim/math/bounds.h"
 
 enum {
     LABEL_LINE_HEIGHT = 15,

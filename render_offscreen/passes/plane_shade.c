@@ -1,5 +1,7 @@
 #include "render_offscreen/passes/plane_shade.h"
 
+#include "sim/math/bounds.h"
+
 enum {
     LEAST_SUNLIT_PIXELS = 40000,
     // In a coarser map a caster may touch the edge, which is repeated for ever.

@@ -1,5 +1,7 @@
 #include "render_offscreen/visibility/cell_tree.h"
 
+#include "sim/math/bounds.h"
+
 enum {
     LEAF_ITEMS = 16,
     GRID_SIDE = 1024

@@ -4,6 +4,7 @@
 #include "replay/capture/capture_private.h"
 #include "replay/history_private.h"
 #include "sim/formats/scene_export.h"
+#include "sim/math/bounds.h"
 #include "sim/world/snapshot_parts.h"
 #include "sim/world/start_bounds.h"
 

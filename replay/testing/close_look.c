@@ -4,6 +4,7 @@
 
 #include "replay/testing/golden_image.h"
 #include "replay/testing/snapshot_copy.h"
+#include "sim/math/bounds.h"
 
 enum {
     PICTURE_WIDTH = 640,

@@ -5,6 +5,7 @@
 #include "sim/features/terrain/terrain_solid.h"
 #include "sim/features/terrain/terrain_view.h"
 #include "sim/formats/shape_json.h"
+#include "sim/math/bounds.h"
 #include "sim/math/random.h"
 
 enum {

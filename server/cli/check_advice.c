@@ -1,6 +1,7 @@
 #include "server/cli/check_advice.h"
 
 #include "sim/assets/import/mesh_import.h"
+#include "sim/math/bounds.h"
 
 #define LARGE_PART_METRES 20.0f
 #define LARGE_BODY_METRES 100.0f

@@ -1,5 +1,7 @@
 #include "sim/assets/model_transform.h"
 
+#include "sim/math/bounds.h"
+
 ModelTransform model_transform(const Model *model, ModelPlacement placement) {
     Vec3 scale = vec3_is_zero(placement.scale) ? vec3_make(1, 1, 1) : placement.scale;
     ModelTransform transform = {.scale = scale, .rotation = quat_identity()};

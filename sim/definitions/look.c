@@ -1,6 +1,7 @@
 #include "sim/definitions/look.h"
 
 #include "sim/definitions/shape.h"
+#include "sim/math/bounds.h"
 
 const Look *look_plain(void) {
     static Look plain; // its first owner never lets go

@@ -3,6 +3,7 @@
 #include "base/memory_reserve.h"
 #include "sim/assets/hulls.h"
 #include "sim/definitions/shape.h"
+#include "sim/math/bounds.h"
 
 typedef struct ShapeBuild {
     Shape *shape;

@@ -1,4 +1,5 @@
 #include "sim/definitions/shape.h"
+#include "sim/math/bounds.h"
 #include "sim/physics/query.h"
 
 bool shape_top_along(const Shape *shape, Vec3 through, Vec3 up, Vec3 *top) {

@@ -1,8 +1,21 @@
-// Measures of bounds that are not empty.
+// Boxes that lie along the axes.
 #pragma once
 
 #include "sim/math/vector.h"
 
+// Holds nothing until a point is added.
+Bounds bounds_empty(void);
+bool bounds_is_empty(Bounds bounds);
+Bounds bounds_add_point(Bounds bounds, Vec3 point);
+Bounds bounds_union(Bounds a, Bounds b);
+Bounds bounds_grow(Bounds bounds, float margin);
+// Touching counts.
+bool bounds_overlap(Bounds a, Bounds b);
+// The point of the bounds that is nearest to `point`.
+Vec3 bounds_nearest(Bounds bounds, Vec3 point);
+Bounds bounds_transform(Bounds bounds, Pose pose);
+
+// The rest are for bounds that are not empty.
 static inline Vec3 bounds_middle(Bounds bounds) {
     return vec3_lerp(bounds.min, bounds.max, 0.5f);
 }

@@ -1,5 +1,7 @@
 #include "sim/math/convex_hull.h"
 
+#include "sim/math/bounds.h"
+
 // Triple products of differences stay within 64 bits.
 #define GRID_STEPS 1048575.0
 // Rounding to the grid puts the points of a flat face up to this many steps off it.

@@ -121,15 +121,3 @@ float quat_angle_between(Quat a, Quat b);
 // The pose of `child`, which is given in the frame of `parent`.
 Pose pose_compose(Pose parent, Pose child);
 Pose pose_invert(Pose pose);
-
-// Holds nothing until a point is added.
-Bounds bounds_empty(void);
-bool bounds_is_empty(Bounds bounds);
-Bounds bounds_add_point(Bounds bounds, Vec3 point);
-Bounds bounds_union(Bounds a, Bounds b);
-Bounds bounds_grow(Bounds bounds, float margin);
-// Touching counts.
-bool bounds_overlap(Bounds a, Bounds b);
-// The point of the bounds that is nearest to `point`.
-Vec3 bounds_nearest(Bounds bounds, Vec3 point);
-Bounds bounds_transform(Bounds bounds, Pose pose);

@@ -1,6 +1,7 @@
 #include "sim/world/start_bounds.h"
 
 #include "sim/definitions/look.h"
+#include "sim/math/bounds.h"
 
 Bounds start_bounds_measure(const BodyTable *bodies) {
     Bounds bounds = bounds_empty();

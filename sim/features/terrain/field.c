@@ -1,5 +1,7 @@
 #include "sim/features/terrain/field.h"
 
+#include "sim/math/bounds.h"
+
 enum {
     BATCH_POINTS = 256
 };

@@ -1,5 +1,6 @@
 // Before each step, has the chunks that moving bodies are about to need built on the world's task pool.
 #include "sim/features/terrain/terrain_solid.h"
+#include "sim/math/bounds.h"
 #include "sim/world/feature.h"
 
 // The ids of the bodies that were terrain when the world was made. One that is spawned later works too, but

@@ -1,6 +1,7 @@
 #include "sim/features/terrain/terrain_solid.h"
 
 #include "sim/features/terrain/net.h"
+#include "sim/math/bounds.h"
 
 // A chunk owns the quads round the edges that start in it. Their neighbours, which keep bodies from catching
 // on inner edges, are one edge further out, and those quads' cells one further still.

@@ -5,6 +5,7 @@
 #include "sim/features/terrain/net.h"
 #include "sim/features/terrain/splat_sizes.h"
 #include "sim/features/terrain/terrain.h"
+#include "sim/math/bounds.h"
 
 enum {
     CELLS_SHIFT = 4,
