@@ -174,8 +174,9 @@ void Cohort::tell_islands(Team &team) {
 }
 
 void Cohort::find_islands(Team &team, bool has_robots) {
-    bool robots_count = std::exchange(had_robots, has_robots) || has_robots;
-    if (find_ties(team) || robots_count) {
+    // A robot's links are joined without ties, so equal ties would not show equal islands.
+    bool involves_robots = std::exchange(had_robots, has_robots) || has_robots;
+    if (find_ties(team) || involves_robots) {
         team.fetch_all(contact_ties, Access::READ);
         team.fetch_all(joint_ties, Access::READ);
         team.fetch_all(roots, Access::WRITE);
