@@ -122,8 +122,8 @@ bool memory_renew_reserve(void) {
     return renewed != NULL;
 }
 
-void memory_wait_for_reserve(void) {
-    for (int waits = 0; waits < MOST_WAITS && !memory_renew_reserve(); waits++) {
+void memory_wait_for_reserve(const Cancel *cancel) {
+    for (int waits = 0; waits < MOST_WAITS && !cancel_requested(cancel) && !memory_renew_reserve(); waits++) {
         usleep(WAIT_MICROSECONDS);
     }
 }

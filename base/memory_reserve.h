@@ -8,6 +8,7 @@
 #include <stddef.h>
 
 #include "base/buffer.h"
+#include "base/cancel.h"
 #include "base/error.h"
 
 // Changes the allocators of the whole process, so it is for a program's start, before there are threads.
@@ -21,7 +22,7 @@ bool memory_check(Error *error);
 // Likewise if `wanted` more bytes are not to be had, which gives an attempt up. Less than a megabyte passes.
 bool memory_check_large(size_t wanted, Error *error);
 // For work that ran short and may start again. Waits up to two seconds for other work to give memory back.
-void memory_wait_for_reserve(void);
+void memory_wait_for_reserve(const Cancel *cancel);
 // buffer_reserve as an attempt. Returns whether there was the memory.
 bool memory_try_reserve(Buffer *buffer, size_t size);
 // Sets that error, and returns false.

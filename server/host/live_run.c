@@ -90,6 +90,9 @@ bool live_run_step(LiveRun *live, const Interruption *interruption, Error *error
         return false;
     }
     live_run_replay_due(live);
+    if (world_is_abandoned(live->world)) {
+        return error_set(error, ERROR_MEMORY, "%s", world_halt_reason(live->world));
+    }
     live_run_forget_snapshot(live);
     int64_t started = clock_nanoseconds();
     live->is_changing = true;
@@ -117,7 +120,7 @@ bool live_run_step(LiveRun *live, const Interruption *interruption, Error *error
 // The memory that a world lacked may be held by other work, which is about to give up too.
 static World *seek_end_patiently(const LiveRun *live, TaskPool *pool, const Cancel *cancel, Error *error) {
     for (int tries = 1;; tries++) {
-        memory_wait_for_reserve();
+        memory_wait_for_reserve(cancel);
         World *world = history_seek(live->history, live->run, HISTORY_END, pool, cancel, error);
         if (world || error->kind != ERROR_MEMORY || tries == RECOVERY_TRIES) {
             return world;

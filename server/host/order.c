@@ -81,8 +81,12 @@ static bool try_tick(HostedWorld *world, const Cancel *cancel, Error *error) {
 
 // The tick that finds no memory is not always the one that took it. Only a greedy one fails twice.
 static bool may_try_again(HostedWorld *world, const Error *error) {
-    return error->kind == ERROR_MEMORY && world_is_abandoned(world->live.world) &&
-           recover_if_abandoned(world);
+    if (error->kind != ERROR_MEMORY || !world_is_abandoned(world->live.world) ||
+        !recover_if_abandoned(world)) {
+        return false;
+    }
+    log_warning("world \"%s\" tries again, without its annotations: %s", world->name, error->message);
+    return true;
 }
 
 bool hosted_world_tick(HostedWorld *world, const Cancel *cancel, Error *error) {

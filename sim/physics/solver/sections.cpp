@@ -153,6 +153,7 @@ void Sections::begin_sweeps(const Span &given, double seconds_of_tick, bool may_
     span = given;
     tick_seconds = seconds_of_tick;
     sweeps_wait = may_wait && count > 1;
+    ASSERT(!sweeps_wait || slots->have_a_line_each()); // see Bundles::border_slots
     if (count > 1) {
         queue.begin({team, slice_of(bundles, 0, count), &plan, slots, span, tick_seconds});
     }

@@ -58,6 +58,10 @@ public:
         return slot_count;
     }
 
+    bool have_a_line_each() const {
+        return stride() == SLOTS_PER_LINE;
+    }
+
     Slots view() {
         return {bodies.data(), poses.data(), velocities.data(), displacements.data(), spacing_shift};
     }
