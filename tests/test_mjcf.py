@@ -406,11 +406,12 @@ def test_saving_an_included_file_starts_the_model_again(tmp_path, serve):
     wait_until(lambda: "after" in by_name(server.get(f"{MAIN}/state")["bodies"]), seconds=20)
 
 
+SAMPLE_MODELS = sorted([*SAMPLES.glob("mjcf/gymnasium/*.xml"), *SAMPLES.glob("mjcf/*/scene*.xml")])
+
+
 @needs_samples
 @pytest.mark.parametrize(
-    "path",
-    sorted([*SAMPLES.glob("mjcf/gymnasium/*.xml"), *SAMPLES.glob("mjcf/*/scene*.xml")]),
-    ids=lambda path: f"{path.parent.name}/{path.stem}",
+    "path", SAMPLE_MODELS, ids=[f"{path.parent.name}/{path.stem}" for path in SAMPLE_MODELS]
 )
 def test_every_sample_loads_and_runs(path):
     state = run_file(path, 50)
