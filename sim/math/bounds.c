@@ -1,4 +1,3 @@
-// The functions of Bounds that vector.h declares beside the type.
 #include "sim/math/bounds.h"
 
 #include "base/memory.h"

@@ -7,8 +7,7 @@
 //
 //     near      two cores of equal speed, which share a cache
 //     far       two cores of equal speed, which pass a cache line slowly
-//     unequal   anything else, such as the two hardware threads of one core, or a core that another guest
-//     uses
+//     unequal   anything else, such as the two hardware threads of one core, or a core in other use
 #include <math.h>
 #include <stdatomic.h>
 #include <stdio.h>
